@@ -1,0 +1,137 @@
+"""A client for the HTTP API."""
+
+import http.client
+import json
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from urllib.parse import quote, urlencode
+
+from .sandbox import LOOPBACK
+from .waiting import PATIENCE_SECONDS, wait_until
+
+NO_ANSWER = (OSError, http.client.HTTPException)
+
+
+@dataclass
+class Reply:
+    status: int
+    headers: http.client.HTTPMessage
+    text: str
+
+    def json(self):
+        if self.status != 200:
+            raise AssertionError(f"expected 200, got {self.status}: {self.text[:500]}")
+        return json.loads(self.text or "null")
+
+    @property
+    def index(self):
+        return int(self.headers["X-Nomad-Index"])
+
+
+def events(alloc, task="main", kind=None):
+    """A task's events, oldest first: all of them, or those of one type."""
+    state = (alloc.get("TaskStates") or {}).get(task) or {}
+    return [event for event in state.get("Events") or [] if kind in (None, event["Type"])]
+
+
+def describe(alloc):
+    history = {
+        task: [event["DisplayMessage"] for event in events(alloc, task)]
+        for task in alloc.get("TaskStates") or {}
+    }
+    return f"{alloc['Name']} {alloc['DesiredStatus']}/{alloc['ClientStatus']} {history}"
+
+
+class Api:
+    """Keyword arguments that a method does not name become query parameters."""
+
+    def __init__(self, port):
+        self.port = port
+        self.address = f"http://{LOOPBACK}:{port}"
+
+    def connect(self, timeout=PATIENCE_SECONDS):
+        return http.client.HTTPConnection(LOOPBACK, self.port, timeout=timeout)
+
+    def request(self, verb, route, body=None, headers=None, timeout=PATIENCE_SECONDS, **query):
+        """Accepts any status. A dict is sent as JSON, and an iterator in chunks."""
+        if isinstance(body, dict):
+            body = json.dumps(body).encode()
+        target = quote(route) + (f"?{urlencode(query)}" if query else "")
+        with closing(self.connect(timeout)) as connection:
+            connection.connect()
+            with suppress(BrokenPipeError, ConnectionResetError):  # A refusal may come early.
+                connection.request(verb, target, body, headers or {})
+            response = connection.getresponse()
+            text = response.read().decode(errors="replace")
+            return Reply(response.status, response.headers, text)
+
+    def get(self, route, **query):
+        return self.request("GET", route, **query).json()
+
+    def put(self, route, body=None, **query):
+        return self.request("PUT", route, body, **query).json()
+
+    def register(self, job):
+        return self.put("/v1/jobs", {"Job": job})
+
+    def stop(self, job_id="app", **query):
+        return self.request("DELETE", f"/v1/job/{job_id}", **query).json()
+
+    def parse(self, source):
+        return self.request("PUT", "/v1/jobs/parse", {"JobHCL": source, "Canonicalize": True})
+
+    def job_ids(self, **query):
+        return [job["ID"] for job in self.get("/v1/jobs", **query)]
+
+    def node(self):
+        (stub,) = self.get("/v1/nodes")
+        return self.get(f"/v1/node/{stub['ID']}")
+
+    def allocs(self, job_id="app"):
+        """Oldest first."""
+        stubs = self.get(f"/v1/job/{job_id}/allocations")
+        return sorted(stubs, key=lambda alloc: (alloc["CreateIndex"], alloc["Name"]))
+
+    def logs(self, alloc, stream="stdout", task="main", **query):
+        query = {"task": task, "type": stream, "plain": "true", "origin": "start"} | query
+        return self.request("GET", f"/v1/client/fs/logs/{alloc['ID']}", **query).text
+
+    def fs(self, operation, alloc, path):
+        return self.request("GET", f"/v1/client/fs/{operation}/{alloc['ID']}", path=path)
+
+    def wait_for_allocs(self, status, count, job_id="app"):
+        """Waits until exactly `count` allocations have this ClientStatus; returns them whole."""
+        def matching():
+            found = [a for a in self.allocs(job_id) if a["ClientStatus"] == status]
+            return found if len(found) == count else None
+
+        def failure():
+            return f"{count} {status} in {job_id}: {[describe(a) for a in self.allocs(job_id)]}"
+
+        return [self.get(f"/v1/allocation/{a['ID']}") for a in wait_until(matching, failure)]
+
+    def wait_for_alloc(self, status, job_id="app"):
+        return self.wait_for_allocs(status, 1, job_id)[0]
+
+    def wait_for_event(self, kind, task="main", job_id="app"):
+        """The first event of this type in the job's allocations."""
+        def found():
+            return [event for a in self.allocs(job_id) for event in events(a, task, kind)]
+
+        return wait_until(found, lambda: f"{kind}: {[describe(a) for a in self.allocs(job_id)]}")[0]
+
+    def wait_for_eval(self, reply):
+        """The evaluation that a write's reply names, once it has been processed."""
+        def processed():
+            evaluation = self.get(f"/v1/evaluation/{reply['EvalID']}")
+            return evaluation if evaluation["Status"] != "pending" else None
+
+        return wait_until(processed, "an evaluation")
+
+    def wait_for_job(self, status, job_id="app"):
+        wait_until(lambda: self.get(f"/v1/job/{job_id}")["Status"] == status, f"{job_id} {status}")
+
+    def run(self, job, status="running"):
+        """Registers a job of one allocation, and returns that once it has the status."""
+        self.register(job)
+        return self.wait_for_alloc(status, job["ID"])

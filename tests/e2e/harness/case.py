@@ -1,0 +1,111 @@
+"""The base classes of the tests."""
+
+import os
+import pwd
+import unittest
+
+from . import processes
+from .agent import Agent, drover_binary
+from .api import Api, events
+from .cli import Cli, nomad_binary
+from .journal import Journal
+from .sandbox import Sandbox
+from .waiting import wait_until
+
+# How late a deadline may be met on a busy machine. Early is never right.
+SLACK_SECONDS = 4
+
+needs_root = unittest.skipUnless(os.geteuid() == 0, "needs root")
+
+
+def nobody():
+    return pwd.getpwnam("nobody")
+
+
+def slow(test):
+    """Marks a test that waits long, for the runner to start early."""
+    test.slow = True
+    return test
+
+
+class Case(unittest.TestCase):
+    """Has a sandbox and a journal. Any test fails if a process outlives its agents' clean-up."""
+
+    maxDiff = None
+
+    def setUp(self):
+        processes.adopt_orphans()
+        self.sandbox = Sandbox()
+        self.addCleanup(self.sandbox.close)
+        self.journal = Journal(self.sandbox)
+        self._agents = []
+        self.addCleanup(self._keep_evidence)
+        self.addCleanup(self._close_agents)
+        self.api = Api(self.sandbox.reserve_port())  # Refuses connections: there is no agent yet.
+
+    def _close_agents(self):
+        for agent in self._agents:
+            agent.close()
+        wait_until(
+            lambda: not processes.descendants(),
+            lambda: f"no-leftovers: the exit of {processes.descendants()}", SLACK_SECONDS)
+
+    def run(self, result=None):
+        """Adds the journal and the agents' logs to the report of a failure."""
+        self._evidence = ""
+        result = result or self.defaultTestResult()
+        super().run(result)
+        for problems in (result.failures, result.errors):
+            if problems and getattr(problems[-1][0], "test_case", problems[-1][0]) is self:
+                problems[-1] = (problems[-1][0], problems[-1][1] + self._evidence)
+                break
+        return result
+
+    def _keep_evidence(self):
+        self._evidence = f"\njournal: {self.journal.story()}\n"
+        for agent in self._agents:
+            self._evidence += "\n".join(["agent's log:", *agent.log().splitlines()[-15:], ""])
+
+    def new_agent(self, **options):
+        self._agents.append(Agent(self.sandbox, **options))
+        return self._agents[-1]
+
+    def start_agent(self, **options):
+        self.agent = self.new_agent(**options)
+        self.api = self.agent.api
+        self.agent.start()
+
+    @property
+    def drover(self):
+        return Cli(drover_binary(), self.sandbox, self.api.address)
+
+    @property
+    def nomad(self):
+        return Cli(nomad_binary(), self.sandbox, self.api.address)
+
+    def assert_on_time(self, elapsed, due):
+        self.assertGreaterEqual(elapsed, due, "too early")
+        self.assertLess(elapsed, due + SLACK_SECONDS, "too late")
+
+    def assert_order(self, *texts):
+        """These notes were first written in this order."""
+        first_times = dict.fromkeys(text for text in self.journal.story() if text in texts)
+        self.assertEqual(list(first_times), list(texts))
+
+    def assert_exit_code(self, alloc, code, task="main"):
+        self.assertEqual([e["ExitCode"] for e in events(alloc, task, "Terminated")][-1:], [code])
+
+    def assert_refused(self, reply, mention="", status=None):
+        """A 4xx, or exactly `status`, whose body has `mention` in either case."""
+        self.assertIn(reply.status, [status] if status else range(400, 500), reply.text[:500])
+        self.assertIn(mention.lower(), reply.text.lower())
+
+
+class AgentCase(Case):
+    """Also has a durable agent, with `client` in its client block."""
+
+    client = ""
+
+    def setUp(self):
+        super().setUp()
+        self.start_agent(client=self.client)
