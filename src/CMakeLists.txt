@@ -1,0 +1,45 @@
+# Each folder is one target, and uses only those above it.
+function(folder name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC common_settings ${ARGN})
+endfunction()
+
+folder(base fmt::fmt Boost::json OpenSSL::Crypto cctz utf8proc)
+folder(hcl base re2 yaml-cpp mpfr crypt)
+folder(gotemplate base)
+folder(model gotemplate re2)
+folder(formats hcl model)
+
+# The cores, which link no I/O library.
+folder(cluster model)
+folder(node model)
+folder(protocol cluster node)
+
+# The shells.
+folder(os base spdlog::spdlog)
+folder(net os Boost::url Threads::Threads)
+folder(store net protocol SQLite::SQLite3)
+folder(server store)
+folder(client store formats)
+folder(api server client)
+folder(agent api)
+folder(cli agent)
+
+set(example ${PROJECT_SOURCE_DIR}/examples/hello.nomad.hcl)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${example})
+file(READ ${example} example_job)
+configure_file(cli/commands/example_job.h.in generated/example_job.h @ONLY)
+target_include_directories(cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
+add_executable(drover main.cpp)
+target_link_libraries(drover PRIVATE cli)
+
+# There is one shim for each task, so it links only what it needs, and statically: it starts
+# faster and takes less memory. The sanitizers' runtime cannot be linked that way.
+file(GLOB shim_sources CONFIGURE_DEPENDS shim/*.cpp)
+add_executable(drover-shim ${shim_sources} os/cgroup.cpp os/processes.cpp)
+target_link_libraries(drover-shim PRIVATE common_settings)
+if(NOT DROVER_SANITIZE)
+  target_link_options(drover-shim PRIVATE -static -Wl,--gc-sections)
+endif()

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "formats/agent_config.h"
+
+namespace drover::agent {
+
+// Runs a server, a client and the HTTP API in this process, until SIGINT or SIGTERM.
+//
+// A durable agent then leaves its tasks running, for the next one to adopt. A `dev` agent stops
+// them (at once, on a second signal) and deletes its temporary folder.
+Status run(formats::AgentConfig config, bool dev);
+
+}  // namespace drover::agent

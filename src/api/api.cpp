@@ -1,0 +1,104 @@
+#include "api/api.h"
+
+#include <algorithm>
+
+#include "api/routes.h"
+#include "os/log.h"
+
+namespace drover::api {
+namespace {
+
+// There is no access control yet, so a browser must never be usable as a way in. A page on another
+// origin gives itself away by Origin or Sec-Fetch-Site; one that has pointed its own name at this
+// machine (DNS rebinding) does so by Host.
+Status check_origin(const net::Request& request, const Identity& identity) {
+  const std::string* host = lookup(request.headers, "host");
+  if (host != nullptr) {
+    const Result<net::Url> url = net::parse_url("http://" + ascii_lower(*host));
+    if (!url || contains(*host, "@") ||
+        !(url->host_is_address || url->host == "localhost" ||
+          std::ranges::count(identity.host_names, url->host) > 0)) {
+      return fail(Error::Code::kForbidden,
+                  "the Host {} is not a name of this agent; use its address, or set advertise.http",
+                  quote(*host));
+    }
+  }
+  const std::string* origin = lookup(request.headers, "origin");
+  const std::string* site = lookup(request.headers, "sec-fetch-site");
+  if ((origin != nullptr &&
+       (host == nullptr || !equal_ignoring_case(*origin, "http://" + *host))) ||
+      (site != nullptr && *site != "same-origin" && *site != "none")) {
+    return fail(Error::Code::kForbidden, "requests from a web page on another Origin are refused");
+  }
+  return {};
+}
+
+const Routes& all_routes() {
+  static const Routes kRoutes = [] {
+    Routes all;
+    for (const auto part : {job_write_routes, job_read_routes, record_routes, agent_routes,
+                            client_routes, file_routes}) {
+      std::ranges::copy(part(), std::back_inserter(all));
+    }
+    std::ranges::sort(all, std::greater(), [](const Route& route) { return route.pattern.size(); });
+    return all;
+  }();
+  return kRoutes;
+}
+
+std::optional<std::string> match_pattern(std::string_view pattern, std::string_view path) {
+  const std::size_t star = pattern.find('*');
+  if (star == std::string::npos) return pattern == path ? std::optional("") : std::nullopt;
+  if (path.size() < pattern.size() || !path.starts_with(pattern.substr(0, star)) ||
+      !path.ends_with(pattern.substr(star + 1))) {
+    return std::nullopt;
+  }
+  return std::string(path.substr(star, path.size() - pattern.size() + 1));
+}
+
+bool allows(Verb verb, std::string_view method) {
+  return verb == Verb::kRead     ? method == "GET"
+         : verb == Verb::kDelete ? method == "DELETE"
+                                 : method == "PUT" || method == "POST";
+}
+
+Status check_region(const Call& call) {
+  const std::string region = call.parameter("region", "global");
+  if (region == "global" || region == call.agent().identity.region) return {};
+  return invalid("No path to region {}", quote(region));
+}
+
+}  // namespace
+
+void serve(Agent& agent, net::Request request, std::shared_ptr<net::Exchange> exchange) {
+  log::debug("{} {}", request.method, quote(request.url.path));
+  Status status = check_origin(request, agent.identity);
+  const Route* chosen = nullptr;
+  std::string_view pattern;
+  std::string subject;
+  for (const Route& route : all_routes()) {
+    if (!pattern.empty() && route.pattern != pattern) continue;
+    std::optional<std::string> matched = match_pattern(route.pattern, request.url.path);
+    if (!matched) continue;
+    pattern = route.pattern;
+    subject = *std::move(matched);
+    if (allows(route.verb, request.method)) chosen = &route;
+  }
+  if (status && pattern.empty())
+    status = not_found("the route {} is unknown, or not supported yet", quote(request.url.path));
+  if (status && chosen == nullptr) {
+    exchange->reply({405, {{"Content-Type", "text/plain"}}, "Invalid method"});
+    return;
+  }
+  const auto call =
+      std::make_shared<Call>(agent, std::move(request), std::move(exchange), std::move(subject));
+  if (status) status = check_region(*call);
+  if (status) status = agent.server.health();
+  if (status && chosen != nullptr) status = chosen->handler(*call);
+  if (status) return;
+  // A refusal may rest on state too, as "job not found" does after a purge.
+  agent.server.health() ? call->reply_durably(Failure(status.error()))
+                        : call->refuse(status.error());
+}
+
+}  // namespace drover::api

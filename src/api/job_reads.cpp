@@ -1,0 +1,175 @@
+// Routes that read jobs.
+
+#include <algorithm>
+
+#include "api/listing.h"
+#include "api/routes.h"
+#include "api/views/views.h"
+#include "formats/job_diff.h"
+
+namespace drover::api {
+namespace {
+
+using namespace cluster;
+
+// A blocking query that wakes when anything of the job changes.
+Status about_name(Call& call, Call::Render render) {
+  return call.query([&call] { return call.state().last_change(call.job_key()); },
+                    std::move(render));
+}
+
+Status about_job(Call& call, std::string_view absent,
+                 std::function<Status(JsonWriter&, const JobRecord&)> render) {
+  return about_name(call, [&call, absent, render = std::move(render)](JsonWriter& out) -> Status {
+    const Ref<JobRecord> job = call.state().job(call.job_key());
+    return job == nullptr ? not_found("{}", absent) : render(out, *job);
+  });
+}
+
+// A purged job's allocations can be watched to their end, until the name is used again.
+Result<Refs<JobRecord>> incarnations_asked_for(const Call& call) {
+  const Ref<JobRecord> job = call.state().job(call.job_key());
+  return job == nullptr || TRY(call.flag("all")) ? call.state().incarnations(call.job_key())
+                                                 : Refs<JobRecord>{job};
+}
+
+Status list_jobs(Call& call) {
+  return call.query([&call] { return call.state().last_change(Table::kJobs); },
+                    [&call](JsonWriter& out) -> Status {
+                      const State& state = call.state();
+                      const bool with_meta = TRY(call.flag("meta"));
+                      std::vector<Entry> entries;
+                      for (const Ref<JobRecord>& job : jobs_with_prefix(
+                               state, call.namespace_name(), call.parameter("prefix"))) {
+                        entries.push_back({0, job->key.namespace_ + "." + job->key.id,
+                                           [&state, job, with_meta](JsonWriter& to) {
+                                             write_job_stub(to, state, *job, with_meta);
+                                           },
+                                           [&state, job](JsonWriter& to) {
+                                             write_job(to, state, *state.version(job->version));
+                                           }});
+                      }
+                      return write_page(call, std::move(entries), out);
+                    });
+}
+
+Status read_job(Call& call) {
+  return about_job(call, "job not found", [&call](JsonWriter& out, const JobRecord& job) {
+    write_job(out, call.state(), *call.state().version(job.version));
+    return Status();
+  });
+}
+
+Status read_summary(Call& call) {
+  return about_job(call, "job not found", [&call](JsonWriter& out, const JobRecord& job) {
+    write_summary(out, call.state(), job);
+    return Status();
+  });
+}
+
+Result<Ref<JobVersion>> version_named(const Call& call, const JobRecord& job,
+                                      std::string_view parameter) {
+  const auto number = static_cast<std::uint64_t>(TRY(call.number(parameter)));
+  const Refs<JobVersion> versions = call.state().versions_of(job.serial);
+  const auto found = std::ranges::find(versions, number, &JobVersion::number);
+  if (found == versions.end())
+    return not_found("job source not found: there is no version {}", number);
+  return *found;
+}
+
+Status read_versions(Call& call) {
+  return about_job(
+      call, "job versions not found", [&call](JsonWriter& out, const JobRecord& job) -> Status {
+        Refs<JobVersion> versions = call.state().versions_of(job.serial);
+        versions.resize(std::min(versions.size(), kVersionsKept));
+        const Ref<JobVersion> base = call.parameter("diff_version").empty()
+                                         ? nullptr
+                                         : TRY(version_named(call, job, "diff_version"));
+        JsonArray diffs;
+        for (std::size_t i = 0;
+             TRY(call.flag("diffs")) && i + (base == nullptr ? 1 : 0) < versions.size(); ++i) {
+          diffs.push_back(formats::diff_jobs(&(base == nullptr ? versions[i + 1] : base)->spec,
+                                             versions[i]->spec));
+        }
+        out.object([&] {
+          out.key("Versions").array(versions, [&](const Ref<JobVersion>& version) {
+            write_job(out, call.state(), *version);
+          });
+          out.key("Diffs").raw(diffs.empty() ? "null" : to_text(diffs));
+        });
+        return {};
+      });
+}
+
+Status read_submission(Call& call) {
+  return about_job(call, "job source not found",
+                   [&call](JsonWriter& out, const JobRecord& job) -> Status {
+                     const Ref<JobVersion> version = TRY(version_named(call, job, "version"));
+                     if (!version->submission) return not_found("job source not found");
+                     const Submission& submission = *version->submission;
+                     out.object([&] {
+                       out.field("Source", submission.source)
+                           .field("Format", submission.format)
+                           .field("VariableFlags", submission.variable_flags)
+                           .field("Variables", submission.variables)
+                           .field("JobID", job.key.id)
+                           .field("Namespace", job.key.namespace_)
+                           .field("Version", version->number);
+                     });
+                     return {};
+                   });
+}
+
+template <class T>
+Status list_of_job(Call& call, Refs<T> (State::*records_of)(Serial) const, auto write) {
+  return about_name(call, [&call, records_of, write](JsonWriter& out) -> Status {
+    const Refs<JobRecord> jobs = TRY(incarnations_asked_for(call));
+    out.array(jobs, [&](const Ref<JobRecord>& job) {
+      for (const Ref<T>& record : (call.state().*records_of)(job->serial))
+        write(out, call.state(), *record);
+    });
+    return {};
+  });
+}
+
+Status list_job_allocs(Call& call) {
+  return list_of_job(call, &State::allocs_of,
+                     [](JsonWriter& out, const State& state, const Alloc& alloc) {
+                       write_alloc_stub(out, state, alloc);
+                     });
+}
+
+Status list_job_evals(Call& call) { return list_of_job(call, &State::evals_of, write_eval); }
+
+// An update makes no deployment yet, so there is never one to show.
+Status read_deployment(Call& call) {
+  return about_name(call, [](JsonWriter& out) {
+    out.value(nullptr);
+    return Status();
+  });
+}
+
+Status list_deployments(Call& call) {
+  return about_name(call, [](JsonWriter& out) {
+    out.array([] {});
+    return Status();
+  });
+}
+
+}  // namespace
+
+Routes job_read_routes() {
+  using enum Verb;
+  return {{kRead, "/v1/jobs", list_jobs},
+          {kRead, "/v1/job/*", read_job},
+          {kRead, "/v1/job/*/summary", read_summary},
+          {kRead, "/v1/job/*/versions", read_versions},
+          {kRead, "/v1/job/*/submission", read_submission},
+          {kRead, "/v1/job/*/allocations", list_job_allocs},
+          {kRead, "/v1/job/*/evaluations", list_job_evals},
+          {kRead, "/v1/job/*/deployment", read_deployment},
+          {kRead, "/v1/job/*/deployments", list_deployments},
+          {kRead, "/v1/deployments", list_deployments}};
+}
+
+}  // namespace drover::api

@@ -1,0 +1,233 @@
+// Routes that submit, check, stop or revert a job.
+
+#include <algorithm>
+
+#include "api/routes.h"
+#include "api/views/views.h"
+#include "formats/job_defaults.h"
+#include "formats/job_diff.h"
+#include "formats/job_file.h"
+#include "formats/job_json.h"
+#include "model/validate.h"
+#include "os/system.h"
+
+namespace drover::api {
+namespace {
+
+using Accepted = tl::expected<model::Job, model::Problems>;
+
+// An error is a malformed request; problems are the job's own.
+Result<Accepted> job_in(const Call& call, const Json& body) {
+  if (!at(body, "Job").is_object()) return invalid("Job must be specified");
+  Accepted job = formats::accept_job(at(body, "Job"));
+  if (!job) return job;
+  const std::string& region = call.agent().identity.region;
+  if (job->region != "global" && job->region != region)
+    return invalid("No path to region {}", quote(job->region));
+  job->region = region;
+  if (call.namespace_name() != job->namespace_)
+    return invalid("nonexistent namespace {}", quote(call.namespace_name()));
+  if (!call.subject().empty() && call.subject() != job->id)
+    return invalid("Job ID does not match name");
+  return job;
+}
+
+Result<model::Job> valid_job_in(const Call& call, const Json& body) {
+  Accepted job = TRY(job_in(call, body));
+  if (!job) return invalid("{}", model::summarize(job.error()));
+  return *std::move(job);
+}
+
+const model::Job* stored_spec(const Call& call, const model::JobKey& key) {
+  const auto job = call.state().job(key);
+  return job == nullptr ? nullptr : &call.state().version(job->version)->spec;
+}
+
+std::string warnings_about(const Call& call, const model::Job& job) {
+  Strings warnings = call.cluster().grace_warnings(job);
+  std::ranges::move(model::warnings_for(job), std::back_inserter(warnings));
+  return model::summarize_warnings(warnings);
+}
+
+std::optional<cluster::Submission> submission_in(const Json& body) {
+  const Json& json = at(body, "Submission");
+  if (text_at(json, "Source").empty()) return std::nullopt;
+  cluster::Submission submission{
+      text_at(json, "Source"), text_at(json, "Format"), {}, text_at(json, "Variables")};
+  for (const auto& flag : fields_at(json, "VariableFlags"))
+    submission.variable_flags[flag.key()] = to_display_text(flag.value());
+  return submission;
+}
+
+Result<std::optional<std::uint64_t>> count_at(const Json& body, std::string_view key) {
+  const Json& value = at(body, key);
+  if (value.is_null()) return std::nullopt;
+  if (const auto number = parse_integer<std::uint64_t>(to_text(value))) return number;
+  return invalid("{} must be a whole number from 0 up", key);
+}
+
+// For -preserve-counts and -preserve-resources.
+void carry_over(const Json& body, const model::Job& old, model::Job& next) {
+  for (model::Group& group : next.task_groups) {
+    const model::Group* before = old.find_group(group.name);
+    if (before == nullptr) continue;
+    if (flag_at(body, "PreserveCounts")) group.count = before->count;
+    for (model::Task& task : group.tasks) {
+      const model::Task* was = before->find_task(task.name);
+      if (was != nullptr && flag_at(body, "PreserveResources")) task.resources = was->resources;
+    }
+  }
+}
+
+void send_receipt(Call& call, const cluster::Cluster::Receipt& receipt,
+                  const std::string& warnings = "") {
+  const model::Index index = call.state().counters().index;
+  call.reply_durably(json_object([&](JsonWriter& out) {
+    out.field("EvalID", receipt.eval)
+        .field("EvalCreateIndex", receipt.eval ? index : 0)
+        .field("JobModifyIndex", receipt.job_modify_index)
+        .field("Warnings", warnings)
+        .field("Index", index);
+  }));
+}
+
+Status register_job(Call& call) {
+  const Json body = TRY(call.body());
+  model::Job job = TRY(valid_job_in(call, body));
+  if (const model::Job* old = stored_spec(call, job.key())) carry_over(body, *old, job);
+  std::optional<model::Index> check_index;
+  if (flag_at(body, "EnforceIndex"))
+    check_index = TRY(count_at(body, "JobModifyIndex")).value_or(0);
+  const std::string warnings = warnings_about(call, job);
+  send_receipt(call,
+               TRY(call.cluster().register_job(std::move(job), submission_in(body), check_index,
+                                               os::wall_time())),
+               warnings);
+  return {};
+}
+
+Status revert_job(Call& call) {
+  const Json body = TRY(call.body());
+  const auto receipt =
+      TRY(call.cluster().revert_job(call.job_key(), TRY(count_at(body, "JobVersion")).value_or(0),
+                                    TRY(count_at(body, "EnforcePriorVersion")), os::wall_time()));
+  send_receipt(call, receipt, warnings_about(call, *stored_spec(call, call.job_key())));
+  return {};
+}
+
+Status stop_job(Call& call) {
+  const model::Urgency urgency = TRY(urgency_of(call));
+  send_receipt(call, call.cluster().stop_job(call.job_key(), urgency, TRY(call.flag("purge")),
+                                             os::wall_time()));
+  return {};
+}
+
+Status validate_job(Call& call) {
+  const Accepted job = TRY(job_in(call, TRY(call.body())));
+  call.reply_durably(json_object([&](JsonWriter& out) {
+    out.field("DriverConfigValidated", true)
+        .field("Error", job ? "" : model::summarize(job.error()))
+        .field("Warnings", job ? warnings_about(call, *job) : "");
+    out.key("ValidationErrors");
+    job ? out.value(nullptr)
+        : out.array(job.error(), [&](const model::Problem& problem) { out.value(problem.text()); });
+  }));
+  return {};
+}
+
+Json annotated_diff(const model::Job* old, const model::Job& job, const cluster::Plan& plan) {
+  Json diff = formats::diff_jobs(old, job);
+  for (Json& group : diff.at("TaskGroups").get_array()) {
+    const cluster::GroupChanges* changes = lookup(plan.groups, text_at(group, "Name"));
+    if (changes == nullptr) continue;
+    JsonObject& updates = group.get_object()["Updates"].emplace_object();
+    for (const auto& [name, count] : {std::pair("create", changes->place),
+                                      {"create/destroy update", changes->replace},
+                                      {"in-place update", changes->in_place},
+                                      {"destroy", changes->stop},
+                                      {"ignore", changes->ignore}}) {
+      if (count > 0) updates[name] = count;
+    }
+  }
+  return diff;
+}
+
+void write_annotations(JsonWriter& out, const cluster::Plan& plan) {
+  out.object("DesiredTGUpdates", [&] {
+    for (const auto& group : plan.groups) {
+      const cluster::GroupChanges& changes = group.second;
+      out.object(group.first, [&] {
+        out.field("Place", changes.place)
+            .field("DestructiveUpdate", changes.replace)
+            .field("InPlaceUpdate", changes.in_place)
+            .field("Stop", changes.stop)
+            .field("Ignore", changes.ignore)
+            .field("Migrate", 0)
+            .field("Canary", 0)
+            .field("Preemptions", 0);
+      });
+    }
+  });
+}
+
+Status plan_job(Call& call) {
+  const Json body = TRY(call.body());
+  const model::Job job = TRY(valid_job_in(call, body));
+  const cluster::Plan plan = call.cluster().dry_run(job);
+  const auto stored = call.state().job(job.key());
+  call.reply_durably(json_object([&](JsonWriter& out) {
+    out.key("Diff").raw(flag_at(body, "Diff")
+                            ? to_text(annotated_diff(stored_spec(call, job.key()), job, plan))
+                            : "null");
+    out.object("Annotations", [&] { write_annotations(out, plan); });
+    write_failures(out, plan.failures);
+    out.field("JobModifyIndex",
+              stored == nullptr ? 0 : call.state().version(stored->version)->stamps.create_index)
+        .field("CreatedEvals", nullptr)
+        .field("NextPeriodicLaunch", nullptr)
+        .field("Warnings", warnings_about(call, job))
+        .field("Index", call.state().counters().index);
+  }));
+  return {};
+}
+
+Result<std::string> parse(const Json& body) {
+  if (text_at(body, "JobHCL").empty()) return invalid("Job spec is empty");
+  const formats::JobInputs inputs{
+      .variable_files = {{"variables.hcl", text_at(body, "Variables")}}};
+  const formats::JobFile file =
+      TRY(formats::read_hcl_job("input.hcl", text_at(body, "JobHCL"), inputs));
+  if (!flag_at(body, "Canonicalize")) return to_text(file.job);
+  model::Problems problems;
+  const Json job = formats::canonical_job(file.job, model::Place(problems));
+  if (!problems.empty())
+    return invalid("{}", formats::describe(problems, file.places, *file.source));
+  return to_text(job);
+}
+
+// A file may use its whole budget of work, which must not hold up the loop.
+Status parse_job(Call& call) {
+  call.agent().worker.run([body = TRY(call.body())] { return parse(body); },
+                          [self = call.shared_from_this()](Result<std::string> json) {
+                            json ? self->reply(*std::move(json)) : self->refuse(json.error());
+                          });
+  return {};
+}
+
+}  // namespace
+
+Result<model::Urgency> urgency_of(const Call& call) {
+  if (TRY(call.flag("now"))) return model::Urgency::kNow;
+  return TRY(call.flag("no_shutdown_delay")) ? model::Urgency::kSkipDelay
+                                             : model::Urgency::kGraceful;
+}
+
+Routes job_write_routes() {
+  using enum Verb;
+  return {{kWrite, "/v1/jobs", register_job},   {kWrite, "/v1/job/*", register_job},
+          {kDelete, "/v1/job/*", stop_job},     {kWrite, "/v1/job/*/revert", revert_job},
+          {kWrite, "/v1/job/*/plan", plan_job}, {kWrite, "/v1/validate/job", validate_job},
+          {kWrite, "/v1/jobs/parse", parse_job}};
+}
+
+}  // namespace drover::api

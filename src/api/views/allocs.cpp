@@ -1,0 +1,218 @@
+#include "api/views/views.h"
+#include "base/check.h"
+
+namespace drover::api {
+namespace {
+
+using namespace model;
+
+std::string_view describe(Cause cause) {
+  switch (cause) {
+    case Cause::kJobStop: return "alloc not needed as the job is stopped";
+    case Cause::kUpdate: return "alloc is being updated due to job update";
+    case Cause::kScaleDown: return "alloc not needed due to job update";
+    case Cause::kAllocStop: return "alloc is being stopped and replaced on request";
+  }
+  UNREACHABLE();
+}
+
+std::string_view describe(ClientStatus status) {
+  switch (status) {
+    case ClientStatus::kPending: return "No tasks have started";
+    case ClientStatus::kRunning: return "Tasks are running";
+    case ClientStatus::kComplete: return "All tasks have completed";
+    case ClientStatus::kFailed: return "Failed tasks";
+    case ClientStatus::kLost: return "alloc is lost since its node has no record of it";
+  }
+  UNREACHABLE();
+}
+
+void write_time(JsonWriter& out, std::string_view name, const std::optional<Instant>& time) {
+  time ? out.field(name, format_instant(*time)) : out.field(name, nullptr);
+}
+
+// Nomad repeats some of an event's details as typed fields of their own.
+void write_event(JsonWriter& out, const TaskEvent& event) {
+  const auto detail = [&](std::string_view key) {
+    const std::string* value = lookup(event.details, key);
+    return value == nullptr ? std::string_view() : *value;
+  };
+  const auto number = [&](std::string_view key) {
+    return parse_integer<std::int64_t>(detail(key)).value_or(0);
+  };
+  out.object([&] {
+    out.field("Type", event.type)
+        .field("Time", event.time)
+        .field("DisplayMessage", event.message)
+        .field("Details", event.details)
+        .field("Message", detail("message"))
+        .field("FailsTask", detail("fails_task") == "true")
+        .field("ExitCode", number("exit_code"))
+        .field("Signal", number("signal"))
+        .field("KillTimeout", parse_duration(detail("kill_timeout")).value_or(0s))
+        .field("StartDelay", number("start_delay"))
+        .field("RestartReason", detail("restart_reason"))
+        .field("TaskSignal", detail("task_signal"));
+    if (event.type == "Driver Failure") out.field("DriverError", event.message);
+    if (event.type == "Setup Failure") out.field("SetupError", event.message);
+  });
+}
+
+void write_task_states(JsonWriter& out, const Alloc& alloc) {
+  out.object("TaskStates", [&] {
+    for (const TaskStatus& task : alloc.tasks) {
+      out.object(task.name, [&] {
+        out.field("State", name_of(task.state))
+            .field("Failed", task.failed)
+            .field("Restarts", task.restarts);
+        write_time(out, "StartedAt", task.started_at);
+        write_time(out, "FinishedAt", task.finished_at);
+        write_time(out, "LastRestart", task.last_restart);
+        out.key("Events").array(task.events,
+                                [&](const TaskEvent& event) { write_event(out, event); });
+      });
+    }
+  });
+}
+
+// The views of one allocation, which share its job, group and node.
+class AllocView {
+ public:
+  AllocView(JsonWriter& out, const cluster::State& state, const Alloc& alloc)
+      : out_(out),
+        alloc_(alloc),
+        version_(*state.version(alloc.version)),
+        group_(*version_.spec.find_group(alloc.group)),
+        node_(state.node(alloc.node)->node) {}
+
+  void write_common() const {
+    const Stop* stop = alloc_.stop();
+    const Job& job = version_.spec;
+    out_.field("ID", alloc_.id)
+        .field("EvalID", alloc_.eval)
+        .field("Name", alloc_name(job.id, alloc_.group, alloc_.index))
+        .field("Namespace", job.namespace_)
+        .field("NodeID", alloc_.node)
+        .field("NodeName", node_.name)
+        .field("JobID", job.id)
+        .field("JobType", job.type)
+        .field("JobVersion", version_.number)
+        .field("TaskGroup", alloc_.group)
+        .field("PreviousAllocation", alloc_.previous)
+        .field("DesiredStatus", stop == nullptr ? "run" : "stop")
+        .field("DesiredDescription", stop == nullptr ? "" : describe(stop->cause))
+        .field("ClientStatus", name_of(alloc_.client_status()))
+        .field("ClientDescription", describe(alloc_.client_status()))
+        .field("DeploymentStatus", nullptr);
+    const auto* end = std::get_if<Ended>(&alloc_.phase);
+    out_.field("Outcome", end == nullptr ? "" : name_of(end->outcome));
+    out_.key("Stop");
+    stop == nullptr ? out_.value(nullptr) : out_.object([&] {
+      out_.field("Cause", name_of(stop->cause))
+          .field("Since", stop->since)
+          .field("Deadline", stop->deadline);
+    });
+    write_stamps(out_, alloc_.stamps);
+  }
+
+  void write_allocated_resources() const {
+    out_.object("AllocatedResources", [&] {
+      out_.object("Tasks", [&] {
+        for (const Task& task : group_.tasks) {
+          out_.object(task.name, [&] {
+            out_.object("Cpu", [&] { out_.field("CpuShares", task.resources.cpu); });
+            out_.object("Memory", [&] { out_.field("MemoryMB", task.resources.memory_mb); });
+          });
+        }
+      });
+      out_.object("Shared", [&] {
+        out_.field("DiskMB", alloc_.demand.disk_mb);
+        write_networks();
+        write_ports("Ports", alloc_.ports);
+      });
+    });
+  }
+
+  // The older forms, without which Nomad's command line crashes.
+  void write_legacy_resources() const {
+    out_.object("Resources", [&] {
+      out_.field("CPU", alloc_.demand.cpu)
+          .field("MemoryMB", alloc_.demand.memory_mb)
+          .field("DiskMB", alloc_.demand.disk_mb);
+      write_networks();
+    });
+    out_.object("TaskResources", [&] {
+      for (const Task& task : group_.tasks) {
+        out_.object(task.name, [&] {
+          out_.field("CPU", task.resources.cpu).field("MemoryMB", task.resources.memory_mb);
+        });
+      }
+    });
+  }
+
+ private:
+  void write_ports(std::string_view name, const std::vector<Port>& ports) const {
+    out_.key(name).array(ports, [&](const Port& port) {
+      out_.object([&] {
+        out_.field("Label", port.label)
+            .field("Value", port.value)
+            .field("To", port.to)
+            .field("HostIP", node_.address)
+            .field("HostNetwork", port.host_network);
+      });
+    });
+  }
+
+  void write_networks() const {
+    if (alloc_.ports.empty()) return;
+    auto first_dynamic = alloc_.ports.begin();
+    for (const Network& network : group_.networks)
+      first_dynamic += std::ssize(network.reserved_ports);
+    out_.key("Networks").array([&] {
+      out_.object([&] {
+        out_.field("IP", node_.address).field("Mode", "host");
+        write_ports("ReservedPorts", {alloc_.ports.begin(), first_dynamic});
+        write_ports("DynamicPorts", {first_dynamic, alloc_.ports.end()});
+      });
+    });
+  }
+
+  JsonWriter& out_;
+  const Alloc& alloc_;
+  const cluster::JobVersion& version_;
+  const Group& group_;
+  const Node& node_;
+};
+
+}  // namespace
+
+void write_stamps(JsonWriter& out, const Stamps& stamps) {
+  out.field("CreateIndex", stamps.create_index)
+      .field("ModifyIndex", stamps.modify_index)
+      .field("CreateTime", stamps.create_time)
+      .field("ModifyTime", stamps.modify_time);
+}
+
+void write_alloc_stub(JsonWriter& out, const cluster::State& state, const Alloc& alloc,
+                      StubOptions options) {
+  const AllocView view(out, state, alloc);
+  out.object([&] {
+    view.write_common();
+    if (options.task_states) write_task_states(out, alloc);
+    if (options.resources) view.write_allocated_resources();
+  });
+}
+
+void write_alloc(JsonWriter& out, const cluster::State& state, const Alloc& alloc) {
+  const AllocView view(out, state, alloc);
+  out.object([&] {
+    view.write_common();
+    write_task_states(out, alloc);
+    view.write_allocated_resources();
+    view.write_legacy_resources();
+    out.object("Metrics", [] {});
+    write_job(out.key("Job"), state, *state.version(alloc.version));
+  });
+}
+
+}  // namespace drover::api

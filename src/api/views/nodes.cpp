@@ -1,0 +1,73 @@
+#include "api/views/views.h"
+
+namespace drover::api {
+namespace {
+
+void write_capacity(JsonWriter& out, const model::Capacity& capacity) {
+  out.object("Cpu", [&] { out.field("CpuShares", capacity.cpu); });
+  out.object("Memory", [&] { out.field("MemoryMB", capacity.memory_mb); });
+  out.object("Disk", [&] { out.field("DiskMB", capacity.disk_mb); });
+}
+
+void write_details(JsonWriter& out, const cluster::NodeRecord& record) {
+  const model::Node& node = record.node;
+  // With no address here, Nomad's command line sends everything through the agent that it asked.
+  out.field("HTTPAddr", "")
+      .field("Attributes", node.attributes)
+      .field("Meta", node.meta)
+      .field("MaxKillTimeout", node.max_kill_timeout)
+      .field("StatusUpdatedAt", std::chrono::floor<std::chrono::seconds>(record.stamps.modify_time)
+                                    .time_since_epoch()
+                                    .count());
+  out.key("Events").array([&] {
+    out.object([&] {
+      out.field("Message", "Node registered")
+          .field("Subsystem", "Cluster")
+          .field("Timestamp", format_instant(record.stamps.create_time));
+    });
+  });
+}
+
+}  // namespace
+
+void write_node(JsonWriter& out, const cluster::Cluster& cluster, const cluster::NodeRecord& record,
+                bool whole) {
+  const model::Node& node = record.node;
+  out.object([&] {
+    out.field("ID", node.id)
+        .field("Name", node.name)
+        .field("Address", node.address)
+        .field("Datacenter", node.datacenter)
+        .field("NodeClass", node.node_class)
+        .field("NodePool", node.node_pool)
+        .field("Version", node.property("attr.nomad.version").value_or(""))
+        .field("Status", cluster.is_connected(node.id) ? "ready" : "down")
+        .field("StatusDescription", "")
+        .field("Drain", false)
+        .field("SchedulingEligibility", "eligible")
+        .field("CreateIndex", record.stamps.create_index)
+        .field("ModifyIndex", record.stamps.modify_index);
+    out.object("Drivers", [&] {
+      for (const std::string& driver : node.drivers) {
+        out.object(driver, [&] {
+          out.field("Detected", true)
+              .field("Healthy", true)
+              .field("HealthDescription", "Healthy")
+              .field("UpdateTime", format_instant(record.stamps.modify_time));
+        });
+      }
+    });
+    out.object("NodeResources", [&] {
+      write_capacity(out, node.total);
+      out.field("MinDynamicPort", node.min_dynamic_port)
+          .field("MaxDynamicPort", node.max_dynamic_port);
+    });
+    out.object("ReservedResources", [&] {
+      write_capacity(out, node.reserved);
+      out.object("Networks", [&] { out.field("ReservedHostPorts", node.reserved_ports); });
+    });
+    if (whole) write_details(out, record);
+  });
+}
+
+}  // namespace drover::api

@@ -1,0 +1,125 @@
+#pragma once
+
+// Described structs to and from JSON. Slow to compile: include it from source files only.
+
+#include <boost/describe/enum_from_string.hpp>
+#include <boost/describe/enum_to_string.hpp>
+#include <boost/describe/members.hpp>
+#include <boost/mp11/algorithm.hpp>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "base/json.h"
+#include "base/json_writer.h"
+
+namespace drover::reflect {
+
+enum class Keys : std::uint8_t {
+  kMember,  // `kill_timeout`: the stored and wire encodings.
+  kNomad,   // `KillTimeout`: the HTTP API.
+};
+
+std::string key_for(std::string_view member, Keys keys);
+
+template <class T, template <class...> class Template>
+constexpr bool kIs = false;
+template <template <class...> class Template, class... Args>
+constexpr bool kIs<Template<Args...>, Template> = true;
+
+template <class T>
+concept Described = boost::describe::has_describe_members<T>::value;
+
+template <Keys K, class T>
+void for_each_member(T& object, auto visit) {
+  using Members =
+      boost::describe::describe_members<std::remove_const_t<T>, boost::describe::mod_public>;
+  boost::mp11::mp_for_each<Members>([&](auto member) {
+    static const std::string kKey = key_for(member.name, K);
+    visit(kKey, object.*member.pointer);
+  });
+}
+
+template <Keys K, class T>
+void write(JsonWriter& out, const T& value);
+
+template <Keys K, Described T>
+void write_members(JsonWriter& out, const T& object) {
+  for_each_member<K>(
+      object, [&](const std::string& key, const auto& member) { write<K>(out.key(key), member); });
+}
+
+// A variant is an object with one key: the `kTag` of the alternative that it holds.
+template <Keys K, class T>
+void write(JsonWriter& out, const T& value) {
+  if constexpr (Described<T>) {
+    out.object([&] { write_members<K>(out, value); });
+  } else if constexpr (std::is_enum_v<T>) {
+    out.value(std::string_view(boost::describe::enum_to_string(value, "")));
+  } else if constexpr (kIs<T, std::optional>) {
+    value ? write<K>(out, *value) : out.value(nullptr);
+  } else if constexpr (kIs<T, std::vector>) {
+    out.array(value, [&](const auto& item) { write<K>(out, item); });
+  } else if constexpr (kIs<T, std::variant>) {
+    std::visit([&](const auto& held) { out.object([&] { write<K>(out.key(held.kTag), held); }); },
+               value);
+  } else {
+    out.value(value);
+  }
+}
+
+Status read_plain(const Json& json, bool& out);
+Status read_plain(const Json& json, int& out);
+Status read_plain(const Json& json, std::int64_t& out);
+Status read_plain(const Json& json, std::uint64_t& out);
+Status read_plain(const Json& json, double& out);
+Status read_plain(const Json& json, std::string& out);
+Status read_plain(const Json& json, Duration& out);
+Status read_plain(const Json& json, Instant& out);
+Status read_plain(const Json& json, Uuid& out);
+Status read_plain(const Json& json, RawJson& out);
+Failure under(std::string_view key, const Error& error);
+
+// Leaves `out` as it is where `json` is null or lacks a key, and ignores keys that it lacks.
+template <Keys K, class T>
+Status read(const Json& json, T& out) {
+  if (json.is_null()) return {};
+  Status status;
+  const auto read_member = [&](std::string_view key, auto& member) {
+    const Json* field = json.get_object().if_contains(key);
+    if (!status || field == nullptr) return;
+    if (const Status result = read<K>(*field, member); !result) status = under(key, result.error());
+  };
+  if constexpr (Described<T> || kIs<T, std::map> || kIs<T, std::variant>) {
+    if (!json.is_object()) return invalid("expected an object");
+  }
+  if constexpr (Described<T>) {
+    for_each_member<K>(out, read_member);
+  } else if constexpr (kIs<T, std::map>) {
+    for (const auto& field : json.get_object()) read_member(field.key(), out[field.key()]);
+  } else if constexpr (kIs<T, std::variant>) {
+    bool known = false;
+    boost::mp11::mp_for_each<T>([&]<class Held>(const Held&) {
+      if (!json.get_object().contains(Held::kTag)) return;
+      known = true;
+      read_member(Held::kTag, out.template emplace<Held>());
+    });
+    if (!known) return invalid("unknown kind of value");
+  } else if constexpr (std::is_enum_v<T>) {
+    if (!json.is_string() || !boost::describe::enum_from_string(json.get_string().c_str(), out)) {
+      return invalid("unknown value {}", to_text(json));
+    }
+  } else if constexpr (kIs<T, std::optional>) {
+    out = typename T::value_type{};
+    return read<K>(json, *out);
+  } else if constexpr (kIs<T, std::vector>) {
+    if (!json.is_array()) return invalid("expected a list");
+    out.clear();
+    for (const Json& item : json.get_array()) TRY(read<K>(item, out.emplace_back()));
+  } else {
+    return read_plain(json, out);
+  }
+  return status;
+}
+
+}  // namespace drover::reflect

@@ -1,0 +1,126 @@
+#include "base/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+
+#include "base/check.h"
+
+namespace drover {
+namespace {
+
+char lower(char c) { return static_cast<char>(std::tolower(static_cast<unsigned char>(c))); }
+char upper(char c) { return static_cast<char>(std::toupper(static_cast<unsigned char>(c))); }
+
+// Levenshtein's distance, with a swap of neighbours counted as one edit.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> older;
+  std::vector<std::size_t> above;
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    older = above;
+    above = row;
+    row[0] = i;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const std::size_t change = lower(a[i - 1]) == lower(b[j - 1]) ? 0 : 1;
+      row[j] = std::min({above[j] + 1, row[j - 1] + 1, above[j - 1] + change});
+      const bool swapped = i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1];
+      if (swapped) row[j] = std::min(row[j], older[j - 2] + 1);
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+Strings split(std::string_view text, std::string_view separator) {
+  CHECK(!separator.empty());
+  Strings parts;
+  for (auto at = text.find(separator); at != std::string_view::npos; at = text.find(separator)) {
+    parts.emplace_back(text.substr(0, at));
+    text.remove_prefix(at + separator.size());
+  }
+  parts.emplace_back(text);
+  return parts;
+}
+
+std::string join(const Strings& parts, std::string_view separator) {
+  std::string text;
+  for (const std::string& part : parts) {
+    if (&part != parts.data()) text += separator;
+    text += part;
+  }
+  return text;
+}
+
+std::string_view trim(std::string_view text, std::string_view cut) {
+  const auto first = text.find_first_not_of(cut);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(cut) - first + 1);
+}
+
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+  return join(split(text, from), to);
+}
+
+std::string ascii_lower(std::string_view text) {
+  std::string result(text);
+  std::ranges::transform(result, result.begin(), lower);
+  return result;
+}
+
+std::string ascii_upper(std::string_view text) {
+  std::string result(text);
+  std::ranges::transform(result, result.begin(), upper);
+  return result;
+}
+
+bool equal_ignoring_case(std::string_view a, std::string_view b) {
+  return a == b || std::ranges::equal(a, b, {}, lower, lower);
+}
+
+std::optional<bool> parse_bool(std::string_view text) {
+  const std::string word = ascii_lower(text);
+  if (word == "1" || word == "t" || word == "true") return true;
+  if (word == "0" || word == "f" || word == "false") return false;
+  return std::nullopt;
+}
+
+std::string clean_text(std::string_view text) {
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  return replace_all(text, "\r\n", "\n");
+}
+
+std::string quote(std::string_view text) {
+  constexpr std::size_t kLongest = 200;
+  std::string result = "\"";
+  for (const char c : text.substr(0, kLongest)) {
+    if (c == '"' || c == '\\') result += '\\';
+    const bool control = std::iscntrl(static_cast<unsigned char>(c)) != 0;
+    if (c == '\n') {
+      result += "\\n";
+    } else {
+      result += control ? fmt::format("\\x{:02x}", static_cast<int>(c)) : std::string(1, c);
+    }
+  }
+  return result + (text.size() > kLongest ? "...\"" : "\"");
+}
+
+std::string did_you_mean(std::string_view given, const Strings& known) {
+  constexpr std::size_t kLongestName = 64;
+  if (given.size() > kLongestName) return "";
+  const std::string* closest = nullptr;
+  std::size_t least = std::clamp<std::size_t>((given.size() + 1) / 3, 1, 3) + 1;
+  for (const std::string& name : known) {
+    if (name == given || name.size() > kLongestName) continue;
+    const std::size_t distance = edit_distance(given, name);
+    if (distance < least) std::tie(closest, least) = std::pair(&name, distance);
+  }
+  return closest == nullptr ? "" : fmt::format(" Did you mean {}?", quote(*closest));
+}
+
+}  // namespace drover

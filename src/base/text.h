@@ -1,0 +1,61 @@
+#pragma once
+
+#include <charconv>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace drover {
+
+using Strings = std::vector<std::string>;
+using StringMap = std::map<std::string, std::string, std::less<>>;
+
+Strings split(std::string_view text, std::string_view separator);
+std::string join(const Strings& parts, std::string_view separator);
+std::string_view trim(std::string_view text, std::string_view cut = " \t\r\n");
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+std::string ascii_lower(std::string_view text);
+std::string ascii_upper(std::string_view text);
+bool equal_ignoring_case(std::string_view a, std::string_view b);
+inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+// A file's text without what editors add: a byte-order mark, and CR before LF.
+std::string clean_text(std::string_view text);
+
+// In double quotes, with control characters escaped. Long text is cut: this is for messages.
+std::string quote(std::string_view text);
+
+// ` Did you mean "x"?` for the closest of `known`; empty if none is close.
+std::string did_you_mean(std::string_view given, const Strings& known);
+
+// As Go reads one: 1, t, true, 0, f or false.
+std::optional<bool> parse_bool(std::string_view text);
+
+template <class Integer>
+std::optional<Integer> parse_integer(std::string_view text, int base = 10) {
+  Integer value{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value, base);
+  if (error != std::errc() || end != text.end()) return std::nullopt;
+  return value;
+}
+
+template <class Map>
+Strings keys_of(const Map& map) {
+  Strings keys;
+  keys.reserve(map.size());
+  for (const auto& entry : map) keys.emplace_back(entry.first);
+  return keys;
+}
+
+// The value under `key`, or null.
+template <class Map, class Key>
+auto* lookup(Map& map, const Key& key) {
+  const auto found = map.find(key);
+  return found == map.end() ? nullptr : &found->second;
+}
+
+}  // namespace drover

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace drover {
+
+using namespace std::chrono_literals;
+
+using Duration = std::chrono::nanoseconds;
+using Instant = std::chrono::sys_time<Duration>;
+
+// Go's notation, as in "1h30m" and "1.5s".
+std::optional<Duration> parse_duration(std::string_view text);
+std::string format_duration(Duration duration);
+
+// RFC 3339 in UTC, with as many fractional digits as the instant needs.
+std::string format_instant(Instant instant);
+std::optional<Instant> parse_instant(std::string_view text);
+
+}  // namespace drover

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "base/result.h"
+#include "base/text.h"
+
+namespace drover::cli {
+
+struct Flag {
+  std::string name;
+  std::string value;  // What help calls its value; empty for a switch.
+  std::string help;
+};
+using Flags = std::vector<Flag>;
+
+// A command line, after its command's name.
+class Invocation {
+ public:
+  // Takes -x, --x, -x=v, -x v and -switch=false, before or after the arguments.
+  static Result<Invocation> parse(const Flags& flags, Strings words);
+
+  [[nodiscard]] const Strings& arguments() const { return arguments_; }
+  [[nodiscard]] std::string argument(std::size_t index) const {
+    return index < arguments_.size() ? arguments_[index] : "";
+  }
+  [[nodiscard]] bool given(std::string_view flag) const { return values_.contains(flag); }
+  [[nodiscard]] bool on(std::string_view flag) const { return value(flag) == "true"; }
+  [[nodiscard]] std::string value(std::string_view flag,
+                                  std::string_view fallback = "") const;  // The last.
+  [[nodiscard]] Strings values(std::string_view flag) const;
+  [[nodiscard]] Result<std::int64_t> number(std::string_view flag, std::int64_t fallback) const;
+  // For a flag that repeats as KEY=VALUE.
+  [[nodiscard]] Result<StringMap> pairs(std::string_view flag) const;
+
+ private:
+  std::map<std::string, Strings, std::less<>> values_;
+  Strings arguments_;
+};
+
+using ExitCode = Result<int>;
+
+struct Command {
+  std::string name;       // As in "job run".
+  std::string arguments;  // As in "JOB [VERSION]": this also sets how many are taken.
+  std::string summary;
+  std::string details;
+  Flags flags;
+  ExitCode (*run)(const Invocation&);
+  bool uses_api = true;
+  int failure_code = 1;
+};
+using Commands = std::vector<Command>;
+
+Commands agent_commands();
+Commands job_submit_commands();
+Commands job_stop_commands();
+Commands job_status_commands();
+Commands alloc_commands();
+Commands alloc_file_commands();
+Commands eval_commands();
+Commands node_commands();
+Commands cluster_commands();
+
+// Flags that many commands share.
+Flag json_flag();
+Flag verbose_flag();
+Flag detach_flag();
+Flags with_paging(Flags flags);
+
+// What `drover status` hands over to.
+ExitCode job_status(const Invocation& invocation);
+ExitCode alloc_status(const Invocation& invocation);
+ExitCode eval_status(const Invocation& invocation);
+ExitCode node_status(const Invocation& invocation);
+
+// Runs a command line, without the program's name, and returns its exit code.
+int run(Strings words);
+
+}  // namespace drover::cli

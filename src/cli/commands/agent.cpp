@@ -1,0 +1,97 @@
+#include "agent/agent.h"
+
+#include <algorithm>
+
+#include "cli/command.h"
+#include "os/directory.h"
+#include "os/log.h"
+
+namespace drover::cli {
+namespace {
+
+using formats::AgentConfig;
+
+Result<Strings> config_files(const Invocation& invocation) {
+  Strings files;
+  for (const std::string& path : invocation.values("config")) {
+    const Result<os::Directory> directory = os::Directory::open(path);
+    if (!directory) {
+      files.push_back(path);
+      continue;
+    }
+    for (const std::string& name : TRY(directory->list(""))) {
+      if (!name.starts_with('.') && (name.ends_with(".hcl") || name.ends_with(".json")))
+        files.push_back(os::Path(path) / name);
+    }
+  }
+  return files;
+}
+
+Status apply_flags(const Invocation& invocation, AgentConfig& config) {
+  for (const auto& [flag, setting] : {std::pair("data-dir", &config.data_dir),
+                                      {"bind", &config.bind_addr},
+                                      {"node", &config.name},
+                                      {"dc", &config.datacenter},
+                                      {"region", &config.region},
+                                      {"log-level", &config.log_level},
+                                      {"node-class", &config.client.node_class},
+                                      {"node-pool", &config.client.node_pool},
+                                      {"network-interface", &config.client.network_interface}}) {
+    *setting = invocation.value(flag, *setting);
+  }
+  if (invocation.on("server")) config.server.enabled = true;
+  if (invocation.on("client")) config.client.enabled = true;
+  for (const auto& [key, value] : TRY(invocation.pairs("meta"))) config.client.meta[key] = value;
+  if (TRY(invocation.number("bootstrap-expect", 1)) > 1)
+    return invalid("-bootstrap-expect: several servers are not supported yet");
+  return {};
+}
+
+ExitCode run_agent(const Invocation& invocation) {
+  AgentConfig config;
+  const bool dev = invocation.on("dev");
+  if (dev) {
+    config.server.enabled = config.client.enabled = config.raw_exec.enabled = true;
+    config.client.network_interface = "lo";
+  }
+  Strings meaningless;
+  for (const std::string& file : TRY(config_files(invocation))) {
+    std::ranges::move(TRY(formats::merge_agent_config(file, TRY(os::read_file(file)), config)),
+                      std::back_inserter(meaningless));
+  }
+  TRY(apply_flags(invocation, config));
+  TRY(log::start(config.log_level));
+  if (!meaningless.empty())
+    log::warn("these settings have no meaning in Drover: {}", join(meaningless, ", "));
+  TRY(agent::run(std::move(config), dev));
+  return 0;
+}
+
+}  // namespace
+
+Commands agent_commands() {
+  return {{"agent",
+           "",
+           "Run a server and a client",
+           "Later configuration files win over earlier ones, and flags win over all. On SIGINT or\n"
+           "SIGTERM the agent exits and its tasks keep running; a -dev agent stops them first.",
+           {{"dev", "", "Server and client, with raw_exec on and a temporary data folder."},
+            {"config", "PATH", "A file, or a folder of .hcl and .json files. May repeat."},
+            {"data-dir", "PATH", "Where state and allocations are kept."},
+            {"server", "", "Enable the server."},
+            {"client", "", "Enable the client."},
+            {"bootstrap-expect", "N", "The number of servers, which must be 1."},
+            {"bind", "ADDRESS", "Where to listen. Default: 127.0.0.1."},
+            {"node", "NAME", "Default: the host name."},
+            {"dc", "NAME", "Default: dc1."},
+            {"region", "NAME", "Default: global."},
+            {"node-class", "NAME", "For constraints on ${node.class}."},
+            {"node-pool", "NAME", "Default: default."},
+            {"meta", "KEY=VALUE", "For ${meta.KEY}. May repeat."},
+            {"network-interface", "NAME", "Whose address tasks' ports get."},
+            {"log-level", "LEVEL", "trace, debug, info, warn, error or off."}},
+           run_agent,
+           false}};
+}
+
+}  // namespace drover::cli

@@ -1,0 +1,149 @@
+// alloc status, signal, restart and stop.
+
+#include "cli/output.h"
+#include "cli/reports.h"
+
+namespace drover::cli {
+namespace {
+
+void print_overview(const Json& alloc, bool verbose) {
+  Rows rows{{"ID", cell(alloc, "ID")},
+            {"Eval ID", id_cell(alloc, "EvalID", verbose)},
+            {"Name", cell(alloc, "Name")},
+            {"Node ID", id_cell(alloc, "NodeID", verbose)},
+            {"Node Name", cell(alloc, "NodeName")},
+            {"Job ID", cell(alloc, "JobID")},
+            {"Job Version", cell(alloc, "JobVersion")},
+            {"Client Status", cell(alloc, "ClientStatus")},
+            {"Client Description", cell(alloc, "ClientDescription")},
+            {"Desired Status", cell(alloc, "DesiredStatus")},
+            {"Desired Description", cell(alloc, "DesiredDescription")},
+            {"Created", age_cell(alloc, "CreateTime", verbose)},
+            {"Modified", age_cell(alloc, "ModifyTime", verbose)}};
+  if (const Json& stop = at(alloc, "Stop"); stop.is_object()) {
+    rows.push_back({"Stop Cause", cell(stop, "Cause")});
+    if (!has_ended(alloc)) rows.push_back({"Stop Deadline", time_cell(stop, "Deadline")});
+  }
+  if (has_ended(alloc)) rows.push_back({"Outcome", cell(alloc, "Outcome")});
+  print_fields("", rows);
+
+  Rows ports{{"Label", "Address"}};
+  for (const Json& port : items_at(at(at(alloc, "AllocatedResources"), "Shared"), "Ports")) {
+    const std::string mapping = integer_at(port, "To") > 0 ? " -> " + cell(port, "To") : "";
+    ports.push_back({cell(port, "Label"),
+                     fmt::format("{}:{}{}", cell(port, "HostIP"), cell(port, "Value"), mapping)});
+  }
+  if (ports.size() > 1) print_table("Allocation Addresses", ports);
+}
+
+void print_task(const Json& alloc, const std::string& name, const Json& state, const Json& usage) {
+  print("\nTask {} is {}\n", quote(name), quote(cell(state, "State")));
+  const Json& reserved = at(at(alloc, "TaskResources"), name);
+  std::string cpu = cell(reserved, "CPU") + " MHz";
+  std::string memory = format_bytes(number_at(reserved, "MemoryMB") * (1U << 20U));
+  if (const Json& used = at(at(at(usage, "Tasks"), name), "ResourceUsage"); used.is_object()) {
+    cpu = fmt::format("{:.0f}/{}", number_at(at(used, "CpuStats"), "TotalTicks"), cpu);
+    memory = format_bytes(number_at(at(used, "MemoryStats"), "RSS")) + "/" + memory;
+  }
+  print_fields("", {{"CPU", cpu},
+                    {"Memory", memory},
+                    {"Started At", time_cell(state, "StartedAt")},
+                    {"Finished At", time_cell(state, "FinishedAt")},
+                    {"Total Restarts", cell(state, "Restarts")},
+                    {"Last Restart", time_cell(state, "LastRestart")}});
+  Rows events{{"Time", "Type", "Description"}};
+  for (const Json& event : items_at(state, "Events")) {
+    std::string text = cell(event, "DisplayMessage");
+    if (text_at(at(event, "Details"), "limited_by") == "max_kill_timeout")
+      text += " (the node's max_kill_timeout)";
+    events.insert(events.begin() + 1, {time_cell(event, "Time"), cell(event, "Type"), text});
+  }
+  print_table("Recent Events:", events);
+}
+
+ExitCode signal(const Invocation& invocation) {
+  Session session = TRY(Session::open(invocation));
+  TRY(session.put(
+      "client/allocation/" + TRY(session.find_alloc(invocation.argument(0))) + "/signal",
+      {{"Task", invocation.value("task", invocation.argument(1))},
+       {"Signal", invocation.value("s", "SIGKILL")}}));
+  return 0;
+}
+
+ExitCode restart(const Invocation& invocation) {
+  Session session = TRY(Session::open(invocation));
+  TRY(session.put(
+      "client/allocation/" + TRY(session.find_alloc(invocation.argument(0))) + "/restart",
+      {{"TaskName", invocation.value("task", invocation.argument(1))},
+       {"AllTasks", invocation.on("all-tasks")}}));
+  return 0;
+}
+
+ExitCode stop(const Invocation& invocation) {
+  Session session = TRY(Session::open(invocation));
+  const Json reply = TRY(session.put(
+      "allocation/" + TRY(session.find_alloc(invocation.argument(0))) + "/stop", JsonObject{},
+      {{"no_shutdown_delay", invocation.value("no-shutdown-delay")},
+       {"now", invocation.value("now")}}));
+  return monitor(session, reply, invocation);
+}
+
+}  // namespace
+
+ExitCode alloc_status(const Invocation& invocation) {
+  Session session = TRY(Session::open(invocation));
+  if (invocation.arguments().empty()) {
+    const Json allocs = TRY(session.get_page("allocations", invocation));
+    if (invocation.on("json")) return print_json(allocs);
+    print_allocs(allocs, session.verbose());
+    return 0;
+  }
+  const std::string id = TRY(session.find_alloc(invocation.argument(0)));
+  const Json alloc = TRY(session.get("allocation/" + id));
+  if (invocation.on("json")) return print_json(alloc);
+  print_overview(alloc, session.verbose());
+  if (invocation.on("short")) return 0;
+  // Usage is an extra: the rest is worth showing when the node cannot give it.
+  const Json usage = has_ended(alloc)
+                         ? Json()
+                         : session.get("client/allocation/" + id + "/stats").value_or(nullptr);
+  for (const auto& task : fields_at(alloc, "TaskStates"))
+    print_task(alloc, task.key(), task.value(), usage);
+  return 0;
+}
+
+Commands alloc_commands() {
+  const Flag task{"task", "NAME", "The same as the TASK argument."};
+  return {{"alloc status", "[ALLOC]", "Show an allocation and its tasks' events, or list all", "",
+           with_paging({{"short", "", "Leave out the tasks."},
+                        {"stats", "", "Usage is shown in any case."},
+                        json_flag(),
+                        verbose_flag()}),
+           alloc_status},
+          {"alloc signal",
+           "ALLOC [TASK]",
+           "Send a signal to a task's main process",
+           "With no TASK, every running task gets it.",
+           {{"s", "SIGNAL", "Default: SIGKILL."}, task, verbose_flag()},
+           signal},
+          {"alloc restart",
+           "ALLOC [TASK]",
+           "Restart tasks in place",
+           "With no TASK, every running task restarts. Each stops by the usual timetable, and "
+           "the\nrestart is not charged to its restart policy.",
+           {{"all-tasks", "", "Also run the tasks that have finished, such as prestart, again."},
+            task,
+            verbose_flag()},
+           restart},
+          {"alloc stop",
+           "ALLOC",
+           "Stop an allocation, and replace it",
+           "This also replaces one that has failed.",
+           {detach_flag(),
+            {"now", "", "Kill at once, in order, and skip poststop."},
+            {"no-shutdown-delay", "", "Skip shutdown_delay, and keep the grace."},
+            verbose_flag()},
+           stop}};
+}
+
+}  // namespace drover::cli

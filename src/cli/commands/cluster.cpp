@@ -1,0 +1,84 @@
+// Commands about the whole: status, server members, system gc and version.
+
+#include "cli/output.h"
+#include "cli/session.h"
+
+namespace drover::cli {
+namespace {
+
+ExitCode status(const Invocation& invocation) {
+  if (invocation.arguments().empty()) return job_status(invocation);
+  const std::string prefix = invocation.argument(0);
+  const Json found =
+      TRY(TRY(Session::open(invocation)).put("search", {{"Prefix", prefix}, {"Context", "all"}}));
+  const std::map<std::string, ExitCode (*)(const Invocation&), std::less<>> shows{
+      {"jobs", job_status},
+      {"allocs", alloc_status},
+      {"evals", eval_status},
+      {"nodes", node_status}};
+  Strings kinds;
+  std::string candidates;
+  for (const auto& [kind, show] : shows) {
+    for (const Json& id : items_at(at(found, "Matches"), kind)) {
+      if (to_display_text(id) == prefix) return show(invocation);
+      kinds.push_back(kind);
+      candidates += fmt::format("\n  {:<7} {}", kind + ":", to_display_text(id));
+    }
+  }
+  if (kinds.empty())
+    return not_found("No job, allocation, evaluation or node has the prefix {}", quote(prefix));
+  if (kinds.size() > 1)
+    return invalid("Multiple matches were found for {}:{}", quote(prefix), candidates);
+  return shows.at(kinds[0])(invocation);
+}
+
+ExitCode members(const Invocation& invocation) {
+  Session session = TRY(Session::open(invocation));
+  const Json reply = TRY(session.get("agent/members"));
+  if (invocation.on("json")) return print_json(at(reply, "Members"));
+  const std::string leader = to_display_text(TRY(session.get("status/leader")));
+  Rows rows{{"Name", "Address", "Port", "Status", "Leader", "Build", "Datacenter", "Region"}};
+  for (const Json& member : items_at(reply, "Members")) {
+    const Json& tags = at(member, "Tags");
+    const bool leads =
+        contains(leader, cell(member, "Addr")) && leader.ends_with(":" + cell(tags, "port"));
+    rows.push_back(cells(member, {"Name", "Addr", "Port", "Status"}));
+    rows.back().insert(rows.back().end(), {leads ? "true" : "false", cell(tags, "drover"),
+                                           cell(tags, "dc"), cell(tags, "region")});
+  }
+  print_table("", rows);
+  return 0;
+}
+
+ExitCode collect(const Invocation& invocation) {
+  TRY(TRY(Session::open(invocation)).put("system/gc", JsonObject{}));
+  return 0;
+}
+
+ExitCode version(const Invocation& invocation) {
+  if (invocation.on("json"))
+    return print_json({{"Version", DROVER_VERSION}, {"NomadInterface", DROVER_NOMAD_VERSION}});
+  print("Drover v{} (interface of Nomad {})\n", DROVER_VERSION, DROVER_NOMAD_VERSION);
+  return 0;
+}
+
+}  // namespace
+
+Commands cluster_commands() {
+  return {{"status",
+           "[ID]",
+           "Show whatever has this id or prefix, or list jobs",
+           "",
+           {json_flag(), verbose_flag()},
+           status},
+          {"server members", "", "List the servers", "", {json_flag(), verbose_flag()}, members},
+          {"system gc",
+           "",
+           "Delete dead jobs and ended allocations, with their files and logs",
+           "Work that has finished does not run again because of this.",
+           {},
+           collect},
+          {"version", "", "Print the version", "", {json_flag()}, version, false}};
+}
+
+}  // namespace drover::cli

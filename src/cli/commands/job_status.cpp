@@ -1,0 +1,161 @@
+// job status, inspect and history.
+
+#include <algorithm>
+
+#include "cli/output.h"
+#include "cli/reports.h"
+
+namespace drover::cli {
+namespace {
+
+std::string status_cell(const Json& job) {
+  if (!flag_at(job, "Stop")) return cell(job, "Status");
+  return cell(job, "Status") + (cell(job, "Status") == "dead" ? " (stopped)" : " (stopping)");
+}
+
+ExitCode list_jobs(Session& session, const Invocation& invocation) {
+  const Json jobs = TRY(session.get_page("jobs", invocation));
+  if (invocation.on("json")) return print_json(jobs);
+  Rows rows{{"ID", "Type", "Priority", "Status", "Submit Date"}};
+  for (const Json& job : items_of(jobs)) {
+    rows.push_back({cell(job, "ID"), cell(job, "Type"), cell(job, "Priority"), status_cell(job),
+                    time_cell(job, "SubmitTime")});
+  }
+  print_table("", rows.size() > 1 ? rows : Rows{{"No running jobs"}});
+  return 0;
+}
+
+void print_summary(const Json& summary) {
+  Rows rows{
+      {"Task Group", "Queued", "Starting", "Running", "Failed", "Complete", "Lost", "Unknown"}};
+  for (const auto& group : fields_at(summary, "Summary")) {
+    rows.push_back(cells(
+        group.value(), {"Queued", "Starting", "Running", "Failed", "Complete", "Lost", "Unknown"}));
+    rows.back().emplace(rows.back().begin(), group.key());
+  }
+  print_table("Summary", rows);
+}
+
+ExitCode inspect(const Invocation& invocation) {
+  Session session = TRY(Session::open(invocation));
+  const std::string id = TRY(session.find_job(invocation.argument(0)));
+  Json job = TRY(session.get(job_path(id)));
+  if (invocation.given("version")) {
+    const Json history = TRY(session.get(job_path(id, "/versions")));
+    const std::span<const Json> versions = items_at(history, "Versions");
+    const auto found = std::ranges::find(versions, invocation.value("version"),
+                                         [](const Json& each) { return cell(each, "Version"); });
+    if (found == versions.end())
+      return not_found("job {} has no version {}", quote(id), invocation.value("version"));
+    job = *found;
+  }
+  if (!invocation.on("hcl"))
+    return print_json(invocation.on("json") ? job : JsonObject{{"Job", job}});
+  const Json submission =
+      TRY(session.get(job_path(id, "/submission"), {{"version", cell(job, "Version")}}));
+  write_raw(stdout, text_at(submission, "Source"));
+  if (!invocation.on("with-vars")) return 0;
+  complain("{}", text_at(submission, "Variables"));
+  for (const auto& flag : fields_at(submission, "VariableFlags"))
+    complain("{}={}\n", std::string_view(flag.key()), to_text(flag.value()));
+  return 0;
+}
+
+ExitCode history(const Invocation& invocation) {
+  Session session = TRY(Session::open(invocation));
+  const std::string id = TRY(session.find_job(invocation.argument(0)));
+  const Json reply = TRY(session.get(
+      job_path(id, "/versions"),
+      {{"diffs", invocation.value("p")}, {"diff_version", invocation.value("diff-version")}}));
+  const std::span<const Json> versions = items_at(reply, "Versions");
+  const std::span<const Json> diffs = items_at(reply, "Diffs");
+  if (invocation.on("json") && !invocation.given("version"))
+    return print_json(at(reply, "Versions"));
+  bool shown = false;
+  for (std::size_t i = 0; i < versions.size(); ++i) {
+    const Json& version = versions[i];
+    if (invocation.value("version", cell(version, "Version")) != cell(version, "Version")) continue;
+    if (invocation.on("json")) return print_json(version);
+    if (std::exchange(shown, true) && i > diffs.size()) print("\n");
+    print_fields("", {{"Version", cell(version, "Version")},
+                      {"Stable", cell(version, "Stable")},
+                      {"Submit Date", time_cell(version, "SubmitTime")}});
+    if (invocation.on("full")) print_json(version);
+    if (i >= diffs.size()) continue;
+    print("Diff        =\n");
+    print_job_diff(diffs[i], false);
+  }
+  if (!shown) return not_found("job {} has no version {}", quote(id), invocation.value("version"));
+  return 0;
+}
+
+}  // namespace
+
+ExitCode job_status(const Invocation& invocation) {
+  Session session = TRY(Session::open(invocation));
+  if (invocation.arguments().empty()) return list_jobs(session, invocation);
+  const std::string id = TRY(session.find_job(invocation.argument(0)));
+  const Json job = TRY(session.get(job_path(id)));
+  const Json summary = TRY(session.get(job_path(id, "/summary")));
+  const Json allocs =
+      TRY(session.get(job_path(id, "/allocations"), {{"all", invocation.value("all-allocs")}}));
+  const Json evals = TRY(session.get(job_path(id, "/evaluations")));
+  if (invocation.on("json")) {
+    return print_json(JsonArray(1, {{"Summary", summary},
+                                    {"Allocations", allocs},
+                                    {"Evaluations", evals},
+                                    {"LatestDeployment", nullptr}}));
+  }
+  print_fields("", {{"ID", id},
+                    {"Name", cell(job, "Name")},
+                    {"Submit Date", time_cell(job, "SubmitTime")},
+                    {"Type", cell(job, "Type")},
+                    {"Priority", cell(job, "Priority")},
+                    {"Datacenters", cell(job, "Datacenters")},
+                    {"Namespace", cell(job, "Namespace")},
+                    {"Node Pool", cell(job, "NodePool")},
+                    {"Version", cell(job, "Version")},
+                    {"Status", status_cell(job)}});
+  if (invocation.on("short")) return 0;
+  print_summary(summary);
+  if (invocation.on("evals") || session.verbose())
+    print_evals("Evaluations", evals, session.verbose());
+  for (const Json& eval : items_of(evals)) {
+    if (text_at(eval, "Status") != "blocked") continue;
+    print("\nPlacement Failure\n");
+    print_placement_failures(eval);
+  }
+  print_allocs(allocs, session.verbose());
+  return 0;
+}
+
+Commands job_status_commands() {
+  return {{"job status", "[JOB]", "Show one job, or list all", "",
+           with_paging({{"short", "", "Leave out the summary and the allocations."},
+                        {"evals", "", "Also list the job's evaluations."},
+                        {"all-allocs", "", "Include allocations of purged jobs of this name."},
+                        json_flag(),
+                        verbose_flag()}),
+           job_status},
+          {"job inspect",
+           "JOB",
+           "Print a job as it is stored",
+           "The output can be submitted again with job run.",
+           {{"version", "N", "An earlier version."},
+            {"hcl", "", "Print the file that was submitted."},
+            {"with-vars", "", "With -hcl, print its variables on standard error."},
+            {"json", "", "Print the job without its {\"Job\": ...} wrapper."}},
+           inspect},
+          {"job history",
+           "JOB",
+           "List a job's versions",
+           "",
+           {{"p", "", "Show each version's difference from the one before."},
+            {"diff-version", "N", "With -p, compare each with this version instead."},
+            {"version", "N", "Show only this version."},
+            {"full", "", "Print each version whole."},
+            json_flag()},
+           history}};
+}
+
+}  // namespace drover::cli

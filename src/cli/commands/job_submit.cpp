@@ -1,0 +1,178 @@
+// job init, validate, plan, run and revert.
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "cli/job_source.h"
+#include "cli/output.h"
+#include "cli/reports.h"
+#include "example_job.h"
+#include "os/files.h"
+
+namespace drover::cli {
+namespace {
+
+ExitCode init(const Invocation& invocation) {
+  const std::string path =
+      invocation.arguments().empty() ? "example.nomad.hcl" : invocation.argument(0);
+  std::string text;
+  for (const std::string& line : split(trim(kExampleJob), "\n")) {
+    if (!invocation.on("short") || !trim(line).starts_with('#'))
+      text += replace_all(line, "FILE", quote(path)) + "\n";
+  }
+  TRY(os::write_all(TRY(os::open_file(path, O_WRONLY | O_CREAT | O_EXCL, 0644)).get(), text));
+  print("Example job file written to {}\n", path);
+  return 0;
+}
+
+ExitCode validate(const Invocation& invocation) {
+  const LoadedJob job = TRY(load_job(invocation));
+  TRY(check_job(job));
+  const Result<Json> reply =
+      TRY(Session::open(invocation)).put("validate/job", JsonObject{{"Job", job.file.job}});
+  if (reply) {
+    if (const std::string error = text_at(*reply, "Error"); !error.empty())
+      return invalid("{}", error);
+    print_warnings(*reply);
+  } else if (reply.error().code == Error::Code::kUnavailable) {
+    complain("Warning: the job was not checked against the nodes' limits: {}\n",
+             reply.error().message);
+  } else {
+    return Failure(reply.error());
+  }
+  print("Job validation successful\n");
+  return 0;
+}
+
+bool changes_allocations(const Json& plan) {
+  return std::ranges::any_of(
+      fields_at(at(plan, "Annotations"), "DesiredTGUpdates"), [](const auto& group) {
+        return integer_at(group.value(), "Place") + integer_at(group.value(), "Stop") +
+                   integer_at(group.value(), "DestructiveUpdate") >
+               0;
+      });
+}
+
+ExitCode plan(const Invocation& invocation) {
+  const LoadedJob job = TRY(load_job(invocation));
+  TRY(check_job(job));
+  const bool diff = invocation.value("diff", "true") == "true";
+  const std::string id = text_at(job.file.job, text_at(job.file.job, "ID").empty() ? "Name" : "ID");
+  const Json reply = TRY(TRY(Session::open(invocation))
+                             .put(job_path(id, "/plan"), {{"Job", job.file.job}, {"Diff", diff}}));
+  if (diff) print_job_diff(at(reply, "Diff"), invocation.on("verbose"));
+  const bool fits = is_empty(at(reply, "FailedTGAllocs"));
+  print("Scheduler dry-run:\n- {}\n",
+        fits ? "All tasks successfully allocated." : "WARNING: Failed to place all allocations.");
+  print_placement_failures(reply, "  ");
+  print("\n");
+  print_warnings(reply);
+  print(
+      "Job Modify Index: {0}\nTo submit the job only if no one has changed it since this plan, "
+      "run:\n\n"
+      "drover job run -check-index {0} {1}\n",
+      cell(reply, "JobModifyIndex"), invocation.argument(0));
+  return changes_allocations(reply) ? 1 : 0;
+}
+
+// Succeeds only if every slot of the job has.
+ExitCode await_end(Session& session, const std::string& id) {
+  print("==> Waiting for job {} to end\n", quote(id));
+  const Json job = TRY(session.await(
+      job_path(id), [](const Json& now) { return text_at(now, "Status") == "dead"; }));
+  const Json allocs = TRY(session.get(job_path(id, "/allocations")));
+  std::map<std::string, const Json*> latest;
+  for (const Json& alloc : items_of(allocs)) latest[text_at(alloc, "Name")] = &alloc;
+  bool succeeded = !flag_at(job, "Stop");
+  for (const Json& group : items_at(job, "TaskGroups")) {
+    for (std::int64_t index = 0; index < integer_at(group, "Count"); ++index) {
+      const Json* const* alloc =
+          lookup(latest, fmt::format("{}.{}[{}]", id, text_at(group, "Name"), index));
+      if (alloc == nullptr || text_at(**alloc, "Outcome") == "succeeded") continue;
+      succeeded = false;
+      print("    Allocation {} {}\n", quote(id_cell(**alloc, "ID", session.verbose())),
+            text_at(**alloc, "Outcome"));
+    }
+  }
+  print("==> Job {} {}\n", quote(id), succeeded ? "succeeded" : "did not succeed");
+  return succeeded ? 0 : 1;
+}
+
+ExitCode run_job(const Invocation& invocation) {
+  const LoadedJob job = TRY(load_job(invocation));
+  if (invocation.on("output")) return print_json(JsonObject{{"Job", job.file.job}});
+  TRY(check_job(job));
+  if (invocation.on("wait") &&
+      (invocation.on("detach") || text_at(job.file.job, "Type") != "batch")) {
+    return invalid("-wait is for batch jobs, and cannot go with -detach");
+  }
+  Session session = TRY(Session::open(invocation));
+  const Json reply =
+      TRY(session.put("jobs", {{"Job", job.file.job},
+                               {"Submission", job.submission},
+                               {"EnforceIndex", invocation.given("check-index")},
+                               {"JobModifyIndex", TRY(invocation.number("check-index", 0))},
+                               {"PreserveCounts", invocation.on("preserve-counts")},
+                               {"PreserveResources", invocation.on("preserve-resources")}}));
+  print_warnings(reply);
+  if (invocation.on("detach")) print("Job registration successful\n");
+  const int code = TRY(monitor(session, reply, invocation));
+  if (!invocation.on("wait")) return code;
+  return await_end(session,
+                   text_at(TRY(session.get("evaluation/" + text_at(reply, "EvalID"))), "JobID"));
+}
+
+ExitCode revert(const Invocation& invocation) {
+  const auto version = parse_integer<std::uint64_t>(invocation.argument(1));
+  if (!version)
+    return invalid("the version must be a number, not {}", quote(invocation.argument(1)));
+  Session session = TRY(Session::open(invocation));
+  const std::string id = TRY(session.find_job(invocation.argument(0)));
+  const Json reply =
+      TRY(session.put(job_path(id, "/revert"), {{"JobID", id}, {"JobVersion", *version}}));
+  print_warnings(reply);
+  return monitor(session, reply, invocation);
+}
+
+}  // namespace
+
+Commands job_submit_commands() {
+  return {
+      {"job init",
+       "[FILE]",
+       "Write an example job file",
+       "The default name is example.nomad.hcl. No file is overwritten.",
+       {{"short", "", "Leave out the comments."}},
+       init,
+       false},
+      {"job validate", "FILE", "Check a job file",
+       "FILE may be - for standard input. It works with no agent in reach.", job_file_flags({}),
+       validate},
+      {"job plan", "FILE", "Show what running a job file would change",
+       "Exits 0 if no allocation would be created or destroyed, 1 if some would, and 255 on an "
+       "error.",
+       job_file_flags({{"diff", "", "Show the difference from the stored job. Default: true."},
+                       verbose_flag()}),
+       plan, true, 255},
+      {"job run", "FILE", "Run a new job, or update one",
+       "FILE may be - for standard input. Exits 0 once all is placed, 2 if something must "
+       "wait\nfor room, and 1 on an error.",
+       job_file_flags(
+           {detach_flag(),
+            {"wait", "", "Wait for a batch job's end, and exit 0 only if it succeeded."},
+            {"check-index", "N", "Run only if the job's modify index is still N; 0 for a new job."},
+            {"output", "", "Print the job as JSON, and submit nothing."},
+            {"preserve-counts", "", "Keep the counts that the groups have now."},
+            {"preserve-resources", "", "Keep the resources that the tasks have now."},
+            verbose_flag()}),
+       run_job},
+      {"job revert",
+       "JOB VERSION",
+       "Go back to an earlier version of a job",
+       "This makes a new version.",
+       {detach_flag(), verbose_flag()},
+       revert}};
+}
+
+}  // namespace drover::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "cli/command.h"
+#include "formats/job_file.h"
+
+namespace drover::cli {
+
+struct LoadedJob {
+  formats::JobFile file;
+  Json submission;  // The source and its variables, for `job inspect -hcl`.
+};
+
+// Reads the file that the first argument names, or standard input for "-".
+Result<LoadedJob> load_job(const Invocation& invocation);
+// Finds what the server would refuse, but here each problem can be shown at its line.
+Status check_job(const LoadedJob& job);
+Flags job_file_flags(Flags more);
+
+// file() and its kin, with relative paths counted from `base`.
+hcl::Functions file_functions(const std::string& base);
+
+}  // namespace drover::cli

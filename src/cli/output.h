@@ -1,0 +1,47 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <vector>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "base/time.h"
+
+namespace drover::cli {
+
+// Exactly these bytes, at once.
+void write_raw(std::FILE* stream, std::string_view bytes);
+// Names, meta and events are users' text: control characters in them must not reach a terminal.
+void write_text(std::FILE* stream, std::string_view text);
+
+template <class... Args>
+void print(fmt::format_string<Args...> format, Args&&... args) {
+  write_text(stdout, fmt::format(format, std::forward<Args>(args)...));
+}
+template <class... Args>
+void complain(fmt::format_string<Args...> format, Args&&... args) {
+  write_text(stderr, fmt::format(format, std::forward<Args>(args)...));
+}
+
+// Returns 0, so that a command can end with it.
+int print_json(const Json& json);
+
+using Rows = std::vector<Strings>;
+// The first row is the heading. An empty cell reads "<none>".
+void print_table(std::string_view title, const Rows& rows);
+// Each row is a name and its value.
+void print_fields(std::string_view title, const Rows& rows);
+
+// Ways to show one member of an API object.
+std::string cell(const Json& object, std::string_view key);
+Strings cells(const Json& object, std::initializer_list<std::string_view> keys);
+std::string id_cell(const Json& object, std::string_view key, bool verbose);
+std::string time_cell(const Json& object, std::string_view key);  // From nanoseconds or RFC 3339.
+std::string age_cell(const Json& object, std::string_view key, bool verbose);
+
+std::string format_time(Instant instant);
+std::string format_bytes(double bytes);
+
+}  // namespace drover::cli

@@ -1,0 +1,133 @@
+#include "cli/session.h"
+
+#include <cstdlib>
+
+#include "cli/output.h"
+
+namespace drover::cli {
+namespace {
+
+std::string setting(const Invocation& invocation, std::string_view flag,
+                    const std::string& variable) {
+  if (invocation.given(flag)) return invocation.value(flag);
+  for (const char* prefix : {"DROVER_", "NOMAD_"}) {
+    const char* value = std::getenv((prefix + variable).c_str());
+    if (value != nullptr && *value != '\0') return value;
+  }
+  return "";
+}
+
+}  // namespace
+
+Result<Session> Session::open(const Invocation& invocation) {
+  std::string address = setting(invocation, "address", "ADDR");
+  if (address.empty()) address = "http://127.0.0.1:4646";
+  if (!address.starts_with("http://")) {
+    return invalid("the address {} must begin with http://; no other scheme is supported yet",
+                   quote(address));
+  }
+  Session session;
+  session.server_ = TRY(net::parse_url(address));
+  session.verbose_ = invocation.on("verbose");
+  if (const std::string token = setting(invocation, "token", "TOKEN"); !token.empty())
+    session.headers_["X-Nomad-Token"] = token;
+  session.scope_ = {{"namespace", setting(invocation, "namespace", "NAMESPACE")},
+                    {"region", setting(invocation, "region", "REGION")}};
+  return session;
+}
+
+Result<net::Response> Session::request(std::string_view method, const std::string& path,
+                                       StringMap query, std::string_view body,
+                                       const net::BodySink& sink) const {
+  query.insert(scope_.begin(), scope_.end());
+  Strings parameters;
+  for (const auto& [name, value] : query) {
+    if (!value.empty()) parameters.push_back(name + "=" + net::percent_encode(value));
+  }
+  const std::string target =
+      "/v1/" + path + (parameters.empty() ? "" : "?" + join(parameters, "&"));
+  net::Response response = TRY(net::fetch(server_, method, target, headers_, body, sink));
+  if (response.status == 200) return response;
+  const Error::Code code = response.status == 404  ? Error::Code::kNotFound
+                           : response.status < 500 ? Error::Code::kInvalid
+                                                   : Error::Code::kUnavailable;
+  return fail(
+      code, "{}",
+      response.body.empty() ? fmt::format("HTTP status {}", response.status) : response.body);
+}
+
+Result<Json> Session::exchange(std::string_view method, const std::string& path,
+                               const StringMap& query, std::string_view body) {
+  net::Response response = TRY(request(method, path, query, body));
+  last_headers_ = std::move(response.headers);
+  return parse_json(response.body.empty() ? "null" : response.body);
+}
+
+Result<Json> Session::get(const std::string& path, const StringMap& query) {
+  return exchange("GET", path, query, "");
+}
+
+Result<Json> Session::put(const std::string& path, const Json& body, const StringMap& query) {
+  return exchange("PUT", path, query, to_text(body));
+}
+
+Result<Json> Session::remove(const std::string& path, const StringMap& query) {
+  return exchange("DELETE", path, query, "");
+}
+
+Status Session::stream(const std::string& path, const StringMap& query,
+                       const net::BodySink& sink) const {
+  TRY(request("GET", path, query, "", sink));
+  return {};
+}
+
+Result<Json> Session::get_page(const std::string& path, const Invocation& invocation,
+                               StringMap query) {
+  query.insert({{"filter", invocation.value("filter")},
+                {"per_page", invocation.value("per-page")},
+                {"next_token", invocation.value("page-token")}});
+  Json page = TRY(get(path, query));
+  if (const std::string* token = lookup(last_headers_, "x-nomad-nexttoken")) {
+    complain("There is more. For the next page, add: -page-token {}\n", quote(*token));
+  }
+  return page;
+}
+
+Result<Json> Session::await(const std::string& path, const std::function<bool(const Json&)>& done) {
+  Json value = TRY(get(path));
+  while (!done(value))
+    value = TRY(get(path, {{"index", last_headers_["x-nomad-index"]}, {"wait", "1s"}}));
+  return value;
+}
+
+Result<std::string> Session::find(const std::string& list, std::string_view kind,
+                                  const std::string& prefix, std::string_view label) {
+  if (prefix.empty()) return invalid("the {} id must not be empty", kind);
+  const Json matches = TRY(get(list, {{"prefix", prefix}, {"per_page", "20"}}));
+  const std::span<const Json> items = items_of(matches);
+  if (items.empty()) return not_found("No {}(s) with prefix or ID {} found", kind, quote(prefix));
+  if (items.size() == 1 || text_at(items[0], "ID") == prefix) return text_at(items[0], "ID");
+  std::string candidates;
+  for (const Json& item : items)
+    candidates += fmt::format("\n  {}  {}", text_at(item, "ID"), text_at(item, label));
+  return invalid("Prefix {} matched multiple {}s:{}", quote(prefix), kind, candidates);
+}
+
+Result<std::string> Session::find_job(const std::string& prefix) {
+  return find("jobs", "job", prefix, "Status");
+}
+Result<std::string> Session::find_alloc(const std::string& prefix) {
+  return find("allocations", "allocation", prefix, "Name");
+}
+Result<std::string> Session::find_eval(const std::string& prefix) {
+  return find("evaluations", "evaluation", prefix, "JobID");
+}
+Result<std::string> Session::find_node(const std::string& prefix) {
+  return find("nodes", "node", prefix, "Name");
+}
+
+std::string job_path(std::string_view id, std::string_view rest) {
+  return "job/" + net::percent_encode(id).append(rest);
+}
+
+}  // namespace drover::cli

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "base/json.h"
+#include "cli/command.h"
+#include "net/http_client.h"
+
+namespace drover::cli {
+
+// A command's way to the HTTP API. Paths are below /v1/.
+class Session {
+ public:
+  static Result<Session> open(const Invocation& invocation);
+
+  [[nodiscard]] bool verbose() const { return verbose_; }
+
+  Result<Json> get(const std::string& path, const StringMap& query = {});
+  Result<Json> put(const std::string& path, const Json& body, const StringMap& query = {});
+  Result<Json> remove(const std::string& path, const StringMap& query);
+  Status stream(const std::string& path, const StringMap& query, const net::BodySink& sink) const;
+  // A list, under the command's paging flags. Says how to get the next page, if there is one.
+  Result<Json> get_page(const std::string& path, const Invocation& invocation,
+                        StringMap query = {});
+  // Reads `path` again at each change, and at least once a second, until `done` accepts it.
+  Result<Json> await(const std::string& path, const std::function<bool(const Json&)>& done);
+
+  // Each takes a prefix, and fails with the candidates if several match.
+  Result<std::string> find_job(const std::string& prefix);
+  Result<std::string> find_alloc(const std::string& prefix);
+  Result<std::string> find_eval(const std::string& prefix);
+  Result<std::string> find_node(const std::string& prefix);
+
+ private:
+  [[nodiscard]] Result<net::Response> request(std::string_view method, const std::string& path,
+                                              StringMap query, std::string_view body,
+                                              const net::BodySink& sink = {}) const;
+  Result<Json> exchange(std::string_view method, const std::string& path, const StringMap& query,
+                        std::string_view body);
+  Result<std::string> find(const std::string& list, std::string_view kind,
+                           const std::string& prefix, std::string_view label);
+
+  net::Url server_;
+  StringMap headers_;
+  StringMap scope_;  // The namespace and the region.
+  StringMap last_headers_;
+  bool verbose_ = false;
+};
+
+// "job/ID" and what follows, with the id escaped.
+std::string job_path(std::string_view id, std::string_view rest = "");
+
+}  // namespace drover::cli

@@ -1,0 +1,129 @@
+#include "client/environment.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "base/json.h"
+
+namespace drover::client {
+namespace {
+
+// As Nomad does, so that a shell can name the variable.
+std::string tidy_name(std::string name) {
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return std::isalnum(c) == 0 && c != '.'; }, '_');
+  return name;
+}
+
+// Turns `attr["a.b"]` into `attr.a.b`, and `env["X"]` into `X`.
+std::string plain_reference(std::string_view reference) {
+  std::string name = replace_all(replace_all(trim(reference), "[\"", "."), "\"]", "");
+  return name.starts_with("env.") ? name.substr(4) : name;
+}
+
+std::string unquoted(const std::string& value) {
+  if (value.size() < 2 || value.front() != value.back()) return value;
+  const std::string inner = value.substr(1, value.size() - 2);
+  if (value.front() == '"') return to_display_text(parse_json(value).value_or(inner.c_str()));
+  return value.front() == '\'' ? inner : value;
+}
+
+}  // namespace
+
+Environment::Environment(const node::StartRun& run, const model::Node& node,
+                         const os::Path& alloc_dir, StringMap inherited)
+    : node_(node), variables_(std::move(inherited)) {
+  const model::Assignment& alloc = run.assignment;
+  const model::Job& job = *run.job;
+  const model::Group& group = *job.find_group(alloc.group);
+  const model::Task& task = *group.find_task(run.task);
+  set("NOMAD_ALLOC_ID", alloc.id.text());
+  set("NOMAD_SHORT_ALLOC_ID", alloc.id.short_text());
+  set("NOMAD_ALLOC_NAME", model::alloc_name(job.id, group.name, alloc.index));
+  set("NOMAD_ALLOC_INDEX", std::to_string(alloc.index));
+  set("NOMAD_TASK_NAME", task.name);
+  set("NOMAD_GROUP_NAME", group.name);
+  set("NOMAD_JOB_ID", job.id);
+  set("NOMAD_JOB_NAME", job.name);
+  set("NOMAD_NAMESPACE", job.namespace_);
+  set("NOMAD_REGION", node.region);
+  set("NOMAD_DC", node.datacenter);
+  set("NOMAD_ALLOC_DIR", alloc_dir / "alloc");
+  set("NOMAD_TASK_DIR", alloc_dir / task.name / "local");
+  set("NOMAD_SECRETS_DIR", alloc_dir / task.name / "secrets");
+  set("NOMAD_CPU_LIMIT", std::to_string(task.resources.cpu));
+  set("NOMAD_MEMORY_LIMIT", std::to_string(task.resources.memory_mb));
+  set_ports(alloc.ports);
+  for (const auto& [key, written] : model::merged_meta(job, group, task)) {
+    const std::string name = tidy_name(interpolate(key));
+    const std::string value = interpolate(written);
+    set("NOMAD_META_" + ascii_upper(name), value);
+    set("NOMAD_META_" + name, value);
+  }
+  // All are interpolated before any is set, so their order does not matter.
+  StringMap own;
+  for (const auto& [name, value] : task.env) own[interpolate(name)] = interpolate(value);
+  for (const auto& [name, value] : own) set(name, value);
+}
+
+void Environment::set_ports(const std::vector<model::Port>& ports) {
+  const std::string& ip = node_.address;
+  for (const model::Port& port : ports) {
+    const std::string label = tidy_name(port.label);
+    const std::string address =
+        fmt::format("{}:{}", contains(ip, ":") ? "[" + ip + "]" : ip, port.value);
+    const std::string inner = std::to_string(port.to > 0 ? port.to : port.value);
+    set("NOMAD_PORT_" + label, inner);
+    set("NOMAD_ALLOC_PORT_" + label, inner);
+    set("NOMAD_HOST_PORT_" + label, std::to_string(port.value));
+    set("NOMAD_IP_" + label, ip);
+    set("NOMAD_HOST_IP_" + label, ip);
+    set("NOMAD_ADDR_" + label, address);
+    set("NOMAD_HOST_ADDR_" + label, address);
+  }
+}
+
+Status Environment::add_file(std::string_view text) {
+  static const RE2 kLine(
+      R"((?:export\s+)?([A-Za-z_][\w./]*)\s*=\s*("(?:[^"\\]|\\.)*"|'[^']*'|[^"'#][^#]*?|)\s*(?:#.*)?)");
+  std::size_t number = 0;
+  for (const std::string& line : split(text, "\n")) {
+    ++number;
+    const std::string content(trim(line));
+    if (content.empty() || content.starts_with('#')) continue;
+    std::string name;
+    std::string value;
+    if (!RE2::FullMatch(content, kLine, &name, &value))
+      return invalid("line {} is not KEY=VALUE", number);
+    set(name, unquoted(value));
+  }
+  return {};
+}
+
+std::optional<std::string> Environment::find(std::string_view name) const {
+  if (const std::string* value = lookup(variables_, name)) return *value;
+  if (name.starts_with("NOMAD_")) {
+    if (const std::string* value = lookup(variables_, tidy_name(std::string(name)))) return *value;
+  }
+  return node_.property(name);
+}
+
+std::string Environment::interpolate(std::string_view text) const {
+  constexpr std::size_t kLongest = 1U << 20U;  // Past what the kernel lets a process be given.
+  std::string result;
+  for (std::size_t close = 0;
+       (close = text.find('}')) != std::string::npos && result.size() < kLongest;) {
+    const std::string_view head = text.substr(0, close);
+    const std::size_t open = head.rfind("${");
+    const auto value =
+        open == std::string::npos ? std::nullopt : find(plain_reference(head.substr(open + 2)));
+    result +=
+        value ? std::string(head.substr(0, open)) + *value : std::string(text.substr(0, close + 1));
+    text.remove_prefix(close + 1);
+  }
+  return result.append(text);
+}
+
+}  // namespace drover::client

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "model/node.h"
+#include "node/effects.h"
+#include "os/files.h"
+
+namespace drover::client {
+
+// A task's variables, and the run-time interpolation of `${...}` that draws on them.
+class Environment {
+ public:
+  // Holds Nomad's NOMAD_* variables and the task's `env` block, over `inherited`.
+  Environment(const node::StartRun& run, const model::Node& node, const os::Path& alloc_dir,
+              StringMap inherited);
+
+  [[nodiscard]] const StringMap& variables() const { return variables_; }
+  void set(const std::string& name, std::string value) { variables_[name] = std::move(value); }
+  // Adds the KEY=VALUE lines that a template with `env = true` rendered.
+  Status add_file(std::string_view text);
+
+  // A variable or a property of the node.
+  [[nodiscard]] std::optional<std::string> find(std::string_view name) const;
+  // A reference to something unknown is left as it is, for a shell to expand.
+  [[nodiscard]] std::string interpolate(std::string_view text) const;
+
+ private:
+  void set_ports(const std::vector<model::Port>& ports);
+
+  const model::Node& node_;
+  StringMap variables_;
+};
+
+}  // namespace drover::client

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+
+#include "client/run_files.h"
+#include "net/loop.h"
+
+namespace drover::client {
+
+// The agent's side of its shims: starts and adopts them, passes on commands, and says what became
+// of each run. Instants are on the node's steady clock.
+class Shims {
+ public:
+  using Listener = std::function<void(node::RunId, const node::RunEvent&)>;
+  using Prepare = std::function<tl::expected<Prepared, node::StartFailed>()>;
+
+  // `boot` is the steady clock's reading when the machine started.
+  Shims(net::Loop& loop, RunFiles files, Instant boot, Listener listener);
+
+  [[nodiscard]] const RunFiles& files() const { return files_; }
+
+  // `prepare` runs on another thread.
+  void start(node::RunId id, Prepare prepare);
+  // Reports a run that has ended, or that lives, before it returns, unless it must clear up first.
+  void adopt(node::RunId id);
+  void stop(const node::StopRun& order);
+  void signal(const node::SignalRun& order);
+  void release(node::RunId id);
+
+ private:
+  struct Run {
+    explicit Run(net::Loop& loop) : retry(loop) {}
+    std::string program;  // For the message if it cannot be started.
+    std::unique_ptr<net::Watch> ready;
+    std::unique_ptr<net::Watch> control;
+    net::Timer retry;
+  };
+
+  Run& entry(node::RunId id);
+  void watch(node::RunId id, os::Fd control);
+  void send(node::RunId id, const shim::Command& command);
+  void conclude(node::RunId id);
+  void try_again(node::RunId id, const Error& error);
+
+  net::Loop& loop_;
+  RunFiles files_;
+  Instant boot_;
+  Listener listener_;
+  std::map<node::RunId, std::unique_ptr<Run>> runs_;
+  net::Worker launcher_;
+  net::Worker sweeper_;
+};
+
+}  // namespace drover::client

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <map>
+
+#include "base/time.h"
+#include "os/files.h"
+
+namespace drover::client {
+
+struct Usage {
+  double cores = 0;  // How many were kept busy.
+  std::int64_t memory_bytes = 0;
+};
+
+struct HostUsage {
+  Usage used;
+  std::int64_t memory_total = 0;
+  std::filesystem::space_info disk{};
+  Duration uptime{};
+};
+
+// Nothing is sampled in the background: each of these blocks for a tenth of a second.
+HostUsage measure_host(const os::Path& alloc_root);
+// Of all the processes below each task's shim.
+std::map<std::string, Usage> measure_tasks(const std::map<std::string, pid_t>& shims);
+
+}  // namespace drover::client

@@ -1,0 +1,19 @@
+#pragma once
+
+// A job's status and summary are derived from its allocations and slots, and never stored.
+
+#include "cluster/state/state.h"
+
+namespace drover::cluster {
+
+enum class JobStatus : std::uint8_t { kPending, kRunning, kDead };
+
+JobStatus status_of(const State& state, const JobRecord& job);
+std::string_view name_of(JobStatus status);
+std::string_view name_of(EvalStatus status);
+
+Tally tally_of(const State& state, const JobRecord& job, std::string_view group);
+// How many of the group's slots have neither a holder nor an outcome.
+int queued(const model::Job& spec, const model::Group& group, const Tally& tally);
+
+}  // namespace drover::cluster

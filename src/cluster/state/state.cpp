@@ -1,0 +1,283 @@
+#include "cluster/state/state.h"
+
+#include <algorithm>
+#include <boost/multi_index/composite_key.hpp>
+#include <boost/multi_index/global_fun.hpp>
+#include <boost/multi_index/ordered_index.hpp>
+#include <boost/multi_index_container.hpp>
+#include <utility>
+
+#include "base/check.h"
+
+namespace drover::cluster {
+namespace {
+
+// Boost's own `key` cannot read through a pointer to const.
+template <auto Member>
+struct By;
+template <class T, class Value, Value T::* Member>
+struct By<Member> {
+  using Owner = T;
+  using result_type = Value;
+  const Value& operator()(const T& record) const { return record.*Member; }
+  const Value& operator()(const Ref<T>& record) const { return (*record).*Member; }
+};
+
+template <auto First, auto... Rest>
+using ByAll = boost::multi_index::composite_key<typename By<First>::Owner, By<First>, By<Rest>...>;
+
+// A table's first key identifies a record. The others end in the serial, to make them unique.
+template <class T, class... Keys>
+using Indexed = boost::multi_index_container<
+    Ref<T>, boost::multi_index::indexed_by<boost::multi_index::ordered_unique<Keys>...>>;
+
+Uuid id_of(const NodeRecord& record) { return record.node.id; }
+
+template <class Rows, class Key>
+typename Rows::value_type find(const Rows& rows, const Key& wanted) {
+  const auto found = rows.find(wanted);
+  return found == rows.end() ? nullptr : *found;
+}
+
+template <class Rows, class... Prefix>
+std::vector<typename Rows::value_type> with_prefix(const Rows& rows, const Prefix&... prefix) {
+  const auto [first, last] = rows.equal_range(std::tie(prefix...));
+  return {first, last};
+}
+
+template <class Rows, class Key, class Visitor>
+void scan(const Rows& rows, const Key& from, const Visitor& visit) {
+  for (auto row = rows.lower_bound(from); row != rows.end() && visit(*row);) ++row;
+}
+
+int& counter_for(Tally& tally, model::ClientStatus status) {
+  switch (status) {
+    case model::ClientStatus::kPending: return tally.starting;
+    case model::ClientStatus::kRunning: return tally.running;
+    case model::ClientStatus::kComplete: return tally.complete;
+    case model::ClientStatus::kFailed: return tally.failed;
+    case model::ClientStatus::kLost: return tally.lost;
+  }
+  UNREACHABLE();
+}
+
+}  // namespace
+
+void Load::add(const model::Capacity& demand, const std::vector<model::Port>& taken) {
+  capacity = capacity + demand;
+  for (const model::Port& port : taken) ports.insert(port.value);
+}
+
+void Load::remove(const model::Capacity& demand, const std::vector<model::Port>& taken) {
+  capacity = capacity - demand;
+  for (const model::Port& port : taken) CHECK(!ports.extract(port.value).empty());
+}
+
+struct State::Tables {
+  struct PerJob {
+    Tallies tallies;
+    Index last_change = 0;
+  };
+
+  Indexed<JobRecord, By<&JobRecord::serial>, ByAll<&JobRecord::key, &JobRecord::serial>> jobs;
+  Indexed<JobVersion, By<&JobVersion::serial>, ByAll<&JobVersion::job, &JobVersion::serial>>
+      versions;
+  Indexed<Slot, ByAll<&Slot::job, &Slot::group, &Slot::index>> slots;
+  Indexed<Eval, By<&Eval::id>, ByAll<&Eval::job, &Eval::serial>,
+          ByAll<&Eval::status, &Eval::job, &Eval::serial>>
+      evals;
+  Indexed<Alloc, By<&Alloc::id>, ByAll<&Alloc::job, &Alloc::serial>,
+          ByAll<&Alloc::node, &Alloc::serial>>
+      allocs;
+  Indexed<NodeRecord, boost::multi_index::global_fun<const NodeRecord&, Uuid, &id_of>> nodes;
+  std::map<Serial, PerJob> per_job;
+  std::map<Uuid, NodeLoad> loads;
+  std::map<Table, Index> last_changes;
+
+  auto& rows_for(const JobRecord&) { return jobs; }
+  auto& rows_for(const JobVersion&) { return versions; }
+  auto& rows_for(const Slot&) { return slots; }
+  auto& rows_for(const Eval&) { return evals; }
+  auto& rows_for(const Alloc&) { return allocs; }
+  auto& rows_for(const NodeRecord&) { return nodes; }
+
+  // Adds a record to the derived indexes (`sign` 1), or takes it out of them (-1).
+  void account(const JobRecord& job, int, Index index) { touch(Table::kJobs, job.serial, index); }
+  void account(const JobVersion& version, int, Index index) {
+    touch(Table::kJobs, version.job, index);
+  }
+  void account(const Eval& eval, int, Index index) { touch(Table::kEvals, eval.job, index); }
+  void account(const NodeRecord&, int, Index index) { last_changes[Table::kNodes] = index; }
+
+  void account(const Slot& slot, int sign, Index index) {
+    touch(Table::kJobs, slot.job, index);
+    Tally& tally = per_job[slot.job].tallies[slot.group];
+    (slot.succeeded ? tally.slots_succeeded : tally.slots_failed) += sign;
+  }
+
+  void account(const Alloc& alloc, int sign, Index index) {
+    touch(Table::kAllocs, alloc.job, index);
+    last_changes[Table::kJobs] = index;  // The list of jobs shows their tallies.
+    Tally& tally = per_job[alloc.job].tallies[alloc.group];
+    counter_for(tally, alloc.client_status()) += sign;
+    if (alloc.ended()) return;
+    const auto change = sign > 0 ? &Load::add : &Load::remove;
+    (loads[alloc.node].held.*change)(alloc.demand, alloc.ports);
+    if (!alloc.wanted()) return;
+    (loads[alloc.node].wanted.*change)(alloc.demand, alloc.ports);
+    tally.wanted += sign;
+  }
+
+  void touch(Table table, Serial job, Index index) {
+    last_changes[table] = per_job[job].last_change = index;
+  }
+
+  // Takes out the record that has this one's identity, and puts this one in if `keep`.
+  template <class T>
+  void swap_in(const Ref<T>& record, bool keep, Index index) {
+    auto& rows = rows_for(*record);
+    if (const auto old = rows.find(rows.key_extractor()(record)); old != rows.end()) {
+      account(**old, -1, index);
+      rows.erase(old);
+    }
+    if (keep) {
+      CHECK(rows.insert(record).second);
+      account(*record, 1, index);
+    } else if constexpr (std::is_same_v<T, JobRecord>) {
+      per_job.erase(record->serial);
+    }
+  }
+};
+
+State::State(const Counters& counters, const std::vector<Record>& records)
+    : tables_(std::make_unique<Tables>()), counters_(counters) {
+  for (const Table table : {Table::kJobs, Table::kEvals, Table::kAllocs, Table::kNodes}) {
+    tables_->last_changes[table] = counters.index;
+  }
+  for (const Record& record : records) {
+    std::visit([&](const auto& held) { tables_->swap_in(held, true, counters.index); }, record);
+  }
+}
+
+State::State(State&&) noexcept = default;
+State& State::operator=(State&&) noexcept = default;
+State::~State() = default;
+
+void State::begin_step(Instant now) {
+  now_ = now;
+  step_has_index_ = false;
+}
+
+void State::advance_index() {
+  if (!std::exchange(step_has_index_, true)) ++counters_.index;
+}
+
+void State::stamp(Serial& serial, Stamps& stamps) {
+  advance_index();
+  if (serial == 0) serial = reserve_serial();
+  if (stamps.create_index == 0) stamps = {.create_index = counters_.index, .create_time = now_};
+  stamps.modify_index = counters_.index;
+  stamps.modify_time = now_;
+}
+
+void State::replace(const Record& record) {
+  std::visit(
+      [&](const auto& held) {
+        tables_->swap_in(held, true, counters_.index);
+        changes_[held->serial] = record;
+      },
+      record);
+}
+
+void State::erase(const Record& record) {
+  advance_index();
+  std::visit(
+      [&](const auto& held) {
+        tables_->swap_in(held, false, counters_.index);
+        changes_[held->serial] = std::nullopt;
+      },
+      record);
+}
+
+Changes State::take_changes() { return std::exchange(changes_, {}); }
+
+Index State::last_change(Table table) const { return tables_->last_changes.at(table); }
+
+Index State::last_change(const model::JobKey& key) const {
+  const Refs<JobRecord> all = incarnations(key);
+  Index last = all.empty() ? last_change(Table::kJobs) : 0;
+  for (const auto& each : all) last = std::max(last, tables_->per_job.at(each->serial).last_change);
+  return last;
+}
+
+Ref<JobRecord> State::job(Serial serial) const { return find(tables_->jobs, serial); }
+
+Ref<JobRecord> State::job(const model::JobKey& key) const {
+  const Refs<JobRecord> all = incarnations(key);
+  return all.empty() || all.back()->purged ? nullptr : all.back();
+}
+
+Refs<JobRecord> State::incarnations(const model::JobKey& key) const {
+  return with_prefix(tables_->jobs.get<1>(), key);
+}
+
+void State::scan_jobs(const model::JobKey& from, const Visitor<JobRecord>& visit) const {
+  scan(tables_->jobs.get<1>(), std::tie(from), visit);
+}
+
+Ref<JobVersion> State::version(Serial serial) const { return find(tables_->versions, serial); }
+
+Refs<JobVersion> State::versions_of(Serial job) const {
+  Refs<JobVersion> versions = with_prefix(tables_->versions.get<1>(), job);
+  std::ranges::reverse(versions);
+  return versions;
+}
+
+Ref<Slot> State::slot(Serial job, const std::string& group, int index) const {
+  return find(tables_->slots, std::tie(job, group, index));
+}
+
+Refs<Slot> State::slots_of(Serial job) const { return with_prefix(tables_->slots, job); }
+
+const Tallies& State::tallies(Serial job) const { return tables_->per_job.at(job).tallies; }
+
+Ref<Eval> State::eval(Uuid id) const { return find(tables_->evals, id); }
+
+Refs<Eval> State::evals_of(Serial job) const { return with_prefix(tables_->evals.get<1>(), job); }
+
+Refs<Eval> State::evals_with(EvalStatus status, std::optional<Serial> job) const {
+  const auto& by_status = tables_->evals.get<2>();
+  return job ? with_prefix(by_status, status, *job) : with_prefix(by_status, status);
+}
+
+void State::scan_evals(Uuid from, const Visitor<Eval>& visit) const {
+  scan(tables_->evals, from, visit);
+}
+
+Ref<Alloc> State::alloc(Uuid id) const { return find(tables_->allocs, id); }
+
+Refs<Alloc> State::allocs_of(Serial job) const {
+  return with_prefix(tables_->allocs.get<1>(), job);
+}
+
+Refs<Alloc> State::allocs_on(Uuid node) const {
+  return with_prefix(tables_->allocs.get<2>(), node);
+}
+
+void State::scan_allocs(Uuid from, const Visitor<Alloc>& visit) const {
+  scan(tables_->allocs, from, visit);
+}
+
+Ref<NodeRecord> State::node(Uuid id) const { return find(tables_->nodes, id); }
+
+void State::scan_nodes(Uuid from, const Visitor<NodeRecord>& visit) const {
+  scan(tables_->nodes, from, visit);
+}
+
+const NodeLoad& State::load_on(Uuid node) const {
+  static const NodeLoad kIdle;
+  const NodeLoad* load = lookup(tables_->loads, node);
+  return load == nullptr ? kIdle : *load;
+}
+
+}  // namespace drover::cluster

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <functional>
+#include <set>
+
+#include "cluster/state/records.h"
+
+namespace drover::cluster {
+
+// How a group's allocations and slots stand.
+struct Tally {
+  int starting = 0;
+  int running = 0;
+  int complete = 0;
+  int failed = 0;
+  int lost = 0;
+  int wanted = 0;
+  int slots_succeeded = 0;
+  int slots_failed = 0;
+};
+using Tallies = std::map<std::string, Tally, std::less<>>;
+
+// What allocations take of a node.
+struct Load {
+  model::Capacity capacity;
+  std::multiset<int> ports;
+
+  void add(const model::Capacity& demand, const std::vector<model::Port>& taken);
+  void remove(const model::Capacity& demand, const std::vector<model::Port>& taken);
+};
+struct NodeLoad {
+  Load held;    // By all that have not ended.
+  Load wanted;  // By those that will stay.
+};
+
+enum class Table : std::uint8_t { kJobs, kEvals, kAllocs, kNodes };
+
+// The server's records, and the indexes that follow from them. Every change goes through put()
+// and erase(), which is what keeps the two in step. Lookups give null for what is absent.
+class State {
+ public:
+  // Return false to end the scan.
+  template <class T>
+  using Visitor = std::function<bool(const Ref<T>&)>;
+
+  State(const Counters& counters, const std::vector<Record>& records);
+  State(State&&) noexcept;
+  State& operator=(State&&) noexcept;
+  ~State();
+
+  // Begins a step. If it changes anything, all its changes share one new index and this time.
+  void begin_step(Instant now);
+  [[nodiscard]] Instant now() const { return now_; }
+
+  // Stamps the record, and gives it a serial if it has none.
+  template <class T>
+  Ref<T> put(T record) {
+    stamp(record.serial, record.stamps);
+    Ref<T> shared = std::make_shared<const T>(std::move(record));
+    replace(shared);
+    return shared;
+  }
+  void erase(const Record& record);
+  // For records that must refer to each other from the start.
+  Serial reserve_serial() { return ++counters_.last_serial; }
+  [[nodiscard]] Changes take_changes();
+
+  [[nodiscard]] const Counters& counters() const { return counters_; }
+  // The index of the last change to a table, or to anything of the job with this name.
+  [[nodiscard]] Index last_change(Table table) const;
+  [[nodiscard]] Index last_change(const model::JobKey& key) const;
+
+  [[nodiscard]] Ref<JobRecord> job(Serial serial) const;
+  [[nodiscard]] Ref<JobRecord> job(const model::JobKey& key) const;  // Never a purged one.
+  [[nodiscard]] Refs<JobRecord> incarnations(const model::JobKey& key) const;
+  void scan_jobs(const model::JobKey& from, const Visitor<JobRecord>& visit) const;  // Purged too.
+
+  [[nodiscard]] Ref<JobVersion> version(Serial serial) const;
+  [[nodiscard]] Refs<JobVersion> versions_of(Serial job) const;  // Newest first.
+
+  [[nodiscard]] Ref<Slot> slot(Serial job, const std::string& group, int index) const;
+  [[nodiscard]] Refs<Slot> slots_of(Serial job) const;
+  [[nodiscard]] const Tallies& tallies(Serial job) const;
+
+  [[nodiscard]] Ref<Eval> eval(Uuid id) const;
+  [[nodiscard]] Refs<Eval> evals_of(Serial job) const;  // Oldest first.
+  [[nodiscard]] Refs<Eval> evals_with(EvalStatus status, std::optional<Serial> job = {}) const;
+  void scan_evals(Uuid from, const Visitor<Eval>& visit) const;
+
+  [[nodiscard]] Ref<Alloc> alloc(Uuid id) const;
+  [[nodiscard]] Refs<Alloc> allocs_of(Serial job) const;  // Oldest first.
+  [[nodiscard]] Refs<Alloc> allocs_on(Uuid node) const;   // Oldest first.
+  void scan_allocs(Uuid from, const Visitor<Alloc>& visit) const;
+
+  [[nodiscard]] Ref<NodeRecord> node(Uuid id) const;
+  void scan_nodes(Uuid from, const Visitor<NodeRecord>& visit) const;
+  [[nodiscard]] const NodeLoad& load_on(Uuid node) const;
+
+ private:
+  struct Tables;
+
+  void stamp(Serial& serial, Stamps& stamps);
+  void advance_index();
+  void replace(const Record& record);
+
+  std::unique_ptr<Tables> tables_;
+  Counters counters_;
+  Changes changes_;
+  Instant now_{};
+  bool step_has_index_ = false;
+};
+
+}  // namespace drover::cluster

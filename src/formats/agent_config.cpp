@@ -1,0 +1,204 @@
+#include "formats/agent_config.h"
+
+#include <algorithm>
+
+#include "base/reflect.h"
+#include "formats/decode.h"
+#include "hcl/parse.h"
+#include "model/node.h"
+#include "model/problem.h"
+#include "model/validate.h"
+
+namespace drover::formats {
+namespace {
+
+constexpr const char* kMeaningless = "meaningless";  // In place of a refusal: warn, and go on.
+
+Schema with_json_keys_as_written(Schema schema) {
+  for (Field& field : schema) {
+    field.key = field.name;
+    field.fields = with_json_keys_as_written(std::move(field.fields));
+  }
+  return schema;
+}
+
+// Adds Nomad's other keys for this block, as lists of names. Their values are not checked.
+Schema plus(Schema schema, std::string_view meaningless, std::string_view not_yet = "") {
+  for (const std::string& name : split(meaningless, " "))
+    schema.push_back(anything(name).refused(kMeaningless));
+  if (not_yet.empty()) return schema;
+  for (const std::string& name : split(not_yet, " ")) schema.push_back(anything(name).not_yet());
+  return schema;
+}
+
+Field server_block() {
+  return block(
+      "server",
+      plus({flag("enabled"), whole("bootstrap_expect"), duration("min_heartbeat_ttl"),
+            duration("heartbeat_grace")},
+           "num_schedulers enabled_schedulers raft_protocol raft_multiplier raft_boltdb "
+           "raft_logstore "
+           "raft_snapshot_threshold raft_snapshot_interval raft_trailing_logs rejoin_after_leave "
+           "encrypt non_voting_server redundancy_zone upgrade_version license_path "
+           "max_heartbeats_per_second failover_heartbeat_ttl plan_rejection_tracker start_timeout "
+           "deploy_query_rate_limit search authoritative_region",
+           "data_dir server_join retry_join start_join retry_interval retry_max etcd eviction "
+           "default_scheduler_config node_gc_threshold job_gc_interval job_gc_threshold "
+           "eval_gc_threshold batch_eval_gc_threshold deployment_gc_threshold "
+           "acl_token_gc_threshold "
+           "csi_volume_claim_gc_interval csi_volume_claim_gc_threshold csi_plugin_gc_threshold "
+           "root_key_gc_interval root_key_gc_threshold root_key_rotation_threshold "
+           "enable_event_broker event_buffer_size job_max_priority job_default_priority "
+           "job_max_count "
+           "job_max_source_size job_tracked_versions oidc_issuer client_introduction"));
+}
+
+Field client_block() {
+  return block(
+      "client",
+      plus({flag("enabled"), text("node_class"), text("node_pool"), text("network_interface"),
+            text_map("meta"), text_map("options"), whole("cpu_total_compute"),
+            whole("memory_total_mb"), whole("disk_total_mb"), whole("min_dynamic_port"),
+            whole("max_dynamic_port"), duration("max_kill_timeout"),
+            block("reserved", {whole("cpu"), whole("memory"), whole("disk"), text("reserved_ports"),
+                               anything("cores").not_yet()})},
+           "no_host_uuid network_speed disk_free_mb cpu_disable_dmidecode client_min_port "
+           "client_max_port "
+           "cni_path cni_config_dir bridge_network_name bridge_network_subnet "
+           "bridge_network_subnet_ipv6 "
+           "bridge_network_hairpin_mode bind_wildcard_default_host_network fingerprint template "
+           "disable_remote_exec alloc_mounts_dir nomad_service_discovery",
+           "servers server_join state_dir alloc_dir chroot_env host_volume host_volumes_dir "
+           "host_volume_plugin_dir common_plugin_dir host_network preferred_address_family "
+           "artifact users taint "
+           "drain_on_shutdown cgroup_parent reservable_cores node_max_allocs gc_interval "
+           "gc_max_allocs "
+           "gc_disk_usage_threshold gc_inode_usage_threshold gc_parallel_destroys "
+           "gc_volumes_on_node_gc log_file"));
+}
+
+const Schema& agent_schema() {
+  static const Schema kSchema = with_json_keys_as_written(plus(
+      {text("name"), text("region"), text("datacenter"), text("data_dir"), text("bind_addr"),
+       text("log_level"), block("ports", plus({whole("http")}, "rpc serf")),
+       block("addresses", plus({text("http")}, "rpc serf")),
+       block("advertise", plus({text("http")}, "rpc serf")), server_block(), client_block(),
+       block_map("plugin", {texts("args").not_yet(), free_form("config")}).labelled()},
+      "disable_update_check disable_anonymous_signature consul autopilot limits rpc plugin_dir "
+      "enable_debug leave_on_interrupt leave_on_terminate log_include_location reporting ui "
+      "eventlog",
+      "tls acl vault telemetry audit sentinel keyring log_file log_json log_rotate_bytes "
+      "log_rotate_duration "
+      "log_rotate_max_files enable_syslog syslog_facility http_api_response_headers"));
+  return kSchema;
+}
+
+// `acl { enabled = false }` and its like ask for nothing.
+bool is_switched_off(std::string_view name, const Json& value) {
+  if (name == "tls") return !flag_at(value, "http") && !flag_at(value, "rpc");
+  if (name == "acl" || name == "vault" || name == "audit") return !flag_at(value, "enabled");
+  return value == false;
+}
+
+void sort_out(const Json& block, const Schema& schema, const std::string& prefix,
+              const model::Place& place, Strings& meaningless) {
+  for (const Field& field : schema) {
+    const Json& value = at(block, field.key);
+    if (value.is_null()) continue;
+    if (field.refusal.empty()) {
+      if (field.shape == Shape::kBlock)
+        sort_out(value, field.fields, prefix + field.name + ".", place.at(field.name), meaningless);
+    } else if (field.refusal == kMeaningless || is_switched_off(field.name, value)) {
+      meaningless.push_back(prefix + field.name);
+    } else {
+      place.at(field.name).report(field.refusal);
+    }
+  }
+}
+
+void read_plugins(Json& json, const model::Place& place, Strings& meaningless) {
+  Json raw_exec;
+  for (const auto& plugin : fields_at(json, "plugin")) {
+    if (plugin.key() != "raw_exec") {
+      meaningless.push_back(model::labelled_step("plugin", plugin.key()));
+      continue;
+    }
+    const model::Place here = place.at(model::labelled_step("plugin", plugin.key())).at("config");
+    raw_exec = at(plugin.value(), "config");
+    for (const auto& setting : fields_at(plugin.value(), "config")) {
+      const std::string_view key = setting.key();
+      if (key == "enabled") {
+        raw_exec.at(key) = to_display_text(setting.value()) == "true";
+        here.require(
+            setting.value().is_bool() || setting.value() == "true" || setting.value() == "false",
+            key, "a bool is required");
+      } else if (key == "no_cgroups" || key == "denied_host_uids" || key == "denied_host_gids") {
+        here.require(setting.value() == false, key, "{} is not supported yet", key);
+      } else {
+        here.require(key == "denied_envvars", key, "Unsupported argument {}.{}", quote(key),
+                     did_you_mean(key, {"enabled", "denied_envvars"}));
+      }
+    }
+  }
+  json.get_object()["raw_exec"] = std::move(raw_exec);
+}
+
+void check_options(const Json& client, const model::Place& place, Strings& meaningless) {
+  static const Strings kUsed{"driver.allowlist", "driver.denylist", "driver.raw_exec.enable",
+                             "env.denylist"};
+  for (const auto& option : fields_at(client, "options")) {
+    const std::string_view key = option.key();
+    place.require(!key.starts_with("user."), key, "{} is not supported yet", key);
+    if (std::ranges::count(kUsed, key) == 0)
+      meaningless.push_back(fmt::format("client.options[{}]", quote(key)));
+  }
+}
+
+void check_values(const AgentConfig& config, const model::Place& place) {
+  const auto is_port = [](int port) { return port >= 1 && port <= model::kHighestPort; };
+  place.at("ports").require(is_port(config.ports.http), "http", "a port must be from 1 to 65535");
+  place.at("server").require(config.server.bootstrap_expect <= 1, "bootstrap_expect",
+                             "several servers are not supported yet: set this to 1");
+  const AgentConfig::Client& client = config.client;
+  const model::Place here = place.at("client");
+  model::validate_wait(client.max_kill_timeout, "max_kill_timeout", "max_kill_timeout", here);
+  here.require(!model::lacks_unit(client.max_kill_timeout), "max_kill_timeout",
+               "a bare number is not a duration: write a unit, as in \"30s\"");
+  here.require(is_port(client.min_dynamic_port), "min_dynamic_port",
+               "a port must be from 1 to 65535");
+  here.require(is_port(client.max_dynamic_port), "max_dynamic_port",
+               "a port must be from 1 to 65535");
+  here.require(std::min({client.cpu_total_compute, client.memory_total_mb, client.disk_total_mb,
+                         client.reserved.cpu, client.reserved.memory, client.reserved.disk}) >= 0,
+               "", "a total or a reservation cannot be negative");
+  here.at("reserved")
+      .require(model::parse_port_ranges(client.reserved.reserved_ports).has_value(),
+               "reserved_ports", "write ports and ranges as in \"22,8000-8100\"");
+}
+
+}  // namespace
+
+Result<Strings> merge_agent_config(std::string name, std::string_view text, AgentConfig& config) {
+  const hcl::Source source(std::move(name), text);
+  hcl::Budget budget;
+  Decoder decoder(true);
+  Json json;
+  try {
+    json = decoder.body(hcl::parse_file(source, hcl::Dialect::kLegacy), agent_schema(), {&budget});
+  } catch (const hcl::Diagnostic& diagnostic) {
+    return invalid("{}", diagnostic.render());
+  }
+  Strings meaningless;
+  model::Problems problems;
+  const model::Place place(problems);
+  sort_out(json, agent_schema(), "", place, meaningless);
+  read_plugins(json, place, meaningless);
+  check_options(at(json, "client"), place.at("client").at("options"), meaningless);
+  if (const Status read = reflect::read<reflect::Keys::kMember>(json, config); !read)
+    place.report(read.error().message);
+  check_values(config, place);
+  if (problems.empty()) return meaningless;
+  return invalid("{}", describe(problems, decoder.take_places(), source));
+}
+
+}  // namespace drover::formats

@@ -1,0 +1,106 @@
+#include "formats/job_json.h"
+
+#include "base/check.h"
+#include "base/reflect.h"
+#include "formats/driver_config.h"
+#include "formats/job_defaults.h"
+#include "formats/job_schema.h"
+#include "model/validate.h"
+
+namespace drover::formats {
+namespace {
+
+bool is_used(const Json& value, const Field& field) {
+  if (field.shape == Shape::kBlock) return value.is_object();
+  return !is_empty(value) && value != 0 && value != false;
+}
+
+void refuse_unsupported(const Json& block, const Schema& schema, const model::Place& place) {
+  for (const Field& field : schema) {
+    const Json* value = block.get_object().if_contains(field.key);
+    if (value == nullptr || !is_used(*value, field)) continue;
+    if (field.shape == Shape::kBlock) {
+      if (!field.refusal.empty()) place.at(field.name).report(field.refusal);
+      if (field.refusal.empty()) refuse_unsupported(*value, field.fields, place.at(field.name));
+    } else if (field.shape == Shape::kBlockList) {
+      std::size_t index = 0;
+      for (const Json& item : items_of(*value)) {
+        const model::Place here = place.at(step_for(field, item, index++));
+        if (!field.refusal.empty()) here.report(field.refusal);
+        refuse_unsupported(item, field.fields, here);
+      }
+    } else if (!field.refusal.empty()) {
+      place.at(field.name).report(field.refusal);
+    }
+  }
+}
+
+// What Nomad's servers fill in after parsing.
+void apply_server_defaults(model::Job& job) {
+  if (job.datacenters.empty()) job.datacenters = {"*"};
+  if (job.node_pool.empty()) job.node_pool = "default";
+  for (model::Group& group : job.task_groups) {
+    for (model::Network& network : group.networks) {
+      for (auto* ports : {&network.reserved_ports, &network.dynamic_ports}) {
+        for (model::Port& port : *ports) {
+          if (port.host_network.empty()) port.host_network = "default";
+        }
+      }
+    }
+  }
+}
+
+// Keys that the schema has and the model lacks, which would be dropped without a word.
+void refuse_misplaced(const Json& job, const model::Place& place) {
+  place.require(is_empty(at(job, "Tasks")), "", "Tasks belong in TaskGroups");
+  for (const Json& group : items_at(job, "TaskGroups")) {
+    const model::Place here = place.at(model::labelled_step("group", text_at(group, "Name")));
+    for (const Json& network : items_at(group, "Networks")) {
+      here.require(is_empty(at(network, "Ports")), "",
+                   "Ports belong in ReservedPorts or DynamicPorts");
+    }
+    for (const Json& task : items_at(group, "Tasks")) {
+      here.at(model::labelled_step("task", text_at(task, "Name")))
+          .at("logs")
+          .require(at(at(task, "LogConfig"), "Enabled") != false, "enabled",
+                   "write disabled = true instead");
+    }
+  }
+}
+
+}  // namespace
+
+tl::expected<model::Job, model::Problems> accept_job(const Json& json) {
+  model::Problems problems;
+  const model::Place place(problems);
+  const Json canonical = canonical_job(json, place);
+  refuse_unsupported(canonical, job_block().fields, place);
+  refuse_misplaced(canonical, place);
+  model::Job job;
+  if (const Status read = reflect::read<reflect::Keys::kNomad>(canonical, job); !read) {
+    place.report(read.error().message);
+    return tl::unexpected(std::move(problems));
+  }
+  apply_server_defaults(job);
+  model::validate(job, place);
+  for (const model::Group& group : job.task_groups) {
+    const model::Place here = place.at(model::labelled_step("group", group.name));
+    for (const model::Task& task : group.tasks) {
+      check_driver_config(task, here.at(model::labelled_step("task", task.name)).at("config"));
+    }
+  }
+  if (!problems.empty()) return tl::unexpected(std::move(problems));
+  return job;
+}
+
+void write_job_fields(JsonWriter& out, const model::Job& job) {
+  reflect::write_members<reflect::Keys::kNomad>(out, job);
+}
+
+Json to_json(const model::Job& job) {
+  Result<Json> json = parse_json(json_object([&](JsonWriter& out) { write_job_fields(out, job); }));
+  CHECK(json.has_value());  // check_driver_config() bounds the only part of unknown depth.
+  return *std::move(json);
+}
+
+}  // namespace drover::formats

@@ -1,0 +1,248 @@
+#include "formats/job_schema.h"
+
+#include "base/text.h"
+
+namespace drover::formats {
+namespace {
+
+// `regexp = "x"` stands for `operator = "regexp"` and `value = "x"`. A later name here wins.
+void expand_operators(JsonObject& rule, std::initializer_list<const char*> operators) {
+  for (const char* name : operators) {
+    Json value = take(rule, name);
+    if (is_empty(value)) continue;
+    rule["Operand"] = name;
+    rule["RTarget"] = std::move(value);
+  }
+}
+
+void expand_affinity(JsonObject& rule) {
+  expand_operators(rule, {"version", "semver", "regexp", "set_contains_any", "set_contains_all",
+                          "set_contains"});
+}
+
+void expand_constraint(JsonObject& rule) {
+  expand_operators(rule, {"version", "semver", "regexp", "set_contains"});
+  if (const Json distinct = take(rule, "distinct_hosts"); !distinct.is_null()) {
+    rule["Operand"] = "distinct_hosts";
+    rule["RTarget"] = to_text(distinct);
+  }
+  if (Json property = take(rule, "distinct_property"); !is_empty(property)) {
+    rule["Operand"] = "distinct_property";
+    rule["LTarget"] = std::move(property);
+  }
+}
+
+Field shorthand(const char* name) { return text(name).as(name); }
+
+// Nomad reads these and then drops them, so the rule that it applies is not the one written.
+Field lost_shorthand(const char* name) {
+  return text(name).refused(fmt::format("write operator = \"{}\" instead", name));
+}
+
+void sort_ports(JsonObject& network) {
+  take(network, "UnusedPorts");
+  const Json ports = take(network, "Ports");
+  for (const Json& port : items_of(ports)) {
+    Json& list = network[integer_at(port, "Value") > 0 ? "ReservedPorts" : "DynamicPorts"];
+    (list.is_array() ? list.get_array() : list.emplace_array()).push_back(port);
+  }
+}
+
+Field port_blocks(const char* name) {
+  return blocks(name, {whole("static").as("Value"), whole("to"), text("host_network"),
+                       flag("ignore_collision")})
+      .labelled("Label");
+}
+
+Field spread_blocks() {
+  return blocks("spread",
+                {text("attribute"), whole("weight").or_else(50),
+                 blocks("target", {whole("percent")}).as("SpreadTarget").labelled("Value")})
+      .not_yet();
+}
+
+Field update_block() {
+  return block("update", {duration("stagger"), whole("max_parallel"), text("health_check"),
+                          duration("min_healthy_time"), duration("healthy_deadline"),
+                          duration("progress_deadline"), whole("canary"), flag("auto_revert"),
+                          flag("auto_promote")});
+}
+
+Field migrate_block() {
+  return block("migrate", {whole("max_parallel"), text("health_check"),
+                           duration("min_healthy_time"), duration("healthy_deadline")});
+}
+
+Field reschedule_block() {
+  return block("reschedule", {whole("attempts"), duration("interval"), duration("delay"),
+                              text("delay_function"), duration("max_delay"), flag("unlimited")});
+}
+
+Field volume_blocks() {
+  return block_map("volume",
+                   {text("type"), text("source"), flag("read_only"), flag("sticky"),
+                    flag("per_alloc"), text("access_mode"), text("attachment_mode"),
+                    block("mount_options", {text("fs_type").as("FSType"), texts("mount_flags")})})
+      .labelled()
+      .not_yet();
+}
+
+Field group_blocks() {
+  return blocks("group",
+                {whole("count"),
+                 task_blocks(),
+                 text_map("meta").or_argument(),
+                 constraint_blocks(),
+                 affinity_blocks(),
+                 spread_blocks(),
+                 network_blocks(),
+                 service_blocks(),
+                 volume_blocks(),
+                 restart_block(),
+                 reschedule_block().as("ReschedulePolicy"),
+                 update_block(),
+                 migrate_block(),
+                 duration("shutdown_delay"),
+                 consul_block(),
+                 vault_block(),
+                 secret_blocks(),
+                 block("scaling", scaling_fields()).not_yet(),
+                 block("ephemeral_disk", {whole("size").as("SizeMB").or_else(300),
+                                          flag("sticky").not_yet(), flag("migrate").not_yet()})
+                     .implied(),
+                 block("disconnect",
+                       {duration("lost_after"), duration("stop_on_client_after"),
+                        flag("replace").or_else(true), text("reconcile").or_else("best_score")}),
+                 duration("max_client_disconnect"),
+                 duration("stop_after_client_disconnect"),
+                 flag("prevent_reschedule_on_lost")})
+      .as("TaskGroups")
+      .labelled();
+}
+
+Field periodic_block() {
+  return block("periodic",
+               {text("cron").as("Spec"), texts("crons").as("Specs"),
+                text("spec_type").json_only().or_else("cron"), flag("enabled").or_else(true),
+                flag("prohibit_overlap"), text("time_zone").or_else("UTC")})
+      .not_yet();
+}
+
+Field multiregion_block() {
+  return block("multiregion", {block("strategy", {whole("max_parallel"), text("on_failure")}),
+                               blocks("region", {whole("count").or_else(1), texts("datacenters"),
+                                                 text("node_pool"), text_map("meta")})
+                                   .labelled()})
+      .not_yet();
+}
+
+// HCL lets a job hold tasks directly, and lets `vault` and `secret` stand above the tasks that
+// they are for. JSON has neither.
+void flatten_job(JsonObject& job) {
+  const Json label = take(job, "Label");
+  job.emplace("ID", label);
+  job.emplace("Name", label);
+  const Json vault = take(job, "Vault");
+  const Json secrets = take(job, "Secrets");
+  const Json lone_tasks = take(job, "Tasks");
+  const Json written_groups = take(job, "TaskGroups");
+  JsonArray groups;
+  for (const Json& task : items_of(lone_tasks)) {
+    groups.push_back(JsonObject{{"Name", at(task, "Name")}, {"Tasks", JsonArray(1, task)}});
+  }
+  for (const Json& group : items_of(written_groups)) groups.push_back(group);
+  for (Json& group : groups) {
+    const Json group_vault = take(group.get_object(), "Vault");
+    const Json group_secrets = take(group.get_object(), "Secrets");
+    if (items_at(group, "Tasks").empty()) continue;
+    for (Json& task : group.at("Tasks").get_array()) {
+      task.get_object().emplace("Vault", group_vault.is_null() ? vault : group_vault);
+      JsonArray all;
+      for (const Json* list : {&at(task, "Secrets"), &group_secrets, &secrets}) {
+        for (const Json& secret : items_of(*list)) all.push_back(secret);
+      }
+      if (!all.empty()) task.get_object()["Secrets"] = std::move(all);
+    }
+  }
+  job["TaskGroups"] = std::move(groups);
+}
+
+}  // namespace
+
+Field constraint_blocks() {
+  return blocks("constraint",
+                {text("attribute").as("LTarget"), text("operator").as("Operand").or_else("="),
+                 text("value").as("RTarget"), shorthand("regexp"), shorthand("version"),
+                 shorthand("semver"), shorthand("set_contains"), shorthand("distinct_property"),
+                 flag("distinct_hosts").as("distinct_hosts"), lost_shorthand("set_contains_any"),
+                 lost_shorthand("set_contains_all"), lost_shorthand("is_set"),
+                 lost_shorthand("is_not_set")})
+      .then(expand_constraint);
+}
+
+Field affinity_blocks() {
+  return blocks("affinity",
+                {text("attribute").as("LTarget"), text("operator").as("Operand").or_else("="),
+                 text("value").as("RTarget"), whole("weight").or_else(50), shorthand("regexp"),
+                 shorthand("version"), shorthand("semver"), shorthand("set_contains"),
+                 shorthand("set_contains_all"), shorthand("set_contains_any")})
+      .as("Affinities")
+      .then(expand_affinity)
+      .not_yet();
+}
+
+Field network_blocks() {
+  return blocks(
+             "network",
+             {text("mode"), whole("mbits").as("MBits"), text("device").not_yet(),
+              text("cidr").as("CIDR").not_yet(), text("ip").not_yet(), text("hostname").not_yet(),
+              block("dns", {texts("servers"), texts("searches"), texts("options")}).not_yet(),
+              block("cni", {text_map("args").or_argument()}).as("CNI").not_yet(),
+              port_blocks("port"), port_blocks("reserved_ports").as("UnusedPorts"),
+              port_blocks("port").as("ReservedPorts").json_only(),
+              port_blocks("port").as("DynamicPorts").json_only()})
+      .then(sort_ports);
+}
+
+Schema scaling_fields() {
+  return {whole("min"), whole("max"), flag("enabled"), text("type"), free_form("policy")};
+}
+
+const Field& job_block() {
+  static const Field kJob =
+      block(
+          "job",
+          {text("id"),
+           text("name"),
+           text("namespace").or_else("default"),
+           text("region").or_else("global"),
+           text("type").or_else("service"),
+           whole("priority").or_else(50),
+           texts("datacenters"),
+           text("node_pool"),
+           flag("all_at_once").not_yet(),
+           text_map("meta").or_argument(),
+           group_blocks(),
+           task_blocks(),
+           constraint_blocks(),
+           affinity_blocks(),
+           spread_blocks(),
+           update_block(),
+           migrate_block(),
+           reschedule_block(),
+           vault_block(),
+           secret_blocks(),
+           periodic_block(),
+           multiregion_block(),
+           block("parameterized", {text("payload"), texts("meta_required"), texts("meta_optional")})
+               .as("ParameterizedJob")
+               .not_yet(),
+           block("ui", {text("description"), blocks("link", {text("label"), text("url")})}),
+           flag("stop").json_only(),
+           text("payload").json_only().not_yet()})
+          .labelled("Label")
+          .then(flatten_job);
+  return kJob;
+}
+
+}  // namespace drover::formats

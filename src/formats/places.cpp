@@ -1,0 +1,34 @@
+#include "formats/places.h"
+
+namespace drover::formats {
+namespace {
+
+Strings written_part(Strings path, const Places& places) {
+  while (!path.empty() && !places.contains(path)) path.pop_back();
+  return path;
+}
+
+const hcl::Range* locate(const Strings& wanted, const Places& places) {
+  Strings path = written_part(wanted, places);
+  // What a group inherits, and a task written directly in the job, lie one level higher.
+  if (path.size() < wanted.size()) {
+    Strings higher = written_part({wanted.begin() + 1, wanted.end()}, places);
+    if (!higher.empty() && higher.size() >= path.size()) path = std::move(higher);
+  }
+  return lookup(places, path);
+}
+
+}  // namespace
+
+std::string describe(const model::Problems& problems, const Places& places,
+                     const hcl::Source& source) {
+  Strings texts;
+  for (const model::Problem& problem : problems) {
+    const hcl::Range* range = locate(problem.path, places);
+    texts.push_back(range != nullptr ? hcl::describe(*range, problem.message)
+                                     : fmt::format("{}: error: {}", source.name, problem.text()));
+  }
+  return join(texts, "\n");
+}
+
+}  // namespace drover::formats

@@ -1,0 +1,32 @@
+#include "model/capacity.h"
+
+#include <algorithm>
+
+namespace drover::model {
+
+std::string_view Capacity::excess_over(const Capacity& room) const {
+  if (cpu > room.cpu) return "cpu";
+  if (memory_mb > room.memory_mb) return "memory";
+  return disk_mb > room.disk_mb ? "disk" : "";
+}
+
+Capacity demand_of(const Group& group) {
+  Capacity before;
+  Capacity during;
+  Capacity after;
+  for (const Task& task : group.tasks) {
+    const Capacity own{task.resources.cpu, task.resources.memory_mb};
+    const Hook hook = task.hook();
+    if (hook == Hook::kPrestart) before = before + own;
+    if (hook == Hook::kPoststop) {
+      after = after + own;
+    } else if (hook != Hook::kPrestart || task.is_sidecar()) {
+      during = during + own;
+    }
+  }
+  return {std::max({before.cpu, during.cpu, after.cpu}),
+          std::max({before.memory_mb, during.memory_mb, after.memory_mb}),
+          group.ephemeral_disk.size_mb};
+}
+
+}  // namespace drover::model

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "model/job.h"
+
+namespace drover::model {
+
+struct Capacity {
+  std::int64_t cpu = 0;  // MHz.
+  std::int64_t memory_mb = 0;
+  std::int64_t disk_mb = 0;
+
+  Capacity operator+(const Capacity& other) const {
+    return {cpu + other.cpu, memory_mb + other.memory_mb, disk_mb + other.disk_mb};
+  }
+  Capacity operator-(const Capacity& other) const {
+    return {cpu - other.cpu, memory_mb - other.memory_mb, disk_mb - other.disk_mb};
+  }
+  // The first dimension in which this exceeds `room`; empty if it fits.
+  [[nodiscard]] std::string_view excess_over(const Capacity& room) const;
+  bool operator==(const Capacity&) const = default;
+};
+DESCRIBE(Capacity, cpu, memory_mb, disk_mb)
+
+// The most that one allocation of the group uses at any moment of its life.
+Capacity demand_of(const Group& group);
+
+// Whether two allocations cannot hold these ports at once.
+inline bool collide(const Port& newcomer, const Port& held) {
+  return newcomer.value == held.value && !newcomer.ignore_collision;
+}
+
+}  // namespace drover::model

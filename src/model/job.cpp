@@ -1,0 +1,69 @@
+#include "model/job.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace drover::model {
+
+Hook Task::hook() const {
+  if (!lifecycle) return Hook::kMain;
+  if (lifecycle->hook == "prestart") return Hook::kPrestart;
+  return lifecycle->hook == "poststart" ? Hook::kPoststart : Hook::kPoststop;
+}
+
+bool Task::is_sidecar() const {
+  return lifecycle && lifecycle->sidecar && hook() != Hook::kPoststop;
+}
+
+const Task* Group::find_task(std::string_view task) const {
+  const auto found = std::ranges::find(tasks, task, &Task::name);
+  return found == tasks.end() ? nullptr : &*found;
+}
+
+std::vector<Port> Group::ports() const {
+  std::vector<Port> all;
+  for (const auto kind : {&Network::reserved_ports, &Network::dynamic_ports}) {
+    for (const Network& network : networks)
+      std::ranges::copy(network.*kind, std::back_inserter(all));
+  }
+  return all;
+}
+
+const Group* Job::find_group(std::string_view group) const {
+  const auto found = std::ranges::find(task_groups, group, &Group::name);
+  return found == task_groups.end() ? nullptr : &*found;
+}
+
+StringMap merged_meta(const Job& job, const Group& group, const Task& task) {
+  StringMap meta = task.meta;
+  meta.insert(group.meta.begin(), group.meta.end());
+  meta.insert(job.meta.begin(), job.meta.end());
+  return meta;
+}
+
+bool same_process(const Task& a, const Task& b) {
+  // The shim takes its log limits at the start, so a change to them needs a new one.
+  const auto essence = [](const Task& task) {
+    return std::tie(task.driver, task.user, task.config, task.env, task.meta, task.templates,
+                    task.resources, task.log_config, task.lifecycle);
+  };
+  return essence(a) == essence(b);
+}
+
+bool same_work(const Job& a, const Job& b, std::string_view group) {
+  const Group* old_group = a.find_group(group);
+  const Group* new_group = b.find_group(group);
+  if (old_group == nullptr || new_group == nullptr) return false;
+  if (old_group->ports() != new_group->ports() ||
+      old_group->ephemeral_disk != new_group->ephemeral_disk ||
+      old_group->tasks.size() != new_group->tasks.size()) {
+    return false;
+  }
+  return std::ranges::all_of(old_group->tasks, [&](const Task& old_task) {
+    const Task* new_task = new_group->find_task(old_task.name);
+    return new_task != nullptr && same_process(old_task, *new_task) &&
+           merged_meta(a, *old_group, old_task) == merged_meta(b, *new_group, *new_task);
+  });
+}
+
+}  // namespace drover::model

@@ -1,0 +1,283 @@
+#pragma once
+
+// A job as its author wrote it, with every default filled in. Only what Drover can run is here;
+// formats/ reads the rest of the language and refuses it.
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/describe.h"
+#include "base/raw_json.h"
+#include "base/text.h"
+#include "base/time.h"
+
+namespace drover::model {
+
+struct Constraint {
+  std::string l_target;
+  std::string operand;
+  std::string r_target;
+  bool operator==(const Constraint&) const = default;
+};
+DESCRIBE(Constraint, l_target, operand, r_target)
+
+struct RestartPolicy {
+  int attempts = 0;
+  Duration interval{};
+  Duration delay{};
+  std::string mode;
+  bool render_templates = false;
+  bool operator==(const RestartPolicy&) const = default;
+};
+DESCRIBE(RestartPolicy, attempts, interval, delay, mode, render_templates)
+
+struct ReschedulePolicy {
+  int attempts = 0;
+  Duration interval{};
+  Duration delay{};
+  std::string delay_function;
+  Duration max_delay{};
+  bool unlimited = false;
+  bool operator==(const ReschedulePolicy&) const = default;
+};
+DESCRIBE(ReschedulePolicy, attempts, interval, delay, delay_function, max_delay, unlimited)
+
+struct UpdateStrategy {
+  Duration stagger{};
+  int max_parallel = 0;
+  std::string health_check;
+  Duration min_healthy_time{};
+  Duration healthy_deadline{};
+  Duration progress_deadline{};
+  int canary = 0;
+  bool auto_revert = false;
+  bool auto_promote = false;
+  bool operator==(const UpdateStrategy&) const = default;
+};
+DESCRIBE(UpdateStrategy, stagger, max_parallel, health_check, min_healthy_time, healthy_deadline,
+         progress_deadline, canary, auto_revert, auto_promote)
+
+struct MigrateStrategy {
+  int max_parallel = 0;
+  std::string health_check;
+  Duration min_healthy_time{};
+  Duration healthy_deadline{};
+  bool operator==(const MigrateStrategy&) const = default;
+};
+DESCRIBE(MigrateStrategy, max_parallel, health_check, min_healthy_time, healthy_deadline)
+
+struct DisconnectStrategy {
+  Duration lost_after{};
+  std::optional<Duration> stop_on_client_after;
+  bool replace = true;
+  std::string reconcile;
+  bool operator==(const DisconnectStrategy&) const = default;
+};
+DESCRIBE(DisconnectStrategy, lost_after, stop_on_client_after, replace, reconcile)
+
+struct Port {
+  std::string label;
+  int value = 0;  // 0 until a dynamic port is assigned.
+  int to = 0;
+  std::string host_network;
+  bool ignore_collision = false;
+  bool operator==(const Port&) const = default;
+};
+DESCRIBE(Port, label, value, to, host_network, ignore_collision)
+
+struct Network {
+  std::string mode;
+  int m_bits = 0;
+  std::vector<Port> reserved_ports;
+  std::vector<Port> dynamic_ports;
+  bool operator==(const Network&) const = default;
+};
+DESCRIBE(Network, mode, m_bits, reserved_ports, dynamic_ports)
+
+struct Device {
+  std::string name;
+  int count = 0;
+  std::vector<Constraint> constraints;
+  bool operator==(const Device&) const = default;
+};
+DESCRIBE(Device, name, count, constraints)
+
+struct Resources {
+  int cpu = 0;  // MHz.
+  int memory_mb = 0;
+  int disk_mb = 0;  // Has no effect: see `EphemeralDisk`.
+  std::vector<Device> devices;
+  bool operator==(const Resources&) const = default;
+};
+DESCRIBE(Resources, cpu, memory_mb, disk_mb, devices)
+
+struct EphemeralDisk {
+  int size_mb = 0;
+  bool operator==(const EphemeralDisk&) const = default;
+};
+DESCRIBE(EphemeralDisk, size_mb)
+
+struct LogConfig {
+  int max_files = 0;
+  int max_file_size_mb = 0;
+  bool disabled = false;
+  bool operator==(const LogConfig&) const = default;
+};
+DESCRIBE(LogConfig, max_files, max_file_size_mb, disabled)
+
+struct TemplateWait {
+  std::optional<Duration> min;
+  std::optional<Duration> max;
+  bool operator==(const TemplateWait&) const = default;
+};
+DESCRIBE(TemplateWait, min, max)
+
+struct ChangeScript {
+  std::string command;
+  Strings args;
+  Duration timeout{};
+  bool fail_on_error = false;
+  bool operator==(const ChangeScript&) const = default;
+};
+DESCRIBE(ChangeScript, command, args, timeout, fail_on_error)
+
+struct Template {
+  std::string embedded_tmpl;
+  std::string dest_path;
+  std::string perms;
+  std::optional<int> uid;
+  std::optional<int> gid;
+  std::string left_delim;
+  std::string right_delim;
+  bool envvars = false;  // The output is KEY=VALUE lines for the task's environment.
+  // What to do when a template's inputs change, which the environment never does.
+  std::string change_mode;
+  std::string change_signal;
+  std::optional<ChangeScript> change_script;
+  Duration splay{};
+  std::optional<TemplateWait> wait;
+  bool once = false;
+  bool err_missing_key = false;
+  bool operator==(const Template&) const = default;
+};
+DESCRIBE(Template, embedded_tmpl, dest_path, perms, uid, gid, left_delim, right_delim, envvars,
+         change_mode, change_signal, change_script, splay, wait, once, err_missing_key)
+
+struct Lifecycle {
+  std::string hook;
+  bool sidecar = false;
+  bool operator==(const Lifecycle&) const = default;
+};
+DESCRIBE(Lifecycle, hook, sidecar)
+
+enum class Hook : std::uint8_t { kPrestart, kMain, kPoststart, kPoststop };
+
+struct Task {
+  std::string name;
+  std::string driver;
+  std::string user;
+  RawJson config;
+  StringMap env;
+  StringMap meta;
+  std::vector<Constraint> constraints;
+  std::vector<Template> templates;
+  Resources resources;
+  RestartPolicy restart_policy;
+  LogConfig log_config;
+  std::optional<Lifecycle> lifecycle;
+  bool leader = false;
+  Duration shutdown_delay{};
+  std::string kill_signal;
+  Duration kill_timeout{};
+
+  [[nodiscard]] Hook hook() const;
+  [[nodiscard]] bool is_sidecar() const;
+  bool operator==(const Task&) const = default;
+};
+DESCRIBE(Task, name, driver, user, config, env, meta, constraints, templates, resources,
+         restart_policy, log_config, lifecycle, leader, shutdown_delay, kill_signal, kill_timeout)
+
+struct Group {
+  std::string name;
+  int count = 0;
+  std::vector<Task> tasks;
+  StringMap meta;
+  std::vector<Constraint> constraints;
+  std::vector<Network> networks;
+  EphemeralDisk ephemeral_disk;
+  RestartPolicy restart_policy;
+  std::optional<Duration> shutdown_delay;
+  // Stored and shown, and not yet acted on.
+  std::optional<UpdateStrategy> update;
+  std::optional<MigrateStrategy> migrate;
+  std::optional<ReschedulePolicy> reschedule_policy;
+  std::optional<DisconnectStrategy> disconnect;
+  std::optional<Duration> max_client_disconnect;
+  std::optional<Duration> stop_after_client_disconnect;
+  bool prevent_reschedule_on_lost = false;
+
+  [[nodiscard]] const Task* find_task(std::string_view task) const;
+  [[nodiscard]] std::vector<Port> ports() const;  // Static ones first.
+  bool operator==(const Group&) const = default;
+};
+DESCRIBE(Group, name, count, tasks, meta, constraints, networks, ephemeral_disk, restart_policy,
+         shutdown_delay, update, migrate, reschedule_policy, disconnect, max_client_disconnect,
+         stop_after_client_disconnect, prevent_reschedule_on_lost)
+
+struct Link {
+  std::string label;
+  std::string url;
+  bool operator==(const Link&) const = default;
+};
+DESCRIBE(Link, label, url)
+
+struct Ui {
+  std::string description;
+  std::vector<Link> links;
+  bool operator==(const Ui&) const = default;
+};
+DESCRIBE(Ui, description, links)
+
+struct JobKey {
+  std::string namespace_;
+  std::string id;
+  auto operator<=>(const JobKey&) const = default;
+};
+DESCRIBE(JobKey, namespace_, id)
+
+struct Job {
+  std::string id;
+  std::string name;
+  std::string namespace_;
+  std::string region;
+  std::string type;
+  int priority = 0;
+  Strings datacenters;
+  std::string node_pool;
+  StringMap meta;
+  std::vector<Constraint> constraints;
+  std::vector<Group> task_groups;
+  std::optional<UpdateStrategy> update;
+  std::optional<Ui> ui;
+  bool stop = false;
+
+  [[nodiscard]] JobKey key() const { return {namespace_, id}; }
+  [[nodiscard]] bool is_batch() const { return type == "batch"; }
+  [[nodiscard]] const Group* find_group(std::string_view group) const;
+  bool operator==(const Job&) const = default;
+};
+DESCRIBE(Job, id, name, namespace_, region, type, priority, datacenters, node_pool, meta,
+         constraints, task_groups, update, ui, stop)
+
+// The job's meta, overlaid by the group's and then the task's.
+StringMap merged_meta(const Job& job, const Group& group, const Task& task);
+
+// Whether a process started for one would serve for the other. If not, an update replaces it.
+bool same_process(const Task& a, const Task& b);
+// The same for a whole group. False if either job lacks the group.
+bool same_work(const Job& a, const Job& b, std::string_view group);
+
+}  // namespace drover::model

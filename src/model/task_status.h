@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/describe.h"
+#include "base/text.h"
+#include "base/time.h"
+
+namespace drover::model {
+
+struct TaskEvent {
+  std::string type;  // One of Nomad's, such as "Killing".
+  Instant time{};
+  std::string message;
+  StringMap details;
+  bool operator==(const TaskEvent&) const = default;
+};
+DESCRIBE(TaskEvent, type, time, message, details)
+
+enum class TaskState : std::uint8_t { kPending, kRunning, kDead };
+DESCRIBE_ENUM(TaskState, kPending, kRunning, kDead)
+
+// What a node says of one task.
+struct TaskStatus {
+  std::string name;
+  TaskState state = TaskState::kPending;
+  bool failed = false;
+  int restarts = 0;
+  std::optional<Instant> started_at;
+  std::optional<Instant> finished_at;
+  std::optional<Instant> last_restart;
+  std::vector<TaskEvent> events;  // The latest few, oldest first.
+  bool operator==(const TaskStatus&) const = default;
+};
+DESCRIBE(TaskStatus, name, state, failed, restarts, started_at, finished_at, last_restart, events)
+
+// How an allocation ended. It is decided by what came first, never by an exit code alone: a task
+// that exits 0 when told to stop was interrupted.
+enum class Outcome : std::uint8_t { kSucceeded, kFailed, kInterrupted, kLost };
+DESCRIBE_ENUM(Outcome, kSucceeded, kFailed, kInterrupted, kLost)
+
+}  // namespace drover::model

@@ -1,0 +1,149 @@
+#include "model/validate.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "model/constraint.h"
+#include "model/node.h"
+
+namespace drover::model {
+namespace {
+
+void validate_ports(const Group& group, const Place& place) {
+  const std::vector<Port> ports = group.ports();
+  place.require(ports.size() <= kMaxPorts, "", "a group has a limit of {} ports", kMaxPorts);
+  std::set<std::string> labels;
+  std::map<std::pair<std::string, int>, std::string> taken;
+  for (const Port& port : ports) {
+    const Place here = place.at(labelled_step("port", port.label));
+    validate_name(port.label, "port", here);
+    here.require(labels.insert(port.label).second, "", "Port label {} already in use", port.label);
+    here.require(port.value >= 0, "static", "Port {} cannot be negative", port.label);
+    here.require(port.value <= kHighestPort, "static", "Port {} ({}) cannot be greater than {}",
+                 port.label, port.value, kHighestPort);
+    here.require(port.to >= -1, "to", "Port {} cannot be mapped to negative value {}",
+                 quote(port.label), port.to);
+    here.require(port.to <= kHighestPort, "to",
+                 "Port {} cannot be mapped to a port ({}) greater than {}", quote(port.label),
+                 port.to, kHighestPort);
+    const auto [holder, is_first] = taken.try_emplace({port.host_network, port.value}, port.label);
+    here.require(is_first || port.value == 0, "static", "Static port {} already reserved by {}",
+                 port.value, holder->second);
+  }
+  for (const Network& network : group.networks) {
+    place.require(network.mode.empty() || network.mode == "host", "mode",
+                  "network mode {} is not supported: only \"host\" is", quote(network.mode));
+  }
+}
+
+void validate_group(const Group& group, const Job& job, const Place& place) {
+  validate_name(group.name, "task group", place);
+  place.require(group.count >= 0, "count", "Task group count can't be negative");
+  place.require(group.count <= kMaxCount, "count", "count exceeds the limit of {}", kMaxCount);
+  place.require(!group.tasks.empty(), "", "Missing tasks for task group");
+  place.require(group.tasks.size() <= kMaxTasks, "", "a group has a limit of {} tasks", kMaxTasks);
+  place.require(std::ranges::count(group.tasks, true, &Task::leader) <= 1, "",
+                "Only one task may be marked as leader");
+  place.require(
+      group.tasks.empty() || std::ranges::count(group.tasks, Hook::kMain, &Task::hook) > 0, "",
+      "Task group must have at least one main task, with no lifecycle block");
+  place.at("ephemeral_disk")
+      .require(group.ephemeral_disk.size_mb >= 10, "size", "minimum DiskMB value is 10; got {}",
+               group.ephemeral_disk.size_mb);
+  validate_wait(group.shutdown_delay.value_or(0s), "shutdown_delay", "ShutdownDelay", place);
+  validate_constraints(group.constraints, place);
+  validate_ports(group, place.at(numbered_step("network", 0)));
+  validate_policies(group, job, place);
+  std::set<std::string> names;
+  for (const Task& task : group.tasks) {
+    const Place here = place.at(labelled_step("task", task.name));
+    here.require(names.insert(task.name).second, "", "this redefines the task {}",
+                 quote(task.name));
+    validate_task(task, group, here);
+  }
+}
+
+}  // namespace
+
+void validate_name(std::string_view name, std::string_view kind, const Place& place) {
+  place.require(!name.empty(), "", "Missing {} name", kind);
+  place.require(name.size() <= kMaxNameLength, "", "a {} name has a limit of {} bytes", kind,
+                kMaxNameLength);
+  place.require(std::ranges::none_of(name, [](unsigned char c) { return c < ' ' || c == 0x7f; }),
+                "", "a {} name cannot include null or control characters", kind);
+}
+
+void validate_wait(Duration wait, std::string_view key, std::string_view name, const Place& place) {
+  place.require(wait >= 0s, key, "{} must be a positive value", name);
+  place.require(wait <= kLongestWait, key, "{} exceeds the limit of {}", name,
+                format_duration(kLongestWait));
+}
+
+void validate_constraints(const std::vector<Constraint>& constraints, const Place& place) {
+  for (std::size_t i = 0; i < constraints.size(); ++i) {
+    const Status status = check_constraint(constraints[i]);
+    if (!status) place.at(numbered_step("constraint", i)).report(status.error().message);
+  }
+}
+
+void validate(const Job& job, const Place& place) {
+  validate_name(job.id, "job", place);
+  if (job.name != job.id) validate_name(job.name, "job", place.at("name"));
+  place.require(!contains(job.id, " "), "", "Job ID contains a space");
+  if (job.type == "system" || job.type == "sysbatch") {
+    place.at("type").report(fmt::format("{} jobs are not supported yet", job.type));
+  } else {
+    place.require(job.type == "service" || job.is_batch(), "type", "Invalid job type: {}.{}",
+                  quote(job.type), did_you_mean(job.type, {"service", "batch"}));
+  }
+  place.require(job.namespace_ == "default", "namespace",
+                "nonexistent namespace {}: namespaces other than \"default\" are not supported yet",
+                quote(job.namespace_));
+  place.require(job.priority >= 1 && job.priority <= 100, "priority",
+                "job priority must be between [1, 100]");
+  place.require(std::ranges::count(job.datacenters, "") == 0, "datacenters",
+                "Job datacenter must be non-empty string");
+  place.require(!job.task_groups.empty(), "", "Missing job task groups");
+  place.require(job.task_groups.size() <= kMaxGroups, "", "a job has a limit of {} groups",
+                kMaxGroups);
+  validate_constraints(job.constraints, place);
+  std::set<std::string> names;
+  std::int64_t total = 0;
+  for (const Group& group : job.task_groups) {
+    const Place here = place.at(labelled_step("group", group.name));
+    here.require(names.insert(group.name).second, "", "this redefines the group {}",
+                 quote(group.name));
+    validate_group(group, job, here);
+    total += std::min(group.count, kMaxCount);
+  }
+  place.require(total <= kMaxCount, "", "the groups' total count exceeds the limit of {}",
+                kMaxCount);
+}
+
+Strings warnings_for(const Job& job) {
+  Strings warnings;
+  for (const Group& group : job.task_groups) {
+    const std::string where = labelled_step("group", group.name);
+    if (std::ranges::any_of(group.networks, [](const Network& n) { return n.m_bits != 0; })) {
+      warnings.push_back(where + ": mbits is deprecated and has no effect");
+    }
+    if (std::ranges::any_of(group.tasks, [](const Task& t) { return t.resources.disk_mb != 0; })) {
+      warnings.push_back(where + ": resources.disk has no effect; set ephemeral_disk.size");
+    }
+    for (const Task& task : group.tasks) {
+      if (!lacks_unit(task.kill_timeout)) continue;
+      warnings.push_back(
+          fmt::format("{} > {}: kill_timeout is only {}, since a bare number counts nanoseconds",
+                      where, labelled_step("task", task.name), format_duration(task.kill_timeout)));
+    }
+    if (group.update && group.update->canary > 0) {
+      warnings.push_back(where +
+                         ": update is stored but not applied yet; a change replaces all "
+                         "allocations at once, with no canary");
+    }
+  }
+  return warnings;
+}
+
+}  // namespace drover::model

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "model/job.h"
+#include "model/problem.h"
+
+namespace drover::model {
+
+constexpr int kMaxCount = 100'000;  // Allocations of one job.
+constexpr std::size_t kMaxGroups = 1'000;
+constexpr std::size_t kMaxTasks = 100;  // In one group.
+constexpr std::size_t kMaxPorts = 1'000;
+constexpr std::size_t kMaxNameLength = 128;
+// Longer than any real wait, and short enough that sums of waits cannot overflow.
+constexpr Duration kLongestWait = 24h * 3650;
+
+// HCL takes a bare number as nanoseconds, which its author never meant.
+constexpr bool lacks_unit(Duration wait) { return wait > 0s && wait < 1ms; }
+
+// Notes every problem that it finds. Where Nomad has the same rule, the wording is Nomad's.
+void validate(const Job& job, const Place& place);
+
+// Settings that are accepted, and will not do what their author hopes.
+Strings warnings_for(const Job& job);
+
+// The parts of validate().
+void validate_task(const Task& task, const Group& group, const Place& place);
+void validate_policies(const Group& group, const Job& job, const Place& place);
+void validate_restart(const RestartPolicy& policy, const Place& place);
+void validate_constraints(const std::vector<Constraint>& constraints, const Place& place);
+void validate_wait(Duration wait, std::string_view key, std::string_view name, const Place& place);
+void validate_name(std::string_view name, std::string_view kind, const Place& place);
+
+}  // namespace drover::model

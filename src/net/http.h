@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "net/url.h"
+
+namespace drover::net {
+
+struct Request {
+  std::string method;
+  Url url;
+  StringMap headers;  // By lower-case name.
+  std::string body;
+};
+
+struct Response {
+  int status = 200;
+  StringMap headers;
+  std::string body;
+};
+
+}  // namespace drover::net

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <functional>
+
+#include "net/http.h"
+
+namespace drover::net {
+
+// Takes a successful response's body as it arrives.
+using BodySink = std::function<void(std::string_view)>;
+
+// One blocking request on a connection of its own. The headers of the result have lower-case
+// names. With a sink, only an unsuccessful response has a body.
+Result<Response> fetch(const Url& server, std::string_view method, const std::string& target,
+                       const StringMap& headers, std::string_view body, const BodySink& sink = {});
+
+}  // namespace drover::net

@@ -1,0 +1,229 @@
+// Beast is used as a parser only: its streams take ten times as long to compile.
+
+#include "net/http_server.h"
+
+#include <array>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/write.hpp>
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <optional>
+
+#include "os/log.h"
+
+namespace drover::net {
+namespace {
+
+namespace asio = boost::asio;
+namespace http = boost::beast::http;
+using asio::ip::tcp;
+using boost::system::error_code;
+
+constexpr Duration kIdleLimit = 5min;  // For a whole request to arrive, or one write to be taken.
+
+std::string head_of(const Response& response, const std::string& framing, bool keep_alive) {
+  std::string head =
+      fmt::format("HTTP/1.1 {} {}\r\n", response.status,
+                  std::string_view(http::obsolete_reason(http::int_to_status(response.status))));
+  for (const auto& [name, value] : response.headers) {
+    head += fmt::format("{}: {}\r\n", name, value.substr(0, value.find_first_of("\r\n")));
+  }
+  return head + framing + (keep_alive ? "\r\n\r\n" : "\r\nConnection: close\r\n\r\n");
+}
+
+class Connection final : public Exchange, public std::enable_shared_from_this<Connection> {
+ public:
+  Connection(Loop& loop, tcp::socket socket, HttpServer::Handler handler)
+      : socket_(std::move(socket)), timer_(loop), handler_(std::move(handler)) {}
+
+  void next_request() {
+    on_hangup_ = nullptr;
+    parser_.emplace();
+    parser_->eager(true);
+    parser_->body_limit(kMaxBodySize);
+    parser_->header_limit(kMaxHeaderSize);
+    continued_ = false;
+    close_after(kIdleLimit);
+    parse(*parser_);
+  }
+
+  void reply(Response response) override {
+    std::string head =
+        head_of(response, fmt::format("Content-Length: {}", response.body.size()), keep_alive_);
+    send(std::move(head), wants_body_ ? std::move(response.body) : "", [this] { finish(); });
+  }
+
+  void begin(const Response& head, Callback then) override {
+    send(head_of(head, "Transfer-Encoding: chunked", keep_alive_), "", std::move(then));
+  }
+
+  void write(std::string_view bytes, Callback then) override {
+    send(bytes.empty() ? "" : fmt::format("{:x}\r\n{}\r\n", bytes.size(), bytes), "",
+         std::move(then));
+  }
+
+  void end() override {
+    send("0\r\n\r\n", "", [this] { finish(); });
+  }
+
+  void on_hangup(Callback callback) override {
+    on_hangup_ = std::move(callback);
+    socket_.async_wait(tcp::socket::wait_read, [weak = weak_from_this()](error_code error) {
+      const auto self = weak.lock();
+      if (!self || !self->on_hangup_) return;
+      char byte = 0;
+      const bool gone =
+          error || recv(self->socket_.native_handle(), &byte, 1, MSG_PEEK | MSG_DONTWAIT) == 0 ||
+          errno == ECONNRESET;
+      if (gone) std::exchange(self->on_hangup_, nullptr)();
+    });
+  }
+
+ private:
+  using Parser = http::request_parser<http::string_body>;
+
+  void close_after(Duration delay) {
+    timer_.after(delay, [this] { socket_.close(); });
+  }
+
+  void receive(Callback then) {
+    socket_.async_read_some(
+        asio::buffer(buffer_),
+        [self = shared_from_this(), then = std::move(then)](error_code error, std::size_t count) {
+          if (error) return;
+          self->unparsed_.append(self->buffer_.data(), count);
+          then();
+        });
+  }
+
+  void send(std::string head, std::string body, Callback then) {
+    outgoing_ = {std::move(head), std::move(body)};
+    close_after(kIdleLimit);
+    const std::array<asio::const_buffer, 2> parts{asio::buffer(outgoing_[0]),
+                                                  asio::buffer(outgoing_[1])};
+    asio::async_write(
+        socket_, parts,
+        [self = shared_from_this(), then = std::move(then)](error_code error, std::size_t) {
+          self->outgoing_ = {};
+          if (!error) then();
+        });
+  }
+
+  void parse(Parser& parser) {
+    error_code error;
+    while (!error && !parser.is_done() && !unparsed_.empty()) {
+      unparsed_.erase(0, parser.put(asio::buffer(unparsed_), error));
+    }
+    if (error == http::error::body_limit) {
+      refuse(413, fmt::format("the request body exceeds the limit of {} MiB", kMaxBodySize >> 20U));
+    } else if (error == http::error::header_limit || unparsed_.size() > 2 * kMaxHeaderSize) {
+      refuse(431,
+             fmt::format("the request header exceeds the limit of {} KiB", kMaxHeaderSize >> 10U));
+    } else if (error && error != http::error::need_more) {
+      refuse(400, "malformed HTTP request: " + error.message());
+    } else if (parser.is_done()) {
+      dispatch(parser.release());
+    } else if (parser.is_header_done() && parser.get().count(http::field::expect) > 0 &&
+               !std::exchange(continued_, true)) {
+      send("HTTP/1.1 100 Continue\r\n\r\n", "", [this, &parser] { parse(parser); });
+    } else {
+      receive([this, &parser] { parse(parser); });
+    }
+  }
+
+  void dispatch(http::request<http::string_body> message) {
+    timer_.cancel();
+    keep_alive_ = message.keep_alive() && message.version() == 11;
+    wants_body_ = message.method() != http::verb::head;
+    Result<Url> url = parse_url(message.target());
+    if (!url) {
+      refuse(400, url.error().message);
+      return;
+    }
+    Request request{
+        std::string(message.method_string()), *std::move(url), {}, std::move(message.body())};
+    for (const auto& field : message)
+      request.headers.emplace(ascii_lower(field.name_string()), field.value());
+    handler_(std::move(request), shared_from_this());
+  }
+
+  void refuse(int status, std::string message) {
+    keep_alive_ = false;
+    reply({status, {{"Content-Type", "text/plain; charset=utf-8"}}, std::move(message)});
+  }
+
+  void finish() {
+    if (keep_alive_) {
+      next_request();
+      return;
+    }
+    // Closing with input unread would reset the connection, and the sender would lose the answer.
+    shutdown(socket_.native_handle(), SHUT_WR);
+    close_after(5s);
+    discard_input();
+  }
+
+  void discard_input() {
+    unparsed_.clear();
+    receive([this] { discard_input(); });
+  }
+
+  tcp::socket socket_;
+  Timer timer_;
+  HttpServer::Handler handler_;
+  std::optional<Parser> parser_;
+  std::array<char, 8192> buffer_{};
+  std::string unparsed_;
+  std::array<std::string, 2> outgoing_;
+  Callback on_hangup_;
+  bool continued_ = false;
+  bool keep_alive_ = true;
+  bool wants_body_ = true;
+};
+
+class Listener final : public HttpServer {
+ public:
+  Listener(Loop& loop, const tcp::endpoint& endpoint, Handler handler)
+      : loop_(loop),
+        acceptor_(loop.context(), endpoint),
+        pause_(loop),
+        handler_(std::move(handler)) {
+    accept();
+  }
+
+ private:
+  void accept() {
+    acceptor_.async_accept([this](error_code error, tcp::socket socket) {
+      if (error == asio::error::operation_aborted) return;
+      if (error) {  // Usually out of descriptors, which asking again at once would not mend.
+        log::warn("cannot accept a connection: {}", error.message());
+        pause_.after(100ms, [this] { accept(); });
+        return;
+      }
+      const int on = 1;
+      setsockopt(socket.native_handle(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+      std::make_shared<Connection>(loop_, std::move(socket), handler_)->next_request();
+      accept();
+    });
+  }
+
+  Loop& loop_;
+  tcp::acceptor acceptor_;
+  Timer pause_;
+  Handler handler_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<HttpServer>> HttpServer::listen(Loop& loop, const std::string& address,
+                                                       int port, Handler handler) {
+  try {
+    const tcp::endpoint endpoint(asio::ip::make_address(address), static_cast<std::uint16_t>(port));
+    return std::make_unique<Listener>(loop, endpoint, std::move(handler));
+  } catch (const boost::system::system_error& error) {
+    return unavailable("cannot listen on {} port {}: {}", address, port, error.code().message());
+  }
+}
+
+}  // namespace drover::net

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "net/http.h"
+#include "net/loop.h"
+
+namespace drover::net {
+
+constexpr std::size_t kMaxBodySize = 8U << 20U;
+constexpr std::size_t kMaxHeaderSize = 60U << 10U;
+
+// The way back to one request's sender. Use either reply(), or begin(), write()... and end().
+// Dropping it unanswered closes the connection.
+class Exchange {
+ public:
+  virtual ~Exchange() = default;
+
+  virtual void reply(Response response) = 0;
+
+  // `then` runs once the bytes are sent, and never if the sender has gone. Wait for it before
+  // writing more: that is what bounds a stream's memory.
+  virtual void begin(const Response& head, Callback then) = 0;
+  virtual void write(std::string_view bytes, Callback then) = 0;
+  virtual void end() = 0;
+
+  // For a long wait: `callback` runs if the sender hangs up before the answer.
+  virtual void on_hangup(Callback callback) = 0;
+};
+
+class HttpServer {
+ public:
+  using Handler = std::function<void(Request, std::shared_ptr<Exchange>)>;
+
+  static Result<std::unique_ptr<HttpServer>> listen(Loop& loop, const std::string& address,
+                                                    int port, Handler handler);
+  virtual ~HttpServer() = default;
+};
+
+}  // namespace drover::net

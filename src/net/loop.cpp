@@ -1,0 +1,96 @@
+#include "net/loop.h"
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/posix/stream_descriptor.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/signal_set.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/thread_pool.hpp>
+#include <map>
+
+namespace drover::net {
+
+namespace asio = boost::asio;
+using boost::system::error_code;
+
+struct Loop::Impl {
+  asio::io_context context{1};
+  asio::signal_set signals{context};
+  std::map<int, Callback> handlers;
+
+  void await_signal() {
+    signals.async_wait([this](error_code error, int signal) {
+      if (error) return;
+      handlers.at(signal)();
+      await_signal();
+    });
+  }
+};
+
+Loop::Loop() : impl_(std::make_unique<Impl>()) { impl_->await_signal(); }
+Loop::~Loop() = default;
+
+void Loop::run() { impl_->context.run(); }
+void Loop::stop() { impl_->context.stop(); }
+void Loop::post(Callback callback) { asio::post(impl_->context, std::move(callback)); }
+asio::io_context& Loop::context() { return impl_->context; }
+
+void Loop::after(Duration delay, Callback callback) {
+  const auto timer = std::make_shared<asio::steady_timer>(impl_->context, delay);
+  timer->async_wait([timer, callback = std::move(callback)](error_code) { callback(); });
+}
+
+void Loop::on_signal(int signal, Callback callback) {
+  impl_->handlers[signal] = std::move(callback);
+  impl_->signals.add(signal);
+}
+
+struct Timer::Impl {
+  explicit Impl(Loop& loop) : timer(loop.context()) {}
+  asio::steady_timer timer;
+  std::uint64_t setting = 0;  // Asio cannot cancel a wait that has just ended; this tells it apart.
+};
+
+Timer::Timer(Loop& loop) : impl_(std::make_shared<Impl>(loop)) {}
+Timer::~Timer() = default;
+
+void Timer::after(Duration delay, Callback callback) {
+  impl_->timer.expires_after(delay);
+  impl_->timer.async_wait([weak = std::weak_ptr(impl_), setting = ++impl_->setting,
+                           callback = std::move(callback)](error_code) {
+    const auto impl = weak.lock();
+    if (impl && impl->setting == setting) callback();
+  });
+}
+
+void Timer::cancel() {
+  ++impl_->setting;
+  impl_->timer.cancel();
+}
+
+struct Watch::Impl {
+  Impl(Loop& loop, os::Fd fd) : descriptor(loop.context(), fd.release()) {}
+  asio::posix::stream_descriptor descriptor;
+};
+
+Watch::Watch(Loop& loop, os::Fd fd, Callback on_hangup)
+    : impl_(std::make_shared<Impl>(loop, std::move(fd))) {
+  impl_->descriptor.async_wait(
+      asio::posix::descriptor_base::wait_error,
+      [weak = std::weak_ptr(impl_), callback = std::move(on_hangup)](error_code) {
+        if (!weak.expired()) callback();
+      });
+}
+
+Watch::~Watch() = default;
+int Watch::fd() const { return impl_->descriptor.native_handle(); }
+
+struct Worker::Impl {
+  asio::thread_pool thread{1};
+};
+
+Worker::Worker(Loop& loop) : loop_(loop), impl_(std::make_unique<Impl>()) {}
+Worker::~Worker() { impl_->thread.join(); }
+void Worker::run(Callback job) { asio::post(impl_->thread, std::move(job)); }
+
+}  // namespace drover::net

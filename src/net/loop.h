@@ -1,0 +1,90 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "base/time.h"
+#include "os/fd.h"
+
+namespace boost::asio {
+class io_context;
+}  // namespace boost::asio
+
+namespace drover::net {
+
+using Callback = std::function<void()>;
+
+// The event loop. Every callback runs on the thread that calls run(), and none runs after the
+// Timer or Watch that asked for it is gone. Only post() may be called from other threads.
+class Loop {
+ public:
+  Loop();
+  ~Loop();
+
+  void run();
+  void stop();
+  void post(Callback callback);
+  void after(Duration delay, Callback callback);  // Cannot be called off: see Timer.
+  void on_signal(int signal, Callback callback);
+  [[nodiscard]] boost::asio::io_context& context();
+
+ private:
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+class Timer {
+ public:
+  explicit Timer(Loop& loop);
+  Timer(const Timer&) = delete;
+  Timer& operator=(const Timer&) = delete;
+  ~Timer();
+
+  // Replaces the callback that was waiting, if any.
+  void after(Duration delay, Callback callback);
+  void cancel();
+
+ private:
+  struct Impl;
+  std::shared_ptr<Impl> impl_;
+};
+
+// Owns one end of a pipe, and calls back once when the other end is closed.
+class Watch {
+ public:
+  Watch(Loop& loop, os::Fd fd, Callback on_hangup);
+  Watch(const Watch&) = delete;
+  Watch& operator=(const Watch&) = delete;
+  ~Watch();
+
+  [[nodiscard]] int fd() const;
+
+ private:
+  struct Impl;
+  std::shared_ptr<Impl> impl_;
+};
+
+// A thread for work that may block. Jobs run in order; destruction waits for all of them.
+class Worker {
+ public:
+  explicit Worker(Loop& loop);
+  ~Worker();
+
+  void run(Callback job);
+
+  // Runs `job` on the thread, then passes its result to `done` on the loop.
+  template <class Job, class Done>
+  void run(Job job, Done done) {
+    run([&loop = loop_, job = std::move(job), done = std::move(done)]() mutable {
+      auto result = std::make_shared<decltype(job())>(job());
+      loop.post([done = std::move(done), result = std::move(result)] { done(std::move(*result)); });
+    });
+  }
+
+ private:
+  struct Impl;
+  Loop& loop_;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace drover::net

@@ -1,0 +1,41 @@
+#include "net/url.h"
+
+#include <boost/url/encode.hpp>
+#include <boost/url/parse.hpp>
+#include <boost/url/rfc/unreserved_chars.hpp>
+#include <boost/url/url_view.hpp>
+
+namespace drover::net {
+
+namespace urls = boost::urls;
+
+Result<Url> parse_url(std::string_view text) {
+  // People type these into a query as they are, and other servers take them.
+  constexpr urls::grammar::lut_chars kKept =
+      urls::unreserved_chars + urls::grammar::lut_chars("/?&=+:@");
+  const std::string escaped = text.starts_with('/')
+                                  ? replace_all(urls::encode(text, kKept), "%25", "%")
+                                  : std::string(text);
+  const auto view = urls::parse_uri_reference(escaped);
+  if (!view) return invalid("malformed URL {}", quote(text));
+  Url url{std::string(view->scheme()),
+          view->host_address(),
+          std::string(view->port()),
+          view->path(),
+          {},
+          false};
+  url.host_is_address =
+      view->host_type() == urls::host_type::ipv4 || view->host_type() == urls::host_type::ipv6;
+  urls::encoding_opts form;
+  form.space_as_plus = true;
+  for (const auto& parameter : view->encoded_params()) {
+    url.query.emplace(parameter.key.decode(form), parameter.value.decode(form));
+  }
+  return url;
+}
+
+std::string percent_encode(std::string_view text) {
+  return urls::encode(text, urls::unreserved_chars);
+}
+
+}  // namespace drover::net

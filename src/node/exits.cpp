@@ -1,0 +1,128 @@
+// What the start or the end of a run means for its task.
+
+#include <algorithm>
+#include <utility>
+
+#include "base/overloaded.h"
+#include "node/lifecycle.h"
+
+namespace drover::node {
+namespace {
+
+model::TaskEvent terminated(const RunExited& exit, Instant time) {
+  std::string message = fmt::format("Exit Code: {}", exit.exit_code);
+  if (exit.signal != 0) message += fmt::format(", Signal: {}", exit.signal);
+  return {"Terminated",
+          time,
+          std::move(message),
+          {{"exit_code", std::to_string(exit.exit_code)},
+           {"signal", std::to_string(exit.signal)},
+           {"oom_killed", "false"}}};
+}
+
+}  // namespace
+
+void Lifecycle::handle(int run, const RunEvent& event) {
+  const auto found = std::ranges::find_if(alloc_.tasks, [&](const Task& task) {
+    return task.live() != nullptr && task.live()->run == run;
+  });
+  if (found == alloc_.tasks.end()) return;
+  Task& task = *found;
+  const auto confirm_start = [&] {
+    if (std::exchange(task.live()->started, true)) return;
+    task.status.state = model::TaskState::kRunning;
+    task.status.started_at = context_.now.wall;
+    task.status.finished_at.reset();
+    note(task, "Started", "Task started by client");
+  };
+  const auto lose = [&](const std::string& reason) {
+    note(task, "Terminated", "Exit status unknown: " + reason,
+         {{"exit_code", "-1"}, {"exit_message", reason}});
+    run_ended(task, false, true);
+  };
+  match(
+      event,
+      [&](const RunStarted&) {
+        confirm_start();
+        send_stop(task);
+      },
+      [&](const StartFailed& failure) {
+        note(task, failure.event, failure.reason);
+        run_ended(task, false, failure.may_pass);
+      },
+      [&](const RunExited& exit) {
+        confirm_start();
+        announce_signal(task, exit.at);
+        note(task, terminated(exit, context_.now.wall_at(exit.at)));
+        run_ended(task, exit.exit_code == 0, true);
+        if (task.dead()) task.status.finished_at = context_.now.wall_at(exit.at);
+      },
+      [&](const RunLost& loss) { lose(loss.reason); },
+      [&](const NeverLaunched&) {
+        if (task.live()->started) return lose("the shim's record is gone");
+        context_.effects.emplace_back(ReleaseRun{id_of(*task.live())});
+        task.phase = Waiting{};
+      });
+}
+
+void Lifecycle::run_ended(Task& task, bool succeeded, bool may_pass) {
+  const Live live = *task.live();
+  context_.effects.emplace_back(ReleaseRun{id_of(live)});
+  const model::Task& spec = spec_of(task);
+  // A sidecar that crashes while its main tasks are still stopping is needed, and comes back.
+  const bool told_to_end = alloc_.ending && live.stop && (live.stop_begun || !spec.is_sidecar());
+  const bool runs_once = !spec.is_sidecar() && (context_.job->is_batch() || spec.lifecycle);
+  if (told_to_end) {
+    if (live.signal_announced) note(task, "Killed", "Task successfully killed");
+    bury(task);
+  } else if (live.restart_asked) {
+    restart_after(task, 0s, "Restart requested");
+    task.phase = Waiting{};
+  } else if (succeeded && runs_once) {
+    bury(task);
+  } else if (may_pass) {
+    apply_restart_policy(task);
+  } else {
+    give_up(task, "Error was unrecoverable");
+  }
+}
+
+void Lifecycle::apply_restart_policy(Task& task) {
+  const model::RestartPolicy& policy = spec_of(task).restart_policy;
+  const Instant now = context_.now.steady;
+  if (now > task.interval_start + policy.interval) {
+    task.interval_start = now;
+    task.attempts = 0;
+  }
+  if (++task.attempts <= policy.attempts) {
+    const Duration jitter(context_.random.below(policy.delay.count() / 4));
+    restart_after(task, policy.delay + jitter, "Restart within policy");
+  } else if (policy.mode == "delay") {
+    restart_after(task, task.interval_start + policy.interval - now,
+                  "Exceeded allowed attempts, applying a delay");
+  } else if (policy.attempts == 0) {
+    give_up(task, "Policy allows no restarts");
+  } else {
+    give_up(task, fmt::format("Exceeded allowed attempts {} in interval {} and mode is \"fail\"",
+                              policy.attempts, format_duration(policy.interval)));
+  }
+}
+
+void Lifecycle::restart_after(Task& task, Duration delay, const std::string& reason) const {
+  task.phase = BackingOff{context_.now.steady + delay};
+  task.status.state = model::TaskState::kPending;
+  task.status.last_restart = context_.now.wall;
+  ++task.status.restarts;
+  note(
+      task, "Restarting",
+      "Task restarting in " + format_duration(std::chrono::round<std::chrono::milliseconds>(delay)),
+      {{"restart_reason", reason}, {"start_delay", std::to_string(delay.count())}});
+}
+
+void Lifecycle::give_up(Task& task, const std::string& reason) const {
+  note(task, "Not Restarting", reason, {{"restart_reason", reason}, {"fails_task", "true"}});
+  task.status.failed = true;
+  bury(task);
+}
+
+}  // namespace drover::node

@@ -1,0 +1,143 @@
+#include "node/lifecycle.h"
+
+#include <algorithm>
+
+#include "base/check.h"
+
+namespace drover::node {
+
+Lifecycle::Lifecycle(Alloc& alloc, Context context)
+    : alloc_(alloc),
+      context_(std::move(context)),
+      group_(*context_.job->find_group(alloc.assignment.group)) {}
+
+const model::Task& Lifecycle::spec_of(const Task& task) const {
+  const model::Task* spec = group_.find_task(task.status.name);
+  CHECK(spec != nullptr);
+  return *spec;
+}
+
+void Lifecycle::note(Task& task, model::TaskEvent event) {
+  std::vector<model::TaskEvent>& events = task.status.events;
+  if (events.size() == kEventsKept) events.erase(events.begin());
+  events.push_back(std::move(event));
+}
+
+void Lifecycle::note(Task& task, std::string type, std::string message, StringMap details) const {
+  note(task, {std::move(type), context_.now.wall, std::move(message), std::move(details)});
+}
+
+void Lifecycle::bury(Task& task) const {
+  task.phase = Dead{};
+  task.status.state = model::TaskState::kDead;
+  task.status.finished_at = context_.now.wall;
+}
+
+void Lifecycle::receive() {
+  for (const model::Task& spec : group_.tasks) {
+    Task& task = alloc_.tasks.emplace_back(Task{.status = {.name = spec.name}});
+    note(task, "Received", "Task received by client");
+  }
+}
+
+void Lifecycle::wait_for(std::string_view what) {
+  for (Task& task : alloc_.tasks) note(task, "Waiting", fmt::format("Waiting for {}", what));
+}
+
+void Lifecycle::recover() {
+  for (const Task& task : alloc_.tasks) {
+    if (const Live* live = task.live()) context_.effects.emplace_back(AdoptRun{id_of(*live)});
+  }
+  if (alloc_.outcome) context_.effects.emplace_back(CleanUp{alloc_.assignment.id});
+}
+
+Result<std::vector<Task*>> Lifecycle::select(std::string_view task) {
+  std::vector<Task*> chosen;
+  Strings names;
+  for (Task& each : alloc_.tasks) {
+    names.push_back(each.status.name);
+    if (task.empty() || task == each.status.name) chosen.push_back(&each);
+  }
+  if (chosen.empty())
+    return invalid("Task {} not found.{}", quote(task), did_you_mean(task, names));
+  return chosen;
+}
+
+Status Lifecycle::restart(std::string_view task, bool all_tasks) {
+  std::vector<Task*> chosen = TRY(select(task));
+  if (alloc_.ending)
+    return invalid("the allocation is stopping or has ended, so it cannot restart");
+  std::erase_if(chosen,
+                [&](const Task* each) { return each->waiting() || (each->dead() && !all_tasks); });
+  if (chosen.empty()) return invalid("Task not running");
+  for (Task* each : chosen) {
+    const std::string reason = all_tasks      ? "User requested all tasks to restart"
+                               : task.empty() ? "User requested running tasks to restart"
+                                              : "User requested task to restart";
+    note(*each, "Restart Signaled", reason, {{"restart_reason", reason}});
+    if (Live* live = each->live()) {
+      live->restart_asked = true;
+    } else if (each->dead()) {
+      restart_after(*each, 0s, reason);
+    }
+    if (each->live() == nullptr) each->phase = Waiting{};
+  }
+  return {};
+}
+
+Status Lifecycle::signal(std::string_view task, const std::string& signal) {
+  const std::optional<int> number = model::signal_number(signal);
+  if (!number) {
+    return invalid("Unknown signal {}.{}", quote(signal),
+                   did_you_mean(signal, model::signal_names()));
+  }
+  std::vector<Task*> chosen = TRY(select(task));
+  std::erase_if(chosen,
+                [](const Task* each) { return each->live() == nullptr || !each->live()->started; });
+  if (chosen.empty()) return invalid("Task not running");
+  for (Task* each : chosen) {
+    note(*each, "Signaling", "Task being sent signal " + ascii_upper(signal),
+         {{"task_signal", ascii_upper(signal)}});
+    context_.effects.emplace_back(SignalRun{id_of(*each->live()), *number});
+  }
+  return {};
+}
+
+void Lifecycle::advance() {
+  if (alloc_.outcome) return;
+  notice_end();
+  if (alloc_.ending) cancel_idle_tasks();
+  start_due_tasks();
+  schedule_stops(context_.now.steady, model::Urgency::kGraceful, true);
+  if (alloc_.ending) {
+    const bool delays = alloc_.ending->urgency == model::Urgency::kGraceful;
+    const Duration delay = delays ? group_.shutdown_delay.value_or(0s) : 0s;
+    schedule_stops(alloc_.ending->since + delay, alloc_.ending->urgency, false);
+  }
+  for (Task& task : alloc_.tasks) announce_signal(task, context_.now.steady);
+  finish();
+}
+
+void Lifecycle::finish() {
+  if (!alloc_.ending || !std::ranges::all_of(alloc_.tasks, &Task::dead)) return;
+  const bool spoiled =
+      alloc_.ending->outcome == model::Outcome::kSucceeded &&
+      std::ranges::any_of(alloc_.tasks, [](const Task& task) { return task.status.failed; });
+  alloc_.outcome = spoiled ? model::Outcome::kFailed : alloc_.ending->outcome;
+  context_.effects.emplace_back(CleanUp{alloc_.assignment.id});
+}
+
+std::optional<Instant> next_deadline(const Alloc& alloc) {
+  std::optional<Instant> next;
+  const auto consider = [&](Instant moment) { next = std::min(next.value_or(moment), moment); };
+  for (const Task& task : alloc.tasks) {
+    if (const auto* backing_off = std::get_if<BackingOff>(&task.phase))
+      consider(backing_off->until);
+    const Live* live = task.live();
+    if (live != nullptr && live->stop && live->started && !live->signal_announced)
+      consider(live->stop->signal_at);
+  }
+  return next;
+}
+
+}  // namespace drover::node

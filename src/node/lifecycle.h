@@ -1,0 +1,77 @@
+#pragma once
+
+#include "base/random.h"
+#include "base/result.h"
+#include "node/effects.h"
+
+namespace drover::node {
+
+// The rules for one allocation's tasks, applied for one step. An event changes the record; then
+// advance() derives what is due from the record and the time alone.
+class Lifecycle {
+ public:
+  struct Context {
+    std::shared_ptr<const model::Job> job;
+    Duration max_kill_timeout;
+    Now now;
+    Random& random;
+    std::vector<Effect>& effects;
+  };
+
+  Lifecycle(Alloc& alloc, Context context);
+
+  // lifecycle.cpp
+  void receive();
+  void wait_for(std::string_view what);
+  void recover();
+  // An empty `task` means every task that runs.
+  Status restart(std::string_view task, bool all_tasks);
+  Status signal(std::string_view task, const std::string& signal);
+  void advance();
+
+  // stopping.cpp
+  void stop(model::Urgency urgency);
+
+  // exits.cpp
+  void handle(int run, const RunEvent& event);
+
+ private:
+  static constexpr std::size_t kEventsKept = 10;
+
+  [[nodiscard]] const model::Task& spec_of(const Task& task) const;
+  [[nodiscard]] RunId id_of(const Live& live) const { return {alloc_.assignment.id, live.run}; }
+  Result<std::vector<Task*>> select(std::string_view task);
+  static void note(Task& task, model::TaskEvent event);
+  void note(Task& task, std::string type, std::string message, StringMap details = {}) const;
+  void bury(Task& task) const;
+  void finish();
+
+  // starting.cpp
+  [[nodiscard]] bool may_start(const Task& task) const;
+  void start_due_tasks();
+  void start(Task& task);
+
+  // stopping.cpp
+  void notice_end();
+  void begin_ending(model::Outcome outcome, const std::string& event, const std::string& message);
+  void cancel_idle_tasks();
+  void schedule_stops(Instant earliest, model::Urgency urgency, bool restarts_only);
+  Timetable tighten(Task& task, Instant opens, model::Urgency urgency);
+  void send_stop(const Task& task) const;
+  void announce_signal(Task& task, Instant by) const;
+
+  // exits.cpp
+  void run_ended(Task& task, bool succeeded, bool may_pass);
+  void apply_restart_policy(Task& task);
+  void restart_after(Task& task, Duration delay, const std::string& reason) const;
+  void give_up(Task& task, const std::string& reason) const;
+
+  Alloc& alloc_;
+  Context context_;
+  const model::Group& group_;
+};
+
+// When advance() will next have something to do by the clock alone.
+std::optional<Instant> next_deadline(const Alloc& alloc);
+
+}  // namespace drover::node

@@ -1,0 +1,98 @@
+#pragma once
+
+// All that a node stores. Instants here are on the node's steady clock, which no one can set.
+
+#include <variant>
+
+#include "model/orders.h"
+
+namespace drover::node {
+
+using model::Serial;
+
+struct Now {
+  Instant steady;  // For deadlines.
+  Instant wall;    // For what people read.
+
+  [[nodiscard]] Instant wall_at(Instant moment) const { return wall + (moment - steady); }
+};
+
+// When a task is signalled and when it is killed. Once fixed, each can only move earlier.
+struct Timetable {
+  Instant signal_at{};
+  Instant kill_at{};
+  model::Limit set_by = model::Limit::kKillTimeout;
+  bool operator==(const Timetable&) const = default;
+};
+DESCRIBE(Timetable, signal_at, kill_at, set_by)
+
+struct Waiting {  // For its turn to start.
+  static constexpr std::string_view kTag = "waiting";
+};
+struct Live {  // Has processes, or may have.
+  static constexpr std::string_view kTag = "live";
+  int run = 0;
+  bool started = false;
+  bool restart_asked = false;
+  std::optional<Timetable> stop;
+  bool stop_begun = false;  // Its stage has come; until then `stop` is only the latest that it can.
+  bool signal_announced = false;
+  bool operator==(const Live&) const = default;
+};
+struct BackingOff {
+  static constexpr std::string_view kTag = "backing_off";
+  Instant until{};
+};
+struct Dead {
+  static constexpr std::string_view kTag = "dead";
+};
+BOOST_DESCRIBE_STRUCT(Waiting, (), ())
+DESCRIBE(Live, run, started, restart_asked, stop, stop_begun, signal_announced)
+DESCRIBE(BackingOff, until)
+BOOST_DESCRIBE_STRUCT(Dead, (), ())
+
+struct Task {
+  std::variant<Waiting, Live, BackingOff, Dead> phase;
+  model::TaskStatus status;
+  // brake: the restarts charged since the policy's interval last began.
+  int attempts = 0;
+  Instant interval_start{};
+
+  [[nodiscard]] Live* live() { return std::get_if<Live>(&phase); }
+  [[nodiscard]] const Live* live() const { return std::get_if<Live>(&phase); }
+  [[nodiscard]] bool waiting() const { return std::holds_alternative<Waiting>(phase); }
+  [[nodiscard]] bool dead() const { return std::holds_alternative<Dead>(phase); }
+};
+DESCRIBE(Task, phase, status, attempts, interval_start)
+
+// The allocation is on its way out. What came first decides the outcome.
+struct Ending {
+  model::Outcome outcome = model::Outcome::kInterrupted;
+  model::Urgency urgency = model::Urgency::kGraceful;
+  Instant since{};
+};
+DESCRIBE(Ending, outcome, urgency, since)
+
+struct Alloc {
+  static constexpr std::string_view kTag = "alloc";
+  Serial serial = 0;
+  model::Assignment assignment;
+  std::vector<Task> tasks;
+  int runs = 0;
+  bool admitted = false;  // What held its room has exited.
+  std::optional<Ending> ending;
+  std::optional<model::Outcome> outcome;
+  bool forgotten = false;  // To be deleted once it has ended.
+};
+DESCRIBE(Alloc, serial, assignment, tasks, runs, admitted, ending, outcome, forgotten)
+
+struct StoredSpec {
+  static constexpr std::string_view kTag = "spec";
+  Serial serial = 0;
+  model::Spec spec;
+};
+DESCRIBE(StoredSpec, serial, spec)
+
+using Record = std::variant<StoredSpec, Alloc>;
+
+}  // namespace drover::node

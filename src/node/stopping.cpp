@@ -1,0 +1,142 @@
+// one-stop and order: every stop, for whatever reason, gets its timetable here.
+
+#include <algorithm>
+#include <csignal>
+#include <utility>
+
+#include "node/lifecycle.h"
+
+namespace drover::node {
+namespace {
+
+using model::Stage;
+using model::Urgency;
+
+// Between one stage's SIGKILL and the next stage's start, if no exit is seen sooner. This is what
+// keeps the order while the agent is dead, and what ends the wait for a task that cannot be killed.
+constexpr Duration kStageMargin = 1s;
+
+}  // namespace
+
+void Lifecycle::stop(Urgency urgency) {
+  if (alloc_.outcome) return;
+  if (!alloc_.ending) alloc_.ending = {model::Outcome::kInterrupted, urgency, context_.now.steady};
+  alloc_.ending->urgency = std::max(alloc_.ending->urgency, urgency);
+}
+
+void Lifecycle::notice_end() {
+  if (alloc_.ending) return;
+  const auto failed =
+      std::ranges::find_if(alloc_.tasks, [](const Task& task) { return task.status.failed; });
+  const auto all_dead = [&](Stage stage) {
+    return std::ranges::all_of(alloc_.tasks, [&](const Task& task) {
+      return task.dead() || model::stage_of(spec_of(task)) != stage;
+    });
+  };
+  const bool leader_dead = std::ranges::any_of(
+      alloc_.tasks, [&](const Task& task) { return task.dead() && spec_of(task).leader; });
+  if (failed != alloc_.tasks.end()) {
+    begin_ending(model::Outcome::kFailed, "Sibling Task Failed",
+                 fmt::format("Task's sibling {} failed", quote(failed->status.name)));
+  } else if (leader_dead) {
+    begin_ending(model::Outcome::kSucceeded, "Leader Task Dead", "Leader Task in Group dead");
+  } else if (all_dead(Stage::kLeader) && all_dead(Stage::kMain)) {
+    begin_ending(model::Outcome::kSucceeded, "Main Tasks Dead", "Main tasks in the group died");
+  }
+}
+
+void Lifecycle::begin_ending(model::Outcome outcome, const std::string& event,
+                             const std::string& message) {
+  alloc_.ending = {outcome, Urgency::kGraceful, context_.now.steady};
+  for (Task& task : alloc_.tasks) {
+    if (!task.dead() && model::stage_of(spec_of(task)) != Stage::kPoststop)
+      note(task, event, message);
+  }
+}
+
+// Tasks with no process end at once, unless they still have a part to play.
+void Lifecycle::cancel_idle_tasks() {
+  const bool hurried = alloc_.ending.has_value() && alloc_.ending->urgency == Urgency::kNow;
+  const bool main_is_live = std::ranges::any_of(alloc_.tasks, [&](const Task& task) {
+    return task.live() != nullptr && model::stage_of(spec_of(task)) < Stage::kSidecar;
+  });
+  for (Task& task : alloc_.tasks) {
+    if (task.dead() || task.live() != nullptr) continue;
+    const Stage stage = model::stage_of(spec_of(task));
+    const bool needed = (stage == Stage::kPoststop && alloc_.admitted) ||
+                        (stage == Stage::kSidecar && main_is_live && !task.waiting());
+    if (needed && !hurried) continue;
+    note(task, "Killed", "Task was not running, and will not be started");
+    bury(task);
+  }
+}
+
+// Gives each live task the latest timetable that its stage allows. As exits come in, this runs
+// again and pulls the later stages forward.
+void Lifecycle::schedule_stops(Instant earliest, Urgency urgency, bool restarts_only) {
+  Instant opens = std::max(earliest, context_.now.steady);
+  bool is_first = true;
+  for (const Stage stage : {Stage::kLeader, Stage::kMain, Stage::kSidecar, Stage::kPoststop}) {
+    if (stage == Stage::kPoststop && urgency != Urgency::kNow) return;
+    std::optional<Instant> last_kill;
+    for (Task& task : alloc_.tasks) {
+      Live* live = task.live();
+      if (live == nullptr || model::stage_of(spec_of(task)) != stage) continue;
+      if (restarts_only && !live->restart_asked) continue;
+      const Timetable timetable = tighten(task, opens, urgency);
+      last_kill = std::max(last_kill.value_or(timetable.kill_at), timetable.kill_at);
+      if (!is_first || std::exchange(live->stop_begun, true)) continue;
+      if (timetable.signal_at > context_.now.steady) {
+        note(task, "Waiting for shutdown delay",
+             fmt::format("Waiting for shutdown_delay of {} before killing the task.",
+                         format_duration(timetable.signal_at - context_.now.steady)));
+      } else if (urgency != Urgency::kGraceful && spec_of(task).shutdown_delay > 0s) {
+        note(task, "Skipping shutdown delay", "Skipping shutdown_delay before killing the task.");
+      }
+    }
+    if (!last_kill) continue;
+    opens = std::max(opens, *last_kill + kStageMargin);
+    is_first = false;
+  }
+}
+
+Timetable Lifecycle::tighten(Task& task, Instant opens, Urgency urgency) {
+  const model::Task& spec = spec_of(task);
+  const model::Grace grace =
+      model::grace_for(spec.kill_timeout, context_.max_kill_timeout, urgency);
+  const Instant signal_at = opens + (urgency == Urgency::kGraceful ? spec.shutdown_delay : 0s);
+  Timetable timetable{signal_at, signal_at + grace.length, grace.set_by};
+  Live& live = *task.live();
+  if (live.stop) {
+    if (timetable.kill_at >= live.stop->kill_at) return *live.stop;
+    timetable.signal_at = std::min(timetable.signal_at, live.stop->signal_at);
+    live.signal_announced = false;
+  }
+  live.stop = timetable;
+  send_stop(task);
+  return timetable;
+}
+
+void Lifecycle::send_stop(const Task& task) const {
+  const Live& live = *task.live();
+  if (!live.started || !live.stop) return;  // It is sent when the start is confirmed.
+  const int signal = model::signal_number(spec_of(task).kill_signal).value_or(SIGINT);
+  context_.effects.emplace_back(StopRun{id_of(live), signal, *live.stop});
+}
+
+// The shim sends the signal on its own clock. This only tells the operator that it was due.
+void Lifecycle::announce_signal(Task& task, Instant by) const {
+  Live* live = task.live();
+  if (live == nullptr || !live->started || !live->stop || live->stop->signal_at > by) return;
+  if (std::exchange(live->signal_announced, true)) return;
+  live->stop_begun = true;
+  const Timetable& stop = *live->stop;
+  const Instant when = stop.set_by == model::Limit::kNow ? stop.kill_at : stop.signal_at;
+  const std::string grace = format_duration(stop.kill_at - when);
+  note(task, {"Killing",
+              context_.now.wall_at(when),
+              fmt::format("Sent interrupt. Waiting {} before force killing", grace),
+              {{"kill_timeout", grace}, {"limited_by", std::string(name_of(stop.set_by))}}});
+}
+
+}  // namespace drover::node

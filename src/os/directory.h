@@ -1,0 +1,47 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include <optional>
+
+#include "base/text.h"
+#include "os/files.h"
+
+namespace drover::os {
+
+struct Owner {
+  uid_t user;
+  gid_t group;
+};
+
+// A directory that no path can lead out of, by `..` or by a symbolic link. The kernel checks
+// while it resolves (openat2), so a task that swaps a link in at the last moment gains nothing.
+// An escape is an Error::Code::kForbidden.
+class Directory {
+ public:
+  static Result<Directory> open(const Path& path);
+
+  [[nodiscard]] int fd() const { return fd_.get(); }
+  [[nodiscard]] Result<Fd> open_file(const Path& path, int flags, mode_t mode = 0) const;
+  // Leaves an existing directory as it is.
+  Status make_directory(const Path& path, mode_t mode, std::optional<Owner> owner = {}) const;
+  // Creates the file anew, and missing parents too. A link in its place is replaced, not followed.
+  Status write_file(const Path& path, std::string_view bytes, mode_t mode,
+                    std::optional<Owner> owner) const;
+  Status remove_tree(const Path& path) const;
+  [[nodiscard]] Result<Strings> list(const Path& path) const;  // Sorted.
+
+ private:
+  explicit Directory(Fd fd) : fd_(std::move(fd)) {}
+  [[nodiscard]] Result<Directory> parent_of(const Path& path) const;
+  Status remove_entry(const std::string& name, int depth) const;
+
+  Fd fd_;
+};
+
+// A path that leads to this very file, whatever has been renamed since it was opened.
+Path link_to(int fd);
+// Where an open file really is, with every link resolved.
+Result<Path> real_path(int fd);
+
+}  // namespace drover::os

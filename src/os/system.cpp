@@ -1,0 +1,37 @@
+#include "os/system.h"
+
+#include <sys/random.h>
+#include <unistd.h>
+
+#include <ctime>
+
+#include "base/check.h"
+
+namespace drover::os {
+
+Instant wall_time() { return std::chrono::system_clock::now(); }
+
+Duration time_since_boot() {
+  timespec now{};
+  CHECK(clock_gettime(CLOCK_BOOTTIME, &now) == 0);
+  return std::chrono::seconds(now.tv_sec) + Duration(now.tv_nsec);
+}
+
+std::uint64_t random_seed() {
+  std::uint64_t seed = 0;
+  CHECK(getentropy(&seed, sizeof seed) == 0);
+  return seed;
+}
+
+StringMap environment() {
+  StringMap variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const std::size_t equals = text.find('=');
+    if (equals != std::string::npos)
+      variables.emplace(text.substr(0, equals), text.substr(equals + 1));
+  }
+  return variables;
+}
+
+}  // namespace drover::os

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+
+#include "base/text.h"
+#include "base/time.h"
+
+namespace drover::os {
+
+Instant wall_time();
+// Counts suspension too. Every process on the machine reads the same value.
+Duration time_since_boot();
+std::uint64_t random_seed();
+StringMap environment();
+
+}  // namespace drover::os

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <optional>
+
+#include "protocol/rows.h"
+
+namespace drover::protocol {
+
+// The durability gate: nothing leaves the process before the writes that it reflects are stored.
+// One commit runs at a time, and all that is written meanwhile shares the next (group commit).
+class Gate {
+ public:
+  // Told whether the writes before it are durable.
+  using Release = std::function<void(bool durable)>;
+
+  void write(Batch batch);
+  // Calls `release` once all writes so far are settled, and in the order of these calls.
+  void hold(Release release);
+
+  // The batch to commit now; empty if there is none, or if one is under way.
+  [[nodiscard]] std::optional<Batch> begin_commit();
+  void committed();
+  // After a failed commit, one of these two. Puts the batch back, under any newer writes...
+  void retry(Batch failed);
+  // ...or drops every write and fails all that waits: the owner will reload from the store.
+  void abandon();
+
+  [[nodiscard]] bool is_clear() const { return !committing_ && staged_.empty(); }
+
+ private:
+  struct Held {
+    std::uint64_t after_write;
+    Release release;
+  };
+
+  Batch staged_;
+  std::deque<Held> held_;
+  std::uint64_t writes_ = 0;
+  std::uint64_t durable_ = 0;
+  std::optional<std::uint64_t> committing_;  // The last write that the running commit covers.
+};
+
+}  // namespace drover::protocol

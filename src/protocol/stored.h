@@ -1,0 +1,34 @@
+#pragma once
+
+// The stored form of each core's records. Row 0 is a header with the format version; every other
+// row is one record, under its serial.
+
+#include "base/result.h"
+#include "cluster/state/state.h"
+#include "node/runner.h"
+#include "protocol/rows.h"
+
+namespace drover::protocol {
+
+constexpr int kFormatVersion = 1;
+
+Batch encode_changes(const cluster::Counters& counters, const cluster::Changes& changes);
+Result<cluster::State> decode_cluster(const Rows& rows);
+
+// The node's steady clock is the time since boot plus `offset`. The offset is chosen once per
+// boot, so deadlines hold across the agent's restarts, and carry over a reboot by the wall clock.
+struct BootClock {
+  std::string boot_id;
+  Duration offset{};
+};
+DESCRIBE(BootClock, boot_id, offset)
+
+struct StoredNode {
+  BootClock clock;
+  std::vector<node::Record> records;
+};
+
+Batch encode_changes(const BootClock& clock, const node::Runner::Output& output);
+Result<StoredNode> decode_node(const Rows& rows);
+
+}  // namespace drover::protocol

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "net/loop.h"
+#include "protocol/gate.h"
+#include "store/store.h"
+
+namespace drover::store {
+
+// Runs a protocol::Gate against a store, with the commits on a thread of their own.
+class Committer {
+ public:
+  enum class OnFailure : std::uint8_t {
+    kRetry,    // Keep the writes, and try again until they are stored.
+    kAbandon,  // Drop them: the owner reloads.
+  };
+
+  Committer(net::Loop& loop, std::unique_ptr<Store> store, OnFailure policy,
+            std::function<void(const Error&)> on_failure);
+
+  void write(protocol::Batch batch);
+  void hold(protocol::Gate::Release release) { gate_.hold(std::move(release)); }
+  // Requires: no write is waiting.
+  Result<protocol::Rows> load();
+
+ private:
+  void commit_next();
+  void settle(const Status& status, protocol::Batch& batch);
+
+  std::unique_ptr<Store> store_;
+  OnFailure policy_;
+  std::function<void(const Error&)> on_failure_;
+  protocol::Gate gate_;
+  net::Timer retry_;
+  net::Worker worker_;  // Last, so that it is joined before the store closes.
+};
+
+}  // namespace drover::store

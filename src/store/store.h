@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+
+#include "base/result.h"
+#include "os/files.h"
+#include "protocol/rows.h"
+
+namespace drover::store {
+
+// Durable rows. Used by one thread at a time.
+class Store {
+ public:
+  virtual ~Store() = default;
+  virtual Result<protocol::Rows> load() = 0;
+  // All of the batch or none, and on disk when it returns. After an error, only load() can say
+  // which.
+  virtual Status commit(const protocol::Batch& batch) = 0;
+};
+
+// Creates the file if it is absent, and keeps other processes out of it.
+Result<std::unique_ptr<Store>> open_sqlite(const os::Path& file);
+
+}  // namespace drover::store

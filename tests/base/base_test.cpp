@@ -1,0 +1,55 @@
+#include <gtest/gtest.h>
+
+#include "base/base64.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "base/time.h"
+#include "base/uuid.h"
+
+namespace drover {
+namespace {
+
+TEST(Durations, ReadAndPrintAsInGo) {
+  EXPECT_EQ(parse_duration("1h30m"), 90min);
+  EXPECT_EQ(parse_duration("-1.5s"), -1500ms);
+  for (const char* bad : {"", "5", "1d", "s", "1.2.3s", "1 s", "9999999h"})
+    EXPECT_FALSE(parse_duration(bad)) << bad;
+  EXPECT_EQ(format_duration(10min), "10m0s");
+  EXPECT_EQ(format_duration(1500us), "1.5ms");
+  Random random(1);
+  for (int round = 0; round < 1000; ++round) {
+    const Duration duration(random.next() >> (random.below(63) + 1));
+    EXPECT_EQ(parse_duration(format_duration(duration)), duration);
+  }
+}
+
+TEST(Uuids, SortAsTheirText) {
+  Random random(1);
+  for (int round = 0; round < 100; ++round) {
+    const Uuid a = Uuid::generate(random);
+    const Uuid b = Uuid::generate(random);
+    EXPECT_EQ(Uuid::parse(a.text()), a);
+    EXPECT_EQ(a < b, a.text() < b.text());
+    EXPECT_LE(Uuid::first_with_prefix(a.text().substr(0, round % 37)).value_or(b), a);
+  }
+  EXPECT_FALSE(Uuid::first_with_prefix("web"));
+}
+
+TEST(Base64, RoundTrips) {
+  for (const std::string& bytes : Strings{"", "a", "ab", "abc", std::string("\0\xff\0", 3)}) {
+    EXPECT_EQ(decode_base64(encode_base64(bytes)), bytes);
+  }
+}
+
+TEST(Json, AnyBytesGiveValidText) {
+  EXPECT_EQ(to_text(JsonObject{{"b", "\"\x01\xff é"}, {"a:", JsonArray{"[", 1}}}),
+            R"({"a:":["[",1],"b":"\"\u0001\ufffd é"})");
+}
+
+TEST(Suggestions, AreCloseOrAbsent) {
+  EXPECT_EQ(did_you_mean("agrs", {"command", "args"}), " Did you mean \"args\"?");
+  EXPECT_EQ(did_you_mean("image", {"command", "args"}), "");
+}
+
+}  // namespace
+}  // namespace drover

@@ -1,0 +1,54 @@
+#include "formats/agent_config.h"
+
+#include <gmock/gmock.h>
+
+#include "support/files.h"
+
+namespace drover::testing {
+namespace {
+
+using ::testing::HasSubstr;
+
+std::string refusal(std::string_view text) {
+  formats::AgentConfig config;
+  return error_of(formats::merge_agent_config("a.hcl", text, config));
+}
+
+TEST(AgentConfig, TakesTheOlderDialectAndJson) {
+  for (
+      const char* text :
+      {"client {\n max_kill_timeout = \"1m\"\n meta { \"a.b\" = \"${x}\" }\n}\nplugin \"raw_exec\" "
+       "{ config { enabled = true } }",
+       R"("client" = { max_kill_timeout = "1m", meta = { "a.b" = "${x}" } } plugin = { raw_exec = { config = { enabled = "true" } } })",
+       R"({"client": [{"max_kill_timeout": "1m", "meta": {"a.b": "${x}"}}], "plugin": {"raw_exec": {"config": [{"enabled": true}]}}})"}) {
+    formats::AgentConfig config;
+    ASSERT_EQ(error_of(formats::merge_agent_config("a", text, config)), "no error");
+    EXPECT_EQ(config.client.max_kill_timeout, 1min);
+    EXPECT_EQ(config.client.meta, (StringMap{{"a.b", "${x}"}}));
+    EXPECT_TRUE(config.raw_exec.enabled);
+  }
+}
+
+TEST(AgentConfig, ListsWhatHasNoMeaning) {
+  formats::AgentConfig config;
+  EXPECT_EQ(formats::merge_agent_config(
+                "a", "ports { serf = 1 }\nconsul { a = 1 }\nacl { enabled = false }", config)
+                .value(),
+            (Strings{"ports.serf", "consul", "acl"}));
+}
+
+TEST(AgentConfig, RefusesWhatItWouldHaveToIgnore) {
+  EXPECT_THAT(refusal("\nacl { enabled = true }"),
+              HasSubstr("a.hcl:2:1: error: acl is not supported yet"));
+  EXPECT_THAT(refusal("tls { http = true }"), HasSubstr("tls is not supported yet"));
+  EXPECT_THAT(refusal("server { bootstrap_expect = 3 }"),
+              HasSubstr("a.hcl:1:10: error: several servers"));
+  EXPECT_THAT(refusal("client { max_kill_timeout = \"-1s\" }"),
+              HasSubstr("must be a positive value"));
+  EXPECT_THAT(refusal("client { max_kill_timeout = 60 }"), HasSubstr("is not a duration"));
+  EXPECT_THAT(refusal("plugin \"raw_exec\" { config { enable = true } }"),
+              HasSubstr("Did you mean \"enabled\"?"));
+}
+
+}  // namespace
+}  // namespace drover::testing
