@@ -17,7 +17,9 @@ Result<Url> parse_url(std::string_view text) {
                                   ? replace_all(urls::encode(text, kKept), "%25", "%")
                                   : std::string(text);
   const auto view = urls::parse_uri_reference(escaped);
-  if (!view) return invalid("malformed URL {}", quote(text));
+  // Boost 1.81 reads "http://127.0.0.1.example" as an address followed by a path.
+  if (!view || (view->has_authority() && !view->path().empty() && !view->is_path_absolute()))
+    return invalid("malformed URL {}", quote(text));
   Url url{std::string(view->scheme()),
           view->host_address(),
           std::string(view->port()),
