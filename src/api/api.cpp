@@ -15,9 +15,9 @@ Status check_origin(const net::Request& request, const Identity& identity) {
   const std::string* host = lookup(request.headers, "host");
   if (host != nullptr) {
     const Result<net::Url> url = net::parse_url("http://" + ascii_lower(*host));
-    if (!url || contains(*host, "@") ||
-        !(url->host_is_address || url->host == "localhost" ||
-          std::ranges::count(identity.host_names, url->host) > 0)) {
+    const bool is_ours = url && (url->host_is_address || url->host == "localhost" ||
+                                 std::ranges::count(identity.host_names, url->host) > 0);
+    if (!is_ours || contains(*host, "@")) {
       return fail(Error::Code::kForbidden,
                   "the Host {} is not a name of this agent; use its address, or set advertise.http",
                   quote(*host));
@@ -57,9 +57,8 @@ std::optional<std::string> match_pattern(std::string_view pattern, std::string_v
 }
 
 bool allows(Verb verb, std::string_view method) {
-  return verb == Verb::kRead     ? method == "GET"
-         : verb == Verb::kDelete ? method == "DELETE"
-                                 : method == "PUT" || method == "POST";
+  if (verb == Verb::kWrite) return method == "PUT" || method == "POST";
+  return method == (verb == Verb::kRead ? "GET" : "DELETE");
 }
 
 Status check_region(const Call& call) {

@@ -39,9 +39,8 @@ Filter on_field(Strings path, Test test, bool negated) {
     const Json* value = &record;
     for (const std::string& step : path) {
       const std::size_t index = parse_integer<std::size_t>(step).value_or(-1);
-      const Json* next = value->is_object()  ? value->get_object().if_contains(step)
-                         : value->is_array() ? value->get_array().if_contains(index)
-                                             : nullptr;
+      const Json* next = value->is_object() ? value->get_object().if_contains(step) : nullptr;
+      if (value->is_array()) next = value->get_array().if_contains(index);
       value = next == nullptr ? &kNil : next;
     }
     return test(*value) != negated;

@@ -106,7 +106,7 @@ double number_at(const Json& object, std::string_view key) {
   return value.is_number() ? value.to_number<double>() : 0;
 }
 
-bool flag_at(const Json& object, std::string_view key) { return at(object, key) == true; }
+bool flag_at(const Json& object, std::string_view key) { return at(object, key) == Json(true); }
 
 std::span<const Json> items_of(const Json& array) {
   if (!array.is_array()) return {};
@@ -128,6 +128,8 @@ bool is_empty(const Json& json) {
          (json.is_array() && json.get_array().empty()) ||
          (json.is_object() && json.get_object().empty());
 }
+
+bool is_zero(const Json& json) { return is_empty(json) || json == Json(0) || json == Json(false); }
 
 std::string to_display_text(const Json& json) {
   if (json.is_null()) return "";

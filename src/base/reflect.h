@@ -82,33 +82,43 @@ Failure under(std::string_view key, const Error& error);
 
 // Leaves `out` as it is where `json` is null or lacks a key, and ignores keys that it lacks.
 template <Keys K, class T>
-Status read(const Json& json, T& out) {
-  if (json.is_null()) return {};
+Status read(const Json& json, T& out);
+
+// A struct, a map or a variant.
+template <Keys K, class T>
+Status read_object(const JsonObject& object, T& out) {
   Status status;
   const auto read_member = [&](std::string_view key, auto& member) {
-    const Json* field = json.get_object().if_contains(key);
+    const Json* field = object.if_contains(key);
     if (!status || field == nullptr) return;
     if (const Status result = read<K>(*field, member); !result) status = under(key, result.error());
   };
-  if constexpr (Described<T> || kIs<T, std::map> || kIs<T, std::variant>) {
-    if (!json.is_object()) return invalid("expected an object");
-  }
   if constexpr (Described<T>) {
     for_each_member<K>(out, read_member);
   } else if constexpr (kIs<T, std::map>) {
-    for (const auto& field : json.get_object()) read_member(field.key(), out[field.key()]);
-  } else if constexpr (kIs<T, std::variant>) {
+    for (const auto& field : object) read_member(field.key(), out[field.key()]);
+  } else {
     bool known = false;
     boost::mp11::mp_for_each<T>([&]<class Held>(const Held&) {
-      if (!json.get_object().contains(Held::kTag)) return;
+      if (!object.contains(Held::kTag)) return;
       known = true;
       read_member(Held::kTag, out.template emplace<Held>());
     });
     if (!known) return invalid("unknown kind of value");
+  }
+  return status;
+}
+
+template <Keys K, class T>
+Status read(const Json& json, T& out) {
+  if (json.is_null()) return {};
+  if constexpr (Described<T> || kIs<T, std::map> || kIs<T, std::variant>) {
+    return json.is_object() ? read_object<K>(json.get_object(), out)
+                            : invalid("expected an object");
   } else if constexpr (std::is_enum_v<T>) {
-    if (!json.is_string() || !boost::describe::enum_from_string(json.get_string().c_str(), out)) {
-      return invalid("unknown value {}", to_text(json));
-    }
+    const bool known =
+        json.is_string() && boost::describe::enum_from_string(json.get_string().c_str(), out);
+    return known ? Status() : invalid("unknown value {}", to_text(json));
   } else if constexpr (kIs<T, std::optional>) {
     out = typename T::value_type{};
     return read<K>(json, *out);
@@ -116,10 +126,10 @@ Status read(const Json& json, T& out) {
     if (!json.is_array()) return invalid("expected a list");
     out.clear();
     for (const Json& item : json.get_array()) TRY(read<K>(item, out.emplace_back()));
+    return {};
   } else {
     return read_plain(json, out);
   }
-  return status;
 }
 
 }  // namespace drover::reflect

@@ -48,9 +48,8 @@ Result<net::Response> Session::request(std::string_view method, const std::strin
       "/v1/" + path + (parameters.empty() ? "" : "?" + join(parameters, "&"));
   net::Response response = TRY(net::fetch(server_, method, target, headers_, body, sink));
   if (response.status == 200) return response;
-  const Error::Code code = response.status == 404  ? Error::Code::kNotFound
-                           : response.status < 500 ? Error::Code::kInvalid
-                                                   : Error::Code::kUnavailable;
+  Error::Code code = response.status < 500 ? Error::Code::kInvalid : Error::Code::kUnavailable;
+  if (response.status == 404) code = Error::Code::kNotFound;
   return fail(
       code, "{}",
       response.body.empty() ? fmt::format("HTTP status {}", response.status) : response.body);

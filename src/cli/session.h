@@ -16,7 +16,8 @@ class Session {
   Result<Json> get(const std::string& path, const StringMap& query = {});
   Result<Json> put(const std::string& path, const Json& body, const StringMap& query = {});
   Result<Json> remove(const std::string& path, const StringMap& query);
-  Status stream(const std::string& path, const StringMap& query, const net::BodySink& sink) const;
+  [[nodiscard]] Status stream(const std::string& path, const StringMap& query,
+                              const net::BodySink& sink) const;
   // A list, under the command's paging flags. Says how to get the next page, if there is one.
   Result<Json> get_page(const std::string& path, const Invocation& invocation,
                         StringMap query = {});

@@ -1,12 +1,14 @@
 #include "client/task_directory.h"
 
+#include <fcntl.h>
+
 #include "gotemplate/template.h"
 
 namespace drover::client {
 namespace {
 
 Status render(const os::Directory& root, const os::Path& alloc_dir, const model::Task& task,
-              const model::Template& item, Environment& environment,
+              const model::Template& item, bool keep_existing, Environment& environment,
               std::optional<os::Owner> owner) {
   const auto parsed =
       TRY(gotemplate::Template::parse(item.embedded_tmpl, {item.left_delim, item.right_delim}));
@@ -20,8 +22,10 @@ Status render(const os::Directory& root, const os::Path& alloc_dir, const model:
     owner = {item.uid.value_or(-1) < 0 ? usual.user : static_cast<uid_t>(item.uid.value_or(0)),
              item.gid.value_or(-1) < 0 ? usual.group : static_cast<gid_t>(item.gid.value_or(0))};
   }
-  TRY(root.write_file(path.lexically_normal(), text,
-                      parse_integer<mode_t>(item.perms, 8).value_or(0644), owner));
+  if (!keep_existing || !root.open_file(path.lexically_normal(), O_PATH | O_NOFOLLOW)) {
+    TRY(root.write_file(path.lexically_normal(), text,
+                        parse_integer<mode_t>(item.perms, 8).value_or(0644), owner));
+  }
   return item.envvars ? environment.add_file(text) : Status();
 }
 
@@ -46,10 +50,10 @@ Result<os::Directory> build_directories(const os::Path& alloc_dir, const std::st
 }
 
 Status render_templates(const os::Directory& root, const os::Path& alloc_dir,
-                        const model::Task& task, Environment& environment,
+                        const model::Task& task, bool keep_existing, Environment& environment,
                         std::optional<os::Owner> owner) {
   for (const model::Template& item : task.templates) {
-    const Status status = render(root, alloc_dir, task, item, environment, owner);
+    const Status status = render(root, alloc_dir, task, item, keep_existing, environment, owner);
     if (!status)
       return fail(status.error().code, "template {}: {}", quote(item.dest_path),
                   status.error().message);

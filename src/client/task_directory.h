@@ -17,7 +17,7 @@ Result<os::Directory> build_directories(const os::Path& alloc_dir, const std::st
 
 // Writes the task's templates. Those with `env = true` also add to `environment`.
 Status render_templates(const os::Directory& root, const os::Path& alloc_dir,
-                        const model::Task& task, Environment& environment,
+                        const model::Task& task, bool keep_existing, Environment& environment,
                         std::optional<os::Owner> owner);
 
 Status remove_secrets(const os::Path& alloc_dir);

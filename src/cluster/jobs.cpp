@@ -112,7 +112,8 @@ Cluster::Receipt Cluster::put_version(const Ref<JobRecord>& old, model::Job spec
   if (!stops) job.urgency = model::Urgency::kGraceful;
   job.version =
       state_
-          .put(JobVersion{.job = job.serial,
+          .put(JobVersion{.id = Uuid::generate(random_),
+                          .job = job.serial,
                           .number = old == nullptr ? 0 : state_.version(old->version)->number + 1,
                           .spec = std::move(spec),
                           .submission = std::move(submission)})

@@ -108,12 +108,12 @@ Cluster::Output Cluster::take_output() {
     std::set<Serial> included;
     for (const auto& [serial, alloc] : live) {
       const model::Stop* stop = alloc->stop();
-      orders.assignments.push_back({alloc->id, alloc->version, alloc->group, alloc->index,
+      const Ref<JobVersion> version = state_.version(alloc->version);
+      orders.assignments.push_back({alloc->id, version->id, alloc->group, alloc->index,
                                     alloc->ports,
                                     stop == nullptr ? std::nullopt : std::optional(stop->urgency)});
-      if (included.insert(alloc->version).second) {
-        orders.specs.push_back({alloc->version, state_.version(alloc->version)->spec});
-      }
+      if (included.insert(alloc->version).second)
+        orders.specs.push_back({version->id, version->spec});
     }
   }
   return output;

@@ -97,7 +97,7 @@ const Schema& agent_schema() {
 bool is_switched_off(std::string_view name, const Json& value) {
   if (name == "tls") return !flag_at(value, "http") && !flag_at(value, "rpc");
   if (name == "acl" || name == "vault" || name == "audit") return !flag_at(value, "enabled");
-  return value == false;
+  return is_zero(value) && !value.is_number();
 }
 
 void sort_out(const Json& block, const Schema& schema, const std::string& prefix,
@@ -133,7 +133,7 @@ void read_plugins(Json& json, const model::Place& place, Strings& meaningless) {
             setting.value().is_bool() || setting.value() == "true" || setting.value() == "false",
             key, "a bool is required");
       } else if (key == "no_cgroups" || key == "denied_host_uids" || key == "denied_host_gids") {
-        here.require(setting.value() == false, key, "{} is not supported yet", key);
+        here.require(is_zero(setting.value()), key, "{} is not supported yet", key);
       } else {
         here.require(key == "denied_envvars", key, "Unsupported argument {}.{}", quote(key),
                      did_you_mean(key, {"enabled", "denied_envvars"}));

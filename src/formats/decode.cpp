@@ -213,8 +213,8 @@ JsonObject Decoder::free_form(const hcl::Body& body, const hcl::Scope& scope) {
     path_.push_back(block.type);
     Json value = free_form(block.body, scope);
     path_.pop_back();
-    for (auto label = block.labels.rbegin(); label != block.labels.rend(); ++label) {
-      value = JsonObject{{*label, JsonArray(1, value)}};
+    for (const std::string& label : Strings(block.labels.rbegin(), block.labels.rend())) {
+      value = JsonObject{{label, JsonArray(1, value)}};
     }
     list_at(result, block.type).push_back(std::move(value));
   }

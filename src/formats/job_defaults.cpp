@@ -147,10 +147,8 @@ Json default_reschedule(std::string_view type) {
 // Go clients write an absent update block as one of zeros.
 void drop_blank_update(Json& parent) {
   const JsonObject& update = fields_at(parent, "Update");
-  const auto is_zero = [](const auto& member) {
-    return member.value() == 0 || member.value() == false;
-  };
-  if (update.contains("Stagger") && update.size() > 1 && std::ranges::all_of(update, is_zero)) {
+  const auto is_unset = [](const auto& member) { return is_zero(member.value()); };
+  if (update.contains("Stagger") && update.size() > 1 && std::ranges::all_of(update, is_unset)) {
     parent.get_object().erase("Update");
   } else if (update.contains("HealthyDeadline") && update.at("HealthyDeadline") == 0 &&
              update.contains("ProgressDeadline") && update.at("ProgressDeadline") == 0) {

@@ -12,7 +12,7 @@ namespace {
 
 bool is_used(const Json& value, const Field& field) {
   if (field.shape == Shape::kBlock) return value.is_object();
-  return !is_empty(value) && value != 0 && value != false;
+  return !is_zero(value);
 }
 
 void refuse_unsupported(const Json& block, const Schema& schema, const model::Place& place) {
@@ -62,7 +62,7 @@ void refuse_misplaced(const Json& job, const model::Place& place) {
     for (const Json& task : items_at(group, "Tasks")) {
       here.at(model::labelled_step("task", text_at(task, "Name")))
           .at("logs")
-          .require(at(at(task, "LogConfig"), "Enabled") != false, "enabled",
+          .require(at(at(task, "LogConfig"), "Enabled") != Json(false), "enabled",
                    "write disabled = true instead");
     }
   }

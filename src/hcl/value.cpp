@@ -132,7 +132,7 @@ std::strong_ordering Value::operator<=>(const Value& other) const {
   if (kind_ != other.kind_) return other.kind_ <=> kind_;  // Null sorts last.
   switch (kind_) {
     case Kind::kNull: return std::strong_ordering::equal;
-    case Kind::kBool: return boolean() <=> other.boolean();
+    case Kind::kBool: return std::compare_three_way()(boolean(), other.boolean());
     case Kind::kNumber: return number() <=> other.number();
     case Kind::kString: return held_string() <=> other.held_string();
     case Kind::kTuple:

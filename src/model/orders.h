@@ -17,14 +17,14 @@ using Index = std::uint64_t;   // Counts the server's changes.
 using Serial = std::uint64_t;  // Names a stored record, and is never used again.
 
 struct Spec {
-  Serial serial = 0;
+  Uuid id;  // Not a serial: a server restored from a backup would use those again.
   Job job;
 };
-DESCRIBE(Spec, serial, job)
+DESCRIBE(Spec, id, job)
 
 struct Assignment {
   Uuid id;
-  Serial spec = 0;
+  Uuid spec;
   std::string group;
   int index = 0;
   std::vector<Port> ports;

@@ -49,7 +49,9 @@ bool meets(const Version& have, const std::string& op, const Version& want, Vers
   std::strong_ordering order =
       compare_numbers(have, want, std::max(have.numbers.size(), want.numbers.size()));
   const bool same_numbers = std::is_eq(order);
-  if (std::is_eq(order)) order = have.prerelease.empty() <=> want.prerelease.empty();
+  if (std::is_eq(order)) {
+    order = std::compare_three_way()(have.prerelease.empty(), want.prerelease.empty());
+  }
   if (std::is_eq(order)) order = have.prerelease <=> want.prerelease;
   if (op.empty() || op == "=") return std::is_eq(order);
   if (op == "!=") return std::is_neq(order);

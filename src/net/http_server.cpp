@@ -73,9 +73,9 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
       const auto self = weak.lock();
       if (!self || !self->on_hangup_) return;
       char byte = 0;
-      const bool gone =
-          error || recv(self->socket_.native_handle(), &byte, 1, MSG_PEEK | MSG_DONTWAIT) == 0 ||
-          errno == ECONNRESET;
+      const ssize_t count =
+          error ? 0 : recv(self->socket_.native_handle(), &byte, 1, MSG_PEEK | MSG_DONTWAIT);
+      const bool gone = count == 0 || (count < 0 && errno != EAGAIN);
       if (gone) std::exchange(self->on_hangup_, nullptr)();
     });
   }

@@ -20,6 +20,8 @@ struct StartRun {  // Answer with RunStarted or StartFailed.
   model::Assignment assignment;
   std::shared_ptr<const model::Job> job;
   std::string task;
+  bool has_run;    // Then its templates were written, and stay as it left them unless it asks
+                   // otherwise.
   Duration grace;  // For what outlives the main process when that exits by itself.
 };
 struct AdoptRun {  // From before the agent's restart. Answer with whatever became of it.

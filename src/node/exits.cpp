@@ -59,7 +59,10 @@ void Lifecycle::handle(int run, const RunEvent& event) {
       },
       [&](const RunLost& loss) { lose(loss.reason); },
       [&](const NeverLaunched&) {
-        if (task.live()->started) return lose("the shim's record is gone");
+        if (task.live()->started) {
+          lose("the shim's record is gone");
+          return;
+        }
         context_.effects.emplace_back(ReleaseRun{id_of(*task.live())});
         task.phase = Waiting{};
       });

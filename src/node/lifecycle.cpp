@@ -70,10 +70,10 @@ Status Lifecycle::restart(std::string_view task, bool all_tasks) {
   std::erase_if(chosen,
                 [&](const Task* each) { return each->waiting() || (each->dead() && !all_tasks); });
   if (chosen.empty()) return invalid("Task not running");
+  const std::string_view unnamed = all_tasks ? "all tasks" : "running tasks";
+  const std::string reason =
+      fmt::format("User requested {} to restart", task.empty() ? unnamed : "task");
   for (Task* each : chosen) {
-    const std::string reason = all_tasks      ? "User requested all tasks to restart"
-                               : task.empty() ? "User requested running tasks to restart"
-                                              : "User requested task to restart";
     note(*each, "Restart Signaled", reason, {{"restart_reason", reason}});
     if (Live* live = each->live()) {
       live->restart_asked = true;

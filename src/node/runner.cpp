@@ -14,8 +14,8 @@ model::Report report_on(const Alloc& alloc) {
   return report;
 }
 
-const model::Spec* find_spec(const model::Orders& orders, Serial serial) {
-  const auto found = std::ranges::find(orders.specs, serial, &model::Spec::serial);
+const model::Spec* find_spec(const model::Orders& orders, Uuid id) {
+  const auto found = std::ranges::find(orders.specs, id, &model::Spec::id);
   return found == orders.specs.end() ? nullptr : &*found;
 }
 
@@ -29,8 +29,8 @@ Runner::Runner(model::Node node, std::vector<Record> records, std::uint64_t seed
     match(
         record,
         [&](StoredSpec& stored) {
-          specs_[stored.spec.serial] = {
-              stored.serial, std::make_shared<const model::Job>(std::move(stored.spec.job))};
+          specs_[stored.spec.id] = {stored.serial,
+                                    std::make_shared<const model::Job>(std::move(stored.spec.job))};
         },
         [&](Alloc& alloc) { allocs_[alloc.assignment.id] = std::move(alloc); });
   }
@@ -107,7 +107,7 @@ void Runner::assign(const model::Assignment& assignment, const model::Orders& or
   });
 }
 
-void Runner::use_spec(Serial spec, const model::Orders& orders) {
+void Runner::use_spec(Uuid spec, const model::Orders& orders) {
   KnownSpec& known = specs_[spec];
   if (known.users++ > 0) return;
   const model::Spec& given = *find_spec(orders, spec);
@@ -116,7 +116,7 @@ void Runner::use_spec(Serial spec, const model::Orders& orders) {
   output_.changes[known.serial] = StoredSpec{known.serial, given};
 }
 
-void Runner::release_spec(Serial spec) {
+void Runner::release_spec(Uuid spec) {
   KnownSpec& known = specs_.at(spec);
   if (--known.users > 0) return;
   output_.changes[known.serial] = std::nullopt;

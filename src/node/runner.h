@@ -51,8 +51,8 @@ class Runner {
 
   [[nodiscard]] Status check(const model::Orders& orders) const;
   void assign(const model::Assignment& assignment, const model::Orders& orders, Now now);
-  void use_spec(Serial spec, const model::Orders& orders);
-  void release_spec(Serial spec);
+  void use_spec(Uuid spec, const model::Orders& orders);
+  void release_spec(Uuid spec);
   // Applies `event` to the allocation, then all that follows from it.
   void step(Uuid id, Now now, const std::function<void(Lifecycle&)>& event);
   Status request(Uuid id, Now now, const std::function<Status(Lifecycle&)>& action);
@@ -70,7 +70,7 @@ class Runner {
   Random random_;
   Serial last_serial_ = 0;
   model::Index last_order_ = 0;
-  std::map<Serial, KnownSpec> specs_;  // By the server's serial.
+  std::map<Uuid, KnownSpec> specs_;
   std::map<Uuid, Alloc> allocs_;
   // Indexes, rebuilt from the records.
   std::map<Serial, Uuid> unended_;  // In order of arrival.

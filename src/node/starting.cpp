@@ -43,8 +43,9 @@ void Lifecycle::start(Task& task) {
   const Live& live = task.phase.emplace<Live>(Live{.run = ++alloc_.runs});
   const model::Grace grace =
       model::grace_for(spec_of(task).kill_timeout, context_.max_kill_timeout);
-  context_.effects.emplace_back(
-      StartRun{id_of(live), alloc_.assignment, context_.job, task.status.name, grace.length});
+  context_.effects.emplace_back(StartRun{id_of(live), alloc_.assignment, context_.job,
+                                         task.status.name, task.status.started_at.has_value(),
+                                         grace.length});
 }
 
 }  // namespace drover::node

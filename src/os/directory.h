@@ -24,17 +24,18 @@ class Directory {
   [[nodiscard]] int fd() const { return fd_.get(); }
   [[nodiscard]] Result<Fd> open_file(const Path& path, int flags, mode_t mode = 0) const;
   // Leaves an existing directory as it is.
-  Status make_directory(const Path& path, mode_t mode, std::optional<Owner> owner = {}) const;
+  [[nodiscard]] Status make_directory(const Path& path, mode_t mode,
+                                      std::optional<Owner> owner = {}) const;
   // Creates the file anew, and missing parents too. A link in its place is replaced, not followed.
-  Status write_file(const Path& path, std::string_view bytes, mode_t mode,
-                    std::optional<Owner> owner) const;
-  Status remove_tree(const Path& path) const;
+  [[nodiscard]] Status write_file(const Path& path, std::string_view bytes, mode_t mode,
+                                  std::optional<Owner> owner) const;
+  [[nodiscard]] Status remove_tree(const Path& path) const;
   [[nodiscard]] Result<Strings> list(const Path& path) const;  // Sorted.
 
  private:
   explicit Directory(Fd fd) : fd_(std::move(fd)) {}
   [[nodiscard]] Result<Directory> parent_of(const Path& path) const;
-  Status remove_entry(const std::string& name, int depth) const;
+  [[nodiscard]] Status remove_entry(const std::string& name, int depth) const;
 
   Fd fd_;
 };

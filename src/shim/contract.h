@@ -20,8 +20,8 @@ constexpr int kFirstFreeFd = 8;
 
 // Times are nanoseconds since boot.
 
-enum class Progress : std::int32_t { kUntouched, kLaunching, kRunning, kFailedToStart, kExited };
-enum class StartStep : std::int32_t { kFork, kLimits, kUser, kDirectory, kExec };
+enum class Progress : std::uint8_t { kUntouched, kLaunching, kRunning, kFailedToStart, kExited };
+enum class StartStep : std::uint8_t { kFork, kLimits, kUser, kDirectory, kExec };
 
 struct Record {
   Progress progress = Progress::kUntouched;
@@ -33,7 +33,7 @@ struct Record {
   std::int64_t ended_at = 0;  // When the last of the task's processes had gone.
 };
 
-enum class Verb : std::int32_t { kStop = 1, kSignal = 2 };
+enum class Verb : std::uint8_t { kStop = 1, kSignal = 2 };
 
 struct Command {  // Far below PIPE_BUF, so it is written and read whole.
   Verb verb = Verb::kStop;

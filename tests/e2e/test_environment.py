@@ -5,7 +5,7 @@ import stat
 
 from harness import processes
 from harness.case import AgentCase, needs_root, nobody
-from harness.jobs import batch, service, task, template
+from harness.jobs import batch, restarts, service, task, template
 from harness.waiting import wait_until
 
 
@@ -118,6 +118,20 @@ class Templates(EnvironmentCase):
         templates = [template(text, "local/new/folder/out")]
         job = batch(task("cat local/new/folder/out", Templates=templates, Env={"OWN": "own"}))
         self.assertEqual(self.output(job), "é mainr2 own\n")
+
+    def check_after_restart(self, render_templates, expected):
+        script = "cat local/out; grep -q edited local/out || { echo edited > local/out; exit 1; }"
+        policy = restarts(1) | {"RenderTemplates": render_templates}
+        job = batch(task(script, Templates=[template("fresh\n")]), RestartPolicy=policy)
+        self.api.register(job)
+        self.api.wait_for_job("dead")
+        self.assertEqual(self.api.logs(self.api.allocs()[0]), expected)
+
+    def test_restart_keeps_the_file(self):
+        self.check_after_restart(False, "fresh\nedited\n")
+
+    def test_restart_may_render_it_again(self):
+        self.check_after_restart(True, "fresh\nfresh\n")
 
     def test_own_delimiters(self):
         templates = [template('{{ kept }} [[ env "NOMAD_DC" ]]', LeftDelim="[[", RightDelim="]]")]

@@ -22,7 +22,7 @@ Json without_zeros(const Json& json) {
   JsonObject kept;
   for (const auto& member : json.get_object()) {
     const Json value = without_zeros(member.value());
-    if (!is_empty(value) && value != 0 && value != false) kept[member.key()] = value;
+    if (!is_zero(value)) kept[member.key()] = value;
   }
   // Nomad drops these from a constraint. Drover keeps them, to refuse them at submission.
   for (const char* key : {"IsSet", "IsNotSet", "SetContainsAll", "SetContainsAny"}) kept.erase(key);

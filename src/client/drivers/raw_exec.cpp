@@ -33,7 +33,7 @@ Result<std::string> find_program(const std::string& command, const os::Directory
   }
   if (contains(command, "/")) return alloc_dir / task / command;
   for (const std::string& directory : split(search_path, ":")) {
-    const os::Path path = os::Path(directory) / command;
+    os::Path path = os::Path(directory) / command;
     std::error_code ignored;
     if (path.is_absolute() && is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0)
       return path;
@@ -67,7 +67,8 @@ Result<Prepared> prepare(const node::StartRun& run, const Host& host, std::strin
   const os::Directory root = TRY(build_directories(alloc_dir, task.name, owner));
   Environment environment(run, host.node, alloc_dir,
                           inherited_by(config, account, host.environment));
-  TRY(render_templates(root, alloc_dir, task, environment, owner));
+  const bool keep_existing = run.has_run && !task.restart_policy.render_templates;
+  TRY(render_templates(root, alloc_dir, task, keep_existing, environment, owner));
   Prepared prepared{.logs = TRY(root.open_file(kLogsPath, O_RDONLY | O_DIRECTORY))};
 
   stage = "Driver Failure";

@@ -41,12 +41,13 @@ struct JobVersion {
   static constexpr std::string_view kTag = "version";
   Serial serial = 0;
   Stamps stamps;
+  Uuid id;
   Serial job = 0;
   std::uint64_t number = 0;
   model::Job spec;
   std::optional<Submission> submission;
 };
-DESCRIBE(JobVersion, serial, stamps, job, number, spec, submission)
+DESCRIBE(JobVersion, serial, stamps, id, job, number, spec, submission)
 
 // A slot whose allocation ended by itself. It outlives that allocation, so that collection cannot
 // make finished work run again.
