@@ -223,6 +223,7 @@ Expression parse_heredoc(Scanner& in) {
   const std::string_view marker = in.rest().substr(0, name_length(in.rest()));
   in.advance(marker.size());
   const Range opening = in.since(begin);
+  in.advance(std::min(in.rest().find_first_not_of(" \t"), in.rest().size()));
   if (marker.empty() || !in.rest().starts_with('\n')) {
     throw Diagnostic(opening, "A heredoc begins with <<NAME, and nothing else on that line.");
   }

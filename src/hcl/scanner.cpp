@@ -24,6 +24,11 @@ Scanner::Nested::~Nested() {
 }
 
 Scanner::Scanner(const Source& source, Dialect dialect) : source_(source), dialect_(dialect) {
+  const std::size_t lone_cr = source.text.find('\r');
+  if (lone_cr != std::string::npos && !contains(source.text, "\n")) {
+    throw Diagnostic({&source, lone_cr, lone_cr + 1},
+                     "Lines end in CR alone: save the file with LF or CRLF.");
+  }
   const std::size_t bad = find_malformed_utf8(source.text);
   if (bad == std::string::npos) return;
   throw Diagnostic({&source, bad, bad + 1}, "Invalid character encoding: save the file as UTF-8.");

@@ -49,6 +49,8 @@ TEST(Expressions, Heredocs) {
   EXPECT_EQ(evaluate("<<-E\n  a\n${1}\nE\n"), R"("  a\n1\n")");
   EXPECT_EQ(evaluate("<<E\n%{ for x in [1, 2] ~}\n${x}\n%{ endfor ~}\nE\n"), R"("1\n2\n")");
   EXPECT_EQ(evaluate("<<E\r\na\r\nE\r\n"), R"("a\n")");
+  EXPECT_EQ(evaluate("<<E \na\nE \n"), R"("a\n")");
+  EXPECT_THAT(evaluate("<<E\ra\rE\r"), HasSubstr("Lines end in CR alone"));
   EXPECT_EQ(evaluate("<<E\nE\n"), R"("")");
   EXPECT_THAT(evaluate("<<E\nnot E\n"), HasSubstr("Unclosed heredoc"));
 }
