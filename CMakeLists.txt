@@ -15,7 +15,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(Boost_USE_STATIC_LIBS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options(-Wall -Wextra -Wshadow -Wimplicit-fallthrough -Werror
-                    -Wno-missing-designated-field-initializers)
+                    -Wno-missing-designated-field-initializers
+                    "SHELL:-Xclang -fno-pch-timestamp") # Or ccache could not keep what uses one.
 
 find_package(Boost 1.81 REQUIRED COMPONENTS json url)
 find_package(fmt REQUIRED)

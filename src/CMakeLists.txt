@@ -3,9 +3,13 @@ function(folder name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC common_settings ${ARGN})
+  if(NOT name STREQUAL base)
+    target_precompile_headers(${name} REUSE_FROM base)
+  endif()
 endfunction()
 
 folder(base fmt::fmt Boost::json OpenSSL::Crypto cctz utf8proc)
+target_precompile_headers(base PRIVATE precompiled.h)
 folder(hcl base re2 yaml-cpp mpfr crypt)
 folder(gotemplate base)
 folder(model gotemplate re2)
@@ -16,10 +20,12 @@ folder(cluster model)
 folder(node model)
 folder(protocol cluster node)
 
+folder(sim protocol formats)
+
 # The shells.
 folder(os base spdlog::spdlog)
-folder(net os Boost::url Threads::Threads)
-folder(store net protocol SQLite::SQLite3)
+folder(net os protocol Boost::url Threads::Threads)
+folder(store net SQLite::SQLite3)
 folder(server store)
 folder(client store formats)
 folder(api server client)
@@ -34,6 +40,21 @@ target_include_directories(cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 add_executable(drover main.cpp)
 target_link_libraries(drover PRIVATE cli)
+add_dependencies(drover drover-shim)
+
+# It takes only the parts of cli/ that read flags, so that it builds without the shells.
+add_library(sim_main OBJECT sim_main.cpp cli/command.cpp cli/invocation.cpp cli/output.cpp)
+target_link_libraries(sim_main PUBLIC sim os)
+target_precompile_headers(sim_main REUSE_FROM base)
+add_executable(drover-sim)
+target_link_libraries(drover-sim PRIVATE sim_main)
+
+# scripts/mutants puts a patched copy of one source file here. Linked first, it stands in for the
+# original.
+file(TOUCH ${PROJECT_BINARY_DIR}/mutant.cpp)
+add_executable(mutant-sim EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/mutant.cpp)
+target_link_libraries(mutant-sim PRIVATE sim_main)
+target_precompile_headers(mutant-sim REUSE_FROM base)
 
 # There is one shim for each task, so it links only what it needs, and statically: it starts
 # faster and takes less memory. The sanitizers' runtime cannot be linked that way.

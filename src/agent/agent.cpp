@@ -9,8 +9,10 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "agent/settings.h"
 #include "api/api.h"
 #include "client/fingerprint.h"
+#include "net/listener.h"
 #include "os/log.h"
 #include "os/system.h"
 
@@ -18,75 +20,6 @@ namespace drover::agent {
 namespace {
 
 using formats::AgentConfig;
-
-Strings option_list(const AgentConfig& config, std::string_view name) {
-  Strings items;
-  const std::string* text = lookup(config.client.options, name);
-  for (const std::string& item : text == nullptr ? Strings{} : split(*text, ",")) {
-    if (!trim(item).empty()) items.emplace_back(trim(item));
-  }
-  return items;
-}
-
-Strings drivers_of(const AgentConfig& config) {
-  const Strings old_switch = option_list(config, "driver.raw_exec.enable");
-  const bool enabled =
-      config.raw_exec.enabled || (!old_switch.empty() && parse_bool(old_switch[0]) == true);
-  const Strings allowed = option_list(config, "driver.allowlist");
-  if (enabled && (allowed.empty() || std::ranges::count(allowed, "raw_exec") > 0) &&
-      std::ranges::count(option_list(config, "driver.denylist"), "raw_exec") == 0) {
-    return {"raw_exec"};
-  }
-  log::warn(
-      R"(no driver is enabled, so nothing can run; add plugin "raw_exec" {{ config {{ enabled = true }} }})");
-  return {};
-}
-
-client::Client::Settings client_settings(const AgentConfig& config, const os::Path& data_dir) {
-  const AgentConfig::Client& client = config.client;
-  std::error_code ignored;  // The shim is then not found, which names the place that was tried.
-  Strings denied = option_list(config, "env.denylist");
-  if (denied.empty()) {
-    denied = {"DROVER_TOKEN",      "NOMAD_TOKEN",
-              "NOMAD_LICENSE",     "CONSUL_TOKEN",
-              "CONSUL_HTTP_TOKEN", "VAULT_TOKEN",
-              "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY",
-              "AWS_SESSION_TOKEN", "GOOGLE_APPLICATION_CREDENTIALS"};
-  }
-  std::ranges::copy(config.raw_exec.denied_envvars, std::back_inserter(denied));
-  return {
-      .node = {.name = config.name,
-               .datacenter = config.datacenter,
-               .region = config.region,
-               .node_class = client.node_class,
-               .node_pool = client.node_pool,
-               .meta = client.meta,
-               .drivers = drivers_of(config),
-               .total = {client.cpu_total_compute, client.memory_total_mb, client.disk_total_mb},
-               .reserved = {client.reserved.cpu, client.reserved.memory, client.reserved.disk},
-               .reserved_ports = client.reserved.reserved_ports,
-               .min_dynamic_port = client.min_dynamic_port,
-               .max_dynamic_port = client.max_dynamic_port,
-               .max_kill_timeout = client.max_kill_timeout},
-      .network_interface = client.network_interface,
-      .state_dir = data_dir / "client",
-      .alloc_root = data_dir / "alloc",
-      .shim_program =
-          std::filesystem::read_symlink("/proc/self/exe", ignored).replace_filename("drover-shim"),
-      .denied_variables = std::move(denied)};
-}
-
-api::Identity identity_of(const AgentConfig& config) {
-  const std::string& chosen =
-      config.addresses.http.empty() ? config.bind_addr : config.addresses.http;
-  api::Identity identity{config.name,       config.region,
-                         config.datacenter, chosen == "localhost" ? "127.0.0.1" : chosen,
-                         config.ports.http, {ascii_lower(client::host_name())}};
-  if (const auto advertised = net::parse_url("http://" + ascii_lower(config.advertise.http))) {
-    identity.host_names.push_back(advertised->host);
-  }
-  return identity;
-}
 
 // The kernel drops the lock when its holder dies, however it dies.
 Result<os::Fd> lock(const os::Path& data_dir) {
@@ -124,37 +57,112 @@ void handle_signals(net::Loop& loop, client::Client* stop_first) {
       });
 }
 
+// The parts of an agent, in the order in which they depend on each other.
+class Parts {
+ public:
+  Parts(const AgentConfig& config, os::Path data_dir)
+      : config_(config), data_dir_(std::move(data_dir)) {}
+
+  Status run(bool dev) {
+    if (config_.server.enabled) TRY(start_server(dev));
+    agent_.identity = TRY(identity_of(config_, rpc_ == nullptr ? 0 : rpc_->port()));
+    const auto http =
+        TRY(listen("HTTP", http_endpoint(config_), [this](os::Fd socket, const net::Endpoint&) {
+          net::serve_http(loop_, std::move(socket), handler_for(api::Sender::kUser));
+        }));
+    if (config_.client.enabled) TRY(start_client());
+    handle_signals(loop_, dev ? client_.get() : nullptr);
+    log::info("Drover {} has started, with its data in {}", DROVER_VERSION, data_dir_.native());
+    loop_.run();
+    return {};
+  }
+
+ private:
+  net::HttpHandler handler_for(api::Sender sender) {
+    return [this, sender](net::Request request, std::shared_ptr<net::Exchange> exchange) {
+      api::serve(agent_, sender, std::move(request), std::move(exchange));
+    };
+  }
+
+  Result<std::unique_ptr<net::Listener>> listen(std::string_view purpose, net::Endpoint where,
+                                                net::Listener::OnAccept on_accept) {
+    std::unique_ptr<net::Listener> listener =
+        TRY(net::Listener::open(loop_, where, std::move(on_accept)));
+    where.port = listener->port();
+    log::info("listening for {} on {}", purpose, where.text());
+    if (!where.host.starts_with("127.") && where.host != "::1")
+      log::warn(
+          "there is no access control yet: anyone who can reach {} can run commands on every node",
+          where.text());
+    return listener;
+  }
+
+  Status start_server(bool dev) {
+    TRY(os::make_directory(data_dir_ / "server", 0700));
+    server_ = TRY(server::Server::open(
+        loop_, TRY(store::open_sqlite(data_dir_ / "server" / "state.db")),
+        {config_.cluster, static_cast<std::size_t>(config_.server.event_buffer_size),
+         handler_for(api::Sender::kNode)}));
+    agent_.server = server_.get();
+    const auto accept = [this](os::Fd socket, const net::Endpoint& peer) {
+      server_->accept(
+          net::accept_channel(loop_, std::move(socket), peer, protocol::kMaxNodeMessageSize));
+    };
+    auto listener = listen("nodes", rpc_endpoint(config_), accept);
+    if (!listener && dev && !config_.ports.rpc)
+      listener = listen("nodes", {rpc_endpoint(config_).host, 0}, accept);
+    rpc_ = TRY(std::move(listener));
+    return {};
+  }
+
+  std::unique_ptr<net::Channel> dial() {
+    if (server_ == nullptr)
+      return net::dial_channel(loop_, servers_[dials_++ % servers_.size()],
+                               protocol::kMaxServerMessageSize);
+    auto [near, far] = net::make_local_channel(loop_);
+    server_->accept(std::move(far));
+    return std::move(near);
+  }
+
+  // Each server's trouble is logged when it changes, not at every try.
+  void note_connection(const std::string& server, const Status& status) {
+    if (status) {
+      troubles_.clear();
+      if (server_ == nullptr) log::info("joined the server at {}", server);
+    } else if (std::exchange(troubles_[server], status.error().message) != status.error().message) {
+      log::warn("no connection to the server at {}: {}; work goes on, and it will be tried again",
+                server, status.error().message);
+    }
+  }
+
+  Status start_client() {
+    servers_ = TRY(servers_of(config_));
+    client::Client::Settings settings = client_settings(config_, data_dir_);
+    if (server_ == nullptr) settings.host.servers = static_cast<int>(servers_.size());
+    client_ =
+        TRY(client::Client::open(loop_, std::move(settings),
+                                 {[this] { return dial(); }, handler_for(api::Sender::kServer),
+                                  std::bind_front(&Parts::note_connection, this)}));
+    agent_.client = client_.get();
+    return {};
+  }
+
+  const AgentConfig& config_;
+  os::Path data_dir_;
+  std::vector<net::Endpoint> servers_;
+  std::size_t dials_ = 0;
+  StringMap troubles_;
+  net::Loop loop_;
+  std::unique_ptr<server::Server> server_;
+  std::unique_ptr<net::Listener> rpc_;
+  std::unique_ptr<client::Client> client_;
+  net::Worker worker_{loop_};
+  api::Agent agent_{loop_, worker_, nullptr, nullptr, {}};
+};
+
 Status serve(const AgentConfig& config, const os::Path& data_dir, bool dev) {
   const os::Fd data_lock = TRY(lock(data_dir));
-  net::Loop loop;
-  TRY(os::make_directory(data_dir / "server", 0700));
-  const auto server =
-      TRY(server::Server::open(loop, TRY(store::open_sqlite(data_dir / "server" / "state.db"))));
-  std::unique_ptr<client::Client> client;
-  net::Worker worker(loop);
-  api::Agent agent{loop, worker, *server, nullptr, identity_of(config)};
-  const api::Identity& self = agent.identity;
-  const auto http = TRY(net::HttpServer::listen(
-      loop, self.address, self.port, [&](net::Request request, auto exchange) {
-        api::serve(agent, std::move(request), std::move(exchange));
-      }));
-  if (config.client.enabled) {
-    client = TRY(client::Client::open(loop, client_settings(config, data_dir), [&] {
-      auto [near, far] = net::make_local_channel(loop);
-      server->accept(std::move(far));
-      return std::move(near);
-    }));
-    agent.client = client.get();
-  }
-  handle_signals(loop, dev ? client.get() : nullptr);
-  log::info("Drover {} is listening on {} port {}, with its data in {}", DROVER_VERSION,
-            self.address, self.port, data_dir.native());
-  if (!self.address.starts_with("127.") && self.address != "::1") {
-    log::warn(
-        "there is no access control yet: anyone who can reach this port can run commands here");
-  }
-  loop.run();
-  return {};
+  return Parts(config, data_dir).run(dev);
 }
 
 Status serve_from_temporary_folder(const AgentConfig& config) {
@@ -173,12 +181,12 @@ Status serve_from_temporary_folder(const AgentConfig& config) {
 
 Status run(AgentConfig config, bool dev) {
   if (config.name.empty()) config.name = client::host_name();
-  if (!config.server.enabled) {
-    return config.client.enabled
-               ? invalid(
-                     "a client on its own is not supported yet: add server {{ enabled = true }}")
-               : invalid("enable the server and the client in the configuration, or use -dev");
-  }
+  if (!config.server.enabled && !config.client.enabled)
+    return invalid("enable the server or the client in the configuration, or use -dev");
+  if (!config.server.enabled && TRY(servers_of(config)).empty())
+    return invalid(
+        "a client needs servers: set client {{ servers = [\"HOST:4647\"] }}, or -servers");
+  os::raise_open_file_limit();
   if (config.client.min_dynamic_port > config.client.max_dynamic_port) {
     return invalid("min_dynamic_port is above max_dynamic_port");
   }

@@ -4,7 +4,7 @@
 
 namespace drover::agent {
 
-// Runs a server, a client and the HTTP API in this process, until SIGINT or SIGTERM.
+// Runs a server, a client or both, and the HTTP API, until SIGINT or SIGTERM.
 //
 // A durable agent then leaves its tasks running, for the next one to adopt. A `dev` agent stops
 // them (at once, on a second signal) and deletes its temporary folder.

@@ -1,29 +1,22 @@
-// Routes about the agent and the cluster as a whole.
+// Routes about the agent that is asked, and about the servers.
 
-#include "api/listing.h"
 #include "api/routes.h"
-#include "os/system.h"
 
 namespace drover::api {
 namespace {
 
 Status reply_with(Call& call, const Json& json) {
+  call.set_header("X-Nomad-Index", "0");
   call.set_header("X-Nomad-LastContact", "0");
   call.set_header("X-Nomad-KnownLeader", "true");
-  call.reply_durably(to_text(json));
+  call.reply(to_text(json));
   return {};
-}
-
-// A lone server leads, and its only port is the one for HTTP.
-std::string leader_address(const Identity& self) {
-  return fmt::format("{}:{}", contains(self.address, ":") ? "[" + self.address + "]" : self.address,
-                     self.port);
 }
 
 Json member(const Identity& self) {
   return {{"Name", self.name + "." + self.region},
-          {"Addr", self.address},
-          {"Port", self.port},
+          {"Addr", self.rpc.host},
+          {"Port", self.rpc.port},
           {"Status", "alive"},
           {"Tags",
            {{"role", "nomad"},
@@ -31,14 +24,16 @@ Json member(const Identity& self) {
             {"dc", self.datacenter},
             {"build", DROVER_NOMAD_VERSION},
             {"drover", DROVER_VERSION},
-            {"port", std::to_string(self.port)}}}};
+            {"port", std::to_string(self.rpc.port)}}}};
 }
 
 Status read_self(Call& call) {
-  const Identity& self = call.agent().identity;
-  const client::Client* client = call.agent().client;
-  JsonObject stats{{"nomad", {{"leader", "true"}, {"server", "true"}}}};
-  if (client != nullptr) stats["client"] = JsonObject{{"node_id", client->node().id.text()}};
+  const Agent& agent = call.agent();
+  const Identity& self = agent.identity;
+  JsonObject stats;
+  if (agent.server != nullptr) stats["nomad"] = JsonObject{{"leader", "true"}, {"server", "true"}};
+  if (agent.client != nullptr)
+    stats["client"] = JsonObject{{"node_id", agent.client->node().id.text()}};
   const Json config{
       {"NodeName", self.name},
       {"Region", self.region},
@@ -46,8 +41,9 @@ Status read_self(Call& call) {
       {"Version",
        {{"Version", DROVER_NOMAD_VERSION}, {"VersionMetadata", "drover." DROVER_VERSION}}},
       {"UI", JsonObject{{"Enabled", false}}}};
-  return reply_with(call,
-                    {{"config", config}, {"member", member(self)}, {"stats", std::move(stats)}});
+  return reply_with(call, {{"config", config},
+                           {"member", agent.server == nullptr ? Json(JsonObject{}) : member(self)},
+                           {"stats", std::move(stats)}});
 }
 
 Status read_members(Call& call) {
@@ -58,83 +54,49 @@ Status read_members(Call& call) {
                            {"Members", JsonArray(1, member(self))}});
 }
 
-// An agent that cannot store its state answers no route at all, so to get here is to be well.
 Status read_health(Call& call) {
-  const Json well{{"ok", true}, {"message", "ok"}};
-  JsonObject health{{"server", well}};
-  if (call.agent().client != nullptr) health["client"] = well;
-  return reply_with(call, health);
+  const Agent& agent = call.agent();
+  JsonObject health;
+  int code = 200;
+  const auto add = [&](std::string_view part, const Status& status) {
+    health[part] = {{"ok", status.has_value()},
+                    {"message", status ? "ok" : status.error().message}};
+    if (!status) code = 503;
+  };
+  if (agent.server != nullptr) add("server", agent.server->health());
+  if (agent.client != nullptr)
+    add("client", agent.client->storable().and_then([&] {
+      return agent.client->relay_to_server().map([](const net::Relay*) {});
+    }));
+  net::Response response = call.response(to_text(health));
+  response.status = code;
+  call.exchange().reply(std::move(response));
+  return {};
 }
 
+// A lone server leads.
 Status read_leader(Call& call) {
-  return reply_with(call, leader_address(call.agent().identity).c_str());
+  return reply_with(call, call.agent().identity.rpc.text().c_str());
 }
+
 Status read_peers(Call& call) {
-  return reply_with(call, JsonArray(1, leader_address(call.agent().identity).c_str()));
+  return reply_with(call, JsonArray(1, call.agent().identity.rpc.text().c_str()));
 }
+
 Status read_regions(Call& call) {
   return reply_with(call, JsonArray(1, call.agent().identity.region.c_str()));
-}
-Status read_namespaces(Call& call) {
-  return reply_with(
-      call, JsonArray(1, {{"Name", "default"}, {"Description", "Default shared namespace"}}));
-}
-
-Status search(Call& call) {
-  constexpr std::size_t kMostMatches = 20;
-  const Json body = TRY(call.body());
-  const std::string prefix = text_at(body, "Prefix");
-  const std::string context = text_at(body, "Context");
-  JsonObject matches;
-  JsonObject truncations;
-  const auto add = [&](std::string_view kind, const auto& records, auto id_of) {
-    if (context != "all" && context != kind) return;
-    JsonArray ids;
-    for (std::size_t i = 0; i < std::min(records.size(), kMostMatches); ++i)
-      ids.emplace_back(id_of(*records[i]));
-    matches[kind] = std::move(ids);
-    truncations[kind] = records.size() > kMostMatches;
-  };
-  const auto own_id = [](const auto& record) { return record.id.text(); };
-  add("jobs", jobs_with_prefix(call.state(), call.namespace_name(), prefix),
-      [](const auto& job) { return job.key.id; });
-  add("allocs", allocs_with_prefix(call.state(), prefix), own_id);
-  add("evals", evals_with_prefix(call.state(), prefix), own_id);
-  add("nodes", nodes_with_prefix(call.state(), prefix),
-      [](const auto& record) { return record.node.id.text(); });
-  if (matches.empty())
-    return invalid("the search context {} is not supported: use all, jobs, allocs, evals or nodes",
-                   quote(context));
-  return reply_with(call,
-                    {{"Matches", std::move(matches)}, {"Truncations", std::move(truncations)}});
-}
-
-Status collect_garbage(Call& call) {
-  call.cluster().collect_garbage(os::wall_time());
-  call.reply_durably("");
-  return {};
-}
-
-// Summaries are derived, so they cannot have drifted.
-Status reconcile_summaries(Call& call) {
-  call.reply_durably("");
-  return {};
 }
 
 }  // namespace
 
 Routes agent_routes() {
   using enum Verb;
-  return {{kRead, "/v1/agent/self", read_self},
+  return {{kRead, "/v1/agent/self", read_self, Target::kAgent},
+          {kRead, "/v1/agent/health", read_health, Target::kAgent},
           {kRead, "/v1/agent/members", read_members},
-          {kRead, "/v1/agent/health", read_health},
           {kRead, "/v1/status/leader", read_leader},
           {kRead, "/v1/status/peers", read_peers},
-          {kRead, "/v1/regions", read_regions},
-          {kRead, "/v1/namespaces", read_namespaces},
-          {kWrite, "/v1/search", search},
-          {kWrite, "/v1/system/gc", collect_garbage},
-          {kWrite, "/v1/system/reconcile/summaries", reconcile_summaries}};
+          {kRead, "/v1/regions", read_regions}};
 }
 
 }  // namespace drover::api

@@ -36,11 +36,15 @@ Status check_origin(const net::Request& request, const Identity& identity) {
 const Routes& all_routes() {
   static const Routes kRoutes = [] {
     Routes all;
-    for (const auto part : {job_write_routes, job_read_routes, record_routes, agent_routes,
-                            client_routes, file_routes}) {
+    for (const auto part :
+         {job_write_routes, job_read_routes, record_routes, node_routes, scope_routes, event_routes,
+          why_routes, cluster_routes, agent_routes, client_routes, file_routes}) {
       std::ranges::copy(part(), std::back_inserter(all));
     }
-    std::ranges::sort(all, std::greater(), [](const Route& route) { return route.pattern.size(); });
+    // The most specific first.
+    std::ranges::sort(all, std::greater(), [](const Route& route) {
+      return std::pair(route.pattern.find('*'), route.pattern.size());
+    });
     return all;
   }();
   return kRoutes;
@@ -67,11 +71,55 @@ Status check_region(const Call& call) {
   return invalid("No path to region {}", quote(region));
 }
 
+// The node that must answer; none if only a server can say.
+Result<Uuid> node_asked_for(const Call& call, Target target) {
+  const Agent& agent = call.agent();
+  if (target == Target::kAllocsNode) {
+    const Uuid id = TRY(call.subject_id());
+    if (agent.client != nullptr && agent.client->find(id) != nullptr)
+      return agent.client->node().id;
+    if (agent.server == nullptr) return Uuid{};
+    TRY(agent.server->health());
+    const auto alloc = call.state().alloc(id);
+    if (alloc == nullptr) return not_found("Unknown allocation {}", quote(call.subject()));
+    return alloc->node;
+  }
+  const std::string named = call.parameter("node_id", text_at(TRY(call.body()), "NodeID"));
+  if (const std::optional<Uuid> id = Uuid::parse(named)) return *id;
+  if (!named.empty()) return invalid("the node id {} is not a UUID", quote(named));
+  if (agent.client == nullptr) return invalid("this agent is not a client: give a node_id");
+  return agent.client->node().id;
+}
+
+// Null if this agent answers.
+Result<net::Relay*> next_hop(const Call& call, Target target, Sender sender) {
+  const Agent& agent = call.agent();
+  if (target == Target::kAgent) return nullptr;
+  if (sender == Sender::kServer) {
+    if (target == Target::kServer) return invalid("a node cannot answer this route");
+    return nullptr;
+  }
+  const Uuid node = target == Target::kServer ? Uuid{} : TRY(node_asked_for(call, target));
+  if (agent.client != nullptr && node == agent.client->node().id) return nullptr;
+  if (agent.server == nullptr) return agent.client->relay_to_server();
+  TRY(agent.server->health());
+  return node ? agent.server->relay_to(node) : nullptr;
+}
+
+Status dispatch(Call& call, const Route& route, Sender sender) {
+  TRY(check_region(call));
+  net::Relay* relay = TRY(next_hop(call, route.target, sender));
+  if (relay == nullptr) return route.handler(call);
+  call.forward(*relay);
+  return {};
+}
+
 }  // namespace
 
-void serve(Agent& agent, net::Request request, std::shared_ptr<net::Exchange> exchange) {
+void serve(Agent& agent, Sender sender, net::Request request,
+           std::shared_ptr<net::Exchange> exchange) {
   log::debug("{} {}", request.method, quote(request.url.path));
-  Status status = check_origin(request, agent.identity);
+  Status status = sender == Sender::kUser ? check_origin(request, agent.identity) : Status();
   const Route* chosen = nullptr;
   std::string_view pattern;
   std::string subject;
@@ -91,13 +139,11 @@ void serve(Agent& agent, net::Request request, std::shared_ptr<net::Exchange> ex
   }
   const auto call =
       std::make_shared<Call>(agent, std::move(request), std::move(exchange), std::move(subject));
-  if (status) status = check_region(*call);
-  if (status) status = agent.server.health();
-  if (status && chosen != nullptr) status = chosen->handler(*call);
+  if (status && chosen != nullptr) status = dispatch(*call, *chosen, sender);
   if (status) return;
   // A refusal may rest on state too, as "job not found" does after a purge.
-  agent.server.health() ? call->reply_durably(Failure(status.error()))
-                        : call->refuse(status.error());
+  agent.server != nullptr&& agent.server->health() ? call->reply_durably(Failure(status.error()))
+                                                   : call->refuse(status.error());
 }
 
 }  // namespace drover::api

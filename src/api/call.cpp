@@ -36,6 +36,13 @@ std::string Call::parameter(std::string_view name, std::string_view fallback) co
   return value == nullptr || value->empty() ? std::string(fallback) : *value;
 }
 
+Strings Call::parameters(std::string_view name) const {
+  Strings values;
+  for (auto [entry, end] = request_.url.query.equal_range(name); entry != end; ++entry)
+    values.push_back(entry->second);
+  return values;
+}
+
 Result<bool> Call::flag(std::string_view name, bool fallback) const {
   const std::string text = parameter(name);
   if (const std::optional<bool> value = text.empty() ? fallback : parse_bool(text)) return *value;
@@ -76,9 +83,9 @@ void Call::refuse(const Error& error) {
 
 void Call::reply_durably(Result<std::string> json) {
   headers_.try_emplace("X-Nomad-Index", std::to_string(state().counters().index));
-  agent_.server.when_durable(
+  server().host().when_durable(
       [self = shared_from_this(), json = std::move(json)](bool durable) mutable {
-        if (!durable) json = self->agent_.server.health().map([] { return std::string(); });
+        if (!durable) json = self->server().health().map([] { return std::string(); });
         json ? self->reply(*std::move(json)) : self->refuse(json.error());
       });
 }
@@ -92,6 +99,10 @@ void Call::answer_query(model::Index index, const Render& render) {
   reply_durably(render(out).map([&] { return out.take(); }));
 }
 
+Status Call::query(cluster::Table table, Render render) {
+  return query([this, table] { return state().last_change(table); }, std::move(render));
+}
+
 Status Call::query(IndexOf index_of, Render render) {
   const std::optional<model::Index> seen = parse_integer<model::Index>(parameter("index", "0"));
   if (!seen) return invalid("Invalid index");
@@ -101,10 +112,10 @@ Status Call::query(IndexOf index_of, Render render) {
     answer_query(index, render);
     return {};
   }
-  server::Server& server = agent_.server;
+  server::Server& server = *agent_.server;
   // The watch is what keeps this call alive.
   const auto watch = server.watch([self = shared_from_this(), seen = *seen, index_of, render] {
-    if (const Status& health = self->agent_.server.health(); !health) {
+    if (const Status& health = self->server().health(); !health) {
       self->refuse(health.error());
       return true;
     }
@@ -117,7 +128,7 @@ Status Call::query(IndexOf index_of, Render render) {
       .after(asked == 0s ? kLongestWait : std::min(asked, kLongestWait),
              [this, watch, index_of = std::move(index_of), render = std::move(render)] {
                const auto self = shared_from_this();
-               agent_.server.unwatch(watch);
+               agent_.server->unwatch(watch);
                answer_query(index_of(), render);
              });
   return {};

@@ -16,7 +16,9 @@ class Call : public std::enable_shared_from_this<Call> {
        std::string subject);
 
   [[nodiscard]] Agent& agent() const { return agent_; }
-  [[nodiscard]] cluster::Cluster& cluster() const { return agent_.server.cluster(); }
+  // These three are only for routes whose target is a server.
+  [[nodiscard]] server::Server& server() const { return *agent_.server; }
+  [[nodiscard]] cluster::Cluster& cluster() const { return server().host().cluster(); }
   [[nodiscard]] const cluster::State& state() const { return cluster().state(); }
   [[nodiscard]] net::Exchange& exchange() const { return *exchange_; }
 
@@ -27,6 +29,7 @@ class Call : public std::enable_shared_from_this<Call> {
   [[nodiscard]] std::string namespace_name() const { return parameter("namespace", "default"); }
 
   [[nodiscard]] std::string parameter(std::string_view name, std::string_view fallback = "") const;
+  [[nodiscard]] Strings parameters(std::string_view name) const;  // Of one that repeats.
   [[nodiscard]] Result<bool> flag(std::string_view name, bool fallback = false) const;
   [[nodiscard]] Result<std::int64_t> number(std::string_view name, std::int64_t fallback = 0) const;
   [[nodiscard]] Result<Json> body() const;
@@ -38,11 +41,13 @@ class Call : public std::enable_shared_from_this<Call> {
   // For what does not depend on the server's state.
   void reply(std::string json) { exchange_->reply(response(std::move(json))); }
   void refuse(const Error& error);
+  void forward(net::Relay& relay) { relay.ask(std::move(request_), std::move(exchange_)); }
   // For what does: held until that state is durable.
   void reply_durably(Result<std::string> json);
   // Renders once `index_of()` has passed the request's `index`, or its `wait` is over. Both
   // functions may run later, and must not keep the call alive.
   Status query(IndexOf index_of, Render render);
+  Status query(cluster::Table table, Render render);
 
  private:
   void answer_query(model::Index index, const Render& render);

@@ -7,10 +7,12 @@
 namespace drover::api {
 namespace {
 
-client::Client::Done acknowledge(Call& call) {
-  return [self = call.shared_from_this()](const Status& status) {
+// Answers once the change is stored.
+Status change(Call& call, const client::Client::Request& request) {
+  call.agent().client->request(request, [self = call.shared_from_this()](const Status& status) {
     status ? self->reply("{}") : self->refuse(status.error());
-  };
+  });
+  return {};
 }
 
 Status restart_alloc(Call& call) {
@@ -19,16 +21,60 @@ Status restart_alloc(Call& call) {
   const std::string task = text_at(body, "TaskName");
   if (!task.empty() && flag_at(body, "AllTasks"))
     return invalid("give a TaskName or AllTasks, not both");
-  call.agent().client->restart(id, task, flag_at(body, "AllTasks"), acknowledge(call));
-  return {};
+  return change(call, [&](node::Runner& runner, Now now) {
+    return runner.restart(id, task, flag_at(body, "AllTasks"), now);
+  });
 }
 
 Status signal_alloc(Call& call) {
   const Uuid id = TRY(local_alloc(call))->assignment.id;
   const Json body = TRY(call.body());
   const std::string signal = text_at(body, "Signal");
-  call.agent().client->signal(id, text_at(body, "Task"), signal.empty() ? "SIGKILL" : signal,
-                              acknowledge(call));
+  return change(call, [&](node::Runner& runner, Now now) {
+    return runner.signal(id, text_at(body, "Task"), signal.empty() ? "SIGKILL" : signal, now);
+  });
+}
+
+Status collect_alloc(Call& call) {
+  const Uuid id = TRY(local_alloc(call))->assignment.id;
+  return change(call, [&](node::Runner& runner, Now) { return runner.collect_one(id); });
+}
+
+Status collect_all(Call& call) {
+  return change(call, [](node::Runner& runner, Now) {
+    runner.collect(std::numeric_limits<std::size_t>::max());
+    return Status();
+  });
+}
+
+Status read_meta(Call& call) {
+  const node::Runner& runner = call.agent().client->runner();
+  call.reply(json_object([&](JsonWriter& out) {
+    out.field("Meta", runner.node().meta).field("Static", runner.configured_meta());
+    out.object("Dynamic", [&] {
+      for (const auto& [key, value] : runner.membership().meta)
+        value ? out.field(key, *value) : out.field(key, nullptr);
+    });
+  }));
+  return {};
+}
+
+Status change_meta(Call& call) {
+  const Json body = TRY(call.body());
+  node::MetaChanges changes;
+  for (const auto& entry : fields_at(body, "Meta")) {
+    const Json& value = entry.value();
+    if (!value.is_string() && !value.is_null())
+      return invalid("the value of {} must be a string, or null to unset it", quote(entry.key()));
+    changes[entry.key()] = value.is_null() ? std::nullopt : std::optional(to_display_text(value));
+  }
+  if (changes.empty()) return invalid("missing required Meta object");
+  call.agent().client->request(
+      [&](node::Runner& runner, Now) { return runner.change_meta(changes); },
+      [self = call.shared_from_this()](const Status& stored) {
+        if (const Status read = stored.and_then([&] { return read_meta(*self); }); !read)
+          self->refuse(read.error());
+      });
   return {};
 }
 
@@ -37,10 +83,6 @@ Status read_checks(Call& call) {
   TRY(local_alloc(call));
   call.reply("{}");
   return {};
-}
-
-double mhz_per_core(const model::Node& node) {
-  return parse_integer<int>(node.property("attr.cpu.frequency").value_or("")).value_or(0);
 }
 
 Json usage_json(const client::Usage& usage, double mhz) {
@@ -61,7 +103,7 @@ Status read_alloc_usage(Call& call) {
   const node::Alloc* alloc = TRY(local_alloc(call));
   const client::Client& client = *call.agent().client;
   reply_from_worker(
-      call, [shims = client.shims_of(*alloc), mhz = mhz_per_core(client.node())]() -> Json {
+      call, [shims = client.shims_of(*alloc), mhz = client.node().mhz_per_core]() -> Json {
         const std::int64_t now = os::wall_time().time_since_epoch().count();
         client::Usage total;
         JsonObject tasks;
@@ -78,17 +120,13 @@ Status read_alloc_usage(Call& call) {
 
 Status read_host_usage(Call& call) {
   const client::Client* client = call.agent().client;
-  if (client == nullptr ||
-      call.parameter("node_id", client->node().id.text()) != client->node().id.text()) {
-    return not_found("node not found on this agent");
-  }
   reply_from_worker(call, [root = client->alloc_root(), node = client->node()]() -> Json {
     const client::HostUsage host = client::measure_host(root);
     const Json disk{{"Device", node.property("attr.unique.storage.volume").value_or("")},
                     {"Size", host.disk.capacity},
                     {"Used", host.disk.capacity - host.disk.free},
                     {"Available", host.disk.available}};
-    return {{"CPUTicksConsumed", host.used.cores * mhz_per_core(node)},
+    return {{"CPUTicksConsumed", host.used.cores * node.mhz_per_core},
             {"Memory",
              {{"Total", host.memory_total},
               {"Used", host.used.memory_bytes},
@@ -113,11 +151,18 @@ Result<const node::Alloc*> local_alloc(const Call& call) {
 
 Routes client_routes() {
   using enum Verb;
-  return {{kWrite, "/v1/client/allocation/*/restart", restart_alloc},
-          {kWrite, "/v1/client/allocation/*/signal", signal_alloc},
-          {kRead, "/v1/client/allocation/*/checks", read_checks},
-          {kRead, "/v1/client/allocation/*/stats", read_alloc_usage},
-          {kRead, "/v1/client/stats", read_host_usage}};
+  using enum Target;
+  return {{kWrite, "/v1/client/allocation/*/restart", restart_alloc, kAllocsNode},
+          {kWrite, "/v1/client/allocation/*/signal", signal_alloc, kAllocsNode},
+          {kRead, "/v1/client/allocation/*/gc", collect_alloc, kAllocsNode},
+          {kWrite, "/v1/client/allocation/*/gc", collect_alloc, kAllocsNode},
+          {kRead, "/v1/client/allocation/*/checks", read_checks, kAllocsNode},
+          {kRead, "/v1/client/allocation/*/stats", read_alloc_usage, kAllocsNode},
+          {kRead, "/v1/client/stats", read_host_usage, kNamedNode},
+          {kRead, "/v1/client/gc", collect_all, kNamedNode},
+          {kWrite, "/v1/client/gc", collect_all, kNamedNode},
+          {kRead, "/v1/client/metadata", read_meta, kNamedNode},
+          {kWrite, "/v1/client/metadata", change_meta, kNamedNode}};
 }
 
 }  // namespace drover::api

@@ -194,10 +194,12 @@ Status stream_log(Call& call) {
 
 Routes file_routes() {
   using enum Verb;
-  return {
-      {kRead, "/v1/client/fs/stat/*", stat_file},     {kRead, "/v1/client/fs/ls/*", list_files},
-      {kRead, "/v1/client/fs/cat/*", read_file},      {kRead, "/v1/client/fs/readat/*", read_file},
-      {kRead, "/v1/client/fs/stream/*", stream_file}, {kRead, "/v1/client/fs/logs/*", stream_log}};
+  return {{kRead, "/v1/client/fs/stat/*", stat_file, Target::kAllocsNode},
+          {kRead, "/v1/client/fs/ls/*", list_files, Target::kAllocsNode},
+          {kRead, "/v1/client/fs/cat/*", read_file, Target::kAllocsNode},
+          {kRead, "/v1/client/fs/readat/*", read_file, Target::kAllocsNode},
+          {kRead, "/v1/client/fs/stream/*", stream_file, Target::kAllocsNode},
+          {kRead, "/v1/client/fs/logs/*", stream_log, Target::kAllocsNode}};
 }
 
 }  // namespace drover::api

@@ -34,23 +34,7 @@ Result<Refs<JobRecord>> incarnations_asked_for(const Call& call) {
 }
 
 Status list_jobs(Call& call) {
-  return call.query([&call] { return call.state().last_change(Table::kJobs); },
-                    [&call](JsonWriter& out) -> Status {
-                      const State& state = call.state();
-                      const bool with_meta = TRY(call.flag("meta"));
-                      std::vector<Entry> entries;
-                      for (const Ref<JobRecord>& job : jobs_with_prefix(
-                               state, call.namespace_name(), call.parameter("prefix"))) {
-                        entries.push_back({0, job->key.namespace_ + "." + job->key.id,
-                                           [&state, job, with_meta](JsonWriter& to) {
-                                             write_job_stub(to, state, *job, with_meta);
-                                           },
-                                           [&state, job](JsonWriter& to) {
-                                             write_job(to, state, *state.version(job->version));
-                                           }});
-                      }
-                      return write_page(call, std::move(entries), out);
-                    });
+  return list_jobs_where(call, [](const model::Job&) { return true; });
 }
 
 Status read_job(Call& call) {
@@ -63,6 +47,13 @@ Status read_job(Call& call) {
 Status read_summary(Call& call) {
   return about_job(call, "job not found", [&call](JsonWriter& out, const JobRecord& job) {
     write_summary(out, call.state(), job);
+    return Status();
+  });
+}
+
+Status read_scale(Call& call) {
+  return about_job(call, "job not found", [&call](JsonWriter& out, const JobRecord& job) {
+    write_scale_status(out, call.state(), job);
     return Status();
   });
 }
@@ -139,7 +130,11 @@ Status list_job_allocs(Call& call) {
                      });
 }
 
-Status list_job_evals(Call& call) { return list_of_job(call, &State::evals_of, write_eval); }
+Status list_job_evals(Call& call) {
+  return list_of_job(
+      call, &State::evals_of,
+      [](JsonWriter& out, const State& state, const Eval& eval) { write_eval(out, state, eval); });
+}
 
 // An update makes no deployment yet, so there is never one to show.
 Status read_deployment(Call& call) {
@@ -158,11 +153,29 @@ Status list_deployments(Call& call) {
 
 }  // namespace
 
+Status list_jobs_where(Call& call, std::function<bool(const model::Job&)> keep) {
+  const bool with_meta = TRY(call.flag("meta"));
+  return call.query(Table::kJobs, [&call, with_meta, keep = std::move(keep)](JsonWriter& out) {
+    const State& state = call.state();
+    std::vector<Entry> entries;
+    for (const Ref<JobRecord>& job :
+         jobs_with_prefix(state, call.namespace_name(), call.parameter("prefix"))) {
+      if (!keep(state.version(job->version)->spec)) continue;
+      entries.push_back(
+          {0, job->key.namespace_ + "." + job->key.id,
+           [&state, job, with_meta](JsonWriter& to) { write_job_stub(to, state, *job, with_meta); },
+           [&state, job](JsonWriter& to) { write_job(to, state, *state.version(job->version)); }});
+    }
+    return write_page(call, std::move(entries), out);
+  });
+}
+
 Routes job_read_routes() {
   using enum Verb;
   return {{kRead, "/v1/jobs", list_jobs},
           {kRead, "/v1/job/*", read_job},
           {kRead, "/v1/job/*/summary", read_summary},
+          {kRead, "/v1/job/*/scale", read_scale},
           {kRead, "/v1/job/*/versions", read_versions},
           {kRead, "/v1/job/*/submission", read_submission},
           {kRead, "/v1/job/*/allocations", list_job_allocs},

@@ -1,4 +1,4 @@
-// Routes that submit, check, stop or revert a job.
+// Routes that submit, check, scale, stop or revert a job.
 
 #include <algorithm>
 
@@ -25,8 +25,7 @@ Result<Accepted> job_in(const Call& call, const Json& body) {
   if (job->region != "global" && job->region != region)
     return invalid("No path to region {}", quote(job->region));
   job->region = region;
-  if (call.namespace_name() != job->namespace_)
-    return invalid("nonexistent namespace {}", quote(call.namespace_name()));
+  job->namespace_ = call.parameter("namespace", job->namespace_);
   if (!call.subject().empty() && call.subject() != job->id)
     return invalid("Job ID does not match name");
   return job;
@@ -35,6 +34,7 @@ Result<Accepted> job_in(const Call& call, const Json& body) {
 Result<model::Job> valid_job_in(const Call& call, const Json& body) {
   Accepted job = TRY(job_in(call, body));
   if (!job) return invalid("{}", model::summarize(job.error()));
+  TRY(call.cluster().check_scopes(*job));
   return *std::move(job);
 }
 
@@ -44,7 +44,7 @@ const model::Job* stored_spec(const Call& call, const model::JobKey& key) {
 }
 
 std::string warnings_about(const Call& call, const model::Job& job) {
-  Strings warnings = call.cluster().grace_warnings(job);
+  Strings warnings = call.cluster().warnings_for(job);
   std::ranges::move(model::warnings_for(job), std::back_inserter(warnings));
   return model::summarize_warnings(warnings);
 }
@@ -115,6 +115,32 @@ Status revert_job(Call& call) {
   return {};
 }
 
+Status scale_job(Call& call) {
+  const Json body = TRY(call.body());
+  cluster::ScaleEvent event{.group = text_at(at(body, "Target"), "Group"),
+                            .message = text_at(body, "Message"),
+                            .error = flag_at(body, "Error"),
+                            .meta = {to_text(at(body, "Meta"))}};
+  if (event.group.empty()) return invalid("missing task group name for scaling action");
+  if (const auto count = TRY(count_at(body, "Count"))) {
+    if (*count > model::kMaxCount)
+      return invalid("Count exceeds the limit of {}", model::kMaxCount);
+    if (event.error) return invalid("scaling action should not contain count if error is true");
+    event.count = static_cast<int>(*count);
+  }
+  std::optional<model::Index> check_index = TRY(count_at(body, "JobModifyIndex"));
+  if (check_index == 0U) check_index.reset();
+  send_receipt(call, TRY(call.cluster().scale_job(call.job_key(), std::move(event), check_index,
+                                                  os::wall_time())));
+  return {};
+}
+
+Status evaluate_job(Call& call) {
+  const bool retry_now = flag_at(at(TRY(call.body()), "EvalOptions"), "ForceReschedule");
+  send_receipt(call, TRY(call.cluster().evaluate_job(call.job_key(), retry_now, os::wall_time())));
+  return {};
+}
+
 Status stop_job(Call& call) {
   const model::Urgency urgency = TRY(urgency_of(call));
   send_receipt(call, call.cluster().stop_job(call.job_key(), urgency, TRY(call.flag("purge")),
@@ -152,7 +178,12 @@ Json annotated_diff(const model::Job* old, const model::Job& job, const cluster:
   return diff;
 }
 
-void write_annotations(JsonWriter& out, const cluster::Plan& plan) {
+void write_annotations(JsonWriter& out, const cluster::State& state, const cluster::Plan& plan) {
+  out.key("PreemptedAllocs")
+      .array(plan.placements, [&](const cluster::Ref<model::Alloc>& newcomer) {
+        for (const Uuid victim : newcomer->preempted)
+          write_alloc_stub(out, state, *state.alloc(victim), {.task_states = false});
+      });
   out.object("DesiredTGUpdates", [&] {
     for (const auto& group : plan.groups) {
       const cluster::GroupChanges& changes = group.second;
@@ -164,7 +195,7 @@ void write_annotations(JsonWriter& out, const cluster::Plan& plan) {
             .field("Ignore", changes.ignore)
             .field("Migrate", 0)
             .field("Canary", 0)
-            .field("Preemptions", 0);
+            .field("Preemptions", changes.preemptions);
       });
     }
   });
@@ -173,13 +204,13 @@ void write_annotations(JsonWriter& out, const cluster::Plan& plan) {
 Status plan_job(Call& call) {
   const Json body = TRY(call.body());
   const model::Job job = TRY(valid_job_in(call, body));
-  const cluster::Plan plan = call.cluster().dry_run(job);
+  const cluster::Plan plan = call.cluster().dry_run(job, os::wall_time());
   const auto stored = call.state().job(job.key());
   call.reply_durably(json_object([&](JsonWriter& out) {
     out.key("Diff").raw(flag_at(body, "Diff")
                             ? to_text(annotated_diff(stored_spec(call, job.key()), job, plan))
                             : "null");
-    out.object("Annotations", [&] { write_annotations(out, plan); });
+    out.object("Annotations", [&] { write_annotations(out, call.state(), plan); });
     write_failures(out, plan.failures);
     out.field("JobModifyIndex",
               stored == nullptr ? 0 : call.state().version(stored->version)->stamps.create_index)
@@ -224,10 +255,15 @@ Result<model::Urgency> urgency_of(const Call& call) {
 
 Routes job_write_routes() {
   using enum Verb;
-  return {{kWrite, "/v1/jobs", register_job},   {kWrite, "/v1/job/*", register_job},
-          {kDelete, "/v1/job/*", stop_job},     {kWrite, "/v1/job/*/revert", revert_job},
-          {kWrite, "/v1/job/*/plan", plan_job}, {kWrite, "/v1/validate/job", validate_job},
-          {kWrite, "/v1/jobs/parse", parse_job}};
+  return {{kWrite, "/v1/jobs", register_job},
+          {kWrite, "/v1/job/*", register_job},
+          {kDelete, "/v1/job/*", stop_job},
+          {kWrite, "/v1/job/*/revert", revert_job},
+          {kWrite, "/v1/job/*/plan", plan_job},
+          {kWrite, "/v1/validate/job", validate_job},
+          {kWrite, "/v1/job/*/scale", scale_job},
+          {kWrite, "/v1/job/*/evaluate", evaluate_job},
+          {kWrite, "/v1/jobs/parse", parse_job, Target::kAgent}};
 }
 
 }  // namespace drover::api

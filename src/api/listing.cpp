@@ -92,8 +92,11 @@ Refs<cluster::Eval> evals_with_prefix(const State& state, const std::string& pre
 }
 
 Refs<cluster::NodeRecord> nodes_with_prefix(const State& state, const std::string& prefix) {
-  return with_prefix(state, &State::scan_nodes, prefix,
-                     [](const cluster::NodeRecord& record) { return record.node.id; });
+  Refs<cluster::NodeRecord> nodes =
+      with_prefix(state, &State::scan_nodes, prefix,
+                  [](const cluster::NodeRecord& record) { return record.node.id; });
+  std::erase_if(nodes, [](const auto& record) { return record->purged; });
+  return nodes;
 }
 
 Refs<cluster::JobRecord> jobs_with_prefix(const State& state, const std::string& namespace_name,

@@ -16,6 +16,24 @@ struct Entry {
 // Writes the page that `filter`, `per_page`, `next_token` and `reverse` ask for.
 Status write_page(Call& call, std::vector<Entry> entries, JsonWriter& out);
 
+// A blocking query for the record that the route's `*` names.
+template <class T>
+Status about_record(Call& call, cluster::Table table,
+                    cluster::Ref<T> (cluster::State::*find)(Uuid) const, std::string_view kind,
+                    auto write) {
+  const Uuid id = TRY(call.subject_id());
+  return call.query(
+      [&call, table, find, id] {
+        const cluster::Ref<T> record = (call.state().*find)(id);
+        return record == nullptr ? call.state().last_change(table) : record->stamps.modify_index;
+      },
+      [&call, find, id, kind, write](JsonWriter& out) -> Status {
+        const cluster::Ref<T> record = (call.state().*find)(id);
+        if (record == nullptr) return not_found("{} not found", kind);
+        return write(out, *record);
+      });
+}
+
 // The records whose ids begin with `prefix`, in id order.
 cluster::Refs<cluster::Alloc> allocs_with_prefix(const cluster::State& state,
                                                  const std::string& prefix);

@@ -56,22 +56,6 @@ Status read_plain(const Json& json, Duration& out) {
   return {};
 }
 
-Status read_plain(const Json& json, Instant& out) {
-  Duration since_epoch{};
-  TRY(read_plain(json, since_epoch));
-  out = Instant(since_epoch);
-  return {};
-}
-
-Status read_plain(const Json& json, Uuid& out) {
-  std::string text;
-  TRY(read_plain(json, text));
-  const std::optional<Uuid> id = text.empty() ? Uuid{} : Uuid::parse(text);
-  if (!id) return invalid("expected a UUID");
-  out = *id;
-  return {};
-}
-
 Status read_plain(const Json& json, RawJson& out) {
   out.text = to_text(json);
   return {};

@@ -2,39 +2,26 @@
 
 // Described structs to and from JSON. Slow to compile: include it from source files only.
 
-#include <boost/describe/enum_from_string.hpp>
-#include <boost/describe/enum_to_string.hpp>
-#include <boost/describe/members.hpp>
 #include <boost/mp11/algorithm.hpp>
 #include <optional>
-#include <variant>
 #include <vector>
 
+#include "base/describe.h"
 #include "base/json.h"
 #include "base/json_writer.h"
 
 namespace drover::reflect {
 
 enum class Keys : std::uint8_t {
-  kMember,  // `kill_timeout`: the stored and wire encodings.
+  kMember,  // `kill_timeout`: the agent's configuration.
   kNomad,   // `KillTimeout`: the HTTP API.
 };
 
 std::string key_for(std::string_view member, Keys keys);
 
-template <class T, template <class...> class Template>
-constexpr bool kIs = false;
-template <template <class...> class Template, class... Args>
-constexpr bool kIs<Template<Args...>, Template> = true;
-
-template <class T>
-concept Described = boost::describe::has_describe_members<T>::value;
-
 template <Keys K, class T>
 void for_each_member(T& object, auto visit) {
-  using Members =
-      boost::describe::describe_members<std::remove_const_t<T>, boost::describe::mod_public>;
-  boost::mp11::mp_for_each<Members>([&](auto member) {
+  boost::mp11::mp_for_each<MembersOf<std::remove_const_t<T>>>([&](auto member) {
     static const std::string kKey = key_for(member.name, K);
     visit(kKey, object.*member.pointer);
   });
@@ -49,20 +36,14 @@ void write_members(JsonWriter& out, const T& object) {
       object, [&](const std::string& key, const auto& member) { write<K>(out.key(key), member); });
 }
 
-// A variant is an object with one key: the `kTag` of the alternative that it holds.
 template <Keys K, class T>
 void write(JsonWriter& out, const T& value) {
   if constexpr (Described<T>) {
     out.object([&] { write_members<K>(out, value); });
-  } else if constexpr (std::is_enum_v<T>) {
-    out.value(std::string_view(boost::describe::enum_to_string(value, "")));
   } else if constexpr (kIs<T, std::optional>) {
     value ? write<K>(out, *value) : out.value(nullptr);
   } else if constexpr (kIs<T, std::vector>) {
     out.array(value, [&](const auto& item) { write<K>(out, item); });
-  } else if constexpr (kIs<T, std::variant>) {
-    std::visit([&](const auto& held) { out.object([&] { write<K>(out.key(held.kTag), held); }); },
-               value);
   } else {
     out.value(value);
   }
@@ -75,8 +56,6 @@ Status read_plain(const Json& json, std::uint64_t& out);
 Status read_plain(const Json& json, double& out);
 Status read_plain(const Json& json, std::string& out);
 Status read_plain(const Json& json, Duration& out);
-Status read_plain(const Json& json, Instant& out);
-Status read_plain(const Json& json, Uuid& out);
 Status read_plain(const Json& json, RawJson& out);
 Failure under(std::string_view key, const Error& error);
 
@@ -84,7 +63,7 @@ Failure under(std::string_view key, const Error& error);
 template <Keys K, class T>
 Status read(const Json& json, T& out);
 
-// A struct, a map or a variant.
+// A struct or a map.
 template <Keys K, class T>
 Status read_object(const JsonObject& object, T& out) {
   Status status;
@@ -95,16 +74,8 @@ Status read_object(const JsonObject& object, T& out) {
   };
   if constexpr (Described<T>) {
     for_each_member<K>(out, read_member);
-  } else if constexpr (kIs<T, std::map>) {
-    for (const auto& field : object) read_member(field.key(), out[field.key()]);
   } else {
-    bool known = false;
-    boost::mp11::mp_for_each<T>([&]<class Held>(const Held&) {
-      if (!object.contains(Held::kTag)) return;
-      known = true;
-      read_member(Held::kTag, out.template emplace<Held>());
-    });
-    if (!known) return invalid("unknown kind of value");
+    for (const auto& field : object) read_member(field.key(), out[field.key()]);
   }
   return status;
 }
@@ -112,13 +83,9 @@ Status read_object(const JsonObject& object, T& out) {
 template <Keys K, class T>
 Status read(const Json& json, T& out) {
   if (json.is_null()) return {};
-  if constexpr (Described<T> || kIs<T, std::map> || kIs<T, std::variant>) {
+  if constexpr (Described<T> || kIs<T, std::map>) {
     return json.is_object() ? read_object<K>(json.get_object(), out)
                             : invalid("expected an object");
-  } else if constexpr (std::is_enum_v<T>) {
-    const bool known =
-        json.is_string() && boost::describe::enum_from_string(json.get_string().c_str(), out);
-    return known ? Status() : invalid("unknown value {}", to_text(json));
   } else if constexpr (kIs<T, std::optional>) {
     out = typename T::value_type{};
     return read<K>(json, *out);

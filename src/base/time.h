@@ -12,6 +12,19 @@ using namespace std::chrono_literals;
 using Duration = std::chrono::nanoseconds;
 using Instant = std::chrono::sys_time<Duration>;
 
+// One moment on two clocks.
+struct Now {
+  Instant steady;  // For deadlines: no one can set it.
+  Instant wall;    // For what people read.
+
+  [[nodiscard]] Instant wall_at(Instant moment) const { return wall + (moment - steady); }
+};
+
+// Makes `moment` the earlier of the two, where none counts as never.
+constexpr void pull_forward(std::optional<Instant>& moment, std::optional<Instant> other) {
+  if (other && (!moment || *other < *moment)) moment = other;
+}
+
 // Go's notation, as in "1h30m" and "1.5s".
 std::optional<Duration> parse_duration(std::string_view text);
 std::string format_duration(Duration duration);

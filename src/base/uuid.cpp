@@ -1,7 +1,5 @@
 #include "base/uuid.h"
 
-#include <fmt/core.h>
-
 #include "base/text.h"
 
 namespace drover {
@@ -29,8 +27,14 @@ std::optional<Uuid> Uuid::first_with_prefix(std::string_view prefix) {
 
 std::string Uuid::text() const {
   if (!*this) return "";
-  return fmt::format("{:08x}-{:04x}-{:04x}-{:04x}-{:012x}", high >> 32U, (high >> 16U) & 0xffffU,
-                     high & 0xffffU, low >> 48U, low & 0xffff'ffff'ffffU);
+  std::string text(kZero);
+  unsigned digits = 0;
+  for (char& c : text) {
+    if (c == '-') continue;
+    c = "0123456789abcdef"[((digits < 16 ? high : low) >> (60 - (4 * (digits % 16)))) & 0xfU];
+    ++digits;
+  }
+  return text;
 }
 
 }  // namespace drover

@@ -26,4 +26,9 @@ struct Uuid {
   auto operator<=>(const Uuid&) const = default;
 };
 
+// Only for tables that are looked into, and never walked.
+struct UuidHash {
+  std::size_t operator()(Uuid id) const { return id.high ^ id.low; }
+};
+
 }  // namespace drover

@@ -61,6 +61,9 @@ Commands alloc_commands();
 Commands alloc_file_commands();
 Commands eval_commands();
 Commands node_commands();
+Commands node_change_commands();
+Commands scope_commands();
+Commands scheduler_commands();
 Commands cluster_commands();
 
 // Flags that many commands share.
@@ -75,6 +78,9 @@ ExitCode alloc_status(const Invocation& invocation);
 ExitCode eval_status(const Invocation& invocation);
 ExitCode node_status(const Invocation& invocation);
 
+bool asks_for_help(const std::string& word);
+// Parses the words that follow `called`, and runs the command or prints its help.
+int run_command(std::string_view called, const Command& command, const Strings& words);
 // Runs a command line, without the program's name, and returns its exit code.
 int run(Strings words);
 

@@ -7,10 +7,20 @@
 namespace drover::cli {
 
 bool has_ended(const Json& alloc);
+void print_jobs(const Json& jobs, bool with_namespace);
+std::string job_status_cell(const Json& job);
+void print_nodes(const Json& nodes, bool verbose);
+void print_map(std::string_view title, const Json& map);
 void print_allocs(const Json& allocs, bool verbose);
 void print_evals(std::string_view title, const Json& evals, bool verbose);
 // From the FailedTGAllocs of an evaluation or a plan.
-void print_placement_failures(const Json& owner, std::string_view margin = "");
+void print_placement_failures(const Json& owner, bool verbose, std::string_view margin = "");
+// As in "29s from now", for an evaluation that waits for its time.
+std::string wait_cell(const Json& eval);
+// From an answer of /v1/why. With `most`, the rest is only counted.
+void print_reasons(const Json& why, std::size_t most = -1);
+// What the job waits for, if anything, but for what passes in a moment.
+Status print_waits_of_job(Session& session, const std::string& id);
 void print_warnings(const Json& reply);
 void print_job_diff(const Json& diff, bool verbose);
 

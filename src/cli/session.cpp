@@ -1,5 +1,6 @@
 #include "cli/session.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "cli/output.h"
@@ -105,10 +106,17 @@ Result<std::string> Session::find(const std::string& list, std::string_view kind
   const Json matches = TRY(get(list, {{"prefix", prefix}, {"per_page", "20"}}));
   const std::span<const Json> items = items_of(matches);
   if (items.empty()) return not_found("No {}(s) with prefix or ID {} found", kind, quote(prefix));
-  if (items.size() == 1 || text_at(items[0], "ID") == prefix) return text_at(items[0], "ID");
+  const auto id_of = [](const Json& item) { return text_at(item, "ID"); };
+  if (items.size() == 1 || std::ranges::count(items, prefix, id_of) == 1) {
+    const Json& found = items.size() == 1 ? items[0] : *std::ranges::find(items, prefix, id_of);
+    use_namespace_of(found);
+    return id_of(found);
+  }
   std::string candidates;
   for (const Json& item : items)
-    candidates += fmt::format("\n  {}  {}", text_at(item, "ID"), text_at(item, label));
+    candidates +=
+        fmt::format("\n  {}  {}", id_of(item),
+                    text_at(item, spans_namespaces() && kind == "job" ? "Namespace" : label));
   return invalid("Prefix {} matched multiple {}s:{}", quote(prefix), kind, candidates);
 }
 
@@ -123,6 +131,17 @@ Result<std::string> Session::find_eval(const std::string& prefix) {
 }
 Result<std::string> Session::find_node(const std::string& prefix) {
   return find("nodes", "node", prefix, "Name");
+}
+
+Result<std::string> Session::own_node() {
+  std::string id = text_at(at(at(TRY(get("agent/self")), "stats"), "client"), "node_id");
+  if (id.empty()) return invalid("the agent is not a client, so it has no node");
+  return id;
+}
+
+void Session::use_namespace_of(const Json& object) {
+  if (std::string name = text_at(object, "Namespace"); !name.empty())
+    scope_["namespace"] = std::move(name);
 }
 
 std::string job_path(std::string_view id, std::string_view rest) {

@@ -24,11 +24,17 @@ class Session {
   // Reads `path` again at each change, and at least once a second, until `done` accepts it.
   Result<Json> await(const std::string& path, const std::function<bool(const Json&)>& done);
 
-  // Each takes a prefix, and fails with the candidates if several match.
+  // Each takes a prefix, and fails with the candidates if several match. Later requests go to the
+  // namespace of what it found.
   Result<std::string> find_job(const std::string& prefix);
   Result<std::string> find_alloc(const std::string& prefix);
   Result<std::string> find_eval(const std::string& prefix);
   Result<std::string> find_node(const std::string& prefix);
+  Result<std::string> own_node();
+  // A job file's own namespace wins over the flag and the environment.
+  void use_namespace_of(const Json& object);
+  [[nodiscard]] bool spans_namespaces() const { return scope_.at("namespace") == "*"; }
+  [[nodiscard]] const net::Url& server() const { return server_; }
 
  private:
   [[nodiscard]] Result<net::Response> request(std::string_view method, const std::string& path,

@@ -1,72 +1,65 @@
 #pragma once
 
-#include <deque>
-
 #include "client/alloc_files.h"
 #include "client/drivers/raw_exec.h"
+#include "client/fingerprint.h"
+#include "client/node_shell.h"
 #include "client/shims.h"
-#include "net/channel.h"
-#include "node/runner.h"
 #include "protocol/stored.h"
 #include "store/committer.h"
 
 namespace drover::client {
 
-// Runs the node core on the loop's thread: stores its changes, carries out its effects, and keeps
-// a connection to a server. With no server in reach, all work goes on.
-class Client {
+// A real node: stores the core's changes, and carries out its effects on this machine.
+class Client final : public NodeShell {
  public:
+  struct Collection {
+    Duration interval{};
+    double disk_percent = 0;  // Above either, ended allocations are deleted, oldest first.
+    double inode_percent = 0;
+  };
   struct Settings {
-    model::Node node;  // As configured; the rest is fingerprinted.
-    std::string network_interface;
+    protocol::NodeHost::Config host;  // Its node is as configured; the rest is fingerprinted.
+    Survey survey;
     os::Path state_dir;
     os::Path alloc_root;
     os::Path shim_program;
     Strings denied_variables;  // Patterns for those of the agent's that tasks must not inherit.
+    Collection collection;
   };
-  using Dial = std::function<std::unique_ptr<net::Channel>()>;
+  using Request = std::function<Status(node::Runner&, Now)>;
   using Done = std::function<void(Status)>;
 
-  static Result<std::unique_ptr<Client>> open(net::Loop& loop, const Settings& settings, Dial dial);
-  Client(net::Loop& loop, Host host, std::unique_ptr<store::Store> store,
-         protocol::StoredNode stored, RunFiles files, Dial dial);
+  static Result<std::unique_ptr<Client>> open(net::Loop& loop, Settings settings, Uplink uplink);
+  Client(net::Loop& loop, Settings settings, Uplink uplink, std::unique_ptr<store::Store> store,
+         protocol::StoredNode stored, RunFiles files);
 
-  [[nodiscard]] const model::Node& node() const { return host_.node; }
-  [[nodiscard]] const os::Path& alloc_root() const { return host_.alloc_root; }
-  [[nodiscard]] const node::Alloc* find(Uuid alloc) const { return runner_.find(alloc); }
+  [[nodiscard]] const os::Path& alloc_root() const { return site_.alloc_root; }
+  [[nodiscard]] const node::Alloc* find(Uuid alloc) const { return runner().find(alloc); }
   [[nodiscard]] std::map<std::string, pid_t> shims_of(const node::Alloc& alloc) const;
+  [[nodiscard]] const Status& storable() const { return host().storable(); }
 
-  // `done` is called once the request is stored and under way.
-  void restart(Uuid alloc, std::string_view task, bool all_tasks, Done done);
-  void signal(Uuid alloc, std::string_view task, const std::string& signal, Done done);
-
+  // Calls `done` once the request is refused, or stored and under way.
+  void request(const Request& request, Done done);
   // Takes no more orders, stops all work by the usual route, and calls `done` after the last exit.
   void stop_everything(model::Urgency urgency, net::Callback done);
 
  private:
-  [[nodiscard]] node::Now now() const;
-  void recover();
-  void connect();
-  void disconnect();
-  void receive(const std::string& bytes);
-  void hear(node::RunId id, const node::RunEvent& event);
-  void answer(const Status& status, Done done);
-  void flush();
-  void carry_out(const node::Effect& effect);
-  void tidy(std::function<Status()> chore);
-  void store_failed(const Error& error);
+  [[nodiscard]] Now now() const override;
+  void store(const node::Runner::Output& output) override;
+  void carry_out(const node::Effect& effect) override;
 
-  Host host_;
+  void clear_ownerless();
+  void hear(node::RunId id, const node::RunEvent& event);
+  void tidy(std::function<Status()> chore);
+  void collect();
+
+  net::Loop& loop_;
+  Site site_;
+  Collection collection_;
   protocol::BootClock clock_;
-  node::Runner runner_;
-  Dial dial_;
-  std::unique_ptr<net::Channel> server_;
-  std::deque<std::vector<node::Effect>> awaiting_store_;
-  Status storable_;
   net::Callback on_all_stopped_;
-  bool leaving_ = false;
-  net::Timer deadline_;
-  net::Timer redial_;
+  net::Timer next_collection_;
   net::Worker janitor_;
   Shims shims_;
   store::Committer committer_;

@@ -1,5 +1,6 @@
 #include "client/environment.h"
 
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -32,9 +33,8 @@ std::string unquoted(const std::string& value) {
 
 }  // namespace
 
-Environment::Environment(const node::StartRun& run, const model::Node& node,
-                         const os::Path& alloc_dir, StringMap inherited)
-    : node_(node), variables_(std::move(inherited)) {
+Environment::Environment(const node::StartRun& run, const os::Path& alloc_dir, StringMap inherited)
+    : node_(*run.node), variables_(std::move(inherited)) {
   const model::Assignment& alloc = run.assignment;
   const model::Job& job = *run.job;
   const model::Group& group = *job.find_group(alloc.group);
@@ -48,14 +48,13 @@ Environment::Environment(const node::StartRun& run, const model::Node& node,
   set("NOMAD_JOB_ID", job.id);
   set("NOMAD_JOB_NAME", job.name);
   set("NOMAD_NAMESPACE", job.namespace_);
-  set("NOMAD_REGION", node.region);
-  set("NOMAD_DC", node.datacenter);
+  set("NOMAD_REGION", node_.region);
+  set("NOMAD_DC", node_.datacenter);
   set("NOMAD_ALLOC_DIR", alloc_dir / "alloc");
   set("NOMAD_TASK_DIR", alloc_dir / task.name / "local");
   set("NOMAD_SECRETS_DIR", alloc_dir / task.name / "secrets");
-  set("NOMAD_CPU_LIMIT", std::to_string(task.resources.cpu));
-  set("NOMAD_MEMORY_LIMIT", std::to_string(task.resources.memory_mb));
-  set_ports(alloc.ports);
+  set_limits(task.resources, alloc.allotment.cores_for(group, task), alloc.allotment.may_burst);
+  set_ports(alloc.allotment.ports);
   for (const auto& [key, written] : model::merged_meta(job, group, task)) {
     const std::string name = tidy_name(interpolate(key));
     const std::string value = interpolate(written);
@@ -66,6 +65,15 @@ Environment::Environment(const node::StartRun& run, const model::Node& node,
   StringMap own;
   for (const auto& [name, value] : task.env) own[interpolate(name)] = interpolate(value);
   for (const auto& [name, value] : own) set(name, value);
+}
+
+void Environment::set_limits(const model::Resources& resources, const std::vector<int>& cores,
+                             bool may_burst) {
+  set("NOMAD_CPU_LIMIT", std::to_string(resources.cpu + (std::ssize(cores) * node_.mhz_per_core)));
+  set("NOMAD_MEMORY_LIMIT", std::to_string(resources.memory_mb));
+  if (!cores.empty()) set("NOMAD_CPU_CORES", fmt::format("{}", fmt::join(cores, ",")));
+  if (may_burst && resources.memory_max_mb != 0)
+    set("NOMAD_MEMORY_MAX_LIMIT", std::to_string(resources.memory_max_mb));
 }
 
 void Environment::set_ports(const std::vector<model::Port>& ports) {

@@ -10,8 +10,7 @@ namespace drover::client {
 class Environment {
  public:
   // Holds Nomad's NOMAD_* variables and the task's `env` block, over `inherited`.
-  Environment(const node::StartRun& run, const model::Node& node, const os::Path& alloc_dir,
-              StringMap inherited);
+  Environment(const node::StartRun& run, const os::Path& alloc_dir, StringMap inherited);
 
   [[nodiscard]] const StringMap& variables() const { return variables_; }
   void set(const std::string& name, std::string value) { variables_[name] = std::move(value); }
@@ -24,6 +23,7 @@ class Environment {
   [[nodiscard]] std::string interpolate(std::string_view text) const;
 
  private:
+  void set_limits(const model::Resources& resources, const std::vector<int>& cores, bool may_burst);
   void set_ports(const std::vector<model::Port>& ports);
 
   const model::Node& node_;

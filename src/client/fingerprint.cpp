@@ -3,6 +3,7 @@
 #include <ifaddrs.h>
 #include <mntent.h>
 #include <netdb.h>
+#include <sched.h>
 #include <sys/utsname.h>
 
 #include <array>
@@ -61,7 +62,25 @@ std::string volume_of(const os::Path& path) {
   return volume;
 }
 
-void describe_processors(model::Node& node) {
+Status choose_cores(model::Node& node, const Survey& survey) {
+  cpu_set_t allowed{};
+  sched_getaffinity(0, sizeof allowed, &allowed);
+  node.cores = model::parse_ranges(survey.reservable_cores, 0).value_or(std::vector<int>{});
+  for (const int core : node.cores) {
+    if (!CPU_ISSET(core, &allowed))
+      return invalid("reservable_cores: the agent cannot run on core {}", core);
+  }
+  for (int core = 0; core < CPU_SETSIZE && survey.reservable_cores.empty(); ++core) {
+    if (CPU_ISSET(core, &allowed)) node.cores.push_back(core);
+  }
+  for (const int core :
+       model::parse_ranges(survey.reserved_cores, 0).value_or(std::vector<int>{})) {
+    if (std::erase(node.cores, core) > 0) node.reserved.cpu += node.mhz_per_core;
+  }
+  return {};
+}
+
+Status describe_processors(model::Node& node, const Survey& survey) {
   constexpr std::int64_t kAssumedMhz = 1000;  // Many Arm machines do not say.
   const std::int64_t cores = std::thread::hardware_concurrency();
   std::int64_t mhz =
@@ -69,12 +88,15 @@ void describe_processors(model::Node& node) {
   if (mhz == 0) mhz = leading_number(proc_field("/proc/cpuinfo", "cpu MHz"));
   if (mhz == 0) mhz = kAssumedMhz;
   if (node.total.cpu == 0) node.total.cpu = cores * mhz;
+  node.mhz_per_core = static_cast<int>(node.total.cpu / cores);
+  TRY(choose_cores(node, survey));
   node.attributes.insert({{"cpu.modelname", proc_field("/proc/cpuinfo", "model name")},
                           {"cpu.numcores", std::to_string(cores)},
-                          {"cpu.reservablecores", std::to_string(cores)},
+                          {"cpu.reservablecores", std::to_string(node.cores.size())},
                           {"cpu.frequency", std::to_string(mhz)},
                           {"cpu.totalcompute", std::to_string(node.total.cpu)},
                           {"cpu.usablecompute", std::to_string(node.usable().cpu)}});
+  return {};
 }
 
 void describe_system(model::Node& node) {
@@ -115,11 +137,11 @@ std::string host_name() {
   return system.nodename;
 }
 
-Result<model::Node> fingerprint(model::Node node, const std::string& interface,
-                                const os::Path& alloc_dir) {
+Result<model::Node> fingerprint(model::Node node, const Survey& survey, const os::Path& alloc_dir) {
+  const std::string& interface = survey.network_interface;
   node.address = TRY(address_of(interface.empty() ? default_interface() : interface));
   describe_system(node);
-  describe_processors(node);
+  TRY(describe_processors(node, survey));
   std::int64_t memory = node.total.memory_mb * kMebibyte;
   if (memory == 0) memory = leading_number(proc_field("/proc/meminfo", "MemTotal")) * 1024;
   node.total.memory_mb = memory / kMebibyte;

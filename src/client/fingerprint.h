@@ -6,11 +6,16 @@
 
 namespace drover::client {
 
+// What the operator says of where to look.
+struct Survey {
+  std::string network_interface;  // By default, the one with the default route.
+  std::string reservable_cores;   // As in "0-3,6". By default, all that the agent may run on.
+  std::string reserved_cores;
+};
+
 // Fills in what the operator left unset in `node`, and the attributes, under Nomad's names. It
-// reads only this machine: no cloud metadata service is asked. An empty `interface` means the one
-// with the default route.
-Result<model::Node> fingerprint(model::Node node, const std::string& interface,
-                                const os::Path& alloc_dir);
+// reads only this machine: no cloud metadata service is asked.
+Result<model::Node> fingerprint(model::Node node, const Survey& survey, const os::Path& alloc_dir);
 
 // The value on the first line of a /proc file that begins with `key`, as in "MemTotal:  123 kB".
 std::string proc_field(const os::Path& file, std::string_view key);

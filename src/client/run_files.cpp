@@ -4,7 +4,6 @@
 #include <mntent.h>
 #include <spawn.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 
 #include <array>
 #include <csignal>
@@ -14,6 +13,7 @@
 #include "os/cgroup.h"
 #include "os/directory.h"
 #include "os/processes.h"
+#include "os/system.h"
 
 namespace drover::client {
 namespace {
@@ -82,14 +82,12 @@ Result<RunFiles> RunFiles::open(os::Path directory, os::Path shim_program) {
     return os::system_error("drover-shim must stand beside drover: " + shim_program.native());
   }
   TRY(os::make_directory(directory, 0700));
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
+
   RunFiles files;
   files.directory_ = std::move(directory);
   files.shim_program_ = std::move(shim_program);
   files.cgroup_root_ = find_cgroup_root();
-  files.task_open_files_ = std::exchange(limit.rlim_cur, limit.rlim_max);
-  setrlimit(RLIMIT_NOFILE, &limit);
+  files.task_open_files_ = os::raise_open_file_limit();
   return files;
 }
 

@@ -110,7 +110,7 @@ void Shims::conclude(node::RunId id) {
   runs_.erase(id);
   if (record->progress == Progress::kExited) {
     listener_(id, node::RunExited{record->exit_code, record->exit_signal,
-                                  boot_ + Duration(record->ended_at)});
+                                  boot_ + Duration(record->ended_at), record->was_stopped != 0});
   } else if (record->progress == Progress::kFailedToStart) {
     listener_(id, start_failure(*record, program.empty() ? "the command" : program));
   } else if (record->progress == Progress::kUntouched && !program.empty()) {

@@ -1,5 +1,7 @@
 #include "client/usage.h"
 
+#include <sys/statvfs.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <thread>
@@ -29,6 +31,16 @@ std::int64_t memory_field(std::string_view key) {
 }
 
 }  // namespace
+
+Fullness measure_fullness(const os::Path& path) {
+  struct statvfs disk{};
+  statvfs(path.c_str(), &disk);
+  const auto percent = [](std::uint64_t used, std::uint64_t left) {
+    return used == 0 ? 0 : 100.0 * static_cast<double>(used) / static_cast<double>(used + left);
+  };
+  return {percent(disk.f_blocks - disk.f_bfree, disk.f_bavail),
+          percent(disk.f_files - disk.f_ffree, disk.f_ffree)};
+}
 
 HostUsage measure_host(const os::Path& alloc_root) {
   const auto sample = [] {

@@ -19,6 +19,14 @@ struct HostUsage {
   Duration uptime{};
 };
 
+struct Fullness {
+  double disk_percent = 0;
+  double inode_percent = 0;
+};
+
+// Of the file system that holds `path`. Zero for what it does not say.
+Fullness measure_fullness(const os::Path& path);
+
 // Nothing is sampled in the background: each of these blocks for a tenth of a second.
 HostUsage measure_host(const os::Path& alloc_root);
 // Of all the processes below each task's shim.

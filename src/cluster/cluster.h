@@ -1,9 +1,8 @@
 #pragma once
 
-#include <set>
-
 #include "base/random.h"
 #include "base/result.h"
+#include "cluster/jobs/agenda.h"
 #include "cluster/jobs/plan.h"
 #include "cluster/state/state.h"
 
@@ -13,8 +12,9 @@ constexpr std::size_t kVersionsKept = 6;
 
 // Decides what should run where. Owns no clock, socket, thread or file; not thread-safe.
 //
-// A request records an intent and marks what to look at; reconcile() then derives the rest from
-// the state. So a crash between the two loses nothing. A request that fails changes nothing.
+// A request records an intent and marks what to look at; advance() then derives the rest from the
+// state and the time. So a crash between the two loses nothing. A request that fails changes
+// nothing.
 class Cluster {
  public:
   struct Receipt {
@@ -27,65 +27,139 @@ class Cluster {
     std::map<Uuid, model::Orders> orders;  // By node. Send them only once `changes` are durable.
   };
 
-  Cluster(State state, std::uint64_t seed);
+  Cluster(State state, model::ServerConfig config, std::uint64_t seed, Instant now);
 
   [[nodiscard]] const State& state() const { return state_; }
-  [[nodiscard]] bool is_connected(Uuid node) const { return connected_.contains(node); }
+  [[nodiscard]] const model::ServerConfig& config() const { return config_; }
 
+  // jobs.cpp
   // Requires: `spec` is valid. `check_index` must equal the job's modify index, or 0 if it is new.
   Result<Receipt> register_job(model::Job spec, std::optional<Submission> submission,
                                std::optional<Index> check_index, Instant now);
   Result<Receipt> revert_job(const model::JobKey& key, std::uint64_t version,
                              std::optional<std::uint64_t> check_version, Instant now);
+  // Of `event`, give the group and what its sender says.
+  Result<Receipt> scale_job(const model::JobKey& key, ScaleEvent event,
+                            std::optional<Index> check_index, Instant now);
   Receipt stop_job(const model::JobKey& key, model::Urgency urgency, bool purge, Instant now);
+  // Has the job looked at again. With `retry_now`, its failed slots lose their back-off.
+  Result<Receipt> evaluate_job(const model::JobKey& key, bool retry_now, Instant now);
   // Stops the allocation, and has its slot filled again.
   Result<Receipt> stop_alloc(Uuid id, model::Urgency urgency, Instant now);
-  // Deletes ended allocations, finished evaluations and dead jobs, whatever their age.
-  void collect_garbage(Instant now);
-
   // What registering `spec` would do.
-  [[nodiscard]] Plan dry_run(const model::Job& spec) const;
-  // Names each task whose grace an eligible node would cut short.
-  [[nodiscard]] Strings grace_warnings(const model::Job& spec) const;
+  [[nodiscard]] Plan dry_run(const model::Job& spec, Instant now) const;
 
-  // `reports` cover every allocation that the node has.
-  void node_connected(model::Node node, const std::vector<model::Report>& reports, Instant now);
-  void node_reported(Uuid node, const std::vector<model::Report>& reports, Instant now);
-  // Stops placing work there. Says nothing of the work that it has.
+  // admission.cpp
+  // Whether the job's namespace and node pool exist.
+  [[nodiscard]] Status check_scopes(const model::Job& spec) const;
+  // Names each grace that an eligible node would cut short, and each setting that would be ignored.
+  [[nodiscard]] Strings warnings_for(const model::Job& spec) const;
+
+  // settings.cpp
+  [[nodiscard]] const model::SchedulerConfig& scheduler_config() const;
+  Status configure_scheduler(const model::SchedulerConfig& config, Instant now);
+  Status put_scope(Scope scope, Instant now);
+  Status delete_scope(ScopeKind kind, const std::string& name, Instant now);
+
+  // nodes.cpp
+  // Whether an agent with this secret may speak for the node.
+  [[nodiscard]] Status admits(const model::Node& node, const std::string& secret_digest) const;
+  // Requires: admits(). `reports` cover every allocation that the node has.
+  void node_connected(model::Node node, std::string secret_digest,
+                      const std::vector<model::Report>& reports, Instant now);
+  void node_changed(model::Node node, Instant now);
+  // Only makes it the last choice for new work. Says nothing of the work that it has.
   void node_disconnected(Uuid node);
+  // It has been silent past its deadline, so its allocations are unknown. Their loss is decided
+  // apart.
+  void node_down(Uuid node, Instant now);
+  Status set_eligibility(Uuid node, bool eligible, Instant now);
+  // The operator's word that the node is gone: its allocations are lost at once.
+  Status purge_node(Uuid node, Instant now);
 
-  [[nodiscard]] bool needs_reconciling() const { return room_freed_ || !dirty_.empty(); }
-  // Does a bounded amount of work, highest priority first.
-  void reconcile(Instant now);
+  // outcomes.cpp
+  void node_reported(Uuid node, const std::vector<model::Report>& reports, Instant now);
 
+  // collection.cpp
+  // Has advance() delete all that has come to an end, whatever its age.
+  void collect_garbage() { sweep_ = Sweep{.ignores_age = true}; }
+  [[nodiscard]] bool is_collecting() const { return sweep_ && sweep_->ignores_age; }
+
+  // reconcile.cpp
+  // When to call advance() next. It may be in the past.
+  [[nodiscard]] Instant wake_at() const;
+  // Does a bounded amount of what is due, highest priority first.
+  void advance(Instant now);
+  // What the job's next pass would do, and wait for.
+  [[nodiscard]] Plan foresee(const JobRecord& job, Instant now, const Explain& explain) const;
+  // from-state: whether the indexes and the agenda are what the records alone would give.
+  [[nodiscard]] Status audit(Instant now) const;
+
+  // orders.cpp
+  [[nodiscard]] bool has_output() const { return state_.has_changes() || !to_tell_.empty(); }
   [[nodiscard]] Output take_output();
+  // The allocation whose end this one's order is kept back for; null if none.
+  [[nodiscard]] Ref<Alloc> awaited_predecessor(const Alloc& alloc) const;
 
  private:
+  enum class Word : std::uint8_t { kAssign, kAbandon, kHurry, kForget, kRecorded };
+  struct Sweep {
+    bool ignores_age = false;
+    Serial last_job = 0;
+    std::optional<Uuid> next_node;  // Set once the jobs are done.
+  };
+
   // jobs.cpp
-  Receipt put_version(const Ref<JobRecord>& old, model::Job spec,
-                      std::optional<Submission> submission);
-  Receipt open_eval(const JobRecord& job, std::string trigger);
+  Receipt put_version(JobRecord job, model::Job spec, std::optional<Submission> submission,
+                      std::string_view trigger);
+  Receipt request_pass(const JobRecord& job, std::string_view trigger);
+  void drop_slots(Serial job, const std::function<bool(const Slot&)>& keep);
   void prune_versions(Serial job);
-  // reconcile.cpp
-  void mark(Serial job);
-  void mark_blocked(bool only_for_room);
-  bool reconcile_job(const JobRecord& job);
-  void apply(const Plan& plan, const JobRecord& job, Uuid eval);
+  // evals.cpp
+  Ref<Eval> open_eval(const JobRecord& job, std::string_view trigger,
+                      std::optional<Instant> wait_until = {});
+  void cancel_delayed_evals(Serial job);
+  Uuid eval_for(const JobRecord& job, const Plan& plan, std::string_view trigger);
   void close_evals(const JobRecord& job, const Plan& plan);
-  void order_stop(const Alloc& alloc, model::Cause cause, model::Urgency urgency);
-  // nodes.cpp
-  void apply_report(Uuid node, const model::Report& report);
-  void end(Alloc alloc, model::Outcome outcome);
+  // reconcile.cpp
+  void mark(Serial job, std::string_view trigger);
+  void mark_for_changed_nodes();
+  [[nodiscard]] PlanInput input_for(const JobRecord& job, Instant now) const;
+  std::size_t reconcile(const JobRecord& job, std::string_view trigger);
+  void apply(const Plan& plan, const JobRecord& job, Uuid eval);
+  void place(Alloc alloc);
+  // orders.cpp
+  void order_stop(Alloc alloc, model::Cause cause, model::Urgency urgency);
+  void tell(Uuid node, Uuid alloc, Word word);
   void put_and_order(Alloc alloc);
+
+  void assign(const Alloc& alloc, model::Orders& orders) const;
+  // nodes.cpp
+  [[nodiscard]] Result<NodeRecord> visible_node(Uuid id) const;
+  void put_node(NodeRecord record, std::string event);
+  void set_unknown(Uuid node, std::optional<Instant> since);
+  // outcomes.cpp
+  void apply_report(Uuid node, const model::Report& report);
+  void end(Alloc alloc, model::Outcome outcome, model::Mishap mishap = model::Mishap::kNone);
+  [[nodiscard]] bool speaks_for_slot(const Alloc& alloc) const;
+  Standing settle_slot(Alloc& alloc, model::Outcome outcome, bool may_retry);
+  // settings.cpp
+  void ensure_scope(ScopeKind kind, const std::string& name, std::string description = "");
   // collection.cpp
-  void collect_job(const Ref<JobRecord>& job);
+  void collect();
+  bool collect_job(const Ref<JobRecord>& job, std::ptrdiff_t& budget);
+  void collect_node(const Ref<NodeRecord>& record);
+  [[nodiscard]] bool is_older(Instant moment, Duration threshold) const;
 
   State state_;
+  model::ServerConfig config_;
   Random random_;
-  std::set<Uuid> connected_;
-  std::set<std::pair<int, Serial>> dirty_;  // Jobs to reconcile, under their negated priority.
-  bool room_freed_ = false;
-  std::map<Uuid, std::set<Uuid>> to_tell_;  // By node, the allocations whose orders changed.
+  Instant patient_until_;  // After a restart, every node gets a fresh grace.
+  Agenda agenda_;
+  bool nodes_changed_ = false;
+  std::optional<Sweep> sweep_;
+  Instant next_sweep_;
+  std::map<Uuid, std::map<Uuid, Word>> to_tell_;  // By node, then by allocation.
 };
 
 }  // namespace drover::cluster

@@ -1,45 +1,124 @@
 // Deletes records that have come to an end. Slots stay with their job, so this changes no decision.
 
+#include <algorithm>
+
+#include "base/probe.h"
 #include "cluster/cluster.h"
 #include "cluster/jobs/status.h"
 
 namespace drover::cluster {
+namespace {
 
-void Cluster::collect_garbage(Instant now) {
-  state_.begin_step(now);
-  Refs<JobRecord> jobs;
-  state_.scan_jobs({}, [&](const Ref<JobRecord>& job) {
-    jobs.push_back(job);
-    return true;
-  });
-  for (const Ref<JobRecord>& job : jobs) collect_job(job);
+constexpr std::ptrdiff_t kRecordsPerStep = 2000;
+
+// Its node may yet return and say that it finished, which only this record could place.
+bool may_yet_succeed(const State& state, const Alloc& alloc, const model::Job& spec) {
+  if (!alloc.ended_as(model::Outcome::kLost) || !spec.is_batch() || spec.stop) return false;
+  const Ref<Slot> slot = state.slot(alloc.slot);
+  return slot == nullptr || slot->standing != Standing::kSucceeded;
 }
 
-void Cluster::collect_job(const Ref<JobRecord>& job) {
+template <class T>
+void note_latest(const Refs<T>& records, Instant& latest) {
+  for (const Ref<T>& record : records) latest = std::max(latest, record->stamps.modify_time);
+}
+
+}  // namespace
+
+bool Cluster::is_older(Instant moment, Duration threshold) const {
+  return sweep_->ignores_age || state_.now() - moment >= threshold;
+}
+
+// One bounded step of a sweep over all jobs, and then all nodes.
+void Cluster::collect() {
+  // The clock may have been set back.
+  next_sweep_ = std::min(next_sweep_, state_.now() + config_.job_gc_interval);
+  if (!sweep_ && state_.now() < next_sweep_) return;
+  if (!sweep_) sweep_ = Sweep{};
+  std::ptrdiff_t budget = kRecordsPerStep;
+  while (!sweep_->next_node && --budget > 0) {
+    const Ref<JobRecord> job = state_.job_after(sweep_->last_job);
+    if (job == nullptr) sweep_->next_node.emplace();
+    if (job != nullptr && collect_job(job, budget)) sweep_->last_job = job->serial;
+  }
+  if (!sweep_->next_node) return;
+  Refs<NodeRecord> nodes;
+  state_.scan_nodes(*sweep_->next_node, [&](const Ref<NodeRecord>& record) {
+    if (--budget > 0) nodes.push_back(record);
+    sweep_->next_node = record->node.id;
+    return budget > 0;
+  });
+  for (const Ref<NodeRecord>& record : nodes) collect_node(record);
+  if (budget <= 0) return;
+  sweep_.reset();
+  next_sweep_ = state_.now() + config_.job_gc_interval;
+}
+
+// False if the budget ran out first.
+bool Cluster::collect_job(const Ref<JobRecord>& job, std::ptrdiff_t& budget) {
   const Ref<JobVersion> current = state_.version(job->version);
-  // A service that failed is still wanted, so it stays in view until it is stopped.
-  const bool over = (current->spec.stop || current->spec.is_batch()) &&
-                    status_of(state_, *job) == JobStatus::kDead;
+  const model::Job& spec = current->spec;
+  const Refs<Alloc> allocs = state_.allocs_of(job->serial);
+  const Refs<Eval> evals = state_.evals_of(job->serial);
+  const Refs<Slot> slots = state_.slots_of(job->serial);
+  Instant last_active = job->stamps.modify_time;
+  note_latest(allocs, last_active);
+  note_latest(slots, last_active);
+  // A service that failed is still wanted, so it stays in view until it is stopped. What a system
+  // job still has to do is known only after its pass.
+  const bool may_be_over =
+      spec.stop ||
+      (spec.is_batch() && !(job->is_system && (agenda_.is_marked(job->serial) || nodes_changed_)));
+  const bool over = may_be_over && status_of(state_, *job) == JobStatus::kDead &&
+                    is_older(last_active, config_.job_gc_threshold);
+  const Duration threshold =
+      spec.is_batch() ? config_.batch_eval_gc_threshold : config_.eval_gc_threshold;
+  const auto erase = [&](const Record& record) {
+    state_.erase(record);
+    return --budget > 0;
+  };
   std::set<Uuid> evals_in_use;
-  for (const Ref<Alloc>& alloc : state_.allocs_of(job->serial)) {
-    if (alloc->ended()) {
-      state_.erase(alloc);
-      to_tell_[alloc->node].insert(alloc->id);
-    } else {
-      evals_in_use.insert(alloc->eval);
+  for (const Ref<Alloc>& alloc : allocs) {
+    if (!over && (!alloc->ended() || !is_older(alloc->stamps.modify_time, threshold) ||
+                  may_yet_succeed(state_, *alloc, spec))) {
+      evals_in_use.insert({alloc->eval, alloc->followup_eval});
+      continue;
     }
+    probe<"finished work is collected while its job goes on">(
+        !over && alloc->ended_as(model::Outcome::kSucceeded));
+    tell(alloc->node, alloc->id, Word::kForget);
+    if (!erase(alloc)) return false;
   }
-  for (const Ref<Eval>& eval : state_.evals_of(job->serial)) {
-    const bool open = eval->status == EvalStatus::kPending || eval->status == EvalStatus::kBlocked;
-    if (over || (!open && !evals_in_use.contains(eval->id))) state_.erase(eval);
+  for (const Ref<Eval>& eval : evals) {
+    const bool is_spent = !eval->is_open() && !evals_in_use.contains(eval->id) &&
+                          is_older(eval->stamps.modify_time, threshold);
+    if ((over || is_spent) && !erase(eval)) return false;
   }
-  if (!over) {
-    prune_versions(job->serial);
-    return;
+  budget -= std::ssize(allocs) / 16;  // For only looking.
+  prune_versions(job->serial);
+  if (!over) return true;
+  // All at once: a job that had lost only some of its slots would run those again.
+  std::ranges::for_each(slots, erase);
+  std::ranges::for_each(state_.versions_of(job->serial), erase);
+  erase(job);
+  agenda_.forget(job->serial);
+  return true;
+}
+
+void Cluster::collect_node(const Ref<NodeRecord>& record) {
+  const Uuid id = record->node.id;
+  const bool is_gone =
+      record->down_since && is_older(*record->down_since, config_.node_gc_threshold);
+  const Sites& sites = state_.sites();
+  if ((!record->purged && !is_gone) || !sites[sites.row_of(id)].tenants.empty()) return;
+  if (state_.allocs_on(id).empty()) {
+    state_.erase(record);
+    nodes_changed_ = true;
+  } else if (!record->purged) {
+    NodeRecord hidden = *record;
+    hidden.purged = true;
+    put_node(std::move(hidden), "Node collected");
   }
-  for (const Ref<Slot>& slot : state_.slots_of(job->serial)) state_.erase(slot);
-  for (const Ref<JobVersion>& version : state_.versions_of(job->serial)) state_.erase(version);
-  state_.erase(job);
 }
 
 }  // namespace drover::cluster

@@ -4,10 +4,12 @@
 #include <limits>
 
 #include "cluster/cluster.h"
-#include "cluster/placement/feasibility.h"
+#include "model/validate.h"
 
 namespace drover::cluster {
 namespace {
+
+constexpr std::size_t kScaleEventsKept = 20;
 
 // Submitting a job again retries what failed. What succeeded runs again only if its work changed,
 // or if the job was stopped in between.
@@ -18,8 +20,8 @@ std::function<bool(const Slot&)> settled_after(const model::Job& old, const mode
       kept[group.name] = group.count;
   }
   return [kept = std::move(kept)](const Slot& slot) {
-    const int* count = lookup(kept, slot.group);
-    return slot.succeeded && count != nullptr && slot.index < *count;
+    const int* count = lookup(kept, slot.key.group);
+    return slot.standing == Standing::kSucceeded && count != nullptr && slot.key.index < *count;
   };
 }
 
@@ -32,26 +34,87 @@ Status check_modify_index(const JobVersion* current, Index wanted) {
                  current->stamps.create_index);
 }
 
+Status check_open(const model::SchedulerConfig& config) {
+  if (!config.reject_job_registration) return {};
+  return fail(Error::Code::kForbidden,
+              "job registration and scaling are disabled by the scheduler configuration");
+}
+
+Status check_counts(const model::Job& spec, const model::Group& scaled) {
+  model::Problems problems;
+  model::validate_count(scaled, spec, model::Place(problems));
+  if (!problems.empty()) return invalid("{}", problems[0].message);
+  std::int64_t total = 0;
+  for (const model::Group& group : spec.task_groups) total += group.count;
+  if (total <= model::kMaxCount) return {};
+  return invalid("the groups' total count exceeds the limit of {}", model::kMaxCount);
+}
+
 }  // namespace
 
 Result<Cluster::Receipt> Cluster::register_job(model::Job spec,
                                                std::optional<Submission> submission,
                                                std::optional<Index> check_index, Instant now) {
+  TRY(check_open(scheduler_config()));
+  TRY(check_scopes(spec));
   state_.begin_step(now);
   const Ref<JobRecord> job = state_.job(spec.key());
   const Ref<JobVersion> current = job == nullptr ? nullptr : state_.version(job->version);
   if (check_index) TRY(check_modify_index(current.get(), *check_index));
-  if (current == nullptr) return put_version(job, std::move(spec), std::move(submission));
+  if (current == nullptr) {
+    JobRecord fresh{
+        .serial = state_.reserve_serial(), .key = spec.key(), .is_system = spec.is_system()};
+    return put_version(std::move(fresh), std::move(spec), std::move(submission), "job-register");
+  }
   if (current->spec.type != spec.type) {
     return invalid("cannot update job from type {} to {}", quote(current->spec.type),
                    quote(spec.type));
   }
-  const auto still_settled = settled_after(current->spec, spec);
-  for (const Ref<Slot>& slot : state_.slots_of(job->serial)) {
-    if (!still_settled(*slot)) state_.erase(slot);
+  drop_slots(job->serial, settled_after(current->spec, spec));
+  if (current->spec == spec) return request_pass(*job, "job-register");
+  return put_version(*job, std::move(spec), std::move(submission), "job-register");
+}
+
+Result<Cluster::Receipt> Cluster::scale_job(const model::JobKey& key, ScaleEvent event,
+                                            std::optional<Index> check_index, Instant now) {
+  TRY(check_open(scheduler_config()));
+  if (state_.job(key) == nullptr) return not_found("job not found");
+  JobRecord job = *state_.job(key);
+  const Ref<JobVersion> current = state_.version(job.version);
+  if (check_index) TRY(check_modify_index(current.get(), *check_index));
+  model::Job spec = current->spec;
+  const auto group = std::ranges::find(spec.task_groups, event.group, &model::Group::name);
+  if (group == spec.task_groups.end())
+    return invalid("task group {} specified for scaling does not exist in job", quote(event.group));
+  event.time = now;
+  event.previous_count = std::exchange(group->count, event.count.value_or(group->count));
+  TRY(check_counts(spec, *group));
+  state_.begin_step(now);
+  Receipt receipt{{}, current->stamps.create_index};
+  if (event.count) {
+    drop_slots(job.serial, [&](const Slot& slot) {
+      return slot.key.group != event.group || slot.key.index < *event.count;
+    });
+    receipt = *event.count == event.previous_count
+                  ? request_pass(job, "job-scaling")
+                  : put_version(job, std::move(spec), std::nullopt, "job-scaling");
+    job = *state_.job(job.serial);
   }
-  if (current->spec == spec) return open_eval(*job, "job-register");
-  return put_version(job, std::move(spec), std::move(submission));
+  event.eval = receipt.eval;
+  if (job.scale_events.size() == kScaleEventsKept) job.scale_events.erase(job.scale_events.begin());
+  job.scale_events.push_back(std::move(event));
+  state_.put(std::move(job));
+  return receipt;
+}
+
+Result<Cluster::Receipt> Cluster::evaluate_job(const model::JobKey& key, bool retry_now,
+                                               Instant now) {
+  const Ref<JobRecord> job = state_.job(key);
+  if (job == nullptr) return not_found("job not found");
+  state_.begin_step(now);
+  drop_slots(job->serial,
+             [&](const Slot& slot) { return !retry_now || slot.standing == Standing::kSucceeded; });
+  return request_pass(*job, "job-register");
 }
 
 Result<Cluster::Receipt> Cluster::revert_job(const model::JobKey& key, std::uint64_t version,
@@ -86,8 +149,9 @@ Cluster::Receipt Cluster::stop_job(const model::JobKey& key, model::Urgency urge
     const Ref<JobRecord> updated = state_.put(std::move(job));
     model::Job stopped = current->spec;
     stopped.stop = true;
-    receipt = current->spec.stop ? open_eval(*updated, "job-deregister")
-                                 : put_version(updated, std::move(stopped), current->submission);
+    receipt = current->spec.stop ? request_pass(*updated, "job-deregister")
+                                 : put_version(*updated, std::move(stopped), current->submission,
+                                               "job-deregister");
   }
   return receipt;
 }
@@ -98,39 +162,43 @@ Result<Cluster::Receipt> Cluster::stop_alloc(Uuid id, model::Urgency urgency, In
   if (alloc == nullptr) return not_found("alloc not found");
   if (!alloc->ended()) {
     order_stop(*alloc, model::Cause::kAllocStop, urgency);
-  } else if (const Ref<Slot> slot = state_.slot(alloc->job, alloc->group, alloc->index)) {
-    if (!slot->succeeded) state_.erase(slot);
+  } else if (const Ref<Slot> slot = state_.slot(alloc->slot)) {
+    if (slot->standing != Standing::kSucceeded) state_.erase(slot);
   }
-  return open_eval(*state_.job(alloc->job), "alloc-stop");
+  // Its node may have returned, and be stopping it.
+  if (alloc->ended_as(model::Outcome::kLost) && urgency == model::Urgency::kNow)
+    tell(alloc->node, id, Word::kHurry);
+  return request_pass(*state_.job(alloc->slot.job), "alloc-stop");
 }
 
-Cluster::Receipt Cluster::put_version(const Ref<JobRecord>& old, model::Job spec,
-                                      std::optional<Submission> submission) {
-  JobRecord job =
-      old != nullptr ? *old : JobRecord{.serial = state_.reserve_serial(), .key = spec.key()};
-  const bool stops = spec.stop;
-  if (!stops) job.urgency = model::Urgency::kGraceful;
-  job.version =
-      state_
-          .put(JobVersion{.id = Uuid::generate(random_),
-                          .job = job.serial,
-                          .number = old == nullptr ? 0 : state_.version(old->version)->number + 1,
-                          .spec = std::move(spec),
-                          .submission = std::move(submission)})
-          ->serial;
+Cluster::Receipt Cluster::put_version(JobRecord job, model::Job spec,
+                                      std::optional<Submission> submission,
+                                      std::string_view trigger) {
+  const Ref<JobVersion> old = state_.version(job.version);
+  const Ref<JobVersion> version =
+      state_.put(JobVersion{.id = Uuid::generate(random_),
+                            .job = job.serial,
+                            .number = old == nullptr ? 0 : old->number + 1,
+                            .spec = std::move(spec),
+                            .submission = std::move(submission)});
+  job.version = version->serial;
+  if (!version->spec.stop) job.urgency = model::Urgency::kGraceful;
+  if (old != nullptr && old->spec.stop) job.run_since = version->serial;
   const Ref<JobRecord> stored = state_.put(std::move(job));
   prune_versions(stored->serial);
-  return open_eval(*stored, stops ? "job-deregister" : "job-register");
+  return request_pass(*stored, trigger);
 }
 
-Cluster::Receipt Cluster::open_eval(const JobRecord& job, std::string trigger) {
-  const Index modified = state_.version(job.version)->stamps.create_index;
-  const Ref<Eval> eval = state_.put(Eval{.id = Uuid::generate(random_),
-                                         .job = job.serial,
-                                         .job_modify_index = modified,
-                                         .triggered_by = std::move(trigger)});
-  mark(job.serial);
-  return {eval->id, modified};
+Cluster::Receipt Cluster::request_pass(const JobRecord& job, std::string_view trigger) {
+  const Ref<Eval> eval = open_eval(job, trigger);
+  mark(job.serial, "queued-allocs");
+  return {eval->id, eval->job_modify_index};
+}
+
+void Cluster::drop_slots(Serial job, const std::function<bool(const Slot&)>& keep) {
+  for (const Ref<Slot>& slot : state_.slots_of(job)) {
+    if (!keep(*slot)) state_.erase(slot);
+  }
 }
 
 void Cluster::prune_versions(Serial job) {
@@ -143,43 +211,24 @@ void Cluster::prune_versions(Serial job) {
   }
 }
 
-Plan Cluster::dry_run(const model::Job& spec) const {
-  PlanInput input{state_, connected_, spec, 0, 0, {}, std::numeric_limits<std::size_t>::max()};
+Plan Cluster::dry_run(const model::Job& spec, Instant now) const {
+  PlanInput input{state_,
+                  scheduler_config(),
+                  spec,
+                  0,
+                  0,
+                  {},
+                  now,
+                  patient_until_,
+                  std::numeric_limits<std::size_t>::max()};
   if (const Ref<JobRecord> job = state_.job(spec.key())) {
     const Ref<JobVersion> current = state_.version(job->version);
     input.job = job->serial;
     input.version = current->spec == spec ? current->serial : 0;
-    input.still_settled = settled_after(current->spec, spec);
+    input.still_counts = settled_after(current->spec, spec);
   }
   Random random = random_;
   return make_plan(input, random);
-}
-
-Strings Cluster::grace_warnings(const model::Job& spec) const {
-  Strings warnings;
-  for (const model::Group& group : spec.task_groups) {
-    const Duration longest =
-        std::ranges::max(group.tasks, {}, &model::Task::kill_timeout).kill_timeout;
-    const model::Node* strictest = nullptr;
-    state_.scan_nodes({}, [&](const Ref<NodeRecord>& record) {
-      const Duration to_beat = strictest == nullptr ? longest : strictest->max_kill_timeout;
-      if (record->node.max_kill_timeout < to_beat && is_eligible(record->node, spec, group)) {
-        strictest = &record->node;
-      }
-      return true;
-    });
-    if (strictest == nullptr) continue;
-    for (const model::Task& task : group.tasks) {
-      const model::Grace grace = model::grace_for(task.kill_timeout, strictest->max_kill_timeout);
-      if (grace.set_by != model::Limit::kMaxKillTimeout) continue;
-      warnings.push_back(fmt::format(
-          "Task {} in group {} has kill_timeout {}, but node {} will kill it after {}. To allow "
-          "the full time, raise max_kill_timeout in that agent's client block.",
-          quote(task.name), quote(group.name), format_duration(task.kill_timeout),
-          quote(strictest->name), format_duration(grace.length)));
-    }
-  }
-  return warnings;
 }
 
 }  // namespace drover::cluster

@@ -1,27 +1,72 @@
-// What nodes say, and what they are told.
+// Nodes' coming and going.
 
-#include <algorithm>
 #include <utility>
 
+#include "base/probe.h"
 #include "cluster/cluster.h"
 
 namespace drover::cluster {
 namespace {
 
-bool has_started(const model::TaskStatus& task) { return task.started_at.has_value(); }
+constexpr std::size_t kNodeEventsKept = 10;
 
 }  // namespace
 
-void Cluster::node_connected(model::Node node, const std::vector<model::Report>& reports,
-                             Instant now) {
+Status Cluster::admits(const model::Node& node, const std::string& secret_digest) const {
+  TRY(model::check_node(node));
+  const Ref<NodeRecord> known = state_.node(node.id);
+  if (known == nullptr || known->purged || known->secret_digest == secret_digest) return {};
+  return fail(Error::Code::kForbidden,
+              "node secret ID does not match: {0} belongs to {1}. If that node is gone, run "
+              "`drover node purge {0}`",
+              node.id.text(), quote(known->node.name));
+}
+
+Result<NodeRecord> Cluster::visible_node(Uuid id) const {
+  const Ref<NodeRecord> record = state_.node(id);
+  if (record == nullptr || record->purged) return not_found("node not found");
+  return *record;
+}
+
+void Cluster::put_node(NodeRecord record, std::string event) {
+  if (record.events.size() == kNodeEventsKept) record.events.erase(record.events.begin());
+  record.events.push_back({state_.now(), std::move(event)});
+  state_.put(std::move(record));
+  nodes_changed_ = true;
+}
+
+void Cluster::set_unknown(Uuid node, std::optional<Instant> since) {
+  for (const Ref<Alloc>& old : state_.allocs_on(node)) {
+    if (old->ended()) continue;
+    Alloc alloc = *old;
+    probe<"a node returns before its allocation is lost">(!since);
+    alloc.unknown_since = since;
+    mark(state_.put(std::move(alloc))->slot.job, "node-update");
+  }
+}
+
+void Cluster::node_connected(model::Node node, std::string secret_digest,
+                             const std::vector<model::Report>& reports, Instant now) {
   state_.begin_step(now);
   const Uuid id = node.id;
   const Ref<NodeRecord> known = state_.node(id);
-  NodeRecord record = known == nullptr ? NodeRecord{} : *known;
-  record.node = std::move(node);
-  state_.put(std::move(record));
-  connected_.insert(id);
-  mark_blocked(false);
+  ensure_scope(ScopeKind::kNodePool, node.node_pool);
+  if (known == nullptr || known->purged) {
+    NodeRecord record{.node = std::move(node), .secret_digest = std::move(secret_digest)};
+    probe<"a purged node joins again">(known != nullptr);
+    if (known != nullptr) record.serial = known->serial;
+    put_node(std::move(record), "Node registered");
+  } else if (known->down_since) {
+    NodeRecord record = *known;
+    record.node = std::move(node);
+    record.down_since.reset();
+    put_node(std::move(record), "Node reregistered by heartbeat");
+    set_unknown(id, std::nullopt);
+  } else {
+    node_changed(std::move(node), now);
+  }
+  state_.set_connected(id, true);
+  to_tell_[id].clear();  // Even empty orders are sent: the node waits for them.
 
   std::set<Uuid> present;
   for (const model::Report& report : reports) {
@@ -30,93 +75,61 @@ void Cluster::node_connected(model::Node node, const std::vector<model::Report>&
   }
   for (const Ref<Alloc>& alloc : state_.allocs_on(id)) {
     if (alloc->ended()) continue;
-    // It once reported this allocation and now lacks it: the node's own store is gone.
-    if (!alloc->tasks.empty() && !present.contains(alloc->id)) {
-      end(*alloc, model::Outcome::kLost);
+    // A node stores a start before it makes it, so its store is gone. Anything less than a start,
+    // it may have reported while it could not store.
+    if (alloc->has_started() && !present.contains(alloc->id)) {
+      probe<"a node has forgotten an allocation">();
+      end(*alloc, model::Outcome::kLost, model::Mishap::kNodeForgot);
     } else {
-      to_tell_[id].insert(alloc->id);
+      tell(id, alloc->id, Word::kAssign);
     }
   }
 }
 
-void Cluster::node_reported(Uuid node, const std::vector<model::Report>& reports, Instant now) {
+void Cluster::node_changed(model::Node node, Instant now) {
   state_.begin_step(now);
-  for (const model::Report& report : reports) apply_report(node, report);
+  NodeRecord record = *state_.node(node.id);
+  if (record.node == node) return;
+  ensure_scope(ScopeKind::kNodePool, node.node_pool);
+  const bool only_meta = record.node.attributes == node.attributes && record.node.meta != node.meta;
+  record.node = std::move(node);
+  put_node(std::move(record), only_meta ? "Node meta changed" : "Node re-registered");
 }
 
-void Cluster::node_disconnected(Uuid node) { connected_.erase(node); }
-
-void Cluster::apply_report(Uuid node, const model::Report& report) {
-  const Ref<Alloc> known = state_.alloc(report.id);
-  if (known == nullptr) {
-    to_tell_[node].insert(report.id);
-    return;
-  }
-  if (known->node != node || known->ended()) return;  // outcome: it is written once.
-  if (known->tasks == report.tasks && !report.outcome) return;
-  Alloc alloc = *known;
-  alloc.tasks = report.tasks;
-  if (report.outcome) {
-    end(std::move(alloc), *report.outcome);
-    return;
-  }
-  if (std::ranges::any_of(alloc.tasks, has_started)) {
-    if (auto* stopping = std::get_if<model::Stopping>(&alloc.phase)) {
-      stopping->had_started = true;
-    } else {
-      alloc.phase = model::Running{};
-    }
-  }
-  state_.put(std::move(alloc));
+void Cluster::node_disconnected(Uuid node) {
+  if (state_.sites().find(node)) state_.set_connected(node, false);
+  to_tell_.erase(node);
 }
 
-void Cluster::end(Alloc alloc, model::Outcome outcome) {
-  const bool succeeded = outcome == model::Outcome::kSucceeded;
-  const Ref<JobVersion> current = state_.version(state_.job(alloc.job)->version);
-  const bool settles = alloc.wanted() && (succeeded || outcome == model::Outcome::kFailed) &&
-                       (alloc.version == current->serial ||
-                        same_work(state_.version(alloc.version)->spec, current->spec, alloc.group));
-  if (settles && alloc.index < current->spec.find_group(alloc.group)->count) {
-    state_.put(
-        Slot{.job = alloc.job, .group = alloc.group, .index = alloc.index, .succeeded = succeeded});
-  } else if (!current->spec.stop) {
-    mark(alloc.job);
-  }
-  const model::Stop* stop = alloc.stop();
-  alloc.phase = model::Ended{outcome, stop == nullptr ? std::nullopt : std::optional(*stop)};
-  state_.put(std::move(alloc));
-  room_freed_ = true;
+void Cluster::node_down(Uuid node, Instant now) {
+  state_.begin_step(now);
+  Result<NodeRecord> record = visible_node(node);
+  if (!record || record->down_since) return;
+  node_disconnected(node);
+  record->down_since = now;
+  put_node(*std::move(record), "Node heartbeat missed");
+  set_unknown(node, now);
 }
 
-void Cluster::put_and_order(Alloc alloc) {
-  to_tell_[alloc.node].insert(alloc.id);
-  state_.put(std::move(alloc));
+Status Cluster::set_eligibility(Uuid node, bool eligible, Instant now) {
+  state_.begin_step(now);
+  NodeRecord record = TRY(visible_node(node));
+  if (std::exchange(record.eligible, eligible) == eligible) return {};
+  put_node(std::move(record),
+           fmt::format("Node marked as {}eligible for scheduling", eligible ? "" : "in"));
+  return {};
 }
 
-Cluster::Output Cluster::take_output() {
-  Output output{state_.counters(), state_.take_changes(), {}};
-  for (const auto& [node, ids] : std::exchange(to_tell_, {})) {
-    if (!connected_.contains(node)) continue;  // It is told everything when it returns.
-    model::Orders& orders = output.orders[node];
-    orders.index = output.counters.index;
-    std::map<Serial, Ref<Alloc>> live;  // As they were placed, which is how the node admits them.
-    for (const Uuid id : ids) {
-      const Ref<Alloc> alloc = state_.alloc(id);
-      if (alloc == nullptr) orders.forget.push_back(id);
-      if (alloc != nullptr && !alloc->ended()) live[alloc->serial] = alloc;
-    }
-    std::set<Serial> included;
-    for (const auto& [serial, alloc] : live) {
-      const model::Stop* stop = alloc->stop();
-      const Ref<JobVersion> version = state_.version(alloc->version);
-      orders.assignments.push_back({alloc->id, version->id, alloc->group, alloc->index,
-                                    alloc->ports,
-                                    stop == nullptr ? std::nullopt : std::optional(stop->urgency)});
-      if (included.insert(alloc->version).second)
-        orders.specs.push_back({version->id, version->spec});
-    }
+Status Cluster::purge_node(Uuid node, Instant now) {
+  state_.begin_step(now);
+  NodeRecord record = TRY(visible_node(node));
+  node_disconnected(node);
+  record.purged = true;
+  put_node(std::move(record), "Node purged");
+  for (const Ref<Alloc>& alloc : state_.allocs_on(node)) {
+    if (!alloc->ended()) end(*alloc, model::Outcome::kLost, model::Mishap::kNodePurged);
   }
-  return output;
+  return {};
 }
 
 }  // namespace drover::cluster

@@ -1,72 +1,107 @@
-// Brings each marked job into line with its specification, and records the pass.
+// Brings each marked job into line with its specification.
 
-#include <algorithm>
 #include <utility>
 
-#include "base/check.h"
 #include "cluster/cluster.h"
-#include "model/constraint.h"
 
 namespace drover::cluster {
 namespace {
 
-constexpr std::size_t kJobsPerStep = 256;
 constexpr std::size_t kChangesPerPass = 1000;
-
-bool waits_for_room(const Eval& eval) {
-  return std::ranges::any_of(eval.failures, [](const PlacementFailure& failure) {
-    return !failure.exhausted.empty() || failure.filtered.contains(model::kDistinctHosts);
-  });
-}
+// A step ends after this much effort, where looking at one node or record counts as 1.
+constexpr std::size_t kEffortPerStep = 100'000;
+constexpr std::size_t kEffortPerChange = 100;
+constexpr int kAboveAll = 1000;  // A stop never waits for a placement.
 
 }  // namespace
 
-Cluster::Cluster(State state, std::uint64_t seed) : state_(std::move(state)), random_(seed) {
-  state_.scan_jobs({}, [&](const Ref<JobRecord>& job) {
-    mark(job->serial);
-    return true;
-  });
-}
-
-void Cluster::mark(Serial job) {
-  dirty_.emplace(-state_.version(state_.job(job)->version)->spec.priority, job);
-}
-
-void Cluster::mark_blocked(bool only_for_room) {
-  for (const Ref<Eval>& eval : state_.evals_with(EvalStatus::kBlocked)) {
-    if (!only_for_room || waits_for_room(*eval)) mark(eval->job);
-  }
-}
-
-void Cluster::reconcile(Instant now) {
+Cluster::Cluster(State state, model::ServerConfig config, std::uint64_t seed, Instant now)
+    : state_(std::move(state)),
+      config_(std::move(config)),
+      random_(seed),
+      patient_until_(now + config_.patience()),
+      next_sweep_(now + config_.job_gc_interval) {
   state_.begin_step(now);
-  if (std::exchange(room_freed_, false)) mark_blocked(true);
-  std::vector<Serial> unfinished;
-  // Room that a pass frees goes to the highest priority that waits, so that ends the step.
-  for (std::size_t done = 0; done < kJobsPerStep && !dirty_.empty() && !room_freed_; ++done) {
-    const Ref<JobRecord> job = state_.job(dirty_.extract(dirty_.begin()).value().second);
-    if (job != nullptr && !reconcile_job(*job)) unfinished.push_back(job->serial);
-  }
-  for (const Serial job : unfinished) mark(job);
+  if (!state_.counters().cluster) state_.name_cluster(Uuid::generate(random_));
+  ensure_scope(ScopeKind::kNamespace, "default", "Default shared namespace");
+  ensure_scope(ScopeKind::kNodePool, "all", "Node pool with all nodes in the cluster.");
+  ensure_scope(ScopeKind::kNodePool, "default", "Default node pool.");
+  for (Ref<JobRecord> job = state_.job_after(0); job != nullptr;
+       job = state_.job_after(job->serial))
+    mark(job->serial, "node-update");
 }
 
-bool Cluster::reconcile_job(const JobRecord& job) {
+void Cluster::mark(Serial job, std::string_view trigger) {
+  const model::Job& spec = state_.version(state_.job(job)->version)->spec;
+  agenda_.mark(job, spec.stop ? kAboveAll : spec.priority, trigger);
+}
+
+void Cluster::mark_for_changed_nodes() {
+  for (const Ref<Eval>& eval : state_.evals_with(EvalStatus::kBlocked))
+    mark(eval->job, "node-update");
+  for (const Ref<JobRecord>& job : state_.system_jobs()) mark(job->serial, "node-update");
+}
+
+Instant Cluster::wake_at() const {
+  if (nodes_changed_ || sweep_ || agenda_.has_work()) return Instant::min();
+  return std::min(agenda_.wake_at().value_or(next_sweep_), next_sweep_);
+}
+
+void Cluster::advance(Instant now) {
+  state_.begin_step(now);
+  if (std::exchange(nodes_changed_, false)) mark_for_changed_nodes();
+  agenda_.wake(now);
+  for (std::size_t effort = 0; effort < kEffortPerStep;) {
+    const auto turn = agenda_.next(state_.sites(), effort > kEffortPerStep / 2);
+    if (!turn) break;
+    effort += reconcile(*state_.job(turn->job), turn->trigger);
+  }
+  collect();
+}
+
+PlanInput Cluster::input_for(const JobRecord& job, Instant now) const {
+  return {state_,     scheduler_config(), state_.version(job.version)->spec,
+          job.serial, job.version,        [](const Slot&) { return true; },
+          now,        patient_until_,     kChangesPerPass};
+}
+
+Plan Cluster::foresee(const JobRecord& job, Instant now, const Explain& explain) const {
+  PlanInput input = input_for(job, now);
+  input.explain = explain;
+  Random random = random_;
+  return make_plan(input, random);
+}
+
+Status Cluster::audit(Instant now) const {
+  TRY(state_.audit());
+  if (wake_at() <= now) return {};
+  for (Ref<JobRecord> job = state_.job_after(0); job != nullptr;
+       job = state_.job_after(job->serial)) {
+    const Plan plan = foresee(*job, now, {});
+    if (plan.size() > 0 || (plan.look_again && plan.look_again < wake_at()))
+      return invalid("job {} has something to do, and is not on the agenda", quote(job->key.id));
+    if (plan.failures.empty() != state_.evals_with(EvalStatus::kBlocked, job->serial).empty())
+      return invalid("the blocked evaluation of job {} is out of date", quote(job->key.id));
+  }
+  return {};
+}
+
+std::size_t Cluster::reconcile(const JobRecord& job, std::string_view trigger) {
   const Ref<JobVersion> version = state_.version(job.version);
-  const Plan plan = make_plan({state_, connected_, version->spec, job.serial, job.version,
-                               [](const Slot&) { return true; }, kChangesPerPass},
-                              random_);
-  Refs<Eval> open = state_.evals_with(EvalStatus::kPending, job.serial);
-  if (open.empty()) open = state_.evals_with(EvalStatus::kBlocked, job.serial);
-  Uuid eval = open.empty() ? Uuid{} : open.back()->id;
-  if (!eval && (plan.size() > 0 || !plan.failures.empty()))
-    eval = open_eval(job, "queued-allocs").eval;
-  apply(plan, job, eval);
-  if (plan.size() >= kChangesPerPass) return false;
-  close_evals(job, plan);
-  return true;
+  Plan plan = make_plan(input_for(job, state_.now()), random_);
+  apply(plan, job, eval_for(job, plan, trigger));
+  if (plan.size() >= kChangesPerPass) {
+    mark(job.serial, trigger);
+  } else {
+    close_evals(job, plan);
+  }
+  agenda_.await(job.serial, version->spec.priority, std::move(plan.want), plan.look_again);
+  return plan.effort + ((plan.size() + 2) * kEffortPerChange);
 }
 
 void Cluster::apply(const Plan& plan, const JobRecord& job, Uuid eval) {
+  for (const Ref<Alloc>& alloc : plan.losses)
+    end(*alloc, model::Outcome::kLost, model::Mishap::kNodeDown);
   if (job.urgency != model::Urgency::kGraceful) {
     for (const Ref<Alloc>& alloc : state_.allocs_of(job.serial)) {
       if (!alloc->ended() && !alloc->wanted())
@@ -74,73 +109,35 @@ void Cluster::apply(const Plan& plan, const JobRecord& job, Uuid eval) {
     }
   }
   for (const auto& [alloc, cause] : plan.stops) order_stop(*alloc, cause, job.urgency);
+  const int priority = state_.version(job.version)->spec.priority;
   for (const Ref<Alloc>& old : plan.in_place) {
+    if (priority < old->priority) agenda_.room_freed(old->node);  // Others may now preempt it.
     Alloc alloc = *old;
     alloc.version = job.version;
+    alloc.priority = priority;
     alloc.eval = eval;
     put_and_order(std::move(alloc));
   }
-  for (const Plan::Placement& placement : plan.placements) {
-    put_and_order({.id = Uuid::generate(random_),
-                   .job = job.serial,
-                   .version = job.version,
-                   .group = placement.group->name,
-                   .index = placement.index,
-                   .node = placement.pick.node,
-                   .eval = eval,
-                   .previous = placement.previous,
-                   .demand = model::demand_of(*placement.group),
-                   .ports = placement.pick.ports});
+  for (const Ref<Alloc>& planned : plan.placements) {
+    Alloc alloc = *planned;
+    alloc.eval = eval;
+    place(std::move(alloc));
   }
 }
 
-// A job with work that does not fit has exactly one blocked evaluation, which says why.
-void Cluster::close_evals(const JobRecord& job, const Plan& plan) {
-  const Refs<Eval> pending = state_.evals_with(EvalStatus::kPending, job.serial);
-  for (const Ref<Eval>& old : state_.evals_with(EvalStatus::kBlocked, job.serial)) {
-    if (pending.empty() && old->failures == plan.failures) continue;
-    Eval eval = *old;
-    eval.failures = pending.empty() ? plan.failures : std::vector<PlacementFailure>{};
-    if (eval.failures.empty())
-      eval.status = pending.empty() ? EvalStatus::kComplete : EvalStatus::kCanceled;
-    state_.put(std::move(eval));
+void Cluster::place(Alloc alloc) {
+  for (const Uuid id : alloc.preempted) {
+    Alloc victim = *state_.alloc(id);
+    victim.preempted_by = alloc.id;
+    mark(victim.slot.job, "preemption");
+    order_stop(std::move(victim), model::Cause::kPreemption, model::Urgency::kGraceful);
   }
-  if (pending.empty()) return;
-  const Uuid blocked = plan.failures.empty() ? Uuid{} : Uuid::generate(random_);
-  for (const Ref<Eval>& old : pending) {
-    Eval eval = *old;
-    eval.status = EvalStatus::kComplete;
-    eval.failures = plan.failures;
-    eval.blocked = blocked;
-    state_.put(std::move(eval));
+  if (alloc.previous) {
+    Alloc previous = *state_.alloc(alloc.previous);
+    previous.next = alloc.id;
+    state_.put(std::move(previous));
   }
-  if (!blocked) return;
-  state_.put(Eval{.id = blocked,
-                  .job = job.serial,
-                  .job_modify_index = pending.back()->job_modify_index,
-                  .triggered_by = "queued-allocs",
-                  .status = EvalStatus::kBlocked,
-                  .previous = pending.back()->id,
-                  .failures = plan.failures});
-}
-
-// one-stop: every stop that a server orders comes through here. A repeat keeps the first cause,
-// and can only bring the end closer.
-void Cluster::order_stop(const Alloc& alloc, model::Cause cause, model::Urgency urgency) {
-  CHECK(!alloc.ended());
-  const model::Stop* earlier = alloc.stop();
-  if (earlier != nullptr && urgency <= earlier->urgency) return;
-  const model::Group* group = state_.version(alloc.version)->spec.find_group(alloc.group);
-  const Duration node_max = state_.node(alloc.node)->node.max_kill_timeout;
-  const Instant now = state_.now();
-  model::Stop stop{cause, urgency, now, now + model::longest_stop(*group, node_max, urgency)};
-  if (earlier != nullptr) {
-    stop = {earlier->cause, urgency, earlier->since, std::min(earlier->deadline, stop.deadline)};
-  }
-  Alloc stopping = alloc;
-  stopping.phase = model::Stopping{stop, alloc.client_status() == model::ClientStatus::kRunning};
-  put_and_order(std::move(stopping));
-  room_freed_ = true;
+  put_and_order(std::move(alloc));
 }
 
 }  // namespace drover::cluster

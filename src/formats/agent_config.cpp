@@ -31,58 +31,81 @@ Schema plus(Schema schema, std::string_view meaningless, std::string_view not_ye
   return schema;
 }
 
+Field scheduler_block() {
+  const auto respell = [](JsonObject& config) {
+    Json value = take(config, "sysbatch_scheduler_enabled");
+    config["sys_batch_scheduler_enabled"] = std::move(value);
+  };
+  return block("default_scheduler_config",
+               {text("scheduler_algorithm"), flag("memory_oversubscription_enabled"),
+                flag("reject_job_registration"), anything("pause_eval_broker").not_yet(),
+                block("preemption_config",
+                      {flag("system_scheduler_enabled"), flag("sysbatch_scheduler_enabled"),
+                       flag("batch_scheduler_enabled"), flag("service_scheduler_enabled")})
+                    .then(respell)});
+}
+
 Field server_block() {
   return block(
       "server",
       plus({flag("enabled"), whole("bootstrap_expect"), duration("min_heartbeat_ttl"),
-            duration("heartbeat_grace")},
+            duration("heartbeat_grace"), duration("job_gc_interval"), duration("job_gc_threshold"),
+            duration("eval_gc_threshold"), duration("batch_eval_gc_threshold"),
+            duration("node_gc_threshold"), whole("event_buffer_size"), scheduler_block()},
            "num_schedulers enabled_schedulers raft_protocol raft_multiplier raft_boltdb "
-           "raft_logstore "
-           "raft_snapshot_threshold raft_snapshot_interval raft_trailing_logs rejoin_after_leave "
-           "encrypt non_voting_server redundancy_zone upgrade_version license_path "
-           "max_heartbeats_per_second failover_heartbeat_ttl plan_rejection_tracker start_timeout "
-           "deploy_query_rate_limit search authoritative_region",
+           "raft_logstore raft_snapshot_threshold raft_snapshot_interval raft_trailing_logs "
+           "rejoin_after_leave encrypt non_voting_server redundancy_zone upgrade_version "
+           "license_path max_heartbeats_per_second failover_heartbeat_ttl plan_rejection_tracker "
+           "start_timeout deploy_query_rate_limit search authoritative_region enable_event_broker",
            "data_dir server_join retry_join start_join retry_interval retry_max etcd eviction "
-           "default_scheduler_config node_gc_threshold job_gc_interval job_gc_threshold "
-           "eval_gc_threshold batch_eval_gc_threshold deployment_gc_threshold "
-           "acl_token_gc_threshold "
-           "csi_volume_claim_gc_interval csi_volume_claim_gc_threshold csi_plugin_gc_threshold "
-           "root_key_gc_interval root_key_gc_threshold root_key_rotation_threshold "
-           "enable_event_broker event_buffer_size job_max_priority job_default_priority "
-           "job_max_count "
-           "job_max_source_size job_tracked_versions oidc_issuer client_introduction"));
+           "deployment_gc_threshold acl_token_gc_threshold csi_volume_claim_gc_interval "
+           "csi_volume_claim_gc_threshold csi_plugin_gc_threshold root_key_gc_interval "
+           "root_key_gc_threshold root_key_rotation_threshold job_max_priority "
+           "job_default_priority job_max_count job_max_source_size job_tracked_versions "
+           "oidc_issuer client_introduction"));
 }
 
 Field client_block() {
   return block(
       "client",
-      plus({flag("enabled"), text("node_class"), text("node_pool"), text("network_interface"),
-            text_map("meta"), text_map("options"), whole("cpu_total_compute"),
-            whole("memory_total_mb"), whole("disk_total_mb"), whole("min_dynamic_port"),
-            whole("max_dynamic_port"), duration("max_kill_timeout"),
+      plus({flag("enabled"),
+            texts("servers"),
+            block("server_join", plus({texts("retry_join")}, "retry_max retry_interval")),
+            text("node_class"),
+            text("node_pool"),
+            text("network_interface"),
+            text_map("meta"),
+            text_map("options"),
+            whole("cpu_total_compute"),
+            whole("memory_total_mb"),
+            whole("disk_total_mb"),
+            whole("min_dynamic_port"),
+            whole("max_dynamic_port"),
+            text("reservable_cores"),
+            duration("max_kill_timeout"),
+            duration("gc_interval"),
+            whole("gc_max_allocs"),
+            whole("gc_disk_usage_threshold"),
+            whole("gc_inode_usage_threshold"),
             block("reserved", {whole("cpu"), whole("memory"), whole("disk"), text("reserved_ports"),
-                               anything("cores").not_yet()})},
+                               text("cores")})},
            "no_host_uuid network_speed disk_free_mb cpu_disable_dmidecode client_min_port "
-           "client_max_port "
-           "cni_path cni_config_dir bridge_network_name bridge_network_subnet "
-           "bridge_network_subnet_ipv6 "
-           "bridge_network_hairpin_mode bind_wildcard_default_host_network fingerprint template "
-           "disable_remote_exec alloc_mounts_dir nomad_service_discovery",
-           "servers server_join state_dir alloc_dir chroot_env host_volume host_volumes_dir "
-           "host_volume_plugin_dir common_plugin_dir host_network preferred_address_family "
-           "artifact users taint "
-           "drain_on_shutdown cgroup_parent reservable_cores node_max_allocs gc_interval "
-           "gc_max_allocs "
-           "gc_disk_usage_threshold gc_inode_usage_threshold gc_parallel_destroys "
-           "gc_volumes_on_node_gc log_file"));
+           "client_max_port cni_path cni_config_dir bridge_network_name bridge_network_subnet "
+           "bridge_network_subnet_ipv6 bridge_network_hairpin_mode "
+           "bind_wildcard_default_host_network fingerprint template disable_remote_exec "
+           "alloc_mounts_dir nomad_service_discovery gc_parallel_destroys",
+           "state_dir alloc_dir chroot_env host_volume host_volumes_dir host_volume_plugin_dir "
+           "common_plugin_dir host_network preferred_address_family artifact users taint "
+           "drain_on_shutdown cgroup_parent node_max_allocs gc_volumes_on_node_gc log_file"));
 }
 
 const Schema& agent_schema() {
   static const Schema kSchema = with_json_keys_as_written(plus(
       {text("name"), text("region"), text("datacenter"), text("data_dir"), text("bind_addr"),
-       text("log_level"), block("ports", plus({whole("http")}, "rpc serf")),
-       block("addresses", plus({text("http")}, "rpc serf")),
-       block("advertise", plus({text("http")}, "rpc serf")), server_block(), client_block(),
+       text("log_level"), block("ports", plus({whole("http"), whole("rpc")}, "serf")),
+       block("addresses", plus({text("http"), text("rpc")}, "serf")),
+       block("advertise", plus({text("http"), text("rpc")}, "serf")), server_block(),
+       client_block(),
        block_map("plugin", {texts("args").not_yet(), free_form("config")}).labelled()},
       "disable_update_check disable_anonymous_signature consul autopilot limits rpc plugin_dir "
       "enable_debug leave_on_interrupt leave_on_terminate log_include_location reporting ui "
@@ -154,26 +177,57 @@ void check_options(const Json& client, const model::Place& place, Strings& meani
   }
 }
 
-void check_values(const AgentConfig& config, const model::Place& place) {
-  const auto is_port = [](int port) { return port >= 1 && port <= model::kHighestPort; };
-  place.at("ports").require(is_port(config.ports.http), "http", "a port must be from 1 to 65535");
-  place.at("server").require(config.server.bootstrap_expect <= 1, "bootstrap_expect",
-                             "several servers are not supported yet: set this to 1");
-  const AgentConfig::Client& client = config.client;
-  const model::Place here = place.at("client");
-  model::validate_wait(client.max_kill_timeout, "max_kill_timeout", "max_kill_timeout", here);
-  here.require(!model::lacks_unit(client.max_kill_timeout), "max_kill_timeout",
-               "a bare number is not a duration: write a unit, as in \"30s\"");
-  here.require(is_port(client.min_dynamic_port), "min_dynamic_port",
-               "a port must be from 1 to 65535");
-  here.require(is_port(client.max_dynamic_port), "max_dynamic_port",
-               "a port must be from 1 to 65535");
-  here.require(std::min({client.cpu_total_compute, client.memory_total_mb, client.disk_total_mb,
-                         client.reserved.cpu, client.reserved.memory, client.reserved.disk}) >= 0,
-               "", "a total or a reservation cannot be negative");
-  here.at("reserved")
-      .require(model::parse_port_ranges(client.reserved.reserved_ports).has_value(),
-               "reserved_ports", "write ports and ranges as in \"22,8000-8100\"");
+void check_port(int port, std::string_view key, const model::Place& place) {
+  place.require(port >= 1 && port <= model::kHighestPort, key, "a port must be from 1 to 65535");
+}
+
+void check_duration(Duration value, std::string_view key, const model::Place& place,
+                    Duration least = 0s) {
+  model::validate_wait(value, key, key, place);
+  place.require(!model::lacks_unit(value), key,
+                "a bare number is not a duration: write a unit, as in \"30s\"");
+  place.require(value >= least || value < 0s || model::lacks_unit(value), key,
+                "{} must be at least {}", key, format_duration(least));
+}
+
+void check_server(const AgentConfig& config, const model::Place& place) {
+  place.require(config.server.bootstrap_expect <= 1, "bootstrap_expect",
+                "several servers are not supported yet: set this to 1");
+  place.require(config.server.event_buffer_size >= 0, "event_buffer_size", "it cannot be negative");
+  const model::ServerConfig& cluster = config.cluster;
+  check_duration(cluster.min_heartbeat_ttl, "min_heartbeat_ttl", place, model::kShortestTtl);
+  place.require(cluster.min_heartbeat_ttl <= model::kLongestTtl, "min_heartbeat_ttl",
+                "min_heartbeat_ttl must be at most {}", format_duration(model::kLongestTtl));
+  check_duration(cluster.heartbeat_grace, "heartbeat_grace", place);
+  check_duration(cluster.job_gc_interval, "job_gc_interval", place, 10ms);
+  check_duration(cluster.job_gc_threshold, "job_gc_threshold", place);
+  check_duration(cluster.eval_gc_threshold, "eval_gc_threshold", place);
+  check_duration(cluster.batch_eval_gc_threshold, "batch_eval_gc_threshold", place);
+  check_duration(cluster.node_gc_threshold, "node_gc_threshold", place);
+  if (const Status usable = cluster.default_scheduler_config.check(); !usable)
+    place.at("default_scheduler_config").report(usable.error().message);
+}
+
+void check_client(const AgentConfig::Client& client, const model::Place& place) {
+  check_duration(client.max_kill_timeout, "max_kill_timeout", place);
+  check_duration(client.gc_interval, "gc_interval", place, 10ms);
+  check_port(client.min_dynamic_port, "min_dynamic_port", place);
+  check_port(client.max_dynamic_port, "max_dynamic_port", place);
+  place.require(client.gc_max_allocs >= 0, "gc_max_allocs", "it cannot be negative");
+  for (const auto& [key, percent] :
+       {std::pair("gc_disk_usage_threshold", client.gc_disk_usage_threshold),
+        {"gc_inode_usage_threshold", client.gc_inode_usage_threshold}})
+    place.require(percent >= 0 && percent <= 100, key, "a percentage must be from 0 to 100");
+  place.require(std::min({client.cpu_total_compute, client.memory_total_mb, client.disk_total_mb,
+                          client.reserved.cpu, client.reserved.memory, client.reserved.disk}) >= 0,
+                "", "a total or a reservation cannot be negative");
+  const auto check_ranges = [](const std::string& text, int lowest, const model::Place& here) {
+    if (!model::parse_ranges(text, lowest))
+      here.report("write numbers and ranges as in \"2,10-15\"");
+  };
+  check_ranges(client.reserved.reserved_ports, 1, place.at("reserved").at("reserved_ports"));
+  check_ranges(client.reserved.cores, 0, place.at("reserved").at("cores"));
+  check_ranges(client.reservable_cores, 0, place.at("reservable_cores"));
 }
 
 }  // namespace
@@ -194,9 +248,14 @@ Result<Strings> merge_agent_config(std::string name, std::string_view text, Agen
   sort_out(json, agent_schema(), "", place, meaningless);
   read_plugins(json, place, meaningless);
   check_options(at(json, "client"), place.at("client").at("options"), meaningless);
+  Json server = at(json, "server");
+  json.get_object()["cluster"] = std::move(server);
   if (const Status read = reflect::read<reflect::Keys::kMember>(json, config); !read)
     place.report(read.error().message);
-  check_values(config, place);
+  check_port(config.ports.http, "http", place.at("ports"));
+  check_port(config.ports.rpc.value_or(kDefaultRpcPort), "rpc", place.at("ports"));
+  check_server(config, place.at("server"));
+  check_client(config.client, place.at("client"));
   if (problems.empty()) return meaningless;
   return invalid("{}", describe(problems, decoder.take_places(), source));
 }

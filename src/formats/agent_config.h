@@ -7,32 +7,41 @@
 #include "base/result.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "model/settings.h"
 
 namespace drover::formats {
+
+constexpr int kDefaultRpcPort = 4647;
 
 // Nomad's agent configuration. Members are named as their keys are.
 struct AgentConfig {
   struct Ports {
     int http = 4646;
+    std::optional<int> rpc;  // A dev agent takes any free port if the usual one is taken.
   };
   struct Addresses {
     std::string http;
+    std::string rpc;
   };
   struct Server {
     bool enabled = false;
     int bootstrap_expect = 1;
-    // Kept for when nodes on other machines send heartbeats.
-    Duration min_heartbeat_ttl = 10s;
-    Duration heartbeat_grace = 10s;
+    int event_buffer_size = 1000;
+  };
+  struct ServerJoin {
+    Strings retry_join;
   };
   struct Reserved {
     int cpu = 0;
     int memory = 0;
     int disk = 0;
     std::string reserved_ports;
+    std::string cores;
   };
   struct Client {
     bool enabled = false;
+    Strings servers;
+    ServerJoin server_join;
     std::string node_class;
     std::string node_pool = "default";
     std::string network_interface;
@@ -44,7 +53,12 @@ struct AgentConfig {
     int disk_total_mb = 0;
     int min_dynamic_port = 20000;
     int max_dynamic_port = 32000;
+    std::string reservable_cores;
     Duration max_kill_timeout = 30s;
+    Duration gc_interval = 1min;
+    int gc_max_allocs = 50;
+    int gc_disk_usage_threshold = 80;
+    int gc_inode_usage_threshold = 70;
   };
   struct RawExec {
     bool enabled = false;
@@ -62,18 +76,21 @@ struct AgentConfig {
   Addresses advertise;
   Server server;
   Client client;
-  RawExec raw_exec;  // From `plugin "raw_exec" { config { ... } }`.
+  model::ServerConfig cluster;  // From the server block too.
+  RawExec raw_exec;             // From `plugin "raw_exec" { config { ... } }`.
 };
-DESCRIBE(AgentConfig::Ports, http)
-DESCRIBE(AgentConfig::Addresses, http)
-DESCRIBE(AgentConfig::Server, enabled, bootstrap_expect, min_heartbeat_ttl, heartbeat_grace)
-DESCRIBE(AgentConfig::Reserved, cpu, memory, disk, reserved_ports)
-DESCRIBE(AgentConfig::Client, enabled, node_class, node_pool, network_interface, meta, options,
-         reserved, cpu_total_compute, memory_total_mb, disk_total_mb, min_dynamic_port,
-         max_dynamic_port, max_kill_timeout)
+DESCRIBE(AgentConfig::Ports, http, rpc)
+DESCRIBE(AgentConfig::Addresses, http, rpc)
+DESCRIBE(AgentConfig::Server, enabled, bootstrap_expect, event_buffer_size)
+DESCRIBE(AgentConfig::ServerJoin, retry_join)
+DESCRIBE(AgentConfig::Reserved, cpu, memory, disk, reserved_ports, cores)
+DESCRIBE(AgentConfig::Client, enabled, servers, server_join, node_class, node_pool,
+         network_interface, meta, options, reserved, cpu_total_compute, memory_total_mb,
+         disk_total_mb, min_dynamic_port, max_dynamic_port, reservable_cores, max_kill_timeout,
+         gc_interval, gc_max_allocs, gc_disk_usage_threshold, gc_inode_usage_threshold)
 DESCRIBE(AgentConfig::RawExec, enabled, denied_envvars)
 DESCRIBE(AgentConfig, name, region, datacenter, data_dir, bind_addr, log_level, ports, addresses,
-         advertise, server, client, raw_exec)
+         advertise, server, client, cluster, raw_exec)
 
 // Lays one file, in HCL or JSON, over `config`. Returns the settings in it that Nomad has and that
 // mean nothing here. A setting that Drover lacks so far, or that Nomad lacks too, is an error.

@@ -21,6 +21,8 @@ bool is_change(const Json& diff) { return text_at(diff, "Type") != "None"; }
 std::string singular(const std::string& key) {
   if (key == "ReservedPorts") return "Static Port";
   if (key == "DynamicPorts") return "Dynamic Port";
+  if (key == "Affinities") return "Affinity";
+  if (key == "SpreadTarget") return key;
   return key.substr(0, key.size() - 1);
 }
 
@@ -87,7 +89,7 @@ class BlockDiff {
  private:
   void add(const std::string& key, const Json& old, const Json& next) {
     const Json& sample = is_empty(next) && !old.is_null() ? old : next;
-    if (key == "Config") {
+    if (key == "Config" || key == "Policy") {
       BlockDiff config(old.is_null() ? kAbsent : Json(true), next.is_null() ? kAbsent : Json(true));
       flatten(old, "", config.old_fields_);
       flatten(next, "", config.new_fields_);

@@ -57,8 +57,7 @@ Field port_blocks(const char* name) {
 Field spread_blocks() {
   return blocks("spread",
                 {text("attribute"), whole("weight").or_else(50),
-                 blocks("target", {whole("percent")}).as("SpreadTarget").labelled("Value")})
-      .not_yet();
+                 blocks("target", {whole("percent")}).as("SpreadTarget").labelled("Value")});
 }
 
 Field update_block() {
@@ -106,7 +105,8 @@ Field group_blocks() {
                  consul_block(),
                  vault_block(),
                  secret_blocks(),
-                 block("scaling", scaling_fields()).not_yet(),
+                 block("scaling", scaling_fields()),
+                 duration("max_run_duration"),
                  block("ephemeral_disk", {whole("size").as("SizeMB").or_else(300),
                                           flag("sticky").not_yet(), flag("migrate").not_yet()})
                      .implied(),
@@ -187,8 +187,7 @@ Field affinity_blocks() {
                  shorthand("version"), shorthand("semver"), shorthand("set_contains"),
                  shorthand("set_contains_all"), shorthand("set_contains_any")})
       .as("Affinities")
-      .then(expand_affinity)
-      .not_yet();
+      .then(expand_affinity);
 }
 
 Field network_blocks() {

@@ -72,8 +72,8 @@ void pick_default_identity(JsonObject& task) {
 Field resources_block() {
   return block(
              "resources",
-             {whole("cpu"), whole("cores").not_yet(), whole("memory").as("MemoryMB").or_else(300),
-              whole("memory_max").as("MemoryMaxMB").not_yet(), whole("disk").as("DiskMB"),
+             {whole("cpu"), whole("cores"), whole("memory").as("MemoryMB").or_else(300),
+              whole("memory_max").as("MemoryMaxMB"), whole("disk").as("DiskMB"),
               whole("iops").as("IOPS").refused("iops is deprecated: remove it"),
               whole("secrets").as("SecretsMB").not_yet(),
               network_blocks().refused(

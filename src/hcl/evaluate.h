@@ -21,7 +21,7 @@ using Functions = std::map<std::string, Function, std::less<>>;
 // Bounds the work done for one file. A step is one operation, or 16 bytes that one handles.
 class Budget {
  public:
-  static constexpr std::size_t kMaxSteps = 5'000'000;
+  static constexpr std::size_t kMaxSteps = 2'000'000;
   void spend(std::size_t steps);
   void spend_on(const Value& value) { spend(value.size() / kElementSize); }
 

@@ -1,5 +1,7 @@
 #include "model/alloc.h"
 
+#include <algorithm>
+
 #include "base/check.h"
 #include "base/overloaded.h"
 
@@ -11,11 +13,22 @@ const Stop* Alloc::stop() const {
   return end != nullptr && end->stop ? &*end->stop : nullptr;
 }
 
+bool Alloc::has_started() const {
+  return std::ranges::any_of(tasks,
+                             [](const TaskStatus& task) { return task.started_at.has_value(); });
+}
+
+bool Alloc::ended_as(Outcome outcome) const {
+  const auto* end = std::get_if<Ended>(&phase);
+  return end != nullptr && end->outcome == outcome;
+}
+
 ClientStatus Alloc::client_status() const {
   using enum ClientStatus;
+  if (unknown_since) return kUnknown;
   return match(
       phase, [](const Placed&) { return kPending; }, [](const Running&) { return kRunning; },
-      [](const Stopping& stopping) { return stopping.had_started ? kRunning : kPending; },
+      [this](const Stopping&) { return has_started() ? kRunning : kPending; },
       [](const Ended& end) {
         switch (end.outcome) {
           case Outcome::kSucceeded:
@@ -33,6 +46,8 @@ std::string_view name_of(Cause cause) {
     case Cause::kUpdate: return "update";
     case Cause::kScaleDown: return "scale-down";
     case Cause::kAllocStop: return "alloc-stop";
+    case Cause::kPreemption: return "preemption";
+    case Cause::kNodeUnsuited: return "node-unsuited";
   }
   UNREACHABLE();
 }
@@ -54,6 +69,7 @@ std::string_view name_of(ClientStatus status) {
     case ClientStatus::kComplete: return "complete";
     case ClientStatus::kFailed: return "failed";
     case ClientStatus::kLost: return "lost";
+    case ClientStatus::kUnknown: return "unknown";
   }
   UNREACHABLE();
 }

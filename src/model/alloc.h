@@ -8,8 +8,15 @@
 
 namespace drover::model {
 
-enum class Cause : std::uint8_t { kJobStop, kUpdate, kScaleDown, kAllocStop };
-DESCRIBE_ENUM(Cause, kJobStop, kUpdate, kScaleDown, kAllocStop)
+enum class Cause : std::uint8_t {
+  kJobStop,
+  kUpdate,
+  kScaleDown,
+  kAllocStop,
+  kPreemption,
+  kNodeUnsuited
+};
+DESCRIBE_ENUM(Cause, kJobStop, kUpdate, kScaleDown, kAllocStop, kPreemption, kNodeUnsuited)
 
 struct Stop {
   Cause cause = Cause::kJobStop;
@@ -19,31 +26,29 @@ struct Stop {
 };
 DESCRIBE(Stop, cause, urgency, since, deadline)
 
+// Why an allocation was declared lost, or failed without a task's doing.
+enum class Mishap : std::uint8_t { kNone, kNodeDown, kNodePurged, kNodeForgot, kTimedOut };
+DESCRIBE_ENUM(Mishap, kNone, kNodeDown, kNodePurged, kNodeForgot, kTimedOut)
+
 // An allocation is in exactly one phase, and moves only downwards through them.
-struct Placed {
-  static constexpr std::string_view kTag = "placed";
-};
-struct Running {
-  static constexpr std::string_view kTag = "running";
-};
+struct Placed {};
+struct Running {};
 struct Stopping {  // Still holds its resources.
-  static constexpr std::string_view kTag = "stopping";
   Stop stop;
-  bool had_started = false;
 };
 struct Ended {
-  static constexpr std::string_view kTag = "ended";
   Outcome outcome = Outcome::kLost;
   std::optional<Stop> stop;
+  Mishap mishap = Mishap::kNone;
 };
 BOOST_DESCRIBE_STRUCT(Placed, (), ())
 BOOST_DESCRIBE_STRUCT(Running, (), ())
-DESCRIBE(Stopping, stop, had_started)
-DESCRIBE(Ended, outcome, stop)
+DESCRIBE(Stopping, stop)
+DESCRIBE(Ended, outcome, stop, mishap)
 using Phase = std::variant<Placed, Running, Stopping, Ended>;
 
 // Nomad's ClientStatus.
-enum class ClientStatus : std::uint8_t { kPending, kRunning, kComplete, kFailed, kLost };
+enum class ClientStatus : std::uint8_t { kPending, kRunning, kComplete, kFailed, kLost, kUnknown };
 
 // When a record was made and last changed.
 struct Stamps {
@@ -54,31 +59,57 @@ struct Stamps {
 };
 DESCRIBE(Stamps, create_index, modify_index, create_time, modify_time)
 
-struct Alloc {
-  static constexpr std::string_view kTag = "alloc";
-  Serial serial = 0;
-  Stamps stamps;
-  Uuid id;
+// One unit of a job's work: the nth of a group or, in a system job, the group on one node.
+struct SlotKey {
   Serial job = 0;
-  Serial version = 0;
   std::string group;
   int index = 0;
   Uuid node;
+  auto operator<=>(const SlotKey&) const = default;
+};
+DESCRIBE(SlotKey, job, group, index, node)
+
+// A failed allocation's replacement.
+struct Retry {
+  Instant at{};
+  Duration delay{};
+  Uuid failed;
+  Uuid node;  // Where that ran.
+};
+DESCRIBE(Retry, at, delay, failed, node)
+
+struct Alloc {
+  Serial serial = 0;
+  Stamps stamps;
+  Uuid id;
+  SlotKey slot;
+  Serial version = 0;
+  int priority = 0;
+  Uuid node;
+  Allotment allotment;
+  Phase phase;
+  std::optional<Instant> unknown_since;  // Its node is down, which is not yet its loss.
+  std::vector<TaskStatus> tasks;
+  std::vector<Uuid> preempted;
+  // Only for people to follow: no decision reads these.
   Uuid eval;
   Uuid previous;
-  Capacity demand;
-  std::vector<Port> ports;
-  Phase phase;
-  std::vector<TaskStatus> tasks;
+  Uuid next;
+  Uuid followup_eval;
+  Uuid preempted_by;
+  std::vector<Retry> retries;
+  std::vector<Reason> waits;  // As its node last reported them.
 
   [[nodiscard]] bool ended() const { return std::holds_alternative<Ended>(phase); }
   // Whether it holds its slot: it has neither ended nor been told to.
   [[nodiscard]] bool wanted() const { return !ended() && stop() == nullptr; }
   [[nodiscard]] const Stop* stop() const;
+  [[nodiscard]] bool has_started() const;
+  [[nodiscard]] bool ended_as(Outcome outcome) const;
   [[nodiscard]] ClientStatus client_status() const;
 };
-DESCRIBE(Alloc, serial, stamps, id, job, version, group, index, node, eval, previous, demand, ports,
-         phase, tasks)
+DESCRIBE(Alloc, serial, stamps, id, slot, version, priority, node, allotment, phase, unknown_since,
+         tasks, preempted, eval, previous, next, followup_eval, preempted_by, retries, waits)
 
 std::string_view name_of(Cause cause);
 std::string_view name_of(Outcome outcome);

@@ -29,4 +29,16 @@ Capacity demand_of(const Group& group) {
           group.ephemeral_disk.size_mb};
 }
 
+int cores_of(const Group& group) {
+  int cores = 0;
+  for (const Task& task : group.tasks) cores += task.resources.cores;
+  return cores;
+}
+
+std::vector<int> Allotment::cores_for(const Group& group, const Task& task) const {
+  auto first = cores.begin();
+  for (const Task& other : group.tasks) first += other.name < task.name ? other.resources.cores : 0;
+  return {first, first + task.resources.cores};
+}
+
 }  // namespace drover::model

@@ -24,8 +24,21 @@ struct Capacity {
 };
 DESCRIBE(Capacity, cpu, memory_mb, disk_mb)
 
-// The most that one allocation of the group uses at any moment of its life.
+// The most that one allocation of the group uses at any moment of its life, but for whole cores.
 Capacity demand_of(const Group& group);
+int cores_of(const Group& group);
+
+// What one allocation holds of its node.
+struct Allotment {
+  Capacity capacity;
+  std::vector<Port> ports;
+  std::vector<int> cores;  // Dealt to the tasks that ask for some, in the order of their names.
+  bool may_burst = false;  // Whether `memory_max` counts.
+
+  [[nodiscard]] std::vector<int> cores_for(const Group& group, const Task& task) const;
+  bool operator==(const Allotment&) const = default;
+};
+DESCRIBE(Allotment, capacity, ports, cores, may_burst)
 
 // Whether two allocations cannot hold these ports at once.
 inline bool collide(const Port& newcomer, const Port& held) {

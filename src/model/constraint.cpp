@@ -4,17 +4,13 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <memory>
 #include <set>
 
 #include "model/version.h"
 
 namespace drover::model {
 namespace {
-
-std::optional<std::string> resolve(const Node& node, std::string_view target) {
-  if (!target.starts_with("${") || !target.ends_with('}')) return std::string(target);
-  return node.property(trim(target.substr(2, target.size() - 3)));
-}
 
 std::optional<long double> as_number(const std::string& text) {
   char* end = nullptr;
@@ -42,6 +38,22 @@ Versioning versioning(std::string_view op) {
   return op == "semver" ? Versioning::kSemver : Versioning::kLoose;
 }
 
+bool satisfies(const Node& node, const Constraint& constraint) {
+  const std::string& op = constraint.operand;
+  const std::optional<std::string> left = resolve(node, constraint.l_target);
+  const std::optional<std::string> right = resolve(node, constraint.r_target);
+  if (op.starts_with("is_")) return left.has_value() == (op == "is_set");
+  if (op == "!=" || op == "not") return left != right;
+  if (!left || !right) return false;
+  if (op == "regexp") return RE2::PartialMatch(*left, RE2(*right, RE2::Quiet));
+  if (op == "version" || op == "semver") {
+    return version_meets(*left, *right, versioning(op)).value_or(false);
+  }
+  if (op.starts_with("set_")) return set_contains(*left, *right, op == "set_contains_any");
+  if (op[0] == '<' || op[0] == '>') return in_order(*left, op, *right);
+  return left == right;
+}
+
 }  // namespace
 
 Status check_constraint(const Constraint& constraint) {
@@ -62,14 +74,20 @@ Status check_constraint(const Constraint& constraint) {
                                   "set_contains_any",
                                   "is_set",
                                   "is_not_set",
-                                  "distinct_hosts"};
+                                  "distinct_hosts",
+                                  "distinct_property"};
   const auto& [left, op, right] = constraint;
-  if (op == "distinct_property") return invalid("distinct_property is not supported yet");
+
   if (std::ranges::find(kOperators, op) == kOperators.end()) {
     return invalid("Unknown constraint type {}.{}", quote(op), did_you_mean(op, kOperators));
   }
   if (op == kDistinctHosts) return {};
   if (left.empty()) return invalid("no attribute provided but is required by operator");
+  if (op == kDistinctProperty) {
+    if (right.empty() || parse_integer<int>(right) >= 1) return {};
+    return invalid("Distinct Property must have an allowed count of 1 or greater, not {}",
+                   quote(right));
+  }
   if (op.starts_with("is_")) {
     return right.empty() ? Status() : invalid("Operator {} does not support an RTarget", quote(op));
   }
@@ -85,21 +103,24 @@ Status check_constraint(const Constraint& constraint) {
   return {};
 }
 
-bool satisfies(const Node& node, const Constraint& constraint) {
-  const std::string& op = constraint.operand;
-  if (op == kDistinctHosts) return true;
-  const std::optional<std::string> left = resolve(node, constraint.l_target);
-  const std::optional<std::string> right = resolve(node, constraint.r_target);
-  if (op.starts_with("is_")) return left.has_value() == (op == "is_set");
-  if (op == "!=" || op == "not") return left != right;
-  if (!left || !right) return false;
-  if (op == "regexp") return RE2::PartialMatch(*left, RE2(*right, RE2::Quiet));
-  if (op == "version" || op == "semver") {
-    return version_meets(*left, *right, versioning(op)).value_or(false);
-  }
-  if (op.starts_with("set_")) return set_contains(*left, *right, op == "set_contains_any");
-  if (op[0] == '<' || op[0] == '>') return in_order(*left, op, *right);
-  return left == right;
+std::optional<std::string> resolve(const Node& node, std::string_view target) {
+  if (!target.starts_with("${") || !target.ends_with('}')) return std::string(target);
+  return node.property(trim(target.substr(2, target.size() - 3)));
+}
+
+bool singles_out_nodes(const Constraint& constraint) {
+  return contains(constraint.l_target, ".unique.") || contains(constraint.r_target, ".unique.");
+}
+
+NodeTest compile(const Constraint& constraint) {
+  if (constraint.operand.starts_with("distinct_")) return [](const Node&) { return true; };
+  if (constraint.operand != "regexp" || constraint.r_target.starts_with("${"))
+    return [&constraint](const Node& node) { return satisfies(node, constraint); };
+  return [&constraint,
+          pattern = std::make_shared<RE2>(constraint.r_target, RE2::Quiet)](const Node& node) {
+    const std::optional<std::string> text = resolve(node, constraint.l_target);
+    return text && RE2::PartialMatch(*text, *pattern);
+  };
 }
 
 std::string to_text(const Constraint& constraint) {

@@ -1,15 +1,27 @@
 #pragma once
 
+#include <functional>
+
 #include "base/result.h"
 #include "model/node.h"
 
 namespace drover::model {
 
 constexpr std::string_view kDistinctHosts = "distinct_hosts";
+constexpr std::string_view kDistinctProperty = "distinct_property";
 
 Status check_constraint(const Constraint& constraint);
-// `distinct_hosts` depends on other allocations, so it is left to placement and holds here.
-bool satisfies(const Node& node, const Constraint& constraint);
+
+// A target is a literal, or a reference such as "${meta.rack}", which a node may lack.
+std::optional<std::string> resolve(const Node& node, std::string_view target);
+// Whether the constraint can tell apart nodes that differ only in what is unique to each.
+bool singles_out_nodes(const Constraint& constraint);
+
+// The constraint, ready to be tried on many nodes. It must outlive the result. The two `distinct_`
+// operators depend on other allocations, so they are left to placement and hold here.
+using NodeTest = std::function<bool(const Node&)>;
+NodeTest compile(const Constraint& constraint);
+
 std::string to_text(const Constraint& constraint);
 
 // Whether `text` matches a pattern in which `*` stands for any run of characters.

@@ -24,6 +24,43 @@ struct Constraint {
 };
 DESCRIBE(Constraint, l_target, operand, r_target)
 
+struct Affinity {
+  std::string l_target;
+  std::string operand;
+  std::string r_target;
+  int weight = 0;
+
+  [[nodiscard]] Constraint rule() const { return {l_target, operand, r_target}; }
+  bool operator==(const Affinity&) const = default;
+};
+DESCRIBE(Affinity, l_target, operand, r_target, weight)
+
+struct SpreadTarget {
+  std::string value;
+  int percent = 0;
+  bool operator==(const SpreadTarget&) const = default;
+};
+DESCRIBE(SpreadTarget, value, percent)
+
+struct Spread {
+  std::string attribute;
+  int weight = 0;
+  std::vector<SpreadTarget> spread_target;  // With none, the spread is even.
+  bool operator==(const Spread&) const = default;
+};
+DESCRIBE(Spread, attribute, weight, spread_target)
+
+// The bounds of a group's count. The rest is for an autoscaler to read.
+struct Scaling {
+  int min = 0;
+  std::optional<int> max;
+  bool enabled = false;
+  std::string type;
+  RawJson policy;
+  bool operator==(const Scaling&) const = default;
+};
+DESCRIBE(Scaling, min, max, enabled, type, policy)
+
 struct RestartPolicy {
   int attempts = 0;
   Duration interval{};
@@ -101,18 +138,21 @@ struct Device {
   std::string name;
   int count = 0;
   std::vector<Constraint> constraints;
+  std::vector<Affinity> affinities;
   bool operator==(const Device&) const = default;
 };
-DESCRIBE(Device, name, count, constraints)
+DESCRIBE(Device, name, count, constraints, affinities)
 
 struct Resources {
-  int cpu = 0;  // MHz.
+  int cpu = 0;    // MHz.
+  int cores = 0;  // Whole cores for this task alone, in place of `cpu`.
   int memory_mb = 0;
-  int disk_mb = 0;  // Has no effect: see `EphemeralDisk`.
+  int memory_max_mb = 0;  // Never counts in placement. -1 means no limit.
+  int disk_mb = 0;        // Has no effect: see `EphemeralDisk`.
   std::vector<Device> devices;
   bool operator==(const Resources&) const = default;
 };
-DESCRIBE(Resources, cpu, memory_mb, disk_mb, devices)
+DESCRIBE(Resources, cpu, cores, memory_mb, memory_max_mb, disk_mb, devices)
 
 struct EphemeralDisk {
   int size_mb = 0;
@@ -183,6 +223,7 @@ struct Task {
   StringMap env;
   StringMap meta;
   std::vector<Constraint> constraints;
+  std::vector<Affinity> affinities;
   std::vector<Template> templates;
   Resources resources;
   RestartPolicy restart_policy;
@@ -197,7 +238,7 @@ struct Task {
   [[nodiscard]] bool is_sidecar() const;
   bool operator==(const Task&) const = default;
 };
-DESCRIBE(Task, name, driver, user, config, env, meta, constraints, templates, resources,
+DESCRIBE(Task, name, driver, user, config, env, meta, constraints, affinities, templates, resources,
          restart_policy, log_config, lifecycle, leader, shutdown_delay, kill_signal, kill_timeout)
 
 struct Group {
@@ -206,14 +247,18 @@ struct Group {
   std::vector<Task> tasks;
   StringMap meta;
   std::vector<Constraint> constraints;
+  std::vector<Affinity> affinities;
+  std::vector<Spread> spreads;
   std::vector<Network> networks;
   EphemeralDisk ephemeral_disk;
   RestartPolicy restart_policy;
   std::optional<Duration> shutdown_delay;
+  std::optional<ReschedulePolicy> reschedule_policy;
+  std::optional<Duration> max_run_duration;
+  std::optional<Scaling> scaling;
   // Stored and shown, and not yet acted on.
   std::optional<UpdateStrategy> update;
   std::optional<MigrateStrategy> migrate;
-  std::optional<ReschedulePolicy> reschedule_policy;
   std::optional<DisconnectStrategy> disconnect;
   std::optional<Duration> max_client_disconnect;
   std::optional<Duration> stop_after_client_disconnect;
@@ -223,9 +268,10 @@ struct Group {
   [[nodiscard]] std::vector<Port> ports() const;  // Static ones first.
   bool operator==(const Group&) const = default;
 };
-DESCRIBE(Group, name, count, tasks, meta, constraints, networks, ephemeral_disk, restart_policy,
-         shutdown_delay, update, migrate, reschedule_policy, disconnect, max_client_disconnect,
-         stop_after_client_disconnect, prevent_reschedule_on_lost)
+DESCRIBE(Group, name, count, tasks, meta, constraints, affinities, spreads, networks,
+         ephemeral_disk, restart_policy, shutdown_delay, reschedule_policy, max_run_duration,
+         scaling, update, migrate, disconnect, max_client_disconnect, stop_after_client_disconnect,
+         prevent_reschedule_on_lost)
 
 struct Link {
   std::string label;
@@ -259,18 +305,22 @@ struct Job {
   std::string node_pool;
   StringMap meta;
   std::vector<Constraint> constraints;
+  std::vector<Affinity> affinities;
+  std::vector<Spread> spreads;
   std::vector<Group> task_groups;
   std::optional<UpdateStrategy> update;
   std::optional<Ui> ui;
   bool stop = false;
 
   [[nodiscard]] JobKey key() const { return {namespace_, id}; }
-  [[nodiscard]] bool is_batch() const { return type == "batch"; }
+  // Whether its work runs to an end, and whether it runs once on each node.
+  [[nodiscard]] bool is_batch() const { return type == "batch" || type == "sysbatch"; }
+  [[nodiscard]] bool is_system() const { return type == "system" || type == "sysbatch"; }
   [[nodiscard]] const Group* find_group(std::string_view group) const;
   bool operator==(const Job&) const = default;
 };
 DESCRIBE(Job, id, name, namespace_, region, type, priority, datacenters, node_pool, meta,
-         constraints, task_groups, update, ui, stop)
+         constraints, affinities, spreads, task_groups, update, ui, stop)
 
 // The job's meta, overlaid by the group's and then the task's.
 StringMap merged_meta(const Job& job, const Group& group, const Task& task);

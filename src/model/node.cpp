@@ -1,5 +1,10 @@
 #include "model/node.h"
 
+#include <algorithm>
+#include <cctype>
+
+#include "model/validate.h"
+
 namespace drover::model {
 
 std::optional<std::string> Node::property(std::string_view reference) const {
@@ -15,17 +20,55 @@ std::optional<std::string> Node::property(std::string_view reference) const {
   return value == nullptr ? std::nullopt : std::optional(*value);
 }
 
-std::optional<std::vector<int>> parse_port_ranges(std::string_view ranges) {
-  std::vector<int> ports;
-  if (trim(ranges).empty()) return ports;
-  for (const std::string& range : split(ranges, ",")) {
+std::optional<std::vector<int>> parse_ranges(std::string_view ranges, int lowest) {
+  std::vector<std::pair<int, int>> spans;
+  for (const std::string& range : trim(ranges).empty() ? Strings{} : split(ranges, ",")) {
     const Strings ends = split(range, "-");
-    const int first = parse_integer<int>(trim(ends.front())).value_or(0);
-    const int last = parse_integer<int>(trim(ends.back())).value_or(0);
-    if (ends.size() > 2 || first < 1 || last < first || last > kHighestPort) return std::nullopt;
-    for (int port = first; port <= last; ++port) ports.push_back(port);
+    const int first = parse_integer<int>(trim(ends.front())).value_or(-1);
+    const int last = parse_integer<int>(trim(ends.back())).value_or(-1);
+    if (ends.size() > 2 || first < lowest || last < first || last > kHighestPort)
+      return std::nullopt;
+    spans.emplace_back(first, last);
   }
-  return ports;
+  std::ranges::sort(spans);
+  std::vector<int> numbers;
+  for (const auto& [first, last] : spans) {
+    for (int next = numbers.empty() ? first : std::max(first, numbers.back() + 1); next <= last;)
+      numbers.push_back(next++);
+  }
+  return numbers;
+}
+
+Status check_scope_name(std::string_view name) {
+  const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_'; };
+  if (!name.empty() && name.size() <= kMaxNameLength && std::ranges::all_of(name, allowed))
+    return {};
+  return invalid("invalid name {}: use 1 to {} letters, digits, dashes and underscores",
+                 quote(name), kMaxNameLength);
+}
+
+Status check_node(const Node& node) {
+  constexpr std::int64_t kMost = std::int64_t{1} << 40U;  // Sums of these cannot overflow.
+  if (!node.id || node.name.empty() || node.datacenter.empty())
+    return invalid("a node needs an id, a name and a datacenter");
+  if (const Status named = check_scope_name(node.node_pool); !named)
+    return invalid("node_pool: {}", named.error().message);
+  if (node.node_pool == "all") return invalid("a node cannot join the node pool \"all\"");
+  if (!Capacity{}.excess_over(node.reserved).empty() ||
+      !node.total.excess_over({kMost, kMost, kMost}).empty() || node.mhz_per_core < 0) {
+    return invalid("the node's resources are out of range");
+  }
+  if (const std::string_view over = node.reserved.excess_over(node.total); !over.empty())
+    return invalid("the client block reserves more {} than the node has", over);
+  if (node.min_dynamic_port < 1 || node.max_dynamic_port > kHighestPort ||
+      !parse_ranges(node.reserved_ports)) {
+    return invalid("the node's ports are out of range");
+  }
+  if (node.min_dynamic_port > node.max_dynamic_port)
+    return invalid("min_dynamic_port is above max_dynamic_port");
+  if (node.max_kill_timeout < 0s || node.max_kill_timeout > kLongestWait)
+    return invalid("max_kill_timeout is out of range");
+  return {};
 }
 
 }  // namespace drover::model

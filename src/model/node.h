@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "base/result.h"
 #include "base/uuid.h"
 #include "model/capacity.h"
 
@@ -23,6 +24,8 @@ struct Node {
   Capacity total;
   Capacity reserved;
   std::string reserved_ports;  // As in "22,8000-8100".
+  std::vector<int> cores;      // Those that a task may have to itself.
+  int mhz_per_core = 0;
   int min_dynamic_port = 20000;
   int max_dynamic_port = 32000;
   Duration max_kill_timeout = 30s;
@@ -33,12 +36,18 @@ struct Node {
   bool operator==(const Node&) const = default;
 };
 DESCRIBE(Node, id, name, datacenter, region, node_class, node_pool, address, attributes, meta,
-         drivers, total, reserved, reserved_ports, min_dynamic_port, max_dynamic_port,
-         max_kill_timeout)
+         drivers, total, reserved, reserved_ports, cores, mhz_per_core, min_dynamic_port,
+         max_dynamic_port, max_kill_timeout)
 
 constexpr int kHighestPort = 65535;
 
-// The ports that a list such as "22,8000-8100" names; empty if it is malformed.
-std::optional<std::vector<int>> parse_port_ranges(std::string_view ranges);
+// The numbers that a list such as "22,8000-8100" names, in order and once each. Empty if it is
+// malformed, or goes outside `lowest` to 65535.
+std::optional<std::vector<int>> parse_ranges(std::string_view ranges, int lowest = 1);
+
+// For namespaces and node pools.
+Status check_scope_name(std::string_view name);
+// Whether a server can work with this description.
+Status check_node(const Node& node);
 
 }  // namespace drover::model

@@ -4,10 +4,13 @@
 // repeating one is harmless.
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "base/uuid.h"
+#include "model/capacity.h"
+#include "model/reason.h"
 #include "model/stop.h"
 #include "model/task_status.h"
 
@@ -18,7 +21,7 @@ using Serial = std::uint64_t;  // Names a stored record, and is never used again
 
 struct Spec {
   Uuid id;  // Not a serial: a server restored from a backup would use those again.
-  Job job;
+  std::shared_ptr<const Job> job;
 };
 DESCRIBE(Spec, id, job)
 
@@ -27,27 +30,32 @@ struct Assignment {
   Uuid spec;
   std::string group;
   int index = 0;
-  std::vector<Port> ports;
+  Allotment allotment;
+  std::vector<Uuid> after;  // It starts only once these, which it preempted, have exited.
   std::optional<Urgency> stop;
   bool operator==(const Assignment&) const = default;
 };
-DESCRIBE(Assignment, id, spec, group, index, ports, stop)
+DESCRIBE(Assignment, id, spec, group, index, allotment, after, stop)
 
 struct Orders {
   Index index = 0;
   std::vector<Spec> specs;  // Each one that `assignments` name.
   std::vector<Assignment> assignments;
-  std::vector<Uuid>
-      forget;  // The server has no record of these: stop them, and delete their files.
+  std::vector<Uuid> abandon;   // The server has given these up as lost: stop them.
+  std::vector<Uuid> forget;    // It has no record of these: stop them, and delete their files.
+  std::vector<Uuid> recorded;  // It has stored the end of these, so the node may collect them.
+  std::vector<Uuid> hurry;     // Lost ones that a user wants killed now.
 };
-DESCRIBE(Orders, index, specs, assignments, forget)
+DESCRIBE(Orders, index, specs, assignments, abandon, forget, recorded, hurry)
 
 struct Report {
   Uuid id;
   std::vector<TaskStatus> tasks;
   std::optional<Outcome> outcome;  // Set once every process has exited.
+  bool timed_out = false;          // It failed by `max_run_duration`.
+  std::vector<Reason> waits{};
 };
-DESCRIBE(Report, id, tasks, outcome)
+DESCRIBE(Report, id, tasks, outcome, timed_out, waits)
 
 // "job.group[index]".
 std::string alloc_name(std::string_view job, std::string_view group, int index);

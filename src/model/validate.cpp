@@ -4,7 +4,6 @@
 #include <map>
 #include <set>
 
-#include "model/constraint.h"
 #include "model/node.h"
 
 namespace drover::model {
@@ -39,8 +38,7 @@ void validate_ports(const Group& group, const Place& place) {
 
 void validate_group(const Group& group, const Job& job, const Place& place) {
   validate_name(group.name, "task group", place);
-  place.require(group.count >= 0, "count", "Task group count can't be negative");
-  place.require(group.count <= kMaxCount, "count", "count exceeds the limit of {}", kMaxCount);
+
   place.require(!group.tasks.empty(), "", "Missing tasks for task group");
   place.require(group.tasks.size() <= kMaxTasks, "", "a group has a limit of {} tasks", kMaxTasks);
   place.require(std::ranges::count(group.tasks, true, &Task::leader) <= 1, "",
@@ -53,6 +51,8 @@ void validate_group(const Group& group, const Job& job, const Place& place) {
                group.ephemeral_disk.size_mb);
   validate_wait(group.shutdown_delay.value_or(0s), "shutdown_delay", "ShutdownDelay", place);
   validate_constraints(group.constraints, place);
+  validate_preferences(group.affinities, group.spreads, job, place);
+  validate_count(group, job, place);
   validate_ports(group, place.at(numbered_step("network", 0)));
   validate_policies(group, job, place);
   std::set<std::string> names;
@@ -61,6 +61,7 @@ void validate_group(const Group& group, const Job& job, const Place& place) {
     here.require(names.insert(task.name).second, "", "this redefines the task {}",
                  quote(task.name));
     validate_task(task, group, here);
+    validate_preferences(task.affinities, {}, job, here);
   }
 }
 
@@ -80,26 +81,13 @@ void validate_wait(Duration wait, std::string_view key, std::string_view name, c
                 format_duration(kLongestWait));
 }
 
-void validate_constraints(const std::vector<Constraint>& constraints, const Place& place) {
-  for (std::size_t i = 0; i < constraints.size(); ++i) {
-    const Status status = check_constraint(constraints[i]);
-    if (!status) place.at(numbered_step("constraint", i)).report(status.error().message);
-  }
-}
-
 void validate(const Job& job, const Place& place) {
   validate_name(job.id, "job", place);
   if (job.name != job.id) validate_name(job.name, "job", place.at("name"));
   place.require(!contains(job.id, " "), "", "Job ID contains a space");
-  if (job.type == "system" || job.type == "sysbatch") {
-    place.at("type").report(fmt::format("{} jobs are not supported yet", job.type));
-  } else {
-    place.require(job.type == "service" || job.is_batch(), "type", "Invalid job type: {}.{}",
-                  quote(job.type), did_you_mean(job.type, {"service", "batch"}));
-  }
-  place.require(job.namespace_ == "default", "namespace",
-                "nonexistent namespace {}: namespaces other than \"default\" are not supported yet",
-                quote(job.namespace_));
+  place.require(job.type == "service" || job.is_batch() || job.is_system(), "type",
+                "Invalid job type: {}.{}", quote(job.type),
+                did_you_mean(job.type, {"service", "batch", "system", "sysbatch"}));
   place.require(job.priority >= 1 && job.priority <= 100, "priority",
                 "job priority must be between [1, 100]");
   place.require(std::ranges::count(job.datacenters, "") == 0, "datacenters",
@@ -108,6 +96,7 @@ void validate(const Job& job, const Place& place) {
   place.require(job.task_groups.size() <= kMaxGroups, "", "a job has a limit of {} groups",
                 kMaxGroups);
   validate_constraints(job.constraints, place);
+  validate_preferences(job.affinities, job.spreads, job, place);
   std::set<std::string> names;
   std::int64_t total = 0;
   for (const Group& group : job.task_groups) {
@@ -136,6 +125,12 @@ Strings warnings_for(const Job& job) {
       warnings.push_back(
           fmt::format("{} > {}: kill_timeout is only {}, since a bare number counts nanoseconds",
                       where, labelled_step("task", task.name), format_duration(task.kill_timeout)));
+    }
+    if (group.disconnect || group.max_client_disconnect || group.stop_after_client_disconnect ||
+        group.prevent_reschedule_on_lost) {
+      warnings.push_back(where +
+                         ": disconnect settings are stored but not applied yet; the allocations of "
+                         "a node that is down are lost and replaced");
     }
     if (group.update && group.update->canary > 0) {
       warnings.push_back(where +

@@ -9,6 +9,7 @@ constexpr int kMaxCount = 100'000;  // Allocations of one job.
 constexpr std::size_t kMaxGroups = 1'000;
 constexpr std::size_t kMaxTasks = 100;  // In one group.
 constexpr std::size_t kMaxPorts = 1'000;
+constexpr int kMaxCores = 4'096;  // Of one task.
 constexpr std::size_t kMaxNameLength = 128;
 // Longer than any real wait, and short enough that sums of waits cannot overflow.
 constexpr Duration kLongestWait = 24h * 3650;
@@ -27,6 +28,9 @@ void validate_task(const Task& task, const Group& group, const Place& place);
 void validate_policies(const Group& group, const Job& job, const Place& place);
 void validate_restart(const RestartPolicy& policy, const Place& place);
 void validate_constraints(const std::vector<Constraint>& constraints, const Place& place);
+void validate_preferences(const std::vector<Affinity>& affinities,
+                          const std::vector<Spread>& spreads, const Job& job, const Place& place);
+void validate_count(const Group& group, const Job& job, const Place& place);
 void validate_wait(Duration wait, std::string_view key, std::string_view name, const Place& place);
 void validate_name(std::string_view name, std::string_view kind, const Place& place);
 

@@ -8,6 +8,8 @@ namespace {
 
 constexpr Duration kShortestPeriod = 5s;
 
+bool may_retry(const ReschedulePolicy& policy) { return policy.attempts > 0 || policy.unlimited; }
+
 // How long the policy's attempts wait in all, or more than its interval if they exceed that.
 Duration total_delay(const ReschedulePolicy& policy) {
   if (policy.delay_function == "constant") {
@@ -26,7 +28,7 @@ Duration total_delay(const ReschedulePolicy& policy) {
 }
 
 void validate_reschedule(const ReschedulePolicy& policy, const Place& place) {
-  if (policy.attempts <= 0 && !policy.unlimited) return;
+  if (!may_retry(policy)) return;
   place.require(policy.attempts <= 0 || !policy.unlimited, "",
                 "Reschedule policy with Attempts = {} and Unlimited = true is ambiguous",
                 policy.attempts);
@@ -116,10 +118,23 @@ void validate_policies(const Group& group, const Job& job, const Place& place) {
   if (group.update) validate_update(*group.update, place.at("update"));
   if (group.migrate) validate_migrate(*group.migrate, place.at("migrate"));
   if (group.disconnect) validate_disconnect(*group.disconnect, place.at("disconnect"));
+  const std::string type = quote(job.type);
   place.require(!job.is_batch() || !group.update, "update",
-                "Job type \"batch\" does not allow update block");
-  place.require(!job.is_batch() || !group.migrate, "migrate",
-                "Job type \"batch\" does not allow migrate block");
+                "Job type {} does not allow update block", type);
+  place.require(job.type == "service" || !group.migrate, "migrate",
+                "Job type {} does not allow migrate block", type);
+  place.require(
+      !job.is_system() || !group.reschedule_policy || !may_retry(*group.reschedule_policy),
+      "reschedule", "System or sysbatch jobs should not have a reschedule policy");
+  place.require(!job.is_system() || !group.disconnect || !group.disconnect->stop_on_client_after,
+                "disconnect",
+                "stop_on_client_after can only be used with service or batch job types");
+  if (!group.max_run_duration) return;
+  place.require(job.is_batch(), "max_run_duration",
+                "max_run_duration is only for batch and sysbatch jobs");
+  place.require(*group.max_run_duration >= 1ms, "max_run_duration",
+                "max_run_duration must be above zero, with a unit, as in \"30m\"");
+  validate_wait(*group.max_run_duration, "max_run_duration", "MaxRunDuration", place);
 }
 
 }  // namespace drover::model

@@ -99,10 +99,20 @@ void validate_task(const Task& task, const Group& group, const Place& place) {
                   format_duration(group.update->progress_deadline));
   }
   const Place resources = place.at("resources");
-  resources.require(task.resources.cpu >= 1, "cpu", "minimum CPU value is 1; got {}",
-                    task.resources.cpu);
-  resources.require(task.resources.memory_mb >= 10, "memory",
-                    "minimum MemoryMB value is 10; got {}", task.resources.memory_mb);
+  const Resources& asked = task.resources;
+  resources.require(asked.cpu >= 1 || asked.cores != 0, "cpu", "minimum CPU value is 1; got {}",
+                    asked.cpu);
+  resources.require(asked.cpu == 0 || asked.cores == 0, "cores",
+                    "Task can only ask for 'cpu' or 'cores' resource, not both.");
+  resources.require(asked.cores >= 0 && asked.cores <= kMaxCores, "cores",
+                    "cores must be from 0 to the limit of {}", kMaxCores);
+  resources.require(asked.memory_max_mb == 0 || asked.memory_max_mb == -1 ||
+                        asked.memory_max_mb >= asked.memory_mb,
+                    "memory_max",
+                    "MemoryMaxMB value ({}) should be larger than MemoryMB value ({})",
+                    asked.memory_max_mb, asked.memory_mb);
+  resources.require(asked.memory_mb >= 10, "memory", "minimum MemoryMB value is 10; got {}",
+                    asked.memory_mb);
   if (task.lifecycle) {
     const std::string& hook = task.lifecycle->hook;
     place.at("lifecycle")

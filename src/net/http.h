@@ -8,6 +8,7 @@ namespace drover::net {
 
 struct Request {
   std::string method;
+  std::string target;  // As it was sent.
   Url url;
   StringMap headers;  // By lower-case name.
   std::string body;

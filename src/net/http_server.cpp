@@ -10,8 +10,6 @@
 #include <boost/beast/http/string_body.hpp>
 #include <optional>
 
-#include "os/log.h"
-
 namespace drover::net {
 namespace {
 
@@ -34,7 +32,7 @@ std::string head_of(const Response& response, const std::string& framing, bool k
 
 class Connection final : public Exchange, public std::enable_shared_from_this<Connection> {
  public:
-  Connection(Loop& loop, tcp::socket socket, HttpServer::Handler handler)
+  Connection(Loop& loop, tcp::socket socket, HttpHandler handler)
       : socket_(std::move(socket)), timer_(loop), handler_(std::move(handler)) {}
 
   void next_request() {
@@ -107,6 +105,7 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
         [self = shared_from_this(), then = std::move(then)](error_code error, std::size_t) {
           self->outgoing_ = {};
           if (!error) then();
+          if (error && self->on_hangup_) std::exchange(self->on_hangup_, nullptr)();
         });
   }
 
@@ -141,8 +140,11 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
       refuse(400, url.error().message);
       return;
     }
-    Request request{
-        std::string(message.method_string()), *std::move(url), {}, std::move(message.body())};
+    Request request{std::string(message.method_string()),
+                    std::string(message.target()),
+                    *std::move(url),
+                    {},
+                    std::move(message.body())};
     for (const auto& field : message)
       request.headers.emplace(ascii_lower(field.name_string()), field.value());
     handler_(std::move(request), shared_from_this());
@@ -171,7 +173,7 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
 
   tcp::socket socket_;
   Timer timer_;
-  HttpServer::Handler handler_;
+  HttpHandler handler_;
   std::optional<Parser> parser_;
   std::array<char, 8192> buffer_{};
   std::string unparsed_;
@@ -182,48 +184,12 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
   bool wants_body_ = true;
 };
 
-class Listener final : public HttpServer {
- public:
-  Listener(Loop& loop, const tcp::endpoint& endpoint, Handler handler)
-      : loop_(loop),
-        acceptor_(loop.context(), endpoint),
-        pause_(loop),
-        handler_(std::move(handler)) {
-    accept();
-  }
-
- private:
-  void accept() {
-    acceptor_.async_accept([this](error_code error, tcp::socket socket) {
-      if (error == asio::error::operation_aborted) return;
-      if (error) {  // Usually out of descriptors, which asking again at once would not mend.
-        log::warn("cannot accept a connection: {}", error.message());
-        pause_.after(100ms, [this] { accept(); });
-        return;
-      }
-      const int on = 1;
-      setsockopt(socket.native_handle(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-      std::make_shared<Connection>(loop_, std::move(socket), handler_)->next_request();
-      accept();
-    });
-  }
-
-  Loop& loop_;
-  tcp::acceptor acceptor_;
-  Timer pause_;
-  Handler handler_;
-};
-
 }  // namespace
 
-Result<std::unique_ptr<HttpServer>> HttpServer::listen(Loop& loop, const std::string& address,
-                                                       int port, Handler handler) {
-  try {
-    const tcp::endpoint endpoint(asio::ip::make_address(address), static_cast<std::uint16_t>(port));
-    return std::make_unique<Listener>(loop, endpoint, std::move(handler));
-  } catch (const boost::system::system_error& error) {
-    return unavailable("cannot listen on {} port {}: {}", address, port, error.code().message());
-  }
+void serve_http(Loop& loop, os::Fd socket, HttpHandler handler) {
+  std::make_shared<Connection>(loop, tcp::socket(loop.context(), tcp::v4(), socket.release()),
+                               std::move(handler))
+      ->next_request();
 }
 
 }  // namespace drover::net

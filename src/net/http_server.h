@@ -25,17 +25,13 @@ class Exchange {
   virtual void write(std::string_view bytes, Callback then) = 0;
   virtual void end() = 0;
 
-  // For a long wait: `callback` runs if the sender hangs up before the answer.
+  // For a long wait: `callback` runs if the sender goes before the answer has ended.
   virtual void on_hangup(Callback callback) = 0;
 };
 
-class HttpServer {
- public:
-  using Handler = std::function<void(Request, std::shared_ptr<Exchange>)>;
+using HttpHandler = std::function<void(Request, std::shared_ptr<Exchange>)>;
 
-  static Result<std::unique_ptr<HttpServer>> listen(Loop& loop, const std::string& address,
-                                                    int port, Handler handler);
-  virtual ~HttpServer() = default;
-};
+// Serves the requests of one connection, until it closes.
+void serve_http(Loop& loop, os::Fd socket, HttpHandler handler);
 
 }  // namespace drover::net

@@ -68,6 +68,16 @@ void Timer::cancel() {
   impl_->timer.cancel();
 }
 
+void Alarm::within(Duration delay) {
+  const auto due = std::chrono::steady_clock::now() + delay;
+  if (due_ && *due_ <= due) return;
+  due_ = due;
+  timer_.after(delay, [this] {
+    due_.reset();
+    ring_();
+  });
+}
+
 struct Watch::Impl {
   Impl(Loop& loop, os::Fd fd) : descriptor(loop.context(), fd.release()) {}
   asio::posix::stream_descriptor descriptor;

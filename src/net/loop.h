@@ -49,6 +49,19 @@ class Timer {
   std::shared_ptr<Impl> impl_;
 };
 
+// Rings once at the earliest of the times that were asked for since it last rang.
+class Alarm {
+ public:
+  Alarm(Loop& loop, Callback ring) : timer_(loop), ring_(std::move(ring)) {}
+
+  void within(Duration delay);
+
+ private:
+  Timer timer_;
+  Callback ring_;
+  std::optional<std::chrono::steady_clock::time_point> due_;
+};
+
 // Owns one end of a pipe, and calls back once when the other end is closed.
 class Watch {
  public:

@@ -1,5 +1,6 @@
 #include "net/url.h"
 
+#include <boost/url/authority_view.hpp>
 #include <boost/url/encode.hpp>
 #include <boost/url/parse.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
@@ -34,6 +35,20 @@ Result<Url> parse_url(std::string_view text) {
     url.query.emplace(parameter.key.decode(form), parameter.value.decode(form));
   }
   return url;
+}
+
+std::string Endpoint::text() const {
+  return fmt::format("{}:{}", contains(host, ":") ? "[" + host + "]" : host, port);
+}
+
+Result<Endpoint> parse_endpoint(const std::string& text, int default_port) {
+  const auto authority = urls::parse_authority(text);
+  if (!authority || authority->has_userinfo() || authority->host_address().empty() ||
+      (authority->has_port() && authority->port_number() == 0)) {
+    return invalid("{} is not an address: write HOST or HOST:PORT", quote(text));
+  }
+  return Endpoint{authority->host_address(),
+                  authority->has_port() ? authority->port_number() : default_port};
 }
 
 std::string percent_encode(std::string_view text) {

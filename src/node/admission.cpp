@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/probe.h"
 #include "node/runner.h"
 
 namespace drover::node {
@@ -11,35 +12,43 @@ const model::Job& Runner::job_of(const Alloc& alloc) const {
   return *specs_.at(alloc.assignment.spec).job;
 }
 
-model::Capacity Runner::demand_of(const Alloc& alloc) const {
-  return model::demand_of(*job_of(alloc).find_group(alloc.assignment.group));
-}
-
 // What the newcomer must wait for; empty if nothing.
-std::string Runner::obstacle(const Alloc& newcomer, const std::vector<const Alloc*>& leaving,
-                             const model::Capacity& held) const {
+std::optional<model::Reason> Runner::obstacle(const Alloc& newcomer,
+                                              const std::vector<const Alloc*>& leaving,
+                                              const model::Capacity& held) const {
   const model::Assignment& mine = newcomer.assignment;
+  const auto exit_of = [&](const Alloc& other, std::string_view why) {
+    const std::string id = other.assignment.id.short_text();
+    return model::Reason{
+        .code = model::Reason::Code::kStopping,
+        .message = fmt::format("Waiting for allocation {} to exit{}", id, why),
+        .since = newcomer.tasks.front().status.events.front().time,
+        .remedy = model::remedy("alloc stop -now", {id}, job_of(other).namespace_)};
+  };
   for (const Alloc* other : leaving) {
     const model::Assignment& theirs = other->assignment;
-    const std::string exit = fmt::format("allocation {} to exit", theirs.id.short_text());
+    const auto exit = [&](std::string_view why) { return exit_of(*other, why); };
     if (theirs.index == mine.index && theirs.group == mine.group &&
         job_of(*other).key() == job_of(newcomer).key()) {
-      return exit + ", which this one replaces";
+      return exit(", which this one replaces");
     }
-    for (const model::Port& port : mine.ports) {
+    if (std::ranges::count(mine.after, theirs.id) > 0) return exit(", which this one preempted");
+    for (const model::Port& port : mine.allotment.ports) {
       const auto clashes = [&](const model::Port& taken) { return model::collide(port, taken); };
-      if (std::ranges::any_of(theirs.ports, clashes))
-        return fmt::format("{} and free port {}", exit, port.value);
+      if (std::ranges::any_of(theirs.allotment.ports, clashes))
+        return exit(fmt::format(" and free port {}", port.value));
     }
+    const auto core = std::ranges::find_first_of(mine.allotment.cores, theirs.allotment.cores);
+    if (core != mine.allotment.cores.end()) return exit(fmt::format(" and free core {}", *core));
   }
-  const std::string_view lacking = (held + demand_of(newcomer)).excess_over(node_.usable());
-  if (leaving.empty() || lacking.empty()) return "";
-  return fmt::format("allocation {} to exit and free its {}",
-                     leaving[0]->assignment.id.short_text(), lacking);
+  const std::string_view lacking = (held + mine.allotment.capacity).excess_over(node_->usable());
+  if (leaving.empty() || lacking.empty()) return std::nullopt;
+  probe<"a newcomer waits for room that is being vacated">();
+  return exit_of(*leaving[0], fmt::format(" and free its {}", lacking));
 }
 
 void Runner::admit_newcomers(Now now) {
-  if (!has_newcomers_) return;
+  if (!has_newcomers_ || held_until_) return;
   has_newcomers_ = false;
   std::vector<Alloc*> newcomers;
   std::vector<const Alloc*> leaving;
@@ -50,20 +59,24 @@ void Runner::admit_newcomers(Now now) {
       newcomers.push_back(&alloc);
       continue;
     }
-    held = held + demand_of(alloc);
+    held = held + alloc.assignment.allotment.capacity;
     if (alloc.ending) leaving.push_back(&alloc);
   }
   for (Alloc* alloc : newcomers) {
-    const std::string wait = obstacle(*alloc, leaving, held);
-    if (wait.empty()) {
+    const std::optional<model::Reason> wait = obstacle(*alloc, leaving, held);
+    if (!wait) {
+      obstacles_.erase(alloc->assignment.id);
       alloc->admitted = true;
-      held = held + demand_of(*alloc);
+      held = held + alloc->assignment.allotment.capacity;
       step(alloc->assignment.id, now, [](Lifecycle&) {});
       continue;
     }
     has_newcomers_ = true;
-    const bool explained = alloc->tasks.front().status.events.size() > 1;
-    if (!explained) step(alloc->assignment.id, now, [&](Lifecycle& life) { life.wait_for(wait); });
+    if (std::exchange(obstacles_[alloc->assignment.id], *wait) == *wait) continue;
+    const bool is_noted = alloc->tasks.front().status.events.size() > 1;
+    step(alloc->assignment.id, now, [&](Lifecycle& life) {
+      if (!is_noted) life.wait_for(wait->message);
+    });
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "model/node.h"
 #include "node/records.h"
 
 namespace drover::node {
@@ -19,9 +20,9 @@ struct StartRun {  // Answer with RunStarted or StartFailed.
   RunId id;
   model::Assignment assignment;
   std::shared_ptr<const model::Job> job;
+  std::shared_ptr<const model::Node> node;
   std::string task;
-  bool has_run;    // Then its templates were written, and stay as it left them unless it asks
-                   // otherwise.
+  bool has_run;    // Then its templates were written, and stay unless it asks otherwise.
   Duration grace;  // For what outlives the main process when that exits by itself.
 };
 struct AdoptRun {  // From before the agent's restart. Answer with whatever became of it.
@@ -60,6 +61,7 @@ struct RunExited {
   int exit_code;  // 128 plus the signal, if one ended it.
   int signal;
   Instant at;
+  bool was_stopped = false;  // It had been sent its stop signal.
 };
 struct RunLost {  // Its shim died, or the machine did, with no exit status.
   std::string reason;

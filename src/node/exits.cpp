@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/overloaded.h"
+#include "base/probe.h"
 #include "node/lifecycle.h"
 
 namespace drover::node {
@@ -54,6 +55,11 @@ void Lifecycle::handle(int run, const RunEvent& event) {
         confirm_start();
         announce_signal(task, exit.at);
         note(task, terminated(exit, context_.now.wall_at(exit.at)));
+        // outcome: a stop can go ahead without the store, and be forgotten in a crash. Then the
+        // task has neither finished nor failed.
+        const bool was_forgotten = exit.was_stopped && !task.live()->stop;
+        probe<"a task has exited at a stop that its agent never stored">(was_forgotten);
+        if (was_forgotten) task.live()->restart_asked = true;
         run_ended(task, exit.exit_code == 0, true);
         if (task.dead()) task.status.finished_at = context_.now.wall_at(exit.at);
       },
@@ -63,6 +69,7 @@ void Lifecycle::handle(int run, const RunEvent& event) {
           lose("the shim's record is gone");
           return;
         }
+        probe<"an agent crashed between storing a start and making it">();
         context_.effects.emplace_back(ReleaseRun{id_of(*task.live())});
         task.phase = Waiting{};
       });
@@ -75,6 +82,8 @@ void Lifecycle::run_ended(Task& task, bool succeeded, bool may_pass) {
   // A sidecar that crashes while its main tasks are still stopping is needed, and comes back.
   const bool told_to_end = alloc_.ending && live.stop && (live.stop_begun || !spec.is_sidecar());
   const bool runs_once = !spec.is_sidecar() && (context_.job->is_batch() || spec.lifecycle);
+  probe<"a sidecar crashes while its main tasks are stopping">(alloc_.ending && !told_to_end &&
+                                                               spec.is_sidecar());
   if (told_to_end) {
     if (live.signal_announced) note(task, "Killed", "Task successfully killed");
     bury(task);
@@ -93,7 +102,7 @@ void Lifecycle::run_ended(Task& task, bool succeeded, bool may_pass) {
 void Lifecycle::apply_restart_policy(Task& task) {
   const model::RestartPolicy& policy = spec_of(task).restart_policy;
   const Instant now = context_.now.steady;
-  if (now > task.interval_start + policy.interval) {
+  if (now >= task.interval_start + policy.interval) {
     task.interval_start = now;
     task.attempts = 0;
   }

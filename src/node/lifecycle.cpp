@@ -41,7 +41,7 @@ void Lifecycle::receive() {
 }
 
 void Lifecycle::wait_for(std::string_view what) {
-  for (Task& task : alloc_.tasks) note(task, "Waiting", fmt::format("Waiting for {}", what));
+  for (Task& task : alloc_.tasks) note(task, "Waiting", std::string(what));
 }
 
 void Lifecycle::recover() {
@@ -127,15 +127,14 @@ void Lifecycle::finish() {
   context_.effects.emplace_back(CleanUp{alloc_.assignment.id});
 }
 
-std::optional<Instant> next_deadline(const Alloc& alloc) {
-  std::optional<Instant> next;
-  const auto consider = [&](Instant moment) { next = std::min(next.value_or(moment), moment); };
-  for (const Task& task : alloc.tasks) {
-    if (const auto* backing_off = std::get_if<BackingOff>(&task.phase))
-      consider(backing_off->until);
+std::optional<Instant> Lifecycle::next_deadline() const {
+  std::optional<Instant> next = time_limit();
+  for (const Task& task : alloc_.tasks) {
+    const auto* backing_off = std::get_if<BackingOff>(&task.phase);
+    if (backing_off != nullptr && !context_.starts_held) pull_forward(next, backing_off->until);
     const Live* live = task.live();
     if (live != nullptr && live->stop && live->started && !live->signal_announced)
-      consider(live->stop->signal_at);
+      pull_forward(next, live->stop->signal_at);
   }
   return next;
 }

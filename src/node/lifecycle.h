@@ -12,7 +12,8 @@ class Lifecycle {
  public:
   struct Context {
     std::shared_ptr<const model::Job> job;
-    Duration max_kill_timeout;
+    std::shared_ptr<const model::Node> node;
+    bool starts_held;
     Now now;
     Random& random;
     std::vector<Effect>& effects;
@@ -28,6 +29,8 @@ class Lifecycle {
   Status restart(std::string_view task, bool all_tasks);
   Status signal(std::string_view task, const std::string& signal);
   void advance();
+  // When advance() will next have something to do by the clock alone.
+  [[nodiscard]] std::optional<Instant> next_deadline() const;
 
   // stopping.cpp
   void stop(model::Urgency urgency);
@@ -47,11 +50,12 @@ class Lifecycle {
   void finish();
 
   // starting.cpp
-  [[nodiscard]] bool may_start(const Task& task) const;
+
   void start_due_tasks();
   void start(Task& task);
 
   // stopping.cpp
+  [[nodiscard]] std::optional<Instant> time_limit() const;
   void notice_end();
   void begin_ending(model::Outcome outcome, const std::string& event, const std::string& message);
   void cancel_idle_tasks();
@@ -70,8 +74,5 @@ class Lifecycle {
   Context context_;
   const model::Group& group_;
 };
-
-// When advance() will next have something to do by the clock alone.
-std::optional<Instant> next_deadline(const Alloc& alloc);
 
 }  // namespace drover::node

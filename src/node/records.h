@@ -10,12 +10,8 @@ namespace drover::node {
 
 using model::Serial;
 
-struct Now {
-  Instant steady;  // For deadlines.
-  Instant wall;    // For what people read.
-
-  [[nodiscard]] Instant wall_at(Instant moment) const { return wall + (moment - steady); }
-};
+// A key with no value is unset.
+using MetaChanges = std::map<std::string, std::optional<std::string>, std::less<>>;
 
 // When a task is signalled and when it is killed. Once fixed, each can only move earlier.
 struct Timetable {
@@ -27,10 +23,8 @@ struct Timetable {
 DESCRIBE(Timetable, signal_at, kill_at, set_by)
 
 struct Waiting {  // For its turn to start.
-  static constexpr std::string_view kTag = "waiting";
 };
 struct Live {  // Has processes, or may have.
-  static constexpr std::string_view kTag = "live";
   int run = 0;
   bool started = false;
   bool restart_asked = false;
@@ -40,12 +34,9 @@ struct Live {  // Has processes, or may have.
   bool operator==(const Live&) const = default;
 };
 struct BackingOff {
-  static constexpr std::string_view kTag = "backing_off";
   Instant until{};
 };
-struct Dead {
-  static constexpr std::string_view kTag = "dead";
-};
+struct Dead {};
 BOOST_DESCRIBE_STRUCT(Waiting, (), ())
 DESCRIBE(Live, run, started, restart_asked, stop, stop_begun, signal_announced)
 DESCRIBE(BackingOff, until)
@@ -70,29 +61,38 @@ struct Ending {
   model::Outcome outcome = model::Outcome::kInterrupted;
   model::Urgency urgency = model::Urgency::kGraceful;
   Instant since{};
+  bool timed_out = false;
 };
-DESCRIBE(Ending, outcome, urgency, since)
+DESCRIBE(Ending, outcome, urgency, since, timed_out)
 
 struct Alloc {
-  static constexpr std::string_view kTag = "alloc";
   Serial serial = 0;
   model::Assignment assignment;
   std::vector<Task> tasks;
   int runs = 0;
-  bool admitted = false;  // What held its room has exited.
+  bool admitted = false;         // What held its room has exited.
+  std::optional<Instant> began;  // When its first task was started.
   std::optional<Ending> ending;
   std::optional<model::Outcome> outcome;
   bool forgotten = false;  // To be deleted once it has ended.
 };
-DESCRIBE(Alloc, serial, assignment, tasks, runs, admitted, ending, outcome, forgotten)
+DESCRIBE(Alloc, serial, assignment, tasks, runs, admitted, began, ending, outcome, forgotten)
 
 struct StoredSpec {
-  static constexpr std::string_view kTag = "spec";
   Serial serial = 0;
   model::Spec spec;
 };
 DESCRIBE(StoredSpec, serial, spec)
 
-using Record = std::variant<StoredSpec, Alloc>;
+// What ties the node to its cluster.
+struct Membership {
+  Serial serial = 0;
+  Uuid cluster;  // None until a server has welcomed it.
+  Duration heartbeat_ttl = 10s;
+  MetaChanges meta;  // From `node meta apply`, over the agent's configuration.
+};
+DESCRIBE(Membership, serial, cluster, heartbeat_ttl, meta)
+
+using Record = std::variant<StoredSpec, Alloc, Membership>;
 
 }  // namespace drover::node

@@ -4,15 +4,10 @@
 #include <utility>
 
 #include "base/overloaded.h"
+#include "base/probe.h"
 
 namespace drover::node {
 namespace {
-
-model::Report report_on(const Alloc& alloc) {
-  model::Report report{alloc.assignment.id, {}, alloc.outcome};
-  for (const Task& task : alloc.tasks) report.tasks.push_back(task.status);
-  return report;
-}
 
 const model::Spec* find_spec(const model::Orders& orders, Uuid id) {
   const auto found = std::ranges::find(orders.specs, id, &model::Spec::id);
@@ -21,24 +16,21 @@ const model::Spec* find_spec(const model::Orders& orders, Uuid id) {
 
 }  // namespace
 
-Runner::Runner(model::Node node, std::vector<Record> records, std::uint64_t seed, Now now)
-    : node_(std::move(node)), random_(seed) {
+Runner::Runner(Config config, std::vector<Record> records, std::uint64_t seed, Now now)
+    : config_(std::move(config)), random_(seed), now_(now) {
   for (Record& record : records) {
     last_serial_ =
         std::max(last_serial_, std::visit([](const auto& r) { return r.serial; }, record));
     match(
         record,
-        [&](StoredSpec& stored) {
-          specs_[stored.spec.id] = {stored.serial,
-                                    std::make_shared<const model::Job>(std::move(stored.spec.job))};
-        },
-        [&](Alloc& alloc) { allocs_[alloc.assignment.id] = std::move(alloc); });
+        [&](StoredSpec& stored) { specs_[stored.spec.id] = {stored.serial, stored.spec.job}; },
+        [&](Alloc& alloc) { allocs_[alloc.assignment.id] = std::move(alloc); },
+        [&](Membership& membership) { membership_ = std::move(membership); });
   }
+  describe_node();
   for (auto& [id, alloc] : allocs_) {
-    KnownSpec& spec = specs_.at(alloc.assignment.spec);
-    ++spec.users;
-    // Nothing advances yet: what became of each run must be known first.
-    Lifecycle(alloc, {spec.job, node_.max_kill_timeout, now, random_, output_.effects}).recover();
+    ++specs_.at(alloc.assignment.spec).users;
+    lifecycle_of(alloc, now).recover();  // Nothing advances before the fate of each run is known.
     if (alloc.outcome) continue;
     unended_[alloc.serial] = id;
     deadlines_[id] = now.steady;
@@ -53,20 +45,15 @@ bool Runner::knows(RunId id) const {
          });
 }
 
-std::vector<model::Report> Runner::full_report() const {
-  std::vector<model::Report> reports;
-  reports.reserve(allocs_.size());
-  for (const auto& [id, alloc] : allocs_) reports.push_back(report_on(alloc));
-  return reports;
-}
-
 Status Runner::check(const model::Orders& orders) const {
   for (const model::Assignment& assignment : orders.assignments) {
     const model::Spec* spec = find_spec(orders, assignment.spec);
+    const model::Group* group =
+        spec == nullptr || spec->job == nullptr ? nullptr : spec->job->find_group(assignment.group);
     const Alloc* known = find(assignment.id);
-    if (spec == nullptr || spec->job.find_group(assignment.group) == nullptr ||
+    if (group == nullptr || model::cores_of(*group) != std::ssize(assignment.allotment.cores) ||
         (known != nullptr && known->assignment.spec != assignment.spec &&
-         !same_work(job_of(*known), spec->job, known->assignment.group))) {
+         !same_work(job_of(*known), *spec->job, known->assignment.group))) {
       return invalid("the order for allocation {} does not match its job", assignment.id.text());
     }
   }
@@ -74,18 +61,32 @@ Status Runner::check(const model::Orders& orders) const {
 }
 
 Status Runner::obey(const model::Orders& orders, Now now) {
-  if (orders.index < last_order_) return {};
   TRY(check(orders));
-  last_order_ = orders.index;
+  for (const Uuid id : orders.abandon) give_up(id, model::Urgency::kGraceful, false, now);
+  for (const Uuid id : orders.hurry) give_up(id, model::Urgency::kNow, false, now);
+  for (const Uuid id : orders.forget) give_up(id, model::Urgency::kGraceful, true, now);
+  for (const Uuid id : orders.recorded) note_recorded(id);
   for (const model::Assignment& assignment : orders.assignments) assign(assignment, orders, now);
-  for (const Uuid id : orders.forget) {
-    Alloc* alloc = lookup(allocs_, id);
-    if (alloc == nullptr) continue;
-    alloc->forgotten = true;
-    step(id, now, [](Lifecycle& life) { life.stop(model::Urgency::kGraceful); });
-  }
+  if (!orders.assignments.empty()) collect_excess();
+  release_starts(now);
   admit_newcomers(now);
   return {};
+}
+
+// A server says this in answer to each report. So a repeat must change nothing, or the report of
+// that change would bring another.
+void Runner::give_up(Uuid id, model::Urgency urgency, bool forget, Now now) {
+  Alloc* alloc = lookup(allocs_, id);
+  if (alloc == nullptr ||
+      (alloc->ending && alloc->ending->urgency >= urgency && (alloc->forgotten || !forget)))
+    return;
+  alloc->forgotten = alloc->forgotten || forget;
+  step(id, now, [&](Lifecycle& life) { life.stop(urgency); });
+}
+
+void Runner::release_starts(Now now) {
+  if (!std::exchange(held_until_, std::nullopt)) return;
+  for (const auto& [serial, id] : std::map(unended_)) step(id, now, [](Lifecycle&) {});
 }
 
 void Runner::assign(const model::Assignment& assignment, const model::Orders& orders, Now now) {
@@ -112,7 +113,7 @@ void Runner::use_spec(Uuid spec, const model::Orders& orders) {
   if (known.users++ > 0) return;
   const model::Spec& given = *find_spec(orders, spec);
   known.serial = ++last_serial_;
-  known.job = std::make_shared<const model::Job>(given.job);
+  known.job = given.job;
   output_.changes[known.serial] = StoredSpec{known.serial, given};
 }
 
@@ -123,26 +124,25 @@ void Runner::release_spec(Uuid spec) {
   specs_.erase(spec);
 }
 
+Lifecycle Runner::lifecycle_of(Alloc& alloc, Now now) {
+  return {alloc,
+          {specs_.at(alloc.assignment.spec).job, node_, held_until_.has_value(), now, random_,
+           output_.effects}};
+}
+
 void Runner::step(Uuid id, Now now, const std::function<void(Lifecycle&)>& event) {
+  now_ = now;
   Alloc& alloc = allocs_.at(id);
-  Lifecycle life(alloc, {specs_.at(alloc.assignment.spec).job, node_.max_kill_timeout, now, random_,
-                         output_.effects});
+  Lifecycle life = lifecycle_of(alloc, now);
   event(life);
   life.advance();
   changed_.insert(id);
   deadlines_.erase(id);
-  if (const std::optional<Instant> deadline = next_deadline(alloc)) deadlines_[id] = *deadline;
+  if (const std::optional<Instant> deadline = life.next_deadline()) deadlines_[id] = *deadline;
   if (!alloc.outcome) return;
   unended_.erase(alloc.serial);
+  obstacles_.erase(id);
   if (alloc.forgotten) remove(id);
-}
-
-void Runner::remove(Uuid id) {
-  const auto entry = allocs_.extract(id);
-  release_spec(entry.mapped().assignment.spec);
-  changed_.erase(id);
-  output_.changes[entry.mapped().serial] = std::nullopt;
-  output_.effects.emplace_back(DeleteFiles{id});
 }
 
 void Runner::handle(RunId id, const RunEvent& event, Now now) {
@@ -173,12 +173,16 @@ void Runner::stop_everything(model::Urgency urgency, Now now) {
 }
 
 std::optional<Instant> Runner::wake_at() const {
-  std::optional<Instant> next;
-  for (const auto& [id, deadline] : deadlines_) next = std::min(next.value_or(deadline), deadline);
+  std::optional<Instant> next = held_until_;
+  for (const auto& [id, deadline] : deadlines_) pull_forward(next, deadline);
   return next;
 }
 
 void Runner::tick(Now now) {
+  if (held_until_ && *held_until_ <= now.steady) {
+    probe<"a returning node finds no server, and goes on alone">();
+    release_starts(now);
+  }
   for (const auto& [id, deadline] : std::map(deadlines_)) {
     if (deadline <= now.steady) step(id, now, [](Lifecycle&) {});
   }

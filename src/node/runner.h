@@ -13,6 +13,10 @@ namespace drover::node {
 // process, thread or file; not thread-safe.
 class Runner {
  public:
+  struct Config {
+    model::Node node;
+    std::size_t allocs_kept = 50;  // Beyond this many, ended ones are collected as new ones come.
+  };
   struct Output {
     std::map<Serial, std::optional<Record>> changes;  // Empty for a deleted record.
     // Carry these out, and send these, only once `changes` are durable.
@@ -21,20 +25,39 @@ class Runner {
   };
 
   // Asks to adopt the runs that `records` say were under way. No stored deadline moves.
-  Runner(model::Node node, std::vector<Record> records, std::uint64_t seed, Now now);
+  Runner(Config config, std::vector<Record> records, std::uint64_t seed, Now now);
 
-  [[nodiscard]] const model::Node& node() const { return node_; }
+  [[nodiscard]] const model::Node& node() const { return *node_; }
+  // The same, as a value that is replaced when it changes.
+  [[nodiscard]] const std::shared_ptr<const model::Node>& description() const { return node_; }
+  [[nodiscard]] const StringMap& configured_meta() const { return config_.node.meta; }
+  [[nodiscard]] const Membership& membership() const { return membership_; }
   [[nodiscard]] const Alloc* find(Uuid id) const { return lookup(allocs_, id); }
   [[nodiscard]] bool is_idle() const { return unended_.empty(); }
   [[nodiscard]] bool knows(RunId id) const;
   [[nodiscard]] std::vector<model::Report> full_report() const;
+  // from-state: whether the indexes are what the records alone would give.
+  [[nodiscard]] Status audit(Now now) const;
 
-  // Ignores orders older than ones that it has seen. Malformed orders change nothing.
+  void join(Uuid cluster, Duration heartbeat_ttl);
+  Status change_meta(const MetaChanges& changes);
+
+  // Malformed orders change nothing.
   Status obey(const model::Orders& orders, Now now);
   void handle(RunId id, const RunEvent& event, Now now);
   Status restart(Uuid id, std::string_view task, bool all_tasks, Now now);
   Status signal(Uuid id, std::string_view task, const std::string& signal, Now now);
   void stop_everything(model::Urgency urgency, Now now);
+
+  // one-holder: work may have been replaced while the agent was not running. So nothing starts
+  // before the next orders or, with no server in reach, before `until`. Stops go on.
+  void hold_starts(Instant until) { held_until_ = until; }
+
+  // Each deletes ended allocations with their files, oldest first, and returns how many. One whose
+  // end no server has stored stays, or it would be ordered again.
+  std::size_t collect(std::size_t most);
+  std::size_t collect_excess();
+  Status collect_one(Uuid id);
 
   // Call tick() at this instant.
   [[nodiscard]] std::optional<Instant> wake_at() const;
@@ -53,29 +76,48 @@ class Runner {
   void assign(const model::Assignment& assignment, const model::Orders& orders, Now now);
   void use_spec(Uuid spec, const model::Orders& orders);
   void release_spec(Uuid spec);
+  void give_up(Uuid id, model::Urgency urgency, bool forget, Now now);
+  void release_starts(Now now);
+  Lifecycle lifecycle_of(Alloc& alloc, Now now);
   // Applies `event` to the allocation, then all that follows from it.
   void step(Uuid id, Now now, const std::function<void(Lifecycle&)>& event);
   Status request(Uuid id, Now now, const std::function<Status(Lifecycle&)>& action);
+
+  // reports.cpp
+  [[nodiscard]] model::Report report_on(const Alloc& alloc) const;
+  [[nodiscard]] std::optional<model::Reason> wait_of(const Task& task, const Alloc& alloc) const;
+
+  // membership.cpp
+  void store_membership();
+  void describe_node();
+
+  // collection.cpp
+  void note_recorded(Uuid id);
   void remove(Uuid id);
 
   // admission.cpp
   void admit_newcomers(Now now);
-  [[nodiscard]] std::string obstacle(const Alloc& newcomer,
-                                     const std::vector<const Alloc*>& leaving,
-                                     const model::Capacity& held) const;
+  [[nodiscard]] std::optional<model::Reason> obstacle(const Alloc& newcomer,
+                                                      const std::vector<const Alloc*>& leaving,
+                                                      const model::Capacity& held) const;
   [[nodiscard]] const model::Job& job_of(const Alloc& alloc) const;
-  [[nodiscard]] model::Capacity demand_of(const Alloc& alloc) const;
 
-  model::Node node_;
+  Config config_;
+  std::shared_ptr<const model::Node> node_;
   Random random_;
+  Now now_;  // Of the last step.
   Serial last_serial_ = 0;
-  model::Index last_order_ = 0;
+  Membership membership_;
   std::map<Uuid, KnownSpec> specs_;
   std::map<Uuid, Alloc> allocs_;
   // Indexes, rebuilt from the records.
   std::map<Serial, Uuid> unended_;  // In order of arrival.
   std::map<Uuid, Instant> deadlines_;
   bool has_newcomers_ = false;
+  std::map<Uuid, model::Reason> obstacles_;  // Of each that has not been admitted.
+  // Learnt again after a restart.
+  std::vector<Uuid> collectable_;  // Oldest first.
+  std::optional<Instant> held_until_;
 
   std::set<Uuid> changed_;
   Output output_;

@@ -1,4 +1,4 @@
-// Start order: prestart, main, poststart, and poststop after all else has ended.
+#include "node/starting.h"
 
 #include <algorithm>
 
@@ -11,27 +11,31 @@ bool is_running(const Task& task) { return task.live() != nullptr && task.live()
 
 }  // namespace
 
-bool Lifecycle::may_start(const Task& task) const {
-  if (const auto* backing_off = std::get_if<BackingOff>(&task.phase)) {
-    return backing_off->until <= context_.now.steady;
-  }
-  if (!task.waiting() || !alloc_.admitted) return false;
-  const model::Hook hook = spec_of(task).hook();
-  if (alloc_.ending.has_value() != (hook == model::Hook::kPoststop)) return false;
-  return std::ranges::all_of(alloc_.tasks, [&](const Task& other) {
-    const model::Task& spec = spec_of(other);
+std::optional<Hold> hold_on(const Task& task, const Alloc& alloc, const model::Group& group,
+                            Instant now) {
+  using enum Hold::Kind;
+  if (const auto* backing_off = std::get_if<BackingOff>(&task.phase))
+    return backing_off->until <= now ? std::nullopt : std::optional(Hold{kBackOff});
+  const model::Hook hook = group.find_task(task.status.name)->hook();
+  if (!task.waiting() || alloc.ending.has_value() != (hook == model::Hook::kPoststop))
+    return Hold{kNotDue};
+  if (!alloc.admitted) return Hold{kNoRoom};
+  for (const Task& other : alloc.tasks) {
+    const model::Task& spec = *group.find_task(other.status.name);
     // Tasks that restart together all stop before any starts.
-    if (other.live() != nullptr && other.live()->restart_asked) return false;
-    if (spec.hook() >= hook || other.dead()) return true;
+    if (other.live() != nullptr && other.live()->restart_asked) return Hold{kOtherTask, &other};
+    if (spec.hook() >= hook || other.dead()) continue;
     const bool must_finish = hook == model::Hook::kPoststop ||
                              (spec.hook() == model::Hook::kPrestart && !spec.is_sidecar());
-    return !must_finish && is_running(other);
-  });
+    if (must_finish || !is_running(other)) return Hold{kOtherTask, &other};
+  }
+  return std::nullopt;
 }
 
 void Lifecycle::start_due_tasks() {
+  if (context_.starts_held) return;
   for (Task& task : alloc_.tasks) {
-    if (may_start(task)) start(task);
+    if (!hold_on(task, alloc_, group_, context_.now.steady)) start(task);
   }
 }
 
@@ -40,12 +44,13 @@ void Lifecycle::start(Task& task) {
     task.interval_start = context_.now.steady;
     note(task, "Task Setup", "Building Task Directory", {{"message", "Building Task Directory"}});
   }
+  pull_forward(alloc_.began, context_.now.steady);
   const Live& live = task.phase.emplace<Live>(Live{.run = ++alloc_.runs});
   const model::Grace grace =
-      model::grace_for(spec_of(task).kill_timeout, context_.max_kill_timeout);
+      model::grace_for(spec_of(task).kill_timeout, context_.node->max_kill_timeout);
   context_.effects.emplace_back(StartRun{id_of(live), alloc_.assignment, context_.job,
-                                         task.status.name, task.status.started_at.has_value(),
-                                         grace.length});
+                                         context_.node, task.status.name,
+                                         task.status.started_at.has_value(), grace.length});
 }
 
 }  // namespace drover::node

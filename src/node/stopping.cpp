@@ -4,6 +4,7 @@
 #include <csignal>
 #include <utility>
 
+#include "base/probe.h"
 #include "node/lifecycle.h"
 
 namespace drover::node {
@@ -24,6 +25,11 @@ void Lifecycle::stop(Urgency urgency) {
   alloc_.ending->urgency = std::max(alloc_.ending->urgency, urgency);
 }
 
+std::optional<Instant> Lifecycle::time_limit() const {
+  if (alloc_.ending || !alloc_.began || !group_.max_run_duration) return std::nullopt;
+  return *alloc_.began + *group_.max_run_duration;
+}
+
 void Lifecycle::notice_end() {
   if (alloc_.ending) return;
   const auto failed =
@@ -42,6 +48,12 @@ void Lifecycle::notice_end() {
     begin_ending(model::Outcome::kSucceeded, "Leader Task Dead", "Leader Task in Group dead");
   } else if (all_dead(Stage::kLeader) && all_dead(Stage::kMain)) {
     begin_ending(model::Outcome::kSucceeded, "Main Tasks Dead", "Main tasks in the group died");
+  } else if (const auto limit = time_limit(); limit && *limit <= context_.now.steady) {
+    begin_ending(model::Outcome::kFailed, "Max Run Duration Exceeded",
+                 "The allocation exceeded its max_run_duration of " +
+                     format_duration(*limit - *alloc_.began));
+    alloc_.ending->timed_out = true;
+    probe<"max_run_duration runs out">();
   }
 }
 
@@ -103,13 +115,14 @@ void Lifecycle::schedule_stops(Instant earliest, Urgency urgency, bool restarts_
 Timetable Lifecycle::tighten(Task& task, Instant opens, Urgency urgency) {
   const model::Task& spec = spec_of(task);
   const model::Grace grace =
-      model::grace_for(spec.kill_timeout, context_.max_kill_timeout, urgency);
+      model::grace_for(spec.kill_timeout, context_.node->max_kill_timeout, urgency);
   const Instant signal_at = opens + (urgency == Urgency::kGraceful ? spec.shutdown_delay : 0s);
   Timetable timetable{signal_at, signal_at + grace.length, grace.set_by};
   Live& live = *task.live();
   if (live.stop) {
     if (timetable.kill_at >= live.stop->kill_at) return *live.stop;
     timetable.signal_at = std::min(timetable.signal_at, live.stop->signal_at);
+    probe<"a timetable moves earlier after its signal">(live.signal_announced);
     live.signal_announced = false;
   }
   live.stop = timetable;

@@ -1,9 +1,11 @@
 #include "os/system.h"
 
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <ctime>
+#include <utility>
 
 #include "base/check.h"
 
@@ -21,6 +23,17 @@ std::uint64_t random_seed() {
   std::uint64_t seed = 0;
   CHECK(getentropy(&seed, sizeof seed) == 0);
   return seed;
+}
+
+std::uint64_t raise_open_file_limit() {
+  static const std::uint64_t kOriginal = [] {
+    rlimit limit{};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    const rlim_t original = std::exchange(limit.rlim_cur, limit.rlim_max);
+    setrlimit(RLIMIT_NOFILE, &limit);
+    return original;
+  }();
+  return kOriginal;
 }
 
 StringMap environment() {

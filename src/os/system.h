@@ -12,5 +12,7 @@ Instant wall_time();
 Duration time_since_boot();
 std::uint64_t random_seed();
 StringMap environment();
+// Lets this process open as many files as it may. Returns the limit that it was started with.
+std::uint64_t raise_open_file_limit();
 
 }  // namespace drover::os

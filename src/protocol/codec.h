@@ -1,25 +1,190 @@
 #pragma once
 
-// The one encoding of messages and stored records: JSON under the members' own names. It is
-// apart from Nomad's JSON, so that either can change without the other.
+// The one encoding of messages and stored records. It is apart from Nomad's JSON, so that either
+// can change without the other. Slow to compile: include it from source files only.
+//
+//   number, enum, time   a varint; zigzag if it has a sign
+//   id                   16 bytes
+//   text, list, map      a count, then the content
+//   optional, variant    an index, then the content
+//   struct               its length in bytes, then its members in order
+//
+// A reader skips the members that it does not know, and leaves those that are missing as they are.
 
-#include "base/reflect.h"
+#include <boost/describe/enumerators.hpp>
+#include <boost/mp11/algorithm.hpp>
+#include <limits>
+#include <map>
+#include <memory>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "base/describe.h"
+#include "base/raw_json.h"
+#include "base/result.h"
+#include "base/time.h"
+#include "base/uuid.h"
 
 namespace drover::protocol {
 
+class Encoder {
+ public:
+  template <std::unsigned_integral T>
+  void put(T number) {
+    put_varint(number);
+  }
+  template <std::signed_integral T>
+  void put(T number) {
+    const auto doubled = static_cast<std::uint64_t>(number) << 1U;
+    put_varint(number < 0 ? ~doubled : doubled);
+  }
+  template <class T>
+    requires std::is_enum_v<T>
+  void put(T value) {
+    put_varint(static_cast<std::uint64_t>(value));
+  }
+  void put(Duration duration) { put(duration.count()); }
+  void put(Instant instant) { put(instant.time_since_epoch()); }
+  void put(Uuid id);
+  void put(const std::string& text);
+  void put(const RawJson& json) { put(json.text); }
+
+  template <class T>
+  void put(const std::shared_ptr<const T>& shared) {
+    put(*shared);
+  }
+  template <class T>
+  void put(const std::optional<T>& maybe) {
+    put(maybe.has_value());
+    if (maybe) put(*maybe);
+  }
+  template <class... Ts>
+  void put(const std::variant<Ts...>& choice) {
+    put(choice.index());
+    std::visit([this](const auto& held) { this->put(held); }, choice);
+  }
+  template <class T>
+  void put(const std::vector<T>& items) {
+    put(items.size());
+    for (const T& item : items) put(item);
+  }
+  template <class T>
+  void put(const std::map<std::string, T, std::less<>>& map) {
+    put(map.size());
+    for (const auto& [key, item] : map) {
+      put(key);
+      put(item);
+    }
+  }
+  template <Described T>
+  void put(const T& object) {
+    bytes_ += '\0';
+    const std::size_t start = bytes_.size();
+    boost::mp11::mp_for_each<MembersOf<T>>([&](auto member) { put(object.*member.pointer); });
+    set_length_before(start);
+  }
+
+  [[nodiscard]] std::string take() { return std::move(bytes_); }
+
+ private:
+  void put_varint(std::uint64_t number);
+  void set_length_before(std::size_t start);
+
+  std::string bytes_;
+};
+
+// After its first error, every read gives zero or nothing.
+class Decoder {
+ public:
+  // A few bytes can stand for a large struct, so what lists and maps may take is limited apart.
+  Decoder(std::string_view bytes, std::size_t memory_limit)
+      : rest_(bytes), memory_left_(memory_limit) {}
+
+  template <std::unsigned_integral T>
+  void get(T& number) {
+    number = static_cast<T>(varint(std::numeric_limits<T>::max()));
+  }
+  template <std::signed_integral T>
+  void get(T& number) {
+    const std::uint64_t bits = varint(std::numeric_limits<std::make_unsigned_t<T>>::max());
+    number = static_cast<T>((bits & 1U) != 0 ? ~(bits >> 1U) : bits >> 1U);
+  }
+  template <class T>
+    requires std::is_enum_v<T>
+  void get(T& value) {
+    using Values = boost::describe::describe_enumerators<T>;
+    value = static_cast<T>(varint(boost::mp11::mp_size<Values>::value - 1));
+  }
+  void get(Duration& duration);
+  void get(Instant& instant);
+  void get(Uuid& id);
+  void get(std::string& text) { text = take(varint()); }
+  void get(RawJson& json) { get(json.text); }
+
+  template <class T>
+  void get(std::shared_ptr<const T>& shared) {
+    auto fresh = std::make_shared<T>();
+    get(*fresh);
+    shared = std::move(fresh);
+  }
+  template <class T>
+  void get(std::optional<T>& maybe) {
+    maybe.reset();
+    if (varint(1) == 1) get(maybe.emplace(T{}));
+  }
+  template <class... Ts>
+  void get(std::variant<Ts...>& choice) {
+    boost::mp11::mp_with_index<sizeof...(Ts)>(
+        varint(sizeof...(Ts) - 1), [&](auto index) { get(choice.template emplace<index>()); });
+  }
+  template <class T>
+  void get(std::vector<T>& items) {
+    items.resize(count_of(sizeof(T)));
+    for (T& item : items) get(item);
+  }
+  template <class T>
+  void get(std::map<std::string, T, std::less<>>& map) {
+    constexpr std::size_t kEntrySize = sizeof(T) + 64;
+    for (std::size_t left = count_of(kEntrySize); left > 0; --left)
+      get(map.try_emplace(map.end(), std::string(take(varint())))->second);
+  }
+  template <Described T>
+  void get(T& object) {
+    const std::string_view members = take(varint());
+    const std::string_view after = std::exchange(rest_, members);
+    boost::mp11::mp_for_each<MembersOf<T>>([&](auto member) {
+      if (!rest_.empty()) get(object.*member.pointer);
+    });
+    if (problem_.empty()) rest_ = after;
+  }
+
+  [[nodiscard]] Status finish() const;
+
+ private:
+  std::uint64_t varint(std::uint64_t most = std::numeric_limits<std::uint64_t>::max());
+  std::string_view take(std::size_t count);
+  std::size_t count_of(std::size_t item_size);
+  void give_up(std::string_view problem);
+
+  std::string_view rest_;
+  std::size_t memory_left_;
+  std::string_view problem_;
+};
+
 template <class T>
 std::string to_bytes(const T& value) {
-  JsonWriter out;
-  reflect::write<reflect::Keys::kMember>(out, value);
+  Encoder out;
+  out.put(value);
   return out.take();
 }
 
 template <class T>
-Result<T> from_bytes(std::string_view bytes) {
-  const Json json = TRY(parse_json(bytes));
-  if (!json.is_object()) return invalid("expected an object");
+Result<T> from_bytes(std::string_view bytes, std::size_t memory_limit = 1U << 30U) {
+  Decoder in(bytes, memory_limit);
   T value;
-  TRY(reflect::read<reflect::Keys::kMember>(json, value));
+  in.get(value);
+  TRY(in.finish());
   return value;
 }
 

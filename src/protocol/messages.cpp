@@ -1,23 +1,36 @@
 #include "protocol/messages.h"
 
+#include "base/probe.h"
 #include "protocol/codec.h"
 
 namespace drover::protocol {
 
-std::string encode(const NodeMessage& message) { return to_bytes(message); }
-std::string encode(const model::Orders& orders) { return to_bytes(orders); }
+template <class Message>
+struct Envelope {
+  std::uint64_t number = 0;
+  std::optional<Message> message;
+  BOOST_DESCRIBE_CLASS(Envelope, (), (number, message), (), ())
+};
 
-Result<NodeMessage> decode_node_message(std::string_view bytes) {
-  NodeMessage message = TRY(from_bytes<NodeMessage>(bytes));
-  const auto* hello = std::get_if<Hello>(&message);
-  if (hello != nullptr && hello->version != kProtocolVersion) {
-    return invalid("the node speaks protocol version {}, not {}", hello->version, kProtocolVersion);
-  }
-  return message;
+template <class Outgoing, class Incoming>
+std::string Line<Outgoing, Incoming>::seal(Outgoing message) {
+  return to_bytes(Envelope<Outgoing>{++sent_, std::move(message)});
 }
 
-Result<model::Orders> decode_orders(std::string_view bytes) {
-  return from_bytes<model::Orders>(bytes);
+template <class Outgoing, class Incoming>
+Result<std::optional<Incoming>> Line<Outgoing, Incoming>::open(std::string_view bytes) {
+  constexpr std::size_t kMemoryLimit = 128U << 20U;
+  Result<Envelope<Incoming>> envelope = from_bytes<Envelope<Incoming>>(bytes, kMemoryLimit);
+  if (!envelope) return invalid("malformed message: {}", envelope.error().message);
+  if (envelope->number == 0 || !envelope->message) return invalid("malformed message: it is empty");
+  probe<"a message is repeated">(envelope->number <= received_);
+  probe<"a message is missing">(envelope->number > received_ + 1);
+  if (envelope->number <= received_) return std::nullopt;
+  if (envelope->number != ++received_) return invalid("message {} is missing", received_);
+  return std::move(envelope->message);
 }
+
+template class Line<NodeMessage, ServerMessage>;
+template class Line<ServerMessage, NodeMessage>;
 
 }  // namespace drover::protocol

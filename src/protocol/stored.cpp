@@ -15,16 +15,6 @@ namespace {
 
 constexpr std::uint64_t kHeaderRow = 0;
 
-using ClusterRecord = std::variant<cluster::JobRecord, cluster::JobVersion, cluster::Slot,
-                                   cluster::Eval, cluster::Alloc, cluster::NodeRecord>;
-
-// The same bytes as a ClusterRecord that held it, without the copy.
-template <class T>
-std::string tagged(const cluster::Ref<T>& record) {
-  return json_object(
-      [&](JsonWriter& out) { reflect::write<reflect::Keys::kMember>(out.key(T::kTag), *record); });
-}
-
 template <class T>
 Result<T> read_row(std::uint64_t key, std::string_view bytes) {
   Result<T> value = from_bytes<T>(bytes);
@@ -45,9 +35,9 @@ Result<Header> read_header(const Rows& rows) {
 
 Batch encode_changes(const cluster::Counters& counters, const cluster::Changes& changes) {
   Batch batch;
-  for (const auto& [serial, record] : changes) {
-    std::optional<std::string>& row = batch[serial];
-    if (record) row = std::visit([](const auto& held) { return tagged(held); }, *record);
+  for (const auto& [serial, change] : changes) {
+    batch.emplace_hint(batch.end(), serial,
+                       change.after ? std::optional(to_bytes(*change.after)) : std::nullopt);
   }
   batch[kHeaderRow] = to_bytes(Header{.counters = counters});
   return batch;
@@ -57,12 +47,7 @@ Result<cluster::State> decode_cluster(const Rows& rows) {
   const Header header = TRY(read_header(rows));
   std::vector<cluster::Record> records;
   for (const auto& [key, bytes] : rows) {
-    if (key == kHeaderRow) continue;
-    std::visit(
-        [&]<class T>(T record) {
-          records.emplace_back(std::make_shared<const T>(std::move(record)));
-        },
-        TRY(read_row<ClusterRecord>(key, bytes)));
+    if (key != kHeaderRow) records.push_back(TRY(read_row<cluster::Record>(key, bytes)));
   }
   return cluster::State(header.counters, records);
 }

@@ -1,29 +1,49 @@
 #include "server/server.h"
 
-#include "base/overloaded.h"
 #include "os/log.h"
 #include "os/system.h"
-#include "protocol/messages.h"
 #include "protocol/stored.h"
 
 namespace drover::server {
+namespace {
 
-Result<std::unique_ptr<Server>> Server::open(net::Loop& loop, std::unique_ptr<store::Store> store) {
-  auto server = std::make_unique<Server>(loop, std::move(store));
+void log_node_events(const std::vector<Event>& events) {
+  for (const Event& event : events) {
+    const auto* record = std::get_if<cluster::Ref<cluster::NodeRecord>>(&event.subject);
+    if (record == nullptr) continue;
+    const model::Node& node = (*record)->node;
+    log::write((*record)->down_since && !event.is_removal ? log::Level::kWarn : log::Level::kInfo,
+               fmt::format("node {} ({}): {}", quote(node.name), node.id.short_text(),
+                           event.is_removal ? "Node removed" : (*record)->events.back().message));
+  }
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Server>> Server::open(net::Loop& loop, std::unique_ptr<store::Store> store,
+                                             Settings settings) {
+  auto server = std::make_unique<Server>(loop, std::move(store), std::move(settings));
   TRY(server->load());
   return server;
 }
 
-Server::Server(net::Loop& loop, std::unique_ptr<store::Store> store)
-    : next_step_(loop),
+Server::Server(net::Loop& loop, std::unique_ptr<store::Store> store, Settings settings)
+    : loop_(loop),
+      settings_(std::move(settings)),
+      events_(settings_.events_kept),
+      alarm_(loop, [this] { tick(); }),
+      reload_(loop),
       committer_(loop, std::move(store), store::Committer::OnFailure::kAbandon,
                  [this](const Error& error) { step_down(error); }) {}
 
+Now Server::now() const { return {Instant(os::time_since_boot()), os::wall_time()}; }
+
 Status Server::load() {
   cluster::State state = TRY(protocol::decode_cluster(TRY(committer_.load())));
-  cluster_ = std::make_unique<cluster::Cluster>(std::move(state), os::random_seed());
+  Shell& shell = *this;
+  host_ = std::make_unique<protocol::ServerHost>(std::move(state), settings_.cluster,
+                                                 os::random_seed(), committer_.gate(), shell);
   health_ = {};
-  next_step_.after(0s, [this] { flush(); });
   return {};
 }
 
@@ -31,35 +51,29 @@ Status Server::load() {
 void Server::step_down(const Error& error) {
   log::error("the server cannot store its state, and will reload it: {}", error.message);
   health_ = unavailable("the server cannot store its state: {}", error.message);
-  sessions_.clear();
-  session_of_.clear();
+  host_->abandon();
+  events_.cut_off_readers();
   notify();
-  next_step_.after(1s, [this] {
+  std::exchange(connections_, {}).clear();
+  reload_.after(1s, [this] {
     if (const Status loaded = load(); !loaded) step_down(loaded.error());
   });
 }
 
-void Server::when_durable(protocol::Gate::Release release) {
-  flush();
-  committer_.hold(std::move(release));
+void Server::tick() {
+  if (!health_) return;
+  host_->tick();
+  const model::Index index = host_->cluster().state().counters().index;
+  if (std::exchange(notified_index_, index) != index) notify();
 }
 
-void Server::flush() {
-  if (cluster_->needs_reconciling()) cluster_->reconcile(os::wall_time());
-  // The rest waits its turn, so that requests and reports are served in between.
-  if (cluster_->needs_reconciling()) next_step_.after(0s, [this] { flush(); });
-  cluster::Cluster::Output output = cluster_->take_output();
-  if (!output.changes.empty())
-    committer_.write(protocol::encode_changes(output.counters, output.changes));
-  for (const auto& [node, orders] : output.orders) send(node, orders);
-  if (!output.changes.empty()) notify();
-}
-
-void Server::send(Uuid node, const model::Orders& orders) {
-  committer_.hold(
-      [this, id = session_of_.at(node), bytes = protocol::encode(orders)](bool durable) {
-        const Session* session = lookup(sessions_, id);
-        if (durable && session != nullptr) session->channel->send(bytes);
+void Server::store(const cluster::Counters& counters, const cluster::Changes& changes) {
+  committer_.write(protocol::encode_changes(counters, changes));
+  committer_.gate().hold(
+      [this, events = events_of(host_->cluster().state(), changes)](bool durable) mutable {
+        if (!durable) return;
+        log_node_events(events);
+        events_.publish(std::move(events));
       });
 }
 
@@ -69,7 +83,7 @@ Server::WatchId Server::watch(std::function<bool()> check) {
 }
 
 void Server::notify() {
-  // A check may answer, which flushes again, so the list is set aside meanwhile.
+  // A check may answer, which may end other watches, so the list is set aside meanwhile.
   auto waiting = std::exchange(watches_, {});
   std::erase_if(waiting, [](const auto& entry) { return entry.second(); });
   watches_.merge(waiting);
@@ -78,45 +92,46 @@ void Server::notify() {
 void Server::accept(std::unique_ptr<net::Channel> channel) {
   if (!health_) return;
   const SessionId id = ++last_id_;
-  channel->listen(
-      [this, id](const std::string& bytes) {
-        const Status status = receive(id, bytes);
-        if (status) return;
-        log::warn("dropping a node's connection: {}", status.error().message);
-        close(id);
-      },
-      [this, id] { close(id); });
-  sessions_[id] = {std::move(channel), {}};
+  channel->listen([this, id](std::string_view bytes) { host_->received(id, bytes); },
+                  [this, id](const std::string& why) {
+                    host_->closed(id);
+                    log::debug("the connection from {} has ended: {}",
+                               connections_.extract(id).mapped().channel->peer(), why);
+                  });
+  connections_[id] = {std::move(channel)};
+  host_->opened(id);
 }
 
-Status Server::receive(SessionId id, const std::string& bytes) {
-  protocol::NodeMessage message = TRY(protocol::decode_node_message(bytes));
-  Uuid& node = sessions_.at(id).node;
-  TRY(match(
-      message,
-      [&](protocol::Hello& hello) -> Status {
-        if (node || !hello.node.id)
-          return invalid("a connection begins with one Hello, from a node with an id");
-        if (const SessionId* stale = lookup(session_of_, hello.node.id)) close(*stale);
-        node = hello.node.id;
-        session_of_[node] = id;
-        log::info("node {} ({}) is ready", quote(hello.node.name), node.short_text());
-        cluster_->node_connected(std::move(hello.node), hello.reports, os::wall_time());
-        return {};
-      },
-      [&](const protocol::Reports& update) -> Status {
-        if (!node) return invalid("a connection begins with Hello");
-        cluster_->node_reported(node, update.reports, os::wall_time());
-        return {};
-      }));
-  flush();
-  return {};
+void Server::send(SessionId session, std::string bytes) {
+  if (const Connection* connection = lookup(connections_, session))
+    connection->channel->send(std::move(bytes));
 }
 
-void Server::close(SessionId id) {
-  const Uuid node = sessions_.at(id).node;
-  sessions_.erase(id);
-  if (session_of_.erase(node) > 0) cluster_->node_disconnected(node);
+void Server::hang_up(SessionId session, const std::string& why) {
+  log::warn("dropping the connection from {}: {}",
+            connections_.extract(session).mapped().channel->peer(), why);
+}
+
+net::Relay& Server::relay_of(SessionId session) {
+  std::unique_ptr<net::Relay>& relay = connections_.at(session).relay;
+  if (relay == nullptr) {
+    relay = std::make_unique<net::Relay>(
+        loop_, "the node",
+        [this, session](std::string bytes) { host_->relay(session, std::move(bytes)); },
+        settings_.serve_nodes);
+  }
+  return *relay;
+}
+
+Status Server::relayed(SessionId session, std::string_view bytes) {
+  return relay_of(session).receive(bytes);
+}
+
+Result<net::Relay*> Server::relay_to(Uuid node) {
+  const auto record = host_->cluster().state().node(node);
+  if (record == nullptr || record->purged) return not_found("node not found");
+  if (const auto session = host_->session_of(node)) return &relay_of(*session);
+  return unavailable("node {} ({}) is not connected", quote(record->node.name), node.short_text());
 }
 
 }  // namespace drover::server

@@ -30,7 +30,8 @@ struct Record {
   std::int32_t error_number = 0;
   std::int32_t exit_code = 0;
   std::int32_t exit_signal = 0;
-  std::int64_t ended_at = 0;  // When the last of the task's processes had gone.
+  std::int64_t ended_at = 0;     // When the last of the task's processes had gone.
+  std::int64_t was_stopped = 0;  // Its main process was sent the stop signal.
 };
 
 enum class Verb : std::uint8_t { kStop = 1, kSignal = 2 };
@@ -61,6 +62,7 @@ struct Launch {
   std::string log_name;
   std::string cgroup;  // Empty for none.
   std::vector<std::string> groups;
+  std::vector<std::string> cores;  // Empty for all.
   std::vector<std::string> arguments;
   std::vector<std::string> environment;
 
@@ -75,6 +77,7 @@ struct Launch {
     add('l', log_name);
     add('c', cgroup);
     for (const std::string& text : groups) add('g', text);
+    for (const std::string& text : cores) add('k', text);
     for (const std::string& text : arguments) add('a', text);
     for (const std::string& text : environment) add('e', text);
     return bytes;
@@ -92,6 +95,7 @@ struct Launch {
       if (letter == 'l') log_name = text;
       if (letter == 'c') cgroup = text;
       if (letter == 'g') groups.push_back(text);
+      if (letter == 'k') cores.push_back(text);
       if (letter == 'a') arguments.push_back(text);
       if (letter == 'e') environment.push_back(text);
     }

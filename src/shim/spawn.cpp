@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <linux/sched.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -61,6 +62,12 @@ bool set_limits(const Launch::Numbers& numbers) {
   return file && write(file.get(), score.data(), score.size()) > 0;
 }
 
+bool pin(const std::vector<std::string>& cores) {
+  cpu_set_t set{};
+  for (const std::string& core : cores) CPU_SET(std::strtoul(core.c_str(), nullptr, 10), &set);
+  return cores.empty() || sched_setaffinity(0, sizeof set, &set) == 0;
+}
+
 bool switch_user(const Launch& launch) {
   if (launch.numbers.user < 0) return true;
   const auto user = static_cast<uid_t>(launch.numbers.user);
@@ -78,7 +85,7 @@ bool switch_user(const Launch& launch) {
 StartStep become_task(Launch& launch, int out, int err, pid_t shim) {
   if (setsid() < 0 || dup2(out, STDOUT_FILENO) < 0 || dup2(err, STDERR_FILENO) < 0)
     return StartStep::kFork;
-  if (!set_limits(launch.numbers)) return StartStep::kLimits;
+  if (!set_limits(launch.numbers) || !pin(launch.cores)) return StartStep::kLimits;
   if (!switch_user(launch)) return StartStep::kUser;
   if (chdir(launch.directory.c_str()) != 0) return StartStep::kDirectory;
   // Only now, since a change of user clears it. The shim may have died before it was set.

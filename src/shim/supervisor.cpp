@@ -154,6 +154,7 @@ void Supervisor::act_on_deadlines() {
   const std::int64_t moment = now();
   if (moment >= signal_at_ && !std::exchange(stop_signal_sent_, true) && main_ > 0) {
     kill(main_, stop_signal_);
+    record_.was_stopped = 1;
   }
   if (moment >= kill_at_) {
     if (main_ > 0) kill(main_, SIGKILL);

@@ -18,7 +18,7 @@ class Committer {
             std::function<void(const Error&)> on_failure);
 
   void write(protocol::Batch batch);
-  void hold(protocol::Gate::Release release) { gate_.hold(std::move(release)); }
+  [[nodiscard]] protocol::Gate& gate() { return gate_; }
   // Requires: no write is waiting.
   Result<protocol::Rows> load();
 

@@ -22,7 +22,7 @@ class Sqlite final : public Store {
     if (result != SQLITE_OK) return error();
     TRY(execute(
         "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-        "CREATE TABLE IF NOT EXISTS records (key INTEGER PRIMARY KEY, value TEXT NOT NULL)"));
+        "CREATE TABLE IF NOT EXISTS records (key INTEGER PRIMARY KEY, value BLOB NOT NULL)"));
     put_ = TRY(prepare("INSERT OR REPLACE INTO records VALUES (?, ?)"));
     erase_ = TRY(prepare("DELETE FROM records WHERE key = ?"));
     reserve_journal();
@@ -55,8 +55,7 @@ class Sqlite final : public Store {
     for (const auto& [key, value] : batch) {
       sqlite3_stmt* statement = value ? put_.get() : erase_.get();
       sqlite3_bind_int64(statement, 1, static_cast<sqlite3_int64>(key));
-      if (value)
-        sqlite3_bind_text64(statement, 2, value->data(), value->size(), SQLITE_STATIC, SQLITE_UTF8);
+      if (value) sqlite3_bind_blob64(statement, 2, value->data(), value->size(), SQLITE_STATIC);
       sqlite3_step(statement);
       if (sqlite3_reset(statement) != SQLITE_OK) return error();
     }

@@ -49,9 +49,10 @@ class Node(Case):
         if os.path.exists("/proc/net/tcp6"):
             tables += self.agent.process.read("net/tcp6").splitlines()
         listening = [row[1] for row in map(str.split, tables) if row[3] == "0A"]
-        hosts = {at.split(":")[0] for at in listening if at.endswith(f":{self.api.port:04X}")}
-        self.assertIn("0100007F", hosts)
-        self.assertLessEqual(hosts, {"0100007F", "0" * 24 + "01000000"})  # 127.0.0.1 and ::1
+        for port in (self.api.port, self.agent.rpc_port):
+            hosts = {at.split(":")[0] for at in listening if at.endswith(f":{port:04X}")}
+            self.assertIn("0100007F", hosts)
+            self.assertLessEqual(hosts, {"0100007F", "0" * 24 + "01000000"})  # 127.0.0.1 and ::1
 
 
 class Configuration(Case):
@@ -130,5 +131,6 @@ class Configuration(Case):
     def test_port_in_use_is_refused(self):
         port = self.sandbox.reserve_port()
         with socket.create_server(("127.0.0.1", port)):
-            log = self.refusal(*self.config("taken.hcl", f"ports {{\n http = {port}\n}}"))
-        self.assertIn(str(port), log)
+            for key in ("http", "rpc"):
+                log = self.refusal(*self.config("taken.hcl", f"ports {{\n {key} = {port}\n}}"))
+                self.assertIn(str(port), log)

@@ -1,6 +1,6 @@
 """The same commands, given to `drover` and to the unmodified `nomad`."""
 
-from harness.case import AgentCase
+from harness.case import AgentCase, ShowsFacts
 from harness.cli import nomad_binary
 from harness.jobs import POLITE, job_file, service, task, unplaceable
 from harness.waiting import wait_until
@@ -30,14 +30,7 @@ job "website" {
 """
 
 
-class CommandTests:
-    """Checks exit codes and key facts, never layout. `self.cli` is the client under test."""
-
-    def assert_shows(self, arguments, *facts, code=0):
-        text = self.cli(*arguments, code=code).text
-        for fact in facts:
-            self.assertIn(fact, text, arguments)
-
+class CommandTests(ShowsFacts):
     def start(self, script=POLITE):
         """Returns the allocation, and the short form of its ID."""
         alloc = self.api.run(service(task(script)))

@@ -22,7 +22,7 @@ job "app" {
       template {
         destination = "local/script.sh"
         data        = <<-EOT
-          note() { echo "main $1 $BASHPID $EPOCHREALTIME" >> "$E2E_JOURNAL/notes"; }
+          note() { echo "main $1 $BASHPID $EPOCHREALTIME $E2E_NODE" >> "$E2E_JOURNAL/notes"; }
           trap 'note INT' INT
           note start
           while true; do sleep 0.2; done

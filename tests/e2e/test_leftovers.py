@@ -1,7 +1,5 @@
 """no-leftovers: nothing outlives its task."""
 
-from pathlib import Path
-
 from harness import processes
 from harness.case import AgentCase, Case, needs_root, nobody
 from harness.jobs import DAEMON, POLITE, SECOND, batch, restarts, service, task
@@ -43,19 +41,11 @@ class DaemonTests:
 class AsCurrentUser(DaemonTests, AgentCase):
     def test_cgroups_and_shim_go_with_the_task(self):
         self.api.run(service())
-        folders = self.own_cgroups(self.journal.process())
+        folders = self.journal.process().cgroups() - self.agent.process.cgroups()
         self.api.stop()
         self.api.wait_for_alloc("complete")
         wait_until(lambda: not any(path.exists() for path in folders), f"{folders} to go")
         wait_until(lambda: processes.descendants() == [self.agent.process], "the shim's exit")
-
-    def own_cgroups(self, process):
-        """The folders of the cgroups that the process is in and the agent is not."""
-        lines = set(process.read("cgroup").split()) - set(self.agent.process.read("cgroup").split())
-        mounts = [line.split() for line in Path("/proc/mounts").read_text().splitlines()]
-        roots = [point for _, point, kind, *_ in mounts if kind.startswith("cgroup")]
-        folders = (Path(root + line.split(":", 2)[2]) for root in roots for line in lines)
-        return [folder for folder in folders if folder.exists()]
 
 
 @needs_root

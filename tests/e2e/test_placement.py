@@ -1,22 +1,10 @@
 """What fits on the node, what waits for room, and what constraints allow."""
 
 from harness.case import AgentCase
-from harness.jobs import LINGERING, POLITE, batch, group, service, task
+from harness.jobs import LINGERING, batch, group, service, sized, task
 
 
-def sized(name, script=POLITE, cpu=10, memory=128):
-    return task(script, name, Resources={"CPU": cpu, "MemoryMB": memory})
-
-
-class PlacementCase(AgentCase):
-    def placement_failure(self, job):
-        """Registers the job, and returns why its group was not wholly placed."""
-        evaluation = self.api.wait_for_eval(self.api.register(job))
-        self.assertTrue(evaluation.get("FailedTGAllocs"), "everything was placed")
-        return evaluation["FailedTGAllocs"]["group"]
-
-
-class Fit(PlacementCase):
+class Fit(AgentCase):
     client = "cpu_total_compute = 1000\n  memory_total_mb = 1000"
 
     def test_groups_and_counts(self):
@@ -32,19 +20,19 @@ class Fit(PlacementCase):
             "memory": service(sized("main", memory=1001)),
             "disk": service(EphemeralDisk={"SizeMB": 2 * 10**9}),
         }.items():
-            failure = self.placement_failure(job | {"ID": name})
+            failure = self.api.placement_failure(job | {"ID": name})
             self.assertEqual(list(failure["DimensionExhausted"]), [name])
             self.assertEqual(self.api.allocs(name), [])
 
     def test_places_as_many_as_fit(self):
-        self.placement_failure(service(sized("main", memory=500), Count=3))
+        self.api.placement_failure(service(sized("main", memory=500), Count=3))
         self.api.wait_for_allocs("running", 2)
         self.assertEqual(self.api.get("/v1/job/app/summary")["Summary"]["group"]["Queued"], 1)
 
     def test_waiting_job_starts_after_the_exit_that_makes_room(self):
         self.api.run(service(sized("holder", LINGERING, memory=600), name="holder"))
         self.journal.process("holder")
-        self.placement_failure(service(sized("main", memory=600)))
+        self.api.placement_failure(service(sized("main", memory=600)))
         self.assertIn("blocked", [e["Status"] for e in self.api.get("/v1/job/app/evaluations")])
         self.api.stop("holder")
         self.journal.process()
@@ -57,10 +45,10 @@ class Fit(PlacementCase):
         self.assertEqual(self.journal.story(), ["main start", "main exit"] * 3)
 
     def test_absent_driver_is_a_placement_failure(self):
-        self.placement_failure(service(task(Driver="docker", Config={"image": "example"})))
+        self.api.placement_failure(service(task(Driver="docker", Config={"image": "example"})))
 
 
-class Ports(PlacementCase):
+class Ports(AgentCase):
     def test_dynamic_ports_are_distinct(self):
         networks = [{"DynamicPorts": [{"Label": "http"}, {"Label": "Admin"}]}]
         script = "echo $NOMAD_PORT_http $NOMAD_PORT_Admin; note start; gate exit"
@@ -79,14 +67,14 @@ class Ports(PlacementCase):
         networks = [{"ReservedPorts": [{"Label": "web", "Value": self.sandbox.reserve_port()}]}]
         self.api.run(service(task(LINGERING, "holder"), name="holder", Networks=networks))
         self.journal.process("holder")
-        failure = self.placement_failure(service(Networks=networks))
+        failure = self.api.placement_failure(service(Networks=networks))
         self.assertIn("port", str(failure["DimensionExhausted"]))
         self.api.stop("holder")
         self.journal.process()
         self.assert_order("holder exit", "main start")
 
 
-class Constraints(PlacementCase):
+class Constraints(AgentCase):
     client = 'meta {\n rack = "r2"\n disks = "ssd,hdd"\n release = "1.10.3"\n }'
 
     def test_operators(self):
@@ -112,5 +100,5 @@ class Constraints(PlacementCase):
 
     def test_distinct_hosts(self):
         constraints = [{"Operand": "distinct_hosts", "RTarget": "true"}]
-        self.placement_failure(service(Count=2, Constraints=constraints))
+        self.api.placement_failure(service(Count=2, Constraints=constraints))
         self.assertEqual(len(self.api.allocs()), 1)

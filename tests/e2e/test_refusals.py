@@ -1,21 +1,16 @@
 """What is invalid or not built is refused by name, and a refusal changes nothing."""
 
 from harness.case import AgentCase
-from harness.jobs import SECOND, job_file, service, task, unplaceable
+from harness.jobs import SECOND, job_file, reschedules, service, system, task, unplaceable
 
 # The word that the refusal must contain, and where in the job file the feature goes.
 NOT_BUILT = [
-    ("system", {"job": 'type = "system"'}),
-    ("sysbatch", {"job": 'type = "sysbatch"'}),
     ("periodic", {"job": 'type = "batch"\nperiodic { crons = ["@daily"] }'}),
     ("parameterized", {"job": 'type = "batch"\nparameterized {}'}),
     ("multiregion", {"job": 'multiregion {\nregion "global" { count = 1 }\n}'}),
-    ("spread", {"job": 'spread { attribute = "${node.datacenter}" }'}),
-    ("affinity", {"job": 'affinity {\nattribute = "${node.class}"\nvalue = "a"\n}'}),
     ("service", {"group": 'service {\nname = "web"\nprovider = "nomad"\n}'}),
     ("volume", {"group": 'volume "data" {\ntype = "host"\nsource = "data"\n}'}),
     ("consul", {"group": "consul {}"}),
-    ("scaling", {"group": "scaling { max = 2 }"}),
     ("bridge", {"group": 'network { mode = "bridge" }'}),
     ("cni", {"group": 'network { mode = "cni/mesh" }'}),
     ("artifact", {"task": 'artifact { source = "local/archive.zip" }'}),
@@ -43,14 +38,12 @@ class Refusals(AgentCase):
         blocks = """
             update { max_parallel = 3 }
             migrate { max_parallel = 2 }
-            reschedule { delay = "40s" }
             count = 4
         """
         self.api.register(self.api.parse(job_file(group=blocks)).json())
         (group,) = self.api.get("/v1/job/app")["TaskGroups"]
         self.assertEqual(group["Update"]["MaxParallel"], 3)
         self.assertEqual(group["Migrate"]["MaxParallel"], 2)
-        self.assertEqual(group["ReschedulePolicy"]["Delay"], 40 * SECOND)
 
     def test_invalid_job_leaves_the_stored_one(self):
         self.api.wait_for_eval(self.api.register(unplaceable()))
@@ -64,6 +57,12 @@ class Refusals(AgentCase):
             ("command", service(task(Config={}))),
             ("leader", service(task(Leader=True), task(name="other", Leader=True))),
             ("SIGABSENT", service(task(KillSignal="SIGABSENT"))),
+            ("count", system(Count=2)),
+            ("reschedule", system(ReschedulePolicy=reschedules(1))),
+            ("5s", service(ReschedulePolicy=reschedules(1) | {"Delay": SECOND})),
+            ("weight", service(Spreads=[{"Attribute": "${node.datacenter}", "Weight": 101}])),
+            ("absent", service() | {"Namespace": "absent"}),
+            ("absent", service() | {"NodePool": "absent"}),
         ):
             with self.subTest(mention):
                 self.assert_refused(self.submit(job | {"Datacenters": ["nowhere"]}), mention, 400)

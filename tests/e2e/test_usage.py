@@ -6,8 +6,16 @@ COMMANDS = {
     "agent": [],
     "alloc": ["fs", "logs", "restart", "signal", "status", "stop"],
     "eval": ["list", "status"],
-    "job": ["history", "init", "inspect", "plan", "revert", "run", "status", "stop", "validate"],
-    "node": ["status"],
+    "fleet": [],
+    "job": [
+        "history", "init", "inspect", "plan", "revert", "run", "scale", "status", "stop",
+        "validate"],
+    "namespace": ["apply", "delete", "list", "status"],
+    "node": ["eligibility", "meta", "pool", "purge", "status"],
+    "node meta": ["apply", "read"],
+    "node pool": ["apply", "delete", "info", "jobs", "list", "nodes"],
+    "operator": ["scheduler"],
+    "operator scheduler": ["get-config", "set-config"],
     "server": ["members"],
     "status": [],
     "system": ["gc"],
@@ -20,12 +28,13 @@ class Usage(Case):
         overview = self.drover("-help").text
         for command, subcommands in COMMANDS.items():
             with self.subTest(command):
-                self.assertIn(command, overview)
-                summary = self.drover(command, "-h").text
+                words = command.split()
+                self.assertIn(words[0], overview)
+                summary = self.drover(*words, "-h").text
                 self.assertIn(f"Usage: drover {command}", summary)
                 for subcommand in subcommands:
                     self.assertIn(subcommand, summary)
-                    text = self.drover(command, subcommand, "--help").text
+                    text = self.drover(*words, subcommand, "--help").text
                     self.assertIn(f"Usage: drover {command} {subcommand}", text)
 
     def test_version(self):

@@ -6,7 +6,7 @@ namespace drover::model {
 namespace {
 
 bool holds(const std::string& value, const std::string& op, const std::string& wanted) {
-  return satisfies({.meta = {{"key", value}}}, {"${meta.key}", op, wanted});
+  return compile({"${meta.key}", op, wanted})({.meta = {{"key", value}}});
 }
 
 TEST(Constraints, CompareNumbersAsNumbers) {
@@ -32,9 +32,9 @@ TEST(Constraints, Versions) {
 
 TEST(Constraints, AMissingPropertyOnlyDiffers) {
   for (const char* op : {"=", "<", "regexp", "is_set"})
-    EXPECT_FALSE(satisfies({}, {"${meta.key}", op, "x"})) << op;
+    EXPECT_FALSE(compile({"${meta.key}", op, "x"})({})) << op;
   for (const char* op : {"!=", "is_not_set"})
-    EXPECT_TRUE(satisfies({}, {"${meta.key}", op, "x"})) << op;
+    EXPECT_TRUE(compile({"${meta.key}", op, "x"})({})) << op;
 }
 
 TEST(Wildcards, MatchAnyRun) {

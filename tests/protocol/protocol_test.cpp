@@ -1,9 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "base/json.h"
+#include "protocol/codec.h"
 #include "protocol/gate.h"
 #include "protocol/messages.h"
-#include "protocol/stored.h"
 #include "support/files.h"
 
 namespace drover::testing {
@@ -58,78 +57,61 @@ TEST_F(Gate, AbandoningFailsAllThatWaits) {
   EXPECT_TRUE(gate.is_clear());
 }
 
-TEST(Messages, MalformedOnesAreErrors) {
-  for (const char* bytes :
-       {"", "null", "[]", "{}", R"({"hello": 1})", R"({"reports": {"reports": [{"id": "x"}]}})"}) {
-    EXPECT_FALSE(protocol::decode_node_message(bytes)) << bytes;
-  }
-  EXPECT_THAT(error_of(protocol::decode_node_message(R"({"hello": {"version": 2}})")),
-              HasSubstr("version 2"));
+using protocol::from_bytes;
+using protocol::to_bytes;
+
+TEST(Codec, NumbersComeBackAtTheirLimits) {
+  for (const std::int64_t number :
+       {std::int64_t{0}, std::int64_t{-1}, std::int64_t{64}, INT64_MIN, INT64_MAX})
+    EXPECT_EQ(from_bytes<std::int64_t>(to_bytes(number)).value(), number);
+  EXPECT_THAT(error_of(from_bytes<int>(to_bytes(INT64_MAX))), HasSubstr("out of range"));
+  EXPECT_THAT(error_of(from_bytes<model::Outcome>(to_bytes(9U))), HasSubstr("out of range"));
 }
 
-TEST(Stores, OfAnotherFormatOrDamagedAreRefused) {
-  EXPECT_THAT(error_of(protocol::decode_cluster({{0, R"({"format": 2})"}})),
-              HasSubstr("format version 2"));
-  EXPECT_THAT(error_of(protocol::decode_node({{0, R"({"format": 1})"}, {7, "{"}})),
-              HasSubstr("record 7 is damaged"));
+struct Older {
+  int kept = 0;
+};
+struct Newer {
+  int kept = 0;
+  std::string added = "default";
+};
+DESCRIBE(Older, kept)
+DESCRIBE(Newer, kept, added)
+
+TEST(Codec, AMemberMayBeAddedAtTheEnd) {
+  EXPECT_EQ(
+      from_bytes<std::vector<Newer>>(to_bytes(std::vector{Older{7}, Older{8}})).value()[1].added,
+      "default");
+  EXPECT_EQ(from_bytes<std::vector<Older>>(
+                to_bytes(std::vector{Newer{7, std::string(300, 'x')}, Newer{8}}))
+                .value()[1]
+                .kept,
+            8);
 }
 
-// Rows that an agent wrote in format 1. Every value in them must come back out, so renaming or
-// dropping a stored member fails here until it has a migration.
-void expect_kept(const Json& stored, const Json& rewritten, const std::string& path) {
-  if (stored.is_object()) {
-    for (const auto& member : stored.get_object()) {
-      expect_kept(member.value(), at(rewritten, member.key()),
-                  path + "." + std::string(member.key()));
-    }
-  } else if (stored.is_array() && items_of(stored).size() == items_of(rewritten).size()) {
-    for (std::size_t i = 0; i < items_of(stored).size(); ++i)
-      expect_kept(stored.at(i), rewritten.at(i), path);
-  } else {
-    EXPECT_EQ(to_text(rewritten), to_text(stored)) << path;
-  }
+TEST(Codec, AFewBytesCannotAskForMuchMemory) {
+  EXPECT_THAT(
+      error_of(from_bytes<std::vector<Newer>>(to_bytes(1000U) + std::string(1000, '\0'), 4096)),
+      HasSubstr("too much memory"));
 }
 
-void expect_rows_kept(std::string_view file,
-                      const std::function<Batch(const protocol::Rows&)>& rewrite) {
-  protocol::Rows rows;
-  for (const std::string& line : split(trim(read(data(file))), "\n"))
-    rows[std::stoull(line)] = line.substr(line.find('{'));
-  const Batch rewritten = rewrite(rows);
-  ASSERT_EQ(rewritten.size(), rows.size());
-  for (const auto& [key, bytes] : rows) {
-    expect_kept(parse_json(bytes).value(), parse_json(rewritten.at(key).value_or("")).value(),
-                std::to_string(key));
-  }
+TEST(Line, DropsARepeatAndNoticesAGap) {
+  protocol::LineToServer node;
+  protocol::LineToNode server;
+  const Strings sent{node.seal(protocol::Heartbeat{}), node.seal(protocol::Heartbeat{}),
+                     node.seal(protocol::Heartbeat{})};
+  EXPECT_TRUE(server.open(sent[0]).value().has_value());
+  EXPECT_FALSE(server.open(sent[0]).value().has_value());
+  EXPECT_EQ(error_of(server.open(sent[2])), "message 2 is missing");
 }
 
-TEST(Stores, OfAServerInFormatOneOpenWhole) {
-  expect_rows_kept("format-1/server.txt", [](const protocol::Rows& rows) {
-    const cluster::State state = protocol::decode_cluster(rows).value();
-    cluster::Changes all;
-    const auto keep = [&](const auto& record) {
-      return all.emplace(record->serial, record).second;
-    };
-    state.scan_nodes({}, keep);
-    state.scan_evals({}, keep);
-    state.scan_allocs({}, keep);
-    state.scan_jobs({}, [&](const auto& job) {
-      std::ranges::for_each(state.versions_of(job->serial), keep);
-      std::ranges::for_each(state.slots_of(job->serial), keep);
-      return keep(job);
-    });
-    return protocol::encode_changes(state.counters(), all);
-  });
-}
-
-TEST(Stores, OfANodeInFormatOneOpenWhole) {
-  expect_rows_kept("format-1/client.txt", [](const protocol::Rows& rows) {
-    const protocol::StoredNode stored = protocol::decode_node(rows).value();
-    node::Runner::Output all;
-    for (const node::Record& record : stored.records)
-      all.changes[std::visit([](const auto& r) { return r.serial; }, record)] = record;
-    return protocol::encode_changes(stored.clock, all);
-  });
+TEST(Line, RefusesAMessageThatIsCutAnywhere) {
+  const std::string whole =
+      protocol::LineToServer().seal(protocol::Hello{.node = {.name = "n1"}, .secret = "s"});
+  for (std::size_t size = 0; size < whole.size(); ++size)
+    EXPECT_THAT(error_of(protocol::LineToNode().open(whole.substr(0, size))),
+                HasSubstr("malformed"))
+        << size;
 }
 
 }  // namespace

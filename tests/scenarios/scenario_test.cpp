@@ -1,6 +1,8 @@
 // Runs each script in this folder.
 
-#include "scenarios/script.h"
+#include <gmock/gmock.h>
+
+#include "sim/script/script.h"
 #include "support/files.h"
 
 namespace drover::testing {
@@ -8,13 +10,17 @@ namespace {
 
 // The script as it should read: its own commands and comments, with today's output.
 std::string replay(const std::string& text) {
-  Interpreter run = new_world();
+  std::optional<sim::World> world(std::in_place);
   std::string result;
   for (const std::string& line : split(trim(text), "\n")) {
     if (line.starts_with("t=")) continue;
     result += line + "\n";
-    if (line.starts_with("=== ")) run = new_world();
-    if (line.starts_with("> ")) result += run(line.substr(2));
+    if (line.starts_with("=== ")) world.emplace();
+    if (!line.starts_with("> ")) continue;
+    EXPECT_EQ(error_of(sim::perform(*world, line.substr(2))), "no error") << line;
+    world->witness.check_indexes();
+    world->witness.check_explanations();
+    result += world->stage.take_transcript();
   }
   return result;
 }
@@ -26,6 +32,7 @@ TEST_P(Scenario, ReadsAsRecorded) {
   const std::string actual = replay(recorded);
   if (std::getenv("DROVER_REWRITE") != nullptr)
     ASSERT_TRUE(os::write_file_durably(GetParam(), actual));
+  EXPECT_FALSE(contains(actual, "VIOLATION"));
   EXPECT_EQ(actual, recorded);
 }
 

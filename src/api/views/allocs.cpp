@@ -12,6 +12,8 @@ std::string_view describe(Cause cause) {
     case Cause::kUpdate: return "alloc is being updated due to job update";
     case Cause::kScaleDown: return "alloc not needed due to job update";
     case Cause::kAllocStop: return "alloc is being stopped and replaced on request";
+    case Cause::kPreemption: return "alloc is preempted by one of higher priority";
+    case Cause::kNodeUnsuited: return "alloc not needed as its node no longer suits the job";
   }
   UNREACHABLE();
 }
@@ -22,9 +24,41 @@ std::string_view describe(ClientStatus status) {
     case ClientStatus::kRunning: return "Tasks are running";
     case ClientStatus::kComplete: return "All tasks have completed";
     case ClientStatus::kFailed: return "Failed tasks";
-    case ClientStatus::kLost: return "alloc is lost since its node has no record of it";
+    case ClientStatus::kLost: return "alloc is lost";
+    case ClientStatus::kUnknown: return "alloc is unknown since its node is down";
   }
   UNREACHABLE();
+}
+
+std::string_view describe(const Alloc& alloc) {
+  const auto* end = std::get_if<Ended>(&alloc.phase);
+  switch (end == nullptr ? Mishap::kNone : end->mishap) {
+    case Mishap::kNone: return describe(alloc.client_status());
+    case Mishap::kNodeDown: return "alloc is lost since its node is down";
+    case Mishap::kNodePurged: return "alloc is lost since its node was purged";
+    case Mishap::kNodeForgot: return "alloc is lost since its node has no record of it";
+    case Mishap::kTimedOut: return "alloc exceeded its max_run_duration";
+  }
+  UNREACHABLE();
+}
+
+// Nomad's DesiredStatus and DesiredDescription.
+std::pair<std::string_view, std::string_view> desire(const Alloc& alloc) {
+  if (alloc.ended_as(Outcome::kLost)) return {"stop", describe(alloc)};
+  if (const Stop* stop = alloc.stop())
+    return {stop->cause == Cause::kPreemption ? "evict" : "stop", describe(stop->cause)};
+  if (alloc.next && alloc.ended_as(Outcome::kFailed))
+    return {"stop", "alloc was rescheduled because it failed"};
+  return {"run", ""};
+}
+
+void write_retry(JsonWriter& out, const Retry& retry) {
+  out.object([&] {
+    out.field("RescheduleTime", retry.at)
+        .field("Delay", retry.delay)
+        .field("PrevAllocID", retry.failed)
+        .field("PrevNodeID", retry.node);
+  });
 }
 
 void write_time(JsonWriter& out, std::string_view name, const std::optional<Instant>& time) {
@@ -32,7 +66,7 @@ void write_time(JsonWriter& out, std::string_view name, const std::optional<Inst
 }
 
 // Nomad repeats some of an event's details as typed fields of their own.
-void write_event(JsonWriter& out, const TaskEvent& event) {
+void write_task_event(JsonWriter& out, const TaskEvent& event) {
   const auto detail = [&](std::string_view key) {
     const std::string* value = lookup(event.details, key);
     return value == nullptr ? std::string_view() : *value;
@@ -69,7 +103,7 @@ void write_task_states(JsonWriter& out, const Alloc& alloc) {
         write_time(out, "FinishedAt", task.finished_at);
         write_time(out, "LastRestart", task.last_restart);
         out.key("Events").array(task.events,
-                                [&](const TaskEvent& event) { write_event(out, event); });
+                                [&](const TaskEvent& event) { write_task_event(out, event); });
       });
     }
   });
@@ -78,31 +112,31 @@ void write_task_states(JsonWriter& out, const Alloc& alloc) {
 // The views of one allocation, which share its job, group and node.
 class AllocView {
  public:
-  AllocView(JsonWriter& out, const cluster::State& state, const Alloc& alloc)
+  AllocView(JsonWriter& out, const Alloc& alloc, const cluster::JobVersion& version,
+            const Node& node)
       : out_(out),
         alloc_(alloc),
-        version_(*state.version(alloc.version)),
-        group_(*version_.spec.find_group(alloc.group)),
-        node_(state.node(alloc.node)->node) {}
+        version_(version),
+        group_(*version.spec.find_group(alloc.slot.group)),
+        node_(node) {}
 
   void write_common() const {
     const Stop* stop = alloc_.stop();
     const Job& job = version_.spec;
     out_.field("ID", alloc_.id)
         .field("EvalID", alloc_.eval)
-        .field("Name", alloc_name(job.id, alloc_.group, alloc_.index))
+        .field("Name", alloc_name(job.id, alloc_.slot.group, alloc_.slot.index))
         .field("Namespace", job.namespace_)
         .field("NodeID", alloc_.node)
         .field("NodeName", node_.name)
         .field("JobID", job.id)
         .field("JobType", job.type)
         .field("JobVersion", version_.number)
-        .field("TaskGroup", alloc_.group)
-        .field("PreviousAllocation", alloc_.previous)
-        .field("DesiredStatus", stop == nullptr ? "run" : "stop")
-        .field("DesiredDescription", stop == nullptr ? "" : describe(stop->cause))
+        .field("TaskGroup", alloc_.slot.group)
+        .field("DesiredStatus", desire(alloc_).first)
+        .field("DesiredDescription", desire(alloc_).second)
         .field("ClientStatus", name_of(alloc_.client_status()))
-        .field("ClientDescription", describe(alloc_.client_status()))
+        .field("ClientDescription", describe(alloc_))
         .field("DeploymentStatus", nullptr);
     const auto* end = std::get_if<Ended>(&alloc_.phase);
     out_.field("Outcome", end == nullptr ? "" : name_of(end->outcome));
@@ -112,6 +146,7 @@ class AllocView {
           .field("Since", stop->since)
           .field("Deadline", stop->deadline);
     });
+    write_links();
     write_stamps(out_, alloc_.stamps);
   }
 
@@ -120,15 +155,20 @@ class AllocView {
       out_.object("Tasks", [&] {
         for (const Task& task : group_.tasks) {
           out_.object(task.name, [&] {
-            out_.object("Cpu", [&] { out_.field("CpuShares", task.resources.cpu); });
-            out_.object("Memory", [&] { out_.field("MemoryMB", task.resources.memory_mb); });
+            out_.object("Cpu", [&] {
+              out_.field("CpuShares", cpu_of(task));
+              out_.key("ReservedCores")
+                  .array(alloc_.allotment.cores_for(group_, task),
+                         [&](int core) { out_.value(core); });
+            });
+            out_.object("Memory", [&] { write_memory(task); });
           });
         }
       });
       out_.object("Shared", [&] {
-        out_.field("DiskMB", alloc_.demand.disk_mb);
+        out_.field("DiskMB", alloc_.allotment.capacity.disk_mb);
         write_networks();
-        write_ports("Ports", alloc_.ports);
+        write_ports("Ports", alloc_.allotment.ports);
       });
     });
   }
@@ -136,21 +176,45 @@ class AllocView {
   // The older forms, without which Nomad's command line crashes.
   void write_legacy_resources() const {
     out_.object("Resources", [&] {
-      out_.field("CPU", alloc_.demand.cpu)
-          .field("MemoryMB", alloc_.demand.memory_mb)
-          .field("DiskMB", alloc_.demand.disk_mb);
+      out_.field("CPU", alloc_.allotment.capacity.cpu)
+          .field("MemoryMB", alloc_.allotment.capacity.memory_mb)
+          .field("DiskMB", alloc_.allotment.capacity.disk_mb);
       write_networks();
     });
     out_.object("TaskResources", [&] {
       for (const Task& task : group_.tasks) {
         out_.object(task.name, [&] {
-          out_.field("CPU", task.resources.cpu).field("MemoryMB", task.resources.memory_mb);
+          out_.field("CPU", cpu_of(task)).field("Cores", task.resources.cores);
+          write_memory(task);
         });
       }
     });
   }
 
  private:
+  [[nodiscard]] int cpu_of(const Task& task) const {
+    return task.resources.cores > 0 ? task.resources.cores * node_.mhz_per_core
+                                    : task.resources.cpu;
+  }
+
+  void write_memory(const Task& task) const {
+    out_.field("MemoryMB", task.resources.memory_mb)
+        .field("MemoryMaxMB", alloc_.allotment.may_burst ? task.resources.memory_max_mb : 0);
+  }
+
+  void write_links() const {
+    out_.field("PreviousAllocation", alloc_.previous)
+        .field("NextAllocation", alloc_.next)
+        .field("FollowupEvalID", alloc_.followup_eval)
+        .field("PreemptedByAllocation", alloc_.preempted_by);
+    out_.key("PreemptedAllocations").array(alloc_.preempted, [&](Uuid id) { out_.value(id); });
+    out_.key("RescheduleTracker");
+    alloc_.retries.empty() ? out_.value(nullptr) : out_.object([&] {
+      out_.key("Events").array(alloc_.retries,
+                               [&](const Retry& retry) { write_retry(out_, retry); });
+    });
+  }
+
   void write_ports(std::string_view name, const std::vector<Port>& ports) const {
     out_.key(name).array(ports, [&](const Port& port) {
       out_.object([&] {
@@ -164,15 +228,15 @@ class AllocView {
   }
 
   void write_networks() const {
-    if (alloc_.ports.empty()) return;
-    auto first_dynamic = alloc_.ports.begin();
+    if (alloc_.allotment.ports.empty()) return;
+    auto first_dynamic = alloc_.allotment.ports.begin();
     for (const Network& network : group_.networks)
       first_dynamic += std::ssize(network.reserved_ports);
     out_.key("Networks").array([&] {
       out_.object([&] {
         out_.field("IP", node_.address).field("Mode", "host");
-        write_ports("ReservedPorts", {alloc_.ports.begin(), first_dynamic});
-        write_ports("DynamicPorts", {first_dynamic, alloc_.ports.end()});
+        write_ports("ReservedPorts", {alloc_.allotment.ports.begin(), first_dynamic});
+        write_ports("DynamicPorts", {first_dynamic, alloc_.allotment.ports.end()});
       });
     });
   }
@@ -195,7 +259,13 @@ void write_stamps(JsonWriter& out, const Stamps& stamps) {
 
 void write_alloc_stub(JsonWriter& out, const cluster::State& state, const Alloc& alloc,
                       StubOptions options) {
-  const AllocView view(out, state, alloc);
+  write_alloc_stub(out, alloc, *state.version(alloc.version), state.node(alloc.node)->node,
+                   options);
+}
+
+void write_alloc_stub(JsonWriter& out, const Alloc& alloc, const cluster::JobVersion& version,
+                      const Node& node, StubOptions options) {
+  const AllocView view(out, alloc, version, node);
   out.object([&] {
     view.write_common();
     if (options.task_states) write_task_states(out, alloc);
@@ -204,7 +274,7 @@ void write_alloc_stub(JsonWriter& out, const cluster::State& state, const Alloc&
 }
 
 void write_alloc(JsonWriter& out, const cluster::State& state, const Alloc& alloc) {
-  const AllocView view(out, state, alloc);
+  const AllocView view(out, alloc, *state.version(alloc.version), state.node(alloc.node)->node);
   out.object([&] {
     view.write_common();
     write_task_states(out, alloc);

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 
 #include "api/views/views.h"
 #include "cluster/jobs/status.h"
@@ -10,15 +9,22 @@ namespace {
 
 using namespace cluster;
 
-int total(const Counts& counts) {
-  return std::accumulate(counts.begin(), counts.end(), 0,
-                         [](int sum, const auto& entry) { return sum + entry.second; });
+void write_scale_event(JsonWriter& out, const ScaleEvent& event) {
+  out.object([&] {
+    out.field("Time", event.time)
+        .field("PreviousCount", event.previous_count)
+        .field("Message", event.message)
+        .field("Error", event.error)
+        .field("Meta", event.meta)
+        .field("EvalID", event.eval);
+    if (event.count) out.field("Count", *event.count);
+  });
 }
 
-void write_state_fields(JsonWriter& out, const State& state, const JobRecord& job,
-                        const JobVersion& version) {
+void write_state_fields(JsonWriter& out, const JobRecord& job, const JobVersion& version,
+                        JobStatus status) {
   out.field("ParentID", "")
-      .field("Status", name_of(status_of(state, job)))
+      .field("Status", name_of(status))
       .field("StatusDescription", "")
       .field("SubmitTime", version.stamps.create_time)
       .field("CreateIndex", job.stamps.create_index)
@@ -31,9 +37,14 @@ void write_state_fields(JsonWriter& out, const State& state, const JobRecord& jo
 }  // namespace
 
 void write_job(JsonWriter& out, const State& state, const JobVersion& version) {
+  const Ref<JobRecord> job = state.job(version.job);
+  write_job(out, *job, version, status_of(state, *job));
+}
+
+void write_job(JsonWriter& out, const JobRecord& job, const JobVersion& version, JobStatus status) {
   out.object([&] {
     formats::write_job_fields(out, version.spec);
-    write_state_fields(out, state, *state.job(version.job), version);
+    write_state_fields(out, job, version, status);
     out.field("Version", version.number)
         .field("Stable", false)
         .field("AllAtOnce", false)
@@ -57,7 +68,7 @@ void write_job_stub(JsonWriter& out, const State& state, const JobRecord& job, b
         .field("Stop", spec.stop)
         .field("Periodic", false)
         .field("ParameterizedJob", false);
-    write_state_fields(out, state, job, *version);
+    write_state_fields(out, job, *version, status_of(state, job));
     write_summary(out.key("JobSummary"), state, job);
     if (with_meta) out.field("Meta", spec.meta);
   });
@@ -68,19 +79,23 @@ void write_summary(JsonWriter& out, const State& state, const JobRecord& job) {
   const auto write_group = [&](const model::Group& group) {
     const Tally tally = tally_of(state, job, group.name);
     // Slots remember what collection has since removed.
-    out.field("Queued", queued(spec, group, tally))
+    out.field("Queued", queued(state, job, group))
         .field("Starting", tally.starting)
         .field("Running", tally.running)
         .field("Complete", std::max(tally.complete, tally.slots_succeeded))
         .field("Failed", std::max(tally.failed, tally.slots_failed))
         .field("Lost", tally.lost)
-        .field("Unknown", 0);
+        .field("Unknown", tally.unknown);
   };
+  int slots_failed = 0;
+  for (const model::Group& group : spec.task_groups)
+    slots_failed += tally_of(state, job, group.name).slots_failed;
   out.object([&] {
     out.field("JobID", job.key.id)
         .field("Namespace", job.key.namespace_)
         .field("CreateIndex", job.stamps.create_index)
-        .field("ModifyIndex", state.last_change(job.key));
+        .field("ModifyIndex", state.last_change(job.key))
+        .field("SlotsFailed", slots_failed);
     out.object("Children", [&] { out.field("Pending", 0).field("Running", 0).field("Dead", 0); });
     out.object("Summary", [&] {
       for (const model::Group& group : spec.task_groups)
@@ -89,51 +104,32 @@ void write_summary(JsonWriter& out, const State& state, const JobRecord& job) {
   });
 }
 
-void write_failures(JsonWriter& out, const std::vector<PlacementFailure>& failures) {
-  if (failures.empty()) {
-    out.field("FailedTGAllocs", nullptr);
-    return;
-  }
-  out.object("FailedTGAllocs", [&] {
-    for (const PlacementFailure& failure : failures) {
-      out.object(failure.group, [&] {
-        out.field("NodesInPool", failure.nodes_in_pool)
-            .field("NodesAvailable", failure.available)
-            .field("NodesEvaluated", total(failure.available))
-            .field("NodesFiltered", total(failure.filtered))
-            .field("ConstraintFiltered", failure.filtered)
-            .field("NodesExhausted", total(failure.exhausted))
-            .field("DimensionExhausted", failure.exhausted)
-            .field("CoalescedFailures", failure.unplaced - 1);
-      });
-    }
-  });
-}
-
-void write_eval(JsonWriter& out, const State& state, const Eval& eval) {
-  const model::Job& spec = state.version(state.job(eval.job)->version)->spec;
-  out.object([&] {
-    out.field("ID", eval.id)
-        .field("Namespace", spec.namespace_)
-        .field("JobID", spec.id)
-        .field("JobModifyIndex", eval.job_modify_index)
-        .field("Type", spec.type)
-        .field("Priority", spec.priority)
-        .field("TriggeredBy", eval.triggered_by)
-        .field("Status", name_of(eval.status))
-        .field("StatusDescription",
-               eval.status == EvalStatus::kBlocked ? "created to place remaining allocations" : "")
-        .field("PreviousEval", eval.previous)
-        .field("BlockedEval", eval.blocked)
-        .field("NextEval", "")
-        .field("NodeID", "")
-        .field("DeploymentID", "");
-    write_failures(out, eval.failures);
-    out.object("QueuedAllocations", [&] {
-      for (const PlacementFailure& failure : eval.failures)
-        out.field(failure.group, failure.unplaced);
+void write_scale_status(JsonWriter& out, const State& state, const JobRecord& job) {
+  const Ref<JobVersion> version = state.version(job.version);
+  const auto write_group = [&](const model::Group& group) {
+    const Tally tally = tally_of(state, job, group.name);
+    out.field("Desired", group.count)
+        .field("Placed", tally.wanted)
+        .field("Running", tally.running)
+        .field("Healthy", 0)
+        .field("Unhealthy", 0);
+    out.key("Events").array([&] {
+      std::for_each(job.scale_events.rbegin(), job.scale_events.rend(),
+                    [&](const ScaleEvent& event) {
+                      if (event.group == group.name) write_scale_event(out, event);
+                    });
     });
-    write_stamps(out, eval.stamps);
+  };
+  out.object([&] {
+    out.field("JobID", job.key.id)
+        .field("Namespace", job.key.namespace_)
+        .field("JobStopped", version->spec.stop)
+        .field("JobCreateIndex", job.stamps.create_index)
+        .field("JobModifyIndex", version->stamps.create_index);
+    out.object("TaskGroups", [&] {
+      for (const model::Group& group : version->spec.task_groups)
+        out.object(group.name, [&] { write_group(group); });
+    });
   });
 }
 

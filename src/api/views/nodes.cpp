@@ -3,8 +3,13 @@
 namespace drover::api {
 namespace {
 
-void write_capacity(JsonWriter& out, const model::Capacity& capacity) {
-  out.object("Cpu", [&] { out.field("CpuShares", capacity.cpu); });
+void write_capacity(JsonWriter& out, const model::Capacity& capacity,
+                    const std::vector<int>& cores = {}) {
+  out.object("Cpu", [&] {
+    out.field("CpuShares", capacity.cpu);
+    if (!cores.empty())
+      out.key("ReservableCpuCores").array(cores, [&](int core) { out.value(core); });
+  });
   out.object("Memory", [&] { out.field("MemoryMB", capacity.memory_mb); });
   out.object("Disk", [&] { out.field("DiskMB", capacity.disk_mb); });
 }
@@ -19,19 +24,28 @@ void write_details(JsonWriter& out, const cluster::NodeRecord& record) {
       .field("StatusUpdatedAt", std::chrono::floor<std::chrono::seconds>(record.stamps.modify_time)
                                     .time_since_epoch()
                                     .count());
-  out.key("Events").array([&] {
+  out.key("Events").array(record.events, [&](const cluster::NodeEvent& event) {
     out.object([&] {
-      out.field("Message", "Node registered")
+      out.field("Message", event.message)
           .field("Subsystem", "Cluster")
-          .field("Timestamp", format_instant(record.stamps.create_time));
+          .field("Timestamp", format_instant(event.time));
     });
   });
 }
 
 }  // namespace
 
-void write_node(JsonWriter& out, const cluster::Cluster& cluster, const cluster::NodeRecord& record,
-                bool whole) {
+void write_scope(JsonWriter& out, const cluster::Scope& scope) {
+  out.object([&] {
+    out.field("Name", scope.name)
+        .field("Description", scope.description)
+        .field("Meta", scope.meta)
+        .field("CreateIndex", scope.stamps.create_index)
+        .field("ModifyIndex", scope.stamps.modify_index);
+  });
+}
+
+void write_node(JsonWriter& out, const cluster::NodeRecord& record, bool whole) {
   const model::Node& node = record.node;
   out.object([&] {
     out.field("ID", node.id)
@@ -41,10 +55,10 @@ void write_node(JsonWriter& out, const cluster::Cluster& cluster, const cluster:
         .field("NodeClass", node.node_class)
         .field("NodePool", node.node_pool)
         .field("Version", node.property("attr.nomad.version").value_or(""))
-        .field("Status", cluster.is_connected(node.id) ? "ready" : "down")
+        .field("Status", record.down_since ? "down" : "ready")
         .field("StatusDescription", "")
         .field("Drain", false)
-        .field("SchedulingEligibility", "eligible")
+        .field("SchedulingEligibility", record.eligible ? "eligible" : "ineligible")
         .field("CreateIndex", record.stamps.create_index)
         .field("ModifyIndex", record.stamps.modify_index);
     out.object("Drivers", [&] {
@@ -58,7 +72,7 @@ void write_node(JsonWriter& out, const cluster::Cluster& cluster, const cluster:
       }
     });
     out.object("NodeResources", [&] {
-      write_capacity(out, node.total);
+      write_capacity(out, node.total, node.cores);
       out.field("MinDynamicPort", node.min_dynamic_port)
           .field("MaxDynamicPort", node.max_dynamic_port);
     });

@@ -4,14 +4,25 @@
 
 #include "base/json_writer.h"
 #include "cluster/cluster.h"
+#include "cluster/jobs/status.h"
+#include "server/events.h"
 
 namespace drover::api {
 
+// Those that take no state are for events, which show records as they once were.
+
 // jobs.cpp
+void write_job(JsonWriter& out, const cluster::JobRecord& job, const cluster::JobVersion& version,
+               cluster::JobStatus status);
 void write_job(JsonWriter& out, const cluster::State& state, const cluster::JobVersion& version);
 void write_job_stub(JsonWriter& out, const cluster::State& state, const cluster::JobRecord& job,
                     bool with_meta);
 void write_summary(JsonWriter& out, const cluster::State& state, const cluster::JobRecord& job);
+void write_scale_status(JsonWriter& out, const cluster::State& state,
+                        const cluster::JobRecord& job);
+
+// evals.cpp
+void write_eval(JsonWriter& out, const cluster::Eval& eval, const model::Job& spec);
 void write_eval(JsonWriter& out, const cluster::State& state, const cluster::Eval& eval);
 void write_failures(JsonWriter& out, const std::vector<cluster::PlacementFailure>& failures);
 
@@ -21,12 +32,26 @@ struct StubOptions {
   bool resources = false;
 };
 void write_alloc(JsonWriter& out, const cluster::State& state, const model::Alloc& alloc);
+void write_alloc_stub(JsonWriter& out, const model::Alloc& alloc,
+                      const cluster::JobVersion& version, const model::Node& node,
+                      StubOptions options);
 void write_alloc_stub(JsonWriter& out, const cluster::State& state, const model::Alloc& alloc,
                       StubOptions options = {});
 void write_stamps(JsonWriter& out, const model::Stamps& stamps);
 
 // nodes.cpp
-void write_node(JsonWriter& out, const cluster::Cluster& cluster, const cluster::NodeRecord& record,
-                bool whole);
+void write_node(JsonWriter& out, const cluster::NodeRecord& record, bool whole);
+void write_scope(JsonWriter& out, const cluster::Scope& scope);
+
+// events.cpp
+struct EventLabel {  // What a subscription can ask for.
+  std::string_view topic;
+  std::string_view type;
+  std::string key;
+  std::string namespace_name{};  // Empty for what belongs to the whole cluster.
+  Strings filter_keys{};
+};
+EventLabel label_of(const server::Event& event);
+void write_event(JsonWriter& out, const server::Event& event, const EventLabel& label);
 
 }  // namespace drover::api

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "agent/fleet.h"
 #include "cli/command.h"
+#include "cli/session.h"
 #include "os/directory.h"
 #include "os/log.h"
 
@@ -42,6 +44,7 @@ Status apply_flags(const Invocation& invocation, AgentConfig& config) {
   if (invocation.on("server")) config.server.enabled = true;
   if (invocation.on("client")) config.client.enabled = true;
   for (const auto& [key, value] : TRY(invocation.pairs("meta"))) config.client.meta[key] = value;
+  if (invocation.given("servers")) config.client.servers = split(invocation.value("servers"), ",");
   if (TRY(invocation.number("bootstrap-expect", 1)) > 1)
     return invalid("-bootstrap-expect: several servers are not supported yet");
   return {};
@@ -67,12 +70,43 @@ ExitCode run_agent(const Invocation& invocation) {
   return 0;
 }
 
+Result<net::Endpoint> rpc_address(Session& session) {
+  net::Endpoint server = TRY(net::parse_endpoint(to_display_text(TRY(session.get("status/leader"))),
+                                                 formats::kDefaultRpcPort));
+  if (server.host == "0.0.0.0" || server.host == "::") server.host = session.server().host;
+  return server;
+}
+
+ExitCode run_fleet(const Invocation& invocation) {
+  constexpr std::int64_t kMostNodes = 25'000;  // Each takes one of this machine's local ports.
+  constexpr std::int64_t kDiskMb = 1'000'000;
+  const std::int64_t count = TRY(invocation.number("nodes", 0));
+  if (count < 1 || count > kMostNodes) return invalid("-nodes must be from 1 to {}", kMostNodes);
+  agent::FleetConfig config{.count = static_cast<int>(count),
+                            .node = {.name = invocation.value("name", "fake"),
+                                     .region = "global",
+                                     .node_class = invocation.value("node-class"),
+                                     .node_pool = invocation.value("node-pool", "default"),
+                                     .meta = TRY(invocation.pairs("meta")),
+                                     .total = {TRY(invocation.number("cpu", 16'000)),
+                                               TRY(invocation.number("memory", 65'536)), kDiskMb}},
+                            .datacenters = split(invocation.value("datacenters", "dc1"), ","),
+                            .run_for = parse_duration(invocation.value("run-for"))};
+  if (invocation.given("run-for") && config.run_for.value_or(-1s) < 0s)
+    return invalid("the flag -run-for takes a duration, as in 5s");
+  Session session = TRY(Session::open(invocation));
+  config.server = TRY(rpc_address(session));
+  TRY(log::start("info"));
+  TRY(agent::run_fleet(config));
+  return 0;
+}
+
 }  // namespace
 
 Commands agent_commands() {
   return {{"agent",
            "",
-           "Run a server and a client",
+           "Run a server, a client or both",
            "Later configuration files win over earlier ones, and flags win over all. On SIGINT or\n"
            "SIGTERM the agent exits and its tasks keep running; a -dev agent stops them first.",
            {{"dev", "", "Server and client, with raw_exec on and a temporary data folder."},
@@ -80,6 +114,7 @@ Commands agent_commands() {
             {"data-dir", "PATH", "Where state and allocations are kept."},
             {"server", "", "Enable the server."},
             {"client", "", "Enable the client."},
+            {"servers", "A,B", "For a client: its servers, each as HOST or HOST:PORT."},
             {"bootstrap-expect", "N", "The number of servers, which must be 1."},
             {"bind", "ADDRESS", "Where to listen. Default: 127.0.0.1."},
             {"node", "NAME", "Default: the host name."},
@@ -91,7 +126,23 @@ Commands agent_commands() {
             {"network-interface", "NAME", "Whose address tasks' ports get."},
             {"log-level", "LEVEL", "trace, debug, info, warn, error or off."}},
            run_agent,
-           false}};
+           false},
+          {"fleet",
+           "",
+           "Join fake nodes to a cluster, to try it at scale",
+           "They speak the real protocol and offer every driver, but start no process. Real "
+           "jobs\nwill be placed on them too, so use a cluster that has none.",
+           {{"nodes", "N", "How many."},
+            {"name", "PREFIX", "They are named PREFIX-0 and so on. Default: fake."},
+            {"datacenters", "A,B", "Dealt to them in turn. Default: dc1."},
+            {"cpu", "MHZ", "Of each. Default: 16000."},
+            {"memory", "MB", "Of each. Default: 65536."},
+            {"meta", "KEY=VALUE", "May repeat."},
+            {"node-class", "NAME", "For constraints on ${node.class}."},
+            {"node-pool", "NAME", "Default: default."},
+            {"run-for", "DURATION",
+             "Batch tasks succeed after this long. Default: they run until stopped."}},
+           run_fleet}};
 }
 
 }  // namespace drover::cli

@@ -6,7 +6,8 @@
 namespace drover::cli {
 namespace {
 
-void print_overview(const Json& alloc, bool verbose) {
+void print_overview(Session& session, const Json& alloc) {
+  const bool verbose = session.verbose();
   Rows rows{{"ID", cell(alloc, "ID")},
             {"Eval ID", id_cell(alloc, "EvalID", verbose)},
             {"Name", cell(alloc, "Name")},
@@ -25,6 +26,15 @@ void print_overview(const Json& alloc, bool verbose) {
     if (!has_ended(alloc)) rows.push_back({"Stop Deadline", time_cell(stop, "Deadline")});
   }
   if (has_ended(alloc)) rows.push_back({"Outcome", cell(alloc, "Outcome")});
+  for (const auto& [label, key] : {std::pair("Replacement Alloc ID", "NextAllocation"),
+                                   {"Preempted By", "PreemptedByAllocation"}}) {
+    if (!text_at(alloc, key).empty()) rows.push_back({label, id_cell(alloc, key, verbose)});
+  }
+  if (const std::string id = text_at(alloc, "FollowupEvalID"); !id.empty()) {
+    const Json eval = session.get("evaluation/" + id).value_or(nullptr);
+    if (text_at(eval, "Status") == "pending")
+      rows.push_back({"Reschedule Eligibility", wait_cell(eval)});
+  }
   print_fields("", rows);
 
   Rows ports{{"Label", "Address"}};
@@ -101,7 +111,7 @@ ExitCode alloc_status(const Invocation& invocation) {
   const std::string id = TRY(session.find_alloc(invocation.argument(0)));
   const Json alloc = TRY(session.get("allocation/" + id));
   if (invocation.on("json")) return print_json(alloc);
-  print_overview(alloc, session.verbose());
+  print_overview(session, alloc);
   if (invocation.on("short")) return 0;
   // Usage is an extra: the rest is worth showing when the node cannot give it.
   const Json usage = has_ended(alloc)

@@ -1,6 +1,7 @@
-// Commands about the whole: status, server members, system gc and version.
+// Commands about the whole: status, why, server members, system gc and version.
 
 #include "cli/output.h"
+#include "cli/reports.h"
 #include "cli/session.h"
 
 namespace drover::cli {
@@ -30,6 +31,18 @@ ExitCode status(const Invocation& invocation) {
   if (kinds.size() > 1)
     return invalid("Multiple matches were found for {}:{}", quote(prefix), candidates);
   return shows.at(kinds[0])(invocation);
+}
+
+ExitCode why(const Invocation& invocation) {
+  if (invocation.argument(0).empty()) return invalid("the id must not be empty");
+  const Json answer = TRY(TRY(Session::open(invocation))
+                              .get("why/" + net::percent_encode(invocation.argument(0)),
+                                   {{"kind", invocation.value("kind")}}));
+  if (invocation.on("json")) return print_json(answer);
+  print("The {} {} is {}, and waits for{}\n", text_at(answer, "Kind"), quote(text_at(answer, "ID")),
+        text_at(answer, "State"), items_at(answer, "Reasons").empty() ? " nothing." : ":");
+  print_reasons(answer);
+  return 0;
 }
 
 ExitCode members(const Invocation& invocation) {
@@ -71,6 +84,13 @@ Commands cluster_commands() {
            "",
            {json_flag(), verbose_flag()},
            status},
+          {"why",
+           "ID",
+           "Say what a job, an allocation or a node waits for",
+           "ID may be a unique prefix, or a node's name. Each reason says since when, until when, "
+           "and\nwhich command would end the wait.",
+           {{"kind", "KIND", "Look only for a job, an allocation or a node."}, json_flag()},
+           why},
           {"server members", "", "List the servers", "", {json_flag(), verbose_flag()}, members},
           {"system gc",
            "",

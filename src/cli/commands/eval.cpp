@@ -36,7 +36,7 @@ ExitCode eval_status(const Invocation& invocation) {
                     {"Placement Failures", failed ? "true" : "false"},
                     {"Blocked Eval", id_cell(eval, "BlockedEval", verbose)}});
   if (failed) print("\nFailed Placements\n");
-  print_placement_failures(eval);
+  print_placement_failures(eval, verbose);
   print_allocs(TRY(session.get("evaluation/" + id + "/allocations")), verbose);
   return 0;
 }

@@ -8,20 +8,10 @@
 namespace drover::cli {
 namespace {
 
-std::string status_cell(const Json& job) {
-  if (!flag_at(job, "Stop")) return cell(job, "Status");
-  return cell(job, "Status") + (cell(job, "Status") == "dead" ? " (stopped)" : " (stopping)");
-}
-
 ExitCode list_jobs(Session& session, const Invocation& invocation) {
   const Json jobs = TRY(session.get_page("jobs", invocation));
   if (invocation.on("json")) return print_json(jobs);
-  Rows rows{{"ID", "Type", "Priority", "Status", "Submit Date"}};
-  for (const Json& job : items_of(jobs)) {
-    rows.push_back({cell(job, "ID"), cell(job, "Type"), cell(job, "Priority"), status_cell(job),
-                    time_cell(job, "SubmitTime")});
-  }
-  print_table("", rows.size() > 1 ? rows : Rows{{"No running jobs"}});
+  print_jobs(jobs, session.spans_namespaces());
   return 0;
 }
 
@@ -115,16 +105,21 @@ ExitCode job_status(const Invocation& invocation) {
                     {"Namespace", cell(job, "Namespace")},
                     {"Node Pool", cell(job, "NodePool")},
                     {"Version", cell(job, "Version")},
-                    {"Status", status_cell(job)}});
+                    {"Status", job_status_cell(job)}});
   if (invocation.on("short")) return 0;
+  TRY(print_waits_of_job(session, id));
   print_summary(summary);
   if (invocation.on("evals") || session.verbose())
     print_evals("Evaluations", evals, session.verbose());
+  Rows retries{{"Eval ID", "Eval Time"}};
   for (const Json& eval : items_of(evals)) {
+    if (text_at(eval, "Status") == "pending" && !text_at(eval, "WaitUntil").empty())
+      retries.push_back({id_cell(eval, "ID", session.verbose()), wait_cell(eval)});
     if (text_at(eval, "Status") != "blocked") continue;
     print("\nPlacement Failure\n");
-    print_placement_failures(eval);
+    print_placement_failures(eval, session.verbose());
   }
+  if (retries.size() > 1) print_table("Future Rescheduling Attempts", retries);
   print_allocs(allocs, session.verbose());
   return 0;
 }

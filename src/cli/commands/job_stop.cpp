@@ -83,24 +83,30 @@ Status await_exits(Session& session, const std::string& id, const std::string& e
 }
 
 ExitCode stop(const Invocation& invocation) {
-  Session session = TRY(Session::open(invocation));
-  StringMap evals;
-  for (const std::string& prefix : invocation.arguments())
-    evals.try_emplace(TRY(choose_job(session, prefix, invocation)));
+  struct Stop {
+    Session session;  // In its job's namespace.
+    std::string job;
+    std::string eval;
+  };
+  std::vector<Stop> stops;
+  for (const std::string& prefix : invocation.arguments()) {
+    Stop& stop = stops.emplace_back(Stop{.session = TRY(Session::open(invocation))});
+    stop.job = TRY(choose_job(stop.session, prefix, invocation));
+  }
   // All are told before any is waited for, so that their graces do not add up.
-  for (auto& [id, eval] : evals) {
+  for (auto& [session, job, eval] : stops) {
     eval =
-        text_at(TRY(session.remove(job_path(id),
+        text_at(TRY(session.remove(job_path(job),
                                    {{"purge", invocation.value("purge")},
                                     {"now", invocation.value("now")},
                                     {"no_shutdown_delay", invocation.value("no-shutdown-delay")}})),
                 "EvalID");
   }
-  for (const auto& [id, eval] : evals) {
+  for (auto& [session, job, eval] : stops) {
     if (invocation.on("detach")) {
       print("{}\n", eval);
     } else {
-      TRY(await_exits(session, id, eval));
+      TRY(await_exits(session, job, eval));
     }
   }
   return 0;

@@ -1,4 +1,4 @@
-// job init, validate, plan, run and revert.
+// job init, validate, plan, run, revert, scale and eval.
 
 #include <fcntl.h>
 
@@ -26,11 +26,17 @@ ExitCode init(const Invocation& invocation) {
   return 0;
 }
 
+Result<Session> session_for(const LoadedJob& job, const Invocation& invocation) {
+  Session session = TRY(Session::open(invocation));
+  session.use_namespace_of(job.file.job);
+  return session;
+}
+
 ExitCode validate(const Invocation& invocation) {
   const LoadedJob job = TRY(load_job(invocation));
   TRY(check_job(job));
   const Result<Json> reply =
-      TRY(Session::open(invocation)).put("validate/job", JsonObject{{"Job", job.file.job}});
+      TRY(session_for(job, invocation)).put("validate/job", JsonObject{{"Job", job.file.job}});
   if (reply) {
     if (const std::string error = text_at(*reply, "Error"); !error.empty())
       return invalid("{}", error);
@@ -59,13 +65,17 @@ ExitCode plan(const Invocation& invocation) {
   TRY(check_job(job));
   const bool diff = invocation.value("diff", "true") == "true";
   const std::string id = text_at(job.file.job, text_at(job.file.job, "ID").empty() ? "Name" : "ID");
-  const Json reply = TRY(TRY(Session::open(invocation))
+  const Json reply = TRY(TRY(session_for(job, invocation))
                              .put(job_path(id, "/plan"), {{"Job", job.file.job}, {"Diff", diff}}));
   if (diff) print_job_diff(at(reply, "Diff"), invocation.on("verbose"));
   const bool fits = is_empty(at(reply, "FailedTGAllocs"));
   print("Scheduler dry-run:\n- {}\n",
         fits ? "All tasks successfully allocated." : "WARNING: Failed to place all allocations.");
-  print_placement_failures(reply, "  ");
+  print_placement_failures(reply, invocation.on("verbose"), "  ");
+  Rows victims{{"Alloc ID", "Job ID", "Task Group", "Node"}};
+  for (const Json& alloc : items_at(at(reply, "Annotations"), "PreemptedAllocs"))
+    victims.push_back(cells(alloc, {"ID", "JobID", "TaskGroup", "NodeName"}));
+  if (victims.size() > 1) print_table("Preemptions:", victims);
   print("\n");
   print_warnings(reply);
   print(
@@ -82,19 +92,13 @@ ExitCode await_end(Session& session, const std::string& id) {
   const Json job = TRY(session.await(
       job_path(id), [](const Json& now) { return text_at(now, "Status") == "dead"; }));
   const Json allocs = TRY(session.get(job_path(id, "/allocations")));
-  std::map<std::string, const Json*> latest;
-  for (const Json& alloc : items_of(allocs)) latest[text_at(alloc, "Name")] = &alloc;
-  bool succeeded = !flag_at(job, "Stop");
-  for (const Json& group : items_at(job, "TaskGroups")) {
-    for (std::int64_t index = 0; index < integer_at(group, "Count"); ++index) {
-      const Json* const* alloc =
-          lookup(latest, fmt::format("{}.{}[{}]", id, text_at(group, "Name"), index));
-      if (alloc == nullptr || text_at(**alloc, "Outcome") == "succeeded") continue;
-      succeeded = false;
-      print("    Allocation {} {}\n", quote(id_cell(**alloc, "ID", session.verbose())),
-            text_at(**alloc, "Outcome"));
-    }
+  for (const Json& alloc : items_of(allocs)) {
+    if (text_at(alloc, "Outcome") != "succeeded" && text_at(alloc, "NextAllocation").empty())
+      print("    Allocation {} {}\n", quote(id_cell(alloc, "ID", session.verbose())),
+            text_at(alloc, "Outcome"));
   }
+  const bool succeeded = !flag_at(job, "Stop") &&
+                         integer_at(TRY(session.get(job_path(id, "/summary"))), "SlotsFailed") == 0;
   print("==> Job {} {}\n", quote(id), succeeded ? "succeeded" : "did not succeed");
   return succeeded ? 0 : 1;
 }
@@ -104,10 +108,10 @@ ExitCode run_job(const Invocation& invocation) {
   if (invocation.on("output")) return print_json(JsonObject{{"Job", job.file.job}});
   TRY(check_job(job));
   if (invocation.on("wait") &&
-      (invocation.on("detach") || text_at(job.file.job, "Type") != "batch")) {
+      (invocation.on("detach") || !text_at(job.file.job, "Type").ends_with("batch"))) {
     return invalid("-wait is for batch jobs, and cannot go with -detach");
   }
-  Session session = TRY(Session::open(invocation));
+  Session session = TRY(session_for(job, invocation));
   const Json reply =
       TRY(session.put("jobs", {{"Job", job.file.job},
                                {"Submission", job.submission},
@@ -132,6 +136,37 @@ ExitCode revert(const Invocation& invocation) {
   const Json reply =
       TRY(session.put(job_path(id, "/revert"), {{"JobID", id}, {"JobVersion", *version}}));
   print_warnings(reply);
+  return monitor(session, reply, invocation);
+}
+
+ExitCode scale(const Invocation& invocation) {
+  const std::string& last = invocation.arguments().back();
+  const auto count = parse_integer<std::uint64_t>(last);
+  if (!count) return invalid("the count must be a whole number, not {}", quote(last));
+  Session session = TRY(Session::open(invocation));
+  const std::string id = TRY(session.find_job(invocation.argument(0)));
+  Strings groups{invocation.argument(1)};
+  if (invocation.arguments().size() == 2) {
+    groups.clear();
+    const Json job = TRY(session.get(job_path(id)));
+    for (const Json& group : items_at(job, "TaskGroups")) groups.push_back(text_at(group, "Name"));
+  }
+  if (groups.size() != 1)
+    return invalid("the job has several groups, so name one: {}", join(groups, ", "));
+  const Json reply = TRY(session.put(
+      job_path(id, "/scale"), {{"Count", *count},
+                               {"Target", {{"Job", id}, {"Group", groups[0]}}},
+                               {"Message", "submitted using the Drover CLI"},
+                               {"JobModifyIndex", TRY(invocation.number("check-index", 0))}}));
+  return monitor(session, reply, invocation);
+}
+
+ExitCode evaluate(const Invocation& invocation) {
+  Session session = TRY(Session::open(invocation));
+  const Json reply = TRY(session.put(
+      job_path(TRY(session.find_job(invocation.argument(0))), "/evaluate"),
+      JsonObject{
+          {"EvalOptions", JsonObject{{"ForceReschedule", invocation.on("force-reschedule")}}}}));
   return monitor(session, reply, invocation);
 }
 
@@ -172,7 +207,23 @@ Commands job_submit_commands() {
        "Go back to an earlier version of a job",
        "This makes a new version.",
        {detach_flag(), verbose_flag()},
-       revert}};
+       revert},
+      {"job scale",
+       "JOB [GROUP] COUNT",
+       "Change a group's count",
+       "GROUP may be left out if the job has only one.",
+       {detach_flag(),
+        {"check-index", "N", "Scale only if the job's modify index is still N."},
+        verbose_flag()},
+       scale},
+      {"job eval",
+       "JOB",
+       "Have a job looked at again",
+       "",
+       {detach_flag(),
+        {"force-reschedule", "", "Replace failed allocations now, whatever their policy."},
+        verbose_flag()},
+       evaluate}};
 }
 
 }  // namespace drover::cli

@@ -9,22 +9,11 @@ constexpr double kMebibyte = 1U << 20U;
 ExitCode list_nodes(Session& session, const Invocation& invocation) {
   const Json nodes = TRY(session.get_page("nodes", invocation));
   if (invocation.on("json")) return print_json(nodes);
-  Rows rows{{"ID", "Node Pool", "DC", "Name", "Class", "Drain", "Eligibility", "Status"}};
+  if (!invocation.on("quiet")) print_nodes(nodes, session.verbose());
   for (const Json& node : items_of(nodes)) {
     if (invocation.on("quiet")) print("{}\n", cell(node, "ID"));
-    rows.push_back(cells(node, {"NodePool", "Datacenter", "Name", "NodeClass", "Drain",
-                                "SchedulingEligibility", "Status"}));
-    rows.back().insert(rows.back().begin(), id_cell(node, "ID", session.verbose()));
   }
-  if (!invocation.on("quiet"))
-    print_table("", rows.size() > 1 ? rows : Rows{{"No nodes registered"}});
   return 0;
-}
-
-Result<std::string> own_node(Session& session) {
-  std::string id = text_at(at(at(TRY(session.get("agent/self")), "stats"), "client"), "node_id");
-  if (id.empty()) return invalid("the agent is not a client, so it has no node");
-  return id;
 }
 
 void print_allocated(const Json& node, const Json& allocs) {
@@ -59,11 +48,11 @@ void print_host_usage(const Json& usage) {
                 format_duration(std::chrono::seconds(integer_at(usage, "Uptime")))}});
 }
 
-void print_map(const Json& node, std::string_view key) {
-  Rows rows;
-  for (const auto& entry : fields_at(node, key))
-    rows.push_back({entry.key(), to_display_text(entry.value())});
-  if (!rows.empty()) print_fields(key, rows);
+void print_events(const Json& node) {
+  Rows rows{{"Time", "Message"}};
+  for (const Json& event : items_at(node, "Events"))
+    rows.insert(rows.begin() + 1, {time_cell(event, "Timestamp"), cell(event, "Message")});
+  print_table("Node Events", rows);
 }
 
 }  // namespace
@@ -73,7 +62,7 @@ ExitCode node_status(const Invocation& invocation) {
   if (invocation.arguments().empty() && !invocation.on("self"))
     return list_nodes(session, invocation);
   const std::string id =
-      TRY(invocation.on("self") ? own_node(session) : session.find_node(invocation.argument(0)));
+      TRY(invocation.on("self") ? session.own_node() : session.find_node(invocation.argument(0)));
   const Json node = TRY(session.get("node/" + id));
   if (invocation.on("json")) return print_json(node);
   Strings drivers;
@@ -91,13 +80,14 @@ ExitCode node_status(const Invocation& invocation) {
            {"Max Kill Timeout", format_duration(Duration(integer_at(node, "MaxKillTimeout")))}});
   if (invocation.on("short")) return 0;
   const Json allocs = TRY(session.get("node/" + id + "/allocations"));
+  print_events(node);
   print_allocated(node, allocs);
   if (const Result<Json> usage = session.get("client/stats", {{"node_id", id}}))
     print_host_usage(*usage);
   print_allocs(allocs, session.verbose());
   if (!session.verbose()) return 0;
-  print_map(node, "Attributes");
-  print_map(node, "Meta");
+  print_map("Attributes", at(node, "Attributes"));
+  print_map("Meta", at(node, "Meta"));
   return 0;
 }
 

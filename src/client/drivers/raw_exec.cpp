@@ -56,17 +56,17 @@ StringMap inherited_by(const formats::RawExecConfig& config, const std::optional
 }
 
 // `stage` names the event for a failure at the point that was reached.
-Result<Prepared> prepare(const node::StartRun& run, const Host& host, std::string& stage) {
-  const model::Task& task = *run.job->find_group(run.assignment.group)->find_task(run.task);
+Result<Prepared> prepare(const node::StartRun& run, const Site& site, std::string& stage) {
+  const model::Group& group = *run.job->find_group(run.assignment.group);
+  const model::Task& task = *group.find_task(run.task);
   const formats::RawExecConfig config = formats::read_raw_exec_config(task);
   const std::optional<Account> account = TRY(account_to_switch_to(task.user));
   const auto owner = account ? std::optional(account->owner) : std::nullopt;
-  const os::Path alloc_dir = host.alloc_root / run.id.alloc.text();
+  const os::Path alloc_dir = site.alloc_root / run.id.alloc.text();
 
   stage = "Setup Failure";
   const os::Directory root = TRY(build_directories(alloc_dir, task.name, owner));
-  Environment environment(run, host.node, alloc_dir,
-                          inherited_by(config, account, host.environment));
+  Environment environment(run, alloc_dir, inherited_by(config, account, site.environment));
   const bool keep_existing = run.has_run && !task.restart_policy.render_templates;
   TRY(render_templates(root, alloc_dir, task, keep_existing, environment, owner));
   Prepared prepared{.logs = TRY(root.open_file(kLogsPath, O_RDONLY | O_DIRECTORY))};
@@ -84,6 +84,8 @@ Result<Prepared> prepare(const node::StartRun& run, const Host& host, std::strin
   launch.directory = config.work_dir.empty() ? (alloc_dir / task.name).native()
                                              : environment.interpolate(config.work_dir);
   launch.log_name = task.name;
+  for (const int core : run.assignment.allotment.cores_for(group, task))
+    launch.cores.push_back(std::to_string(core));
   launch.numbers = {.grace = run.grace.count(),
                     .log_file_size = std::int64_t{task.log_config.max_file_size_mb} << 20U,
                     .log_files = task.log_config.disabled ? 0 : task.log_config.max_files,
@@ -91,7 +93,7 @@ Result<Prepared> prepare(const node::StartRun& run, const Host& host, std::strin
   if (account) {
     launch.numbers.user = account->owner.user;
     launch.numbers.group = account->owner.group;
-    for (const gid_t group : account->groups) launch.groups.push_back(std::to_string(group));
+    for (const gid_t id : account->groups) launch.groups.push_back(std::to_string(id));
   }
   return prepared;
 }
@@ -99,9 +101,9 @@ Result<Prepared> prepare(const node::StartRun& run, const Host& host, std::strin
 }  // namespace
 
 tl::expected<Prepared, node::StartFailed> prepare_raw_exec(const node::StartRun& run,
-                                                           const Host& host) {
+                                                           const Site& site) {
   std::string stage = "Driver Failure";
-  return prepare(run, host, stage).map_error([&](const Error& error) {
+  return prepare(run, site, stage).map_error([&](const Error& error) {
     return node::StartFailed{stage, error.message, error.code == Error::Code::kUnavailable};
   });
 }

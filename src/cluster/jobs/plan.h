@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cluster/placement/placer.h"
+#include "cluster/state/state.h"
 
 namespace drover::cluster {
 
@@ -10,39 +11,43 @@ struct GroupChanges {
   int in_place = 0;
   int stop = 0;
   int ignore = 0;
+  int preemptions = 0;
 };
 
 // What it takes to bring a job's allocations into line with its specification.
 struct Plan {
-  struct Placement {
-    const model::Group* group;
-    int index;
-    Placer::Pick pick;
-    Uuid previous;
-  };
-
+  Refs<Alloc> losses;
   std::vector<std::pair<Ref<Alloc>, model::Cause>> stops;
   Refs<Alloc> in_place;
-  std::vector<Placement> placements;
+  Refs<Alloc> placements;  // Not yet in the state. Each names its victims.
   std::vector<PlacementFailure> failures;
+  std::optional<Want> want;           // Set if there are failures.
+  std::optional<Instant> look_again;  // When time alone will change the plan.
   std::map<std::string, GroupChanges> groups;
+  std::size_t effort = 0;  // Roughly how many records and nodes it took to make.
 
   [[nodiscard]] std::size_t size() const {
-    return stops.size() + in_place.size() + placements.size();
+    return losses.size() + stops.size() + in_place.size() + placements.size();
   }
 };
 
+// Hears of each wait that a plan decides on, with the allocation that it concerns, if any.
+using Explain = std::function<void(Uuid alloc, model::Reason)>;
+
 struct PlanInput {
   const State& state;
-  const std::set<Uuid>& connected;
+  const model::SchedulerConfig& config;
   const model::Job& spec;
   Serial job;      // 0 for a job that does not exist yet.
   Serial version;  // 0 for a specification that is only proposed.
-  std::function<bool(const Slot&)> still_settled;
-  std::size_t limit;  // A plan of this size may be incomplete.
+  std::function<bool(const Slot&)> still_counts;
+  Instant now;
+  Instant patient_until;  // silence: nothing is lost before this.
+  std::size_t limit;      // A plan of this size may be incomplete.
+  Explain explain{};      // Usually unset.
 };
 
-// Changes nothing. The plan points into `input.spec`.
+// Changes nothing.
 Plan make_plan(const PlanInput& input, Random& random);
 
 }  // namespace drover::cluster

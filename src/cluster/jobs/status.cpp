@@ -11,19 +11,31 @@ Tally tally_of(const State& state, const JobRecord& job, std::string_view group)
   return tally == nullptr ? Tally{} : *tally;
 }
 
-int queued(const model::Job& spec, const model::Group& group, const Tally& tally) {
-  if (spec.stop) return 0;
-  return std::max(0, group.count - tally.wanted - tally.slots_succeeded - tally.slots_failed);
+int queued(const State& state, const JobRecord& job, const model::Group& group) {
+  if (state.version(job.version)->spec.stop) return 0;
+  if (!job.is_system) {
+    const Tally tally = tally_of(state, job, group.name);
+    return std::max(0, group.count - tally.wanted - tally.slots_succeeded - tally.slots_failed);
+  }
+  // How many slots a system job has is known only to its last pass.
+  for (const Ref<Eval>& eval : state.evals_with(EvalStatus::kBlocked, job.serial)) {
+    const auto failure = std::ranges::find(eval->failures, group.name, &PlacementFailure::group);
+    if (failure != eval->failures.end()) return failure->unplaced;
+  }
+  return 0;
 }
 
 JobStatus status_of(const State& state, const JobRecord& job) {
   for (const auto& [group, tally] : state.tallies(job.serial)) {
-    if (tally.starting + tally.running > 0) return JobStatus::kRunning;
+    if (tally.starting + tally.running + tally.unknown > 0) return JobStatus::kRunning;
   }
   const model::Job& spec = state.version(job.version)->spec;
-  const bool waits = std::ranges::any_of(spec.task_groups, [&](const model::Group& group) {
-    return queued(spec, group, tally_of(state, job, group.name)) > 0;
-  });
+  if (spec.stop) return JobStatus::kDead;
+  const bool waits = std::ranges::any_of(spec.task_groups,
+                                         [&](const model::Group& group) {
+                                           return queued(state, job, group) > 0;
+                                         }) ||
+                     (job.is_system && !state.evals_with(EvalStatus::kPending, job.serial).empty());
   return waits ? JobStatus::kPending : JobStatus::kDead;
 }
 
@@ -38,7 +50,8 @@ std::string_view name_of(JobStatus status) {
 
 std::string_view name_of(EvalStatus status) {
   switch (status) {
-    case EvalStatus::kPending: return "pending";
+    case EvalStatus::kPending:
+    case EvalStatus::kDelayed: return "pending";
     case EvalStatus::kBlocked: return "blocked";
     case EvalStatus::kComplete: return "complete";
     case EvalStatus::kCanceled: return "canceled";

@@ -14,6 +14,6 @@ std::string_view name_of(EvalStatus status);
 
 Tally tally_of(const State& state, const JobRecord& job, std::string_view group);
 // How many of the group's slots have neither a holder nor an outcome.
-int queued(const model::Job& spec, const model::Group& group, const Tally& tally);
+int queued(const State& state, const JobRecord& job, const model::Group& group);
 
 }  // namespace drover::cluster

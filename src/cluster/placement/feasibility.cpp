@@ -2,36 +2,42 @@
 
 #include <algorithm>
 
-#include "model/constraint.h"
-
 namespace drover::cluster {
 
-bool in_pool(const model::Node& node, const model::Job& job) {
-  return job.node_pool == "all" || job.node_pool == node.node_pool;
+Feasibility::Feasibility(const Sites& sites, const model::Job& job, const model::Group& group)
+    : job_(job),
+      group_(group),
+      rules_(rules_of(job, group)),
+      verdicts_(sites, std::ranges::any_of(rules_, model::singles_out_nodes, &Rule::constraint)) {
+  for (Rule& rule : rules_) {
+    rule.test = model::compile(rule.constraint);
+    total_weight_ += std::abs(rule.weight);
+  }
 }
 
-bool in_datacenters(const model::Node& node, const model::Job& job) {
-  return std::ranges::any_of(job.datacenters, [&](const std::string& pattern) {
-    return model::matches_wildcard(pattern, node.datacenter);
-  });
+std::vector<Feasibility::Rule> Feasibility::rules_of(const model::Job& job,
+                                                     const model::Group& group) {
+  std::vector<Rule> rules;
+  const auto add = [&](const auto& owner) {
+    for (const model::Constraint& constraint : owner.constraints)
+      rules.push_back({constraint, 0, {}});
+    for (const model::Affinity& affinity : owner.affinities)
+      rules.push_back({affinity.rule(), affinity.weight, {}});
+  };
+  add(job);
+  add(group);
+  std::ranges::for_each(group.tasks, add);
+  return rules;
 }
 
-std::string broken_rule(const model::Node& node, const model::Job& job, const model::Group& group) {
-  std::vector<const std::vector<model::Constraint>*> lists{&job.constraints, &group.constraints};
-  for (const model::Task& task : group.tasks) {
-    if (std::ranges::find(node.drivers, task.driver) == node.drivers.end()) {
-      return fmt::format("missing drivers: {}", task.driver);
-    }
+std::string Feasibility::missing_part(const model::Node& node) const {
+  for (const model::Task& task : group_.tasks) {
+    if (std::ranges::count(node.drivers, task.driver) == 0)
+      return "missing drivers: " + task.driver;
     if (!task.resources.devices.empty())
       return "missing devices: " + task.resources.devices[0].name;
-    lists.push_back(&task.constraints);
   }
-  for (const auto* constraints : lists) {
-    for (const model::Constraint& constraint : *constraints) {
-      if (!model::satisfies(node, constraint)) return model::to_text(constraint);
-    }
-  }
-  for (const model::Port& port : group.ports()) {
+  for (const model::Port& port : group_.ports()) {
     if (port.host_network == "default") continue;
     return fmt::format("missing host network {} for port {}", quote(port.host_network),
                        quote(port.label));
@@ -39,14 +45,24 @@ std::string broken_rule(const model::Node& node, const model::Job& job, const mo
   return "";
 }
 
-bool is_eligible(const model::Node& node, const model::Job& job, const model::Group& group) {
-  return in_pool(node, job) && in_datacenters(node, job) && broken_rule(node, job, group).empty();
-}
-
-bool wants_distinct_hosts(const std::vector<model::Constraint>& constraints) {
-  return std::ranges::any_of(constraints, [](const model::Constraint& constraint) {
-    return constraint.operand == model::kDistinctHosts && constraint.r_target != "false";
-  });
+Verdict Feasibility::judge(const model::Node& node) const {
+  using enum Verdict::Fit;
+  if (job_.node_pool != "all" && job_.node_pool != node.node_pool) return {.fit = kOtherPool};
+  const auto covers = [&](const std::string& pattern) {
+    return model::matches_wildcard(pattern, node.datacenter);
+  };
+  if (std::ranges::none_of(job_.datacenters, covers)) return {.fit = kOtherDatacenter};
+  int weight = 0;
+  for (const Rule& rule : rules_) {
+    if (rule.test(node)) {
+      weight += rule.weight;
+    } else if (rule.weight == 0) {
+      return {kFiltered, model::to_text(rule.constraint)};
+    }
+  }
+  if (std::string missing = missing_part(node); !missing.empty())
+    return {kFiltered, std::move(missing)};
+  return {.affinity = static_cast<double>(weight) / std::max(total_weight_, 1)};
 }
 
 }  // namespace drover::cluster

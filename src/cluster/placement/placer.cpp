@@ -2,151 +2,162 @@
 
 #include <algorithm>
 #include <cmath>
-
-#include "cluster/placement/feasibility.h"
-#include "model/constraint.h"
+#include <numbers>
 
 namespace drover::cluster {
 namespace {
 
+using Tier = Ranking::Tier;
+
 // Nomad's bin-packing score, from 0 for an empty node to 1 for a full one.
 double fullness(const model::Capacity& used, const model::Capacity& usable) {
-  const auto free_share = [](std::int64_t taken, std::int64_t total) {
-    return 1 - (static_cast<double>(taken) / static_cast<double>(total));
+  const auto slack = [](std::int64_t taken, std::int64_t total) {
+    const double free =
+        1 - (static_cast<double>(taken) / static_cast<double>(std::max(total, std::int64_t{1})));
+    return std::exp(free * std::numbers::ln10);
   };
-  return (20 - std::pow(10, free_share(used.cpu, usable.cpu)) -
-          std::pow(10, free_share(used.memory_mb, usable.memory_mb))) /
-         18;
+  return (20 - slack(used.cpu, usable.cpu) - slack(used.memory_mb, usable.memory_mb)) / 18;
+}
+
+bool has_room(const Site& site, const model::Capacity& taken, const Need& need) {
+  return (taken + need.on(site)).excess_over(site.usable).empty();
 }
 
 }  // namespace
 
-Placer::Placer(const State& state, const std::set<Uuid>& connected, const model::Job& job,
-               const Refs<Alloc>& holders, Random& random)
-    : job_(job), random_(random) {
-  for (const Uuid id : connected) {
-    Ref<NodeRecord> record = state.node(id);
-    if (!in_pool(record->node, job)) continue;
-    ++nodes_in_pool_;
-    if (in_datacenters(record->node, job))
-      candidates_.push_back({std::move(record), state.load_on(id), {}, {}});
-  }
-  for (const Ref<Alloc>& alloc : holders) {
-    if (Candidate* candidate = find(alloc->node)) ++candidate->own[alloc->group];
+bool Want::may_fit(const Site& site) const {
+  return site.open && site.kind < kinds.size() && kinds[site.kind] &&
+         (site.wanted + least).excess_over(site.usable).empty();
+}
+
+Placer::Placer(const Input& input, const Refs<Alloc>& allocs)
+    : in_(input),
+      need_(input.group),
+      feasibility_(input.draft.base(), input.spec, input.group),
+      diversity_(input.draft.base(), input.spec, input.group),
+      packs_(input.config.scheduler_algorithm == "binpack"),
+      may_preempt_(input.config.lets_preempt(input.spec)) {
+  for (const Ref<Alloc>& alloc : allocs) {
+    if (in_.draft.stays(*alloc)) diversity_.count(*alloc, 1);
   }
 }
 
-Placer::Candidate* Placer::find(Uuid node) {
-  const auto id_of = [](const Candidate& candidate) { return candidate.record->node.id; };
-  const auto found = std::ranges::lower_bound(candidates_, node, {}, id_of);
-  return found != candidates_.end() && id_of(*found) == node ? &*found : nullptr;
+bool Placer::may_stay(const Alloc& alloc) {
+  const Row row = in_.draft.base().row_of(alloc.node);
+  return suits(row) && diversity_.rivals(row) <= 1 &&
+         diversity_.broken_by(diversity_.profile_of(row), 0) == nullptr;
 }
 
-const std::string& Placer::broken_rule_on(Candidate& candidate, const model::Group& group) const {
-  const auto [rule, is_new] = candidate.broken_rules.try_emplace(group.name);
-  if (is_new) rule->second = broken_rule(candidate.record->node, job_, group);
-  return rule->second;
+bool Placer::is_candidate(Row row) {
+  return in_.draft[row].open && suits(row) && diversity_.rivals(row) == 0 &&
+         diversity_.broken_by(diversity_.profile_of(row), 1) == nullptr;
 }
 
-// How many of the allocations here `distinct_hosts` keeps apart from the group's.
-int Placer::rivals(const Candidate& candidate, const model::Group& group) const {
-  int count = 0;
-  for (const auto& [name, allocs] : candidate.own) {
-    if (wants_distinct_hosts(job_.constraints) ||
-        (name == group.name && wants_distinct_hosts(group.constraints))) {
-      count += allocs;
-    }
-  }
-  return count;
+void Placer::recount(const Alloc& alloc, int sign) {
+  if (alloc.slot.job == in_.job) diversity_.count(alloc, sign);
+  if (ranking_) rank(in_.draft.base().row_of(alloc.node));
+}
+
+void Placer::add(const Alloc& alloc) {
+  in_.draft.add(in_.draft.base().row_of(alloc.node), alloc);
+  recount(alloc, 1);
 }
 
 void Placer::vacate(const Alloc& alloc) {
-  Candidate* candidate = find(alloc.node);
-  if (candidate == nullptr) return;
-  candidate->load.wanted.remove(alloc.demand, alloc.ports);
-  --candidate->own[alloc.group];
+  in_.draft.vacate(alloc);
+  recount(alloc, -1);
 }
 
-bool Placer::may_stay(const Alloc& alloc, const model::Group& group) {
-  Candidate* candidate = find(alloc.node);
-  return candidate != nullptr && broken_rule_on(*candidate, group).empty() &&
-         rivals(*candidate, group) <= 1;
-}
-
-Result<std::vector<model::Port>> Placer::assign_ports(const Candidate& candidate,
-                                                      const model::Group& group) {
-  std::vector<model::Port> ports = group.ports();
-  if (ports.empty()) return ports;
-  const model::Node& node = candidate.record->node;
-  const std::vector<int> reserved =
-      model::parse_port_ranges(node.reserved_ports).value_or(std::vector<int>{});
-  std::set<int> taken(reserved.begin(), reserved.end());
-  const int span = node.max_dynamic_port - node.min_dynamic_port + 1;
-  for (model::Port& port : ports) {
-    if (port.value != 0 && !port.ignore_collision &&
-        (taken.contains(port.value) || candidate.load.wanted.ports.contains(port.value))) {
-      return invalid("network: reserved port collision {}={}", port.label, port.value);
-    }
-    const auto offset = static_cast<int>(random_.below(span));
-    for (int tried = 0; port.value == 0; ++tried) {
-      if (tried >= span) return invalid("network: dynamic port selection failed");
-      const int value = node.min_dynamic_port + ((offset + tried) % span);
-      if (!taken.contains(value) && !candidate.load.held.ports.contains(value)) port.value = value;
-    }
-    taken.insert(port.value);
+std::optional<Placer::Pick> Placer::pick(const Request& request) {
+  if (request.replaced != nullptr) vacate(*request.replaced);
+  std::optional<Pick> pick;
+  if (!request.only) {
+    pick = search(request.avoid);
+  } else if (const Row row = in_.draft.base().row_of(request.only); is_candidate(row)) {
+    pick = try_at(row, false);
+    if (!pick && may_preempt_) pick = try_at(row, true);
   }
-  return ports;
+  if (!pick && request.replaced != nullptr) {
+    in_.draft.restore(*request.replaced);
+    recount(*request.replaced, 1);
+  }
+  return pick;
 }
 
-std::optional<Placer::Pick> Placer::best_pick(const model::Group& group,
-                                              PlacementFailure& failure) {
-  const model::Capacity demand = model::demand_of(group);
-  std::optional<Pick> best;
-  std::pair<bool, double> best_rank;  // Room that is free now beats room that is being vacated.
-  for (Candidate& candidate : candidates_) {
-    const model::Node& node = candidate.record->node;
-    ++failure.available[node.datacenter];
-    const model::Capacity used = candidate.load.wanted.capacity + demand;
-    if (const std::string& rule = broken_rule_on(candidate, group); !rule.empty()) {
-      ++failure.filtered[rule];
-    } else if (rivals(candidate, group) > 0) {
-      ++failure.filtered[std::string(model::kDistinctHosts)];
-    } else if (const std::string_view lacking = used.excess_over(node.usable()); !lacking.empty()) {
-      ++failure.exhausted[std::string(lacking)];
-    } else if (auto ports = assign_ports(candidate, group); !ports) {
-      ++failure.exhausted[ports.error().message];
-    } else {
-      double score = fullness(used, node.usable());
-      if (const int siblings = candidate.own[group.name]; siblings > 0) {
-        score = (score - (static_cast<double>(siblings + 1) / group.count)) / 2;
-      }
-      const bool free_now =
-          (candidate.load.held.capacity + demand).excess_over(node.usable()).empty();
-      if (best && std::pair(free_now, score) <= best_rank) continue;
-      best = Pick{node.id, *std::move(ports)};
-      best_rank = {free_now, score};
+Victims Placer::victims_at(Row row) const {
+  return choose_victims(in_.draft, row, need_, in_.job, in_.spec.priority);
+}
+
+std::optional<Placer::Pick> Placer::try_at(Row row, bool by_preemption) {
+  Victims victims = by_preemption ? victims_at(row) : Victims{};
+  for (const Alloc* victim : victims) in_.draft.vacate(*victim);
+  if (has_room(in_.draft[row], in_.draft[row].wanted, need_)) {
+    if (Result<model::Allotment> allotment = in_.draft.allot(row, need_, in_.random)) {
+      allotment->may_burst = in_.config.memory_oversubscription_enabled;
+      return Pick{row, *std::move(allotment), std::move(victims)};
     }
   }
-  return best;
+  for (const Alloc* victim : victims) in_.draft.restore(*victim);
+  return std::nullopt;
 }
 
-tl::expected<Placer::Pick, PlacementFailure> Placer::place(const model::Group& group,
-                                                           const Alloc* replaced) {
-  if (replaced != nullptr) vacate(*replaced);
-  PlacementFailure failure{.group = group.name, .nodes_in_pool = nodes_in_pool_};
-  const std::optional<Pick> pick = best_pick(group, failure);
-  if (!pick) {
-    if (Candidate* home = replaced == nullptr ? nullptr : find(replaced->node)) {
-      home->load.wanted.add(replaced->demand, replaced->ports);
-      ++home->own[replaced->group];
+// Ports and cores are looked at only on the node that comes first.
+std::optional<Placer::Pick> Placer::search(Uuid avoid) {
+  if (!ranking_) rank_all();
+  std::optional<Row> shunned;
+  std::optional<Pick> pick;
+  while (!pick) {
+    const auto best = ranking_->best();
+    if (shunned && (!best || best->second == Tier::kByPreemption)) {
+      rank(*std::exchange(shunned, std::nullopt));
+      avoid = {};
+    } else if (!best) {
+      if (!may_preempt_ || std::exchange(is_preempting_, true)) break;
+      rank_all();
+    } else if (const auto [row, tier] = *best;
+               tier != Tier::kByPreemption && in_.draft[row].node().id == avoid) {
+      ranking_->set(shunned.emplace(row), std::nullopt);
+    } else if (pick = try_at(row, tier == Tier::kByPreemption); !pick) {
+      tier == Tier::kByPreemption ? ranking_->set(row, std::nullopt) : rank(row, true);
     }
-    return tl::unexpected(std::move(failure));
   }
-  Candidate& chosen = *find(pick->node);
-  chosen.load.wanted.add(model::demand_of(group), pick->ports);
-  chosen.load.held.add(model::demand_of(group), pick->ports);
-  ++chosen.own[group.name];
-  return *pick;
+  if (shunned) rank(*shunned);
+  return pick;
+}
+
+void Placer::rank_all() {
+  ranking_.emplace(in_.draft.base(), diversity_);
+  for (Row row = 0; row < in_.draft.base().size(); ++row) rank(row);
+}
+
+void Placer::rank(Row row, bool by_preemption_only) {
+  const Site& site = in_.draft[row];
+  std::optional<Ranking::Score> score;
+  const bool allowed = site.open && suits(row) && diversity_.rivals(row) == 0;
+  if (allowed && !by_preemption_only && has_room(site, site.wanted, need_)) {
+    score = score_with_room(site, row);
+  } else if (const Victims victims = allowed && is_preempting_ ? victims_at(row) : Victims{};
+             !victims.empty()) {
+    // The least important work goes first, anywhere in the cluster; then the fewest allocations.
+    constexpr double kPerPriority = 1e6;
+    const double harm = (kPerPriority * std::ranges::max(victims, {}, &Alloc::priority)->priority) +
+                        static_cast<double>(victims.size());
+    score = {Tier::kByPreemption,
+             feasibility_.of(row).affinity - harm - (site.connected ? 0 : kPerPriority / 2), 1};
+  }
+  ranking_->set(row, score);
+}
+
+Ranking::Score Placer::score_with_room(const Site& site, Row row) {
+  constexpr double kMustWait = -0.01;  // Just below any node whose room is free now.
+  Ranking::Score score{site.connected ? Tier::kReady : Tier::kOutOfTouch};
+  const double full = fullness(site.wanted + need_.on(site), site.usable);
+  const double packing = packs_ ? full : 1 - full;
+  score.add(has_room(site, site.held, need_) ? packing : kMustWait);
+  if (const int siblings = diversity_.siblings(row); siblings > 0)
+    score.add(-static_cast<double>(siblings + 1) / in_.group.count);
+  if (feasibility_.has_affinities()) score.add(feasibility_.of(row).affinity);
+  return score;
 }
 
 }  // namespace drover::cluster

@@ -1,52 +1,83 @@
 #pragma once
 
-#include "base/result.h"
-#include "cluster/state/state.h"
+#include "cluster/placement/feasibility.h"
+#include "cluster/placement/preemption.h"
+#include "cluster/placement/ranking.h"
 
 namespace drover::cluster {
 
-// Chooses nodes and ports for one job's allocations. It works on its own copy of the nodes' loads
-// and changes no state, so a dry run and a real pass are the same code.
+// What could end a job's wait for room. It only spares passes that would fail again.
+struct Want {
+  model::Capacity least;    // No less than this would help...
+  std::vector<bool> kinds;  // ...and only on a node of these kinds.
+
+  [[nodiscard]] bool may_fit(const Site& site) const;
+};
+
+// Chooses nodes, ports, cores and victims for one group's allocations. It changes only the draft,
+// so a dry run and a real pass are the same code.
 class Placer {
  public:
+  struct Input {
+    Draft& draft;
+    Random& random;
+    const model::SchedulerConfig& config;
+    const model::Job& spec;
+    const model::Group& group;
+    Serial job;
+  };
+  struct Request {
+    const Alloc* replaced = nullptr;  // Vacated only if its successor finds a place.
+    Uuid only;                        // The one node to try, in a system job.
+    Uuid avoid;                       // To be used only if no other has room.
+  };
   struct Pick {
-    Uuid node;
-    std::vector<model::Port> ports;
+    Row row;
+    model::Allotment allotment;
+    Victims victims;
   };
 
-  // `holders` are the job's wanted allocations.
-  Placer(const State& state, const std::set<Uuid>& connected, const model::Job& job,
-         const Refs<Alloc>& holders, Random& random);
+  // `allocs` are all of the job's, with those that the draft adds.
+  Placer(const Input& input, const Refs<Alloc>& allocs);
+  Placer(const Placer&) = delete;
+  Placer& operator=(const Placer&) = delete;
 
-  // Counts the room of an allocation that is being told to stop as open to a newcomer, which its
-  // node will start after the exit.
+  bool suits(Row row) { return feasibility_.of(row).suits(); }
+  // Whether the allocation's node is still a right place for it under the job as it is now.
+  bool may_stay(const Alloc& alloc);
+  // Whether one more could go there, if there were room.
+  bool is_candidate(Row row);
+
+  // Vacates what the pick displaces. Follow a success with add().
+  std::optional<Pick> pick(const Request& request);
+  void add(const Alloc& alloc);
   void vacate(const Alloc& alloc);
 
-  // Takes room for one allocation. `replaced` is vacated only if its successor finds a place.
-  tl::expected<Pick, PlacementFailure> place(const model::Group& group, const Alloc* replaced);
-
-  // Whether the allocation's node is still a right place for it under the job as it is now.
-  bool may_stay(const Alloc& alloc, const model::Group& group);
+  // explanation.cpp. `settled` says which nodes need nothing more, in a system job.
+  PlacementFailure explain(const std::function<bool(Row)>& settled);
+  // Widens `want` to cover this group. `replaces`: some of what waits has room of its own to give.
+  void describe_want(std::optional<Want>& want, bool replaces);
 
  private:
-  struct Candidate {
-    Ref<NodeRecord> record;
-    NodeLoad load;
-    Counts own;  // The job's wanted allocations here, by group.
-    std::map<std::string, std::string> broken_rules;  // By group, as they are first needed.
-  };
+  struct Objection;
 
-  Candidate* find(Uuid node);
-  const std::string& broken_rule_on(Candidate& candidate, const model::Group& group) const;
-  [[nodiscard]] int rivals(const Candidate& candidate, const model::Group& group) const;
-  Result<std::vector<model::Port>> assign_ports(const Candidate& candidate,
-                                                const model::Group& group);
-  std::optional<Pick> best_pick(const model::Group& group, PlacementFailure& failure);
+  [[nodiscard]] Victims victims_at(Row row) const;
+  std::optional<Pick> try_at(Row row, bool by_preemption);
+  std::optional<Pick> search(Uuid avoid);
+  void rank_all();
+  void rank(Row row, bool by_preemption_only = false);
+  Ranking::Score score_with_room(const Site& site, Row row);
+  void recount(const Alloc& alloc, int sign);
+  Objection objection_to(Row row);
 
-  const model::Job& job_;
-  Random& random_;
-  int nodes_in_pool_ = 0;
-  std::vector<Candidate> candidates_;  // In id order.
+  Input in_;
+  Need need_;
+  Feasibility feasibility_;
+  Diversity diversity_;
+  std::optional<Ranking> ranking_;  // Made at the first search.
+  bool packs_;
+  bool may_preempt_;
+  bool is_preempting_ = false;  // Victims are weighed only once free room has run out.
 };
 
 }  // namespace drover::cluster

@@ -8,25 +8,43 @@
 
 #include "model/alloc.h"
 #include "model/node.h"
+#include "model/settings.h"
 
 namespace drover::cluster {
 
 using model::Alloc;
 using model::Index;
 using model::Serial;
+using model::SlotKey;
 using model::Stamps;
+
+// A request to scale a group. One with no count only leaves a note, as an autoscaler does.
+struct ScaleEvent {
+  std::string group;
+  Instant time{};
+  int previous_count = 0;
+  std::optional<int> count;
+  std::string message;
+  bool error = false;
+  RawJson meta;
+  Uuid eval;
+};
+DESCRIBE(ScaleEvent, group, time, previous_count, count, message, error, meta, eval)
 
 // One incarnation of a job. After a purge, the same name makes a new one.
 struct JobRecord {
-  static constexpr std::string_view kTag = "job";
   Serial serial = 0;
   Stamps stamps;
   model::JobKey key;
+  bool is_system = false;
   Serial version = 0;
+  Serial run_since = 0;                                // The first version after its last stop.
   model::Urgency urgency = model::Urgency::kGraceful;  // Of its stop, if it is stopped.
-  bool purged = false;  // Hidden, and kept only for its allocations' sake.
+  bool purged = false;                   // Hidden, and kept only for its allocations' sake.
+  std::vector<ScaleEvent> scale_events;  // The latest few, oldest first.
 };
-DESCRIBE(JobRecord, serial, stamps, key, version, urgency, purged)
+DESCRIBE(JobRecord, serial, stamps, key, is_system, version, run_since, urgency, purged,
+         scale_events)
 
 // The file that a job version came from.
 struct Submission {
@@ -38,7 +56,6 @@ struct Submission {
 DESCRIBE(Submission, source, format, variable_flags, variables)
 
 struct JobVersion {
-  static constexpr std::string_view kTag = "version";
   Serial serial = 0;
   Stamps stamps;
   Uuid id;
@@ -49,20 +66,34 @@ struct JobVersion {
 };
 DESCRIBE(JobVersion, serial, stamps, id, job, number, spec, submission)
 
-// A slot whose allocation ended by itself. It outlives that allocation, so that collection cannot
-// make finished work run again.
+enum class Standing : std::uint8_t {
+  kSucceeded,
+  kFailed,    // For good: its `reschedule` policy allows no more.
+  kRetrying,  // It may be filled from the time of its last retry.
+};
+DESCRIBE_ENUM(Standing, kSucceeded, kFailed, kRetrying)
+
+// A slot whose allocation ended by itself. It outlives that allocation, so that collection can
+// neither make finished work run again nor reset a back-off.
 struct Slot {
-  static constexpr std::string_view kTag = "slot";
   Serial serial = 0;
   Stamps stamps;
-  Serial job = 0;
-  std::string group;
-  int index = 0;
-  bool succeeded = false;
+  SlotKey key;
+  Standing standing = Standing::kSucceeded;
+  std::vector<model::Retry> retries;  // Oldest first.
 };
-DESCRIBE(Slot, serial, stamps, job, group, index, succeeded)
+DESCRIBE(Slot, serial, stamps, key, standing, retries)
 
 using Counts = std::map<std::string, int, std::less<>>;
+
+struct Rejection {
+  Uuid node_id;
+  std::string node_name;
+  std::string node_class;
+  std::string reason;
+  bool operator==(const Rejection&) const = default;
+};
+DESCRIBE(Rejection, node_id, node_name, node_class, reason)
 
 // Why some of a group's allocations have no node.
 struct PlacementFailure {
@@ -72,16 +103,19 @@ struct PlacementFailure {
   Counts available;  // By datacenter.
   Counts filtered;   // By the rule that they broke.
   Counts exhausted;  // By what they lacked.
+  Counts classes_filtered;
+  Counts classes_exhausted;
+  std::vector<Rejection> nodes;  // The nearest misses first.
   bool operator==(const PlacementFailure&) const = default;
 };
-DESCRIBE(PlacementFailure, group, unplaced, nodes_in_pool, available, filtered, exhausted)
+DESCRIBE(PlacementFailure, group, unplaced, nodes_in_pool, available, filtered, exhausted,
+         classes_filtered, classes_exhausted, nodes)
 
-enum class EvalStatus : std::uint8_t { kPending, kBlocked, kComplete, kCanceled };
-DESCRIBE_ENUM(EvalStatus, kPending, kBlocked, kComplete, kCanceled)
+enum class EvalStatus : std::uint8_t { kPending, kDelayed, kBlocked, kComplete, kCanceled };
+DESCRIBE_ENUM(EvalStatus, kPending, kDelayed, kBlocked, kComplete, kCanceled)
 
 // The record of a scheduling pass. No work depends on one.
 struct Eval {
-  static constexpr std::string_view kTag = "eval";
   Serial serial = 0;
   Stamps stamps;
   Uuid id;
@@ -89,20 +123,57 @@ struct Eval {
   Index job_modify_index = 0;
   std::string triggered_by;
   EvalStatus status = EvalStatus::kPending;
+  std::optional<Instant> wait_until;
   Uuid previous;
   Uuid blocked;
   std::vector<PlacementFailure> failures;
+
+  [[nodiscard]] bool is_open() const { return status < EvalStatus::kComplete; }
 };
-DESCRIBE(Eval, serial, stamps, id, job, job_modify_index, triggered_by, status, previous, blocked,
-         failures)
+DESCRIBE(Eval, serial, stamps, id, job, job_modify_index, triggered_by, status, wait_until,
+         previous, blocked, failures)
+
+struct NodeEvent {
+  Instant time{};
+  std::string message;
+};
+DESCRIBE(NodeEvent, time, message)
 
 struct NodeRecord {
-  static constexpr std::string_view kTag = "node";
   Serial serial = 0;
   Stamps stamps;
   model::Node node;
+  std::string secret_digest;
+  std::optional<Instant> down_since;
+  bool eligible = true;
+  bool purged = false;            // Hidden, and kept only for its allocations' sake.
+  std::vector<NodeEvent> events;  // The latest few, oldest first.
+
+  [[nodiscard]] bool takes_work() const { return eligible && !down_since && !purged; }
 };
-DESCRIBE(NodeRecord, serial, stamps, node)
+DESCRIBE(NodeRecord, serial, stamps, node, secret_digest, down_since, eligible, purged, events)
+
+enum class ScopeKind : std::uint8_t { kNamespace, kNodePool };
+DESCRIBE_ENUM(ScopeKind, kNamespace, kNodePool)
+
+// A namespace or a node pool.
+struct Scope {
+  Serial serial = 0;
+  Stamps stamps;
+  ScopeKind kind = ScopeKind::kNamespace;
+  std::string name;
+  std::string description;
+  StringMap meta;
+};
+DESCRIBE(Scope, serial, stamps, kind, name, description, meta)
+
+// There is at most one.
+struct Settings {
+  Serial serial = 0;
+  Stamps stamps;
+  model::SchedulerConfig scheduler;
+};
+DESCRIBE(Settings, serial, stamps, scheduler)
 
 template <class T>
 using Ref = std::shared_ptr<const T>;
@@ -110,15 +181,20 @@ template <class T>
 using Refs = std::vector<Ref<T>>;
 
 using Record = std::variant<Ref<JobRecord>, Ref<JobVersion>, Ref<Slot>, Ref<Eval>, Ref<Alloc>,
-                            Ref<NodeRecord>>;
+                            Ref<NodeRecord>, Ref<Scope>, Ref<Settings>>;
 
 struct Counters {
   Index index = 1;
   Serial last_serial = 0;
+  Uuid cluster;  // Chosen when the store is new.
 };
-DESCRIBE(Counters, index, last_serial)
+DESCRIBE(Counters, index, last_serial, cluster)
 
-// The latest form of each record that changed; empty for one that was deleted.
-using Changes = std::map<Serial, std::optional<Record>>;
+// What became of one record over some steps. A side is empty where it did not exist.
+struct Change {
+  std::optional<Record> before;
+  std::optional<Record> after;
+};
+using Changes = std::map<Serial, Change>;
 
 }  // namespace drover::cluster

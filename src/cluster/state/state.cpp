@@ -1,6 +1,7 @@
 #include "cluster/state/state.h"
 
 #include <algorithm>
+#include <array>
 #include <boost/multi_index/composite_key.hpp>
 #include <boost/multi_index/global_fun.hpp>
 #include <boost/multi_index/ordered_index.hpp>
@@ -57,21 +58,12 @@ int& counter_for(Tally& tally, model::ClientStatus status) {
     case model::ClientStatus::kComplete: return tally.complete;
     case model::ClientStatus::kFailed: return tally.failed;
     case model::ClientStatus::kLost: return tally.lost;
+    case model::ClientStatus::kUnknown: return tally.unknown;
   }
   UNREACHABLE();
 }
 
 }  // namespace
-
-void Load::add(const model::Capacity& demand, const std::vector<model::Port>& taken) {
-  capacity = capacity + demand;
-  for (const model::Port& port : taken) ports.insert(port.value);
-}
-
-void Load::remove(const model::Capacity& demand, const std::vector<model::Port>& taken) {
-  capacity = capacity - demand;
-  for (const model::Port& port : taken) CHECK(!ports.extract(port.value).empty());
-}
 
 struct State::Tables {
   struct PerJob {
@@ -79,20 +71,24 @@ struct State::Tables {
     Index last_change = 0;
   };
 
-  Indexed<JobRecord, By<&JobRecord::serial>, ByAll<&JobRecord::key, &JobRecord::serial>> jobs;
+  Indexed<JobRecord, By<&JobRecord::serial>, ByAll<&JobRecord::key, &JobRecord::serial>,
+          ByAll<&JobRecord::is_system, &JobRecord::serial>>
+      jobs;
   Indexed<JobVersion, By<&JobVersion::serial>, ByAll<&JobVersion::job, &JobVersion::serial>>
       versions;
-  Indexed<Slot, ByAll<&Slot::job, &Slot::group, &Slot::index>> slots;
+  Indexed<Slot, By<&Slot::key>> slots;
   Indexed<Eval, By<&Eval::id>, ByAll<&Eval::job, &Eval::serial>,
           ByAll<&Eval::status, &Eval::job, &Eval::serial>>
       evals;
-  Indexed<Alloc, By<&Alloc::id>, ByAll<&Alloc::job, &Alloc::serial>,
+  Indexed<Alloc, By<&Alloc::id>, ByAll<&Alloc::slot, &Alloc::serial>,
           ByAll<&Alloc::node, &Alloc::serial>>
       allocs;
   Indexed<NodeRecord, boost::multi_index::global_fun<const NodeRecord&, Uuid, &id_of>> nodes;
+  Indexed<Scope, ByAll<&Scope::kind, &Scope::name>> scopes;
+  Indexed<Settings, By<&Settings::serial>> settings;
   std::map<Serial, PerJob> per_job;
-  std::map<Uuid, NodeLoad> loads;
-  std::map<Table, Index> last_changes;
+  Sites sites;
+  std::array<Index, static_cast<std::size_t>(Table::kSettings) + 1> last_changes{};
 
   auto& rows_for(const JobRecord&) { return jobs; }
   auto& rows_for(const JobVersion&) { return versions; }
@@ -100,6 +96,8 @@ struct State::Tables {
   auto& rows_for(const Eval&) { return evals; }
   auto& rows_for(const Alloc&) { return allocs; }
   auto& rows_for(const NodeRecord&) { return nodes; }
+  auto& rows_for(const Scope&) { return scopes; }
+  auto& rows_for(const Settings&) { return settings; }
 
   // Adds a record to the derived indexes (`sign` 1), or takes it out of them (-1).
   void account(const JobRecord& job, int, Index index) { touch(Table::kJobs, job.serial, index); }
@@ -107,53 +105,56 @@ struct State::Tables {
     touch(Table::kJobs, version.job, index);
   }
   void account(const Eval& eval, int, Index index) { touch(Table::kEvals, eval.job, index); }
-  void account(const NodeRecord&, int, Index index) { last_changes[Table::kNodes] = index; }
+  void account(const NodeRecord&, int, Index index) { last_change(Table::kNodes) = index; }
+  void account(const Scope&, int, Index index) { last_change(Table::kScopes) = index; }
+  void account(const Settings&, int, Index index) { last_change(Table::kSettings) = index; }
 
   void account(const Slot& slot, int sign, Index index) {
-    touch(Table::kJobs, slot.job, index);
-    Tally& tally = per_job[slot.job].tallies[slot.group];
-    (slot.succeeded ? tally.slots_succeeded : tally.slots_failed) += sign;
+    Tally& tally = touch(Table::kJobs, slot.key.job, index).tallies[slot.key.group];
+    if (slot.standing == Standing::kSucceeded) tally.slots_succeeded += sign;
+    if (slot.standing == Standing::kFailed) tally.slots_failed += sign;
   }
 
   void account(const Alloc& alloc, int sign, Index index) {
-    touch(Table::kAllocs, alloc.job, index);
-    last_changes[Table::kJobs] = index;  // The list of jobs shows their tallies.
-    Tally& tally = per_job[alloc.job].tallies[alloc.group];
+    Tally& tally = touch(Table::kAllocs, alloc.slot.job, index).tallies[alloc.slot.group];
     counter_for(tally, alloc.client_status()) += sign;
-    if (alloc.ended()) return;
-    const auto change = sign > 0 ? &Load::add : &Load::remove;
-    (loads[alloc.node].held.*change)(alloc.demand, alloc.ports);
-    if (!alloc.wanted()) return;
-    (loads[alloc.node].wanted.*change)(alloc.demand, alloc.ports);
-    tally.wanted += sign;
+    if (alloc.wanted()) tally.wanted += sign;
+    if (!alloc.ended()) (sites.at(alloc.node).*(sign > 0 ? &Site::add : &Site::remove))(alloc);
   }
 
-  void touch(Table table, Serial job, Index index) {
-    last_changes[table] = per_job[job].last_change = index;
+  Index& last_change(Table table) { return last_changes.at(static_cast<std::size_t>(table)); }
+
+  // The list of jobs shows what is derived from all their records, so it changes with any of them.
+  PerJob& touch(Table table, Serial job, Index index) {
+    PerJob& entry = per_job[job];
+    last_change(table) = last_change(Table::kJobs) = entry.last_change = index;
+    return entry;
   }
 
-  // Takes out the record that has this one's identity, and puts this one in if `keep`.
+  // Takes out and returns the record that has this one's identity, and puts this one in if `keep`.
   template <class T>
-  void swap_in(const Ref<T>& record, bool keep, Index index) {
+  Ref<T> swap_in(const Ref<T>& record, bool keep, Index index) {
     auto& rows = rows_for(*record);
-    if (const auto old = rows.find(rows.key_extractor()(record)); old != rows.end()) {
-      account(**old, -1, index);
-      rows.erase(old);
-    }
+    const auto place = rows.find(rows.key_extractor()(record));
+    Ref<T> old = place == rows.end() ? nullptr : *place;
+    if (old != nullptr) account(*old, -1, index);
     if (keep) {
-      CHECK(rows.insert(record).second);
+      CHECK(old == nullptr ? rows.insert(record).second : rows.replace(place, record));
       account(*record, 1, index);
-    } else if constexpr (std::is_same_v<T, JobRecord>) {
-      per_job.erase(record->serial);
+    } else {
+      CHECK(old != nullptr);
+      rows.erase(place);
     }
+    if constexpr (std::is_same_v<T, NodeRecord>)
+      keep ? sites.put(record) : sites.erase(record->node.id);
+    if (std::is_same_v<T, JobRecord> && !keep) per_job.erase(record->serial);
+    return old;
   }
 };
 
 State::State(const Counters& counters, const std::vector<Record>& records)
     : tables_(std::make_unique<Tables>()), counters_(counters) {
-  for (const Table table : {Table::kJobs, Table::kEvals, Table::kAllocs, Table::kNodes}) {
-    tables_->last_changes[table] = counters.index;
-  }
+  tables_->last_changes.fill(counters.index);
   for (const Record& record : records) {
     std::visit([&](const auto& held) { tables_->swap_in(held, true, counters.index); }, record);
   }
@@ -180,28 +181,29 @@ void State::stamp(Serial& serial, Stamps& stamps) {
   stamps.modify_time = now_;
 }
 
-void State::replace(const Record& record) {
+void State::replace(const Record& record, bool keep) {
   std::visit(
       [&](const auto& held) {
-        tables_->swap_in(held, true, counters_.index);
-        changes_[held->serial] = record;
+        auto old = tables_->swap_in(held, keep, counters_.index);
+        const auto [change, is_first] = changes_.try_emplace(held->serial);
+        if (is_first && old != nullptr) change->second.before = std::move(old);
+        change->second.after = keep ? std::optional(record) : std::nullopt;
       },
       record);
 }
 
 void State::erase(const Record& record) {
   advance_index();
-  std::visit(
-      [&](const auto& held) {
-        tables_->swap_in(held, false, counters_.index);
-        changes_[held->serial] = std::nullopt;
-      },
-      record);
+  replace(record, false);
+}
+
+void State::set_connected(Uuid node, bool connected) {
+  tables_->sites.at(node).connected = connected;
 }
 
 Changes State::take_changes() { return std::exchange(changes_, {}); }
 
-Index State::last_change(Table table) const { return tables_->last_changes.at(table); }
+Index State::last_change(Table table) const { return tables_->last_change(table); }
 
 Index State::last_change(const model::JobKey& key) const {
   const Refs<JobRecord> all = incarnations(key);
@@ -225,6 +227,13 @@ void State::scan_jobs(const model::JobKey& from, const Visitor<JobRecord>& visit
   scan(tables_->jobs.get<1>(), std::tie(from), visit);
 }
 
+Ref<JobRecord> State::job_after(Serial serial) const {
+  const auto next = tables_->jobs.upper_bound(serial);
+  return next == tables_->jobs.end() ? nullptr : *next;
+}
+
+Refs<JobRecord> State::system_jobs() const { return with_prefix(tables_->jobs.get<2>(), true); }
+
 Ref<JobVersion> State::version(Serial serial) const { return find(tables_->versions, serial); }
 
 Refs<JobVersion> State::versions_of(Serial job) const {
@@ -233,11 +242,12 @@ Refs<JobVersion> State::versions_of(Serial job) const {
   return versions;
 }
 
-Ref<Slot> State::slot(Serial job, const std::string& group, int index) const {
-  return find(tables_->slots, std::tie(job, group, index));
-}
+Ref<Slot> State::slot(const SlotKey& key) const { return find(tables_->slots, key); }
 
-Refs<Slot> State::slots_of(Serial job) const { return with_prefix(tables_->slots, job); }
+Refs<Slot> State::slots_of(Serial job) const {
+  return {tables_->slots.lower_bound(SlotKey{.job = job}),
+          tables_->slots.lower_bound(SlotKey{.job = job + 1})};
+}
 
 const Tallies& State::tallies(Serial job) const { return tables_->per_job.at(job).tallies; }
 
@@ -257,7 +267,13 @@ void State::scan_evals(Uuid from, const Visitor<Eval>& visit) const {
 Ref<Alloc> State::alloc(Uuid id) const { return find(tables_->allocs, id); }
 
 Refs<Alloc> State::allocs_of(Serial job) const {
-  return with_prefix(tables_->allocs.get<1>(), job);
+  const auto& by_slot = tables_->allocs.get<1>();
+  return {by_slot.lower_bound(std::tuple(SlotKey{.job = job})),
+          by_slot.lower_bound(std::tuple(SlotKey{.job = job + 1}))};
+}
+
+Refs<Alloc> State::allocs_in(const SlotKey& slot) const {
+  return with_prefix(tables_->allocs.get<1>(), slot);
 }
 
 Refs<Alloc> State::allocs_on(Uuid node) const {
@@ -274,10 +290,28 @@ void State::scan_nodes(Uuid from, const Visitor<NodeRecord>& visit) const {
   scan(tables_->nodes, from, visit);
 }
 
-const NodeLoad& State::load_on(Uuid node) const {
-  static const NodeLoad kIdle;
-  const NodeLoad* load = lookup(tables_->loads, node);
-  return load == nullptr ? kIdle : *load;
+const Sites& State::sites() const { return tables_->sites; }
+
+Ref<Scope> State::scope(ScopeKind kind, const std::string& name) const {
+  return find(tables_->scopes, std::tie(kind, name));
+}
+
+Refs<Scope> State::scopes(ScopeKind kind) const { return with_prefix(tables_->scopes, kind); }
+
+std::map<Serial, Record> State::records() const {
+  std::map<Serial, Record> all;
+  const auto add = [&](const auto&... tables) {
+    (std::ranges::for_each(tables,
+                           [&](const auto& record) { all.emplace(record->serial, record); }),
+     ...);
+  };
+  const Tables& t = *tables_;
+  add(t.jobs, t.versions, t.slots, t.evals, t.allocs, t.nodes, t.scopes, t.settings);
+  return all;
+}
+
+Ref<Settings> State::settings() const {
+  return tables_->settings.empty() ? nullptr : *tables_->settings.begin();
 }
 
 }  // namespace drover::cluster

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <functional>
-#include <set>
 
-#include "cluster/state/records.h"
+#include "base/result.h"
+#include "cluster/state/sites.h"
 
 namespace drover::cluster {
 
@@ -11,29 +11,18 @@ namespace drover::cluster {
 struct Tally {
   int starting = 0;
   int running = 0;
+  int unknown = 0;
   int complete = 0;
   int failed = 0;
   int lost = 0;
   int wanted = 0;
   int slots_succeeded = 0;
   int slots_failed = 0;
+  bool operator==(const Tally&) const = default;
 };
 using Tallies = std::map<std::string, Tally, std::less<>>;
 
-// What allocations take of a node.
-struct Load {
-  model::Capacity capacity;
-  std::multiset<int> ports;
-
-  void add(const model::Capacity& demand, const std::vector<model::Port>& taken);
-  void remove(const model::Capacity& demand, const std::vector<model::Port>& taken);
-};
-struct NodeLoad {
-  Load held;    // By all that have not ended.
-  Load wanted;  // By those that will stay.
-};
-
-enum class Table : std::uint8_t { kJobs, kEvals, kAllocs, kNodes };
+enum class Table : std::uint8_t { kJobs, kEvals, kAllocs, kNodes, kScopes, kSettings };
 
 // The server's records, and the indexes that follow from them. Every change goes through put()
 // and erase(), which is what keeps the two in step. Lookups give null for what is absent.
@@ -57,12 +46,16 @@ class State {
   Ref<T> put(T record) {
     stamp(record.serial, record.stamps);
     Ref<T> shared = std::make_shared<const T>(std::move(record));
-    replace(shared);
+    replace(shared, true);
     return shared;
   }
   void erase(const Record& record);
   // For records that must refer to each other from the start.
   Serial reserve_serial() { return ++counters_.last_serial; }
+  void name_cluster(Uuid id) { counters_.cluster = id; }
+  // Not stored: it only ranks the node.
+  void set_connected(Uuid node, bool connected);
+  [[nodiscard]] bool has_changes() const { return !changes_.empty(); }
   [[nodiscard]] Changes take_changes();
 
   [[nodiscard]] const Counters& counters() const { return counters_; }
@@ -74,11 +67,13 @@ class State {
   [[nodiscard]] Ref<JobRecord> job(const model::JobKey& key) const;  // Never a purged one.
   [[nodiscard]] Refs<JobRecord> incarnations(const model::JobKey& key) const;
   void scan_jobs(const model::JobKey& from, const Visitor<JobRecord>& visit) const;  // Purged too.
+  [[nodiscard]] Ref<JobRecord> job_after(Serial serial) const;
+  [[nodiscard]] Refs<JobRecord> system_jobs() const;
 
   [[nodiscard]] Ref<JobVersion> version(Serial serial) const;
   [[nodiscard]] Refs<JobVersion> versions_of(Serial job) const;  // Newest first.
 
-  [[nodiscard]] Ref<Slot> slot(Serial job, const std::string& group, int index) const;
+  [[nodiscard]] Ref<Slot> slot(const SlotKey& key) const;
   [[nodiscard]] Refs<Slot> slots_of(Serial job) const;
   [[nodiscard]] const Tallies& tallies(Serial job) const;
 
@@ -88,20 +83,29 @@ class State {
   void scan_evals(Uuid from, const Visitor<Eval>& visit) const;
 
   [[nodiscard]] Ref<Alloc> alloc(Uuid id) const;
-  [[nodiscard]] Refs<Alloc> allocs_of(Serial job) const;  // Oldest first.
-  [[nodiscard]] Refs<Alloc> allocs_on(Uuid node) const;   // Oldest first.
+  [[nodiscard]] Refs<Alloc> allocs_of(Serial job) const;           // By slot, then oldest first.
+  [[nodiscard]] Refs<Alloc> allocs_in(const SlotKey& slot) const;  // Oldest first.
+  [[nodiscard]] Refs<Alloc> allocs_on(Uuid node) const;            // Oldest first.
   void scan_allocs(Uuid from, const Visitor<Alloc>& visit) const;
 
-  [[nodiscard]] Ref<NodeRecord> node(Uuid id) const;
+  [[nodiscard]] Ref<NodeRecord> node(Uuid id) const;  // Purged ones too.
   void scan_nodes(Uuid from, const Visitor<NodeRecord>& visit) const;
-  [[nodiscard]] const NodeLoad& load_on(Uuid node) const;
+  [[nodiscard]] const Sites& sites() const;
+
+  [[nodiscard]] Ref<Scope> scope(ScopeKind kind, const std::string& name) const;
+  [[nodiscard]] Refs<Scope> scopes(ScopeKind kind) const;  // By name.
+  [[nodiscard]] Ref<Settings> settings() const;
+
+  [[nodiscard]] std::map<Serial, Record> records() const;
+  // audit.cpp
+  [[nodiscard]] Status audit() const;
 
  private:
   struct Tables;
 
   void stamp(Serial& serial, Stamps& stamps);
   void advance_index();
-  void replace(const Record& record);
+  void replace(const Record& record, bool keep);
 
   std::unique_ptr<Tables> tables_;
   Counters counters_;

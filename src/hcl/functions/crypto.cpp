@@ -10,6 +10,7 @@
 #include <memory>
 
 #include "base/base64.h"
+#include "base/digest.h"
 #include "hcl/functions.h"
 
 namespace drover::hcl {
@@ -20,14 +21,10 @@ std::unique_ptr<T, void (*)(T*)> own(T* pointer, void (*release)(T*)) {
   return {pointer, release};
 }
 
-template <const EVP_MD* (*Algorithm)()>
-Value digest(Arguments args) {
-  const std::string text = args[0].string();
-  std::vector<unsigned char> sum(EVP_MD_get_size(Algorithm()));
-  if (EVP_Digest(text.data(), text.size(), sum.data(), nullptr, Algorithm(), nullptr) != 1) {
-    throw BadValue("this system's OpenSSL does not offer the algorithm");
-  }
-  return fmt::format("{:02x}", fmt::join(sum, ""));
+Value hash(const char* algorithm, Arguments args) {
+  std::string sum = digest(algorithm, args[0].string());
+  if (sum.empty()) throw BadValue("this system's OpenSSL does not offer the algorithm");
+  return sum;
 }
 
 Value bcrypt(Arguments args) {
@@ -89,11 +86,11 @@ Value uuid_v5(Arguments args) {
 
 void add_crypto_functions(Functions& functions) {
   functions.insert({{"bcrypt", {1, 2, bcrypt, Budget::kMaxSteps / 20}},
-                    {"md5", {1, 1, digest<EVP_md5>, 10}},
+                    {"md5", {1, 1, [](Arguments args) { return hash("MD5", args); }, 10}},
                     {"rsadecrypt", {2, 2, rsa_decrypt, Budget::kMaxSteps / 200}},
-                    {"sha1", {1, 1, digest<EVP_sha1>, 10}},
-                    {"sha256", {1, 1, digest<EVP_sha256>, 10}},
-                    {"sha512", {1, 1, digest<EVP_sha512>, 10}},
+                    {"sha1", {1, 1, [](Arguments args) { return hash("SHA1", args); }, 10}},
+                    {"sha256", {1, 1, [](Arguments args) { return hash("SHA256", args); }, 10}},
+                    {"sha512", {1, 1, [](Arguments args) { return hash("SHA512", args); }, 10}},
                     {"uuidv4", {0, 0, uuid_v4, 10}},
                     {"uuidv5", {2, 2, uuid_v5, 10}}});
 }

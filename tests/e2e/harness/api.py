@@ -2,6 +2,7 @@
 
 import http.client
 import json
+from collections import Counter
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from urllib.parse import quote, urlencode
@@ -87,6 +88,53 @@ class Api:
         (stub,) = self.get("/v1/nodes")
         return self.get(f"/v1/node/{stub['ID']}")
 
+    def nodes(self):
+        """The list's entries, by name."""
+        return {node["Name"]: node for node in self.get("/v1/nodes")}
+
+    def set_eligible(self, node_name, eligible):
+        node_id = self.nodes()[node_name]["ID"]
+        body = {"NodeID": node_id, "Eligibility": "eligible" if eligible else "ineligible"}
+        self.put(f"/v1/node/{node_id}/eligibility", body)
+
+    def set_meta(self, node_name, **meta):
+        """None removes a key."""
+        body = {"NodeID": self.nodes()[node_name]["ID"], "Meta": meta}
+        return self.request("POST", "/v1/client/metadata", body).json()
+
+    def purge_node(self, node_name):
+        self.put(f"/v1/node/{self.nodes()[node_name]['ID']}/purge")
+
+    def configure_scheduler(self, **fields):
+        route = "/v1/operator/scheduler/configuration"
+        self.put(route, self.get(route)["SchedulerConfig"] | fields)
+
+    def allow_preemption(self):
+        kinds = "Service", "Batch", "System", "SysBatch"
+        self.configure_scheduler(PreemptionConfig={f"{k}SchedulerEnabled": True for k in kinds})
+
+    def scale(self, count, job_id="app"):
+        body = {"Count": count, "Target": {"Job": job_id, "Group": "group"}}
+        return self.request("PUT", f"/v1/job/{job_id}/scale", body)
+
+    def plan(self, job):
+        return self.put(f"/v1/job/{job['ID']}/plan", {"Job": job, "Diff": True})
+
+    def summary(self, job_id="app"):
+        """The counts that are not zero."""
+        counts = self.get(f"/v1/job/{job_id}/summary")["Summary"]["group"]
+        return {name: count for name, count in counts.items() if count}
+
+    def alloc(self, alloc):
+        """The allocation as it is now, and whole."""
+        return self.get(f"/v1/allocation/{alloc['ID']}")
+
+    def exists(self, route, **query):
+        reply = self.request("GET", route, **query)
+        if reply.status != 404:
+            reply.json()
+        return reply.status == 200
+
     def allocs(self, job_id="app"):
         """Oldest first."""
         stubs = self.get(f"/v1/job/{job_id}/allocations")
@@ -113,6 +161,25 @@ class Api:
     def wait_for_alloc(self, status, job_id="app"):
         return self.wait_for_allocs(status, 1, job_id)[0]
 
+    def wait_for_status(self, alloc, status):
+        """Waits until this allocation has the ClientStatus, and returns it."""
+        def reached():
+            current = self.alloc(alloc)
+            return current if current["ClientStatus"] == status else None
+
+        return wait_until(reached, lambda: f"{status}: {describe(self.alloc(alloc))}")
+
+    def wait_for_layout(self, count, job_id="app"):
+        """Waits until exactly `count` allocations run, and counts them by their nodes' names."""
+        def running():
+            return [a["NodeName"] for a in self.allocs(job_id) if a["ClientStatus"] == "running"]
+
+        wait_until(lambda: len(running()) == count, lambda: f"{count} of {job_id}: {running()}")
+        return Counter(running())
+
+    def wait_for_node(self, name, status):
+        wait_until(lambda: self.nodes().get(name, {}).get("Status") == status, f"{name} {status}")
+
     def wait_for_event(self, kind, task="main", job_id="app"):
         """The first event of this type in the job's allocations."""
         def found():
@@ -127,6 +194,12 @@ class Api:
             return evaluation if evaluation["Status"] != "pending" else None
 
         return wait_until(processed, "an evaluation")
+
+    def placement_failure(self, job):
+        """Registers the job, and returns why its group was not wholly placed."""
+        if failures := self.wait_for_eval(self.register(job)).get("FailedTGAllocs"):
+            return failures["group"]
+        raise AssertionError(f"all of {job['ID']} was placed")
 
     def wait_for_job(self, status, job_id="app"):
         wait_until(lambda: self.get(f"/v1/job/{job_id}")["Status"] == status, f"{job_id} {status}")

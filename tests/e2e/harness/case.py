@@ -8,6 +8,7 @@ from . import processes
 from .agent import Agent, drover_binary
 from .api import Api, events
 from .cli import Cli, nomad_binary
+from .fleet import Fleet
 from .journal import Journal
 from .sandbox import Sandbox
 from .waiting import wait_until
@@ -38,14 +39,21 @@ class Case(unittest.TestCase):
         self.sandbox = Sandbox()
         self.addCleanup(self.sandbox.close)
         self.journal = Journal(self.sandbox)
-        self._agents = []
+        self._daemons = []
         self.addCleanup(self._keep_evidence)
-        self.addCleanup(self._close_agents)
+        self.addCleanup(self._close_daemons)
         self.api = Api(self.sandbox.reserve_port())  # Refuses connections: there is no agent yet.
 
-    def _close_agents(self):
-        for agent in self._agents:
-            agent.close()
+    def _close_daemons(self):
+        for daemon in self._daemons:
+            daemon.expect_alive()
+            daemon.thaw()
+        living = [daemon for daemon in self._daemons if daemon.running()]
+        for daemon in living:
+            if daemon.is_server:
+                daemon.end_all_work()
+        for daemon in reversed(living):
+            daemon.terminate()
         wait_until(
             lambda: not processes.descendants(),
             lambda: f"no-leftovers: the exit of {processes.descendants()}", SLACK_SECONDS)
@@ -63,12 +71,18 @@ class Case(unittest.TestCase):
 
     def _keep_evidence(self):
         self._evidence = f"\njournal: {self.journal.story()}\n"
-        for agent in self._agents:
-            self._evidence += "\n".join(["agent's log:", *agent.log().splitlines()[-15:], ""])
+        for daemon in self._daemons:
+            lines = daemon.log().splitlines()[-15:]
+            self._evidence += "\n".join([f"log of {daemon.name}:", *lines, ""])
 
     def new_agent(self, **options):
-        self._agents.append(Agent(self.sandbox, **options))
-        return self._agents[-1]
+        self._daemons.append(Agent(self.sandbox, **options))
+        return self._daemons[-1]
+
+    def start_fleet(self, count, name="fake", **options):
+        self._daemons.append(Fleet(self.sandbox, self.api, count, name, **options))
+        self._daemons[-1].start()
+        return self._daemons[-1]
 
     def start_agent(self, **options):
         self.agent = self.new_agent(**options)
@@ -99,6 +113,15 @@ class Case(unittest.TestCase):
         """A 4xx, or exactly `status`, whose body has `mention` in either case."""
         self.assertIn(reply.status, [status] if status else range(400, 500), reply.text[:500])
         self.assertIn(mention.lower(), reply.text.lower())
+
+
+class ShowsFacts:
+    """Checks exit codes and key facts, never layout. `self.cli` is the client under test."""
+
+    def assert_shows(self, arguments, *facts, code=0):
+        text = self.cli(*arguments, code=code).text
+        for fact in facts:
+            self.assertIn(fact, text, arguments)
 
 
 class AgentCase(Case):

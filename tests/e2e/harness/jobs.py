@@ -3,6 +3,7 @@
 from .journal import SHELL_FUNCTIONS
 
 SECOND = 10**9
+RESCHEDULE_SECONDS = 5
 
 # Each script notes "start" only when its traps are in place.
 POLITE = "trap 'note exit; exit 0' INT; note start; idle"
@@ -27,6 +28,10 @@ def task(script=POLITE, name="main", **fields):
     } | fields
 
 
+def sized(name="main", script=POLITE, cpu=10, memory=128, **fields):
+    return task(script, name, Resources={"CPU": cpu, "MemoryMB": memory}, **fields)
+
+
 def hook(script, name, when, sidecar=False, **fields):
     return task(script, name, Lifecycle={"Hook": when, "Sidecar": sidecar}, **fields)
 
@@ -42,6 +47,27 @@ def restarts(attempts, delay=0.1, mode="fail", interval=600):
         "Interval": interval * SECOND,
         "Mode": mode,
     }
+
+
+def reschedules(attempts, function="constant"):
+    """With the shortest delay allowed. None is without limit."""
+    return {
+        "Attempts": attempts or 0,
+        "Unlimited": attempts is None,
+        "Delay": RESCHEDULE_SECONDS * SECOND,
+        "DelayFunction": function,
+        "MaxDelay": 60 * SECOND,
+        "Interval": 600 * SECOND,
+    }
+
+
+def constraint(left, operator="=", right=""):
+    return {"LTarget": left, "Operand": operator, "RTarget": right}
+
+
+def on(node_name):
+    """The fields that tie a job or a group to one node."""
+    return {"Constraints": [constraint("${node.unique.name}", "=", node_name)]}
 
 
 def group(*tasks, name="group", **fields):
@@ -62,6 +88,16 @@ def service(*tasks, name="app", **group_fields):
 
 def batch(*tasks, name="app", **group_fields):
     return {"ID": name, "Type": "batch", "TaskGroups": [group(*tasks, **group_fields)]}
+
+
+def system(*tasks, name="app", **group_fields):
+    only = group(*tasks, Update={"MaxParallel": 0}, **{"ReschedulePolicy": None} | group_fields)
+    return {"ID": name, "Type": "system", "TaskGroups": [only]}
+
+
+def sysbatch(*tasks, name="app", **group_fields):
+    only = group(*tasks, **{"ReschedulePolicy": None} | group_fields)
+    return {"ID": name, "Type": "sysbatch", "TaskGroups": [only]}
 
 
 def unplaceable(name="app"):

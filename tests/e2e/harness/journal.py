@@ -7,7 +7,7 @@ from .waiting import wait_until
 
 # Every task script can call these. Bash runs a trap between commands, hence the short sleeps.
 SHELL_FUNCTIONS = """\
-note() { echo "$NOMAD_TASK_NAME $1 $BASHPID $EPOCHREALTIME" >> "$E2E_JOURNAL/notes"; }
+note() { echo "$NOMAD_TASK_NAME $1 $BASHPID $EPOCHREALTIME $E2E_NODE" >> "$E2E_JOURNAL/notes"; }
 gate() { until [ -e "$E2E_JOURNAL/gate-$1" ]; do sleep 0.05; done; }
 idle() { while :; do sleep 0.1; done; }
 """
@@ -19,6 +19,7 @@ class Note:
     word: str
     pid: int
     time: float
+    node: str
 
     def __str__(self):
         return f"{self.task} {self.word}"
@@ -42,7 +43,7 @@ class Journal:
 
     def notes(self, text=None):
         rows = (line.split() for line in self._notes.read_text().split("\n")[:-1])
-        notes = (Note(task, word, int(pid), float(time)) for task, word, pid, time in rows)
+        notes = (Note(task, word, int(pid), float(at), node) for task, word, pid, at, node in rows)
         return [note for note in notes if text in (None, str(note))]
 
     def story(self):

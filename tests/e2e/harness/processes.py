@@ -48,6 +48,24 @@ class Process:
         """The first value of a line of /proc/PID/status."""
         return self.read("status").split(f"\n{key}:")[1].split()[0]
 
+    def environment(self):
+        """Entries of the form NAME=value; none if the process has gone."""
+        with suppress(OSError):
+            return Path(f"/proc/{self.pid}/environ").read_text(errors="replace").split("\0")
+        return []
+
+    def cgroups(self):
+        """The folders of its cgroups; none if the process has gone."""
+        mounts = [line.split() for line in Path("/proc/mounts").read_text().splitlines()]
+        roots = [point for _, point, kind, *_ in mounts if kind.startswith("cgroup")]
+        with suppress(OSError):
+            paths = [line.split(":", 2)[2] for line in self.read("cgroup").split()]
+            return set(filter(Path.exists, (Path(root + path) for root in roots for path in paths)))
+        return set()
+
+    def descriptors(self):
+        return len(os.listdir(f"/proc/{self.pid}/fd"))
+
     def peak_memory_mib(self):
         return int(self.status("VmHWM")) / 1024
 

@@ -1,5 +1,7 @@
 """A test's folder, ports and environment, and their removal."""
 
+import itertools
+import json
 import os
 import re
 import shutil
@@ -43,6 +45,7 @@ class Sandbox:
         self.tmp = self.shared_folder("tmp")
         self._reports = self.shared_folder("sanitizers")
         self._reservations = []
+        self._numbers = itertools.count(1)
         self.env = {
             name: value for name, value in os.environ.items()
             if not name.startswith(("NOMAD_", "DROVER_"))
@@ -64,6 +67,13 @@ class Sandbox:
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         path.chmod(0o644)
         return path
+
+    def write_json(self, name, value):
+        return self.write(name, json.dumps(value))
+
+    def new_file(self, prefix, suffix):
+        """An empty file, with a name of its own."""
+        return self.write(f"{prefix}{next(self._numbers)}{suffix}", "")
 
     def reserve_port(self):
         """A port that the kernel gives to nobody else, but a server with SO_REUSEADDR can bind."""

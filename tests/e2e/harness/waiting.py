@@ -20,6 +20,11 @@ def wait_until(condition, what, timeout=PATIENCE_SECONDS):
         time.sleep(min(0.1, 0.01 + waited / 20))
 
 
+def outlast(seconds):
+    """Only for keeping up an outage whose length is what the test is about."""
+    time.sleep(seconds)
+
+
 def wait_for_exit(*awaited, timeout=PATIENCE_SECONDS):
     """Returns the time at which the last of the processes was seen to be gone."""
     wait_until(lambda: not any(p.alive() for p in awaited), f"the exit of {awaited}", timeout)

@@ -1,0 +1,115 @@
+#include "agent/fleet.h"
+
+#include <csignal>
+
+#include "base/overloaded.h"
+#include "client/node_shell.h"
+#include "os/log.h"
+#include "os/system.h"
+
+namespace drover::agent {
+namespace {
+
+// Stores nothing, so its gate is always open.
+class FakeNode final : public client::NodeShell {
+ public:
+  FakeNode(net::Loop& loop, Uplink uplink, model::Node node, std::optional<Duration> run_for)
+      : NodeShell(loop, std::move(uplink)), loop_(loop), run_for_(run_for) {
+    const std::string secret = Uuid{os::random_seed(), os::random_seed()}.text();
+    host_node({.runner = {std::move(node), 0}, .secret = secret}, {}, gate_);
+    host().start();
+  }
+
+ private:
+  [[nodiscard]] Now now() const override {
+    return {Instant(os::time_since_boot()), os::wall_time()};
+  }
+  void store(const node::Runner::Output&) override {}
+
+  void carry_out(const node::Effect& effect) override {
+    match(
+        effect, [&](const node::StartRun& order) { start(order); },
+        [&](const node::StopRun& order) {
+          exit_after(order.id, order.timetable.signal_at - now().steady);
+        },
+        [](const auto&) {});
+  }
+
+  void start(const node::StartRun& order) {
+    loop_.post([this, id = order.id] { host().hear(id, node::RunStarted{}); });
+    const model::Task& task = *order.job->find_group(order.assignment.group)->find_task(order.task);
+    if (task.is_sidecar()) return;
+    if (task.lifecycle) exit_after(order.id, 0s);
+    if (!task.lifecycle && order.job->is_batch() && run_for_) exit_after(order.id, *run_for_);
+  }
+
+  void exit_after(node::RunId id, Duration delay) {
+    loop_.after(delay, [this, id] { host().hear(id, node::RunExited{0, 0, now().steady}); });
+  }
+
+  net::Loop& loop_;
+  std::optional<Duration> run_for_;
+  protocol::Gate gate_;
+};
+
+model::Node describe(const FleetConfig& config, int number) {
+  model::Node node = config.node;
+  node.id = {os::random_seed(), os::random_seed()};
+  node.name += fmt::format("-{}", number);
+  node.datacenter = config.datacenters[number % config.datacenters.size()];
+  node.address = "127.0.0.1";
+  node.drivers = {"docker", "exec", "java", "qemu", "raw_exec"};
+  node.attributes = {{"kernel.name", "linux"},
+                     {"cpu.arch", "amd64"},
+                     {"unique.hostname", node.name},
+                     {"nomad.version", DROVER_NOMAD_VERSION},
+                     {"drover.version", DROVER_VERSION}};
+  for (const std::string& driver : node.drivers) node.attributes["driver." + driver] = "1";
+  constexpr int kMhzPerCore = 1000;
+  constexpr std::int64_t kMostCores = 256;
+  node.mhz_per_core = kMhzPerCore;
+  for (int core = 0; core < std::min(node.total.cpu / kMhzPerCore, kMostCores); ++core)
+    node.cores.push_back(core);
+  return node;
+}
+
+void refuse(const net::Request&, const std::shared_ptr<net::Exchange>& exchange) {
+  exchange->reply(
+      {404, {{"Content-Type", "text/plain"}}, "a fleet's node has no files or processes"});
+}
+
+}  // namespace
+
+Status run_fleet(const FleetConfig& config) {
+  TRY(model::check_node(describe(config, 0)));
+  os::raise_open_file_limit();
+  std::signal(SIGPIPE, SIG_IGN);
+  net::Loop loop;
+  for (const int signal : {SIGINT, SIGTERM}) loop.on_signal(signal, [&loop] { loop.stop(); });
+
+  int welcomes = 0;
+  std::string trouble;
+  const client::NodeShell::Uplink uplink{
+      [&] { return net::dial_channel(loop, config.server, protocol::kMaxServerMessageSize); },
+      refuse,
+      [&](const std::string& server, const Status& status) {
+        if (status && ++welcomes == config.count)
+          log::info("{} nodes have joined {}", config.count, server);
+        if (!status && std::exchange(trouble, status.error().message) != status.error().message)
+          log::warn("no connection to the server at {}: {}", server, trouble);
+      }};
+  std::vector<std::unique_ptr<FakeNode>> nodes;
+  // A few at a time, or they would overflow the server's queue of new connections.
+  const std::function<void()> add_some = [&] {
+    constexpr int kJoiningAtOnce = 500;
+    while (std::ssize(nodes) < std::min(config.count, welcomes + kJoiningAtOnce))
+      nodes.push_back(std::make_unique<FakeNode>(
+          loop, uplink, describe(config, static_cast<int>(nodes.size())), config.run_for));
+    if (std::ssize(nodes) < config.count) loop.after(5ms, add_some);
+  };
+  add_some();
+  loop.run();
+  return {};
+}
+
+}  // namespace drover::agent

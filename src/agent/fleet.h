@@ -1,0 +1,21 @@
+#pragma once
+
+#include "base/result.h"
+#include "model/node.h"
+#include "net/url.h"
+
+namespace drover::agent {
+
+struct FleetConfig {
+  net::Endpoint server;
+  int count = 0;
+  model::Node node;  // What they share. Its name is their prefix.
+  Strings datacenters;
+  std::optional<Duration> run_for;  // How long a batch job's tasks take; for ever if unset.
+};
+
+// Joins nodes that run the real node core and only pretend to start processes, until SIGINT or
+// SIGTERM.
+Status run_fleet(const FleetConfig& config);
+
+}  // namespace drover::agent

@@ -1,0 +1,124 @@
+// /v1/event/stream.
+
+#include "api/routes.h"
+#include "api/views/views.h"
+
+namespace drover::api {
+namespace {
+
+struct Subscription {
+  std::string namespace_name;
+  std::vector<std::pair<std::string, std::string>> topics;  // Each with a key. Either may be "*".
+
+  [[nodiscard]] bool covers(const EventLabel& event) const {
+    if (namespace_name != "*" && !event.namespace_name.empty() &&
+        event.namespace_name != namespace_name)
+      return false;
+    return std::ranges::any_of(topics, [&](const auto& wanted) {
+      const auto& [topic, key] = wanted;
+      return (topic == "*" || topic == event.topic) &&
+             (key == "*" || key == event.key || std::ranges::count(event.filter_keys, key) > 0);
+    });
+  }
+};
+
+// Writes one piece at a time, so a slow reader holds only its place in the log.
+class EventStream : public std::enable_shared_from_this<EventStream> {
+ public:
+  EventStream(Call& call, Subscription subscription, model::Index from)
+      : call_(call.shared_from_this()),
+        subscription_(std::move(subscription)),
+        log_(call.server().events()),
+        reader_(log_.open(from)) {}
+
+  void start() {
+    call_->exchange().on_hangup([weak = weak_from_this()] {
+      if (const auto self = weak.lock()) self->close();
+    });
+    call_->exchange().begin(call_->response(""), [self = shared_from_this()] { self->beat(); });
+  }
+
+ private:
+  static constexpr Duration kHeartbeat = 30s;
+  static constexpr std::size_t kPieceSize = 64U << 10U;
+
+  void close() {
+    reader_.reset();
+    call_.reset();
+  }
+
+  // The wait for the next beat is what keeps an idle stream alive.
+  void beat() {
+    if (call_ == nullptr) return;
+    call_->agent().loop.after(kHeartbeat, [self = shared_from_this()] { self->beat(); });
+    if (!is_writing_) send("{}\n");
+  }
+
+  void send(const std::string& bytes) {
+    is_writing_ = true;
+    reader_->wake = nullptr;
+    call_->exchange().write(bytes, [self = shared_from_this()] { self->pump(); });
+  }
+
+  void pump() {
+    is_writing_ = false;
+    if (call_ == nullptr) return;
+    if (const std::string lines = next_lines(); !lines.empty()) {
+      send(lines);
+    } else if (reader_->cut_off) {
+      close();  // With no last chunk, which tells the reader that it has missed some.
+    } else {
+      reader_->wake = [weak = weak_from_this()] {
+        if (const auto self = weak.lock()) self->pump();
+      };
+    }
+  }
+
+  // A line holds all the events of one index, so a reader can resume after any line.
+  std::string next_lines() {
+    std::string lines;
+    for (const server::Event* event = nullptr;
+         lines.size() < kPieceSize && (event = log_.peek(*reader_)) != nullptr;) {
+      const model::Index index = event->index;
+      JsonWriter out;
+      bool any = false;
+      out.array([&] {
+        for (; event != nullptr && event->index == index; event = log_.peek(*reader_)) {
+          ++reader_->position;
+          const EventLabel label = label_of(*event);
+          if (!subscription_.covers(label)) continue;
+          write_event(out, *event, label);
+          any = true;
+        }
+      });
+      if (any) lines += fmt::format("{{\"Index\":{},\"Events\":{}}}\n", index, out.take());
+    }
+    return lines;
+  }
+
+  std::shared_ptr<Call> call_;  // Null once the stream is over.
+  Subscription subscription_;
+  server::EventLog& log_;
+  std::shared_ptr<server::EventLog::Reader> reader_;
+  bool is_writing_ = false;
+};
+
+Status stream_events(Call& call) {
+  Subscription subscription{call.namespace_name(), {}};
+  for (const std::string& topic : call.parameters("topic")) {
+    const Strings parts = split(topic, ":");
+    if (parts.size() > 2)
+      return invalid("Invalid topic {}: write Topic or Topic:key", quote(topic));
+    subscription.topics.emplace_back(parts[0], parts.size() == 2 ? parts[1] : "*");
+  }
+  if (subscription.topics.empty()) subscription.topics.emplace_back("*", "*");
+  const auto from = static_cast<model::Index>(TRY(call.number("index")));
+  std::make_shared<EventStream>(call, std::move(subscription), from)->start();
+  return {};
+}
+
+}  // namespace
+
+Routes event_routes() { return {{Verb::kRead, "/v1/event/stream", stream_events}}; }
+
+}  // namespace drover::api

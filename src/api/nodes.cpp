@@ -1,0 +1,82 @@
+// Routes for nodes, as a server knows them.
+
+#include "api/listing.h"
+#include "api/routes.h"
+#include "api/views/views.h"
+#include "os/system.h"
+
+namespace drover::api {
+namespace {
+
+using namespace cluster;
+
+Status list_nodes(Call& call) {
+  return list_nodes_where(call, [](const model::Node&) { return true; });
+}
+
+Status read_node(Call& call) {
+  return about_record(call, Table::kNodes, &State::node, "node",
+                      [](JsonWriter& out, const NodeRecord& record) -> Status {
+                        if (record.purged) return not_found("node not found");
+                        write_node(out, record, true);
+                        return {};
+                      });
+}
+
+Status list_node_allocs(Call& call) {
+  const Uuid id = TRY(call.subject_id());
+  return call.query(Table::kAllocs, [&call, id](JsonWriter& out) {
+    out.array(call.state().allocs_on(id),
+              [&](const Ref<Alloc>& alloc) { write_alloc(out, call.state(), *alloc); });
+    return Status();
+  });
+}
+
+Status acknowledge(Call& call) {
+  const Index index = call.state().counters().index;
+  call.reply_durably(json_object([&](JsonWriter& out) {
+    out.field("EvalIDs", nullptr).field("NodeModifyIndex", index).field("Index", index);
+  }));
+  return {};
+}
+
+Status set_eligibility(Call& call) {
+  const std::string wanted = text_at(TRY(call.body()), "Eligibility");
+  if (wanted != "eligible" && wanted != "ineligible")
+    return invalid("invalid scheduling eligibility {}: use eligible or ineligible", quote(wanted));
+  TRY(call.cluster().set_eligibility(TRY(call.subject_id()), wanted == "eligible",
+                                     os::wall_time()));
+  return acknowledge(call);
+}
+
+Status purge_node(Call& call) {
+  TRY(call.server().host().purge_node(TRY(call.subject_id())));
+  return acknowledge(call);
+}
+
+}  // namespace
+
+Status list_nodes_where(Call& call, std::function<bool(const model::Node&)> keep) {
+  return call.query(Table::kNodes, [&call, keep = std::move(keep)](JsonWriter& out) {
+    std::vector<Entry> entries;
+    for (const Ref<NodeRecord>& record :
+         nodes_with_prefix(call.state(), call.parameter("prefix"))) {
+      if (!keep(record->node)) continue;
+      entries.push_back({0, record->node.id.text(),
+                         [record](JsonWriter& to) { write_node(to, *record, false); },
+                         [record](JsonWriter& to) { write_node(to, *record, true); }});
+    }
+    return write_page(call, std::move(entries), out);
+  });
+}
+
+Routes node_routes() {
+  using enum Verb;
+  return {{kRead, "/v1/nodes", list_nodes},
+          {kRead, "/v1/node/*", read_node},
+          {kRead, "/v1/node/*/allocations", list_node_allocs},
+          {kWrite, "/v1/node/*/eligibility", set_eligibility},
+          {kWrite, "/v1/node/*/purge", purge_node}};
+}
+
+}  // namespace drover::api

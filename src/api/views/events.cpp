@@ -1,0 +1,66 @@
+#include "api/views/views.h"
+#include "base/check.h"
+#include "base/overloaded.h"
+
+namespace drover::api {
+
+using namespace cluster;
+
+EventLabel label_of(const server::Event& event) {
+  const bool gone = event.is_removal;
+  return match(
+      event.subject,
+      [&](const Ref<JobVersion>& version) -> EventLabel {
+        return {"Job", gone ? "JobDeregistered" : "JobRegistered", version->spec.id,
+                version->spec.namespace_};
+      },
+      [&](const Ref<Eval>& eval) -> EventLabel {
+        return {"Evaluation",
+                "EvaluationUpdated",
+                eval->id.text(),
+                event.version->spec.namespace_,
+                {event.version->spec.id}};
+      },
+      [&](const Ref<Alloc>& alloc) -> EventLabel {
+        return {"Allocation",
+                "AllocationUpdated",
+                alloc->id.text(),
+                event.version->spec.namespace_,
+                {event.version->spec.id}};
+      },
+      [&](const Ref<NodeRecord>& record) -> EventLabel {
+        return {"Node", gone ? "NodeDeregistration" : "NodeRegistration", record->node.id.text()};
+      },
+      [&](const Ref<Scope>& pool) -> EventLabel {
+        return {"NodePool", gone ? "NodePoolDeleted" : "NodePoolUpserted", pool->name};
+      },
+      [](const auto&) -> EventLabel { UNREACHABLE(); });
+}
+
+void write_event(JsonWriter& out, const server::Event& event, const EventLabel& label) {
+  out.object([&] {
+    out.field("Topic", label.topic)
+        .field("Type", label.type)
+        .field("Key", label.key)
+        .field("Namespace", label.namespace_name)
+        .field("FilterKeys", label.filter_keys)
+        .field("Index", event.index);
+    out.object("Payload", [&] {
+      out.key(label.topic);
+      match(
+          event.subject,
+          [&](const Ref<JobVersion>& version) {
+            write_job(out, *event.job, *version, event.job_status);
+          },
+          [&](const Ref<Eval>& eval) { write_eval(out, *eval, event.version->spec); },
+          [&](const Ref<Alloc>& alloc) {
+            write_alloc_stub(out, *alloc, *event.version, event.node->node, {.resources = true});
+          },
+          [&](const Ref<NodeRecord>& record) { write_node(out, *record, true); },
+          [&](const Ref<Scope>& pool) { write_scope(out, *pool); },
+          [](const auto&) { UNREACHABLE(); });
+    });
+  });
+}
+
+}  // namespace drover::api

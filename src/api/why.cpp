@@ -1,0 +1,102 @@
+// /v1/why.
+
+#include "api/listing.h"
+#include "api/routes.h"
+#include "cluster/jobs/status.h"
+
+namespace drover::api {
+namespace {
+
+using namespace cluster;
+
+struct Candidate {
+  std::string_view kind;
+  std::string id;
+  std::string name;
+  std::function<Explanation(const Explainer&)> explain;
+};
+
+template <class T>
+Candidate candidate(std::string_view kind, std::string id, std::string name, const Ref<T>& record) {
+  return {kind, std::move(id), std::move(name),
+          [record](const Explainer& explainer) { return explainer.of(*record); }};
+}
+
+// Ids are unique in the cluster, so an allocation is found in any namespace.
+std::vector<Candidate> candidates_for(const Call& call, const std::string& prefix) {
+  const State& state = call.state();
+  std::vector<Candidate> found;
+  Refs<JobRecord> jobs = jobs_with_prefix(state, call.namespace_name(), prefix);
+  // A purged job is hidden, but its stop may be the very thing that is asked about.
+  const Refs<JobRecord> purged = state.incarnations({call.namespace_name(), prefix});
+  if (!purged.empty() && purged.back()->purged &&
+      status_of(state, *purged.back()) != JobStatus::kDead)
+    jobs.push_back(purged.back());
+  for (const Ref<JobRecord>& job : jobs)
+    found.push_back(candidate("job", job->key.id, "in namespace " + job->key.namespace_, job));
+  for (const Ref<Alloc>& alloc : prefix.empty() ? Refs<Alloc>{} : allocs_with_prefix(state, prefix))
+    found.push_back(candidate(
+        "allocation", alloc->id.text(),
+        model::alloc_name(state.job(alloc->slot.job)->key.id, alloc->slot.group, alloc->slot.index),
+        alloc));
+  for (const Ref<NodeRecord>& record : nodes_with_prefix(state, "")) {
+    if (record->node.name == prefix || record->node.id.text().starts_with(prefix))
+      found.push_back(candidate("node", record->node.id.text(), record->node.name, record));
+  }
+  const std::string kind = call.parameter("kind");
+  std::erase_if(found, [&](const Candidate& each) { return !kind.empty() && each.kind != kind; });
+  const auto is_exact = [&](const Candidate& each) {
+    return each.id == prefix || (each.kind == "node" && each.name == prefix);
+  };
+  if (std::ranges::any_of(found, is_exact)) std::erase_if(found, std::not_fn(is_exact));
+  return found;
+}
+
+Failure unknown(const Call& call) {
+  Strings names;
+  for (const Candidate& each : candidates_for(call, ""))
+    names.push_back(each.kind == "job" ? each.id : each.name);
+  return not_found("No job, allocation or node has the id or prefix {}.{}", quote(call.subject()),
+                   did_you_mean(call.subject(), names));
+}
+
+Failure ambiguous(const Call& call, const std::vector<Candidate>& found) {
+  constexpr std::size_t kMostListed = 20;
+  std::string list;
+  for (std::size_t i = 0; i < std::min(found.size(), kMostListed); ++i)
+    list += fmt::format("\n  {:<10}  {}  {}", found[i].kind, found[i].id, found[i].name);
+  return invalid("{} matches {} things:{}", quote(call.subject()), found.size(), list);
+}
+
+void write_reason(JsonWriter& out, const model::Reason& reason) {
+  out.object([&] {
+    out.field("Code", name_of(reason.code))
+        .field("Message", reason.message)
+        .field("Since", reason.since.value_or(Instant{}))
+        .field("Until", reason.until.value_or(Instant{}))
+        .field("Remedy", reason.remedy);
+  });
+}
+
+Status explain(Call& call) {
+  return call.query([&call] { return call.state().counters().index; },
+                    [&call](JsonWriter& out) -> Status {
+                      const std::vector<Candidate> found = candidates_for(call, call.subject());
+                      if (found.size() != 1)
+                        return found.empty() ? unknown(call) : ambiguous(call, found);
+                      const Explanation why = found[0].explain(call.server().host().explainer());
+                      out.object([&] {
+                        out.field("Kind", why.kind).field("ID", why.id).field("State", why.state);
+                        out.key("Reasons").array(why.reasons, [&](const model::Reason& reason) {
+                          write_reason(out, reason);
+                        });
+                      });
+                      return {};
+                    });
+}
+
+}  // namespace
+
+Routes why_routes() { return {{Verb::kRead, "/v1/why/*", explain}}; }
+
+}  // namespace drover::api

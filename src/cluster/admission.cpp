@@ -1,0 +1,63 @@
+// What only the cluster's state can say of a job that is submitted.
+
+#include <algorithm>
+
+#include "cluster/cluster.h"
+
+namespace drover::cluster {
+namespace {
+
+// Of the nodes that the group could run on, the one that would cut a grace the most; null if none
+// would.
+const model::Node* strictest_node(const Sites& sites, const model::Job& spec,
+                                  const model::Group& group) {
+  Duration to_beat = std::ranges::max(group.tasks, {}, &model::Task::kill_timeout).kill_timeout;
+  Feasibility feasibility(sites, spec, group);
+  const model::Node* strictest = nullptr;
+  for (Row row = 0; row < sites.size(); ++row) {
+    if (sites[row].max_kill_timeout >= to_beat || sites[row].record->purged ||
+        !feasibility.of(row).suits())
+      continue;
+    strictest = &sites[row].node();
+    to_beat = strictest->max_kill_timeout;
+  }
+  return strictest;
+}
+
+}  // namespace
+
+Status Cluster::check_scopes(const model::Job& spec) const {
+  if (state_.scope(ScopeKind::kNamespace, spec.namespace_) == nullptr)
+    return invalid("job {} is in nonexistent namespace {}", quote(spec.id), quote(spec.namespace_));
+  if (state_.scope(ScopeKind::kNodePool, spec.node_pool) == nullptr)
+    return invalid("job {} is in nonexistent node pool {}", quote(spec.id), quote(spec.node_pool));
+  return {};
+}
+
+Strings Cluster::warnings_for(const model::Job& spec) const {
+  Strings warnings;
+  for (const model::Group& group : spec.task_groups) {
+    const model::Node* strictest = strictest_node(state_.sites(), spec, group);
+    for (const model::Task& task : group.tasks) {
+      if (task.resources.memory_max_mb != 0 &&
+          !scheduler_config().memory_oversubscription_enabled) {
+        warnings.push_back(
+            fmt::format("Memory oversubscription is not enabled; Task {} memory_max value will be "
+                        "ignored. To allow it, run "
+                        "`drover operator scheduler set-config -memory-oversubscription=true`.",
+                        quote(group.name + "." + task.name)));
+      }
+      if (strictest == nullptr) continue;
+      const model::Grace grace = model::grace_for(task.kill_timeout, strictest->max_kill_timeout);
+      if (grace.set_by != model::Limit::kMaxKillTimeout) continue;
+      warnings.push_back(fmt::format(
+          "Task {} in group {} has kill_timeout {}, but node {} will kill it after {}. To allow "
+          "the full time, raise max_kill_timeout in that agent's client block.",
+          quote(task.name), quote(group.name), format_duration(task.kill_timeout),
+          quote(strictest->name), format_duration(grace.length)));
+    }
+  }
+  return warnings;
+}
+
+}  // namespace drover::cluster

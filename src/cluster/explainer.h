@@ -1,0 +1,44 @@
+#pragma once
+
+#include "cluster/cluster.h"
+
+namespace drover::cluster {
+
+struct Explanation {
+  std::string_view kind;
+  std::string id;
+  std::string state;
+  std::vector<model::Reason> reasons;  // Empty only if nothing is awaited.
+};
+
+// Gathers the reasons that plans and nodes gave for their waits. It has no rules of its own for
+// when to wait.
+class Explainer {
+ public:
+  static constexpr std::size_t kMostReasons = 50;
+
+  // When a node that stays silent will be called down.
+  using DownAt = std::function<std::optional<Instant>(Uuid node)>;
+
+  Explainer(const Cluster& cluster, Instant now, DownAt down_at)
+      : cluster_(cluster), state_(cluster.state()), now_(now), down_at_(std::move(down_at)) {}
+
+  [[nodiscard]] Explanation of(const JobRecord& job) const;
+  [[nodiscard]] Explanation of(const Alloc& alloc) const;
+  [[nodiscard]] Explanation of(const NodeRecord& record) const;
+
+ private:
+  using Reasons = std::vector<model::Reason>;
+
+  // Only those about `alloc`, if it is given.
+  void add_plans(const JobRecord& job, std::optional<Uuid> alloc, Reasons& reasons) const;
+  void add_own(const Alloc& alloc, bool is_one_of_many, Reasons& reasons) const;
+  [[nodiscard]] std::optional<model::Reason> out_of_touch(Uuid node) const;
+
+  const Cluster& cluster_;
+  const State& state_;
+  Instant now_;
+  DownAt down_at_;
+};
+
+}  // namespace drover::cluster

@@ -1,0 +1,85 @@
+#include "cluster/jobs/reasons.h"
+
+namespace drover::cluster {
+namespace {
+
+using Code = model::Reason::Code;
+
+std::string remedy_for(const State& state, const model::Job& spec, const PlacementFailure& failure,
+                       const Alloc* outdated) {
+  for (const Rejection& rejection :
+       failure.available.empty() ? failure.nodes : std::vector<Rejection>{}) {
+    const Ref<NodeRecord> record = state.node(rejection.node_id);
+    if (!record->eligible && !record->down_since)
+      return model::remedy("node eligibility -enable", {rejection.node_id.short_text()});
+  }
+  if (outdated != nullptr)
+    return model::remedy("job revert",
+                         {spec.id, std::to_string(state.version(outdated->version)->number)},
+                         spec.namespace_);
+  const int fitting = spec.find_group(failure.group)->count - failure.unplaced;
+  if (spec.is_system() || fitting == 0)
+    return model::remedy("job stop", {spec.id}, spec.namespace_);
+  return model::remedy("job scale", {spec.id, failure.group, std::to_string(fitting)},
+                       spec.namespace_);
+}
+
+}  // namespace
+
+model::Reason awaits_loss(const State& state, const Alloc& alloc, Instant lost_at) {
+  return {Code::kUnreachable,
+          fmt::format("Node {} is down. Allocation {} will be lost unless it returns",
+                      quote(state.node(alloc.node)->node.name), alloc.id.short_text()),
+          alloc.unknown_since, lost_at, model::remedy("node purge", {alloc.node.short_text()})};
+}
+
+model::Reason awaits_retry(const model::Job& spec, const Slot& slot) {
+  const std::string name = model::alloc_name(spec.id, slot.key.group, slot.key.index);
+  const std::string command =
+      model::remedy("job eval -force-reschedule", {spec.id}, spec.namespace_);
+  if (slot.standing == Standing::kFailed)
+    return {Code::kFailed,
+            fmt::format("{} has failed, and will not be rescheduled", name),
+            slot.stamps.modify_time,
+            {},
+            command};
+  const model::Retry& retry = slot.retries.back();
+  return {
+      Code::kBackOff,
+      fmt::format("{} has failed, and is rescheduled after {}", name, format_duration(retry.delay)),
+      retry.at - retry.delay, retry.at, command};
+}
+
+model::Reason awaits_exit(const model::Job& spec, const Alloc& leaving) {
+  const std::string id = leaving.id.short_text();
+  return {Code::kStopping,
+          fmt::format("The next allocation of {} waits for {} to exit",
+                      model::alloc_name(spec.id, leaving.slot.group, leaving.slot.index), id),
+          leaving.stop()->since, leaving.stop()->deadline,
+          model::remedy("alloc stop -now", {id}, spec.namespace_)};
+}
+
+model::Reason awaits_place(const State& state, const model::Job& spec,
+                           const PlacementFailure& failure, const Alloc* outdated) {
+  constexpr std::size_t kNodesNamed = 3;
+  const bool is_filtered =
+      failure.exhausted.empty() && (!failure.filtered.empty() || failure.nodes_in_pool > 0);
+  std::string message =
+      fmt::format("{} of group {} cannot be placed", failure.unplaced, quote(failure.group));
+  if (failure.nodes.empty())
+    message += fmt::format(": node pool {} has no nodes", quote(spec.node_pool));
+  for (std::size_t i = 0; i < std::min(failure.nodes.size(), kNodesNamed); ++i) {
+    const Rejection& node = failure.nodes[i];
+    message += fmt::format(". Node {}{}: {}", quote(node.node_name),
+                           node.node_class.empty() ? "" : " of class " + quote(node.node_class),
+                           node.reason);
+  }
+  if (failure.nodes.size() > kNodesNamed) message += ". `job status -verbose` names more";
+  return {is_filtered ? Code::kConstraint : Code::kNoCapacity,
+          std::move(message),
+          {},
+          {},
+          remedy_for(state, spec, failure, outdated)};
+}
+
+}  // namespace drover::cluster

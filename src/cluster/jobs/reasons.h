@@ -1,0 +1,17 @@
+#pragma once
+
+#include "cluster/state/state.h"
+
+namespace drover::cluster {
+
+// The words for the waits that a plan decides on.
+
+model::Reason awaits_loss(const State& state, const Alloc& alloc, Instant lost_at);
+// For a slot that has failed, for now or for good.
+model::Reason awaits_retry(const model::Job& spec, const Slot& slot);
+model::Reason awaits_exit(const model::Job& spec, const Alloc& leaving);
+// `outdated` is one that runs on for want of room for its successor, if any does.
+model::Reason awaits_place(const State& state, const model::Job& spec,
+                           const PlacementFailure& failure, const Alloc* outdated);
+
+}  // namespace drover::cluster

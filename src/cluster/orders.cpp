@@ -1,0 +1,90 @@
+// What nodes are told.
+
+#include <algorithm>
+#include <utility>
+
+#include "base/check.h"
+#include "base/probe.h"
+#include "cluster/cluster.h"
+
+namespace drover::cluster {
+
+// one-stop: every stop that a server orders comes through here. A repeat keeps the first cause,
+// and can only bring the end closer.
+void Cluster::order_stop(Alloc alloc, model::Cause cause, model::Urgency urgency) {
+  CHECK(!alloc.ended());
+  const model::Stop* earlier = alloc.stop();
+  if (earlier != nullptr && urgency <= earlier->urgency) return;
+  const model::Group* group = state_.version(alloc.version)->spec.find_group(alloc.slot.group);
+  const Duration node_max = state_.node(alloc.node)->node.max_kill_timeout;
+  const Instant now = state_.now();
+  model::Stop stop{cause, urgency, now, now + model::longest_stop(*group, node_max, urgency)};
+  if (earlier != nullptr) {
+    stop = {earlier->cause, urgency, earlier->since, std::min(earlier->deadline, stop.deadline)};
+  }
+  alloc.phase = model::Stopping{stop};
+  if (alloc.unknown_since)
+    mark(alloc.slot.job, "node-update");  // The time of its loss has changed.
+  agenda_.room_freed(alloc.node);
+  put_and_order(std::move(alloc));
+}
+
+// A node that is away is told everything when it returns.
+void Cluster::tell(Uuid node, Uuid alloc, Word word) {
+  const Sites& sites = state_.sites();
+  if (sites[sites.row_of(node)].connected) to_tell_[node][alloc] = word;
+}
+
+void Cluster::put_and_order(Alloc alloc) {
+  tell(alloc.node, alloc.id, Word::kAssign);
+  state_.put(std::move(alloc));
+}
+
+// one-holder: a successor starts after its predecessor's exit or loss. On one machine the node sees
+// to that; across two, the order is kept back.
+Ref<Alloc> Cluster::awaited_predecessor(const Alloc& alloc) const {
+  if (!alloc.wanted() || !alloc.tasks.empty()) return nullptr;
+  for (Ref<Alloc>& other : state_.allocs_in(alloc.slot)) {
+    if (other->ended() || other->node == alloc.node) continue;
+    probe<"a successor waits for its predecessor on another node">();
+    return std::move(other);
+  }
+  return nullptr;
+}
+
+void Cluster::assign(const Alloc& alloc, model::Orders& orders) const {
+  const model::Stop* stop = alloc.stop();
+  const Ref<JobVersion> version = state_.version(alloc.version);
+  orders.assignments.push_back({alloc.id, version->id, alloc.slot.group, alloc.slot.index,
+                                alloc.allotment, alloc.preempted,
+                                stop == nullptr ? std::nullopt : std::optional(stop->urgency)});
+  if (std::ranges::find(orders.specs, version->id, &model::Spec::id) == orders.specs.end())
+    orders.specs.push_back({version->id, {version, &version->spec}});
+}
+
+Cluster::Output Cluster::take_output() {
+  Output output{state_.counters(), state_.take_changes(), {}};
+  for (const auto& [node, words] : std::exchange(to_tell_, {})) {
+    model::Orders& orders = output.orders.try_emplace(output.orders.end(), node)->second;
+    orders.index = output.counters.index;
+    Refs<Alloc> live;
+    for (const auto& [id, word] : words) {
+      switch (word) {
+        case Word::kAssign:
+          if (Ref<Alloc> alloc = state_.alloc(id)) live.push_back(std::move(alloc));
+          break;
+        case Word::kAbandon: orders.abandon.push_back(id); break;
+        case Word::kHurry: orders.hurry.push_back(id); break;
+        case Word::kForget: orders.forget.push_back(id); break;
+        case Word::kRecorded: orders.recorded.push_back(id); break;
+      }
+    }
+    std::ranges::sort(live, {}, &Alloc::serial);  // As placed, which is how the node admits them.
+    for (const Ref<Alloc>& alloc : live) {
+      if (!alloc->ended() && awaited_predecessor(*alloc) == nullptr) assign(*alloc, orders);
+    }
+  }
+  return output;
+}
+
+}  // namespace drover::cluster

@@ -1,0 +1,100 @@
+// What nodes report, and what an allocation's end means for its slot.
+
+#include <algorithm>
+
+#include "base/probe.h"
+#include "cluster/cluster.h"
+#include "cluster/jobs/retries.h"
+
+namespace drover::cluster {
+
+using model::Outcome;
+
+void Cluster::node_reported(Uuid node, const std::vector<model::Report>& reports, Instant now) {
+  state_.begin_step(now);
+  for (const model::Report& report : reports) apply_report(node, report);
+}
+
+void Cluster::apply_report(Uuid node, const model::Report& report) {
+  const Ref<Alloc> known = state_.alloc(report.id);
+  if (known == nullptr) tell(node, report.id, Word::kForget);
+  if (known == nullptr || known->node != node) return;
+  if (report.outcome) tell(node, report.id, Word::kRecorded);
+  if (!report.outcome && known->ended()) tell(node, report.id, Word::kAbandon);
+  const bool ends = report.outcome && !known->ended();
+  if (!ends && ((known->tasks == report.tasks && known->waits == report.waits) ||
+                (known->ended() && !report.outcome)))
+    return;
+  Alloc alloc = *known;
+  alloc.tasks = report.tasks;
+  alloc.waits = report.waits;
+  if (ends) {
+    end(std::move(alloc), *report.outcome,
+        report.timed_out ? model::Mishap::kTimedOut : model::Mishap::kNone);
+    return;
+  }
+  // outcome: a lost allocation stays lost. But if it did finish, its work need not be done again.
+  if (report.outcome == Outcome::kSucceeded && speaks_for_slot(alloc)) {
+    probe<"a lost allocation turns out to have finished">();
+    settle_slot(alloc, Outcome::kSucceeded, false);
+    mark(alloc.slot.job, "node-update");
+  }
+  if (alloc.wanted() && alloc.has_started()) alloc.phase = model::Running{};
+  state_.put(std::move(alloc));
+}
+
+// Whether the allocation's own end says how its slot stands.
+bool Cluster::speaks_for_slot(const Alloc& alloc) const {
+  const Ref<JobRecord> job = state_.job(alloc.slot.job);
+  const model::Job& current = state_.version(job->version)->spec;
+  if (alloc.version != job->version &&
+      !same_work(state_.version(alloc.version)->spec, current, alloc.slot.group))
+    return false;
+  if (alloc.slot.index >= current.find_group(alloc.slot.group)->count) return false;
+  return alloc.wanted() || (current.is_batch() && alloc.version >= job->run_since &&
+                            std::ranges::none_of(state_.allocs_in(alloc.slot), &Alloc::wanted));
+}
+
+Standing Cluster::settle_slot(Alloc& alloc, Outcome outcome, bool may_retry) {
+  const Ref<JobRecord> job = state_.job(alloc.slot.job);
+  const model::Job& spec = state_.version(job->version)->spec;
+  const auto& policy = spec.find_group(alloc.slot.group)->reschedule_policy;
+  const Ref<Slot> known = state_.slot(alloc.slot);
+  Slot slot = known == nullptr ? Slot{.key = alloc.slot} : *known;
+  slot.standing = outcome == Outcome::kSucceeded ? Standing::kSucceeded : Standing::kFailed;
+  if (may_retry && policy && !spec.stop && add_retry(slot.retries, *policy, alloc, state_.now())) {
+    slot.standing = Standing::kRetrying;
+    alloc.followup_eval = open_eval(*job, "alloc-failure", slot.retries.back().at)->id;
+  }
+  return state_.put(std::move(slot))->standing;
+}
+
+void Cluster::end(Alloc alloc, Outcome outcome, model::Mishap mishap) {
+  // Success counts even if an order to stop was on its way. A failure by then is not charged.
+  const bool failed = outcome == Outcome::kFailed && alloc.wanted();
+  const bool settles = (outcome == Outcome::kSucceeded || failed) && speaks_for_slot(alloc);
+  const bool is_over =
+      settles &&
+      settle_slot(alloc, outcome, failed && mishap == model::Mishap::kNone) != Standing::kRetrying;
+  const bool is_stopped = state_.version(state_.job(alloc.slot.job)->version)->spec.stop;
+  // Its place may be what another of the job's allocations had to keep away from.
+  if (!is_stopped && (!is_over || !state_.evals_with(EvalStatus::kBlocked, alloc.slot.job).empty()))
+    mark(alloc.slot.job, outcome == Outcome::kLost ? "node-update" : "queued-allocs");
+  const model::Stop* stop = alloc.stop();
+  probe<"work finishes while its stop is on the way">(outcome == Outcome::kSucceeded &&
+                                                      stop != nullptr);
+  probe<"a preempted allocation is lost">(outcome == Outcome::kLost && stop != nullptr &&
+                                          stop->cause == model::Cause::kPreemption);
+  alloc.phase =
+      model::Ended{outcome, stop == nullptr ? std::nullopt : std::optional(*stop), mishap};
+  alloc.unknown_since.reset();
+  alloc.waits.clear();
+  const Ref<Alloc> ended = state_.put(std::move(alloc));
+  agenda_.room_freed(ended->node);
+  for (const Ref<Alloc>& successor : state_.allocs_in(ended->slot)) {
+    if (successor->wanted() && successor->node != ended->node)
+      tell(successor->node, successor->id, Word::kAssign);
+  }
+}
+
+}  // namespace drover::cluster

@@ -1,0 +1,104 @@
+#include "cluster/placement/preemption.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/probe.h"
+
+namespace drover::cluster {
+namespace {
+
+// CPU, memory, disk, whole cores, and ports in the dynamic range.
+using Amounts = std::array<std::int64_t, 5>;
+
+Amounts amounts_of(const model::Allotment& allotment, const model::Node& node) {
+  const auto is_dynamic = [&](const model::Port& port) {
+    return port.value == 0 ||
+           (port.value >= node.min_dynamic_port && port.value <= node.max_dynamic_port);
+  };
+  const model::Capacity& capacity = allotment.capacity;
+  return {capacity.cpu, capacity.memory_mb, capacity.disk_mb, std::ssize(allotment.cores),
+          std::ranges::count_if(allotment.ports, is_dynamic)};
+}
+
+// What is still lacking; zero or less where there is enough.
+class Shortfall {
+ public:
+  Shortfall(const Site& site, const Need& need) : node_(site.node()) {
+    add({need.on(site) - site.usable, need.ports, std::vector<int>(need.cores)}, 1);
+    lack_[3] -= std::ssize(node_.cores);
+    lack_[4] -= node_.max_dynamic_port - node_.min_dynamic_port + 1;
+  }
+
+  void add(const model::Allotment& allotment, int sign) {
+    const Amounts amounts = amounts_of(allotment, node_);
+    for (std::size_t i = 0; i < lack_.size(); ++i) lack_[i] += sign * amounts[i];
+  }
+
+  [[nodiscard]] bool is_met() const { return std::ranges::max(lack_) <= 0; }
+
+  // How far the allotment is from being exactly what is lacking.
+  [[nodiscard]] double distance(const model::Allotment& allotment) const {
+    const Amounts amounts = amounts_of(allotment, node_);
+    double sum = 0;
+    for (std::size_t i = 0; i < lack_.size(); ++i) {
+      if (lack_[i] <= 0) continue;
+      const double share =
+          static_cast<double>(lack_[i] - amounts[i]) / static_cast<double>(lack_[i]);
+      sum += share * share;
+    }
+    return sum;
+  }
+
+ private:
+  const model::Node& node_;
+  Amounts lack_{};
+};
+
+bool holds_wanted_port(const Alloc& tenant, const Need& need) {
+  return std::ranges::find_first_of(need.ports, tenant.allotment.ports, model::collide) !=
+         need.ports.end();
+}
+
+}  // namespace
+
+Victims choose_victims(const Draft& draft, Row row, const Need& need, Serial job, int priority) {
+  Shortfall shortfall(draft[row], need);
+  Victims victims;
+  Victims candidates;
+  for (const Alloc* tenant : draft[row].tenants) {
+    if (!draft.stays(*tenant)) continue;
+    const bool yields = tenant->slot.job != job && tenant->priority + kPriorityGap <= priority;
+    if (holds_wanted_port(*tenant, need)) {
+      if (!yields) return {};
+      probe<"a victim is chosen for its port">();
+      victims.push_back(tenant);
+      continue;
+    }
+    shortfall.add(tenant->allotment, 1);
+    if (yields) candidates.push_back(tenant);
+  }
+  std::ranges::sort(victims, {}, &Alloc::serial);
+  Victims chosen;
+  while (!shortfall.is_met()) {
+    // Of two alike, the younger has less work to lose.
+    const auto next = std::ranges::min_element(candidates, {}, [&](const Alloc* tenant) {
+      return std::tuple(tenant->priority, shortfall.distance(tenant->allotment), ~tenant->serial);
+    });
+    if (next == candidates.end()) return {};
+    shortfall.add((*next)->allotment, -1);
+    chosen.push_back(*next);
+    candidates.erase(next);
+  }
+  std::ranges::reverse(chosen);
+  for (const Alloc* tenant : chosen) {
+    shortfall.add(tenant->allotment, 1);
+    probe<"a victim proves unnecessary">(shortfall.is_met());
+    if (shortfall.is_met()) continue;
+    shortfall.add(tenant->allotment, -1);
+    victims.push_back(tenant);
+  }
+  return victims;
+}
+
+}  // namespace drover::cluster

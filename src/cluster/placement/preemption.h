@@ -1,0 +1,15 @@
+#pragma once
+
+#include "cluster/placement/draft.h"
+
+namespace drover::cluster {
+
+constexpr int kPriorityGap = 10;  // A victim's priority is at least this much lower.
+
+using Victims = std::vector<const Alloc*>;
+
+// The allocations to stop so that `need` fits at this site: the lowest priorities first, among
+// equals the closest fit, and none that proves unnecessary. Empty if no choice would do.
+Victims choose_victims(const Draft& draft, Row row, const Need& need, Serial job, int priority);
+
+}  // namespace drover::cluster

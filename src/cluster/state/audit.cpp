@@ -1,0 +1,47 @@
+// Compares the indexes with ones rebuilt from the records.
+
+#include <algorithm>
+#include <set>
+
+#include "cluster/state/state.h"
+
+namespace drover::cluster {
+namespace {
+
+Tallies without_zeros(Tallies tallies) {
+  std::erase_if(tallies, [](const auto& entry) { return entry.second == Tally{}; });
+  return tallies;
+}
+
+auto essence(const Site& site) {
+  return std::tuple(site.record, site.open, site.usable, site.held, site.wanted,
+                    site.max_kill_timeout, std::set(site.tenants.begin(), site.tenants.end()));
+}
+
+}  // namespace
+
+Status State::audit() const {
+  std::vector<Record> all;
+  for (auto& [serial, record] : records()) all.push_back(std::move(record));
+  const State rebuilt(counters_, all);
+  for (Ref<JobRecord> each = job_after(0); each != nullptr; each = job_after(each->serial)) {
+    if (without_zeros(tallies(each->serial)) != without_zeros(rebuilt.tallies(each->serial)))
+      return invalid("the tallies of job {} differ from its records", quote(each->key.id));
+  }
+  if (sites().size() != rebuilt.sites().size())
+    return invalid("there are not as many sites as nodes");
+  // Kinds may be numbered otherwise, but must group the same nodes.
+  std::map<std::size_t, std::size_t> theirs;
+  std::map<std::size_t, std::size_t> ours;
+  for (Row row = 0; row < sites().size(); ++row) {
+    const Site& site = sites()[row];
+    const Site& fresh = rebuilt.sites()[rebuilt.sites().row_of(site.node().id)];
+    if (sites().row_of(site.node().id) != row || essence(site) != essence(fresh) ||
+        theirs.emplace(site.kind, fresh.kind).first->second != fresh.kind ||
+        ours.emplace(fresh.kind, site.kind).first->second != site.kind)
+      return invalid("the site of node {} differs from its records", quote(site.node().name));
+  }
+  return {};
+}
+
+}  // namespace drover::cluster

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "cluster/state/records.h"
+
+namespace drover::cluster {
+
+// A node as placement sees it.
+struct Site {
+  Ref<NodeRecord> record;
+  Serial serial = 0;
+  std::size_t kind = 0;  // Shared by nodes that differ only in what is unique to each.
+  bool open = false;     // It takes work.
+  bool connected = false;
+  Duration max_kill_timeout{};
+  model::Capacity usable;
+  model::Capacity held;               // By all that have not ended.
+  model::Capacity wanted;             // By those that will stay.
+  std::vector<const Alloc*> tenants;  // Those that have not ended, in no order.
+
+  [[nodiscard]] const model::Node& node() const { return record->node; }
+  void add(const Alloc& alloc);
+  void remove(const Alloc& alloc);
+};
+
+using Row = std::size_t;
+
+// Every node's site in one dense array. Rows and kinds are reused, so no decision may depend on
+// their order.
+class Sites {
+ public:
+  [[nodiscard]] std::size_t size() const { return rows_.size(); }
+  [[nodiscard]] std::size_t kind_limit() const { return kinds_.size() + spare_kinds_.size(); }
+  const Site& operator[](Row row) const { return rows_[row]; }
+  [[nodiscard]] std::optional<Row> find(Uuid node) const;
+  [[nodiscard]] Row row_of(Uuid node) const { return row_of_.at(node); }
+  Site& at(Uuid node) { return rows_[row_of(node)]; }
+
+  void put(const Ref<NodeRecord>& record);
+  void erase(Uuid node);
+
+ private:
+  struct Kind {
+    std::size_t number = 0;
+    int members = 0;
+  };
+
+  void leave_kind(const Site& site);
+
+  std::vector<Site> rows_;
+  std::unordered_map<Uuid, Row, UuidHash> row_of_;
+  std::map<std::string, Kind> kinds_;  // By likeness.
+  std::vector<std::size_t> spare_kinds_;
+};
+
+}  // namespace drover::cluster

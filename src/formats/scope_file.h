@@ -1,0 +1,12 @@
+#pragma once
+
+#include "base/json.h"
+#include "base/result.h"
+
+namespace drover::formats {
+
+// Each reads the HCL of `namespace apply` or `node pool apply`, and gives the API's JSON.
+Result<Json> read_namespace_file(std::string name, std::string_view content);
+Result<Json> read_node_pool_file(std::string name, std::string_view content);
+
+}  // namespace drover::formats

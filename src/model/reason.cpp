@@ -1,0 +1,48 @@
+#include "model/reason.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/check.h"
+
+namespace drover::model {
+namespace {
+
+std::string shell_word(const std::string& text) {
+  const bool is_plain = std::ranges::all_of(text, [](unsigned char c) {
+    return std::isalnum(c) != 0 || contains("-_./:@", std::string(1, static_cast<char>(c)));
+  });
+  return is_plain && !text.empty() ? text : "'" + replace_all(text, "'", R"('\'')") + "'";
+}
+
+}  // namespace
+
+std::string_view name_of(Reason::Code code) {
+  using enum Reason::Code;
+  switch (code) {
+    case kNoCapacity: return "no-capacity";
+    case kConstraint: return "constraint";
+    case kStopping: return "stopping";
+    case kBackOff: return "back-off";
+    case kDependency: return "dependency";
+    case kFailed: return "failed";
+    case kUnreachable: return "unreachable";
+    case kIneligible: return "ineligible";
+    case kStarting: return "starting";
+    case kScheduling: return "scheduling";
+  }
+  UNREACHABLE();
+}
+
+std::string remedy(std::string_view command, const Strings& arguments,
+                   std::string_view namespace_name) {
+  std::string text = fmt::format("drover {}", command);
+  if (namespace_name != "default") text += fmt::format(" -namespace={}", namespace_name);
+  if (std::ranges::any_of(arguments, [](const std::string& word) { return word.starts_with('-'); }))
+    text += " --";
+  for (const std::string& word : arguments) text += " " + shell_word(word);
+  return text;
+}
+
+}  // namespace drover::model

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+
+#include "base/describe.h"
+#include "base/text.h"
+#include "base/time.h"
+
+namespace drover::model {
+
+// One thing that is being waited for. way-out: it has a limit, or a command that ends it, or both.
+struct Reason {
+  enum class Code : std::uint8_t {
+    kNoCapacity,
+    kConstraint,
+    kStopping,
+    kBackOff,
+    kDependency,   // On another task of the allocation.
+    kFailed,       // No more retries are allowed.
+    kUnreachable,  // A node is out of touch, or down.
+    kIneligible,
+    kStarting,
+    kScheduling,  // The server has yet to act.
+  };
+
+  Code code = Code::kScheduling;
+  std::string message;
+  std::optional<Instant> since{};
+  std::optional<Instant> until{};
+  std::string remedy{};
+
+  bool operator==(const Reason&) const = default;
+};
+DESCRIBE_ENUM(Reason::Code, kNoCapacity, kConstraint, kStopping, kBackOff, kDependency, kFailed,
+              kUnreachable, kIneligible, kStarting, kScheduling)
+DESCRIBE(Reason, code, message, since, until, remedy)
+
+std::string_view name_of(Reason::Code code);
+// A command line that is safe to paste, whatever the arguments hold.
+std::string remedy(std::string_view command, const Strings& arguments,
+                   std::string_view namespace_name = "default");
+
+}  // namespace drover::model

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+
+#include "base/describe.h"
+#include "base/result.h"
+#include "model/job.h"
+
+namespace drover::model {
+
+// Which types of job may preempt others.
+struct PreemptionConfig {
+  bool system_scheduler_enabled = true;
+  bool sys_batch_scheduler_enabled = false;
+  bool batch_scheduler_enabled = false;
+  bool service_scheduler_enabled = false;
+};
+DESCRIBE(PreemptionConfig, system_scheduler_enabled, sys_batch_scheduler_enabled,
+         batch_scheduler_enabled, service_scheduler_enabled)
+
+struct SchedulerConfig {
+  std::string scheduler_algorithm = "binpack";
+  PreemptionConfig preemption_config;
+  bool memory_oversubscription_enabled = false;
+  bool reject_job_registration = false;
+
+  [[nodiscard]] bool lets_preempt(const Job& job) const;
+  [[nodiscard]] Status check() const;
+};
+DESCRIBE(SchedulerConfig, scheduler_algorithm, preemption_config, memory_oversubscription_enabled,
+         reject_job_registration)
+
+constexpr Duration kShortestTtl = 100ms;
+constexpr Duration kLongestTtl = 24h;
+
+// What a server's own configuration decides. Members are named as their keys are.
+struct ServerConfig {
+  Duration min_heartbeat_ttl = 10s;
+  Duration heartbeat_grace = 10s;
+  Duration job_gc_interval = 5min;
+  Duration job_gc_threshold = 4h;
+  Duration eval_gc_threshold = 1h;
+  Duration batch_eval_gc_threshold = 24h;
+  Duration node_gc_threshold = 24h;
+  SchedulerConfig default_scheduler_config;  // Until an operator stores one.
+
+  // How long a node may be silent before it is down.
+  [[nodiscard]] Duration patience() const { return min_heartbeat_ttl + heartbeat_grace; }
+};
+DESCRIBE(ServerConfig, min_heartbeat_ttl, heartbeat_grace, job_gc_interval, job_gc_threshold,
+         eval_gc_threshold, batch_eval_gc_threshold, node_gc_threshold, default_scheduler_config)
+
+}  // namespace drover::model

@@ -1,0 +1,275 @@
+#include "net/relay.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "base/overloaded.h"
+#include "protocol/codec.h"
+
+namespace drover::net {
+namespace relay {
+
+// From the end that asks.
+struct Ask {
+  std::string method;
+  std::string target;
+  StringMap headers;
+  std::string body;
+};
+struct More {};  // The last part has been passed on.
+struct Cancel {};
+// From the end that answers.
+struct Head {
+  int status = 0;
+  StringMap headers;
+  std::optional<std::string> body;  // Absent if pieces follow.
+};
+struct Piece {
+  std::string bytes;
+};
+struct End {
+  bool is_whole = false;
+};
+struct Frame {
+  std::uint64_t exchange = 0;  // Numbered by the end that asks.
+  std::variant<Ask, More, Cancel, Head, Piece, End> part;
+};
+DESCRIBE(Ask, method, target, headers, body)
+BOOST_DESCRIBE_STRUCT(More, (), ())
+BOOST_DESCRIBE_STRUCT(Cancel, (), ())
+DESCRIBE(Head, status, headers, body)
+DESCRIBE(Piece, bytes)
+DESCRIBE(End, is_whole)
+DESCRIBE(Frame, exchange, part)
+
+}  // namespace relay
+
+namespace {
+
+using namespace relay;
+
+constexpr std::size_t kPieceSize = 256U << 10U;
+constexpr std::size_t kMostExchanges = 4096;
+
+Response unavailable_response(std::string message) {
+  return {503, {{"Content-Type", "text/plain; charset=utf-8"}}, std::move(message)};
+}
+
+bool is_header_name(const std::string& name) {
+  return std::ranges::all_of(name,
+                             [](unsigned char c) { return std::isalnum(c) != 0 || c == '-'; });
+}
+
+// An exchange whose sender is at the other end.
+class Answer final : public Exchange, public std::enable_shared_from_this<Answer> {
+ public:
+  Answer(std::weak_ptr<Relay::Hub> hub, std::uint64_t id) : hub_(std::move(hub)), id_(id) {}
+  Answer(const Answer&) = delete;
+  Answer& operator=(const Answer&) = delete;
+  ~Answer() override { finish(End{false}); }
+
+  void reply(Response response) override {
+    if (response.body.size() <= kPieceSize) {
+      finish(Head{response.status, std::move(response.headers), std::move(response.body)});
+      return;
+    }
+    body_ = std::move(response.body);
+    unsent_ = body_;
+    begin(response, [this] { end(); });
+  }
+  void begin(const Response& head, Callback then) override {
+    send(Head{head.status, head.headers, {}}, std::move(then));
+  }
+  void write(std::string_view bytes, Callback then) override {
+    body_ = bytes;
+    unsent_ = body_;
+    go_on(std::move(then));
+  }
+  void end() override { finish(End{true}); }
+  void on_hangup(Callback callback) override { on_hangup_ = std::move(callback); }
+
+  [[nodiscard]] bool is_over() const { return hub_.expired(); }
+  void go_on(Callback then) {
+    if (unsent_.empty()) {
+      then();
+      return;
+    }
+    const std::string_view piece = unsent_.substr(0, kPieceSize);
+    unsent_.remove_prefix(piece.size());
+    send(Piece{std::string(piece)}, std::move(then));
+  }
+  void hang_up() {
+    hub_.reset();
+    if (on_hangup_) std::exchange(on_hangup_, nullptr)();
+  }
+
+ private:
+  void send(decltype(Frame::part) part, Callback then);
+  void finish(decltype(Frame::part) part);
+
+  std::weak_ptr<Relay::Hub> hub_;  // Empty once it is over.
+  std::uint64_t id_;
+  std::string body_;
+  std::string_view unsent_;
+  Callback on_hangup_;
+};
+
+}  // namespace
+
+class Relay::Hub : public std::enable_shared_from_this<Hub> {
+ public:
+  Hub(Loop& loop, std::string peer, Send send, HttpHandler handler)
+      : loop_(loop), peer_(std::move(peer)), send_(std::move(send)), handler_(std::move(handler)) {}
+
+  void send(const Frame& frame) { send_(protocol::to_bytes(frame)); }
+
+  void ask(Request request, std::shared_ptr<Exchange> exchange) {
+    const std::uint64_t id = ++last_id_;
+    exchange->on_hangup([weak = weak_from_this(), id] {
+      const auto self = weak.lock();
+      if (self && self->asked_.erase(id) > 0) self->send({id, Cancel{}});
+    });
+    asked_[id] = {std::move(exchange)};
+    send({id, Ask{std::move(request.method), std::move(request.target), std::move(request.headers),
+                  std::move(request.body)}});
+  }
+
+  Status receive(Frame frame) {
+    const std::uint64_t id = frame.exchange;
+    return match(
+        frame.part, [&](Ask& ask) { return serve(id, std::move(ask)); },
+        [&](More&) {
+          Served* served = lookup(served_, id);
+          if (served != nullptr && served->on_more) std::exchange(served->on_more, nullptr)();
+          return Status();
+        },
+        [&](Cancel&) {
+          if (const auto entry = served_.extract(id)) hang_up(entry.mapped());
+          return Status();
+        },
+        [&](auto& part) { return asked_.contains(id) ? pass_on(id, std::move(part)) : Status(); });
+  }
+
+  void await_more(std::uint64_t id, Callback then) { served_.at(id).on_more = std::move(then); }
+  void forget(std::uint64_t id) { served_.extract(id); }
+
+  void shut() {
+    send_ = [](const std::string&) {};
+    for (const auto& [id, served] : std::exchange(served_, {})) hang_up(served);
+    for (const auto& [id, asked] : std::exchange(asked_, {})) {
+      if (asked.stage == Stage::kAsked)
+        asked.exchange->reply(unavailable_response("the connection to " + peer_ + " was lost"));
+    }
+  }
+
+ private:
+  enum class Stage : std::uint8_t { kAsked, kWriting, kReady };
+  struct Asked {
+    std::shared_ptr<Exchange> exchange;
+    Stage stage = Stage::kAsked;
+  };
+  struct Served {
+    std::weak_ptr<Answer> answer;
+    Callback on_more{};  // Keeps the answer alive.
+  };
+
+  static void hang_up(const Served& served) {
+    if (const auto answer = served.answer.lock()) answer->hang_up();
+  }
+
+  Status serve(std::uint64_t id, Ask ask) {
+    Url url = TRY(parse_url(ask.target));
+    if (served_.contains(id)) return invalid("a relayed request came twice");
+    const auto answer = std::make_shared<Answer>(weak_from_this(), id);
+    served_[id] = {answer};
+    if (served_.size() > kMostExchanges) {
+      answer->reply(unavailable_response(
+          fmt::format("one connection relays at most {} requests at once", kMostExchanges)));
+      return {};
+    }
+    // Later, since a handler may do anything, such as closing this connection.
+    loop_.post([handler = handler_, answer,
+                request = Request{std::move(ask.method), std::move(ask.target), std::move(url),
+                                  std::move(ask.headers), std::move(ask.body)}]() mutable {
+      if (!answer->is_over()) handler(std::move(request), answer);
+    });
+    return {};
+  }
+
+  Callback ask_for_more(std::uint64_t id) {
+    asked_.at(id).stage = Stage::kWriting;
+    return [weak = weak_from_this(), id] {
+      const auto self = weak.lock();
+      Asked* asked = self ? lookup(self->asked_, id) : nullptr;
+      if (asked == nullptr) return;
+      asked->stage = Stage::kReady;
+      self->send({id, More{}});
+    };
+  }
+
+  Status pass_on(std::uint64_t id, Head head) {
+    Asked& asked = asked_.at(id);
+    if (asked.stage != Stage::kAsked || head.status < 200 || head.status > 599 ||
+        !std::ranges::all_of(keys_of(head.headers), is_header_name)) {
+      return invalid("a relayed answer is malformed");
+    }
+    Response response{head.status, std::move(head.headers), std::move(head.body).value_or("")};
+    if (head.body) {
+      asked_.extract(id).mapped().exchange->reply(std::move(response));
+    } else {
+      asked.exchange->begin(response, ask_for_more(id));
+    }
+    return {};
+  }
+
+  Status pass_on(std::uint64_t id, const Piece& piece) {
+    Asked& asked = asked_.at(id);
+    if (asked.stage != Stage::kReady) return invalid("a relayed piece came unasked");
+    asked.exchange->write(piece.bytes, ask_for_more(id));
+    return {};
+  }
+
+  Status pass_on(std::uint64_t id, End end) {
+    const Asked asked = std::move(asked_.extract(id).mapped());
+    if (end.is_whole && asked.stage == Stage::kReady) asked.exchange->end();
+    return {};
+  }
+
+  Loop& loop_;
+  std::string peer_;
+  Send send_;
+  HttpHandler handler_;
+  std::uint64_t last_id_ = 0;
+  std::map<std::uint64_t, Asked> asked_;
+  std::map<std::uint64_t, Served> served_;
+};
+
+void Answer::send(decltype(Frame::part) part, Callback then) {
+  const auto hub = hub_.lock();
+  if (!hub) return;
+  hub->await_more(id_, [self = shared_from_this(), then = std::move(then)] { self->go_on(then); });
+  hub->send({id_, std::move(part)});
+}
+
+void Answer::finish(decltype(Frame::part) part) {
+  const auto hub = std::exchange(hub_, {}).lock();
+  if (!hub) return;
+  hub->send({id_, std::move(part)});
+  hub->forget(id_);
+}
+
+Relay::Relay(Loop& loop, std::string peer, Send send, HttpHandler handler)
+    : hub_(std::make_shared<Hub>(loop, std::move(peer), std::move(send), std::move(handler))) {}
+
+Relay::~Relay() { hub_->shut(); }
+
+void Relay::ask(Request request, std::shared_ptr<Exchange> exchange) {
+  hub_->ask(std::move(request), std::move(exchange));
+}
+
+Status Relay::receive(std::string_view bytes) {
+  constexpr std::size_t kMemoryLimit = 1U << 20U;  // For headers.
+  return hub_->receive(TRY(protocol::from_bytes<Frame>(bytes, kMemoryLimit)));
+}
+
+}  // namespace drover::net

@@ -1,0 +1,64 @@
+// What the node remembers of its cluster, and how it describes itself there.
+
+#include <algorithm>
+#include <cctype>
+
+#include "node/runner.h"
+
+namespace drover::node {
+namespace {
+
+constexpr std::size_t kMaxMetaSize = 256U << 10U;
+
+bool is_dotted_name(const std::string& key) {
+  const auto allowed = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '-' || c == '_' || c > 0x7f;
+  };
+  return std::ranges::all_of(split(key, "."), [&](const std::string& part) {
+    return !part.empty() && std::ranges::all_of(part, allowed);
+  });
+}
+
+}  // namespace
+
+void Runner::join(Uuid cluster, Duration heartbeat_ttl) {
+  if (membership_.cluster == cluster && membership_.heartbeat_ttl == heartbeat_ttl) return;
+  membership_.cluster = cluster;
+  membership_.heartbeat_ttl = heartbeat_ttl;
+  store_membership();
+}
+
+Status Runner::change_meta(const MetaChanges& changes) {
+  MetaChanges merged = membership_.meta;
+  for (const auto& [key, value] : changes) {
+    if (!is_dotted_name(key))
+      return invalid("{} is invalid; metadata keys must be valid dotted hcl identifiers",
+                     quote(key));
+    merged[key] = value;
+    if (!value && !config_.node.meta.contains(key)) merged.erase(key);
+  }
+  std::size_t size = 0;
+  for (const auto& [key, value] : merged) size += key.size() + (value ? value->size() : 0);
+  if (size > kMaxMetaSize)
+    return invalid("a node's meta has a limit of {} KiB", kMaxMetaSize >> 10U);
+  membership_.meta = std::move(merged);
+  store_membership();
+  describe_node();
+  return {};
+}
+
+void Runner::store_membership() {
+  if (membership_.serial == 0) membership_.serial = ++last_serial_;
+  output_.changes[membership_.serial] = membership_;
+}
+
+void Runner::describe_node() {
+  model::Node node = config_.node;
+  for (const auto& [key, value] : membership_.meta) {
+    node.meta.erase(key);
+    if (value) node.meta[key] = *value;
+  }
+  node_ = std::make_shared<const model::Node>(std::move(node));
+}
+
+}  // namespace drover::node

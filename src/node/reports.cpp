@@ -1,0 +1,94 @@
+// What the node says of each allocation, and of what it waits for.
+
+#include "node/runner.h"
+#include "node/starting.h"
+
+namespace drover::node {
+namespace {
+
+using Code = model::Reason::Code;
+
+std::string describe_stop(const Task& task, const Live& live, const Timetable& stop) {
+  const std::string name = quote(task.status.name);
+  const std::string grace =
+      fmt::format("{} ({})", format_duration(std::max(stop.kill_at - stop.signal_at, Duration{})),
+                  name_of(stop.set_by));
+  if (live.signal_announced)
+    return fmt::format("Task {} has been signalled, and has {} to exit", name, grace);
+  return fmt::format(
+      "Task {} will be signalled after {}, and then has {} to exit", name,
+      live.stop_begun ? "its shutdown_delay" : "the tasks that it serves have exited", grace);
+}
+
+}  // namespace
+
+std::optional<model::Reason> Runner::wait_of(const Task& task, const Alloc& alloc) const {
+  const model::Job& job = job_of(alloc);
+  const model::Group& group = *job.find_group(alloc.assignment.group);
+  const auto quoted = [&] { return quote(task.status.name); };
+  const auto command = [&](std::string_view words) {
+    return model::remedy(words, {alloc.assignment.id.short_text()}, job.namespace_);
+  };
+  const std::optional<Instant> ending_since =
+      alloc.ending ? std::optional(now_.wall_at(alloc.ending->since)) : std::nullopt;
+  if (const Live* live = task.live()) {
+    if (live->stop)
+      return {{Code::kStopping, describe_stop(task, *live, *live->stop), ending_since,
+               now_.wall_at(live->stop->kill_at), command("alloc stop -now")}};
+    if (!alloc.ending) return std::nullopt;
+    return {{Code::kStopping,
+             fmt::format("The poststop task {} runs to its end", quoted()),
+             task.status.started_at,
+             {},
+             command("alloc stop -now")}};
+  }
+  const std::optional<Hold> hold = hold_on(task, alloc, group, now_.steady);
+  if (!hold) {
+    if (!held_until_) return std::nullopt;
+    return {{Code::kUnreachable,
+             fmt::format("Task {} starts once its agent, which was away, has heard from a server",
+                         quoted()),
+             {},
+             now_.wall_at(*held_until_)}};
+  }
+  switch (hold->kind) {
+    case Hold::Kind::kNotDue:
+    case Hold::Kind::kNoRoom: break;  // That is said once, for the whole allocation.
+    case Hold::Kind::kBackOff:
+      return {
+          {Code::kBackOff,
+           fmt::format("Task {} waits before restart number {}", quoted(), task.status.restarts),
+           task.status.last_restart, now_.wall_at(std::get<BackingOff>(task.phase).until),
+           command("alloc restart")}};
+    case Hold::Kind::kOtherTask:
+      if (alloc.ending) break;  // The other's own stop says more.
+      return {{Code::kDependency,
+               fmt::format("Task {} waits for task {}", quoted(), quote(hold->other->status.name)),
+               hold->other->status.started_at,
+               {},
+               command("alloc stop")}};
+  }
+  return std::nullopt;
+}
+
+model::Report Runner::report_on(const Alloc& alloc) const {
+  model::Report report{
+      alloc.assignment.id, {}, alloc.outcome, alloc.ending && alloc.ending->timed_out};
+  if (const model::Reason* obstacle = lookup(obstacles_, alloc.assignment.id))
+    report.waits.push_back(*obstacle);
+  for (const Task& task : alloc.tasks) {
+    report.tasks.push_back(task.status);
+    if (std::optional<model::Reason> wait = wait_of(task, alloc))
+      report.waits.push_back(*std::move(wait));
+  }
+  return report;
+}
+
+std::vector<model::Report> Runner::full_report() const {
+  std::vector<model::Report> reports;
+  reports.reserve(allocs_.size());
+  for (const auto& [id, alloc] : allocs_) reports.push_back(report_on(alloc));
+  return reports;
+}
+
+}  // namespace drover::node

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "base/text.h"
+#include "base/time.h"
+
+namespace drover::protocol {
+
+// When each of a set of parties was last heard from. Every call costs O(log n) for each it touches.
+template <class Key>
+class Leases {
+ public:
+  void renew(Key key, Instant now) {
+    drop(key);
+    heard_[key] = now;
+    by_age_.emplace(now, key);
+  }
+
+  void drop(Key key) {
+    if (const auto entry = heard_.extract(key)) by_age_.erase({entry.mapped(), key});
+  }
+
+  [[nodiscard]] std::optional<Instant> last_heard(Key key) const {
+    const Instant* heard = lookup(heard_, key);
+    return heard == nullptr ? std::nullopt : std::optional(*heard);
+  }
+
+  [[nodiscard]] std::optional<Instant> oldest() const {
+    return by_age_.empty() ? std::nullopt : std::optional(by_age_.begin()->first);
+  }
+
+  // Drops one that has not been heard from after `moment`, the longest silent first.
+  std::optional<Key> take_silent_since(Instant moment) {
+    if (by_age_.empty() || by_age_.begin()->first > moment) return std::nullopt;
+    const Key key = by_age_.begin()->second;
+    drop(key);
+    return key;
+  }
+
+ private:
+  std::map<Key, Instant> heard_;
+  std::set<std::pair<Instant, Key>> by_age_;
+};
+
+}  // namespace drover::protocol

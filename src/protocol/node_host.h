@@ -1,0 +1,95 @@
+#pragma once
+
+#include <deque>
+
+#include "node/runner.h"
+#include "protocol/gate.h"
+#include "protocol/messages.h"
+
+namespace drover::protocol {
+
+// The node core, with its side of the node protocol: when to dial, to beat and to give a server
+// up, and what may be done when. With no server in reach, all work goes on. Owns no clock, socket,
+// thread or file, so an agent, the fake fleet and the simulator run this same code.
+class NodeHost {
+ public:
+  // Only carry_out() may call back at once, and only to hear().
+  class Shell {
+   public:
+    virtual ~Shell() = default;
+    [[nodiscard]] virtual Now now() const = 0;
+    virtual void tick_within(Duration delay) = 0;
+    // Writes to the gate, and sees to its commit.
+    virtual void store(const node::Runner::Output& output) = 0;
+    virtual void carry_out(const node::Effect& effect) = 0;
+    // Each call tries the next server. What is sent before it answers is kept for it.
+    virtual void dial() = 0;
+    virtual void send(std::string bytes) = 0;
+    virtual void welcomed() = 0;
+    virtual void hang_up(const std::string& why) = 0;
+    virtual Status relayed(std::string_view bytes) = 0;
+  };
+  struct Config {
+    node::Runner::Config runner;
+    std::string secret;
+    int servers = 1;  // How many there are to try.
+  };
+
+  NodeHost(Config config, std::vector<node::Record> records, std::uint64_t seed, Gate& gate,
+           Shell& shell);
+  // Adopts what was running, and dials.
+  void start();
+
+  [[nodiscard]] const node::Runner& runner() const { return runner_; }
+  // Applies a request to the core, and starts on all that follows.
+  void change(const std::function<void(node::Runner&, Now)>& request);
+  void hear(node::RunId id, const node::RunEvent& event);
+  // Takes no more orders, and stops all work by the usual route.
+  void leave(model::Urgency urgency);
+
+  // An error from a failed commit until the next that succeeds.
+  [[nodiscard]] const Status& storable() const { return storable_; }
+  void store_failed(const Error& error);
+
+  [[nodiscard]] bool is_joined() const { return link_ == Link::kJoined; }
+  void received(std::string_view bytes);
+  void disconnect(const std::string& why);
+  void relay(std::string bytes) { send(Relayed{std::move(bytes)}); }
+
+  void tick();
+
+ private:
+  enum class Link : std::uint8_t { kWaiting, kStoring, kGreeting, kJoined, kLeft };
+
+  [[nodiscard]] bool has_connection() const { return link_ == Link::kGreeting || is_joined(); }
+  [[nodiscard]] Duration half_ttl() const { return runner_.membership().heartbeat_ttl / 2; }
+  [[nodiscard]] Duration silence_limit() const;
+  Now wake_up();
+  void connect();
+  Status handle(const ServerMessage& message, Now now);
+  void send(NodeMessage message);
+  void flush();
+  void release(std::uint64_t attempt, std::vector<model::Report> reports);
+  void schedule();
+
+  Gate& gate_;
+  Shell& shell_;
+  Random random_;
+  node::Runner runner_;
+  std::string secret_;
+  int servers_;
+  Uuid instance_;
+  Status storable_;
+  std::deque<std::vector<node::Effect>> awaiting_store_;
+  Instant last_awake_;
+
+  Link link_ = Link::kWaiting;
+  std::uint64_t attempt_ = 0;
+  LineToServer line_;
+  Duration back_off_{};
+  Instant next_dial_{};
+  Instant next_beat_{};
+  Instant last_heard_{};
+};
+
+}  // namespace drover::protocol

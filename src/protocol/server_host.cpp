@@ -1,0 +1,223 @@
+#include "protocol/server_host.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/digest.h"
+#include "base/overloaded.h"
+#include "base/probe.h"
+
+namespace drover::protocol {
+namespace {
+
+constexpr Duration kHelloLimit = 30s;
+// The cluster's deadlines are on the wall clock, which may be set at any time.
+constexpr Duration kLongestSleep = 1s;
+
+}  // namespace
+
+ServerHost::ServerHost(cluster::State state, const model::ServerConfig& config, std::uint64_t seed,
+                       Gate& gate, Shell& shell)
+    : gate_(gate),
+      shell_(shell),
+      cluster_(std::move(state), config, seed, shell.now().wall),
+      last_tick_(shell.now().steady),
+      attentive_since_(last_tick_) {
+  cluster_.state().scan_nodes({}, [&](const cluster::Ref<cluster::NodeRecord>& record) {
+    if (!record->down_since && !record->purged) nodes_.renew(record->node.id, last_tick_);
+    return true;
+  });
+  shell_.tick_within(0s);
+}
+
+void ServerHost::when_durable(Gate::Release release) {
+  if (cluster_.has_output() || !waiting_.empty()) {
+    waiting_.push_back(std::move(release));
+  } else {
+    gate_.hold(std::move(release));
+  }
+  shell_.tick_within(until_next_tick(shell_.now()));
+}
+
+cluster::Explainer ServerHost::explainer() const {
+  const Now now = shell_.now();
+  return {cluster_, now.wall, [this, now](Uuid node) -> std::optional<Instant> {
+            const std::optional<Instant> heard = nodes_.last_heard(node);
+            return heard ? std::optional(now.wall_at(down_at(*heard))) : std::nullopt;
+          }};
+}
+
+Instant ServerHost::down_at(Instant last_heard) const {
+  return std::max(last_heard, attentive_since_) + cluster_.config().patience();
+}
+
+void ServerHost::abandon() {
+  for (const Gate::Release& release : std::exchange(waiting_, {})) release(false);
+}
+
+Status ServerHost::purge_node(Uuid node) {
+  TRY(cluster_.purge_node(node, shell_.now().wall));
+  nodes_.drop(node);
+  if (const auto session = session_of(node)) hang_up(*session, "its node was purged");
+  return {};
+}
+
+std::optional<ServerHost::SessionId> ServerHost::session_of(Uuid node) const {
+  const SessionId* id = lookup(session_of_, node);
+  return id == nullptr ? std::nullopt : std::optional(*id);
+}
+
+void ServerHost::opened(SessionId id) {
+  sessions_.try_emplace(id);
+  strangers_.renew(id, shell_.now().steady);
+}
+
+void ServerHost::closed(SessionId id) {
+  const Uuid node = sessions_.extract(id).mapped().node;
+  strangers_.drop(id);
+  if (session_of_.erase(node) > 0) cluster_.node_disconnected(node);
+}
+
+void ServerHost::hang_up(SessionId id, const std::string& why) {
+  closed(id);
+  shell_.hang_up(id, why);
+}
+
+void ServerHost::send(SessionId id, ServerMessage message) {
+  if (Session* session = lookup(sessions_, id))
+    shell_.send(id, session->line.seal(std::move(message)));
+}
+
+void ServerHost::received(SessionId id, std::string_view bytes) {
+  const Now now = shell_.now();
+  const Status status =
+      sessions_.at(id).line.open(bytes).and_then([&](std::optional<NodeMessage> message) {
+        return message ? handle(id, *message, now) : Status();
+      });
+  if (!status) hang_up(id, status.error().message);
+  shell_.tick_within(until_next_tick(now));
+}
+
+Status ServerHost::handle(SessionId id, NodeMessage& message, Now now) {
+  const Uuid node = sessions_.at(id).node;
+  if (std::holds_alternative<Hello>(message) == static_cast<bool>(node))
+    return invalid("a connection begins with one Hello");
+  if (node) nodes_.renew(node, now.steady);
+  return match(
+      message, [&](Hello& hello) { return greet(id, hello, now); },
+      [&](const Reports& update) {
+        cluster_.node_reported(node, update.reports, now.wall);
+        return Status();
+      },
+      [&](NodeChanged& update) -> Status {
+        update.node.id = node;  // It speaks for no other.
+        TRY(model::check_node(update.node));
+        cluster_.node_changed(std::move(update.node), now.wall);
+        return {};
+      },
+      [&](const Heartbeat&) {
+        send(id, Heartbeat{});
+        return Status();
+      },
+      [&](const Relayed& part) { return shell_.relayed(id, part.bytes); });
+}
+
+Status ServerHost::admits(const Hello& hello, const std::string& secret_digest, Now now) const {
+  if (hello.version != kProtocolVersion) {
+    return invalid("the node speaks protocol version {}, and the server {}", hello.version,
+                   kProtocolVersion);
+  }
+  TRY(cluster_.admits(hello.node, secret_digest));
+  const std::optional<SessionId> rival = session_of(hello.node.id);
+  if (rival && sessions_.at(*rival).instance != hello.instance &&
+      nodes_.last_heard(hello.node.id) > now.steady - cluster_.config().min_heartbeat_ttl) {
+    return invalid("another agent is connected as node {}; was its data folder copied?",
+                   hello.node.id.text());
+  }
+  // silence: that a new, empty store knows nothing of some work is no reason to stop it.
+  const bool is_busy = !std::ranges::all_of(
+      hello.reports, [](const model::Report& report) { return report.outcome.has_value(); });
+  if (is_busy && hello.cluster != cluster_.state().counters().cluster) {
+    return invalid(
+        "the node runs work of another cluster. Restore the server's data folder; or, to stop that "
+        "work and join, delete client/state.db from the node's and restart its agent");
+  }
+  return {};
+}
+
+Status ServerHost::greet(SessionId id, Hello& hello, Now now) {
+  std::string secret_digest = digest("SHA256", hello.secret);
+  if (Status admitted = admits(hello, secret_digest, now); !admitted) {
+    send(id, Refusal{admitted.error().message});
+    return admitted;
+  }
+  const Uuid node = hello.node.id;
+  probe<"a node connects again over its own stale connection">(session_of_.contains(node));
+  if (const auto stale = session_of(node)) hang_up(*stale, "its node has connected again");
+  strangers_.drop(id);
+  nodes_.renew(node, now.steady);
+  session_of_[node] = id;
+  Session& session = sessions_.at(id);
+  session.node = node;
+  session.instance = hello.instance;
+  cluster_.node_connected(std::move(hello.node), std::move(secret_digest), hello.reports, now.wall);
+  waiting_.emplace_back([this, id](bool durable) {
+    if (durable)
+      send(id, Welcome{cluster_.state().counters().cluster, cluster_.config().min_heartbeat_ttl});
+  });
+  return {};
+}
+
+void ServerHost::judge_silence(Now now) {
+  const model::ServerConfig& config = cluster_.config();
+  // silence: a server that was not running has heard nothing, so all get a fresh grace.
+  const Duration asleep = now.steady - std::exchange(last_tick_, now.steady);
+  if (asleep > kLongestSleep + (config.min_heartbeat_ttl / 2)) {
+    probe<"a server that was frozen gives a fresh grace">();
+    attentive_since_ = now.steady;
+  }
+  if (now.steady < attentive_since_ + config.patience()) return;
+  while (const auto id = strangers_.take_silent_since(now.steady - kHelloLimit))
+    hang_up(*id, "it has not said Hello");
+  while (const auto node = nodes_.take_silent_since(now.steady - config.patience())) {
+    if (const auto id = session_of(*node)) hang_up(*id, "its node has gone silent");
+    cluster_.node_down(*node, now.wall);
+  }
+}
+
+void ServerHost::tick() {
+  const Now now = shell_.now();
+  judge_silence(now);
+  if (cluster_.wake_at() <= now.wall) cluster_.advance(now.wall);
+  // While a commit runs, changes gather in the core, where a record that changes twice costs once.
+  if (gate_.is_clear()) flush();
+  shell_.tick_within(until_next_tick(now));
+}
+
+void ServerHost::flush() {
+  std::vector<Gate::Release> waiting = std::exchange(waiting_, {});
+  cluster::Cluster::Output output = cluster_.take_output();
+  if (!output.changes.empty()) {
+    shell_.store(output.counters, output.changes);
+    gate_.hold([&shell = shell_](bool durable) {
+      if (durable) shell.tick_within(0s);
+    });
+  }
+  for (Gate::Release& release : waiting) gate_.hold(std::move(release));
+  for (auto& [node, due] : output.orders) {
+    gate_.hold([this, id = session_of_.at(node), orders = std::move(due)](bool durable) mutable {
+      if (durable) send(id, std::move(orders));
+    });
+  }
+}
+
+Duration ServerHost::until_next_tick(Now now) const {
+  if (gate_.is_clear() && (cluster_.has_output() || !waiting_.empty())) return 0s;
+  Duration delay = std::clamp(cluster_.wake_at(), now.wall, now.wall + kLongestSleep) - now.wall;
+  if (const std::optional<Instant> oldest = nodes_.oldest()) {
+    delay = std::clamp(down_at(*oldest) - now.steady, Duration{}, delay);
+  }
+  return delay;
+}
+
+}  // namespace drover::protocol

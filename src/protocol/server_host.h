@@ -1,0 +1,81 @@
+#pragma once
+
+#include "cluster/cluster.h"
+#include "cluster/explainer.h"
+#include "protocol/gate.h"
+#include "protocol/leases.h"
+#include "protocol/messages.h"
+
+namespace drover::protocol {
+
+// The cluster core, with its side of the node protocol: who may speak, who has gone silent, and
+// what may be sent when. Owns no clock, socket, thread or file, so an agent and the simulator run
+// this same code. After a failed commit, discard it and make another from the store.
+class ServerHost {
+ public:
+  using SessionId = std::uint64_t;
+
+  // None of these calls back at once.
+  class Shell {
+   public:
+    virtual ~Shell() = default;
+    [[nodiscard]] virtual Now now() const = 0;
+    virtual void tick_within(Duration delay) = 0;
+    // Writes to the gate, and sees to its commit.
+    virtual void store(const cluster::Counters& counters, const cluster::Changes& changes) = 0;
+    virtual void send(SessionId session, std::string bytes) = 0;
+    virtual void hang_up(SessionId session, const std::string& why) = 0;
+    virtual Status relayed(SessionId session, std::string_view bytes) = 0;
+  };
+
+  ServerHost(cluster::State state, const model::ServerConfig& config, std::uint64_t seed,
+             Gate& gate, Shell& shell);
+
+  // May be ahead of the store: send nothing that was read from it except through when_durable().
+  [[nodiscard]] cluster::Cluster& cluster() { return cluster_; }
+  [[nodiscard]] cluster::Explainer explainer() const;
+  // Starts on all that follows from changes to the cluster, and calls `release` once they are
+  // stored.
+  void when_durable(Gate::Release release);
+  // Fails all that waits for changes which have not reached the gate.
+  void abandon();
+  Status purge_node(Uuid node);
+
+  void opened(SessionId id);
+  void received(SessionId id, std::string_view bytes);
+  void closed(SessionId id);
+  [[nodiscard]] std::optional<SessionId> session_of(Uuid node) const;
+  void relay(SessionId id, std::string bytes) { send(id, Relayed{std::move(bytes)}); }
+
+  void tick();
+
+ private:
+  struct Session {
+    LineToNode line;
+    Uuid node;  // None until its Hello.
+    Uuid instance;
+  };
+
+  Status handle(SessionId id, NodeMessage& message, Now now);
+  Status greet(SessionId id, Hello& hello, Now now);
+  [[nodiscard]] Status admits(const Hello& hello, const std::string& secret_digest, Now now) const;
+  void send(SessionId id, ServerMessage message);
+  void hang_up(SessionId id, const std::string& why);
+  [[nodiscard]] Instant down_at(Instant last_heard) const;
+  void judge_silence(Now now);
+  void flush();
+  [[nodiscard]] Duration until_next_tick(Now now) const;
+
+  Gate& gate_;
+  Shell& shell_;
+  cluster::Cluster cluster_;
+  std::map<SessionId, Session> sessions_;
+  std::map<Uuid, SessionId> session_of_;
+  Leases<SessionId> strangers_;  // Those that have yet to say Hello.
+  Leases<Uuid> nodes_;           // Those that are not down.
+  Instant last_tick_;
+  Instant attentive_since_;
+  std::vector<Gate::Release> waiting_;  // For changes that have not reached the gate.
+};
+
+}  // namespace drover::protocol

@@ -1,0 +1,147 @@
+#include "server/events.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/overloaded.h"
+
+namespace drover::server {
+namespace {
+
+using namespace cluster;
+
+class Chronicler {
+ public:
+  Chronicler(const State& state, const Changes& changes) : state_(state), changes_(changes) {}
+
+  // Collection is not news, but a job or a node that it takes away is.
+  void note(const Change& change) {
+    if (!change.before && !change.after) return;
+    is_erased_ = !change.after;
+    std::visit([&](const auto& record) { add(record, change); },
+               is_erased_ ? *change.before : *change.after);
+  }
+
+  std::vector<Event> take() { return std::move(events_); }
+
+ private:
+  // It may have been erased by the same changes.
+  template <class T>
+  [[nodiscard]] Ref<T> recall(Ref<T> present, Serial serial) const {
+    const Change* change = present == nullptr ? lookup(changes_, serial) : nullptr;
+    return change != nullptr && change->before ? std::get<Ref<T>>(*change->before) : present;
+  }
+
+  template <class T>
+  Event& add_event(const Ref<T>& record, bool is_removal = false) {
+    return events_.emplace_back(Event{
+        is_erased_ ? state_.counters().index : record->stamps.modify_index, record, is_removal});
+  }
+
+  template <class T>
+  static bool was_hidden(const Change& change) {
+    return change.before && std::get<Ref<T>>(*change.before)->purged;
+  }
+
+  void add(const Ref<JobVersion>& version, const Change&) {
+    const Ref<JobRecord> job = state_.job(version->job);
+    if (is_erased_ || job->purged) return;
+    Event& event = add_event(version, version->spec.stop);
+    event.job = job;
+    event.job_status = status_of(state_, *job);
+  }
+
+  void add(const Ref<JobRecord>& job, const Change& change) {
+    if (was_hidden<JobRecord>(change) || !(is_erased_ || job->purged)) return;
+    const Ref<JobVersion> version = recall(state_.version(job->version), job->version);
+    if (version == nullptr) return;
+    Event& event = add_event(job, true);
+    event.subject = version;
+    event.job = job;
+    event.job_status = is_erased_ ? JobStatus::kDead : status_of(state_, *job);
+  }
+
+  void add(const Ref<Eval>& eval, const Change&) {
+    if (!is_erased_) add_event(eval).version = state_.version(state_.job(eval->job)->version);
+  }
+
+  void add(const Ref<Alloc>& alloc, const Change&) {
+    if (is_erased_) return;
+    Event& event = add_event(alloc);
+    event.version = state_.version(alloc->version);
+    event.node = state_.node(alloc->node);
+  }
+
+  void add(const Ref<NodeRecord>& node, const Change& change) {
+    const bool is_gone = is_erased_ || node->purged;
+    if (!is_gone || !was_hidden<NodeRecord>(change)) add_event(node, is_gone);
+  }
+
+  void add(const Ref<Scope>& scope, const Change&) {
+    if (scope->kind == ScopeKind::kNodePool) add_event(scope, is_erased_);
+  }
+
+  void add(const Ref<Slot>&, const Change&) {}
+  void add(const Ref<Settings>&, const Change&) {}
+
+  const State& state_;
+  const Changes& changes_;
+  std::vector<Event> events_;
+  bool is_erased_ = false;
+};
+
+}  // namespace
+
+std::vector<Event> events_of(const State& state, const Changes& changes) {
+  Chronicler chronicler(state, changes);
+  for (const auto& [serial, change] : changes) chronicler.note(change);
+  std::vector<Event> events = chronicler.take();
+  const auto order = [](const Event& event) {
+    return std::pair(event.index,
+                     std::visit([](const auto& r) { return r->serial; }, event.subject));
+  };
+  std::ranges::sort(events, {}, order);
+  return events;
+}
+
+std::vector<std::shared_ptr<EventLog::Reader>> EventLog::readers() {
+  std::erase_if(readers_, [](const auto& weak) { return weak.expired() || weak.lock()->cut_off; });
+  return {readers_.begin(), readers_.end()};
+}
+
+void EventLog::publish(std::vector<Event> events) {
+  const std::vector<std::shared_ptr<Reader>> all = readers();
+  const std::uint64_t old_end = first_position_ + events_.size();
+  std::ranges::move(events, std::back_inserter(events_));
+  std::uint64_t keep_from = first_position_ + events_.size() - std::min(kept_, events_.size());
+  for (const auto& reader : all) {
+    reader->cut_off = old_end - reader->position > kLongestLag + kept_;
+    if (!reader->cut_off) keep_from = std::min(keep_from, reader->position);
+  }
+  for (; first_position_ < keep_from; ++first_position_) events_.pop_front();
+  for (const auto& reader : all) {
+    if (reader->wake) std::exchange(reader->wake, nullptr)();
+  }
+}
+
+void EventLog::cut_off_readers() {
+  for (const auto& reader : readers()) {
+    reader->cut_off = true;
+    if (reader->wake) std::exchange(reader->wake, nullptr)();
+  }
+}
+
+std::shared_ptr<EventLog::Reader> EventLog::open(model::Index index) {
+  const auto first = std::ranges::lower_bound(events_, index, {}, &Event::index);
+  auto reader = std::make_shared<Reader>(Reader{first_position_ + (first - events_.begin())});
+  std::erase_if(readers_, [](const auto& weak) { return weak.expired(); });
+  readers_.push_back(reader);
+  return reader;
+}
+
+const Event* EventLog::peek(const Reader& reader) const {
+  if (reader.cut_off || reader.position == first_position_ + events_.size()) return nullptr;
+  return &events_[reader.position - first_position_];
+}
+
+}  // namespace drover::server

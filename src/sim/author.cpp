@@ -1,0 +1,228 @@
+#include "sim/author.h"
+
+#include <fmt/format.h>
+
+#include <functional>
+
+#include "base/random.h"
+
+namespace drover::sim {
+namespace {
+
+class Author {
+ public:
+  Author(std::uint64_t seed, int nodes)
+      : random_(seed), nodes_(nodes > 0 ? nodes : between(1, 4)) {}
+
+  Strings write() {
+    set_the_scene();
+    std::vector<std::function<void()>> moves{[this] { run_job(); }, [this] { run_job(); },
+                                             [this] { act_on_job(); }, [this] { act_on_job(); }};
+    for (const auto optional :
+         {&Author::operate, &Author::crash_server, &Author::crash_agent, &Author::lose_machine,
+          &Author::cut_network, &Author::change_weather, &Author::fail_disk, &Author::freeze,
+          &Author::set_clock}) {
+      if (chance(50)) moves.emplace_back([this, optional] { (this->*optional)(); });
+    }
+    for (int left = between(20, 50) + nodes_; left > 0; --left) {
+      moves[random_.below(std::ssize(moves))]();
+      if (chance(75))
+        lines_.push_back("advance " +
+                         one_of({"1ms", "5ms", "20ms", "1s", "2s", "3s", "6s", "12s", "25s"}));
+      if (chance(40) && !repairs_.empty()) repair();
+    }
+    lines_.emplace_back("wind-down");
+    return std::move(lines_);
+  }
+
+ private:
+  int between(int least, int most) {
+    return least + static_cast<int>(random_.below(most - least + 1));
+  }
+  bool chance(int percent) { return random_.below(100) < percent; }
+  std::string one_of(const Strings& choices) { return choices[random_.below(std::ssize(choices))]; }
+  // One of each list, drawn in order.
+  std::string each_of(const std::vector<Strings>& lists) {
+    std::string text;
+    for (const Strings& choices : lists) text += one_of(choices);
+    return text;
+  }
+  std::string any_node() { return fmt::format("n{}", between(1, nodes_)); }
+  std::string any_party() { return chance(40) ? "server" : any_node(); }
+  std::string any_job() { return one_of({"web", "web", "api", "sum", "sum", "daemon", "sweep"}); }
+
+  void break_until_repair(std::string fault, std::string repair) {
+    lines_.push_back(std::move(fault));
+    repairs_.push_back(std::move(repair));
+  }
+
+  void repair() {
+    const auto chosen = repairs_.begin() + random_.below(std::ssize(repairs_));
+    lines_.push_back(*chosen);
+    repairs_.erase(chosen);
+  }
+
+  void set_the_scene() {
+    lines_.push_back(fmt::format("seed {}", between(1, 1'000'000)));
+    lines_.push_back("network" + each_of({{"", " latency=1ms", " latency=2ms jitter=30ms"}}));
+    lines_.push_back("server" + each_of({{"", " ttl=4s grace=2s", " ttl=2s grace=8s"},
+                                         {"", "", " collects_after=10s"}}));
+    lines_.push_back("disk server latency=" + one_of({"0s", "2ms", "50ms"}));
+    for (int number = 1; number <= nodes_; ++number) {
+      lines_.push_back(fmt::format("node n{}", number) +
+                       each_of({{" class=a", " class=b"},
+                                {"", " dc=dc2"},
+                                {"", " cpu=600", " cpu=2000"},
+                                {"", " max_kill_timeout=3s", " max_kill_timeout=8s"},
+                                {"", " keeps=0"}}));
+      lines_.push_back(fmt::format("disk n{} latency=", number) + one_of({"0s", "2ms", "50ms"}));
+    }
+    if (chance(60)) lines_.push_back("scheduler preempts" + one_of({"", " spreads"}));
+  }
+
+  std::string temperament() {
+    return each_of({{"", " on_signal=2s", " on_signal=ignore", " on_signal=ignore"},
+                    {"", "", " shutdown_delay=2s"}});
+  }
+
+  std::string tasks_for(bool is_batch) {
+    std::string text = " : app cpu=" + one_of({"100", "250", "400", "550"});
+    text += temperament();
+    text +=
+        is_batch
+            ? one_of({" runs_for=1s", " runs_for=4s", " runs_for=15s", " runs_for=30s",
+                      " runs_for=3s exit=1", ""})
+            : one_of({"", "", "", "", " runs_for=5s", " runs_for=5s exit=1", " broken=for-now"});
+    text += each_of({{"", " attempts=0", " attempts=1 delay=2s",
+                      " attempts=1 delay=2s interval=30s mode=delay"},
+                     {"", "", "", " leader"}});
+    if (chance(15)) text += " : helper cpu=50" + one_of({"", " runs_for=8s"});
+    if (chance(30)) {
+      text += " : proxy cpu=50 sidecar hook=" +
+              each_of({{"prestart", "poststart"}, {"", "", " runs_for=7s delay=1s attempts=20"}});
+      text += temperament();
+    }
+    if (chance(20))
+      text +=
+          " : setup cpu=50 hook=prestart runs_for=2s" + one_of({"", "", "", " exit=1 attempts=0"});
+    if (chance(20)) text += " : after cpu=50 hook=poststop runs_for=3s";
+    return text;
+  }
+
+  // Half of the time the tasks stay as they were, so that the update can be made in place.
+  void run_job() {
+    static const StringMap kTypes{{"web", "service"},
+                                  {"api", "service"},
+                                  {"sum", "batch"},
+                                  {"daemon", "system"},
+                                  {"sweep", "sysbatch"}};
+    const std::string job = any_job();
+    const std::string& type = kTypes.at(job);
+    std::string head = fmt::format("run {} type={}", job, type);
+    head += each_of({{"", " priority=10", " priority=30", " priority=90"},
+                     {"", "", "", " class=a"},
+                     {"", "", "", " shutdown_delay=1s"}});
+    if (!type.starts_with("sys")) {
+      head += fmt::format(" count={}", between(0, nodes_ + 2));
+      head += each_of(
+          {{"", "", " distinct_hosts", " spread", " prefers=b"},
+           {"", " retries=0", " retries=2", " retries=unlimited retry_function=exponential"}});
+    }
+    if (type.ends_with("batch")) head += one_of({"", "", " max_run_duration=10s"});
+    std::string& work = work_[job];
+    if (work.empty() || chance(50)) {
+      work = one_of({"", "", "", " static=80"});
+      work += tasks_for(type.ends_with("batch"));
+    }
+    lines_.push_back(head +
+                     replace_all(work, " : app",
+                                 " : app" + one_of({"", " kill_timeout=2s", " kill_timeout=20s"})));
+  }
+
+  void act_on_job() {
+    const std::string job = any_job();
+    switch (random_.below(8)) {
+      case 0:
+      case 1:
+        lines_.push_back("stop " + job +
+                         each_of({{"", "", " purge"}, {"", "", "", " no_delay", " now"}}));
+        break;
+      case 2: lines_.push_back(fmt::format("scale {} {}", job, between(0, nodes_ + 2))); break;
+      case 3:
+        lines_.push_back("stop-alloc " + job + each_of({{"", " index=0"}, {"", "", " now"}}));
+        break;
+      case 4: lines_.push_back("restart " + job + one_of({"", " all", " task=proxy"})); break;
+      case 5:
+        lines_.push_back(one_of({"revert " + job + " 0", "revert " + job + " 1", "retry " + job}));
+        break;
+      case 6: lines_.push_back("kill-shim " + job + one_of({"[0].app", "[0].proxy", "[1]"})); break;
+      default: lines_.emplace_back("gc");
+    }
+  }
+
+  void operate() {
+    const std::string node = any_node();
+    chance(50) ? lines_.push_back("purge " + node)
+               : break_until_repair("ineligible " + node, "eligible " + node);
+  }
+
+  // A crash after a few steps falls inside the work that the next command sets off.
+  void crash(const std::string& party, const std::string& restart) {
+    const bool is_delayed = chance(60);
+    break_until_repair(
+        "crash " + party + (is_delayed ? fmt::format(" after={}", between(1, 8)) : ""), restart);
+    if (is_delayed) chance(50) ? run_job() : act_on_job();
+  }
+
+  void crash_server() { crash("server", "server"); }
+
+  void crash_agent() {
+    const std::string node = any_node();
+    crash(node, "node " + node + (chance(10) ? " store_lost" : ""));
+  }
+
+  void lose_machine() {
+    const std::string node = any_node();
+    lines_.push_back(one_of({"destroy ", "reboot "}) + node);
+    if (chance(60)) repairs_.push_back("reboot " + node);
+  }
+
+  void cut_network() {
+    const std::string node = any_node();
+    break_until_repair("partition " + node, "heal " + node);
+  }
+
+  void change_weather() {
+    break_until_repair(
+        "network" + each_of({{"", " losses=10"}, {"", " repeats=20"}, {"", " reorders=10"}}),
+        "network losses=0 repeats=0 reorders=0");
+  }
+
+  void fail_disk() {
+    const std::string party = any_party();
+    lines_.push_back(fmt::format("disk {} failures={}", party, between(1, 6)));
+  }
+
+  void freeze() {
+    const std::string party = any_party();
+    break_until_repair("freeze " + party, "thaw " + party);
+  }
+
+  void set_clock() {
+    const std::string party = any_party();
+    lines_.push_back("clock " + party +
+                     " off_by=" + one_of({"0s", "2s", "-2s", "40s", "-40s", "5m", "-5m"}));
+  }
+
+  Random random_;
+  int nodes_;
+  Strings lines_;
+  Strings repairs_;
+  StringMap work_;  // By job.
+};
+
+}  // namespace
+
+Strings write_script(std::uint64_t seed, int nodes) { return Author(seed, nodes).write(); }
+
+}  // namespace drover::sim

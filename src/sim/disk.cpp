@@ -1,0 +1,46 @@
+#include "sim/disk.h"
+
+namespace drover::sim {
+
+void Disk::write(protocol::Batch batch) {
+  gate_.write(std::move(batch));
+  commit_next();
+}
+
+void Disk::commit_next() {
+  std::optional<protocol::Batch> next = gate_.begin_commit();
+  if (!next) return;
+  committing_ = *std::move(next);
+  owner_.after(latency, [this] { settle(); });
+}
+
+void Disk::store(const protocol::Batch& batch) {
+  for (const auto& [key, value] : batch) {
+    if (value) rows_[key] = *value;
+    if (!value) rows_.erase(key);
+  }
+  listener_.stored(batch);
+}
+
+void Disk::settle() {
+  protocol::Batch batch = std::exchange(committing_, {});
+  if (failures_due == 0) {
+    store(batch);
+    gate_.committed();
+    commit_next();
+    return;
+  }
+  --failures_due;
+  owner_.note_trouble();
+  owner_.stage().say("{} cannot store", owner_.name());
+  if (owner_.stage().happens(50)) store(batch);
+  listener_.failed(std::move(batch));
+}
+
+void Disk::crash() {
+  const protocol::Batch batch = std::exchange(committing_, {});
+  if (!batch.empty() && owner_.stage().happens(50)) store(batch);
+  gate_ = {};
+}
+
+}  // namespace drover::sim

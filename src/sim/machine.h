@@ -1,0 +1,72 @@
+#pragma once
+
+#include <set>
+
+#include "node/effects.h"
+#include "sim/stage.h"
+
+namespace drover::sim {
+
+// One run of a task, with its shim. Its `env` says how it behaves: `runs_for` (for ever if absent),
+// `exit` (its code), `on_signal` (how long it takes to exit, or "ignore") and `broken` (it cannot
+// be started).
+struct Process {
+  node::StartRun order;
+  const model::Task* task = nullptr;
+  std::string name;  // As in "web[0].app".
+  std::uint64_t number = 0;
+  std::optional<Instant> exit_at{};
+  std::optional<Instant> signal_at{};
+  std::optional<Instant> kill_at{};
+  int signal = 0;
+  bool signalled = false;  // To stop.
+  std::optional<node::RunEvent> end{};
+
+  [[nodiscard]] Uuid alloc() const { return order.id.alloc; }
+  [[nodiscard]] const model::Group& group() const {
+    return *order.job->find_group(order.assignment.group);
+  }
+};
+
+// Shims, processes and files, which go on whether or not an agent is listening. This is the truth
+// that the product is judged by.
+class Machine {
+ public:
+  enum class Happening : std::uint8_t { kStarted, kSignalled, kKilled, kEnded };
+  struct Listener {
+    std::function<void(const Process&, Happening)> saw;
+    std::function<void(node::RunId, const node::RunEvent&)> tell_agent;
+  };
+
+  Machine(Stage& stage, Listener listener) : stage_(stage), listener_(std::move(listener)) {}
+
+  std::string suffix;        // For the transcript, as in " on n2".
+  Duration steady_offset{};  // Of the clock that the agent's instants are on.
+
+  [[nodiscard]] const std::map<node::RunId, Process>& runs() const {
+    return runs_;
+  }  // Ended ones too, until released.
+  [[nodiscard]] const std::set<Uuid>& folders() const { return folders_; }
+  [[nodiscard]] node::RunEvent fate_of(node::RunId id) const;
+
+  void carry_out(const node::Effect& effect);
+  // Of the runs whose names begin so.
+  void kill_shims(std::string_view prefix, std::string_view what);
+
+ private:
+  void start(const node::StartRun& order);
+  void schedule(std::optional<Instant>& slot, Instant moment);
+  void do_what_is_due();
+  void deliver(Process& process, int signal);
+  void finish(Process& process, std::string_view what, const node::RunEvent& event,
+              Happening happening = Happening::kEnded);
+  std::vector<Process*> live();  // In the order of their starts.
+
+  Stage& stage_;
+  Listener listener_;
+  std::map<node::RunId, Process> runs_;
+  std::set<Uuid> folders_;
+  std::uint64_t last_number_ = 0;
+};
+
+}  // namespace drover::sim

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "protocol/node_host.h"
+#include "sim/disk.h"
+#include "sim/network.h"
+#include "sim/observer.h"
+
+namespace drover::sim {
+
+// Stands in for client/: runs the real protocol::NodeHost on a simulated machine, disk and network.
+class NodeAgent final : public Party, protocol::NodeHost::Shell {
+ public:
+  NodeAgent(model::Node node, Party& server, Network& network, Observer& observer);
+
+  node::Runner::Config config;  // Changes count from the next start.
+  Disk disk;
+  Machine machine;
+
+  [[nodiscard]] Uuid id() const { return config.node.id; }
+  [[nodiscard]] protocol::NodeHost* host() const { return host_.get(); }  // Null while it is down.
+  [[nodiscard]] Now now() const override {
+    return {stage().now() + machine.steady_offset, wall_time()};
+  }
+
+  [[nodiscard]] bool has_power() const override { return has_power_; }
+  // Ends the agent and every process, with no word to the server.
+  void power_off();
+  void power_on();
+
+  bool received(const Link& link, std::string_view bytes, bool is_repeat) override;
+  void closed(const Link& link) override;
+
+ private:
+  void tick_within(Duration delay) override { ring_within(delay); }
+  void store(const node::Runner::Output& output) override;
+  void carry_out(const node::Effect& effect) override;
+  void dial() override { link_ = network_.open(*this, server_); }
+  void send(std::string bytes) override { network_.send(link_, server_, std::move(bytes)); }
+  void welcomed() override { stage().whisper("{} has joined", name()); }
+  void hang_up(const std::string& why) override;
+  Status relayed(std::string_view) override { return {}; }
+
+  void ring() override { host_->tick(); }
+  void on_start() override;
+  void on_crash() override;
+  void clear_ownerless();
+  void hear(node::RunId id, const node::RunEvent& event);
+  void commit_failed(protocol::Batch batch);
+
+  Party& server_;
+  Network& network_;
+  Observer& observer_;
+  std::unique_ptr<protocol::NodeHost> host_;
+  Link link_;  // Its id is 0 when there is none.
+  bool has_power_ = true;
+};
+
+}  // namespace drover::sim

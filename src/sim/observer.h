@@ -1,0 +1,32 @@
+#pragma once
+
+#include "cluster/cluster.h"
+#include "protocol/rows.h"
+#include "sim/machine.h"
+
+namespace drover::sim {
+
+class NodeAgent;
+
+// Hears of all that happens in a world, as it happens.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  virtual void server_loaded(const cluster::Cluster& cluster) = 0;
+  virtual void server_stepped(const cluster::Cluster& cluster) = 0;
+  virtual void server_thawed(Duration frozen_for) = 0;
+  virtual void server_heard(const std::string& node) = 0;
+  // It has handed these to its disk; and they are on it.
+  virtual void server_decided(const cluster::Changes& changes) = 0;
+  virtual void server_stored(const cluster::Counters& counters,
+                             const cluster::Changes& changes) = 0;
+  // A user has been told that the state up to this index is stored.
+  virtual void server_acknowledged(model::Index index) = 0;
+
+  virtual void node_stored(const NodeAgent& node, const protocol::Batch& batch) = 0;
+  virtual void process_did(const NodeAgent& node, const Process& process,
+                           Machine::Happening happening) = 0;
+};
+
+}  // namespace drover::sim

@@ -1,0 +1,70 @@
+#include "sim/party.h"
+
+namespace drover::sim {
+
+void Party::run(const Callback& step) {
+  if (!up_) return;
+  if (frozen_since_) {
+    backlog_.push_back(step);
+    return;
+  }
+  step();
+  if (steps_left_ > 0 && --steps_left_ == 0) {
+    stage_.say("{} crashed", name_);
+    crash();
+  }
+}
+
+void Party::after(Duration delay, Callback step) {
+  stage_.timeline.at(stage_.now() + delay, [this, life = life_, step = std::move(step)] {
+    if (life == life_) run(step);
+  });
+}
+
+void Party::ring_within(Duration delay) {
+  const Instant due = stage_.now() + std::max(delay, Duration{});
+  if (alarm_ && *alarm_ <= due) return;
+  alarm_ = due;
+  after(delay, [this, due] {
+    if (alarm_ != due) return;
+    alarm_.reset();
+    ring();
+  });
+}
+
+void Party::start() {
+  if (up_ || !has_power()) return;
+  up_ = true;
+  started_at_ = last_trouble_ = stage_.now();
+  on_start();
+}
+
+void Party::crash() {
+  if (!std::exchange(up_, false)) return;
+  ++life_;
+  steps_left_ = 0;
+  frozen_since_.reset();
+  backlog_.clear();
+  alarm_.reset();
+  on_crash();
+}
+
+void Party::freeze() {
+  if (is_awake()) frozen_since_ = stage_.now();
+}
+
+void Party::thaw() {
+  if (!frozen_since_) return;
+  on_thaw(stage_.now() - *frozen_since_);
+  frozen_since_.reset();
+  note_trouble();
+  for (const Callback& step : std::exchange(backlog_, {})) run(step);
+}
+
+void Party::set_clock(Duration error) {
+  if (std::exchange(clock_error_, error) == error) return;
+  clock_was_set_ = true;
+  note_trouble();
+}
+
+}  // namespace drover::sim

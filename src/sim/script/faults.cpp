@@ -1,0 +1,106 @@
+// Commands that break things.
+
+#include "sim/script/script.h"
+
+namespace drover::sim {
+namespace {
+
+Result<NodeAgent*> node_named(const Line& line) {
+  if (NodeAgent* agent = lookup(line.world.nodes, line.head().word(1))) return agent;
+  return invalid("there is no node {}", quote(line.head().word(1)));
+}
+
+Result<Party*> party_named(const Line& line) {
+  if (line.head().word(1) == "server") return &line.world.server;
+  return TRY(node_named(line));
+}
+
+Status crash(const Line& line) {
+  if (line.head().word(1).empty()) {
+    line.world.server.crash();
+    for (auto& [name, agent] : line.world.nodes) agent.crash();
+    return {};
+  }
+  int steps = 0;
+  TRY(line.head().read("after", steps));
+  Party& party = *TRY(party_named(line));
+  steps > 0 && party.is_up() ? party.crash_after(steps) : party.crash();
+  return {};
+}
+
+template <auto Act>
+Status on_party(const Line& line) {
+  (TRY(party_named(line))->*Act)();
+  return {};
+}
+
+Status destroy(const Line& line) {
+  TRY(node_named(line))->power_off();
+  return {};
+}
+
+Status reboot(const Line& line) {
+  NodeAgent& agent = *TRY(node_named(line));
+  agent.power_off();
+  agent.power_on();
+  agent.start();
+  return {};
+}
+
+Status partition(const Line& line) {
+  line.world.network.cut_off(TRY(node_named(line))->name());
+  return {};
+}
+
+Status heal(const Line& line) {
+  Network& network = line.world.network;
+  line.head().word(1).empty() ? network.heal_all() : network.heal(TRY(node_named(line))->name());
+  return {};
+}
+
+Status set_weather(const Line& line) {
+  Network::Weather& weather = line.world.network.weather;
+  TRY(line.head().read("latency", weather.latency));
+  TRY(line.head().read("jitter", weather.jitter));
+  TRY(line.head().read("losses", weather.losses));
+  TRY(line.head().read("repeats", weather.repeats));
+  return line.head().read("reorders", weather.reorders);
+}
+
+Status set_disk(const Line& line) {
+  Disk& disk =
+      line.head().word(1) == "server" ? line.world.server.disk : TRY(node_named(line))->disk;
+  TRY(line.head().read("latency", disk.latency));
+  return line.head().read("failures", disk.failures_due);
+}
+
+Status set_clock(const Line& line) {
+  Duration error{};
+  TRY(line.head().read("off_by", error));
+  TRY(party_named(line))->set_clock(error);
+  return {};
+}
+
+Status kill_shims(const Line& line) {
+  for (auto& [name, agent] : line.world.nodes)
+    agent.machine.kill_shims(line.head().word(1), "shim");
+  return {};
+}
+
+}  // namespace
+
+Verbs fault_verbs() {
+  return {{"crash", crash},
+          {"freeze", on_party<&Party::freeze>},
+          {"thaw", on_party<&Party::thaw>},
+          {"destroy", destroy},
+          {"reboot", reboot},
+          {"partition", partition},
+          {"heal", heal},
+          {"network", set_weather},
+          {"disk", set_disk},
+          {"clock", set_clock},
+          {"kill-shim", kill_shims}};
+}
+
+}  // namespace drover::sim

@@ -1,0 +1,65 @@
+#include "sim/script/jobs.h"
+
+#include "formats/job_file.h"
+#include "formats/job_json.h"
+
+namespace drover::sim {
+namespace {
+
+// The HCL arguments for those of `names` that are set.
+std::string arguments(const Clause& clause, const Strings& names) {
+  std::string text;
+  for (const std::string& name : names) {
+    if (clause.has(name)) text += fmt::format("{} = \"{}\"\n", name, clause.text(name));
+  }
+  return text;
+}
+
+std::string block(const Clause& clause, std::string_view type, const Strings& names) {
+  const std::string body = arguments(clause, names);
+  return body.empty() ? "" : fmt::format("{} {{\n{}}}\n", type, body);
+}
+
+std::string group_settings(const Clause& head) {
+  std::string text = arguments(head, {"count", "shutdown_delay", "max_run_duration"}) +
+                     block(head, "constraint", {"distinct_hosts"});
+  if (head.has("static")) text += "network {\n" + block(head, "port \"p\"", {"static"}) + "}\n";
+  for (const auto& [setting, type] : {std::pair("class", "constraint"), {"prefers", "affinity"}}) {
+    if (head.has(setting))
+      text += fmt::format("{} {{\nattribute = \"${{node.class}}\"\nvalue = \"{}\"\n}}\n", type,
+                          head.text(setting));
+  }
+  if (head.has("spread")) text += "spread { attribute = \"${node.datacenter}\" }\n";
+  if (head.has("retries")) {
+    const bool unlimited = head.text("retries") == "unlimited";
+    text += fmt::format(
+        "reschedule {{\nunlimited = {}\nattempts = {}\ninterval = \"1h\"\ndelay = "
+        "\"{}\"\nmax_delay = \"1m\"\ndelay_function = \"{}\"\n}}\n",
+        unlimited, unlimited ? "0" : head.text("retries"), head.text("retry_delay", "5s"),
+        head.text("retry_function", "constant"));
+  }
+  return text;
+}
+
+}  // namespace
+
+Result<model::Job> job_from(const std::vector<Clause>& clauses) {
+  const Clause& head = clauses[0];
+  std::string group = group_settings(head);
+  for (std::size_t i = 1; i < clauses.size(); ++i) {
+    const Clause& task = clauses[i];
+    group += fmt::format(
+        "task \"{}\" {{\ndriver = \"raw_exec\"\nconfig {{ command = \"x\" }}\n{}{}{}{}{}}}\n",
+        task.word(0), arguments(task, {"kill_timeout", "kill_signal", "shutdown_delay", "leader"}),
+        block(task, "env", {"runs_for", "exit", "on_signal", "broken", "release"}),
+        block(task, "lifecycle", {"hook", "sidecar"}), block(task, "resources", {"cpu"}),
+        block(task, "restart", {"attempts", "delay", "interval", "mode"}));
+  }
+  const std::string text = fmt::format("job \"{}\" {{\n{}group \"g\" {{\n{}}}\n}}\n", head.word(1),
+                                       arguments(head, {"type", "priority"}), group);
+  auto job = formats::accept_job(TRY(formats::read_hcl_job("script", text, {})).job);
+  if (!job) return invalid("{}", job.error()[0].text());
+  return *std::move(job);
+}
+
+}  // namespace drover::sim

@@ -1,0 +1,80 @@
+// Commands that print what the server knows.
+
+#include "cluster/jobs/status.h"
+#include "sim/script/script.h"
+
+namespace drover::sim {
+namespace {
+
+using namespace cluster;
+
+template <void (*Show)(const Line&, const protocol::ServerHost&, const State&)>
+Status ask(const Line& line) {
+  protocol::ServerHost* host = line.world.server.host();
+  host == nullptr ? line.world.stage.say("refused: no server")
+                  : Show(line, *host, host->cluster().state());
+  return {};
+}
+
+void show_status(const Line& line, const protocol::ServerHost&, const State& state) {
+  const std::string id = line.head().word(1);
+  const Ref<JobRecord> job = state.job({"default", id});
+  if (job == nullptr) {
+    line.world.stage.say("{} not found", id);
+    return;
+  }
+  const Ref<JobVersion> version = state.version(job->version);
+  const Tally tally = tally_of(state, *job, "g");
+  std::string text =
+      fmt::format("{} v{} {}: {} queued, {} starting, {} running", id, version->number,
+                  name_of(status_of(state, *job)),
+                  queued(state, *job, version->spec.task_groups[0]), tally.starting, tally.running);
+  if (tally.unknown > 0) text += fmt::format(", {} unknown", tally.unknown);
+  if (tally.lost > 0) text += fmt::format(", {} lost", tally.lost);
+  for (const Ref<Eval>& eval : state.evals_with(EvalStatus::kBlocked, job->serial)) {
+    Strings causes = keys_of(eval->failures[0].exhausted);
+    for (const auto& [rule, count] : eval->failures[0].filtered) causes.push_back(rule);
+    text += "; blocked on " + (causes.empty() ? "nodes" : join(causes, ", "));
+  }
+  line.world.stage.say("{}", text);
+}
+
+void show_events(const Line& line, const protocol::ServerHost&, const State& state) {
+  const Ref<Alloc> alloc = alloc_named(line.head(), state);
+  for (const model::TaskStatus& task :
+       alloc == nullptr ? std::vector<model::TaskStatus>{} : alloc->tasks) {
+    if (line.head().text("task", task.name) != task.name) continue;
+    for (const model::TaskEvent& event : task.events) {
+      const std::string* limit = lookup(event.details, "limited_by");
+      line.world.stage.say("{} ago, {}: {}{}", Stage::text_of(line.world.stage.now() - event.time),
+                           event.type, event.message, limit == nullptr ? "" : " [" + *limit + "]");
+    }
+  }
+}
+
+void show_why(const Line& line, const protocol::ServerHost& host, const State& state) {
+  const std::string name = line.head().word(1);
+  const NodeAgent* agent = lookup(line.world.nodes, name);
+  const Ref<NodeRecord> node = agent == nullptr ? nullptr : state.node(agent->id());
+  const Ref<Alloc> alloc = line.head().has("alloc") ? alloc_named(line.head(), state) : nullptr;
+  const Refs<JobRecord> jobs = state.incarnations({"default", name});
+  Explanation why{.state = "not found"};
+  if (!jobs.empty()) why = host.explainer().of(*jobs.back());
+  if (alloc != nullptr) why = host.explainer().of(*alloc);
+  if (node != nullptr) why = host.explainer().of(*node);
+  line.world.stage.say("{} is {}", name, why.state);
+  for (const model::Reason& reason : why.reasons) {
+    line.world.stage.say("  {}{}{}: {}{}", name_of(reason.code),
+                         reason.since ? " since " + Stage::text_of(*reason.since) : "",
+                         reason.until ? " until " + Stage::text_of(*reason.until) : "",
+                         reason.message, reason.remedy.empty() ? "" : " [" + reason.remedy + "]");
+  }
+}
+
+}  // namespace
+
+Verbs question_verbs() {
+  return {{"status", ask<show_status>}, {"events", ask<show_events>}, {"why", ask<show_why>}};
+}
+
+}  // namespace drover::sim

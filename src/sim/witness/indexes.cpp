@@ -1,0 +1,81 @@
+// Has the cores check their indexes, and account for all that is not as it should be.
+
+#include <algorithm>
+
+#include "cluster/jobs/status.h"
+#include "sim/witness/witness.h"
+
+namespace drover::sim {
+namespace {
+
+using namespace cluster;
+
+bool runs_whole(const Alloc& alloc, const model::Group& group) {
+  return alloc.wanted() && !alloc.unknown_since && !alloc.tasks.empty() &&
+         std::ranges::none_of(alloc.tasks, [&](const model::TaskStatus& task) {
+           return task.state == model::TaskState::kPending &&
+                  group.find_task(task.name)->hook() != model::Hook::kPoststop;
+         });
+}
+
+bool is_as_wanted(const State& state, const JobRecord& job) {
+  const model::Job& spec = state.version(job.version)->spec;
+  int filled = 0;
+  for (const Ref<Alloc>& alloc : state.allocs_of(job.serial)) {
+    if (alloc->ended()) continue;
+    if (spec.stop || alloc->version != job.version ||
+        !runs_whole(*alloc, *spec.find_group(alloc->slot.group)))
+      return false;
+    ++filled;
+  }
+  for (const Ref<Slot>& slot : state.slots_of(job.serial))
+    filled += slot->standing == Standing::kSucceeded ? 1 : 0;
+  int wanted = 0;
+  for (const model::Group& group : spec.task_groups) wanted += group.count;
+  return spec.stop || filled >= wanted;
+}
+
+}  // namespace
+
+void Witness::check_indexes() {
+  const auto check = [&](const std::string& owner, const Status& status) {
+    if (!status)
+      report(
+          Violation{Guarantee::kFromState, fmt::format("{}: {}", owner, status.error().message)});
+  };
+  if (server_.host() != nullptr)
+    check("the server", server_.host()->cluster().audit(server_.wall_time()));
+  for (const auto& [name, agent] : nodes_) {
+    if (agent.host() != nullptr) check(name, agent.host()->runner().audit(agent.now()));
+  }
+}
+
+void Witness::check_explanations() {
+  if (server_.host() == nullptr) return;
+  const protocol::ServerHost& host = *server_.host();
+  const State& state = server_.host()->cluster().state();
+  const auto require_reason = [&](const Explanation& why) {
+    require(!why.reasons.empty(), Guarantee::kWayOut, "the {} {} is {}, and gives no reason",
+            why.kind, why.id, why.state);
+    for (const model::Reason& reason : why.reasons)
+      require(
+          reason.until || !reason.remedy.empty() || reason.code == model::Reason::Code::kScheduling,
+          Guarantee::kWayOut, "a wait has neither a limit nor a remedy: {}", reason.message);
+  };
+  state.scan_jobs({}, [&](const Ref<JobRecord>& job) {
+    if (!is_as_wanted(state, *job)) require_reason(host.explainer().of(*job));
+    return true;
+  });
+  state.scan_allocs({}, [&](const Ref<Alloc>& alloc) {
+    if (!alloc->ended() &&
+        !runs_whole(*alloc, *state.version(alloc->version)->spec.find_group(alloc->slot.group)))
+      require_reason(host.explainer().of(*alloc));
+    return true;
+  });
+  state.scan_nodes({}, [&](const Ref<NodeRecord>& record) {
+    if (!record->purged && !record->takes_work()) require_reason(host.explainer().of(*record));
+    return true;
+  });
+}
+
+}  // namespace drover::sim

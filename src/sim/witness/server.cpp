@@ -1,0 +1,236 @@
+// Judges what the server decides and stores.
+
+#include <algorithm>
+
+#include "protocol/stored.h"
+#include "sim/witness/witness.h"
+
+namespace drover::sim {
+
+using namespace cluster;
+using enum Guarantee;
+
+void Witness::server_loaded(const Cluster& cluster) {
+  attentive_since_ = stage_.now();
+  patient_until_ = server_.wall_time() + cluster.config().patience();
+  audit_is_due_ = true;
+  for (auto& [name, history] : node_histories_) {
+    const NodeRecord* stored = archive_.node(nodes_.at(name).id());
+    history.is_down = stored != nullptr && stored->down_since;
+  }
+  if (archive_.records().empty()) return;
+  const auto encoded = [](const auto& records) {
+    Changes all;
+    for (const auto& [serial, record] : records) all[serial].after = record;
+    return protocol::encode_changes(Counters{}, all);
+  };
+  require(encoded(cluster.state().records()) == encoded(archive_.records()), kFromState,
+          "the server has not loaded what it stored");
+}
+
+void Witness::server_thawed(Duration frozen_for) {
+  if (frozen_for > 1s + (server_.config.min_heartbeat_ttl / 2)) attentive_since_ = stage_.now();
+}
+
+void Witness::server_stepped(const Cluster& cluster) {
+  const Sites& sites = cluster.state().sites();
+  for (Row row = 0; row < sites.size(); ++row) {
+    const NodeRecord& record = *sites[row].record;
+    NodeHistory& history = node(record.node.name);
+    if (record.down_since) history.last_seen_down = stage_.now();
+    if (std::exchange(history.is_down, record.down_since.has_value()) || !record.down_since)
+      continue;
+    const Duration silence = stage_.now() - std::max(history.last_heard, attentive_since_);
+    require(silence >= cluster.config().patience(), kSilence,
+            "{} is called down after only {} of silence", record.node.name,
+            Stage::text_of(silence));
+  }
+}
+
+void Witness::server_decided(const Changes& changes) {
+  for (const auto& [serial, change] : changes) {
+    const Ref<Alloc> before = as<Alloc>(change.before);
+    const Ref<Alloc> after = as<Alloc>(change.after);
+    const Ref<Alloc> subject = after == nullptr ? before : after;
+    if (subject == nullptr || (before != nullptr && before->ended())) continue;
+    // One that ends and is collected in one commit is seen only to vanish.
+    if (after == nullptr ? live_processes(*before).empty()
+                         : !after->ended_as(model::Outcome::kLost))
+      continue;
+    const NodeHistory& host = node(agent_of(subject->node).name());
+    require(host.purge_asked || host.wiped || host.last_seen_down >= last_decision_, kSilence,
+            "{} is lost, though its node is not down", subject->id.short_text());
+  }
+  last_decision_ = stage_.now();
+}
+
+void Witness::server_acknowledged(Index index) {
+  require(index <= archive_.index(), kFromState, "index {} was acknowledged with only {} stored",
+          index, archive_.index());
+}
+
+void Witness::server_stored(const Counters& counters, const Changes& changes) {
+  archive_.apply(counters, changes);
+  for (const auto& [serial, change] : changes) {
+    if (const Ref<JobVersion> version = as<JobVersion>(change.after)) judge_version(*version);
+    if (const Ref<Alloc> after = as<Alloc>(change.after)) alloc(after->id).stored = after;
+  }
+  for (const auto& [serial, change] : changes) {
+    narrate(change);
+    const Ref<Alloc> before = as<Alloc>(change.before);
+    const Ref<Alloc> after = as<Alloc>(change.after);
+    if (after == nullptr && before != nullptr && !before->ended())
+      alloc(before->id).lost_at = stage_.now();
+    if (after == nullptr) continue;
+    before == nullptr ? judge_placement(*after) : judge_change(*before, *after);
+    if (after->stop() != nullptr && (before == nullptr || before->stop() == nullptr))
+      judge_stop(*after, *after->stop());
+    if (after->ended() && (before == nullptr || !before->ended()))
+      judge_end(*after, std::get<model::Ended>(after->phase));
+  }
+}
+
+void Witness::narrate(const Change& change) {
+  if (stage_.detail == Stage::Detail::kNone) return;
+  if (const Ref<NodeRecord> now = as<NodeRecord>(change.after)) {
+    const Ref<NodeRecord> old = as<NodeRecord>(change.before);
+    if (old != nullptr && old->down_since.has_value() != now->down_since.has_value())
+      stage_.say("{} is {}", now->node.name, now->down_since ? "down" : "back");
+  }
+  const Ref<Alloc> before = as<Alloc>(change.before);
+  const Ref<Alloc> after = as<Alloc>(change.after);
+  if (after == nullptr || (before != nullptr && before->ended())) return;
+  const model::Stop* stop = after->stop();
+  const std::string cause = stop == nullptr ? "" : fmt::format(" by {}", name_of(stop->cause));
+  if (const auto* end = std::get_if<model::Ended>(&after->phase)) {
+    stage_.say("{} {}{}", label(*after), name_of(end->outcome), cause);
+  } else {
+    stage_.whisper("{} is stored as {} {}{}", label(*after), after->id.short_text(),
+                   name_of(after->client_status()), stop == nullptr ? "" : ", stopping" + cause);
+  }
+}
+
+// Only a user's change to its work, or a stop, lets a slot that has succeeded run again.
+void Witness::judge_version(const JobVersion& version) {
+  std::erase_if(succeeded_, [&](const auto& entry) {
+    const auto& [slot, ran] = entry;
+    return slot.job == version.job &&
+           (version.spec.stop || !same_work(archive_.spec(ran), version.spec, slot.group) ||
+            slot.index >= version.spec.find_group(slot.group)->count);
+  });
+}
+
+void Witness::judge_placement(const Alloc& placed) {
+  alloc(placed.id).placed_at = last_decision_;
+  const model::Job& spec = archive_.spec(placed.version);
+  require(!succeeded_.contains(placed.slot), kOutcome, "{} runs again after it has succeeded",
+          label(placed));
+
+  if (const auto failure = failed_.extract(placed.slot)) {
+    const AllocHistory& failed = alloc(failure.mapped());
+    const auto& policy = spec.find_group(placed.slot.group)->reschedule_policy;
+    Instant failed_at = failed.placed_at;
+    for (const auto& [task, moment] : failed.ended_unasked) failed_at = std::max(failed_at, moment);
+    const bool is_excused =
+        job(spec.id).last_request >= failed.placed_at - kLongestCommit || server_.clock_was_set();
+    require(is_excused || (policy && last_decision_ >= failed_at + policy->delay), kBrake,
+            "{} is replaced with no back-off", label(placed));
+  }
+
+  int holders = 0;
+  int unended = 0;
+  model::Capacity wanted;
+  for (const auto& [id, other] : archive_.allocs()) {
+    holders += other->slot == placed.slot && other->wanted() ? 1 : 0;
+    unended += other->slot == placed.slot && !other->ended() ? 1 : 0;
+    if (other->node == placed.node && other->wanted()) wanted = wanted + other->allotment.capacity;
+  }
+  require(holders <= 1 && unended <= 2, kOneHolder,
+          "the slot of {} has {} holders and {} allocations", label(placed), holders, unended);
+  require(!placed.wanted() || wanted.excess_over(archive_.node(placed.node)->node.usable()).empty(),
+          kExitReleases, "{} is placed where there is no room", label(placed));
+}
+
+void Witness::judge_change(const Alloc& before, const Alloc& after) {
+  if (const auto* end = std::get_if<model::Ended>(&before.phase)) {
+    require(after.ended(), kOneHolder, "{} has come back from its end", label(after));
+    require(after.ended_as(end->outcome), kOutcome, "the outcome of {} has changed", label(after));
+  }
+  const model::Stop* was = before.stop();
+  const model::Stop* is = after.stop();
+  if (was == nullptr) return;
+  require(is != nullptr && is->cause == was->cause, kOutcome,
+          "the cause of the stop of {} has changed", label(after));
+  require(is == nullptr || is->deadline <= was->deadline, kFromState,
+          "the deadline of {} has moved later", label(after));
+}
+
+// Work stops only when it should.
+void Witness::judge_stop(const Alloc& stopped, const model::Stop& stop) {
+  const Refs<JobVersion> versions = archive_.versions_since(stopped.version);
+  const auto any_later = [&](auto test) {
+    return std::any_of(versions.begin() + 1, versions.end(),
+                       [&](const auto& v) { return test(v->spec); });
+  };
+  bool has_reason = false;
+  switch (stop.cause) {
+    case model::Cause::kJobStop:
+      has_reason = any_later([](const model::Job& spec) { return spec.stop; });
+      break;
+    case model::Cause::kUpdate: has_reason = versions.size() > 1; break;
+    case model::Cause::kScaleDown:
+      has_reason = any_later([&](const model::Job& spec) {
+        const model::Group* group = spec.find_group(stopped.slot.group);
+        return group == nullptr || group->count <= stopped.slot.index;
+      });
+      break;
+    case model::Cause::kAllocStop: has_reason = alloc(stopped.id).stop_asked; break;
+    case model::Cause::kPreemption: {
+      // The newcomer may have had another priority in between.
+      const Ref<Alloc>& newcomer = alloc(stopped.preempted_by).stored;
+      has_reason =
+          newcomer == nullptr || newcomer->priority >= stopped.priority + 10 ||
+          job(archive_.spec(newcomer->version).id).last_request >= last_decision_ - kLongestCommit;
+      break;
+    }
+    case model::Cause::kNodeUnsuited: has_reason = versions[0]->spec.is_system(); break;
+  }
+  require(has_reason, kOneStop, "{} is stopped by {} for no reason", label(stopped),
+          name_of(stop.cause));
+}
+
+void Witness::judge_end(const Alloc& ended, const model::Ended& end) {
+  AllocHistory& history = alloc(ended.id);
+  const model::Job& spec = archive_.spec(ended.version);
+  const bool is_current = !end.stop && archive_.versions_since(ended.version).size() == 1;
+  require(end.outcome == model::Outcome::kLost || live_processes(ended).empty(), kNoLeftovers,
+          "{} has ended while it has processes", label(ended));
+  switch (end.outcome) {
+    case model::Outcome::kSucceeded: {
+      const std::vector<model::Task>& tasks = spec.find_group(ended.slot.group)->tasks;
+      const auto is_done = [&](const model::Task& task) {
+        return history.finished.contains(task.name);
+      };
+      const bool leader_is_done = std::ranges::any_of(
+          tasks, [&](const model::Task& task) { return is_done(task) && task.leader; });
+      const bool mains_are_done = std::ranges::all_of(tasks, [&](const model::Task& task) {
+        return model::stage_of(task) > model::Stage::kMain || is_done(task);
+      });
+      require(leader_is_done || mains_are_done, kOutcome,
+              "{} is said to have succeeded, but did not finish", label(ended));
+      if (is_current && spec.is_batch()) succeeded_[ended.slot] = ended.version;
+      break;
+    }
+    case model::Outcome::kFailed:
+      require(!history.ended_unasked.empty() || may_have_timed_out(agent_of(ended.node), history),
+              kOutcome, "{} is said to have failed, but nothing did", label(ended));
+      if (is_current) failed_[ended.slot] = ended.id;
+      break;
+    case model::Outcome::kInterrupted:
+      require(end.stop.has_value(), kOutcome, "{} was interrupted by nothing", label(ended));
+      break;
+    case model::Outcome::kLost: history.lost_at = stage_.now(); break;
+  }
+}
+
+}  // namespace drover::sim

@@ -1,0 +1,162 @@
+#pragma once
+
+#include "sim/archive.h"
+#include "sim/node_agent.h"
+#include "sim/server_agent.h"
+
+namespace drover::sim {
+
+enum class Guarantee : std::uint8_t {
+  kOneStop,
+  kOrder,
+  kExitReleases,
+  kNoLeftovers,
+  kSilence,
+  kWayOut,
+  kFromState,
+  kOutcome,
+  kOneHolder,
+  kBrake,
+  kConvergence,  // With no more faults, what should run comes to run.
+};
+std::string_view name_of(Guarantee guarantee);
+
+struct Violation {
+  Guarantee guarantee;
+  std::string what;
+};
+
+using Nodes = std::map<std::string, NodeAgent, std::less<>>;
+
+// Judges a world by its truth: which processes exist, which signals came when, what is on each
+// disk, and what users asked for.
+class Witness final : public Observer {
+ public:
+  Witness(Stage& stage, const ServerAgent& server, const Nodes& nodes)
+      : stage_(stage), server_(server), nodes_(nodes) {}
+
+  [[nodiscard]] const std::optional<Violation>& violation() const {
+    return violation_;
+  }  // The first.
+  [[nodiscard]] const Archive& archive() const { return archive_; }
+
+  // What users have asked for, which excuses what would otherwise be a violation.
+  struct JobHistory {
+    Instant last_request{};
+    bool hurried = false;
+    bool had_time_limit = false;
+  };
+  struct AllocHistory {
+    bool stop_asked = false;
+    bool restart_asked = false;
+    bool hurried = false;
+    // The rest is the witness's own.
+    cluster::Ref<model::Alloc> stored{};  // Its last state, even once collected.
+    Instant placed_at{};
+    std::optional<Instant> lost_at{};
+    std::optional<Instant> must_stop_from{};
+    std::optional<Instant> first_start{};
+    std::map<std::string, Instant> ended_unasked{};  // By task, the last time.
+    std::set<std::string> finished{};                // The tasks that exited 0 unasked.
+  };
+  struct NodeHistory {
+    bool purge_asked = false;
+    bool wiped = false;
+    Instant last_heard{};
+    std::optional<Instant> last_seen_down{};
+    bool is_down = false;
+    std::map<Uuid, node::Alloc> stored{};
+  };
+  JobHistory& job(const std::string& id) { return jobs_[id]; }
+  AllocHistory& alloc(Uuid id) { return allocs_[id]; }
+  NodeHistory& node(const std::string& name) { return node_histories_[name]; }
+
+  // witness.cpp
+  void note_wipe(const std::string& name);
+  void after_step();
+
+  // indexes.cpp
+  void check_indexes();
+  void check_explanations();
+
+  // settled.cpp
+  // What is still wrong in a world that should have come to rest; empty if nothing.
+  [[nodiscard]] std::optional<Violation> unsettled() const;
+  [[nodiscard]] std::optional<Violation> leftover() const;
+  void report(const std::optional<Violation>& violation);
+
+  // server.cpp
+  void server_loaded(const cluster::Cluster& cluster) override;
+  void server_stepped(const cluster::Cluster& cluster) override;
+  void server_thawed(Duration frozen_for) override;
+  void server_heard(const std::string& name) override { node(name).last_heard = stage_.now(); }
+  void server_decided(const cluster::Changes& changes) override;
+  void server_stored(const cluster::Counters& counters, const cluster::Changes& changes) override;
+  void server_acknowledged(model::Index index) override;
+
+  // processes.cpp
+  void node_stored(const NodeAgent& agent, const protocol::Batch& batch) override;
+  void process_did(const NodeAgent& agent, const Process& process,
+                   Machine::Happening happening) override;
+
+ private:
+  // How long a decision can wait in the server before the witness learns of it, if its disk is slow
+  // and it is frozen.
+  static constexpr Duration kLongestCommit = 2min;
+
+  template <class... Args>
+  void require(bool holds, Guarantee guarantee, fmt::format_string<Args...> format,
+               Args&&... args) {
+    if (!holds) report(Violation{guarantee, fmt::format(format, std::forward<Args>(args)...)});
+  }
+  [[nodiscard]] std::string label(const model::Alloc& alloc) const;
+  [[nodiscard]] const NodeAgent& agent_of(Uuid node) const;
+  [[nodiscard]] std::vector<const Process*> live_processes(const model::Alloc& alloc) const;
+  // Of the versions that the process's node may be acting on.
+  [[nodiscard]] std::vector<const model::Group*> groups_of(const Process& process) const;
+  void check_deadlines();
+
+  // server.cpp
+  void narrate(const cluster::Change& change);
+  void judge_placement(const model::Alloc& placed);
+  void judge_stop(const model::Alloc& stopped, const model::Stop& stop);
+  void judge_end(const model::Alloc& ended, const model::Ended& end);
+  void judge_change(const model::Alloc& before, const model::Alloc& after);
+  void judge_version(const cluster::JobVersion& version);
+
+  // processes.cpp
+  void judge_start(const NodeAgent& agent, const Process& process);
+  void judge_room(const NodeAgent& agent, const Process& process);
+  void judge_succession(const NodeAgent& agent, const Process& process);
+  void judge_signal(const NodeAgent& agent, const Process& process);
+  void judge_kill(const Process& process);
+  void judge_deadlines(const node::Alloc& before, const node::Alloc& after);
+  [[nodiscard]] bool may_have_timed_out(const NodeAgent& agent, const AllocHistory& history) const;
+
+  // settled.cpp
+  [[nodiscard]] std::string trouble_in(const cluster::JobRecord& record, const model::Group& group,
+                                       const model::SlotKey& slot) const;
+  [[nodiscard]] bool has_room_for(const cluster::JobRecord& record, const model::Group& group,
+                                  const model::SlotKey& slot) const;
+
+  Stage& stage_;
+  const ServerAgent& server_;
+  const Nodes& nodes_;
+  Archive archive_;
+  std::optional<Violation> violation_;
+  std::map<std::string, JobHistory> jobs_;
+  std::map<Uuid, AllocHistory> allocs_;
+  std::map<std::string, NodeHistory> node_histories_;
+  std::map<model::SlotKey, model::Serial> succeeded_;  // With the version that did.
+  std::map<model::SlotKey, Uuid>
+      failed_;  // The last allocation to fail in each, until another is placed.
+  Instant attentive_since_{};
+  Instant patient_until_{};  // On the server's clock.
+  Instant last_decision_{};
+  Instant last_deadline_check_{};
+  Instant last_step_{};
+  std::size_t steps_at_this_instant_ = 0;
+  bool audit_is_due_ = false;
+};
+
+}  // namespace drover::sim

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "sim/witness/witness.h"
+
+namespace drover::sim {
+
+// A server and its nodes, under the eye of a witness. It stands still after a violation.
+class World {
+ public:
+  World() : network(stage), witness(stage, server, nodes), server(stage, network, witness) {}
+
+  Stage stage;
+  Network network;
+  Nodes nodes;
+  Witness witness;
+  ServerAgent server;
+
+  // Makes it if it is new, and does not start it.
+  NodeAgent& node(const std::string& name);
+  void advance(Duration time);
+
+  // Ends every fault but the destruction of nodes. Then what should run must come to run, and
+  // nothing else.
+  void converge();
+  // Stops every job. Then collection must leave nothing, anywhere.
+  void wind_down();
+
+ private:
+  void await(const std::function<std::optional<Violation>()>& what_is_wrong, const Callback& nudge);
+};
+
+}  // namespace drover::sim

@@ -1,0 +1,86 @@
+// libFuzzer targets for the parsers that are Drover's own. DROVER_FUZZ names one: see scripts/fuzz.
+
+#include <cstdlib>
+
+#include "api/filter.h"
+#include "base/check.h"
+#include "formats/agent_config.h"
+#include "formats/job_file.h"
+#include "formats/job_json.h"
+#include "gotemplate/template.h"
+#include "model/node.h"
+#include "model/version.h"
+#include "protocol/messages.h"
+
+namespace drover {
+namespace {
+
+// What is accepted must also be accepted as Drover writes it, and mean the same.
+void accept_twice(const Json& json) {
+  const auto job = formats::accept_job(json);
+  if (job)
+    CHECK(formats::accept_job(formats::to_json(*job))
+              .map([&](const model::Job& again) { return again == *job; })
+              .value_or(false));
+}
+
+void job_file(std::string_view text) {
+  if (const auto file = formats::read_hcl_job("fuzz", text, {})) accept_twice(file->job);
+}
+
+void job_json(std::string_view text) {
+  if (const auto json = parse_json(text)) accept_twice(*json);
+}
+
+void agent_config(std::string_view text) {
+  formats::AgentConfig config;
+  std::ignore = formats::merge_agent_config("fuzz", text, config);
+}
+
+void go_template(std::string_view text) {
+  if (const auto parsed = gotemplate::Template::parse(text))
+    std::ignore = parsed->render([](const std::string& name) { return name + name; });
+}
+
+void filter(std::string_view text) {
+  static const Json kRecord{{"ID", "web"},
+                            {"Meta", {{"team", "a"}, {"tier", "1"}}},
+                            {"Datacenters", {"dc1", "dc2", "dc3"}},
+                            {"Periodic", nullptr}};
+  if (const auto passes = api::parse_filter(text)) std::ignore = (*passes)(kRecord);
+}
+
+void message(std::string_view bytes) {
+  if (const auto heard = protocol::LineToNode().open(bytes); heard && *heard)
+    CHECK(protocol::LineToNode().open(protocol::LineToServer().seal(**heard)).has_value());
+  std::ignore = protocol::LineToServer().open(bytes);
+}
+
+void short_text(std::string_view text) {
+  if (const auto duration = parse_duration(text))
+    CHECK(parse_duration(format_duration(*duration)) == duration);
+  std::ignore = model::parse_ranges(text);
+  const std::size_t bar = std::min(text.find('|'), text.size());
+  for (const auto kind : {model::Versioning::kLoose, model::Versioning::kSemver})
+    std::ignore = model::version_meets(text.substr(0, bar),
+                                       text.substr(std::min(bar + 1, text.size())), kind);
+}
+
+auto chosen_target() {
+  const std::map<std::string_view, void (*)(std::string_view)> targets{
+      {"job-file", job_file},    {"job-json", job_json}, {"agent-config", agent_config},
+      {"template", go_template}, {"filter", filter},     {"message", message},
+      {"short-text", short_text}};
+  const char* name = std::getenv("DROVER_FUZZ");
+  CHECK(name != nullptr && targets.contains(name));
+  return targets.at(name);
+}
+
+}  // namespace
+}  // namespace drover
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  static const auto kTarget = drover::chosen_target();
+  kTarget({reinterpret_cast<const char*>(data), size});
+  return 0;
+}

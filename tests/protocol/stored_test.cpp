@@ -1,0 +1,126 @@
+#include "protocol/stored.h"
+
+#include <gmock/gmock.h>
+
+#include <boost/algorithm/hex.hpp>
+
+#include "base/json.h"
+#include "protocol/codec.h"
+#include "sim/script/script.h"
+#include "support/files.h"
+
+namespace drover::testing {
+namespace {
+
+using ::testing::HasSubstr;
+
+TEST(Stores, OfAnotherFormatOrDamagedAreRefused) {
+  EXPECT_THAT(error_of(protocol::decode_cluster({{0, "\x01\x04"}})), HasSubstr("format version 2"));
+  EXPECT_THAT(error_of(protocol::decode_node({{0, "\x01\x02"}, {7, "\x01\x09"}})),
+              HasSubstr("record 7 is damaged"));
+}
+
+// By name, where the encoding goes by position.
+template <class T>
+Json named(const T& value) {
+  if constexpr (Described<T>) {
+    JsonObject object;
+    boost::mp11::mp_for_each<MembersOf<T>>(
+        [&](auto member) { object[member.name] = named(value.*member.pointer); });
+    return object;
+  } else if constexpr (kIs<T, std::optional> || kIs<T, std::shared_ptr>) {
+    return value ? named(*value) : Json();
+  } else if constexpr (kIs<T, std::variant>) {
+    return std::visit(
+        [&](const auto& held) -> Json { return JsonArray{value.index(), named(held)}; }, value);
+  } else if constexpr (kIs<T, std::vector> || kIs<T, std::map>) {
+    JsonArray items;
+    for (const auto& item : value) items.push_back(named(item));
+    return items;
+  } else if constexpr (kIs<T, std::pair>) {
+    return JsonArray{named(value.first), named(value.second)};
+  } else if constexpr (std::is_enum_v<T>) {
+    return boost::describe::enum_to_string(value, "?");
+  } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
+    return Json(value);
+  } else {
+    return Json(boost::algorithm::hex(protocol::to_bytes(value)));
+  }
+}
+
+// Every stored value must come back under its name, so moving or dropping a member fails here until
+// it has a migration.
+void expect_kept(const Json& stored, const Json& rewritten, const std::string& path) {
+  if (stored.is_object()) {
+    for (const auto& member : stored.get_object()) {
+      expect_kept(member.value(), at(rewritten, member.key()),
+                  path + "." + std::string(member.key()));
+    }
+  } else if (stored.is_array() && items_of(stored).size() == items_of(rewritten).size()) {
+    for (std::size_t i = 0; i < items_of(stored).size(); ++i)
+      expect_kept(stored.at(i), rewritten.at(i), path);
+  } else {
+    EXPECT_EQ(to_text(rewritten), to_text(stored)) << path;
+  }
+}
+
+using Reader = std::function<std::map<std::uint64_t, Json>(const protocol::Rows&)>;
+
+std::map<std::uint64_t, Json> read_server(const protocol::Rows& rows) {
+  const cluster::State state = protocol::decode_cluster(rows).value();
+  std::map<std::uint64_t, Json> records{{0, named(state.counters())}};
+  for (const auto& [serial, record] : state.records()) records[serial] = named(record);
+  return records;
+}
+
+std::map<std::uint64_t, Json> read_node(const protocol::Rows& rows) {
+  const protocol::StoredNode stored = protocol::decode_node(rows).value();
+  std::map<std::uint64_t, Json> records{{0, named(stored.clock)}};
+  for (const node::Record& record : stored.records)
+    records[std::visit([](const auto& r) { return r.serial; }, record)] = named(record);
+  return records;
+}
+
+void expect_rows_kept(std::string_view file, const Reader& reader) {
+  protocol::Rows rows;
+  std::map<std::uint64_t, Json> expected;
+  for (const std::string& line : split(trim(read(data(file))), "\n")) {
+    rows[std::stoull(line)] = boost::algorithm::unhex(split(line, " ")[1]);
+    expected[std::stoull(line)] = parse_json(line.substr(line.find_first_of("[{"))).value();
+  }
+  const std::map<std::uint64_t, Json> actual = reader(rows);
+  ASSERT_EQ(actual.size(), rows.size());
+  for (const auto& [key, json] : expected) expect_kept(json, actual.at(key), std::to_string(key));
+}
+
+TEST(Stores, InFormatOneOpenWhole) {
+  expect_rows_kept("format-1/server.txt", read_server);
+  expect_rows_kept("format-1/client.txt", read_node);
+}
+
+// For a new format version: run with --gtest_also_run_disabled_tests, and keep what it writes.
+TEST(Stores, DISABLED_WriteSamplesOfThisFormat) {
+  sim::World world;
+  for (const char* line :
+       {"agent class=a", "node n2", "scheduler preempts",
+        "run done type=batch class=a max_run_duration=1h : app runs_for=1s",
+        "run crash class=a : app runs_for=1s exit=1 attempts=0",
+        "run loop class=a : app runs_for=1s exit=1 delay=5m",
+        "run low priority=10 class=a static=80 : app on_signal=ignore kill_timeout=30s : proxy "
+        "hook=prestart sidecar",
+        "run far spread prefers=b : app cpu=900", "run big : app cpu=5000", "scale big 2",
+        "destroy n2", "advance 25s", "run high priority=90 class=a static=80 : app"})
+    ASSERT_TRUE(sim::perform(world, line)) << line;
+  const auto write = [](const char* name, const protocol::Rows& rows, const Reader& reader) {
+    std::string text;
+    for (const auto& [key, json] : reader(rows))
+      text += fmt::format("{} {} {}\n", key, boost::algorithm::hex(rows.at(key)), to_text(json));
+    ASSERT_TRUE(os::write_file_durably(
+        testing::data(fmt::format("format-{}/{}", protocol::kFormatVersion, name)), text));
+  };
+  write("server.txt", world.server.disk.rows(), read_server);
+  write("client.txt", world.node("n1").disk.rows(), read_node);
+}
+
+}  // namespace
+}  // namespace drover::testing
