@@ -1,16 +1,18 @@
 """Scenarios with a fleet of fake nodes."""
 
+import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from statistics import mean
-from time import monotonic
+from time import monotonic, sleep
 
 from agent import Agent, fresh_agent
 from api import BenchmarkError, Json, job, wait_until
 from fleet import DATACENTERS, start_fleet
-from scenarios import SLEEP, Figure, Scenario, Stopwatch, expect, latencies
+from scenarios import (
+    SETTLE_SECONDS, SLEEP, Figure, Scenario, Stopwatch, expect, latencies, wait_for_tasks)
 
 PLACEMENT_LIMIT_SECONDS = 120
 USUAL_GRACE = 'heartbeat_grace = "10s"\n'
@@ -115,6 +117,36 @@ def endurance(binary: str, jobs: int = 100_000, wave: int = 1000) -> Iterator[Fi
         yield Figure("jobs", jobs / run.wall, "/s")
 
 
+def drain(
+    binary: str, nodes: int = 10_000, jobs: int = 100, count: int = 1000, drained: int = 500
+) -> Iterator[Figure]:
+    """The drained nodes are a seeded sample of all. Each job moves one allocation at a time."""
+    def is_drained(node_id: str) -> bool:
+        return not agent.api.get(f"/v1/node/{node_id}")["Drain"]
+
+    bodies = [sized_job(f"moved-{n}", count=count, min_healthy_seconds=0) for n in range(jobs)]
+    with fresh_agent(binary, USUAL_GRACE) as agent:
+        agent.wait_for_node()
+        start_fleet(agent, nodes)
+        agent.api.register_all(bodies, connections=4)
+        wait_for_tasks(agent, "Running", jobs * count)
+        sleep(SETTLE_SECONDS)
+        with Stopwatch(agent) as quiet:
+            sleep(15)
+        yield Figure("CPU of a quiet server", quiet.cpu / quiet.wall * 100, "% core")
+        names = {node["Name"]: node["ID"] for node in agent.api.get("/v1/nodes")}
+        chosen = [names[f"fake-{n}"] for n in random.Random(0).sample(range(nodes), drained)]
+        with Stopwatch(agent) as run:
+            for node_id in chosen:
+                agent.api.request("PUT", f"/v1/node/{node_id}/drain", b'{"DrainSpec": {}}')
+            for node_id in chosen:
+                wait_until(partial(is_drained, node_id), "end of the drain")
+            wait_for_tasks(agent, "Running", jobs * count)
+        yield Figure(f"{drained} nodes drained", run.wall, "s")
+        yield Figure("allocations moved", agent.api.allocation_totals()["Complete"], "")
+        yield Figure("nodes that went down", nodes - agent.api.ready_nodes(DATACENTERS), "")
+
+
 DATACENTER_NAME = "${node.datacenter}"
 PLACEMENT: dict[str, Scenario] = {
     "placement-1k-binpack": partial(placement, nodes=1000, count=100),
@@ -123,4 +155,4 @@ PLACEMENT: dict[str, Scenario] = {
     "placement-5k-spread": partial(placement, nodes=5000, count=300, spread_over=DATACENTER_NAME),
 }
 # These need fake nodes that report on their work, which only Drover has.
-DROVER_ONLY: dict[str, Scenario] = {"big-job": big_job, "endurance": endurance}
+DROVER_ONLY: dict[str, Scenario] = {"big-job": big_job, "endurance": endurance, "drain": drain}

@@ -28,7 +28,7 @@ folder(net os protocol Boost::url Threads::Threads)
 folder(store net SQLite::SQLite3)
 folder(server store)
 folder(client store formats)
-folder(api server client)
+folder(api server client sim)
 folder(agent api)
 folder(cli agent)
 

@@ -138,7 +138,7 @@ int main(int argc, char** argv) {
        "Exits 1 on a violation, or if 2000 seeds or more never reach some rare branch.",
        {{"seed", "N", "The first seed. Default: 1."},
         {"runs", "K", "How many seeds, counting up. Default: 1."},
-        {"nodes", "N", "Default: from 1 to 4, by the seed."},
+        {"nodes", "N", "Default: from 1 to 6, by the seed."},
         {"trace", "", "Print the script, and all that happens."},
         {"shrink", "", "Print a short script that fails as the seed does."},
         {"script", "FILE", "Play this script instead."},

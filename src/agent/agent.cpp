@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "agent/self_drain.h"
 #include "agent/settings.h"
 #include "api/api.h"
 #include "client/fingerprint.h"
@@ -29,32 +30,19 @@ Result<os::Fd> lock(const os::Path& data_dir) {
   return unavailable("the data_dir {} is in use by another agent", data_dir.native());
 }
 
-void handle_signals(net::Loop& loop, client::Client* stop_first) {
+void prepare_for_signals(net::Loop& loop) {
   std::signal(SIGPIPE, SIG_IGN);
   loop.on_signal(SIGCHLD, [] {
     while (waitpid(-1, nullptr, WNOHANG) > 0) {
     }
   });
-  const auto leave = [&loop, stop_first,
-                      urgency = std::make_shared<model::Urgency>(model::Urgency::kGraceful)] {
-    if (stop_first == nullptr) {
-      log::info("exiting; any tasks keep running");
-      loop.stop();
-      return;
-    }
-    log::info("stopping all tasks; signal again to kill them now");
-    stop_first->stop_everything(std::exchange(*urgency, model::Urgency::kNow),
-                                [&loop] { loop.stop(); });
-  };
-  loop.on_signal(SIGINT, leave);
-  loop.on_signal(SIGTERM, leave);
-  // A dev agent whose terminal has closed must leave nothing behind.
-  loop.on_signal(
-      SIGHUP, stop_first != nullptr ? net::Callback(leave) : [] {
-        log::warn(
-            "reloading the configuration is not supported yet; restart the agent, which leaves "
-            "tasks running");
-      });
+}
+
+// The block alone is enough, unless the configuration also says on which signals to leave.
+bool drains_on(int signal, const AgentConfig& config) {
+  if (!config.client.enabled || !config.client.drain_on_shutdown) return false;
+  if (!config.leave_on_interrupt && !config.leave_on_terminate) return true;
+  return (signal == SIGINT ? config.leave_on_interrupt : config.leave_on_terminate).value_or(false);
 }
 
 // The parts of an agent, in the order in which they depend on each other.
@@ -71,13 +59,34 @@ class Parts {
           net::serve_http(loop_, std::move(socket), handler_for(api::Sender::kUser));
         }));
     if (config_.client.enabled) TRY(start_client());
-    handle_signals(loop_, dev ? client_.get() : nullptr);
+    prepare_for_signals(loop_);
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP})
+      loop_.on_signal(signal, [this, signal, dev] { leave(signal, dev); });
     log::info("Drover {} has started, with its data in {}", DROVER_VERSION, data_dir_.native());
     loop_.run();
     return {};
   }
 
  private:
+  void leave(int signal, bool dev) {
+    const net::Callback exit = [this] { loop_.stop(); };
+    if (dev &&
+        client_ !=
+            nullptr) {  // At SIGHUP too: one whose terminal has closed must leave nothing behind.
+      log::info("stopping all tasks; signal again to kill them now");
+      client_->stop_everything(
+          std::exchange(is_leaving_, true) ? model::Urgency::kNow : model::Urgency::kGraceful,
+          exit);
+    } else if (signal == SIGHUP) {
+      log::warn("reloading the configuration is not supported yet; restart the agent");
+    } else if (drains_on(signal, config_) && !std::exchange(is_leaving_, true)) {
+      drain_self(agent_, *config_.client.drain_on_shutdown, exit);
+    } else {
+      log::info("exiting; any tasks keep running");
+      exit();
+    }
+  }
+
   net::HttpHandler handler_for(api::Sender sender) {
     return [this, sender](net::Request request, std::shared_ptr<net::Exchange> exchange) {
       api::serve(agent_, sender, std::move(request), std::move(exchange));
@@ -152,6 +161,7 @@ class Parts {
   std::vector<net::Endpoint> servers_;
   std::size_t dials_ = 0;
   StringMap troubles_;
+  bool is_leaving_ = false;
   net::Loop loop_;
   std::unique_ptr<server::Server> server_;
   std::unique_ptr<net::Listener> rpc_;

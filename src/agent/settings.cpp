@@ -47,6 +47,9 @@ Strings denied_variables(const AgentConfig& config) {
 
 model::Node configured_node(const AgentConfig& config) {
   const AgentConfig::Client& client = config.client;
+  std::vector<model::Taint> taints;
+  taints.reserve(client.taint.size());
+  for (const auto& [key, taint] : client.taint) taints.push_back(taint);
   return {.name = config.name,
           .datacenter = config.datacenter,
           .region = config.region,
@@ -59,7 +62,8 @@ model::Node configured_node(const AgentConfig& config) {
           .reserved_ports = client.reserved.reserved_ports,
           .min_dynamic_port = client.min_dynamic_port,
           .max_dynamic_port = client.max_dynamic_port,
-          .max_kill_timeout = client.max_kill_timeout};
+          .max_kill_timeout = client.max_kill_timeout,
+          .taints = std::move(taints)};
 }
 
 std::string address_to_bind(const AgentConfig& config, const std::string& specific) {
@@ -81,7 +85,8 @@ client::Client::Settings client_settings(const AgentConfig& config, const os::Pa
           std::filesystem::read_symlink("/proc/self/exe", ignored).replace_filename("drover-shim"),
       .denied_variables = denied_variables(config),
       .collection = {client.gc_interval, static_cast<double>(client.gc_disk_usage_threshold),
-                     static_cast<double>(client.gc_inode_usage_threshold)}};
+                     static_cast<double>(client.gc_inode_usage_threshold)},
+      .pressure = {client.pressure.memory_mb, client.pressure.disk_mb}};
 }
 
 Result<std::vector<net::Endpoint>> servers_of(const AgentConfig& config) {

@@ -193,7 +193,7 @@ void write_annotations(JsonWriter& out, const cluster::State& state, const clust
             .field("InPlaceUpdate", changes.in_place)
             .field("Stop", changes.stop)
             .field("Ignore", changes.ignore)
-            .field("Migrate", 0)
+            .field("Migrate", changes.migrate)
             .field("Canary", 0)
             .field("Preemptions", changes.preemptions);
       });

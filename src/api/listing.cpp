@@ -99,6 +99,16 @@ Refs<cluster::NodeRecord> nodes_with_prefix(const State& state, const std::strin
   return nodes;
 }
 
+Result<Uuid> find_node(const State& state, const std::string& name) {
+  Refs<cluster::NodeRecord> found =
+      Uuid::parse(name) ? Refs<cluster::NodeRecord>{} : nodes_with_prefix(state, "");
+  std::erase_if(found, [&](const auto& record) { return record->node.name != name; });
+  if (found.empty() && !name.empty()) found = nodes_with_prefix(state, name);
+  if (found.empty()) return not_found("node {} not found", quote(name));
+  if (found.size() > 1) return invalid("{} matches {} nodes", quote(name), found.size());
+  return found[0]->node.id;
+}
+
 Refs<cluster::JobRecord> jobs_with_prefix(const State& state, const std::string& namespace_name,
                                           const std::string& prefix) {
   Refs<cluster::JobRecord> found;

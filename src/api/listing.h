@@ -41,6 +41,8 @@ cluster::Refs<cluster::Eval> evals_with_prefix(const cluster::State& state,
                                                const std::string& prefix);
 cluster::Refs<cluster::NodeRecord> nodes_with_prefix(const cluster::State& state,
                                                      const std::string& prefix);
+// By name, id or unique prefix.
+Result<Uuid> find_node(const cluster::State& state, const std::string& name);
 // `namespace_name` may be "*".
 cluster::Refs<cluster::JobRecord> jobs_with_prefix(const cluster::State& state,
                                                    const std::string& namespace_name,

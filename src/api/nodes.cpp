@@ -33,10 +33,7 @@ Status list_node_allocs(Call& call) {
 }
 
 Status acknowledge(Call& call) {
-  const Index index = call.state().counters().index;
-  call.reply_durably(json_object([&](JsonWriter& out) {
-    out.field("EvalIDs", nullptr).field("NodeModifyIndex", index).field("Index", index);
-  }));
+  call.reply_durably(node_receipt(call.state().counters().index));
   return {};
 }
 

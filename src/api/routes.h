@@ -31,6 +31,7 @@ Routes node_routes();
 Routes scope_routes();
 Routes event_routes();
 Routes why_routes();
+Routes disruption_routes();
 Routes cluster_routes();
 Routes agent_routes();
 Routes client_routes();

@@ -2,6 +2,7 @@
 
 #include "api/listing.h"
 #include "api/routes.h"
+#include "api/views/views.h"
 #include "cluster/jobs/status.h"
 
 namespace drover::api {
@@ -43,6 +44,12 @@ std::vector<Candidate> candidates_for(const Call& call, const std::string& prefi
     if (record->node.name == prefix || record->node.id.text().starts_with(prefix))
       found.push_back(candidate("node", record->node.id.text(), record->node.name, record));
   }
+  for (const auto& [zone, tally] : state.zones().by_name) {
+    if (zone.starts_with(prefix))
+      found.push_back({"zone", zone, zone, [name = zone](const Explainer& explainer) {
+                         return explainer.of_zone(name);
+                       }});
+  }
   const std::string kind = call.parameter("kind");
   std::erase_if(found, [&](const Candidate& each) { return !kind.empty() && each.kind != kind; });
   const auto is_exact = [&](const Candidate& each) {
@@ -56,8 +63,8 @@ Failure unknown(const Call& call) {
   Strings names;
   for (const Candidate& each : candidates_for(call, ""))
     names.push_back(each.kind == "job" ? each.id : each.name);
-  return not_found("No job, allocation or node has the id or prefix {}.{}", quote(call.subject()),
-                   did_you_mean(call.subject(), names));
+  return not_found("No job, allocation, node or zone has the id or prefix {}.{}",
+                   quote(call.subject()), did_you_mean(call.subject(), names));
 }
 
 Failure ambiguous(const Call& call, const std::vector<Candidate>& found) {
@@ -66,16 +73,6 @@ Failure ambiguous(const Call& call, const std::vector<Candidate>& found) {
   for (std::size_t i = 0; i < std::min(found.size(), kMostListed); ++i)
     list += fmt::format("\n  {:<10}  {}  {}", found[i].kind, found[i].id, found[i].name);
   return invalid("{} matches {} things:{}", quote(call.subject()), found.size(), list);
-}
-
-void write_reason(JsonWriter& out, const model::Reason& reason) {
-  out.object([&] {
-    out.field("Code", name_of(reason.code))
-        .field("Message", reason.message)
-        .field("Since", reason.since.value_or(Instant{}))
-        .field("Until", reason.until.value_or(Instant{}))
-        .field("Remedy", reason.remedy);
-  });
 }
 
 Status explain(Call& call) {

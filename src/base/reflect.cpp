@@ -56,6 +56,13 @@ Status read_plain(const Json& json, Duration& out) {
   return {};
 }
 
+Status read_plain(const Json& json, Instant& out) {
+  Duration since_epoch{};
+  TRY(read_plain(json, since_epoch));
+  out = Instant(since_epoch);
+  return {};
+}
+
 Status read_plain(const Json& json, RawJson& out) {
   out.text = to_text(json);
   return {};

@@ -56,6 +56,7 @@ Status read_plain(const Json& json, std::uint64_t& out);
 Status read_plain(const Json& json, double& out);
 Status read_plain(const Json& json, std::string& out);
 Status read_plain(const Json& json, Duration& out);
+Status read_plain(const Json& json, Instant& out);
 Status read_plain(const Json& json, RawJson& out);
 Failure under(std::string_view key, const Error& error);
 

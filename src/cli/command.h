@@ -62,6 +62,7 @@ Commands alloc_file_commands();
 Commands eval_commands();
 Commands node_commands();
 Commands node_change_commands();
+Commands drain_commands();
 Commands scope_commands();
 Commands scheduler_commands();
 Commands cluster_commands();

@@ -12,8 +12,8 @@ Commands all_commands() {
   Commands all;
   for (const auto part :
        {agent_commands, job_submit_commands, job_stop_commands, job_status_commands, alloc_commands,
-        alloc_file_commands, eval_commands, node_commands, node_change_commands, scope_commands,
-        scheduler_commands, cluster_commands}) {
+        alloc_file_commands, eval_commands, node_commands, node_change_commands, drain_commands,
+        scope_commands, scheduler_commands, cluster_commands}) {
     std::ranges::move(part(), std::back_inserter(all));
   }
   std::ranges::sort(all, {}, &Command::name);

@@ -145,9 +145,9 @@ void print_reasons(const Json& why, std::size_t most) {
   if (reasons.size() > most) print("  There is more: see `drover why`.\n");
 }
 
-Status print_waits_of_job(Session& session, const std::string& id) {
+Status print_waits(Session& session, const std::string& kind, const std::string& id) {
   constexpr std::size_t kMostShown = 5;
-  Result<Json> why = session.get("why/" + net::percent_encode(id), {{"kind", "job"}});
+  Result<Json> why = session.get("why/" + net::percent_encode(id), {{"kind", kind}});
   if (!why) return why.error().code == Error::Code::kNotFound ? Status() : Failure(why.error());
   JsonArray lasting;
   for (const Json& reason : items_at(*why, "Reasons")) {
@@ -190,7 +190,7 @@ ExitCode monitor(Session& session, const Json& reply, const Invocation& invocati
     print("    Evaluation {} waiting for additional capacity to place remainder\n",
           quote(id_cell(eval, "BlockedEval", session.verbose())));
   }
-  TRY(print_waits_of_job(session, text_at(eval, "JobID")));
+  TRY(print_waits(session, "job", text_at(eval, "JobID")));
   return short_of_room ? 2 : 0;
 }
 

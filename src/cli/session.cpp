@@ -130,7 +130,12 @@ Result<std::string> Session::find_eval(const std::string& prefix) {
   return find("evaluations", "evaluation", prefix, "JobID");
 }
 Result<std::string> Session::find_node(const std::string& prefix) {
-  return find("nodes", "node", prefix, "Name");
+  Result<std::string> by_id = find("nodes", "node", prefix, "Name");
+  if (by_id || by_id.error().code != Error::Code::kNotFound) return by_id;
+  const Json named = TRY(get("nodes", {{"filter", "Name == " + to_text(Json(prefix))}}));
+  if (items_of(named).size() > 1)
+    return invalid("{} nodes are named {}, so give an id", items_of(named).size(), quote(prefix));
+  return items_of(named).empty() ? by_id : text_at(named.at(0), "ID");
 }
 
 Result<std::string> Session::own_node() {

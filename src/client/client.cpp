@@ -67,8 +67,11 @@ Client::Client(net::Loop& loop, Settings settings, Uplink uplink,
       loop_(loop),
       site_{settings.alloc_root, inheritable_environment(settings.denied_variables)},
       collection_(settings.collection),
+      state_dir_(settings.state_dir),
+      pressure_(settings.pressure),
       clock_(std::move(stored.clock)),
       next_collection_(loop),
+      next_sensing_(loop),
       janitor_(loop),
       shims_(loop, std::move(files), Instant(clock_.offset),
              [this](node::RunId id, const node::RunEvent& event) { hear(id, event); }),
@@ -79,8 +82,23 @@ Client::Client(net::Loop& loop, Settings settings, Uplink uplink,
           }) {
   host_node(std::move(settings.host), std::move(stored.records), committer_.gate());
   clear_ownerless();
+  host().sense(sense_conditions(state_dir_, site_.alloc_root, pressure_, {}));
   host().start();
   collect();
+  sense();
+}
+
+void Client::sense() {
+  constexpr Duration kInterval = 2s;
+  next_sensing_.after(kInterval, [this] {
+    janitor_.run(
+        [state_dir = state_dir_, root = site_.alloc_root, limits = pressure_,
+         before = node().conditions] { return sense_conditions(state_dir, root, limits, before); },
+        [this](model::Conditions conditions) {
+          host().sense(std::move(conditions));
+          sense();
+        });
+  });
 }
 
 Now Client::now() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "client/alloc_files.h"
+#include "client/conditions.h"
 #include "client/drivers/raw_exec.h"
 #include "client/fingerprint.h"
 #include "client/node_shell.h"
@@ -26,6 +27,7 @@ class Client final : public NodeShell {
     os::Path shim_program;
     Strings denied_variables;  // Patterns for those of the agent's that tasks must not inherit.
     Collection collection;
+    PressureLimits pressure;
   };
   using Request = std::function<Status(node::Runner&, Now)>;
   using Done = std::function<void(Status)>;
@@ -53,13 +55,17 @@ class Client final : public NodeShell {
   void hear(node::RunId id, const node::RunEvent& event);
   void tidy(std::function<Status()> chore);
   void collect();
+  void sense();
 
   net::Loop& loop_;
   Site site_;
   Collection collection_;
+  os::Path state_dir_;
+  PressureLimits pressure_;
   protocol::BootClock clock_;
   net::Callback on_all_stopped_;
   net::Timer next_collection_;
+  net::Timer next_sensing_;
   net::Worker janitor_;
   Shims shims_;
   store::Committer committer_;

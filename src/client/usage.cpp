@@ -42,6 +42,16 @@ Fullness measure_fullness(const os::Path& path) {
           percent(disk.f_files - disk.f_ffree, disk.f_ffree)};
 }
 
+Headroom measure_headroom(const os::Path& alloc_root) {
+  constexpr std::int64_t kMebibyte = 1 << 20;
+  std::error_code error;
+  const std::filesystem::space_info disk = std::filesystem::space(alloc_root, error);
+  const auto in_mb = [&](std::uintmax_t bytes) {
+    return error ? 0 : static_cast<std::int64_t>(bytes) / kMebibyte;
+  };
+  return {memory_field("MemAvailable") / kMebibyte, in_mb(disk.available), in_mb(disk.capacity)};
+}
+
 HostUsage measure_host(const os::Path& alloc_root) {
   const auto sample = [] {
     Usage usage{0, memory_field("MemTotal") - memory_field("MemAvailable")};

@@ -27,6 +27,13 @@ struct Fullness {
 // Of the file system that holds `path`. Zero for what it does not say.
 Fullness measure_fullness(const os::Path& path);
 
+struct Headroom {
+  std::int64_t memory_mb = 0;
+  std::int64_t disk_mb = 0;
+  std::int64_t whole_disk_mb = 0;
+};
+Headroom measure_headroom(const os::Path& alloc_root);
+
 // Nothing is sampled in the background: each of these blocks for a tenth of a second.
 HostUsage measure_host(const os::Path& alloc_root);
 // Of all the processes below each task's shim.

@@ -12,11 +12,11 @@ namespace {
 const model::Node* strictest_node(const Sites& sites, const model::Job& spec,
                                   const model::Group& group) {
   Duration to_beat = std::ranges::max(group.tasks, {}, &model::Task::kill_timeout).kill_timeout;
-  Feasibility feasibility(sites, spec, group);
+  Feasibility feasibility(sites, spec, group, Instant{});
   const model::Node* strictest = nullptr;
   for (Row row = 0; row < sites.size(); ++row) {
     if (sites[row].max_kill_timeout >= to_beat || sites[row].record->purged ||
-        !feasibility.of(row).suits())
+        !feasibility.of(row).admits())
       continue;
     strictest = &sites[row].node();
     to_beat = strictest->max_kill_timeout;

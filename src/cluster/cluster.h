@@ -27,6 +27,15 @@ class Cluster {
     std::map<Uuid, model::Orders> orders;  // By node. Send them only once `changes` are durable.
   };
 
+  // The nodes that are not down, and have not been heard from for this long.
+  using SilentFor = std::function<std::vector<Uuid>(Duration)>;
+  struct ZoneOutlook {
+    ZoneState state = ZoneState::kNormal;
+    double rate = 0;
+    std::optional<Instant> next_turn{};  // Empty while it is held.
+    [[nodiscard]] Duration interval() const { return std::chrono::round<Duration>(1s / rate); }
+  };
+
   Cluster(State state, model::ServerConfig config, std::uint64_t seed, Instant now);
 
   [[nodiscard]] const State& state() const { return state_; }
@@ -77,6 +86,23 @@ class Cluster {
   // The operator's word that the node is gone: its allocations are lost at once.
   Status purge_node(Uuid node, Instant now);
 
+  // taints.cpp
+  // `remove` holds keys, or as in "key:Effect".
+  Status change_taints(Uuid node, const std::vector<model::Taint>& add, const Strings& remove,
+                       Instant now);
+
+  // zones.cpp
+  [[nodiscard]] ZoneOutlook outlook_of(const std::string& zone) const;
+  [[nodiscard]] bool is_in_blackout() const { return in_blackout_; }
+  // silence: for a server that has not been listening.
+  void give_fresh_grace(Instant now);
+
+  // drains.cpp
+  Status drain_node(Uuid node, const DrainSpec& spec, Instant now);
+  Status cancel_drain(Uuid node, bool make_eligible, const StringMap& meta, Instant now);
+  // Returns how many allocations it will move.
+  Result<std::size_t> rebalance_job(const model::JobKey& key, Instant now);
+
   // outcomes.cpp
   void node_reported(Uuid node, const std::vector<model::Report>& reports, Instant now);
 
@@ -86,10 +112,12 @@ class Cluster {
   [[nodiscard]] bool is_collecting() const { return sweep_ && sweep_->ignores_age; }
 
   // reconcile.cpp
+  // Has everything looked at again, after a fresh grace.
+  void clock_was_set(Instant now);
   // When to call advance() next. It may be in the past.
   [[nodiscard]] Instant wake_at() const;
   // Does a bounded amount of what is due, highest priority first.
-  void advance(Instant now);
+  void advance(Instant now, const SilentFor& silent_for);
   // What the job's next pass would do, and wait for.
   [[nodiscard]] Plan foresee(const JobRecord& job, Instant now, const Explain& explain) const;
   // from-state: whether the indexes and the agenda are what the records alone would give.
@@ -127,9 +155,11 @@ class Cluster {
   [[nodiscard]] PlanInput input_for(const JobRecord& job, Instant now) const;
   std::size_t reconcile(const JobRecord& job, std::string_view trigger);
   void apply(const Plan& plan, const JobRecord& job, Uuid eval);
-  void place(Alloc alloc);
+  void place(Alloc alloc, const Plan& plan);
   // orders.cpp
-  void order_stop(Alloc alloc, model::Cause cause, model::Urgency urgency);
+  void order_stop(Alloc alloc, model::Cause cause, model::Urgency urgency,
+                  bool overrides_budget = false);
+  void release_original(const Alloc& successor);
   void tell(Uuid node, Uuid alloc, Word word);
   void put_and_order(Alloc alloc);
 
@@ -138,7 +168,21 @@ class Cluster {
   [[nodiscard]] Result<NodeRecord> visible_node(Uuid id) const;
   void put_node(NodeRecord record, std::string event);
   void set_unknown(Uuid node, std::optional<Instant> since);
+  // taints.cpp
+  void follow_condition(NodeRecord& record, const model::Node* described_before) const;
+
+  // zones.cpp
+  void tend_zones(const SilentFor& silent_for);
+  void discount_vacant_nodes();
+  [[nodiscard]] std::optional<Duration> doubtful_after() const;
+  void set_blackout(bool is_dark);
+  void tend_zone(const std::string& name, int doubtful, bool is_in_doubt);
+
+  // drains.cpp
+  void review_node(Uuid id);
+
   // outcomes.cpp
+  void note_health(Alloc& alloc, const std::vector<model::TaskStatus>& before);
   void apply_report(Uuid node, const model::Report& report);
   void end(Alloc alloc, model::Outcome outcome, model::Mishap mishap = model::Mishap::kNone);
   [[nodiscard]] bool speaks_for_slot(const Alloc& alloc) const;
@@ -155,6 +199,10 @@ class Cluster {
   model::ServerConfig config_;
   Random random_;
   Instant patient_until_;  // After a restart, every node gets a fresh grace.
+  Instant taints_from_;    // Likewise, and after a blackout.
+  bool in_blackout_ = false;
+  std::optional<Instant> zones_due_;
+  std::set<Uuid> to_review_;  // Nodes that are down or draining, and may have become empty.
   Agenda agenda_;
   bool nodes_changed_ = false;
   std::optional<Sweep> sweep_;

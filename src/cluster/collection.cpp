@@ -31,8 +31,6 @@ bool Cluster::is_older(Instant moment, Duration threshold) const {
 
 // One bounded step of a sweep over all jobs, and then all nodes.
 void Cluster::collect() {
-  // The clock may have been set back.
-  next_sweep_ = std::min(next_sweep_, state_.now() + config_.job_gc_interval);
   if (!sweep_ && state_.now() < next_sweep_) return;
   if (!sweep_) sweep_ = Sweep{};
   std::ptrdiff_t budget = kRecordsPerStep;

@@ -1,6 +1,7 @@
 #include "cluster/explainer.h"
 
 #include <algorithm>
+#include <set>
 
 #include "cluster/jobs/reasons.h"
 #include "cluster/jobs/status.h"
@@ -38,19 +39,64 @@ std::optional<model::Reason> Explainer::out_of_touch(Uuid node) const {
            model::remedy("node purge", {node.short_text()})}};
 }
 
-void Explainer::add_plans(const JobRecord& job, std::optional<Uuid> alloc, Reasons& reasons) const {
+model::Reason Explainer::awaits_turn(const NodeRecord& record) const {
+  const std::string zone = record.node.zone();
+  const Zones::Tally& tally = state_.zones().by_name.at(zone);
+  const Cluster::ZoneOutlook outlook = cluster_.outlook_of(zone);
+  const std::string subject = fmt::format("Node {} is {}", quote(record.node.name),
+                                          record.down_since ? "down" : "not ready");
+  model::Reason reason{Code::kZoneHeld,
+                       "",
+                       std::min(*record.taint_due, record.stamps.modify_time),
+                       {},
+                       release_command(record)};
+  if (!outlook.next_turn) {
+    reason.message =
+        subject + (cluster_.is_in_blackout()
+                       ? ", but nothing is evicted while no node at all is healthy"
+                       : fmt::format(", but zone {} is held: {} of its {} nodes are unhealthy",
+                                     quote(zone), tally.health.unhealthy, tally.health.nodes));
+    return reason;
+  }
+  const auto ahead =
+      std::distance(tally.waiting.begin(), tally.waiting.find({*record.taint_due, record.node.id}));
+  reason.code = Code::kRateLimited;
+  reason.message =
+      fmt::format("{}, and is number {} in the queue of zone {}, which evicts one node every {}",
+                  subject, ahead + 1, quote(zone), format_duration(outlook.interval()));
+  reason.until = std::max(std::max(*outlook.next_turn, now_) + (ahead * outlook.interval()),
+                          *record.taint_due);
+  return reason;
+}
+
+void Explainer::add_plans(const JobRecord& job, const std::function<bool(const Alloc&)>& is_asked,
+                          Reasons& reasons) const {
+  const auto concerns = [&](Uuid id) { return !is_asked || (id && is_asked(*state_.alloc(id))); };
   const Refs<Eval> blocked = state_.evals_with(EvalStatus::kBlocked, job.serial);
+  bool awaits_room = false;
   const Plan plan = cluster_.foresee(job, now_, [&](Uuid about, model::Reason reason) {
     if (!about && !reason.since && !blocked.empty()) reason.since = blocked[0]->stamps.create_time;
-    if (alloc.value_or(about) == about) add(std::move(reason), reasons);
+    // A group's lack of room comes after the waits that it causes.
+    awaits_room =
+        awaits_room ||
+        (concerns(about) && (reason.code == Code::kBudget || reason.code == Code::kUnhealthy));
+    if (concerns(about) || (!about && awaits_room)) add(std::move(reason), reasons);
   });
-  if (alloc ? std::ranges::count(plan.losses, alloc, &Alloc::id) > 0 : plan.size() > 0)
+  const bool acts =
+      std::ranges::any_of(plan.losses, concerns, &Alloc::id) ||
+      std::ranges::any_of(plan.abandoned_moves, concerns) ||
+      std::ranges::any_of(plan.stops, [&](const auto& stop) { return concerns(stop.first->id); }) ||
+      std::ranges::any_of(plan.yields, [&](const auto& yield) { return concerns(yield.first); });
+  if (acts || (plan.size() > 0 && !is_asked))
     add({Code::kScheduling, "The server is working on it"}, reasons);
 }
 
 // What follows from a plan is left to that.
 void Explainer::add_own(const Alloc& alloc, bool is_one_of_many, Reasons& reasons) const {
-  if (alloc.ended() || alloc.unknown_since) return;
+  if (alloc.ended()) return;
+  if (const Ref<NodeRecord> host = state_.node(alloc.node); alloc.wanted() && host->awaits_taint())
+    add(awaits_turn(*host), reasons);
+  if (alloc.unknown_since) return;
   const model::Job& spec = state_.version(alloc.version)->spec;
   const model::Stop* stop = alloc.stop();
   if (stop == nullptr && alloc.waits.empty() &&
@@ -88,7 +134,7 @@ void Explainer::add_own(const Alloc& alloc, bool is_one_of_many, Reasons& reason
 Explanation Explainer::of(const JobRecord& job) const {
   Explanation why{"job", job.key.id, std::string(name_of(status_of(state_, job))), {}};
   if (state_.version(job.version)->spec.stop && why.state != "dead") why.state = "stopping";
-  add_plans(job, std::nullopt, why.reasons);
+  add_plans(job, {}, why.reasons);
   for (const Ref<Alloc>& alloc : state_.allocs_of(job.serial)) {
     if (why.reasons.size() < kMostReasons) add_own(*alloc, true, why.reasons);
   }
@@ -101,15 +147,29 @@ Explanation Explainer::of(const Alloc& alloc) const {
                   alloc.id.text(),
                   std::string(is_stopping ? "stopping" : name_of(alloc.client_status())),
                   {}};
-  if (alloc.ended() || alloc.unknown_since)
-    add_plans(*state_.job(alloc.slot.job), alloc.id, why.reasons);
+  add_plans(
+      *state_.job(alloc.slot.job), [&](const Alloc& each) { return each.id == alloc.id; },
+      why.reasons);
   add_own(alloc, false, why.reasons);
   return why;
 }
 
 Explanation Explainer::of(const NodeRecord& record) const {
   const Uuid id = record.node.id;
-  Explanation why{"node", id.text(), record.down_since ? "down" : "ready", {}};
+  Explanation why{"node", id.text(), record.is_draining() ? "draining" : "ready", {}};
+  if (record.is_unhealthy()) why.state = record.down_since ? "down" : "not ready";
+  if (record.awaits_taint()) add(awaits_turn(record), why.reasons);
+  for (const model::Taint& taint : record.taints) {
+    if (!taint.is_automatic() || taint.evicts() || taint.key == model::kUnreachable) continue;
+    const std::string& unfit = record.node.conditions.unfit;
+    add({Code::kTaint,
+         fmt::format("It has the taint {} for as long as its agent reports that{}", taint.text(),
+                     taint.key == model::kNotReady ? ": " + unfit : ""),
+         taint.time_added,
+         {},
+         model::remedy("node drain -enable", {id.short_text()})},
+        why.reasons);
+  }
   if (record.down_since) {
     add({Code::kUnreachable, "Its heartbeats have stopped. It is collected unless it returns",
          record.down_since, *record.down_since + cluster_.config().node_gc_threshold,
@@ -118,17 +178,37 @@ Explanation Explainer::of(const NodeRecord& record) const {
   }
   if (std::optional<model::Reason> silence = out_of_touch(id))
     add(*std::move(silence), why.reasons);
-  if (!record.eligible)
+  if (record.is_draining()) {
+    add({Code::kDraining,
+         fmt::format("The drain ends at the last exit, and {} allocations are left",
+                     state_.sites()[state_.sites().row_of(id)].tenants.size()),
+         record.drain->started_at, record.drain->empty_by,
+         model::remedy("node drain -disable", {id.short_text()})},
+        why.reasons);
+  } else if (!record.eligible)
     add({Code::kIneligible,
          "It takes no new work",
          {},
          {},
          model::remedy("node eligibility -enable", {id.short_text()})},
         why.reasons);
+  const bool is_troubled = state_.sites()[state_.sites().row_of(id)].troubled;
+  std::set<Serial> jobs;
   for (const Ref<Alloc>& alloc : state_.allocs_on(id)) {
-    if (alloc->unknown_since && why.reasons.size() < kMostReasons)
-      add_plans(*state_.job(alloc->slot.job), alloc->id, why.reasons);
+    if (alloc->ended() || why.reasons.size() >= kMostReasons) continue;
+    if (is_troubled && jobs.insert(alloc->slot.job).second)
+      add_plans(
+          *state_.job(alloc->slot.job),
+          [&](const Alloc& each) { return each.node == id && !each.ended(); }, why.reasons);
     add_own(*alloc, true, why.reasons);
+  }
+  return why;
+}
+
+Explanation Explainer::of_zone(const std::string& name) const {
+  Explanation why{"zone", name, std::string(name_of(cluster_.outlook_of(name).state)), {}};
+  for (const auto& [due, node] : state_.zones().by_name.at(name).waiting) {
+    if (why.reasons.size() < kMostReasons) add(awaits_turn(*state_.node(node)), why.reasons);
   }
   return why;
 }

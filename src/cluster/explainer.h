@@ -26,12 +26,15 @@ class Explainer {
   [[nodiscard]] Explanation of(const JobRecord& job) const;
   [[nodiscard]] Explanation of(const Alloc& alloc) const;
   [[nodiscard]] Explanation of(const NodeRecord& record) const;
+  [[nodiscard]] Explanation of_zone(const std::string& name) const;
 
  private:
   using Reasons = std::vector<model::Reason>;
 
-  // Only those about `alloc`, if it is given.
-  void add_plans(const JobRecord& job, std::optional<Uuid> alloc, Reasons& reasons) const;
+  // Only the waits of the allocations that `is_asked` accepts. All, if it is unset.
+  void add_plans(const JobRecord& job, const std::function<bool(const Alloc&)>& is_asked,
+                 Reasons& reasons) const;
+  [[nodiscard]] model::Reason awaits_turn(const NodeRecord& record) const;
   void add_own(const Alloc& alloc, bool is_one_of_many, Reasons& reasons) const;
   [[nodiscard]] std::optional<model::Reason> out_of_touch(Uuid node) const;
 

@@ -10,6 +10,12 @@ namespace {
 
 constexpr std::size_t kNodeEventsKept = 10;
 
+std::string describe(const model::Conditions& conditions) {
+  if (!conditions.unfit.empty()) return "Node is not ready: " + conditions.unfit;
+  if (conditions.disk_pressure) return "Node is short of disk space";
+  return conditions.memory_pressure ? "Node is short of memory" : "Node is well again";
+}
+
 }  // namespace
 
 Status Cluster::admits(const model::Node& node, const std::string& secret_digest) const {
@@ -31,7 +37,12 @@ Result<NodeRecord> Cluster::visible_node(Uuid id) const {
 void Cluster::put_node(NodeRecord record, std::string event) {
   if (record.events.size() == kNodeEventsKept) record.events.erase(record.events.begin());
   record.events.push_back({state_.now(), std::move(event)});
-  state_.put(std::move(record));
+  const Ref<NodeRecord> before = state_.node(record.node.id);
+  follow_condition(record, before == nullptr || before->purged ? nullptr : &before->node);
+  const Ref<NodeRecord> after = state_.put(std::move(record));
+  if (after->down_since || after->is_draining()) to_review_.insert(after->node.id);
+  for (const Alloc* tenant : state_.sites()[state_.sites().row_of(after->node.id)].tenants)
+    mark(tenant->slot.job, after->is_draining() ? "node-drain" : "node-update");
   nodes_changed_ = true;
 }
 
@@ -91,9 +102,12 @@ void Cluster::node_changed(model::Node node, Instant now) {
   NodeRecord record = *state_.node(node.id);
   if (record.node == node) return;
   ensure_scope(ScopeKind::kNodePool, node.node_pool);
-  const bool only_meta = record.node.attributes == node.attributes && record.node.meta != node.meta;
+  std::string event = "Node re-registered";
+  if (record.node.attributes == node.attributes && record.node.meta != node.meta)
+    event = "Node meta changed";
+  if (record.node.conditions != node.conditions) event = describe(node.conditions);
   record.node = std::move(node);
-  put_node(std::move(record), only_meta ? "Node meta changed" : "Node re-registered");
+  put_node(std::move(record), std::move(event));
 }
 
 void Cluster::node_disconnected(Uuid node) {
@@ -114,6 +128,8 @@ void Cluster::node_down(Uuid node, Instant now) {
 Status Cluster::set_eligibility(Uuid node, bool eligible, Instant now) {
   state_.begin_step(now);
   NodeRecord record = TRY(visible_node(node));
+  if (eligible && record.is_draining())
+    return invalid("can not set node's scheduling eligibility to eligible while it is draining");
   if (std::exchange(record.eligible, eligible) == eligible) return {};
   put_node(std::move(record),
            fmt::format("Node marked as {}eligible for scheduling", eligible ? "" : "in"));

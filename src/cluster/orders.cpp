@@ -11,22 +11,43 @@ namespace drover::cluster {
 
 // one-stop: every stop that a server orders comes through here. A repeat keeps the first cause,
 // and can only bring the end closer.
-void Cluster::order_stop(Alloc alloc, model::Cause cause, model::Urgency urgency) {
+void Cluster::order_stop(Alloc alloc, model::Cause cause, model::Urgency urgency,
+                         bool overrides_budget) {
   CHECK(!alloc.ended());
-  const model::Stop* earlier = alloc.stop();
-  if (earlier != nullptr && urgency <= earlier->urgency) return;
   const model::Group* group = state_.version(alloc.version)->spec.find_group(alloc.slot.group);
-  const Duration node_max = state_.node(alloc.node)->node.max_kill_timeout;
+  const Ref<NodeRecord> host = state_.node(alloc.node);
   const Instant now = state_.now();
-  model::Stop stop{cause, urgency, now, now + model::longest_stop(*group, node_max, urgency)};
-  if (earlier != nullptr) {
-    stop = {earlier->cause, urgency, earlier->since, std::min(earlier->deadline, stop.deadline)};
+  const std::optional<Instant> bound =
+      host->is_draining() ? host->drain->deadline_for(alloc) : std::nullopt;
+  const model::Stop* earlier = alloc.stop();
+  if (earlier != nullptr && urgency <= earlier->urgency) {
+    if (bound) tell(alloc.node, alloc.id, Word::kAssign);
+    if (!bound || *bound >= earlier->deadline) return;
   }
+  model::Stop stop = earlier != nullptr
+                         ? *earlier
+                         : model::Stop{cause, urgency, now, Instant::max(), overrides_budget};
+  stop.urgency = std::max(stop.urgency, urgency);
+  stop.deadline = std::min(
+      {stop.deadline, now + model::longest_stop(*group, host->node.max_kill_timeout, stop.urgency),
+       bound.value_or(Instant::max())});
+  probe<"a budget is overridden">(overrides_budget);
   alloc.phase = model::Stopping{stop};
-  if (alloc.unknown_since)
-    mark(alloc.slot.job, "node-update");  // The time of its loss has changed.
+  // The time of its loss has changed, or another's move may have been waiting for it.
+  if (host->is_unhealthy() || agenda_.awaits_health(alloc.slot.job))
+    mark(alloc.slot.job, "node-update");
   agenda_.room_freed(alloc.node);
+  release_original(alloc);
   put_and_order(std::move(alloc));
+}
+
+void Cluster::release_original(const Alloc& successor) {
+  const Ref<Alloc> known = successor.previous ? state_.alloc(successor.previous) : nullptr;
+  if (known == nullptr || !known->wanted() || known->next != successor.id) return;
+  Alloc original = *known;
+  original.yields = model::Yield::kNone;
+  original.next = {};
+  mark(state_.put(std::move(original))->slot.job, "node-update");
 }
 
 // A node that is away is told everything when it returns.
@@ -45,7 +66,7 @@ void Cluster::put_and_order(Alloc alloc) {
 Ref<Alloc> Cluster::awaited_predecessor(const Alloc& alloc) const {
   if (!alloc.wanted() || !alloc.tasks.empty()) return nullptr;
   for (Ref<Alloc>& other : state_.allocs_in(alloc.slot)) {
-    if (other->ended() || other->node == alloc.node) continue;
+    if (other->ended() || other->wanted() || other->node == alloc.node) continue;
     probe<"a successor waits for its predecessor on another node">();
     return std::move(other);
   }
@@ -58,6 +79,12 @@ void Cluster::assign(const Alloc& alloc, model::Orders& orders) const {
   orders.assignments.push_back({alloc.id, version->id, alloc.slot.group, alloc.slot.index,
                                 alloc.allotment, alloc.preempted,
                                 stop == nullptr ? std::nullopt : std::optional(stop->urgency)});
+  const NodeRecord* host = stop == nullptr ? nullptr : state_.node(alloc.node).get();
+  if (const auto bound = host != nullptr && host->is_draining() ? host->drain->deadline_for(alloc)
+                                                                : std::nullopt) {
+    constexpr Duration kRoundTrip = 250ms;
+    orders.assignments.back().within = std::max(*bound - state_.now() - kRoundTrip, Duration{});
+  }
   if (std::ranges::find(orders.specs, version->id, &model::Spec::id) == orders.specs.end())
     orders.specs.push_back({version->id, {version, &version->spec}});
 }

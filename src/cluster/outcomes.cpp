@@ -40,7 +40,25 @@ void Cluster::apply_report(Uuid node, const model::Report& report) {
     mark(alloc.slot.job, "node-update");
   }
   if (alloc.wanted() && alloc.has_started()) alloc.phase = model::Running{};
+  note_health(alloc, known->tasks);
   state_.put(std::move(alloc));
+}
+
+void Cluster::note_health(Alloc& alloc, const std::vector<model::TaskStatus>& before) {
+  const model::Group& group = *state_.version(alloc.version)->spec.find_group(alloc.slot.group);
+  const bool is_up =
+      alloc.has_started() && std::ranges::all_of(alloc.tasks, [&](const model::TaskStatus& task) {
+        const model::Task* spec = group.find_task(task.name);
+        if (task.state == model::TaskState::kRunning || spec == nullptr) return true;
+        return spec->hook() == model::Hook::kPoststop ||
+               (task.state == model::TaskState::kDead && !task.failed && spec->lifecycle &&
+                !spec->is_sidecar());
+      });
+  const bool has_restarted = !std::ranges::equal(
+      alloc.tasks, before, {}, &model::TaskStatus::restarts, &model::TaskStatus::restarts);
+  if (is_up == alloc.running_since.has_value() && !has_restarted) return;
+  alloc.running_since = is_up ? std::optional(state_.now()) : std::nullopt;
+  if (agenda_.awaits_health(alloc.slot.job)) mark(alloc.slot.job, "node-update");
 }
 
 // Whether the allocation's own end says how its slot stands.
@@ -51,6 +69,7 @@ bool Cluster::speaks_for_slot(const Alloc& alloc) const {
       !same_work(state_.version(alloc.version)->spec, current, alloc.slot.group))
     return false;
   if (alloc.slot.index >= current.find_group(alloc.slot.group)->count) return false;
+  if (alloc.wanted() && alloc.yields != model::Yield::kNone) return false;
   return alloc.wanted() || (current.is_batch() && alloc.version >= job->run_since &&
                             std::ranges::none_of(state_.allocs_in(alloc.slot), &Alloc::wanted));
 }
@@ -60,6 +79,7 @@ Standing Cluster::settle_slot(Alloc& alloc, Outcome outcome, bool may_retry) {
   const model::Job& spec = state_.version(job->version)->spec;
   const auto& policy = spec.find_group(alloc.slot.group)->reschedule_policy;
   const Ref<Slot> known = state_.slot(alloc.slot);
+  if (known != nullptr && known->standing == Standing::kSucceeded) return known->standing;
   Slot slot = known == nullptr ? Slot{.key = alloc.slot} : *known;
   slot.standing = outcome == Outcome::kSucceeded ? Standing::kSucceeded : Standing::kFailed;
   if (may_retry && policy && !spec.stop && add_retry(slot.retries, *policy, alloc, state_.now())) {
@@ -76,9 +96,15 @@ void Cluster::end(Alloc alloc, Outcome outcome, model::Mishap mishap) {
   const bool is_over =
       settles &&
       settle_slot(alloc, outcome, failed && mishap == model::Mishap::kNone) != Standing::kRetrying;
+  // It was a successor that failed, and this one has done nothing wrong.
+  if (const Ref<Slot> slot = state_.slot(alloc.slot);
+      !settles && alloc.yields == model::Yield::kNone && slot != nullptr &&
+      slot->standing == Standing::kFailed && !alloc.next)
+    state_.erase(slot);
   const bool is_stopped = state_.version(state_.job(alloc.slot.job)->version)->spec.stop;
   // Its place may be what another of the job's allocations had to keep away from.
-  if (!is_stopped && (!is_over || !state_.evals_with(EvalStatus::kBlocked, alloc.slot.job).empty()))
+  if (!is_stopped && (!is_over || agenda_.awaits_health(alloc.slot.job) ||
+                      !state_.evals_with(EvalStatus::kBlocked, alloc.slot.job).empty()))
     mark(alloc.slot.job, outcome == Outcome::kLost ? "node-update" : "queued-allocs");
   const model::Stop* stop = alloc.stop();
   probe<"work finishes while its stop is on the way">(outcome == Outcome::kSucceeded &&
@@ -91,6 +117,10 @@ void Cluster::end(Alloc alloc, Outcome outcome, model::Mishap mishap) {
   alloc.waits.clear();
   const Ref<Alloc> ended = state_.put(std::move(alloc));
   agenda_.room_freed(ended->node);
+  if (outcome == Outcome::kLost)
+    tell(ended->node, ended->id, Word::kAbandon);  // An unfit node still listens.
+  release_original(*ended);
+  if (state_.sites()[state_.sites().row_of(ended->node)].troubled) to_review_.insert(ended->node);
   for (const Ref<Alloc>& successor : state_.allocs_in(ended->slot)) {
     if (successor->wanted() && successor->node != ended->node)
       tell(successor->node, successor->id, Word::kAssign);

@@ -19,13 +19,21 @@ Cluster::Cluster(State state, model::ServerConfig config, std::uint64_t seed, In
     : state_(std::move(state)),
       config_(std::move(config)),
       random_(seed),
-      patient_until_(now + config_.patience()),
       next_sweep_(now + config_.job_gc_interval) {
   state_.begin_step(now);
   if (!state_.counters().cluster) state_.name_cluster(Uuid::generate(random_));
   ensure_scope(ScopeKind::kNamespace, "default", "Default shared namespace");
   ensure_scope(ScopeKind::kNodePool, "all", "Node pool with all nodes in the cluster.");
   ensure_scope(ScopeKind::kNodePool, "default", "Default node pool.");
+  clock_was_set(now);
+  for (Row row = 0; row < state_.sites().size(); ++row) {
+    if (state_.sites()[row].troubled) to_review_.insert(state_.sites()[row].node().id);
+  }
+}
+
+void Cluster::clock_was_set(Instant now) {
+  give_fresh_grace(now);
+  next_sweep_ = std::min(next_sweep_, now + config_.job_gc_interval);
   for (Ref<JobRecord> job = state_.job_after(0); job != nullptr;
        job = state_.job_after(job->serial))
     mark(job->serial, "node-update");
@@ -43,13 +51,19 @@ void Cluster::mark_for_changed_nodes() {
 }
 
 Instant Cluster::wake_at() const {
-  if (nodes_changed_ || sweep_ || agenda_.has_work()) return Instant::min();
-  return std::min(agenda_.wake_at().value_or(next_sweep_), next_sweep_);
+  if (nodes_changed_ || sweep_ || agenda_.has_work() || !to_review_.empty()) return Instant::min();
+  return std::min(
+      {agenda_.wake_at().value_or(next_sweep_), zones_due_.value_or(next_sweep_), next_sweep_});
 }
 
-void Cluster::advance(Instant now) {
+void Cluster::advance(Instant now, const SilentFor& silent_for) {
   state_.begin_step(now);
-  if (std::exchange(nodes_changed_, false)) mark_for_changed_nodes();
+  for (const Uuid node : std::exchange(to_review_, {})) review_node(node);
+  if (std::exchange(nodes_changed_, false)) {
+    mark_for_changed_nodes();
+    zones_due_ = now;
+  }
+  if (zones_due_ && *zones_due_ <= now) tend_zones(silent_for);
   agenda_.wake(now);
   for (std::size_t effort = 0; effort < kEffortPerStep;) {
     const auto turn = agenda_.next(state_.sites(), effort > kEffortPerStep / 2);
@@ -90,29 +104,33 @@ std::size_t Cluster::reconcile(const JobRecord& job, std::string_view trigger) {
   const Ref<JobVersion> version = state_.version(job.version);
   Plan plan = make_plan(input_for(job, state_.now()), random_);
   apply(plan, job, eval_for(job, plan, trigger));
-  if (plan.size() >= kChangesPerPass) {
-    mark(job.serial, trigger);
-  } else {
-    close_evals(job, plan);
-  }
+  if (plan.size() < kChangesPerPass) close_evals(job, plan);
+  if (plan.size() >= kChangesPerPass) mark(job.serial, trigger);
+  agenda_.await_health(job.serial, plan.awaits_health);
   agenda_.await(job.serial, version->spec.priority, std::move(plan.want), plan.look_again);
   return plan.effort + ((plan.size() + 2) * kEffortPerChange);
 }
 
 void Cluster::apply(const Plan& plan, const JobRecord& job, Uuid eval) {
   for (const Ref<Alloc>& alloc : plan.losses)
-    end(*alloc, model::Outcome::kLost, model::Mishap::kNodeDown);
+    end(*state_.alloc(alloc->id), model::Outcome::kLost, model::Mishap::kNodeDown);
   if (job.urgency != model::Urgency::kGraceful) {
     for (const Ref<Alloc>& alloc : state_.allocs_of(job.serial)) {
       if (!alloc->ended() && !alloc->wanted())
         order_stop(*alloc, model::Cause::kJobStop, job.urgency);
     }
   }
-  for (const auto& [alloc, cause] : plan.stops) order_stop(*alloc, cause, job.urgency);
+  for (const auto& [alloc, cause] : plan.stops)
+    order_stop(*state_.alloc(alloc->id), cause, job.urgency, plan.over_budget.contains(alloc->id));
+  for (const Uuid id : plan.abandoned_moves) {
+    Alloc alloc = *state_.alloc(id);
+    alloc.move_to = {};
+    mark(state_.put(std::move(alloc))->slot.job, "alloc-stop");
+  }
   const int priority = state_.version(job.version)->spec.priority;
   for (const Ref<Alloc>& old : plan.in_place) {
     if (priority < old->priority) agenda_.room_freed(old->node);  // Others may now preempt it.
-    Alloc alloc = *old;
+    Alloc alloc = *state_.alloc(old->id);
     alloc.version = job.version;
     alloc.priority = priority;
     alloc.eval = eval;
@@ -121,22 +139,28 @@ void Cluster::apply(const Plan& plan, const JobRecord& job, Uuid eval) {
   for (const Ref<Alloc>& planned : plan.placements) {
     Alloc alloc = *planned;
     alloc.eval = eval;
-    place(std::move(alloc));
+    place(std::move(alloc), plan);
   }
 }
 
-void Cluster::place(Alloc alloc) {
+void Cluster::place(Alloc alloc, const Plan& plan) {
   for (const Uuid id : alloc.preempted) {
     Alloc victim = *state_.alloc(id);
     victim.preempted_by = alloc.id;
     mark(victim.slot.job, "preemption");
-    order_stop(std::move(victim), model::Cause::kPreemption, model::Urgency::kGraceful);
+    order_stop(std::move(victim), model::Cause::kPreemption, model::Urgency::kGraceful,
+               plan.over_budget.contains(id));
   }
   if (alloc.previous) {
     Alloc previous = *state_.alloc(alloc.previous);
     previous.next = alloc.id;
+    if (const model::Yield* yield = lookup(plan.yields, previous.id)) previous.yields = *yield;
     state_.put(std::move(previous));
   }
+  // When it will be healthy, or have to leave, is for the next plan to note.
+  if (plan.awaits_health || !plan.yields.empty() ||
+      state_.sites()[state_.sites().row_of(alloc.node)].troubled)
+    mark(alloc.slot.job, "node-update");
   put_and_order(std::move(alloc));
 }
 

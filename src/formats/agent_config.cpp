@@ -51,13 +51,15 @@ Field server_block() {
       plus({flag("enabled"), whole("bootstrap_expect"), duration("min_heartbeat_ttl"),
             duration("heartbeat_grace"), duration("job_gc_interval"), duration("job_gc_threshold"),
             duration("eval_gc_threshold"), duration("batch_eval_gc_threshold"),
-            duration("node_gc_threshold"), whole("event_buffer_size"), scheduler_block()},
+            duration("node_gc_threshold"), whole("event_buffer_size"), scheduler_block(),
+            block("eviction", {anything("rate"), anything("secondary_rate"),
+                               anything("unhealthy_zone_threshold"), whole("large_zone_size")})},
            "num_schedulers enabled_schedulers raft_protocol raft_multiplier raft_boltdb "
            "raft_logstore raft_snapshot_threshold raft_snapshot_interval raft_trailing_logs "
            "rejoin_after_leave encrypt non_voting_server redundancy_zone upgrade_version "
            "license_path max_heartbeats_per_second failover_heartbeat_ttl plan_rejection_tracker "
            "start_timeout deploy_query_rate_limit search authoritative_region enable_event_broker",
-           "data_dir server_join retry_join start_join retry_interval retry_max etcd eviction "
+           "data_dir server_join retry_join start_join retry_interval retry_max etcd "
            "deployment_gc_threshold acl_token_gc_threshold csi_volume_claim_gc_interval "
            "csi_volume_claim_gc_threshold csi_plugin_gc_threshold root_key_gc_interval "
            "root_key_gc_threshold root_key_rotation_threshold job_max_priority "
@@ -87,6 +89,10 @@ Field client_block() {
             whole("gc_max_allocs"),
             whole("gc_disk_usage_threshold"),
             whole("gc_inode_usage_threshold"),
+            block_map("taint", {text("value"), text("effect").required()}).labelled("key"),
+            block("pressure", {whole("memory_mb"), whole("disk_mb")}),
+            block("drain_on_shutdown",
+                  {duration("deadline"), flag("force"), flag("ignore_system_jobs")}),
             block("reserved", {whole("cpu"), whole("memory"), whole("disk"), text("reserved_ports"),
                                text("cores")})},
            "no_host_uuid network_speed disk_free_mb cpu_disable_dmidecode client_min_port "
@@ -95,20 +101,21 @@ Field client_block() {
            "bind_wildcard_default_host_network fingerprint template disable_remote_exec "
            "alloc_mounts_dir nomad_service_discovery gc_parallel_destroys",
            "state_dir alloc_dir chroot_env host_volume host_volumes_dir host_volume_plugin_dir "
-           "common_plugin_dir host_network preferred_address_family artifact users taint "
-           "drain_on_shutdown cgroup_parent node_max_allocs gc_volumes_on_node_gc log_file"));
+           "common_plugin_dir host_network preferred_address_family artifact users "
+           "cgroup_parent node_max_allocs gc_volumes_on_node_gc log_file"));
 }
 
 const Schema& agent_schema() {
   static const Schema kSchema = with_json_keys_as_written(plus(
       {text("name"), text("region"), text("datacenter"), text("data_dir"), text("bind_addr"),
-       text("log_level"), block("ports", plus({whole("http"), whole("rpc")}, "serf")),
+       text("log_level"), flag("leave_on_interrupt"), flag("leave_on_terminate"),
+       block("ports", plus({whole("http"), whole("rpc")}, "serf")),
        block("addresses", plus({text("http"), text("rpc")}, "serf")),
        block("advertise", plus({text("http"), text("rpc")}, "serf")), server_block(),
        client_block(),
        block_map("plugin", {texts("args").not_yet(), free_form("config")}).labelled()},
       "disable_update_check disable_anonymous_signature consul autopilot limits rpc plugin_dir "
-      "enable_debug leave_on_interrupt leave_on_terminate log_include_location reporting ui "
+      "enable_debug log_include_location reporting ui "
       "eventlog",
       "tls acl vault telemetry audit sentinel keyring log_file log_json log_rotate_bytes "
       "log_rotate_duration "
@@ -204,6 +211,17 @@ void check_server(const AgentConfig& config, const model::Place& place) {
   check_duration(cluster.eval_gc_threshold, "eval_gc_threshold", place);
   check_duration(cluster.batch_eval_gc_threshold, "batch_eval_gc_threshold", place);
   check_duration(cluster.node_gc_threshold, "node_gc_threshold", place);
+  const model::EvictionConfig& eviction = cluster.eviction;
+  for (const auto& [key, rate] :
+       {std::pair("rate", eviction.rate), {"secondary_rate", eviction.secondary_rate}})
+    place.at("eviction")
+        .require(rate == 0 || (rate >= 1e-6 && rate <= 1e6), key,
+                 "a rate must be 0, or from 0.000001 to 1000000 nodes a second");
+  place.at("eviction")
+      .require(eviction.unhealthy_zone_threshold >= 0 && eviction.unhealthy_zone_threshold <= 1,
+               "unhealthy_zone_threshold", "it must be from 0 to 1");
+  place.at("eviction")
+      .require(eviction.large_zone_size >= 0, "large_zone_size", "it cannot be negative");
   if (const Status usable = cluster.default_scheduler_config.check(); !usable)
     place.at("default_scheduler_config").report(usable.error().message);
 }
@@ -221,6 +239,15 @@ void check_client(const AgentConfig::Client& client, const model::Place& place) 
   place.require(std::min({client.cpu_total_compute, client.memory_total_mb, client.disk_total_mb,
                           client.reserved.cpu, client.reserved.memory, client.reserved.disk}) >= 0,
                 "", "a total or a reservation cannot be negative");
+  for (const auto& [key, taint] : client.taint) {
+    if (const Status valid = model::check_taint(taint); !valid)
+      place.at(model::labelled_step("taint", key)).report(valid.error().message);
+  }
+  place.require(std::min(client.pressure.memory_mb, client.pressure.disk_mb.value_or(0)) >= 0,
+                "pressure", "it cannot be negative");
+  if (client.drain_on_shutdown)
+    check_duration(client.drain_on_shutdown->deadline, "deadline", place.at("drain_on_shutdown"),
+                   1ms);
   const auto check_ranges = [](const std::string& text, int lowest, const model::Place& here) {
     if (!model::parse_ranges(text, lowest))
       here.report("write numbers and ranges as in \"2,10-15\"");

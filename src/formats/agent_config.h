@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/time.h"
 #include "model/settings.h"
+#include "model/taint.h"
 
 namespace drover::formats {
 
@@ -38,6 +39,15 @@ struct AgentConfig {
     std::string reserved_ports;
     std::string cores;
   };
+  struct Pressure {  // With less than this free.
+    int memory_mb = 100;
+    std::optional<int> disk_mb;  // By default a tenth of the disk, or 1 GiB if that is less.
+  };
+  struct DrainOnShutdown {
+    Duration deadline = 1h;
+    bool force = false;
+    bool ignore_system_jobs = false;
+  };
   struct Client {
     bool enabled = false;
     Strings servers;
@@ -59,6 +69,9 @@ struct AgentConfig {
     int gc_max_allocs = 50;
     int gc_disk_usage_threshold = 80;
     int gc_inode_usage_threshold = 70;
+    std::map<std::string, model::Taint, std::less<>> taint;
+    Pressure pressure;
+    std::optional<DrainOnShutdown> drain_on_shutdown;
   };
   struct RawExec {
     bool enabled = false;
@@ -71,6 +84,8 @@ struct AgentConfig {
   std::string data_dir;
   std::string bind_addr = "127.0.0.1";
   std::string log_level = "info";
+  std::optional<bool> leave_on_interrupt;
+  std::optional<bool> leave_on_terminate;
   Ports ports;
   Addresses addresses;
   Addresses advertise;
@@ -84,13 +99,16 @@ DESCRIBE(AgentConfig::Addresses, http, rpc)
 DESCRIBE(AgentConfig::Server, enabled, bootstrap_expect, event_buffer_size)
 DESCRIBE(AgentConfig::ServerJoin, retry_join)
 DESCRIBE(AgentConfig::Reserved, cpu, memory, disk, reserved_ports, cores)
+DESCRIBE(AgentConfig::Pressure, memory_mb, disk_mb)
+DESCRIBE(AgentConfig::DrainOnShutdown, deadline, force, ignore_system_jobs)
 DESCRIBE(AgentConfig::Client, enabled, servers, server_join, node_class, node_pool,
          network_interface, meta, options, reserved, cpu_total_compute, memory_total_mb,
          disk_total_mb, min_dynamic_port, max_dynamic_port, reservable_cores, max_kill_timeout,
-         gc_interval, gc_max_allocs, gc_disk_usage_threshold, gc_inode_usage_threshold)
+         gc_interval, gc_max_allocs, gc_disk_usage_threshold, gc_inode_usage_threshold, taint,
+         pressure, drain_on_shutdown)
 DESCRIBE(AgentConfig::RawExec, enabled, denied_envvars)
-DESCRIBE(AgentConfig, name, region, datacenter, data_dir, bind_addr, log_level, ports, addresses,
-         advertise, server, client, cluster, raw_exec)
+DESCRIBE(AgentConfig, name, region, datacenter, data_dir, bind_addr, log_level, leave_on_interrupt,
+         leave_on_terminate, ports, addresses, advertise, server, client, cluster, raw_exec)
 
 // Lays one file, in HCL or JSON, over `config`. Returns the settings in it that Nomad has and that
 // mean nothing here. A setting that Drover lacks so far, or that Nomad lacks too, is an error.

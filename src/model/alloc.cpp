@@ -48,6 +48,10 @@ std::string_view name_of(Cause cause) {
     case Cause::kAllocStop: return "alloc-stop";
     case Cause::kPreemption: return "preemption";
     case Cause::kNodeUnsuited: return "node-unsuited";
+    case Cause::kTaint: return "taint";
+    case Cause::kDrain: return "drain";
+    case Cause::kRebalance: return "rebalance";
+    case Cause::kDuplicate: return "duplicate";
   }
   UNREACHABLE();
 }

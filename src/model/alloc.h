@@ -14,17 +14,23 @@ enum class Cause : std::uint8_t {
   kScaleDown,
   kAllocStop,
   kPreemption,
-  kNodeUnsuited
+  kNodeUnsuited,
+  kTaint,
+  kDrain,
+  kRebalance,
+  kDuplicate,  // Its slot had two, and the other was kept.
 };
-DESCRIBE_ENUM(Cause, kJobStop, kUpdate, kScaleDown, kAllocStop, kPreemption, kNodeUnsuited)
+DESCRIBE_ENUM(Cause, kJobStop, kUpdate, kScaleDown, kAllocStop, kPreemption, kNodeUnsuited, kTaint,
+              kDrain, kRebalance, kDuplicate)
 
 struct Stop {
   Cause cause = Cause::kJobStop;
   Urgency urgency = Urgency::kGraceful;
   Instant since{};
   Instant deadline{};  // The server's estimate. The node's timetable decides.
+  bool overrode_budget = false;
 };
-DESCRIBE(Stop, cause, urgency, since, deadline)
+DESCRIBE(Stop, cause, urgency, since, deadline, overrode_budget)
 
 // Why an allocation was declared lost, or failed without a task's doing.
 enum class Mishap : std::uint8_t { kNone, kNodeDown, kNodePurged, kNodeForgot, kTimedOut };
@@ -78,6 +84,14 @@ struct Retry {
 };
 DESCRIBE(Retry, at, delay, failed, node)
 
+// Why an allocation that is still wanted has a successor beside it.
+enum class Yield : std::uint8_t {
+  kNone,
+  kToSurge,    // It stops once that is healthy.
+  kToStandIn,  // Its node is down, and may return.
+};
+DESCRIBE_ENUM(Yield, kNone, kToSurge, kToStandIn)
+
 struct Alloc {
   Serial serial = 0;
   Stamps stamps;
@@ -100,6 +114,10 @@ struct Alloc {
   std::vector<Retry> retries;
   std::vector<Reason> waits;  // As its node last reported them.
 
+  std::optional<Instant> running_since;  // With every task up, and no restart.
+  Yield yields = Yield::kNone;
+  Uuid move_to;  // The node that a rebalance has chosen for it.
+
   [[nodiscard]] bool ended() const { return std::holds_alternative<Ended>(phase); }
   // Whether it holds its slot: it has neither ended nor been told to.
   [[nodiscard]] bool wanted() const { return !ended() && stop() == nullptr; }
@@ -109,7 +127,8 @@ struct Alloc {
   [[nodiscard]] ClientStatus client_status() const;
 };
 DESCRIBE(Alloc, serial, stamps, id, slot, version, priority, node, allotment, phase, unknown_since,
-         tasks, preempted, eval, previous, next, followup_eval, preempted_by, retries, waits)
+         tasks, preempted, eval, previous, next, followup_eval, preempted_by, retries, waits,
+         running_since, yields, move_to)
 
 std::string_view name_of(Cause cause);
 std::string_view name_of(Outcome outcome);

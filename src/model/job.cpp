@@ -41,6 +41,26 @@ StringMap merged_meta(const Job& job, const Group& group, const Task& task) {
   return meta;
 }
 
+// As in Kubernetes, a percentage rounds up on either side.
+std::optional<int> DisruptionBudget::needed_of(int count) const {
+  const bool is_floor = min_available != RawJson{};
+  if (is_floor == (max_unavailable != RawJson{})) return std::nullopt;
+  std::string_view text = trim((is_floor ? min_available : max_unavailable).text, "\"");
+  const bool is_percent = text.ends_with('%');
+  if (is_percent) text.remove_suffix(1);
+  const int number = parse_integer<int>(text).value_or(-1);
+  if (number < 0 || (is_percent && number > 100)) return std::nullopt;
+  const int replicas =
+      is_percent ? static_cast<int>(((std::int64_t{number} * count) + 99) / 100) : number;
+  return is_floor ? replicas : std::max(0, count - replicas);
+}
+
+DisconnectStrategy Group::disconnect_policy() const {
+  return disconnect.value_or(DisconnectStrategy{max_client_disconnect.value_or(0s),
+                                                stop_after_client_disconnect,
+                                                !prevent_reschedule_on_lost, "best_score"});
+}
+
 bool same_process(const Task& a, const Task& b) {
   // The shim takes its log limits at the start, so a change to them needs a new one.
   const auto essence = [](const Task& task) {

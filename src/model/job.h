@@ -13,6 +13,7 @@
 #include "base/raw_json.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "model/taint.h"
 
 namespace drover::model {
 
@@ -114,6 +115,17 @@ struct DisconnectStrategy {
   bool operator==(const DisconnectStrategy&) const = default;
 };
 DESCRIBE(DisconnectStrategy, lost_after, stop_on_client_after, replace, reconcile)
+
+// One of the two is set, to a number or to a percentage such as "50%".
+struct DisruptionBudget {
+  RawJson min_available;
+  RawJson max_unavailable;
+
+  // How many of `count` replicas must stay healthy. Empty if the budget is malformed.
+  [[nodiscard]] std::optional<int> needed_of(int count) const;
+  bool operator==(const DisruptionBudget&) const = default;
+};
+DESCRIBE(DisruptionBudget, min_available, max_unavailable)
 
 struct Port {
   std::string label;
@@ -256,13 +268,17 @@ struct Group {
   std::optional<ReschedulePolicy> reschedule_policy;
   std::optional<Duration> max_run_duration;
   std::optional<Scaling> scaling;
-  // Stored and shown, and not yet acted on.
-  std::optional<UpdateStrategy> update;
+  std::optional<UpdateStrategy> update;  // Stored and shown, and not yet acted on.
   std::optional<MigrateStrategy> migrate;
   std::optional<DisconnectStrategy> disconnect;
   std::optional<Duration> max_client_disconnect;
   std::optional<Duration> stop_after_client_disconnect;
   bool prevent_reschedule_on_lost = false;
+  std::vector<Toleration> tolerations;
+  std::optional<DisruptionBudget> disruption_budget;
+
+  // The `disconnect` block, or what its older spellings amount to.
+  [[nodiscard]] DisconnectStrategy disconnect_policy() const;
 
   [[nodiscard]] const Task* find_task(std::string_view task) const;
   [[nodiscard]] std::vector<Port> ports() const;  // Static ones first.
@@ -271,7 +287,7 @@ struct Group {
 DESCRIBE(Group, name, count, tasks, meta, constraints, affinities, spreads, networks,
          ephemeral_disk, restart_policy, shutdown_delay, reschedule_policy, max_run_duration,
          scaling, update, migrate, disconnect, max_client_disconnect, stop_after_client_disconnect,
-         prevent_reschedule_on_lost)
+         prevent_reschedule_on_lost, tolerations, disruption_budget)
 
 struct Link {
   std::string label;

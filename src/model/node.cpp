@@ -47,7 +47,14 @@ Status check_scope_name(std::string_view name) {
                  quote(name), kMaxNameLength);
 }
 
+std::string Node::zone() const {
+  const std::string* label = lookup(meta, "zone");
+  return label == nullptr || label->empty() ? datacenter : datacenter + "/" + *label;
+}
+
 Status check_node(const Node& node) {
+  if (node.taints.size() > kMaxTaints) return invalid("a node has at most {} taints", kMaxTaints);
+  for (const Taint& taint : node.taints) TRY(check_taint(taint));
   constexpr std::int64_t kMost = std::int64_t{1} << 40U;  // Sums of these cannot overflow.
   if (!node.id || node.name.empty() || node.datacenter.empty())
     return invalid("a node needs an id, a name and a datacenter");

@@ -6,8 +6,18 @@
 #include "base/result.h"
 #include "base/uuid.h"
 #include "model/capacity.h"
+#include "model/taint.h"
 
 namespace drover::model {
+
+// What an agent senses of its machine's health.
+struct Conditions {
+  std::string unfit;  // Why it cannot run work; empty if it can.
+  bool memory_pressure = false;
+  bool disk_pressure = false;
+  bool operator==(const Conditions&) const = default;
+};
+DESCRIBE(Conditions, unfit, memory_pressure, disk_pressure)
 
 // A machine, as its own agent describes it.
 struct Node {
@@ -29,6 +39,10 @@ struct Node {
   int min_dynamic_port = 20000;
   int max_dynamic_port = 32000;
   Duration max_kill_timeout = 30s;
+  std::vector<Taint> taints;  // Only those of its configuration.
+  Conditions conditions;
+
+  [[nodiscard]] std::string zone() const;
 
   [[nodiscard]] Capacity usable() const { return total - reserved; }
   // The value of `node.*`, `attr.*` or `meta.*`, if the node has it.
@@ -37,7 +51,7 @@ struct Node {
 };
 DESCRIBE(Node, id, name, datacenter, region, node_class, node_pool, address, attributes, meta,
          drivers, total, reserved, reserved_ports, cores, mhz_per_core, min_dynamic_port,
-         max_dynamic_port, max_kill_timeout)
+         max_dynamic_port, max_kill_timeout, taints, conditions)
 
 constexpr int kHighestPort = 65535;
 

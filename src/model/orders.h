@@ -33,9 +33,11 @@ struct Assignment {
   Allotment allotment;
   std::vector<Uuid> after;  // It starts only once these, which it preempted, have exited.
   std::optional<Urgency> stop;
+  std::optional<Duration>
+      within{};  // A drain bounds the whole stop. Not an instant, since clocks differ.
   bool operator==(const Assignment&) const = default;
 };
-DESCRIBE(Assignment, id, spec, group, index, allotment, after, stop)
+DESCRIBE(Assignment, id, spec, group, index, allotment, after, stop, within)
 
 struct Orders {
   Index index = 0;

@@ -11,7 +11,7 @@ namespace {
 
 std::string shell_word(const std::string& text) {
   const bool is_plain = std::ranges::all_of(text, [](unsigned char c) {
-    return std::isalnum(c) != 0 || contains("-_./:@", std::string(1, static_cast<char>(c)));
+    return std::isalnum(c) != 0 || contains("-_./:@=", std::string(1, static_cast<char>(c)));
   });
   return is_plain && !text.empty() ? text : "'" + replace_all(text, "'", R"('\'')") + "'";
 }
@@ -31,6 +31,14 @@ std::string_view name_of(Reason::Code code) {
     case kIneligible: return "ineligible";
     case kStarting: return "starting";
     case kScheduling: return "scheduling";
+    case kTaint: return "taint";
+    case kZoneHeld: return "zone-held";
+    case kRateLimited: return "rate-limited";
+    case kTolerating: return "tolerating";
+    case kBudget: return "budget";
+    case kUnhealthy: return "unhealthy";
+    case kDraining: return "draining";
+    case kAwaitsEnd: return "staying";
   }
   UNREACHABLE();
 }

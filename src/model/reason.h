@@ -21,6 +21,14 @@ struct Reason {
     kIneligible,
     kStarting,
     kScheduling,  // The server has yet to act.
+    kTaint,
+    kZoneHeld,
+    kRateLimited,
+    kTolerating,
+    kBudget,
+    kUnhealthy,  // Other replicas must become healthy first.
+    kDraining,
+    kAwaitsEnd,  // A drain leaves batch work to finish, and system jobs until last.
   };
 
   Code code = Code::kScheduling;
@@ -32,7 +40,8 @@ struct Reason {
   bool operator==(const Reason&) const = default;
 };
 DESCRIBE_ENUM(Reason::Code, kNoCapacity, kConstraint, kStopping, kBackOff, kDependency, kFailed,
-              kUnreachable, kIneligible, kStarting, kScheduling)
+              kUnreachable, kIneligible, kStarting, kScheduling, kTaint, kZoneHeld, kRateLimited,
+              kTolerating, kBudget, kUnhealthy, kDraining, kAwaitsEnd)
 DESCRIBE(Reason, code, message, since, until, remedy)
 
 std::string_view name_of(Reason::Code code);

@@ -30,6 +30,15 @@ struct SchedulerConfig {
 DESCRIBE(SchedulerConfig, scheduler_algorithm, preemption_config, memory_oversubscription_enabled,
          reject_job_registration)
 
+// The zone brake. Rates are in nodes a second, for each zone.
+struct EvictionConfig {
+  double rate = 0.1;
+  double secondary_rate = 0.01;
+  double unhealthy_zone_threshold = 0.55;
+  int large_zone_size = 50;
+};
+DESCRIBE(EvictionConfig, rate, secondary_rate, unhealthy_zone_threshold, large_zone_size)
+
 constexpr Duration kShortestTtl = 100ms;
 constexpr Duration kLongestTtl = 24h;
 
@@ -43,11 +52,13 @@ struct ServerConfig {
   Duration batch_eval_gc_threshold = 24h;
   Duration node_gc_threshold = 24h;
   SchedulerConfig default_scheduler_config;  // Until an operator stores one.
+  EvictionConfig eviction;
 
   // How long a node may be silent before it is down.
   [[nodiscard]] Duration patience() const { return min_heartbeat_ttl + heartbeat_grace; }
 };
 DESCRIBE(ServerConfig, min_heartbeat_ttl, heartbeat_grace, job_gc_interval, job_gc_threshold,
-         eval_gc_threshold, batch_eval_gc_threshold, node_gc_threshold, default_scheduler_config)
+         eval_gc_threshold, batch_eval_gc_threshold, node_gc_threshold, default_scheduler_config,
+         eviction)
 
 }  // namespace drover::model

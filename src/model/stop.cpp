@@ -28,6 +28,7 @@ std::string_view name_of(Limit limit) {
     case Limit::kKillTimeout: return "kill_timeout";
     case Limit::kMaxKillTimeout: return "max_kill_timeout";
     case Limit::kNow: return "now";
+    case Limit::kDeadline: return "deadline";
   }
   UNREACHABLE();
 }

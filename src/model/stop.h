@@ -9,8 +9,8 @@
 namespace drover::model {
 
 // What set the time between a task's stop signal and SIGKILL.
-enum class Limit : std::uint8_t { kKillTimeout, kMaxKillTimeout, kNow };
-DESCRIBE_ENUM(Limit, kKillTimeout, kMaxKillTimeout, kNow)
+enum class Limit : std::uint8_t { kKillTimeout, kMaxKillTimeout, kNow, kDeadline };
+DESCRIBE_ENUM(Limit, kKillTimeout, kMaxKillTimeout, kNow, kDeadline)
 
 std::string_view name_of(Limit limit);
 

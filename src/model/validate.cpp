@@ -126,12 +126,9 @@ Strings warnings_for(const Job& job) {
           fmt::format("{} > {}: kill_timeout is only {}, since a bare number counts nanoseconds",
                       where, labelled_step("task", task.name), format_duration(task.kill_timeout)));
     }
-    if (group.disconnect || group.max_client_disconnect || group.stop_after_client_disconnect ||
-        group.prevent_reschedule_on_lost) {
-      warnings.push_back(where +
-                         ": disconnect settings are stored but not applied yet; the allocations of "
-                         "a node that is down are lost and replaced");
-    }
+    if (group.disruption_budget && group.disruption_budget->needed_of(group.count) > group.count)
+      warnings.push_back(
+          where + ": disruption_budget asks for more replicas than count, so it can never be met");
     if (group.update && group.update->canary > 0) {
       warnings.push_back(where +
                          ": update is stored but not applied yet; a change replaces all "

@@ -92,6 +92,34 @@ void validate_disconnect(const DisconnectStrategy& disconnect, const Place& plac
   place.require(option == "best_score" || option == "longest_running" ||
                     option == "keep_original" || option == "keep_replacement",
                 "reconcile", "reconcile option is invalid: {}", quote(option));
+  place.require(
+      std::max(disconnect.lost_after, disconnect.stop_on_client_after.value_or(0s)) <= kLongestWait,
+      "", "a wait exceeds the limit of {}", format_duration(kLongestWait));
+}
+
+void validate_disruption(const Group& group, const Job& job, const Place& place) {
+  const DisconnectStrategy disconnect = group.disconnect_policy();
+  validate_disconnect(disconnect, place.at("disconnect"));
+  place.require(
+      !group.disconnect || !(group.max_client_disconnect || group.stop_after_client_disconnect ||
+                             group.prevent_reschedule_on_lost),
+      "disconnect",
+      "a disconnect block cannot go with max_client_disconnect, stop_after_client_disconnect or "
+      "prevent_reschedule_on_lost");
+  place.require(!job.is_system() || !disconnect.stop_on_client_after, "disconnect",
+                "stop_on_client_after can only be used with service or batch job types");
+  place.require(group.tolerations.size() <= kMaxTaints, "", "a group has at most {} tolerations",
+                kMaxTaints);
+  for (std::size_t i = 0; i < group.tolerations.size(); ++i) {
+    if (const Status valid = check_toleration(group.tolerations[i]); !valid)
+      place.at(numbered_step("toleration", i)).report(valid.error().message);
+  }
+  if (!group.disruption_budget) return;
+  place.require(job.type == "service", "disruption_budget",
+                "Job type {} does not allow disruption_budget block", quote(job.type));
+  place.require(group.disruption_budget->needed_of(group.count).has_value(), "disruption_budget",
+                "set either min_available or max_unavailable, to a whole number from 0 up or a "
+                "percentage from \"0%\" to \"100%\"");
 }
 
 }  // namespace
@@ -117,7 +145,7 @@ void validate_policies(const Group& group, const Job& job, const Place& place) {
     validate_reschedule(*group.reschedule_policy, place.at("reschedule"));
   if (group.update) validate_update(*group.update, place.at("update"));
   if (group.migrate) validate_migrate(*group.migrate, place.at("migrate"));
-  if (group.disconnect) validate_disconnect(*group.disconnect, place.at("disconnect"));
+  validate_disruption(group, job, place);
   const std::string type = quote(job.type);
   place.require(!job.is_batch() || !group.update, "update",
                 "Job type {} does not allow update block", type);
@@ -126,9 +154,6 @@ void validate_policies(const Group& group, const Job& job, const Place& place) {
   place.require(
       !job.is_system() || !group.reschedule_policy || !may_retry(*group.reschedule_policy),
       "reschedule", "System or sysbatch jobs should not have a reschedule policy");
-  place.require(!job.is_system() || !group.disconnect || !group.disconnect->stop_on_client_after,
-                "disconnect",
-                "stop_on_client_after can only be used with service or batch job types");
   if (!group.max_run_duration) return;
   place.require(job.is_batch(), "max_run_duration",
                 "max_run_duration is only for batch and sysbatch jobs");

@@ -129,6 +129,9 @@ void Lifecycle::finish() {
 
 std::optional<Instant> Lifecycle::next_deadline() const {
   std::optional<Instant> next = time_limit();
+  pull_forward(next, solitude_limit());
+  if (alloc_.ending && !alloc_.outcome && alloc_.ending->deadline > context_.now.steady)
+    pull_forward(next, alloc_.ending->deadline);
   for (const Task& task : alloc_.tasks) {
     const auto* backing_off = std::get_if<BackingOff>(&task.phase);
     if (backing_off != nullptr && !context_.starts_held) pull_forward(next, backing_off->until);

@@ -17,6 +17,7 @@ class Lifecycle {
     Now now;
     Random& random;
     std::vector<Effect>& effects;
+    std::optional<Instant> alone_since;
   };
 
   Lifecycle(Alloc& alloc, Context context);
@@ -33,13 +34,20 @@ class Lifecycle {
   [[nodiscard]] std::optional<Instant> next_deadline() const;
 
   // stopping.cpp
-  void stop(model::Urgency urgency);
+  void stop(model::Urgency urgency, std::optional<Duration> within = {});
 
   // exits.cpp
   void handle(int run, const RunEvent& event);
 
  private:
   static constexpr std::size_t kEventsKept = 10;
+
+  // For one stage of a stop.
+  struct Window {
+    Instant opens;
+    Instant floor;  // A deadline may cut delays, but nothing comes before this.
+    std::optional<Instant> cap{};
+  };
 
   [[nodiscard]] const model::Task& spec_of(const Task& task) const;
   [[nodiscard]] RunId id_of(const Live& live) const { return {alloc_.assignment.id, live.run}; }
@@ -56,11 +64,14 @@ class Lifecycle {
 
   // stopping.cpp
   [[nodiscard]] std::optional<Instant> time_limit() const;
+  [[nodiscard]] std::optional<Instant> solitude_limit() const;
   void notice_end();
   void begin_ending(model::Outcome outcome, const std::string& event, const std::string& message);
   void cancel_idle_tasks();
   void schedule_stops(Instant earliest, model::Urgency urgency, bool restarts_only);
-  Timetable tighten(Task& task, Instant opens, model::Urgency urgency);
+  [[nodiscard]] std::optional<Instant> latest_kill(model::Stage stage) const;
+  void announce_delay(Task& task, const Timetable& timetable, model::Urgency urgency) const;
+  Timetable tighten(Task& task, const Window& window, model::Urgency urgency);
   void send_stop(const Task& task) const;
   void announce_signal(Task& task, Instant by) const;
 

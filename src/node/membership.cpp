@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 #include "node/runner.h"
 
@@ -45,6 +46,24 @@ Status Runner::change_meta(const MetaChanges& changes) {
   store_membership();
   describe_node();
   return {};
+}
+
+void Runner::set_conditions(const model::Conditions& conditions) {
+  if (std::exchange(config_.node.conditions, conditions) != conditions) describe_node();
+}
+
+void Runner::note_solitude(std::optional<Instant> since, Now now) {
+  if (since.has_value() == membership_.alone_since.has_value()) return;
+  std::vector<Uuid> minding;
+  for (const auto& [serial, id] : unended_) {
+    const Alloc& alloc = allocs_.at(id);
+    if (job_of(alloc).find_group(alloc.assignment.group)->disconnect_policy().stop_on_client_after)
+      minding.push_back(id);
+  }
+  if (since && minding.empty()) return;
+  membership_.alone_since = since;
+  store_membership();
+  for (const Uuid id : minding) deadlines_[id] = now.steady;
 }
 
 void Runner::store_membership() {

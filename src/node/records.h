@@ -62,8 +62,9 @@ struct Ending {
   model::Urgency urgency = model::Urgency::kGraceful;
   Instant since{};
   bool timed_out = false;
+  std::optional<Instant> deadline{};  // For all of it, poststop too.
 };
-DESCRIBE(Ending, outcome, urgency, since, timed_out)
+DESCRIBE(Ending, outcome, urgency, since, timed_out, deadline)
 
 struct Alloc {
   Serial serial = 0;
@@ -89,9 +90,10 @@ struct Membership {
   Serial serial = 0;
   Uuid cluster;  // None until a server has welcomed it.
   Duration heartbeat_ttl = 10s;
-  MetaChanges meta;  // From `node meta apply`, over the agent's configuration.
+  MetaChanges meta;                    // From `node meta apply`, over the agent's configuration.
+  std::optional<Instant> alone_since;  // With no server. Kept only while some allocation minds.
 };
-DESCRIBE(Membership, serial, cluster, heartbeat_ttl, meta)
+DESCRIBE(Membership, serial, cluster, heartbeat_ttl, meta, alone_since)
 
 using Record = std::variant<StoredSpec, Alloc, Membership>;
 

@@ -32,14 +32,14 @@ std::optional<model::Reason> Runner::wait_of(const Task& task, const Alloc& allo
   const std::optional<Instant> ending_since =
       alloc.ending ? std::optional(now_.wall_at(alloc.ending->since)) : std::nullopt;
   if (const Live* live = task.live()) {
-    if (live->stop)
+    if (live->stop && (live->signal_announced ||
+                       group.find_task(task.status.name)->hook() != model::Hook::kPoststop))
       return {{Code::kStopping, describe_stop(task, *live, *live->stop), ending_since,
                now_.wall_at(live->stop->kill_at), command("alloc stop -now")}};
     if (!alloc.ending) return std::nullopt;
-    return {{Code::kStopping,
-             fmt::format("The poststop task {} runs to its end", quoted()),
+    return {{Code::kStopping, fmt::format("The poststop task {} runs to its end", quoted()),
              task.status.started_at,
-             {},
+             live->stop ? std::optional(now_.wall_at(live->stop->kill_at)) : std::nullopt,
              command("alloc stop -now")}};
   }
   const std::optional<Hold> hold = hold_on(task, alloc, group, now_.steady);

@@ -104,7 +104,7 @@ void Runner::assign(const model::Assignment& assignment, const model::Orders& or
   alloc.assignment = assignment;
   step(assignment.id, now, [&](Lifecycle& life) {
     if (alloc.tasks.empty()) life.receive();
-    if (assignment.stop) life.stop(*assignment.stop);
+    if (assignment.stop) life.stop(*assignment.stop, assignment.within);
   });
 }
 
@@ -127,7 +127,7 @@ void Runner::release_spec(Uuid spec) {
 Lifecycle Runner::lifecycle_of(Alloc& alloc, Now now) {
   return {alloc,
           {specs_.at(alloc.assignment.spec).job, node_, held_until_.has_value(), now, random_,
-           output_.effects}};
+           output_.effects, membership_.alone_since}};
 }
 
 void Runner::step(Uuid id, Now now, const std::function<void(Lifecycle&)>& event) {

@@ -41,6 +41,10 @@ class Runner {
 
   void join(Uuid cluster, Duration heartbeat_ttl);
   Status change_meta(const MetaChanges& changes);
+  void set_conditions(const model::Conditions& conditions);
+  // For `stop_on_client_after`: when a server was last heard, or nothing once one is again. The
+  // first time given stands.
+  void note_solitude(std::optional<Instant> since, Now now);
 
   // Malformed orders change nothing.
   Status obey(const model::Orders& orders, Now now);

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <csignal>
+#include <set>
 #include <utility>
 
 #include "base/probe.h"
+#include "model/validate.h"
 #include "node/lifecycle.h"
 
 namespace drover::node {
@@ -19,10 +21,19 @@ constexpr Duration kStageMargin = 1s;
 
 }  // namespace
 
-void Lifecycle::stop(Urgency urgency) {
+void Lifecycle::stop(Urgency urgency, std::optional<Duration> within) {
   if (alloc_.outcome) return;
   if (!alloc_.ending) alloc_.ending = {model::Outcome::kInterrupted, urgency, context_.now.steady};
   alloc_.ending->urgency = std::max(alloc_.ending->urgency, urgency);
+  if (within)
+    pull_forward(alloc_.ending->deadline,
+                 context_.now.steady + std::clamp(*within, Duration{}, model::kLongestWait));
+}
+
+std::optional<Instant> Lifecycle::solitude_limit() const {
+  if (alloc_.ending || !context_.alone_since) return std::nullopt;
+  const std::optional<Duration> allowed = group_.disconnect_policy().stop_on_client_after;
+  return allowed ? std::optional(*context_.alone_since + *allowed) : std::nullopt;
 }
 
 std::optional<Instant> Lifecycle::time_limit() const {
@@ -54,6 +65,10 @@ void Lifecycle::notice_end() {
                      format_duration(*limit - *alloc_.began));
     alloc_.ending->timed_out = true;
     probe<"max_run_duration runs out">();
+  } else if (const auto alone = solitude_limit(); alone && *alone <= context_.now.steady) {
+    probe<"a node stops work because it has no server">();
+    begin_ending(model::Outcome::kInterrupted, "Disconnected",
+                 "No server has been in reach for stop_on_client_after");
   }
 }
 
@@ -68,7 +83,9 @@ void Lifecycle::begin_ending(model::Outcome outcome, const std::string& event,
 
 // Tasks with no process end at once, unless they still have a part to play.
 void Lifecycle::cancel_idle_tasks() {
-  const bool hurried = alloc_.ending.has_value() && alloc_.ending->urgency == Urgency::kNow;
+  const bool hurried = alloc_.ending.has_value() &&
+                       (alloc_.ending->urgency == Urgency::kNow ||
+                        alloc_.ending->deadline.value_or(Instant::max()) <= context_.now.steady);
   const bool main_is_live = std::ranges::any_of(alloc_.tasks, [&](const Task& task) {
     return task.live() != nullptr && model::stage_of(spec_of(task)) < Stage::kSidecar;
   });
@@ -83,48 +100,79 @@ void Lifecycle::cancel_idle_tasks() {
   }
 }
 
+// Under a deadline, each later stage that has a live task keeps its margin.
+std::optional<Instant> Lifecycle::latest_kill(Stage stage) const {
+  if (!alloc_.ending || !alloc_.ending->deadline) return std::nullopt;
+  std::set<Stage> later;
+  for (const Task& task : alloc_.tasks) {
+    if (task.live() != nullptr && model::stage_of(spec_of(task)) > stage)
+      later.insert(model::stage_of(spec_of(task)));
+  }
+  return *alloc_.ending->deadline - (std::ssize(later) * kStageMargin);
+}
+
 // Gives each live task the latest timetable that its stage allows. As exits come in, this runs
 // again and pulls the later stages forward.
 void Lifecycle::schedule_stops(Instant earliest, Urgency urgency, bool restarts_only) {
-  Instant opens = std::max(earliest, context_.now.steady);
+  Window window{std::max(earliest, context_.now.steady), context_.now.steady};
   bool is_first = true;
   for (const Stage stage : {Stage::kLeader, Stage::kMain, Stage::kSidecar, Stage::kPoststop}) {
-    if (stage == Stage::kPoststop && urgency != Urgency::kNow) return;
+    if (!restarts_only) window.cap = latest_kill(stage);
+    if (stage == Stage::kPoststop && urgency != Urgency::kNow) {
+      if (!window.cap) return;
+      window.opens = std::max(window.opens, *window.cap);  // It runs for as long as it can.
+    }
     std::optional<Instant> last_kill;
     for (Task& task : alloc_.tasks) {
       Live* live = task.live();
       if (live == nullptr || model::stage_of(spec_of(task)) != stage) continue;
       if (restarts_only && !live->restart_asked) continue;
-      const Timetable timetable = tighten(task, opens, urgency);
+      const Timetable timetable = tighten(task, window, urgency);
       last_kill = std::max(last_kill.value_or(timetable.kill_at), timetable.kill_at);
-      if (!is_first || std::exchange(live->stop_begun, true)) continue;
-      if (timetable.signal_at > context_.now.steady) {
-        note(task, "Waiting for shutdown delay",
-             fmt::format("Waiting for shutdown_delay of {} before killing the task.",
-                         format_duration(timetable.signal_at - context_.now.steady)));
-      } else if (urgency != Urgency::kGraceful && spec_of(task).shutdown_delay > 0s) {
-        note(task, "Skipping shutdown delay", "Skipping shutdown_delay before killing the task.");
-      }
+      if (is_first && !std::exchange(live->stop_begun, true))
+        announce_delay(task, timetable, urgency);
     }
     if (!last_kill) continue;
-    opens = std::max(opens, *last_kill + kStageMargin);
+    window.floor = std::max(window.floor, *last_kill + kStageMargin);
+    window.opens = std::max(window.opens, window.floor);
     is_first = false;
   }
 }
 
-Timetable Lifecycle::tighten(Task& task, Instant opens, Urgency urgency) {
+void Lifecycle::announce_delay(Task& task, const Timetable& timetable, Urgency urgency) const {
+  if (spec_of(task).hook() == model::Hook::kPoststop) return;
+  if (timetable.signal_at > context_.now.steady) {
+    note(task, "Waiting for shutdown delay",
+         fmt::format("Waiting for shutdown_delay of {} before killing the task.",
+                     format_duration(timetable.signal_at - context_.now.steady)));
+  } else if (urgency != Urgency::kGraceful && spec_of(task).shutdown_delay > 0s) {
+    note(task, "Skipping shutdown delay", "Skipping shutdown_delay before killing the task.");
+  }
+}
+
+Timetable Lifecycle::tighten(Task& task, const Window& window, Urgency urgency) {
   const model::Task& spec = spec_of(task);
   const model::Grace grace =
       model::grace_for(spec.kill_timeout, context_.node->max_kill_timeout, urgency);
-  const Instant signal_at = opens + (urgency == Urgency::kGraceful ? spec.shutdown_delay : 0s);
+  const Instant signal_at =
+      window.opens + (urgency == Urgency::kGraceful ? spec.shutdown_delay : 0s);
   Timetable timetable{signal_at, signal_at + grace.length, grace.set_by};
+  if (window.cap && timetable.kill_at > *window.cap) {  // The delay goes before the grace does.
+    timetable.kill_at = std::max(*window.cap, window.floor);
+    timetable.signal_at = std::max(timetable.kill_at - grace.length, window.floor);
+    if (timetable.kill_at - timetable.signal_at < grace.length)
+      timetable.set_by = model::Limit::kDeadline;
+  }
   Live& live = *task.live();
   if (live.stop) {
-    if (timetable.kill_at >= live.stop->kill_at) return *live.stop;
+    if (timetable.kill_at > live.stop->kill_at ||
+        (timetable.kill_at == live.stop->kill_at && timetable.signal_at >= live.stop->signal_at))
+      return *live.stop;
     timetable.signal_at = std::min(timetable.signal_at, live.stop->signal_at);
     probe<"a timetable moves earlier after its signal">(live.signal_announced);
     live.signal_announced = false;
   }
+  probe<"a drain's deadline cuts a grace">(timetable.set_by == model::Limit::kDeadline);
   live.stop = timetable;
   send_stop(task);
   return timetable;

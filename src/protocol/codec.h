@@ -11,6 +11,7 @@
 //
 // A reader skips the members that it does not know, and leaves those that are missing as they are.
 
+#include <bit>
 #include <boost/describe/enumerators.hpp>
 #include <boost/mp11/algorithm.hpp>
 #include <limits>
@@ -46,6 +47,7 @@ class Encoder {
   }
   void put(Duration duration) { put(duration.count()); }
   void put(Instant instant) { put(instant.time_since_epoch()); }
+  void put(double number) { put_varint(std::bit_cast<std::uint64_t>(number)); }
   void put(Uuid id);
   void put(const std::string& text);
   void put(const RawJson& json) { put(json.text); }
@@ -118,6 +120,7 @@ class Decoder {
   }
   void get(Duration& duration);
   void get(Instant& instant);
+  void get(double& number) { number = std::bit_cast<double>(varint()); }
   void get(Uuid& id);
   void get(std::string& text) { text = take(varint()); }
   void get(RawJson& json) { get(json.text); }

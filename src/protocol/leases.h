@@ -32,6 +32,14 @@ class Leases {
     return by_age_.empty() ? std::nullopt : std::optional(by_age_.begin()->first);
   }
 
+  // Those not heard from since `moment`. Costs only as much as there are of them.
+  [[nodiscard]] std::vector<Key> silent_since(Instant moment) const {
+    std::vector<Key> silent;
+    for (auto entry = by_age_.begin(); entry != by_age_.end() && entry->first < moment; ++entry)
+      silent.push_back(entry->second);
+    return silent;
+  }
+
   // Drops one that has not been heard from after `moment`, the longest silent first.
   std::optional<Key> take_silent_since(Instant moment) {
     if (by_age_.empty() || by_age_.begin()->first > moment) return std::nullopt;

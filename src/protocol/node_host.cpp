@@ -30,6 +30,7 @@ void NodeHost::start() {
   if (!runner_.is_idle()) runner_.hold_starts(last_awake_ + kLongestHold);
   // These follow from what is already stored, and must be done before any order is heard.
   for (const node::Effect& effect : runner_.take_output().effects) shell_.carry_out(effect);
+  runner_.note_solitude(last_awake_, shell_.now());
   tick();
 }
 
@@ -51,9 +52,21 @@ void NodeHost::change(const std::function<void(node::Runner&, Now)>& request) {
   request(runner_, wake_up());
   flush();
   if (runner_.description() == before) return;
-  gate_.hold([this, attempt = attempt_, node = runner_.description()](bool) {
-    if (attempt == attempt_) send(NodeChanged{*node});
-  });
+  gate_.hold([this](bool) { send(NodeChanged{runner_.node()}); });
+}
+
+void NodeHost::sense(model::Conditions conditions) {
+  sensed_ = std::move(conditions);
+  report_conditions();
+}
+
+// Not through the gate, which may be the very thing that is stuck.
+void NodeHost::report_conditions() {
+  model::Conditions conditions = sensed_;
+  if (!storable_) conditions.unfit = storable_.error().message;
+  if (conditions == runner_.node().conditions) return;
+  runner_.set_conditions(conditions);
+  send(NodeChanged{runner_.node()});
 }
 
 void NodeHost::hear(node::RunId id, const node::RunEvent& event) {
@@ -72,6 +85,12 @@ void NodeHost::tick() {
   const Now now = wake_up();
   if (const auto due = runner_.wake_at(); due && *due <= now.steady) runner_.tick(now);
   flush();
+  if (!unsent_.empty()) {
+    Reports latest;
+    for (auto& [id, report] : std::exchange(unsent_, {}))
+      latest.reports.push_back(std::move(report));
+    send(std::move(latest));
+  }
   if (link_ == Link::kWaiting && next_dial_ <= now.steady) connect();
   if (has_connection() && next_beat_ <= now.steady) {
     next_beat_ = now.steady + half_ttl();
@@ -91,8 +110,8 @@ void NodeHost::schedule() {
 // Reports from before this moment are not sent, since the Hello covers them.
 void NodeHost::connect() {
   link_ = Link::kStoring;
-  Hello hello{.node = runner_.node(),
-              .secret = secret_,
+  unsent_.clear();
+  Hello hello{.secret = secret_,
               .instance = instance_,
               .cluster = runner_.membership().cluster,
               .reports = runner_.full_report()};
@@ -106,6 +125,7 @@ void NodeHost::connect() {
     const Duration jitter(random_.below(back_off_.count() / 2));
     next_dial_ = last_heard_ + (back_off_ - jitter) / servers_;
     shell_.dial();
+    hello.node = runner_.node();
     send(std::move(hello));
     schedule();
   };
@@ -115,6 +135,7 @@ void NodeHost::connect() {
 
 void NodeHost::disconnect(const std::string& why) {
   if (!has_connection()) return;
+  if (is_joined()) runner_.note_solitude(last_heard_, shell_.now());
   link_ = Link::kWaiting;
   shell_.hang_up(why);
   schedule();
@@ -145,6 +166,7 @@ Status NodeHost::handle(const ServerMessage& message, Now now) {
           return invalid("the server's heartbeat TTL is out of range");
         runner_.join(welcome.cluster, welcome.heartbeat_ttl);
         next_beat_ = std::min(next_beat_, now.steady + half_ttl());
+        runner_.note_solitude(std::nullopt, now);
         link_ = Link::kJoined;
         shell_.welcomed();
         return {};
@@ -175,9 +197,13 @@ void NodeHost::flush() {
 
 void NodeHost::release(std::uint64_t attempt, std::vector<model::Report> reports) {
   storable_ = {};
+  report_conditions();
   const std::vector<node::Effect> effects = std::move(awaiting_store_.front());
   awaiting_store_.pop_front();
-  if (attempt == attempt_ && !reports.empty()) send(Reports{std::move(reports)});
+  if (attempt == attempt_ && !reports.empty()) {
+    for (model::Report& report : reports) unsent_[report.id] = std::move(report);
+    shell_.tick_within(0s);
+  }
   for (const node::Effect& effect : effects) shell_.carry_out(effect);
 }
 
@@ -192,6 +218,7 @@ void NodeHost::store_failed(const Error& error) {
       shell_.carry_out(effect);
     }
   }
+  report_conditions();
   if (link_ == Link::kStoring) connect();
 }
 

@@ -50,6 +50,8 @@ class NodeHost {
   // An error from a failed commit until the next that succeeds.
   [[nodiscard]] const Status& storable() const { return storable_; }
   void store_failed(const Error& error);
+  // What the machine says of itself. A store that fails makes it unfit besides.
+  void sense(model::Conditions conditions);
 
   [[nodiscard]] bool is_joined() const { return link_ == Link::kJoined; }
   void received(std::string_view bytes);
@@ -70,6 +72,7 @@ class NodeHost {
   void send(NodeMessage message);
   void flush();
   void release(std::uint64_t attempt, std::vector<model::Report> reports);
+  void report_conditions();
   void schedule();
 
   Gate& gate_;
@@ -80,7 +83,10 @@ class NodeHost {
   int servers_;
   Uuid instance_;
   Status storable_;
+  model::Conditions sensed_;
   std::deque<std::vector<node::Effect>> awaiting_store_;
+  std::map<Uuid, model::Report>
+      unsent_;  // Gathered until the next tick, so that only the latest of each goes.
   Instant last_awake_;
 
   Link link_ = Link::kWaiting;

@@ -22,7 +22,8 @@ ServerHost::ServerHost(cluster::State state, const model::ServerConfig& config, 
       shell_(shell),
       cluster_(std::move(state), config, seed, shell.now().wall),
       last_tick_(shell.now().steady),
-      attentive_since_(last_tick_) {
+      attentive_since_(last_tick_),
+      wall_offset_(shell.now().wall - last_tick_) {
   cluster_.state().scan_nodes({}, [&](const cluster::Ref<cluster::NodeRecord>& record) {
     if (!record->down_since && !record->purged) nodes_.renew(record->node.id, last_tick_);
     return true;
@@ -175,6 +176,7 @@ void ServerHost::judge_silence(Now now) {
   if (asleep > kLongestSleep + (config.min_heartbeat_ttl / 2)) {
     probe<"a server that was frozen gives a fresh grace">();
     attentive_since_ = now.steady;
+    cluster_.give_fresh_grace(now.wall);
   }
   if (now.steady < attentive_since_ + config.patience()) return;
   while (const auto id = strangers_.take_silent_since(now.steady - kHelloLimit))
@@ -187,8 +189,15 @@ void ServerHost::judge_silence(Now now) {
 
 void ServerHost::tick() {
   const Now now = shell_.now();
+  const Duration offset = now.wall - now.steady;
+  if (std::chrono::abs(offset - std::exchange(wall_offset_, offset)) > kLongestSleep)
+    cluster_.clock_was_set(now.wall);
   judge_silence(now);
-  if (cluster_.wake_at() <= now.wall) cluster_.advance(now.wall);
+  if (cluster_.wake_at() <= now.wall) {
+    cluster_.advance(now.wall, [&](Duration span) {
+      return nodes_.silent_since(std::max(now.steady - span, attentive_since_ + 1ns));
+    });
+  }
   // While a commit runs, changes gather in the core, where a record that changes twice costs once.
   if (gate_.is_clear()) flush();
   shell_.tick_within(until_next_tick(now));

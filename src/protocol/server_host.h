@@ -75,6 +75,7 @@ class ServerHost {
   Leases<Uuid> nodes_;           // Those that are not down.
   Instant last_tick_;
   Instant attentive_since_;
+  Duration wall_offset_;
   std::vector<Gate::Release> waiting_;  // For changes that have not reached the gate.
 };
 

@@ -27,7 +27,7 @@ class Chronicler {
  private:
   // It may have been erased by the same changes.
   template <class T>
-  [[nodiscard]] Ref<T> recall(Ref<T> present, Serial serial) const {
+  [[nodiscard]] Ref<T> recall(const Ref<T>& present, Serial serial) const {
     const Change* change = present == nullptr ? lookup(changes_, serial) : nullptr;
     return change != nullptr && change->before ? std::get<Ref<T>>(*change->before) : present;
   }
@@ -82,6 +82,7 @@ class Chronicler {
   }
 
   void add(const Ref<Slot>&, const Change&) {}
+  void add(const Ref<Zone>&, const Change&) {}
   void add(const Ref<Settings>&, const Change&) {}
 
   const State& state_;

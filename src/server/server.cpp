@@ -18,6 +18,25 @@ void log_node_events(const std::vector<Event>& events) {
   }
 }
 
+void log_brakes(const cluster::Changes& changes) {
+  const auto zone_in = [](const std::optional<cluster::Record>& side) {
+    return side ? std::get_if<cluster::Ref<cluster::Zone>>(&*side) : nullptr;
+  };
+  for (const auto& [serial, change] : changes) {
+    const auto* was = zone_in(change.before);
+    const auto* is = zone_in(change.after);
+    const bool was_held = was != nullptr && (*was)->rate == 0;
+    const bool is_held = is != nullptr && (*is)->rate == 0;
+    if (is_held && !was_held) {
+      log::warn(
+          "zone {} is held ({}): the work of its unhealthy nodes will not be replaced. If a node "
+          "is really gone, run: drover node taint NODE {}:{}",
+          quote((*is)->name), name_of((*is)->state), model::kOutOfService, model::kNoExecute);
+    }
+    if (was_held && !is_held) log::info("zone {} is no longer held", quote((*was)->name));
+  }
+}
+
 }  // namespace
 
 Result<std::unique_ptr<Server>> Server::open(net::Loop& loop, std::unique_ptr<store::Store> store,
@@ -69,6 +88,7 @@ void Server::tick() {
 
 void Server::store(const cluster::Counters& counters, const cluster::Changes& changes) {
   committer_.write(protocol::encode_changes(counters, changes));
+  log_brakes(changes);
   committer_.gate().hold(
       [this, events = events_of(host_->cluster().state(), changes)](bool durable) mutable {
         if (!durable) return;

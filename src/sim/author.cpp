@@ -12,7 +12,7 @@ namespace {
 class Author {
  public:
   Author(std::uint64_t seed, int nodes)
-      : random_(seed), nodes_(nodes > 0 ? nodes : between(1, 4)) {}
+      : random_(seed), nodes_(nodes > 0 ? nodes : between(1, 6)) {}
 
   Strings write() {
     set_the_scene();
@@ -21,7 +21,7 @@ class Author {
     for (const auto optional :
          {&Author::operate, &Author::crash_server, &Author::crash_agent, &Author::lose_machine,
           &Author::cut_network, &Author::change_weather, &Author::fail_disk, &Author::freeze,
-          &Author::set_clock}) {
+          &Author::set_clock, &Author::drain, &Author::taint, &Author::fail_many}) {
       if (chance(50)) moves.emplace_back([this, optional] { (this->*optional)(); });
     }
     for (int left = between(20, 50) + nodes_; left > 0; --left) {
@@ -66,7 +66,9 @@ class Author {
     lines_.push_back(fmt::format("seed {}", between(1, 1'000'000)));
     lines_.push_back("network" + each_of({{"", " latency=1ms", " latency=2ms jitter=30ms"}}));
     lines_.push_back("server" + each_of({{"", " ttl=4s grace=2s", " ttl=2s grace=8s"},
-                                         {"", "", " collects_after=10s"}}));
+                                         {"", "", " collects_after=10s"},
+                                         {"", " evicts_every=1s"},
+                                         {"", "", " large_zone_size=3"}}));
     lines_.push_back("disk server latency=" + one_of({"0s", "2ms", "50ms"}));
     for (int number = 1; number <= nodes_; ++number) {
       lines_.push_back(fmt::format("node n{}", number) +
@@ -109,6 +111,20 @@ class Author {
     return text;
   }
 
+  std::string resilience(const std::string& type) {
+    std::string text = one_of({"", "", "", " tolerates=unreachable for=15s",
+                               " tolerates=all for=40s", " tolerates=all", " tolerates=gpu"});
+    if (!type.starts_with("sys") && chance(30))
+      text += one_of({" lost_after=1m", " lost_after=1m reconcile=keep_replacement",
+                      " lost_after=30s reconcile=longest_running", " replace=false",
+                      " stop_on_client_after=15s"});
+    if (type != "service") return text;
+    return text + each_of({{"", " min_available=1", " min_available=60%", " max_unavailable=1",
+                            " max_unavailable=0"},
+                           {"", " max_parallel=3"},
+                           {"", " min_healthy_time=1s"}});
+  }
+
   // Half of the time the tasks stay as they were, so that the update can be made in place.
   void run_job() {
     static const StringMap kTypes{{"web", "service"},
@@ -128,6 +144,7 @@ class Author {
           {{"", "", " distinct_hosts", " spread", " prefers=b"},
            {"", " retries=0", " retries=2", " retries=unlimited retry_function=exponential"}});
     }
+    head += resilience(type);
     if (type.ends_with("batch")) head += one_of({"", "", " max_run_duration=10s"});
     std::string& work = work_[job];
     if (work.empty() || chance(50)) {
@@ -185,6 +202,46 @@ class Author {
     const std::string node = any_node();
     lines_.push_back(one_of({"destroy ", "reboot "}) + node);
     if (chance(60)) repairs_.push_back("reboot " + node);
+  }
+
+  void drain() {
+    const std::string nodes = any_node() + (chance(30) ? "," + any_node() : "");
+    if (chance(25)) {
+      lines_.push_back("rebalance " + one_of({"web", "api"}));
+      return;
+    }
+    break_until_repair("drain " + nodes +
+                           each_of({{" deadline=0s", " deadline=-1s", " deadline=4s",
+                                     " deadline=30s", " deadline=2m"},
+                                    {"", "", " ignore_system"}}),
+                       "undrain " + nodes);
+  }
+
+  void taint() {
+    const std::string node = any_node();
+    if (chance(30)) {
+      break_until_repair("unfit " + node, "fit " + node);
+      return;
+    }
+    const std::string key = one_of({"gpu", "gpu", "out-of-service"});
+    break_until_repair(fmt::format("taint {} {}:", node, key) +
+                           one_of({"NoSchedule", "PreferNoSchedule", "NoExecute", "NoExecute"}),
+                       fmt::format("taint {} {}-", node, key));
+  }
+
+  // All of them, or most: which is what the zone brake is for.
+  void fail_many() {
+    Strings failing;
+    const int percent = chance(50) ? 100 : 65;
+    for (int number = 1; number <= nodes_; ++number) {
+      if (failing.empty() || chance(percent)) failing.push_back(fmt::format("n{}", number));
+    }
+    const bool freezes = chance(50);
+    const std::string repair = freezes ? "thaw " : "heal ";
+    lines_.push_back((freezes ? "freeze " : "partition ") + join(failing, ","));
+    lines_.push_back("advance " + one_of({"12s", "25s", "45s"}));
+    repairs_.push_back(repair + failing[0]);
+    repairs_.push_back(repair + join(failing, ","));
   }
 
   void cut_network() {

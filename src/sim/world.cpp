@@ -49,7 +49,10 @@ void World::converge() {
     party.start();
   };
   mend(server, server.disk);
-  for (auto& [name, agent] : nodes) mend(agent, agent.disk);
+  for (auto& [name, agent] : nodes) {
+    mend(agent, agent.disk);
+    if (agent.is_up()) agent.host()->sense({});
+  }
   network.weather = {network.weather.latency};
   network.heal_all();
   await([this] { return witness.unsettled(); }, [] {});

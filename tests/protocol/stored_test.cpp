@@ -109,7 +109,9 @@ TEST(Stores, DISABLED_WriteSamplesOfThisFormat) {
         "run low priority=10 class=a static=80 : app on_signal=ignore kill_timeout=30s : proxy "
         "hook=prestart sidecar",
         "run far spread prefers=b : app cpu=900", "run big : app cpu=5000", "scale big 2",
-        "destroy n2", "advance 25s", "run high priority=90 class=a static=80 : app"})
+        "destroy n2", "advance 25s", "run high priority=90 class=a static=80 : app", "node n3",
+        "run kept min_available=1 tolerates=gpu for=1m lost_after=1m prefers=c : app",
+        "taint n3 gpu=yes:NoSchedule", "drain n1"})
     ASSERT_TRUE(sim::perform(world, line)) << line;
   const auto write = [](const char* name, const protocol::Rows& rows, const Reader& reader) {
     std::string text;

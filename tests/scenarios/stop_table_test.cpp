@@ -27,6 +27,8 @@ const std::vector<Case> kReasons{{"job-stop", {"stop web"}},
                                  {"scale-down", {"scale web 0"}},
                                  {"alloc-stop", {"stop-alloc web"}},
                                  {"preemption", {"run high priority=90 : app cpu=800"}},
+                                 {"taint", {"taint n1 broken:NoExecute"}},
+                                 {"drain", {"drain n1"}},
                                  {"node-unsuited", {job("type=system class=other")}}};
 
 // "run" and "stop" stand for the job and the reason.

@@ -14,6 +14,10 @@ std::string_view describe(Cause cause) {
     case Cause::kAllocStop: return "alloc is being stopped and replaced on request";
     case Cause::kPreemption: return "alloc is preempted by one of higher priority";
     case Cause::kNodeUnsuited: return "alloc not needed as its node no longer suits the job";
+    case Cause::kTaint: return "alloc is evicted by a taint of its node";
+    case Cause::kDrain: return "alloc is being migrated";
+    case Cause::kRebalance: return "alloc is being moved to rebalance its job";
+    case Cause::kDuplicate: return "alloc not needed as another holds its place";
   }
   UNREACHABLE();
 }
@@ -144,7 +148,13 @@ class AllocView {
     stop == nullptr ? out_.value(nullptr) : out_.object([&] {
       out_.field("Cause", name_of(stop->cause))
           .field("Since", stop->since)
-          .field("Deadline", stop->deadline);
+          .field("Deadline", stop->deadline)
+          .field("OverrodeBudget", stop->overrode_budget);
+    });
+    out_.object("DesiredTransition", [&] {
+      out_.field("Migrate", stop == nullptr
+                                ? alloc_.move_to || alloc_.yields == Yield::kToSurge
+                                : stop->cause == Cause::kDrain || stop->cause == Cause::kRebalance);
     });
     write_links();
     write_stamps(out_, alloc_.stamps);

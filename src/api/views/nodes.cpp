@@ -35,6 +35,12 @@ void write_details(JsonWriter& out, const cluster::NodeRecord& record) {
 
 }  // namespace
 
+std::string node_receipt(model::Index index) {
+  return json_object([&](JsonWriter& out) {
+    out.field("EvalIDs", nullptr).field("NodeModifyIndex", index).field("Index", index);
+  });
+}
+
 void write_scope(JsonWriter& out, const cluster::Scope& scope) {
   out.object([&] {
     out.field("Name", scope.name)
@@ -56,11 +62,20 @@ void write_node(JsonWriter& out, const cluster::NodeRecord& record, bool whole) 
         .field("NodePool", node.node_pool)
         .field("Version", node.property("attr.nomad.version").value_or(""))
         .field("Status", record.down_since ? "down" : "ready")
-        .field("StatusDescription", "")
-        .field("Drain", false)
+        .field("StatusDescription", record.down_since ? "" : node.conditions.unfit)
+        .field("Zone", node.zone())
         .field("SchedulingEligibility", record.eligible ? "eligible" : "ineligible")
         .field("CreateIndex", record.stamps.create_index)
         .field("ModifyIndex", record.stamps.modify_index);
+    write_drain(out, record);
+    out.key("Taints").array(record.taints, [&](const model::Taint& taint) {
+      out.object([&] {
+        out.field("Key", taint.key)
+            .field("Value", taint.value)
+            .field("Effect", taint.effect)
+            .field("TimeAdded", taint.time_added);
+      });
+    });
     out.object("Drivers", [&] {
       for (const std::string& driver : node.drivers) {
         out.object(driver, [&] {

@@ -6,6 +6,7 @@
 #include "cluster/cluster.h"
 #include "cluster/jobs/status.h"
 #include "server/events.h"
+#include "sim/forecast.h"
 
 namespace drover::api {
 
@@ -42,6 +43,14 @@ void write_stamps(JsonWriter& out, const model::Stamps& stamps);
 // nodes.cpp
 void write_node(JsonWriter& out, const cluster::NodeRecord& record, bool whole);
 void write_scope(JsonWriter& out, const cluster::Scope& scope);
+
+std::string node_receipt(model::Index index);
+
+// disruptions.cpp
+void write_zone(JsonWriter& out, const cluster::Cluster& cluster, const std::string& name);
+void write_drain(JsonWriter& out, const cluster::NodeRecord& record);
+void write_reason(JsonWriter& out, const model::Reason& reason);
+std::string forecast_json(const sim::Forecast& forecast);
 
 // events.cpp
 struct EventLabel {  // What a subscription can ask for.

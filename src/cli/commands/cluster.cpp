@@ -86,10 +86,10 @@ Commands cluster_commands() {
            status},
           {"why",
            "ID",
-           "Say what a job, an allocation or a node waits for",
+           "Say what a job, allocation, node or zone waits for",
            "ID may be a unique prefix, or a node's name. Each reason says since when, until when, "
            "and\nwhich command would end the wait.",
-           {{"kind", "KIND", "Look only for a job, an allocation or a node."}, json_flag()},
+           {{"kind", "KIND", "Look only for a job, allocation, node or zone."}, json_flag()},
            why},
           {"server members", "", "List the servers", "", {json_flag(), verbose_flag()}, members},
           {"system gc",

@@ -107,7 +107,7 @@ ExitCode job_status(const Invocation& invocation) {
                     {"Version", cell(job, "Version")},
                     {"Status", job_status_cell(job)}});
   if (invocation.on("short")) return 0;
-  TRY(print_waits_of_job(session, id));
+  TRY(print_waits(session, "job", id));
   print_summary(summary);
   if (invocation.on("evals") || session.verbose())
     print_evals("Evaluations", evals, session.verbose());

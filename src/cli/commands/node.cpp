@@ -1,15 +1,29 @@
 #include "cli/output.h"
 #include "cli/reports.h"
+#include "model/taint.h"
 
 namespace drover::cli {
 namespace {
 
 constexpr double kMebibyte = 1U << 20U;
 
+Status warn_of_held_zones(Session& session) {
+  const Json zones = TRY(session.get("zones"));
+  for (const Json& zone : items_of(zones)) {
+    if (flag_at(zone, "Held"))
+      print("\nZone {} is held: {} nodes keep their work. See `drover zone status`.\n",
+            quote(text_at(zone, "Name")), cell(zone, "Waiting"));
+  }
+  return {};
+}
+
 ExitCode list_nodes(Session& session, const Invocation& invocation) {
   const Json nodes = TRY(session.get_page("nodes", invocation));
   if (invocation.on("json")) return print_json(nodes);
-  if (!invocation.on("quiet")) print_nodes(nodes, session.verbose());
+  if (!invocation.on("quiet")) {
+    print_nodes(nodes, session.verbose());
+    TRY(warn_of_held_zones(session));
+  }
   for (const Json& node : items_of(nodes)) {
     if (invocation.on("quiet")) print("{}\n", cell(node, "ID"));
   }
@@ -48,6 +62,33 @@ void print_host_usage(const Json& usage) {
                 format_duration(std::chrono::seconds(integer_at(usage, "Uptime")))}});
 }
 
+std::string taints_cell(const Json& node) {
+  Strings taints;
+  for (const Json& taint : items_at(node, "Taints"))
+    taints.push_back(
+        model::Taint{text_at(taint, "Key"), text_at(taint, "Value"), text_at(taint, "Effect")}
+            .text());
+  return join(taints, ", ");
+}
+
+ExitCode zone_status(const Invocation& invocation) {
+  Session session = TRY(Session::open(invocation));
+  const Json zones = TRY(session.get("zones"));
+  if (invocation.on("json")) return print_json(zones);
+  Rows rows{{"Name", "State", "Nodes", "Unhealthy", "Rate", "Waiting"}};
+  for (const Json& zone : items_of(zones)) {
+    rows.push_back(
+        {cell(zone, "Name"), cell(zone, "State"), cell(zone, "Nodes"), cell(zone, "Unhealthy"),
+         flag_at(zone, "Held") ? "0 (held)" : fmt::format("{}/s", number_at(zone, "Rate")),
+         cell(zone, "Waiting")});
+  }
+  print_table("", rows);
+  for (const Json& zone : items_of(zones)) {
+    if (integer_at(zone, "Waiting") > 0) TRY(print_waits(session, "zone", text_at(zone, "Name")));
+  }
+  return 0;
+}
+
 void print_events(const Json& node) {
   Rows rows{{"Time", "Message"}};
   for (const Json& event : items_at(node, "Events"))
@@ -73,11 +114,14 @@ ExitCode node_status(const Invocation& invocation) {
            {"Node Pool", cell(node, "NodePool")},
            {"Class", cell(node, "NodeClass")},
            {"DC", cell(node, "Datacenter")},
+           {"Zone", cell(node, "Zone")},
+           {"Taints", taints_cell(node)},
            {"Drain", cell(node, "Drain")},
            {"Eligibility", cell(node, "SchedulingEligibility")},
            {"Status", cell(node, "Status")},
            {"Driver Status", join(drivers, ",")},
            {"Max Kill Timeout", format_duration(Duration(integer_at(node, "MaxKillTimeout")))}});
+  TRY(print_waits(session, "node", id));
   if (invocation.on("short")) return 0;
   const Json allocs = TRY(session.get("node/" + id + "/allocations"));
   print_events(node);
@@ -99,7 +143,13 @@ Commands node_commands() {
                         {"stats", "", "Usage is shown in any case."},
                         json_flag(),
                         verbose_flag()}),
-           node_status}};
+           node_status},
+          {"zone status",
+           "",
+           "List the zones, and how fast each evicts from its unhealthy nodes",
+           "",
+           {json_flag()},
+           zone_status}};
 }
 
 }  // namespace drover::cli

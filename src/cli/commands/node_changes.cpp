@@ -1,7 +1,8 @@
-// node eligibility, meta and purge.
+// node eligibility, taint, meta and purge.
 
 #include "cli/output.h"
 #include "cli/reports.h"
+#include "model/taint.h"
 
 namespace drover::cli {
 namespace {
@@ -17,6 +18,25 @@ ExitCode set_eligibility(const Invocation& invocation) {
   const std::string eligibility = invocation.on("enable") ? "eligible" : "ineligible";
   TRY(session.put("node/" + id + "/eligibility", {{"NodeID", id}, {"Eligibility", eligibility}}));
   print("Node {} scheduling eligibility set: {} for scheduling\n", quote(id), eligibility);
+  return 0;
+}
+
+ExitCode taint(const Invocation& invocation) {
+  JsonArray add;
+  JsonArray remove;
+  for (const std::string& word : std::span(invocation.arguments()).subspan(1)) {
+    if (word.ends_with('-')) {
+      remove.emplace_back(word.substr(0, word.size() - 1));
+      continue;
+    }
+    const model::Taint parsed = TRY(model::parse_taint(word));
+    add.push_back({{"Key", parsed.key}, {"Value", parsed.value}, {"Effect", parsed.effect}});
+  }
+  Session session = TRY(Session::open(invocation));
+  const std::string id = TRY(session.find_node(invocation.argument(0)));
+  TRY(session.put("node/" + id + "/taints",
+                  {{"Add", std::move(add)}, {"Remove", std::move(remove)}}));
+  print("The taints of node {} are updated\n", quote(id));
   return 0;
 }
 
@@ -73,6 +93,13 @@ Commands node_change_commands() {
             {"disable", "", "It takes none."},
             {"self", "", "The node of the agent that is asked."}},
            set_eligibility},
+          {"node taint",
+           "NODE TAINT...",
+           "Add or remove a node's taints",
+           "Write KEY[=VALUE]:EFFECT to add one, and KEY- or KEY:EFFECT- to remove it. The effects "
+           "are\nNoSchedule, PreferNoSchedule and NoExecute, which also evicts.",
+           {},
+           taint},
           {"node purge",
            "NODE",
            "Declare a node gone",

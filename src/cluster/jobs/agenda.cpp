@@ -24,7 +24,13 @@ void Agenda::await(Serial job, int priority, std::optional<Want> want,
   if (look_again) alarms_.emplace(*look_again, job);
 }
 
+void Agenda::await_health(Serial job, bool awaits) {
+  if (awaits) health_watchers_.insert(job);
+  if (!awaits) health_watchers_.erase(job);
+}
+
 void Agenda::forget(Serial job) {
+  await_health(job, false);
   await(job, 0, std::nullopt, std::nullopt);
   if (const auto place = marks_.extract(job)) queue_.erase(place.mapped());
 }

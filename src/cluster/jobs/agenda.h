@@ -20,10 +20,12 @@ class Agenda {
   void mark(Serial job, int priority, std::string_view trigger);
   // Replaces what the job waited for.
   void await(Serial job, int priority, std::optional<Want> want, std::optional<Instant> look_again);
+  void await_health(Serial job, bool awaits);
   void forget(Serial job);
   void room_freed(Uuid node);
 
   [[nodiscard]] bool is_marked(Serial job) const { return marks_.contains(job); }
+  [[nodiscard]] bool awaits_health(Serial job) const { return health_watchers_.contains(job); }
   [[nodiscard]] bool has_work() const { return !queue_.empty() || !freed_.empty(); }
   [[nodiscard]] std::optional<Instant> wake_at() const;
   // Marks the jobs whose time has come.
@@ -47,6 +49,7 @@ class Agenda {
   std::map<Serial, Wait> waits_;
   std::set<std::pair<Instant, Serial>> alarms_;
   std::map<Place, Want> wants_;
+  std::set<Serial> health_watchers_;
   std::set<Uuid> freed_;
   Place offered_up_to_;  // Those before this have been offered `freed_`.
 };

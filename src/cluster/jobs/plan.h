@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "cluster/placement/placer.h"
 #include "cluster/state/state.h"
 
@@ -10,6 +12,7 @@ struct GroupChanges {
   int replace = 0;
   int in_place = 0;
   int stop = 0;
+  int migrate = 0;
   int ignore = 0;
   int preemptions = 0;
 };
@@ -19,7 +22,11 @@ struct Plan {
   Refs<Alloc> losses;
   std::vector<std::pair<Ref<Alloc>, model::Cause>> stops;
   Refs<Alloc> in_place;
-  Refs<Alloc> placements;  // Not yet in the state. Each names its victims.
+  Refs<Alloc> placements;               // Not yet in the state. Each names its victims.
+  std::map<Uuid, model::Yield> yields;  // Those that stay beside their successors.
+  std::vector<Uuid> abandoned_moves;
+  std::set<Uuid> over_budget;  // Of those that it stops.
+  bool awaits_health = false;
   std::vector<PlacementFailure> failures;
   std::optional<Want> want;           // Set if there are failures.
   std::optional<Instant> look_again;  // When time alone will change the plan.
@@ -27,7 +34,13 @@ struct Plan {
   std::size_t effort = 0;  // Roughly how many records and nodes it took to make.
 
   [[nodiscard]] std::size_t size() const {
-    return losses.size() + stops.size() + in_place.size() + placements.size();
+    return losses.size() + stops.size() + in_place.size() + placements.size() +
+           abandoned_moves.size();
+  }
+  // If it is not, the plan is to be made again then.
+  bool is_due(Instant moment, Instant now) {
+    if (moment > now) pull_forward(look_again, moment);
+    return moment <= now;
   }
 };
 

@@ -1,5 +1,7 @@
 #include "cluster/jobs/reasons.h"
 
+#include <algorithm>
+
 namespace drover::cluster {
 namespace {
 
@@ -10,6 +12,8 @@ std::string remedy_for(const State& state, const model::Job& spec, const Placeme
   for (const Rejection& rejection :
        failure.available.empty() ? failure.nodes : std::vector<Rejection>{}) {
     const Ref<NodeRecord> record = state.node(rejection.node_id);
+    if (record->is_draining())
+      return model::remedy("node drain -disable", {rejection.node_id.short_text()});
     if (!record->eligible && !record->down_since)
       return model::remedy("node eligibility -enable", {rejection.node_id.short_text()});
   }
@@ -26,11 +30,18 @@ std::string remedy_for(const State& state, const model::Job& spec, const Placeme
 
 }  // namespace
 
-model::Reason awaits_loss(const State& state, const Alloc& alloc, Instant lost_at) {
-  return {Code::kUnreachable,
-          fmt::format("Node {} is down. Allocation {} will be lost unless it returns",
-                      quote(state.node(alloc.node)->node.name), alloc.id.short_text()),
-          alloc.unknown_since, lost_at, model::remedy("node purge", {alloc.node.short_text()})};
+model::Reason awaits_loss(const NodeRecord& host, const Alloc& alloc, Instant lost_at) {
+  return {
+      Code::kUnreachable,
+      fmt::format("Node {} is {}. Allocation {} will be lost unless it returns",
+                  quote(host.node.name), host.down_since ? "down" : "unfit", alloc.id.short_text()),
+      host.down_since, lost_at, release_command(host)};
+}
+
+std::string release_command(const NodeRecord& host) {
+  return model::remedy(
+      "node taint",
+      {host.node.id.short_text(), fmt::format("{}:{}", model::kOutOfService, model::kNoExecute)});
 }
 
 model::Reason awaits_retry(const model::Job& spec, const Slot& slot) {
@@ -62,8 +73,10 @@ model::Reason awaits_exit(const model::Job& spec, const Alloc& leaving) {
 model::Reason awaits_place(const State& state, const model::Job& spec,
                            const PlacementFailure& failure, const Alloc* outdated) {
   constexpr std::size_t kNodesNamed = 3;
-  const bool is_filtered =
-      failure.exhausted.empty() && (!failure.filtered.empty() || failure.nodes_in_pool > 0);
+  const bool is_closed =
+      !failure.nodes.empty() && !state.node(failure.nodes[0].node_id)->takes_work();
+  const bool is_filtered = failure.exhausted.empty() &&
+                           (!failure.filtered.empty() || (failure.nodes_in_pool > 0 && !is_closed));
   std::string message =
       fmt::format("{} of group {} cannot be placed", failure.unplaced, quote(failure.group));
   if (failure.nodes.empty())
@@ -75,7 +88,10 @@ model::Reason awaits_place(const State& state, const model::Job& spec,
                            node.reason);
   }
   if (failure.nodes.size() > kNodesNamed) message += ". `job status -verbose` names more";
-  return {is_filtered ? Code::kConstraint : Code::kNoCapacity,
+  const bool is_tainted = std::ranges::any_of(
+      failure.filtered, [](const auto& rule) { return rule.first.starts_with("taint "); });
+  const Code filter = is_tainted ? Code::kTaint : Code::kConstraint;
+  return {is_filtered ? filter : Code::kNoCapacity,
           std::move(message),
           {},
           {},

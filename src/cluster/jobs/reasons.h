@@ -6,7 +6,9 @@ namespace drover::cluster {
 
 // The words for the waits that a plan decides on.
 
-model::Reason awaits_loss(const State& state, const Alloc& alloc, Instant lost_at);
+model::Reason awaits_loss(const NodeRecord& host, const Alloc& alloc, Instant lost_at);
+// Says that the node is really gone, so that its work is given up at once.
+std::string release_command(const NodeRecord& host);
 // For a slot that has failed, for now or for good.
 model::Reason awaits_retry(const model::Job& spec, const Slot& slot);
 model::Reason awaits_exit(const model::Job& spec, const Alloc& leaving);

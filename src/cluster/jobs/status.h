@@ -11,6 +11,8 @@ enum class JobStatus : std::uint8_t { kPending, kRunning, kDead };
 JobStatus status_of(const State& state, const JobRecord& job);
 std::string_view name_of(JobStatus status);
 std::string_view name_of(EvalStatus status);
+std::string_view name_of(ZoneState state);
+std::string_view name_of(DrainStatus status);
 
 Tally tally_of(const State& state, const JobRecord& job, std::string_view group);
 // How many of the group's slots have neither a holder nor an outcome.

@@ -72,8 +72,8 @@ void Diversity::add_spread(const model::Spread& spread) {
 }
 
 int Diversity::value_at(Property& property, Row row) {
-  return property.value_of.get(row, [&](const model::Node& node) {
-    const std::optional<std::string> text = model::resolve(node, property.target);
+  return property.value_of.get(row, [&](const NodeRecord& record) {
+    const std::optional<std::string> text = model::resolve(record.node, property.target);
     if (!text) return kMissing;
     if (const int* known = lookup(property.values, *text)) return *known;
     if (property.share.size() > 1) return kOthers;
@@ -96,8 +96,13 @@ void Diversity::count(const Alloc& alloc, int sign) {
 
 Diversity::Profile Diversity::profile_of(Row row) {
   Profile profile;
-  for (Property& property : properties_) profile.push_back(value_at(property, row));
+  read_profile(row, profile);
   return profile;
+}
+
+void Diversity::read_profile(Row row, Profile& profile) {
+  profile.clear();
+  for (Property& property : properties_) profile.push_back(value_at(property, row));
 }
 
 const model::Constraint* Diversity::broken_by(const Profile& profile, int more) const {

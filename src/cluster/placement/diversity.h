@@ -20,6 +20,7 @@ class Diversity {
   // How many allocations here `distinct_hosts` keeps apart from the group's.
   [[nodiscard]] int rivals(Row row) const { return rivals_[row]; }
   Profile profile_of(Row row);
+  void read_profile(Row row, Profile& profile);
   // The `distinct_property` that `more` allocations of this profile would break; null if none.
   [[nodiscard]] const model::Constraint* broken_by(const Profile& profile, int more) const;
 

@@ -14,12 +14,14 @@ Site& Draft::copy_of(Row row) {
 
 void Draft::vacate(const Alloc& alloc) {
   CHECK(alloc.wanted() && vacated_.insert(alloc.id).second);
+  budgets_.count(alloc, -1);
   Site& site = copy_of(sites_.row_of(alloc.node));
   site.wanted = site.wanted - alloc.allotment.capacity;
 }
 
 void Draft::restore(const Alloc& alloc) {
   CHECK(vacated_.erase(alloc.id) == 1);
+  budgets_.count(alloc, 1);
   Site& site = copy_of(sites_.row_of(alloc.node));
   site.wanted = site.wanted + alloc.allotment.capacity;
 }

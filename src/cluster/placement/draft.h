@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "base/result.h"
+#include "cluster/disruption/budgets.h"
 #include "cluster/state/sites.h"
 
 namespace drover::cluster {
@@ -30,7 +31,11 @@ struct Need {
 // the node starts a newcomer only after the exits.
 class Draft {
  public:
-  explicit Draft(const Sites& sites) : sites_(sites), copies_(sites.size()) {}
+  Draft(const State& state, Instant now)
+      : sites_(state.sites()), copies_(sites_.size()), budgets_(state, now) {}
+
+  // As the plan so far leaves them.
+  Budgets& budgets() { return budgets_; }
 
   [[nodiscard]] const Sites& base() const { return sites_; }
   const Site& operator[](Row row) const { return copies_[row] ? *copies_[row] : sites_[row]; }
@@ -55,6 +60,7 @@ class Draft {
   const Sites& sites_;
   std::vector<std::unique_ptr<Site>> copies_;
   std::set<Uuid> vacated_;
+  Budgets budgets_;
 };
 
 }  // namespace drover::cluster

@@ -42,6 +42,7 @@ Placer::Objection Placer::objection_to(Row row) {
   if (verdict.fit == Verdict::Fit::kOtherDatacenter) return {kOtherDatacenter, ""};
   if (!site.open) return {kClosed, site.record->down_since ? "down" : "ineligible"};
   if (!verdict.suits()) return {kFiltered, verdict.broken_rule};
+  if (!verdict.admits()) return {kFiltered, verdict.repelled_by};
   if (diversity_.rivals(row) > 0) return {kFiltered, std::string(model::kDistinctHosts)};
   if (const model::Constraint* broken = diversity_.broken_by(diversity_.profile_of(row), 1)) {
     const auto value = model::resolve(site.node(), broken->l_target);

@@ -4,9 +4,11 @@
 
 namespace drover::cluster {
 
-Feasibility::Feasibility(const Sites& sites, const model::Job& job, const model::Group& group)
+Feasibility::Feasibility(const Sites& sites, const model::Job& job, const model::Group& group,
+                         Instant now)
     : job_(job),
       group_(group),
+      now_(now),
       rules_(rules_of(job, group)),
       verdicts_(sites, std::ranges::any_of(rules_, model::singles_out_nodes, &Rule::constraint)) {
   for (Rule& rule : rules_) {
@@ -43,6 +45,20 @@ std::string Feasibility::missing_part(const model::Node& node) const {
                        quote(port.label));
   }
   return "";
+}
+
+// A toleration that has run out admits nothing, or the newcomer would be evicted at once.
+Verdict Feasibility::with_taints(Verdict verdict, const NodeRecord& record) const {
+  for (const model::Taint& taint : record.taints) {
+    const std::optional<Instant> until = model::tolerated_until(taint, group_.tolerations);
+    if (!until || (*until > now_ && *until > taint.time_added)) continue;
+    if (taint.effect == model::kPreferNoSchedule) {
+      verdict.is_discouraged = true;
+    } else if (verdict.repelled_by.empty()) {
+      verdict.repelled_by = "taint " + taint.text();
+    }
+  }
+  return verdict;
 }
 
 Verdict Feasibility::judge(const model::Node& node) const {

@@ -9,19 +9,22 @@ namespace drover::cluster {
 struct Verdict {
   enum class Fit : std::uint8_t { kSuits, kFiltered, kOtherDatacenter, kOtherPool };
   Fit fit = Fit::kSuits;
-  std::string broken_rule;  // The first, if it was filtered.
-  double affinity = 0;      // From -1 to 1.
+  std::string broken_rule;    // The first, if it was filtered.
+  double affinity = 0;        // From -1 to 1.
+  std::string repelled_by{};  // A taint that keeps newcomers away. What is there may stay.
+  bool is_discouraged = false;
 
   [[nodiscard]] bool suits() const { return fit == Fit::kSuits; }
+  [[nodiscard]] bool admits() const { return suits() && repelled_by.empty(); }
 };
 
 // A group's constraints and affinities. All arguments must outlive it.
 class Feasibility {
  public:
-  Feasibility(const Sites& sites, const model::Job& job, const model::Group& group);
-
+  Feasibility(const Sites& sites, const model::Job& job, const model::Group& group, Instant now);
   const Verdict& of(Row row) {
-    return verdicts_.get(row, [this](const model::Node& node) { return judge(node); });
+    return verdicts_.get(
+        row, [this](const NodeRecord& record) { return with_taints(judge(record.node), record); });
   }
   [[nodiscard]] bool has_affinities() const { return total_weight_ > 0; }
 
@@ -34,10 +37,12 @@ class Feasibility {
 
   static std::vector<Rule> rules_of(const model::Job& job, const model::Group& group);
   [[nodiscard]] Verdict judge(const model::Node& node) const;
+  [[nodiscard]] Verdict with_taints(Verdict verdict, const NodeRecord& record) const;
   [[nodiscard]] std::string missing_part(const model::Node& node) const;
 
   const model::Job& job_;
   const model::Group& group_;
+  Instant now_;
   std::vector<Rule> rules_;
   int total_weight_ = 0;
   Memo<Verdict> verdicts_;

@@ -17,7 +17,7 @@ class Memo {
   const T& get(Row row, auto work_out) {
     const Site& site = (*sites_)[row];
     std::optional<T>& answer = answers_[per_node_ ? row : site.kind];
-    if (!answer) answer = work_out(site.node());
+    if (!answer) answer = work_out(*site.record);
     return *answer;
   }
 

@@ -33,12 +33,13 @@ bool Want::may_fit(const Site& site) const {
 Placer::Placer(const Input& input, const Refs<Alloc>& allocs)
     : in_(input),
       need_(input.group),
-      feasibility_(input.draft.base(), input.spec, input.group),
+      feasibility_(input.draft.base(), input.spec, input.group, input.now),
       diversity_(input.draft.base(), input.spec, input.group),
       packs_(input.config.scheduler_algorithm == "binpack"),
       may_preempt_(input.config.lets_preempt(input.spec)) {
   for (const Ref<Alloc>& alloc : allocs) {
-    if (in_.draft.stays(*alloc)) diversity_.count(*alloc, 1);
+    if (in_.draft.stays(*alloc) && alloc->yields == model::Yield::kNone)
+      diversity_.count(*alloc, 1);
   }
 }
 
@@ -49,12 +50,13 @@ bool Placer::may_stay(const Alloc& alloc) {
 }
 
 bool Placer::is_candidate(Row row) {
-  return in_.draft[row].open && suits(row) && diversity_.rivals(row) == 0 &&
+  return in_.draft[row].open && feasibility_.of(row).admits() && diversity_.rivals(row) == 0 &&
          diversity_.broken_by(diversity_.profile_of(row), 1) == nullptr;
 }
 
 void Placer::recount(const Alloc& alloc, int sign) {
-  if (alloc.slot.job == in_.job) diversity_.count(alloc, sign);
+  if (alloc.slot.job == in_.job && alloc.yields == model::Yield::kNone)
+    diversity_.count(alloc, sign);
   if (ranking_) rank(in_.draft.base().row_of(alloc.node));
 }
 
@@ -69,32 +71,45 @@ void Placer::vacate(const Alloc& alloc) {
 }
 
 std::optional<Placer::Pick> Placer::pick(const Request& request) {
-  if (request.replaced != nullptr) vacate(*request.replaced);
+  const Alloc* replaced = request.replaced;
+  if (in_.evens) home_ = in_.draft.base().row_of(replaced->node);
+  if (replaced != nullptr && !request.keeps_running) in_.draft.vacate(*replaced);
+  if (replaced != nullptr) recount(*replaced, -1);
+  const bool may_preempt = may_preempt_ && request.may_preempt;
   std::optional<Pick> pick;
   if (!request.only) {
-    pick = search(request.avoid);
-  } else if (const Row row = in_.draft.base().row_of(request.only); is_candidate(row)) {
-    pick = try_at(row, false);
-    if (!pick && may_preempt_) pick = try_at(row, true);
+    pick = search(request.avoid, may_preempt);
+  } else if (const std::optional<Row> row = in_.draft.base().find(request.only);
+             row && is_candidate(*row)) {
+    pick = try_at(*row, false);
+    if (!pick && may_preempt) pick = try_at(*row, true);
   }
-  if (!pick && request.replaced != nullptr) {
-    in_.draft.restore(*request.replaced);
-    recount(*request.replaced, 1);
+  if (const std::optional<Row> home = std::exchange(home_, std::nullopt); home && ranking_)
+    rank(*home);
+  if (!pick && replaced != nullptr) {
+    if (!request.keeps_running) in_.draft.restore(*replaced);
+    recount(*replaced, 1);
   }
+  // What has been taken from a budget changes the harm on every node.
+  if (pick && std::ranges::any_of(pick->victims, [&](const Alloc* victim) {
+        return in_.draft.budgets().of(*victim) != nullptr;
+      }))
+    ranking_.reset();
   return pick;
 }
 
-Victims Placer::victims_at(Row row) const {
+Victims Placer::victims_at(Row row) {
   return choose_victims(in_.draft, row, need_, in_.job, in_.spec.priority);
 }
 
 std::optional<Placer::Pick> Placer::try_at(Row row, bool by_preemption) {
   Victims victims = by_preemption ? victims_at(row) : Victims{};
+  Victims over = over_budget(in_.draft, victims);
   for (const Alloc* victim : victims) in_.draft.vacate(*victim);
   if (has_room(in_.draft[row], in_.draft[row].wanted, need_)) {
     if (Result<model::Allotment> allotment = in_.draft.allot(row, need_, in_.random)) {
       allotment->may_burst = in_.config.memory_oversubscription_enabled;
-      return Pick{row, *std::move(allotment), std::move(victims)};
+      return Pick{row, *std::move(allotment), std::move(victims), std::move(over)};
     }
   }
   for (const Alloc* victim : victims) in_.draft.restore(*victim);
@@ -102,7 +117,7 @@ std::optional<Placer::Pick> Placer::try_at(Row row, bool by_preemption) {
 }
 
 // Ports and cores are looked at only on the node that comes first.
-std::optional<Placer::Pick> Placer::search(Uuid avoid) {
+std::optional<Placer::Pick> Placer::search(Uuid avoid, bool may_preempt) {
   if (!ranking_) rank_all();
   std::optional<Row> shunned;
   std::optional<Pick> pick;
@@ -112,7 +127,7 @@ std::optional<Placer::Pick> Placer::search(Uuid avoid) {
       rank(*std::exchange(shunned, std::nullopt));
       avoid = {};
     } else if (!best) {
-      if (!may_preempt_ || std::exchange(is_preempting_, true)) break;
+      if (!may_preempt || std::exchange(is_preempting_, true)) break;
       rank_all();
     } else if (const auto [row, tier] = *best;
                tier != Tier::kByPreemption && in_.draft[row].node().id == avoid) {
@@ -133,29 +148,46 @@ void Placer::rank_all() {
 void Placer::rank(Row row, bool by_preemption_only) {
   const Site& site = in_.draft[row];
   std::optional<Ranking::Score> score;
-  const bool allowed = site.open && suits(row) && diversity_.rivals(row) == 0;
+  const bool allowed = site.open && feasibility_.of(row).admits() && diversity_.rivals(row) == 0;
   if (allowed && !by_preemption_only && has_room(site, site.wanted, need_)) {
     score = score_with_room(site, row);
   } else if (const Victims victims = allowed && is_preempting_ ? victims_at(row) : Victims{};
              !victims.empty()) {
-    // The least important work goes first, anywhere in the cluster; then the fewest allocations.
+    // Budgets come first. Then the least important work goes, anywhere in the cluster; then the
+    // fewest allocations.
     constexpr double kPerPriority = 1e6;
-    const double harm = (kPerPriority * std::ranges::max(victims, {}, &Alloc::priority)->priority) +
-                        static_cast<double>(victims.size());
+    constexpr double kPerOverride = 1e9;
+    const double harm =
+        (kPerOverride * static_cast<double>(over_budget(in_.draft, victims).size())) +
+        (kPerPriority * std::ranges::max(victims, {}, &Alloc::priority)->priority) +
+        static_cast<double>(victims.size());
     score = {Tier::kByPreemption,
              feasibility_.of(row).affinity - harm - (site.connected ? 0 : kPerPriority / 2), 1};
   }
   ranking_->set(row, score);
 }
 
+double Placer::packing_at(const Site& site) {
+  auto& [used, usable, full] = last_packing_;
+  if (const model::Capacity after = site.wanted + need_.on(site);
+      after != used || site.usable != usable)
+    last_packing_ = {after, site.usable, fullness(after, site.usable)};
+  return packs_ && !in_.evens ? full : 1 - full;
+}
+
 Ranking::Score Placer::score_with_room(const Site& site, Row row) {
   constexpr double kMustWait = -0.01;  // Just below any node whose room is free now.
-  Ranking::Score score{site.connected ? Tier::kReady : Tier::kOutOfTouch};
-  const double full = fullness(site.wanted + need_.on(site), site.usable);
-  const double packing = packs_ ? full : 1 - full;
-  score.add(has_room(site, site.held, need_) ? packing : kMustWait);
-  if (const int siblings = diversity_.siblings(row); siblings > 0)
-    score.add(-static_cast<double>(siblings + 1) / in_.group.count);
+  constexpr double kTieBreak = 1e-7;
+  Ranking::Score score{feasibility_.of(row).is_discouraged ? Tier::kDiscouraged : Tier::kReady};
+  if (!site.connected) score.tier = Tier::kOutOfTouch;
+  const int siblings = diversity_.siblings(row);
+  if (in_.evens) {
+    score.add((kTieBreak * (row == home_ ? 2 : packing_at(site))) -
+              (static_cast<double>(siblings) / in_.group.count));
+  } else {
+    score.add(has_room(site, site.held, need_) ? packing_at(site) : kMustWait);
+    if (siblings > 0) score.add(-static_cast<double>(siblings + 1) / in_.group.count);
+  }
   if (feasibility_.has_affinities()) score.add(feasibility_.of(row).affinity);
   return score;
 }

@@ -25,16 +25,23 @@ class Placer {
     const model::Job& spec;
     const model::Group& group;
     Serial job;
+    Instant now;
+    bool evens = false;  // For a rebalance: packing counts for nothing, and a tie goes to where the
+                         // replaced one is.
   };
   struct Request {
     const Alloc* replaced = nullptr;  // Vacated only if its successor finds a place.
     Uuid only;                        // The one node to try, in a system job.
     Uuid avoid;                       // To be used only if no other has room.
+    bool keeps_running =
+        false;  // `replaced` gives up its place among its siblings, but not its room.
+    bool may_preempt = true;
   };
   struct Pick {
     Row row;
     model::Allotment allotment;
     Victims victims;
+    Victims over_budget;
   };
 
   // `allocs` are all of the job's, with those that the draft adds.
@@ -45,6 +52,9 @@ class Placer {
   bool suits(Row row) { return feasibility_.of(row).suits(); }
   // Whether the allocation's node is still a right place for it under the job as it is now.
   bool may_stay(const Alloc& alloc);
+  double affinity_for(const Alloc& alloc) {
+    return feasibility_.of(in_.draft.base().row_of(alloc.node)).affinity;
+  }
   // Whether one more could go there, if there were room.
   bool is_candidate(Row row);
 
@@ -61,9 +71,10 @@ class Placer {
  private:
   struct Objection;
 
-  [[nodiscard]] Victims victims_at(Row row) const;
+  Victims victims_at(Row row);
+  double packing_at(const Site& site);
   std::optional<Pick> try_at(Row row, bool by_preemption);
-  std::optional<Pick> search(Uuid avoid);
+  std::optional<Pick> search(Uuid avoid, bool may_preempt);
   void rank_all();
   void rank(Row row, bool by_preemption_only = false);
   Ranking::Score score_with_room(const Site& site, Row row);
@@ -75,6 +86,9 @@ class Placer {
   Feasibility feasibility_;
   Diversity diversity_;
   std::optional<Ranking> ranking_;  // Made at the first search.
+  std::optional<Row> home_;
+  // Many nodes are equally full, so the last score is often the next.
+  std::tuple<model::Capacity, model::Capacity, double> last_packing_{};
   bool packs_;
   bool may_preempt_;
   bool is_preempting_ = false;  // Victims are weighed only once free room has run out.

@@ -62,7 +62,17 @@ bool holds_wanted_port(const Alloc& tenant, const Need& need) {
 
 }  // namespace
 
-Victims choose_victims(const Draft& draft, Row row, const Need& need, Serial job, int priority) {
+Victims over_budget(Draft& draft, const Victims& victims) {
+  Victims over;
+  for (const Alloc* victim : victims) {
+    if (!draft.budgets().allows(*victim)) over.push_back(victim);
+    draft.budgets().count(*victim, -1);
+  }
+  for (const Alloc* victim : victims) draft.budgets().count(*victim, 1);
+  return over;
+}
+
+Victims choose_victims(Draft& draft, Row row, const Need& need, Serial job, int priority) {
   Shortfall shortfall(draft[row], need);
   Victims victims;
   Victims candidates;
@@ -80,16 +90,19 @@ Victims choose_victims(const Draft& draft, Row row, const Need& need, Serial job
   }
   std::ranges::sort(victims, {}, &Alloc::serial);
   Victims chosen;
-  while (!shortfall.is_met()) {
+  while (!shortfall.is_met() && !candidates.empty()) {
     // Of two alike, the younger has less work to lose.
     const auto next = std::ranges::min_element(candidates, {}, [&](const Alloc* tenant) {
-      return std::tuple(tenant->priority, shortfall.distance(tenant->allotment), ~tenant->serial);
+      return std::tuple(!draft.budgets().allows(*tenant), tenant->priority,
+                        shortfall.distance(tenant->allotment), ~tenant->serial);
     });
-    if (next == candidates.end()) return {};
+    draft.budgets().count(**next, -1);
     shortfall.add((*next)->allotment, -1);
     chosen.push_back(*next);
     candidates.erase(next);
   }
+  for (const Alloc* tenant : chosen) draft.budgets().count(*tenant, 1);
+  if (!shortfall.is_met()) return {};
   std::ranges::reverse(chosen);
   for (const Alloc* tenant : chosen) {
     shortfall.add(tenant->allotment, 1);

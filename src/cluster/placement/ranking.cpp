@@ -1,22 +1,41 @@
 #include "cluster/placement/ranking.h"
 
+#include <algorithm>
+
 namespace drover::cluster {
 
 void Ranking::set(Row row, std::optional<Score> score) {
   const unsigned edition = ++editions_[row];
   if (!score) return;
-  heaps_[{diversity_.profile_of(row), score->terms}].push(
-      {score->tier, score->sum, ~sites_[row].serial, row, edition});
+  diversity_.read_profile(row, key_.first);
+  key_.second = score->terms;
+  heaps_[key_].entries.push_back({score->tier, score->sum, ~sites_[row].serial, row, edition});
+}
+
+const Ranking::Entry* Ranking::top_of(Heap& heap) const {
+  std::vector<Entry>& entries = heap.entries;
+  if (heap.ordered < entries.size() / 2) {
+    std::ranges::make_heap(entries);
+    heap.ordered = entries.size();
+  }
+  while (heap.ordered < entries.size())
+    std::push_heap(entries.begin(), entries.begin() + static_cast<std::ptrdiff_t>(++heap.ordered));
+  while (!entries.empty() && entries[0].edition != editions_[entries[0].row]) {
+    std::ranges::pop_heap(entries);
+    entries.pop_back();
+  }
+  heap.ordered = entries.size();
+  return entries.empty() ? nullptr : entries.data();
 }
 
 std::optional<std::pair<Row, Ranking::Tier>> Ranking::best() {
   std::vector<const Diversity::Profile*> profiles;
   std::vector<std::pair<Entry, int>> tops;
   for (auto& [key, heap] : heaps_) {
-    while (!heap.empty() && heap.top().edition != editions_[heap.top().row]) heap.pop();
-    if (heap.empty() || diversity_.broken_by(key.first, 1) != nullptr) continue;
+    const Entry* top = top_of(heap);
+    if (top == nullptr || diversity_.broken_by(key.first, 1) != nullptr) continue;
     profiles.push_back(&key.first);
-    tops.emplace_back(heap.top(), key.second);
+    tops.emplace_back(*top, key.second);
   }
   const std::vector<double> spread = diversity_.spread_scores(profiles);
   std::optional<Entry> best;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <queue>
-
 #include "cluster/placement/diversity.h"
 
 namespace drover::cluster {
@@ -14,7 +12,7 @@ namespace drover::cluster {
 class Ranking {
  public:
   // A higher tier wins, whatever the score.
-  enum class Tier : std::uint8_t { kByPreemption, kOutOfTouch, kReady };
+  enum class Tier : std::uint8_t { kByPreemption, kOutOfTouch, kDiscouraged, kReady };
   struct Score {
     Tier tier = Tier::kReady;
     double sum = 0;
@@ -46,7 +44,17 @@ class Ranking {
 
   const Sites& sites_;
   Diversity& diversity_;
-  std::map<std::pair<Diversity::Profile, int>, std::priority_queue<Entry>> heaps_;
+  // Entries are put in order only when the best is asked for: all at once, if they are many.
+  struct Heap {
+    std::vector<Entry> entries;
+    std::size_t ordered = 0;
+  };
+  using Key = std::pair<Diversity::Profile, int>;
+
+  const Entry* top_of(Heap& heap) const;
+
+  std::map<Key, Heap> heaps_;
+  Key key_;  // Kept only for its memory.
   std::vector<unsigned> editions_;
 };
 

@@ -14,7 +14,7 @@ Tallies without_zeros(Tallies tallies) {
 }
 
 auto essence(const Site& site) {
-  return std::tuple(site.record, site.open, site.usable, site.held, site.wanted,
+  return std::tuple(site.record, site.open, site.troubled, site.usable, site.held, site.wanted,
                     site.max_kill_timeout, std::set(site.tenants.begin(), site.tenants.end()));
 }
 
@@ -28,6 +28,8 @@ Status State::audit() const {
     if (without_zeros(tallies(each->serial)) != without_zeros(rebuilt.tallies(each->serial)))
       return invalid("the tallies of job {} differ from its records", quote(each->key.id));
   }
+  if (zones() != rebuilt.zones())
+    return invalid("the zones' queues and counts differ from the nodes' records");
   if (sites().size() != rebuilt.sites().size())
     return invalid("there are not as many sites as nodes");
   // Kinds may be numbered otherwise, but must group the same nodes.

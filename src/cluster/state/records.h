@@ -2,6 +2,7 @@
 
 // All that a server stores. A record never changes: a change puts a new one in its place.
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <variant>
@@ -139,6 +140,34 @@ struct NodeEvent {
 };
 DESCRIBE(NodeEvent, time, message)
 
+struct DrainSpec {
+  Duration deadline = 1h;  // As in Nomad's API: 0 for none, and below 0 to stop everything now.
+  bool ignore_system_jobs = false;
+  StringMap meta{};
+};
+DESCRIBE(DrainSpec, deadline, ignore_system_jobs, meta)
+
+enum class DrainStatus : std::uint8_t { kDraining, kComplete, kCanceled };
+DESCRIBE_ENUM(DrainStatus, kDraining, kComplete, kCanceled)
+
+struct Drain {
+  DrainSpec spec;
+  DrainStatus status = DrainStatus::kDraining;
+  Instant started_at{};
+  Instant updated_at{};
+  std::optional<Instant> empty_by{};
+  std::optional<Instant> system_from{};  // All other work must have ended by then.
+
+  [[nodiscard]] bool spares(const Alloc& alloc) const {
+    return alloc.slot.node && spec.ignore_system_jobs;
+  }
+  [[nodiscard]] std::optional<Instant> deadline_for(const Alloc& alloc) const {
+    if (spares(alloc)) return std::nullopt;
+    return alloc.slot.node ? empty_by : system_from;
+  }
+};
+DESCRIBE(Drain, spec, status, started_at, updated_at, empty_by, system_from)
+
 struct NodeRecord {
   Serial serial = 0;
   Stamps stamps;
@@ -149,9 +178,40 @@ struct NodeRecord {
   bool purged = false;            // Hidden, and kept only for its allocations' sake.
   std::vector<NodeEvent> events;  // The latest few, oldest first.
 
+  std::vector<model::Taint> taints;
+  std::optional<Instant>
+      taint_due;  // Set while it is down or unfit: its place in its zone's queue.
+  std::optional<Instant> vacant_since;  // Down, and with nothing on it.
+  bool counts = true;                   // Towards its zone's health.
+  std::optional<Drain> drain;           // The latest.
+
+  [[nodiscard]] bool is_draining() const {
+    return drain && drain->status == DrainStatus::kDraining;
+  }
+  [[nodiscard]] bool is_unhealthy() const { return taint_due.has_value(); }
+  [[nodiscard]] bool awaits_taint() const {
+    return is_unhealthy() && std::ranges::none_of(taints, [](const model::Taint& taint) {
+             return taint.evicts() && taint.is_automatic();
+           });
+  }
   [[nodiscard]] bool takes_work() const { return eligible && !down_since && !purged; }
 };
-DESCRIBE(NodeRecord, serial, stamps, node, secret_digest, down_since, eligible, purged, events)
+DESCRIBE(NodeRecord, serial, stamps, node, secret_digest, down_since, eligible, purged, events,
+         taints, taint_due, vacant_since, counts, drain)
+
+enum class ZoneState : std::uint8_t { kNormal, kPartialDisruption, kFullDisruption };
+DESCRIBE_ENUM(ZoneState, kNormal, kPartialDisruption, kFullDisruption)
+
+// The brake of a zone that has unhealthy nodes, or lately had.
+struct Zone {
+  Serial serial = 0;
+  Stamps stamps;
+  std::string name;
+  ZoneState state = ZoneState::kNormal;
+  double rate = 0;
+  Instant last_turn{};  // The next comes one interval later.
+};
+DESCRIBE(Zone, serial, stamps, name, state, rate, last_turn)
 
 enum class ScopeKind : std::uint8_t { kNamespace, kNodePool };
 DESCRIBE_ENUM(ScopeKind, kNamespace, kNodePool)
@@ -181,7 +241,7 @@ template <class T>
 using Refs = std::vector<Ref<T>>;
 
 using Record = std::variant<Ref<JobRecord>, Ref<JobVersion>, Ref<Slot>, Ref<Eval>, Ref<Alloc>,
-                            Ref<NodeRecord>, Ref<Scope>, Ref<Settings>>;
+                            Ref<NodeRecord>, Ref<Scope>, Ref<Settings>, Ref<Zone>>;
 
 struct Counters {
   Index index = 1;

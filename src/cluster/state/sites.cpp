@@ -8,7 +8,8 @@ namespace drover::cluster {
 namespace {
 
 // All that a rule can see of a node, unless it names something unique.
-std::string likeness(const model::Node& node) {
+std::string likeness(const NodeRecord& record) {
+  const model::Node& node = record.node;
   std::string text;
   const auto add = [&](const std::string& part) {
     text += std::to_string(part.size()) + ':' + part;
@@ -16,6 +17,11 @@ std::string likeness(const model::Node& node) {
   for (const auto* part : {&node.datacenter, &node.region, &node.node_class, &node.node_pool})
     add(*part);
   std::ranges::for_each(node.drivers, add);
+  for (const model::Taint& taint : record.taints) {
+    text += '!';
+    add(taint.text());
+    if (taint.evicts() && !record.down_since) add(format_instant(taint.time_added));
+  }
   for (const StringMap* properties : {&node.attributes, &node.meta}) {
     text += ';';
     for (const auto& [key, value] : *properties) {
@@ -53,7 +59,7 @@ void Sites::put(const Ref<NodeRecord>& record) {
   const auto [entry, is_new] = row_of_.try_emplace(record->node.id, rows_.size());
   Site& site = is_new ? rows_.emplace_back() : rows_[entry->second];
   if (!is_new) leave_kind(site);
-  Kind& kind = kinds_.try_emplace(likeness(record->node), Kind{kinds_.size()}).first->second;
+  Kind& kind = kinds_.try_emplace(likeness(*record), Kind{kinds_.size()}).first->second;
   if (kind.members++ == 0 && !spare_kinds_.empty()) {
     kind.number = spare_kinds_.back();
     spare_kinds_.pop_back();
@@ -62,6 +68,8 @@ void Sites::put(const Ref<NodeRecord>& record) {
   site.serial = record->serial;
   site.kind = kind.number;
   site.open = record->takes_work();
+  site.troubled = record->is_unhealthy() || record->is_draining() ||
+                  std::ranges::any_of(record->taints, &model::Taint::evicts);
   site.max_kill_timeout = record->node.max_kill_timeout;
   site.usable = record->node.usable();
 }
@@ -77,7 +85,7 @@ void Sites::erase(Uuid node) {
 }
 
 void Sites::leave_kind(const Site& site) {
-  const auto kind = kinds_.find(likeness(site.node()));
+  const auto kind = kinds_.find(likeness(*site.record));
   if (--kind->second.members > 0) return;
   spare_kinds_.push_back(site.kind);
   kinds_.erase(kind);

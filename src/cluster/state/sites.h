@@ -10,8 +10,9 @@ namespace drover::cluster {
 struct Site {
   Ref<NodeRecord> record;
   Serial serial = 0;
-  std::size_t kind = 0;  // Shared by nodes that differ only in what is unique to each.
-  bool open = false;     // It takes work.
+  std::size_t kind = 0;   // Shared by nodes that differ only in what is unique to each.
+  bool open = false;      // It takes work.
+  bool troubled = false;  // Its work may have to leave.
   bool connected = false;
   Duration max_kill_timeout{};
   model::Capacity usable;

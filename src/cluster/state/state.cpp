@@ -86,7 +86,9 @@ struct State::Tables {
   Indexed<NodeRecord, boost::multi_index::global_fun<const NodeRecord&, Uuid, &id_of>> nodes;
   Indexed<Scope, ByAll<&Scope::kind, &Scope::name>> scopes;
   Indexed<Settings, By<&Settings::serial>> settings;
+  Indexed<Zone, By<&Zone::name>> brakes;
   std::map<Serial, PerJob> per_job;
+  Zones zones;
   Sites sites;
   std::array<Index, static_cast<std::size_t>(Table::kSettings) + 1> last_changes{};
 
@@ -96,6 +98,7 @@ struct State::Tables {
   auto& rows_for(const Eval&) { return evals; }
   auto& rows_for(const Alloc&) { return allocs; }
   auto& rows_for(const NodeRecord&) { return nodes; }
+  auto& rows_for(const Zone&) { return brakes; }
   auto& rows_for(const Scope&) { return scopes; }
   auto& rows_for(const Settings&) { return settings; }
 
@@ -105,7 +108,11 @@ struct State::Tables {
     touch(Table::kJobs, version.job, index);
   }
   void account(const Eval& eval, int, Index index) { touch(Table::kEvals, eval.job, index); }
-  void account(const NodeRecord&, int, Index index) { last_change(Table::kNodes) = index; }
+  void account(const NodeRecord& record, int sign, Index index) {
+    last_change(Table::kNodes) = index;
+    zones.count(record, sign);
+  }
+  void account(const Zone&, int, Index index) { last_change(Table::kNodes) = index; }
   void account(const Scope&, int, Index index) { last_change(Table::kScopes) = index; }
   void account(const Settings&, int, Index index) { last_change(Table::kSettings) = index; }
 
@@ -118,7 +125,7 @@ struct State::Tables {
   void account(const Alloc& alloc, int sign, Index index) {
     Tally& tally = touch(Table::kAllocs, alloc.slot.job, index).tallies[alloc.slot.group];
     counter_for(tally, alloc.client_status()) += sign;
-    if (alloc.wanted()) tally.wanted += sign;
+    if (alloc.wanted() && alloc.yields == model::Yield::kNone) tally.wanted += sign;
     if (!alloc.ended()) (sites.at(alloc.node).*(sign > 0 ? &Site::add : &Site::remove))(alloc);
   }
 
@@ -291,6 +298,9 @@ void State::scan_nodes(Uuid from, const Visitor<NodeRecord>& visit) const {
 }
 
 const Sites& State::sites() const { return tables_->sites; }
+const Zones& State::zones() const { return tables_->zones; }
+Ref<Zone> State::brake(const std::string& zone) const { return find(tables_->brakes, zone); }
+Refs<Zone> State::brakes() const { return {tables_->brakes.begin(), tables_->brakes.end()}; }
 
 Ref<Scope> State::scope(ScopeKind kind, const std::string& name) const {
   return find(tables_->scopes, std::tie(kind, name));
@@ -306,7 +316,7 @@ std::map<Serial, Record> State::records() const {
      ...);
   };
   const Tables& t = *tables_;
-  add(t.jobs, t.versions, t.slots, t.evals, t.allocs, t.nodes, t.scopes, t.settings);
+  add(t.jobs, t.versions, t.slots, t.evals, t.allocs, t.nodes, t.scopes, t.settings, t.brakes);
   return all;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/result.h"
 #include "cluster/state/sites.h"
+#include "cluster/state/zones.h"
 
 namespace drover::cluster {
 
@@ -15,7 +16,7 @@ struct Tally {
   int complete = 0;
   int failed = 0;
   int lost = 0;
-  int wanted = 0;
+  int wanted = 0;  // Once for each slot.
   int slots_succeeded = 0;
   int slots_failed = 0;
   bool operator==(const Tally&) const = default;
@@ -91,6 +92,9 @@ class State {
   [[nodiscard]] Ref<NodeRecord> node(Uuid id) const;  // Purged ones too.
   void scan_nodes(Uuid from, const Visitor<NodeRecord>& visit) const;
   [[nodiscard]] const Sites& sites() const;
+  [[nodiscard]] const Zones& zones() const;
+  [[nodiscard]] Ref<Zone> brake(const std::string& zone) const;
+  [[nodiscard]] Refs<Zone> brakes() const;
 
   [[nodiscard]] Ref<Scope> scope(ScopeKind kind, const std::string& name) const;
   [[nodiscard]] Refs<Scope> scopes(ScopeKind kind) const;  // By name.

@@ -81,6 +81,14 @@ Status set_clock(const Line& line) {
   return {};
 }
 
+Status set_fitness(const Line& line) {
+  NodeAgent& agent = *TRY(node_named(line));
+  agent.run([&agent, is_fit = line.head().word(0) == "fit"] {
+    agent.host()->sense({is_fit ? "" : "it is broken"});
+  });
+  return {};
+}
+
 Status kill_shims(const Line& line) {
   for (auto& [name, agent] : line.world.nodes)
     agent.machine.kill_shims(line.head().word(1), "shim");
@@ -100,7 +108,9 @@ Verbs fault_verbs() {
           {"network", set_weather},
           {"disk", set_disk},
           {"clock", set_clock},
-          {"kill-shim", kill_shims}};
+          {"kill-shim", kill_shims},
+          {"unfit", set_fitness},
+          {"fit", set_fitness}};
 }
 
 }  // namespace drover::sim

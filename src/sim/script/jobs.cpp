@@ -30,6 +30,16 @@ std::string group_settings(const Clause& head) {
                           head.text(setting));
   }
   if (head.has("spread")) text += "spread { attribute = \"${node.datacenter}\" }\n";
+  text += block(head, "disruption_budget", {"min_available", "max_unavailable"}) +
+          block(head, "migrate", {"max_parallel", "min_healthy_time"}) +
+          block(head, "disconnect", {"lost_after", "replace", "reconcile", "stop_on_client_after"});
+  if (head.has("tolerates")) {
+    const std::string key =
+        head.text("tolerates") == "all" ? "" : taint_key(head.text("tolerates"));
+    text += fmt::format(
+        "toleration {{\nkey = \"{}\"\noperator = \"Exists\"\n{}}}\n", key,
+        head.has("for") ? "effect = \"NoExecute\"\nduration = \"" + head.text("for") + "\"\n" : "");
+  }
   if (head.has("retries")) {
     const bool unlimited = head.text("retries") == "unlimited";
     text += fmt::format(
@@ -42,6 +52,12 @@ std::string group_settings(const Clause& head) {
 }
 
 }  // namespace
+
+std::string taint_key(const std::string& name) {
+  return name == "unreachable" || name == "not-ready" || name.starts_with("out-of-service")
+             ? "node.kubernetes.io/" + name
+             : name;
+}
 
 Result<model::Job> job_from(const std::vector<Clause>& clauses) {
   const Clause& head = clauses[0];

@@ -1,6 +1,7 @@
 // Commands that print what the server knows.
 
 #include "cluster/jobs/status.h"
+#include "sim/forecast.h"
 #include "sim/script/script.h"
 
 namespace drover::sim {
@@ -61,6 +62,7 @@ void show_why(const Line& line, const protocol::ServerHost& host, const State& s
   Explanation why{.state = "not found"};
   if (!jobs.empty()) why = host.explainer().of(*jobs.back());
   if (alloc != nullptr) why = host.explainer().of(*alloc);
+  if (state.zones().by_name.contains(name)) why = host.explainer().of_zone(name);
   if (node != nullptr) why = host.explainer().of(*node);
   line.world.stage.say("{} is {}", name, why.state);
   for (const model::Reason& reason : why.reasons) {
@@ -71,10 +73,35 @@ void show_why(const Line& line, const protocol::ServerHost& host, const State& s
   }
 }
 
+void show_forecast(const Line& line, const protocol::ServerHost&, const State& state) {
+  World& world = line.world;
+  WhatIf what_if;
+  for (const auto& [name, agent] : world.nodes) {
+    if (state.node(agent.id()) == nullptr) continue;
+    if (line.head().text("drain") == name) what_if.drain.push_back(agent.id());
+    if (line.head().text("fail") == name || line.head().text("fail") == agent.config.node.zone())
+      what_if.fail.insert(agent.id());
+  }
+  Snapshot snapshot{state.counters(), {}, world.server.config, world.server.wall_time()};
+  for (const auto& [serial, record] : state.records()) snapshot.records.push_back(record);
+  const Forecast result = forecast(snapshot, what_if).value_or(Forecast{});
+  for (const Forecast::Move& move : result.moves)
+    world.stage.say("after {}, {} would go from {} to {} ({})", Stage::text_of(move.after),
+                    move.name, move.from->node.name,
+                    move.to == nullptr ? "nowhere" : move.to->node.name, move.cause);
+  for (const Forecast::Unplaced& unplaced : result.unplaced)
+    world.stage.say("{} of {} would not fit", unplaced.failure.unplaced, unplaced.job.id);
+  for (const model::Reason& reason : result.blocked) world.stage.say("blocked: {}", reason.message);
+  world.stage.say("it would take {}", Stage::text_of(result.duration));
+}
+
 }  // namespace
 
 Verbs question_verbs() {
-  return {{"status", ask<show_status>}, {"events", ask<show_events>}, {"why", ask<show_why>}};
+  return {{"status", ask<show_status>},
+          {"events", ask<show_events>},
+          {"why", ask<show_why>},
+          {"forecast", ask<show_forecast>}};
 }
 
 }  // namespace drover::sim

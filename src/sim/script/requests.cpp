@@ -32,6 +32,8 @@ Status about_job(
 
 Status run(const Line& line) {
   const model::Job job = TRY(job_from(line.clauses));
+  if (job.task_groups[0].disconnect_policy().stop_on_client_after)
+    line.world.witness.job(job.id).may_stop_alone = true;
   if (job.task_groups[0].max_run_duration) line.world.witness.job(job.id).had_time_limit = true;
   return about_job(
       line, [job, &stage = line.world.stage](Cluster& cluster, const model::JobKey&, Instant now) {
@@ -134,6 +136,39 @@ Status set_eligibility(const Line& line) {
   });
 }
 
+Status taint(const Line& line) {
+  const std::string text = taint_key(line.head().word(2));
+  std::vector<model::Taint> add;
+  Strings remove;
+  text.ends_with('-') ? remove.push_back(text.substr(0, text.size() - 1))
+                      : add.push_back(TRY(model::parse_taint(text)));
+  return about_node(line, [add, remove](protocol::ServerHost& host, Uuid id, Instant now) {
+    return host.cluster().change_taints(id, add, remove, now);
+  });
+}
+
+Status drain(const Line& line) {
+  cluster::DrainSpec spec{.ignore_system_jobs = line.head().has("ignore_system")};
+  TRY(line.head().read("deadline", spec.deadline));
+  TRY(about_node(line, [spec](protocol::ServerHost& host, Uuid id, Instant now) {
+    return host.cluster().drain_node(id, spec, now);
+  }));
+  if (spec.deadline > 0s) line.world.witness.node(line.head().word(1)).had_deadline = true;
+  return {};
+}
+
+Status undrain(const Line& line) {
+  return about_node(line, [](protocol::ServerHost& host, Uuid id, Instant now) {
+    return host.cluster().cancel_drain(id, true, {}, now);
+  });
+}
+
+Status rebalance(const Line& line) {
+  return about_job(line, [](Cluster& cluster, const model::JobKey& key, Instant now) {
+    return cluster.rebalance_job(key, now).map([](std::size_t) { return Cluster::Receipt{}; });
+  });
+}
+
 Status configure(const Line& line) {
   const bool all = line.head().has("preempts");
   const model::SchedulerConfig config{line.head().has("spreads") ? "spread" : "binpack",
@@ -166,7 +201,11 @@ Verbs request_verbs() {
           {"eligible", set_eligibility<true>},
           {"ineligible", set_eligibility<false>},
           {"scheduler", configure},
-          {"gc", collect}};
+          {"gc", collect},
+          {"taint", taint},
+          {"drain", drain},
+          {"undrain", undrain},
+          {"rebalance", rebalance}};
 }
 
 }  // namespace drover::sim

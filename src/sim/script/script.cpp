@@ -9,12 +9,19 @@ Status perform(World& world, std::string_view line) {
       all.merge(part());
     return all;
   }();
-  Line parsed{world, {}};
-  for (const std::string& clause : split(line, " : ")) parsed.clauses.emplace_back(clause);
-  const auto* verb = lookup(kVerbs, parsed.head().word(0));
-  if (verb == nullptr) return invalid("there is no command {}", quote(parsed.head().word(0)));
+  const Strings words = split(line, " ");
+  const auto* verb = lookup(kVerbs, words[0]);
+  if (verb == nullptr) return invalid("there is no command {}", quote(words[0]));
   if (world.witness.violation()) return {};
-  TRY((*verb)(parsed));
+  // "destroy n1,n2" is for each of them, at one instant.
+  for (const std::string& subject : words.size() > 1 ? split(words[1], ",") : Strings{""}) {
+    Strings each = words;
+    if (each.size() > 1) each[1] = subject;
+    Line parsed{world, {}};
+    for (const std::string& clause : split(join(each, " "), " : "))
+      parsed.clauses.emplace_back(clause);
+    TRY((*verb)(parsed));
+  }
   world.advance(0s);
   return {};
 }

@@ -16,6 +16,12 @@ Status start_server(const Line& line) {
   model::ServerConfig& config = line.world.server.config;
   TRY(line.head().read("ttl", config.min_heartbeat_ttl));
   TRY(line.head().read("grace", config.heartbeat_grace));
+  if (line.head().has("evicts_every")) {
+    Duration interval{};
+    TRY(line.head().read("evicts_every", interval));
+    config.eviction.rate = interval > 0s ? 1.0s / interval : 0;
+  }
+  TRY(line.head().read("large_zone_size", config.eviction.large_zone_size));
   if (line.head().has("collects_after")) {
     TRY(line.head().read("collects_after", config.job_gc_interval));
     config.job_gc_threshold = config.eval_gc_threshold = config.batch_eval_gc_threshold =

@@ -10,7 +10,9 @@ namespace {
 
 using namespace cluster;
 
-bool runs_whole(const Alloc& alloc, const model::Group& group) {
+bool runs_whole(const State& state, const Alloc& alloc, const model::Group& group) {
+  const NodeRecord& host = *state.node(alloc.node);
+  if (alloc.move_to || (host.is_draining() && !host.drain->spares(alloc))) return false;
   return alloc.wanted() && !alloc.unknown_since && !alloc.tasks.empty() &&
          std::ranges::none_of(alloc.tasks, [&](const model::TaskStatus& task) {
            return task.state == model::TaskState::kPending &&
@@ -24,7 +26,7 @@ bool is_as_wanted(const State& state, const JobRecord& job) {
   for (const Ref<Alloc>& alloc : state.allocs_of(job.serial)) {
     if (alloc->ended()) continue;
     if (spec.stop || alloc->version != job.version ||
-        !runs_whole(*alloc, *spec.find_group(alloc->slot.group)))
+        !runs_whole(state, *alloc, *spec.find_group(alloc->slot.group)))
       return false;
     ++filled;
   }
@@ -43,7 +45,8 @@ void Witness::check_indexes() {
       report(
           Violation{Guarantee::kFromState, fmt::format("{}: {}", owner, status.error().message)});
   };
-  if (server_.host() != nullptr)
+  // It learns that its clock was set only at its next step.
+  if (server_.host() != nullptr && server_.wall_time() - stage_.now() == known_clock_error_)
     check("the server", server_.host()->cluster().audit(server_.wall_time()));
   for (const auto& [name, agent] : nodes_) {
     if (agent.host() != nullptr) check(name, agent.host()->runner().audit(agent.now()));
@@ -68,7 +71,8 @@ void Witness::check_explanations() {
   });
   state.scan_allocs({}, [&](const Ref<Alloc>& alloc) {
     if (!alloc->ended() &&
-        !runs_whole(*alloc, *state.version(alloc->version)->spec.find_group(alloc->slot.group)))
+        !runs_whole(state, *alloc,
+                    *state.version(alloc->version)->spec.find_group(alloc->slot.group)))
       require_reason(host.explainer().of(*alloc));
     return true;
   });

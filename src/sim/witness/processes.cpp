@@ -39,7 +39,9 @@ void Witness::node_stored(const NodeAgent& agent, const protocol::Batch& batch) 
 
 void Witness::judge_deadlines(const node::Alloc& before, const node::Alloc& after) {
   bool stands = (!before.began || after.began <= before.began) &&
-                (!before.ending || (after.ending && after.ending->since <= before.ending->since));
+                (!before.ending || (after.ending && after.ending->since <= before.ending->since &&
+                                    after.ending->deadline.value_or(Instant::max()) <=
+                                        before.ending->deadline.value_or(Instant::max())));
   for (std::size_t i = 0; i < before.tasks.size(); ++i) {
     const node::Live* was = before.tasks[i].live();
     const node::Live* is = after.tasks[i].live();
@@ -133,8 +135,9 @@ void Witness::judge_succession(const NodeAgent& agent, const Process& process) {
     for (const Process* other : live_besides(elsewhere, process)) {
       const AllocHistory& theirs = alloc(other->alloc());
       if (&theirs == &history || theirs.stored->slot != history.stored->slot) continue;
-      require(&elsewhere != &agent && (theirs.lost_at || history.lost_at), kOneHolder,
-              "{} starts on {} while it runs on {}", process.name, agent.name(), name);
+      require(&elsewhere != &agent &&
+                  (theirs.lost_at || history.lost_at || theirs.has_yielded || history.has_yielded),
+              kOneHolder, "{} starts on {} while it runs on {}", process.name, agent.name(), name);
     }
   }
   const bool has_just_returned = history.lost_at && history.lost_at < agent.started_at() &&
@@ -157,7 +160,8 @@ bool Witness::may_have_timed_out(const NodeAgent& agent, const AllocHistory& his
 void Witness::judge_signal(const NodeAgent& agent, const Process& process) {
   const AllocHistory& history = alloc(process.alloc());
   if (history.restart_asked) return;
-  require(!history.stored->wanted() || history.lost_at || !history.ended_unasked.empty() ||
+  require(!history.stored->wanted() || history.lost_at ||
+              job(process.order.job->id).may_stop_alone || !history.ended_unasked.empty() ||
               may_have_timed_out(agent, history),
           kOneStop, "{} is signalled for no reason", process.name);
   for (const Process* other : live_besides(agent, process)) {
@@ -180,7 +184,8 @@ void Witness::judge_kill(const Process& process) {
   }
   const Duration given =
       process.kill_at.value_or(Instant{}) - process.signal_at.value_or(Instant{});
-  const bool hurried = alloc(process.alloc()).hurried || job(process.order.job->id).hurried;
+  const bool hurried = alloc(process.alloc()).hurried || job(process.order.job->id).hurried ||
+                       node(process.order.node->name).had_deadline;
   require(given <= most && (given >= least || hurried), kOneStop, "{} is killed after {}, not {}",
           process.name, Stage::text_of(given), Stage::text_of(most));
 }

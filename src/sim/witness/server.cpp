@@ -14,10 +14,12 @@ void Witness::server_loaded(const Cluster& cluster) {
   attentive_since_ = stage_.now();
   patient_until_ = server_.wall_time() + cluster.config().patience();
   audit_is_due_ = true;
+  known_clock_error_ = server_.wall_time() - stage_.now();
   for (auto& [name, history] : node_histories_) {
     const NodeRecord* stored = archive_.node(nodes_.at(name).id());
     history.is_down = stored != nullptr && stored->down_since;
   }
+  judge_disruptions(cluster, true);
   if (archive_.records().empty()) return;
   const auto encoded = [](const auto& records) {
     Changes all;
@@ -30,14 +32,18 @@ void Witness::server_loaded(const Cluster& cluster) {
 
 void Witness::server_thawed(Duration frozen_for) {
   if (frozen_for > 1s + (server_.config.min_heartbeat_ttl / 2)) attentive_since_ = stage_.now();
+  patient_until_ = server_.wall_time() + server_.config.patience();
 }
 
 void Witness::server_stepped(const Cluster& cluster) {
+  if (const Duration error = server_.wall_time() - stage_.now();
+      std::exchange(known_clock_error_, error) != error)
+    patient_until_ = server_.wall_time() + cluster.config().patience();
   const Sites& sites = cluster.state().sites();
   for (Row row = 0; row < sites.size(); ++row) {
     const NodeRecord& record = *sites[row].record;
     NodeHistory& history = node(record.node.name);
-    if (record.down_since) history.last_seen_down = stage_.now();
+    if (record.is_unhealthy()) history.last_seen_down = stage_.now();
     if (std::exchange(history.is_down, record.down_since.has_value()) || !record.down_since)
       continue;
     const Duration silence = stage_.now() - std::max(history.last_heard, attentive_since_);
@@ -45,6 +51,7 @@ void Witness::server_stepped(const Cluster& cluster) {
             "{} is called down after only {} of silence", record.node.name,
             Stage::text_of(silence));
   }
+  judge_disruptions(cluster, false);
 }
 
 void Witness::server_decided(const Changes& changes) {
@@ -77,6 +84,7 @@ void Witness::server_stored(const Counters& counters, const Changes& changes) {
   }
   for (const auto& [serial, change] : changes) {
     narrate(change);
+    judge_pace(change);
     const Ref<Alloc> before = as<Alloc>(change.before);
     const Ref<Alloc> after = as<Alloc>(change.after);
     if (after == nullptr && before != nullptr && !before->ended())
@@ -96,12 +104,19 @@ void Witness::narrate(const Change& change) {
     const Ref<NodeRecord> old = as<NodeRecord>(change.before);
     if (old != nullptr && old->down_since.has_value() != now->down_since.has_value())
       stage_.say("{} is {}", now->node.name, now->down_since ? "down" : "back");
+    if (now->drain && now->drain->status == DrainStatus::kComplete &&
+        (old == nullptr || !old->drain || old->drain->updated_at != now->drain->updated_at ||
+         old->is_draining()))
+      stage_.say("{} is drained", now->node.name);
   }
   const Ref<Alloc> before = as<Alloc>(change.before);
   const Ref<Alloc> after = as<Alloc>(change.after);
   if (after == nullptr || (before != nullptr && before->ended())) return;
   const model::Stop* stop = after->stop();
-  const std::string cause = stop == nullptr ? "" : fmt::format(" by {}", name_of(stop->cause));
+  const std::string cause = stop == nullptr
+                                ? ""
+                                : fmt::format(" by {}{}", name_of(stop->cause),
+                                              stop->overrode_budget ? ", over its budget" : "");
   if (const auto* end = std::get_if<model::Ended>(&after->phase)) {
     stage_.say("{} {}{}", label(*after), name_of(end->outcome), cause);
   } else {
@@ -141,7 +156,9 @@ void Witness::judge_placement(const Alloc& placed) {
   int unended = 0;
   model::Capacity wanted;
   for (const auto& [id, other] : archive_.allocs()) {
-    holders += other->slot == placed.slot && other->wanted() ? 1 : 0;
+    holders += other->slot == placed.slot && other->wanted() && other->yields == model::Yield::kNone
+                   ? 1
+                   : 0;
     unended += other->slot == placed.slot && !other->ended() ? 1 : 0;
     if (other->node == placed.node && other->wanted()) wanted = wanted + other->allotment.capacity;
   }
@@ -194,6 +211,12 @@ void Witness::judge_stop(const Alloc& stopped, const model::Stop& stop) {
       break;
     }
     case model::Cause::kNodeUnsuited: has_reason = versions[0]->spec.is_system(); break;
+    case model::Cause::kTaint:
+    case model::Cause::kDrain:
+    case model::Cause::kRebalance: return;  // These were judged in their step.
+    case model::Cause::kDuplicate:
+      has_reason = alloc(stopped.id).has_yielded || alloc(stopped.previous).has_yielded;
+      break;
   }
   require(has_reason, kOneStop, "{} is stopped by {} for no reason", label(stopped),
           name_of(stop.cause));
@@ -202,7 +225,8 @@ void Witness::judge_stop(const Alloc& stopped, const model::Stop& stop) {
 void Witness::judge_end(const Alloc& ended, const model::Ended& end) {
   AllocHistory& history = alloc(ended.id);
   const model::Job& spec = archive_.spec(ended.version);
-  const bool is_current = !end.stop && archive_.versions_since(ended.version).size() == 1;
+  const bool is_current =
+      !end.stop && !history.has_yielded && archive_.versions_since(ended.version).size() == 1;
   require(end.outcome == model::Outcome::kLost || live_processes(ended).empty(), kNoLeftovers,
           "{} has ended while it has processes", label(ended));
   switch (end.outcome) {
@@ -224,10 +248,11 @@ void Witness::judge_end(const Alloc& ended, const model::Ended& end) {
     case model::Outcome::kFailed:
       require(!history.ended_unasked.empty() || may_have_timed_out(agent_of(ended.node), history),
               kOutcome, "{} is said to have failed, but nothing did", label(ended));
-      if (is_current) failed_[ended.slot] = ended.id;
+      if (is_current && !alloc(ended.previous).has_yielded) failed_[ended.slot] = ended.id;
       break;
     case model::Outcome::kInterrupted:
-      require(end.stop.has_value(), kOutcome, "{} was interrupted by nothing", label(ended));
+      require(end.stop || job(spec.id).may_stop_alone, kOutcome, "{} was interrupted by nothing",
+              label(ended));
       break;
     case model::Outcome::kLost: history.lost_at = stage_.now(); break;
   }

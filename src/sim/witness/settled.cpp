@@ -41,8 +41,11 @@ bool Witness::has_room_for(const JobRecord& record, const model::Group& group,
   std::vector<model::Port> ports = group.ports();
   std::erase_if(ports, [](const model::Port& port) { return port.value == 0; });
   return std::ranges::any_of(archive_.all<NodeRecord>(), [&](const Ref<NodeRecord>& host) {
-    if (!host->takes_work() || (slot.node && slot.node != host->node.id) ||
-        !suits(host->node, group))
+    if (!host->takes_work() ||
+        std::ranges::any_of(
+            host->taints,
+            [](const model::Taint& taint) { return taint.effect != model::kPreferNoSchedule; }) ||
+        (slot.node && slot.node != host->node.id) || !suits(host->node, group))
       return false;
     model::Capacity taken = model::demand_of(group);
     for (const auto& [id, other] : archive_.allocs()) {
@@ -72,6 +75,9 @@ std::string Witness::trouble_in(const JobRecord& record, const model::Group& gro
                                                 (*known)->retries.back().at > server_.wall_time());
     return !rests && has_room_for(record, group, slot) ? "has room, and is not placed" : "";
   }
+  if (holder->unknown_since ||
+      (archive_.alloc(holder->previous) != nullptr && archive_.alloc(holder->previous)->wanted()))
+    return "";
   if (holder->version != record.version && has_room_for(record, group, slot))
     return "is not updated";
   const model::Group& running = *archive_.spec(holder->version).find_group(slot.group);
@@ -98,6 +104,7 @@ std::optional<Violation> Witness::unsettled() const {
     if (agent.has_power() != (record != nullptr && !record->down_since && !record->purged))
       return Violation{Guarantee::kConvergence,
                        fmt::format("the server is wrong about whether {} is there", name)};
+    if (auto trouble = record == nullptr ? std::nullopt : unsettled_node(*record)) return trouble;
     for (const auto& [id, process] : agent.machine.runs()) {
       const Alloc* stored = archive_.alloc(id.alloc);
       if (!process.end && (stored == nullptr || !stored->wanted()))
@@ -107,13 +114,17 @@ std::optional<Violation> Witness::unsettled() const {
   }
   for (const auto& [id, stored] : archive_.allocs()) {
     if (stored->ended()) continue;
-    if (!stored->wanted() || !agent_of(stored->node).has_power())
+    if (!stored->wanted() || (!agent_of(stored->node).has_power() && !may_stay_unknown(*stored)))
       return Violation{Guarantee::kWayOut, label(*stored) + " never ends"};
     const model::Job& spec = archive_.versions_since(stored->version).back()->spec;
     if (const model::Group* group = spec.find_group(stored->slot.group);
         spec.stop || group == nullptr || stored->slot.index >= group->count)
       return Violation{Guarantee::kConvergence, label(*stored) + " is not stopped"};
   }
+  return unsettled_slot();
+}
+
+std::optional<Violation> Witness::unsettled_slot() const {
   for (const Ref<JobRecord>& record : archive_.all<JobRecord>()) {
     const model::Job& spec = archive_.spec(record->version);
     for (const SlotKey& slot : slots_of(*record, spec, archive_.all<NodeRecord>())) {

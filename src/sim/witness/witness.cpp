@@ -26,6 +26,7 @@ std::string_view name_of(Guarantee guarantee) {
     case Guarantee::kOutcome: return "outcome";
     case Guarantee::kOneHolder: return "one-holder";
     case Guarantee::kBrake: return "brake";
+    case Guarantee::kBudget: return "budget";
     case Guarantee::kConvergence: return "convergence";
   }
   UNREACHABLE();
@@ -96,7 +97,15 @@ void Witness::after_step() {
 void Witness::check_deadlines() {
   for (const auto& [name, agent] : nodes_) {
     for (const auto& [id, process] : agent.machine.runs()) {
-      if (process.end || process.task->hook() == model::Hook::kPoststop) continue;
+      if (process.end) continue;
+      const node::Alloc* stored = lookup(node(name).stored, id.alloc);
+      if (stored != nullptr && stored->ending && stored->ending->deadline)
+        require(stage_.now() <= std::max(*stored->ending->deadline - agent.machine.steady_offset,
+                                         agent.last_trouble()) +
+                                    kSlack,
+                Guarantee::kOneStop, "{} on {} has outlived its drain's deadline", process.name,
+                name);
+      if (process.task->hook() == model::Hook::kPoststop) continue;
       const AllocHistory& history = allocs_.at(id.alloc);
       if (!history.must_stop_from && !process.group().max_run_duration) continue;
       Instant latest{};
@@ -116,7 +125,12 @@ void Witness::check_deadlines() {
               "{} on {} has outlived its stop", process.name, name);
     }
   }
+  check_servers_deadlines();
+}
+
+void Witness::check_servers_deadlines() {
   if (stage_.now() - server_.last_trouble() < kSlack) return;
+  check_drain_deadlines();
   for (const auto& [id, stored] : archive_.allocs()) {
     const auto* stopping = std::get_if<model::Stopping>(&stored->phase);
     const cluster::NodeRecord* host = stopping == nullptr ? nullptr : archive_.node(stored->node);

@@ -17,6 +17,7 @@ enum class Guarantee : std::uint8_t {
   kOutcome,
   kOneHolder,
   kBrake,
+  kBudget,
   kConvergence,  // With no more faults, what should run comes to run.
 };
 std::string_view name_of(Guarantee guarantee);
@@ -45,6 +46,7 @@ class Witness final : public Observer {
     Instant last_request{};
     bool hurried = false;
     bool had_time_limit = false;
+    bool may_stop_alone = false;
   };
   struct AllocHistory {
     bool stop_asked = false;
@@ -53,6 +55,8 @@ class Witness final : public Observer {
     // The rest is the witness's own.
     cluster::Ref<model::Alloc> stored{};  // Its last state, even once collected.
     Instant placed_at{};
+    bool has_yielded = false;
+    bool is_seen_leaving = false;
     std::optional<Instant> lost_at{};
     std::optional<Instant> must_stop_from{};
     std::optional<Instant> first_start{};
@@ -62,9 +66,12 @@ class Witness final : public Observer {
   struct NodeHistory {
     bool purge_asked = false;
     bool wiped = false;
+    bool had_deadline = false;
     Instant last_heard{};
     std::optional<Instant> last_seen_down{};
     bool is_down = false;
+    bool is_tainted = false;
+    bool is_draining = false;
     std::map<Uuid, node::Alloc> stored{};
   };
   JobHistory& job(const std::string& id) { return jobs_[id]; }
@@ -115,6 +122,7 @@ class Witness final : public Observer {
   // Of the versions that the process's node may be acting on.
   [[nodiscard]] std::vector<const model::Group*> groups_of(const Process& process) const;
   void check_deadlines();
+  void check_servers_deadlines();
 
   // server.cpp
   void narrate(const cluster::Change& change);
@@ -123,6 +131,19 @@ class Witness final : public Observer {
   void judge_end(const model::Alloc& ended, const model::Ended& end);
   void judge_change(const model::Alloc& before, const model::Alloc& after);
   void judge_version(const cluster::JobVersion& version);
+
+  // disruptions.cpp
+  void judge_disruptions(const cluster::Cluster& cluster, bool has_just_loaded);
+  void judge_taint(const cluster::Cluster& cluster, const cluster::NodeRecord& tainted);
+  void judge_pace(const cluster::Change& change);
+  void judge_departure(const cluster::State& state, const model::Alloc& alloc);
+  void judge_budget(const cluster::State& state, const model::Alloc& moved);
+  void judge_drain_end(const cluster::State& state, const cluster::NodeRecord& drained);
+  void check_drain_deadlines();
+  [[nodiscard]] bool is_held(const std::string& zone,
+                             const cluster::Refs<cluster::NodeRecord>& records) const;
+  [[nodiscard]] std::optional<Violation> unsettled_node(const cluster::NodeRecord& record) const;
+  [[nodiscard]] bool may_stay_unknown(const model::Alloc& alloc) const;
 
   // processes.cpp
   void judge_start(const NodeAgent& agent, const Process& process);
@@ -134,6 +155,7 @@ class Witness final : public Observer {
   [[nodiscard]] bool may_have_timed_out(const NodeAgent& agent, const AllocHistory& history) const;
 
   // settled.cpp
+  [[nodiscard]] std::optional<Violation> unsettled_slot() const;
   [[nodiscard]] std::string trouble_in(const cluster::JobRecord& record, const model::Group& group,
                                        const model::SlotKey& slot) const;
   [[nodiscard]] bool has_room_for(const cluster::JobRecord& record, const model::Group& group,
@@ -150,6 +172,9 @@ class Witness final : public Observer {
   std::map<model::SlotKey, model::Serial> succeeded_;  // With the version that did.
   std::map<model::SlotKey, Uuid>
       failed_;  // The last allocation to fail in each, until another is placed.
+  std::map<std::string, Instant> last_taints_;  // By zone, on the server's clock.
+  model::Index last_judged_ = 0;
+  Duration known_clock_error_{};
   Instant attentive_since_{};
   Instant patient_until_{};  // On the server's clock.
   Instant last_decision_{};

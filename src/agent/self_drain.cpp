@@ -1,0 +1,68 @@
+#include "agent/self_drain.h"
+
+#include "base/json.h"
+#include "os/log.h"
+
+namespace drover::agent {
+namespace {
+
+// Takes the answer to a request that the agent makes of its own API.
+class Answer final : public net::Exchange {
+ public:
+  explicit Answer(std::function<void(const net::Response&)> then) : then_(std::move(then)) {}
+
+  void reply(net::Response response) override { then_(response); }
+  void begin(const net::Response&, net::Callback) override {
+    then_({503, {}, "the answer is too long"});
+  }
+  void write(std::string_view, net::Callback) override {}
+  void end() override {}
+  void on_hangup(net::Callback) override {}
+
+ private:
+  std::function<void(const net::Response&)> then_;
+};
+
+void ask(api::Agent& agent, std::string method, std::string_view route, std::string body,
+         std::function<void(const net::Response&)> then) {
+  const std::string target = fmt::format("/v1/node/{}{}", agent.client->node().id.text(), route);
+  api::serve(agent, api::Sender::kNode,
+             {std::move(method), target, net::parse_url(target).value(), {}, std::move(body)},
+             std::make_shared<Answer>(std::move(then)));
+}
+
+// silence: with no answer, the drain may well be going on.
+void await_end(api::Agent& agent, const net::Callback& done) {
+  ask(agent, "GET", "", "", [&agent, done](const net::Response& answer) {
+    if (answer.status == 404 ||
+        (answer.status == 200 && !flag_at(parse_json(answer.body).value_or(nullptr), "Drain"))) {
+      log::info("the drain has ended");
+      done();
+    } else {
+      agent.loop.after(250ms, [&agent, done] { await_end(agent, done); });
+    }
+  });
+}
+
+}  // namespace
+
+void drain_self(api::Agent& agent, const formats::AgentConfig::DrainOnShutdown& settings,
+                net::Callback done) {
+  constexpr Duration kForLastReports = 10s;
+  log::info("draining this node before exiting; signal again to exit now");
+  agent.loop.after(settings.deadline + kForLastReports, [done] {
+    log::warn("the drain is not known to be complete by its deadline");
+    done();
+  });
+  const Json spec{{"Deadline", settings.force ? -1 : settings.deadline.count()},
+                  {"IgnoreSystemJobs", settings.ignore_system_jobs}};
+  const Json body{{"DrainSpec", spec}, {"Meta", JsonObject{{"message", "shutting down"}}}};
+  ask(agent, "PUT", "/drain", to_text(body),
+      [&agent, done = std::move(done)](const net::Response& answer) {
+        if (answer.status != 200)
+          log::warn("cannot drain, so any tasks keep running: {}", answer.body);
+        answer.status == 200 ? await_end(agent, done) : done();
+      });
+}
+
+}  // namespace drover::agent

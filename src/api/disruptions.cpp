@@ -1,0 +1,119 @@
+// Routes for taints, zones, drains, rebalancing and dry runs.
+
+#include "api/listing.h"
+#include "api/routes.h"
+#include "api/views/views.h"
+#include "base/reflect.h"
+#include "os/system.h"
+
+namespace drover::api {
+namespace {
+
+using namespace cluster;
+
+template <class T>
+Result<T> read_at(const Json& body, std::string_view key, T value = {}) {
+  if (const Status read = reflect::read<reflect::Keys::kNomad>(at(body, key), value); !read)
+    return reflect::under(key, read.error());
+  return value;
+}
+
+Status acknowledge(Call& call) {
+  call.reply_durably(node_receipt(call.state().counters().index));
+  return {};
+}
+
+Status change_taints(Call& call) {
+  const Json body = TRY(call.body());
+  const auto add = TRY(read_at<std::vector<model::Taint>>(body, "Add"));
+  const auto remove = TRY(read_at<Strings>(body, "Remove"));
+  if (add.empty() && remove.empty()) return invalid("give taints to Add, or keys to Remove");
+  TRY(call.cluster().change_taints(TRY(call.subject_id()), add, remove, os::wall_time()));
+  return acknowledge(call);
+}
+
+Status drain_node(Call& call) {
+  const Json body = TRY(call.body());
+  const Uuid node = TRY(call.subject_id());
+  const auto meta = TRY(read_at<StringMap>(body, "Meta"));
+  if (at(body, "DrainSpec").is_null()) {
+    TRY(call.cluster().cancel_drain(node, flag_at(body, "MarkEligible"), meta, os::wall_time()));
+  } else {
+    DrainSpec spec = TRY(read_at(body, "DrainSpec", DrainSpec{.deadline = 0s}));
+    spec.meta = meta;
+    TRY(call.cluster().drain_node(node, spec, os::wall_time()));
+  }
+  return acknowledge(call);
+}
+
+Status rebalance_job(Call& call) {
+  const std::size_t moves = TRY(call.cluster().rebalance_job(call.job_key(), os::wall_time()));
+  call.reply_durably(json_object([&](JsonWriter& out) {
+    out.field("Moves", moves).field("Index", call.state().counters().index);
+  }));
+  return {};
+}
+
+Status list_zones(Call& call) {
+  return call.query(Table::kNodes, [&call](JsonWriter& out) {
+    out.array(call.state().zones().by_name,
+              [&](const auto& zone) { write_zone(out, call.cluster(), zone.first); });
+    return Status();
+  });
+}
+
+Status add_zone(const State& state, const std::string& zone, std::set<Uuid>& nodes) {
+  if (!state.zones().by_name.contains(zone))
+    return not_found("zone {} not found.{}", quote(zone),
+                     did_you_mean(zone, keys_of(state.zones().by_name)));
+  for (const Ref<NodeRecord>& record : nodes_with_prefix(state, "")) {
+    if (record->node.zone() == zone) nodes.insert(record->node.id);
+  }
+  return {};
+}
+
+Result<sim::WhatIf> what_if_in(const Call& call) {
+  const Json body = TRY(call.body());
+  sim::WhatIf what_if{.drain_spec = TRY(read_at<DrainSpec>(body, "DrainSpec"))};
+  for (const std::string& zone : TRY(read_at<Strings>(body, "FailZones")))
+    TRY(add_zone(call.state(), zone, what_if.fail));
+  for (const std::string& node : TRY(read_at<Strings>(body, "FailNodes")))
+    what_if.fail.insert(TRY(find_node(call.state(), node)));
+  for (const std::string& node : TRY(read_at<Strings>(body, "Drain")))
+    what_if.drain.push_back(TRY(find_node(call.state(), node)));
+  for (const std::string& job : TRY(read_at<Strings>(body, "Rebalance")))
+    what_if.rebalance.push_back({call.namespace_name(), job});
+  if (what_if.fail.empty() && what_if.drain.empty() && what_if.rebalance.empty())
+    return invalid("give FailZones, FailNodes, Drain or Rebalance");
+  return what_if;
+}
+
+// Only pointers are copied on the loop's thread.
+Status simulate(Call& call) {
+  sim::WhatIf what_if = TRY(what_if_in(call));
+  sim::Snapshot snapshot{call.state().counters(), {}, call.cluster().config(), os::wall_time()};
+  for (auto& [serial, record] : call.state().records())
+    snapshot.records.push_back(std::move(record));
+  call.agent().worker.run(
+      [snapshot = std::move(snapshot), what_if = std::move(what_if)] {
+        return sim::forecast(snapshot, what_if).map(forecast_json);
+      },
+      [self = call.shared_from_this()](Result<std::string> json) {
+        self->server().health() ? self->reply_durably(std::move(json))
+                                : self->refuse(self->server().health().error());
+      });
+  return {};
+}
+
+}  // namespace
+
+Routes disruption_routes() {
+  using enum Verb;
+  return {{kWrite, "/v1/node/*/taints", change_taints},
+          {kWrite, "/v1/node/*/drain", drain_node},
+          {kWrite, "/v1/job/*/rebalance", rebalance_job},
+          {kRead, "/v1/zones", list_zones},
+          {kWrite, "/v1/simulate", simulate}};
+}
+
+}  // namespace drover::api

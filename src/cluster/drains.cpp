@@ -1,0 +1,107 @@
+// Requests to move work: drains and rebalances. The moves themselves are planned in jobs/moves.cpp.
+
+#include <algorithm>
+
+#include "cluster/cluster.h"
+#include "cluster/disruption/rebalance.h"
+#include "model/validate.h"
+
+namespace drover::cluster {
+namespace {
+
+// How long before the deadline system jobs must begin to stop. They get at most half of the time.
+Duration reserve_for_system_jobs(const State& state, const Site& site, const DrainSpec& spec) {
+  Duration reserve{};
+  for (const Alloc* tenant : site.tenants) {
+    if (!tenant->slot.node || spec.ignore_system_jobs) continue;
+    const model::Group& group =
+        *state.version(tenant->version)->spec.find_group(tenant->slot.group);
+    reserve = std::max(
+        reserve, model::longest_stop(group, site.max_kill_timeout, model::Urgency::kGraceful) + 1s);
+  }
+  return std::min(reserve, spec.deadline / 2);
+}
+
+}  // namespace
+
+Status Cluster::drain_node(Uuid node, const DrainSpec& spec, Instant now) {
+  if (spec.deadline > model::kLongestWait)
+    return invalid("a drain's deadline is at most {}", format_duration(model::kLongestWait));
+  NodeRecord record = TRY(visible_node(node));
+  state_.begin_step(now);
+  const bool is_update = record.is_draining();
+  Drain drain{spec, DrainStatus::kDraining, is_update ? record.drain->started_at : now, now};
+  if (spec.deadline > 0s) {
+    drain.empty_by = now + spec.deadline;
+    drain.system_from =
+        *drain.empty_by -
+        reserve_for_system_jobs(state_, state_.sites()[state_.sites().row_of(node)], spec);
+  }
+  record.drain = std::move(drain);
+  record.eligible = false;
+  put_node(std::move(record),
+           is_update ? "Node drain strategy updated" : "Node drain strategy set");
+  // Stops that are under way are bound by the deadline too.
+  for (const Ref<Alloc>& alloc : state_.allocs_on(node)) {
+    if (!alloc->ended() && !alloc->wanted())
+      order_stop(*alloc, alloc->stop()->cause, alloc->stop()->urgency);
+  }
+  return {};
+}
+
+Status Cluster::cancel_drain(Uuid node, bool make_eligible, const StringMap& meta, Instant now) {
+  NodeRecord record = TRY(visible_node(node));
+  if (!record.is_draining()) return make_eligible ? set_eligibility(node, true, now) : Status();
+  state_.begin_step(now);
+  record.drain->status = DrainStatus::kCanceled;
+  record.drain->updated_at = now;
+  for (const auto& [key, value] : meta) record.drain->spec.meta[key] = value;
+  record.eligible = make_eligible;
+  put_node(std::move(record), "Node drain disabled");
+  return {};
+}
+
+// exit-releases: a drain is complete at the last exit or loss, not at the last order.
+void Cluster::review_node(Uuid id) {
+  const Ref<NodeRecord> known = state_.node(id);
+  if (known == nullptr || known->purged) return;
+  const std::vector<const Alloc*> tenants = state_.sites()[state_.sites().row_of(id)].tenants;
+  NodeRecord record = *known;
+  if (record.is_draining() && std::ranges::all_of(tenants, [&](const Alloc* tenant) {
+        return record.drain->spares(*tenant);
+      })) {
+    record.drain->status = DrainStatus::kComplete;
+    record.drain->updated_at = state_.now();
+    put_node(std::move(record), "Node drain complete");
+  } else if (record.down_since && !record.vacant_since && tenants.empty()) {
+    record.vacant_since = state_.now();
+    state_.put(std::move(record));
+    zones_due_ = state_.now();
+  } else if (record.is_draining() && std::ranges::all_of(tenants, [](const Alloc* tenant) {
+               return static_cast<bool>(tenant->slot.node);
+             })) {
+    for (const Alloc* tenant : tenants) mark(tenant->slot.job, "node-drain");
+  }
+}
+
+Result<std::size_t> Cluster::rebalance_job(const model::JobKey& key, Instant now) {
+  const Ref<JobRecord> job = state_.job(key);
+  if (job == nullptr) return not_found("job not found");
+  const PlanInput input = input_for(*job, now);
+  if (input.spec.type != "service" || input.spec.stop)
+    return invalid("only a service that is not stopped can be rebalanced");
+  state_.begin_step(now);
+  std::map<Uuid, Uuid> moves = choose_moves(input, random_);
+  const std::size_t count = moves.size();
+  for (const Ref<Alloc>& old : state_.allocs_of(job->serial)) {
+    if (!old->wanted() || old->yields != model::Yield::kNone || old->move_to == moves[old->id])
+      continue;
+    Alloc alloc = *old;
+    alloc.move_to = moves[old->id];
+    state_.put(std::move(alloc));
+  }
+  mark(job->serial, "alloc-stop");
+  return count;
+}
+
+}  // namespace drover::cluster

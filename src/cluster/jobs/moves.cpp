@@ -1,0 +1,157 @@
+// The part of a plan that moves work which is still wanted: drains, rebalances and stand-ins.
+
+#include "base/probe.h"
+#include "cluster/jobs/planner.h"
+
+namespace drover::cluster {
+
+using model::Cause;
+using model::Yield;
+using Code = model::Reason::Code;
+
+bool Planner::is_healthy(const Alloc& alloc) {
+  plan_.awaits_health = true;
+  const std::optional<Instant> moment = healthy_at(alloc, *group_);
+  return moment && is_due(*moment);
+}
+
+// Whether the slot takes up one of `migrate.max_parallel`. With a budget, one that is empty is the
+// budget's to count.
+bool Planner::is_unsettled(const Occupants& occupants) {
+  const Alloc* holder = occupants.holder.alloc.get();
+  if (holder == nullptr)
+    return !group_->disruption_budget &&
+           (occupants.slot == nullptr || occupants.slot->standing == Standing::kRetrying);
+  if (occupants.original.alloc != nullptr) return occupants.original.must_move();
+  return !occupants.holder.must_move() && !is_healthy(*holder) &&
+         !is_due(holder->stamps.create_time + group_->migrate->healthy_deadline);
+}
+
+bool Planner::takes_turn(const Alloc& mover) {
+  if (!turns_left_) {
+    const GroupSlots& slots = slots_[group_->name];
+    int taken = 0;
+    int known = 0;
+    for (const auto& [key, occupants] : slots) {
+      known += key.first < group_->count ? 1 : 0;
+      taken += key.first < group_->count && is_unsettled(occupants) ? 1 : 0;
+    }
+    if (is_unsettled({})) taken += group_->count - known;
+    turns_left_ = group_->migrate->max_parallel - taken;
+  }
+  if ((*turns_left_)-- > 0) return true;
+  if (in_.explain)
+    explain_move(
+        mover, Code::kUnhealthy,
+        fmt::format(
+            "waits its turn: migrate.max_parallel is {}, and as many others are not yet healthy",
+            group_->migrate->max_parallel));
+  return false;
+}
+
+void Planner::explain_move(const Alloc& mover, Code code, std::string_view what,
+                           std::optional<Instant> until) {
+  const Ref<NodeRecord> host = in_.state.node(mover.node);
+  model::Reason reason{
+      code,
+      fmt::format("{} on node {} {}",
+                  model::alloc_name(in_.spec.id, mover.slot.group, mover.slot.index),
+                  quote(host->node.name), what),
+      {},
+      until,
+      model::remedy("alloc stop", {mover.id.short_text()}, in_.spec.namespace_)};
+  if (host->is_draining()) {
+    reason.since = host->drain->started_at;
+    pull_forward(reason.until, host->drain->system_from);
+  }
+  in_.explain(mover.id, std::move(reason));
+}
+
+void Planner::explain_budget(const Alloc& mover, std::string_view awaited,
+                             std::optional<Instant> until) {
+  if (!in_.explain) return;
+  const Budgets::Ledger* ledger = draft().budgets().of(mover);
+  const std::string budget =
+      ledger == nullptr ? ""
+                        : fmt::format(": its disruption budget needs {} healthy, and has {}",
+                                      ledger->needed, ledger->healthy);
+  explain_move(mover, ledger == nullptr ? Code::kUnhealthy : Code::kBudget,
+               fmt::format("stays until {}{}", awaited, budget), until);
+}
+
+bool Planner::move(int index, const Occupants& occupants) {
+  const Occupant& holder = occupants.holder;
+  const Alloc& mover = *holder.alloc;
+  if (!may_add(occupants, 0, mover.id)) return false;
+  if (holder.departure == Departure::kStandIn) {
+    place(index, {}, occupants, {.yield = Yield::kToStandIn});
+    return true;
+  }
+  plan_.awaits_health = true;
+  if (!takes_turn(mover)) return false;
+  const bool has_slack = draft().budgets().allows(mover);
+  probe<"a budget with no slack makes a surge">(!has_slack);
+  const Uuid target = holder.departure == Departure::kRebalance ? mover.move_to : Uuid{};
+  if (place(index, {}, occupants,
+            {holder.cause(), has_slack ? Yield::kNone : Yield::kToSurge, target}))
+    return true;
+  if (target) {
+    plan_.abandoned_moves.push_back(mover.id);
+  } else if (group_->disruption_budget) {
+    explain_budget(mover, "its replacement has room");
+  } else {
+    stop(holder.alloc, Cause::kDrain);
+  }
+  return true;
+}
+
+bool Planner::keeps_original(const Alloc& original, const Alloc& stand_in) {
+  const std::string strategy = group_->disconnect_policy().reconcile;
+  if (strategy.starts_with("keep_")) return strategy == "keep_original";
+  if (strategy == "longest_running")
+    return original.running_since.value_or(Instant::max()) <=
+           stand_in.running_since.value_or(Instant::max());
+  const auto score = [&](const Alloc& alloc) {
+    return std::pair(alloc.version, placer().affinity_for(alloc));
+  };
+  return score(original) >= score(stand_in);
+}
+
+// one-holder: a slot has two only for as long as the reason lasts.
+void Planner::settle_pair(const Occupants& occupants) {
+  const Occupant& original = occupants.original;
+  const Occupant& successor = occupants.holder;
+  ++changes_->migrate;
+  if (successor.alloc->version != in_.version) {
+    if (!can_update_in_place(*successor.alloc)) {
+      stop(successor.alloc, Cause::kUpdate);
+      return;
+    }
+    plan_.in_place.push_back(successor.alloc);
+  }
+  if (original.must_move()) {
+    if (is_healthy(*successor.alloc)) {
+      stop(original.alloc, original.cause());
+    } else if (successor.must_move()) {
+      stop(successor.alloc, Cause::kDuplicate);  // It would only have to move again.
+    } else {
+      explain_budget(*original.alloc,
+                     fmt::format("its replacement {} is healthy", successor.alloc->id.short_text()),
+                     healthy_at(*successor.alloc, *group_));
+    }
+  } else if (!original.alloc->unknown_since) {
+    const bool is_surge = original.alloc->yields == Yield::kToSurge;
+    probe<"a node returns to find a stand-in">(!is_surge);
+    probe<"a surge is called off">(is_surge);
+    const bool stays =
+        successor.alloc->unknown_since ||
+        (is_surge ? draft().budgets().allows(*successor.alloc) || !is_healthy(*successor.alloc)
+                  : keeps_original(*original.alloc, *successor.alloc));
+    stop(stays ? successor.alloc : original.alloc, Cause::kDuplicate);
+  } else if (successor.must_move() && in_.explain) {
+    explain_move(*successor.alloc, Code::kUnreachable,
+                 "stands in for one whose node is down, and moves once that is lost");
+  }
+}
+
+}  // namespace drover::cluster
