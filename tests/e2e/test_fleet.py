@@ -50,7 +50,7 @@ class Fakes(ClusterCase):
 
 
 class Heartbeats(ClusterCase):
-    settings = IMPATIENT
+    settings = IMPATIENT + "eviction { rate = 100 }"
 
     def test_fleet_outlives_a_server_restart_and_replaces_a_dead_one(self):
         doomed = self.start_fleet(50, "doomed")

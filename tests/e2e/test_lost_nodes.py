@@ -110,6 +110,7 @@ class Down(ClusterCase):
         self.assertEqual(self.api.alloc(old)["ClientStatus"], "lost")
 
     def test_only_node_starts_the_replacement_after_the_lost_one_exits(self):
+        self.start_bystander()
         old = self.api.run(service(task(GATED, KillTimeout=30 * SECOND)))
         self.journal.process()
         self.one.kill()
@@ -123,6 +124,7 @@ class Down(ClusterCase):
             self.journal.story(), ["main start", "main INT", "main exit", "main start"])
 
     def test_room_of_a_lost_allocation_is_free_only_at_its_exit(self):
+        self.start_bystander()
         holder = sized("holder", GATED, memory=600, KillTimeout=30 * SECOND)
         old = self.api.run(service(holder, name="holder"))
         self.journal.process("holder")
@@ -167,10 +169,8 @@ class PreemptedOnADeadNode(ClusterCase):
 
         lost = self.api.wait_for_status(victim, "lost")
         self.assertEqual((lost["DesiredStatus"], lost["Stop"]["Cause"]), ("stop", "preemption"))
-        self.api.wait_for_alloc("lost", "urgent")
-        for job_id in ("app", "urgent"):
-            self.api.wait_for_job("pending", job_id)
-            self.assertEqual(self.api.summary(job_id), {"Queued": 1, "Lost": 1})
+        self.api.wait_for_job("pending")
+        self.assertEqual(self.api.summary(), {"Queued": 1, "Lost": 1})
         self.assertEqual(self.journal.story(), ["main start"])
         return victim
 
@@ -183,6 +183,7 @@ class PreemptedOnADeadNode(ClusterCase):
 
     def test_only_node(self):
         victim = self.lose_the_victim()
+        self.assertEqual(self.api.summary("urgent"), {"Unknown": 1})  # It is meant to run.
         self.assertRegex(self.drover("job", "status", "app").text, r"Placement Failure(?s:.*)down")
         self.assert_collected(victim)
 

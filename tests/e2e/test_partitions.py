@@ -85,6 +85,7 @@ class LongCut(NetworkCase):
 
     @slow
     def test_node_is_back_soon_however_long_the_cut(self):
+        self.start_bystander()
         one = self.start_client()
         self.api.run(service(task(LINGERING)))
         self.journal.process()
@@ -99,6 +100,7 @@ class LongCut(NetworkCase):
         self.assertEqual(self.journal.story()[-2:], ["main exit", "main start"])
 
     def test_agent_restarted_during_the_cut_joins_again(self):
+        self.start_bystander()
         one = self.start_client()
         old = self.api.run(service())
         process = self.journal.process()

@@ -46,6 +46,10 @@ class ClusterCase(Case):
         agent.start()
         return agent
 
+    def start_bystander(self):
+        """A healthy node that takes no work. With none, a lone node's silence is a blackout."""
+        self.start_fleet(1, "bystander", node_pool="aside")
+
     def probe(self, agent):
         """Runs a small job on the node to its end. By then the node has had all earlier orders."""
         job = batch(sized("probe", "true", cpu=1, memory=10), name=f"probe-{next(self._probes)}")
