@@ -50,6 +50,7 @@ class Outage(ClusterCase):
         self.assertEqual(len(self.journal.notes("sum start")), 1)
 
     def test_node_that_died_meanwhile_gets_a_fresh_grace_and_no_more(self):
+        self.start_bystander()
         alloc = self.api.run(service())
         self.server.kill()
         self.one.power_off()
