@@ -108,7 +108,7 @@ void Cluster::collect_node(const Ref<NodeRecord>& record) {
   const bool is_gone =
       record->down_since && is_older(*record->down_since, config_.node_gc_threshold);
   const Sites& sites = state_.sites();
-  if ((!record->purged && !is_gone) || !sites[sites.row_of(id)].tenants.empty()) return;
+  if ((!record->purged && !is_gone) || !sites.of(id).tenants.empty()) return;
   if (state_.allocs_on(id).empty()) {
     state_.erase(record);
     nodes_changed_ = true;

@@ -34,8 +34,7 @@ Status Cluster::drain_node(Uuid node, const DrainSpec& spec, Instant now) {
   if (spec.deadline > 0s) {
     drain.empty_by = now + spec.deadline;
     drain.system_from =
-        *drain.empty_by -
-        reserve_for_system_jobs(state_, state_.sites()[state_.sites().row_of(node)], spec);
+        *drain.empty_by - reserve_for_system_jobs(state_, state_.sites().of(node), spec);
   }
   record.drain = std::move(drain);
   record.eligible = false;
@@ -65,7 +64,7 @@ Status Cluster::cancel_drain(Uuid node, bool make_eligible, const StringMap& met
 void Cluster::review_node(Uuid id) {
   const Ref<NodeRecord> known = state_.node(id);
   if (known == nullptr || known->purged) return;
-  const std::vector<const Alloc*> tenants = state_.sites()[state_.sites().row_of(id)].tenants;
+  const std::vector<const Alloc*> tenants = state_.sites().of(id).tenants;
   NodeRecord record = *known;
   if (record.is_draining() && std::ranges::all_of(tenants, [&](const Alloc* tenant) {
         return record.drain->spares(*tenant);

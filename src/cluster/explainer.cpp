@@ -29,7 +29,7 @@ bool awaits_start(const Alloc& alloc, const model::Group& group) {
 }  // namespace
 
 std::optional<model::Reason> Explainer::out_of_touch(Uuid node) const {
-  const Site& site = state_.sites()[state_.sites().row_of(node)];
+  const Site& site = state_.sites().of(node);
   if (site.connected || site.record->down_since) return std::nullopt;
   return {{Code::kUnreachable,
            fmt::format("Node {} is not connected, and will be down unless it returns",
@@ -181,7 +181,7 @@ Explanation Explainer::of(const NodeRecord& record) const {
   if (record.is_draining()) {
     add({Code::kDraining,
          fmt::format("The drain ends at the last exit, and {} allocations are left",
-                     state_.sites()[state_.sites().row_of(id)].tenants.size()),
+                     state_.sites().of(id).tenants.size()),
          record.drain->started_at, record.drain->empty_by,
          model::remedy("node drain -disable", {id.short_text()})},
         why.reasons);
@@ -192,7 +192,7 @@ Explanation Explainer::of(const NodeRecord& record) const {
          {},
          model::remedy("node eligibility -enable", {id.short_text()})},
         why.reasons);
-  const bool is_troubled = state_.sites()[state_.sites().row_of(id)].troubled;
+  const bool is_troubled = state_.sites().of(id).troubled;
   std::set<Serial> jobs;
   for (const Ref<Alloc>& alloc : state_.allocs_on(id)) {
     if (alloc->ended() || why.reasons.size() >= kMostReasons) continue;

@@ -41,7 +41,7 @@ void Cluster::put_node(NodeRecord record, std::string event) {
   follow_condition(record, before == nullptr || before->purged ? nullptr : &before->node);
   const Ref<NodeRecord> after = state_.put(std::move(record));
   if (after->down_since || after->is_draining()) to_review_.insert(after->node.id);
-  for (const Alloc* tenant : state_.sites()[state_.sites().row_of(after->node.id)].tenants)
+  for (const Alloc* tenant : state_.sites().of(after->node.id).tenants)
     mark(tenant->slot.job, after->is_draining() ? "node-drain" : "node-update");
   nodes_changed_ = true;
 }

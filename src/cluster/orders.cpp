@@ -53,7 +53,7 @@ void Cluster::release_original(const Alloc& successor) {
 // A node that is away is told everything when it returns.
 void Cluster::tell(Uuid node, Uuid alloc, Word word) {
   const Sites& sites = state_.sites();
-  if (sites[sites.row_of(node)].connected) to_tell_[node][alloc] = word;
+  if (sites.of(node).connected) to_tell_[node][alloc] = word;
 }
 
 void Cluster::put_and_order(Alloc alloc) {

@@ -120,7 +120,7 @@ void Cluster::end(Alloc alloc, Outcome outcome, model::Mishap mishap) {
   if (outcome == Outcome::kLost)
     tell(ended->node, ended->id, Word::kAbandon);  // An unfit node still listens.
   release_original(*ended);
-  if (state_.sites()[state_.sites().row_of(ended->node)].troubled) to_review_.insert(ended->node);
+  if (state_.sites().of(ended->node).troubled) to_review_.insert(ended->node);
   for (const Ref<Alloc>& successor : state_.allocs_in(ended->slot)) {
     if (successor->wanted() && successor->node != ended->node)
       tell(successor->node, successor->id, Word::kAssign);

@@ -103,11 +103,12 @@ Status Cluster::audit(Instant now) const {
 std::size_t Cluster::reconcile(const JobRecord& job, std::string_view trigger) {
   const Ref<JobVersion> version = state_.version(job.version);
   Plan plan = make_plan(input_for(job, state_.now()), random_);
+  // First, since its own stops may free the room that it waits for.
+  agenda_.await(job.serial, version->spec.priority, std::move(plan.want), plan.look_again);
   apply(plan, job, eval_for(job, plan, trigger));
   if (plan.size() < kChangesPerPass) close_evals(job, plan);
   if (plan.size() >= kChangesPerPass) mark(job.serial, trigger);
   agenda_.await_health(job.serial, plan.awaits_health);
-  agenda_.await(job.serial, version->spec.priority, std::move(plan.want), plan.look_again);
   return plan.effort + ((plan.size() + 2) * kEffortPerChange);
 }
 
@@ -134,6 +135,8 @@ void Cluster::apply(const Plan& plan, const JobRecord& job, Uuid eval) {
     alloc.version = job.version;
     alloc.priority = priority;
     alloc.eval = eval;
+    // The time that it needs to stop may have changed, and with it when it must leave.
+    if (state_.sites().of(alloc.node).troubled) mark(job.serial, "node-update");
     put_and_order(std::move(alloc));
   }
   for (const Ref<Alloc>& planned : plan.placements) {
@@ -158,8 +161,7 @@ void Cluster::place(Alloc alloc, const Plan& plan) {
     state_.put(std::move(previous));
   }
   // When it will be healthy, or have to leave, is for the next plan to note.
-  if (plan.awaits_health || !plan.yields.empty() ||
-      state_.sites()[state_.sites().row_of(alloc.node)].troubled)
+  if (plan.awaits_health || !plan.yields.empty() || state_.sites().of(alloc.node).troubled)
     mark(alloc.slot.job, "node-update");
   put_and_order(std::move(alloc));
 }

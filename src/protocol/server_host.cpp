@@ -147,15 +147,22 @@ Status ServerHost::admits(const Hello& hello, const std::string& secret_digest, 
 }
 
 Status ServerHost::greet(SessionId id, Hello& hello, Now now) {
+  const Uuid node = hello.node.id;
+  // silence: what a late Hello leaves out, its node may have started since.
+  if (const SessionId* latest = lookup(last_greeted_, node); latest != nullptr && id < *latest) {
+    probe<"a Hello is overtaken by its node's next">();
+    return invalid("its node has connected again");
+  }
   std::string secret_digest = digest("SHA256", hello.secret);
   if (Status admitted = admits(hello, secret_digest, now); !admitted) {
     send(id, Refusal{admitted.error().message});
     return admitted;
   }
-  const Uuid node = hello.node.id;
+  last_greeted_[node] = id;
   probe<"a node connects again over its own stale connection">(session_of_.contains(node));
   if (const auto stale = session_of(node)) hang_up(*stale, "its node has connected again");
   strangers_.drop(id);
+  if (!strangers_.oldest()) last_greeted_.clear();
   nodes_.renew(node, now.steady);
   session_of_[node] = id;
   Session& session = sessions_.at(id);

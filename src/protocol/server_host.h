@@ -41,6 +41,7 @@ class ServerHost {
   void abandon();
   Status purge_node(Uuid node);
 
+  // Requires: ids increase.
   void opened(SessionId id);
   void received(SessionId id, std::string_view bytes);
   void closed(SessionId id);
@@ -71,8 +72,9 @@ class ServerHost {
   cluster::Cluster cluster_;
   std::map<SessionId, Session> sessions_;
   std::map<Uuid, SessionId> session_of_;
-  Leases<SessionId> strangers_;  // Those that have yet to say Hello.
-  Leases<Uuid> nodes_;           // Those that are not down.
+  std::map<Uuid, SessionId> last_greeted_;  // Kept only while some stranger could be older.
+  Leases<SessionId> strangers_;             // Those that have yet to say Hello.
+  Leases<Uuid> nodes_;                      // Those that are not down.
   Instant last_tick_;
   Instant attentive_since_;
   Duration wall_offset_;

@@ -253,11 +253,19 @@ class Author {
     break_until_repair(
         "network" + each_of({{"", " losses=10"}, {"", " repeats=20"}, {"", " reorders=10"}}),
         "network losses=0 repeats=0 reorders=0");
+    // Quick reboots leave greetings on their way.
+    const std::string node = any_node();
+    for (int left = chance(25) ? 3 : 0; left > 0; --left)
+      lines_.insert(lines_.end(), {"reboot " + node, "advance 60ms"});
   }
 
   void fail_disk() {
     const std::string party = any_party();
     lines_.push_back(fmt::format("disk {} failures={}", party, between(1, 6)));
+    if (party == "server" || chance(70)) return;
+    // What it does meanwhile, it forgets.
+    lines_.insert(lines_.end(), {"stop " + any_job(), "advance 1s"});
+    break_until_repair("crash " + party, "node " + party);
   }
 
   void freeze() {

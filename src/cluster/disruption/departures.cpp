@@ -27,7 +27,7 @@ Duration stop_time(const model::Group& group, const NodeRecord& host) {
 
 Departure Departures::judge(const Alloc& alloc) {
   const Sites& sites = in_.state.sites();
-  const Site& site = sites[sites.row_of(alloc.node)];
+  const Site& site = sites.of(alloc.node);
   const Departure otherwise = alloc.move_to && alloc.wanted() ? kRebalance : kNone;
   if (!site.troubled) return otherwise;
   if (!alloc.wanted()) return judge_stopping(alloc, *site.record);

@@ -14,7 +14,7 @@ std::map<Uuid, Uuid> choose_moves(const PlanInput& input, Random& random) {
     Placer placer({draft, random, input.config, input.spec, group, input.job, input.now, true},
                   allocs);
     for (const Ref<Alloc>& alloc : candidates) {
-      const Site& home = draft.base()[draft.base().row_of(alloc->node)];
+      const Site& home = draft.base().of(alloc->node);
       if (alloc->slot.group != group.name || !alloc->wanted() ||
           alloc->yields != model::Yield::kNone || !home.open || !home.connected)
         continue;

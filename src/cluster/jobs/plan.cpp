@@ -1,6 +1,7 @@
 #include "cluster/jobs/plan.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "base/check.h"
 #include "base/probe.h"
@@ -123,6 +124,12 @@ void Planner::fill_each_node() {
     return !full();
   });
   if (full() || (has_a_node && unplaced_.empty())) return;
+  for (const Uuid node : unplaced_) {  // It is waited for only as long as it is tolerated.
+    for (const model::Taint& taint : sites.of(node).record->taints) {
+      const std::optional<Instant> until = model::tolerated_until(taint, group_->tolerations);
+      if (taint.evicts() && until) is_due(*until);
+    }
+  }
   // A node that does not suit is no failure, unless none does.
   note_failure([&](Row row) {
     return has_a_node && !std::ranges::binary_search(unplaced_, sites[row].node().id);
@@ -176,6 +183,9 @@ void Planner::fill(int index, Uuid node, const Occupants& occupants) {
   } else if (can_update_in_place(*holder)) {
     ++changes_->in_place;
     plan_.in_place.push_back(holder);
+  } else if (!may_add(occupants, std::numeric_limits<int>::max(), holder->id)) {
+    // outcome, brake: a successor has run the new version beside it, and its end stands.
+    if (occupants.slot->standing == Standing::kSucceeded) stop(holder, Cause::kUpdate);
   } else {
     ++changes_->replace;
     // With one leaving, its own successor comes after that one's end.

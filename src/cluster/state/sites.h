@@ -36,6 +36,7 @@ class Sites {
   const Site& operator[](Row row) const { return rows_[row]; }
   [[nodiscard]] std::optional<Row> find(Uuid node) const;
   [[nodiscard]] Row row_of(Uuid node) const { return row_of_.at(node); }
+  [[nodiscard]] const Site& of(Uuid node) const { return rows_[row_of(node)]; }
   Site& at(Uuid node) { return rows_[row_of(node)]; }
 
   void put(const Ref<NodeRecord>& record);

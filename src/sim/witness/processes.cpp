@@ -157,6 +157,17 @@ bool Witness::may_have_timed_out(const NodeAgent& agent, const AllocHistory& his
   return limit && (agent.clock_was_set() || stage_.now() >= history.placed_at + *limit);
 }
 
+// Then its stop is ordered late, by an agent that was away or could not store.
+bool Witness::is_overdue(const NodeAgent& agent, const Process& process) {
+  if (process.kill_at) return process.kill_at <= stage_.now();
+  const node::Alloc* stored = lookup(node(agent.name()).stored, process.alloc());
+  return stored != nullptr && std::ranges::any_of(stored->tasks, [&](const node::Task& task) {
+           const node::Live* live = task.live();
+           return live != nullptr && live->run == process.order.id.run && live->stop &&
+                  live->stop->kill_at - agent.machine.steady_offset <= stage_.now();
+         });
+}
+
 void Witness::judge_signal(const NodeAgent& agent, const Process& process) {
   const AllocHistory& history = alloc(process.alloc());
   if (history.restart_asked) return;
@@ -165,10 +176,9 @@ void Witness::judge_signal(const NodeAgent& agent, const Process& process) {
               may_have_timed_out(agent, history),
           kOneStop, "{} is signalled for no reason", process.name);
   for (const Process* other : live_besides(agent, process)) {
-    // One whose own kill is overdue was ordered late, by an agent that had been away.
     const bool is_provided_for = other->alloc() == process.alloc() &&
                                  model::stage_of(*other->task) < model::stage_of(*process.task) &&
-                                 !(other->kill_at && other->kill_at <= stage_.now());
+                                 !is_overdue(agent, *other);
     require(!is_provided_for, kOrder, "{} is signalled while {} runs", process.name, other->name);
   }
 }

@@ -66,19 +66,19 @@ std::string Witness::trouble_in(const JobRecord& record, const model::Group& gro
                                 const SlotKey& slot) const {
   const Alloc* holder = nullptr;
   for (const auto& [id, other] : archive_.allocs()) {
-    if (other->slot == slot && other->wanted()) holder = other.get();
+    if (other->slot == slot && other->wanted() && other->yields == model::Yield::kNone)
+      holder = other.get();
   }
-  if (holder == nullptr) {
-    const Refs<Slot> slots = archive_.all<Slot>();
-    const auto known = std::ranges::find(slots, slot, &Slot::key);
-    const bool rests = known != slots.end() && ((*known)->standing != Standing::kRetrying ||
-                                                (*known)->retries.back().at > server_.wall_time());
+  const Refs<Slot> slots = archive_.all<Slot>();
+  const auto known = std::ranges::find(slots, slot, &Slot::key);
+  const bool rests = known != slots.end() && ((*known)->standing != Standing::kRetrying ||
+                                              (*known)->retries.back().at > server_.wall_time());
+  if (holder == nullptr)
     return !rests && has_room_for(record, group, slot) ? "has room, and is not placed" : "";
-  }
   if (holder->unknown_since ||
       (archive_.alloc(holder->previous) != nullptr && archive_.alloc(holder->previous)->wanted()))
     return "";
-  if (holder->version != record.version && has_room_for(record, group, slot))
+  if (holder->version != record.version && !rests && has_room_for(record, group, slot))
     return "is not updated";
   const model::Group& running = *archive_.spec(holder->version).find_group(slot.group);
   const bool may_end = std::ranges::any_of(running.tasks, [](const model::Task& task) {

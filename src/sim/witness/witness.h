@@ -149,6 +149,7 @@ class Witness final : public Observer {
   void judge_start(const NodeAgent& agent, const Process& process);
   void judge_room(const NodeAgent& agent, const Process& process);
   void judge_succession(const NodeAgent& agent, const Process& process);
+  bool is_overdue(const NodeAgent& agent, const Process& process);
   void judge_signal(const NodeAgent& agent, const Process& process);
   void judge_kill(const Process& process);
   void judge_deadlines(const node::Alloc& before, const node::Alloc& after);
