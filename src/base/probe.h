@@ -25,9 +25,8 @@ struct Probe {
 
 template <std::size_t Size>
 struct ProbeName {
-  constexpr ProbeName(const char (&literal)[Size]) {
-    std::ranges::copy(literal, text.begin());
-  }  // NOLINT: made from a literal.
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): it is made from a literal.
+  constexpr ProbeName(const char (&literal)[Size]) { std::ranges::copy(literal, text.begin()); }
   std::array<char, Size> text{};
 };
 

@@ -9,7 +9,7 @@ namespace drover::client {
 namespace {
 
 Status try_writing(const os::Path& file) {
-  const Status written =
+  Status written =
       os::write_all(TRY(os::open_file(file, O_WRONLY | O_CREAT | O_TRUNC)).get(), "probe");
   unlink(file.c_str());
   return written;

@@ -185,13 +185,14 @@ Explanation Explainer::of(const NodeRecord& record) const {
          record.drain->started_at, record.drain->empty_by,
          model::remedy("node drain -disable", {id.short_text()})},
         why.reasons);
-  } else if (!record.eligible)
+  } else if (!record.eligible) {
     add({Code::kIneligible,
          "It takes no new work",
          {},
          {},
          model::remedy("node eligibility -enable", {id.short_text()})},
         why.reasons);
+  }
   const bool is_troubled = state_.sites().of(id).troubled;
   std::set<Serial> jobs;
   for (const Ref<Alloc>& alloc : state_.allocs_on(id)) {

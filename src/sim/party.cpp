@@ -9,7 +9,8 @@ void Party::run(const Callback& step) {
     return;
   }
   step();
-  if (steps_left_ > 0 && --steps_left_ == 0) {
+  if (steps_left_ == 0) return;
+  if (--steps_left_ == 0) {
     stage_.say("{} crashed", name_);
     crash();
   }

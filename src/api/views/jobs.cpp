@@ -114,10 +114,10 @@ void write_scale_status(JsonWriter& out, const State& state, const JobRecord& jo
         .field("Healthy", 0)
         .field("Unhealthy", 0);
     out.key("Events").array([&] {
-      std::for_each(job.scale_events.rbegin(), job.scale_events.rend(),
-                    [&](const ScaleEvent& event) {
-                      if (event.group == group.name) write_scale_event(out, event);
-                    });
+      std::ranges::for_each(job.scale_events.rbegin(), job.scale_events.rend(),
+                            [&](const ScaleEvent& event) {
+                              if (event.group == group.name) write_scale_event(out, event);
+                            });
     });
   };
   out.object([&] {

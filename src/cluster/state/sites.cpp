@@ -42,7 +42,7 @@ void Site::add(const Alloc& alloc) {
 }
 
 void Site::remove(const Alloc& alloc) {
-  const auto found = std::find(tenants.rbegin(), tenants.rend(), &alloc);
+  const auto found = std::ranges::find(tenants.rbegin(), tenants.rend(), &alloc);
   CHECK(found != tenants.rend());
   *found = tenants.back();
   tenants.pop_back();

@@ -35,7 +35,7 @@ using Indexed = boost::multi_index_container<
 Uuid id_of(const NodeRecord& record) { return record.node.id; }
 
 template <class Rows, class Key>
-typename Rows::value_type find(const Rows& rows, const Key& wanted) {
+Rows::value_type find(const Rows& rows, const Key& wanted) {
   const auto found = rows.find(wanted);
   return found == rows.end() ? nullptr : *found;
 }

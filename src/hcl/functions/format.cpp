@@ -97,7 +97,7 @@ Value format(Arguments args) {
     result += format_one(verb, args[next++]);
     require_size(result.size());
   }
-  if (rest.find('%') != re2::StringPiece::npos) throw BadValue("a verb is malformed");
+  if (rest.contains("%")) throw BadValue("a verb is malformed");
   if (highest + 1 < args.size()) throw BadValue("too many arguments for the verbs");
   return result + rest.as_string();
 }

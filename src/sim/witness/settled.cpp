@@ -69,10 +69,10 @@ std::string Witness::trouble_in(const JobRecord& record, const model::Group& gro
     if (other->slot == slot && other->wanted() && other->yields == model::Yield::kNone)
       holder = other.get();
   }
-  const Refs<Slot> slots = archive_.all<Slot>();
-  const auto known = std::ranges::find(slots, slot, &Slot::key);
-  const bool rests = known != slots.end() && ((*known)->standing != Standing::kRetrying ||
-                                              (*known)->retries.back().at > server_.wall_time());
+  const bool rests = std::ranges::any_of(archive_.all<Slot>(), [&](const Ref<Slot>& known) {
+    return known->key == slot && (known->standing != Standing::kRetrying ||
+                                  known->retries.back().at > server_.wall_time());
+  });
   if (holder == nullptr)
     return !rests && has_room_for(record, group, slot) ? "has room, and is not placed" : "";
   if (holder->unknown_since ||
@@ -80,12 +80,16 @@ std::string Witness::trouble_in(const JobRecord& record, const model::Group& gro
     return "";
   if (holder->version != record.version && !rests && has_room_for(record, group, slot))
     return "is not updated";
-  const model::Group& running = *archive_.spec(holder->version).find_group(slot.group);
+  return trouble_with(*holder);
+}
+
+std::string Witness::trouble_with(const Alloc& holder) const {
+  const model::Group& running = *archive_.spec(holder.version).find_group(holder.slot.group);
   const bool may_end = std::ranges::any_of(running.tasks, [](const model::Task& task) {
     return task.env.contains("broken") || task.env.contains("exit") ||
            (task.env.contains("runs_for") && (task.is_sidecar() || !task.lifecycle));
   });
-  const std::vector<const Process*> live = live_processes(*holder);
+  const std::vector<const Process*> live = live_processes(holder);
   for (const model::Task& task : running.tasks) {
     const bool should_run = !may_end && (task.is_sidecar() || !task.lifecycle);
     if (should_run && std::ranges::none_of(live, [&](const Process* process) {
@@ -93,9 +97,8 @@ std::string Witness::trouble_in(const JobRecord& record, const model::Group& gro
         }))
       return "does not run its task " + task.name;
   }
-  return may_end || holder->client_status() == model::ClientStatus::kRunning
-             ? ""
-             : "is not known to run";
+  return may_end || holder.client_status() == model::ClientStatus::kRunning ? ""
+                                                                            : "is not known to run";
 }
 
 std::optional<Violation> Witness::unsettled() const {

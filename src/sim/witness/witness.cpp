@@ -94,35 +94,37 @@ void Witness::after_step() {
   check_deadlines();
 }
 
+void Witness::check_deadlines_of(const NodeAgent& agent, const Process& process) {
+  const node::Alloc* stored = lookup(node(agent.name()).stored, process.alloc());
+  if (stored != nullptr && stored->ending && stored->ending->deadline)
+    require(stage_.now() <= std::max(*stored->ending->deadline - agent.machine.steady_offset,
+                                     agent.last_trouble()) +
+                                kSlack,
+            Guarantee::kOneStop, "{} on {} has outlived its drain's deadline", process.name,
+            agent.name());
+  if (process.task->hook() == model::Hook::kPoststop) return;
+  const AllocHistory& history = allocs_.at(process.alloc());
+  if (!history.must_stop_from && !process.group().max_run_duration) return;
+  Instant latest{};
+  for (const model::Group* group : groups_of(process)) {
+    std::optional<Instant> from = history.must_stop_from;
+    const bool is_as_placed = job(process.order.job->id).last_request <= history.placed_at;
+    if (group->max_run_duration && history.first_start && is_as_placed && !agent.clock_was_set())
+      pull_forward(from, *history.first_start + *group->max_run_duration);
+    const Duration allowed = model::longest_stop(*group, process.order.node->max_kill_timeout,
+                                                 model::Urgency::kGraceful) +
+                             kSlack;
+    latest =
+        std::max(latest, from ? std::max(*from, agent.last_trouble()) + allowed : Instant::max());
+  }
+  require(stage_.now() <= latest || agent.machine.steady_offset != 0s, Guarantee::kOneStop,
+          "{} on {} has outlived its stop", process.name, agent.name());
+}
+
 void Witness::check_deadlines() {
   for (const auto& [name, agent] : nodes_) {
     for (const auto& [id, process] : agent.machine.runs()) {
-      if (process.end) continue;
-      const node::Alloc* stored = lookup(node(name).stored, id.alloc);
-      if (stored != nullptr && stored->ending && stored->ending->deadline)
-        require(stage_.now() <= std::max(*stored->ending->deadline - agent.machine.steady_offset,
-                                         agent.last_trouble()) +
-                                    kSlack,
-                Guarantee::kOneStop, "{} on {} has outlived its drain's deadline", process.name,
-                name);
-      if (process.task->hook() == model::Hook::kPoststop) continue;
-      const AllocHistory& history = allocs_.at(id.alloc);
-      if (!history.must_stop_from && !process.group().max_run_duration) continue;
-      Instant latest{};
-      for (const model::Group* group : groups_of(process)) {
-        std::optional<Instant> from = history.must_stop_from;
-        const bool is_as_placed = job(process.order.job->id).last_request <= history.placed_at;
-        if (group->max_run_duration && history.first_start && is_as_placed &&
-            !agent.clock_was_set())
-          pull_forward(from, *history.first_start + *group->max_run_duration);
-        const Duration allowed = model::longest_stop(*group, process.order.node->max_kill_timeout,
-                                                     model::Urgency::kGraceful) +
-                                 kSlack;
-        latest = std::max(latest,
-                          from ? std::max(*from, agent.last_trouble()) + allowed : Instant::max());
-      }
-      require(stage_.now() <= latest || agent.machine.steady_offset != 0s, Guarantee::kOneStop,
-              "{} on {} has outlived its stop", process.name, name);
+      if (!process.end) check_deadlines_of(agent, process);
     }
   }
   check_servers_deadlines();

@@ -122,6 +122,7 @@ class Witness final : public Observer {
   // Of the versions that the process's node may be acting on.
   [[nodiscard]] std::vector<const model::Group*> groups_of(const Process& process) const;
   void check_deadlines();
+  void check_deadlines_of(const NodeAgent& agent, const Process& process);
   void check_servers_deadlines();
 
   // server.cpp
@@ -136,7 +137,7 @@ class Witness final : public Observer {
   void judge_disruptions(const cluster::Cluster& cluster, bool has_just_loaded);
   void judge_taint(const cluster::Cluster& cluster, const cluster::NodeRecord& tainted);
   void judge_pace(const cluster::Change& change);
-  void judge_departure(const cluster::State& state, const model::Alloc& alloc);
+  void judge_departure(const cluster::State& state, const model::Alloc& gone);
   void judge_budget(const cluster::State& state, const model::Alloc& moved);
   void judge_drain_end(const cluster::State& state, const cluster::NodeRecord& drained);
   void check_drain_deadlines();
@@ -157,6 +158,7 @@ class Witness final : public Observer {
 
   // settled.cpp
   [[nodiscard]] std::optional<Violation> unsettled_slot() const;
+  [[nodiscard]] std::string trouble_with(const model::Alloc& holder) const;
   [[nodiscard]] std::string trouble_in(const cluster::JobRecord& record, const model::Group& group,
                                        const model::SlotKey& slot) const;
   [[nodiscard]] bool has_room_for(const cluster::JobRecord& record, const model::Group& group,
