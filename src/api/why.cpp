@@ -10,6 +10,8 @@ namespace {
 
 using namespace cluster;
 
+const Strings kKinds{"job", "allocation", "node", "zone"};
+
 struct Candidate {
   std::string_view kind;
   std::string id;
@@ -76,6 +78,9 @@ Failure ambiguous(const Call& call, const std::vector<Candidate>& found) {
 }
 
 Status explain(Call& call) {
+  if (const std::string kind = call.parameter("kind");
+      !kind.empty() && std::ranges::count(kKinds, kind) == 0)
+    return invalid("the kind must be one of {}, not {}", join(kKinds, ", "), quote(kind));
   return call.query([&call] { return call.state().counters().index; },
                     [&call](JsonWriter& out) -> Status {
                       const std::vector<Candidate> found = candidates_for(call, call.subject());

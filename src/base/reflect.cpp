@@ -10,7 +10,10 @@ template <class Number>
 Status read_number(const Json& json, Number& out) {
   boost::json::error_code error;
   out = json.to_number<Number>(error);
-  if (error) return invalid("expected a whole number in range, not {}", quote(to_text(json)));
+  if (error)
+    return invalid("expected a {}, not {}",
+                   std::is_integral_v<Number> ? "whole number in range" : "number",
+                   quote(to_display_text(json)));
   return {};
 }
 

@@ -66,17 +66,17 @@ Status read(const Json& json, T& out);
 
 // A struct or a map.
 template <Keys K, class T>
-Status read_object(const JsonObject& object, T& out) {
+Status read_object(const Json& object, T& out) {
   Status status;
   const auto read_member = [&](std::string_view key, auto& member) {
-    const Json* field = object.if_contains(key);
-    if (!status || field == nullptr) return;
-    if (const Status result = read<K>(*field, member); !result) status = under(key, result.error());
+    if (!status) return;
+    if (const Status result = read<K>(at(object, key), member); !result)
+      status = under(key, result.error());
   };
   if constexpr (Described<T>) {
     for_each_member<K>(out, read_member);
   } else {
-    for (const auto& field : object) read_member(field.key(), out[field.key()]);
+    for (const auto& field : object.get_object()) read_member(field.key(), out[field.key()]);
   }
   return status;
 }
@@ -85,8 +85,7 @@ template <Keys K, class T>
 Status read(const Json& json, T& out) {
   if (json.is_null()) return {};
   if constexpr (Described<T> || kIs<T, std::map>) {
-    return json.is_object() ? read_object<K>(json.get_object(), out)
-                            : invalid("expected an object");
+    return json.is_object() ? read_object<K>(json, out) : invalid("expected an object");
   } else if constexpr (kIs<T, std::optional>) {
     out = typename T::value_type{};
     return read<K>(json, *out);

@@ -110,6 +110,10 @@ std::string quote(std::string_view text) {
   return result + (text.size() > kLongest ? "...\"" : "\"");
 }
 
+std::string count_of(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string did_you_mean(std::string_view given, const Strings& known) {
   constexpr std::size_t kLongestName = 64;
   if (given.size() > kLongestName) return "";

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <charconv>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -28,6 +29,9 @@ std::string clean_text(std::string_view text);
 
 // In double quotes, with control characters escaped. Long text is cut: this is for messages.
 std::string quote(std::string_view text);
+
+// As in "1 node" and "2 nodes".
+std::string count_of(std::int64_t count, std::string_view noun);
 
 // ` Did you mean "x"?` for the closest of `known`; empty if none is close.
 std::string did_you_mean(std::string_view given, const Strings& known);

@@ -1,5 +1,7 @@
 #include "cli/moves.h"
 
+#include <map>
+
 #include "cli/output.h"
 #include "cli/reports.h"
 
@@ -30,8 +32,10 @@ void print_forecast(const Json& forecast) {
   }
   if (!items_at(forecast, "Blocked").empty()) print("\nBlocked\n");
   print_reasons(JsonObject{{"Reasons", at(forecast, "Blocked")}});
-  print("\nIt would take {} if every stop takes its whole grace. Nothing has been changed.\n",
-        span_cell(forecast, "Duration"));
+  print("\nIt would {}. Nothing has been changed.\n",
+        flag_at(forecast, "Finishes") ? fmt::format("take {} if every stop takes its whole grace",
+                                                    span_cell(forecast, "Duration"))
+                                      : "not finish by itself");
 }
 
 void warn_of_unplaced(const Json& forecast) {
@@ -39,14 +43,18 @@ void warn_of_unplaced(const Json& forecast) {
     print("Warning: {} of group {} in job {} cannot be placed elsewhere, {}\n",
           cell(unplaced, "Count"), quote(text_at(unplaced, "TaskGroup")),
           quote(text_at(unplaced, "JobID")),
-          flag_at(unplaced, "HasBudget") ? "so the drain will wait for room until its deadline"
+          flag_at(unplaced, "HasBudget") ? "so the drain will wait for room, up to any deadline"
                                          : "and will be stopped with no replacement. A "
                                            "disruption_budget would make the drain wait");
   }
 }
 
 Status MoveNarrator::follow(const Json& allocs) {
-  for (const Json& alloc : items_of(allocs)) {
+  std::multimap<std::int64_t, const Json*> in_order;
+  for (const Json& alloc : items_of(allocs))
+    in_order.emplace(integer_at(alloc, "ModifyIndex"), &alloc);
+  for (const auto& entry : in_order) {
+    const Json& alloc = *entry.second;
     const std::string id = text_at(alloc, "ID");
     if (!has_ended(alloc)) watched_.insert(id);
     if (!watched_.contains(id)) continue;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/output.h"
+#include "model/taint.h"
 #include "os/system.h"
 
 namespace drover::cli {
@@ -60,12 +61,25 @@ void print_jobs(const Json& jobs, bool with_namespace) {
   print_table("", rows.size() > 1 ? rows : Rows{{"No running jobs"}});
 }
 
+std::string taints_cell(const Json& node) {
+  Strings taints;
+  for (const Json& taint : items_at(node, "Taints"))
+    taints.push_back(
+        model::Taint{text_at(taint, "Key"), text_at(taint, "Value"), text_at(taint, "Effect")}
+            .text());
+  return join(taints, ", ");
+}
+
 void print_nodes(const Json& nodes, bool verbose) {
   Rows rows{{"ID", "Node Pool", "DC", "Name", "Class", "Drain", "Eligibility", "Status"}};
+  const bool has_taints = std::ranges::any_of(
+      items_of(nodes), [](const Json& node) { return !items_at(node, "Taints").empty(); });
+  if (has_taints) rows[0].emplace_back("Taints");
   for (const Json& node : items_of(nodes)) {
     rows.push_back(cells(node, {"NodePool", "Datacenter", "Name", "NodeClass", "Drain",
                                 "SchedulingEligibility", "Status"}));
     rows.back().insert(rows.back().begin(), id_cell(node, "ID", verbose));
+    if (has_taints) rows.back().push_back(taints_cell(node));
   }
   print_table("", rows.size() > 1 ? rows : Rows{{"No nodes registered"}});
 }

@@ -9,6 +9,7 @@ namespace drover::cli {
 bool has_ended(const Json& alloc);
 void print_jobs(const Json& jobs, bool with_namespace);
 std::string job_status_cell(const Json& job);
+std::string taints_cell(const Json& node);
 void print_nodes(const Json& nodes, bool verbose);
 void print_map(std::string_view title, const Json& map);
 void print_allocs(const Json& allocs, bool verbose);

@@ -95,6 +95,8 @@ void Client::sense() {
         [state_dir = state_dir_, root = site_.alloc_root, limits = pressure_,
          before = node().conditions] { return sense_conditions(state_dir, root, limits, before); },
         [this](model::Conditions conditions) {
+          if (!conditions.unfit.empty() && node().conditions.unfit.empty())
+            log::warn("this node is not ready: {}", conditions.unfit);
           host().sense(std::move(conditions));
           sense();
         });

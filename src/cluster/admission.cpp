@@ -24,6 +24,25 @@ const model::Node* strictest_node(const Sites& sites, const model::Job& spec,
   return strictest;
 }
 
+// Nomad's clients do not know these blocks, and leave them out of a job that they send back.
+Strings protections_lost(const model::Job& old, const model::Job& next) {
+  Strings warnings;
+  for (const model::Group& group : next.task_groups) {
+    const model::Group* before = old.find_group(group.name);
+    if (before == nullptr) continue;
+    Strings lost;
+    if (before->disruption_budget && !group.disruption_budget)
+      lost.emplace_back("disruption_budget");
+    if (!before->tolerations.empty() && group.tolerations.empty()) lost.emplace_back("tolerations");
+    if (!lost.empty())
+      warnings.push_back(
+          fmt::format("Group {} loses its {}. If that is not meant, use the drover command: "
+                      "nomad's leaves them out.",
+                      quote(group.name), join(lost, " and ")));
+  }
+  return warnings;
+}
+
 }  // namespace
 
 Status Cluster::check_scopes(const model::Job& spec) const {
@@ -36,6 +55,8 @@ Status Cluster::check_scopes(const model::Job& spec) const {
 
 Strings Cluster::warnings_for(const model::Job& spec) const {
   Strings warnings;
+  if (const Ref<JobRecord> job = state_.job(spec.key()))
+    warnings = protections_lost(state_.version(job->version)->spec, spec);
   for (const model::Group& group : spec.task_groups) {
     const model::Node* strictest = strictest_node(state_.sites(), spec, group);
     for (const model::Task& task : group.tasks) {

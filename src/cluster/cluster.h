@@ -182,6 +182,7 @@ class Cluster {
   void review_node(Uuid id);
 
   // outcomes.cpp
+  [[nodiscard]] bool has_handed_over(const Alloc& alloc) const;
   void note_health(Alloc& alloc, const std::vector<model::TaskStatus>& before);
   void apply_report(Uuid node, const model::Report& report);
   void end(Alloc alloc, model::Outcome outcome, model::Mishap mishap = model::Mishap::kNone);

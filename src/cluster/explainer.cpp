@@ -26,6 +26,26 @@ bool awaits_start(const Alloc& alloc, const model::Group& group) {
          });
 }
 
+// An operator's other taints are meant to last, and silence has reasons of its own.
+std::optional<model::Reason> awaits_removal(const NodeRecord& record, const model::Taint& taint) {
+  const std::string id = record.node.id.short_text();
+  model::Reason reason{Code::kTaint, "It has the taint " + taint.text(), taint.time_added};
+  if (taint.key == model::kOutOfService) {
+    reason.message += " until an operator removes it";
+    reason.remedy = model::remedy("node taint", {id, taint.key + "-"});
+    return reason;
+  }
+  if (!taint.is_automatic() || taint.evicts() || taint.key == model::kUnreachable)
+    return std::nullopt;
+  std::string cause = record.node.conditions.unfit;
+  if (taint.key != model::kNotReady)
+    cause =
+        taint.key == model::kDiskPressure ? "it is short of disk space" : "it is short of memory";
+  reason.message += fmt::format(": {}. Mend the machine, or move its work away", cause);
+  reason.remedy = model::remedy("node drain -enable", {id});
+  return reason;
+}
+
 }  // namespace
 
 std::optional<model::Reason> Explainer::out_of_touch(Uuid node) const {
@@ -160,15 +180,8 @@ Explanation Explainer::of(const NodeRecord& record) const {
   if (record.is_unhealthy()) why.state = record.down_since ? "down" : "not ready";
   if (record.awaits_taint()) add(awaits_turn(record), why.reasons);
   for (const model::Taint& taint : record.taints) {
-    if (!taint.is_automatic() || taint.evicts() || taint.key == model::kUnreachable) continue;
-    const std::string& unfit = record.node.conditions.unfit;
-    add({Code::kTaint,
-         fmt::format("It has the taint {} for as long as its agent reports that{}", taint.text(),
-                     taint.key == model::kNotReady ? ": " + unfit : ""),
-         taint.time_added,
-         {},
-         model::remedy("node drain -enable", {id.short_text()})},
-        why.reasons);
+    if (std::optional<model::Reason> reason = awaits_removal(record, taint))
+      add(*std::move(reason), why.reasons);
   }
   if (record.down_since) {
     add({Code::kUnreachable, "Its heartbeats have stopped. It is collected unless it returns",
@@ -180,8 +193,8 @@ Explanation Explainer::of(const NodeRecord& record) const {
     add(*std::move(silence), why.reasons);
   if (record.is_draining()) {
     add({Code::kDraining,
-         fmt::format("The drain ends at the last exit, and {} allocations are left",
-                     state_.sites().of(id).tenants.size()),
+         fmt::format("The drain ends at the last exit, and the node still has {}",
+                     count_of(std::ssize(state_.sites().of(id).tenants), "allocation")),
          record.drain->started_at, record.drain->empty_by,
          model::remedy("node drain -disable", {id.short_text()})},
         why.reasons);

@@ -89,6 +89,14 @@ Standing Cluster::settle_slot(Alloc& alloc, Outcome outcome, bool may_retry) {
   return state_.put(std::move(slot))->standing;
 }
 
+// Whether its successor needs nothing from its end but the order to start.
+bool Cluster::has_handed_over(const Alloc& alloc) const {
+  const Ref<Alloc> next = alloc.next && !alloc.wanted() ? state_.alloc(alloc.next) : nullptr;
+  return next != nullptr && next->wanted() && !next->move_to &&
+         next->version == state_.job(alloc.slot.job)->version &&
+         !state_.sites().of(next->node).troubled;
+}
+
 void Cluster::end(Alloc alloc, Outcome outcome, model::Mishap mishap) {
   // Success counts even if an order to stop was on its way. A failure by then is not charged.
   const bool failed = outcome == Outcome::kFailed && alloc.wanted();
@@ -103,8 +111,10 @@ void Cluster::end(Alloc alloc, Outcome outcome, model::Mishap mishap) {
     state_.erase(slot);
   const bool is_stopped = state_.version(state_.job(alloc.slot.job)->version)->spec.stop;
   // Its place may be what another of the job's allocations had to keep away from.
-  if (!is_stopped && (!is_over || agenda_.awaits_health(alloc.slot.job) ||
-                      !state_.evals_with(EvalStatus::kBlocked, alloc.slot.job).empty()))
+  const bool may_free_another = !state_.evals_with(EvalStatus::kBlocked, alloc.slot.job).empty();
+  const bool concerns_job =
+      settles ? !is_over || agenda_.awaits_health(alloc.slot.job) : !has_handed_over(alloc);
+  if (!is_stopped && (concerns_job || may_free_another))
     mark(alloc.slot.job, outcome == Outcome::kLost ? "node-update" : "queued-allocs");
   const model::Stop* stop = alloc.stop();
   probe<"work finishes while its stop is on the way">(outcome == Outcome::kSucceeded &&

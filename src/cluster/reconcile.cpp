@@ -105,6 +105,8 @@ std::size_t Cluster::reconcile(const JobRecord& job, std::string_view trigger) {
   Plan plan = make_plan(input_for(job, state_.now()), random_);
   // First, since its own stops may free the room that it waits for.
   agenda_.await(job.serial, version->spec.priority, std::move(plan.want), plan.look_again);
+  // Of its own stops, only those that leave a gap or end a surge can let another move begin.
+  agenda_.await_health(job.serial, plan.awaits_health && plan.stops.size() > plan.handovers);
   apply(plan, job, eval_for(job, plan, trigger));
   if (plan.size() < kChangesPerPass) close_evals(job, plan);
   if (plan.size() >= kChangesPerPass) mark(job.serial, trigger);
@@ -160,8 +162,8 @@ void Cluster::place(Alloc alloc, const Plan& plan) {
     if (const model::Yield* yield = lookup(plan.yields, previous.id)) previous.yields = *yield;
     state_.put(std::move(previous));
   }
-  // When it will be healthy, or have to leave, is for the next plan to note.
-  if (plan.awaits_health || !plan.yields.empty() || state_.sites().of(alloc.node).troubled)
+  // When either will have to leave is for the next plan to note.
+  if (!plan.yields.empty() || state_.sites().of(alloc.node).troubled)
     mark(alloc.slot.job, "node-update");
   put_and_order(std::move(alloc));
 }

@@ -94,6 +94,11 @@ Status Cluster::change_taints(Uuid node, const std::vector<Taint>& add, const St
     return invalid("a node has at most {} taints", model::kMaxTaints);
   for (const Taint& taint : add) {
     TRY(model::check_taint(taint));
+    if (std::ranges::count_if(add, [&](const Taint& each) {
+          return each.key == taint.key && each.effect == taint.effect;
+        }) > 1)
+      return invalid("the key {} is given twice with the effect {}", quote(taint.key),
+                     taint.effect);
     add_taint(record.taints, taint, now);
     changes.push_back(taint.text());
   }

@@ -75,8 +75,7 @@ void Cluster::set_blackout(bool is_dark) {
   }
   Refs<NodeRecord> tainted;
   state_.scan_nodes({}, [&](const Ref<NodeRecord>& record) {
-    if (!record->purged && record->is_unhealthy() && !record->awaits_taint())
-      tainted.push_back(record);
+    if (!record->purged && record->has_had_its_turn()) tainted.push_back(record);
     return true;
   });
   probe<"a blackout cancels an eviction">(!tainted.empty());

@@ -105,7 +105,6 @@ struct Alloc {
   std::optional<Instant> unknown_since;  // Its node is down, which is not yet its loss.
   std::vector<TaskStatus> tasks;
   std::vector<Uuid> preempted;
-  // Only for people to follow: no decision reads these.
   Uuid eval;
   Uuid previous;
   Uuid next;

@@ -25,15 +25,14 @@ void Place::report(std::string message) const {
 }
 
 std::string summarize(const Problems& problems) {
-  std::string text =
-      fmt::format("{} error{} occurred:", problems.size(), problems.size() == 1 ? "" : "s");
+  std::string text = fmt::format("{} occurred:", count_of(std::ssize(problems), "error"));
   for (const Problem& problem : problems) text += "\n\t* " + problem.text();
   return text;
 }
 
 std::string summarize_warnings(const Strings& warnings) {
   if (warnings.empty()) return "";
-  return fmt::format("{} warning{}:\n\n* {}", warnings.size(), warnings.size() == 1 ? "" : "s",
+  return fmt::format("{}:\n\n* {}", count_of(std::ssize(warnings), "warning"),
                      join(warnings, "\n* "));
 }
 

@@ -117,9 +117,19 @@ void validate_disruption(const Group& group, const Job& job, const Place& place)
   if (!group.disruption_budget) return;
   place.require(job.type == "service", "disruption_budget",
                 "Job type {} does not allow disruption_budget block", quote(job.type));
-  place.require(group.disruption_budget->needed_of(group.count).has_value(), "disruption_budget",
-                "set either min_available or max_unavailable, to a whole number from 0 up or a "
-                "percentage from \"0%\" to \"100%\"");
+  const DisruptionBudget& budget = *group.disruption_budget;
+  const bool is_floor = budget.min_available != RawJson{};
+  if (is_floor == (budget.max_unavailable != RawJson{})) {
+    place.at("disruption_budget")
+        .report(std::string("set either min_available or max_unavailable") +
+                (is_floor ? ", not both" : ""));
+    return;
+  }
+  place.at("disruption_budget")
+      .require(budget.needed_of(group.count).has_value(),
+               is_floor ? "min_available" : "max_unavailable",
+               R"(expected a whole number from 0 up, or a percentage from "0%" to "100%", not {})",
+               quote(trim((is_floor ? budget.min_available : budget.max_unavailable).text, "\"")));
 }
 
 }  // namespace

@@ -74,7 +74,8 @@ class Chronicler {
 
   void add(const Ref<NodeRecord>& node, const Change& change) {
     const bool is_gone = is_erased_ || node->purged;
-    if (!is_gone || !was_hidden<NodeRecord>(change)) add_event(node, is_gone);
+    if (!is_gone || !was_hidden<NodeRecord>(change))
+      add_event(node, is_gone).node = as<NodeRecord>(change.before);
   }
 
   void add(const Ref<Scope>& scope, const Change&) {

@@ -15,7 +15,7 @@ struct Event {
   // What its view needs besides.
   cluster::Ref<cluster::JobRecord> job{};
   cluster::Ref<cluster::JobVersion> version{};
-  cluster::Ref<cluster::NodeRecord> node{};
+  cluster::Ref<cluster::NodeRecord> node{};  // An allocation's; or, for a node, as it was before.
   cluster::JobStatus job_status{};
 };
 

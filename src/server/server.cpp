@@ -1,5 +1,7 @@
 #include "server/server.h"
 
+#include <algorithm>
+
 #include "os/log.h"
 #include "os/system.h"
 #include "protocol/stored.h"
@@ -12,28 +14,32 @@ void log_node_events(const std::vector<Event>& events) {
     const auto* record = std::get_if<cluster::Ref<cluster::NodeRecord>>(&event.subject);
     if (record == nullptr) continue;
     const model::Node& node = (*record)->node;
-    log::write((*record)->down_since && !event.is_removal ? log::Level::kWarn : log::Level::kInfo,
-               fmt::format("node {} ({}): {}", quote(node.name), node.id.short_text(),
-                           event.is_removal ? "Node removed" : (*record)->events.back().message));
+    const std::string name = fmt::format("node {} ({})", quote(node.name), node.id.short_text());
+    if (event.is_removal) {
+      log::info("{}: Node removed", name);
+      continue;
+    }
+    for (const cluster::NodeEvent& each : (*record)->events) {
+      if (event.node == nullptr || std::ranges::count(event.node->events, each) == 0)
+        log::write((*record)->is_unhealthy() ? log::Level::kWarn : log::Level::kInfo,
+                   fmt::format("{}: {}", name, each.message));
+    }
   }
 }
 
 void log_brakes(const cluster::Changes& changes) {
-  const auto zone_in = [](const std::optional<cluster::Record>& side) {
-    return side ? std::get_if<cluster::Ref<cluster::Zone>>(&*side) : nullptr;
-  };
   for (const auto& [serial, change] : changes) {
-    const auto* was = zone_in(change.before);
-    const auto* is = zone_in(change.after);
-    const bool was_held = was != nullptr && (*was)->rate == 0;
-    const bool is_held = is != nullptr && (*is)->rate == 0;
+    const auto was = cluster::as<cluster::Zone>(change.before);
+    const auto is = cluster::as<cluster::Zone>(change.after);
+    const bool was_held = was != nullptr && was->rate == 0;
+    const bool is_held = is != nullptr && is->rate == 0;
     if (is_held && !was_held) {
       log::warn(
           "zone {} is held ({}): the work of its unhealthy nodes will not be replaced. If a node "
           "is really gone, run: drover node taint NODE {}:{}",
-          quote((*is)->name), name_of((*is)->state), model::kOutOfService, model::kNoExecute);
+          quote(is->name), name_of(is->state), model::kOutOfService, model::kNoExecute);
     }
-    if (was_held && !is_held) log::info("zone {} is no longer held", quote((*was)->name));
+    if (was_held && !is_held) log::info("zone {} is no longer held", quote(was->name));
   }
 }
 

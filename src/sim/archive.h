@@ -39,11 +39,4 @@ class Archive {
   std::map<model::Serial, cluster::Ref<cluster::JobVersion>> versions_;
 };
 
-// One side of a change, if it is a T.
-template <class T>
-cluster::Ref<T> as(const std::optional<cluster::Record>& side) {
-  const auto* record = side ? std::get_if<cluster::Ref<T>>(&*side) : nullptr;
-  return record == nullptr ? nullptr : *record;
-}
-
 }  // namespace drover::sim

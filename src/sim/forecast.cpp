@@ -4,7 +4,6 @@
 
 #include "cluster/explainer.h"
 #include "model/validate.h"
-#include "sim/archive.h"
 
 namespace drover::sim {
 namespace {
@@ -59,10 +58,23 @@ class Forecaster {
       now_ = std::max(now_, next);
     }
     for (auto& [key, unplaced] : unplaced_) result_.unplaced.push_back(std::move(unplaced));
+    result_.finishes = is_over();
     return std::move(result_);
   }
 
  private:
+  [[nodiscard]] bool is_over() const {
+    return std::ranges::all_of(
+               what_if_.fail, [&](Uuid node) { return state_.sites().of(node).tenants.empty(); }) &&
+           std::ranges::none_of(what_if_.drain,
+                                [&](Uuid node) { return state_.node(node)->is_draining(); }) &&
+           std::ranges::none_of(what_if_.rebalance, [&](const model::JobKey& job) {
+             return std::ranges::any_of(
+                 state_.allocs_of(state_.job(job)->serial),
+                 [](const Ref<Alloc>& alloc) { return alloc->wanted() && alloc->move_to; });
+           });
+  }
+
   void step() {
     if (failure_at_ && *failure_at_ <= now_) {
       for (const Uuid node : what_if_.fail) cluster_.node_down(node, now_);
@@ -148,7 +160,8 @@ class Forecaster {
       for (const model::Reason& reason : why.reasons) {
         const bool blocks = reason.code == kBudget || reason.code == kUnhealthy ||
                             reason.code == kZoneHeld || reason.code == kTolerating ||
-                            reason.code == kAwaitsEnd;
+                            reason.code == kAwaitsEnd ||
+                            (reason.code == kUnreachable && !reason.until);
         if (blocks && seen_.insert(reason.message).second) result_.blocked.push_back(reason);
       }
     };

@@ -43,6 +43,7 @@ struct Forecast {
   std::vector<Unplaced> unplaced;
   std::vector<model::Reason> blocked;  // What it came to a stand on, for good or until a deadline.
   Duration duration{};
+  bool finishes = true;  // If not, it needs an operator.
 };
 
 // Touches nothing of the running server, so it may be called on any thread.

@@ -34,12 +34,25 @@ class Drain(ShowsFacts, ClusterCase):
         self.start_client("one")
         alloc = self.api.run(service(**ONE_NEEDED))
         process = self.journal.process()
+        self.assert_shows(["node", "drain", "-dry-run", "-no-deadline", "one"], "not finish")
         self.assert_shows(["node", "drain", "-enable", "-detach", "one"], "will wait for room")
-        self.assert_shows(["why", "one"], "budget:", "no-capacity:")
+        self.assert_shows(["why", "one"], "budget:", "no-capacity:", "node drain -disable")
         self.assert_undisturbed(alloc, process)
         self.start_client("two")
         self.assert_shows(["node", "drain", "-monitor", "one"], "Drain complete")
         self.assertEqual(self.journal.story(), ["main start", "main start", "main exit"])
+
+    def test_budget_survives_a_stop_and_its_removal_is_warned_of(self):
+        self.start_fleet(1)
+        self.api.run(service(**ONE_NEEDED))
+        self.assert_shows(["job", "start", "app"], "not stopped", code=1)
+        self.cli("job", "stop", "app")
+        self.cli("job", "start", "app")
+        job = self.api.get("/v1/job/app")
+        self.assertEqual(
+            (job["Stop"], job["TaskGroups"][0]["DisruptionBudget"]["MinAvailable"]), (False, 1))
+        reply = self.api.put("/v1/jobs", {"Job": service()})
+        self.assertIn("loses its disruption_budget", reply["Warnings"])
 
     def test_only_copy_without_a_budget_is_warned_of(self):
         self.start_client("one")

@@ -35,7 +35,7 @@ class Events(ClusterCase):
         one = self.start_client()
         stream.read_until("Node", one.node_id, Type="NodeRegistration", Name="one")
         self.api.set_eligible("one", False)
-        stream.read_until("Node", one.node_id, SchedulingEligibility="ineligible")
+        stream.read_until("Node", one.node_id, Type="NodeDrain", SchedulingEligibility="ineligible")
         one.terminate()
         self.api.purge_node("one")
         stream.read_until("Node", one.node_id, Type="NodeDeregistration")

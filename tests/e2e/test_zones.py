@@ -64,14 +64,23 @@ class Taints(TaintCase):
         filler.unlink()
         wait_until(lambda: not self.taints("one"), "the taints to go")
 
+    def test_list_shows_a_taint_that_was_sent_in_lower_case(self):
+        self.start_fleet(1)
+        node = self.api.nodes()["fake-0"]["ID"]
+        self.api.put(f"/v1/node/{node}/taints", {"add": [{"key": "a", "effect": "NoSchedule"}]})
+        self.assert_shows(["node", "status"], "Taints", "a:NoSchedule")
+
     def test_mistakes_are_named(self):
         self.start_fleet(1)
         for taint, mention in (("a:Never", "Never"), ("a-", "no taint"), (UNREACHABLE, "by hand")):
             self.assert_shows(["node", "taint", "fake-0", taint], mention, code=1)
+        twice = ["a=1:NoSchedule", "a=2:NoSchedule"]
+        self.assert_shows(["node", "taint", "fake-0", *twice], "twice", code=1)
+        self.assert_shows(["why", "-kind=host", "fake-0"], "must be one of", code=1)
         for group, mention in (
             ('toleration { value = "x" }', "Exists"),
             ('toleration {\nkey = "a"\nduration = "1m"\n}', "NoExecute"),
-            ('disruption_budget { min_available = "half" }', "min_available"),
+            ('disruption_budget { min_available = "half" }', 'not "half"'),
             ("disruption_budget {}", "either"),
         ):
             path = self.sandbox.write("app.hcl", job_file(group=group))

@@ -56,7 +56,7 @@ std::string forecast_json(const Forecast& forecast) {
     });
     out.key("Blocked").array(forecast.blocked,
                              [&](const model::Reason& reason) { write_reason(out, reason); });
-    out.field("Duration", forecast.duration);
+    out.field("Duration", forecast.duration).field("Finishes", forecast.finishes);
   });
 }
 

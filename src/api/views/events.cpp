@@ -29,7 +29,13 @@ EventLabel label_of(const server::Event& event) {
                 {event.version->spec.id}};
       },
       [&](const Ref<NodeRecord>& record) -> EventLabel {
-        return {"Node", gone ? "NodeDeregistration" : "NodeRegistration", record->node.id.text()};
+        if (gone) return {"Node", "NodeDeregistration", record->node.id.text()};
+        // As in Nomad, a change of eligibility counts as one of its drain.
+        const auto closure = [](const NodeRecord& each) {
+          return std::pair(each.eligible, each.drain ? each.drain->updated_at : Instant{});
+        };
+        const bool is_drain = event.node != nullptr && closure(*event.node) != closure(*record);
+        return {"Node", is_drain ? "NodeDrain" : "NodeRegistration", record->node.id.text()};
       },
       [&](const Ref<Scope>& pool) -> EventLabel {
         return {"NodePool", gone ? "NodePoolDeleted" : "NodePoolUpserted", pool->name};

@@ -128,7 +128,8 @@ ExitCode rebalance(const Invocation& invocation) {
   const std::int64_t moves =
       integer_at(TRY(session.put(job_path(id, "/rebalance"), JsonObject{})), "Moves");
   print("==> Job {} {}\n", quote(id),
-        moves == 0 ? "is as even as it can be" : fmt::format("has {} allocations to move", moves));
+        moves == 0 ? "is as even as it can be"
+                   : fmt::format("has {} to move", count_of(moves, "allocation")));
   if (moves == 0 || invocation.on("detach")) return 0;
   const auto is_moving = [](const Json& alloc) {
     return !has_ended(alloc) && flag_at(at(alloc, "DesiredTransition"), "Migrate");

@@ -49,8 +49,7 @@ class Countdown {
     const std::pair state(stopping, left < -1s);
     if (stopping == 0 || (std::exchange(shown_, state) == state && !on_terminal_))
       return stopping == 0;
-    print("    {} allocation{} stopping; {} (-now ends the wait){}", stopping,
-          stopping == 1 ? "" : "s",
+    print("    {} stopping; {} (-now ends the wait){}", count_of(stopping, "allocation"),
           state.second ? "waiting for poststop tasks, or for the node"
                        : "killed in at most " + format_duration(std::max(left, 0s)),
           on_terminal_ ? "" : "\n");

@@ -1,4 +1,4 @@
-// job init, validate, plan, run, revert, scale and eval.
+// job init, validate, plan, run, revert, start, scale and eval.
 
 #include <fcntl.h>
 
@@ -127,16 +127,33 @@ ExitCode run_job(const Invocation& invocation) {
                    text_at(TRY(session.get("evaluation/" + text_at(reply, "EvalID"))), "JobID"));
 }
 
+ExitCode go_back(Session& session, const std::string& id, std::uint64_t version,
+                 const Invocation& invocation) {
+  const Json reply =
+      TRY(session.put(job_path(id, "/revert"), {{"JobID", id}, {"JobVersion", version}}));
+  print_warnings(reply);
+  return monitor(session, reply, invocation);
+}
+
 ExitCode revert(const Invocation& invocation) {
   const auto version = parse_integer<std::uint64_t>(invocation.argument(1));
   if (!version)
     return invalid("the version must be a number, not {}", quote(invocation.argument(1)));
   Session session = TRY(Session::open(invocation));
+  return go_back(session, TRY(session.find_job(invocation.argument(0))), *version, invocation);
+}
+
+ExitCode start(const Invocation& invocation) {
+  Session session = TRY(Session::open(invocation));
   const std::string id = TRY(session.find_job(invocation.argument(0)));
-  const Json reply =
-      TRY(session.put(job_path(id, "/revert"), {{"JobID", id}, {"JobVersion", *version}}));
-  print_warnings(reply);
-  return monitor(session, reply, invocation);
+  const Json history = TRY(session.get(job_path(id, "/versions")));
+  const std::span<const Json> versions = items_at(history, "Versions");
+  const auto last_run =
+      std::ranges::find_if(versions, [](const Json& job) { return !flag_at(job, "Stop"); });
+  if (last_run == versions.begin()) return invalid("the job {} is not stopped", quote(id));
+  if (last_run == versions.end())
+    return invalid("no version of the job {} that ran is kept", quote(id));
+  return go_back(session, id, integer_at(*last_run, "Version"), invocation);
 }
 
 ExitCode scale(const Invocation& invocation) {
@@ -208,6 +225,12 @@ Commands job_submit_commands() {
        "This makes a new version.",
        {detach_flag(), verbose_flag()},
        revert},
+      {"job start",
+       "JOB",
+       "Run a stopped job again, as it last was",
+       "",
+       {detach_flag(), verbose_flag()},
+       start},
       {"job scale",
        "JOB [GROUP] COUNT",
        "Change a group's count",

@@ -1,6 +1,5 @@
 #include "cli/output.h"
 #include "cli/reports.h"
-#include "model/taint.h"
 
 namespace drover::cli {
 namespace {
@@ -60,15 +59,6 @@ void print_host_usage(const Json& usage) {
                {fmt::format("{:.0f} MHz", number_at(usage, "CPUTicksConsumed")),
                 sizes("Memory", "Total"), sizes("AllocDirStats", "Size"),
                 format_duration(std::chrono::seconds(integer_at(usage, "Uptime")))}});
-}
-
-std::string taints_cell(const Json& node) {
-  Strings taints;
-  for (const Json& taint : items_at(node, "Taints"))
-    taints.push_back(
-        model::Taint{text_at(taint, "Key"), text_at(taint, "Value"), text_at(taint, "Effect")}
-            .text());
-  return join(taints, ", ");
 }
 
 ExitCode zone_status(const Invocation& invocation) {

@@ -71,10 +71,10 @@ void Planner::explain_budget(const Alloc& mover, std::string_view awaited,
                              std::optional<Instant> until) {
   if (!in_.explain) return;
   const Budgets::Ledger* ledger = draft().budgets().of(mover);
-  const std::string budget =
-      ledger == nullptr ? ""
-                        : fmt::format(": its disruption budget needs {} healthy, and has {}",
-                                      ledger->needed, ledger->healthy);
+  std::string budget = ledger == nullptr ? "" : ", since its group has a disruption budget";
+  if (ledger != nullptr && ledger->healthy <= ledger->needed)
+    budget = fmt::format(": its disruption budget needs {} healthy, and has {}", ledger->needed,
+                         ledger->healthy);
   explain_move(mover, ledger == nullptr ? Code::kUnhealthy : Code::kBudget,
                fmt::format("stays until {}{}", awaited, budget), until);
 }
@@ -82,7 +82,11 @@ void Planner::explain_budget(const Alloc& mover, std::string_view awaited,
 bool Planner::move(int index, const Occupants& occupants) {
   const Occupant& holder = occupants.holder;
   const Alloc& mover = *holder.alloc;
-  if (!may_add(occupants, 0, mover.id)) return false;
+  if (!may_add(occupants, 0, mover.id)) {
+    if (holder.must_move() && occupants.leaving == 0)
+      explain_budget(mover, "a replacement is healthy");
+    return false;
+  }
   if (holder.departure == Departure::kStandIn) {
     place(index, {}, occupants, {.yield = Yield::kToStandIn});
     return true;
@@ -112,7 +116,7 @@ bool Planner::keeps_original(const Alloc& original, const Alloc& stand_in) {
     return original.running_since.value_or(Instant::max()) <=
            stand_in.running_since.value_or(Instant::max());
   const auto score = [&](const Alloc& alloc) {
-    return std::pair(alloc.version, placer().affinity_for(alloc));
+    return std::pair(alloc.version, placer().verdict_on(alloc.node).affinity);
   };
   return score(original) >= score(stand_in);
 }

@@ -9,14 +9,29 @@
 #include "cluster/jobs/reasons.h"
 
 namespace drover::cluster {
+namespace {
 
 using model::Cause;
+
+// A job's allocations lie all over memory, and waiting for each is a fifth of a pass.
+constexpr std::size_t kLookAhead = 6;
+void prefetch(const Alloc& alloc) {
+  for (const void* part : std::initializer_list<const void*>{
+           &alloc.id, &alloc.slot.index, &alloc.node, &alloc.phase, &alloc.unknown_since,
+           &alloc.running_since, &alloc.move_to})
+    __builtin_prefetch(part);
+}
+
+}  // namespace
 
 Plan make_plan(const PlanInput& input, Random& random) { return Planner(input, random).run(); }
 
 Plan Planner::run() {
   plan_.effort = allocs_.size();
-  for (const Ref<Alloc>& alloc : allocs_) review(alloc);
+  for (std::size_t i = 0; i < allocs_.size(); ++i) {
+    if (i + kLookAhead < allocs_.size()) prefetch(*allocs_[i + kLookAhead]);
+    review(allocs_[i]);
+  }
   if (in_.spec.stop) return std::move(plan_);
   for (const Ref<Slot>& slot : in_.state.slots_of(in_.job)) {
     if (in_.still_counts(*slot)) occupants_of(slot->key).slot = slot;
@@ -88,11 +103,15 @@ void Planner::plan_group(const model::Group& group) {
   outdated_ = nullptr;
   successor_waits_ = false;
   turns_left_.reset();
+  const std::size_t placed_before = plan_.placements.size();
   if (!in_.spec.is_system()) {
     fill_each_index();
   } else if (group.count > 0) {
     fill_each_node();
   }
+  // A newcomer that is not healthy by then no longer holds up a move.
+  if (plan_.awaits_health && group.migrate && plan_.placements.size() > placed_before)
+    pull_forward(plan_.look_again, in_.now + group.migrate->healthy_deadline);
 }
 
 void Planner::fill_each_index() {
@@ -141,7 +160,7 @@ void Planner::note_failure(const std::function<bool(Row)>& settled) {
   plan_.failures.back().unplaced = std::max(1, static_cast<int>(unplaced_.size()));
   placer().describe_want(plan_.want, successor_waits_);
   if (in_.explain)
-    in_.explain({}, awaits_place(in_.state, in_.spec, plan_.failures.back(), outdated_));
+    in_.explain({}, awaits_place(in_.state, placer(), in_.spec, plan_.failures.back(), outdated_));
 }
 
 bool Planner::can_update_in_place(const Alloc& alloc) {
@@ -157,7 +176,8 @@ bool Planner::may_add(const Occupants& occupants, int most_leaving, Uuid about) 
   if (slot != nullptr &&
       (slot->standing != Standing::kRetrying || !is_due(slot->retries.back().at))) {
     if (in_.explain && slot->standing != Standing::kSucceeded)
-      in_.explain(about ? about : occupants.latest, awaits_retry(in_.spec, *slot));
+      in_.explain(about ? about : occupants.latest,
+                  awaits_retry(in_.spec, *slot, occupants.holder.alloc != nullptr));
     return false;
   }
   if (occupants.leaving <= most_leaving) return true;
@@ -217,8 +237,10 @@ bool Planner::place(int index, Uuid node, const Occupants& occupants, const Succ
     successor_waits_ = successor_waits_ || holder != nullptr;
     return false;
   }
-  if (holder != nullptr && how.yield == model::Yield::kNone)
+  if (holder != nullptr && how.yield == model::Yield::kNone) {
     plan_.stops.emplace_back(occupants.holder.alloc, how.cause);
+    ++plan_.handovers;
+  }
   if (how.yield != model::Yield::kNone) plan_.yields[holder->id] = how.yield;
   Alloc alloc{.id = Uuid::generate(random_),
               .slot = {in_.job, group_->name, index, node},

@@ -26,6 +26,7 @@ struct Plan {
   std::map<Uuid, model::Yield> yields;  // Those that stay beside their successors.
   std::vector<Uuid> abandoned_moves;
   std::set<Uuid> over_budget;  // Of those that it stops.
+  std::size_t handovers = 0;   // Stops whose successors it places.
   bool awaits_health = false;
   std::vector<PlacementFailure> failures;
   std::optional<Want> want;           // Set if there are failures.

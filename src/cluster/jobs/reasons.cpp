@@ -7,15 +7,27 @@ namespace {
 
 using Code = model::Reason::Code;
 
-std::string remedy_for(const State& state, const model::Job& spec, const PlacementFailure& failure,
-                       const Alloc* outdated) {
-  for (const Rejection& rejection :
-       failure.available.empty() ? failure.nodes : std::vector<Rejection>{}) {
+// The command that would open the node to the group, if an operator is what closed it.
+std::optional<std::string> opening_of(const NodeRecord& record, const Verdict& verdict) {
+  const std::string id = record.node.id.short_text();
+  if (!verdict.suits() || record.down_since) return std::nullopt;
+  if (record.is_draining()) return model::remedy("node drain -disable", {id});
+  if (!record.eligible) return model::remedy("node eligibility -enable", {id});
+  for (const model::Taint& taint : record.taints) {
+    if (!taint.is_automatic() && verdict.repelled_by == "taint " + taint.text())
+      return model::remedy("node taint", {id, taint.key + "-"});
+  }
+  return std::nullopt;
+}
+
+std::string remedy_for(const State& state, Placer& placer, const model::Job& spec,
+                       const PlacementFailure& failure, const Alloc* outdated) {
+  for (const Rejection& rejection : failure.nodes) {
     const Ref<NodeRecord> record = state.node(rejection.node_id);
-    if (record->is_draining())
-      return model::remedy("node drain -disable", {rejection.node_id.short_text()});
-    if (!record->eligible && !record->down_since)
-      return model::remedy("node eligibility -enable", {rejection.node_id.short_text()});
+    if (!failure.exhausted.empty() && !record->is_draining()) continue;
+    if (std::optional<std::string> command =
+            opening_of(*record, placer.verdict_on(rejection.node_id)))
+      return *std::move(command);
   }
   if (outdated != nullptr)
     return model::remedy("job revert",
@@ -44,8 +56,9 @@ std::string release_command(const NodeRecord& host) {
       {host.node.id.short_text(), fmt::format("{}:{}", model::kOutOfService, model::kNoExecute)});
 }
 
-model::Reason awaits_retry(const model::Job& spec, const Slot& slot) {
-  const std::string name = model::alloc_name(spec.id, slot.key.group, slot.key.index);
+model::Reason awaits_retry(const model::Job& spec, const Slot& slot, bool has_original) {
+  const std::string name = (has_original ? "The replacement for " : "") +
+                           model::alloc_name(spec.id, slot.key.group, slot.key.index);
   const std::string command =
       model::remedy("job eval -force-reschedule", {spec.id}, spec.namespace_);
   if (slot.standing == Standing::kFailed)
@@ -70,7 +83,7 @@ model::Reason awaits_exit(const model::Job& spec, const Alloc& leaving) {
           model::remedy("alloc stop -now", {id}, spec.namespace_)};
 }
 
-model::Reason awaits_place(const State& state, const model::Job& spec,
+model::Reason awaits_place(const State& state, Placer& placer, const model::Job& spec,
                            const PlacementFailure& failure, const Alloc* outdated) {
   constexpr std::size_t kNodesNamed = 3;
   const bool is_closed =
@@ -95,7 +108,7 @@ model::Reason awaits_place(const State& state, const model::Job& spec,
           std::move(message),
           {},
           {},
-          remedy_for(state, spec, failure, outdated)};
+          remedy_for(state, placer, spec, failure, outdated)};
 }
 
 }  // namespace drover::cluster

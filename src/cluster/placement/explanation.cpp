@@ -25,12 +25,14 @@ std::string shortfall(std::string_view dimension, const model::Capacity& needed,
 }  // namespace
 
 struct Placer::Objection {
+  // Nearest first.
   enum class Kind : std::uint8_t {
     kExhausted,
-    kFiltered,
     kClosed,
+    kFiltered,
+    kClosedAndFiltered,
     kOtherDatacenter
-  };  // Nearest first.
+  };
   Kind kind;
   std::string what;
 };
@@ -40,7 +42,11 @@ Placer::Objection Placer::objection_to(Row row) {
   const Site& site = in_.draft[row];
   const Verdict& verdict = feasibility_.of(row);
   if (verdict.fit == Verdict::Fit::kOtherDatacenter) return {kOtherDatacenter, ""};
-  if (!site.open) return {kClosed, site.record->down_since ? "down" : "ineligible"};
+  if (!site.open) {
+    const std::string state = site.record->down_since ? "down" : "ineligible";
+    if (verdict.suits()) return {kClosed, state};
+    return {kClosedAndFiltered, fmt::format("{}, and filtered by {}", state, verdict.broken_rule)};
+  }
   if (!verdict.suits()) return {kFiltered, verdict.broken_rule};
   if (!verdict.admits()) return {kFiltered, verdict.repelled_by};
   if (diversity_.rivals(row) > 0) return {kFiltered, std::string(model::kDistinctHosts)};
@@ -65,7 +71,7 @@ PlacementFailure Placer::explain(const std::function<bool(Row)>& settled) {
     failure.nodes_in_pool += site.open ? 1 : 0;
     if (settled(row)) continue;
     const auto& [kind, what] = objections.emplace_back(row, objection_to(row)).second;
-    if (kind > kFiltered) continue;
+    if (kind != kExhausted && kind != kFiltered) continue;
     ++failure.available[site.node().datacenter];
     ++(kind == kFiltered ? failure.filtered : failure.exhausted)[what];
     if (!site.node().node_class.empty())
@@ -76,14 +82,16 @@ PlacementFailure Placer::explain(const std::function<bool(Row)>& settled) {
       objections.begin() + static_cast<std::ptrdiff_t>(std::min(objections.size(), kNodesNamed));
   std::ranges::partial_sort(objections, named, {}, [&](const auto& entry) {
     const Site& site = in_.draft[entry.first];
-    return std::tie(entry.second.kind, site.node().name, site.serial);
+    return std::tuple(entry.second.kind, !suits(entry.first), std::string_view(site.node().name),
+                      site.serial);
   });
   objections.erase(named, objections.end());
   for (const auto& [row, objection] : objections) {
     const Site& site = in_.draft[row];
     std::string reason =
         fmt::format("its datacenter {} is not one of the job's", quote(site.node().datacenter));
-    if (objection.kind == kClosed) reason = "the node is " + objection.what;
+    if (objection.kind == kClosed || objection.kind == kClosedAndFiltered)
+      reason = "the node is " + objection.what;
     if (objection.kind == kFiltered) reason = "filtered by " + objection.what;
     if (objection.kind == kExhausted)
       reason = shortfall(objection.what, need_.on(site), site.usable - site.wanted);

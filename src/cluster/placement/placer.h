@@ -52,9 +52,7 @@ class Placer {
   bool suits(Row row) { return feasibility_.of(row).suits(); }
   // Whether the allocation's node is still a right place for it under the job as it is now.
   bool may_stay(const Alloc& alloc);
-  double affinity_for(const Alloc& alloc) {
-    return feasibility_.of(in_.draft.base().row_of(alloc.node)).affinity;
-  }
+  const Verdict& verdict_on(Uuid node) { return feasibility_.of(in_.draft.base().row_of(node)); }
   // Whether one more could go there, if there were room.
   bool is_candidate(Row row);
 

@@ -137,6 +137,8 @@ DESCRIBE(Eval, serial, stamps, id, job, job_modify_index, triggered_by, status, 
 struct NodeEvent {
   Instant time{};
   std::string message;
+
+  bool operator==(const NodeEvent&) const = default;
 };
 DESCRIBE(NodeEvent, time, message)
 
@@ -189,10 +191,12 @@ struct NodeRecord {
     return drain && drain->status == DrainStatus::kDraining;
   }
   [[nodiscard]] bool is_unhealthy() const { return taint_due.has_value(); }
+  [[nodiscard]] bool has_had_its_turn() const {
+    return std::ranges::any_of(
+        taints, [](const model::Taint& taint) { return taint.evicts() && taint.is_automatic(); });
+  }
   [[nodiscard]] bool awaits_taint() const {
-    return is_unhealthy() && std::ranges::none_of(taints, [](const model::Taint& taint) {
-             return taint.evicts() && taint.is_automatic();
-           });
+    return is_unhealthy() && counts && !has_had_its_turn();
   }
   [[nodiscard]] bool takes_work() const { return eligible && !down_since && !purged; }
 };
@@ -249,6 +253,13 @@ struct Counters {
   Uuid cluster;  // Chosen when the store is new.
 };
 DESCRIBE(Counters, index, last_serial, cluster)
+
+// One side of a change, if it is a T.
+template <class T>
+Ref<T> as(const std::optional<Record>& side) {
+  const auto* record = side ? std::get_if<Ref<T>>(&*side) : nullptr;
+  return record == nullptr ? nullptr : *record;
+}
 
 // What became of one record over some steps. A side is empty where it did not exist.
 struct Change {

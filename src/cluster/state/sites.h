@@ -1,6 +1,6 @@
 #pragma once
 
-#include <unordered_map>
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "cluster/state/records.h"
 
@@ -51,7 +51,7 @@ class Sites {
   void leave_kind(const Site& site);
 
   std::vector<Site> rows_;
-  std::unordered_map<Uuid, Row, UuidHash> row_of_;
+  boost::unordered_flat_map<Uuid, Row, UuidHash> row_of_;
   std::map<std::string, Kind> kinds_;  // By likeness.
   std::vector<std::size_t> spare_kinds_;
 };

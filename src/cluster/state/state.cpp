@@ -275,8 +275,10 @@ Ref<Alloc> State::alloc(Uuid id) const { return find(tables_->allocs, id); }
 
 Refs<Alloc> State::allocs_of(Serial job) const {
   const auto& by_slot = tables_->allocs.get<1>();
-  return {by_slot.lower_bound(std::tuple(SlotKey{.job = job})),
-          by_slot.lower_bound(std::tuple(SlotKey{.job = job + 1}))};
+  Refs<Alloc> allocs;  // Not by the range constructor, which would walk the tree twice.
+  std::copy(by_slot.lower_bound(std::tuple(SlotKey{.job = job})),
+            by_slot.lower_bound(std::tuple(SlotKey{.job = job + 1})), std::back_inserter(allocs));
+  return allocs;
 }
 
 Refs<Alloc> State::allocs_in(const SlotKey& slot) const {

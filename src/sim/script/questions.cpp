@@ -92,7 +92,8 @@ void show_forecast(const Line& line, const protocol::ServerHost&, const State& s
   for (const Forecast::Unplaced& unplaced : result.unplaced)
     world.stage.say("{} of {} would not fit", unplaced.failure.unplaced, unplaced.job.id);
   for (const model::Reason& reason : result.blocked) world.stage.say("blocked: {}", reason.message);
-  world.stage.say("it would take {}", Stage::text_of(result.duration));
+  world.stage.say("it would {}",
+                  result.finishes ? "take " + Stage::text_of(result.duration) : "not finish");
 }
 
 }  // namespace

@@ -96,7 +96,7 @@ void Witness::judge_taint(const Cluster& cluster, const NodeRecord& tainted) {
   require(is_vouched_for || std::ranges::none_of(records, counts), kSilence,
           "{} is tainted while no node is heard from", name);
   for (const Ref<NodeRecord>& other : records) {
-    const bool is_older = !other->purged && other->node.zone() == tainted.node.zone() &&
+    const bool is_older = counts(other) && other->node.zone() == tainted.node.zone() &&
                           other->taint_due && other->taint_due < tainted.taint_due;
     require(!is_older || evictor_of(*other) != nullptr, kFromState,
             "{} is tainted before {}, which has waited longer", name, other->node.name);
@@ -189,7 +189,7 @@ void Witness::check_drain_deadlines() {
 std::optional<Violation> Witness::unsettled_node(const NodeRecord& record) const {
   const std::string& name = record.node.name;
   if (record.purged) return std::nullopt;
-  if (is_bad(record) && evictor_of(record) == nullptr &&
+  if (is_bad(record) && record.counts && evictor_of(record) == nullptr &&
       !is_held(record.node.zone(), archive_.all<NodeRecord>()))
     return Violation{kFromState, name + " is never tainted"};
   if (!is_bad(record) && evictor_of(record) != nullptr)
