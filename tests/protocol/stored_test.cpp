@@ -101,14 +101,15 @@ TEST(Stores, InFormatOneOpenWhole) {
 
 // For a new format version: run with --gtest_also_run_disabled_tests, and keep what it writes.
 TEST(Stores, DISABLED_WriteSamplesOfThisFormat) {
+  const char* const run_victim =
+      "run low priority=10 class=a static=80 : app on_signal=ignore kill_timeout=30s : proxy "
+      "hook=prestart sidecar";
   sim::World world;
   for (const char* line :
        {"agent class=a", "node n2", "scheduler preempts",
         "run done type=batch class=a max_run_duration=1h : app runs_for=1s",
         "run crash class=a : app runs_for=1s exit=1 attempts=0",
-        "run loop class=a : app runs_for=1s exit=1 delay=5m",
-        ("run low priority=10 class=a static=80 : app on_signal=ignore kill_timeout=30s : proxy "
-         "hook=prestart sidecar"),
+        "run loop class=a : app runs_for=1s exit=1 delay=5m", run_victim,
         "run far spread prefers=b : app cpu=900", "run big : app cpu=5000", "scale big 2",
         "destroy n2", "advance 25s", "run high priority=90 class=a static=80 : app", "node n3",
         "run kept min_available=1 tolerates=gpu for=1m lost_after=1m prefers=c : app",

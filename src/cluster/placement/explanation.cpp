@@ -61,6 +61,17 @@ Placer::Objection Placer::objection_to(Row row) {
   return {kExhausted, std::string((site.wanted + allotment->capacity).excess_over(site.usable))};
 }
 
+std::string Placer::in_words(Row row, const Objection& objection) const {
+  using enum Objection::Kind;
+  const Site& site = in_.draft[row];
+  if (objection.kind == kExhausted)
+    return shortfall(objection.what, need_.on(site), site.usable - site.wanted);
+  if (objection.kind == kFiltered) return "filtered by " + objection.what;
+  if (objection.kind == kOtherDatacenter)
+    return fmt::format("its datacenter {} is not one of the job's", quote(site.node().datacenter));
+  return "the node is " + objection.what;
+}
+
 PlacementFailure Placer::explain(const std::function<bool(Row)>& settled) {
   using enum Objection::Kind;
   PlacementFailure failure{.group = in_.group.name};
@@ -87,16 +98,8 @@ PlacementFailure Placer::explain(const std::function<bool(Row)>& settled) {
   });
   objections.erase(named, objections.end());
   for (const auto& [row, objection] : objections) {
-    const Site& site = in_.draft[row];
-    std::string reason =
-        fmt::format("its datacenter {} is not one of the job's", quote(site.node().datacenter));
-    if (objection.kind == kClosed || objection.kind == kClosedAndFiltered)
-      reason = "the node is " + objection.what;
-    if (objection.kind == kFiltered) reason = "filtered by " + objection.what;
-    if (objection.kind == kExhausted)
-      reason = shortfall(objection.what, need_.on(site), site.usable - site.wanted);
-    failure.nodes.push_back(
-        {site.node().id, site.node().name, site.node().node_class, std::move(reason)});
+    const model::Node& node = in_.draft[row].node();
+    failure.nodes.push_back({node.id, node.name, node.node_class, in_words(row, objection)});
   }
   return failure;
 }

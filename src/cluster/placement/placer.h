@@ -78,6 +78,7 @@ class Placer {
   Ranking::Score score_with_room(const Site& site, Row row);
   void recount(const Alloc& alloc, int sign);
   Objection objection_to(Row row);
+  [[nodiscard]] std::string in_words(Row row, const Objection& objection) const;
 
   Input in_;
   Need need_;
