@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory_resource>
+
 #include "cluster/disruption/departures.h"
 #include "cluster/jobs/plan.h"
 
@@ -33,7 +35,7 @@ class Planner {
     Uuid latest;
     Ref<Slot> slot;
   };
-  using GroupSlots = std::map<std::pair<int, Uuid>, Occupants>;
+  using GroupSlots = std::pmr::map<std::pair<int, Uuid>, Occupants>;
   struct Succession {  // How a new allocation follows the holder.
     model::Cause cause = model::Cause::kUpdate;
     model::Yield yield = model::Yield::kNone;  // With none, the holder is stopped.
@@ -73,7 +75,8 @@ class Planner {
   const PlanInput& in_;
   Random& random_;
   Refs<Alloc> allocs_;
-  std::map<std::string, GroupSlots> slots_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::map<std::string, GroupSlots> slots_{&arena_};
   std::map<std::pair<Serial, const model::Group*>, bool> same_work_;
   std::optional<Draft> draft_;
   Plan plan_;
