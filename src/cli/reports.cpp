@@ -126,8 +126,8 @@ void print_placement_failures(const Json& owner, bool verbose, std::string_view 
   for (const auto& group : fields_at(owner, "FailedTGAllocs")) {
     const Json& failure = group.value();
     const std::int64_t count = integer_at(failure, "CoalescedFailures") + 1;
-    print("{}Task Group {} (failed to place {} allocation{}):\n", margin, quote(group.key()), count,
-          count == 1 ? "" : "s");
+    print("{}Task Group {} (failed to place {}):\n", margin, quote(group.key()),
+          count_of(count, "allocation"));
     if (integer_at(failure, "NodesEvaluated") == 0) {
       print("{}  * No nodes were eligible for evaluation: none is ready in the job's {}\n", margin,
             integer_at(failure, "NodesInPool") == 0 ? "node pool" : "datacenters");

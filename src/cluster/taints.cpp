@@ -65,8 +65,7 @@ void Cluster::follow_condition(NodeRecord& record, const model::Node* described_
     record.vacant_since.reset();
     record.counts = true;
   }
-  const auto evictor = std::ranges::find_if(
-      record.taints, [](const Taint& taint) { return taint.evicts() && taint.is_automatic(); });
+  const auto evictor = std::ranges::find_if(record.taints, &Taint::evicts_for_ill_health);
   if (evictor == record.taints.end()) return;
   if (!record.is_unhealthy()) {
     record.taints.erase(evictor);

@@ -81,8 +81,7 @@ void Cluster::set_blackout(bool is_dark) {
   probe<"a blackout cancels an eviction">(!tainted.empty());
   for (const Ref<NodeRecord>& old : tainted) {
     NodeRecord record = *old;
-    std::erase_if(record.taints,
-                  [](const model::Taint& taint) { return taint.evicts() && taint.is_automatic(); });
+    std::erase_if(record.taints, std::mem_fn(&model::Taint::evicts_for_ill_health));
     put_node(std::move(record), "Eviction called off, since no node is healthy");
   }
 }

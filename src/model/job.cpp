@@ -41,18 +41,21 @@ StringMap merged_meta(const Job& job, const Group& group, const Task& task) {
   return meta;
 }
 
+std::optional<std::string_view> DisruptionBudget::amount() const {
+  if (is_floor() == (max_unavailable != RawJson{})) return std::nullopt;
+  return trim((is_floor() ? min_available : max_unavailable).text, "\"");
+}
+
 // As in Kubernetes, a percentage rounds up on either side.
 std::optional<int> DisruptionBudget::needed_of(int count) const {
-  const bool is_floor = min_available != RawJson{};
-  if (is_floor == (max_unavailable != RawJson{})) return std::nullopt;
-  std::string_view text = trim((is_floor ? min_available : max_unavailable).text, "\"");
+  std::string_view text = amount().value_or("");
   const bool is_percent = text.ends_with('%');
   if (is_percent) text.remove_suffix(1);
   const int number = parse_integer<int>(text).value_or(-1);
   if (number < 0 || (is_percent && number > 100)) return std::nullopt;
   const int replicas =
       is_percent ? static_cast<int>(((std::int64_t{number} * count) + 99) / 100) : number;
-  return is_floor ? replicas : std::max(0, count - replicas);
+  return is_floor() ? replicas : std::max(0, count - replicas);
 }
 
 DisconnectStrategy Group::disconnect_policy() const {

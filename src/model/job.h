@@ -121,6 +121,9 @@ struct DisruptionBudget {
   RawJson min_available;
   RawJson max_unavailable;
 
+  [[nodiscard]] bool is_floor() const { return min_available != RawJson{}; }
+  // The number or percentage, as it was written. Empty unless exactly one of the two is set.
+  [[nodiscard]] std::optional<std::string_view> amount() const;
   // How many of `count` replicas must stay healthy. Empty if the budget is malformed.
   [[nodiscard]] std::optional<int> needed_of(int count) const;
   bool operator==(const DisruptionBudget&) const = default;

@@ -33,6 +33,7 @@ struct Taint {
 
   [[nodiscard]] bool is_automatic() const;
   [[nodiscard]] bool evicts() const { return effect == kNoExecute; }
+  [[nodiscard]] bool evicts_for_ill_health() const { return evicts() && is_automatic(); }
   [[nodiscard]] std::string text() const;  // "key=value:Effect".
   bool operator==(const Taint&) const = default;
 };

@@ -118,18 +118,18 @@ void validate_disruption(const Group& group, const Job& job, const Place& place)
   place.require(job.type == "service", "disruption_budget",
                 "Job type {} does not allow disruption_budget block", quote(job.type));
   const DisruptionBudget& budget = *group.disruption_budget;
-  const bool is_floor = budget.min_available != RawJson{};
-  if (is_floor == (budget.max_unavailable != RawJson{})) {
+  if (const std::optional<std::string_view> amount = budget.amount()) {
+    place.at("disruption_budget")
+        .require(
+            budget.needed_of(group.count).has_value(),
+            budget.is_floor() ? "min_available" : "max_unavailable",
+            R"(expected a whole number from 0 up, or a percentage from "0%" to "100%", not {})",
+            quote(*amount));
+  } else {
     place.at("disruption_budget")
         .report(std::string("set either min_available or max_unavailable") +
-                (is_floor ? ", not both" : ""));
-    return;
+                (budget.is_floor() ? ", not both" : ""));
   }
-  place.at("disruption_budget")
-      .require(budget.needed_of(group.count).has_value(),
-               is_floor ? "min_available" : "max_unavailable",
-               R"(expected a whole number from 0 up, or a percentage from "0%" to "100%", not {})",
-               quote(trim((is_floor ? budget.min_available : budget.max_unavailable).text, "\"")));
 }
 
 }  // namespace

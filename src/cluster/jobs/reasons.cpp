@@ -14,7 +14,7 @@ std::optional<std::string> opening_of(const NodeRecord& record, const Verdict& v
   if (record.is_draining()) return model::remedy("node drain -disable", {id});
   if (!record.eligible) return model::remedy("node eligibility -enable", {id});
   for (const model::Taint& taint : record.taints) {
-    if (!taint.is_automatic() && verdict.repelled_by == "taint " + taint.text())
+    if (!taint.is_automatic() && verdict.repelled_by == taint.text())
       return model::remedy("node taint", {id, taint.key + "-"});
   }
   return std::nullopt;

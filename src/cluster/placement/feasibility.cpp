@@ -55,7 +55,7 @@ Verdict Feasibility::with_taints(Verdict verdict, const NodeRecord& record) cons
     if (taint.effect == model::kPreferNoSchedule) {
       verdict.is_discouraged = true;
     } else if (verdict.repelled_by.empty()) {
-      verdict.repelled_by = "taint " + taint.text();
+      verdict.repelled_by = taint.text();
     }
   }
   return verdict;

@@ -37,7 +37,7 @@ Status State::audit() const {
   std::map<std::size_t, std::size_t> ours;
   for (Row row = 0; row < sites().size(); ++row) {
     const Site& site = sites()[row];
-    const Site& fresh = rebuilt.sites()[rebuilt.sites().row_of(site.node().id)];
+    const Site& fresh = rebuilt.sites().of(site.node().id);
     if (sites().row_of(site.node().id) != row || essence(site) != essence(fresh) ||
         theirs.emplace(site.kind, fresh.kind).first->second != fresh.kind ||
         ours.emplace(fresh.kind, site.kind).first->second != site.kind)

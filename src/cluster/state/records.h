@@ -192,8 +192,7 @@ struct NodeRecord {
   }
   [[nodiscard]] bool is_unhealthy() const { return taint_due.has_value(); }
   [[nodiscard]] bool has_had_its_turn() const {
-    return std::ranges::any_of(
-        taints, [](const model::Taint& taint) { return taint.evicts() && taint.is_automatic(); });
+    return std::ranges::any_of(taints, &model::Taint::evicts_for_ill_health);
   }
   [[nodiscard]] bool awaits_taint() const {
     return is_unhealthy() && counts && !has_had_its_turn();
