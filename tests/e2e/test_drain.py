@@ -90,6 +90,31 @@ class Drain(ShowsFacts, ClusterCase):
         self.assertEqual(self.api.nodes()["fake-0"]["SchedulingEligibility"], "eligible")
         self.assertEqual(self.api.alloc(alloc)["DesiredStatus"], "run")
 
+    def test_force_overrides_a_budget_and_system_jobs_can_be_spared(self):
+        self.start_client("one")
+        alloc = self.api.run(service(**ONE_NEEDED))
+        spared = self.api.run(system(task(name="log"), name="log"))
+        main, log = self.journal.process(), self.journal.process("log")
+        self.cli("node", "drain", "-enable", "-force", "-ignore-system", "one")
+        self.assertFalse(main.alive())
+        self.assertTrue(self.api.alloc(alloc)["Stop"]["OverrodeBudget"])
+        self.assertTrue(log.alive())
+        self.assertEqual(self.api.alloc(spared)["DesiredStatus"], "run")
+
+    def test_own_node_with_a_message_and_kept_ineligible(self):
+        one = self.start_client("one")
+        self.api.run(batch())
+        drain = ("node", "drain", "-self", f"-address={one.api.address}")
+        self.cli(*drain, "-enable", "-detach", "-m", "new disk", "-meta", "ticket=7")
+        path = f"/v1/node/{one.node_id}"
+        self.assertEqual(
+            self.api.get(path)["LastDrain"]["Meta"], {"message": "new disk", "ticket": "7"})
+        self.cli(*drain, "-disable", "-keep-ineligible")
+        state = self.api.get(path)
+        self.assertEqual(
+            (state["Drain"], state["SchedulingEligibility"], state["LastDrain"]["Status"]),
+            (False, "ineligible", "canceled"))
+
     def test_drain_on_shutdown(self):
         one = self.start_client("one", 'drain_on_shutdown { deadline = "1m" }')
         self.api.run(service(task(LINGERING)))

@@ -4,7 +4,7 @@ import time
 
 from harness.case import ShowsFacts, needs_root, slow
 from harness.cluster import DOWN_SECONDS, IMPATIENT, ClusterCase
-from harness.jobs import SECOND, job_file, on, service
+from harness.jobs import SECOND, job_file, on, service, task
 from harness.waiting import wait_until
 
 PREFIX = "node.kubernetes.io/"
@@ -144,9 +144,27 @@ class Brake(TaintCase):
         self.assertEqual(self.journal.wait_for("main exit").node, "two")
         self.assert_undisturbed(original, process)
 
+    def test_older_spellings_of_disconnect(self):
+        one = self.start_client("one")
+        patient = self.api.run(service(MaxClientDisconnect=600 * SECOND))
+        pinned = self.api.run(service(task(name="db"), name="db", PreventRescheduleOnLost=True))
+        self.start_client("two")
+        one.freeze()
+        self.assertEqual(self.journal.wait_for("main start", 2).node, "two")
+        for alloc in (patient, pinned):
+            self.assertEqual(self.api.alloc(alloc)["ClientStatus"], "unknown")
+        self.assert_shows(["why", "db"], "forbids a replacement")
+        one.thaw()
+
+    def test_older_spelling_of_stop_on_client_after(self):
+        self.assert_stops_without_its_server(StopAfterClientDisconnect=3 * SECOND)
+
     def test_stop_on_client_after(self):
+        self.assert_stops_without_its_server(Disconnect={"StopOnClientAfter": 3 * SECOND})
+
+    def assert_stops_without_its_server(self, **group):
         self.start_client()
-        self.api.run(service(Disconnect={"StopOnClientAfter": 3 * SECOND}))
+        self.api.run(service(**group))
         self.journal.process()
         self.server.kill()
         self.journal.wait_for("main exit")
