@@ -19,7 +19,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wimplicit-fallthrough -Werror
                     "SHELL:-Xclang -fno-pch-timestamp") # Or ccache could not keep what uses one.
 
 find_package(Boost 1.81 REQUIRED COMPONENTS json url)
+find_package(CURL REQUIRED)
 find_package(fmt REQUIRED)
+find_package(LibArchive REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(SQLite3 REQUIRED)

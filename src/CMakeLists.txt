@@ -40,7 +40,13 @@ target_include_directories(cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 add_executable(drover main.cpp)
 target_link_libraries(drover PRIVATE cli)
-add_dependencies(drover drover-shim)
+add_dependencies(drover drover-shim drover-fetch)
+
+file(GLOB fetch_sources CONFIGURE_DEPENDS fetch/*.cpp)
+add_executable(drover-fetch ${fetch_sources})
+target_link_libraries(drover-fetch PRIVATE model os CURL::libcurl LibArchive::LibArchive
+                                           Threads::Threads)
+target_precompile_headers(drover-fetch REUSE_FROM base)
 
 # It takes only the parts of cli/ that read flags, so that it builds without the shells.
 add_library(sim_main OBJECT sim_main.cpp cli/command.cpp cli/invocation.cpp cli/output.cpp)
@@ -59,7 +65,7 @@ target_precompile_headers(mutant-sim REUSE_FROM base)
 # There is one shim for each task, so it links only what it needs, and statically: it starts
 # faster and takes less memory. The sanitizers' runtime cannot be linked that way.
 file(GLOB shim_sources CONFIGURE_DEPENDS shim/*.cpp)
-add_executable(drover-shim ${shim_sources} os/cgroup.cpp os/processes.cpp)
+add_executable(drover-shim ${shim_sources} os/cgroup.cpp os/dial.cpp os/processes.cpp)
 target_link_libraries(drover-shim PRIVATE common_settings)
 if(NOT DROVER_SANITIZE)
   target_link_options(drover-shim PRIVATE -static -Wl,--gc-sections)

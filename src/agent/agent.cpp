@@ -167,7 +167,8 @@ class Parts {
   std::unique_ptr<net::Listener> rpc_;
   std::unique_ptr<client::Client> client_;
   net::Worker worker_{loop_};
-  api::Agent agent_{loop_, worker_, nullptr, nullptr, {}};
+  net::Errands errands_{loop_};
+  api::Agent agent_{loop_, worker_, errands_, nullptr, nullptr, {}};
 };
 
 Status serve(const AgentConfig& config, const os::Path& data_dir, bool dev) {
@@ -183,6 +184,9 @@ Status serve_from_temporary_folder(const AgentConfig& config) {
     return os::system_error(folder);
   const os::Path data_dir = std::filesystem::canonical(folder);
   const Status served = serve(config, data_dir, true);
+  std::error_code ignored;
+  for (const os::Path& alloc_dir : std::filesystem::directory_iterator(data_dir / "alloc", ignored))
+    std::ignore = client::remove_secrets(alloc_dir);  // Its mounts.
   const Status removed = os::remove_tree(data_dir);
   return served ? removed : served;
 }

@@ -9,10 +9,11 @@ namespace {
 
 using formats::AgentConfig;
 
-Strings option_list(const AgentConfig& config, std::string_view name) {
+Strings option_list(const AgentConfig& config, std::string_view name,
+                    const std::string& usual = "") {
   Strings items;
   const std::string* text = lookup(config.client.options, name);
-  for (const std::string& item : text == nullptr ? Strings{} : split(*text, ",")) {
+  for (const std::string& item : split(text == nullptr ? usual : *text, ",")) {
     if (!trim(item).empty()) items.emplace_back(trim(item));
   }
   return items;
@@ -20,16 +21,28 @@ Strings option_list(const AgentConfig& config, std::string_view name) {
 
 Strings drivers_of(const AgentConfig& config) {
   const Strings old_switch = option_list(config, "driver.raw_exec.enable");
-  const bool enabled =
-      config.raw_exec.enabled || (!old_switch.empty() && parse_bool(old_switch[0]) == true);
+  Strings drivers{"docker", "exec"};
+  if (config.plugins.raw_exec.enabled || (!old_switch.empty() && parse_bool(old_switch[0]) == true))
+    drivers.emplace_back("raw_exec");
   const Strings allowed = option_list(config, "driver.allowlist");
-  if (enabled && (allowed.empty() || std::ranges::count(allowed, "raw_exec") > 0) &&
-      std::ranges::count(option_list(config, "driver.denylist"), "raw_exec") == 0) {
-    return {"raw_exec"};
-  }
-  log::warn(
-      R"(no driver is enabled, so nothing can run; add plugin "raw_exec" {{ config {{ enabled = true }} }})");
-  return {};
+  const Strings denied = option_list(config, "driver.denylist");
+  std::erase_if(drivers, [&](const std::string& name) {
+    return (!allowed.empty() && std::ranges::count(allowed, name) == 0) ||
+           std::ranges::count(denied, name) > 0;
+  });
+  if (drivers.empty())
+    log::warn("no driver is enabled, so nothing can run: see driver.allowlist and driver.denylist");
+  return drivers;
+}
+
+fetch::Rules rules_of(const AgentConfig::Artifact& artifact) {
+  return {artifact.http_read_timeout,
+          artifact.git_timeout,
+          parse_size(artifact.http_max_size).value_or(0),
+          parse_size(artifact.decompression_size_limit).value_or(0),
+          artifact.decompression_file_count_limit,
+          artifact.allow_link_local,
+          artifact.allow_local_files};
 }
 
 Strings denied_variables(const AgentConfig& config) {
@@ -41,7 +54,6 @@ Strings denied_variables(const AgentConfig& config) {
               "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY",
               "AWS_SESSION_TOKEN", "GOOGLE_APPLICATION_CREDENTIALS"};
   }
-  std::ranges::copy(config.raw_exec.denied_envvars, std::back_inserter(denied));
   return denied;
 }
 
@@ -63,7 +75,8 @@ model::Node configured_node(const AgentConfig& config) {
           .min_dynamic_port = client.min_dynamic_port,
           .max_dynamic_port = client.max_dynamic_port,
           .max_kill_timeout = client.max_kill_timeout,
-          .taints = std::move(taints)};
+          .taints = std::move(taints),
+          .host_volumes = client.host_volume};
 }
 
 std::string address_to_bind(const AgentConfig& config, const std::string& specific) {
@@ -76,14 +89,16 @@ std::string address_to_bind(const AgentConfig& config, const std::string& specif
 client::Client::Settings client_settings(const AgentConfig& config, const os::Path& data_dir) {
   const AgentConfig::Client& client = config.client;
   std::error_code ignored;  // The shim is then not found, which names the place that was tried.
+  const os::Path programs = std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
   return {
       .host = {.runner = {configured_node(config), static_cast<std::size_t>(client.gc_max_allocs)}},
       .survey = {client.network_interface, client.reservable_cores, client.reserved.cores},
-      .state_dir = data_dir / "client",
-      .alloc_root = data_dir / "alloc",
-      .shim_program =
-          std::filesystem::read_symlink("/proc/self/exe", ignored).replace_filename("drover-shim"),
-      .denied_variables = denied_variables(config),
+      .site = {data_dir / "alloc", programs / "drover-fetch", rules_of(client.artifact),
+               option_list(config, "user.denylist", "root"),
+               option_list(config, "user.checked_drivers", "exec")},
+      .drivers = {config.plugins, client.chroot_env, denied_variables(config),
+                  programs / "drover-shim", data_dir, data_dir / "client"},
+      .allows_visits = !client.disable_remote_exec,
       .collection = {client.gc_interval, static_cast<double>(client.gc_disk_usage_threshold),
                      static_cast<double>(client.gc_inode_usage_threshold)},
       .pressure = {client.pressure.memory_mb, client.pressure.disk_mb}};

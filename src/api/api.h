@@ -17,7 +17,8 @@ struct Identity {
 // All that a route may use. At least one of the server and the client is there.
 struct Agent {
   net::Loop& loop;
-  net::Worker& worker;  // For slow work that needs no state.
+  net::Worker& worker;    // For slow work that needs no state.
+  net::Errands& errands;  // For what waits on a task or an engine.
   server::Server* server;
   client::Client* client;
   Identity identity;

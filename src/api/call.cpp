@@ -57,6 +57,11 @@ Result<std::int64_t> Call::number(std::string_view name, std::int64_t fallback) 
   return invalid("Invalid {}: {} is not a whole number from 0 up", name, quote(text));
 }
 
+std::string Call::header(std::string_view lower_case_name) const {
+  const std::string* value = lookup(request_.headers, lower_case_name);
+  return value == nullptr ? "" : *value;
+}
+
 Result<Json> Call::body() const {
   Json json = TRY(parse_json(request_.body.empty() ? "{}" : clean_text(request_.body)));
   if (!json.is_object() && !json.is_null())

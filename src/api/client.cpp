@@ -1,8 +1,6 @@
 // Routes that act on this agent's own node and its tasks.
 
 #include "api/routes.h"
-#include "client/usage.h"
-#include "os/system.h"
 
 namespace drover::api {
 namespace {
@@ -85,60 +83,6 @@ Status read_checks(Call& call) {
   return {};
 }
 
-Json usage_json(const client::Usage& usage, double mhz) {
-  return {{"CpuStats",
-           {{"Percent", usage.cores * 100},
-            {"TotalTicks", usage.cores * mhz},
-            {"Measured", JsonArray{"Percent"}}}},
-          {"MemoryStats", {{"RSS", usage.memory_bytes}, {"Measured", JsonArray{"RSS"}}}}};
-}
-
-void reply_from_worker(Call& call, std::function<Json()> measure) {
-  call.agent().worker.run(
-      [measure = std::move(measure)] { return to_text(measure()); },
-      [self = call.shared_from_this()](std::string json) { self->reply(std::move(json)); });
-}
-
-Status read_alloc_usage(Call& call) {
-  const node::Alloc* alloc = TRY(local_alloc(call));
-  const client::Client& client = *call.agent().client;
-  reply_from_worker(
-      call, [shims = client.shims_of(*alloc), mhz = client.node().mhz_per_core]() -> Json {
-        const std::int64_t now = os::wall_time().time_since_epoch().count();
-        client::Usage total;
-        JsonObject tasks;
-        for (const auto& [name, usage] : client::measure_tasks(shims)) {
-          total = {total.cores + usage.cores, total.memory_bytes + usage.memory_bytes};
-          tasks[name] = {{"ResourceUsage", usage_json(usage, mhz)}, {"Timestamp", now}};
-        }
-        return {{"ResourceUsage", usage_json(total, mhz)},
-                {"Tasks", std::move(tasks)},
-                {"Timestamp", now}};
-      });
-  return {};
-}
-
-Status read_host_usage(Call& call) {
-  const client::Client* client = call.agent().client;
-  reply_from_worker(call, [root = client->alloc_root(), node = client->node()]() -> Json {
-    const client::HostUsage host = client::measure_host(root);
-    const Json disk{{"Device", node.property("attr.unique.storage.volume").value_or("")},
-                    {"Size", host.disk.capacity},
-                    {"Used", host.disk.capacity - host.disk.free},
-                    {"Available", host.disk.available}};
-    return {{"CPUTicksConsumed", host.used.cores * node.mhz_per_core},
-            {"Memory",
-             {{"Total", host.memory_total},
-              {"Used", host.used.memory_bytes},
-              {"Available", host.memory_total - host.used.memory_bytes}}},
-            {"AllocDirStats", disk},
-            {"DiskStats", JsonArray(1, disk)},
-            {"Uptime", host.uptime / 1s},
-            {"Timestamp", os::wall_time().time_since_epoch().count()}};
-  });
-  return {};
-}
-
 }  // namespace
 
 Result<const node::Alloc*> local_alloc(const Call& call) {
@@ -149,6 +93,17 @@ Result<const node::Alloc*> local_alloc(const Call& call) {
   return alloc;
 }
 
+Result<const node::Task*> local_task(const Call& call) {
+  const std::string name = call.parameter("task");
+  if (name.empty()) return invalid("must provide task name");
+  Strings names;
+  for (const node::Task& task : TRY(local_alloc(call))->tasks) {
+    if (task.status.name == name) return &task;
+    names.push_back(task.status.name);
+  }
+  return invalid("unknown task name {}.{}", quote(name), did_you_mean(name, names));
+}
+
 Routes client_routes() {
   using enum Verb;
   using enum Target;
@@ -157,8 +112,6 @@ Routes client_routes() {
           {kRead, "/v1/client/allocation/*/gc", collect_alloc, kAllocsNode},
           {kWrite, "/v1/client/allocation/*/gc", collect_alloc, kAllocsNode},
           {kRead, "/v1/client/allocation/*/checks", read_checks, kAllocsNode},
-          {kRead, "/v1/client/allocation/*/stats", read_alloc_usage, kAllocsNode},
-          {kRead, "/v1/client/stats", read_host_usage, kNamedNode},
           {kRead, "/v1/client/gc", collect_all, kNamedNode},
           {kWrite, "/v1/client/gc", collect_all, kNamedNode},
           {kRead, "/v1/client/metadata", read_meta, kNamedNode},

@@ -99,7 +99,9 @@ Result<AllocFiles> files_of(const Call& call) {
 Result<Tail::Start> start_of(const Call& call) {
   const std::string origin = call.parameter("origin", "start");
   if (origin != "start" && origin != "end") return invalid("origin must be start or end");
-  return Tail::Start{TRY(call.number("offset")), origin == "end"};
+  Tail::Start start{TRY(call.number("offset")), origin == "end"};
+  if (!call.parameter("file").empty()) start.file = TRY(call.number("file"));
+  return start;
 }
 
 // As Go prints a mode.
@@ -161,19 +163,8 @@ Status stream_file(Call& call) {
   return {};
 }
 
-Result<const node::Task*> task_of(const Call& call) {
-  const std::string name = call.parameter("task");
-  if (name.empty()) return invalid("must provide task name");
-  Strings names;
-  for (const node::Task& task : TRY(local_alloc(call))->tasks) {
-    if (task.status.name == name) return &task;
-    names.push_back(task.status.name);
-  }
-  return invalid("unknown task name {}.{}", quote(name), did_you_mean(name, names));
-}
-
 Status stream_log(Call& call) {
-  const std::string task = TRY(task_of(call))->status.name;
+  const std::string task = TRY(local_task(call))->status.name;
   const std::string type = call.parameter("type");
   if (type != "stdout" && type != "stderr") return invalid("must provide log type (stdout/stderr)");
   Stream::Options options{.framed = !TRY(call.flag("plain"))};
@@ -181,7 +172,7 @@ Status stream_log(Call& call) {
   const bool until_dead = TRY(call.flag("until_dead"));
   if (TRY(call.flag("follow"))) {
     options.more_may_come = [&call, until_dead] {
-      const Result<const node::Task*> now = task_of(call);
+      const Result<const node::Task*> now = local_task(call);
       return now && !(until_dead && (*now)->dead());
     };
   }

@@ -36,6 +36,9 @@ Routes cluster_routes();
 Routes agent_routes();
 Routes client_routes();
 Routes file_routes();
+Routes usage_routes();
+Routes exec_routes();
+Routes snapshot_routes();
 
 // Answers with the list of the jobs that `keep` accepts, of those that the request asks for.
 Status list_jobs_where(Call& call, std::function<bool(const model::Job&)> keep);
@@ -44,5 +47,7 @@ Status list_nodes_where(Call& call, std::function<bool(const model::Node&)> keep
 Result<model::Urgency> urgency_of(const Call& call);
 // The allocation that a `client/` route names, as this agent's own node has it.
 Result<const node::Alloc*> local_alloc(const Call& call);
+// The one of its tasks that the `task` parameter names.
+Result<const node::Task*> local_task(const Call& call);
 
 }  // namespace drover::api

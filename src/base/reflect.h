@@ -44,6 +44,10 @@ void write(JsonWriter& out, const T& value) {
     value ? write<K>(out, *value) : out.value(nullptr);
   } else if constexpr (kIs<T, std::vector>) {
     out.array(value, [&](const auto& item) { write<K>(out, item); });
+  } else if constexpr (kIs<T, std::map>) {
+    out.object([&] {
+      for (const auto& [key, item] : value) write<K>(out.key(key), item);
+    });
   } else {
     out.value(value);
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <numeric>
 
 #include "base/check.h"
@@ -80,6 +81,29 @@ std::string ascii_upper(std::string_view text) {
 
 bool equal_ignoring_case(std::string_view a, std::string_view b) {
   return a == b || std::ranges::equal(a, b, {}, lower, lower);
+}
+
+std::optional<std::int64_t> parse_size(std::string_view text) {
+  constexpr std::string_view kPrefixes = "kmgtp";
+  double size = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), size);
+  std::string unit = ascii_lower(trim({end, text.end()}));
+  if (unit.ends_with('b')) unit.pop_back();
+  const bool is_binary = unit.size() == 2 && unit[1] == 'i';
+  if (error != std::errc() || (unit.size() > 1 && !is_binary)) return std::nullopt;
+  if (!unit.empty()) {
+    const std::size_t power = kPrefixes.find(unit[0]);
+    if (power == std::string::npos) return std::nullopt;
+    size *= std::pow(is_binary ? 1024 : 1000, power + 1);
+  }
+  return size >= 0 && size < 1e18 ? std::optional(static_cast<std::int64_t>(size)) : std::nullopt;
+}
+
+std::string format_bytes(double bytes) {
+  if (bytes < 1024) return fmt::format("{:.0f} B", bytes);
+  std::string_view prefixes = "KMGTPE";
+  while ((bytes /= 1024) >= 1024 && prefixes.size() > 1) prefixes.remove_prefix(1);
+  return fmt::format("{:.{}f} {}iB", bytes, bytes < 10 ? 1 : 0, prefixes[0]);
 }
 
 std::optional<bool> parse_bool(std::string_view text) {

@@ -36,6 +36,11 @@ std::string count_of(std::int64_t count, std::string_view noun);
 // ` Did you mean "x"?` for the closest of `known`; empty if none is close.
 std::string did_you_mean(std::string_view given, const Strings& known);
 
+// Bytes, from "512", "10 MB" or "2GiB".
+std::optional<std::int64_t> parse_size(std::string_view text);
+// As in "1.5 MiB".
+std::string format_bytes(double bytes);
+
 // As Go reads one: 1, t, true, 0, f or false.
 std::optional<bool> parse_bool(std::string_view text);
 

@@ -54,13 +54,15 @@ bool asks_for_help(const std::string& word) {
 }
 
 int run_command(std::string_view called, const Command& command, const Strings& words) {
-  if (std::ranges::any_of(words, asks_for_help)) {
+  const bool ends_in_command = command.arguments.ends_with("COMMAND...");
+  Flags flags = command.flags;
+  if (command.uses_api) std::ranges::move(api_flags(), std::back_inserter(flags));
+  const Result<Invocation> invocation = Invocation::parse(flags, words, ends_in_command);
+  // In `alloc exec ID ls -h`, the flag is not ours.
+  if (!(ends_in_command && invocation) && std::ranges::any_of(words, asks_for_help)) {
     print("{}", help_for(called, command));
     return 0;
   }
-  Flags flags = command.flags;
-  if (command.uses_api) std::ranges::move(api_flags(), std::back_inserter(flags));
-  const Result<Invocation> invocation = Invocation::parse(flags, words);
   const Status usable = invocation.and_then(
       [&](const Invocation& parsed) { return check_argument_count(command, parsed.arguments()); });
   if (!usable) {

@@ -18,8 +18,9 @@ using Flags = std::vector<Flag>;
 // A command line, after its command's name.
 class Invocation {
  public:
-  // Takes -x, --x, -x=v, -x v and -switch=false, before or after the arguments.
-  static Result<Invocation> parse(const Flags& flags, Strings words);
+  // Takes -x, --x, -x=v, -x v and -switch=false, before or after the arguments. With
+  // `ends_in_command`, all from the second argument on is an argument.
+  static Result<Invocation> parse(const Flags& flags, Strings words, bool ends_in_command = false);
 
   [[nodiscard]] const Strings& arguments() const { return arguments_; }
   [[nodiscard]] std::string argument(std::size_t index) const {
@@ -59,6 +60,8 @@ Commands job_stop_commands();
 Commands job_status_commands();
 Commands alloc_commands();
 Commands alloc_file_commands();
+Commands alloc_exec_commands();
+Commands job_log_commands();
 Commands eval_commands();
 Commands node_commands();
 Commands node_change_commands();

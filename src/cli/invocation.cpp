@@ -4,7 +4,7 @@
 
 namespace drover::cli {
 
-Result<Invocation> Invocation::parse(const Flags& flags, Strings words) {
+Result<Invocation> Invocation::parse(const Flags& flags, Strings words, bool ends_in_command) {
   constexpr int kFirstFlag = 256;  // Above all that getopt returns for itself.
   std::vector<option> options;
   Strings names;
@@ -28,6 +28,7 @@ Result<Invocation> Invocation::parse(const Flags& flags, Strings words) {
     if (code == -1) break;
     if (code == 1) {
       result.arguments_.emplace_back(optarg);
+      if (ends_in_command && result.arguments_.size() == 2) break;
       continue;
     }
     const std::string typed = "-" + std::string(trim(split(words[at], "=")[0], "-"));

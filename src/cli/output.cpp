@@ -86,11 +86,4 @@ std::string format_time(Instant instant) {
   return format_instant(std::chrono::floor<std::chrono::seconds>(instant));
 }
 
-std::string format_bytes(double bytes) {
-  if (bytes < 1024) return fmt::format("{:.0f} B", bytes);
-  std::string_view prefixes = "KMGTPE";
-  while ((bytes /= 1024) >= 1024 && prefixes.size() > 1) prefixes.remove_prefix(1);
-  return fmt::format("{:.{}f} {}iB", bytes, bytes < 10 ? 1 : 0, prefixes[0]);
-}
-
 }  // namespace drover::cli

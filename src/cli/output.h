@@ -42,6 +42,5 @@ std::string time_cell(const Json& object, std::string_view key);  // From nanose
 std::string age_cell(const Json& object, std::string_view key, bool verbose);
 
 std::string format_time(Instant instant);
-std::string format_bytes(double bytes);
 
 }  // namespace drover::cli

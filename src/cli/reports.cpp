@@ -159,13 +159,15 @@ void print_reasons(const Json& why, std::size_t most) {
   if (reasons.size() > most) print("  There is more: see `drover why`.\n");
 }
 
-Status print_waits(Session& session, const std::string& kind, const std::string& id) {
+Status print_waits(Session& session, const std::string& kind, const std::string& id,
+                   bool with_starts) {
   constexpr std::size_t kMostShown = 5;
   Result<Json> why = session.get("why/" + net::percent_encode(id), {{"kind", kind}});
   if (!why) return why.error().code == Error::Code::kNotFound ? Status() : Failure(why.error());
   JsonArray lasting;
   for (const Json& reason : items_at(*why, "Reasons")) {
-    if (text_at(reason, "Code") != "starting" && text_at(reason, "Code") != "scheduling")
+    if ((with_starts || text_at(reason, "Code") != "starting") &&
+        text_at(reason, "Code") != "scheduling")
       lasting.push_back(reason);
   }
   if (!lasting.empty()) print("\nWaiting For\n");

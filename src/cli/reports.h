@@ -20,8 +20,9 @@ void print_placement_failures(const Json& owner, bool verbose, std::string_view 
 std::string wait_cell(const Json& eval);
 // From an answer of /v1/why. With `most`, the rest is only counted.
 void print_reasons(const Json& why, std::size_t most = -1);
-// What a job, a node or a zone waits for, if anything, but for what passes in a moment.
-Status print_waits(Session& session, const std::string& kind, const std::string& id);
+// What a job, a node or a zone waits for, if anything, but for what usually passes in a moment.
+Status print_waits(Session& session, const std::string& kind, const std::string& id,
+                   bool with_starts = false);
 void print_warnings(const Json& reply);
 void print_job_diff(const Json& diff, bool verbose);
 

@@ -37,17 +37,20 @@ Result<Session> Session::open(const Invocation& invocation) {
   return session;
 }
 
-Result<net::Response> Session::request(std::string_view method, const std::string& path,
-                                       StringMap query, std::string_view body,
-                                       const net::BodySink& sink) const {
+std::string Session::target_of(const std::string& path, StringMap query) const {
   query.insert(scope_.begin(), scope_.end());
   Strings parameters;
   for (const auto& [name, value] : query) {
     if (!value.empty()) parameters.push_back(name + "=" + net::percent_encode(value));
   }
-  const std::string target =
-      "/v1/" + path + (parameters.empty() ? "" : "?" + join(parameters, "&"));
-  net::Response response = TRY(net::fetch(server_, method, target, headers_, body, sink));
+  return "/v1/" + path + (parameters.empty() ? "" : "?" + join(parameters, "&"));
+}
+
+Result<net::Response> Session::request(std::string_view method, const std::string& path,
+                                       const StringMap& query, std::string_view body,
+                                       const net::BodySink& sink) const {
+  net::Response response =
+      TRY(net::fetch(server_, method, target_of(path, query), headers_, body, sink));
   if (response.status == 200) return response;
   Error::Code code = response.status < 500 ? Error::Code::kInvalid : Error::Code::kUnavailable;
   if (response.status == 404) code = Error::Code::kNotFound;
@@ -95,8 +98,7 @@ Result<Json> Session::get_page(const std::string& path, const Invocation& invoca
 
 Result<Json> Session::await(const std::string& path, const std::function<bool(const Json&)>& done) {
   Json value = TRY(get(path));
-  while (!done(value))
-    value = TRY(get(path, {{"index", last_headers_["x-nomad-index"]}, {"wait", "1s"}}));
+  while (!done(value)) value = TRY(get(path, {{"index", last_index()}, {"wait", "1s"}}));
   return value;
 }
 

@@ -35,10 +35,13 @@ class Session {
   void use_namespace_of(const Json& object);
   [[nodiscard]] bool spans_namespaces() const { return scope_.at("namespace") == "*"; }
   [[nodiscard]] const net::Url& server() const { return server_; }
+  [[nodiscard]] const StringMap& headers() const { return headers_; }
+  [[nodiscard]] std::string target_of(const std::string& path, StringMap query) const;
+  [[nodiscard]] std::string last_index() { return last_headers_["x-nomad-index"]; }
 
  private:
   [[nodiscard]] Result<net::Response> request(std::string_view method, const std::string& path,
-                                              StringMap query, std::string_view body,
+                                              const StringMap& query, std::string_view body,
                                               const net::BodySink& sink = {}) const;
   Result<Json> exchange(std::string_view method, const std::string& path, const StringMap& query,
                         std::string_view body);

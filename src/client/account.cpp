@@ -29,4 +29,12 @@ Result<std::optional<Account>> account_to_switch_to(const std::string& user) {
   return account;
 }
 
+std::string name_of_user(uid_t user) {
+  passwd entry{};
+  passwd* found = nullptr;
+  std::vector<char> buffer(65536);
+  getpwuid_r(user, &entry, buffer.data(), buffer.size(), &found);
+  return found == nullptr ? std::to_string(user) : entry.pw_name;
+}
+
 }  // namespace drover::client

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "client/task_directory.h"
+#include "client/task_folder.h"
 
 namespace drover::client {
 namespace {

@@ -4,9 +4,8 @@
 #include <csignal>
 
 #include "base/overloaded.h"
-#include "client/task_directory.h"
+#include "client/task_folder.h"
 #include "client/usage.h"
-#include "model/constraint.h"
 #include "os/log.h"
 #include "os/system.h"
 
@@ -31,32 +30,24 @@ Result<protocol::BootClock> clock_for_this_boot(const protocol::BootClock& store
   return protocol::BootClock{boot_id, os::wall_time().time_since_epoch() - os::time_since_boot()};
 }
 
-StringMap inheritable_environment(const Strings& denied) {
-  StringMap variables = os::environment();
-  std::erase_if(variables, [&](const auto& variable) {
-    return std::ranges::any_of(denied, [&](const std::string& pattern) {
-      return model::matches_wildcard(pattern, variable.first);
-    });
-  });
-  return variables;
-}
-
 }  // namespace
 
 Result<std::unique_ptr<Client>> Client::open(net::Loop& loop, Settings settings, Uplink uplink) {
-  TRY(os::make_directory(settings.state_dir, 0700));
-  TRY(os::make_directory(settings.alloc_root, 0711));
+  const os::Path state_dir = settings.drivers.state_dir;
+  TRY(os::make_directory(state_dir, 0700));
+  TRY(os::make_directory(settings.site.alloc_root, 0711));
   model::Node& node = settings.host.runner.node;
-  node = TRY(fingerprint(node, settings.survey, settings.alloc_root));
-  node.id = TRY(lasting_id(settings.state_dir / "client-id"));
+  node = TRY(fingerprint(node, settings.survey, settings.site.alloc_root));
+  node.id = TRY(lasting_id(state_dir / "client-id"));
   TRY(model::check_node(node));
-  settings.host.secret = TRY(lasting_id(settings.state_dir / "secret-id")).text();
-  RunFiles files = TRY(RunFiles::open(settings.state_dir / "runs", settings.shim_program));
-  std::unique_ptr<store::Store> store = TRY(store::open_sqlite(settings.state_dir / "state.db"));
+  settings.host.secret = TRY(lasting_id(state_dir / "secret-id")).text();
+  RunFiles files = TRY(RunFiles::open(state_dir / "runs", settings.drivers.shim_program));
+  std::unique_ptr<store::Store> store = TRY(store::open_sqlite(state_dir / "state.db"));
   protocol::StoredNode stored = TRY(protocol::decode_node(TRY(store->load())));
   stored.clock = TRY(clock_for_this_boot(stored.clock));
-  log::info("tasks' processes are tracked by {}",
-            files.has_cgroups() ? "cgroup" : "their shims alone, with no cgroup");
+  settings.site.may_mount = may_mount();
+  if (!settings.site.may_mount)
+    log::warn("tasks' secrets are on disk: the agent may not mount a tmpfs");
   return std::make_unique<Client>(loop, std::move(settings), std::move(uplink), std::move(store),
                                   std::move(stored), std::move(files));
 }
@@ -65,27 +56,49 @@ Client::Client(net::Loop& loop, Settings settings, Uplink uplink,
                std::unique_ptr<store::Store> store, protocol::StoredNode stored, RunFiles files)
     : NodeShell(loop, std::move(uplink)),
       loop_(loop),
-      site_{settings.alloc_root, inheritable_environment(settings.denied_variables)},
+      site_(std::move(settings.site)),
+      allows_visits_(settings.allows_visits),
       collection_(settings.collection),
-      state_dir_(settings.state_dir),
+      state_dir_(settings.drivers.state_dir),
       pressure_(settings.pressure),
+      sensed_(sense_conditions(state_dir_, site_.alloc_root, pressure_, {})),
       clock_(std::move(stored.clock)),
       next_collection_(loop),
       next_sensing_(loop),
       janitor_(loop),
-      shims_(loop, std::move(files), Instant(clock_.offset),
+      drivers_(loop, settings.drivers, settings.host.runner.node.drivers,
+               {settings.host.runner.node.id,
+                // One whose store was lost has a shim still, which is stopping it gracefully.
+                [this](node::RunId id) { return runner().knows(id) || shims_.files().connect(id); },
+                [this] { note_drivers(); }}),
+      shims_(loop, std::move(files), drivers_, Instant(clock_.offset),
              [this](node::RunId id, const node::RunEvent& event) { hear(id, event); }),
+      shared_cores_(loop, drivers_, shims_.files()),
       committer_(
           loop, std::move(store), store::Committer::OnFailure::kRetry, [this](const Error& error) {
             log::error("the client cannot store its state, and will try again: {}", error.message);
             host().store_failed(error);
           }) {
+  site_.loop = &loop;
+  site_.ask_server = std::bind_front(&Client::ask_server, this);
+  settings.host.runner.node.attributes.merge(drivers_.attributes());
   host_node(std::move(settings.host), std::move(stored.records), committer_.gate());
   clear_ownerless();
-  host().sense(sense_conditions(state_dir_, site_.alloc_root, pressure_, {}));
+  shared_cores_.review(runner());
+  report_conditions();
   host().start();
   collect();
   sense();
+}
+
+void Client::report_conditions() {
+  sensed_.ailing_drivers = drivers_.ailments();
+  host().sense(sensed_);
+}
+
+void Client::note_drivers() {
+  host().change([&](node::Runner& runner, Now) { runner.add_attributes(drivers_.attributes()); });
+  report_conditions();
 }
 
 void Client::sense() {
@@ -97,7 +110,8 @@ void Client::sense() {
         [this](model::Conditions conditions) {
           if (!conditions.unfit.empty() && node().conditions.unfit.empty())
             log::warn("this node is not ready: {}", conditions.unfit);
-          host().sense(std::move(conditions));
+          sensed_ = std::move(conditions);
+          report_conditions();
           sense();
         });
   });
@@ -127,11 +141,21 @@ void Client::clear_ownerless() {
 }
 
 void Client::hear(node::RunId id, const node::RunEvent& event) {
+  const bool has_started = std::holds_alternative<node::RunStarted>(event);
+  const bool has_ended = !has_started && !std::holds_alternative<node::StartProgress>(event);
+  if (has_started) shared_cores_.catch_up(runner(), id);
+  if (has_ended && !std::holds_alternative<node::RunExited>(event)) drivers_.sweep_soon();
   if (runner().knows(id)) {
     host().hear(id, event);
-  } else if (!std::holds_alternative<node::RunStarted>(event)) {
+  } else if (has_ended) {
     shims_.release(id);
   }
+}
+
+void Client::ask_server(net::Request request, std::shared_ptr<net::Exchange> exchange) {
+  const Result<net::Relay*> relay = relay_to_server();
+  relay ? (*relay)->ask(std::move(request), std::move(exchange))
+        : exchange->reply({503, {}, relay.error().message});
 }
 
 void Client::request(const Request& request, Done done) {
@@ -176,22 +200,35 @@ void Client::collect() {
                });
 }
 
+void Client::start(node::StartRun order) {
+  log::debug("starting task {} of allocation {}", quote(order.task), order.id.alloc.short_text());
+  if (!order.assignment.allotment.cores.empty()) shared_cores_.review(runner());
+  std::erase_if(order.assignment.donors, [&](const model::Donor& donor) {
+    return find(donor.alloc) != nullptr && !find(donor.alloc)->outcome;  // It still uses its disk.
+  });
+  const bool may_be_slow = may_start_slowly(order);
+  shims_.start(
+      order.id,
+      [this, order, cores = shared_cores_.list()](const Progress& progress) {
+        return prepare(order, site_, drivers_, cores, progress);
+      },
+      may_be_slow);
+}
+
 void Client::carry_out(const node::Effect& effect) {
   match(
-      effect,
-      [&](const node::StartRun& run) {
-        log::debug("starting task {} of allocation {}", quote(run.task), run.id.alloc.short_text());
-        shims_.start(run.id, [this, run] { return prepare_raw_exec(run, site_); });
-      },
+      effect, [&](const node::StartRun& order) { start(order); },
+      [&](const node::CallOffStart& run) { shims_.call_off(run.id); },
       [&](const node::AdoptRun& run) { shims_.adopt(run.id); },
       [&](const node::StopRun& order) { shims_.stop(order); },
       [&](const node::SignalRun& order) { shims_.signal(order); },
       [&](const node::ReleaseRun& run) { shims_.release(run.id); },
       [&](const node::CleanUp& ended) {
+        if (shared_cores_.are_any_taken()) shared_cores_.review(runner());
         tidy([dir = site_.alloc_root / ended.alloc.text()] { return remove_secrets(dir); });
       },
       [&](const node::DeleteFiles& gone) {
-        tidy([dir = site_.alloc_root / gone.alloc.text()] { return os::remove_tree(dir); });
+        tidy([dir = site_.alloc_root / gone.alloc.text()] { return remove_alloc_folder(dir); });
       });
 }
 
@@ -203,16 +240,16 @@ void Client::tidy(std::function<Status()> chore) {
   });
 }
 
-std::map<std::string, pid_t> Client::shims_of(const node::Alloc& alloc) const {
-  std::map<std::string, pid_t> pids;
+std::map<std::string, LiveRun> Client::live_runs(const node::Alloc& alloc) const {
+  std::map<std::string, LiveRun> runs;
   for (const node::Task& task : alloc.tasks) {
     if (task.live() == nullptr) continue;
-    const Result<shim::Record> record =
-        shims_.files().read_record({alloc.assignment.id, task.live()->run});
+    const node::RunId id{alloc.assignment.id, task.live()->run};
+    const Result<shim::Record> record = shims_.files().read_record(id);
     if (record && record->progress == shim::Progress::kRunning)
-      pids[task.status.name] = record->shim_pid;
+      runs[task.status.name] = {id, *record};
   }
-  return pids;
+  return runs;
 }
 
 }  // namespace drover::client

@@ -2,9 +2,10 @@
 
 #include "client/alloc_files.h"
 #include "client/conditions.h"
-#include "client/drivers/raw_exec.h"
+#include "client/cores.h"
 #include "client/fingerprint.h"
 #include "client/node_shell.h"
+#include "client/preparation.h"
 #include "client/shims.h"
 #include "protocol/stored.h"
 #include "store/committer.h"
@@ -22,10 +23,9 @@ class Client final : public NodeShell {
   struct Settings {
     protocol::NodeHost::Config host;  // Its node is as configured; the rest is fingerprinted.
     Survey survey;
-    os::Path state_dir;
-    os::Path alloc_root;
-    os::Path shim_program;
-    Strings denied_variables;  // Patterns for those of the agent's that tasks must not inherit.
+    Site site;
+    Drivers::Settings drivers;
+    bool allows_visits = true;
     Collection collection;
     PressureLimits pressure;
   };
@@ -38,7 +38,11 @@ class Client final : public NodeShell {
 
   [[nodiscard]] const os::Path& alloc_root() const { return site_.alloc_root; }
   [[nodiscard]] const node::Alloc* find(Uuid alloc) const { return runner().find(alloc); }
-  [[nodiscard]] std::map<std::string, pid_t> shims_of(const node::Alloc& alloc) const;
+  [[nodiscard]] const os::Path& fetch_program() const { return site_.fetch_program; }
+  [[nodiscard]] const Drivers& drivers() const { return drivers_; }
+  [[nodiscard]] bool allows_visits() const { return allows_visits_; }
+  // By the task's name.
+  [[nodiscard]] std::map<std::string, LiveRun> live_runs(const node::Alloc& alloc) const;
   [[nodiscard]] const Status& storable() const { return host().storable(); }
 
   // Calls `done` once the request is refused, or stored and under way.
@@ -51,6 +55,10 @@ class Client final : public NodeShell {
   void store(const node::Runner::Output& output) override;
   void carry_out(const node::Effect& effect) override;
 
+  void start(node::StartRun order);
+  void ask_server(net::Request request, std::shared_ptr<net::Exchange> exchange);
+  void report_conditions();
+  void note_drivers();
   void clear_ownerless();
   void hear(node::RunId id, const node::RunEvent& event);
   void tidy(std::function<Status()> chore);
@@ -59,15 +67,19 @@ class Client final : public NodeShell {
 
   net::Loop& loop_;
   Site site_;
+  bool allows_visits_;
   Collection collection_;
   os::Path state_dir_;
   PressureLimits pressure_;
+  model::Conditions sensed_;
   protocol::BootClock clock_;
   net::Callback on_all_stopped_;
   net::Timer next_collection_;
   net::Timer next_sensing_;
   net::Worker janitor_;
+  Drivers drivers_;
   Shims shims_;
+  SharedCores shared_cores_;
   store::Committer committer_;
 };
 

@@ -33,7 +33,13 @@ std::string unquoted(const std::string& value) {
 
 }  // namespace
 
-Environment::Environment(const node::StartRun& run, const os::Path& alloc_dir, StringMap inherited)
+std::string inner_port(const model::Port& port, const StringMap& inner_ports) {
+  const std::string* mapped = lookup(inner_ports, port.label);
+  return mapped != nullptr ? *mapped : std::to_string(port.to > 0 ? port.to : port.value);
+}
+
+Environment::Environment(const node::StartRun& run, const TaskFolder& folder, StringMap inherited,
+                         const StringMap& inner_ports)
     : node_(*run.node), variables_(std::move(inherited)) {
   const model::Assignment& alloc = run.assignment;
   const model::Job& job = *run.job;
@@ -50,11 +56,11 @@ Environment::Environment(const node::StartRun& run, const os::Path& alloc_dir, S
   set("NOMAD_NAMESPACE", job.namespace_);
   set("NOMAD_REGION", node_.region);
   set("NOMAD_DC", node_.datacenter);
-  set("NOMAD_ALLOC_DIR", alloc_dir / "alloc");
-  set("NOMAD_TASK_DIR", alloc_dir / task.name / "local");
-  set("NOMAD_SECRETS_DIR", alloc_dir / task.name / "secrets");
+  set("NOMAD_ALLOC_DIR", folder.as_seen("alloc"));
+  set("NOMAD_TASK_DIR", folder.as_seen("local"));
+  set("NOMAD_SECRETS_DIR", folder.as_seen("secrets"));
   set_limits(task.resources, alloc.allotment.cores_for(group, task), alloc.allotment.may_burst);
-  set_ports(alloc.allotment.ports);
+  set_ports(alloc.allotment.ports, group, inner_ports);
   for (const auto& [key, written] : model::merged_meta(job, group, task)) {
     const std::string name = tidy_name(interpolate(key));
     const std::string value = interpolate(written);
@@ -76,13 +82,14 @@ void Environment::set_limits(const model::Resources& resources, const std::vecto
     set("NOMAD_MEMORY_MAX_LIMIT", std::to_string(resources.memory_max_mb));
 }
 
-void Environment::set_ports(const std::vector<model::Port>& ports) {
+void Environment::set_ports(const std::vector<model::Port>& ports, const model::Group& group,
+                            const StringMap& inner_ports) {
   const std::string& ip = node_.address;
   for (const model::Port& port : ports) {
     const std::string label = tidy_name(port.label);
     const std::string address =
         fmt::format("{}:{}", contains(ip, ":") ? "[" + ip + "]" : ip, port.value);
-    const std::string inner = std::to_string(port.to > 0 ? port.to : port.value);
+    const std::string inner = inner_port(port, inner_ports);
     set("NOMAD_PORT_" + label, inner);
     set("NOMAD_ALLOC_PORT_" + label, inner);
     set("NOMAD_HOST_PORT_" + label, std::to_string(port.value));
@@ -90,6 +97,15 @@ void Environment::set_ports(const std::vector<model::Port>& ports) {
     set("NOMAD_HOST_IP_" + label, ip);
     set("NOMAD_ADDR_" + label, address);
     set("NOMAD_HOST_ADDR_" + label, address);
+    for (const model::Task& task : group.tasks) {  // A task's own port also goes by its name.
+      if (std::ranges::count(model::ports_of(task.resources.networks), port.label,
+                             &model::Port::label) == 0)
+        continue;
+      const std::string name = tidy_name(task.name) + "_" + label;
+      set("NOMAD_PORT_" + name, std::to_string(port.value));
+      set("NOMAD_IP_" + name, ip);
+      set("NOMAD_ADDR_" + name, address);
+    }
   }
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "client/task_folder.h"
 #include "model/node.h"
 #include "node/effects.h"
-#include "os/files.h"
 
 namespace drover::client {
 
@@ -10,7 +10,8 @@ namespace drover::client {
 class Environment {
  public:
   // Holds Nomad's NOMAD_* variables and the task's `env` block, over `inherited`.
-  Environment(const node::StartRun& run, const os::Path& alloc_dir, StringMap inherited);
+  Environment(const node::StartRun& run, const TaskFolder& folder, StringMap inherited,
+              const StringMap& inner_ports);
 
   [[nodiscard]] const StringMap& variables() const { return variables_; }
   void set(const std::string& name, std::string value) { variables_[name] = std::move(value); }
@@ -24,10 +25,14 @@ class Environment {
 
  private:
   void set_limits(const model::Resources& resources, const std::vector<int>& cores, bool may_burst);
-  void set_ports(const std::vector<model::Port>& ports);
+  void set_ports(const std::vector<model::Port>& ports, const model::Group& group,
+                 const StringMap& inner_ports);
 
   const model::Node& node_;
   StringMap variables_;
 };
+
+// The number on which the task listens. `inner_ports`, by label, go before the port's own `to`.
+std::string inner_port(const model::Port& port, const StringMap& inner_ports);
 
 }  // namespace drover::client

@@ -155,7 +155,10 @@ Result<model::Node> fingerprint(model::Node node, const Survey& survey, const os
                           {"unique.storage.volume", volume_of(alloc_dir)},
                           {"unique.storage.bytestotal", std::to_string(disk.capacity)},
                           {"unique.storage.bytesfree", std::to_string(disk.available)}});
-  for (const std::string& driver : node.drivers) node.attributes["driver." + driver] = "1";
+  for (const auto& [name, volume] : node.host_volumes) {
+    if (access(volume.path.c_str(), F_OK) != 0)
+      return os::system_error(fmt::format("host_volume {}: {}", quote(name), volume.path));
+  }
   if (const std::string_view over = node.reserved.excess_over(node.total); !over.empty()) {
     return invalid("the client block reserves more {} than the node has", over);
   }

@@ -1,45 +1,23 @@
 #include "client/shims.h"
 
-#include <system_error>
-
-#include "base/check.h"
 #include "os/log.h"
 
 namespace drover::client {
-namespace {
 
-using shim::Progress;
-
-std::string_view describe(shim::StartStep step) {
-  switch (step) {
-    case shim::StartStep::kFork: return "create a process for";
-    case shim::StartStep::kLimits: return "set the limits of";
-    case shim::StartStep::kUser: return "switch user for";
-    case shim::StartStep::kDirectory: return "enter the working directory of";
-    case shim::StartStep::kExec: return "execute";
-  }
-  UNREACHABLE();
-}
-
-node::StartFailed start_failure(const shim::Record& record, const std::string& program) {
-  const int number = record.error_number;
-  const bool may_pass = record.failed_step == shim::StartStep::kFork || number == ENOMEM ||
-                        number == EAGAIN || number == ETXTBSY || number == ENFILE || number == EIO;
-  return {"Driver Failure",
-          fmt::format("failed to {} {}: {}", describe(record.failed_step), program,
-                      std::generic_category().message(number)),
-          may_pass};
-}
-
-}  // namespace
-
-Shims::Shims(net::Loop& loop, RunFiles files, Instant boot, Listener listener)
+Shims::Shims(net::Loop& loop, RunFiles files, const Drivers& drivers, Instant boot,
+             Listener listener)
     : loop_(loop),
       files_(std::move(files)),
+      drivers_(drivers),
       boot_(boot),
       listener_(std::move(listener)),
       launcher_(loop),
-      sweeper_(loop) {}
+      sweeper_(loop),
+      errands_(loop) {}
+
+Shims::~Shims() {
+  for (const auto& [id, called_off] : preparing_) called_off.raise();
+}
 
 Shims::Run& Shims::entry(node::RunId id) {
   std::unique_ptr<Run>& run = runs_[id];
@@ -47,32 +25,47 @@ Shims::Run& Shims::entry(node::RunId id) {
   return *run;
 }
 
-void Shims::start(node::RunId id, Prepare prepare) {
-  using Launched = tl::expected<std::pair<std::string, RunFiles::Spawned>, node::StartFailed>;
-  const auto launch = [this, id, prepare = std::move(prepare)]() -> Launched {
-    auto prepared = prepare();
-    if (!prepared) return tl::unexpected(prepared.error());
-    std::string program = prepared->launch.program;
-    Result<RunFiles::Spawned> spawned = files_.spawn(id, *std::move(prepared));
-    if (spawned) return std::pair(std::move(program), *std::move(spawned));
-    return tl::unexpected(node::StartFailed{
-        "Driver Failure", "failed to start the shim: " + spawned.error().message, true});
+tl::expected<Shims::Launched, node::RunEvent> Shims::launch(node::RunId id, const Prepare& prepare,
+                                                            const Progress& progress) const {
+  auto prepared = prepare(progress);
+  if (progress.called_off.is_raised()) return tl::unexpected(node::NeverLaunched{});
+  if (!prepared) return tl::unexpected(prepared.error());
+  std::string program = prepared->launch.program;
+  Result<RunFiles::Spawned> spawned = files_.spawn(id, *std::move(prepared));
+  if (spawned) return Launched{std::move(program), *std::move(spawned)};
+  return tl::unexpected(node::StartFailed{
+      "Driver Failure", "failed to start the shim: " + spawned.error().message, true});
+}
+
+void Shims::start(node::RunId id, Prepare prepare, bool may_be_slow) {
+  const Progress progress{preparing_[id], [this, id](node::StartProgress news) {
+                            loop_.post([this, id, news = std::move(news)] { listener_(id, news); });
+                          }};
+  auto job = [this, id, prepare = std::move(prepare), progress] {
+    return launch(id, prepare, progress);
   };
-  launcher_.run(launch, [this, id](Launched launched) {
-    if (!launched) {
-      listener_(id, launched.error());
-      return;
-    }
-    entry(id).program = quote(launched->first);
-    watch(id, std::move(launched->second.control));
-    entry(id).ready =
-        std::make_unique<net::Watch>(loop_, std::move(launched->second.ready), [this, id] {
-          entry(id).ready.reset();
-          // Any other state comes with the shim's exit, and is reported then.
-          const Result<shim::Record> record = files_.read_record(id);
-          if (!record || record->progress == Progress::kRunning) listener_(id, node::RunStarted{});
-        });
-  });
+  const auto done = [this, id](tl::expected<Launched, node::RunEvent> launched) {
+    preparing_.erase(id);
+    launched ? await_start(id, *std::move(launched)) : listener_(id, launched.error());
+  };
+  may_be_slow ? errands_.run(std::move(job), done) : launcher_.run(std::move(job), done);
+}
+
+void Shims::call_off(node::RunId id) {
+  if (const os::Flag* called_off = lookup(preparing_, id)) called_off->raise();
+}
+
+void Shims::await_start(node::RunId id, Launched launched) {
+  entry(id).program = std::move(launched.program);
+  watch(id, std::move(launched.spawned.control));
+  entry(id).ready =
+      std::make_unique<net::Watch>(loop_, std::move(launched.spawned.ready), [this, id] {
+        entry(id).ready.reset();
+        // Any other state comes with the shim's exit, and is reported then.
+        const Result<shim::Record> record = files_.read_record(id);
+        if (!record || record->progress == shim::Progress::kRunning)
+          listener_(id, node::RunStarted{});
+      });
 }
 
 void Shims::watch(node::RunId id, os::Fd control) {
@@ -94,39 +87,57 @@ void Shims::adopt(node::RunId id) {
 
 // silence: an error says nothing of the task, so it is neither reported nor killed.
 void Shims::try_again(node::RunId id, const Error& error) {
-  log::warn("cannot tell what became of a task of allocation {}: {}", id.alloc.short_text(),
-            error.message);
+  if (!std::exchange(entry(id).is_troubled, true))
+    log::warn("cannot tell what became of a task of allocation {}: {}", id.alloc.short_text(),
+              error.message);
   entry(id).retry.after(1s, [this, id] { adopt(id); });
 }
 
 // The shim has gone. Its record says whether that was in good order.
 void Shims::conclude(node::RunId id) {
+  using enum shim::Progress;
   const Result<shim::Record> record = files_.read_record(id);
   if (!record) {
     try_again(id, record.error());
     return;
   }
-  const std::string program = entry(id).program;
-  runs_.erase(id);
-  if (record->progress == Progress::kExited) {
-    listener_(id, node::RunExited{record->exit_code, record->exit_signal,
-                                  boot_ + Duration(record->ended_at), record->was_stopped != 0});
-  } else if (record->progress == Progress::kFailedToStart) {
-    listener_(id, start_failure(*record, program.empty() ? "the command" : program));
-  } else if (record->progress == Progress::kUntouched && !program.empty()) {
-    listener_(id, node::StartFailed{"Driver Failure", "the shim exited before it started the task",
-                                    true});
+  entry(id).ready.reset();
+  entry(id).control.reset();
+  const std::optional<std::string> program = entry(id).program;
+  node::RunEvent end;
+  if (record->progress == kExited) {
+    end =
+        node::RunExited{record->exit_code, record->exit_signal, boot_ + Duration(record->ended_at),
+                        record->was_stopped != 0, record->out_of_memory != 0};
+  } else if (record->progress == kVanished) {
+    end = node::RunLost{record->detail.get()};
+  } else if (record->progress == kFailedToStart) {
+    end = start_failure(*record, program.value_or(""));
+  } else if (record->progress == kUntouched && program) {
+    end = node::StartFailed{"Driver Failure", "the shim exited before it started the task", true};
   } else {
-    const bool launched = record->progress != Progress::kUntouched;
-    sweeper_.run([this, id] { return files_.kill_remains(id); },
-                 [this, id, launched](bool all_gone) {
-                   if (!all_gone)
-                     log::error("processes of allocation {} survive SIGKILL",
-                                id.alloc.short_text());
-                   const node::RunLost lost{"its shim was killed, or the machine restarted"};
-                   listener_(id, launched ? node::RunEvent(lost) : node::NeverLaunched{});
-                 });
+    clear_up({id, *record});
+    return;
   }
+  runs_.erase(id);
+  listener_(id, end);
+}
+
+void Shims::clear_up(const LiveRun& run) {
+  const auto report = [this, id = run.id,
+                       launched = run.record.progress !=
+                                  shim::Progress::kUntouched](const Status& cleared) {
+    if (!cleared) {
+      try_again(id, cleared.error());
+      return;
+    }
+    runs_.erase(id);
+    const node::RunLost lost{"its shim was killed, or the machine restarted"};
+    listener_(id, launched ? node::RunEvent(lost) : node::NeverLaunched{});
+  };
+  const auto clear = [this, run] { return drivers_.of(run).clear(run); };
+  // An engine that does not answer must hold up no other run.
+  run.record.container.get().empty() ? sweeper_.run(clear, report) : errands_.run(clear, report);
 }
 
 void Shims::send(node::RunId id, const shim::Command& command) {

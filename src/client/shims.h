@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "client/drivers/drivers.h"
 #include "client/run_files.h"
 #include "net/loop.h"
 
@@ -12,15 +13,19 @@ namespace drover::client {
 class Shims {
  public:
   using Listener = std::function<void(node::RunId, const node::RunEvent&)>;
-  using Prepare = std::function<tl::expected<Prepared, node::StartFailed>()>;
+  using Prepare = std::function<tl::expected<Prepared, node::StartFailed>(const Progress&)>;
 
   // `boot` is the steady clock's reading when the machine started.
-  Shims(net::Loop& loop, RunFiles files, Instant boot, Listener listener);
+  Shims(net::Loop& loop, RunFiles files, const Drivers& drivers, Instant boot, Listener listener);
+  Shims(const Shims&) = delete;
+  Shims& operator=(const Shims&) = delete;
+  ~Shims();
 
   [[nodiscard]] const RunFiles& files() const { return files_; }
 
-  // `prepare` runs on another thread.
-  void start(node::RunId id, Prepare prepare);
+  // `prepare` runs on another thread: if it may be slow, on one of its own.
+  void start(node::RunId id, Prepare prepare, bool may_be_slow);
+  void call_off(node::RunId id);
   // Reports a run that has ended, or that lives, before it returns, unless it must clear up first.
   void adopt(node::RunId id);
   void stop(const node::StopRun& order);
@@ -30,12 +35,23 @@ class Shims {
  private:
   struct Run {
     explicit Run(net::Loop& loop) : retry(loop) {}
-    std::string program;  // For the message if it cannot be started.
+    std::optional<std::string> program;  // Set if this agent started it.
+    bool is_troubled = false;
     std::unique_ptr<net::Watch> ready;
     std::unique_ptr<net::Watch> control;
     net::Timer retry;
   };
 
+  struct Launched {
+    std::string program;
+    RunFiles::Spawned spawned;
+  };
+
+  [[nodiscard]] tl::expected<Launched, node::RunEvent> launch(node::RunId id,
+                                                              const Prepare& prepare,
+                                                              const Progress& progress) const;
+  void await_start(node::RunId id, Launched launched);
+  void clear_up(const LiveRun& run);
   Run& entry(node::RunId id);
   void watch(node::RunId id, os::Fd control);
   void send(node::RunId id, const shim::Command& command);
@@ -44,11 +60,14 @@ class Shims {
 
   net::Loop& loop_;
   RunFiles files_;
+  const Drivers& drivers_;
   Instant boot_;
   Listener listener_;
   std::map<node::RunId, std::unique_ptr<Run>> runs_;
+  std::map<node::RunId, os::Flag> preparing_;
   net::Worker launcher_;
   net::Worker sweeper_;
+  net::Errands errands_;
 };
 
 }  // namespace drover::client

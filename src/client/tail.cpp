@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "client/task_directory.h"
+#include "client/task_folder.h"
 
 namespace drover::client {
 namespace {
@@ -26,6 +26,10 @@ Result<Tail> Tail::of_log(AllocFiles files, const std::string& task, const std::
                           Start start) {
   Tail tail(std::move(files));
   tail.log_prefix_ = fmt::format("{}.{}.", task, stream);
+  if (start.file) {
+    TRY(tail.open_part(*start.file, start.offset));
+    return tail;
+  }
   const std::vector<Part> parts = TRY(tail.log_parts());
   std::int64_t total = 0;
   for (const Part& part : parts) total += part.size;

@@ -10,6 +10,7 @@ class Tail {
   struct Start {
     std::int64_t offset = 0;
     bool from_end = false;
+    std::optional<std::int64_t> file{};  // Of a log: `offset` is then in the file of this number.
   };
   struct Chunk {
     std::string data;  // Empty when there is nothing more for now.

@@ -7,24 +7,10 @@
 #include <thread>
 
 #include "client/fingerprint.h"
-#include "os/processes.h"
 #include "os/system.h"
 
 namespace drover::client {
 namespace {
-
-// Calls `sample`, which adds up CPU ticks into `cores`, twice, and turns the growth into a rate.
-std::map<std::string, Usage> rates(auto sample) {
-  const Duration began = os::time_since_boot();
-  std::map<std::string, Usage> before = sample();
-  std::this_thread::sleep_for(100ms);
-  const double ticks = std::chrono::duration<double>(os::time_since_boot() - began).count() *
-                       static_cast<double>(sysconf(_SC_CLK_TCK));
-  std::map<std::string, Usage> after = sample();
-  for (auto& [name, usage] : after)
-    usage.cores = std::max(0.0, usage.cores - before[name].cores) / ticks;
-  return after;
-}
 
 std::int64_t memory_field(std::string_view key) {
   return std::strtoll(proc_field("/proc/meminfo", key).c_str(), nullptr, 10) * 1024;
@@ -52,34 +38,54 @@ Headroom measure_headroom(const os::Path& alloc_root) {
   return {memory_field("MemAvailable") / kMebibyte, in_mb(disk.available), in_mb(disk.capacity)};
 }
 
-HostUsage measure_host(const os::Path& alloc_root) {
-  const auto sample = [] {
-    Usage usage{0, memory_field("MemTotal") - memory_field("MemAvailable")};
-    const Strings ticks = split(proc_field("/proc/stat", "cpu "), " ");
-    for (const std::size_t busy : {0, 1, 2, 5, 6}) {  // user, nice, system, irq and softirq.
-      if (busy < ticks.size()) usage.cores += std::strtod(ticks[busy].c_str(), nullptr);
-    }
-    return std::map<std::string, Usage>{{"host", usage}};
-  };
-  std::error_code ignored;
-  return {rates(sample).at("host"), memory_field("MemTotal"),
-          std::filesystem::space(alloc_root, ignored), os::time_since_boot()};
+void Usage::add(const Usage& other) {
+  user_cores += other.user_cores;
+  system_cores += other.system_cores;
+  now.throttled_time += other.now.throttled_time;
+  for (const auto count : {&Counters::throttled_periods, &Counters::rss, &Counters::cache,
+                           &Counters::swap, &Counters::memory, &Counters::processes})
+    now.*count += other.now.*count;
 }
 
-std::map<std::string, Usage> measure_tasks(const std::map<std::string, pid_t>& shims) {
-  if (shims.empty()) return {};
-  return rates([&] {
-    std::map<std::string, Usage> tasks;
-    const std::vector<os::Process> all = os::all_processes();
-    for (const auto& [name, shim] : shims) {
-      for (const os::Process& process : os::descendants(shim, all)) {
-        tasks[name].cores += static_cast<double>(process.cpu_ticks);
-        tasks[name].memory_bytes +=
-            static_cast<std::int64_t>(process.resident_pages) * sysconf(_SC_PAGESIZE);
-      }
+std::map<std::string, Usage> measure_rates(const Sample& sample) {
+  const Duration began = os::time_since_boot();
+  const std::map<std::string, Counters> before = sample();
+  std::map<std::string, Usage> usages;
+  if (before.empty()) return usages;
+  std::this_thread::sleep_for(100ms);
+  const std::chrono::duration<double> elapsed = os::time_since_boot() - began;
+  for (const auto& [name, now] : sample()) {
+    const Counters* then = lookup(before, name);
+    if (then == nullptr) continue;
+    usages[name] = {now, std::max(0.0, (now.user_time - then->user_time) / elapsed),
+                    std::max(0.0, (now.system_time - then->system_time) / elapsed)};
+  }
+  return usages;
+}
+
+HostUsage measure_host(const os::Path& alloc_root) {
+  const auto sample = [] {
+    std::map<std::string, Counters> cores;
+    for (const std::string& line : split(os::read_file("/proc/stat").value_or(""), "\n")) {
+      const Strings words = split(line, " ");
+      if (!line.starts_with("cpu") || words[0] == "cpu" || words.size() < 8) continue;
+      const auto time = [&](std::size_t column) {
+        return Duration(1s) / sysconf(_SC_CLK_TCK) *
+               parse_integer<std::int64_t>(words[column]).value_or(0);
+      };
+      // user and nice; system, irq and softirq.
+      cores[words[0]] = {.user_time = time(1) + time(2),
+                         .system_time = time(3) + time(6) + time(7)};
     }
-    return tasks;
-  });
+    return cores;
+  };
+  std::error_code ignored;
+  return {measure_rates(sample),
+          memory_field("MemTotal"),
+          memory_field("MemAvailable"),
+          memory_field("MemFree"),
+          std::filesystem::space(alloc_root, ignored),
+          os::time_since_boot()};
 }
 
 }  // namespace drover::client

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "base/time.h"
@@ -7,14 +8,33 @@
 
 namespace drover::client {
 
+// What a task has used so far, and what it holds now, in bytes.
+struct Counters {
+  Duration user_time{};
+  Duration system_time{};
+  std::int64_t throttled_periods = 0;
+  Duration throttled_time{};
+  std::int64_t rss = 0;
+  std::int64_t cache = 0;
+  std::int64_t swap = 0;
+  std::int64_t memory = 0;  // All that counts against its limit.
+  std::int64_t processes = 0;
+};
+
 struct Usage {
-  double cores = 0;  // How many were kept busy.
-  std::int64_t memory_bytes = 0;
+  Counters now;
+  double user_cores = 0;  // How many were kept busy.
+  double system_cores = 0;
+
+  [[nodiscard]] double cores() const { return user_cores + system_cores; }
+  void add(const Usage& other);
 };
 
 struct HostUsage {
-  Usage used;
+  std::map<std::string, Usage> cores;  // By name, as in "cpu0".
   std::int64_t memory_total = 0;
+  std::int64_t memory_available = 0;
+  std::int64_t memory_free = 0;
   std::filesystem::space_info disk{};
   Duration uptime{};
 };
@@ -35,8 +55,8 @@ struct Headroom {
 Headroom measure_headroom(const os::Path& alloc_root);
 
 // Nothing is sampled in the background: each of these blocks for a tenth of a second.
+using Sample = std::function<std::map<std::string, Counters>()>;
+std::map<std::string, Usage> measure_rates(const Sample& sample);
 HostUsage measure_host(const os::Path& alloc_root);
-// Of all the processes below each task's shim.
-std::map<std::string, Usage> measure_tasks(const std::map<std::string, pid_t>& shims);
 
 }  // namespace drover::client

@@ -26,6 +26,13 @@ bool awaits_start(const Alloc& alloc, const model::Group& group) {
          });
 }
 
+void add_cause(const Alloc& failed, model::Reason& reason) {
+  for (const model::TaskStatus& task : failed.tasks) {
+    if (const model::TaskEvent* mishap = task.failed ? model::latest_mishap(task) : nullptr)
+      reason.message += fmt::format(". Task {}: {}", quote(task.name), mishap->message);
+  }
+}
+
 // An operator's other taints are meant to last, and silence has reasons of its own.
 std::optional<model::Reason> awaits_removal(const NodeRecord& record, const model::Taint& taint) {
   const std::string id = record.node.id.short_text();
@@ -96,6 +103,8 @@ void Explainer::add_plans(const JobRecord& job, const std::function<bool(const A
   bool awaits_room = false;
   const Plan plan = cluster_.foresee(job, now_, [&](Uuid about, model::Reason reason) {
     if (!about && !reason.since && !blocked.empty()) reason.since = blocked[0]->stamps.create_time;
+    if (about && (reason.code == Code::kBackOff || reason.code == Code::kFailed))
+      add_cause(*state_.alloc(about), reason);
     // A group's lack of room comes after the waits that it causes.
     awaits_room =
         awaits_room ||

@@ -8,6 +8,24 @@
 #include "cluster/cluster.h"
 
 namespace drover::cluster {
+namespace {
+
+// One that never started may or may not have taken the disk over, so its own donors count too.
+std::vector<model::Donor> donors_of(const State& state, const Alloc& heir,
+                                    const model::EphemeralDisk& disk) {
+  constexpr std::size_t kMostDonors = 16;
+  std::vector<model::Donor> donors;
+  for (Ref<Alloc> donor = state.alloc(heir.previous);
+       donor != nullptr && donors.size() < kMostDonors; donor = state.alloc(donor->previous)) {
+    const bool is_away = donor->node != heir.node && state.node(donor->node)->down_since;
+    if (disk.migrate || donor->node == heir.node)
+      donors.push_back({donor->id, is_away ? Uuid{} : donor->node});
+    if (donor->has_started()) break;
+  }
+  return donors;
+}
+
+}  // namespace
 
 // one-stop: every stop that a server orders comes through here. A repeat keeps the first cause,
 // and can only bring the end closer.
@@ -79,6 +97,9 @@ void Cluster::assign(const Alloc& alloc, model::Orders& orders) const {
   orders.assignments.push_back({alloc.id, version->id, alloc.slot.group, alloc.slot.index,
                                 alloc.allotment, alloc.preempted,
                                 stop == nullptr ? std::nullopt : std::optional(stop->urgency)});
+  if (const model::EphemeralDisk& disk = version->spec.find_group(alloc.slot.group)->ephemeral_disk;
+      disk.is_handed_on() && !alloc.has_started())
+    orders.assignments.back().donors = donors_of(state_, alloc, disk);
   const NodeRecord* host = stop == nullptr ? nullptr : state_.node(alloc.node).get();
   if (const auto bound = host != nullptr && host->is_draining() ? host->drain->deadline_for(alloc)
                                                                 : std::nullopt) {

@@ -67,6 +67,16 @@ Field server_block() {
            "oidc_issuer client_introduction"));
 }
 
+Field artifact_block() {
+  return block("artifact",
+               plus({duration("http_read_timeout"), duration("git_timeout"), text("http_max_size"),
+                     text("decompression_size_limit"), whole("decompression_file_count_limit"),
+                     flag("allow_link_local"), flag("allow_local_files")},
+                    "gcs_timeout hg_timeout s3_timeout disable_artifact_inspection "
+                    "disable_filesystem_isolation filesystem_isolation_extra_paths "
+                    "set_environment_variables"));
+}
+
 Field client_block() {
   return block(
       "client",
@@ -90,6 +100,10 @@ Field client_block() {
             whole("gc_disk_usage_threshold"),
             whole("gc_inode_usage_threshold"),
             block_map("taint", {text("value"), text("effect").required()}).labelled("key"),
+            block_map("host_volume", {text("path").required(), flag("read_only")}).labelled(),
+            text_map("chroot_env"),
+            flag("disable_remote_exec"),
+            artifact_block(),
             block("pressure", {whole("memory_mb"), whole("disk_mb")}),
             block("drain_on_shutdown",
                   {duration("deadline"), flag("force"), flag("ignore_system_jobs")}),
@@ -98,10 +112,10 @@ Field client_block() {
            "no_host_uuid network_speed disk_free_mb cpu_disable_dmidecode client_min_port "
            "client_max_port cni_path cni_config_dir bridge_network_name bridge_network_subnet "
            "bridge_network_subnet_ipv6 bridge_network_hairpin_mode "
-           "bind_wildcard_default_host_network fingerprint template disable_remote_exec "
+           "bind_wildcard_default_host_network fingerprint template "
            "alloc_mounts_dir nomad_service_discovery gc_parallel_destroys",
-           "state_dir alloc_dir chroot_env host_volume host_volumes_dir host_volume_plugin_dir "
-           "common_plugin_dir host_network preferred_address_family artifact users "
+           "state_dir alloc_dir host_volumes_dir host_volume_plugin_dir "
+           "common_plugin_dir host_network preferred_address_family users "
            "cgroup_parent node_max_allocs gc_volumes_on_node_gc log_file"));
 }
 
@@ -146,41 +160,16 @@ void sort_out(const Json& block, const Schema& schema, const std::string& prefix
   }
 }
 
-void read_plugins(Json& json, const model::Place& place, Strings& meaningless) {
-  Json raw_exec;
-  for (const auto& plugin : fields_at(json, "plugin")) {
-    if (plugin.key() != "raw_exec") {
-      meaningless.push_back(model::labelled_step("plugin", plugin.key()));
-      continue;
-    }
-    const model::Place here = place.at(model::labelled_step("plugin", plugin.key())).at("config");
-    raw_exec = at(plugin.value(), "config");
-    for (const auto& setting : fields_at(plugin.value(), "config")) {
-      const std::string_view key = setting.key();
-      if (key == "enabled") {
-        raw_exec.at(key) = to_display_text(setting.value()) == "true";
-        here.require(
-            setting.value().is_bool() || setting.value() == "true" || setting.value() == "false",
-            key, "a bool is required");
-      } else if (key == "no_cgroups" || key == "denied_host_uids" || key == "denied_host_gids") {
-        here.require(is_zero(setting.value()), key, "{} is not supported yet", key);
-      } else {
-        here.require(key == "denied_envvars", key, "Unsupported argument {}.{}", quote(key),
-                     did_you_mean(key, {"enabled", "denied_envvars"}));
-      }
-    }
-  }
-  json.get_object()["raw_exec"] = std::move(raw_exec);
-}
-
 void check_options(const Json& client, const model::Place& place, Strings& meaningless) {
   static const Strings kUsed{"driver.allowlist", "driver.denylist", "driver.raw_exec.enable",
-                             "env.denylist"};
+                             "env.denylist",     "user.denylist",   "user.checked_drivers"};
   for (const auto& option : fields_at(client, "options")) {
     const std::string_view key = option.key();
+    if (std::ranges::count(kUsed, key) > 0) continue;
     place.require(!key.starts_with("user."), key, "{} is not supported yet", key);
-    if (std::ranges::count(kUsed, key) == 0)
-      meaningless.push_back(fmt::format("client.options[{}]", quote(key)));
+    place.require(!key.starts_with("docker."), key,
+                  R"({} is not supported: set it in plugin "docker")", key);
+    meaningless.push_back(fmt::format("client.options[{}]", quote(key)));
   }
 }
 
@@ -224,6 +213,25 @@ void check_server(const AgentConfig& config, const model::Place& place) {
       .require(eviction.large_zone_size >= 0, "large_zone_size", "it cannot be negative");
   if (const Status usable = cluster.default_scheduler_config.check(); !usable)
     place.at("default_scheduler_config").report(usable.error().message);
+}
+
+void check_storage(const AgentConfig::Client& client, const model::Place& place) {
+  for (const auto& [name, volume] : client.host_volume)
+    place.at(model::labelled_step("host_volume", name))
+        .require(volume.path.starts_with('/'), "path", "the path must be absolute");
+  for (const auto& [source, target] : client.chroot_env)
+    place.at("chroot_env")
+        .require(source.starts_with('/') && target.starts_with('/') && target != "/", source,
+                 "both paths must be absolute, and the second below the root");
+  const AgentConfig::Artifact& artifact = client.artifact;
+  const model::Place here = place.at("artifact");
+  check_duration(artifact.http_read_timeout, "http_read_timeout", here);
+  check_duration(artifact.git_timeout, "git_timeout", here);
+  for (const auto& [key, size] : {std::pair("http_max_size", artifact.http_max_size),
+                                  {"decompression_size_limit", artifact.decompression_size_limit}})
+    here.require(parse_size(size).has_value(), key, R"(write a size such as "100GB")");
+  here.require(artifact.decompression_file_count_limit >= 0, "decompression_file_count_limit",
+               "it cannot be negative");
 }
 
 void check_client(const AgentConfig::Client& client, const model::Place& place) {
@@ -273,7 +281,8 @@ Result<Strings> merge_agent_config(std::string name, std::string_view text, Agen
   model::Problems problems;
   const model::Place place(problems);
   sort_out(json, agent_schema(), "", place, meaningless);
-  read_plugins(json, place, meaningless);
+  Json plugins = read_plugins(json, place, meaningless);
+  json.get_object()["plugins"] = std::move(plugins);
   check_options(at(json, "client"), place.at("client").at("options"), meaningless);
   Json server = at(json, "server");
   json.get_object()["cluster"] = std::move(server);
@@ -283,6 +292,7 @@ Result<Strings> merge_agent_config(std::string name, std::string_view text, Agen
   check_port(config.ports.rpc.value_or(kDefaultRpcPort), "rpc", place.at("ports"));
   check_server(config, place.at("server"));
   check_client(config.client, place.at("client"));
+  check_storage(config.client, place.at("client"));
   if (problems.empty()) return meaningless;
   return invalid("{}", describe(problems, decoder.take_places(), source));
 }

@@ -7,7 +7,9 @@
 #include "base/result.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "formats/plugin_config.h"
 #include "model/settings.h"
+#include "model/storage.h"
 #include "model/taint.h"
 
 namespace drover::formats {
@@ -48,6 +50,15 @@ struct AgentConfig {
     bool force = false;
     bool ignore_system_jobs = false;
   };
+  struct Artifact {  // A limit of 0 is none.
+    Duration http_read_timeout = 30min;
+    Duration git_timeout = 30min;
+    std::string http_max_size = "100GB";
+    std::string decompression_size_limit = "100GB";
+    int decompression_file_count_limit = 4096;
+    bool allow_link_local = false;
+    bool allow_local_files = false;
+  };
   struct Client {
     bool enabled = false;
     Strings servers;
@@ -72,10 +83,10 @@ struct AgentConfig {
     std::map<std::string, model::Taint, std::less<>> taint;
     Pressure pressure;
     std::optional<DrainOnShutdown> drain_on_shutdown;
-  };
-  struct RawExec {
-    bool enabled = false;
-    Strings denied_envvars;
+    model::HostVolumes host_volume;
+    StringMap chroot_env;
+    Artifact artifact;
+    bool disable_remote_exec = false;
   };
 
   std::string name;
@@ -92,7 +103,7 @@ struct AgentConfig {
   Server server;
   Client client;
   model::ServerConfig cluster;  // From the server block too.
-  RawExec raw_exec;             // From `plugin "raw_exec" { config { ... } }`.
+  Plugins plugins;
 };
 DESCRIBE(AgentConfig::Ports, http, rpc)
 DESCRIBE(AgentConfig::Addresses, http, rpc)
@@ -101,14 +112,16 @@ DESCRIBE(AgentConfig::ServerJoin, retry_join)
 DESCRIBE(AgentConfig::Reserved, cpu, memory, disk, reserved_ports, cores)
 DESCRIBE(AgentConfig::Pressure, memory_mb, disk_mb)
 DESCRIBE(AgentConfig::DrainOnShutdown, deadline, force, ignore_system_jobs)
+DESCRIBE(AgentConfig::Artifact, http_read_timeout, git_timeout, http_max_size,
+         decompression_size_limit, decompression_file_count_limit, allow_link_local,
+         allow_local_files)
 DESCRIBE(AgentConfig::Client, enabled, servers, server_join, node_class, node_pool,
          network_interface, meta, options, reserved, cpu_total_compute, memory_total_mb,
          disk_total_mb, min_dynamic_port, max_dynamic_port, reservable_cores, max_kill_timeout,
          gc_interval, gc_max_allocs, gc_disk_usage_threshold, gc_inode_usage_threshold, taint,
-         pressure, drain_on_shutdown)
-DESCRIBE(AgentConfig::RawExec, enabled, denied_envvars)
+         pressure, drain_on_shutdown, host_volume, chroot_env, artifact, disable_remote_exec)
 DESCRIBE(AgentConfig, name, region, datacenter, data_dir, bind_addr, log_level, leave_on_interrupt,
-         leave_on_terminate, ports, addresses, advertise, server, client, cluster, raw_exec)
+         leave_on_terminate, ports, addresses, advertise, server, client, cluster, plugins)
 
 // Lays one file, in HCL or JSON, over `config`. Returns the settings in it that Nomad has and that
 // mean nothing here. A setting that Drover lacks so far, or that Nomad lacks too, is an error.

@@ -2,31 +2,79 @@
 
 #include <algorithm>
 
-#include "base/json.h"
+#include "model/node.h"
 
 namespace drover::formats {
 namespace {
 
-const StringMap& known_keys() {
-  static const StringMap kKeys{
+Schema unchecked(std::string_view names) {
+  Schema schema;
+  for (const std::string& name : split(names, " ")) schema.push_back(anything(name));
+  return schema;
+}
+
+Schema mount_fields() {
+  return {text("type").or_else("volume"),
+          text("target").required(),
+          text("source"),
+          flag("readonly"),
+          block("bind_options", {text("propagation")}),
+          block("tmpfs_options", {whole("size"), whole("mode")}),
+          block("volume_options", {flag("no_copy"), text_map("labels"),
+                                   block("driver_config", {text("name"), text_map("options")})})};
+}
+
+Schema docker_schema() {
+  Schema schema{
+      text("image").required(),
+      duration("image_pull_timeout"),
+      block("auth", {text("username"), text("password"), text("email"), text("server_address")}),
+      blocks("mount", mount_fields()),
+      blocks("mounts", mount_fields()),
+      blocks("devices", {text("host_path").required(), text("container_path"),
+                         text("cgroup_permissions").or_else("rwm")}),
+      block("logging", {text("type"), text("driver"), text_map("config")}),
+      block("healthchecks", {flag("disable")}),
+      anything("load").not_yet(),
+      anything("advertise_ipv6_address").not_yet(),
+      anything("isolation").refused("isolation is not supported: it is for Windows")};
+  const auto add = [&](Field (*shape)(std::string_view), std::string_view names) {
+    for (const std::string& name : split(names, " ")) schema.push_back(shape(name));
+  };
+  add(text,
+      "command work_dir runtime network_mode hostname ipv4_address ipv6_address mac_address "
+      "volume_driver pid_mode ipc_mode uts_mode userns_mode cgroupns cpuset_cpus");
+  add(texts,
+      "args entrypoint group_add ports network_aliases dns_servers dns_search_domains dns_options "
+      "extra_hosts volumes cap_add cap_drop security_opt");
+  add(flag,
+      "force_pull auth_soft_fail init interactive tty readonly_rootfs privileged cpu_hard_limit");
+  add(whole,
+      "shm_size pids_limit oom_score_adj cpu_cfs_period memory_hard_limit "
+      "container_exists_attempts");
+  add(text_map, "labels port_map storage_opt sysctl ulimit");
+  return schema;
+}
+
+const Schema* schema_of(std::string_view driver) {
+  const auto own_cgroup = [](const char* name) {
+    return anything(name).refused(
+        fmt::format("{} is not supported: the shim owns the cgroup", name));
+  };
+  static const std::map<std::string, Schema, std::less<>> kSchemas{
       {"raw_exec",
-       "command args work_dir oom_score_adj denied_envvars cgroup_v1_override cgroup_v2_override"},
-      {"exec", "command args work_dir pid_mode ipc_mode cap_add cap_drop"},
-      {"java",
-       "class class_path jar_path jvm_options args work_dir pid_mode ipc_mode cap_add cap_drop"},
-      {"qemu",
-       "image_path drive_interface accelerator emulator machine_type graceful_shutdown "
-       "guest_agent port_map args"},
-      {"docker",
-       "image advertise_ipv6_address args auth auth_soft_fail cap_add cap_drop cgroupns command "
-       "container_exists_attempts cpu_cfs_period cpu_hard_limit cpuset_cpus devices dns_options "
-       "dns_search_domains dns_servers entrypoint extra_hosts force_pull group_add healthchecks "
-       "hostname image_pull_timeout init interactive ipc_mode ipv4_address ipv6_address isolation "
-       "labels load logging mac_address memory_hard_limit mount mounts network_aliases "
-       "network_mode oom_score_adj pid_mode pids_limit port_map ports privileged readonly_rootfs "
-       "runtime security_opt shm_size storage_opt sysctl tty ulimit userns_mode uts_mode "
-       "volume_driver volumes work_dir"}};
-  return kKeys;
+       {text("command").required(), texts("args"), text("work_dir"), whole("oom_score_adj"),
+        texts("denied_envvars"), whole("pids_limit"), own_cgroup("cgroup_v1_override"),
+        own_cgroup("cgroup_v2_override")}},
+      {"exec",
+       {text("command").required(), texts("args"), text("work_dir"), text("pid_mode"),
+        text("ipc_mode"), texts("cap_add"), texts("cap_drop"), whole("pids_limit")}},
+      {"docker", docker_schema()},
+      {"java", unchecked("class class_path jar_path jvm_options args work_dir pid_mode ipc_mode "
+                         "cap_add cap_drop")},
+      {"qemu", unchecked("image_path drive_interface accelerator emulator machine_type "
+                         "graceful_shutdown guest_agent port_map args")}};
+  return lookup(kSchemas, driver);
 }
 
 std::size_t depth_of(const Json& json) {
@@ -39,74 +87,109 @@ std::size_t depth_of(const Json& json) {
   return deepest + 1;
 }
 
-// Numbers and bools convert to text, as they do in HCL.
-bool is_text(const Json& json) {
-  return json.is_primitive() && !json.is_null() &&
-         to_display_text(json).find('\0') == std::string::npos;
-}
-
-Strings texts_at(const Json& config, std::string_view key) {
-  Strings texts;
-  for (const Json& item : items_at(config, key)) texts.push_back(to_display_text(item));
-  return texts;
-}
-
-std::optional<int> oom_score(const Json& config) {
-  const Json& value = at(config, "oom_score_adj");
-  return value.is_null() ? 0 : parse_integer<int>(to_display_text(value));
-}
-
-void check_raw_exec(const Json& config, const model::Place& place) {
-  const Json& command = at(config, "command");
-  place.require(!is_empty(command), "", "The argument \"command\" is required");
-  place.require(is_empty(command) || is_text(command), "command", "command must be a string");
-  const Json& directory = at(config, "work_dir");
-  place.require(is_empty(directory) || text_at(config, "work_dir").find_first_of("/$") == 0,
-                "work_dir", "work_dir must be an absolute path");
-  for (const char* key : {"args", "denied_envvars"}) {
-    const Json& list = at(config, key);
-    place.require(
-        list.is_null() || (list.is_array() && std::ranges::all_of(items_of(list), is_text)), key,
-        "{} must be a list of strings", key);
+void fill_texts(Json& json, const std::function<std::string(std::string_view)>& fill_in) {
+  if (json.is_string()) json = fill_in(json.get_string());
+  if (json.is_array()) {
+    for (Json& item : json.get_array()) fill_texts(item, fill_in);
+  } else if (json.is_object()) {
+    for (auto& member : json.get_object()) fill_texts(member.value(), fill_in);
   }
-  const int score = oom_score(config).value_or(-1);
+}
+
+bool is_left_for_run_time(std::string_view text) { return contains(text, "${"); }
+
+void check_ports(const Json& config, const model::Group& group, const model::Place& place) {
+  Strings labels;
+  for (const model::Port& port : group.ports()) labels.push_back(port.label);
+  const auto check = [&](std::string_view key, const std::string& label) {
+    place.require(std::ranges::count(labels, label) > 0 || is_left_for_run_time(label), key,
+                  "Port {} not found, check network block.{}", quote(label),
+                  did_you_mean(label, labels));
+  };
+  for (const std::string& label : texts_at(config, "ports")) check("ports", label);
+  for (const auto& [label, value] : text_map_at(config, "port_map")) {
+    check("port_map", label);
+    const int port = parse_integer<int>(value).value_or(0);
+    place.require((port > 0 && port <= model::kHighestPort) || is_left_for_run_time(value),
+                  "port_map", "a port must be from 1 to 65535");
+  }
+}
+
+Json checked(const Json& written, const model::Task& task, const model::Group& group,
+             const model::Place& place) {
+  Json config =
+      shape_free_form(written, *schema_of(task.driver), "the " + task.driver + " driver", place);
+  const std::string directory = text_at(config, "work_dir");
+  place.require(directory.empty() || directory.find_first_of("/$") == 0, "work_dir",
+                "work_dir must be an absolute path");
+  const std::int64_t score = integer_at(config, "oom_score_adj");
   place.require(score >= 0 && score <= 1000, "oom_score_adj",
                 "oom_score_adj must be from 0 to 1000");
-  for (const char* key : {"cgroup_v1_override", "cgroup_v2_override"}) {
-    place.require(is_empty(at(config, key)), key, "{} is not supported: the shim owns the cgroup",
-                  key);
+  for (const char* key : {"pids_limit", "shm_size", "cpu_cfs_period", "memory_hard_limit"}) {
+    constexpr std::int64_t kMost = std::int64_t{1} << 40U;
+    place.require(integer_at(config, key) >= 0 && integer_at(config, key) <= kMost, key,
+                  "{} must be from 0 to {}", key, kMost);
   }
+  check_capabilities(config, "cap_add", place);
+  check_capabilities(config, "cap_drop", place);
+  if (task.driver == "docker") check_ports(config, group, place);
+  for (const char* key : {"pid_mode", "ipc_mode"}) {
+    const std::string mode = text_at(config, key);
+    place.require(task.driver != "exec" || mode.empty() || mode == "private" || mode == "host" ||
+                      is_left_for_run_time(mode),
+                  key, R"({} must be "private" or "host")", key);
+  }
+  return config;
 }
 
 }  // namespace
 
-RawExecConfig read_raw_exec_config(const model::Task& task) {
-  const Json config = parse_json(task.config.text).value_or(nullptr);
-  return {.command = to_display_text(at(config, "command")),
-          .args = texts_at(config, "args"),
-          .work_dir = text_at(config, "work_dir"),
-          .oom_score_adj = oom_score(config).value_or(0),
-          .denied_envvars = texts_at(config, "denied_envvars")};
-}
-
-void check_driver_config(const model::Task& task, const model::Place& place) {
+void check_driver_config(const model::Task& task, const model::Group& group,
+                         const model::Place& place) {
   // Leaves room for all that wraps a config when it is stored, sent or shown.
   constexpr std::size_t kMaxDepth = kMaxJsonDepth / 2;
   const Result<Json> config = parse_json(task.config.text);
   if (!config || depth_of(*config) > kMaxDepth) {
     place.report(fmt::format("config exceeds the nesting limit of {}", kMaxDepth));
-    return;
+  } else if (schema_of(task.driver) != nullptr) {
+    checked(*config, task, group, place);
   }
-  const std::string* listed = lookup(known_keys(), task.driver);
-  if (listed != nullptr && config->is_object()) {
-    const Strings keys = split(*listed, " ");
-    for (const auto& member : config->get_object()) {
-      if (std::ranges::find(keys, member.key()) != keys.end()) continue;
-      place.require(false, member.key(), "Unsupported argument {} for the {} driver.{}",
-                    quote(member.key()), task.driver, did_you_mean(member.key(), keys));
-    }
+}
+
+Result<Json> read_driver_config(const model::Task& task, const model::Group& group,
+                                const std::function<std::string(std::string_view)>& fill_in) {
+  Json written = TRY(parse_json(task.config.text));
+  fill_texts(written, fill_in);
+  model::Problems problems;
+  Json config = checked(written, task, group, model::Place(problems));
+  if (!problems.empty()) return invalid("config: {}", problems[0].message);
+  return config;
+}
+
+std::string capability_name(std::string_view written) {
+  const std::string name = ascii_lower(trim(written));
+  return name.starts_with("cap_") ? name.substr(4) : name;
+}
+
+const Strings& capability_names() {
+  static const Strings kNames = split(
+      "chown dac_override dac_read_search fowner fsetid kill setgid setuid setpcap linux_immutable "
+      "net_bind_service net_broadcast net_admin net_raw ipc_lock ipc_owner sys_module sys_rawio "
+      "sys_chroot sys_ptrace sys_pacct sys_admin sys_boot sys_nice sys_resource sys_time "
+      "sys_tty_config mknod lease audit_write audit_control setfcap mac_override mac_admin syslog "
+      "wake_alarm block_suspend audit_read perfmon bpf checkpoint_restore",
+      " ");
+  return kNames;
+}
+
+void check_capabilities(const Json& block, std::string_view key, const model::Place& place) {
+  for (const std::string& written : texts_at(block, key)) {
+    const std::string name = capability_name(written);
+    place.require(name == "all" || std::ranges::count(capability_names(), name) > 0 ||
+                      is_left_for_run_time(written),
+                  key, "Unknown capability {}.{}", quote(written),
+                  did_you_mean(name, capability_names()));
   }
-  if (task.driver == "raw_exec") check_raw_exec(*config, place);
 }
 
 }  // namespace drover::formats

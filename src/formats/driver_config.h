@@ -1,23 +1,23 @@
 #pragma once
 
-#include "base/result.h"
+#include "formats/free_form.h"
 #include "model/job.h"
-#include "model/problem.h"
 
 namespace drover::formats {
 
-struct RawExecConfig {
-  std::string command;
-  Strings args;
-  std::string work_dir;
-  int oom_score_adj = 0;
-  Strings denied_envvars;
-};
+// Checks the `config` of the drivers that come with Nomad.
+void check_driver_config(const model::Task& task, const model::Group& group,
+                         const model::Place& place);
 
-// Requires: check_driver_config() found nothing wrong with the task.
-RawExecConfig read_raw_exec_config(const model::Task& task);
+// The task's `config`, shaped as shape_free_form() says, with `fill_in` applied to each text in it.
+// Requires: check_driver_config() knows the driver.
+Result<Json> read_driver_config(const model::Task& task, const model::Group& group,
+                                const std::function<std::string(std::string_view)>& fill_in);
 
-// Checks the keys of the drivers that come with Nomad, and the values of `raw_exec`'s.
-void check_driver_config(const model::Task& task, const model::Place& place);
+// As in "net_admin", from any of the usual spellings.
+std::string capability_name(std::string_view written);
+// Linux's capabilities, in the order of their numbers.
+const Strings& capability_names();
+void check_capabilities(const Json& block, std::string_view key, const model::Place& place);
 
 }  // namespace drover::formats

@@ -29,8 +29,22 @@ void refuse_unsupported(const Json& block, const Schema& schema, const model::Pl
         if (!field.refusal.empty()) here.report(field.refusal);
         refuse_unsupported(item, field.fields, here);
       }
+    } else if (field.shape == Shape::kBlockMap) {
+      for (const auto& item : value->get_object())
+        refuse_unsupported(item.value(), field.fields,
+                           place.at(model::labelled_step(field.name, item.key())));
     } else if (!field.refusal.empty()) {
       place.at(field.name).report(field.refusal);
+    }
+  }
+}
+
+void name_host_networks(std::vector<model::Network>& networks) {
+  for (model::Network& network : networks) {
+    for (auto* ports : {&network.reserved_ports, &network.dynamic_ports}) {
+      for (model::Port& port : *ports) {
+        if (port.host_network.empty()) port.host_network = "default";
+      }
     }
   }
 }
@@ -40,13 +54,8 @@ void apply_server_defaults(model::Job& job) {
   if (job.datacenters.empty()) job.datacenters = {"*"};
   if (job.node_pool.empty()) job.node_pool = "default";
   for (model::Group& group : job.task_groups) {
-    for (model::Network& network : group.networks) {
-      for (auto* ports : {&network.reserved_ports, &network.dynamic_ports}) {
-        for (model::Port& port : *ports) {
-          if (port.host_network.empty()) port.host_network = "default";
-        }
-      }
-    }
+    name_host_networks(group.networks);
+    for (model::Task& task : group.tasks) name_host_networks(task.resources.networks);
   }
 }
 
@@ -86,7 +95,8 @@ tl::expected<model::Job, model::Problems> accept_job(const Json& json) {
   for (const model::Group& group : job.task_groups) {
     const model::Place here = place.at(model::labelled_step("group", group.name));
     for (const model::Task& task : group.tasks) {
-      check_driver_config(task, here.at(model::labelled_step("task", task.name)).at("config"));
+      check_driver_config(task, group,
+                          here.at(model::labelled_step("task", task.name)).at("config"));
     }
   }
   if (!problems.empty()) return tl::unexpected(std::move(problems));

@@ -79,11 +79,11 @@ Field reschedule_block() {
 
 Field volume_blocks() {
   return block_map("volume",
-                   {text("type"), text("source"), flag("read_only"), flag("sticky"),
-                    flag("per_alloc"), text("access_mode"), text("attachment_mode"),
-                    block("mount_options", {text("fs_type").as("FSType"), texts("mount_flags")})})
-      .labelled()
-      .not_yet();
+                   {text("type"), text("source"), flag("read_only"), flag("sticky").not_yet(),
+                    flag("per_alloc").not_yet(), text("access_mode"), text("attachment_mode"),
+                    block("mount_options", {text("fs_type").as("FSType"), texts("mount_flags")})
+                        .not_yet()})
+      .labelled();
 }
 
 Field group_blocks() {
@@ -111,8 +111,8 @@ Field group_blocks() {
               blocks("toleration", {text("key"), text("operator").or_else("Equal"), text("value"),
                                     text("effect"), duration("duration")}),
               block("disruption_budget", {anything("min_available"), anything("max_unavailable")}),
-              block("ephemeral_disk", {whole("size").as("SizeMB").or_else(300),
-                                       flag("sticky").not_yet(), flag("migrate").not_yet()})
+              block("ephemeral_disk",
+                    {whole("size").as("SizeMB").or_else(300), flag("sticky"), flag("migrate")})
                   .implied(),
               block("disconnect",
                     {duration("lost_after"), duration("stop_on_client_after"),

@@ -24,8 +24,7 @@ Field artifact_blocks() {
                 {text("source").as("GetterSource"), text("destination").as("RelativeDest"),
                  text("mode").as("GetterMode").or_else("any"),
                  flag("insecure").as("GetterInsecure"), flag("chown"),
-                 text_map("options").as("GetterOptions"), text_map("headers").as("GetterHeaders")})
-      .not_yet();
+                 text_map("options").as("GetterOptions"), text_map("headers").as("GetterHeaders")});
 }
 
 Field csi_plugin_block() {
@@ -75,9 +74,7 @@ Field resources_block() {
              {whole("cpu"), whole("cores"), whole("memory").as("MemoryMB").or_else(300),
               whole("memory_max").as("MemoryMaxMB"), whole("disk").as("DiskMB"),
               whole("iops").as("IOPS").refused("iops is deprecated: remove it"),
-              whole("secrets").as("SecretsMB").not_yet(),
-              network_blocks().refused(
-                  "network in resources is not supported: move it to the group"),
+              whole("secrets").as("SecretsMB"), network_blocks(),
               blocks("device", {whole("count").or_else(1), constraint_blocks(), affinity_blocks()})
                   .labelled(),
               block("numa", {text("affinity").or_else("none"), texts("devices")})
@@ -107,8 +104,7 @@ Field identity_blocks() {
 Field volume_mount_blocks() {
   return blocks("volume_mount", {text("volume"), text("destination"), flag("read_only"),
                                  text("propagation_mode").or_else("private"),
-                                 text("selinux_label").as("SELinuxLabel")})
-      .not_yet();
+                                 text("selinux_label").as("SELinuxLabel")});
 }
 
 Field vault_block() {

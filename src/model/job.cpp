@@ -5,6 +5,15 @@
 
 namespace drover::model {
 
+std::vector<Port> ports_of(const std::vector<Network>& networks) {
+  std::vector<Port> all;
+  for (const Network& network : networks) {
+    std::ranges::copy(network.reserved_ports, std::back_inserter(all));
+    std::ranges::copy(network.dynamic_ports, std::back_inserter(all));
+  }
+  return all;
+}
+
 Hook Task::hook() const {
   if (!lifecycle) return Hook::kMain;
   if (lifecycle->hook == "prestart") return Hook::kPrestart;
@@ -20,11 +29,21 @@ const Task* Group::find_task(std::string_view task) const {
   return found == tasks.end() ? nullptr : &*found;
 }
 
+std::vector<const Network*> Group::all_networks() const {
+  std::vector<const Network*> all;
+  all.reserve(networks.size());
+  for (const Network& network : networks) all.push_back(&network);
+  for (const Task& task : tasks) {
+    for (const Network& network : task.resources.networks) all.push_back(&network);
+  }
+  return all;
+}
+
 std::vector<Port> Group::ports() const {
   std::vector<Port> all;
   for (const auto kind : {&Network::reserved_ports, &Network::dynamic_ports}) {
-    for (const Network& network : networks)
-      std::ranges::copy(network.*kind, std::back_inserter(all));
+    for (const Network* network : all_networks())
+      std::ranges::copy(network->*kind, std::back_inserter(all));
   }
   return all;
 }
@@ -68,7 +87,8 @@ bool same_process(const Task& a, const Task& b) {
   // The shim takes its log limits at the start, so a change to them needs a new one.
   const auto essence = [](const Task& task) {
     return std::tie(task.driver, task.user, task.config, task.env, task.meta, task.templates,
-                    task.resources, task.log_config, task.lifecycle);
+                    task.resources, task.log_config, task.lifecycle, task.artifacts,
+                    task.volume_mounts);
   };
   return essence(a) == essence(b);
 }
@@ -79,6 +99,7 @@ bool same_work(const Job& a, const Job& b, std::string_view group) {
   if (old_group == nullptr || new_group == nullptr) return false;
   if (old_group->ports() != new_group->ports() ||
       old_group->ephemeral_disk != new_group->ephemeral_disk ||
+      old_group->volumes != new_group->volumes ||
       old_group->tasks.size() != new_group->tasks.size()) {
     return false;
   }

@@ -13,6 +13,7 @@
 #include "base/raw_json.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "model/storage.h"
 #include "model/taint.h"
 
 namespace drover::model {
@@ -149,6 +150,8 @@ struct Network {
 };
 DESCRIBE(Network, mode, m_bits, reserved_ports, dynamic_ports)
 
+std::vector<Port> ports_of(const std::vector<Network>& networks);
+
 struct Device {
   std::string name;
   int count = 0;
@@ -165,15 +168,11 @@ struct Resources {
   int memory_max_mb = 0;  // Never counts in placement. -1 means no limit.
   int disk_mb = 0;        // Has no effect: see `EphemeralDisk`.
   std::vector<Device> devices;
+  int secrets_mb = 0;
+  std::vector<Network> networks;  // The older place for ports. They count as the group's.
   bool operator==(const Resources&) const = default;
 };
-DESCRIBE(Resources, cpu, cores, memory_mb, memory_max_mb, disk_mb, devices)
-
-struct EphemeralDisk {
-  int size_mb = 0;
-  bool operator==(const EphemeralDisk&) const = default;
-};
-DESCRIBE(EphemeralDisk, size_mb)
+DESCRIBE(Resources, cpu, cores, memory_mb, memory_max_mb, disk_mb, devices, secrets_mb, networks)
 
 struct LogConfig {
   int max_files = 0;
@@ -248,13 +247,16 @@ struct Task {
   Duration shutdown_delay{};
   std::string kill_signal;
   Duration kill_timeout{};
+  std::vector<Artifact> artifacts;
+  std::vector<VolumeMount> volume_mounts;
 
   [[nodiscard]] Hook hook() const;
   [[nodiscard]] bool is_sidecar() const;
   bool operator==(const Task&) const = default;
 };
 DESCRIBE(Task, name, driver, user, config, env, meta, constraints, affinities, templates, resources,
-         restart_policy, log_config, lifecycle, leader, shutdown_delay, kill_signal, kill_timeout)
+         restart_policy, log_config, lifecycle, leader, shutdown_delay, kill_signal, kill_timeout,
+         artifacts, volume_mounts)
 
 struct Group {
   std::string name;
@@ -279,18 +281,20 @@ struct Group {
   bool prevent_reschedule_on_lost = false;
   std::vector<Toleration> tolerations;
   std::optional<DisruptionBudget> disruption_budget;
+  std::map<std::string, Volume, std::less<>> volumes;
 
   // The `disconnect` block, or what its older spellings amount to.
   [[nodiscard]] DisconnectStrategy disconnect_policy() const;
 
   [[nodiscard]] const Task* find_task(std::string_view task) const;
-  [[nodiscard]] std::vector<Port> ports() const;  // Static ones first.
+  [[nodiscard]] std::vector<const Network*> all_networks() const;  // With its tasks'.
+  [[nodiscard]] std::vector<Port> ports() const;                   // Static ones first.
   bool operator==(const Group&) const = default;
 };
 DESCRIBE(Group, name, count, tasks, meta, constraints, affinities, spreads, networks,
          ephemeral_disk, restart_policy, shutdown_delay, reschedule_policy, max_run_duration,
          scaling, update, migrate, disconnect, max_client_disconnect, stop_after_client_disconnect,
-         prevent_reschedule_on_lost, tolerations, disruption_budget)
+         prevent_reschedule_on_lost, tolerations, disruption_budget, volumes)
 
 struct Link {
   std::string label;

@@ -15,9 +15,11 @@ struct Conditions {
   std::string unfit;  // Why it cannot run work; empty if it can.
   bool memory_pressure = false;
   bool disk_pressure = false;
+  // Why each cannot work for now. silence: that keeps newcomers away, and stops nothing.
+  StringMap ailing_drivers{};
   bool operator==(const Conditions&) const = default;
 };
-DESCRIBE(Conditions, unfit, memory_pressure, disk_pressure)
+DESCRIBE(Conditions, unfit, memory_pressure, disk_pressure, ailing_drivers)
 
 // A machine, as its own agent describes it.
 struct Node {
@@ -41,6 +43,7 @@ struct Node {
   Duration max_kill_timeout = 30s;
   std::vector<Taint> taints;  // Only those of its configuration.
   Conditions conditions;
+  HostVolumes host_volumes;
 
   [[nodiscard]] std::string zone() const;
 
@@ -51,7 +54,7 @@ struct Node {
 };
 DESCRIBE(Node, id, name, datacenter, region, node_class, node_pool, address, attributes, meta,
          drivers, total, reserved, reserved_ports, cores, mhz_per_core, min_dynamic_port,
-         max_dynamic_port, max_kill_timeout, taints, conditions)
+         max_dynamic_port, max_kill_timeout, taints, conditions, host_volumes)
 
 constexpr int kHighestPort = 65535;
 

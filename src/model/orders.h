@@ -25,6 +25,14 @@ struct Spec {
 };
 DESCRIBE(Spec, id, job)
 
+// An earlier allocation of a slot, which may still have the slot's ephemeral disk.
+struct Donor {
+  Uuid alloc;
+  Uuid node;  // None if that is down.
+  bool operator==(const Donor&) const = default;
+};
+DESCRIBE(Donor, alloc, node)
+
 struct Assignment {
   Uuid id;
   Uuid spec;
@@ -35,9 +43,10 @@ struct Assignment {
   std::optional<Urgency> stop;
   std::optional<Duration>
       within{};  // A drain bounds the whole stop. Not an instant, since clocks differ.
+  std::vector<Donor> donors{};  // Newest first. It takes over the disk of the first that has one.
   bool operator==(const Assignment&) const = default;
 };
-DESCRIBE(Assignment, id, spec, group, index, allotment, after, stop, within)
+DESCRIBE(Assignment, id, spec, group, index, allotment, after, stop, within, donors)
 
 struct Orders {
   Index index = 0;

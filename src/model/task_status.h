@@ -37,6 +37,9 @@ struct TaskStatus {
 };
 DESCRIBE(TaskStatus, name, state, failed, restarts, started_at, finished_at, last_restart, events)
 
+// Why the task's latest start or run went wrong, where an exit code does not say it all.
+const TaskEvent* latest_mishap(const TaskStatus& task);
+
 // How an allocation ended. It is decided by what came first, never by an exit code alone: a task
 // that exits 0 when told to stop was interrupted.
 enum class Outcome : std::uint8_t { kSucceeded, kFailed, kInterrupted, kLost };

@@ -30,9 +30,9 @@ void validate_ports(const Group& group, const Place& place) {
     here.require(is_first || port.value == 0, "static", "Static port {} already reserved by {}",
                  port.value, holder->second);
   }
-  for (const Network& network : group.networks) {
-    place.require(network.mode.empty() || network.mode == "host", "mode",
-                  "network mode {} is not supported: only \"host\" is", quote(network.mode));
+  for (const Network* network : group.all_networks()) {
+    place.require(network->mode.empty() || network->mode == "host", "mode",
+                  "network mode {} is not supported: only \"host\" is", quote(network->mode));
   }
 }
 
@@ -55,12 +55,14 @@ void validate_group(const Group& group, const Job& job, const Place& place) {
   validate_count(group, job, place);
   validate_ports(group, place.at(numbered_step("network", 0)));
   validate_policies(group, job, place);
+  validate_volumes(group, place);
   std::set<std::string> names;
   for (const Task& task : group.tasks) {
     const Place here = place.at(labelled_step("task", task.name));
     here.require(names.insert(task.name).second, "", "this redefines the task {}",
                  quote(task.name));
     validate_task(task, group, here);
+    validate_task_storage(task, group, here);
     validate_preferences(task.affinities, {}, job, here);
   }
 }
@@ -114,7 +116,7 @@ Strings warnings_for(const Job& job) {
   Strings warnings;
   for (const Group& group : job.task_groups) {
     const std::string where = labelled_step("group", group.name);
-    if (std::ranges::any_of(group.networks, [](const Network& n) { return n.m_bits != 0; })) {
+    if (std::ranges::any_of(group.all_networks(), &Network::m_bits)) {
       warnings.push_back(where + ": mbits is deprecated and has no effect");
     }
     if (std::ranges::any_of(group.tasks, [](const Task& t) { return t.resources.disk_mb != 0; })) {

@@ -25,6 +25,9 @@ Strings warnings_for(const Job& job);
 
 // The parts of validate().
 void validate_task(const Task& task, const Group& group, const Place& place);
+void validate_task_storage(const Task& task, const Group& group, const Place& place);
+void validate_volumes(const Group& group, const Place& place);
+void validate_destination(const std::string& destination, const Place& place);
 void validate_policies(const Group& group, const Job& job, const Place& place);
 void validate_restart(const RestartPolicy& policy, const Place& place);
 void validate_constraints(const std::vector<Constraint>& constraints, const Place& place);

@@ -1,4 +1,3 @@
-#include <filesystem>
 #include <set>
 
 #include "gotemplate/template.h"
@@ -8,12 +7,6 @@
 
 namespace drover::model {
 namespace {
-
-// By its text alone. The client checks again after interpolation, and follows no link out.
-bool escapes_allocation(const std::string& destination) {
-  const auto path = std::filesystem::path("task/" + destination).lexically_normal();
-  return *path.begin() == "..";
-}
 
 void validate_signal(const std::string& name, std::string_view key, const Place& place) {
   if (name.empty() || signal_number(name)) return;
@@ -28,8 +21,7 @@ void validate_template(const Template& item, const Place& place) {
   place.require(!item.embedded_tmpl.empty(), "",
                 "Must specify a source path or have an embedded template");
   place.require(!item.dest_path.empty(), "", "Must specify a destination for the template");
-  place.require(!escapes_allocation(item.dest_path), "destination",
-                "destination escapes allocation directory");
+  validate_destination(item.dest_path, place);
   place.require(parse_integer<unsigned>(item.perms, 8).value_or(-1) <= 07777, "perms",
                 "Failed to parse {} as octal", quote(item.perms));
   const std::string& mode = item.change_mode;

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "net/http.h"
+#include "os/flag.h"
 
 namespace drover::net {
 
@@ -13,5 +14,12 @@ using BodySink = std::function<void(std::string_view)>;
 // names. With a sink, only an unsuccessful response has a body.
 Result<Response> fetch(const Url& server, std::string_view method, const std::string& target,
                        const StringMap& headers, std::string_view body, const BodySink& sink = {});
+
+// The same, on a socket that is connected. After a 101, nothing past the head has been read.
+Result<Response> fetch_over(int socket, const Request& request, const os::Patience& patience,
+                            const BodySink& sink = {});
+
+Result<os::Fd> connect_to(const Url& server);
+std::string authority_of(const Url& server);
 
 }  // namespace drover::net

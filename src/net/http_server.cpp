@@ -10,6 +10,8 @@
 #include <boost/beast/http/string_body.hpp>
 #include <optional>
 
+#include "net/websocket.h"
+
 namespace drover::net {
 namespace {
 
@@ -33,7 +35,7 @@ std::string head_of(const Response& response, const std::string& framing, bool k
 class Connection final : public Exchange, public std::enable_shared_from_this<Connection> {
  public:
   Connection(Loop& loop, tcp::socket socket, HttpHandler handler)
-      : socket_(std::move(socket)), timer_(loop), handler_(std::move(handler)) {}
+      : loop_(loop), socket_(std::move(socket)), timer_(loop), handler_(std::move(handler)) {}
 
   void next_request() {
     on_hangup_ = nullptr;
@@ -53,23 +55,36 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
   }
 
   void begin(const Response& head, Callback then) override {
+    if (head.status == 101) {
+      upgrade(std::move(then));
+      return;
+    }
     send(head_of(head, "Transfer-Encoding: chunked", keep_alive_), "", std::move(then));
   }
 
   void write(std::string_view bytes, Callback then) override {
+    if (websocket_) {
+      websocket_->write(std::string(bytes), std::move(then));
+      return;
+    }
     send(bytes.empty() ? "" : fmt::format("{:x}\r\n{}\r\n", bytes.size(), bytes), "",
          std::move(then));
   }
 
   void end() override {
-    send("0\r\n\r\n", "", [this] { finish(); });
+    websocket_ ? websocket_->close() : send("0\r\n\r\n", "", [this] { finish(); });
+  }
+
+  void read(const OnMessage& then) override {
+    if (websocket_) websocket_->read(then);
   }
 
   void on_hangup(Callback callback) override {
     on_hangup_ = std::move(callback);
+    if (websocket_) return;
     socket_.async_wait(tcp::socket::wait_read, [weak = weak_from_this()](error_code error) {
       const auto self = weak.lock();
-      if (!self || !self->on_hangup_) return;
+      if (!self || !self->on_hangup_ || self->websocket_) return;
       char byte = 0;
       const ssize_t count =
           error ? 0 : recv(self->socket_.native_handle(), &byte, 1, MSG_PEEK | MSG_DONTWAIT);
@@ -80,6 +95,14 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
 
  private:
   using Parser = http::request_parser<http::string_body>;
+
+  void upgrade(Callback then) {
+    websocket_.emplace(loop_, os::Fd(socket_.release()), [this] {
+      const auto self = shared_from_this();
+      if (on_hangup_) std::exchange(on_hangup_, nullptr)();
+    });
+    websocket_->accept(upgrade_headers_, std::move(then));
+  }
 
   void close_after(Duration delay) {
     timer_.after(delay, [this] { socket_.close(); });
@@ -147,6 +170,7 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
                     std::move(message.body())};
     for (const auto& field : message)
       request.headers.emplace(ascii_lower(field.name_string()), field.value());
+    upgrade_headers_ = request.headers.contains("upgrade") ? request.headers : StringMap{};
     handler_(std::move(request), shared_from_this());
   }
 
@@ -171,6 +195,7 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
     receive([this] { discard_input(); });
   }
 
+  Loop& loop_;
   tcp::socket socket_;
   Timer timer_;
   HttpHandler handler_;
@@ -179,6 +204,8 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
   std::string unparsed_;
   std::array<std::string, 2> outgoing_;
   Callback on_hangup_;
+  StringMap upgrade_headers_;
+  std::optional<WebSocket> websocket_;
   bool continued_ = false;
   bool keep_alive_ = true;
   bool wants_body_ = true;

@@ -24,6 +24,10 @@ class Exchange {
   virtual void begin(const Response& head, Callback then) = 0;
   virtual void write(std::string_view bytes, Callback then) = 0;
   virtual void end() = 0;
+  // After begin() with the status 101, the answer is a WebSocket: each write() is one message, and
+  // this gives the sender's next.
+  using OnMessage = std::function<void(std::string)>;
+  virtual void read(const OnMessage&) {}
 
   // For a long wait: `callback` runs if the sender goes before the answer has ended.
   virtual void on_hangup(Callback callback) = 0;

@@ -6,7 +6,9 @@
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
+#include <list>
 #include <map>
+#include <thread>
 
 namespace drover::net {
 
@@ -102,5 +104,22 @@ struct Worker::Impl {
 Worker::Worker(Loop& loop) : loop_(loop), impl_(std::make_unique<Impl>()) {}
 Worker::~Worker() { impl_->thread.join(); }
 void Worker::run(Callback job) { asio::post(impl_->thread, std::move(job)); }
+
+struct Errands::Impl {
+  std::list<std::jthread> threads;
+};
+
+Errands::Errands(Loop& loop) : loop_(loop), impl_(std::make_unique<Impl>()) {}
+Errands::~Errands() = default;
+
+void Errands::start(std::function<Callback()> job) {
+  const auto entry = impl_->threads.emplace(impl_->threads.end());
+  *entry = std::jthread([this, entry, job = std::move(job)] {
+    loop_.post([this, entry, done = job()] {
+      impl_->threads.erase(entry);
+      done();
+    });
+  });
+}
 
 }  // namespace drover::net

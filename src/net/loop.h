@@ -100,4 +100,27 @@ class Worker {
   std::unique_ptr<Impl> impl_;
 };
 
+// The same, with a thread for each job, for those that may wait long.
+class Errands {
+ public:
+  explicit Errands(Loop& loop);
+  ~Errands();
+
+  template <class Job, class Done>
+  void run(Job job, Done done) {
+    start([job = std::move(job), done = std::move(done)]() mutable -> Callback {
+      auto result = std::make_shared<decltype(job())>(job());
+      return [done = std::move(done), result = std::move(result)] { done(std::move(*result)); };
+    });
+  }
+
+ private:
+  // The job returns what to do on the loop.
+  void start(std::function<Callback()> job);
+
+  struct Impl;
+  Loop& loop_;
+  std::unique_ptr<Impl> impl_;
+};
+
 }  // namespace drover::net

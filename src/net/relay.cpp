@@ -30,9 +30,14 @@ struct Piece {
 struct End {
   bool is_whole = false;
 };
+// For a WebSocket: the end that answers wants one message, and the other sends it.
+struct Listen {};
+struct Said {
+  std::string message;
+};
 struct Frame {
   std::uint64_t exchange = 0;  // Numbered by the end that asks.
-  std::variant<Ask, More, Cancel, Head, Piece, End> part;
+  std::variant<Ask, More, Cancel, Head, Piece, End, Listen, Said> part;
 };
 DESCRIBE(Ask, method, target, headers, body)
 BOOST_DESCRIBE_STRUCT(More, (), ())
@@ -40,6 +45,8 @@ BOOST_DESCRIBE_STRUCT(Cancel, (), ())
 DESCRIBE(Head, status, headers, body)
 DESCRIBE(Piece, bytes)
 DESCRIBE(End, is_whole)
+BOOST_DESCRIBE_STRUCT(Listen, (), ())
+DESCRIBE(Said, message)
 DESCRIBE(Frame, exchange, part)
 
 }  // namespace relay
@@ -86,6 +93,7 @@ class Answer final : public Exchange, public std::enable_shared_from_this<Answer
     go_on(std::move(then));
   }
   void end() override { finish(End{true}); }
+  void read(const OnMessage& then) override;
   void on_hangup(Callback callback) override { on_hangup_ = std::move(callback); }
 
   [[nodiscard]] bool is_over() const { return hub_.expired(); }
@@ -143,6 +151,12 @@ class Relay::Hub : public std::enable_shared_from_this<Hub> {
           if (served != nullptr && served->on_more) std::exchange(served->on_more, nullptr)();
           return Status();
         },
+        [&](Said& said) {
+          Served* served = lookup(served_, id);
+          if (served != nullptr && served->on_said)
+            std::exchange(served->on_said, nullptr)(std::move(said.message));
+          return Status();
+        },
         [&](Cancel&) {
           if (const auto entry = served_.extract(id)) hang_up(entry.mapped());
           return Status();
@@ -151,6 +165,9 @@ class Relay::Hub : public std::enable_shared_from_this<Hub> {
   }
 
   void await_more(std::uint64_t id, Callback then) { served_.at(id).on_more = std::move(then); }
+  void await_message(std::uint64_t id, std::function<void(std::string)> then) {
+    served_.at(id).on_said = std::move(then);
+  }
   void forget(std::uint64_t id) { served_.extract(id); }
 
   void shut() {
@@ -167,10 +184,12 @@ class Relay::Hub : public std::enable_shared_from_this<Hub> {
   struct Asked {
     std::shared_ptr<Exchange> exchange;
     Stage stage = Stage::kAsked;
+    bool has_begun = false;  // Its head has been passed on.
   };
   struct Served {
     std::weak_ptr<Answer> answer;
     Callback on_more{};  // Keeps the answer alive.
+    std::function<void(std::string)> on_said{};
   };
 
   static void hang_up(const Served& served) {
@@ -203,14 +222,15 @@ class Relay::Hub : public std::enable_shared_from_this<Hub> {
       Asked* asked = self ? lookup(self->asked_, id) : nullptr;
       if (asked == nullptr) return;
       asked->stage = Stage::kReady;
+      asked->has_begun = true;
       self->send({id, More{}});
     };
   }
 
   Status pass_on(std::uint64_t id, Head head) {
     Asked& asked = asked_.at(id);
-    if (asked.stage != Stage::kAsked || head.status < 200 || head.status > 599 ||
-        !std::ranges::all_of(keys_of(head.headers), is_header_name)) {
+    if (asked.stage != Stage::kAsked || (head.status < 200 && head.status != 101) ||
+        head.status > 599 || !std::ranges::all_of(keys_of(head.headers), is_header_name)) {
       return invalid("a relayed answer is malformed");
     }
     Response response{head.status, std::move(head.headers), std::move(head.body).value_or("")};
@@ -226,6 +246,15 @@ class Relay::Hub : public std::enable_shared_from_this<Hub> {
     Asked& asked = asked_.at(id);
     if (asked.stage != Stage::kReady) return invalid("a relayed piece came unasked");
     asked.exchange->write(piece.bytes, ask_for_more(id));
+    return {};
+  }
+
+  Status pass_on(std::uint64_t id, Listen) {
+    const Asked& asked = asked_.at(id);
+    if (!asked.has_begun) return invalid("a relayed answer listens before it has begun");
+    asked.exchange->read([weak = weak_from_this(), id](std::string message) {
+      if (const auto self = weak.lock()) self->send({id, Said{std::move(message)}});
+    });
     return {};
   }
 
@@ -249,6 +278,13 @@ void Answer::send(decltype(Frame::part) part, Callback then) {
   if (!hub) return;
   hub->await_more(id_, [self = shared_from_this(), then = std::move(then)] { self->go_on(then); });
   hub->send({id_, std::move(part)});
+}
+
+void Answer::read(const OnMessage& then) {
+  const auto hub = hub_.lock();
+  if (!hub) return;
+  hub->await_message(id_, then);
+  hub->send({id_, Listen{}});
 }
 
 void Answer::finish(decltype(Frame::part) part) {

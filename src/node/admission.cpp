@@ -12,6 +12,16 @@ const model::Job& Runner::job_of(const Alloc& alloc) const {
   return *specs_.at(alloc.assignment.spec).job;
 }
 
+std::set<int> Runner::taken_cores() const {
+  std::set<int> taken;
+  for (const auto& [serial, id] : unended_) {
+    const Alloc& alloc = allocs_.at(id);
+    const std::vector<int>& cores = alloc.assignment.allotment.cores;
+    if (alloc.admitted) taken.insert(cores.begin(), cores.end());
+  }
+  return taken;
+}
+
 // What the newcomer must wait for; empty if nothing.
 std::optional<model::Reason> Runner::obstacle(const Alloc& newcomer,
                                               const std::vector<const Alloc*>& leaving,

@@ -14,9 +14,28 @@ void Runner::note_recorded(Uuid id) {
                       id);
 }
 
+// Whether an allocation here has yet to take over its disk.
+bool Runner::has_heir(Uuid id) const {
+  if (!job_of(*find(id)).find_group(find(id)->assignment.group)->ephemeral_disk.is_handed_on())
+    return false;
+  return std::ranges::any_of(unended_, [&](const auto& entry) {
+    const Alloc& heir = *find(entry.second);
+    return std::ranges::count(heir.assignment.donors, id, &model::Donor::alloc) > 0 &&
+           std::ranges::none_of(
+               heir.tasks, [](const Task& task) { return task.status.started_at.has_value(); });
+  });
+}
+
 std::size_t Runner::collect(std::size_t most) {
-  const std::size_t count = std::min(most, collectable_.size());
-  for (std::size_t i = 0; i < count; ++i) remove(collectable_.front());
+  std::size_t count = 0;
+  for (std::size_t next = 0; next < collectable_.size() && count < most;) {
+    if (has_heir(collectable_[next])) {
+      ++next;
+    } else {
+      remove(collectable_[next]);
+      ++count;
+    }
+  }
   return count;
 }
 

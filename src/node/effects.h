@@ -25,12 +25,15 @@ struct StartRun {  // Answer with RunStarted or StartFailed.
   bool has_run;    // Then its templates were written, and stay unless it asks otherwise.
   Duration grace;  // For what outlives the main process when that exits by itself.
 };
+struct CallOffStart {  // Answer with NeverLaunched, unless it is too late for that.
+  RunId id;
+};
 struct AdoptRun {  // From before the agent's restart. Answer with whatever became of it.
   RunId id;
 };
 struct StopRun {  // Never delays a stop that is already due.
   RunId id;
-  int signal;
+  int signal;  // 0 leaves it to the driver.
   Timetable timetable;
 };
 struct SignalRun {
@@ -46,14 +49,19 @@ struct CleanUp {  // The allocation has ended: remove its secrets. Logs and file
 struct DeleteFiles {
   Uuid alloc;
 };
-using Effect =
-    std::variant<StartRun, AdoptRun, StopRun, SignalRun, ReleaseRun, CleanUp, DeleteFiles>;
+using Effect = std::variant<StartRun, CallOffStart, AdoptRun, StopRun, SignalRun, ReleaseRun,
+                            CleanUp, DeleteFiles>;
 
-// What the machine says of a run. All but RunStarted mean that none of its processes is left.
+// What the machine says of a run. All but the first two mean that none of its processes is left.
 
+struct StartProgress {
+  std::string event;
+  std::string message;
+  bool operator==(const StartProgress&) const = default;
+};
 struct RunStarted {};
 struct StartFailed {
-  std::string event;  // "Setup Failure" or "Driver Failure".
+  std::string event;  // Such as "Driver Failure".
   std::string reason;
   bool may_pass;  // Whether trying again could help.
 };
@@ -62,11 +70,13 @@ struct RunExited {
   int signal;
   Instant at;
   bool was_stopped = false;  // It had been sent its stop signal.
+  bool out_of_memory = false;
 };
 struct RunLost {  // Its shim died, or the machine did, with no exit status.
   std::string reason;
 };
 struct NeverLaunched {};
-using RunEvent = std::variant<RunStarted, StartFailed, RunExited, RunLost, NeverLaunched>;
+using RunEvent =
+    std::variant<StartProgress, RunStarted, StartFailed, RunExited, RunLost, NeverLaunched>;
 
 }  // namespace drover::node

@@ -13,12 +13,14 @@ namespace {
 model::TaskEvent terminated(const RunExited& exit, Instant time) {
   std::string message = fmt::format("Exit Code: {}", exit.exit_code);
   if (exit.signal != 0) message += fmt::format(", Signal: {}", exit.signal);
-  return {"Terminated",
-          time,
-          std::move(message),
-          {{"exit_code", std::to_string(exit.exit_code)},
-           {"signal", std::to_string(exit.signal)},
-           {"oom_killed", "false"}}};
+  StringMap details{{"exit_code", std::to_string(exit.exit_code)},
+                    {"signal", std::to_string(exit.signal)},
+                    {"oom_killed", exit.out_of_memory ? "true" : "false"}};
+  if (exit.out_of_memory) {
+    message += R"(, Exit Message: "OOM Killed")";
+    details["exit_message"] = "OOM Killed";
+  }
+  return {"Terminated", time, std::move(message), std::move(details)};
 }
 
 }  // namespace
@@ -42,7 +44,7 @@ void Lifecycle::handle(int run, const RunEvent& event) {
     run_ended(task, false, true);
   };
   match(
-      event,
+      event, [&](const StartProgress& progress) { note_progress(task, progress); },
       [&](const RunStarted&) {
         confirm_start();
         send_stop(task);
@@ -69,10 +71,27 @@ void Lifecycle::handle(int run, const RunEvent& event) {
           lose("the shim's record is gone");
           return;
         }
+        if (task.live()->start_called_off) {
+          run_ended(task, false, true);
+          return;
+        }
         probe<"an agent crashed between storing a start and making it">();
         context_.effects.emplace_back(ReleaseRun{id_of(*task.live())});
         task.phase = Waiting{};
       });
+}
+
+// Progress takes the place of the progress before it, so a long pull pushes no history out.
+void Lifecycle::note_progress(Task& task, const StartProgress& progress) const {
+  std::vector<model::TaskEvent>& events = task.status.events;
+  const auto subject = [](std::string_view message) {
+    return message.substr(0, message.find(": "));
+  };
+  if (events.back().type == progress.event && contains(events.back().message, ": ") &&
+      subject(events.back().message) == subject(progress.message))
+    events.pop_back();
+  task.live()->awaits = progress.message;
+  note(task, progress.event, progress.message, {{"message", progress.message}});
 }
 
 void Lifecycle::run_ended(Task& task, bool succeeded, bool may_pass) {
@@ -80,12 +99,14 @@ void Lifecycle::run_ended(Task& task, bool succeeded, bool may_pass) {
   context_.effects.emplace_back(ReleaseRun{id_of(live)});
   const model::Task& spec = spec_of(task);
   // A sidecar that crashes while its main tasks are still stopping is needed, and comes back.
-  const bool told_to_end = alloc_.ending && live.stop && (live.stop_begun || !spec.is_sidecar());
+  const bool told_to_end = alloc_.ending && live.stop &&
+                           (live.stop_begun || live.start_called_off || !spec.is_sidecar());
   const bool runs_once = !spec.is_sidecar() && (context_.job->is_batch() || spec.lifecycle);
   probe<"a sidecar crashes while its main tasks are stopping">(alloc_.ending && !told_to_end &&
                                                                spec.is_sidecar());
   if (told_to_end) {
     if (live.signal_announced) note(task, "Killed", "Task successfully killed");
+    if (live.start_called_off && !live.started) note(task, "Killed", "Its start was called off");
     bury(task);
   } else if (live.restart_asked) {
     restart_after(task, 0s, "Restart requested");

@@ -114,7 +114,10 @@ void Lifecycle::advance() {
     const Duration delay = delays ? group_.shutdown_delay.value_or(0s) : 0s;
     schedule_stops(alloc_.ending->since + delay, alloc_.ending->urgency, false);
   }
-  for (Task& task : alloc_.tasks) announce_signal(task, context_.now.steady);
+  for (Task& task : alloc_.tasks) {
+    call_off_start(task);
+    announce_signal(task, context_.now.steady);
+  }
   finish();
 }
 
@@ -138,6 +141,7 @@ std::optional<Instant> Lifecycle::next_deadline() const {
     const Live* live = task.live();
     if (live != nullptr && live->stop && live->started && !live->signal_announced)
       pull_forward(next, live->stop->signal_at);
+    pull_forward(next, call_off_at(task));
   }
   return next;
 }

@@ -72,10 +72,13 @@ class Lifecycle {
   [[nodiscard]] std::optional<Instant> latest_kill(model::Stage stage) const;
   void announce_delay(Task& task, const Timetable& timetable, model::Urgency urgency) const;
   Timetable tighten(Task& task, const Window& window, model::Urgency urgency);
+  [[nodiscard]] std::optional<Instant> call_off_at(const Task& task) const;
+  void call_off_start(Task& task) const;
   void send_stop(const Task& task) const;
   void announce_signal(Task& task, Instant by) const;
 
   // exits.cpp
+  void note_progress(Task& task, const StartProgress& progress) const;
   void run_ended(Task& task, bool succeeded, bool may_pass);
   void apply_restart_policy(Task& task);
   void restart_after(Task& task, Duration delay, const std::string& reason) const;

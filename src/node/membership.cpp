@@ -49,7 +49,16 @@ Status Runner::change_meta(const MetaChanges& changes) {
 }
 
 void Runner::set_conditions(const model::Conditions& conditions) {
-  if (std::exchange(config_.node.conditions, conditions) != conditions) describe_node();
+  const model::Conditions before = std::exchange(config_.node.conditions, conditions);
+  if (before != conditions) describe_node();
+  if (before.ailing_drivers == conditions.ailing_drivers) return;
+  for (const auto& [serial, id] : unended_) deadlines_[id] = now_.steady;  // Their waits change.
+}
+
+void Runner::add_attributes(const StringMap& attributes) {
+  const StringMap before = config_.node.attributes;
+  for (const auto& [name, value] : attributes) config_.node.attributes[name] = value;
+  if (config_.node.attributes != before) describe_node();
 }
 
 void Runner::note_solitude(std::optional<Instant> since, Now now) {

@@ -31,6 +31,8 @@ struct Live {  // Has processes, or may have.
   std::optional<Timetable> stop;
   bool stop_begun = false;  // Its stage has come; until then `stop` is only the latest that it can.
   bool signal_announced = false;
+  std::string awaits{};  // What its start is waiting for, such as a download.
+  bool start_called_off = false;
   bool operator==(const Live&) const = default;
 };
 struct BackingOff {
@@ -38,7 +40,8 @@ struct BackingOff {
 };
 struct Dead {};
 BOOST_DESCRIBE_STRUCT(Waiting, (), ())
-DESCRIBE(Live, run, started, restart_asked, stop, stop_begun, signal_announced)
+DESCRIBE(Live, run, started, restart_asked, stop, stop_begun, signal_announced, awaits,
+         start_called_off)
 DESCRIBE(BackingOff, until)
 BOOST_DESCRIBE_STRUCT(Dead, (), ())
 

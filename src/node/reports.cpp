@@ -22,6 +22,36 @@ std::string describe_stop(const Task& task, const Live& live, const Timetable& s
 
 }  // namespace
 
+std::optional<model::Reason> Runner::wait_of_live(const Task& task, const Alloc& alloc) const {
+  const Live& live = *task.live();
+  const model::Job& job = job_of(alloc);
+  const model::Task& spec = *job.find_group(alloc.assignment.group)->find_task(task.status.name);
+  const auto command = [&](std::string_view words) {
+    return model::remedy(words, {alloc.assignment.id.short_text()}, job.namespace_);
+  };
+  const std::optional<Instant> kill_at =
+      live.stop ? std::optional(now_.wall_at(live.stop->kill_at)) : std::nullopt;
+  const std::string* trouble = lookup(node_->conditions.ailing_drivers, spec.driver);
+  if (live.stop && (live.signal_announced || spec.hook() != model::Hook::kPoststop))
+    return {{Code::kStopping,
+             describe_stop(task, live, *live.stop) + (trouble == nullptr ? "" : "; " + *trouble),
+             alloc.ending ? std::optional(now_.wall_at(alloc.ending->since)) : std::nullopt,
+             kill_at, command("alloc stop -now")}};
+  const std::string_view way_out = alloc.ending ? "alloc stop -now" : "alloc stop";
+  if (trouble != nullptr)
+    return {{Code::kUnreachable,
+             fmt::format("The state of task {} is unknown: {}", quote(spec.name), *trouble),
+             {},
+             kill_at,
+             command(way_out)}};
+  if (!live.started && !live.awaits.empty())
+    return {{Code::kStarting, fmt::format("Task {}: {}", quote(spec.name), live.awaits),
+             task.status.events.back().time, kill_at, command(way_out)}};
+  if (!alloc.ending) return std::nullopt;
+  return {{Code::kStopping, fmt::format("The poststop task {} runs to its end", quote(spec.name)),
+           task.status.started_at, kill_at, command(way_out)}};
+}
+
 std::optional<model::Reason> Runner::wait_of(const Task& task, const Alloc& alloc) const {
   const model::Job& job = job_of(alloc);
   const model::Group& group = *job.find_group(alloc.assignment.group);
@@ -29,19 +59,7 @@ std::optional<model::Reason> Runner::wait_of(const Task& task, const Alloc& allo
   const auto command = [&](std::string_view words) {
     return model::remedy(words, {alloc.assignment.id.short_text()}, job.namespace_);
   };
-  const std::optional<Instant> ending_since =
-      alloc.ending ? std::optional(now_.wall_at(alloc.ending->since)) : std::nullopt;
-  if (const Live* live = task.live()) {
-    if (live->stop && (live->signal_announced ||
-                       group.find_task(task.status.name)->hook() != model::Hook::kPoststop))
-      return {{Code::kStopping, describe_stop(task, *live, *live->stop), ending_since,
-               now_.wall_at(live->stop->kill_at), command("alloc stop -now")}};
-    if (!alloc.ending) return std::nullopt;
-    return {{Code::kStopping, fmt::format("The poststop task {} runs to its end", quoted()),
-             task.status.started_at,
-             live->stop ? std::optional(now_.wall_at(live->stop->kill_at)) : std::nullopt,
-             command("alloc stop -now")}};
-  }
+  if (task.live() != nullptr) return wait_of_live(task, alloc);
   const std::optional<Hold> hold = hold_on(task, alloc, group, now_.steady);
   if (!hold) {
     if (!held_until_) return std::nullopt;
@@ -54,12 +72,14 @@ std::optional<model::Reason> Runner::wait_of(const Task& task, const Alloc& allo
   switch (hold->kind) {
     case Hold::Kind::kNotDue:
     case Hold::Kind::kNoRoom: break;  // That is said once, for the whole allocation.
-    case Hold::Kind::kBackOff:
-      return {
-          {Code::kBackOff,
-           fmt::format("Task {} waits before restart number {}", quoted(), task.status.restarts),
-           task.status.last_restart, now_.wall_at(std::get<BackingOff>(task.phase).until),
-           command("alloc restart")}};
+    case Hold::Kind::kBackOff: {
+      const model::TaskEvent* mishap = model::latest_mishap(task.status);
+      return {{Code::kBackOff,
+               fmt::format("Task {} waits before restart number {}{}", quoted(),
+                           task.status.restarts, mishap == nullptr ? "" : ": " + mishap->message),
+               task.status.last_restart, now_.wall_at(std::get<BackingOff>(task.phase).until),
+               command("alloc restart")}};
+    }
     case Hold::Kind::kOtherTask:
       if (alloc.ending) break;  // The other's own stop says more.
       return {{Code::kDependency,

@@ -38,11 +38,14 @@ Runner::Runner(Config config, std::vector<Record> records, std::uint64_t seed, N
   has_newcomers_ = true;
 }
 
-bool Runner::knows(RunId id) const {
+const model::Task* Runner::task_of(RunId id) const {
   const Alloc* alloc = find(id.alloc);
-  return alloc != nullptr && std::ranges::any_of(alloc->tasks, [&](const Task& task) {
-           return task.live() != nullptr && task.live()->run == id.run;
-         });
+  if (alloc == nullptr) return nullptr;
+  for (const Task& task : alloc->tasks) {
+    if (task.live() != nullptr && task.live()->run == id.run)
+      return job_of(*alloc).find_group(alloc->assignment.group)->find_task(task.status.name);
+  }
+  return nullptr;
 }
 
 Status Runner::check(const model::Orders& orders) const {

@@ -34,14 +34,19 @@ class Runner {
   [[nodiscard]] const Membership& membership() const { return membership_; }
   [[nodiscard]] const Alloc* find(Uuid id) const { return lookup(allocs_, id); }
   [[nodiscard]] bool is_idle() const { return unended_.empty(); }
-  [[nodiscard]] bool knows(RunId id) const;
+  [[nodiscard]] bool knows(RunId id) const { return task_of(id) != nullptr; }
+  [[nodiscard]] const model::Task* task_of(RunId id) const;  // Null unless the run is live.
   [[nodiscard]] std::vector<model::Report> full_report() const;
+  [[nodiscard]] const model::Job& job_of(const Alloc& alloc) const;
+  // Those that admitted allocations have to themselves.
+  [[nodiscard]] std::set<int> taken_cores() const;
   // from-state: whether the indexes are what the records alone would give.
   [[nodiscard]] Status audit(Now now) const;
 
   void join(Uuid cluster, Duration heartbeat_ttl);
   Status change_meta(const MetaChanges& changes);
   void set_conditions(const model::Conditions& conditions);
+  void add_attributes(const StringMap& attributes);
   // For `stop_on_client_after`: when a server was last heard, or nothing once one is again. The
   // first time given stands.
   void note_solitude(std::optional<Instant> since, Now now);
@@ -90,6 +95,8 @@ class Runner {
   // reports.cpp
   [[nodiscard]] model::Report report_on(const Alloc& alloc) const;
   [[nodiscard]] std::optional<model::Reason> wait_of(const Task& task, const Alloc& alloc) const;
+  [[nodiscard]] std::optional<model::Reason> wait_of_live(const Task& task,
+                                                          const Alloc& alloc) const;
 
   // membership.cpp
   void store_membership();
@@ -97,6 +104,7 @@ class Runner {
 
   // collection.cpp
   void note_recorded(Uuid id);
+  [[nodiscard]] bool has_heir(Uuid id) const;
   void remove(Uuid id);
 
   // admission.cpp
@@ -104,7 +112,6 @@ class Runner {
   [[nodiscard]] std::optional<model::Reason> obstacle(const Alloc& newcomer,
                                                       const std::vector<const Alloc*>& leaving,
                                                       const model::Capacity& held) const;
-  [[nodiscard]] const model::Job& job_of(const Alloc& alloc) const;
 
   Config config_;
   std::shared_ptr<const model::Node> node_;

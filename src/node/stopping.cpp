@@ -178,10 +178,29 @@ Timetable Lifecycle::tighten(Task& task, const Window& window, Urgency urgency) 
   return timetable;
 }
 
+// A task that has served nobody yet needs no shutdown_delay. But poststop keeps all its time.
+std::optional<Instant> Lifecycle::call_off_at(const Task& task) const {
+  const Live* live = task.live();
+  if (live == nullptr || live->started || !live->stop || live->start_called_off)
+    return std::nullopt;
+  const bool is_needless = live->stop_begun && spec_of(task).hook() != model::Hook::kPoststop;
+  return is_needless ? context_.now.steady : live->stop->signal_at;
+}
+
+// way-out: no stop waits for a download or a pull.
+void Lifecycle::call_off_start(Task& task) const {
+  if (call_off_at(task).value_or(Instant::max()) > context_.now.steady) return;
+  probe<"a stop calls off a download">(!task.live()->awaits.empty());
+  task.live()->start_called_off = true;
+  context_.effects.emplace_back(CallOffStart{id_of(*task.live())});
+}
+
 void Lifecycle::send_stop(const Task& task) const {
   const Live& live = *task.live();
   if (!live.started || !live.stop) return;  // It is sent when the start is confirmed.
-  const int signal = model::signal_number(spec_of(task).kill_signal).value_or(SIGINT);
+  const model::Task& spec = spec_of(task);
+  const int signal =
+      model::signal_number(spec.kill_signal).value_or(spec.driver == "docker" ? 0 : SIGINT);
   context_.effects.emplace_back(StopRun{id_of(live), signal, *live.stop});
 }
 

@@ -1,12 +1,20 @@
 #pragma once
 
-// Version 2 control groups, used only to find and kill a task's processes. The shim uses this too.
+// Control groups. The shim uses this too. An empty path stands for no group.
 
+#include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace drover::os {
 
-// Sends SIGKILL to every process in the group, including any that is being forked.
+// On failure, errno says why.
+bool make_cgroup(const std::string& path);
+bool write_setting(const std::string& file, std::string_view value);
+// The number after `key` on a line of the file, or with no key the first. 0 if there is none.
+std::int64_t read_counter(const std::string& file, std::string_view key = "");
+
+// Sends SIGKILL to every process in a group of version 2, including any that is being forked.
 void kill_cgroup(const std::string& path);
 // With any groups below it. False while a process remains; true if it is absent.
 bool remove_cgroup(const std::string& path);

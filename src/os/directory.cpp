@@ -57,10 +57,38 @@ Status Directory::make_directory(const Path& path, mode_t mode, std::optional<Ow
                     owner);
 }
 
+Status Directory::make_directories(const Path& path, std::optional<Owner> owner) const {
+  Path so_far;
+  for (const Path& part : path) TRY(make_directory(so_far /= part, 0755, owner));
+  return {};
+}
+
+Status Directory::claim_directory(const Path& path, mode_t mode, std::optional<Owner> owner) const {
+  const Directory parent = TRY(parent_of(path));
+  const std::string name = path.filename();
+  if (mkdirat(parent.fd(), name.c_str(), 0700) != 0 && unlinkat(parent.fd(), name.c_str(), 0) == 0)
+    mkdirat(parent.fd(), name.c_str(), 0700);
+  return set_access(TRY(parent.open_file(name, O_DIRECTORY | O_NOFOLLOW)), path, mode, owner);
+}
+
+bool Directory::has_directory(const Path& path) const {
+  return open_file(path, O_PATH | O_DIRECTORY | O_NOFOLLOW).has_value();
+}
+
+Status Directory::move(const Path& path, const Directory& other, const Path& to) const {
+  if (has_directory(path) && other.has_directory(to)) {
+    for (const std::string& name : TRY(list(path))) TRY(move(path / name, other, to / name));
+    return {};
+  }
+  if (renameat(TRY(parent_of(path)).fd(), path.filename().c_str(), TRY(other.parent_of(to)).fd(),
+               to.filename().c_str()) != 0)
+    return system_error(to.native());
+  return {};
+}
+
 Status Directory::write_file(const Path& path, std::string_view bytes, mode_t mode,
                              std::optional<Owner> owner) const {
-  Path so_far;
-  for (const Path& part : path.parent_path()) TRY(make_directory(so_far /= part, 0755, owner));
+  TRY(make_directories(path.parent_path(), owner));
   const Directory parent = TRY(parent_of(path));
   if (unlinkat(parent.fd(), path.filename().c_str(), 0) != 0 && errno != ENOENT) {
     return system_error(path.native());

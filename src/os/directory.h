@@ -26,6 +26,14 @@ class Directory {
   // Leaves an existing directory as it is.
   [[nodiscard]] Status make_directory(const Path& path, mode_t mode,
                                       std::optional<Owner> owner = {}) const;
+  // The same, with missing parents.
+  [[nodiscard]] Status make_directories(const Path& path, std::optional<Owner> owner) const;
+  // Gives the mode and the owner to an existing one too. A link in its place is replaced.
+  [[nodiscard]] Status claim_directory(const Path& path, mode_t mode,
+                                       std::optional<Owner> owner) const;
+  // Renames. A folder that is there already takes in what comes, and a file gives way to it.
+  [[nodiscard]] Status move(const Path& path, const Directory& other, const Path& to) const;
+  [[nodiscard]] bool has_directory(const Path& path) const;  // And not a link to one.
   // Creates the file anew, and missing parents too. A link in its place is replaced, not followed.
   [[nodiscard]] Status write_file(const Path& path, std::string_view bytes, mode_t mode,
                                   std::optional<Owner> owner) const;

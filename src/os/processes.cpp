@@ -27,6 +27,12 @@ std::string read_entry(pid_t pid, const char* name) {
 
 }  // namespace
 
+pid_t own_pid() {
+  std::array<char, 16> name{};
+  if (readlink("/proc/self", name.data(), name.size() - 1) < 0) return 0;
+  return static_cast<pid_t>(std::strtol(name.data(), nullptr, 10));
+}
+
 std::optional<Process> read_process(pid_t pid) {
   const std::string stat = read_entry(pid, "/stat");
   // The name may hold anything, so count from its end. Numbers are as in proc(5).
@@ -73,6 +79,10 @@ std::vector<Process> descendants(pid_t ancestor, const std::vector<Process>& all
 bool has_in_environment(const Process& process, std::string_view entry) {
   const std::string environment = '\0' + read_entry(process.pid, "/environ");
   return environment.find('\0' + std::string(entry) + '\0') != std::string::npos;
+}
+
+bool is_in_cgroup_named(pid_t pid, std::string_view part) {
+  return read_entry(pid, "/cgroup").find(part) != std::string::npos;
 }
 
 void signal_process(const Process& process, int signal) {

@@ -19,11 +19,14 @@ struct Process {
   std::uint64_t resident_pages = 0;
 };
 
+// As /proc has it, which in a new PID namespace is not what getpid() says.
+pid_t own_pid();
 std::optional<Process> read_process(pid_t pid);
 std::vector<Process> all_processes();
 std::vector<Process> descendants(pid_t ancestor, const std::vector<Process>& all);
 // Whether it was started with this "NAME=value". False for a zombie.
 bool has_in_environment(const Process& process, std::string_view entry);
+bool is_in_cgroup_named(pid_t pid, std::string_view part);
 // Never reaches another process that has taken over the pid.
 void signal_process(const Process& process, int signal);
 

@@ -67,6 +67,7 @@ void NodeHost::report_conditions() {
   if (conditions == runner_.node().conditions) return;
   runner_.set_conditions(conditions);
   send(NodeChanged{runner_.node()});
+  schedule();
 }
 
 void NodeHost::hear(node::RunId id, const node::RunEvent& event) {
@@ -213,7 +214,9 @@ void NodeHost::store_failed(const Error& error) {
   storable_ = unavailable("the client cannot store its state: {}", error.message);
   for (const std::vector<node::Effect>& effects : awaiting_store_) {
     for (const node::Effect& effect : effects) {
-      if (!std::holds_alternative<node::StopRun>(effect)) continue;
+      if (!std::holds_alternative<node::StopRun>(effect) &&
+          !std::holds_alternative<node::CallOffStart>(effect))
+        continue;
       probe<"a stop goes ahead though the node cannot store">();
       shell_.carry_out(effect);
     }

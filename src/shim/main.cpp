@@ -3,22 +3,40 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <tuple>
 
+#include "shim/isolation.h"
 #include "shim/supervisor.h"
+#include "shim/visit.h"
 
+namespace drover::shim {
 namespace {
 
-bool read_launch(drover::shim::Launch& launch) {
-  const drover::os::Fd file(drover::shim::kLaunchFd);
+bool read_launch(Launch& launch) {
   struct stat status{};
-  if (fstat(file.get(), &status) != 0) return false;
+  if (fstat(kLaunchFd, &status) != 0) return false;
   std::string bytes(status.st_size, '\0');
-  return pread(file.get(), bytes.data(), bytes.size(), 0) == status.st_size && launch.decode(bytes);
+  return pread(kLaunchFd, bytes.data(), bytes.size(), 0) == status.st_size && launch.decode(bytes);
+}
+
+void run(const Launch& launch) {
+  if (launch.numbers.is_visit) {
+    run_visit(launch);
+  } else if (!launch.numbers.has_own_pids || become_init()) {
+    Supervisor(launch).run();
+  } else {
+    const Record failure{.progress = Progress::kFailedToStart,
+                         .failed_step = StartStep::kIsolation,
+                         .error_number = errno};
+    std::ignore = pwrite(kRecordFd, &failure, sizeof failure, 0);
+  }
 }
 
 }  // namespace
+}  // namespace drover::shim
 
 int main() {
   using namespace drover::shim;
@@ -32,7 +50,9 @@ int main() {
   sigset_t all;
   sigfillset(&all);
   sigprocmask(SIG_BLOCK, &all, nullptr);
-  for (int fd = kRecordFd; fd < kFirstFreeFd; ++fd) fcntl(fd, F_SETFD, FD_CLOEXEC);
-  Supervisor(std::move(launch)).run();
+  for (int fd = kLaunchFd; fd < kFirstFreeFd; ++fd) fcntl(fd, F_SETFD, FD_CLOEXEC);
+  run(launch);
+  // A sanitizer's check at exit cannot work across PID namespaces.
+  if (launch.numbers.has_own_pids) _exit(0);
   return 0;
 }

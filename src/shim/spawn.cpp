@@ -4,13 +4,13 @@
 #include <grp.h>
 #include <linux/sched.h>
 #include <sched.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include <array>
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
@@ -18,48 +18,48 @@
 
 #include "os/cgroup.h"
 #include "os/fd.h"
+#include "os/processes.h"
+#include "shim/isolation.h"
 
 namespace drover::shim {
 namespace {
 
-struct Mishap {
-  StartStep step;
-  int error_number;
-};
-
-std::vector<char*> pointers_to(std::vector<std::string>& texts) {
+std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
   std::vector<char*> pointers;
   pointers.reserve(texts.size() + 1);
-  for (std::string& text : texts) pointers.push_back(text.data());
+  for (const std::string& text : texts) pointers.push_back(const_cast<char*>(text.c_str()));
   pointers.push_back(nullptr);
   return pointers;
 }
 
-// The child is born inside its cgroup. Moving it there later would leave a gap, and waits on a
-// kernel-wide lock for milliseconds.
-pid_t fork_into(std::string& cgroup) {
-  if (!cgroup.empty() && (mkdir(cgroup.c_str(), 0755) == 0 || errno == EEXIST)) {
-    const os::Fd directory(open(cgroup.c_str(), O_PATH | O_CLOEXEC));
-    clone_args args{.flags = CLONE_INTO_CGROUP,
-                    .exit_signal = SIGCHLD,
-                    .cgroup = static_cast<std::uint64_t>(directory.get())};
-    const auto pid = static_cast<pid_t>(syscall(SYS_clone3, &args, sizeof args));
-    if (pid >= 0) return pid;
-    os::remove_cgroup(cgroup);
-  }
-  cgroup.clear();
-  return fork();
+// The child is born inside its cgroup. Moving it there later waits on a kernel-wide lock for
+// milliseconds, and is left for where a sandbox forbids clone3.
+pid_t fork_into(const std::string& cgroup, bool& must_join) {
+  if (cgroup.empty()) return fork();
+  const os::Fd directory(open(cgroup.c_str(), O_PATH | O_CLOEXEC));
+  clone_args args{.flags = CLONE_INTO_CGROUP,
+                  .exit_signal = SIGCHLD,
+                  .cgroup = static_cast<std::uint64_t>(directory.get())};
+  const auto pid = static_cast<pid_t>(syscall(SYS_clone3, &args, sizeof args));
+  must_join = pid < 0 && errno == ENOSYS;
+  return must_join ? fork() : pid;
+}
+
+// A thread that moves only itself, by `tasks`, is spared that lock.
+bool join_cgroups(const Launch& launch, bool must_join) {
+  return (!must_join || os::write_setting(launch.cgroup + "/cgroup.procs", "0")) &&
+         std::ranges::all_of(launch.older_cgroups, [](const std::string& path) {
+           return os::write_setting(path + "/tasks", "0");
+         });
 }
 
 bool set_limits(const Launch::Numbers& numbers) {
   rlimit files{};
   if (getrlimit(RLIMIT_NOFILE, &files) != 0) return false;
   files.rlim_cur = numbers.open_files;
-  if (setrlimit(RLIMIT_NOFILE, &files) != 0) return false;
-  if (numbers.oom_score_adj == 0) return true;
-  const os::Fd file(open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC));
-  const std::string score = std::to_string(numbers.oom_score_adj);
-  return file && write(file.get(), score.data(), score.size()) > 0;
+  return setrlimit(RLIMIT_NOFILE, &files) == 0 &&
+         (numbers.oom_score_adj == 0 ||
+          os::write_setting("/proc/self/oom_score_adj", std::to_string(numbers.oom_score_adj)));
 }
 
 bool pin(const std::vector<std::string>& cores) {
@@ -78,46 +78,73 @@ bool switch_user(const Launch& launch) {
     groups.push_back(std::strtoul(text.c_str(), nullptr, 10));
   // The pipes too, or the task could not open /dev/stdout.
   return fchown(STDOUT_FILENO, user, group) == 0 && fchown(STDERR_FILENO, user, group) == 0 &&
+         (!launch.numbers.is_visit || fchown(STDIN_FILENO, user, group) == 0) &&
          setgroups(groups.size(), groups.data()) == 0 && setgid(group) == 0 && setuid(user) == 0;
 }
 
-// Returns only if it fails, with the step that did.
-StartStep become_task(Launch& launch, int out, int err, pid_t shim) {
-  if (setsid() < 0 || dup2(out, STDOUT_FILENO) < 0 || dup2(err, STDERR_FILENO) < 0)
-    return StartStep::kFork;
-  if (!set_limits(launch.numbers) || !pin(launch.cores)) return StartStep::kLimits;
-  if (!switch_user(launch)) return StartStep::kUser;
-  if (chdir(launch.directory.c_str()) != 0) return StartStep::kDirectory;
-  // Only now, since a change of user clears it. The shim may have died before it was set.
-  if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != shim) return StartStep::kFork;
+void execute(const Launch& launch) {
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
-  execve(launch.program.c_str(), pointers_to(launch.arguments).data(),
-         pointers_to(launch.environment).data());
+  std::vector<char*> environment = pointers_to(launch.environment);
+  environ = environment.data();
+  const auto run = launch.program.find('/') == std::string::npos ? execvp : execv;
+  run(launch.program.c_str(), pointers_to(launch.arguments).data());
+}
+
+// Returns only if it fails, with the step that did.
+StartStep become_task(const Launch& launch, bool must_join, Record& report) {
+  const pid_t shim = getppid();
+  const bool is_isolated = !launch.root.empty();
+  if (setsid() < 0 || (launch.numbers.has_terminal && ioctl(STDIN_FILENO, TIOCSCTTY, 0) != 0))
+    return StartStep::kFork;
+  if (!join_cgroups(launch, must_join) || !set_limits(launch.numbers) || !pin(launch.cores))
+    return StartStep::kLimits;
+  if (is_isolated && !(launch.numbers.is_visit ? join_isolation() : isolate(launch, report)))
+    return report.detail.get().empty() ? StartStep::kIsolation : StartStep::kMount;
+  const std::uint64_t capabilities = launch.numbers.capabilities;
+  if ((is_isolated && !bound_capabilities(capabilities)) || !switch_user(launch) ||
+      (is_isolated && !keep_only_capabilities(capabilities)))
+    return StartStep::kUser;
+  if (chdir(launch.directory.c_str()) != 0) return StartStep::kDirectory;
+  // Only now, since a change of user clears it. The shim may have died before it was set.
+  if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != shim) return StartStep::kFork;
+  execute(launch);
   return StartStep::kExec;
+}
+
+// Writes the record to `parent` at once, for the pid; and again if it cannot become the task.
+[[noreturn]] void run_child(const Launch& launch, int out, int err, bool must_join, int parent,
+                            Record report) {
+  report.main_pid = os::own_pid();
+  // It fails if the shim has died, which no one else would notice.
+  if (write(parent, &report, sizeof report) < 0) _exit(EXIT_FAILURE);
+  if (dup2(out, STDOUT_FILENO) >= 0 && dup2(err, STDERR_FILENO) >= 0)
+    report.failed_step = become_task(launch, must_join, report);
+  report.error_number = errno;
+  std::ignore = write(parent, &report, sizeof report);
+  _exit(EXIT_FAILURE);
 }
 
 }  // namespace
 
-pid_t spawn_task(Launch& launch, int out, int err, Record& record) {
-  const pid_t shim = getpid();
+pid_t spawn_task(const Launch& launch, int out, int err, Record& record) {
   std::array<int, 2> ends{-1, -1};
-  const pid_t pid = pipe2(ends.data(), O_CLOEXEC) == 0 ? fork_into(launch.cgroup) : -1;
-  Mishap mishap{StartStep::kFork, errno};
-  const os::Fd from_child(ends[0]);
+  bool must_join = false;
+  const pid_t pid = pipe2(ends.data(), O_CLOEXEC) == 0 ? fork_into(launch.cgroup, must_join) : -1;
+  if (pid < 0) record.error_number = errno;
+  os::Fd from_child(ends[0]);
   os::Fd to_parent(ends[1]);
   if (pid == 0) {
-    mishap = {become_task(launch, out, err, shim), errno};
-    std::ignore = write(to_parent.get(), &mishap, sizeof mishap);
-    _exit(EXIT_FAILURE);
+    from_child.close();
+    run_child(launch, out, err, must_join, to_parent.get(), record);
   }
   to_parent.close();
-  // A successful exec closes the pipe with nothing in it.
-  if (pid > 0 && read(from_child.get(), &mishap, sizeof mishap) <= 0) return pid;
-  if (pid > 0) waitpid(pid, nullptr, 0);
-  record.failed_step = mishap.step;
-  record.error_number = mishap.error_number;
+  if (pid < 0) return -1;
+  std::ignore = read(from_child.get(), &record, sizeof record);
+  // A successful exec closes the pipe with nothing more in it.
+  if (read(from_child.get(), &record, sizeof record) <= 0) return pid;
+  waitpid(pid, nullptr, 0);
   return -1;
 }
 

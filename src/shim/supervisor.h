@@ -1,13 +1,9 @@
 #pragma once
 
-#include <sys/types.h>
-
-#include <array>
-#include <limits>
+#include <memory>
 
 #include "os/fd.h"
-#include "shim/contract.h"
-#include "shim/log_files.h"
+#include "shim/workload.h"
 
 namespace drover::shim {
 
@@ -15,35 +11,23 @@ namespace drover::shim {
 // keeps the stop timetable on its own clock, and leaves the exit status in the record file.
 class Supervisor {
  public:
-  explicit Supervisor(Launch launch);
+  explicit Supervisor(const Launch& launch);
   void run();
 
  private:
-  static constexpr std::int64_t kNever = std::numeric_limits<std::int64_t>::max();
-
-  struct Stream {
-    LogFiles files;
-    os::Fd pipe;
-  };
-
-  bool start();
   void save(Progress progress);
   void wait_for_news();
   void obey_commands();
-  static bool copy_output(Stream& stream);
-  bool reap();
   void act_on_deadlines();
-  void signal_descendants(int signal) const;
 
-  Launch launch_;
   Record record_;
-  std::array<Stream, 2> streams_;
-  os::Fd child_events_;
+  std::array<LogFiles, 2> logs_;
+  std::unique_ptr<Workload> workload_;
   os::Fd timer_;
-  pid_t main_ = -1;  // -1 once reaped, since the pid may then be someone else's.
-  bool survivors_warned_ = false;
+  std::vector<int> signals_;  // To pass on.
   int stop_signal_ = 0;
   bool stop_signal_sent_ = false;
+  bool killed_ = false;
   std::int64_t signal_at_ = kNever;
   std::int64_t kill_at_ = kNever;
 };

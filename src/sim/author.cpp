@@ -84,7 +84,8 @@ class Author {
 
   std::string temperament() {
     return each_of({{"", " on_signal=2s", " on_signal=ignore", " on_signal=ignore"},
-                    {"", "", " shutdown_delay=2s"}});
+                    {"", "", " shutdown_delay=2s"},
+                    {"", "", "", "", "", "", "", "", " downloads_for=4s", " downloads_for=ever"}});
   }
 
   std::string tasks_for(bool is_batch) {
@@ -118,6 +119,7 @@ class Author {
       text += one_of({" lost_after=1m", " lost_after=1m reconcile=keep_replacement",
                       " lost_after=30s reconcile=longest_running", " replace=false",
                       " stop_on_client_after=15s"});
+    if (chance(15)) text += " sticky";
     if (type != "service") return text;
     return text + each_of({{"", " min_available=1", " min_available=60%", " max_unavailable=1",
                             " max_unavailable=0"},
@@ -219,8 +221,8 @@ class Author {
 
   void taint() {
     const std::string node = any_node();
-    if (chance(30)) {
-      break_until_repair("unfit " + node, "fit " + node);
+    if (chance(40)) {
+      break_until_repair(one_of({"unfit ", "unfit ", "ail "}) + node, "fit " + node);
       return;
     }
     const std::string key = one_of({"gpu", "gpu", "out-of-service"});

@@ -1,6 +1,7 @@
 #include "sim/machine.h"
 
 #include <algorithm>
+#include <csignal>
 #include <cstring>
 
 #include "base/check.h"
@@ -27,9 +28,10 @@ void Machine::carry_out(const node::Effect& effect) {
   };
   match(
       effect, [&](const node::StartRun& order) { start(order); }, [](const node::AdoptRun&) {},
+      [](const node::CallOffStart&) {},
       [&](const node::StopRun& order) {
         if_live(order.id, [&](Process& process) {
-          process.signal = order.signal;
+          process.signal = order.signal == 0 ? SIGTERM : order.signal;
           schedule(process.signal_at, order.timetable.signal_at - steady_offset);
           schedule(process.kill_at, order.timetable.kill_at - steady_offset);
         });

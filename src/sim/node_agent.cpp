@@ -44,6 +44,7 @@ void NodeAgent::clear_ownerless() {
 void NodeAgent::on_crash() {
   disk.crash();
   host_.reset();
+  downloads_.clear();
   if (link_.id != 0 && has_power_) network_.close(link_, server_);
   link_ = {};
 }
@@ -74,7 +75,29 @@ void NodeAgent::commit_failed(protocol::Batch batch) {
   after(1s, [this] { disk.commit_next(); });
 }
 
+// As in a real client, a download belongs to the agent, and ends with it.
+bool NodeAgent::begin_download(const node::StartRun& order) {
+  const model::Task& task = *order.job->find_group(order.assignment.group)->find_task(order.task);
+  const std::string* length = lookup(task.env, "downloads_for");
+  if (length == nullptr) return false;
+  downloads_.insert(order.id);
+  after(0s, [this, id = order.id] {
+    hear(id, node::StartProgress{"Downloading Artifacts", "Downloading an artifact"});
+  });
+  if (const std::optional<Duration> time = parse_duration(*length)) {
+    after(*time, [this, order] {
+      if (downloads_.erase(order.id) > 0) machine.carry_out(order);
+    });
+  }
+  return true;
+}
+
 void NodeAgent::carry_out(const node::Effect& effect) {
+  if (const auto* start = std::get_if<node::StartRun>(&effect); start && begin_download(*start))
+    return;
+  if (const auto* end = std::get_if<node::CallOffStart>(&effect);
+      end != nullptr && downloads_.erase(end->id) > 0)
+    after(0s, [this, id = end->id] { hear(id, node::NeverLaunched{}); });
   machine.carry_out(effect);
   if (const auto* adoption = std::get_if<node::AdoptRun>(&effect))
     hear(adoption->id, machine.fate_of(adoption->id));

@@ -44,6 +44,7 @@ class NodeAgent final : public Party, protocol::NodeHost::Shell {
   void on_start() override;
   void on_crash() override;
   void clear_ownerless();
+  bool begin_download(const node::StartRun& order);
   void hear(node::RunId id, const node::RunEvent& event);
   void commit_failed(protocol::Batch batch);
 
@@ -53,6 +54,7 @@ class NodeAgent final : public Party, protocol::NodeHost::Shell {
   std::unique_ptr<protocol::NodeHost> host_;
   Link link_;  // Its id is 0 when there is none.
   bool has_power_ = true;
+  std::set<node::RunId> downloads_;
 };
 
 }  // namespace drover::sim

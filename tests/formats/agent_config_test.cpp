@@ -25,7 +25,7 @@ TEST(AgentConfig, TakesTheOlderDialectAndJson) {
     ASSERT_EQ(error_of(formats::merge_agent_config("a", text, config)), "no error");
     EXPECT_EQ(config.client.max_kill_timeout, 1min);
     EXPECT_EQ(config.client.meta, (StringMap{{"a.b", "${x}"}}));
-    EXPECT_TRUE(config.raw_exec.enabled);
+    EXPECT_TRUE(config.plugins.raw_exec.enabled);
   }
 }
 

@@ -60,6 +60,8 @@ void short_text(std::string_view text) {
   if (const auto duration = parse_duration(text))
     CHECK(parse_duration(format_duration(*duration)) == duration);
   std::ignore = model::parse_ranges(text);
+  std::ignore = parse_size(text);
+  std::ignore = model::parse_source({.getter_source = std::string(text)});
   const std::size_t bar = std::min(text.find('|'), text.size());
   for (const auto kind : {model::Versioning::kLoose, model::Versioning::kSemver})
     std::ignore = model::version_meets(text.substr(0, bar),

@@ -92,6 +92,8 @@ void write_task_event(JsonWriter& out, const TaskEvent& event) {
         .field("RestartReason", detail("restart_reason"))
         .field("TaskSignal", detail("task_signal"));
     if (event.type == "Driver Failure") out.field("DriverError", event.message);
+    if (event.type == "Driver") out.field("DriverMessage", event.message);
+    if (event.type == "Failed Artifact Download") out.field("DownloadError", event.message);
     if (event.type == "Setup Failure") out.field("SetupError", event.message);
   });
 }
@@ -240,8 +242,8 @@ class AllocView {
   void write_networks() const {
     if (alloc_.allotment.ports.empty()) return;
     auto first_dynamic = alloc_.allotment.ports.begin();
-    for (const Network& network : group_.networks)
-      first_dynamic += std::ssize(network.reserved_ports);
+    for (const Network* network : group_.all_networks())
+      first_dynamic += std::ssize(network->reserved_ports);
     out_.key("Networks").array([&] {
       out_.object([&] {
         out_.field("IP", node_.address).field("Mode", "host");

@@ -14,6 +14,21 @@ void write_capacity(JsonWriter& out, const model::Capacity& capacity,
   out.object("Disk", [&] { out.field("DiskMB", capacity.disk_mb); });
 }
 
+void write_drivers(JsonWriter& out, const cluster::NodeRecord& record) {
+  const model::Node& node = record.node;
+  out.object("Drivers", [&] {
+    for (const std::string& driver : node.drivers) {
+      const std::string* trouble = lookup(node.conditions.ailing_drivers, driver);
+      out.object(driver, [&] {
+        out.field("Detected", trouble == nullptr || node.attributes.contains("driver." + driver))
+            .field("Healthy", trouble == nullptr)
+            .field("HealthDescription", trouble == nullptr ? "Healthy" : *trouble)
+            .field("UpdateTime", format_instant(record.stamps.modify_time));
+      });
+    }
+  });
+}
+
 void write_details(JsonWriter& out, const cluster::NodeRecord& record) {
   const model::Node& node = record.node;
   // With no address here, Nomad's command line sends everything through the agent that it asked.
@@ -24,6 +39,13 @@ void write_details(JsonWriter& out, const cluster::NodeRecord& record) {
       .field("StatusUpdatedAt", std::chrono::floor<std::chrono::seconds>(record.stamps.modify_time)
                                     .time_since_epoch()
                                     .count());
+  out.object("HostVolumes", [&] {
+    for (const auto& [name, volume] : node.host_volumes) {
+      out.object(name, [&] {
+        out.field("Name", name).field("Path", volume.path).field("ReadOnly", volume.read_only);
+      });
+    }
+  });
   out.key("Events").array(record.events, [&](const cluster::NodeEvent& event) {
     out.object([&] {
       out.field("Message", event.message)
@@ -76,16 +98,7 @@ void write_node(JsonWriter& out, const cluster::NodeRecord& record, bool whole) 
             .field("TimeAdded", taint.time_added);
       });
     });
-    out.object("Drivers", [&] {
-      for (const std::string& driver : node.drivers) {
-        out.object(driver, [&] {
-          out.field("Detected", true)
-              .field("Healthy", true)
-              .field("HealthDescription", "Healthy")
-              .field("UpdateTime", format_instant(record.stamps.modify_time));
-        });
-      }
-    });
+    write_drivers(out, record);
     out.object("NodeResources", [&] {
       write_capacity(out, node.total, node.cores);
       out.field("MinDynamicPort", node.min_dynamic_port)

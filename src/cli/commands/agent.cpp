@@ -54,7 +54,7 @@ ExitCode run_agent(const Invocation& invocation) {
   AgentConfig config;
   const bool dev = invocation.on("dev");
   if (dev) {
-    config.server.enabled = config.client.enabled = config.raw_exec.enabled = true;
+    config.server.enabled = config.client.enabled = config.plugins.raw_exec.enabled = true;
     config.client.network_interface = "lo";
   }
   Strings meaningless;

@@ -46,12 +46,29 @@ void print_overview(Session& session, const Json& alloc) {
   if (ports.size() > 1) print_table("Allocation Addresses", ports);
 }
 
-void print_task(const Json& alloc, const std::string& name, const Json& state, const Json& usage) {
+void print_usage(const Json& used) {
+  const Json& memory = at(used, "MemoryStats");
+  const Json& cpu = at(used, "CpuStats");
+  const auto size = [&](std::string_view key) { return format_bytes(number_at(memory, key)); };
+  const auto share = [&](std::string_view key) {
+    return fmt::format("{:.2f}%", number_at(cpu, key));
+  };
+  print_table("Memory Stats", {{"RSS", "Cache", "Swap", "Usage"},
+                               {size("RSS"), size("Cache"), size("Swap"), size("Usage")}});
+  print_table(
+      "CPU Stats",
+      {{"Percent", "User Mode", "System Mode", "Throttled Periods", "Throttled Time", "Processes"},
+       {share("Percent"), share("UserMode"), share("SystemMode"), cell(cpu, "ThrottledPeriods"),
+        format_duration(Duration(integer_at(cpu, "ThrottledTime"))), cell(used, "Processes")}});
+}
+
+void print_task(const Json& alloc, const std::string& name, const Json& state, const Json& used,
+                bool with_stats) {
   print("\nTask {} is {}\n", quote(name), quote(cell(state, "State")));
   const Json& reserved = at(at(alloc, "TaskResources"), name);
   std::string cpu = cell(reserved, "CPU") + " MHz";
   std::string memory = format_bytes(number_at(reserved, "MemoryMB") * (1U << 20U));
-  if (const Json& used = at(at(at(usage, "Tasks"), name), "ResourceUsage"); used.is_object()) {
+  if (used.is_object()) {
     cpu = fmt::format("{:.0f}/{}", number_at(at(used, "CpuStats"), "TotalTicks"), cpu);
     memory = format_bytes(number_at(at(used, "MemoryStats"), "RSS")) + "/" + memory;
   }
@@ -61,6 +78,7 @@ void print_task(const Json& alloc, const std::string& name, const Json& state, c
                     {"Finished At", time_cell(state, "FinishedAt")},
                     {"Total Restarts", cell(state, "Restarts")},
                     {"Last Restart", time_cell(state, "LastRestart")}});
+  if (with_stats && used.is_object()) print_usage(used);
   Rows events{{"Time", "Type", "Description"}};
   for (const Json& event : items_at(state, "Events")) {
     std::string text = cell(event, "DisplayMessage");
@@ -118,7 +136,8 @@ ExitCode alloc_status(const Invocation& invocation) {
                          ? Json()
                          : session.get("client/allocation/" + id + "/stats").value_or(nullptr);
   for (const auto& task : fields_at(alloc, "TaskStates"))
-    print_task(alloc, task.key(), task.value(), usage);
+    print_task(alloc, task.key(), task.value(),
+               at(at(at(usage, "Tasks"), task.key()), "ResourceUsage"), invocation.on("stats"));
   return 0;
 }
 
@@ -126,7 +145,7 @@ Commands alloc_commands() {
   const Flag task{"task", "NAME", "The same as the TASK argument."};
   return {{"alloc status", "[ALLOC]", "Show an allocation and its tasks' events, or list all", "",
            with_paging({{"short", "", "Leave out the tasks."},
-                        {"stats", "", "Usage is shown in any case."},
+                        {"stats", "", "Show each task's usage in detail."},
                         json_flag(),
                         verbose_flag()}),
            alloc_status},

@@ -7,6 +7,7 @@
 #include "cli/job_source.h"
 #include "cli/output.h"
 #include "cli/reports.h"
+#include "cli/starts.h"
 #include "example_job.h"
 #include "os/files.h"
 
@@ -122,7 +123,9 @@ ExitCode run_job(const Invocation& invocation) {
   print_warnings(reply);
   if (invocation.on("detach")) print("Job registration successful\n");
   const int code = TRY(monitor(session, reply, invocation));
-  if (!invocation.on("wait")) return code;
+  if (invocation.on("detach")) return code;
+  const int started = TRY(follow_starts(session, job.file.job, text_at(reply, "EvalID")));
+  if (!invocation.on("wait")) return started != 0 ? started : code;
   return await_end(session,
                    text_at(TRY(session.get("evaluation/" + text_at(reply, "EvalID"))), "JobID"));
 }
@@ -209,7 +212,8 @@ Commands job_submit_commands() {
        plan, true, 255},
       {"job run", "FILE", "Run a new job, or update one",
        "FILE may be - for standard input. Exits 0 once all is placed, 2 if something must "
-       "wait\nfor room, and 1 on an error.",
+       "wait\nfor room, and 1 on an error. It follows pulls, downloads and mounts, and one that "
+       "fails is\nan error.",
        job_file_flags(
            {detach_flag(),
             {"wait", "", "Wait for a batch job's end, and exit 0 only if it succeeded."},

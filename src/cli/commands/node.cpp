@@ -49,7 +49,14 @@ void print_allocated(const Json& node, const Json& allocs) {
                 sizes("Memory", "MemoryMB"), sizes("Disk", "DiskMB")}});
 }
 
-void print_host_usage(const Json& usage) {
+void print_volumes(const Json& node) {
+  Rows rows{{"Name", "ReadOnly", "Source"}};
+  for (const auto& volume : fields_at(node, "HostVolumes"))
+    rows.push_back(cells(volume.value(), {"Name", "ReadOnly", "Path"}));
+  if (rows.size() > 1) print_table("Host Volumes", rows);
+}
+
+void print_host_usage(const Json& usage, bool with_cores) {
   const auto sizes = [&](std::string_view kind, std::string_view total) {
     return format_bytes(number_at(at(usage, kind), "Used")) + "/" +
            format_bytes(number_at(at(usage, kind), total));
@@ -59,6 +66,13 @@ void print_host_usage(const Json& usage) {
                {fmt::format("{:.0f} MHz", number_at(usage, "CPUTicksConsumed")),
                 sizes("Memory", "Total"), sizes("AllocDirStats", "Size"),
                 format_duration(std::chrono::seconds(integer_at(usage, "Uptime")))}});
+  Rows cores{{"CPU", "User", "System", "Idle"}};
+  for (const Json& core : items_at(usage, "CPU")) {
+    cores.push_back({cell(core, "CPU")});
+    for (const char* key : {"User", "System", "Idle"})
+      cores.back().push_back(fmt::format("{:.2f}%", number_at(core, key)));
+  }
+  if (with_cores) print_table("CPU Stats", cores);
 }
 
 ExitCode zone_status(const Invocation& invocation) {
@@ -97,7 +111,14 @@ ExitCode node_status(const Invocation& invocation) {
   const Json node = TRY(session.get("node/" + id));
   if (invocation.on("json")) return print_json(node);
   Strings drivers;
-  for (const auto& driver : fields_at(node, "Drivers")) drivers.emplace_back(driver.key());
+  Rows ailing{{"Driver", "Cause"}};
+  for (const auto& driver : fields_at(node, "Drivers")) {
+    if (flag_at(driver.value(), "Healthy")) {
+      drivers.emplace_back(driver.key());
+    } else {
+      ailing.push_back({driver.key(), cell(driver.value(), "HealthDescription")});
+    }
+  }
   print_fields(
       "", {{"ID", id},
            {"Name", cell(node, "Name")},
@@ -111,13 +132,15 @@ ExitCode node_status(const Invocation& invocation) {
            {"Status", cell(node, "Status")},
            {"Driver Status", join(drivers, ",")},
            {"Max Kill Timeout", format_duration(Duration(integer_at(node, "MaxKillTimeout")))}});
+  if (ailing.size() > 1) print_table("Unhealthy Drivers", ailing);
   TRY(print_waits(session, "node", id));
   if (invocation.on("short")) return 0;
   const Json allocs = TRY(session.get("node/" + id + "/allocations"));
   print_events(node);
   print_allocated(node, allocs);
   if (const Result<Json> usage = session.get("client/stats", {{"node_id", id}}))
-    print_host_usage(*usage);
+    print_host_usage(*usage, invocation.on("stats"));
+  print_volumes(node);
   print_allocs(allocs, session.verbose());
   if (!session.verbose()) return 0;
   print_map("Attributes", at(node, "Attributes"));
@@ -130,7 +153,7 @@ Commands node_commands() {
            with_paging({{"self", "", "The node of the agent that is asked."},
                         {"short", "", "Leave out resources and allocations."},
                         {"quiet", "", "List only ids."},
-                        {"stats", "", "Usage is shown in any case."},
+                        {"stats", "", "Show each core's usage too."},
                         json_flag(),
                         verbose_flag()}),
            node_status},

@@ -1,18 +1,20 @@
 #pragma once
 
-#include "client/shims.h"
-#include "model/node.h"
+#include "client/drivers/processes.h"
+#include "formats/plugin_config.h"
 
 namespace drover::client {
 
-// What all of a node's tasks have in common.
-struct Site {
-  os::Path alloc_root;
-  StringMap environment;  // Inherited by each task.
-};
+class RawExec final : public ProcessDriver {
+ public:
+  RawExec(const Machine& machine, formats::RawExecPlugin plugin)
+      : ProcessDriver(machine), plugin_(std::move(plugin)) {}
 
-// Readies the task's directory, templates, environment and command. May block on the disk.
-tl::expected<Prepared, node::StartFailed> prepare_raw_exec(const node::StartRun& run,
-                                                           const Site& site);
+  [[nodiscard]] Result<Footing> footing(const model::Task& task, const Json& config) const override;
+  Result<shim::Launch> prepare(const Start& start, const Json& config, Limits limits) override;
+
+ private:
+  formats::RawExecPlugin plugin_;
+};
 
 }  // namespace drover::client

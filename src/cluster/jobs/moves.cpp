@@ -94,6 +94,10 @@ bool Planner::move(int index, const Occupants& occupants) {
   plan_.awaits_health = true;
   if (!takes_turn(mover)) return false;
   const bool has_slack = draft().budgets().allows(mover);
+  if (!has_slack && group_->ephemeral_disk.migrate) {  // A surge would start without the data.
+    explain_budget(mover, "it may stop, since its disk moves only after its exit");
+    return false;
+  }
   probe<"a budget with no slack makes a surge">(!has_slack);
   const Uuid target = holder.departure == Departure::kRebalance ? mover.move_to : Uuid{};
   if (place(index, {}, occupants,

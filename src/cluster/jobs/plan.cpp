@@ -227,11 +227,14 @@ bool Planner::place(int index, Uuid node, const Occupants& occupants, const Succ
   const Slot* slot = occupants.slot.get();
   const bool is_retry = slot != nullptr && !slot->retries.empty();
   const bool is_hopeless = !node && holder == nullptr && !unplaced_.empty();
+  const Uuid previous = holder == nullptr ? occupants.latest : holder->id;
+  const Ref<Alloc> donor =
+      group_->ephemeral_disk.is_handed_on() ? in_.state.alloc(previous) : nullptr;
   std::optional<Placer::Pick> pick;
   if (!is_hopeless)
-    pick = placer().pick({holder, node ? node : how.only,
-                          is_retry ? slot->retries.back().node : Uuid{},
-                          how.yield != model::Yield::kNone, !how.only});
+    pick = placer().pick(
+        {holder, node ? node : how.only, is_retry ? slot->retries.back().node : Uuid{},
+         how.yield != model::Yield::kNone, !how.only, donor == nullptr ? Uuid{} : donor->node});
   if (!pick) {
     if (!how.only) unplaced_.push_back(node);
     successor_waits_ = successor_waits_ || holder != nullptr;
@@ -248,7 +251,7 @@ bool Planner::place(int index, Uuid node, const Occupants& occupants, const Succ
               .priority = in_.spec.priority,
               .node = draft()[pick->row].node().id,
               .allotment = std::move(pick->allotment),
-              .previous = holder == nullptr ? occupants.latest : holder->id};
+              .previous = previous};
   if (is_retry) alloc.retries = slot->retries;
   for (const Alloc* victim : pick->victims) alloc.preempted.push_back(victim->id);
   for (const Alloc* victim : pick->over_budget) plan_.over_budget.insert(victim->id);

@@ -48,6 +48,7 @@ Placer::Objection Placer::objection_to(Row row) {
     return {kClosedAndFiltered, fmt::format("{}, and filtered by {}", state, verdict.broken_rule)};
   }
   if (!verdict.suits()) return {kFiltered, verdict.broken_rule};
+  if (!verdict.ailment.empty()) return {kFiltered, verdict.ailment};
   if (!verdict.admits()) return {kFiltered, "taint " + verdict.repelled_by};
   if (diversity_.rivals(row) > 0) return {kFiltered, std::string(model::kDistinctHosts)};
   if (const model::Constraint* broken = diversity_.broken_by(diversity_.profile_of(row), 1)) {

@@ -3,6 +3,18 @@
 #include <algorithm>
 
 namespace drover::cluster {
+namespace {
+
+bool is_written_to(const std::string& volume, const model::Group& group) {
+  return !group.volumes.at(volume).is_for_reading() &&
+         std::ranges::any_of(group.tasks, [&](const model::Task& task) {
+           return std::ranges::any_of(task.volume_mounts, [&](const model::VolumeMount& mount) {
+             return mount.volume == volume && !mount.read_only;
+           });
+         });
+}
+
+}  // namespace
 
 Feasibility::Feasibility(const Sites& sites, const model::Job& job, const model::Group& group,
                          Instant now)
@@ -44,6 +56,20 @@ std::string Feasibility::missing_part(const model::Node& node) const {
     return fmt::format("missing host network {} for port {}", quote(port.host_network),
                        quote(port.label));
   }
+  for (const auto& [name, volume] : group_.volumes) {
+    const model::HostVolume* offered = lookup(node.host_volumes, volume.source);
+    if (offered != nullptr && (!offered->read_only || !is_written_to(name, group_))) continue;
+    return fmt::format("missing compatible host volumes: {}{}", quote(volume.source),
+                       offered == nullptr ? "" : " is read-only");
+  }
+  return "";
+}
+
+std::string Feasibility::ailment_of(const model::Node& node) const {
+  for (const model::Task& task : group_.tasks) {
+    if (const std::string* trouble = lookup(node.conditions.ailing_drivers, task.driver))
+      return fmt::format("missing drivers: {} ({})", task.driver, *trouble);
+  }
   return "";
 }
 
@@ -78,7 +104,8 @@ Verdict Feasibility::judge(const model::Node& node) const {
   }
   if (std::string missing = missing_part(node); !missing.empty())
     return {kFiltered, std::move(missing)};
-  return {.affinity = static_cast<double>(weight) / std::max(total_weight_, 1)};
+  return {.affinity = static_cast<double>(weight) / std::max(total_weight_, 1),
+          .ailment = ailment_of(node)};
 }
 
 }  // namespace drover::cluster

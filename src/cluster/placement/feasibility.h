@@ -13,9 +13,10 @@ struct Verdict {
   double affinity = 0;        // From -1 to 1.
   std::string repelled_by{};  // A taint that keeps newcomers away. What is there may stay.
   bool is_discouraged = false;
+  std::string ailment{};  // A driver that cannot work for now. That too only keeps newcomers away.
 
   [[nodiscard]] bool suits() const { return fit == Fit::kSuits; }
-  [[nodiscard]] bool admits() const { return suits() && repelled_by.empty(); }
+  [[nodiscard]] bool admits() const { return suits() && repelled_by.empty() && ailment.empty(); }
 };
 
 // A group's constraints and affinities. All arguments must outlive it.
@@ -39,6 +40,7 @@ class Feasibility {
   [[nodiscard]] Verdict judge(const model::Node& node) const;
   [[nodiscard]] Verdict with_taints(Verdict verdict, const NodeRecord& record) const;
   [[nodiscard]] std::string missing_part(const model::Node& node) const;
+  [[nodiscard]] std::string ailment_of(const model::Node& node) const;
 
   const model::Job& job_;
   const model::Group& group_;

@@ -77,12 +77,12 @@ std::optional<Placer::Pick> Placer::pick(const Request& request) {
   if (replaced != nullptr) recount(*replaced, -1);
   const bool may_preempt = may_preempt_ && request.may_preempt;
   std::optional<Pick> pick;
-  if (!request.only) {
-    pick = search(request.avoid, may_preempt);
-  } else if (const std::optional<Row> row = in_.draft.base().find(request.only);
-             row && is_candidate(*row)) {
-    pick = try_at(*row, false);
-    if (!pick && may_preempt) pick = try_at(*row, true);
+  if (request.only) {
+    pick = try_node(request.only, may_preempt);
+  } else {
+    if (request.prefer && in_.draft.base().of(request.prefer).connected)
+      pick = try_node(request.prefer, false);
+    if (!pick) pick = search(request.avoid, may_preempt);
   }
   if (const std::optional<Row> home = std::exchange(home_, std::nullopt); home && ranking_)
     rank(*home);
@@ -100,6 +100,13 @@ std::optional<Placer::Pick> Placer::pick(const Request& request) {
 
 Victims Placer::victims_at(Row row) {
   return choose_victims(in_.draft, row, need_, in_.job, in_.spec.priority);
+}
+
+std::optional<Placer::Pick> Placer::try_node(Uuid node, bool may_preempt) {
+  const std::optional<Row> row = in_.draft.base().find(node);
+  if (!row || !is_candidate(*row)) return std::nullopt;
+  std::optional<Pick> pick = try_at(*row, false);
+  return pick || !may_preempt ? pick : try_at(*row, true);
 }
 
 std::optional<Placer::Pick> Placer::try_at(Row row, bool by_preemption) {

@@ -36,6 +36,7 @@ class Placer {
     bool keeps_running =
         false;  // `replaced` gives up its place among its siblings, but not its room.
     bool may_preempt = true;
+    Uuid prefer{};  // To be used if it has room, whatever its score.
   };
   struct Pick {
     Row row;
@@ -71,6 +72,7 @@ class Placer {
 
   Victims victims_at(Row row);
   double packing_at(const Site& site);
+  std::optional<Pick> try_node(Uuid node, bool may_preempt);
   std::optional<Pick> try_at(Row row, bool by_preemption);
   std::optional<Pick> search(Uuid avoid, bool may_preempt);
   void rank_all();

@@ -22,7 +22,12 @@ std::string likeness(const NodeRecord& record) {
     add(taint.text());
     if (taint.evicts() && !record.down_since) add(format_instant(taint.time_added));
   }
-  for (const StringMap* properties : {&node.attributes, &node.meta}) {
+  for (const auto& [name, volume] : node.host_volumes) {
+    text += volume.read_only ? 'r' : 'w';
+    add(name);
+  }
+  for (const StringMap* properties :
+       {&node.attributes, &node.meta, &node.conditions.ailing_drivers}) {
     text += ';';
     for (const auto& [key, value] : *properties) {
       if (key.starts_with("unique.")) continue;

@@ -89,6 +89,14 @@ Status set_fitness(const Line& line) {
   return {};
 }
 
+Status ail_driver(const Line& line) {
+  NodeAgent& agent = *TRY(node_named(line));
+  agent.run([&agent] {
+    agent.host()->sense({.ailing_drivers = {{"raw_exec", "its engine does not answer"}}});
+  });
+  return {};
+}
+
 Status kill_shims(const Line& line) {
   for (auto& [name, agent] : line.world.nodes)
     agent.machine.kill_shims(line.head().word(1), "shim");
@@ -110,6 +118,7 @@ Verbs fault_verbs() {
           {"clock", set_clock},
           {"kill-shim", kill_shims},
           {"unfit", set_fitness},
+          {"ail", ail_driver},
           {"fit", set_fitness}};
 }
 

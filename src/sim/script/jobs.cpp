@@ -31,6 +31,7 @@ std::string group_settings(const Clause& head) {
   }
   if (head.has("spread")) text += "spread { attribute = \"${node.datacenter}\" }\n";
   text += block(head, "disruption_budget", {"min_available", "max_unavailable"}) +
+          block(head, "ephemeral_disk", {"sticky", "migrate"}) +
           block(head, "migrate", {"max_parallel", "min_healthy_time"}) +
           block(head, "disconnect", {"lost_after", "replace", "reconcile", "stop_on_client_after"});
   if (head.has("tolerates")) {
@@ -67,7 +68,7 @@ Result<model::Job> job_from(const std::vector<Clause>& clauses) {
     group += fmt::format(
         "task \"{}\" {{\ndriver = \"raw_exec\"\nconfig {{ command = \"x\" }}\n{}{}{}{}{}}}\n",
         task.word(0), arguments(task, {"kill_timeout", "kill_signal", "shutdown_delay", "leader"}),
-        block(task, "env", {"runs_for", "exit", "on_signal", "broken", "release"}),
+        block(task, "env", {"runs_for", "exit", "on_signal", "broken", "downloads_for", "release"}),
         block(task, "lifecycle", {"hook", "sidecar"}), block(task, "resources", {"cpu"}),
         block(task, "restart", {"attempts", "delay", "interval", "mode"}));
   }

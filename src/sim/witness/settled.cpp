@@ -86,7 +86,9 @@ std::string Witness::trouble_in(const JobRecord& record, const model::Group& gro
 std::string Witness::trouble_with(const Alloc& holder) const {
   const model::Group& running = *archive_.spec(holder.version).find_group(holder.slot.group);
   const bool may_end = std::ranges::any_of(running.tasks, [](const model::Task& task) {
-    return task.env.contains("broken") || task.env.contains("exit") ||
+    const std::string* download = lookup(task.env, "downloads_for");
+    return (download != nullptr && *download == "ever") || task.env.contains("broken") ||
+           task.env.contains("exit") ||
            (task.env.contains("runs_for") && (task.is_sidecar() || !task.lifecycle));
   });
   const std::vector<const Process*> live = live_processes(holder);

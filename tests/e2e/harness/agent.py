@@ -13,7 +13,8 @@ from .api import NO_ANSWER, Api
 from .sandbox import LOOPBACK, assert_no_sanitizer_report
 from .waiting import wait_for_exit, wait_until
 
-# No test depends on how full the machine's disk is. A later file can override all of this.
+# No test depends on how full the machine's disk is, or reaches the machine's own Docker engine. A
+# later file can override all of this.
 COMMON = """
 ports {{
   http = {http}
@@ -22,6 +23,7 @@ ports {{
 client {{
   gc_disk_usage_threshold  = 100
   gc_inode_usage_threshold = 100
+  options = {{ "driver.allowlist" = "raw_exec,exec" }}
 }}
 """
 
@@ -127,13 +129,14 @@ class Daemon:
 class Agent(Daemon):
     """Durable unless `dev`.
 
-    `server` and `client` are extra text for those blocks, or None to do without that half. `name`
-    names the node and its data folder. `user` is a passwd entry, and `host` a `network.Host`.
+    `server` and `client` are extra text for those blocks, or None to do without that half, and
+    `extra` is text for the top level. `name` names the node and its data folder. `user` is a passwd
+    entry, and `host` a `network.Host`.
     """
 
     def __init__(
             self, sandbox, *, name=None, dev=False, server="", client="", flags=(), user=None,
-            host=None):
+            host=None, extra=""):
         self.api = Api(sandbox.reserve_port())
         self.rpc_port = sandbox.reserve_port()
         self.rpc_address = f"{LOOPBACK}:{self.rpc_port}"
@@ -148,7 +151,7 @@ class Agent(Daemon):
             text += CLIENT.format(client) if self.is_client else ""
         command = [copy_binaries(sandbox) if user else drover_binary(), "agent"]
         command += ["-dev"] if dev else []
-        for part in (COMMON.format(http=self.api.port, rpc=self.rpc_port), text):
+        for part in (COMMON.format(http=self.api.port, rpc=self.rpc_port), text, extra):
             config = sandbox.new_file("agent-", ".hcl")
             config.write_text(part)
             command += ["-config", config]
@@ -206,6 +209,6 @@ class Agent(Daemon):
 def copy_binaries(sandbox):
     """The build folder may be closed to other users."""
     folder = sandbox.shared_folder("bin")
-    for source in (drover_binary(), drover_binary().with_name("drover-shim")):
+    for source in map(drover_binary().with_name, ("drover", "drover-shim", "drover-fetch")):
         Path(shutil.copy(source, folder)).chmod(0o755)
     return folder / drover_binary().name

@@ -1,0 +1,151 @@
+// The files and devices that a container is given.
+
+#include <fcntl.h>
+
+#include "client/drivers/docker/container_spec.h"
+#include "formats/free_form.h"
+
+namespace drover::client::docker {
+namespace {
+
+class Mounts {
+ public:
+  Mounts(const Start& start, const formats::DockerPlugin::Volumes& plugin)
+      : folder_(start.folder), plugin_(plugin) {}
+
+  void add_own() {
+    const os::Path own = folder_.alloc_dir() / folder_.own();
+    bind(folder_.alloc_dir() / "alloc", "/alloc", false, "", plugin_.selinuxlabel);
+    bind(own / "local", "/local", false, "", plugin_.selinuxlabel);
+    bind(own / "secrets", "/secrets", false, "", plugin_.selinuxlabel);
+  }
+
+  void add_host_volume(const HostMount& volume) {
+    static const StringMap kPropagations{
+        {"private", ""}, {"host-to-task", "rslave"}, {"bidirectional", "rshared"}};
+    bind(volume.source, volume.target, volume.read_only,
+         kPropagations.at(volume.block->propagation_mode), volume.block->se_linux_label);
+  }
+
+  // "SOURCE:TARGET" or "SOURCE:TARGET:MODE".
+  Status add_volume(const std::string& text, bool has_driver) {
+    Strings parts = split(text, ":");
+    if (parts.size() < 2 || parts.size() > 3 || parts[0].empty())
+      return invalid(R"(the volume {} must be "SOURCE:TARGET", with ":MODE" or without)",
+                     quote(text));
+    if (has_driver && !contains(parts[0], "/")) {
+      TRY(require_consent("the named volume", parts[0]));
+    } else {
+      parts[0] = TRY(host_path(parts[0], true));
+    }
+    if (!plugin_.selinuxlabel.empty()) {
+      parts.resize(3);
+      parts[2] += (parts[2].empty() ? "" : ",") + plugin_.selinuxlabel;
+    }
+    binds_.emplace_back(join(parts, ":"));
+    return {};
+  }
+
+  Status add_mount(const Json& block) {
+    const std::string type = text_at(block, "type");
+    JsonObject mount{{"Type", type},
+                     {"Source", text_at(block, "source")},
+                     {"Target", text_at(block, "target")},
+                     {"ReadOnly", flag_at(block, "readonly")}};
+    if (type == "bind") {
+      mount["Source"] = TRY(host_path(text_at(block, "source"), false));
+      mount["BindOptions"].emplace_object()["Propagation"] =
+          text_at(at(block, "bind_options"), "propagation");
+    } else if (type == "tmpfs") {
+      const Json& options = at(block, "tmpfs_options");
+      mount["TmpfsOptions"] = {{"SizeBytes", integer_at(options, "size")},
+                               {"Mode", integer_at(options, "mode")}};
+    } else if (type == "volume") {
+      TRY(require_consent("the named volume", text_at(block, "source")));
+      const Json& options = at(block, "volume_options");
+      const Json& driver = at(options, "driver_config");
+      mount["VolumeOptions"] = {{"NoCopy", flag_at(options, "no_copy")},
+                                {"Labels", at(options, "labels")},
+                                {"DriverConfig", JsonObject{{"Name", text_at(driver, "name")},
+                                                            {"Options", at(driver, "options")}}}};
+    } else {
+      return invalid("a mount's type must be bind, volume or tmpfs, not {}", quote(type));
+    }
+    mounts_.push_back(std::move(mount));
+    return {};
+  }
+
+  void write_to(JsonObject& host) {
+    host["Binds"] = std::move(binds_);
+    host["Mounts"] = std::move(mounts_);
+  }
+
+ private:
+  // Only the older form can carry a label, and only the newer a path with a colon.
+  void bind(const std::string& source, const std::string& target, bool read_only,
+            const std::string& propagation, const std::string& label) {
+    if (label.empty()) {
+      mounts_.push_back(JsonObject{{"Type", "bind"},
+                                   {"Source", source},
+                                   {"Target", target},
+                                   {"ReadOnly", read_only},
+                                   {"BindOptions", JsonObject{{"Propagation", propagation}}}});
+    } else {
+      binds_.emplace_back(fmt::format("{}:{}:{},{}{}{}", source, target, read_only ? "ro" : "rw",
+                                      label, propagation.empty() ? "" : ",", propagation));
+    }
+  }
+
+  [[nodiscard]] Status require_consent(std::string_view what, const std::string& name) const {
+    if (plugin_.enabled) return {};
+    return invalid(
+        R"(volumes are not enabled: {} {} needs volumes {{ enabled = true }} in plugin "docker")",
+        what, quote(name));
+  }
+
+  // A path is the allocation's only if that is where it really leads, links and all.
+  [[nodiscard]] Result<std::string> host_path(const std::string& written, bool may_create) const {
+    const os::Path whole = (folder_.alloc_dir() / folder_.own() / written).lexically_normal();
+    const os::Path inside = whole.lexically_relative(folder_.alloc_dir());
+    Result<os::Fd> found = folder_.root().open_file(inside, O_PATH);
+    if (!found && found.error().code == Error::Code::kNotFound) {
+      if (!may_create) return unavailable("the mount's source {} does not exist", quote(written));
+      TRY(folder_.root().make_directories(trim(inside.native(), "/"), {}));
+      found = folder_.root().open_file(inside, O_PATH);
+    }
+    if (found) return TRY(os::real_path(found->get())).native();
+    TRY(require_consent("the host path", written));
+    return whole.native();
+  }
+
+  const TaskFolder& folder_;
+  const formats::DockerPlugin::Volumes& plugin_;
+  JsonArray binds_;
+  JsonArray mounts_;
+};
+
+}  // namespace
+
+Status add_mounts(const Start& start, const Json& config,
+                  const formats::DockerPlugin::Volumes& plugin, JsonObject& host) {
+  Mounts mounts(start, plugin);
+  mounts.add_own();
+  for (const HostMount& volume : TRY(volume_mounts_of(start))) mounts.add_host_volume(volume);
+  for (const std::string& volume : formats::texts_at(config, "volumes"))
+    TRY(mounts.add_volume(volume, !text_at(config, "volume_driver").empty()));
+  for (const char* key : {"mount", "mounts"}) {
+    for (const Json& block : items_at(config, key)) TRY(mounts.add_mount(block));
+  }
+  mounts.write_to(host);
+  JsonArray& devices = host["Devices"].emplace_array();
+  for (const Json& device : items_at(config, "devices")) {
+    const std::string inner = text_at(device, "container_path");
+    devices.push_back(
+        JsonObject{{"PathOnHost", at(device, "host_path")},
+                   {"PathInContainer", inner.empty() ? text_at(device, "host_path") : inner},
+                   {"CgroupPermissions", at(device, "cgroup_permissions")}});
+  }
+  return {};
+}
+
+}  // namespace drover::client::docker

@@ -1,0 +1,145 @@
+#include "client/drivers/docker/docker.h"
+
+#include <fcntl.h>
+
+#include <csignal>
+#include <thread>
+
+#include "client/drivers/docker/container_spec.h"
+#include "formats/free_form.h"
+#include "model/stop.h"
+
+namespace drover::client::docker {
+namespace {
+
+std::string endpoint_of(const formats::DockerPlugin& plugin) {
+  if (!plugin.endpoint.empty()) return plugin.endpoint;
+  const char* variable = std::getenv("DOCKER_HOST");
+  return variable == nullptr || *variable == '\0' ? "unix:///var/run/docker.sock" : variable;
+}
+
+std::string container_name(const Start& start) {
+  std::string task = start.task.name;
+  std::ranges::replace_if(
+      task, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; }, '-');
+  return fmt::format("drover-{}-{}-{}", task, start.order.id.alloc.text(), start.order.id.run);
+}
+
+std::string path_of(const LiveRun& run, std::string_view rest) {
+  return "/containers/" + run.record.container.get().append(rest);
+}
+
+// An image writes it as "SIGQUIT", "QUIT" or "3".
+int stop_signal_of(const std::string& text) {
+  if (const auto number = parse_integer<int>(text)) return *number;
+  const std::string name = ascii_upper(text).starts_with("SIG") ? text : "SIG" + text;
+  if (name.starts_with("SIGRTMIN"))
+    return SIGRTMIN + parse_integer<int>(trim(name.substr(8), "+")).value_or(0);
+  return model::signal_number(name).value_or(SIGTERM);
+}
+
+// Its output can end a moment before the engine knows its code.
+Result<int> exit_code_of(const Engine& engine, const std::string& exec) {
+  for (int tries = 0; tries < 250; ++tries) {
+    const Json state = TRY(engine.call({"GET", exec + "/json"}));
+    if (at(state, "ExitCode").is_number() && !flag_at(state, "Running"))
+      return static_cast<int>(integer_at(state, "ExitCode"));
+    std::this_thread::sleep_for(20ms);
+  }
+  return unavailable("the Docker engine closed the command's output, and it is still running");
+}
+
+}  // namespace
+
+Status remove_container(const Engine& engine, const std::string& id, const os::Patience& patience) {
+  const Result<Json> removed = engine.call(
+      {.method = "DELETE", .path = "/containers/" + id + "?v=1&force=1", .patience = patience});
+  if (removed || removed.error().code == Error::Code::kNotFound) return {};
+  return Failure(removed.error());
+}
+
+Docker::Docker(formats::DockerPlugin plugin, const os::Path& state_dir)
+    : plugin_(std::move(plugin)),
+      engine_(endpoint_of(plugin_)),
+      images_(engine_, plugin_, state_dir / "docker-images") {}
+
+Result<Footing> Docker::footing(const model::Task&, const Json& config) const {
+  return Footing{.view = View::kContainer, .inner_ports = formats::text_map_at(config, "port_map")};
+}
+
+Result<shim::Launch> Docker::prepare(const Start& start, const Json& config, Limits limits) {
+  JsonObject spec = TRY(container_spec(start, config, std::move(limits), plugin_));
+  shim::Launch launch;
+  launch.engine = TRY(engine_.address());
+  launch.numbers.has_terminal = flag_at(config, "tty");
+  for (bool is_second_try = false;; is_second_try = true) {
+    const Images::Image image = TRY(images_.provide(config, start.progress));
+    spec["Image"] = image.name;
+    launch.numbers.stop_signal = stop_signal_of(image.stop_signal);
+    const Result<Json> created =
+        engine_.call({.method = "POST",
+                      .path = "/containers/create?name=" + container_name(start),
+                      .body = spec,
+                      .patience = {5min, &start.progress.called_off}});
+    const bool image_is_gone = !created && created.error().code == Error::Code::kNotFound;
+    if (image_is_gone && !is_second_try) continue;  // It was collected in between.
+    if (!created)
+      return fail(created.error().code, "failed to create the container: {}",
+                  created.error().message);
+    launch.container = text_at(*created, "Id");
+    if (launch.container.empty()) return unavailable("the Docker engine gave the container no id");
+    return launch;
+  }
+}
+
+Result<Counters> Docker::measure(const LiveRun& run) const {
+  const Json stats = TRY(engine_.call({"GET", path_of(run, "/stats?stream=false&one-shot=true")}));
+  const Json& time = at(at(stats, "cpu_stats"), "cpu_usage");
+  const Json& throttling = at(at(stats, "cpu_stats"), "throttling_data");
+  const Json& memory = at(at(stats, "memory_stats"), "stats");
+  const Duration system_time(integer_at(time, "usage_in_kernelmode"));
+  // Each pair of names is cgroup v1's and v2's.
+  return Counters{.user_time = Duration(integer_at(time, "total_usage")) - system_time,
+                  .system_time = system_time,
+                  .throttled_periods = integer_at(throttling, "throttled_periods"),
+                  .throttled_time = Duration(integer_at(throttling, "throttled_time")),
+                  .rss = integer_at(memory, "rss") + integer_at(memory, "anon"),
+                  .cache = integer_at(memory, "cache") + integer_at(memory, "file"),
+                  .swap = integer_at(memory, "swap"),
+                  .memory = integer_at(at(stats, "memory_stats"), "usage"),
+                  .processes = integer_at(at(stats, "pids_stats"), "current")};
+}
+
+Result<Visit> Docker::visit(const LiveRun& run, const Visit::Wish& wish) const {
+  const JsonObject spec{{"AttachStdin", true},
+                        {"AttachStdout", true},
+                        {"AttachStderr", true},
+                        {"Tty", wish.has_terminal},
+                        {"Cmd", JsonArray(wish.command.begin(), wish.command.end())}};
+  const std::string exec =
+      "/exec/" + text_at(TRY(engine_.call({"POST", path_of(run, "/exec"), spec})), "Id");
+  Visit visit;
+  visit.output =
+      TRY(engine_.hijack({"POST", exec + "/start", JsonObject{{"Tty", wish.has_terminal}}}));
+  visit.input = os::Fd(fcntl(visit.output.get(), F_DUPFD_CLOEXEC, 0));
+  if (!visit.input) return os::system_error("dup");
+  visit.is_engine_stream = !wish.has_terminal;
+  visit.exit_code = [this, exec] { return exit_code_of(engine_, exec); };
+  if (wish.has_terminal) {
+    visit.resize = [this, exec](int rows, int columns) {
+      std::ignore = engine_.call({"POST", fmt::format("{}/resize?h={}&w={}", exec, rows, columns)});
+    };
+  }
+  return visit;
+}
+
+Status Docker::confine(const LiveRun& run, const std::string& cores) const {
+  TRY(engine_.call({"POST", path_of(run, "/update"), JsonObject{{"CpusetCpus", cores}}}));
+  return {};
+}
+
+Status Docker::clear(const LiveRun& run) const {
+  return remove_container(engine_, run.record.container.get(), {5s});
+}
+
+}  // namespace drover::client::docker

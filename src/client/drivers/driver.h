@@ -1,0 +1,71 @@
+#pragma once
+
+#include "base/json.h"
+#include "client/start.h"
+
+namespace drover::client {
+
+// What a task stands on before its folder is made.
+struct Footing {
+  View view = View::kMachine;
+  std::optional<Account> account{};  // Empty for the agent's own, or a container's.
+  StringMap inherited{};
+  StringMap inner_ports{};  // By label, in place of a port's `to`.
+};
+
+// A run that has a shim.
+struct LiveRun {
+  node::RunId id;
+  shim::Record record;
+};
+
+// A command that runs beside a task: `alloc exec`.
+struct Visit {
+  struct Wish {
+    Strings command;
+    bool has_terminal = false;
+  };
+
+  os::Fd input;
+  os::Fd output;
+  os::Fd errors;                  // Empty if `output` has them too.
+  bool is_engine_stream = false;  // `output` is framed as shim::EngineStream says.
+  // These may block. Dropping them lets go of the command.
+  std::function<void(int rows, int columns)> resize;
+  std::function<Result<int>()> exit_code;  // For when its output has ended.
+};
+
+// One way of running tasks. What all have in common is not here: a shim starts the task, keeps its
+// logs and its stop timetable, and records its exit. Any method may block, on any thread.
+class Driver {
+ public:
+  virtual ~Driver() = default;
+
+  // `config` is as formats::read_driver_config() gives it: first as written, and then filled in.
+  [[nodiscard]] virtual Result<Footing> footing(const model::Task& task,
+                                                const Json& config) const = 0;
+  virtual Result<shim::Launch> prepare(const Start& start, const Json& config, Limits limits) = 0;
+
+  [[nodiscard]] virtual Result<Counters> measure(const LiveRun& run) const = 0;
+  [[nodiscard]] virtual Result<Visit> visit(const LiveRun& run, const Visit::Wish& wish) const = 0;
+  [[nodiscard]] virtual Status confine(const LiveRun& run, const std::string& cores) const = 0;
+  // Ends what a dead shim left. An error means that this is not known to have worked.
+  [[nodiscard]] virtual Status clear(const LiveRun& run) const = 0;
+};
+
+// Rules that the drivers share.
+
+// The task's own `pids_limit`, within the operator's.
+Result<std::int64_t> pids_limit_of(const Json& config, std::int64_t ceiling);
+// `usual`, less `cap_drop`, with `cap_add`: each by name, and all within `allowed`.
+Result<Strings> capabilities_of(const Json& config, const Strings& usual, const Strings& allowed);
+
+struct HostMount {
+  std::string source;
+  std::string target;
+  bool read_only = false;
+  const model::VolumeMount* block = nullptr;
+};
+Result<std::vector<HostMount>> volume_mounts_of(const Start& start);
+
+}  // namespace drover::client

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "client/drivers/drivers.h"
+#include "client/ephemeral_disk.h"
+#include "client/run_files.h"
+#include "fetch/request.h"
+
+namespace drover::client {
+
+// What all of a node's tasks have in common.
+struct Site {
+  os::Path alloc_root;
+  os::Path fetch_program;
+  fetch::Rules artifact_rules;
+  Strings denied_users;  // For the drivers below.
+  Strings checked_drivers;
+  bool may_mount = false;
+  net::Loop* loop = nullptr;
+  AskServer ask_server{};
+};
+
+// Whether its start can wait for more than this machine's disk.
+bool may_start_slowly(const node::StartRun& order);
+
+// Readies the task's folder, disk, artifacts and templates, and then what its driver needs. Blocks.
+// `shared_cores` are for a task that has none of its own; empty for all.
+tl::expected<Prepared, node::StartFailed> prepare(const node::StartRun& order, const Site& site,
+                                                  Drivers& drivers, const std::string& shared_cores,
+                                                  const Progress& progress);
+
+}  // namespace drover::client

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "formats/schema.h"
+#include "model/problem.h"
+
+namespace drover::formats {
+
+// Checks a block that was read with no schema, such as a driver's `config`, and gives each value
+// its shape and default, under its HCL name. As in HCL, numbers and bools convert to and from text.
+// `owner` is for messages, as in "the docker driver".
+JsonObject shape_free_form(const Json& block, const Schema& schema, std::string_view owner,
+                           const model::Place& place);
+
+// Ways to read what it returns.
+Strings texts_at(const Json& block, std::string_view key);
+StringMap text_map_at(const Json& block, std::string_view key);
+
+}  // namespace drover::formats

@@ -1,0 +1,80 @@
+#pragma once
+
+// The files that a job asks for: artifacts, volumes and its ephemeral disk.
+
+#include "base/describe.h"
+#include "base/result.h"
+#include "base/text.h"
+
+namespace drover::model {
+
+struct Artifact {
+  std::string getter_source;
+  std::string relative_dest;
+  std::string getter_mode;  // "any", "file" or "dir".
+  bool getter_insecure = false;
+  bool chown = false;
+  StringMap getter_options;
+  StringMap getter_headers;
+  bool operator==(const Artifact&) const = default;
+};
+DESCRIBE(Artifact, getter_source, relative_dest, getter_mode, getter_insecure, chown,
+         getter_options, getter_headers)
+
+// An artifact's source, with its shorthands written out.
+struct Source {
+  enum class Kind : std::uint8_t { kHttp, kGit, kFile };
+  Kind kind = Kind::kHttp;
+  std::string address;  // With the part of its query that is meant for the server.
+  std::string folder;   // What followed "//".
+  StringMap options;    // Those that are meant for us, from the query and the block.
+};
+Result<Source> parse_source(const Artifact& artifact);
+// For messages: with no password and no query, which may hold a signature.
+std::string public_name(std::string_view source);
+
+struct Volume {
+  std::string name;
+  std::string type;
+  std::string source;
+  bool read_only = false;
+  std::string access_mode;
+  std::string attachment_mode;
+
+  [[nodiscard]] bool is_for_reading() const {
+    return read_only || access_mode == "single-node-reader-only";
+  }
+  bool operator==(const Volume&) const = default;
+};
+DESCRIBE(Volume, name, type, source, read_only, access_mode, attachment_mode)
+
+struct VolumeMount {
+  std::string volume;
+  std::string destination;
+  bool read_only = false;
+  std::string propagation_mode;
+  std::string se_linux_label;
+  bool operator==(const VolumeMount&) const = default;
+};
+DESCRIBE(VolumeMount, volume, destination, read_only, propagation_mode, se_linux_label)
+
+// A folder that a node offers.
+struct HostVolume {
+  std::string path;
+  bool read_only = false;
+  bool operator==(const HostVolume&) const = default;
+};
+DESCRIBE(HostVolume, path, read_only)
+using HostVolumes = std::map<std::string, HostVolume, std::less<>>;
+
+struct EphemeralDisk {
+  int size_mb = 0;
+  bool sticky = false;
+  bool migrate = false;
+
+  [[nodiscard]] bool is_handed_on() const { return sticky || migrate; }
+  bool operator==(const EphemeralDisk&) const = default;
+};
+DESCRIBE(EphemeralDisk, size_mb, sticky, migrate)
+
+}  // namespace drover::model

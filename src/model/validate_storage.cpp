@@ -1,0 +1,86 @@
+#include <re2/re2.h>
+
+#include <filesystem>
+
+#include "model/validate.h"
+
+namespace drover::model {
+namespace {
+
+bool is_one_of(std::string_view value, std::initializer_list<std::string_view> choices) {
+  return std::ranges::count(choices, value) > 0;
+}
+
+void validate_artifact(const Artifact& artifact, const Place& place) {
+  static const RE2 kChecksum(
+      "(?i)(md5:)?[0-9a-f]{32}|(sha1:)?[0-9a-f]{40}|(sha256:)?[0-9a-f]{64}|"
+      R"((sha512:)?[0-9a-f]{128}|file:.+|.*\$\{.*)");
+  place.require(is_one_of(artifact.getter_mode, {"any", "file", "dir"}), "mode",
+                "invalid artifact mode {}; must be one of: any, file, dir",
+                quote(artifact.getter_mode));
+  validate_destination(artifact.relative_dest, place);
+  if (artifact.getter_source.starts_with("${")) return;  // Only its node can tell.
+  const Result<Source> source = parse_source(artifact);
+  if (!source) {
+    place.at("source").report(source.error().message);
+  } else if (const std::string* checksum = lookup(source->options, "checksum")) {
+    place.require(RE2::FullMatch(std::string(trim(*checksum)), kChecksum), "options",
+                  "checksum must be md5, sha1, sha256 or sha512, a colon, and that many "
+                  "hexadecimal digits; or file:URL");
+  }
+}
+
+void validate_mount(const VolumeMount& mount, const Task& task, const Group& group,
+                    const Place& place) {
+  place.require(group.volumes.contains(mount.volume), "volume",
+                "Volume Mount references undefined volume {}.{}", quote(mount.volume),
+                did_you_mean(mount.volume, keys_of(group.volumes)));
+  place.require(!trim(mount.destination, "/").empty(), "destination",
+                "a volume_mount needs a destination other than the root");
+  place.require(task.driver != "raw_exec", "",
+                "volume_mount is not supported by raw_exec, which has no mounts of its own");
+  place.require(is_one_of(mount.propagation_mode, {"private", "host-to-task", "bidirectional"}),
+                "propagation_mode",
+                "propagation_mode must be private, host-to-task or bidirectional");
+  place.require(task.driver != "exec" || mount.propagation_mode != "bidirectional",
+                "propagation_mode", "bidirectional is not supported by exec");
+  place.require(mount.se_linux_label.empty() ||
+                    (task.driver != "exec" && is_one_of(mount.se_linux_label, {"z", "Z"})),
+                "selinux_label", "selinux_label must be z or Z, and is not supported by exec");
+}
+
+}  // namespace
+
+// By its text alone. The client checks again after interpolation, and follows no link out.
+void validate_destination(const std::string& destination, const Place& place) {
+  const auto path = std::filesystem::path("task/" + destination).lexically_normal();
+  place.require(*path.begin() != "..", "destination", "destination escapes allocation directory");
+}
+
+void validate_volumes(const Group& group, const Place& place) {
+  for (const auto& [name, volume] : group.volumes) {
+    const Place here = place.at(labelled_step("volume", name));
+    here.require(volume.type == "host", "type", "volume type {} is not supported: only \"host\" is",
+                 quote(volume.type));
+    if (volume.type != "host") continue;
+    here.require(!volume.source.empty(), "source", "volume has an empty source");
+    here.require(is_one_of(volume.access_mode, {"", "single-node-writer", "single-node-reader-only",
+                                                "single-node-multi-writer"}),
+                 "access_mode", "access_mode {} is not supported", quote(volume.access_mode));
+    here.require(is_one_of(volume.attachment_mode, {"", "file-system"}), "attachment_mode",
+                 "attachment_mode {} is not supported", quote(volume.attachment_mode));
+  }
+}
+
+void validate_task_storage(const Task& task, const Group& group, const Place& place) {
+  for (std::size_t i = 0; i < task.artifacts.size(); ++i)
+    validate_artifact(task.artifacts[i], place.at(numbered_step("artifact", i)));
+  for (std::size_t i = 0; i < task.volume_mounts.size(); ++i)
+    validate_mount(task.volume_mounts[i], task, group, place.at(numbered_step("volume_mount", i)));
+  place.at("resources")
+      .require(
+          task.resources.secrets_mb >= 0 && task.resources.secrets_mb <= task.resources.memory_mb,
+          "secrets", "secrets must be from 0 to the task's memory");
+}
+
+}  // namespace drover::model

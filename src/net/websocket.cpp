@@ -1,0 +1,99 @@
+// The only file that compiles Beast's streams.
+
+#include "net/websocket.h"
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/beast/core/buffers_to_string.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/websocket/stream.hpp>
+
+namespace drover::net {
+
+namespace beast = boost::beast;
+namespace websocket = beast::websocket;
+using boost::asio::ip::tcp;
+using boost::system::error_code;
+
+struct WebSocket::Impl : std::enable_shared_from_this<Impl> {
+  Impl(Loop& loop, os::Fd socket, Callback hangup)
+      : stream(loop.context(), tcp::v4(), socket.release()), on_hangup(std::move(hangup)) {
+    error_code ignored;
+    std::ignore = stream.next_layer().set_option(tcp::no_delay(true), ignored);
+    stream.read_message_max(kMaxMessageSize);
+    stream.auto_fragment(false);
+    stream.set_option(websocket::stream_base::timeout{30s, websocket::stream_base::none(), false});
+  }
+
+  // One type for all, so that Beast's operations are compiled once each.
+  struct Completion {
+    std::shared_ptr<Impl> impl;
+    Callback then;
+
+    void operator()(error_code error, std::size_t = 0) const {
+      if (!impl->on_hangup) return;
+      error ? std::exchange(impl->on_hangup, nullptr)() : then();
+    }
+  };
+  Completion upon(Callback then) { return {shared_from_this(), std::move(then)}; }
+
+  websocket::stream<tcp::socket, false> stream;
+  Callback on_hangup;  // Empty once it is over.
+  beast::flat_buffer incoming;
+  std::string outgoing;
+  websocket::response_type answer;
+  bool is_reading = false;
+  bool is_closing = false;
+};
+
+WebSocket::WebSocket(Loop& loop, os::Fd socket, Callback on_hangup)
+    : impl_(std::make_shared<Impl>(loop, std::move(socket), std::move(on_hangup))) {}
+
+WebSocket::~WebSocket() {
+  impl_->on_hangup = nullptr;
+  if (!impl_->is_closing) beast::close_socket(impl_->stream.next_layer());
+}
+
+void WebSocket::accept(const StringMap& headers, Callback then) {
+  beast::http::request<beast::http::empty_body> request(beast::http::verb::get, "/", 11);
+  for (const auto& [name, value] : headers) request.set(name, value);
+  impl_->stream.async_accept(request, impl_->upon(std::move(then)));
+}
+
+void WebSocket::ask(const std::string& host, const std::string& target, const StringMap& headers,
+                    std::function<void(Response)> then) {
+  impl_->stream.set_option(
+      websocket::stream_base::decorator([headers](websocket::request_type& request) {
+        for (const auto& [name, value] : headers) request.set(name, value);
+      }));
+  const Impl::Completion done = impl_->upon([impl = impl_.get(), then = std::move(then)] {
+    then({static_cast<int>(impl->answer.result_int()), {}, impl->answer.body()});
+  });
+  impl_->stream.async_handshake(impl_->answer, host, target, [done](error_code error) {
+    done(error == websocket::error::upgrade_declined ? error_code() : error);
+  });
+}
+
+void WebSocket::read(std::function<void(std::string)> then) {
+  if (impl_->is_closing || std::exchange(impl_->is_reading, true)) return;
+  impl_->stream.async_read(impl_->incoming,
+                           impl_->upon([impl = impl_.get(), then = std::move(then)] {
+                             std::string message = beast::buffers_to_string(impl->incoming.data());
+                             impl->incoming.clear();
+                             impl->is_reading = false;
+                             then(std::move(message));
+                           }));
+}
+
+void WebSocket::write(std::string message, Callback then) {
+  impl_->outgoing = std::move(message);
+  impl_->stream.async_write(boost::asio::buffer(impl_->outgoing), impl_->upon(std::move(then)));
+}
+
+void WebSocket::close() {
+  impl_->on_hangup = nullptr;
+  if (!std::exchange(impl_->is_closing, true))
+    impl_->stream.async_close(websocket::close_code::normal, impl_->upon({}));
+}
+
+}  // namespace drover::net

@@ -1,0 +1,87 @@
+#include "os/spawn.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+
+#include <array>
+#include <csignal>
+
+namespace drover::os {
+
+Result<pid_t> spawn(const Program& program) {
+  const int count = static_cast<int>(program.fds.size());
+  std::vector<Fd> copies;  // Above the targets, so that no dup2 overwrites a later one's source.
+  for (const int fd : program.fds) {
+    if (!copies.emplace_back(fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, count)) && fd >= 0)
+      return system_error("dup");
+  }
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int target = 0; target < count; ++target) {
+    copies[target] ? posix_spawn_file_actions_adddup2(&actions, copies[target].get(), target)
+                   : posix_spawn_file_actions_addopen(&actions, target, "/dev/null", O_RDWR, 0);
+  }
+  posix_spawn_file_actions_addclosefrom_np(&actions, count);
+  if (program.has_own_session) posix_spawn_file_actions_addchdir_np(&actions, "/");
+
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t all;
+  sigfillset(&all);
+  posix_spawnattr_setsigdefault(&attributes, &all);
+  posix_spawnattr_setflags(
+      &attributes, POSIX_SPAWN_SETSIGDEF | (program.has_own_session ? POSIX_SPAWN_SETSID : 0));
+
+  Strings words = program.arguments;
+  std::vector<char*> arguments;
+  for (std::string& word : words) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  pid_t pid = 0;
+  const int error = posix_spawnp(&pid, arguments[0], &actions, &attributes, arguments.data(),
+                                 program.inherits_environment ? environ : &arguments.back());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  errno = error;
+  if (error != 0) return system_error(words[0]);
+  return pid;
+}
+
+Result<Ends> make_pipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return system_error("pipe");
+  return Ends{Fd(ends[0]), Fd(ends[1])};
+}
+
+Result<Ends> make_socket_pair() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    return system_error("socketpair");
+  return Ends{Fd(ends[0]), Fd(ends[1])};
+}
+
+Result<Fd> file_holding(std::string_view bytes) {
+  Fd file(memfd_create("drover", MFD_CLOEXEC));
+  if (!file) return system_error("memfd_create");
+  TRY(write_all(file.get(), bytes));
+  lseek(file.get(), 0, SEEK_SET);
+  return file;
+}
+
+Result<std::string> read_patiently(int fd, const Patience& patience) {
+  constexpr std::size_t kMost = 1U << 20U;
+  std::string bytes;
+  std::array<char, 4096> buffer{};
+  while (bytes.size() < kMost) {
+    TRY(patience.await(fd, POLLIN));
+    const ssize_t count = read(fd, buffer.data(), buffer.size());
+    if (count == 0) break;
+    if (count > 0) bytes.append(buffer.data(), count);
+    if (count < 0 && errno != EINTR && errno != EAGAIN) return system_error("read");
+  }
+  return bytes;
+}
+
+}  // namespace drover::os

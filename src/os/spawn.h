@@ -1,0 +1,30 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/text.h"
+#include "os/files.h"
+#include "os/flag.h"
+
+namespace drover::os {
+
+struct Program {
+  Strings arguments;     // The first is looked for along PATH.
+  std::vector<int> fds;  // Its descriptors, from 0 up. -1 stands for /dev/null.
+  bool inherits_environment = true;
+  bool has_own_session = true;  // Then it also starts in "/".
+};
+Result<pid_t> spawn(const Program& program);
+
+struct Ends {
+  Fd reader;
+  Fd writer;
+};
+Result<Ends> make_pipe();
+Result<Ends> make_socket_pair();  // Both ends can do both.
+// A file in memory, to be read from its start.
+Result<Fd> file_holding(std::string_view bytes);
+// Up to the end, or to 1 MiB.
+Result<std::string> read_patiently(int fd, const Patience& patience);
+
+}  // namespace drover::os
