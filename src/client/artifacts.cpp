@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "client/fetcher.h"
+#include "os/system.h"
 
 namespace drover::client {
 namespace {
@@ -16,12 +17,19 @@ model::Artifact filled_in(model::Artifact artifact, const Environment& environme
   return artifact;
 }
 
-// On the same file system as the destination, so that a rename delivers it. What is meant for
-// secrets/ never touches the disk, and is fetched again if a reboot has emptied that.
-os::Path workplace_for(const os::Path& destination, const TaskFolder& folder) {
+struct Workplace {
+  os::Path stage;    // On the same file system as the destination, so that a rename delivers it.
+  os::Path receipt;  // Says that it has been delivered.
+};
+
+// What is meant for secrets/ never touches the disk, and is fetched again after a reboot.
+Result<Workplace> workplace_for(std::size_t index, const os::Path& destination,
+                                const TaskFolder& folder) {
   const os::Path secrets = folder.own() / "secrets";
-  const bool is_secret = (destination / "").native().starts_with((secrets / "").native());
-  return (is_secret ? secrets : folder.own() / "private") / ".artifacts";
+  const os::Path hidden = folder.own() / "private" / ".artifacts";
+  if (!(destination / "").native().starts_with((secrets / "").native()))
+    return Workplace{hidden / "stage", hidden / std::to_string(index)};
+  return Workplace{secrets / ".artifact", hidden / fmt::format("{}.{}", index, TRY(os::boot_id()))};
 }
 
 Status download(const Start& start, const os::Path& program, const fetch::Request& request,
@@ -48,8 +56,7 @@ Status fetch_artifacts(const Start& start, const os::Path& program, const fetch:
       request.group = static_cast<int>(owner->group);
     }
     const os::Path destination = start.folder.destination(request.artifact.relative_dest);
-    const os::Path stage = workplace_for(destination, start.folder) / std::to_string(i);
-    const os::Path receipt = stage.native() + ".done";
+    const auto [stage, receipt] = TRY(workplace_for(i, destination, start.folder));
     if (root.open_file(receipt, O_PATH)) continue;
 
     const std::string name = model::public_name(request.artifact.getter_source);

@@ -15,36 +15,52 @@ struct Limits {
   std::string cores{};  // As in "0,1". Empty for all.
 };
 
-// Where this machine keeps each controller: in the cgroup v2 tree, or in a v1 tree of its own. A
-// run has a group, of the same name, under drover.slice in each. Safe to use from any thread.
+// One group for each controller: in the cgroup v2 tree, or in a v1 tree of the controller's own.
+struct Groups {
+  struct Group {
+    os::Path folder;
+    bool is_unified = false;
+  };
+  std::map<std::string, Group, std::less<>> by_controller;
+
+  [[nodiscard]] Groups below(const std::string& name) const;
+  [[nodiscard]] bool is_unified(std::string_view controller) const;
+  // Empty if there is no such controller, or its version has no such file.
+  [[nodiscard]] std::string file(std::string_view controller, std::string_view v2_file,
+                                 std::string_view v1_file) const;
+  [[nodiscard]] Strings older_folders() const;
+  // Empty unless time and memory are both counted.
+  [[nodiscard]] std::optional<Counters> measure() const;
+};
+
+// This machine's cgroups. A run has groups of its name under drover.slice, which takes root. Safe
+// to use from any thread.
 class Cgroups {
  public:
-  // Finds none without root.
   static Cgroups discover();
 
-  [[nodiscard]] bool tracks_processes() const { return !unified_.empty(); }
+  [[nodiscard]] bool tracks_processes() const { return !unified_slice_.empty(); }
   [[nodiscard]] Strings missing_controllers() const;
   [[nodiscard]] const std::vector<int>& all_cores() const { return all_cores_; }
+
+  [[nodiscard]] Groups of_run(const std::string& name) const { return slices_.below(name); }
+  // Those of the process's groups that have `mark` in their path.
+  [[nodiscard]] Groups of_process(pid_t pid, std::string_view mark) const;
 
   // Says what the shim is to make, set and join.
   void plan(const std::string& name, const Limits& limits, shim::Launch& launch) const;
   [[nodiscard]] Status confine(const std::string& name, const std::string& cores) const;
-  // Empty if the run has no groups that count.
-  [[nodiscard]] std::optional<Counters> measure(const std::string& name) const;
   void kill(const std::string& name) const;
   [[nodiscard]] bool remove(const std::string& name) const;
 
  private:
-  void add_unified(const os::Path& mount);
-  void add_older(const os::Path& mount, const Strings& options);
-  [[nodiscard]] bool is_unified(std::string_view controller) const;
-  // Empty if no tree has the controller.
-  [[nodiscard]] std::string file(std::string_view controller, const std::string& name,
-                                 std::string_view v2_file, std::string_view v1_file) const;
-  [[nodiscard]] Strings older_groups(const std::string& name) const;
+  void make_slices();
+  bool make_slice(const std::string& controller, const Groups::Group& root);
 
-  os::Path unified_;
-  std::map<std::string, os::Path, std::less<>> slices_;  // By controller.
+  os::Path unified_root_;
+  os::Path unified_slice_;
+  Groups roots_;
+  Groups slices_;
   std::vector<int> all_cores_;
   std::string memory_nodes_;
   bool limits_swap_ = false;

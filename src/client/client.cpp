@@ -25,14 +25,32 @@ Result<Uuid> lasting_id(const os::Path& file) {
 }
 
 Result<protocol::BootClock> clock_for_this_boot(const protocol::BootClock& stored) {
-  const std::string boot_id(trim(TRY(os::read_file("/proc/sys/kernel/random/boot_id"))));
+  const std::string boot_id = TRY(os::boot_id());
   if (boot_id == stored.boot_id) return stored;
   return protocol::BootClock{boot_id, os::wall_time().time_since_epoch() - os::time_since_boot()};
+}
+
+// A folder that holds data_dir has it masked. One that is inside it cannot.
+Status check_privacy(const Client::Settings& settings) {
+  Strings shown = keys_of(settings.drivers.chroot_env);
+  for (const auto& [name, volume] : settings.host.runner.node.host_volumes)
+    shown.push_back(volume.path);
+  for (const std::string& path : shown) {
+    std::error_code ignored;
+    const os::Path inside = std::filesystem::weakly_canonical(path, ignored)
+                                .lexically_relative(settings.drivers.data_dir);
+    const std::string top = inside.empty() ? "" : *inside.begin();
+    if (top == "alloc" || top == "client" || top == "server")
+      return invalid("{} is the agent's own data, and cannot be a host_volume or in chroot_env",
+                     quote(path));
+  }
+  return {};
 }
 
 }  // namespace
 
 Result<std::unique_ptr<Client>> Client::open(net::Loop& loop, Settings settings, Uplink uplink) {
+  TRY(check_privacy(settings));
   const os::Path state_dir = settings.drivers.state_dir;
   TRY(os::make_directory(state_dir, 0700));
   TRY(os::make_directory(settings.site.alloc_root, 0711));

@@ -25,7 +25,8 @@ std::string describe_failure(const shim::Record& record, const std::string& prog
     case shim::StartStep::kLimits:
       return failed_to("set the limits of", detail.empty() ? name : name + " in " + detail);
     case shim::StartStep::kUser: return failed_to("switch user for", name);
-    case shim::StartStep::kDirectory: return failed_to("enter the working directory of", name);
+    case shim::StartStep::kDirectory:
+      return failed_to("enter the working directory", quote(detail));
     case shim::StartStep::kIsolation: return failed_to("isolate", name);
     case shim::StartStep::kMount: return failed_to("mount", detail);
     case shim::StartStep::kEngine:

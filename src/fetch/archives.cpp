@@ -94,14 +94,6 @@ Result<bool> admit_download(archive_entry* entry) {
 
 }  // namespace
 
-std::string archive_type(std::string_view name) {
-  for (const std::string type : {"tar.gz", "tar.bz2", "tar.xz", "tar.zst", "tgz", "tbz2", "txz",
-                                 "tzst", "tar", "zip", "gz", "bz2", "xz", "zst"}) {
-    if (name.ends_with("." + type)) return type;
-  }
-  return "";
-}
-
 bool is_only_compressed(std::string_view type) { return !type.starts_with('t') && type != "zip"; }
 
 Status extract(const os::Path& archive, std::string_view type, const os::Path& destination,

@@ -1,6 +1,7 @@
 // From an artifact block to the one file or folder that it stands for.
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <openssl/evp.h>
 #include <sys/stat.h>
 
@@ -36,7 +37,8 @@ Result<std::string> digest_of(const os::Path& path, const std::string& algorithm
 // From a file of lines as sha256sum writes them, or as BSD does.
 Result<std::string> listed_checksum(const std::string& url, const std::string& name,
                                     const Request& request) {
-  TRY(transfer(url, "checksums", request));
+  if (const Status fetched = transfer(url, "checksums", request); !fetched)
+    return fail(fetched.error().code, "the checksum file: {}", fetched.error().message);
   for (const std::string& line : split(clean_text(TRY(os::read_file("checksums"))), "\n")) {
     const Strings words = split(trim(line), " ");
     if (words.size() == 4 && words[1] == "(" + name + ")") return words[3];
@@ -65,12 +67,15 @@ Status verify(std::string checksum, const std::string& name, const Request& requ
 // Makes the result of a folder, or of the part of it that the source names.
 Status take_folder(const std::string& whole, const std::string& part) {
   const os::Directory top = TRY(os::Directory::open(whole));
-  os::Path chosen = os::Path(trim(part, "/")).lexically_normal();
-  if (part == "*") {
-    const Strings names = TRY(top.list(""));
-    if (names.size() != 1)
-      return invalid("//* needs one folder at the top, and there are {} entries", names.size());
-    chosen = names[0];
+  os::Path chosen;
+  for (const std::string& pattern : split(trim(part, "/"), "/")) {
+    Strings names = top.list(chosen).value_or(Strings{});
+    std::erase_if(names, [&](const std::string& name) {
+      return fnmatch(pattern.c_str(), name.c_str(), 0) != 0;
+    });
+    if (names.size() > 1)
+      return invalid("{} must match one folder, and matches {}", quote(part), names.size());
+    chosen /= names.empty() ? pattern : names[0];
   }
   const Result<os::Fd> folder = top.open_file(chosen, O_PATH | O_DIRECTORY);
   if (!folder) return invalid("it has no folder {}", quote(part));
@@ -92,9 +97,9 @@ Status take_only_file(const os::Path& folder) {
 Status download_file(const model::Source& source, const Request& request) {
   const std::string& mode = request.artifact.getter_mode;
   std::string name = os::Path(TRY(split_url(source.address)).path).filename();
-  std::string type = archive_type(name);
+  std::string type = model::archive_type(name);
   if (const std::string chosen = option_of(source, "archive"); !chosen.empty()) {
-    type = archive_type("." + chosen);
+    type = model::archive_type("." + chosen);
     if (type.empty() && parse_bool(chosen) != false)
       return invalid("the archive type {} is not supported", quote(chosen));
   }
@@ -138,9 +143,10 @@ Status give_away(const Request& request) {
 Status download(const Request& request) {
   const model::Source source = TRY(model::parse_source(request.artifact));
   if (source.kind == model::Source::Kind::kGit) {
-    if (request.artifact.getter_mode == "file" || source.options.contains("checksum"))
-      return invalid(R"(a repository takes neither mode "file" nor a checksum)");
-    TRY(clone(source, kUnpacked, request.rules));
+    if (request.artifact.getter_mode == "file" || source.options.contains("checksum") ||
+        !request.artifact.getter_headers.empty())
+      return invalid(R"(a repository takes no mode "file", checksum or headers)");
+    TRY(clone(source, kUnpacked, request));
     TRY(take_folder(kUnpacked, source.folder));
   } else {
     Request plain = request;

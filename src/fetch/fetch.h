@@ -30,11 +30,9 @@ Result<UrlParts> split_url(const std::string& url);
 Status transfer(const std::string& url, const os::Path& file, const Request& request);
 
 // git.cpp
-Status clone(const model::Source& source, const os::Path& folder, const Rules& rules);
+Status clone(const model::Source& source, const os::Path& folder, const Request& request);
 
 // archives.cpp
-// The type that a file's name says, as in "tar.gz"; empty if none.
-std::string archive_type(std::string_view name);
 // Whether the type holds one file, with no name.
 bool is_only_compressed(std::string_view type);
 // Makes `destination`: a file if the type is only compressed, and otherwise a folder.

@@ -100,7 +100,7 @@ Result<os::Fd> use_ssh_key(const std::string& encoded) {
 
 }  // namespace
 
-Status clone(const model::Source& source, const os::Path& folder, const Rules& rules) {
+Status clone(const model::Source& source, const os::Path& folder, const Request& request) {
   static const RE2 kCommit("[0-9a-f]{7,64}");
   const auto option = [&](std::string_view name) {
     const std::string* value = lookup(source.options, name);
@@ -109,7 +109,10 @@ Status clone(const model::Source& source, const os::Path& folder, const Rules& r
   const std::string ref = option("ref");
   if (ref.starts_with('-')) return invalid("the ref {} is not a name", quote(ref));
   const os::Fd key = option("sshkey").empty() ? os::Fd() : TRY(use_ssh_key(option("sshkey")));
-  Git git(rules);
+  if (request.artifact.getter_insecure) setenv("GIT_SSL_NO_VERIFY", "1", 1);
+  if (const char* authorities = std::getenv("SSL_CERT_FILE"))
+    setenv("GIT_SSL_CAINFO", authorities, 0);
+  Git git(request.rules);
   TRY(git.admit(source.address));
   Strings words{"clone", "--quiet"};
   // Only a whole clone is sure to have a given commit.

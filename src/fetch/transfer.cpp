@@ -33,12 +33,16 @@ class Hop {
     if (code != CURLE_OK) {
       is_worth_repeating_ =
           code != CURLE_PEER_FAILED_VERIFICATION && code != CURLE_FILE_COULDNT_READ_FILE;
-      return unavailable("{}", error_[0] == '\0' ? curl_easy_strerror(code) : error_.data());
+      std::int64_t number = 0;
+      curl_easy_getinfo(curl_.get(), CURLINFO_OS_ERRNO, &number);
+      return unavailable(
+          "{}{}", error_[0] == '\0' ? curl_easy_strerror(code) : error_.data(),
+          number == 0 ? "" : ": " + std::generic_category().message(static_cast<int>(number)));
     }
     const char* next = nullptr;
     curl_easy_getinfo(curl_.get(), CURLINFO_REDIRECT_URL, &next);
     if (next != nullptr) return next;
-    if (status < 300) return "";
+    if (status == 200 || status == 0) return "";  // A local file has none.
     is_worth_repeating_ = status == 429 || status >= 500;
     return unavailable("bad response code: {}", status);
   }

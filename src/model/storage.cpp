@@ -102,6 +102,14 @@ Result<Source> parse_source(const Artifact& artifact) {
   return source;
 }
 
+std::string archive_type(std::string_view name) {
+  for (const std::string type : {"tar.gz", "tar.bz2", "tar.xz", "tar.zst", "tgz", "tbz2", "txz",
+                                 "tzst", "tar", "zip", "gz", "bz2", "xz", "zst"}) {
+    if (name.ends_with("." + type)) return type;
+  }
+  return "";
+}
+
 std::string public_name(std::string_view source) {
   static const RE2 kCredentials("://[^/]*@");
   std::string name(source.substr(0, source.find('?')));

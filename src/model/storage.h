@@ -30,6 +30,8 @@ struct Source {
   StringMap options;    // Those that are meant for us, from the query and the block.
 };
 Result<Source> parse_source(const Artifact& artifact);
+// The type that a file's name says, as in "tar.gz"; empty if none.
+std::string archive_type(std::string_view name);
 // For messages: with no password and no query, which may hold a signature.
 std::string public_name(std::string_view source);
 

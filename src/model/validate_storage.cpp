@@ -14,7 +14,7 @@ bool is_one_of(std::string_view value, std::initializer_list<std::string_view> c
 void validate_artifact(const Artifact& artifact, const Place& place) {
   static const RE2 kChecksum(
       "(?i)(md5:)?[0-9a-f]{32}|(sha1:)?[0-9a-f]{40}|(sha256:)?[0-9a-f]{64}|"
-      R"((sha512:)?[0-9a-f]{128}|file:.+|.*\$\{.*)");
+      "(sha512:)?[0-9a-f]{128}|file:.+");
   place.require(is_one_of(artifact.getter_mode, {"any", "file", "dir"}), "mode",
                 "invalid artifact mode {}; must be one of: any, file, dir",
                 quote(artifact.getter_mode));
@@ -23,10 +23,19 @@ void validate_artifact(const Artifact& artifact, const Place& place) {
   const Result<Source> source = parse_source(artifact);
   if (!source) {
     place.at("source").report(source.error().message);
-  } else if (const std::string* checksum = lookup(source->options, "checksum")) {
-    place.require(RE2::FullMatch(std::string(trim(*checksum)), kChecksum), "options",
+    return;
+  }
+  for (const auto& [name, written] : source->options) {
+    const std::string value(trim(written));
+    if (contains(value, "${")) continue;
+    place.require(name != "checksum" || RE2::FullMatch(value, kChecksum), "options",
                   "checksum must be md5, sha1, sha256 or sha512, a colon, and that many "
                   "hexadecimal digits; or file:URL");
+    place.require(
+        name != "archive" || parse_bool(value) == false || !archive_type("." + value).empty(),
+        "options", "the archive type {} is not supported", quote(value));
+    place.require(name != "depth" || parse_integer<int>(value) > 0, "options",
+                  "depth must be a number from 1 up");
   }
 }
 
@@ -80,7 +89,8 @@ void validate_task_storage(const Task& task, const Group& group, const Place& pl
   place.at("resources")
       .require(
           task.resources.secrets_mb >= 0 && task.resources.secrets_mb <= task.resources.memory_mb,
-          "secrets", "secrets must be from 0 to the task's memory");
+          "secrets", "SecretsMB value ({}) cannot be larger than MemoryMB value ({}), or negative",
+          task.resources.secrets_mb, task.resources.memory_mb);
 }
 
 }  // namespace drover::model

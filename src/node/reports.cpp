@@ -32,21 +32,32 @@ std::optional<model::Reason> Runner::wait_of_live(const Task& task, const Alloc&
   const std::optional<Instant> kill_at =
       live.stop ? std::optional(now_.wall_at(live.stop->kill_at)) : std::nullopt;
   const std::string* trouble = lookup(node_->conditions.ailing_drivers, spec.driver);
+  const std::optional<Instant> ending_since =
+      alloc.ending ? std::optional(now_.wall_at(alloc.ending->since)) : std::nullopt;
+  if (live.start_called_off && !live.started)
+    return {
+        {Code::kStopping,
+         fmt::format("Task {} is being started, and stops once {} has answered", quote(spec.name),
+                     spec.driver == "docker" ? "the Docker engine" : "its driver"),
+         ending_since,
+         {},
+         command("alloc stop -now")}};
   if (live.stop && (live.signal_announced || spec.hook() != model::Hook::kPoststop))
     return {{Code::kStopping,
              describe_stop(task, live, *live.stop) + (trouble == nullptr ? "" : "; " + *trouble),
-             alloc.ending ? std::optional(now_.wall_at(alloc.ending->since)) : std::nullopt,
-             kill_at, command("alloc stop -now")}};
+             ending_since, kill_at, command("alloc stop -now")}};
   const std::string_view way_out = alloc.ending ? "alloc stop -now" : "alloc stop";
+  if (!live.started && !live.awaits.empty())
+    return {{alloc.ending ? Code::kStopping : Code::kStarting,
+             fmt::format("Task {}: {}{}", quote(spec.name), live.awaits,
+                         trouble == nullptr ? "" : "; " + *trouble),
+             task.status.events.back().time, kill_at, command(way_out)}};
   if (trouble != nullptr)
     return {{Code::kUnreachable,
              fmt::format("The state of task {} is unknown: {}", quote(spec.name), *trouble),
              {},
              kill_at,
              command(way_out)}};
-  if (!live.started && !live.awaits.empty())
-    return {{Code::kStarting, fmt::format("Task {}: {}", quote(spec.name), live.awaits),
-             task.status.events.back().time, kill_at, command(way_out)}};
   if (!alloc.ending) return std::nullopt;
   return {{Code::kStopping, fmt::format("The poststop task {} runs to its end", quote(spec.name)),
            task.status.started_at, kill_at, command(way_out)}};

@@ -140,7 +140,8 @@ void Lifecycle::schedule_stops(Instant earliest, Urgency urgency, bool restarts_
 }
 
 void Lifecycle::announce_delay(Task& task, const Timetable& timetable, Urgency urgency) const {
-  if (spec_of(task).hook() == model::Hook::kPoststop) return;
+  const bool is_downloading = !task.live()->started && !task.live()->awaits.empty();
+  if (spec_of(task).hook() == model::Hook::kPoststop || is_downloading) return;
   if (timetable.signal_at > context_.now.steady) {
     note(task, "Waiting for shutdown delay",
          fmt::format("Waiting for shutdown_delay of {} before killing the task.",

@@ -76,10 +76,22 @@ bool Directory::has_directory(const Path& path) const {
 }
 
 Status Directory::move(const Path& path, const Directory& other, const Path& to) const {
-  if (has_directory(path) && other.has_directory(to)) {
-    for (const std::string& name : TRY(list(path))) TRY(move(path / name, other, to / name));
+  TRY(merge(path, other, to, true));
+  return merge(path, other, to, false);
+}
+
+Status Directory::merge(const Path& path, const Directory& other, const Path& to,
+                        bool is_trial) const {
+  const bool is_folder = has_directory(path);
+  if (is_folder && other.has_directory(to)) {
+    for (const std::string& name : TRY(list(path)))
+      TRY(merge(path / name, other, to / name, is_trial));
     return {};
   }
+  if (is_folder ? other.open_file(to, O_PATH | O_NOFOLLOW).has_value() : other.has_directory(to))
+    return invalid("{} is in the way: it is {}a directory", quote(to.native()),
+                   is_folder ? "not " : "");
+  if (is_trial) return {};
   if (renameat(TRY(parent_of(path)).fd(), path.filename().c_str(), TRY(other.parent_of(to)).fd(),
                to.filename().c_str()) != 0)
     return system_error(to.native());

@@ -31,7 +31,8 @@ class Directory {
   // Gives the mode and the owner to an existing one too. A link in its place is replaced.
   [[nodiscard]] Status claim_directory(const Path& path, mode_t mode,
                                        std::optional<Owner> owner) const;
-  // Renames. A folder that is there already takes in what comes, and a file gives way to it.
+  // Renames. A folder that is there already takes in what comes, and a file gives way to a file.
+  // If a file and a folder clash anywhere, nothing is moved.
   [[nodiscard]] Status move(const Path& path, const Directory& other, const Path& to) const;
   [[nodiscard]] bool has_directory(const Path& path) const;  // And not a link to one.
   // Creates the file anew, and missing parents too. A link in its place is replaced, not followed.
@@ -43,6 +44,8 @@ class Directory {
  private:
   explicit Directory(Fd fd) : fd_(std::move(fd)) {}
   [[nodiscard]] Result<Directory> parent_of(const Path& path) const;
+  [[nodiscard]] Status merge(const Path& path, const Directory& other, const Path& to,
+                             bool is_trial) const;
   [[nodiscard]] Status remove_entry(const std::string& name, int depth) const;
 
   Fd fd_;

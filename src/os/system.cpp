@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/check.h"
+#include "os/files.h"
 
 namespace drover::os {
 
@@ -17,6 +18,10 @@ Duration time_since_boot() {
   timespec now{};
   CHECK(clock_gettime(CLOCK_BOOTTIME, &now) == 0);
   return std::chrono::seconds(now.tv_sec) + Duration(now.tv_nsec);
+}
+
+Result<std::string> boot_id() {
+  return std::string(trim(TRY(read_file("/proc/sys/kernel/random/boot_id"))));
 }
 
 std::uint64_t random_seed() {

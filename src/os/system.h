@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "base/result.h"
 #include "base/text.h"
 #include "base/time.h"
 
@@ -10,6 +11,7 @@ namespace drover::os {
 Instant wall_time();
 // Counts suspension too. Every process on the machine reads the same value.
 Duration time_since_boot();
+Result<std::string> boot_id();
 std::uint64_t random_seed();
 StringMap environment();
 // Lets this process open as many files as it may. Returns the limit that it was started with.

@@ -170,8 +170,9 @@ void Container::note_state() {
 // The engine's pid counts only if, from here, it is in that very container's cgroup.
 void Container::find_process(int pid) {
   os::Fd handle(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
-  if (handle && os::is_in_cgroup_named(pid, context_.launch.container))
-    process_ = std::move(handle);
+  if (!handle || !os::is_in_cgroup_named(pid, context_.launch.container)) return;
+  process_ = std::move(handle);
+  context_.record.main_pid = pid;
 }
 
 bool Container::has_seen_exit() const {

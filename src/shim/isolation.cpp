@@ -5,6 +5,7 @@
 #include <grp.h>
 #include <linux/capability.h>
 #include <linux/openat2.h>
+#include <mntent.h>
 #include <sched.h>
 #include <sys/fsuid.h>
 #include <sys/mount.h>
@@ -16,6 +17,7 @@
 #include <cerrno>
 #include <csignal>
 #include <memory>
+#include <set>
 
 #include "os/fd.h"
 
@@ -104,16 +106,38 @@ os::Fd overlay(const os::Fd& above, const std::string& below, const Launch::Numb
   return tree;
 }
 
+// An overlay does not cross mounts, such as /etc/resolv.conf where the agent is in a container.
+bool restore_inner_mounts(const os::Fd& tree, const os::Fd& above, const std::string& source) {
+  const std::unique_ptr<char, void (*)(void*)> real(realpath(source.c_str(), nullptr), std::free);
+  const std::unique_ptr<FILE, int (*)(FILE*)> mounts(setmntent("/proc/self/mounts", "re"),
+                                                     endmntent);
+  if (!real || !mounts) return false;
+  const std::string prefix = std::string(real.get()) + "/";
+  std::set<std::string> inner;
+  while (const mntent* mount = getmntent(mounts.get())) {
+    if (std::string_view(mount->mnt_dir).starts_with(prefix))
+      inner.insert(mount->mnt_dir + prefix.size());
+  }
+  return std::ranges::all_of(inner, [&](const std::string& path) {
+    const os::Fd point = resolve(tree.get(), path, RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS);
+    return !point || resolve(above.get(), path) ||
+           attach(copy_of(AT_FDCWD, prefix + path, kHarmless | MOUNT_ATTR_RDONLY), point);
+  });
+}
+
 bool bind(int root, const Mount& mount, const Launch::Numbers& task) {
   const os::Fd point = mount_point(root, mount.target, type_of(mount.source));
   if (!point) return false;
+  const bool is_overlaid = mount.is(Mount::kUnderlay) && is_filled(point);
   const os::Fd tree =
-      mount.is(Mount::kUnderlay) && is_filled(point)
-          ? overlay(point, mount.source, task)
-          : copy_of(AT_FDCWD, mount.source,
-                    kHarmless | (mount.is(Mount::kReadOnly) ? MOUNT_ATTR_RDONLY : 0),
-                    mount.is(Mount::kFollows) ? MS_SLAVE : MS_PRIVATE);
-  if (!attach(tree, point)) return false;
+      is_overlaid ? overlay(point, mount.source, task)
+                  : copy_of(AT_FDCWD, mount.source,
+                            kHarmless | (mount.is(Mount::kReadOnly) ? MOUNT_ATTR_RDONLY : 0),
+                            mount.is(Mount::kFollows) ? MS_SLAVE : MS_PRIVATE);
+  // What is at the point now, and not the mount that is about to cover it.
+  const os::Fd above = is_overlaid ? copy_of(point.get(), ".", kHarmless) : os::Fd();
+  if (!attach(tree, point) || (is_overlaid && !restore_inner_mounts(tree, above, mount.source)))
+    return false;
   if (mount.masked.empty()) return true;
   const os::Fd secret = resolve(tree.get(), mount.masked, RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS);
   return attach(new_file_system("tmpfs", MOUNT_ATTR_RDONLY, "mode", "0"), secret);

@@ -106,7 +106,10 @@ StartStep become_task(const Launch& launch, bool must_join, Record& report) {
   if ((is_isolated && !bound_capabilities(capabilities)) || !switch_user(launch) ||
       (is_isolated && !keep_only_capabilities(capabilities)))
     return StartStep::kUser;
-  if (chdir(launch.directory.c_str()) != 0) return StartStep::kDirectory;
+  if (chdir(launch.directory.c_str()) != 0) {
+    report.detail.set(launch.directory);
+    return StartStep::kDirectory;
+  }
   // Only now, since a change of user clears it. The shim may have died before it was set.
   if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != shim) return StartStep::kFork;
   execute(launch);

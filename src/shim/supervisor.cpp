@@ -32,9 +32,9 @@ Supervisor::Supervisor(const Launch& launch)
 }
 
 void Supervisor::save(Progress progress) {
-  record_.progress = progress;
+  const bool is_news = std::exchange(record_.progress, progress) != progress;
   std::ignore = pwrite(kRecordFd, &record_, sizeof record_, 0);
-  if (progress == Progress::kRunning) close(kReadyFd);
+  if (is_news && progress == Progress::kRunning) close(kReadyFd);
 }
 
 void Supervisor::run() {
@@ -42,8 +42,9 @@ void Supervisor::run() {
   if (!timer_) record_.error_number = errno;
   save(timer_ ? Progress::kLaunching : Progress::kFailedToStart);
   while (record_.progress <= Progress::kRunning) {
-    if (const Progress progress = workload_->advance(); progress != record_.progress)
-      save(progress);
+    const pid_t known_pid = record_.main_pid;
+    const Progress progress = workload_->advance();
+    if (progress != record_.progress || record_.main_pid != known_pid) save(progress);
     if (record_.progress == Progress::kRunning) act_on_deadlines();
     if (record_.progress <= Progress::kRunning) wait_for_news();
   }

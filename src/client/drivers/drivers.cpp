@@ -14,7 +14,7 @@ Drivers::Drivers(net::Loop& loop, const Settings& settings, const Strings& offer
                without_matching(os::environment(), settings.denied_variables)},
       raw_exec_(machine_, settings.plugins.raw_exec),
       exec_(machine_, settings.plugins.exec, settings.chroot_env, settings.data_dir),
-      docker_(settings.plugins.docker, settings.state_dir) {
+      docker_(settings.plugins.docker, machine_.cgroups, settings.state_dir) {
   log::info("tasks' processes are tracked by {}",
             machine_.cgroups.tracks_processes() ? "cgroup" : "their shims alone, with no cgroup");
   if (const Strings missing = machine_.cgroups.missing_controllers(); !missing.empty())

@@ -89,7 +89,12 @@ Result<shim::Launch> Exec::prepare(const Start& start, const Json& config, Limit
   launch.numbers.has_own_pids = is_private("pid_mode", plugin_.default_pid_mode);
   launch.numbers.has_own_ipc = is_private("ipc_mode", plugin_.default_ipc_mode);
   launch.numbers.capabilities = bits_of(TRY(capabilities_of(config, {}, plugin_.allow_caps)));
-  if (!launch.numbers.has_own_pids) launch.numbers.group = group_of_its_own();
+  if (!launch.numbers.has_own_pids) {
+    if ((launch.numbers.capabilities & bits_of({"setgid"})) != 0)
+      return invalid(
+          R"(pid_mode "host" cannot go with setgid, which would open other tasks' secrets)");
+    launch.numbers.group = group_of_its_own();
+  }
   launch.root = start.folder.alloc_dir() / start.folder.own();
 
   for (const auto& [source, target] : system_folders_) {

@@ -103,7 +103,7 @@ shim::Launch ProcessDriver::launch_for(const Start& start, const Json& config, c
 }
 
 Result<Counters> ProcessDriver::measure(const LiveRun& run) const {
-  if (const auto counters = machine_.cgroups.measure(name_of(run.id))) return *counters;
+  if (const auto counters = machine_.cgroups.of_run(name_of(run.id)).measure()) return *counters;
   Counters sum;
   for (const os::Process& process : os::descendants(run.record.shim_pid, os::all_processes())) {
     sum.user_time += Duration(1s) * process.cpu_ticks / sysconf(_SC_CLK_TCK);

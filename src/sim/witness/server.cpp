@@ -210,7 +210,18 @@ void Witness::judge_stop(const Alloc& stopped, const model::Stop& stop) {
           job(archive_.spec(newcomer->version).id).last_request >= last_decision_ - kLongestCommit;
       break;
     }
-    case model::Cause::kNodeUnsuited: has_reason = versions[0]->spec.is_system(); break;
+    case model::Cause::kNodeUnsuited:
+      // Pretend nodes differ only in class, and a driver that does not answer is no reason.
+      require(std::ranges::any_of(versions,
+                                  [&](const Ref<JobVersion>& version) {
+                                    const model::Group* group =
+                                        version->spec.find_group(stopped.slot.group);
+                                    return group == nullptr ||
+                                           !suits(archive_.node(stopped.node)->node, *group);
+                                  }),
+              kSilence, "{} is stopped though its node suits it", label(stopped));
+      has_reason = versions[0]->spec.is_system();
+      break;
     case model::Cause::kTaint:
     case model::Cause::kDrain:
     case model::Cause::kRebalance: return;  // These were judged in their step.

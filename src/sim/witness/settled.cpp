@@ -15,11 +15,6 @@ bool has_constraint(const model::Group& group, std::string_view operand) {
   return std::ranges::count(group.constraints, operand, &model::Constraint::operand) > 0;
 }
 
-bool suits(const model::Node& node, const model::Group& group) {
-  return std::ranges::all_of(
-      group.constraints, [&](const model::Constraint& rule) { return model::compile(rule)(node); });
-}
-
 std::vector<SlotKey> slots_of(const JobRecord& record, const model::Job& spec,
                               const Refs<NodeRecord>& nodes) {
   std::vector<SlotKey> slots;
@@ -34,6 +29,11 @@ std::vector<SlotKey> slots_of(const JobRecord& record, const model::Job& spec,
 }
 
 }  // namespace
+
+bool Witness::suits(const model::Node& node, const model::Group& group) {
+  return std::ranges::all_of(
+      group.constraints, [&](const model::Constraint& rule) { return model::compile(rule)(node); });
+}
 
 // By brute force, and without preemption.
 bool Witness::has_room_for(const JobRecord& record, const model::Group& group,

@@ -161,6 +161,7 @@ class Witness final : public Observer {
   [[nodiscard]] std::string trouble_with(const model::Alloc& holder) const;
   [[nodiscard]] std::string trouble_in(const cluster::JobRecord& record, const model::Group& group,
                                        const model::SlotKey& slot) const;
+  static bool suits(const model::Node& node, const model::Group& group);
   [[nodiscard]] bool has_room_for(const cluster::JobRecord& record, const model::Group& group,
                                   const model::SlotKey& slot) const;
 

@@ -8,6 +8,7 @@
 #include "client/drivers/docker/container_spec.h"
 #include "formats/free_form.h"
 #include "model/stop.h"
+#include "os/system.h"
 
 namespace drover::client::docker {
 namespace {
@@ -58,8 +59,9 @@ Status remove_container(const Engine& engine, const std::string& id, const os::P
   return Failure(removed.error());
 }
 
-Docker::Docker(formats::DockerPlugin plugin, const os::Path& state_dir)
+Docker::Docker(formats::DockerPlugin plugin, const Cgroups& cgroups, const os::Path& state_dir)
     : plugin_(std::move(plugin)),
+      cgroups_(cgroups),
       engine_(endpoint_of(plugin_)),
       images_(engine_, plugin_, state_dir / "docker-images") {}
 
@@ -67,8 +69,32 @@ Result<Footing> Docker::footing(const model::Task&, const Json& config) const {
   return Footing{.view = View::kContainer, .inner_ports = formats::text_map_at(config, "port_map")};
 }
 
+// silence: an engine that is away says nothing of the task, and costs it no restart.
 Result<shim::Launch> Docker::prepare(const Start& start, const Json& config, Limits limits) {
-  JsonObject spec = TRY(container_spec(start, config, std::move(limits), plugin_));
+  const JsonObject spec = TRY(container_spec(start, config, std::move(limits), plugin_));
+  const os::Patience patience{5s, &start.progress.called_off};
+  while (true) {
+    Result<shim::Launch> launch = create(start, config, spec);
+    if (launch || start.progress.called_off.is_raised() || engine_.greet(patience)) return launch;
+    TRY(await_engine(start.progress));
+    std::ignore = remove_container(engine_, container_name(start), patience);  // If it was made.
+  }
+}
+
+// way-out: in the end it fails, so that another node can have the task.
+Status Docker::await_engine(const Progress& progress) {
+  constexpr Duration kLongestWait = 5min;
+  progress.tell({"Driver", fmt::format("Waiting up to {} for the Docker engine to answer",
+                                       format_duration(kLongestWait))});
+  for (const Duration began = os::time_since_boot();;) {
+    const Result<std::string> version = engine_.greet({5s, &progress.called_off});
+    if (version) return {};
+    if (os::time_since_boot() - began > kLongestWait || progress.called_off.is_raised_within(500ms))
+      return Failure(version.error());
+  }
+}
+
+Result<shim::Launch> Docker::create(const Start& start, const Json& config, JsonObject spec) {
   shim::Launch launch;
   launch.engine = TRY(engine_.address());
   launch.numbers.has_terminal = flag_at(config, "tty");
@@ -93,6 +119,10 @@ Result<shim::Launch> Docker::prepare(const Start& start, const Json& config, Lim
 }
 
 Result<Counters> Docker::measure(const LiveRun& run) const {
+  // The engine takes a second to say the same.
+  if (const auto counters =
+          cgroups_.of_process(run.record.main_pid, run.record.container.get()).measure())
+    return *counters;
   const Json stats = TRY(engine_.call({"GET", path_of(run, "/stats?stream=false&one-shot=true")}));
   const Json& time = at(at(stats, "cpu_stats"), "cpu_usage");
   const Json& throttling = at(at(stats, "cpu_stats"), "throttling_data");

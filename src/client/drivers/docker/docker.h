@@ -8,7 +8,7 @@ namespace drover::client::docker {
 // Pulls and creates. From there the container is its shim's: see shim/container.h.
 class Docker final : public Driver {
  public:
-  Docker(formats::DockerPlugin plugin, const os::Path& state_dir);
+  Docker(formats::DockerPlugin plugin, const Cgroups& cgroups, const os::Path& state_dir);
 
   [[nodiscard]] const formats::DockerPlugin& plugin() const { return plugin_; }
   [[nodiscard]] Engine& engine() { return engine_; }
@@ -22,7 +22,11 @@ class Docker final : public Driver {
   [[nodiscard]] Status clear(const LiveRun& run) const override;
 
  private:
+  Result<shim::Launch> create(const Start& start, const Json& config, JsonObject spec);
+  [[nodiscard]] Status await_engine(const Progress& progress);
+
   formats::DockerPlugin plugin_;
+  const Cgroups& cgroups_;
   Engine engine_;
   Images images_;
 };
