@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import os
 import random
 from pathlib import Path
 
@@ -52,8 +53,8 @@ class Downloads(ArtifactCase):
                 self.assertEqual(contents(local.parents[1] / "alloc/data"), FETCHED)
 
     def test_secrets_as_the_destination(self):
-        local = self.fetch(artifact(self.url, "secrets/keys"), script="cp secrets/keys/file local")
-        self.assertEqual(contents(local), FETCHED)
+        local = self.fetch(artifact(self.url, "secrets/"), script="cp -r secrets/. local")
+        self.assertEqual((contents(local), os.listdir(local)), (FETCHED, ["file"]))
 
     def test_variables_are_filled_in(self):
         self.web.serve("/linux/main", DATA)
@@ -98,7 +99,8 @@ class Downloads(ArtifactCase):
         self.assertEqual(len(self.web.visits), 8)
         self.assert_fetches(artifact(self.url, checksum=listing("right", DATA)), FETCHED)
         self.assert_fails(artifact(self.url, checksum=listing("wrong", b"")), "checksum")
-        self.assert_fails(artifact(self.url, checksum=f"file:{self.web.url}/absent"), "404")
+        absent = artifact(self.url, checksum=f"file:{self.web.url}/absent")
+        self.assert_fails(absent, "checksum.*404")
 
     def test_ten_redirects_are_followed(self):
         self.web.serve("/0", DATA)
@@ -135,12 +137,12 @@ class Downloads(ArtifactCase):
                 self.assertEqual(contents(folder / "local"), FETCHED)
                 self.assert_failed(fails, name if name.isdigit() else "/never")
                 self.assertEqual(len(self.web.visits_to(f"/{name}/never")), 3)
-        self.assert_failed(refused, "connect")
+        self.assert_failed(refused, "refused")
 
     def test_lasting_trouble_is_tried_once(self):
-        for status in (401, 403, 404):
+        for status in (204, 206, 401, 403, 404):
             self.assert_fails(self.web.serve("/page", reply(status, b"sorry")), str(status))
-        self.assertEqual(len(self.web.visits), 3)
+        self.assertEqual(len(self.web.visits), 5)
 
     @needs_root
     def test_chown_gives_the_files_to_the_user(self):
@@ -176,6 +178,8 @@ class Downloads(ArtifactCase):
             ("checksum", artifact(self.url, checksum="crc32:00000000")),
             ("checksum", artifact(self.url, checksum="sha256:abcd")),
             ("checksum", artifact(f"{self.url}?checksum=md5:{'z' * 32}")),
+            ("rar", artifact(self.url, archive="rar")),
+            ("depth", artifact(f"git::{self.url}", depth="deep")),
         ):
             with self.subTest(block):
                 job = unplaceable()
