@@ -31,7 +31,8 @@ void pump(const std::shared_ptr<Snapshot>& snapshot) {
     snapshot->call->agent().errands.run(
         [fetcher = &snapshot->fetcher] { return fetcher->finish(nullptr); },
         [snapshot](const Status& packed) {
-          if (packed) snapshot->call->exchange().end();
+          // Files that were collected meanwhile would simply not be in it.
+          if (packed && local_alloc(*snapshot->call)) snapshot->call->exchange().end();
         });
   });
 }

@@ -3,6 +3,17 @@
 #include "cli/command.h"
 
 namespace drover::cli {
+namespace {
+
+Result<std::string> value_for(const Flag& flag, const char* given) {
+  std::string value = given == nullptr ? "true" : given;
+  if (!flag.value.empty()) return value;
+  const std::optional<bool> on = parse_bool(value);
+  if (!on) return invalid("the flag -{} takes true or false, not {}", flag.name, quote(value));
+  return *on ? "true" : "false";
+}
+
+}  // namespace
 
 Result<Invocation> Invocation::parse(const Flags& flags, Strings words, bool ends_in_command) {
   constexpr int kFirstFlag = 256;  // Above all that getopt returns for itself.
@@ -39,13 +50,7 @@ Result<Invocation> Invocation::parse(const Flags& flags, Strings words, bool end
                      did_you_mean(typed, names));
     }
     const Flag& flag = flags[code - kFirstFlag];
-    std::string value = optarg == nullptr ? "true" : optarg;
-    if (flag.value.empty()) {
-      const std::optional<bool> on = parse_bool(value);
-      if (!on) return invalid("the flag {} takes true or false, not {}", typed, quote(value));
-      value = *on ? "true" : "false";
-    }
-    result.values_[flag.name].push_back(std::move(value));
+    result.values_[flag.name].push_back(TRY(value_for(flag, optarg)));
   }
   result.arguments_.insert(result.arguments_.end(), words.begin() + optind, words.end());
   return result;

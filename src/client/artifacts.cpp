@@ -63,7 +63,8 @@ Status fetch_artifacts(const Start& start, const os::Path& program, const fetch:
     start.progress.tell({"Downloading Artifacts", "Downloading " + name});
     std::ignore = root.remove_tree(stage);  // A crash may have left one.
     const Status fetched = download(start, program, request, stage, destination);
-    std::ignore = root.remove_tree(stage);
+    // No stop waits for a deletion. The allocation's clean-up sees to it.
+    if (fetched || !start.progress.called_off.is_raised()) std::ignore = root.remove_tree(stage);
     if (!fetched)
       return fail(fetched.error().code, "failed to download artifact {}: {}", quote(name),
                   fetched.error().message);

@@ -1,9 +1,11 @@
 #include "client/cgroups.h"
 
+#include <fmt/format.h>
 #include <mntent.h>
 #include <sched.h>
 
 #include <algorithm>
+#include <set>
 
 #include "model/node.h"
 #include "os/cgroup.h"

@@ -16,6 +16,7 @@ namespace {
 constexpr const char* kEvent = "Task Setup";
 constexpr const char* kIncoming = ".incoming";
 constexpr Duration kLongestOutage = 1min;
+constexpr int kMostCuts = 10;  // Of transfers that had begun.
 
 // Pours an answer's body into a pipe. How the answer ended is known before the pipe closes.
 class Download final : public net::Exchange, public std::enable_shared_from_this<Download> {
@@ -90,12 +91,16 @@ Status take_from(const model::Donor& donor, const Inheritance& heir) {
     return take_from(heir.folder.alloc_dir().parent_path() / donor.alloc.text(), heir);
   if (!donor.node) return not_found("its node is down");
   heir.progress.tell({kEvent, "Copying the disk of allocation " + donor.alloc.short_text()});
+  const os::Directory& root = heir.folder.root();
   std::optional<Duration> give_up_at;
-  while (true) {
-    std::ignore = heir.folder.root().remove_tree(kIncoming);
+  for (int cuts = 0;;) {
+    std::ignore = root.remove_tree(kIncoming);
     Status taken = receive(donor.alloc, heir);
-    std::ignore = heir.folder.root().remove_tree(kIncoming);
-    if (!give_up_at) give_up_at = os::time_since_boot() + kLongestOutage;
+    if (heir.progress.called_off.is_raised()) return taken;  // No stop waits for a deletion.
+    const bool was_cut = !root.list(kIncoming).value_or(Strings{}).empty();
+    std::ignore = root.remove_tree(kIncoming);
+    if (!give_up_at || (was_cut && ++cuts < kMostCuts))
+      give_up_at = os::time_since_boot() + kLongestOutage;
     if (taken || taken.error().code != Error::Code::kUnavailable ||
         os::time_since_boot() > give_up_at || heir.progress.called_off.is_raised_within(2s))
       return taken;

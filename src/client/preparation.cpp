@@ -81,7 +81,8 @@ Result<Prepared> prepare(const node::StartRun& order, const Site& site, Drivers&
 
 bool may_start_slowly(const node::StartRun& order) {
   const model::Task& task = *order.job->find_group(order.assignment.group)->find_task(order.task);
-  return task.driver == "docker" || !task.artifacts.empty() || !order.assignment.donors.empty();
+  return task.driver == "docker" || !task.artifacts.empty() || !task.volume_mounts.empty() ||
+         !order.assignment.donors.empty();
 }
 
 tl::expected<Prepared, node::StartFailed> prepare(const node::StartRun& order, const Site& site,

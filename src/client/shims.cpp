@@ -4,8 +4,7 @@
 
 namespace drover::client {
 
-Shims::Shims(net::Loop& loop, RunFiles files, const Drivers& drivers, Instant boot,
-             Listener listener)
+Shims::Shims(net::Loop& loop, RunFiles files, Drivers& drivers, Instant boot, Listener listener)
     : loop_(loop),
       files_(std::move(files)),
       drivers_(drivers),
@@ -77,7 +76,12 @@ void Shims::adopt(node::RunId id) {
   Result<os::Fd> control = files_.connect(id);
   if (control) {
     watch(id, *std::move(control));
-    listener_(id, node::RunStarted{});
+    const Result<shim::Record> record = files_.read_record(id);
+    if (record && record->progress < shim::Progress::kRunning) {  // The engine is still at it.
+      entry(id).retry.after(50ms, [this, id] { adopt(id); });
+    } else if (!record || record->progress != shim::Progress::kFailedToStart) {
+      listener_(id, node::RunStarted{});
+    }
   } else if (control.error().code == Error::Code::kNotFound) {
     conclude(id);
   } else {
@@ -101,8 +105,10 @@ void Shims::conclude(node::RunId id) {
     try_again(id, record.error());
     return;
   }
+  if (!record->container.get().empty() && record->is_removed == 0) drivers_.sweep_soon();
   entry(id).ready.reset();
   entry(id).control.reset();
+  entry(id).retry.cancel();
   const std::optional<std::string> program = entry(id).program;
   node::RunEvent end;
   if (record->progress == kExited) {

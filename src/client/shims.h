@@ -16,7 +16,7 @@ class Shims {
   using Prepare = std::function<tl::expected<Prepared, node::StartFailed>(const Progress&)>;
 
   // `boot` is the steady clock's reading when the machine started.
-  Shims(net::Loop& loop, RunFiles files, const Drivers& drivers, Instant boot, Listener listener);
+  Shims(net::Loop& loop, RunFiles files, Drivers& drivers, Instant boot, Listener listener);
   Shims(const Shims&) = delete;
   Shims& operator=(const Shims&) = delete;
   ~Shims();
@@ -26,7 +26,8 @@ class Shims {
   // `prepare` runs on another thread: if it may be slow, on one of its own.
   void start(node::RunId id, Prepare prepare, bool may_be_slow);
   void call_off(node::RunId id);
-  // Reports a run that has ended, or that lives, before it returns, unless it must clear up first.
+  // Reports a run that has ended, or that lives, before it returns, unless it is still starting or
+  // must be cleared up first.
   void adopt(node::RunId id);
   void stop(const node::StopRun& order);
   void signal(const node::SignalRun& order);
@@ -60,7 +61,7 @@ class Shims {
 
   net::Loop& loop_;
   RunFiles files_;
-  const Drivers& drivers_;
+  Drivers& drivers_;
   Instant boot_;
   Listener listener_;
   std::map<node::RunId, std::unique_ptr<Run>> runs_;

@@ -184,6 +184,7 @@ class Cluster {
   // outcomes.cpp
   [[nodiscard]] bool has_handed_over(const Alloc& alloc) const;
   void note_health(Alloc& alloc, const std::vector<model::TaskStatus>& before);
+  void release_donor(const Alloc& heir);
   void apply_report(Uuid node, const model::Report& report);
   void end(Alloc alloc, model::Outcome outcome, model::Mishap mishap = model::Mishap::kNone);
   [[nodiscard]] bool speaks_for_slot(const Alloc& alloc) const;
@@ -204,6 +205,7 @@ class Cluster {
   bool in_blackout_ = false;
   std::optional<Instant> zones_due_;
   std::set<Uuid> to_review_;  // Nodes that are down or draining, and may have become empty.
+  std::set<std::pair<Instant, Uuid>> later_reviews_;  // Those whose disks are being copied.
   Agenda agenda_;
   bool nodes_changed_ = false;
   std::optional<Sweep> sweep_;

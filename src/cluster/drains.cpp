@@ -4,6 +4,7 @@
 
 #include "cluster/cluster.h"
 #include "cluster/disruption/rebalance.h"
+#include "cluster/handover.h"
 #include "model/validate.h"
 
 namespace drover::cluster {
@@ -69,6 +70,13 @@ void Cluster::review_node(Uuid id) {
   if (record.is_draining() && std::ranges::all_of(tenants, [&](const Alloc* tenant) {
         return record.drain->spares(*tenant);
       })) {
+    if (heir_holding_drain(state_, record, state_.now()) != nullptr) {
+      constexpr Duration kLookAgainAfter = 250ms;
+      later_reviews_.emplace(
+          std::min(state_.now() + kLookAgainAfter, record.drain->empty_by.value_or(Instant::max())),
+          id);
+      return;
+    }
     record.drain->status = DrainStatus::kComplete;
     record.drain->updated_at = state_.now();
     put_node(std::move(record), "Node drain complete");

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "cluster/handover.h"
 #include "cluster/jobs/reasons.h"
 #include "cluster/jobs/status.h"
 
@@ -200,7 +201,15 @@ Explanation Explainer::of(const NodeRecord& record) const {
   }
   if (std::optional<model::Reason> silence = out_of_touch(id))
     add(*std::move(silence), why.reasons);
-  if (record.is_draining()) {
+  if (const Ref<Alloc> heir = heir_holding_drain(state_, record, now_)) {
+    add({Code::kDraining,
+         fmt::format(
+             "The drain ends once allocation {} has copied its disk from here, and has started",
+             heir->id.short_text()),
+         record.drain->started_at, record.drain->empty_by,
+         model::remedy("node drain -enable -force", {id.short_text()})},
+        why.reasons);
+  } else if (record.is_draining()) {
     add({Code::kDraining,
          fmt::format("The drain ends at the last exit, and the node still has {}",
                      count_of(std::ssize(state_.sites().of(id).tenants), "allocation")),

@@ -4,6 +4,7 @@
 
 #include "base/probe.h"
 #include "cluster/cluster.h"
+#include "cluster/handover.h"
 #include "cluster/jobs/retries.h"
 
 namespace drover::cluster {
@@ -19,7 +20,8 @@ void Cluster::apply_report(Uuid node, const model::Report& report) {
   const Ref<Alloc> known = state_.alloc(report.id);
   if (known == nullptr) tell(node, report.id, Word::kForget);
   if (known == nullptr || known->node != node) return;
-  if (report.outcome) tell(node, report.id, Word::kRecorded);
+  if (report.outcome && awaited_heir(state_, *known) == nullptr)
+    tell(node, report.id, Word::kRecorded);
   if (!report.outcome && known->ended()) tell(node, report.id, Word::kAbandon);
   const bool ends = report.outcome && !known->ended();
   if (!ends && ((known->tasks == report.tasks && known->waits == report.waits) ||
@@ -40,8 +42,17 @@ void Cluster::apply_report(Uuid node, const model::Report& report) {
     mark(alloc.slot.job, "node-update");
   }
   if (alloc.wanted() && alloc.has_started()) alloc.phase = model::Running{};
+  if (alloc.has_started() && !known->has_started()) release_donor(alloc);
   note_health(alloc, known->tasks);
   state_.put(std::move(alloc));
+}
+
+// Its predecessor's node may now collect that one's files.
+void Cluster::release_donor(const Alloc& heir) {
+  const Ref<Alloc> donor = heir.previous ? state_.alloc(heir.previous) : nullptr;
+  if (donor != nullptr && donor->ended() && !donor->ended_as(Outcome::kLost) &&
+      state_.version(heir.version)->spec.find_group(heir.slot.group)->ephemeral_disk.migrate)
+    tell(donor->node, donor->id, Word::kRecorded);
 }
 
 void Cluster::note_health(Alloc& alloc, const std::vector<model::TaskStatus>& before) {
@@ -130,6 +141,7 @@ void Cluster::end(Alloc alloc, Outcome outcome, model::Mishap mishap) {
   if (outcome == Outcome::kLost)
     tell(ended->node, ended->id, Word::kAbandon);  // An unfit node still listens.
   release_original(*ended);
+  release_donor(*ended);
   if (state_.sites().of(ended->node).troubled) to_review_.insert(ended->node);
   for (const Ref<Alloc>& successor : state_.allocs_in(ended->slot)) {
     if (successor->wanted() && successor->node != ended->node)

@@ -33,6 +33,7 @@ Cluster::Cluster(State state, model::ServerConfig config, std::uint64_t seed, In
 
 void Cluster::clock_was_set(Instant now) {
   give_fresh_grace(now);
+  for (const auto& [due, node] : std::exchange(later_reviews_, {})) to_review_.insert(node);
   next_sweep_ = std::min(next_sweep_, now + config_.job_gc_interval);
   for (Ref<JobRecord> job = state_.job_after(0); job != nullptr;
        job = state_.job_after(job->serial))
@@ -52,12 +53,15 @@ void Cluster::mark_for_changed_nodes() {
 
 Instant Cluster::wake_at() const {
   if (nodes_changed_ || sweep_ || agenda_.has_work() || !to_review_.empty()) return Instant::min();
-  return std::min(
-      {agenda_.wake_at().value_or(next_sweep_), zones_due_.value_or(next_sweep_), next_sweep_});
+  return std::min({agenda_.wake_at().value_or(next_sweep_), zones_due_.value_or(next_sweep_),
+                   later_reviews_.empty() ? next_sweep_ : later_reviews_.begin()->first,
+                   next_sweep_});
 }
 
 void Cluster::advance(Instant now, const SilentFor& silent_for) {
   state_.begin_step(now);
+  while (!later_reviews_.empty() && later_reviews_.begin()->first <= now)
+    to_review_.insert(later_reviews_.extract(later_reviews_.begin()).value().second);
   for (const Uuid node : std::exchange(to_review_, {})) review_node(node);
   if (std::exchange(nodes_changed_, false)) {
     mark_for_changed_nodes();

@@ -35,7 +35,8 @@ class Meter {
                    rules_.unpacked_files);
   }
   Status count_bytes(std::int64_t count) {
-    if ((bytes_ += count) <= rules_.unpacked_size || rules_.unpacked_size == 0) return {};
+    bytes_ += count;
+    if (bytes_ <= rules_.unpacked_size || rules_.unpacked_size == 0) return {};
     return invalid("the archive exceeds the decompression_size_limit of {}",
                    format_bytes(rules_.unpacked_size));
   }

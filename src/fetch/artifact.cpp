@@ -1,6 +1,7 @@
 // From an artifact block to the one file or folder that it stands for.
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <fnmatch.h>
 #include <openssl/evp.h>
 #include <sys/stat.h>

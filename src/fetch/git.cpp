@@ -44,7 +44,7 @@ class Git {
     return {};
   }
 
-  Result<std::string> run(const os::Path& folder, const Strings& words) const {
+  [[nodiscard]] Result<std::string> run(const os::Path& folder, const Strings& words) const {
     Strings arguments{"git", "-C", folder};
     arguments.insert(arguments.end(), settings_.begin(), settings_.end());
     arguments.insert(arguments.end(), words.begin(), words.end());

@@ -101,14 +101,12 @@ bool is_left_for_run_time(std::string_view text) { return contains(text, "${"); 
 void check_ports(const Json& config, const model::Group& group, const model::Place& place) {
   Strings labels;
   for (const model::Port& port : group.ports()) labels.push_back(port.label);
-  const auto check = [&](std::string_view key, const std::string& label) {
-    place.require(std::ranges::count(labels, label) > 0 || is_left_for_run_time(label), key,
+  for (const std::string& label : texts_at(config, "ports"))
+    place.require(std::ranges::count(labels, label) > 0 || is_left_for_run_time(label), "ports",
                   "Port {} not found, check network block.{}", quote(label),
                   did_you_mean(label, labels));
-  };
-  for (const std::string& label : texts_at(config, "ports")) check("ports", label);
+  // As in Nomad, port_map may name a port that the task lacks.
   for (const auto& [label, value] : text_map_at(config, "port_map")) {
-    check("port_map", label);
     const int port = parse_integer<int>(value).value_or(0);
     place.require((port > 0 && port <= model::kHighestPort) || is_left_for_run_time(value),
                   "port_map", "a port must be from 1 to 65535");

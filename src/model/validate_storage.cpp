@@ -25,6 +25,10 @@ void validate_artifact(const Artifact& artifact, const Place& place) {
     place.at("source").report(source.error().message);
     return;
   }
+  place.require(source->kind != Source::Kind::kGit ||
+                    (artifact.getter_mode != "file" && !source->options.contains("checksum") &&
+                     artifact.getter_headers.empty()),
+                "", R"(a repository takes no mode "file", checksum or headers)");
   for (const auto& [name, written] : source->options) {
     const std::string value(trim(written));
     if (contains(value, "${")) continue;

@@ -114,12 +114,17 @@ Errands::~Errands() = default;
 
 void Errands::start(std::function<Callback()> job) {
   const auto entry = impl_->threads.emplace(impl_->threads.end());
-  *entry = std::jthread([this, entry, job = std::move(job)] {
-    loop_.post([this, entry, done = job()] {
-      impl_->threads.erase(entry);
-      done();
+  try {
+    *entry = std::jthread([this, entry, job] {
+      loop_.post([this, entry, done = job()] {
+        impl_->threads.erase(entry);
+        done();
+      });
     });
-  });
+  } catch (const std::system_error&) {  // The machine is out of threads, for now.
+    impl_->threads.erase(entry);
+    loop_.after(100ms, [this, job = std::move(job)] { start(job); });
+  }
 }
 
 }  // namespace drover::net

@@ -194,11 +194,12 @@ void Lifecycle::call_off_start(Task& task) const {
   probe<"a stop calls off a download">(!task.live()->awaits.empty());
   task.live()->start_called_off = true;
   context_.effects.emplace_back(CallOffStart{id_of(*task.live())});
+  send_stop(task);  // If it is too late, its shim has the timetable whatever becomes of the agent.
 }
 
 void Lifecycle::send_stop(const Task& task) const {
   const Live& live = *task.live();
-  if (!live.started || !live.stop) return;  // It is sent when the start is confirmed.
+  if (!live.stop || (!live.started && !live.start_called_off)) return;  // It is sent later.
   const model::Task& spec = spec_of(task);
   const int signal =
       model::signal_number(spec.kill_signal).value_or(spec.driver == "docker" ? 0 : SIGINT);

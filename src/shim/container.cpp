@@ -13,13 +13,15 @@ namespace {
 constexpr std::int64_t kAttachLimit = 60 * kSecond;
 constexpr std::int64_t kRetryAfter = kSecond / 4;
 constexpr std::int64_t kSignalLimit = kSecond;
-constexpr std::int64_t kQuietLimit = 2 * kSecond;    // For the last output, and the word of a kill.
-constexpr std::int64_t kRemoveLimit = 10 * kSecond;  // After that, the agent's sweep sees to it.
+constexpr std::int64_t kQuietLimit = 2 * kSecond;   // For the last output, and the word of a kill.
+constexpr std::int64_t kRemoveLimit = 5 * kSecond;  // After that, the agent's sweep sees to it.
 
 }  // namespace
 
 Container::Container(Context context)
-    : context_(context), stream_(context.launch.numbers.has_terminal) {
+    : context_(context),
+      stream_(context.launch.numbers.has_terminal),
+      attach_by_(now() + kAttachLimit) {
   go_to(Step::kAttach);
 }
 
@@ -35,7 +37,7 @@ void Container::go_to(Step step) {
   switch (step) {
     case Step::kAttach:
       attach();
-      step_ends_at_ = now() + kAttachLimit;
+      step_ends_at_ = now() + kRetryAfter;
       break;
     case Step::kStart: call_ = ask("POST", "/start"); break;
     case Step::kPause: step_ends_at_ = now() + kRetryAfter; break;
@@ -103,13 +105,7 @@ void Container::take_step() {
   const bool is_answered = call_.collect();
   const bool is_late = now() >= step_ends_at_;
   switch (step_) {
-    case Step::kAttach:
-      if (output_.status() == 200) {
-        go_to(Step::kStart);
-      } else if (!output_.is_open() || is_late) {
-        end_as(Progress::kFailedToStart, "the Docker engine gave no way to its output");
-      }
-      break;
+    case Step::kAttach: note_attachment(); break;
     case Step::kStart:
       if (is_answered) note_start();
       break;
@@ -119,20 +115,38 @@ void Container::take_step() {
     case Step::kInspect:
       if (is_answered) note_state();
       break;
-    case Step::kWait:
-      if (is_answered) {  // An engine that shuts down answers too, so this is not yet an exit.
-        const bool is_repeat = awaited_code_.has_value();
-        awaited_code_ = call_.number_of("StatusCode");
-        go_to(awaited_code_ && !is_repeat ? Step::kInspect : Step::kPause);
-      }
-      break;
+    case Step::kWait: note_wait(is_answered); break;
     case Step::kDrain:
       if (!output_.is_open() || is_late) go_to(Step::kRemove);
       break;
     case Step::kRemove:
+      context_.record.is_removed = call_.status() == 204 ? 1 : 0;
       if (is_answered || is_late) go_to(Step::kDone);
       break;
     case Step::kDone: break;
+  }
+}
+
+void Container::note_attachment() {
+  if (output_.status() == 200) {
+    go_to(Step::kStart);
+  } else if (output_.status() != 0 || now() >= attach_by_) {
+    end_as(Progress::kFailedToStart, "the Docker engine gave no way to its output");
+  } else if (now() >= step_ends_at_) {
+    if (!output_.is_open()) attach();
+    step_ends_at_ = now() + kRetryAfter;
+  }
+}
+
+void Container::note_wait(bool is_answered) {
+  if (is_answered) {  // An engine that shuts down answers too, so this is not yet an exit.
+    const bool is_repeat = awaited_code_.has_value();
+    awaited_code_ = call_.number_of("StatusCode");
+    go_to(awaited_code_ && !is_repeat ? Step::kInspect : Step::kPause);
+  } else if (now() >= step_ends_at_) {
+    go_to(Step::kInspect);  // Which attaches again.
+  } else if (!output_.is_open()) {
+    step_ends_at_ = std::min(step_ends_at_, now() + kSecond);
   }
 }
 
@@ -148,12 +162,15 @@ void Container::note_start() {
 
 void Container::note_state() {
   const std::optional<int> code = call_.number_of("ExitCode", "State");
-  if (call_.status() == 404 && call_.body().find("o such container") != std::string::npos) {
+  const bool is_running = code && !call_.value_of("Running", "State").starts_with("false");
+  if (!is_running && process_ && !has_seen_exit()) {
+    go_to(Step::kPause);  // An engine that restarts can lose a container that runs on.
+  } else if (call_.status() == 404 && call_.body().find("o such container") != std::string::npos) {
     awaited_code_ ? exited(*awaited_code_)
                   : end_as(Progress::kVanished, "its container was removed");
   } else if (call_.status() != 200 || !code) {
     go_to(Step::kPause);
-  } else if (!call_.value_of("Running", "State").starts_with("false")) {
+  } else if (is_running) {
     has_started_ = true;
     if (!process_) find_process(call_.number_of("Pid", "State").value_or(0));
     if (!output_.is_open()) attach();
@@ -173,6 +190,9 @@ void Container::find_process(int pid) {
   if (!handle || !os::is_in_cgroup_named(pid, context_.launch.container)) return;
   process_ = std::move(handle);
   context_.record.main_pid = pid;
+  const std::string_view runtime = call_.value_of("Runtime", "HostConfig");
+  is_native_ = std::ranges::any_of(std::array{R"("runc")", R"("crun")", R"("nvidia")"},
+                                   [&](const char* name) { return runtime.starts_with(name); });
 }
 
 bool Container::has_seen_exit() const {
@@ -180,8 +200,21 @@ bool Container::has_seen_exit() const {
   return poll(&exit, 1, 0) > 0;
 }
 
+void Container::call_off() {
+  if (step_ == Step::kAttach) end_as(Progress::kFailedToStart, "it was called off");
+}
+
+bool Container::signal_directly(int number) {
+  if (!process_ || has_seen_exit()) return static_cast<bool>(process_);
+  const bool is_sent = syscall(SYS_pidfd_send_signal, process_.get(), number, nullptr, 0) == 0;
+  killed_directly_ = killed_directly_ || (is_sent && number == SIGKILL);
+  return is_sent;
+}
+
+// Directly where it can, which needs no engine; and never both ways, since to many programs a
+// second signal means "quit now". But only the engine can wake a paused container to be killed.
 void Container::signal(int number) {
-  if (step_ >= Step::kDrain) return;
+  if (step_ >= Step::kDrain || (is_native_ && signal_directly(number) && number != SIGKILL)) return;
   signals_.push_back(
       {number, ask("POST", "/kill?signal=" + std::to_string(number)), now() + kSignalLimit});
 }
@@ -189,21 +222,18 @@ void Container::signal(int number) {
 bool Container::is_delivered(Signal& signal) {
   const bool has_ended = signal.call.collect();
   const int status = signal.call.status();
-  if (status > 0 && status < 500) return true;  // 404 and 409 say that it is not running.
+  if (status == 204 || status == 404 || status == 409) return true;  // The last two: not running.
   if (now() < signal.look_at) return false;
-  if (has_seen_exit()) return true;
-  if (process_ && syscall(SYS_pidfd_send_signal, process_.get(), signal.number, nullptr, 0) == 0) {
-    killed_directly_ = killed_directly_ || signal.number == SIGKILL;
-    return true;
-  }
+  if (signal.number == SIGKILL && signal_directly(SIGKILL)) return true;
   if (has_ended) signal.call = ask("POST", "/kill?signal=" + std::to_string(signal.number));
   signal.look_at = now() + kRetryAfter;
   return false;
 }
 
 bool Container::ask_to_stop(int number) {
+  const bool is_running = step_ < Step::kDrain && !has_seen_exit();
   signal(number == 0 ? context_.launch.numbers.stop_signal : number);
-  return step_ < Step::kDrain && !has_seen_exit();
+  return is_running;
 }
 
 void Container::kill() {

@@ -14,6 +14,7 @@ class Container final : public Workload {
 
   Progress advance() override;
   std::int64_t watch(std::vector<pollfd>& sources) const override;
+  void call_off() override;
   void signal(int number) override;
   bool ask_to_stop(int number) override;
   void kill() override;
@@ -42,10 +43,13 @@ class Container final : public Workload {
   void attach();
   void copy_output();
   void take_step();
+  void note_attachment();
   void note_start();
+  void note_wait(bool is_answered);
   void note_state();
   void find_process(int pid);
   [[nodiscard]] bool has_seen_exit() const;
+  bool signal_directly(int number);
   bool is_delivered(Signal& signal);
   void stop_waiting_for_engine();
 
@@ -56,11 +60,13 @@ class Container final : public Workload {
   EngineCall output_;
   EngineStream stream_;
   std::vector<Signal> signals_;
-  os::Fd process_;  // A pidfd of its main process, if that can be seen from here.
+  os::Fd process_;          // A pidfd of its main process, if that can be seen from here.
+  bool is_native_ = false;  // That process is the task's own, and not a sandbox around it.
   bool has_started_ = false;
   bool killed_directly_ = false;
   std::optional<int> awaited_code_;
   Progress ending_ = Progress::kExited;
+  std::int64_t attach_by_;
   std::int64_t give_up_at_ = kNever;
 };
 

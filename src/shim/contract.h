@@ -69,6 +69,7 @@ struct Record {
   std::int64_t was_stopped = 0;  // Its main process was sent the stop signal.
   std::int32_t main_pid = 0;
   std::int32_t out_of_memory = 0;
+  std::int32_t is_removed = 0;  // The container.
   ShortText<72> container;
   ShortText<1024> detail;  // Of a failure: the path that it concerns, or the engine's answer.
 };

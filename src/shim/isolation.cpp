@@ -156,8 +156,10 @@ bool mount_proc(int root) {
 bool mount_devices(int root, bool has_own_ipc) {
   const os::Fd dev = new_file_system("tmpfs", kHarmless, "mode", "755");
   if (!attach(dev, root, "/dev")) return false;
+  // Read-only keeps their modes and owners, which are the machine's. They can still be written to.
   for (const std::string name : {"/null", "/zero", "/full", "/random", "/urandom", "/tty"}) {
-    if (!attach(copy_of(AT_FDCWD, "/dev" + name, MOUNT_ATTR_NOSUID), dev.get(), name, S_IFCHR))
+    if (!attach(copy_of(AT_FDCWD, "/dev" + name, MOUNT_ATTR_NOSUID | MOUNT_ATTR_RDONLY), dev.get(),
+                name, S_IFCHR))
       return false;
   }
   for (const auto& [name, target] : {std::pair("fd", "/proc/self/fd"),

@@ -59,11 +59,7 @@ void note_exit(int wait_status, Record& record) {
 }
 
 void signal_descendants(int signal) {
-  if (getpid() == 1) {  // Of the namespace that this shim made, which holds only its task.
-    ::kill(-1, signal);
-    return;
-  }
-  for (const os::Process& process : os::descendants(getpid(), os::all_processes()))
+  for (const os::Process& process : os::descendants(os::own_pid(), os::all_processes()))
     os::signal_process(process, signal);
 }
 

@@ -66,6 +66,7 @@ void Supervisor::obey_commands() {
   for (Command command; read(kControlFd, &command, sizeof command) == sizeof command;) {
     if (command.verb == Verb::kSignal) signals_.push_back(command.signal);
     if (command.verb != Verb::kStop) continue;
+    if (record_.progress == Progress::kLaunching) workload_->call_off();
     stop_signal_ = command.signal;
     signal_at_ = std::min(signal_at_, command.signal_at);
     kill_at_ = std::min(kill_at_, command.kill_at);

@@ -34,17 +34,35 @@ void await_end(pid_t command, const os::Fd& children, Record& record) {
   }
 }
 
+void host(const Launch& launch) {
+  Record record;
+  const os::Fd children = watch_children();
+  if (!children) record.error_number = errno;
+  const pid_t command = children ? spawn_task(launch, STDOUT_FILENO, STDERR_FILENO, record) : -1;
+  if (command > 0) await_end(command, children, record);
+  record.progress = command > 0 ? Progress::kExited : Progress::kFailedToStart;
+  std::ignore = write(kLineFd, &record, sizeof record);
+}
+
 }  // namespace
 
 void run_visit(const Launch& launch) {
-  Record record;
-  const os::Fd children = watch_children();
-  const bool is_ready =
-      children && (!launch.numbers.has_own_pids || setns(kHostFd, CLONE_NEWPID) == 0);
-  if (!is_ready) record.error_number = errno;
-  const pid_t command = is_ready ? spawn_task(launch, STDOUT_FILENO, STDERR_FILENO, record) : -1;
-  if (command > 0) await_end(command, children, record);
-  record.progress = command > 0 ? Progress::kExited : Progress::kFailedToStart;
+  if (!launch.numbers.has_own_pids) {
+    host(launch);
+    return;
+  }
+  // Orphans never cross a PID namespace, so only a process inside it can keep track of them.
+  const pid_t inside = setns(kHostFd, CLONE_NEWPID) == 0 ? fork() : -1;
+  if (inside == 0) {
+    host(launch);
+    return;
+  }
+  Record record{.progress = Progress::kFailedToStart, .error_number = errno};
+  if (int status = 0; inside > 0 && waitpid(inside, &status, 0) == inside) {
+    if (status == 0) return;
+    record.progress = Progress::kExited;  // It was killed with the whole task.
+    note_exit(status, record);
+  }
   std::ignore = write(kLineFd, &record, sizeof record);
 }
 

@@ -44,6 +44,8 @@ class Workload {
   // Adds what advance() is waiting to read, and returns when to call it in any case.
   virtual std::int64_t watch(std::vector<pollfd>& sources) const = 0;
 
+  // For a stop that comes before it has started. It may be too late.
+  virtual void call_off() {}
   // These two reach the main process alone.
   virtual void signal(int number) = 0;
   virtual bool ask_to_stop(int number) = 0;  // False if that had already exited.

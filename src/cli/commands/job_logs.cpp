@@ -140,16 +140,19 @@ bool copy_or_complain(const Session& session, const Log& log, const Invocation& 
   return copied.has_value();
 }
 
+bool is_known_to_be_dead(Session& session, const std::string& job) {
+  const Result<Json> state = session.get(job_path(job));
+  return state ? text_at(*state, "Status") == "dead" : state.error().code == Error::Code::kNotFound;
+}
+
 bool follow(Session& session, const std::string& job, const Invocation& invocation) {
   std::set<std::tuple<std::string, std::string, std::string>> seen;
   std::vector<std::future<bool>> copies;
   bool is_whole = true;
-  StringMap wait{{"all", "false"}};
+  StringMap wait;
   for (bool is_first = true, is_dead = false; !is_dead;) {
     // Asked first, so that the allocations which follow are the last.
-    const Result<Json> state = session.get(job_path(job));
-    is_dead =
-        state ? text_at(*state, "Status") == "dead" : state.error().code == Error::Code::kNotFound;
+    is_dead = is_known_to_be_dead(session, job);
     const Result<Json> allocs =
         session.get(job_path(job, "/allocations"), is_dead ? StringMap{} : wait);
     if (!allocs) {

@@ -1,6 +1,7 @@
 #include "client/drivers/driver.h"
 
 #include <algorithm>
+#include <set>
 
 #include "formats/driver_config.h"
 

@@ -7,9 +7,9 @@
 
 namespace drover::client {
 
-Drivers::Drivers(net::Loop& loop, const Settings& settings, const Strings& offered,
+Drivers::Drivers(net::Loop& loop, const Settings& settings, Strings offered,
                  docker::Keeper::Node node)
-    : offered_(offered),
+    : offered_(std::move(offered)),
       machine_{Cgroups::discover(), settings.shim_program,
                without_matching(os::environment(), settings.denied_variables)},
       raw_exec_(machine_, settings.plugins.raw_exec),

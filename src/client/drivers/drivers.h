@@ -18,8 +18,7 @@ class Drivers {
     os::Path state_dir;
   };
 
-  Drivers(net::Loop& loop, const Settings& settings, const Strings& offered,
-          docker::Keeper::Node node);
+  Drivers(net::Loop& loop, const Settings& settings, Strings offered, docker::Keeper::Node node);
 
   [[nodiscard]] Driver* named(std::string_view name);
   [[nodiscard]] const Driver& of(const LiveRun& run) const;

@@ -31,6 +31,12 @@ std::uint64_t bits_of(const Strings& capabilities) {
   return bits;
 }
 
+bool shows_processes(const Mount& mount) {
+  std::error_code ignored;
+  const os::Path source = files::canonical(mount.source, ignored);
+  return source == "/" || source == "/proc";
+}
+
 // The kernel lets a process look into another through /proc only if their groups match too.
 std::int64_t group_of_its_own() {
   constexpr std::uint64_t kFirst = 0x7000'0000;
@@ -89,12 +95,6 @@ Result<shim::Launch> Exec::prepare(const Start& start, const Json& config, Limit
   launch.numbers.has_own_pids = is_private("pid_mode", plugin_.default_pid_mode);
   launch.numbers.has_own_ipc = is_private("ipc_mode", plugin_.default_ipc_mode);
   launch.numbers.capabilities = bits_of(TRY(capabilities_of(config, {}, plugin_.allow_caps)));
-  if (!launch.numbers.has_own_pids) {
-    if ((launch.numbers.capabilities & bits_of({"setgid"})) != 0)
-      return invalid(
-          R"(pid_mode "host" cannot go with setgid, which would open other tasks' secrets)");
-    launch.numbers.group = group_of_its_own();
-  }
   launch.root = start.folder.alloc_dir() / start.folder.own();
 
   for (const auto& [source, target] : system_folders_) {
@@ -110,6 +110,12 @@ Result<shim::Launch> Exec::prepare(const Start& start, const Json& config, Limit
     std::string manner(volume.read_only ? 1 : 0, Mount::kReadOnly);
     if (volume.block->propagation_mode == "host-to-task") manner += Mount::kFollows;
     launch.mounts.push_back(mount_of(volume.source, std::move(volume.target), std::move(manner)));
+  }
+  if (!launch.numbers.has_own_pids || std::ranges::any_of(launch.mounts, shows_processes)) {
+    if ((launch.numbers.capabilities & bits_of({"setgid"})) != 0)
+      return invalid(
+          R"(setgid cannot go with pid_mode "host" or the machine's /proc: it would open other tasks' secrets)");
+    launch.numbers.group = group_of_its_own();
   }
   return launch;
 }

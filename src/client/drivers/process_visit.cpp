@@ -66,7 +66,7 @@ Result<std::array<os::Fd, 3>> open_pipes(Visit& visit) {
 Result<int> exit_code_from(int line, const std::string& program) {
   shim::Record record;
   const std::string bytes = TRY(os::read_patiently(line, {5s}));
-  if (bytes.size() != sizeof record) return unavailable("the command's shim was killed");
+  if (bytes.size() < sizeof record) return unavailable("the command's shim was killed");
   std::memcpy(&record, bytes.data(), sizeof record);
   if (record.progress == shim::Progress::kExited) return record.exit_code;
   return invalid("{}", start_failure(record, program).reason);

@@ -8,6 +8,7 @@
 #include "client/drivers/docker/container_spec.h"
 #include "formats/free_form.h"
 #include "model/stop.h"
+#include "os/processes.h"
 #include "os/system.h"
 
 namespace drover::client::docker {
@@ -168,8 +169,13 @@ Status Docker::confine(const LiveRun& run, const std::string& cores) const {
   return {};
 }
 
+// way-out: a process that was seen, and is gone, needs no word from the engine. So it is at a
+// reboot.
 Status Docker::clear(const LiveRun& run) const {
-  return remove_container(engine_, run.record.container.get(), {5s});
+  const std::string container = run.record.container.get();
+  const Status removed = remove_container(engine_, container, {5s});
+  const pid_t pid = run.record.main_pid;
+  return pid != 0 && !os::is_in_cgroup_named(pid, container) ? Status() : removed;
 }
 
 }  // namespace drover::client::docker

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "client/drivers/docker/pulls.h"
 
 namespace drover::client::docker {

@@ -13,9 +13,9 @@ constexpr Duration kLongestChore = 30s;
 
 }  // namespace
 
-Keeper::Keeper(net::Loop& loop, Docker& docker, os::Path state_dir, Node node)
+Keeper::Keeper(net::Loop& loop, Docker& docker, const os::Path& state_dir, Node node)
     : docker_(docker),
-      version_file_(std::move(state_dir) / "docker-version"),
+      version_file_(state_dir / "docker-version"),
       node_(std::move(node)),
       version_(os::read_file(version_file_).value_or("")),
       timer_(loop),

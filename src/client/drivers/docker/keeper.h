@@ -15,7 +15,7 @@ class Keeper {
   };
 
   // Waits up to a second for the engine's first answer.
-  Keeper(net::Loop& loop, Docker& docker, os::Path state_dir, Node node);
+  Keeper(net::Loop& loop, Docker& docker, const os::Path& state_dir, Node node);
   Keeper(const Keeper&) = delete;
   Keeper& operator=(const Keeper&) = delete;
   ~Keeper() { closing_.raise(); }

@@ -80,7 +80,8 @@ class Pulls::Pull {
   std::jthread thread_;
 };
 
-std::shared_ptr<Pulls::Pull> Pulls::join(const ImageName& image, const std::string& credentials) {
+Result<std::shared_ptr<Pulls::Pull>> Pulls::join(const ImageName& image,
+                                                 const std::string& credentials) {
   const std::scoped_lock lock(mutex_);
   std::erase_if(under_way_, [](const auto& entry) { return entry.second.expired(); });
   std::weak_ptr<Pull>& known = under_way_[{image.text(), credentials}];
@@ -91,9 +92,13 @@ std::shared_ptr<Pulls::Pull> Pulls::join(const ImageName& image, const std::stri
                           net::percent_encode(image.repository), net::percent_encode(image.tag)),
       .patience = {longest_silence_}};
   if (!credentials.empty()) call.headers["X-Registry-Auth"] = credentials;
-  auto pull = std::make_shared<Pull>(engine_, std::move(call));
-  known = pull;
-  return pull;
+  try {
+    auto pull = std::make_shared<Pull>(engine_, std::move(call));
+    known = pull;
+    return pull;
+  } catch (const std::system_error& error) {
+    return unavailable("cannot start a thread: {}", error.what());
+  }
 }
 
 Status Pulls::pull(const ImageName& image, const std::string& credentials, Duration limit,
@@ -101,13 +106,13 @@ Status Pulls::pull(const ImageName& image, const std::string& credentials, Durat
   constexpr Duration kNewsInterval = 2s;
   const std::string subject = "Downloading image " + image.text();
   progress.tell({"Driver", subject});
-  const std::shared_ptr<Pull> pull = join(image, credentials);
+  const std::shared_ptr<Pull> pull = TRY(join(image, credentials));
   const Duration deadline = os::time_since_boot() + limit;
   for (std::string told;;) {
     const Duration left = deadline - os::time_since_boot();
     if (left <= 0s)
       return unavailable("it timed out at the image_pull_timeout of {}", format_duration(limit));
-    const Status woken = os::Patience{std::min(left, kNewsInterval), &progress.called_off}.await(
+    Status woken = os::Patience{std::min(left, kNewsInterval), &progress.called_off}.await(
         pull->done().fd(), POLLIN);
     if (woken) return pull->outcome();
     if (progress.called_off.is_raised()) return woken;

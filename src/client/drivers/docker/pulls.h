@@ -22,7 +22,7 @@ class Pulls {
  private:
   class Pull;
 
-  std::shared_ptr<Pull> join(const ImageName& image, const std::string& credentials);
+  Result<std::shared_ptr<Pull>> join(const ImageName& image, const std::string& credentials);
 
   const Engine& engine_;
   Duration longest_silence_;

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cluster/state/state.h"
+
+namespace drover::cluster {
+
+// The allocation on another node that has yet to copy this ended one's disk; null if none. Until it
+// has started, the donor's node must keep the files, and must not be called drained.
+Ref<Alloc> awaited_heir(const State& state, const Alloc& donor);
+// One that keeps the node's drain from completing; null if none.
+Ref<Alloc> heir_holding_drain(const State& state, const NodeRecord& record, Instant now);
+
+}  // namespace drover::cluster
