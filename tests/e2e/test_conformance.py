@@ -216,6 +216,13 @@ class Conformance:
     def test_exec_with_nomad(self):
         self.check_exec(self.nomad, nomad_binary())
 
+    def test_exec_gives_its_code_though_a_child_lingers(self):
+        self.start(STUBBORN)
+        script = "tail -f /dev/null & exit 3"
+        self.drover("alloc", "exec", self.alloc["ID"], "/bin/sh", "-c", script, code=3)
+        if not isinstance(self, DockerCase):  # The engine leaves it until the container ends.
+            self.assertEqual([p for p in processes.descendants() if p.name == "tail"], [])
+
     def test_exec_shares_the_lot_of_its_task(self):
         def commands():
             return [p for p in processes.descendants() if p.name == "tail"]

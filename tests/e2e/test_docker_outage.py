@@ -121,6 +121,40 @@ class Outage(OutageCase):
         self.engine.thaw()
         self.api.wait_for_alloc("complete")
 
+    def test_adoption_does_not_call_a_container_started_that_is_not(self):
+        self.engine.freeze("containerd")
+        self.submit(command=TALKER)
+        wait_until(self.shims, "the shim")
+        self.agent.kill()
+        self.agent.start()
+        self.api.run(batch(task("true"), name="probe"), "complete")
+        self.assertEqual([alloc["ClientStatus"] for alloc in self.api.allocs()], ["pending"])
+        self.engine.thaw()
+        self.api.wait_for_alloc("running")
+
+    def test_stop_that_is_too_late_for_a_start_holds_without_an_agent(self):
+        self.engine.freeze("containerd")
+        self.submit(command=TALKER, task='kill_timeout = "1s"')
+        (shim,) = wait_until(self.shims, "the shim")
+        self.api.stop()
+        self.wait_for_engine_in_why()
+        self.agent.kill()
+        self.engine.thaw()
+        wait_for_exit(shim)
+        self.assertEqual(self.engine.containers(), [])
+        self.agent.start()
+
+    def test_lost_shim_whose_container_is_gone_needs_no_engine(self):
+        self.start()
+        self.agent.kill()
+        self.shims()[0].kill()
+        self.engine.end()
+        wait_for_exit(self.process)
+        self.agent.start()
+        self.api.stop()
+        self.api.wait_for_alloc("complete")
+        self.engine.start()
+
     def test_restart_waits_for_the_engine(self):
         self.start(restart='attempts = 1\ndelay = "2s"')
         self.process.kill()

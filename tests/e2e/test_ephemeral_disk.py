@@ -153,6 +153,18 @@ class Migrate(DiskCase):
         self.assert_marks(new, "two", "()(")
         self.assertEqual(snapshot(self.folder(new) / "side/local"), before)
 
+    def test_old_node_may_be_switched_off_once_it_is_drained(self):
+        self.start(app(MIGRATE))
+        self.add_node()
+        self.nodes["two"].freeze()
+        self.drain()
+        wait_until(lambda: "copied its disk" in self.drover("why", "one").text, "the drain to wait")
+        self.nodes["two"].thaw()
+        node = f"/v1/node/{self.nodes['one'].node_id}"
+        wait_until(lambda: not self.api.get(node)["Drain"], "the end of the drain")
+        self.nodes["one"].power_off()
+        self.assert_marks(self.started(2), "two", "()(")
+
     def test_migrate_alone_is_sticky_too(self):
         disk = {"Migrate": True}
         self.start(app(disk))

@@ -67,6 +67,11 @@ class Root(IsolationCase):
             self.lines(isolated(script)),
             ["full null ptmx random tty urandom zero", "3", "substituted", "out"])
 
+    def test_machines_devices_are_bound_read_only(self):
+        self.start_agent()
+        script = "awk '$2 == \"/dev/null\" { print substr($4, 1, 3) }' /proc/self/mounts"
+        self.assertEqual(self.lines(isolated(script)), ["ro,"])
+
     def test_command_and_work_dir_count_from_inside(self):
         self.start_agent()
         script = [template("#!/bin/sh\npwd", "local/run")]
@@ -193,6 +198,14 @@ class Privacy(IsolationCase):
         for user in ("nobody", "root"):
             self.assert_hidden(
                 paths, f"/proc/{owners[0].pid}/status", {"pid_mode": "host"}, User=user)
+
+    def test_volume_of_proc_opens_no_way_through_it(self):
+        self.start_agent(client=host_volume("proc", "/proc", read_only=True))
+        owners = self.start_owners()
+        self.assert_hidden(
+            [f"/host/{p.pid}/{name}" for p in owners for name in ("cwd/secrets/key", "environ")],
+            f"/host/{owners[0].pid}/status", VolumeMounts=[mount("proc", "/host")],
+            groups={"Volumes": {"proc": volume("proc", ReadOnly=True)}})
 
     def test_own_shim_opens_no_way_through_proc(self):
         self.start_agent(extra=ROOT_ALLOWED)
