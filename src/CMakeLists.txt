@@ -11,8 +11,8 @@ endfunction()
 folder(base fmt::fmt Boost::json OpenSSL::Crypto cctz utf8proc)
 target_precompile_headers(base PRIVATE precompiled.h)
 folder(hcl base re2 yaml-cpp mpfr crypt)
-folder(gotemplate base)
-folder(model gotemplate re2)
+folder(gotemplate base re2 yaml-cpp)
+folder(model gotemplate)
 folder(formats hcl model)
 
 # The cores, which link no I/O library.

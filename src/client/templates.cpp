@@ -7,12 +7,29 @@
 namespace drover::client {
 namespace {
 
+constexpr std::size_t kMaxSource = 8U << 20U;
+
+// The agent may read every task's secrets, so the path must not lead to a sibling's folder.
+Result<std::string> read_source(const TaskFolder& folder, const std::string& source) {
+  const os::Path path = folder.destination(source);
+  const os::Path top = path.empty() ? path : *path.begin();
+  if (top != folder.own() && top != "alloc")
+    return invalid("source {} is neither in the task's folder nor in alloc/", quote(source));
+  const os::Directory within = TRY(os::Directory::open(folder.alloc_dir() / top));
+  const os::Fd file = TRY(within.open_file(path.lexically_relative(top), O_RDONLY | O_NONBLOCK));
+  if (std::error_code error; !std::filesystem::is_regular_file(os::link_to(file.get()), error))
+    return invalid("source {} is not a regular file", quote(source));
+  return clean_text(TRY(os::read_all(file.get(), kMaxSource, source)));
+}
+
 Status render(const TaskFolder& folder, const model::Template& item, bool keep_existing,
               Environment& environment) {
-  const auto parsed =
-      TRY(gotemplate::Template::parse(item.embedded_tmpl, {item.left_delim, item.right_delim}));
+  std::string source = item.embedded_tmpl;
+  if (source.empty()) source = TRY(read_source(folder, environment.interpolate(item.source_path)));
+  const auto parsed = TRY(gotemplate::Template::parse(source, {item.left_delim, item.right_delim}));
   const std::string text = TRY(
-      parsed.render([&](const std::string& name) { return environment.find(name).value_or(""); }));
+      parsed.render({.environment = [&](const std::string& name) { return environment.find(name); },
+                     .refuses_missing_keys = item.err_missing_key}));
   const os::Path path = folder.destination(environment.interpolate(item.dest_path));
   std::optional<os::Owner> owner = folder.owner();
   if (item.uid.value_or(-1) >= 0 || item.gid.value_or(-1) >= 0) {

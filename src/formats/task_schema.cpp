@@ -6,7 +6,7 @@ namespace {
 
 Field template_blocks() {
   return blocks("template",
-                {text("data").as("EmbeddedTmpl"), text("source").as("SourcePath").not_yet(),
+                {text("data").as("EmbeddedTmpl"), text("source").as("SourcePath"),
                  text("destination").as("DestPath"), text("perms").or_else("0644"), whole("uid"),
                  whole("gid"), flag("env").as("Envvars"),
                  text("left_delimiter").as("LeftDelim").or_else("{{"),

@@ -1,37 +1,43 @@
 #pragma once
 
 #include <functional>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "base/result.h"
 
 namespace drover::gotemplate {
+
+struct Syntax;
 
 struct Delimiters {
   std::string_view left = "{{";
   std::string_view right = "}}";
 };
 
-// The part of Go's template language that Drover runs: text, comments, trim markers, and
-// pipelines of string literals and `env`. Parsing refuses all else by name.
+constexpr std::size_t kMaxOutput = 16U << 20U;  // Of a whole template, and of any one value.
+constexpr std::size_t kMaxSteps = 2'000'000;    // Each is an operand, a turn, or 64 bytes handled.
+constexpr int kMaxDepth = 100;                  // Of blocks and parentheses; and of calls.
+
+// A text in Go's template language, with consul-template's helper functions. Each error begins with
+// "line N".
 class Template {
  public:
-  using Environment = std::function<std::string(const std::string& name)>;
-  static constexpr std::size_t kMaxOutput = 16U << 20U;
-
-  // An error begins with "line N".
-  static Result<Template> parse(std::string_view text, Delimiters delimiters = {});
-  [[nodiscard]] Result<std::string> render(const Environment& environment) const;
-
-  struct Part {
-    std::string text;
-    int lookups = 0;  // How many times `env` is applied to the text.
+  struct Inputs {
+    std::function<std::optional<std::string>(const std::string& name)> environment;
+    bool refuses_missing_keys = false;
   };
 
+  // Also refuses a function, a variable or a template that is not defined.
+  static Result<Template> parse(std::string_view text, Delimiters delimiters = {});
+  [[nodiscard]] Result<std::string> render(const Inputs& inputs) const;
+
  private:
-  std::vector<Part> parts_;
+  explicit Template(std::shared_ptr<const Syntax> syntax) : syntax_(std::move(syntax)) {}
+
+  std::shared_ptr<const Syntax> syntax_;
 };
 
 }  // namespace drover::gotemplate

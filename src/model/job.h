@@ -215,10 +215,11 @@ struct Template {
   std::optional<TemplateWait> wait;
   bool once = false;
   bool err_missing_key = false;
+  std::string source_path;
   bool operator==(const Template&) const = default;
 };
 DESCRIBE(Template, embedded_tmpl, dest_path, perms, uid, gid, left_delim, right_delim, envvars,
-         change_mode, change_signal, change_script, splay, wait, once, err_missing_key)
+         change_mode, change_signal, change_script, splay, wait, once, err_missing_key, source_path)
 
 struct Lifecycle {
   std::string hook;

@@ -18,8 +18,10 @@ void validate_signal(const std::string& name, std::string_view key, const Place&
 }
 
 void validate_template(const Template& item, const Place& place) {
-  place.require(!item.embedded_tmpl.empty(), "",
+  place.require(!item.embedded_tmpl.empty() || !item.source_path.empty(), "",
                 "Must specify a source path or have an embedded template");
+  place.require(item.embedded_tmpl.empty() || item.source_path.empty(), "source",
+                "a template takes source or data, not both");
   place.require(!item.dest_path.empty(), "", "Must specify a destination for the template");
   validate_destination(item.dest_path, place);
   place.require(parse_integer<unsigned>(item.perms, 8).value_or(-1) <= 07777, "perms",

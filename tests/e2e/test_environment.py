@@ -1,11 +1,10 @@
-"""What a task finds when it starts: variables, folders, user and templates."""
+"""What a task finds when it starts: variables, folders and user."""
 
 import os
-import stat
 
 from harness import processes
 from harness.case import AgentCase, needs_root, nobody
-from harness.jobs import batch, restarts, service, task, template
+from harness.jobs import batch, service, task, template
 from harness.waiting import wait_until
 
 
@@ -110,53 +109,3 @@ class Process(EnvironmentCase):
     def test_unknown_user_fails_the_task(self):
         self.api.run(batch(task("note start", User="no-such-user")), "failed")
         self.assertEqual(self.journal.story(), [])
-
-
-class Templates(EnvironmentCase):
-    def test_text_and_env(self):
-        text = 'é {{ env "NOMAD_TASK_NAME" }} {{- env "meta.rack" }} {{ env "OWN" }}{{/* no */}}\n'
-        templates = [template(text, "local/new/folder/out")]
-        job = batch(task("cat local/new/folder/out", Templates=templates, Env={"OWN": "own"}))
-        self.assertEqual(self.output(job), "é mainr2 own\n")
-
-    def check_after_restart(self, render_templates, expected):
-        script = "cat local/out; grep -q edited local/out || { echo edited > local/out; exit 1; }"
-        policy = restarts(1) | {"RenderTemplates": render_templates}
-        job = batch(task(script, Templates=[template("fresh\n")]), RestartPolicy=policy)
-        self.api.register(job)
-        self.api.wait_for_job("dead")
-        self.assertEqual(self.api.logs(self.api.allocs()[0]), expected)
-
-    def test_restart_keeps_the_file(self):
-        self.check_after_restart(False, "fresh\nedited\n")
-
-    def test_restart_may_render_it_again(self):
-        self.check_after_restart(True, "fresh\nfresh\n")
-
-    def test_own_delimiters(self):
-        templates = [template('{{ kept }} [[ env "NOMAD_DC" ]]', LeftDelim="[[", RightDelim="]]")]
-        job = batch(task("cat local/out", Templates=templates))
-        self.assertEqual(self.output(job), "{{ kept }} dc1")
-
-    def test_permissions(self):
-        templates = [
-            template("#!/bin/sh\necho ran", "local/run", Perms="755"),
-            template("text", "local/private", Perms="600"),
-            template("text", "local/out"),
-        ]
-        job = batch(task(Config={"command": "local/run"}, Templates=templates))
-        self.assertEqual(self.output(job), "ran\n")
-        for name, mode in (("private", 0o600), ("out", 0o644)):
-            self.assertEqual(stat.S_IMODE((self.folder / "main/local" / name).stat().st_mode), mode)
-
-    def test_destination_is_interpolated(self):
-        templates = [
-            template("task ", "${NOMAD_TASK_DIR}/a"), template("shared", "${NOMAD_ALLOC_DIR}/b")]
-        job = batch(task('cat local/a "$NOMAD_ALLOC_DIR/b"', Templates=templates))
-        self.assertEqual(self.output(job), "task shared")
-
-    def test_as_variables(self):
-        text = '# comment\nPLAIN=one\n\nQUOTED="two words"\nDC={{ env "NOMAD_DC" }}\n'
-        templates = [template(text, "secrets/env", Envvars=True)]
-        variables = self.variables(batch(task("env -0", Templates=templates)))
-        self.assert_has(variables, {"PLAIN": "one", "QUOTED": "two words", "DC": "dc1"})

@@ -17,7 +17,6 @@ NOT_BUILT = [
     ("vault", {"task": "vault {}"}),
     ("identity", {"task": "identity { env = true }"}),
     ("action", {"task": 'action "date" { command = "/bin/date" }'}),
-    ("source", {"task": 'template {\nsource = "local/a"\ndestination = "local/b"\n}'}),
     ("nomadVar", {"task": 'template {\ndata = "{{ nomadVar `a` }}"\ndestination = "local/b"\n}'}),
 ]
 

@@ -39,7 +39,7 @@ void agent_config(std::string_view text) {
 
 void go_template(std::string_view text) {
   if (const auto parsed = gotemplate::Template::parse(text))
-    std::ignore = parsed->render([](const std::string& name) { return name + name; });
+    std::ignore = parsed->render({[](const std::string& name) { return name + name; }});
 }
 
 void filter(std::string_view text) {

@@ -1,0 +1,187 @@
+// The text comes last in each, so that it can be piped in.
+
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/digest.h"
+#include "base/unicode.h"
+#include "gotemplate/functions.h"
+
+namespace drover::gotemplate {
+namespace {
+
+Value mapped(const Value& text, char32_t (*change)(char32_t)) {
+  std::u32string letters = decode_utf8(text.string());
+  std::ranges::transform(letters, letters.begin(), change);
+  return encode_utf8(letters);
+}
+
+Value title(Arguments args) {
+  std::u32string letters = decode_utf8(args[0].string());
+  bool is_in_word = false;
+  for (char32_t& letter : letters) {
+    if (!std::exchange(is_in_word, is_letter(letter) || is_mark_or_digit(letter) || letter == '_'))
+      letter = to_upper(letter);
+  }
+  return encode_utf8(letters);
+}
+
+std::string trimmed(const Value& text) {
+  return std::string(trim_trailing_space(trim_leading_space(text.string())));
+}
+
+Value trim_letters(Arguments args) {
+  const std::u32string cut = decode_utf8(args[0].string());
+  const std::set<char32_t> unwanted(cut.begin(), cut.end());
+  std::u32string letters = decode_utf8(args[1].string());
+  while (!letters.empty() && unwanted.contains(letters.back())) letters.pop_back();
+  letters.erase(letters.begin(), std::ranges::find_if(letters, [&](char32_t each) {
+                  return !unwanted.contains(each);
+                }));
+  return encode_utf8(letters);
+}
+
+Value trim_prefix(Arguments args) {
+  const std::string& text = args[1].string();
+  return text.substr(text.starts_with(args[0].string()) ? args[0].string().size() : 0);
+}
+
+Value trim_suffix(Arguments args) {
+  const std::string& text = args[1].string();
+  return text.substr(
+      0, text.size() - (text.ends_with(args[0].string()) ? args[0].string().size() : 0));
+}
+
+// An empty separator stands between every two characters.
+Strings parts_of(const std::string& text, const std::string& separator) {
+  require_size(text.size() * 4);
+  if (!separator.empty()) return split(text, separator);
+  Strings letters;
+  for (const char32_t letter : decode_utf8(text)) letters.push_back(encode_utf8({&letter, 1}));
+  return letters;
+}
+
+Value joined(const Strings& parts, const std::string& separator) {
+  require_size(parts.size() * separator.size());
+  return join(parts, separator);
+}
+
+Value split_text(Arguments args) {
+  const std::string text = trimmed(args[1]);
+  const Strings parts = text.empty() ? Strings{} : parts_of(text, args[0].string());
+  return Value::List(parts.begin(), parts.end());
+}
+
+Value split_to_map(Arguments args) {
+  Value::Map map;
+  const std::string text = trimmed(args[2]);
+  for (const std::string& pair : text.empty() ? Strings{} : parts_of(text, args[0].string())) {
+    const std::size_t middle = pair.find(args[1].string());
+    if (middle != std::string::npos)
+      map[pair.substr(0, middle)] = pair.substr(middle + args[1].string().size());
+  }
+  return map;
+}
+
+Value join_list(Arguments args) {
+  Strings parts;
+  for (const Value& item : args[1].list()) parts.push_back(item.text());
+  return joined(parts, args[0].string());
+}
+
+Value replace(Arguments args) {
+  Strings parts = parts_of(args[2].string(), args[0].string());
+  if (args[0].string().empty()) {
+    parts.emplace(parts.begin());
+    parts.emplace_back();
+  }
+  return joined(parts, args[1].string());
+}
+
+Value indent(Arguments args) {
+  if (args[0].integer() < 0) throw Mistake("indent value must be a positive integer");
+  Strings lines = parts_of(args[1].string(), "\n");
+  require_size(args[0].integer());
+  require_size(args[0].integer() * lines.size());
+  for (std::string& line : lines) line.insert(0, line.empty() ? 0 : args[0].integer(), ' ');
+  return join(lines, "\n");
+}
+
+std::unique_ptr<RE2> compiled(const Value& pattern) {
+  auto regex = std::make_unique<RE2>(pattern.string(), RE2::Quiet);
+  if (!regex->ok()) throw Mistake("error parsing regexp: " + regex->error());
+  return regex;
+}
+
+// With $1, ${1} or ${name} for a group, and $$ for a dollar.
+std::string expanded(std::string_view pattern, const RE2& regex,
+                     const std::vector<re2::StringPiece>& groups) {
+  static const RE2 kReference(R"(\$(?:\{(\w+)\}|(\w+)|\$?))");
+  std::string text;
+  for (std::size_t mark = 0; (mark = pattern.find('$')) != std::string::npos;) {
+    text += pattern.substr(0, mark);
+    re2::StringPiece rest(pattern.data() + mark, pattern.size() - mark);
+    std::string braced;
+    std::string name;
+    RE2::Consume(&rest, kReference, &braced, &name);
+    pattern = {rest.data(), rest.size()};
+    name += braced;
+    const int* named = lookup(regex.NamedCapturingGroups(), name);
+    const std::size_t group =
+        named != nullptr ? *named : parse_integer<std::size_t>(name).value_or(groups.size());
+    if (name.empty()) text += '$';
+    if (group < groups.size())
+      require_size(text.append(groups[group].data(), groups[group].size()).size());
+  }
+  return text.append(pattern);
+}
+
+Value regex_replace(Arguments args) {
+  const std::unique_ptr<RE2> regex = compiled(args[0]);
+  const std::string& text = args[2].string();
+  std::vector<re2::StringPiece> groups(regex->NumberOfCapturingGroups() + 1);
+  std::string result;
+  std::size_t copied = 0;
+  for (std::size_t from = 0;
+       from <= text.size() &&
+       regex->Match(text, from, text.size(), RE2::UNANCHORED, groups.data(), std::ssize(groups));) {
+    const std::size_t start = groups[0].data() - text.data();
+    result += text.substr(copied, start - copied);
+    // An empty match right after another does not count.
+    if (!groups[0].empty() || start > copied || from == 0)
+      result += expanded(args[1].string(), *regex, groups);
+    require_size(result.size());
+    from = copied = start + groups[0].size();
+    if (groups[0].empty())
+      from += from < text.size() ? first_code_point(std::string_view(text).substr(from)).size : 1;
+  }
+  return result + text.substr(copied);
+}
+
+}  // namespace
+
+Functions string_functions() {
+  return {
+      {"toLower", {1, 1, [](Arguments a) { return mapped(a[0], to_lower); }}},
+      {"toUpper", {1, 1, [](Arguments a) { return mapped(a[0], to_upper); }}},
+      {"toTitle", {1, 1, title}},
+      {"trimSpace", {1, 1, [](Arguments a) -> Value { return trimmed(a[0]); }}},
+      {"trim", {2, 2, trim_letters}},
+      {"trimPrefix", {2, 2, trim_prefix}},
+      {"trimSuffix", {2, 2, trim_suffix}},
+      {"split", {2, 2, split_text}},
+      {"splitToMap", {3, 3, split_to_map}},
+      {"join", {2, 2, join_list}},
+      {"replaceAll", {3, 3, replace}},
+      {"indent", {2, 2, indent}},
+      {"regexMatch",
+       {2, 2,
+        [](Arguments a) -> Value { return RE2::PartialMatch(a[1].string(), *compiled(a[0])); }}},
+      {"regexReplaceAll", {3, 3, regex_replace}},
+      {"md5sum", {1, 1, [](Arguments a) -> Value { return digest("MD5", a[0].string()); }}},
+      {"sha256Hex", {1, 1, [](Arguments a) -> Value { return digest("SHA256", a[0].string()); }}}};
+}
+
+}  // namespace drover::gotemplate

@@ -1,0 +1,277 @@
+#include <algorithm>
+
+#include "gotemplate/functions.h"
+#include "gotemplate/scanner.h"
+#include "gotemplate/syntax.h"
+
+namespace drover::gotemplate {
+namespace {
+
+using Kind = Token::Kind;
+
+constexpr int kMaxTokens = 500'000;
+
+class Parser {
+ public:
+  Parser(std::string_view text, Delimiters delimiters) : scanner_(text, delimiters) {}
+
+  Syntax file() {
+    take();
+    take();
+    syntax_.body = nodes();
+    if (token_.kind != Kind::kEnd) throw Mistake(fmt::format("unexpected {{{{{}}}}}", token_.text));
+    for (const auto& [name, line] : used_templates_) {
+      blamed_line_ = line;
+      if (!syntax_.defined.contains(name))
+        throw Mistake(fmt::format("template {} not defined.{}", quote(name),
+                                  did_you_mean(name, keys_of(syntax_.defined))));
+    }
+    return std::move(syntax_);
+  }
+
+  // The scanner is two tokens ahead, so a mistake of its own may be on a later line.
+  [[nodiscard]] int blamed_line() const { return is_scanning_ ? scanner_.line() : blamed_line_; }
+
+ private:
+  class Nesting {
+   public:
+    explicit Nesting(int& depth) : depth_(depth) {
+      if (++depth_ > kMaxDepth)
+        throw Mistake(fmt::format("it exceeds the nesting limit of {}", kMaxDepth));
+    }
+    Nesting(const Nesting&) = delete;
+    Nesting& operator=(const Nesting&) = delete;
+    ~Nesting() { --depth_; }
+
+   private:
+    int& depth_;
+  };
+
+  Token take() {
+    if (++tokens_ > kMaxTokens)
+      throw Mistake(fmt::format("it exceeds the limit of {} tokens", kMaxTokens));
+    is_scanning_ = true;
+    Token taken = std::exchange(token_, std::exchange(next_, scanner_.next()));
+    is_scanning_ = false;
+    if (token_.kind != Kind::kText) blamed_line_ = token_.line;
+    return taken;
+  }
+
+  [[nodiscard]] bool is(Kind kind, std::string_view text) const {
+    return token_.kind == kind && token_.text == text;
+  }
+
+  bool accept(Kind kind, std::string_view text) {
+    if (!is(kind, text)) return false;
+    take();
+    return true;
+  }
+
+  Token expect(Kind kind, std::string_view context) {
+    if (token_.kind != kind)
+      throw Mistake(fmt::format("unexpected {} in {}", quote(token_.text), context));
+    return take();
+  }
+
+  // Stops at the text's end, or with `end` or `else` as the token.
+  std::vector<Node> nodes() {
+    std::vector<Node> all;
+    while (token_.kind != Kind::kEnd) {
+      if (Token first = take(); first.kind == Kind::kText) {
+        all.push_back({Node::Kind::kText, first.line, std::move(first.text)});
+      } else if (is(Kind::kWord, "end") || is(Kind::kWord, "else")) {
+        break;
+      } else if (accept(Kind::kWord, "define")) {
+        const std::string name = template_name();
+        expect(Kind::kClose, "define");
+        if (depth_ > 0) throw Mistake("define is allowed only at the top level");
+        define(name);
+      } else {
+        all.push_back(action());
+      }
+    }
+    return all;
+  }
+
+  void expect_end(std::string_view keyword, int opened_at) {
+    if (token_.kind == Kind::kEnd) {
+      blamed_line_ = opened_at;
+      throw Mistake(fmt::format("this {} has no {{{{end}}}}", keyword));
+    }
+    if (!accept(Kind::kWord, "end")) throw Mistake("expected {{end}}; found {{else}}");
+    expect(Kind::kClose, "end");
+  }
+
+  std::string template_name() {
+    if (token_.literal.kind() != Value::Kind::kString)
+      throw Mistake("a template's name must be in quotes");
+    return take().literal.string();
+  }
+
+  void define(const std::string& name) {
+    const Nesting nesting(depth_);
+    const int line = blamed_line_;
+    const Strings outer_variables = std::exchange(variables_, {"$"});
+    const int outer_loops = std::exchange(loops_, 0);
+    std::vector<Node> body = nodes();
+    expect_end("define", line);
+    variables_ = outer_variables;
+    loops_ = outer_loops;
+    if (!syntax_.defined.emplace(name, std::move(body)).second)
+      throw Mistake(fmt::format("multiple definition of template {}", quote(name)));
+  }
+
+  Node action() {
+    using enum Node::Kind;
+    Node node{.kind = kAction, .line = blamed_line_};
+    const std::string word = token_.kind == Kind::kWord ? token_.text : "";
+    if (word == "if" || word == "with" || word == "range") return control(take().text);
+    if (word == "break" || word == "continue") {
+      if (loops_ == 0) throw Mistake(word + " is allowed only inside range");
+      node.kind = take().text == "break" ? kBreak : kContinue;
+    } else if (word == "template" || word == "block") {
+      take();
+      node.kind = kTemplate;
+      node.text = template_name();
+      used_templates_.emplace(node.text, node.line);
+      if (word == "block" || token_.kind != Kind::kClose) node.pipeline = pipeline(word);
+    } else {
+      node.pipeline = pipeline("command");
+    }
+    expect(Kind::kClose, "an action");
+    if (word == "block") define(node.text);
+    return node;
+  }
+
+  Node control(const std::string& keyword) {
+    static const std::map<std::string, Node::Kind> kKinds{
+        {"if", Node::Kind::kIf}, {"with", Node::Kind::kWith}, {"range", Node::Kind::kRange}};
+    const Nesting nesting(depth_);
+    const std::size_t known = variables_.size();
+    const int loop = keyword == "range" ? 1 : 0;
+    Node node{.kind = kKinds.at(keyword), .line = blamed_line_};
+    node.pipeline = pipeline(keyword);
+    expect(Kind::kClose, keyword);
+    const std::size_t declared = variables_.size();
+    loops_ += loop;
+    node.body = nodes();
+    loops_ -= loop;
+    variables_.resize(declared);
+    const bool has_else = accept(Kind::kWord, "else");
+    if (has_else && loop == 0 && accept(Kind::kWord, keyword)) {  // The two share one `end`.
+      node.otherwise.push_back(control(keyword));
+    } else {
+      if (has_else) expect(Kind::kClose, "else");
+      if (has_else) node.otherwise = nodes();
+      expect_end(keyword, node.line);
+    }
+    variables_.resize(known);
+    return node;
+  }
+
+  void require_variable(const std::string& name) const {
+    if (std::ranges::count(variables_, name) == 0)
+      throw Mistake(
+          fmt::format("undefined variable {}.{}", quote(name), did_you_mean(name, variables_)));
+  }
+
+  void declarations(Pipeline& result, std::string_view context) {
+    if (token_.kind != Kind::kVariable || next_.kind != Kind::kMark ||
+        !contains(":= ,", next_.text))
+      return;
+    result.variables.push_back(take().text);
+    if (context == "range" && accept(Kind::kMark, ","))
+      result.variables.push_back(expect(Kind::kVariable, context).text);
+    result.declares = accept(Kind::kMark, ":=");
+    if (!result.declares && !accept(Kind::kMark, "="))
+      throw Mistake(fmt::format("too many declarations in {}", context));
+  }
+
+  Pipeline pipeline(std::string_view context) {
+    Pipeline result;
+    declarations(result, context);
+    do {
+      result.commands.push_back(command(context, !result.commands.empty()));
+    } while (accept(Kind::kMark, "|"));
+    for (const std::string& name : result.variables)
+      result.declares ? variables_.push_back(name) : require_variable(name);
+    return result;
+  }
+
+  std::vector<Operand> command(std::string_view context, bool is_piped) {
+    std::vector<Operand> operands;
+    while (token_.kind != Kind::kClose && !is(Kind::kMark, "|") && !is(Kind::kMark, ")")) {
+      if (!operands.empty() && !token_.follows_space)
+        throw Mistake(fmt::format("unexpected {} in operand", quote(token_.text)));
+      operands.push_back(operand());
+    }
+    if (operands.empty()) throw Mistake(fmt::format("missing value for {}", context));
+    const std::size_t arguments = operands.size() - (is_piped ? 0 : 1);
+    if (operands[0].kind != Operand::Kind::kFunction && arguments > 0)
+      throw Mistake("can't give an argument to what is not a function");
+    for (const Operand& each : operands) {
+      if (each.kind == Operand::Kind::kFunction)
+        check_call(each.name, &each == operands.data() ? arguments : 0);
+    }
+    return operands;
+  }
+
+  Operand operand() {
+    Operand result = term();
+    while (token_.kind == Kind::kField && !token_.follows_space && !token_.text.empty())
+      result.fields.push_back(take().text);
+    return result;
+  }
+
+  Operand term() {
+    using enum Operand::Kind;
+    if (token_.kind == Kind::kVariable) require_variable(token_.text);
+    if (token_.kind == Kind::kWord && !is_constant(token_.text)) find_function(token_.text);
+    Token token = take();
+    if (token.kind == Kind::kLiteral) return {kLiteral, std::move(token.literal)};
+    if (token.kind == Kind::kVariable) return {.kind = kVariable, .name = token.text};
+    if (token.kind == Kind::kField)
+      return {.kind = kDot, .fields = token.text.empty() ? Strings{} : Strings{token.text}};
+    if (token.text == "nil") return {};
+    if (is_constant(token.text)) return {kLiteral, token.text == "true"};
+    if (token.kind == Kind::kWord) return {.kind = kFunction, .name = token.text};
+    if (token.text != "(")
+      throw Mistake(fmt::format("unexpected {} in operand", quote(token.text)));
+    const Nesting nesting(depth_);
+    Operand result{.kind = kPipeline};
+    result.inner = std::make_shared<const Pipeline>(pipeline("parenthesized pipeline"));
+    if (!accept(Kind::kMark, ")")) throw Mistake("unclosed left paren");
+    return result;
+  }
+
+  static bool is_constant(std::string_view word) {
+    return word == "true" || word == "false" || word == "nil";
+  }
+
+  Scanner scanner_;
+  Token token_;
+  Token next_;
+  Syntax syntax_;
+  Strings variables_{"$"};
+  std::map<std::string, int> used_templates_;
+  int blamed_line_ = 1;
+  bool is_scanning_ = false;
+  int tokens_ = 0;
+  int depth_ = 0;
+  int loops_ = 0;
+};
+
+}  // namespace
+
+Result<Template> Template::parse(std::string_view text, Delimiters delimiters) {
+  if (delimiters.left.empty() || delimiters.right.empty())
+    return invalid("line 1: a delimiter is empty");
+  Parser parser(text, delimiters);
+  try {
+    return Template(std::make_shared<const Syntax>(parser.file()));
+  } catch (const Mistake& mistake) {
+    return invalid("line {}: {}", parser.blamed_line(), mistake.what());
+  }
+}
+
+}  // namespace drover::gotemplate
