@@ -31,16 +31,18 @@ Result<Accepted> job_in(const Call& call, const Json& body) {
   return job;
 }
 
-Result<model::Job> valid_job_in(const Call& call, const Json& body) {
-  Accepted job = TRY(job_in(call, body));
-  if (!job) return invalid("{}", model::summarize(job.error()));
-  TRY(call.cluster().check_scopes(*job));
-  return *std::move(job);
-}
-
 const model::Job* stored_spec(const Call& call, const model::JobKey& key) {
   const auto job = call.state().job(key);
   return job == nullptr ? nullptr : &call.state().version(job->version)->spec;
+}
+
+Result<model::Job> valid_job_in(const Call& call, const Json& body) {
+  Accepted job = TRY(job_in(call, body));
+  if (!job) return invalid("{}", model::summarize(job.error()));
+  if (const model::Job* old = stored_spec(call, job->key())) job->take_lineage_of(*old);
+  TRY(call.cluster().check_scopes(*job));
+  TRY(call.cluster().check_kind(*job, os::wall_time()));
+  return *std::move(job);
 }
 
 std::string warnings_about(const Call& call, const model::Job& job) {
@@ -212,10 +214,12 @@ Status plan_job(Call& call) {
                             : "null");
     out.object("Annotations", [&] { write_annotations(out, call.state(), plan); });
     write_failures(out, plan.failures);
+    out.key("NextPeriodicLaunch");
+    job.periodic&& plan.look_again ? out.value(format_instant(*plan.look_again))
+                                   : out.value(nullptr);
     out.field("JobModifyIndex",
               stored == nullptr ? 0 : call.state().version(stored->version)->stamps.create_index)
         .field("CreatedEvals", nullptr)
-        .field("NextPeriodicLaunch", nullptr)
         .field("Warnings", warnings_about(call, job))
         .field("Index", call.state().counters().index);
   }));

@@ -25,6 +25,7 @@ struct Route {
 using Routes = std::vector<Route>;
 
 Routes job_write_routes();
+Routes launch_routes();
 Routes job_read_routes();
 Routes record_routes();
 Routes node_routes();

@@ -49,6 +49,11 @@ std::string job_status_cell(const Json& job) {
   return cell(job, "Status") + (cell(job, "Status") == "dead" ? " (stopped)" : " (stopping)");
 }
 
+bool launches_jobs(const Json& job) {
+  return at(job, "Periodic").is_object() ||
+         (at(job, "ParameterizedJob").is_object() && !flag_at(job, "Dispatched"));
+}
+
 void print_jobs(const Json& jobs, bool with_namespace) {
   Rows rows{{"ID", "Namespace", "Type", "Priority", "Status", "Submit Date"}};
   for (const Json& job : items_of(jobs)) {
@@ -182,6 +187,7 @@ void print_warnings(const Json& reply) {
 
 ExitCode monitor(Session& session, const Json& reply, const Invocation& invocation) {
   const std::string id = text_at(reply, "EvalID");
+  if (id.empty()) return 0;  // A periodic or parameterized job has nothing to place.
   if (invocation.on("detach")) {
     print("Evaluation ID: {}\n", id);
     return 0;

@@ -7,6 +7,7 @@
 namespace drover::cli {
 
 bool has_ended(const Json& alloc);
+bool launches_jobs(const Json& job);
 void print_jobs(const Json& jobs, bool with_namespace);
 std::string job_status_cell(const Json& job);
 std::string taints_cell(const Json& node);

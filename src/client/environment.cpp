@@ -53,6 +53,7 @@ Environment::Environment(const node::StartRun& run, const TaskFolder& folder, St
   set("NOMAD_GROUP_NAME", group.name);
   set("NOMAD_JOB_ID", job.id);
   set("NOMAD_JOB_NAME", job.name);
+  if (!job.parent_id.empty()) set("NOMAD_JOB_PARENT_ID", job.parent_id);
   set("NOMAD_NAMESPACE", job.namespace_);
   set("NOMAD_REGION", node_.region);
   set("NOMAD_DC", node_.datacenter);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/base64.h"
 #include "client/artifacts.h"
 #include "client/templates.h"
 #include "formats/driver_config.h"
@@ -57,6 +58,11 @@ Result<Prepared> prepare(const node::StartRun& order, const Site& site, Drivers&
                                     : std::nullopt));
   Environment environment(order, folder, std::move(footing.inherited), footing.inner_ports);
   const Start start{order, group, task, folder, environment, footing.account, progress};
+
+  if (task.dispatch_payload && !order.job->payload.empty() && !order.has_run)
+    TRY(folder.root().write_file(folder.destination("local/" + task.dispatch_payload->file),
+                                 decode_base64(order.job->payload).value_or(""), 0644,
+                                 folder.owner()));
 
   stage = "Failed Artifact Download";
   TRY(fetch_artifacts(start, site.fetch_program, site.artifact_rules));

@@ -53,6 +53,20 @@ Status Cluster::check_scopes(const model::Job& spec) const {
   return {};
 }
 
+Status Cluster::check_kind(const model::Job& spec, Instant now) const {
+  if (spec.periodic && !spec.stop && !TRY(launch_times(*spec.periodic, now, now)).next)
+    return invalid("the periodic schedule never fires again");
+  const Ref<JobRecord> job = state_.job(spec.key());
+  if (job == nullptr) return {};
+  const model::Job& old = state_.version(job->version)->spec;
+  if (old.type != spec.type)
+    return invalid("cannot update job from type {} to {}", quote(old.type), quote(spec.type));
+  if (old.periodic.has_value() != spec.periodic.has_value() ||
+      old.is_parameterized() != spec.is_parameterized())
+    return invalid("cannot add or remove a job's periodic or parameterized block; purge it first");
+  return {};
+}
+
 Strings Cluster::warnings_for(const model::Job& spec) const {
   Strings warnings;
   if (const Ref<JobRecord> job = state_.job(spec.key()))

@@ -21,6 +21,17 @@ class Cluster {
     Uuid eval;  // None if there was nothing to do.
     Index job_modify_index = 0;
   };
+  struct Dispatch {
+    std::string payload{};
+    StringMap meta{};
+    std::string token{};
+    std::string id_prefix{};
+    int priority = 0;  // 0 keeps the job's.
+  };
+  struct Launch {
+    std::string job;
+    Receipt receipt;
+  };
   struct Output {
     Counters counters;
     Changes changes;
@@ -58,7 +69,14 @@ class Cluster {
   // What registering `spec` would do.
   [[nodiscard]] Plan dry_run(const model::Job& spec, Instant now) const;
 
+  // launches.cpp
+  Result<Launch> force_launch(const model::JobKey& key, Instant now);
+  // With a token that a child already has, it gives that child and changes nothing.
+  Result<Launch> dispatch_job(const model::JobKey& key, const Dispatch& request, Instant now);
+
   // admission.cpp
+  // Whether it may take the place of the job of its name, and its schedule has a launch left.
+  [[nodiscard]] Status check_kind(const model::Job& spec, Instant now) const;
   // Whether the job's namespace and node pool exist.
   [[nodiscard]] Status check_scopes(const model::Job& spec) const;
   // Names each grace that an eligible node would cut short, and each setting that would be ignored.
@@ -138,11 +156,18 @@ class Cluster {
   };
 
   // jobs.cpp
+  [[nodiscard]] Status check_open() const;
+  Receipt create_job(model::Job spec, std::optional<Submission> submission,
+                     std::string_view trigger);
   Receipt put_version(JobRecord job, model::Job spec, std::optional<Submission> submission,
                       std::string_view trigger);
   Receipt request_pass(const JobRecord& job, std::string_view trigger);
   void drop_slots(Serial job, const std::function<bool(const Slot&)>& keep);
   void prune_versions(Serial job);
+  // launches.cpp
+  [[nodiscard]] Result<Ref<JobVersion>> launchable(const model::JobKey& key) const;
+  void launch_on_schedule(const JobRecord& job, Instant due);
+  void advance_cursor(JobRecord job, Instant moment);
   // evals.cpp
   Ref<Eval> open_eval(const JobRecord& job, std::string_view trigger,
                       std::optional<Instant> wait_until = {});

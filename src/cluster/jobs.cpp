@@ -34,12 +34,6 @@ Status check_modify_index(const JobVersion* current, Index wanted) {
                  current->stamps.create_index);
 }
 
-Status check_open(const model::SchedulerConfig& config) {
-  if (!config.reject_job_registration) return {};
-  return fail(Error::Code::kForbidden,
-              "job registration and scaling are disabled by the scheduler configuration");
-}
-
 Status check_counts(const model::Job& spec, const model::Group& scaled) {
   model::Problems problems;
   model::validate_count(scaled, spec, model::Place(problems));
@@ -52,24 +46,23 @@ Status check_counts(const model::Job& spec, const model::Group& scaled) {
 
 }  // namespace
 
+Status Cluster::check_open() const {
+  if (!scheduler_config().reject_job_registration) return {};
+  return fail(Error::Code::kForbidden,
+              "job registration and scaling are disabled by the scheduler configuration");
+}
+
 Result<Cluster::Receipt> Cluster::register_job(model::Job spec,
                                                std::optional<Submission> submission,
                                                std::optional<Index> check_index, Instant now) {
-  TRY(check_open(scheduler_config()));
+  TRY(check_open());
   TRY(check_scopes(spec));
+  TRY(check_kind(spec, now));
   state_.begin_step(now);
   const Ref<JobRecord> job = state_.job(spec.key());
   const Ref<JobVersion> current = job == nullptr ? nullptr : state_.version(job->version);
   if (check_index) TRY(check_modify_index(current.get(), *check_index));
-  if (current == nullptr) {
-    JobRecord fresh{
-        .serial = state_.reserve_serial(), .key = spec.key(), .is_system = spec.is_system()};
-    return put_version(std::move(fresh), std::move(spec), std::move(submission), "job-register");
-  }
-  if (current->spec.type != spec.type) {
-    return invalid("cannot update job from type {} to {}", quote(current->spec.type),
-                   quote(spec.type));
-  }
+  if (current == nullptr) return create_job(std::move(spec), std::move(submission), "job-register");
   drop_slots(job->serial, settled_after(current->spec, spec));
   if (current->spec == spec) return request_pass(*job, "job-register");
   return put_version(*job, std::move(spec), std::move(submission), "job-register");
@@ -77,7 +70,7 @@ Result<Cluster::Receipt> Cluster::register_job(model::Job spec,
 
 Result<Cluster::Receipt> Cluster::scale_job(const model::JobKey& key, ScaleEvent event,
                                             std::optional<Index> check_index, Instant now) {
-  TRY(check_open(scheduler_config()));
+  TRY(check_open());
   if (state_.job(key) == nullptr) return not_found("job not found");
   JobRecord job = *state_.job(key);
   const Ref<JobVersion> current = state_.version(job.version);
@@ -111,6 +104,8 @@ Result<Cluster::Receipt> Cluster::evaluate_job(const model::JobKey& key, bool re
                                                Instant now) {
   const Ref<JobRecord> job = state_.job(key);
   if (job == nullptr) return not_found("job not found");
+  if (state_.version(job->version)->spec.is_parent())
+    return invalid("can't evaluate a periodic or parameterized job");
   state_.begin_step(now);
   drop_slots(job->serial,
              [&](const Slot& slot) { return !retry_now || slot.standing == Standing::kSucceeded; });
@@ -171,6 +166,13 @@ Result<Cluster::Receipt> Cluster::stop_alloc(Uuid id, model::Urgency urgency, In
   return request_pass(*state_.job(alloc->slot.job), "alloc-stop");
 }
 
+Cluster::Receipt Cluster::create_job(model::Job spec, std::optional<Submission> submission,
+                                     std::string_view trigger) {
+  JobRecord job{
+      .serial = state_.reserve_serial(), .key = spec.key(), .is_system = spec.is_system()};
+  return put_version(std::move(job), std::move(spec), std::move(submission), trigger);
+}
+
 Cluster::Receipt Cluster::put_version(JobRecord job, model::Job spec,
                                       std::optional<Submission> submission,
                                       std::string_view trigger) {
@@ -184,15 +186,20 @@ Cluster::Receipt Cluster::put_version(JobRecord job, model::Job spec,
   job.version = version->serial;
   if (!version->spec.stop) job.urgency = model::Urgency::kGraceful;
   if (old != nullptr && old->spec.stop) job.run_since = version->serial;
+  // A schedule owes nothing for the time before it was in force.
+  if (version->spec.periodic &&
+      (old == nullptr || old->spec.stop || old->spec.periodic != version->spec.periodic))
+    job.launched_until = std::max(job.launched_until, state_.now());
   const Ref<JobRecord> stored = state_.put(std::move(job));
   prune_versions(stored->serial);
   return request_pass(*stored, trigger);
 }
 
 Cluster::Receipt Cluster::request_pass(const JobRecord& job, std::string_view trigger) {
-  const Ref<Eval> eval = open_eval(job, trigger);
+  const Ref<JobVersion> version = state_.version(job.version);
   mark(job.serial, "queued-allocs");
-  return {eval->id, eval->job_modify_index};
+  return {version->spec.is_parent() ? Uuid{} : open_eval(job, trigger)->id,
+          version->stamps.create_index};
 }
 
 void Cluster::drop_slots(Serial job, const std::function<bool(const Slot&)>& keep) {

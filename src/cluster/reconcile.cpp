@@ -109,6 +109,10 @@ std::size_t Cluster::reconcile(const JobRecord& job, std::string_view trigger) {
   Plan plan = make_plan(input_for(job, state_.now()), random_);
   // First, since its own stops may free the room that it waits for.
   agenda_.await(job.serial, version->spec.priority, std::move(plan.want), plan.look_again);
+  if (plan.launch) {
+    launch_on_schedule(job, *plan.launch);
+    return kEffortPerChange;
+  }
   // Of its own stops, only those that leave a gap or end a surge can let another move begin.
   agenda_.await_health(job.serial, plan.awaits_health && plan.stops.size() > plan.handovers);
   apply(plan, job, eval_for(job, plan, trigger));

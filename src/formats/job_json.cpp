@@ -53,6 +53,9 @@ void name_host_networks(std::vector<model::Network>& networks) {
 void apply_server_defaults(model::Job& job) {
   if (job.datacenters.empty()) job.datacenters = {"*"};
   if (job.node_pool.empty()) job.node_pool = "default";
+  if (job.parameterized_job && job.parameterized_job->payload.empty())
+    job.parameterized_job->payload = "optional";
+  job.take_lineage_of({});
   for (model::Group& group : job.task_groups) {
     name_host_networks(group.networks);
     for (model::Task& task : group.tasks) name_host_networks(task.resources.networks);

@@ -128,8 +128,7 @@ Field periodic_block() {
   return block("periodic",
                {text("cron").as("Spec"), texts("crons").as("Specs"),
                 text("spec_type").json_only().or_else("cron"), flag("enabled").or_else(true),
-                flag("prohibit_overlap"), text("time_zone").or_else("UTC")})
-      .not_yet();
+                flag("prohibit_overlap"), text("time_zone").or_else("UTC")});
 }
 
 Field multiregion_block() {
@@ -238,8 +237,7 @@ const Field& job_block() {
            periodic_block(),
            multiregion_block(),
            block("parameterized", {text("payload"), texts("meta_required"), texts("meta_optional")})
-               .as("ParameterizedJob")
-               .not_yet(),
+               .as("ParameterizedJob"),
            block("ui", {text("description"), blocks("link", {text("label"), text("url")})}),
            flag("stop").json_only(),
            text("payload").json_only().not_yet()})

@@ -155,7 +155,7 @@ Field task_blocks() {
                  secret_blocks(),
                  identity_blocks(),
                  block("identity", identity_fields(true)).json_only(),
-                 block("dispatch_payload", {text("file")}).not_yet(),
+                 block("dispatch_payload", {text("file")}),
                  blocks("action", {text("command").required(), texts("args")}).labelled().not_yet(),
                  blocks("scaling", scaling_fields())
                      .as("ScalingPolicies")

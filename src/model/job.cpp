@@ -83,12 +83,19 @@ DisconnectStrategy Group::disconnect_policy() const {
                                                 !prevent_reschedule_on_lost, "best_score"});
 }
 
+void Job::take_lineage_of(const Job& other) {
+  parent_id = other.parent_id;
+  dispatched = other.dispatched;
+  payload = other.payload;
+  dispatch_idempotency_token = other.dispatch_idempotency_token;
+}
+
 bool same_process(const Task& a, const Task& b) {
   // The shim takes its log limits at the start, so a change to them needs a new one.
   const auto essence = [](const Task& task) {
     return std::tie(task.driver, task.user, task.config, task.env, task.meta, task.templates,
                     task.resources, task.log_config, task.lifecycle, task.artifacts,
-                    task.volume_mounts);
+                    task.volume_mounts, task.dispatch_payload);
   };
   return essence(a) == essence(b);
 }

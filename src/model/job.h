@@ -13,6 +13,7 @@
 #include "base/raw_json.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "model/launch.h"
 #include "model/storage.h"
 #include "model/taint.h"
 
@@ -250,6 +251,7 @@ struct Task {
   Duration kill_timeout{};
   std::vector<Artifact> artifacts;
   std::vector<VolumeMount> volume_mounts;
+  std::optional<DispatchPayload> dispatch_payload;
 
   [[nodiscard]] Hook hook() const;
   [[nodiscard]] bool is_sidecar() const;
@@ -257,7 +259,7 @@ struct Task {
 };
 DESCRIBE(Task, name, driver, user, config, env, meta, constraints, affinities, templates, resources,
          restart_policy, log_config, lifecycle, leader, shutdown_delay, kill_signal, kill_timeout,
-         artifacts, volume_mounts)
+         artifacts, volume_mounts, dispatch_payload)
 
 struct Group {
   std::string name;
@@ -335,16 +337,27 @@ struct Job {
   std::optional<UpdateStrategy> update;
   std::optional<Ui> ui;
   bool stop = false;
+  std::optional<Periodic> periodic;
+  std::optional<Parameterized> parameterized_job;
+  // Only the server sets these, on a job that another has launched.
+  std::string parent_id;
+  bool dispatched = false;
+  std::string payload;  // In base64.
+  std::string dispatch_idempotency_token;
 
   [[nodiscard]] JobKey key() const { return {namespace_, id}; }
   // Whether its work runs to an end, and whether it runs once on each node.
   [[nodiscard]] bool is_batch() const { return type == "batch" || type == "sysbatch"; }
   [[nodiscard]] bool is_system() const { return type == "system" || type == "sysbatch"; }
+  [[nodiscard]] bool is_parameterized() const { return parameterized_job && !dispatched; }
+  [[nodiscard]] bool is_parent() const { return periodic || is_parameterized(); }
+  void take_lineage_of(const Job& other);
   [[nodiscard]] const Group* find_group(std::string_view group) const;
   bool operator==(const Job&) const = default;
 };
 DESCRIBE(Job, id, name, namespace_, region, type, priority, datacenters, node_pool, meta,
-         constraints, affinities, spreads, task_groups, update, ui, stop)
+         constraints, affinities, spreads, task_groups, update, ui, stop, periodic,
+         parameterized_job, parent_id, dispatched, payload, dispatch_idempotency_token)
 
 // The job's meta, overlaid by the group's and then the task's.
 StringMap merged_meta(const Job& job, const Group& group, const Task& task);

@@ -39,6 +39,8 @@ std::string_view name_of(Reason::Code code) {
     case kUnhealthy: return "unhealthy";
     case kDraining: return "draining";
     case kAwaitsEnd: return "staying";
+    case kScheduled: return "scheduled";
+    case kOverlap: return "overlap";
   }
   UNREACHABLE();
 }

@@ -29,6 +29,8 @@ struct Reason {
     kUnhealthy,  // Other replicas must become healthy first.
     kDraining,
     kAwaitsEnd,  // A drain leaves batch work to finish, and system jobs until last.
+    kScheduled,  // A periodic job's next launch.
+    kOverlap,
   };
 
   Code code = Code::kScheduling;
@@ -41,7 +43,7 @@ struct Reason {
 };
 DESCRIBE_ENUM(Reason::Code, kNoCapacity, kConstraint, kStopping, kBackOff, kDependency, kFailed,
               kUnreachable, kIneligible, kStarting, kScheduling, kTaint, kZoneHeld, kRateLimited,
-              kTolerating, kBudget, kUnhealthy, kDraining, kAwaitsEnd)
+              kTolerating, kBudget, kUnhealthy, kDraining, kAwaitsEnd, kScheduled, kOverlap)
 DESCRIBE(Reason, code, message, since, until, remedy)
 
 std::string_view name_of(Reason::Code code);

@@ -97,6 +97,7 @@ void validate(const Job& job, const Place& place) {
   place.require(!job.task_groups.empty(), "", "Missing job task groups");
   place.require(job.task_groups.size() <= kMaxGroups, "", "a job has a limit of {} groups",
                 kMaxGroups);
+  validate_launches(job, place);
   validate_constraints(job.constraints, place);
   validate_preferences(job.affinities, job.spreads, job, place);
   std::set<std::string> names;

@@ -24,6 +24,7 @@ void validate(const Job& job, const Place& place);
 Strings warnings_for(const Job& job);
 
 // The parts of validate().
+void validate_launches(const Job& job, const Place& place);
 void validate_task(const Task& task, const Group& group, const Place& place);
 void validate_task_storage(const Task& task, const Group& group, const Place& place);
 void validate_volumes(const Group& group, const Place& place);

@@ -125,6 +125,11 @@ void validate_task(const Task& task, const Group& group, const Place& place) {
   validate_logs(task.log_config, group.ephemeral_disk.size_mb, place.at("logs"));
   validate_environment(task.env, place.at("env"));
   validate_templates(task, place);
+  if (task.dispatch_payload) {
+    const Place here = place.at("dispatch_payload");
+    here.require(!task.dispatch_payload->file.empty(), "", "Must specify a file for the payload");
+    validate_destination("local/" + task.dispatch_payload->file, here);
+  }
 }
 
 }  // namespace drover::model

@@ -21,7 +21,8 @@ class Author {
     for (const auto optional :
          {&Author::operate, &Author::crash_server, &Author::crash_agent, &Author::lose_machine,
           &Author::cut_network, &Author::change_weather, &Author::fail_disk, &Author::freeze,
-          &Author::set_clock, &Author::drain, &Author::taint, &Author::fail_many}) {
+          &Author::set_clock, &Author::drain, &Author::taint, &Author::fail_many,
+          &Author::schedule}) {
       if (chance(50)) moves.emplace_back([this, optional] { (this->*optional)(); });
     }
     for (int left = between(20, 50) + nodes_; left > 0; --left) {
@@ -177,6 +178,18 @@ class Author {
       case 6: lines_.push_back("kill-shim " + job + one_of({"[0].app", "[0].proxy", "[1]"})); break;
       default: lines_.emplace_back("gc");
     }
+  }
+
+  void schedule() {
+    if (chance(40)) {
+      lines_.push_back(one_of({"force tick", "stop tick", "stop tick purge", "gc"}));
+      return;
+    }
+    lines_.push_back("run tick" + each_of({{" type=batch", " type=batch", " type=sysbatch"},
+                                           {" every=20", " every=30"},
+                                           {"", " prohibit_overlap"},
+                                           {" : app cpu=50"},
+                                           {" runs_for=1s", " runs_for=1s", " runs_for=25s"}}));
   }
 
   void operate() {

@@ -17,6 +17,15 @@ State state_of(const Snapshot& snapshot) {
   State state(snapshot.counters, snapshot.records);
   for (Row row = 0; row < state.sites().size(); ++row)
     state.set_connected(state.sites()[row].node().id, !state.sites()[row].record->down_since);
+  // Launches to come are left out, or twenty years of them would be played.
+  state.begin_step(snapshot.now);
+  for (Ref<JobRecord> job = state.job_after(0); job != nullptr;
+       job = state.job_after(job->serial)) {
+    if (!state.version(job->version)->spec.periodic) continue;
+    JobRecord paused = *job;
+    paused.launched_until = snapshot.now + 3 * model::kLongestWait;
+    state.put(std::move(paused));
+  }
   return state;
 }
 

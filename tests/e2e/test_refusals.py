@@ -5,8 +5,6 @@ from harness.jobs import SECOND, job_file, reschedules, service, system, task, u
 
 # The word that the refusal must contain, and where in the job file the feature goes.
 NOT_BUILT = [
-    ("periodic", {"job": 'type = "batch"\nperiodic { crons = ["@daily"] }'}),
-    ("parameterized", {"job": 'type = "batch"\nparameterized {}'}),
     ("multiregion", {"job": 'multiregion {\nregion "global" { count = 1 }\n}'}),
     ("service", {"group": 'service {\nname = "web"\nprovider = "nomad"\n}'}),
     ("csi", {"group": 'volume "data" {\ntype = "csi"\nsource = "data"\n}'}),

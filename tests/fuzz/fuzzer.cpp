@@ -61,6 +61,10 @@ void short_text(std::string_view text) {
     CHECK(parse_duration(format_duration(*duration)) == duration);
   std::ignore = model::parse_ranges(text);
   std::ignore = parse_size(text);
+  const Instant now{1'800'000'000s};
+  if (const auto times = model::launch_times(
+          {.spec = std::string(text), .time_zone = "Europe/Oslo"}, now - 9000h, now))
+    CHECK(times->due.value_or(now) <= now && times->next.value_or(Instant::max()) > now);
   std::ignore = model::parse_source({.getter_source = std::string(text)});
   const std::size_t bar = std::min(text.find('|'), text.size());
   for (const auto kind : {model::Versioning::kLoose, model::Versioning::kSemver})

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "api/views/views.h"
+#include "cluster/jobs/children.h"
 #include "cluster/jobs/status.h"
 #include "formats/job_json.h"
 
@@ -23,8 +24,7 @@ void write_scale_event(JsonWriter& out, const ScaleEvent& event) {
 
 void write_state_fields(JsonWriter& out, const JobRecord& job, const JobVersion& version,
                         JobStatus status) {
-  out.field("ParentID", "")
-      .field("Status", name_of(status))
+  out.field("Status", name_of(status))
       .field("StatusDescription", "")
       .field("SubmitTime", version.stamps.create_time)
       .field("CreateIndex", job.stamps.create_index)
@@ -32,6 +32,16 @@ void write_state_fields(JsonWriter& out, const JobRecord& job, const JobVersion&
              version.serial == job.version ? job.stamps.modify_index : version.stamps.modify_index)
       .field("JobModifyIndex", version.stamps.create_index)
       .field("Multiregion", nullptr);
+}
+
+void write_children(JsonWriter& out, const State& state, const model::Job& spec) {
+  std::map<JobStatus, int> counts;
+  for (const Ref<JobRecord>& child :
+       spec.is_parent() ? children_of(state, spec.key()) : Refs<JobRecord>{})
+    counts[status_of(state, *child)] += child->purged ? 0 : 1;
+  out.field("Pending", counts[JobStatus::kPending])
+      .field("Running", counts[JobStatus::kRunning])
+      .field("Dead", counts[JobStatus::kDead]);
 }
 
 }  // namespace
@@ -45,12 +55,7 @@ void write_job(JsonWriter& out, const JobRecord& job, const JobVersion& version,
   out.object([&] {
     formats::write_job_fields(out, version.spec);
     write_state_fields(out, job, version, status);
-    out.field("Version", version.number)
-        .field("Stable", false)
-        .field("AllAtOnce", false)
-        .field("Dispatched", false)
-        .field("Periodic", nullptr)
-        .field("ParameterizedJob", nullptr);
+    out.field("Version", version.number).field("Stable", false).field("AllAtOnce", false);
   });
 }
 
@@ -66,8 +71,9 @@ void write_job_stub(JsonWriter& out, const State& state, const JobRecord& job, b
         .field("Type", spec.type)
         .field("Priority", spec.priority)
         .field("Stop", spec.stop)
-        .field("Periodic", false)
-        .field("ParameterizedJob", false);
+        .field("ParentID", spec.parent_id)
+        .field("Periodic", spec.periodic.has_value())
+        .field("ParameterizedJob", spec.is_parameterized());
     write_state_fields(out, job, *version, status_of(state, job));
     write_summary(out.key("JobSummary"), state, job);
     if (with_meta) out.field("Meta", spec.meta);
@@ -96,7 +102,7 @@ void write_summary(JsonWriter& out, const State& state, const JobRecord& job) {
         .field("CreateIndex", job.stamps.create_index)
         .field("ModifyIndex", state.last_change(job.key))
         .field("SlotsFailed", slots_failed);
-    out.object("Children", [&] { out.field("Pending", 0).field("Running", 0).field("Dead", 0); });
+    out.object("Children", [&] { write_children(out, state, spec); });
     out.object("Summary", [&] {
       for (const model::Group& group : spec.task_groups)
         out.object(group.name, [&] { write_group(group); });

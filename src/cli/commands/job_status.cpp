@@ -26,6 +26,23 @@ void print_summary(const Json& summary) {
   print_table("Summary", rows);
 }
 
+ExitCode print_children(Session& session, const Json& job) {
+  const Json& rules = at(job, "ParameterizedJob");
+  if (rules.is_object()) {
+    print_fields("Parameterized Job", {{"Payload", cell(rules, "Payload")},
+                                       {"Required Meta", cell(rules, "MetaRequired")},
+                                       {"Optional Meta", cell(rules, "MetaOptional")}});
+  }
+  const Json jobs = TRY(session.get("jobs", {{"prefix", text_at(job, "ID") + "/"}}));
+  Rows rows{{"ID", "Status", "Launched"}};
+  for (const Json& child : items_of(jobs)) {
+    if (at(child, "ParentID") == at(job, "ID"))
+      rows.push_back({cell(child, "ID"), job_status_cell(child), time_cell(child, "SubmitTime")});
+  }
+  print_table("Launched Jobs", rows.size() > 1 ? rows : Rows{{"None"}});
+  return 0;
+}
+
 ExitCode inspect(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
   const std::string id = TRY(session.find_job(invocation.argument(0)));
@@ -108,6 +125,7 @@ ExitCode job_status(const Invocation& invocation) {
                     {"Status", job_status_cell(job)}});
   if (invocation.on("short")) return 0;
   TRY(print_waits(session, "job", id));
+  if (launches_jobs(job)) return print_children(session, job);
   print_summary(summary);
   if (invocation.on("evals") || session.verbose())
     print_evals("Evaluations", evals, session.verbose());

@@ -119,7 +119,7 @@ Commands job_stop_commands() {
        "JOB...",
        "Stop jobs, and wait until their tasks have exited",
        "Each task gets its shutdown_delay, then its kill_signal, then its grace, then SIGKILL.\n"
-       "Interrupting this command does not call the stop off.",
+       "Interrupting this command does not call the stop off. Jobs that it has launched run on.",
        {detach_flag(),
         {"now", "", "Kill at once, in order, and skip poststop. Shortens a stop under way."},
         {"no-shutdown-delay", "", "Skip shutdown_delay, and keep the grace."},

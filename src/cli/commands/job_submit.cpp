@@ -33,6 +33,10 @@ Result<Session> session_for(const LoadedJob& job, const Invocation& invocation) 
   return session;
 }
 
+std::string id_of(const LoadedJob& job) {
+  return text_at(job.file.job, text_at(job.file.job, "ID").empty() ? "Name" : "ID");
+}
+
 ExitCode validate(const Invocation& invocation) {
   const LoadedJob job = TRY(load_job(invocation));
   TRY(check_job(job));
@@ -65,14 +69,16 @@ ExitCode plan(const Invocation& invocation) {
   const LoadedJob job = TRY(load_job(invocation));
   TRY(check_job(job));
   const bool diff = invocation.value("diff", "true") == "true";
-  const std::string id = text_at(job.file.job, text_at(job.file.job, "ID").empty() ? "Name" : "ID");
-  const Json reply = TRY(TRY(session_for(job, invocation))
-                             .put(job_path(id, "/plan"), {{"Job", job.file.job}, {"Diff", diff}}));
+  const Json reply =
+      TRY(TRY(session_for(job, invocation))
+              .put(job_path(id_of(job), "/plan"), {{"Job", job.file.job}, {"Diff", diff}}));
   if (diff) print_job_diff(at(reply, "Diff"), invocation.on("verbose"));
   const bool fits = is_empty(at(reply, "FailedTGAllocs"));
   print("Scheduler dry-run:\n- {}\n",
         fits ? "All tasks successfully allocated." : "WARNING: Failed to place all allocations.");
   print_placement_failures(reply, invocation.on("verbose"), "  ");
+  if (!text_at(reply, "NextPeriodicLaunch").empty())
+    print("- The next launch would be at {}.\n", time_cell(reply, "NextPeriodicLaunch"));
   Rows victims{{"Alloc ID", "Job ID", "Task Group", "Node"}};
   for (const Json& alloc : items_at(at(reply, "Annotations"), "PreemptedAllocs"))
     victims.push_back(cells(alloc, {"ID", "JobID", "TaskGroup", "NodeName"}));
@@ -112,6 +118,8 @@ ExitCode run_job(const Invocation& invocation) {
       (invocation.on("detach") || !text_at(job.file.job, "Type").ends_with("batch"))) {
     return invalid("-wait is for batch jobs, and cannot go with -detach");
   }
+  if (invocation.on("wait") && launches_jobs(job.file.job))
+    return invalid("a periodic or parameterized job has no end to -wait for");
   Session session = TRY(session_for(job, invocation));
   const Json reply =
       TRY(session.put("jobs", {{"Job", job.file.job},
@@ -121,7 +129,9 @@ ExitCode run_job(const Invocation& invocation) {
                                {"PreserveCounts", invocation.on("preserve-counts")},
                                {"PreserveResources", invocation.on("preserve-resources")}}));
   print_warnings(reply);
-  if (invocation.on("detach")) print("Job registration successful\n");
+  const bool is_parent = text_at(reply, "EvalID").empty();
+  if (invocation.on("detach") || is_parent) print("Job registration successful\n");
+  if (is_parent) return print_waits(session, "job", id_of(job)).map([] { return 0; });
   const int code = TRY(monitor(session, reply, invocation));
   if (invocation.on("detach")) return code;
   const int started = TRY(follow_starts(session, job.file.job, text_at(reply, "EvalID")));

@@ -5,6 +5,7 @@
 
 #include "base/check.h"
 #include "base/probe.h"
+#include "cluster/jobs/children.h"
 #include "cluster/jobs/planner.h"
 #include "cluster/jobs/reasons.h"
 
@@ -24,7 +25,9 @@ void prefetch(const Alloc& alloc) {
 
 }  // namespace
 
-Plan make_plan(const PlanInput& input, Random& random) { return Planner(input, random).run(); }
+Plan make_plan(const PlanInput& input, Random& random) {
+  return input.spec.is_parent() ? plan_launch(input) : Planner(input, random).run();
+}
 
 Plan Planner::run() {
   plan_.effort = allocs_.size();

@@ -29,6 +29,7 @@ struct Plan {
   std::size_t handovers = 0;   // Stops whose successors it places.
   bool awaits_health = false;
   std::vector<PlacementFailure> failures;
+  std::optional<Instant> launch;      // The time of the child that a periodic job is due to make.
   std::optional<Want> want;           // Set if there are failures.
   std::optional<Instant> look_again;  // When time alone will change the plan.
   std::map<std::string, GroupChanges> groups;
@@ -36,7 +37,7 @@ struct Plan {
 
   [[nodiscard]] std::size_t size() const {
     return losses.size() + stops.size() + in_place.size() + placements.size() +
-           abandoned_moves.size();
+           abandoned_moves.size() + (launch ? 1 : 0);
   }
   // If it is not, the plan is to be made again then.
   bool is_due(Instant moment, Instant now) {

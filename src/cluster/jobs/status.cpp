@@ -12,7 +12,8 @@ Tally tally_of(const State& state, const JobRecord& job, std::string_view group)
 }
 
 int queued(const State& state, const JobRecord& job, const model::Group& group) {
-  if (state.version(job.version)->spec.stop) return 0;
+  if (const model::Job& spec = state.version(job.version)->spec; spec.stop || spec.is_parent())
+    return 0;
   if (!job.is_system) {
     const Tally tally = tally_of(state, job, group.name);
     return std::max(0, group.count - tally.wanted - tally.slots_succeeded - tally.slots_failed);
@@ -31,6 +32,7 @@ JobStatus status_of(const State& state, const JobRecord& job) {
   }
   const model::Job& spec = state.version(job.version)->spec;
   if (spec.stop) return JobStatus::kDead;
+  if (spec.is_parent()) return JobStatus::kRunning;
   const bool waits = std::ranges::any_of(spec.task_groups,
                                          [&](const model::Group& group) {
                                            return queued(state, job, group) > 0;

@@ -43,9 +43,10 @@ struct JobRecord {
   model::Urgency urgency = model::Urgency::kGraceful;  // Of its stop, if it is stopped.
   bool purged = false;                   // Hidden, and kept only for its allocations' sake.
   std::vector<ScaleEvent> scale_events;  // The latest few, oldest first.
+  Instant launched_until{};  // launch-once: its schedule is settled up to here. It only advances.
 };
 DESCRIBE(JobRecord, serial, stamps, key, is_system, version, run_since, urgency, purged,
-         scale_events)
+         scale_events, launched_until)
 
 // The file that a job version came from.
 struct Submission {

@@ -20,6 +20,14 @@ std::string block(const Clause& clause, std::string_view type, const Strings& na
   return body.empty() ? "" : fmt::format("{} {{\n{}}}\n", type, body);
 }
 
+std::string job_settings(const Clause& head) {
+  std::string text = arguments(head, {"type", "priority"});
+  if (head.has("parameterized")) text += "parameterized {}\n";
+  if (!head.has("every")) return text;
+  return text + fmt::format("periodic {{\ncron = \"*/{} * * * * * *\"\n{}}}\n", head.text("every"),
+                            arguments(head, {"prohibit_overlap", "enabled"}));
+}
+
 std::string group_settings(const Clause& head) {
   std::string text = arguments(head, {"count", "shutdown_delay", "max_run_duration"}) +
                      block(head, "constraint", {"distinct_hosts"});
@@ -73,7 +81,7 @@ Result<model::Job> job_from(const std::vector<Clause>& clauses) {
         block(task, "restart", {"attempts", "delay", "interval", "mode"}));
   }
   const std::string text = fmt::format("job \"{}\" {{\n{}group \"g\" {{\n{}}}\n}}\n", head.word(1),
-                                       arguments(head, {"type", "priority"}), group);
+                                       job_settings(head), group);
   auto job = formats::accept_job(TRY(formats::read_hcl_job("script", text, {})).job);
   if (!job) return invalid("{}", job.error()[0].text());
   return *std::move(job);

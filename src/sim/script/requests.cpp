@@ -35,6 +35,8 @@ Status run(const Line& line) {
   if (job.task_groups[0].disconnect_policy().stop_on_client_after)
     line.world.witness.job(job.id).may_stop_alone = true;
   if (job.task_groups[0].max_run_duration) line.world.witness.job(job.id).had_time_limit = true;
+  if (job.periodic && !job.periodic->prohibit_overlap)
+    line.world.witness.job(job.id).may_overlap = true;
   return about_job(
       line, [job, &stage = line.world.stage](Cluster& cluster, const model::JobKey&, Instant now) {
         for (const std::string& warning : cluster.warnings_for(job))
@@ -74,6 +76,25 @@ Status scale(const Line& line) {
 Status retry(const Line& line) {
   return about_job(line, [](Cluster& cluster, const model::JobKey& key, Instant now) {
     return cluster.evaluate_job(key, true, now);
+  });
+}
+
+Status force(const Line& line) {
+  return about_job(line, [&witness = line.world.witness](Cluster& cluster, const model::JobKey& key,
+                                                         Instant now) {
+    return cluster.force_launch(key, now).map([&](const Cluster::Launch& launch) {
+      witness.job(key.id).forced.insert(launch.job);
+      return launch.receipt;
+    });
+  });
+}
+
+Status dispatch(const Line& line) {
+  return about_job(line, [token = line.head().text("token")](
+                             Cluster& cluster, const model::JobKey& key, Instant now) {
+    return cluster.dispatch_job(key, {.token = token}, now).map([](const Cluster::Launch& launch) {
+      return launch.receipt;
+    });
   });
 }
 
@@ -195,6 +216,8 @@ Verbs request_verbs() {
           {"revert", revert},
           {"scale", scale},
           {"retry", retry},
+          {"force", force},
+          {"dispatch", dispatch},
           {"stop-alloc", stop_alloc},
           {"restart", restart},
           {"purge", purge},

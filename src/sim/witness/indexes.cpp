@@ -34,7 +34,7 @@ bool is_as_wanted(const State& state, const JobRecord& job) {
     filled += slot->standing == Standing::kSucceeded ? 1 : 0;
   int wanted = 0;
   for (const model::Group& group : spec.task_groups) wanted += group.count;
-  return spec.stop || filled >= wanted;
+  return spec.stop || spec.is_parameterized() || filled >= wanted;
 }
 
 }  // namespace

@@ -85,6 +85,9 @@ void Witness::server_stored(const Counters& counters, const Changes& changes) {
   for (const auto& [serial, change] : changes) {
     narrate(change);
     judge_pace(change);
+    if (const Ref<JobRecord> record = as<JobRecord>(change.after);
+        record != nullptr && !change.before)
+      judge_new_job(*record);
     const Ref<Alloc> before = as<Alloc>(change.before);
     const Ref<Alloc> after = as<Alloc>(change.after);
     if (after == nullptr && before != nullptr && !before->ended())

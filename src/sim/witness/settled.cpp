@@ -19,7 +19,7 @@ std::vector<SlotKey> slots_of(const JobRecord& record, const model::Job& spec,
                               const Refs<NodeRecord>& nodes) {
   std::vector<SlotKey> slots;
   for (const model::Group& group : spec.task_groups) {
-    for (int index = 0; !spec.stop && index < group.count; ++index) {
+    for (int index = 0; !spec.stop && !spec.is_parent() && index < group.count; ++index) {
       if (!spec.is_system()) slots.push_back({record.serial, group.name, index, {}});
       for (const Ref<NodeRecord>& host : spec.is_system() ? nodes : Refs<NodeRecord>{})
         slots.push_back({record.serial, group.name, 0, host->node.id});

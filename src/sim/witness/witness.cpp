@@ -27,6 +27,7 @@ std::string_view name_of(Guarantee guarantee) {
     case Guarantee::kOneHolder: return "one-holder";
     case Guarantee::kBrake: return "brake";
     case Guarantee::kBudget: return "budget";
+    case Guarantee::kLaunchOnce: return "launch-once";
     case Guarantee::kConvergence: return "convergence";
   }
   UNREACHABLE();

@@ -18,6 +18,7 @@ enum class Guarantee : std::uint8_t {
   kOneHolder,
   kBrake,
   kBudget,
+  kLaunchOnce,
   kConvergence,  // With no more faults, what should run comes to run.
 };
 std::string_view name_of(Guarantee guarantee);
@@ -47,6 +48,9 @@ class Witness final : public Observer {
     bool hurried = false;
     bool had_time_limit = false;
     bool may_stop_alone = false;
+    bool may_overlap = false;
+    std::set<std::string> forced{};  // Children, by id.
+    std::set<std::string> launched{};
   };
   struct AllocHistory {
     bool stop_asked = false;
@@ -132,6 +136,9 @@ class Witness final : public Observer {
   void judge_end(const model::Alloc& ended, const model::Ended& end);
   void judge_change(const model::Alloc& before, const model::Alloc& after);
   void judge_version(const cluster::JobVersion& version);
+
+  // launches.cpp
+  void judge_new_job(const cluster::JobRecord& created);
 
   // disruptions.cpp
   void judge_disruptions(const cluster::Cluster& cluster, bool has_just_loaded);
