@@ -45,9 +45,16 @@ Status read_job(Call& call) {
 }
 
 Status read_summary(Call& call) {
-  return about_job(call, "job not found", [&call](JsonWriter& out, const JobRecord& job) {
-    write_summary(out, call.state(), job);
-    return Status();
+  const auto index_of = [&call] {
+    const Ref<JobRecord> job = call.state().job(call.job_key());
+    return job == nullptr ? call.state().last_change(call.job_key())
+                          : summary_index(call.state(), *job);
+  };
+  return call.query(index_of, [&call](JsonWriter& out) -> Status {
+    const Ref<JobRecord> job = call.state().job(call.job_key());
+    if (job == nullptr) return not_found("job not found");
+    write_summary(out, call.state(), *job);
+    return {};
   });
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 
 #include "base/check.h"
@@ -40,7 +41,11 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 Strings split(std::string_view text, std::string_view separator) {
   CHECK(!separator.empty());
   Strings parts;
-  for (auto at = text.find(separator); at != std::string_view::npos; at = text.find(separator)) {
+  // Unlike find(), memmem() takes linear time whatever the separator is.
+  while (const void* found =
+             text.empty() ? nullptr
+                          : memmem(text.data(), text.size(), separator.data(), separator.size())) {
+    const std::size_t at = static_cast<const char*>(found) - text.data();
     parts.emplace_back(text.substr(0, at));
     text.remove_prefix(at + separator.size());
   }

@@ -24,20 +24,22 @@ Result<std::string> read_source(const TaskFolder& folder, const std::string& sou
 
 Status render(const TaskFolder& folder, const model::Template& item, bool keep_existing,
               Environment& environment) {
+  const os::Path path = folder.destination(environment.interpolate(item.dest_path));
+  const bool is_kept = keep_existing && folder.root().open_file(path, O_PATH | O_NOFOLLOW);
+  if (is_kept && !item.envvars) return {};
   std::string source = item.embedded_tmpl;
   if (source.empty()) source = TRY(read_source(folder, environment.interpolate(item.source_path)));
   const auto parsed = TRY(gotemplate::Template::parse(source, {item.left_delim, item.right_delim}));
   const std::string text = TRY(
       parsed.render({.environment = [&](const std::string& name) { return environment.find(name); },
                      .refuses_missing_keys = item.err_missing_key}));
-  const os::Path path = folder.destination(environment.interpolate(item.dest_path));
   std::optional<os::Owner> owner = folder.owner();
   if (item.uid.value_or(-1) >= 0 || item.gid.value_or(-1) >= 0) {
     const os::Owner usual = owner.value_or(os::Owner{geteuid(), getegid()});
     owner = {item.uid.value_or(-1) < 0 ? usual.user : static_cast<uid_t>(item.uid.value_or(0)),
              item.gid.value_or(-1) < 0 ? usual.group : static_cast<gid_t>(item.gid.value_or(0))};
   }
-  if (!keep_existing || !folder.root().open_file(path, O_PATH | O_NOFOLLOW))
+  if (!is_kept)
     TRY(folder.root().write_file(path, text, parse_integer<mode_t>(item.perms, 8).value_or(0644),
                                  owner));
   return item.envvars ? environment.add_file(text) : Status();

@@ -52,6 +52,17 @@ void check_call(std::string_view name, std::size_t arguments) {
                             is_short ? function.least : function.most, arguments));
 }
 
+void Budget::charge(std::size_t bytes) {
+  steps_ += 1 + (bytes / 64);
+  if (steps_ > kMaxSteps) throw Mistake(fmt::format("it exceeds the limit of {} steps", kMaxSteps));
+}
+
+std::string_view small(std::string_view text) {
+  if (text.size() > kMaxInput)
+    throw Mistake(fmt::format("its input exceeds the limit of {} MiB", kMaxInput >> 20U));
+  return text;
+}
+
 void require_size(std::size_t bytes) {
   if (bytes > kMaxOutput)
     throw Mistake(fmt::format("the output exceeds the limit of {} MiB", kMaxOutput >> 20U));

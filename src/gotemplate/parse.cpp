@@ -10,6 +10,15 @@ namespace {
 using Kind = Token::Kind;
 
 constexpr int kMaxTokens = 500'000;
+constexpr std::size_t kMaxVariables = 1000;  // In scope at once.
+constexpr std::size_t kMaxName = 256;
+constexpr std::size_t kMaxDelimiter = 32;
+
+std::string short_name(std::string name) {
+  if (name.size() > kMaxName)
+    throw Mistake(fmt::format("a name exceeds the limit of {} bytes", kMaxName));
+  return name;
+}
 
 class Parser {
  public:
@@ -105,17 +114,17 @@ class Parser {
   std::string template_name() {
     if (token_.literal.kind() != Value::Kind::kString)
       throw Mistake("a template's name must be in quotes");
-    return take().literal.string();
+    return short_name(take().literal.string());
   }
 
   void define(const std::string& name) {
     const Nesting nesting(depth_);
     const int line = blamed_line_;
-    const Strings outer_variables = std::exchange(variables_, {"$"});
+    Strings outer_variables = std::exchange(variables_, {"$"});
     const int outer_loops = std::exchange(loops_, 0);
     std::vector<Node> body = nodes();
     expect_end("define", line);
-    variables_ = outer_variables;
+    variables_ = std::move(outer_variables);
     loops_ = outer_loops;
     if (!syntax_.defined.emplace(name, std::move(body)).second)
       throw Mistake(fmt::format("multiple definition of template {}", quote(name)));
@@ -170,7 +179,7 @@ class Parser {
   }
 
   void require_variable(const std::string& name) const {
-    if (std::ranges::count(variables_, name) == 0)
+    if (std::ranges::find(variables_, name) == variables_.end())
       throw Mistake(
           fmt::format("undefined variable {}.{}", quote(name), did_you_mean(name, variables_)));
   }
@@ -194,7 +203,9 @@ class Parser {
       result.commands.push_back(command(context, !result.commands.empty()));
     } while (accept(Kind::kMark, "|"));
     for (const std::string& name : result.variables)
-      result.declares ? variables_.push_back(name) : require_variable(name);
+      result.declares ? variables_.push_back(short_name(name)) : require_variable(name);
+    if (variables_.size() > kMaxVariables)
+      throw Mistake(fmt::format("it exceeds the limit of {} variables", kMaxVariables));
     return result;
   }
 
@@ -266,6 +277,8 @@ class Parser {
 Result<Template> Template::parse(std::string_view text, Delimiters delimiters) {
   if (delimiters.left.empty() || delimiters.right.empty())
     return invalid("line 1: a delimiter is empty");
+  if (std::max(delimiters.left.size(), delimiters.right.size()) > kMaxDelimiter)
+    return invalid("line 1: a delimiter exceeds the limit of {} bytes", kMaxDelimiter);
   Parser parser(text, delimiters);
   try {
     return Template(std::make_shared<const Syntax>(parser.file()));

@@ -31,18 +31,13 @@ class Renderer {
  private:
   enum class Flow : std::uint8_t { kOn, kBreak, kContinue };
 
-  void charge(std::size_t bytes = 0) {
-    if ((steps_ += 1 + (bytes / 64)) > kMaxSteps)
-      throw Mistake(fmt::format("it exceeds the limit of {} steps", kMaxSteps));
-  }
-
   void enter() {
     if (++frames_ > kMaxFrames)
       throw Mistake(fmt::format("it exceeds the nesting limit of {}", kMaxFrames));
   }
 
   void write(std::string_view text) {
-    charge(text.size());
+    budget_.charge(text.size());
     require_size(output_.size() + text.size());
     output_ += text;
   }
@@ -94,7 +89,7 @@ class Renderer {
     const Strings& names = node.pipeline.variables;
     bool has_run = false;
     const auto turn = [&](const Value& key, const Value& item) {
-      charge();
+      budget_.charge();
       has_run = true;
       if (names.size() == 2) variable(names[0]) = key;
       if (!names.empty()) variable(names.back()) = item;
@@ -116,7 +111,7 @@ class Renderer {
 
   // One that `and` or `or` never came to declare is not there.
   Value& variable(std::string_view name) {
-    charge(variables_.size());
+    budget_.charge(variables_.size());
     const auto found =
         std::ranges::find(variables_.rbegin(), variables_.rend(), name, &Variable::first);
     if (found == variables_.rend())
@@ -140,7 +135,7 @@ class Renderer {
   // The first is the operand, and the rest are its arguments.
   Value evaluate(std::span<const Operand> command, const Value& dot,
                  const std::optional<Value>& piped = {}) {
-    charge();
+    budget_.charge();
     Value value = base_of(command, dot, piped);
     for (const std::string& name : command[0].fields) value = field_of(value, name);
     return value;
@@ -168,7 +163,7 @@ class Renderer {
   }
 
   Value field_of(const Value& owner, const std::string& name) {
-    charge();
+    budget_.charge(name.size());
     if (owner.kind() != Value::Kind::kMap && owner.kind() != Value::Kind::kNil)
       throw Mistake(fmt::format("can't evaluate field {} in type {}", name, owner.type_name()));
     const Value* found = owner.kind() == Value::Kind::kMap ? lookup(owner.map(), name) : nullptr;
@@ -179,21 +174,27 @@ class Renderer {
 
   Value call(const std::string& name, Arguments arguments) {
     if (name == "executeTemplate") {
+      budget_.charge(arguments[0].weight());
       const std::vector<Node>* body = lookup(syntax_.defined, arguments[0].string());
       if (body == nullptr)
         throw Mistake(fmt::format("template {} not defined", quote(arguments[0].string())));
       return render(*body, arguments.size() > 1 ? arguments[1] : Value());
     }
     const bool only_looks = name == "index" || name == "len";  // However large the value is.
-    for (const Value& argument : only_looks ? Arguments() : arguments) charge(argument.weight());
+    for (const Value& argument : arguments.subspan(only_looks ? 1 : 0))
+      budget_.charge(argument.weight());
     Value result;
     try {
       const Function& function = find_function(name);
-      result = function.call == nullptr ? look_up(name, arguments) : function.call(arguments);
+      if (function.metered != nullptr) {
+        result = function.metered(arguments, budget_);
+      } else {
+        result = function.call == nullptr ? look_up(name, arguments) : function.call(arguments);
+      }
     } catch (const Mistake& mistake) {
       throw Mistake(fmt::format("error calling {}: {}", name, mistake.what()));
     }
-    if (!only_looks) charge(result.weight());
+    if (!only_looks) budget_.charge(result.weight());
     if (result.kind() == Value::Kind::kString) require_size(result.string().size());
     return result;
   }
@@ -212,7 +213,7 @@ class Renderer {
   const Template::Inputs& inputs_;
   std::vector<Variable> variables_;
   std::string output_;
-  std::size_t steps_ = 0;
+  Budget budget_;
   int frames_ = 0;
   int calls_ = 0;
   int line_ = 1;

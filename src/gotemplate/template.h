@@ -19,6 +19,7 @@ struct Delimiters {
 
 constexpr std::size_t kMaxOutput = 16U << 20U;  // Of a whole template, and of any one value.
 constexpr std::size_t kMaxSteps = 2'000'000;    // Each is an operand, a turn, or 64 bytes handled.
+constexpr std::size_t kMaxInput = 1U << 20U;    // Of a function that takes a text apart.
 constexpr int kMaxDepth = 100;                  // Of blocks and parentheses; and of calls.
 
 // A text in Go's template language, with consul-template's helper functions. Each error begins with

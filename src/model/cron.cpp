@@ -53,6 +53,7 @@ Status read_range(std::string_view item, const Field& field, Values& values) {
   if (!is_any(parts[0])) first = TRY(read_value(ends[0], field));
   if (!is_any(parts[0]) && (ends.size() == 2 || parts.size() == 1))
     last = TRY(read_value(ends.back(), field));
+  if (field.name == kWeekday.name && first > 0 && last == 0) last = 7;  // As in sat-sun.
   if (first > last) return invalid("the range {} ends before it begins", quote(item));
   for (int value = first; value <= last; value += step) values.set(value);
   return {};
@@ -155,8 +156,9 @@ bool Cron::fires_on(cctz::civil_day day) const {
   return is_in_days(day) && is_in_weekdays(day);
 }
 
-std::optional<cctz::civil_second> Cron::first_from(cctz::civil_second time) const {
-  while (time.year() <= kYear.most) {
+std::optional<cctz::civil_second> Cron::first_from(cctz::civil_second time,
+                                                   cctz::civil_second end) const {
+  while (time < end && time.year() <= kYear.most) {
     if (time.year() < kYear.least || !years_[time.year() - kYear.least]) {
       time = cctz::civil_year(time) + 1;
     } else if (!months_[time.month() - 1]) {
@@ -189,7 +191,7 @@ std::optional<Instant> Cron::first_after(Instant moment, const cctz::time_zone& 
       from += std::chrono::seconds(change.from - local);
       if (*match < change.to && !is_hourly) return from;  // Its time was skipped.
       local = change.to;
-      match = first_from(local);
+      match = *match < local ? first_from(local) : first_from(local, change.from).value_or(*match);
     } else if (is_hourly || zone.lookup(*match).pre == due) {
       return due;
     } else {

@@ -26,7 +26,8 @@ class Cron {
   [[nodiscard]] bool is_in_days(cctz::civil_day day) const;
   [[nodiscard]] bool is_in_weekdays(cctz::civil_day day) const;
   [[nodiscard]] bool fires_on(cctz::civil_day day) const;
-  [[nodiscard]] std::optional<cctz::civil_second> first_from(cctz::civil_second time) const;
+  [[nodiscard]] std::optional<cctz::civil_second> first_from(
+      cctz::civil_second time, cctz::civil_second end = cctz::civil_second::max()) const;
 
   Values seconds_;
   Values minutes_;

@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <set>
 
 #include "gotemplate/template.h"
@@ -128,7 +129,9 @@ void validate_task(const Task& task, const Group& group, const Place& place) {
   if (task.dispatch_payload) {
     const Place here = place.at("dispatch_payload");
     here.require(!task.dispatch_payload->file.empty(), "", "Must specify a file for the payload");
-    validate_destination("local/" + task.dispatch_payload->file, here);
+    const auto path =
+        std::filesystem::path("local/" + task.dispatch_payload->file).lexically_normal();
+    here.require(*path.begin() == "local", "file", "the payload's file escapes local/");
   }
 }
 

@@ -44,7 +44,7 @@ class Periodic(LaunchCase):
         self.api.stop()
         for child in self.children():
             self.api.wait_for_job("dead", child)
-        self.assertEqual(sorted(self.journal.story()), self.children())
+        self.assertEqual(sorted(self.journal.story()), [f"main {id}" for id in self.children()])
 
     def test_overlap_is_prohibited_and_explained(self):
         self.api.register(batch(task()) | {"Periodic": EACH_SECOND | {"ProhibitOverlap": True}})
@@ -130,6 +130,18 @@ class Dispatch(LaunchCase):
         grandchild = self.wait_for_children(2)[1]
         self.assertTrue(grandchild.startswith(f"{child}/periodic-"), grandchild)
         self.assertEqual(self.output_of(grandchild), "text")
+
+    def test_summary_wakes_for_a_child(self):
+        self.define()
+        before = self.api.request("GET", "/v1/job/app/summary").index
+        self.dispatch()
+        after = self.api.request("GET", "/v1/job/app/summary", index=before)
+        self.assertGreater(after.index, before)
+        self.assertEqual(sum(after.json()["Children"].values()), 1)
+
+    def test_payload_stays_in_local(self):
+        job = batch(task(DispatchPayload={"File": "../../other/secrets/key"}))
+        self.assert_refused(self.submit(job), "escapes local/", 400)
 
     def test_submitter_cannot_claim_a_parent(self):
         self.api.register(batch(task()) | {"ParentID": "other", "Dispatched": True})

@@ -83,7 +83,8 @@ class Language(TemplateCase):
 
     def test_endless_loop_fails_the_task(self):
         endless = template("{{ range 9000000000000000000 }}{{ end }}")
-        self.assertIn("line 1: it exceeds the limit", self.failure(batch(task(Templates=[endless]))))
+        events = self.failure(batch(task(Templates=[endless])))
+        self.assertIn("line 1: it exceeds the limit", events)
 
     def test_missing_key_may_be_an_error(self):
         strict = template("{{ (parseJSON `{}`).a }}", ErrMissingKey=True)
@@ -98,6 +99,13 @@ class Source(TemplateCase):
     def test_file_as_an_editor_saved_it(self):
         prepare = r"printf '\357\273\277{{ env `NOMAD_DC` }}\r\n\r\nb\r\n' > ../alloc/in"
         self.assertEqual(self.output(self.job(prepare, "${NOMAD_ALLOC_DIR}/in")), "dc1\n\nb\n")
+
+    def test_restart_does_not_need_it_again(self):
+        job = self.job("echo text > ../alloc/in", "../alloc/in")
+        (group,) = job["TaskGroups"]
+        group["RestartPolicy"] = restarts(1)
+        group["Tasks"][1]["Config"]["args"][1] = "cat local/out; ! rm ../alloc/in"
+        self.assertEqual(self.output(job), "text\ntext\n")
 
     def test_missing_file_is_named(self):
         self.assertIn("local/in", self.failure(self.job("true", "local/in")))

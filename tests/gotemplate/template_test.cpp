@@ -80,18 +80,27 @@ TEST(Template, RenderingNamesTheLineAndTheCause) {
 }
 
 TEST(Template, WhatLoopsOrGrowsWithoutBoundMeetsALimit) {
-  const Strings cases{"{{ range 9000000000000000000 }}{{ end }}",
-                      "{{ loop 9000000000000000000 }}",
-                      "{{ define `t` }}{{ template `t` }}{{ end }}{{ template `t` }}",
-                      "{{ define `t` }}{{ executeTemplate `t` }}{{ end }}{{ template `t` }}",
-                      "{{ $a := `x` }}{{ range 64 }}{{ $a = print $a $a }}{{ end }}",
-                      "{{ range 64 }}{{ printf `%999999d` 1 }}{{ end }}",
-                      "{{ indent 9000000000000000000 `a` }}",
-                      "{{ parseYAML `&a [*a]` }}",
-                      "{{ " + repeat("(", 9999) + "1" + repeat(")", 9999) + " }}",
-                      repeat("{{ if 1 }}", 9999) + repeat("{{ end }}", 9999)};
+  const Strings cases{
+      "{{ range 9000000000000000000 }}{{ end }}",
+      "{{ loop 9000000000000000000 }}",
+      "{{ define `t` }}{{ template `t` }}{{ end }}{{ template `t` }}",
+      "{{ define `t` }}{{ executeTemplate `t` }}{{ end }}{{ template `t` }}",
+      "{{ $a := `x` }}{{ range 64 }}{{ $a = print $a $a }}{{ end }}",
+      "{{ range 64 }}{{ printf `%999999d` 1 }}{{ end }}",
+      "{{ indent 9000000000000000000 `a` }}",
+      "{{ parseYAML `&a [*a]` }}",
+      "{{ parseYAML `k: &k " + repeat("a", 400'000) + "\nm: &m {*k : 1}\nl: [" + repeat("*m,", 99) +
+          "]` }}",
+      "{{ regexReplaceAll `` (replaceAll `0` `$9` (printf `%09999d` 0)) (printf `%099999d` 0) }}",
+      "{{ $k := printf `%0999999d` 0 }}{{ $m := parseJSON `` }}{{ range 999 }}{{ index $m $k }}{{ "
+      "end }}",
+      "{{ split `` (printf `%0*d` 4000000 0) }}",
+      repeat("{{ $a := 1 }}", 9999),
+      "{{ " + repeat("(", 9999) + "1" + repeat(")", 9999) + " }}",
+      repeat("{{ if 1 }}", 9999) + repeat("{{ end }}", 9999)};
   for (const std::string& text : cases)
     EXPECT_THAT(render(text).substr(0, 200), HasSubstr("limit")) << text.substr(0, 60);
+  EXPECT_THAT(render("", {repeat("<", 99), ">"}), HasSubstr("limit"));
 }
 
 }  // namespace

@@ -80,6 +80,12 @@ void write_job_stub(JsonWriter& out, const State& state, const JobRecord& job, b
   });
 }
 
+// A parent's summary counts other jobs.
+Index summary_index(const State& state, const JobRecord& job) {
+  return state.version(job.version)->spec.is_parent() ? state.last_change(Table::kJobs)
+                                                      : state.last_change(job.key);
+}
+
 void write_summary(JsonWriter& out, const State& state, const JobRecord& job) {
   const model::Job& spec = state.version(job.version)->spec;
   const auto write_group = [&](const model::Group& group) {
@@ -100,7 +106,7 @@ void write_summary(JsonWriter& out, const State& state, const JobRecord& job) {
     out.field("JobID", job.key.id)
         .field("Namespace", job.key.namespace_)
         .field("CreateIndex", job.stamps.create_index)
-        .field("ModifyIndex", state.last_change(job.key))
+        .field("ModifyIndex", summary_index(state, job))
         .field("SlotsFailed", slots_failed);
     out.object("Children", [&] { write_children(out, state, spec); });
     out.object("Summary", [&] {

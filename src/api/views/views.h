@@ -18,6 +18,7 @@ void write_job(JsonWriter& out, const cluster::JobRecord& job, const cluster::Jo
 void write_job(JsonWriter& out, const cluster::State& state, const cluster::JobVersion& version);
 void write_job_stub(JsonWriter& out, const cluster::State& state, const cluster::JobRecord& job,
                     bool with_meta);
+model::Index summary_index(const cluster::State& state, const cluster::JobRecord& job);
 void write_summary(JsonWriter& out, const cluster::State& state, const cluster::JobRecord& job);
 void write_scale_status(JsonWriter& out, const cluster::State& state,
                         const cluster::JobRecord& job);

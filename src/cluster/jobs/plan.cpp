@@ -8,6 +8,7 @@
 #include "cluster/jobs/children.h"
 #include "cluster/jobs/planner.h"
 #include "cluster/jobs/reasons.h"
+#include "cluster/jobs/status.h"
 
 namespace drover::cluster {
 namespace {
@@ -26,7 +27,12 @@ void prefetch(const Alloc& alloc) {
 }  // namespace
 
 Plan make_plan(const PlanInput& input, Random& random) {
-  return input.spec.is_parent() ? plan_launch(input) : Planner(input, random).run();
+  if (input.spec.is_parent()) return plan_launch(input);
+  // Or a node that joins would run every launch that has not been collected yet.
+  const bool is_spent_launch =
+      input.spec.is_system() && !input.spec.parent_id.empty() && input.version != 0 &&
+      !input.spec.stop && status_of(input.state, *input.state.job(input.job)) == JobStatus::kDead;
+  return is_spent_launch ? Plan{} : Planner(input, random).run();
 }
 
 Plan Planner::run() {

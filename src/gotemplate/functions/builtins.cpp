@@ -1,6 +1,7 @@
 // The functions of Go's own text/template, and those on lists and maps.
 
 #include <algorithm>
+#include <cstring>
 
 #include "gotemplate/functions.h"
 
@@ -109,7 +110,9 @@ std::string for_query(unsigned char byte) {
 
 bool holds(const Value& all, const Value& wanted) {
   if (all.kind() == Kind::kString)
-    return wanted.kind() == Kind::kString && contains(all.string(), wanted.string());
+    return wanted.kind() == Kind::kString &&
+           memmem(all.string().data(), all.string().size(), wanted.string().data(),
+                  wanted.string().size()) != nullptr;
   return all.kind() == Kind::kList && std::ranges::any_of(all.list(), [&](const Value& item) {
            return item.kind() == wanted.kind() && item.kind() < Kind::kList &&
                   are_equal(item, wanted);
@@ -117,8 +120,8 @@ bool holds(const Value& all, const Value& wanted) {
 }
 
 // How many of the first list's items the second has.
-std::int64_t count_held(Arguments args) {
-  require_size(args[0].list().size() * args[1].weight() / 16);
+std::int64_t count_held(Arguments args, Budget& budget) {
+  budget.charge(args[0].list().size() * args[1].weight() / 4);
   return std::ranges::count_if(args[0].list(),
                                [&](const Value& item) { return holds(args[1], item); });
 }
@@ -160,11 +163,15 @@ Functions builtin_functions() {
           {"in", {2, 2, [](Arguments a) -> Value { return holds(a[0], a[1]); }}},
           {"contains", {2, 2, [](Arguments a) -> Value { return holds(a[1], a[0]); }}},
           {"containsAll",
-           {2, 2, [](Arguments a) -> Value { return count_held(a) == length_of(a[0]); }}},
+           {2, 2, nullptr,
+            [](Arguments a, Budget& b) -> Value { return count_held(a, b) == length_of(a[0]); }}},
           {"containsNotAll",
-           {2, 2, [](Arguments a) -> Value { return count_held(a) < length_of(a[0]); }}},
-          {"containsAny", {2, 2, [](Arguments a) -> Value { return count_held(a) > 0; }}},
-          {"containsNone", {2, 2, [](Arguments a) -> Value { return count_held(a) == 0; }}},
+           {2, 2, nullptr,
+            [](Arguments a, Budget& b) -> Value { return count_held(a, b) < length_of(a[0]); }}},
+          {"containsAny",
+           {2, 2, nullptr, [](Arguments a, Budget& b) -> Value { return count_held(a, b) > 0; }}},
+          {"containsNone",
+           {2, 2, nullptr, [](Arguments a, Budget& b) -> Value { return count_held(a, b) == 0; }}},
           {"mergeMap", {2, 2, [](Arguments a) { return merged(a[0], a[1], false); }}},
           {"mergeMapWithOverride", {2, 2, [](Arguments a) { return merged(a[0], a[1], true); }}}};
 }

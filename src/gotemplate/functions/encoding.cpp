@@ -30,7 +30,7 @@ Value from_json(const Json& json) {
 }
 
 Value read_json(Arguments args) {
-  const Result<Json> json = parse_json(args[0].string().empty() ? "{}" : args[0].string());
+  const Result<Json> json = parse_json(args[0].string().empty() ? "{}" : small(args[0].string()));
   if (!json) throw Mistake(json.error().message);
   return from_json(*json);
 }
@@ -99,6 +99,7 @@ Value from_yaml(const YAML::Node& node, int depth, std::size_t& size) {
                entry.first.Scalar() == "<<") {
       entries.insert(value.map().begin(), value.map().end());
     } else {
+      require_size(size += entry.first.Scalar().size());
       entries[entry.first.Scalar()] = std::move(value);
     }
   }
@@ -108,8 +109,7 @@ Value from_yaml(const YAML::Node& node, int depth, std::size_t& size) {
 
 Value read_yaml(Arguments args) try {
   std::size_t size = 0;
-  require_size(args[0].string().size() * 16);
-  return from_yaml(YAML::Load(args[0].string().empty() ? "{}" : args[0].string()), 0, size);
+  return from_yaml(YAML::Load(std::string(args[0].string().empty() ? "{}" : small(args[0].string()))), 0, size);
 } catch (const YAML::Exception& error) {
   throw Mistake(error.what());
 }

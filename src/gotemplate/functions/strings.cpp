@@ -56,10 +56,10 @@ Value trim_suffix(Arguments args) {
 
 // An empty separator stands between every two characters.
 Strings parts_of(const std::string& text, const std::string& separator) {
-  require_size(text.size() * 4);
-  if (!separator.empty()) return split(text, separator);
+  if (!separator.empty()) return split(small(text), separator);
   Strings letters;
-  for (const char32_t letter : decode_utf8(text)) letters.push_back(encode_utf8({&letter, 1}));
+  for (const char32_t letter : decode_utf8(small(text)))
+    letters.push_back(encode_utf8({&letter, 1}));
   return letters;
 }
 
@@ -78,9 +78,8 @@ Value split_to_map(Arguments args) {
   Value::Map map;
   const std::string text = trimmed(args[2]);
   for (const std::string& pair : text.empty() ? Strings{} : parts_of(text, args[0].string())) {
-    const std::size_t middle = pair.find(args[1].string());
-    if (middle != std::string::npos)
-      map[pair.substr(0, middle)] = pair.substr(middle + args[1].string().size());
+    const Strings parts = parts_of(pair, args[1].string());
+    if (parts.size() > 1) map[parts[0]] = pair.substr(parts[0].size() + args[1].string().size());
   }
   return map;
 }
@@ -109,9 +108,10 @@ Value indent(Arguments args) {
   return join(lines, "\n");
 }
 
-std::unique_ptr<RE2> compiled(const Value& pattern) {
+std::unique_ptr<RE2> compiled(const Value& pattern, const std::string& text, Budget& budget) {
   auto regex = std::make_unique<RE2>(pattern.string(), RE2::Quiet);
   if (!regex->ok()) throw Mistake("error parsing regexp: " + regex->error());
+  budget.charge(regex->ProgramSize() * (256 + small(text).size()));
   return regex;
 }
 
@@ -138,15 +138,21 @@ std::string expanded(std::string_view pattern, const RE2& regex,
   return text.append(pattern);
 }
 
-Value regex_replace(Arguments args) {
-  const std::unique_ptr<RE2> regex = compiled(args[0]);
+Value regex_match(Arguments args, Budget& budget) {
+  return RE2::PartialMatch(args[1].string(), *compiled(args[0], args[1].string(), budget));
+}
+
+Value regex_replace(Arguments args, Budget& budget) {
   const std::string& text = args[2].string();
+  const std::unique_ptr<RE2> regex = compiled(args[0], text, budget);
   std::vector<re2::StringPiece> groups(regex->NumberOfCapturingGroups() + 1);
   std::string result;
   std::size_t copied = 0;
   for (std::size_t from = 0;
        from <= text.size() &&
        regex->Match(text, from, text.size(), RE2::UNANCHORED, groups.data(), std::ssize(groups));) {
+    // A search may read all that is left, though few do.
+    budget.charge((args[1].string().size() * 16) + ((text.size() - from) / 16));
     const std::size_t start = groups[0].data() - text.data();
     result += text.substr(copied, start - copied);
     // An empty match right after another does not count.
@@ -176,10 +182,8 @@ Functions string_functions() {
       {"join", {2, 2, join_list}},
       {"replaceAll", {3, 3, replace}},
       {"indent", {2, 2, indent}},
-      {"regexMatch",
-       {2, 2,
-        [](Arguments a) -> Value { return RE2::PartialMatch(a[1].string(), *compiled(a[0])); }}},
-      {"regexReplaceAll", {3, 3, regex_replace}},
+      {"regexMatch", {2, 2, nullptr, regex_match}},
+      {"regexReplaceAll", {3, 3, nullptr, regex_replace}},
       {"md5sum", {1, 1, [](Arguments a) -> Value { return digest("MD5", a[0].string()); }}},
       {"sha256Hex", {1, 1, [](Arguments a) -> Value { return digest("SHA256", a[0].string()); }}}};
 }

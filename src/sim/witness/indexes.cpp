@@ -23,6 +23,8 @@ bool runs_whole(const State& state, const Alloc& alloc, const model::Group& grou
 bool is_as_wanted(const State& state, const JobRecord& job) {
   const model::Job& spec = state.version(job.version)->spec;
   int filled = 0;
+  if (job.is_system && !spec.parent_id.empty() && status_of(state, job) == JobStatus::kDead)
+    return true;
   for (const Ref<Alloc>& alloc : state.allocs_of(job.serial)) {
     if (alloc->ended()) continue;
     if (spec.stop || alloc->version != job.version ||

@@ -132,6 +132,12 @@ std::optional<Violation> Witness::unsettled() const {
 std::optional<Violation> Witness::unsettled_slot() const {
   for (const Ref<JobRecord>& record : archive_.all<JobRecord>()) {
     const model::Job& spec = archive_.spec(record->version);
+    const auto still_runs = [&](const auto& entry) {
+      return entry.second->slot.job == record->serial && !entry.second->ended();
+    };
+    if (spec.is_system() && !spec.parent_id.empty() &&
+        std::ranges::none_of(archive_.allocs(), still_runs))
+      continue;
     for (const SlotKey& slot : slots_of(*record, spec, archive_.all<NodeRecord>())) {
       if (const std::string trouble = trouble_in(*record, *spec.find_group(slot.group), slot);
           !trouble.empty())
