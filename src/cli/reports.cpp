@@ -187,7 +187,10 @@ void print_warnings(const Json& reply) {
 
 ExitCode monitor(Session& session, const Json& reply, const Invocation& invocation) {
   const std::string id = text_at(reply, "EvalID");
-  if (id.empty()) return 0;  // A periodic or parameterized job has nothing to place.
+  if (id.empty()) {  // As for a periodic or parameterized job.
+    print("==> Done, with nothing to place\n");
+    return 0;
+  }
   if (invocation.on("detach")) {
     print("Evaluation ID: {}\n", id);
     return 0;

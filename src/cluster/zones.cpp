@@ -27,6 +27,14 @@ Cluster::ZoneOutlook judge(Health health, const model::EvictionConfig& config) {
 void Cluster::give_fresh_grace(Instant now) {
   patient_until_ = taints_from_ = now + config_.patience();
   zones_due_ = now;
+  // The plans for work on a silent node count from that moment.
+  for (Row row = 0; row < state_.sites().size(); ++row) {
+    const NodeRecord& host = *state_.sites()[row].record;
+    for (const Ref<Alloc>& alloc :
+         host.is_unhealthy() ? state_.allocs_on(host.node.id) : Refs<Alloc>{}) {
+      if (!alloc->ended()) mark(alloc->slot.job, "node-update");
+    }
+  }
 }
 
 Cluster::ZoneOutlook Cluster::outlook_of(const std::string& zone) const {

@@ -163,12 +163,13 @@ void Container::note_start() {
 void Container::note_state() {
   const std::optional<int> code = call_.number_of("ExitCode", "State");
   const bool is_running = code && !call_.value_of("Running", "State").starts_with("false");
-  if (!is_running && process_ && !has_seen_exit()) {
-    go_to(Step::kPause);  // An engine that restarts can lose a container that runs on.
-  } else if (call_.status() == 404 && call_.body().find("o such container") != std::string::npos) {
+  // An engine that restarts can lose a container that runs on.
+  const bool is_wrong = !is_running && process_ && !has_seen_exit();
+  if (!is_wrong && call_.status() == 404 &&
+      call_.body().find("o such container") != std::string::npos) {
     awaited_code_ ? exited(*awaited_code_)
                   : end_as(Progress::kVanished, "its container was removed");
-  } else if (call_.status() != 200 || !code) {
+  } else if (is_wrong || call_.status() != 200 || !code) {
     go_to(Step::kPause);
   } else if (is_running) {
     has_started_ = true;

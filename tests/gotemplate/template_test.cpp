@@ -92,8 +92,7 @@ TEST(Template, WhatLoopsOrGrowsWithoutBoundMeetsALimit) {
       "{{ parseYAML `k: &k " + repeat("a", 400'000) + "\nm: &m {*k : 1}\nl: [" + repeat("*m,", 99) +
           "]` }}",
       "{{ regexReplaceAll `` (replaceAll `0` `$9` (printf `%09999d` 0)) (printf `%099999d` 0) }}",
-      "{{ $k := printf `%0999999d` 0 }}{{ $m := parseJSON `` }}{{ range 999 }}{{ index $m $k }}{{ "
-      "end }}",
+      "{{$k := printf `%0999999d` 0}}{{range 999}}{{index (parseJSON ``) $k}}{{end}}",
       "{{ split `` (printf `%0*d` 4000000 0) }}",
       repeat("{{ $a := 1 }}", 9999),
       "{{ " + repeat("(", 9999) + "1" + repeat(")", 9999) + " }}",
