@@ -5,6 +5,7 @@ import subprocess
 
 from harness import processes
 from harness.artifacts import ArtifactCase, Repository, artifact
+from harness.jobs import batch, task
 from harness.waiting import wait_until
 from harness.web import git_backend, hanging, make_certificate, redirect, reply
 
@@ -56,13 +57,18 @@ class Git(ArtifactCase):
         library.commit({"code": b"newer"})
         self.assertEqual((self.fetch(self.url) / "lib/code").read_bytes(), b"pinned")
 
+    def test_settings_for_a_download_are_refused_at_submission(self):
+        self.start_agent()
+        for block, mention in ((artifact(self.url, headers={"X-Token": "t0"}), "headers"),
+                               (artifact(self.url, "local/app", "file"), "mode")):
+            job = batch(task(Artifacts=[block]))
+            self.assert_refused(self.api.request("PUT", "/v1/jobs", {"Job": job}), mention, 400)
+
     def test_failures_have_their_cause(self):
         self.start_agent('http_max_size = "1MB"')
         self.assert_fails(f"{self.web.url}/absent.git", "not found")
         self.assert_fails(artifact(self.url, ref="no-such-ref"), "no-such-ref")
         self.assert_fails(f"{self.url}//absent", "absent")
-        self.assert_fails(artifact(self.url, headers={"X-Token": "t0"}), "headers")
-        self.assert_fails(artifact(self.url, "local/app", "file"), "mode")
         self.app.commit({"large": random.randbytes(2**21)})
         self.assert_fails(self.url, "http_max_size")
         self.web.serve(GREETING, reply(401, **{"WWW-Authenticate": "Basic"}))
