@@ -109,7 +109,8 @@ Value from_yaml(const YAML::Node& node, int depth, std::size_t& size) {
 
 Value read_yaml(Arguments args) try {
   std::size_t size = 0;
-  return from_yaml(YAML::Load(std::string(args[0].string().empty() ? "{}" : small(args[0].string()))), 0, size);
+  return from_yaml(
+      YAML::Load(std::string(args[0].string().empty() ? "{}" : small(args[0].string()))), 0, size);
 } catch (const YAML::Exception& error) {
   throw Mistake(error.what());
 }
