@@ -14,6 +14,10 @@ std::string encode_base64(std::string_view bytes) {
   return text;
 }
 
+std::string encode_base64_url(std::string_view bytes) {
+  return replace_all(replace_all(encode_base64(bytes), "+", "-"), "/", "_");
+}
+
 std::optional<std::string> decode_base64(std::string_view text) {
   const std::string line = replace_all(replace_all(text, "\n", ""), "\r", "");
   const std::size_t padding = line.size() - std::min(line.find('='), line.size());

@@ -7,6 +7,7 @@
 namespace drover {
 
 std::string encode_base64(std::string_view bytes);
+std::string encode_base64_url(std::string_view bytes);  // With "-" and "_", and padded.
 std::optional<std::string> decode_base64(std::string_view text);
 
 }  // namespace drover

@@ -149,15 +149,12 @@ Value write_yaml(Arguments args) {
 }
 
 Value from_base64(const std::string& text) {
-  std::optional<std::string> bytes =
-      decode_base64(replace_all(replace_all(text, "\n", ""), "\r", ""));
+  std::optional<std::string> bytes = decode_base64(text);
   if (!bytes) throw Mistake("illegal base64 data");
   return *std::move(bytes);
 }
 
-Value to_base64_url(Arguments args) {
-  return replace_all(replace_all(encode_base64(args[0].string()), "+", "-"), "/", "_");
-}
+Value to_base64_url(Arguments args) { return encode_base64_url(args[0].string()); }
 
 Value from_base64_url(Arguments args) {
   return from_base64(replace_all(replace_all(args[0].string(), "-", "+"), "_", "/"));

@@ -105,7 +105,7 @@ Result<std::string> credentials_for(const ImageName& image, const Json& task_aut
   const std::string server = text_at(task_auth, "server_address");
   const std::string usual = image.registry() == kHub ? kHubServer : image.registry();
   found.get_object()["serveraddress"] = server.empty() ? usual : server;
-  return replace_all(replace_all(encode_base64(to_text(found)), "+", "-"), "/", "_");  // base64url.
+  return encode_base64_url(to_text(found));
 }
 
 }  // namespace drover::client::docker
