@@ -29,11 +29,9 @@ void Cluster::give_fresh_grace(Instant now) {
   zones_due_ = now;
   // The plans for work on a silent node count from that moment.
   for (Row row = 0; row < state_.sites().size(); ++row) {
-    const NodeRecord& host = *state_.sites()[row].record;
-    for (const Ref<Alloc>& alloc :
-         host.is_unhealthy() ? state_.allocs_on(host.node.id) : Refs<Alloc>{}) {
-      if (!alloc->ended()) mark(alloc->slot.job, "node-update");
-    }
+    const Site& site = state_.sites()[row];
+    if (!site.record->is_unhealthy()) continue;
+    for (const Alloc* tenant : site.tenants) mark(tenant->slot.job, "node-update");
   }
 }
 
