@@ -8,10 +8,10 @@ function(folder name)
   endif()
 endfunction()
 
-folder(base fmt::fmt Boost::json OpenSSL::Crypto cctz utf8proc)
+folder(base fmt::fmt Boost::json OpenSSL::Crypto cctz re2 utf8proc)
 target_precompile_headers(base PRIVATE precompiled.h)
-folder(hcl base re2 yaml-cpp mpfr crypt)
-folder(gotemplate base re2 yaml-cpp)
+folder(hcl base yaml-cpp mpfr crypt)
+folder(gotemplate base yaml-cpp)
 folder(model gotemplate)
 folder(formats hcl model)
 

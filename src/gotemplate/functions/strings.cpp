@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/digest.h"
+#include "base/regex.h"
 #include "base/unicode.h"
 #include "gotemplate/functions.h"
 
@@ -115,29 +116,6 @@ std::unique_ptr<RE2> compiled(const Value& pattern, const std::string& text, Bud
   return regex;
 }
 
-// With $1, ${1} or ${name} for a group, and $$ for a dollar.
-std::string expanded(std::string_view pattern, const RE2& regex,
-                     const std::vector<re2::StringPiece>& groups) {
-  static const RE2 kReference(R"(\$(?:\{(\w+)\}|(\w+)|\$?))");
-  std::string text;
-  for (std::size_t mark = 0; (mark = pattern.find('$')) != std::string::npos;) {
-    text += pattern.substr(0, mark);
-    re2::StringPiece rest(pattern.data() + mark, pattern.size() - mark);
-    std::string braced;
-    std::string name;
-    RE2::Consume(&rest, kReference, &braced, &name);
-    pattern = {rest.data(), rest.size()};
-    name += braced;
-    const int* named = lookup(regex.NamedCapturingGroups(), name);
-    const std::size_t group =
-        named != nullptr ? *named : parse_integer<std::size_t>(name).value_or(groups.size());
-    if (name.empty()) text += '$';
-    if (group < groups.size())
-      require_size(text.append(groups[group].data(), groups[group].size()).size());
-  }
-  return text.append(pattern);
-}
-
 Value regex_match(Arguments args, Budget& budget) {
   return RE2::PartialMatch(args[1].string(), *compiled(args[0], args[1].string(), budget));
 }
@@ -145,25 +123,11 @@ Value regex_match(Arguments args, Budget& budget) {
 Value regex_replace(Arguments args, Budget& budget) {
   const std::string& text = args[2].string();
   const std::unique_ptr<RE2> regex = compiled(args[0], text, budget);
-  std::vector<re2::StringPiece> groups(regex->NumberOfCapturingGroups() + 1);
-  std::string result;
-  std::size_t copied = 0;
-  for (std::size_t from = 0;
-       from <= text.size() &&
-       regex->Match(text, from, text.size(), RE2::UNANCHORED, groups.data(), std::ssize(groups));) {
-    // A search may read all that is left, though few do.
-    budget.charge((args[1].string().size() * 16) + ((text.size() - from) / 16));
-    const std::size_t start = groups[0].data() - text.data();
-    result += text.substr(copied, start - copied);
-    // An empty match right after another does not count.
-    if (!groups[0].empty() || start > copied || from == 0)
-      result += expanded(args[1].string(), *regex, groups);
-    require_size(result.size());
-    from = copied = start + groups[0].size();
-    if (groups[0].empty())
-      from += from < text.size() ? first_code_point(std::string_view(text).substr(from)).size : 1;
-  }
-  return result + text.substr(copied);
+  // A search may read all that is left, though few do.
+  const auto charge = [&](std::size_t unread) {
+    budget.charge((args[1].string().size() * 16) + (unread / 16));
+  };
+  return replace_matches(*regex, text, args[1].string(), {require_size, charge});
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cctype>
 #include <set>
 
+#include "base/regex.h"
 #include "base/unicode.h"
 #include "hcl/functions.h"
 
@@ -75,24 +76,6 @@ Value replace(Arguments args) {
   return join_within_limit(parts, args[2].string());
 }
 
-// Appends `replacement` with Go's $1, ${1}, $name and $$ filled in.
-void expand(std::string& out, std::string_view replacement, const RE2& pattern,
-            const std::vector<re2::StringPiece>& groups) {
-  static const RE2 kReference(R"(([^$]*)\$(?:(\w+)|\{(\w+)\}|\$?))");
-  re2::StringPiece rest(replacement.data(), replacement.size());
-  for (std::string text, bare, braced; RE2::Consume(&rest, kReference, &text, &bare, &braced);) {
-    const std::string name = bare + braced;
-    out += name.empty() ? text + "$" : text;
-    const int* named = lookup(pattern.NamedCapturingGroups(), name);
-    const std::size_t index =
-        named != nullptr ? *named : parse_integer<std::size_t>(name).value_or(groups.size());
-    if (index < groups.size()) out += groups[index].as_string();
-    require_size(out.size());
-  }
-  out += rest.as_string();
-  require_size(out.size());
-}
-
 Value regex_replace(Arguments args) {
   constexpr std::size_t kMostWork = 200'000'000;  // Bytes scanned times the pattern's size.
   const std::string text = args[0].string();
@@ -102,21 +85,7 @@ Value regex_replace(Arguments args) {
   if (text.size() * (pattern.ProgramSize() + replacement.size()) > kMostWork) {
     throw LimitExceeded("regex_replace() would exceed the limit on work");
   }
-  std::vector<re2::StringPiece> groups(pattern.NumberOfCapturingGroups() + 1);
-  std::string result;
-  std::size_t copied = 0;
-  for (std::size_t from = 0;
-       from <= text.size() && pattern.Match(text, from, text.size(), RE2::UNANCHORED, groups.data(),
-                                            static_cast<int>(groups.size()));) {
-    const std::size_t begin = groups[0].data() - text.data();
-    const std::size_t end = begin + groups[0].size();
-    result.append(text, copied, begin - copied);
-    if (end > copied || begin == 0) expand(result, replacement, pattern, groups);
-    copied = end;
-    const std::string_view rest = std::string_view(text).substr(from);
-    from = std::max(end, from + (rest.empty() ? 1 : first_code_point(rest).size));
-  }
-  return result + text.substr(copied);
+  return replace_matches(pattern, text, replacement, {require_size});
 }
 
 Value length(Arguments args) { return Number(std::ssize(graphemes(splittable(args[0])))); }
