@@ -24,7 +24,7 @@ folder(sim protocol formats)
 
 # The shells.
 folder(os base spdlog::spdlog)
-folder(net os protocol Boost::url Threads::Threads)
+folder(net os protocol Boost::url OpenSSL::SSL Threads::Threads)
 folder(store net SQLite::SQLite3)
 folder(server store)
 folder(client store formats)

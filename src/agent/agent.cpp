@@ -111,7 +111,7 @@ class Parts {
     server_ = TRY(server::Server::open(
         loop_, TRY(store::open_sqlite(data_dir_ / "server" / "state.db")),
         {config_.cluster, static_cast<std::size_t>(config_.server.event_buffer_size),
-         handler_for(api::Sender::kNode)}));
+         handler_for(api::Sender::kNode), key_file_of(config_, data_dir_)}));
     agent_.server = server_.get();
     const auto accept = [this](os::Fd socket, const net::Endpoint& peer) {
       server_->accept(

@@ -1,5 +1,6 @@
 #include "agent/fleet.h"
 
+#include <algorithm>
 #include <csignal>
 
 #include "base/overloaded.h"
@@ -32,12 +33,29 @@ class FakeNode final : public client::NodeShell {
         [&](const node::StopRun& order) {
           exit_after(order.id, order.timetable.signal_at - now().steady);
         },
+        [&](const node::RunChecks& order) { loop_.post([this, order] { pass(order); }); },
+        [&](const node::Render& order) {
+          loop_.post([this, run = order.run] { pretend_to_render(run); });
+        },
         [](const auto&) {});
+  }
+
+  void pass(const node::RunChecks& order) {
+    for (const node::RunChecks::Item& item : order.checks) {
+      for (int i = 0; i < std::clamp(item.probe->check.success_before_passing, 1, 1000); ++i)
+        host().hear(item.id, {node::CheckStatus::kPassing});
+    }
+  }
+
+  void pretend_to_render(const node::StartRun& order) {
+    node::Rendered news{order.task};
+    for (std::size_t i = 0; i < order.spec().templates.size(); ++i) news.attempts[i] = {};
+    host().hear(order.id.alloc, news);
   }
 
   void start(const node::StartRun& order) {
     loop_.post([this, id = order.id] { host().hear(id, node::RunStarted{}); });
-    const model::Task& task = *order.job->find_group(order.assignment.group)->find_task(order.task);
+    const model::Task& task = order.spec();
     if (task.is_sidecar()) return;
     if (task.lifecycle) exit_after(order.id, 0s);
     if (!task.lifecycle && order.job->is_batch() && run_for_) exit_after(order.id, *run_for_);

@@ -104,6 +104,11 @@ client::Client::Settings client_settings(const AgentConfig& config, const os::Pa
       .pressure = {client.pressure.memory_mb, client.pressure.disk_mb}};
 }
 
+server::KeyFile key_file_of(const AgentConfig& config, const os::Path& data_dir) {
+  const std::string& given = config.server.variables_key_file;
+  return {given.empty() ? data_dir / "server" / "variables.key" : os::Path(given), given.empty()};
+}
+
 Result<std::vector<net::Endpoint>> servers_of(const AgentConfig& config) {
   std::vector<net::Endpoint> servers;
   for (const Strings* list : {&config.client.servers, &config.client.server_join.retry_join}) {

@@ -9,6 +9,7 @@ namespace drover::agent {
 
 client::Client::Settings client_settings(const formats::AgentConfig& config,
                                          const os::Path& data_dir);
+server::KeyFile key_file_of(const formats::AgentConfig& config, const os::Path& data_dir);
 Result<std::vector<net::Endpoint>> servers_of(const formats::AgentConfig& config);
 net::Endpoint http_endpoint(const formats::AgentConfig& config);
 net::Endpoint rpc_endpoint(const formats::AgentConfig& config);

@@ -80,18 +80,24 @@ net::Response Call::response(std::string body, std::string content_type) const {
   return result;
 }
 
+void Call::reply(std::string json, int status) {
+  net::Response answer = response(std::move(json));
+  answer.status = status;
+  exchange_->reply(std::move(answer));
+}
+
 void Call::refuse(const Error& error) {
   net::Response refusal = response(error.message, "text/plain; charset=utf-8");
   refusal.status = status_for(error.code);
   exchange_->reply(std::move(refusal));
 }
 
-void Call::reply_durably(Result<std::string> json) {
+void Call::reply_durably(Result<std::string> json, int status) {
   headers_.try_emplace("X-Nomad-Index", std::to_string(state().counters().index));
   server().host().when_durable(
-      [self = shared_from_this(), json = std::move(json)](bool durable) mutable {
+      [self = shared_from_this(), json = std::move(json), status](bool durable) mutable {
         if (!durable) json = self->server().health().map([] { return std::string(); });
-        json ? self->reply(*std::move(json)) : self->refuse(json.error());
+        json ? self->reply(*std::move(json), status) : self->refuse(json.error());
       });
 }
 

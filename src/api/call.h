@@ -40,11 +40,11 @@ class Call : public std::enable_shared_from_this<Call> {
                                        std::string content_type = "application/json") const;
 
   // For what does not depend on the server's state.
-  void reply(std::string json) { exchange_->reply(response(std::move(json))); }
+  void reply(std::string json, int status = 200);
   void refuse(const Error& error);
   void forward(net::Relay& relay) { relay.ask(std::move(request_), std::move(exchange_)); }
   // For what does: held until that state is durable.
-  void reply_durably(Result<std::string> json);
+  void reply_durably(Result<std::string> json, int status = 200);
   // Renders once `index_of()` has passed the request's `index`, or its `wait` is over. Both
   // functions may run later, and must not keep the call alive.
   Status query(IndexOf index_of, Render render);

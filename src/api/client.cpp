@@ -1,6 +1,7 @@
 // Routes that act on this agent's own node and its tasks.
 
 #include "api/routes.h"
+#include "api/views/views.h"
 
 namespace drover::api {
 namespace {
@@ -76,10 +77,10 @@ Status change_meta(Call& call) {
   return {};
 }
 
-// A job with checks is refused, so an allocation has none.
 Status read_checks(Call& call) {
-  TRY(local_alloc(call));
-  call.reply("{}");
+  JsonWriter out;
+  write_checks(out, call.agent().client->runner(), *TRY(local_alloc(call)));
+  call.reply(out.take());
   return {};
 }
 

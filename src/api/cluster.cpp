@@ -28,11 +28,13 @@ Status search(Call& call) {
       [](const auto& job) { return job.key.id; });
   add("allocs", allocs_with_prefix(call.state(), prefix), own_id);
   add("evals", evals_with_prefix(call.state(), prefix), own_id);
+  add("deployment", deployments_with_prefix(call.state(), prefix), own_id);
   add("nodes", nodes_with_prefix(call.state(), prefix),
       [](const auto& record) { return record.node.id.text(); });
   if (matches.empty())
-    return invalid("the search context {} is not supported: use all, jobs, allocs, evals or nodes",
-                   quote(context));
+    return invalid(
+        "the search context {} is not supported: use all, jobs, allocs, evals, deployment or nodes",
+        quote(context));
   call.set_header("X-Nomad-LastContact", "0");
   call.reply_durably(
       to_text({{"Matches", std::move(matches)}, {"Truncations", std::move(truncations)}}));

@@ -78,8 +78,7 @@ Result<Ref<JobVersion>> version_named(const Call& call, const JobRecord& job,
 Status read_versions(Call& call) {
   return about_job(
       call, "job versions not found", [&call](JsonWriter& out, const JobRecord& job) -> Status {
-        Refs<JobVersion> versions = call.state().versions_of(job.serial);
-        versions.resize(std::min(versions.size(), kVersionsKept));
+        const Refs<JobVersion> versions = kept_versions(call.state(), job);
         const Ref<JobVersion> base = call.parameter("diff_version").empty()
                                          ? nullptr
                                          : TRY(version_named(call, job, "diff_version"));
@@ -143,18 +142,25 @@ Status list_job_evals(Call& call) {
       [](JsonWriter& out, const State& state, const Eval& eval) { write_eval(out, state, eval); });
 }
 
-// An update makes no deployment yet, so there is never one to show.
 Status read_deployment(Call& call) {
-  return about_name(call, [](JsonWriter& out) {
-    out.value(nullptr);
+  return about_name(call, [&call](JsonWriter& out) {
+    const Ref<JobRecord> job = call.state().job(call.job_key());
+    const auto all = job == nullptr ? Refs<Deployment>{} : call.state().deployments_of(job->serial);
+    if (all.empty()) out.value(nullptr);
+    if (!all.empty()) write_deployment(out, *all.back(), *job);
     return Status();
   });
 }
 
-Status list_deployments(Call& call) {
-  return about_name(call, [](JsonWriter& out) {
-    out.array([] {});
-    return Status();
+Status list_job_deployments(Call& call) {
+  return about_name(call, [&call](JsonWriter& out) -> Status {
+    Refs<Deployment> all;
+    for (const Ref<JobRecord>& job : TRY(incarnations_asked_for(call)))
+      std::ranges::copy(call.state().deployments_of(job->serial), std::back_inserter(all));
+    std::ranges::reverse(all);
+    out.array(all,
+              [&](const Ref<Deployment>& each) { write_deployment(out, call.state(), *each); });
+    return {};
   });
 }
 
@@ -188,8 +194,7 @@ Routes job_read_routes() {
           {kRead, "/v1/job/*/allocations", list_job_allocs},
           {kRead, "/v1/job/*/evaluations", list_job_evals},
           {kRead, "/v1/job/*/deployment", read_deployment},
-          {kRead, "/v1/job/*/deployments", list_deployments},
-          {kRead, "/v1/deployments", list_deployments}};
+          {kRead, "/v1/job/*/deployments", list_job_deployments}};
 }
 
 }  // namespace drover::api

@@ -137,6 +137,14 @@ Status scale_job(Call& call) {
   return {};
 }
 
+Status set_stability(Call& call) {
+  const Json body = TRY(call.body());
+  TRY(call.cluster().set_stability(call.job_key(), TRY(count_at(body, "JobVersion")).value_or(0),
+                                   flag_at(body, "Stable"), os::wall_time()));
+  call.reply_durably(to_text(JsonObject{{"Index", call.state().counters().index}}));
+  return {};
+}
+
 Status evaluate_job(Call& call) {
   const bool retry_now = flag_at(at(TRY(call.body()), "EvalOptions"), "ForceReschedule");
   send_receipt(call, TRY(call.cluster().evaluate_job(call.job_key(), retry_now, os::wall_time())));
@@ -172,6 +180,7 @@ Json annotated_diff(const model::Job* old, const model::Job& job, const cluster:
     for (const auto& [name, count] : {std::pair("create", changes->place),
                                       {"create/destroy update", changes->replace},
                                       {"in-place update", changes->in_place},
+                                      {"canary", changes->canary},
                                       {"destroy", changes->stop},
                                       {"ignore", changes->ignore}}) {
       if (count > 0) updates[name] = count;
@@ -196,7 +205,7 @@ void write_annotations(JsonWriter& out, const cluster::State& state, const clust
             .field("Stop", changes.stop)
             .field("Ignore", changes.ignore)
             .field("Migrate", changes.migrate)
-            .field("Canary", 0)
+            .field("Canary", changes.canary)
             .field("Preemptions", changes.preemptions);
       });
     }
@@ -263,6 +272,7 @@ Routes job_write_routes() {
           {kWrite, "/v1/job/*", register_job},
           {kDelete, "/v1/job/*", stop_job},
           {kWrite, "/v1/job/*/revert", revert_job},
+          {kWrite, "/v1/job/*/stable", set_stability},
           {kWrite, "/v1/job/*/plan", plan_job},
           {kWrite, "/v1/validate/job", validate_job},
           {kWrite, "/v1/job/*/scale", scale_job},

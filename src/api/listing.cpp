@@ -91,6 +91,10 @@ Refs<cluster::Eval> evals_with_prefix(const State& state, const std::string& pre
   return with_prefix(state, &State::scan_evals, prefix, &cluster::Eval::id);
 }
 
+Refs<cluster::Deployment> deployments_with_prefix(const State& state, const std::string& prefix) {
+  return with_prefix(state, &State::scan_deployments, prefix, &cluster::Deployment::id);
+}
+
 Refs<cluster::NodeRecord> nodes_with_prefix(const State& state, const std::string& prefix) {
   Refs<cluster::NodeRecord> nodes =
       with_prefix(state, &State::scan_nodes, prefix,
@@ -107,6 +111,14 @@ Result<Uuid> find_node(const State& state, const std::string& name) {
   if (found.empty()) return not_found("node {} not found", quote(name));
   if (found.size() > 1) return invalid("{} matches {} nodes", quote(name), found.size());
   return found[0]->node.id;
+}
+
+Strings namespaces_asked_for(const Call& call) {
+  if (call.namespace_name() != "*") return {call.namespace_name()};
+  Strings names;
+  for (const auto& scope : call.state().scopes(cluster::ScopeKind::kNamespace))
+    names.push_back(scope->name);
+  return names;
 }
 
 Refs<cluster::JobRecord> jobs_with_prefix(const State& state, const std::string& namespace_name,

@@ -16,6 +16,17 @@ struct Entry {
 // Writes the page that `filter`, `per_page`, `next_token` and `reverse` ask for.
 Status write_page(Call& call, std::vector<Entry> entries, JsonWriter& out);
 
+// If its job is in the namespace that is asked for. Oldest first, unless a prefix is given: then by
+// id.
+template <class T>
+void add_entry(const Call& call, model::Serial job, const cluster::Ref<T>& record,
+               std::vector<Entry>& entries, std::function<void(JsonWriter&)> write) {
+  const std::string wanted = call.namespace_name();
+  if (wanted != "*" && wanted != call.state().job(job)->key.namespace_) return;
+  entries.push_back({call.parameter("prefix").empty() ? record->stamps.create_index : 0,
+                     record->id.text(), std::move(write)});
+}
+
 // A blocking query for the record that the route's `*` names.
 template <class T>
 Status about_record(Call& call, cluster::Table table,
@@ -39,10 +50,14 @@ cluster::Refs<cluster::Alloc> allocs_with_prefix(const cluster::State& state,
                                                  const std::string& prefix);
 cluster::Refs<cluster::Eval> evals_with_prefix(const cluster::State& state,
                                                const std::string& prefix);
+cluster::Refs<cluster::Deployment> deployments_with_prefix(const cluster::State& state,
+                                                           const std::string& prefix);
 cluster::Refs<cluster::NodeRecord> nodes_with_prefix(const cluster::State& state,
                                                      const std::string& prefix);
 // By name, id or unique prefix.
 Result<Uuid> find_node(const cluster::State& state, const std::string& name);
+// The one that is asked for, or all for "*".
+Strings namespaces_asked_for(const Call& call);
 // `namespace_name` may be "*".
 cluster::Refs<cluster::JobRecord> jobs_with_prefix(const cluster::State& state,
                                                    const std::string& namespace_name,

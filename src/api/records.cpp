@@ -11,16 +11,6 @@ namespace {
 
 using namespace cluster;
 
-// Oldest first, unless a prefix is given: then by id.
-template <class T>
-void add_entry(const Call& call, Serial job, const Ref<T>& record, std::vector<Entry>& entries,
-               std::function<void(JsonWriter&)> write) {
-  const std::string wanted = call.namespace_name();
-  if (wanted != "*" && wanted != call.state().job(job)->key.namespace_) return;
-  entries.push_back({call.parameter("prefix").empty() ? record->stamps.create_index : 0,
-                     record->id.text(), std::move(write)});
-}
-
 Status list_allocs(Call& call) {
   const StubOptions options{TRY(call.flag("task_states", true)), TRY(call.flag("resources"))};
   return call.query(Table::kAllocs, [&call, options](JsonWriter& out) {

@@ -10,7 +10,7 @@ namespace {
 
 using namespace cluster;
 
-const Strings kKinds{"job", "allocation", "node", "zone"};
+const Strings kKinds{"job", "allocation", "deployment", "node", "zone"};
 
 struct Candidate {
   std::string_view kind;
@@ -42,6 +42,10 @@ std::vector<Candidate> candidates_for(const Call& call, const std::string& prefi
         "allocation", alloc->id.text(),
         model::alloc_name(state.job(alloc->slot.job)->key.id, alloc->slot.group, alloc->slot.index),
         alloc));
+  for (const Ref<Deployment>& each :
+       prefix.empty() ? Refs<Deployment>{} : deployments_with_prefix(state, prefix))
+    found.push_back(
+        candidate("deployment", each->id.text(), "of " + state.job(each->job)->key.id, each));
   for (const Ref<NodeRecord>& record : nodes_with_prefix(state, "")) {
     if (record->node.name == prefix || record->node.id.text().starts_with(prefix))
       found.push_back(candidate("node", record->node.id.text(), record->node.name, record));
@@ -65,7 +69,7 @@ Failure unknown(const Call& call) {
   Strings names;
   for (const Candidate& each : candidates_for(call, ""))
     names.push_back(each.kind == "job" ? each.id : each.name);
-  return not_found("No job, allocation, node or zone has the id or prefix {}.{}",
+  return not_found("No job, allocation, deployment, node or zone has the id or prefix {}.{}",
                    quote(call.subject()), did_you_mean(call.subject(), names));
 }
 

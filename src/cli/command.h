@@ -64,6 +64,9 @@ Commands alloc_file_commands();
 Commands alloc_exec_commands();
 Commands job_log_commands();
 Commands eval_commands();
+Commands deployment_commands();
+Commands service_commands();
+Commands variable_commands();
 Commands node_commands();
 Commands node_change_commands();
 Commands drain_commands();
@@ -81,6 +84,7 @@ Flags with_paging(Flags flags);
 ExitCode job_status(const Invocation& invocation);
 ExitCode alloc_status(const Invocation& invocation);
 ExitCode eval_status(const Invocation& invocation);
+ExitCode deployment_status(const Invocation& invocation);
 ExitCode node_status(const Invocation& invocation);
 
 bool asks_for_help(const std::string& word);

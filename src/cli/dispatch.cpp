@@ -13,8 +13,9 @@ Commands all_commands() {
   for (const auto part :
        {agent_commands, job_submit_commands, job_launch_commands, job_stop_commands,
         job_status_commands, alloc_commands, alloc_file_commands, alloc_exec_commands,
-        job_log_commands, eval_commands, node_commands, node_change_commands, drain_commands,
-        scope_commands, scheduler_commands, cluster_commands}) {
+        job_log_commands, eval_commands, deployment_commands, service_commands, variable_commands,
+        node_commands, node_change_commands, drain_commands, scope_commands, scheduler_commands,
+        cluster_commands}) {
     std::ranges::move(part(), std::back_inserter(all));
   }
   std::ranges::sort(all, {}, &Command::name);
@@ -25,7 +26,8 @@ Commands all_commands() {
 void expand_alias(Strings& words) {
   static const StringMap kParents{{"run", "job"},      {"stop", "job"}, {"plan", "job"},
                                   {"validate", "job"}, {"init", "job"}, {"inspect", "job"},
-                                  {"logs", "alloc"},   {"fs", "alloc"}, {"exec", "alloc"}};
+                                  {"logs", "alloc"},   {"fs", "alloc"}, {"exec", "alloc"},
+                                  {"checks", "alloc"}};
   if (words.empty()) return;
   if (words[0] == "-v" || words[0] == "-version" || words[0] == "--version") words[0] = "version";
   if (const std::string* parent = lookup(kParents, words[0])) words.insert(words.begin(), *parent);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/deployments.h"
 #include "cli/output.h"
 #include "model/taint.h"
 #include "os/system.h"
@@ -214,6 +215,11 @@ ExitCode monitor(Session& session, const Json& reply, const Invocation& invocati
     print_placement_failures(eval, session.verbose(), "    ");
     print("    Evaluation {} waiting for additional capacity to place remainder\n",
           quote(id_cell(eval, "BlockedEval", session.verbose())));
+  }
+  if (const std::string deployment = text_at(eval, "DeploymentID"); !deployment.empty()) {
+    // A system job's deployment is about the nodes that have room.
+    const int code = TRY(follow_deployment(session, deployment));
+    return code == 0 && short_of_room && text_at(eval, "Type") == "system" ? 2 : code;
   }
   TRY(print_waits(session, "job", text_at(eval, "JobID")));
   return short_of_room ? 2 : 0;

@@ -51,7 +51,7 @@ Result<net::Response> Session::request(std::string_view method, const std::strin
                                        const net::BodySink& sink) const {
   net::Response response =
       TRY(net::fetch(server_, method, target_of(path, query), headers_, body, sink));
-  if (response.status == 200) return response;
+  if (response.status == 200 || response.status == 204 || response.status == 409) return response;
   Error::Code code = response.status < 500 ? Error::Code::kInvalid : Error::Code::kUnavailable;
   if (response.status == 404) code = Error::Code::kNotFound;
   return fail(
@@ -62,6 +62,7 @@ Result<net::Response> Session::request(std::string_view method, const std::strin
 Result<Json> Session::exchange(std::string_view method, const std::string& path,
                                const StringMap& query, std::string_view body) {
   net::Response response = TRY(request(method, path, query, body));
+  last_status_ = response.status;
   last_headers_ = std::move(response.headers);
   return parse_json(response.body.empty() ? "null" : response.body);
 }
@@ -130,6 +131,9 @@ Result<std::string> Session::find_alloc(const std::string& prefix) {
 }
 Result<std::string> Session::find_eval(const std::string& prefix) {
   return find("evaluations", "evaluation", prefix, "JobID");
+}
+Result<std::string> Session::find_deployment(const std::string& prefix) {
+  return find("deployments", "deployment", prefix, "JobID");
 }
 Result<std::string> Session::find_node(const std::string& prefix) {
   Result<std::string> by_id = find("nodes", "node", prefix, "Name");

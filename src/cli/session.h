@@ -29,6 +29,7 @@ class Session {
   Result<std::string> find_job(const std::string& prefix);
   Result<std::string> find_alloc(const std::string& prefix);
   Result<std::string> find_eval(const std::string& prefix);
+  Result<std::string> find_deployment(const std::string& prefix);
   Result<std::string> find_node(const std::string& prefix);
   Result<std::string> own_node();
   // A job file's own namespace wins over the flag and the environment.
@@ -38,6 +39,8 @@ class Session {
   [[nodiscard]] const StringMap& headers() const { return headers_; }
   [[nodiscard]] std::string target_of(const std::string& path, StringMap query) const;
   [[nodiscard]] std::string last_index() { return last_headers_["x-nomad-index"]; }
+  // Whether the last answer was a check-and-set's refusal, which holds what is there.
+  [[nodiscard]] bool met_conflict() const { return last_status_ == 409; }
 
  private:
   [[nodiscard]] Result<net::Response> request(std::string_view method, const std::string& path,
@@ -52,6 +55,7 @@ class Session {
   StringMap headers_;
   StringMap scope_;  // The namespace and the region.
   StringMap last_headers_;
+  int last_status_ = 0;
   bool verbose_ = false;
 };
 

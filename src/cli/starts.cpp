@@ -1,7 +1,5 @@
 #include "cli/starts.h"
 
-#include <set>
-
 #include "cli/output.h"
 #include "cli/reports.h"
 #include "os/system.h"
@@ -24,44 +22,34 @@ std::set<std::pair<std::string, std::string>> tasks_to_follow(const Json& job) {
   return tasks;
 }
 
-// Says each thing once, however many allocations it is true of.
-class Narrator {
- public:
-  explicit Narrator(bool verbose) : verbose_(verbose) {}
-
-  void hear(const Json& alloc, const std::string& task, const Json& state) {
-    for (const Json& event : items_at(state, "Events")) {
-      const std::string type = text_at(event, "Type");
-      const bool is_failure =
-          type == "Driver Failure" || type == "Setup Failure" || type == "Failed Artifact Download";
-      if (!is_failure && type != "Driver" && type != "Downloading Artifacts") continue;
-      has_failed_ = has_failed_ || is_failure;
-      if (!said_.emplace(task, text_at(event, "DisplayMessage")).second) continue;
-      last_news_ = os::time_since_boot();
-      print("    Task {} of {}: {}{}\n", quote(task), quote(id_cell(alloc, "ID", verbose_)),
-            is_failure ? type + ": " : "", text_at(event, "DisplayMessage"));
-    }
-  }
-
-  [[nodiscard]] bool has_failed() const { return has_failed_; }
-  [[nodiscard]] bool is_silent() const {
-    return os::time_since_boot() - last_news_ > kLongestSilence;
-  }
-
- private:
-  bool verbose_;
-  bool has_failed_ = false;
-  std::set<std::pair<std::string, std::string>> said_;
-  Duration last_news_ = os::time_since_boot();
-};
-
 }  // namespace
+
+StartNarrator::StartNarrator(bool verbose) : verbose_(verbose), last_news_(os::time_since_boot()) {}
+
+void StartNarrator::hear(const Json& alloc, const std::string& task, const Json& state) {
+  for (const Json& event : items_at(state, "Events")) {
+    const std::string type = text_at(event, "Type");
+    const bool is_failure =
+        type == "Driver Failure" || type == "Setup Failure" || type == "Failed Artifact Download";
+    if (!is_failure && type != "Driver" && type != "Downloading Artifacts") continue;
+    has_failed_ = has_failed_ || is_failure;
+    if (!said_.emplace(task, text_at(event, "DisplayMessage")).second) continue;
+    last_news_ = os::time_since_boot();
+    print("    Task {} of {}: {}{}\n", quote(task), quote(id_cell(alloc, "ID", verbose_)),
+          is_failure ? type + ": " : "", text_at(event, "DisplayMessage"));
+  }
+}
+
+bool StartNarrator::is_silent() const {
+  return os::time_since_boot() - last_news_ > kLongestSilence;
+}
 
 ExitCode follow_starts(Session& session, const Json& job, const std::string& eval) {
   const auto tasks = tasks_to_follow(job);
   if (tasks.empty()) return 0;
   const Json placed = TRY(session.get("evaluation/" + eval));
-  Narrator narrator(session.verbose());
+  if (!text_at(placed, "DeploymentID").empty()) return 0;
+  StartNarrator narrator(session.verbose());
   bool is_waiting = false;
   TRY(session.await("evaluation/" + eval + "/allocations", [&](const Json& allocs) {
     is_waiting = false;

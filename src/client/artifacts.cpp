@@ -8,7 +8,7 @@
 namespace drover::client {
 namespace {
 
-model::Artifact filled_in(model::Artifact artifact, const Environment& environment) {
+model::Artifact filled_in(model::Artifact artifact, const node::Environment& environment) {
   artifact.getter_source = environment.interpolate(artifact.getter_source);
   artifact.relative_dest = environment.interpolate(artifact.relative_dest);
   for (StringMap* map : {&artifact.getter_options, &artifact.getter_headers}) {

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <csignal>
+#include <future>
 
 #include "base/overloaded.h"
+#include "client/script.h"
 #include "client/task_folder.h"
 #include "client/usage.h"
 #include "os/log.h"
@@ -91,6 +93,12 @@ Client::Client(net::Loop& loop, Settings settings, Uplink uplink,
                 [this] { note_drivers(); }}),
       shims_(loop, std::move(files), drivers_, Instant(clock_.offset),
              [this](node::RunId id, const node::RunEvent& event) { hear(id, event); }),
+      press_(loop),
+      scripts_(loop),
+      checker_(loop, std::bind_front(&Client::run_script, this),
+               [this](const node::CheckId& id, node::CheckResult result) {
+                 host().hear(id, std::move(result));
+               }),
       shared_cores_(loop, drivers_, shims_.files()),
       committer_(
           loop, std::move(store), store::Committer::OnFailure::kRetry, [this](const Error& error) {
@@ -99,6 +107,10 @@ Client::Client(net::Loop& loop, Settings settings, Uplink uplink,
           }) {
   site_.loop = &loop;
   site_.ask_server = std::bind_front(&Client::ask_server, this);
+  site_.answers = &answers_;
+  site_.tell_rendered = [this](Uuid alloc, node::Rendered news) {
+    loop_.post([this, alloc, news = std::move(news)] { host().hear(alloc, news); });
+  };
   settings.host.runner.node.attributes.merge(drivers_.attributes());
   host_node(std::move(settings.host), std::move(stored.records), committer_.gate());
   clear_ownerless();
@@ -233,6 +245,36 @@ void Client::start(node::StartRun order) {
       may_be_slow);
 }
 
+void Client::render(const node::Render& order) {
+  press_.run([this, order] {
+    site_.tell_rendered(order.run.id.alloc, render_again(order, site_, drivers_));
+  });
+}
+
+void Client::run_script(const node::RunScript& order, Checker::Done done) {
+  const auto run = [this, id = order.run.id,
+                    timeout = order.script.timeout](const Result<Strings>& command) {
+    const Result<shim::Record> record = shims_.files().read_record(id);
+    if (!command) return node::CheckResult{.output = command.error().message};
+    if (!record || record->progress != shim::Progress::kRunning)
+      return node::CheckResult{.output = "its task is not running"};
+    const LiveRun live{id, *record};
+    return client::run_script(drivers_.of(live), live, *command, timeout, is_closing_);
+  };
+  press_.run([this, order] { return command_of(order, site_, drivers_); },
+             [this, run, done = std::move(done)](const Result<Strings>& command) {
+               scripts_.run(std::bind_front(run, command), done);
+             });
+}
+
+void Client::run_change_script(const node::RunScript& order) {
+  run_script(order, [this, id = order.run.id,
+                     is_vital = order.script.fail_on_error](const node::CheckResult& result) {
+    host().change(
+        [&](node::Runner& runner, Now now) { runner.script_ended(id, result, is_vital, now); });
+  });
+}
+
 void Client::carry_out(const node::Effect& effect) {
   match(
       effect, [&](const node::StartRun& order) { start(order); },
@@ -241,6 +283,10 @@ void Client::carry_out(const node::Effect& effect) {
       [&](const node::StopRun& order) { shims_.stop(order); },
       [&](const node::SignalRun& order) { shims_.signal(order); },
       [&](const node::ReleaseRun& run) { shims_.release(run.id); },
+      [&](const node::Publish& news) { answers_.publish(news.answers); },
+      [&](const node::Render& order) { render(order); },
+      [&](const node::RunScript& order) { run_change_script(order); },
+      [&](const node::RunChecks& order) { checker_.obey(order); },
       [&](const node::CleanUp& ended) {
         if (shared_cores_.are_any_taken()) shared_cores_.review(runner());
         tidy([dir = site_.alloc_root / ended.alloc.text()] { return remove_secrets(dir); });
@@ -250,8 +296,12 @@ void Client::carry_out(const node::Effect& effect) {
       });
 }
 
+// no-leftovers: it waits for the renderings that are under way, or one could write a secret back.
 void Client::tidy(std::function<Status()> chore) {
-  janitor_.run([chore = std::move(chore)] {
+  const auto rendered = std::make_shared<std::promise<void>>();
+  press_.run([rendered] { rendered->set_value(); });
+  janitor_.run([chore = std::move(chore), turn = rendered->get_future().share()] {
+    turn.wait();
     const Status status = chore();
     if (!status && status.error().code != Error::Code::kNotFound)
       log::warn("cannot clean up: {}", status.error().message);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "client/alloc_files.h"
+#include "client/checker.h"
 #include "client/conditions.h"
 #include "client/cores.h"
 #include "client/fingerprint.h"
@@ -35,6 +36,9 @@ class Client final : public NodeShell {
   static Result<std::unique_ptr<Client>> open(net::Loop& loop, Settings settings, Uplink uplink);
   Client(net::Loop& loop, Settings settings, Uplink uplink, std::unique_ptr<store::Store> store,
          protocol::StoredNode stored, RunFiles files);
+  Client(const Client&) = delete;
+  Client& operator=(const Client&) = delete;
+  ~Client() override { is_closing_.raise(); }
 
   [[nodiscard]] const os::Path& alloc_root() const { return site_.alloc_root; }
   [[nodiscard]] const node::Alloc* find(Uuid alloc) const { return runner().find(alloc); }
@@ -56,6 +60,9 @@ class Client final : public NodeShell {
   void carry_out(const node::Effect& effect) override;
 
   void start(node::StartRun order);
+  void render(const node::Render& order);
+  void run_script(const node::RunScript& order, Checker::Done done);
+  void run_change_script(const node::RunScript& order);
   void ask_server(net::Request request, std::shared_ptr<net::Exchange> exchange);
   void report_conditions();
   void note_drivers();
@@ -78,7 +85,12 @@ class Client final : public NodeShell {
   net::Timer next_sensing_;
   net::Worker janitor_;
   Drivers drivers_;
+  AnswerFeed answers_;
   Shims shims_;
+  os::Flag is_closing_;
+  net::Worker press_;  // For what touches the folder of a task that runs.
+  net::Errands scripts_;
+  Checker checker_;
   SharedCores shared_cores_;
   store::Committer committer_;
 };

@@ -6,7 +6,6 @@
 
 #include "base/base64.h"
 #include "client/artifacts.h"
-#include "client/templates.h"
 #include "formats/driver_config.h"
 
 namespace drover::client {
@@ -34,29 +33,57 @@ Status check_user(const model::Task& task, const Site& site) {
   return invalid("running as user {} is disallowed by the client's user.denylist", quote(user));
 }
 
+Result<Driver*> driver_of(const model::Task& task, Drivers& drivers) {
+  if (Driver* driver = drivers.named(task.driver)) return driver;
+  return invalid("this node no longer offers the driver {}", quote(task.driver));
+}
+
+Result<Footing> footing_of(const node::StartRun& order, const Driver& driver) {
+  const auto as_written = [](std::string_view text) { return std::string(text); };
+  const model::Group& group = *order.job->find_group(order.assignment.group);
+  return driver.footing(order.spec(),
+                        TRY(formats::read_driver_config(order.spec(), group, as_written)));
+}
+
+struct Home {
+  TaskFolder folder;
+  node::Environment environment;
+};
+
+Result<Home> home_of(const node::StartRun& order, const Site& site, const Footing& footing) {
+  TaskFolder folder =
+      TRY(TaskFolder::open(site.alloc_root / order.id.alloc.text(), order.task, footing.view,
+                           footing.account ? std::optional(footing.account->owner) : std::nullopt));
+  node::Environment environment(order, {footing.inherited,
+                                        {{"NOMAD_ALLOC_DIR", folder.as_seen("alloc")},
+                                         {"NOMAD_TASK_DIR", folder.as_seen("local")},
+                                         {"NOMAD_SECRETS_DIR", folder.as_seen("secrets")}},
+                                        footing.inner_ports});
+  return Home{std::move(folder), std::move(environment)};
+}
+
+Result<Home> home_of(const node::StartRun& order, const Site& site, Drivers& drivers) {
+  return home_of(order, site, TRY(footing_of(order, *TRY(driver_of(order.spec(), drivers)))));
+}
+
 // `stage` names the event for a failure at the point that was reached.
 Result<Prepared> prepare(const node::StartRun& order, const Site& site, Drivers& drivers,
                          const std::string& shared_cores, const Progress& progress,
                          std::string& stage) {
   const model::Group& group = *order.job->find_group(order.assignment.group);
   const model::Task& task = *group.find_task(order.task);
-  Driver* driver = drivers.named(task.driver);
-  if (driver == nullptr)
-    return invalid("this node no longer offers the driver {}", quote(task.driver));
+  Driver* driver = TRY(driver_of(task, drivers));
   TRY(check_user(task, site));
-  const auto as_written = [](std::string_view text) { return std::string(text); };
-  Footing footing =
-      TRY(driver->footing(task, TRY(formats::read_driver_config(task, group, as_written))));
+  const Footing footing = TRY(footing_of(order, *driver));
 
   stage = "Setup Failure";
-  const TaskFolder folder =
-      TRY(TaskFolder::open(site.alloc_root / order.id.alloc.text(), task.name, footing.view,
-                           footing.account ? std::optional(footing.account->owner) : std::nullopt));
+  Home home = TRY(home_of(order, site, footing));
+  const TaskFolder& folder = home.folder;
+  node::Environment& environment = home.environment;
   if (!order.assignment.donors.empty() && !order.has_run)
     TRY(inherit_disk({order, folder, progress, site.fetch_program, *site.loop, site.ask_server}));
   TRY(folder.furnish(site.may_mount ? std::optional(std::max(task.resources.secrets_mb, 1))
                                     : std::nullopt));
-  Environment environment(order, folder, std::move(footing.inherited), footing.inner_ports);
   const Start start{order, group, task, folder, environment, footing.account, progress};
 
   if (task.dispatch_payload && !order.job->payload.empty() && !order.has_run)
@@ -68,8 +95,8 @@ Result<Prepared> prepare(const node::StartRun& order, const Site& site, Drivers&
   TRY(fetch_artifacts(start, site.fetch_program, site.artifact_rules));
 
   stage = "Setup Failure";
-  const bool keep_existing = order.has_run && !task.restart_policy.render_templates;
-  TRY(render_templates(folder, task, keep_existing, environment));
+  TRY(render_for_start(start, *site.answers, std::bind_front(site.tell_rendered, order.id.alloc),
+                       environment));
   os::Fd logs = TRY(folder.root().open_file(kLogsPath, O_RDONLY | O_DIRECTORY));
 
   stage = "Driver Failure";
@@ -86,9 +113,9 @@ Result<Prepared> prepare(const node::StartRun& order, const Site& site, Drivers&
 }  // namespace
 
 bool may_start_slowly(const node::StartRun& order) {
-  const model::Task& task = *order.job->find_group(order.assignment.group)->find_task(order.task);
+  const model::Task& task = order.spec();
   return task.driver == "docker" || !task.artifacts.empty() || !task.volume_mounts.empty() ||
-         !order.assignment.donors.empty();
+         !task.templates.empty() || !order.assignment.donors.empty();
 }
 
 tl::expected<Prepared, node::StartFailed> prepare(const node::StartRun& order, const Site& site,
@@ -99,6 +126,26 @@ tl::expected<Prepared, node::StartFailed> prepare(const node::StartRun& order, c
       .map_error([&](const Error& error) {
         return node::StartFailed{stage, error.message, error.code == Error::Code::kUnavailable};
       });
+}
+
+node::Rendered render_again(const node::Render& order, const Site& site, Drivers& drivers) {
+  Result<Home> home = home_of(order.run, site, drivers);
+  if (home) return render_again(order, home->folder, home->environment);
+  node::Rendered news{order.run.task, order.answers->edition};
+  for (const std::size_t index : order.due)
+    news.attempts[index] = {order.run.renderings[index].queries, "", home.error().message, ""};
+  return news;
+}
+
+Result<Strings> command_of(const node::RunScript& order, const Site& site, Drivers& drivers) {
+  Strings command = order.script.args;
+  command.insert(command.begin(), order.script.command);
+  if (!contains(join(command, " "), "${")) return command;
+  Home home = TRY(home_of(order.run, site, drivers));
+  node::Render none_due{order.run, {}, std::make_shared<const node::Answers>()};
+  none_due.run.renderings.resize(order.run.spec().templates.size());
+  render_again(none_due, home.folder, home.environment);  // For those with `env = true`.
+  return home.environment.interpolate(std::move(command));
 }
 
 }  // namespace drover::client

@@ -3,6 +3,7 @@
 #include "client/drivers/drivers.h"
 #include "client/ephemeral_disk.h"
 #include "client/run_files.h"
+#include "client/templates.h"
 #include "fetch/request.h"
 
 namespace drover::client {
@@ -17,6 +18,8 @@ struct Site {
   bool may_mount = false;
   net::Loop* loop = nullptr;
   AskServer ask_server{};
+  const AnswerFeed* answers = nullptr;
+  std::function<void(Uuid alloc, node::Rendered)> tell_rendered{};  // From any thread.
 };
 
 // Whether its start can wait for more than this machine's disk.
@@ -27,5 +30,10 @@ bool may_start_slowly(const node::StartRun& order);
 tl::expected<Prepared, node::StartFailed> prepare(const node::StartRun& order, const Site& site,
                                                   Drivers& drivers, const std::string& shared_cores,
                                                   const Progress& progress);
+
+// These are for a task that runs, and block.
+node::Rendered render_again(const node::Render& order, const Site& site, Drivers& drivers);
+// With each `${...}` filled in, as the task's own command has.
+Result<Strings> command_of(const node::RunScript& order, const Site& site, Drivers& drivers);
 
 }  // namespace drover::client

@@ -2,7 +2,8 @@
 
 #include "client/account.h"
 #include "client/cgroups.h"
-#include "client/environment.h"
+#include "client/task_folder.h"
+#include "node/environment.h"
 #include "os/flag.h"
 
 namespace drover::client {
@@ -19,7 +20,7 @@ struct Start {
   const model::Group& group;
   const model::Task& task;
   const TaskFolder& folder;
-  const Environment& environment;
+  const node::Environment& environment;
   const std::optional<Account>& account;
   const Progress& progress;
 };

@@ -1,8 +1,9 @@
 #include "client/templates.h"
 
 #include <fcntl.h>
+#include <poll.h>
 
-#include "gotemplate/template.h"
+#include "node/templates.h"
 
 namespace drover::client {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 constexpr std::size_t kMaxSource = 8U << 20U;
 
 // The agent may read every task's secrets, so the path must not lead to a sibling's folder.
-Result<std::string> read_source(const TaskFolder& folder, const std::string& source) {
+Result<std::string> read_within(const TaskFolder& folder, const std::string& source) {
   const os::Path path = folder.destination(source);
   const os::Path top = path.empty() ? path : *path.begin();
   if (top != folder.own() && top != "alloc")
@@ -19,42 +20,83 @@ Result<std::string> read_source(const TaskFolder& folder, const std::string& sou
   const os::Fd file = TRY(within.open_file(path.lexically_relative(top), O_RDONLY | O_NONBLOCK));
   if (std::error_code error; !std::filesystem::is_regular_file(os::link_to(file.get()), error))
     return invalid("source {} is not a regular file", quote(source));
-  return clean_text(TRY(os::read_all(file.get(), kMaxSource, source)));
+  return os::read_all(file.get(), kMaxSource, source);
 }
 
-Status render(const TaskFolder& folder, const model::Template& item, bool keep_existing,
-              Environment& environment) {
-  const os::Path path = folder.destination(environment.interpolate(item.dest_path));
-  const bool is_kept = keep_existing && folder.root().open_file(path, O_PATH | O_NOFOLLOW);
-  if (is_kept && !item.envvars) return {};
-  std::string source = item.embedded_tmpl;
-  if (source.empty()) source = TRY(read_source(folder, environment.interpolate(item.source_path)));
-  const auto parsed = TRY(gotemplate::Template::parse(source, {item.left_delim, item.right_delim}));
-  const std::string text = TRY(
-      parsed.render({.environment = [&](const std::string& name) { return environment.find(name); },
-                     .refuses_missing_keys = item.err_missing_key}));
-  std::optional<os::Owner> owner = folder.owner();
-  if (item.uid.value_or(-1) >= 0 || item.gid.value_or(-1) >= 0) {
-    const os::Owner usual = owner.value_or(os::Owner{geteuid(), getegid()});
-    owner = {item.uid.value_or(-1) < 0 ? usual.user : static_cast<uid_t>(item.uid.value_or(0)),
-             item.gid.value_or(-1) < 0 ? usual.group : static_cast<gid_t>(item.gid.value_or(0))};
+class Files final : public node::TemplateFiles {
+ public:
+  // Paths are filled in before any template has added to the environment, so they never move.
+  Files(const TaskFolder& folder, node::Environment environment)
+      : folder_(folder), environment_(std::move(environment)) {}
+
+  [[nodiscard]] Result<std::string> source(const model::Template& item) const override {
+    return read_within(folder_, environment_.interpolate(item.source_path)).map(clean_text);
   }
-  if (!is_kept)
-    TRY(folder.root().write_file(path, text, parse_integer<mode_t>(item.perms, 8).value_or(0644),
-                                 owner));
-  return item.envvars ? environment.add_file(text) : Status();
-}
+
+  [[nodiscard]] std::optional<std::string> last(const model::Template& item) const override {
+    if (!folder_.root().open_file(destination(item), O_PATH | O_NOFOLLOW)) return std::nullopt;
+    if (!item.envvars) return "";
+    Result<std::string> text = read_within(folder_, environment_.interpolate(item.dest_path));
+    return text ? std::optional(*std::move(text)) : std::nullopt;
+  }
+
+  Status write(const model::Template& item, std::string_view text) override {
+    std::optional<os::Owner> owner = folder_.owner();
+    if (item.uid.value_or(-1) >= 0 || item.gid.value_or(-1) >= 0) {
+      const os::Owner usual = owner.value_or(os::Owner{geteuid(), getegid()});
+      owner = {item.uid.value_or(-1) < 0 ? usual.user : static_cast<uid_t>(item.uid.value_or(0)),
+               item.gid.value_or(-1) < 0 ? usual.group : static_cast<gid_t>(item.gid.value_or(0))};
+    }
+    return folder_.root().write_file(destination(item), text,
+                                     parse_integer<mode_t>(item.perms, 8).value_or(0644), owner);
+  }
+
+ private:
+  [[nodiscard]] os::Path destination(const model::Template& item) const {
+    return folder_.destination(environment_.interpolate(item.dest_path));
+  }
+
+  const TaskFolder& folder_;
+  node::Environment environment_;
+};
 
 }  // namespace
 
-Status render_templates(const TaskFolder& folder, const model::Task& task, bool keep_existing,
-                        Environment& environment) {
-  for (const model::Template& item : task.templates) {
-    if (const Status status = render(folder, item, keep_existing, environment); !status)
-      return fail(status.error().code, "template {}: {}", quote(item.dest_path),
-                  status.error().message);
+void AnswerFeed::publish(std::shared_ptr<const node::Answers> answers) {
+  const std::scoped_lock lock(mutex_);
+  std::exchange(latest_, std::make_shared<const Edition>(Edition{std::move(answers)}))
+      ->is_outdated.raise();
+}
+
+std::shared_ptr<const AnswerFeed::Edition> AnswerFeed::latest() const {
+  const std::scoped_lock lock(mutex_);
+  return latest_;
+}
+
+Status render_for_start(const Start& start, const AnswerFeed& feed,
+                        const std::function<void(node::Rendered)>& tell,
+                        node::Environment& environment) {
+  if (start.task.templates.empty()) return {};
+  Files files(start.folder, environment);
+  while (true) {
+    const std::shared_ptr<const AnswerFeed::Edition> edition = feed.latest();
+    node::Environment trial = environment;
+    const node::Rendered news =
+        TRY(node::render_for_start(start.order, *edition->answers, files, trial));
+    tell(news);
+    if (news.is_ready) {
+      for (const auto& [name, value] : trial.variables()) environment.set(name, value);
+      return {};
+    }
+    TRY(os::Patience{.cancel = &start.progress.called_off}.await(edition->is_outdated.fd(),
+                                                                 POLLIN));
   }
-  return {};
+}
+
+node::Rendered render_again(const node::Render& order, const TaskFolder& folder,
+                            node::Environment& environment) {
+  Files files(folder, environment);
+  return node::render_again(order, files, environment);
 }
 
 }  // namespace drover::client

@@ -2,13 +2,12 @@
 
 #include "base/random.h"
 #include "base/result.h"
+#include "cluster/catalog/subscriptions.h"
 #include "cluster/jobs/agenda.h"
 #include "cluster/jobs/plan.h"
 #include "cluster/state/state.h"
 
 namespace drover::cluster {
-
-constexpr std::size_t kVersionsKept = 6;
 
 // Decides what should run where. Owns no clock, socket, thread or file; not thread-safe.
 //
@@ -31,6 +30,10 @@ class Cluster {
   struct Launch {
     std::string job;
     Receipt receipt;
+  };
+  struct Turn {  // Of a deployment, at an operator's word.
+    Uuid eval;
+    std::optional<std::uint64_t> reverted_to;
   };
   struct Output {
     Counters counters;
@@ -62,12 +65,30 @@ class Cluster {
   Result<Receipt> scale_job(const model::JobKey& key, ScaleEvent event,
                             std::optional<Index> check_index, Instant now);
   Receipt stop_job(const model::JobKey& key, model::Urgency urgency, bool purge, Instant now);
-  // Has the job looked at again. With `retry_now`, its failed slots lose their back-off.
+  // Has the job looked at again. With `retry_now`, its failed slots lose their back-off,
+  // and a deployment that has failed is tried again.
   Result<Receipt> evaluate_job(const model::JobKey& key, bool retry_now, Instant now);
   // Stops the allocation, and has its slot filled again.
   Result<Receipt> stop_alloc(Uuid id, model::Urgency urgency, Instant now);
   // What registering `spec` would do.
   [[nodiscard]] Plan dry_run(const model::Job& spec, Instant now) const;
+
+  // deployments.cpp
+  // With no `groups`, all that have canaries.
+  Result<Turn> promote_deployment(Uuid id, const Strings& groups, Instant now);
+  Result<Turn> pause_deployment(Uuid id, bool pauses, Instant now);
+  Result<Turn> fail_deployment(Uuid id, Instant now);
+  // Whether each allocation is healthy. One that is not fails the deployment.
+  Result<Turn> set_health(Uuid id, const std::map<Uuid, bool>& verdicts, Instant now);
+  Status set_stability(const model::JobKey& key, std::uint64_t number, bool is_stable, Instant now);
+
+  // variables.cpp
+  // Each gives false, and changes nothing, unless `check_index` is the variable's modify index, or
+  // 0 if there is none. Requires: `nonce` is as a Cipher needs it.
+  Result<bool> put_variable(const model::Variable& variable, std::optional<Index> check_index,
+                            std::string_view nonce, Instant now);
+  bool delete_variable(const std::string& namespace_name, const std::string& path,
+                       std::optional<Index> check_index, Instant now);
 
   // launches.cpp
   Result<Launch> force_launch(const model::JobKey& key, Instant now);
@@ -142,7 +163,9 @@ class Cluster {
   [[nodiscard]] Status audit(Instant now) const;
 
   // orders.cpp
-  [[nodiscard]] bool has_output() const { return state_.has_changes() || !to_tell_.empty(); }
+  [[nodiscard]] bool has_output() const {
+    return state_.has_changes() || !to_tell_.empty() || subscriptions_.owes_answers();
+  }
   [[nodiscard]] Output take_output();
   // The allocation whose end this one's order is kept back for; null if none.
   [[nodiscard]] Ref<Alloc> awaited_predecessor(const Alloc& alloc) const;
@@ -160,10 +183,31 @@ class Cluster {
   Receipt create_job(model::Job spec, std::optional<Submission> submission,
                      std::string_view trigger);
   Receipt put_version(JobRecord job, model::Job spec, std::optional<Submission> submission,
-                      std::string_view trigger);
+                      std::string_view trigger, bool is_rollback = false);
+  [[nodiscard]] Result<Ref<JobVersion>> kept_version(const model::JobKey& key,
+                                                     std::uint64_t number) const;
   Receipt request_pass(const JobRecord& job, std::string_view trigger);
   void drop_slots(Serial job, const std::function<bool(const Slot&)>& keep);
   void prune_versions(Serial job);
+  // deployments.cpp
+  [[nodiscard]] Ref<Deployment> active_deployment(Serial job) const;
+  [[nodiscard]] Result<Deployment> deployment_to(std::string_view verb, Uuid id) const;
+  void begin_deployment(const JobVersion& version, bool is_rollback);
+  void retry_deployment(const JobRecord& job);
+  std::optional<std::uint64_t> put_deployment(Deployment next, bool rolls_back);
+  void promote_canaries(const Deployment& deployment, const std::string& group);
+  void forgive_outdated(const JobRecord& job, const std::string& group);
+  Ref<JobVersion> rollback_target(const JobRecord& job, Deployment& failed) const;
+  void put_stability(JobRecord job, Serial version, bool is_stable);
+  void put_verdict(Alloc alloc, bool is_healthy);
+  Turn fail_now(Deployment deployment, std::string cause);
+  Turn turn(Deployment next, bool rolls_back);
+  // answers.cpp
+  void subscribe(Uuid node, const model::Report& report, const Alloc* alloc);
+  void note_catalog_change(const Alloc& before, const Alloc& after);
+  void note_variable_change(const SealedVariable& variable);
+  [[nodiscard]] Result<model::Answer> answer(const model::Query& query) const;
+  void add_answers(Output& output);
   // launches.cpp
   [[nodiscard]] Result<Ref<JobVersion>> launchable(const model::JobKey& key) const;
   void launch_on_schedule(const JobRecord& job, Instant due);
@@ -180,6 +224,8 @@ class Cluster {
   [[nodiscard]] PlanInput input_for(const JobRecord& job, Instant now) const;
   std::size_t reconcile(const JobRecord& job, std::string_view trigger);
   void apply(const Plan& plan, const JobRecord& job, Uuid eval);
+  void update_in_place(Alloc alloc, const JobRecord& job, Uuid eval);
+  void seat(Alloc canary, const Alloc* holder);
   void place(Alloc alloc, const Plan& plan);
   // orders.cpp
   void order_stop(Alloc alloc, model::Cause cause, model::Urgency urgency,
@@ -192,6 +238,7 @@ class Cluster {
   // nodes.cpp
   [[nodiscard]] Result<NodeRecord> visible_node(Uuid id) const;
   void put_node(NodeRecord record, std::string event);
+  void withdraw_services(const NodeRecord& down);
   void set_unknown(Uuid node, std::optional<Instant> since);
   // taints.cpp
   void follow_condition(NodeRecord& record, const model::Node* described_before) const;
@@ -208,17 +255,20 @@ class Cluster {
 
   // outcomes.cpp
   [[nodiscard]] bool has_handed_over(const Alloc& alloc) const;
-  void note_health(Alloc& alloc, const std::vector<model::TaskStatus>& before);
+  [[nodiscard]] bool minds_health(Serial job) const;
+  void note_health(Alloc& alloc, const Alloc& before);
   void release_donor(const Alloc& heir);
   void apply_report(Uuid node, const model::Report& report);
   void end(Alloc alloc, model::Outcome outcome, model::Mishap mishap = model::Mishap::kNone);
   [[nodiscard]] bool speaks_for_slot(const Alloc& alloc) const;
+  bool charge_retry(Slot& slot, Alloc& alloc);
   Standing settle_slot(Alloc& alloc, model::Outcome outcome, bool may_retry);
   // settings.cpp
   void ensure_scope(ScopeKind kind, const std::string& name, std::string description = "");
   // collection.cpp
   void collect();
   bool collect_job(const Ref<JobRecord>& job, std::ptrdiff_t& budget);
+  [[nodiscard]] bool is_needed(const Alloc& alloc, const model::Job& spec) const;
   void collect_node(const Ref<NodeRecord>& record);
   [[nodiscard]] bool is_older(Instant moment, Duration threshold) const;
 
@@ -232,10 +282,13 @@ class Cluster {
   std::set<Uuid> to_review_;  // Nodes that are down or draining, and may have become empty.
   std::set<std::pair<Instant, Uuid>> later_reviews_;  // Those whose disks are being copied.
   Agenda agenda_;
+  Subscriptions subscriptions_;
   bool nodes_changed_ = false;
   std::optional<Sweep> sweep_;
   Instant next_sweep_;
   std::map<Uuid, std::map<Uuid, Word>> to_tell_;  // By node, then by allocation.
 };
+
+Result<model::Variable> unseal(const SealedVariable& sealed, const Cipher& cipher);
 
 }  // namespace drover::cluster

@@ -25,6 +25,14 @@ void note_latest(const Refs<T>& records, Instant& latest) {
 
 }  // namespace
 
+// Though it has ended.
+bool Cluster::is_needed(const Alloc& alloc, const model::Job& spec) const {
+  const Ref<Deployment> deployment = state_.deployment_of(alloc.slot.job);
+  if (deployment == nullptr) return may_yet_succeed(state_, alloc, spec);
+  if (!deployment->holds(alloc.slot.group)) return deployment->is_active();
+  return !alloc.next || (deployment->is_active() && alloc.trial.deployment == deployment->id);
+}
+
 bool Cluster::is_older(Instant moment, Duration threshold) const {
   return sweep_->ignores_age || state_.now() - moment >= threshold;
 }
@@ -78,7 +86,7 @@ bool Cluster::collect_job(const Ref<JobRecord>& job, std::ptrdiff_t& budget) {
   std::set<Uuid> evals_in_use;
   for (const Ref<Alloc>& alloc : allocs) {
     if (!over && (!alloc->ended() || !is_older(alloc->stamps.modify_time, threshold) ||
-                  may_yet_succeed(state_, *alloc, spec))) {
+                  is_needed(*alloc, spec))) {
       evals_in_use.insert({alloc->eval, alloc->followup_eval});
       continue;
     }
@@ -91,6 +99,12 @@ bool Cluster::collect_job(const Ref<JobRecord>& job, std::ptrdiff_t& budget) {
     const bool is_spent = !eval->is_open() && !evals_in_use.contains(eval->id) &&
                           is_older(eval->stamps.modify_time, threshold);
     if ((over || is_spent) && !erase(eval)) return false;
+  }
+  const Refs<Deployment> deployments = state_.deployments_of(job->serial);
+  for (const Ref<Deployment>& each : deployments) {
+    const bool is_spent = each != deployments.back() &&
+                          is_older(each->stamps.modify_time, config_.deployment_gc_threshold);
+    if ((over || is_spent) && !erase(each)) return false;
   }
   budget -= std::ssize(allocs) / 16;  // For only looking.
   prune_versions(job->serial);

@@ -6,12 +6,16 @@ namespace drover::cluster {
 
 Ref<Eval> Cluster::open_eval(const JobRecord& job, std::string_view trigger,
                              std::optional<Instant> wait_until) {
+  const bool is_deployed =
+      trigger == "job-register" || trigger == "job-scaling" || trigger == "deployment-watcher";
+  const Ref<Deployment> deployment = is_deployed ? active_deployment(job.serial) : nullptr;
   return state_.put(Eval{.id = Uuid::generate(random_),
                          .job = job.serial,
                          .job_modify_index = state_.version(job.version)->stamps.create_index,
                          .triggered_by = std::string(trigger),
                          .status = wait_until ? EvalStatus::kDelayed : EvalStatus::kPending,
-                         .wait_until = wait_until});
+                         .wait_until = wait_until,
+                         .deployment = deployment == nullptr ? Uuid{} : deployment->id});
 }
 
 void Cluster::cancel_delayed_evals(Serial job) {
@@ -33,7 +37,7 @@ Uuid Cluster::eval_for(const JobRecord& job, const Plan& plan, std::string_view 
   Refs<Eval> open = state_.evals_with(EvalStatus::kPending, job.serial);
   if (open.empty()) open = state_.evals_with(EvalStatus::kBlocked, job.serial);
   if (!open.empty()) return open.back()->id;
-  return plan.size() > 0 || !plan.failures.empty() ? open_eval(job, trigger)->id : Uuid{};
+  return plan.actions() > 0 || !plan.failures.empty() ? open_eval(job, trigger)->id : Uuid{};
 }
 
 // A job with work that does not fit has exactly one blocked evaluation, which says why.

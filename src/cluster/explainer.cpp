@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "cluster/deployments/progress.h"
 #include "cluster/handover.h"
 #include "cluster/jobs/reasons.h"
 #include "cluster/jobs/status.h"
@@ -116,6 +117,7 @@ void Explainer::add_plans(const JobRecord& job, const std::function<bool(const A
       std::ranges::any_of(plan.losses, concerns, &Alloc::id) ||
       std::ranges::any_of(plan.abandoned_moves, concerns) ||
       std::ranges::any_of(plan.stops, [&](const auto& stop) { return concerns(stop.first->id); }) ||
+      std::ranges::any_of(plan.in_place, concerns, &Alloc::id) ||
       std::ranges::any_of(plan.yields, [&](const auto& yield) { return concerns(yield.first); });
   if (acts || (plan.size() > 0 && !is_asked))
     add({Code::kScheduling, "The server is working on it"}, reasons);
@@ -234,6 +236,15 @@ Explanation Explainer::of(const NodeRecord& record) const {
           [&](const Alloc& each) { return each.node == id && !each.ended(); }, why.reasons);
     add_own(*alloc, true, why.reasons);
   }
+  return why;
+}
+
+Explanation Explainer::of(const Deployment& deployment) const {
+  Explanation why{"deployment", deployment.id.text(), std::string(name_of(deployment.status)), {}};
+  const Ref<Deployment> current = state_.deployment_of(deployment.job);
+  if (current != nullptr && current->id == deployment.id &&
+      deployment.status != DeploymentStatus::kSuccessful)
+    why.reasons = of(*state_.job(deployment.job)).reasons;
   return why;
 }
 

@@ -4,6 +4,8 @@
 #include <limits>
 
 #include "cluster/cluster.h"
+#include "cluster/deployments/proposal.h"
+#include "cluster/jobs/status.h"
 #include "model/validate.h"
 
 namespace drover::cluster {
@@ -64,8 +66,10 @@ Result<Cluster::Receipt> Cluster::register_job(model::Job spec,
   if (check_index) TRY(check_modify_index(current.get(), *check_index));
   if (current == nullptr) return create_job(std::move(spec), std::move(submission), "job-register");
   drop_slots(job->serial, settled_after(current->spec, spec));
-  if (current->spec == spec) return request_pass(*job, "job-register");
-  return put_version(*job, std::move(spec), std::move(submission), "job-register");
+  if (current->spec != spec)
+    return put_version(*job, std::move(spec), std::move(submission), "job-register");
+  retry_deployment(*job);
+  return request_pass(*job, "job-register");
 }
 
 Result<Cluster::Receipt> Cluster::scale_job(const model::JobKey& key, ScaleEvent event,
@@ -109,7 +113,19 @@ Result<Cluster::Receipt> Cluster::evaluate_job(const model::JobKey& key, bool re
   state_.begin_step(now);
   drop_slots(job->serial,
              [&](const Slot& slot) { return !retry_now || slot.standing == Standing::kSucceeded; });
+  if (retry_now) retry_deployment(*job);
   return request_pass(*job, "job-register");
+}
+
+Result<Ref<JobVersion>> Cluster::kept_version(const model::JobKey& key,
+                                              std::uint64_t number) const {
+  const Ref<JobRecord> job = state_.job(key);
+  if (job == nullptr) return not_found("job not found");
+  const Refs<JobVersion> versions = kept_versions(state_, *job);
+  const auto found = std::ranges::find(versions, number, &JobVersion::number);
+  if (found == versions.end())
+    return not_found("job {} at version {} not found", quote(key.id), number);
+  return *found;
 }
 
 Result<Cluster::Receipt> Cluster::revert_job(const model::JobKey& key, std::uint64_t version,
@@ -117,17 +133,13 @@ Result<Cluster::Receipt> Cluster::revert_job(const model::JobKey& key, std::uint
                                              Instant now) {
   const Ref<JobRecord> job = state_.job(key);
   if (job == nullptr) return not_found("job not found");
-  Refs<JobVersion> versions = state_.versions_of(job->serial);
-  versions.resize(std::min(versions.size(), kVersionsKept));
-  const std::uint64_t current = versions.front()->number;
+  const std::uint64_t current = state_.version(job->version)->number;
   if (check_version && *check_version != current) {
     return invalid("Current job has version {}; enforcing version {}", current, *check_version);
   }
   if (version == current) return invalid("can't revert to current version");
-  const auto target = std::ranges::find(versions, version, &JobVersion::number);
-  if (target == versions.end())
-    return not_found("job {} at version {} not found", quote(key.id), version);
-  return register_job((*target)->spec, (*target)->submission, std::nullopt, now);
+  const Ref<JobVersion> target = TRY(kept_version(key, version));
+  return register_job(target->spec, target->submission, std::nullopt, now);
 }
 
 Cluster::Receipt Cluster::stop_job(const model::JobKey& key, model::Urgency urgency, bool purge,
@@ -175,7 +187,7 @@ Cluster::Receipt Cluster::create_job(model::Job spec, std::optional<Submission> 
 
 Cluster::Receipt Cluster::put_version(JobRecord job, model::Job spec,
                                       std::optional<Submission> submission,
-                                      std::string_view trigger) {
+                                      std::string_view trigger, bool is_rollback) {
   const Ref<JobVersion> old = state_.version(job.version);
   const Ref<JobVersion> version =
       state_.put(JobVersion{.id = Uuid::generate(random_),
@@ -191,6 +203,7 @@ Cluster::Receipt Cluster::put_version(JobRecord job, model::Job spec,
       (old == nullptr || old->spec.stop || old->spec.periodic != version->spec.periodic))
     job.launched_until = std::max(job.launched_until, state_.now());
   const Ref<JobRecord> stored = state_.put(std::move(job));
+  begin_deployment(*version, is_rollback);
   prune_versions(stored->serial);
   return request_pass(*stored, trigger);
 }
@@ -212,9 +225,11 @@ void Cluster::prune_versions(Serial job) {
   const Refs<JobVersion> versions = state_.versions_of(job);
   if (versions.size() <= kVersionsKept) return;
   std::set<Serial> in_use;
+  for (const Ref<JobVersion>& kept : kept_versions(state_, *state_.job(job)))
+    in_use.insert(kept->serial);
   for (const Ref<Alloc>& alloc : state_.allocs_of(job)) in_use.insert(alloc->version);
-  for (std::size_t i = kVersionsKept; i < versions.size(); ++i) {
-    if (!in_use.contains(versions[i]->serial)) state_.erase(versions[i]);
+  for (const Ref<JobVersion>& version : versions) {
+    if (!in_use.contains(version->serial)) state_.erase(version);
   }
 }
 
@@ -227,14 +242,23 @@ Plan Cluster::dry_run(const model::Job& spec, Instant now) const {
                   {},
                   now,
                   patient_until_,
+                  now,
+                  nullptr,
                   std::numeric_limits<std::size_t>::max()};
   if (const Ref<JobRecord> job = state_.job(spec.key())) {
     const Ref<JobVersion> current = state_.version(job->version);
     input.job = job->serial;
     input.version = current->spec == spec ? current->serial : 0;
     input.still_counts = settled_after(current->spec, spec);
+    if (input.version != 0) input.deployment = state_.deployment_of(job->serial);
   }
   Random random = random_;
+  if (input.version == 0 ||
+      (input.deployment != nullptr && input.deployment->status == DeploymentStatus::kFailed)) {
+    std::optional<Deployment> proposed = propose_deployment(state_, input.job, spec, false);
+    if (proposed) proposed->id = Uuid::generate(random);
+    input.deployment = proposed ? std::make_shared<const Deployment>(*proposed) : nullptr;
+  }
   return make_plan(input, random);
 }
 

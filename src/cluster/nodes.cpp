@@ -41,9 +41,22 @@ void Cluster::put_node(NodeRecord record, std::string event) {
   follow_condition(record, before == nullptr || before->purged ? nullptr : &before->node);
   const Ref<NodeRecord> after = state_.put(std::move(record));
   if (after->down_since || after->is_draining()) to_review_.insert(after->node.id);
+  if (after->down_since) withdraw_services(*after);
   for (const Alloc* tenant : state_.sites().of(after->node.id).tenants)
     mark(tenant->slot.job, after->is_draining() ? "node-drain" : "node-update");
   nodes_changed_ = true;
+}
+
+// silence: instances leave the catalog when the silence counts as evidence, and so stay while the
+// zone brake holds. The node tells of them again when it returns.
+void Cluster::withdraw_services(const NodeRecord& down) {
+  for (const Ref<Alloc>& old :
+       down.has_had_its_turn() ? state_.allocs_on(down.node.id) : Refs<Alloc>{}) {
+    if (!old->is_listed()) continue;
+    Alloc alloc = *old;
+    alloc.services.clear();
+    state_.put(std::move(alloc));
+  }
 }
 
 void Cluster::set_unknown(Uuid node, std::optional<Instant> since) {
@@ -52,6 +65,7 @@ void Cluster::set_unknown(Uuid node, std::optional<Instant> since) {
     Alloc alloc = *old;
     probe<"a node returns before its allocation is lost">(!since);
     alloc.unknown_since = since;
+    if (!since && !alloc.trial.is_healthy) alloc.trial.since = state_.now();
     mark(state_.put(std::move(alloc))->slot.job, "node-update");
   }
 }
@@ -77,6 +91,7 @@ void Cluster::node_connected(model::Node node, std::string secret_digest,
     node_changed(std::move(node), now);
   }
   state_.set_connected(id, true);
+  subscriptions_.forget(id);
   to_tell_[id].clear();  // Even empty orders are sent: the node waits for them.
 
   std::set<Uuid> present;
@@ -113,6 +128,7 @@ void Cluster::node_changed(model::Node node, Instant now) {
 void Cluster::node_disconnected(Uuid node) {
   if (state_.sites().find(node)) state_.set_connected(node, false);
   to_tell_.erase(node);
+  subscriptions_.forget(node);
 }
 
 void Cluster::node_down(Uuid node, Instant now) {

@@ -52,8 +52,7 @@ void Cluster::order_stop(Alloc alloc, model::Cause cause, model::Urgency urgency
   probe<"a budget is overridden">(overrides_budget);
   alloc.phase = model::Stopping{stop};
   // The time of its loss has changed, or another's move may have been waiting for it.
-  if (host->is_unhealthy() || agenda_.awaits_health(alloc.slot.job))
-    mark(alloc.slot.job, "node-update");
+  if (host->is_unhealthy() || minds_health(alloc.slot.job)) mark(alloc.slot.job, "node-update");
   agenda_.room_freed(alloc.node);
   release_original(alloc);
   put_and_order(std::move(alloc));
@@ -132,6 +131,7 @@ Cluster::Output Cluster::take_output() {
       if (!alloc->ended() && awaited_predecessor(*alloc) == nullptr) assign(*alloc, orders);
     }
   }
+  add_answers(output);
   return output;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/probe.h"
 #include "cluster/cluster.h"
+#include "cluster/disruption/health.h"
 #include "cluster/handover.h"
 #include "cluster/jobs/retries.h"
 
@@ -19,17 +20,23 @@ void Cluster::node_reported(Uuid node, const std::vector<model::Report>& reports
 void Cluster::apply_report(Uuid node, const model::Report& report) {
   const Ref<Alloc> known = state_.alloc(report.id);
   if (known == nullptr) tell(node, report.id, Word::kForget);
-  if (known == nullptr || known->node != node) return;
+  const bool is_its_own = known != nullptr && known->node == node;
+  subscribe(node, report, is_its_own ? known.get() : nullptr);
+  if (!is_its_own) return;
   if (report.outcome && awaited_heir(state_, *known) == nullptr)
     tell(node, report.id, Word::kRecorded);
   if (!report.outcome && known->ended()) tell(node, report.id, Word::kAbandon);
   const bool ends = report.outcome && !known->ended();
-  if (!ends && ((known->tasks == report.tasks && known->waits == report.waits) ||
-                (known->ended() && !report.outcome)))
-    return;
+  const bool is_behind = report.spec && report.spec != state_.version(known->version)->id;
+  const bool checks_fail = report.checks_fail || (is_behind && known->checks_fail);
+  const bool is_news = known->tasks != report.tasks || known->waits != report.waits ||
+                       known->services != report.services || known->checks_fail != checks_fail;
+  if (!ends && (!is_news || (known->ended() && !report.outcome))) return;
   Alloc alloc = *known;
   alloc.tasks = report.tasks;
   alloc.waits = report.waits;
+  alloc.services = report.services;
+  alloc.checks_fail = checks_fail;
   if (ends) {
     end(std::move(alloc), *report.outcome,
         report.timed_out ? model::Mishap::kTimedOut : model::Mishap::kNone);
@@ -43,7 +50,7 @@ void Cluster::apply_report(Uuid node, const model::Report& report) {
   }
   if (alloc.wanted() && alloc.has_started()) alloc.phase = model::Running{};
   if (alloc.has_started() && !known->has_started()) release_donor(alloc);
-  note_health(alloc, known->tasks);
+  note_health(alloc, *known);
   state_.put(std::move(alloc));
 }
 
@@ -55,7 +62,11 @@ void Cluster::release_donor(const Alloc& heir) {
     tell(donor->node, donor->id, Word::kRecorded);
 }
 
-void Cluster::note_health(Alloc& alloc, const std::vector<model::TaskStatus>& before) {
+bool Cluster::minds_health(Serial job) const {
+  return agenda_.awaits_health(job) || active_deployment(job) != nullptr;
+}
+
+void Cluster::note_health(Alloc& alloc, const Alloc& before) {
   const model::Group& group = *state_.version(alloc.version)->spec.find_group(alloc.slot.group);
   const bool is_up =
       alloc.has_started() && std::ranges::all_of(alloc.tasks, [&](const model::TaskStatus& task) {
@@ -66,17 +77,30 @@ void Cluster::note_health(Alloc& alloc, const std::vector<model::TaskStatus>& be
                 !spec->is_sidecar());
       });
   const bool has_restarted = !std::ranges::equal(
-      alloc.tasks, before, {}, &model::TaskStatus::restarts, &model::TaskStatus::restarts);
-  if (is_up == alloc.running_since.has_value() && !has_restarted) return;
-  alloc.running_since = is_up ? std::optional(state_.now()) : std::nullopt;
-  if (agenda_.awaits_health(alloc.slot.job)) mark(alloc.slot.job, "node-update");
+      alloc.tasks, before.tasks, {}, &model::TaskStatus::restarts, &model::TaskStatus::restarts);
+  if (is_up != alloc.running_since.has_value() || has_restarted)
+    alloc.running_since = is_up ? std::optional(state_.now()) : std::nullopt;
+  if (before.checks_fail && !alloc.checks_fail) alloc.checks_pass_since = state_.now();
+  const Serial job = alloc.slot.job;
+  if ((alloc.running_since == before.running_since && alloc.checks_fail == before.checks_fail) ||
+      !minds_health(job))
+    return;
+  // One that has only just come up gives its deployment nothing to do before it is proven.
+  const bool is_on_trial = !agenda_.awaits_health(job) && !alloc.trial.is_healthy &&
+                           alloc.trial.deployment == state_.deployment_of(job)->id &&
+                           !proven_at(before, group);
+  const std::optional<Instant> moment = is_on_trial ? proven_at(alloc, group) : std::nullopt;
+  if (moment) agenda_.wake_by(job, alloc.priority, *moment);
+  if (!is_on_trial) mark(job, "node-update");
 }
 
 // Whether the allocation's own end says how its slot stands.
 bool Cluster::speaks_for_slot(const Alloc& alloc) const {
   const Ref<JobRecord> job = state_.job(alloc.slot.job);
   const model::Job& current = state_.version(job->version)->spec;
+  const Ref<Deployment> deployment = state_.deployment_of(job->serial);
   if (alloc.version != job->version &&
+      (deployment == nullptr || !deployment->holds(alloc.slot.group)) &&
       !same_work(state_.version(alloc.version)->spec, current, alloc.slot.group))
     return false;
   if (alloc.slot.index >= current.find_group(alloc.slot.group)->count) return false;
@@ -85,18 +109,27 @@ bool Cluster::speaks_for_slot(const Alloc& alloc) const {
                             std::ranges::none_of(state_.allocs_in(alloc.slot), &Alloc::wanted));
 }
 
-Standing Cluster::settle_slot(Alloc& alloc, Outcome outcome, bool may_retry) {
+// brake: false if the group's policy allows no more.
+bool Cluster::charge_retry(Slot& slot, Alloc& alloc) {
+  if (!slot.retries.empty() && slot.retries.back().failed == alloc.id) {  // It was unhealthy first.
+    slot.standing = Standing::kRetrying;
+    return true;
+  }
   const Ref<JobRecord> job = state_.job(alloc.slot.job);
   const model::Job& spec = state_.version(job->version)->spec;
   const auto& policy = spec.find_group(alloc.slot.group)->reschedule_policy;
+  if (!policy || spec.stop || !add_retry(slot.retries, *policy, alloc, state_.now())) return false;
+  slot.standing = Standing::kRetrying;
+  alloc.followup_eval = open_eval(*job, "alloc-failure", slot.retries.back().at)->id;
+  return true;
+}
+
+Standing Cluster::settle_slot(Alloc& alloc, Outcome outcome, bool may_retry) {
   const Ref<Slot> known = state_.slot(alloc.slot);
   if (known != nullptr && known->standing == Standing::kSucceeded) return known->standing;
   Slot slot = known == nullptr ? Slot{.key = alloc.slot} : *known;
   slot.standing = outcome == Outcome::kSucceeded ? Standing::kSucceeded : Standing::kFailed;
-  if (may_retry && policy && !spec.stop && add_retry(slot.retries, *policy, alloc, state_.now())) {
-    slot.standing = Standing::kRetrying;
-    alloc.followup_eval = open_eval(*job, "alloc-failure", slot.retries.back().at)->id;
-  }
+  if (may_retry) charge_retry(slot, alloc);
   return state_.put(std::move(slot))->standing;
 }
 
@@ -124,7 +157,8 @@ void Cluster::end(Alloc alloc, Outcome outcome, model::Mishap mishap) {
   // Its place may be what another of the job's allocations had to keep away from.
   const bool may_free_another = !state_.evals_with(EvalStatus::kBlocked, alloc.slot.job).empty();
   const bool concerns_job =
-      settles ? !is_over || agenda_.awaits_health(alloc.slot.job) : !has_handed_over(alloc);
+      active_deployment(alloc.slot.job) != nullptr ||
+      (settles ? !is_over || agenda_.awaits_health(alloc.slot.job) : !has_handed_over(alloc));
   if (!is_stopped && (concerns_job || may_free_another))
     mark(alloc.slot.job, outcome == Outcome::kLost ? "node-update" : "queued-allocs");
   const model::Stop* stop = alloc.stop();
@@ -136,8 +170,16 @@ void Cluster::end(Alloc alloc, Outcome outcome, model::Mishap mishap) {
       model::Ended{outcome, stop == nullptr ? std::nullopt : std::optional(*stop), mishap};
   alloc.unknown_since.reset();
   alloc.waits.clear();
+  alloc.services.clear();
   const Ref<Alloc> ended = state_.put(std::move(alloc));
   agenda_.room_freed(ended->node);
+  // It could not start before this end, so its healthy_deadline runs from here.
+  if (const Ref<Alloc> next = ended->next ? state_.alloc(ended->next) : nullptr;
+      next != nullptr && next->trial.deployment && next->wanted() && !next->has_started()) {
+    Alloc successor = *next;
+    successor.trial.since = state_.now();
+    state_.put(std::move(successor));
+  }
   if (outcome == Outcome::kLost)
     tell(ended->node, ended->id, Word::kAbandon);  // An unfit node still listens.
   release_original(*ended);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "cluster/cluster.h"
+#include "cluster/deployments/proposal.h"
 
 namespace drover::cluster {
 namespace {
@@ -78,9 +79,17 @@ void Cluster::advance(Instant now, const SilentFor& silent_for) {
 }
 
 PlanInput Cluster::input_for(const JobRecord& job, Instant now) const {
-  return {state_,     scheduler_config(), state_.version(job.version)->spec,
-          job.serial, job.version,        [](const Slot&) { return true; },
-          now,        patient_until_,     kChangesPerPass};
+  return {state_,
+          scheduler_config(),
+          state_.version(job.version)->spec,
+          job.serial,
+          job.version,
+          [](const Slot&) { return true; },
+          now,
+          patient_until_,
+          patient_until_ - config_.patience(),
+          state_.deployment_of(job.serial),
+          kChangesPerPass};
 }
 
 Plan Cluster::foresee(const JobRecord& job, Instant now, const Explain& explain) const {
@@ -119,6 +128,10 @@ std::size_t Cluster::reconcile(const JobRecord& job, std::string_view trigger) {
   if (plan.size() < kChangesPerPass) close_evals(job, plan);
   if (plan.size() >= kChangesPerPass) mark(job.serial, trigger);
   agenda_.await_health(job.serial, plan.awaits_health);
+  // What it has done is for the next pass to count.
+  if (plan.size() > 0 && (!plan.in_place.empty() || active_deployment(job.serial) != nullptr))
+    mark(job.serial, "deployment-watcher");
+  if (plan.deployment) put_deployment(*std::move(plan.deployment), plan.rolls_back);
   return plan.effort + ((plan.size() + 2) * kEffortPerChange);
 }
 
@@ -138,22 +151,38 @@ void Cluster::apply(const Plan& plan, const JobRecord& job, Uuid eval) {
     alloc.move_to = {};
     mark(state_.put(std::move(alloc))->slot.job, "alloc-stop");
   }
-  const int priority = state_.version(job.version)->spec.priority;
-  for (const Ref<Alloc>& old : plan.in_place) {
-    if (priority < old->priority) agenda_.room_freed(old->node);  // Others may now preempt it.
-    Alloc alloc = *state_.alloc(old->id);
-    alloc.version = job.version;
-    alloc.priority = priority;
-    alloc.eval = eval;
-    // The time that it needs to stop may have changed, and with it when it must leave.
-    if (state_.sites().of(alloc.node).troubled) mark(job.serial, "node-update");
-    put_and_order(std::move(alloc));
-  }
+  for (const auto& [id, is_healthy] : plan.verdicts) put_verdict(*state_.alloc(id), is_healthy);
+  for (const Ref<Alloc>& old : plan.in_place) update_in_place(*state_.alloc(old->id), job, eval);
+  for (const auto& [canary, holder] : plan.seatings) seat(*state_.alloc(canary->id), holder.get());
   for (const Ref<Alloc>& planned : plan.placements) {
     Alloc alloc = *planned;
     alloc.eval = eval;
     place(std::move(alloc), plan);
   }
+}
+
+void Cluster::update_in_place(Alloc alloc, const JobRecord& job, Uuid eval) {
+  const model::Job& spec = state_.version(job.version)->spec;
+  if (spec.priority < alloc.priority) agenda_.room_freed(alloc.node);  // Others may now preempt it.
+  if (!same_checks(*state_.version(alloc.version)->spec.find_group(alloc.slot.group),
+                   *spec.find_group(alloc.slot.group)))
+    alloc.checks_fail = true;  // Until its node speaks of the new ones.
+  alloc.version = job.version;
+  alloc.priority = spec.priority;
+  alloc.eval = eval;
+  alloc.trial = trial_in(state_.deployment_of(job.serial).get(), alloc.slot, state_.now());
+  put_and_order(std::move(alloc));
+}
+
+void Cluster::seat(Alloc canary, const Alloc* holder) {
+  canary.slot.is_spare = false;
+  if (holder != nullptr) {
+    Alloc original = *state_.alloc(holder->id);
+    original.yields = model::Yield::kToUpdate;
+    original.next = canary.id;
+    canary.previous = state_.put(std::move(original))->id;
+  }
+  state_.put(std::move(canary));
 }
 
 void Cluster::place(Alloc alloc, const Plan& plan) {

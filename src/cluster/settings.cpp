@@ -75,6 +75,9 @@ Status Cluster::delete_scope(ScopeKind kind, const std::string& name, Instant no
     return status.has_value();
   });
   TRY(status);
+  if (const Refs<SealedVariable> held = state_.variables(name, "");
+      kind == ScopeKind::kNamespace && !held.empty())
+    return invalid("namespace {} has variables, such as {}", quote(name), quote(held[0]->path));
   state_.begin_step(now);
   state_.erase(scope);
   if (kind == ScopeKind::kNodePool) return {};

@@ -51,7 +51,8 @@ Field server_block() {
       plus({flag("enabled"), whole("bootstrap_expect"), duration("min_heartbeat_ttl"),
             duration("heartbeat_grace"), duration("job_gc_interval"), duration("job_gc_threshold"),
             duration("eval_gc_threshold"), duration("batch_eval_gc_threshold"),
-            duration("node_gc_threshold"), whole("event_buffer_size"), scheduler_block(),
+            duration("node_gc_threshold"), duration("deployment_gc_threshold"),
+            text("variables_key_file"), whole("event_buffer_size"), scheduler_block(),
             block("eviction", {anything("rate"), anything("secondary_rate"),
                                anything("unhealthy_zone_threshold"), whole("large_zone_size")})},
            "num_schedulers enabled_schedulers raft_protocol raft_multiplier raft_boltdb "
@@ -60,7 +61,7 @@ Field server_block() {
            "license_path max_heartbeats_per_second failover_heartbeat_ttl plan_rejection_tracker "
            "start_timeout deploy_query_rate_limit search authoritative_region enable_event_broker",
            "data_dir server_join retry_join start_join retry_interval retry_max etcd "
-           "deployment_gc_threshold acl_token_gc_threshold csi_volume_claim_gc_interval "
+           "acl_token_gc_threshold csi_volume_claim_gc_interval "
            "csi_volume_claim_gc_threshold csi_plugin_gc_threshold root_key_gc_interval "
            "root_key_gc_threshold root_key_rotation_threshold job_max_priority "
            "job_default_priority job_max_count job_max_source_size job_tracked_versions "
@@ -199,6 +200,7 @@ void check_server(const AgentConfig& config, const model::Place& place) {
   check_duration(cluster.job_gc_threshold, "job_gc_threshold", place);
   check_duration(cluster.eval_gc_threshold, "eval_gc_threshold", place);
   check_duration(cluster.batch_eval_gc_threshold, "batch_eval_gc_threshold", place);
+  check_duration(cluster.deployment_gc_threshold, "deployment_gc_threshold", place);
   check_duration(cluster.node_gc_threshold, "node_gc_threshold", place);
   const model::EvictionConfig& eviction = cluster.eviction;
   for (const auto& [key, rate] :

@@ -30,6 +30,7 @@ struct AgentConfig {
     bool enabled = false;
     int bootstrap_expect = 1;
     int event_buffer_size = 1000;
+    std::string variables_key_file;
   };
   struct ServerJoin {
     Strings retry_join;
@@ -107,7 +108,7 @@ struct AgentConfig {
 };
 DESCRIBE(AgentConfig::Ports, http, rpc)
 DESCRIBE(AgentConfig::Addresses, http, rpc)
-DESCRIBE(AgentConfig::Server, enabled, bootstrap_expect, event_buffer_size)
+DESCRIBE(AgentConfig::Server, enabled, bootstrap_expect, event_buffer_size, variables_key_file)
 DESCRIBE(AgentConfig::ServerJoin, retry_join)
 DESCRIBE(AgentConfig::Reserved, cpu, memory, disk, reserved_ports, cores)
 DESCRIBE(AgentConfig::Pressure, memory_mb, disk_mb)

@@ -49,6 +49,19 @@ void name_host_networks(std::vector<model::Network>& networks) {
   }
 }
 
+void name_services(std::vector<model::Service>& services, const Strings& owners) {
+  for (model::Service& service : services) {
+    service.name = replace_all(service.name, "${BASE}", join(owners, "-"));
+    const Strings references{"${JOB}", "${TASKGROUP}", "${TASK}"};
+    for (std::size_t i = 0; i < owners.size(); ++i)
+      service.name = replace_all(service.name, references[i], owners[i]);
+    for (model::Check& check : service.checks) {
+      if (check.name.empty()) check.name = fmt::format("service: {} check", quote(service.name));
+      check.type = ascii_lower(check.type);
+    }
+  }
+}
+
 // What Nomad's servers fill in after parsing.
 void apply_server_defaults(model::Job& job) {
   if (job.datacenters.empty()) job.datacenters = {"*"};
@@ -58,7 +71,11 @@ void apply_server_defaults(model::Job& job) {
   job.take_lineage_of({});
   for (model::Group& group : job.task_groups) {
     name_host_networks(group.networks);
-    for (model::Task& task : group.tasks) name_host_networks(task.resources.networks);
+    name_services(group.services, {job.name, group.name});
+    for (model::Task& task : group.tasks) {
+      name_host_networks(task.resources.networks);
+      name_services(task.services, {job.name, group.name, task.name});
+    }
   }
 }
 

@@ -38,4 +38,10 @@ Result<Json> read_node_pool_file(std::string name, std::string_view content) {
   return at(file, "NodePool");
 }
 
+Result<Json> read_variable_file(std::string name, std::string_view content) {
+  return read_file(std::move(name), content,
+                   {text("namespace"), text("path"), text_map("items"), anything("modify_index"),
+                    anything("create_index"), anything("create_time"), anything("modify_time")});
+}
+
 }  // namespace drover::formats

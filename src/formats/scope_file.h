@@ -5,8 +5,10 @@
 
 namespace drover::formats {
 
-// Each reads the HCL of `namespace apply` or `node pool apply`, and gives the API's JSON.
+// Each reads the HCL of `namespace apply`, `node pool apply` or `var put`, and gives the API's
+// JSON.
 Result<Json> read_namespace_file(std::string name, std::string_view content);
 Result<Json> read_node_pool_file(std::string name, std::string_view content);
+Result<Json> read_variable_file(std::string name, std::string_view content);
 
 }  // namespace drover::formats

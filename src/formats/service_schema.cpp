@@ -19,7 +19,7 @@ Field check_blocks() {
                           texts_map("header"),
                           text("port").as("PortLabel"),
                           text("address_mode"),
-                          flag("expose"),
+                          flag("expose").not_yet(),
                           duration("interval"),
                           duration("timeout"),
                           text("initial_status"),
@@ -28,8 +28,8 @@ Field check_blocks() {
                           text("on_update"),
                           text("tls_server_name").as("TLSServerName"),
                           flag("tls_skip_verify").as("TLSSkipVerify"),
-                          text("grpc_service").as("GRPCService"),
-                          flag("grpc_use_tls").as("GRPCUseTLS"),
+                          text("grpc_service").as("GRPCService").not_yet(),
+                          flag("grpc_use_tls").as("GRPCUseTLS").not_yet(),
                           whole("success_before_passing"),
                           whole("failures_before_critical"),
                           whole("failures_before_warning"),
@@ -107,30 +107,30 @@ Field gateway_block() {
 }  // namespace
 
 Field service_blocks() {
-  return blocks("service",
-                {text("name"),
-                 text("provider").or_else("consul"),
-                 text("cluster").or_else("default"),
-                 text("kind"),
-                 text("port").as("PortLabel"),
-                 text("address"),
-                 text("address_mode").or_else("auto"),
-                 text("task").as("TaskName"),
-                 texts("tags"),
-                 texts("canary_tags"),
-                 flag("enable_tag_override"),
-                 text_map("meta"),
-                 text_map("canary_meta"),
-                 text_map("tagged_addresses"),
-                 text("on_update").or_else("require_healthy"),
-                 check_blocks(),
-                 check_restart_block(),
-                 block("weights", {whole("passing").or_else(1), whole("warning").or_else(1)}),
-                 block("identity", identity_blocks().fields),
-                 block("connect", {flag("native"), sidecar_service_block(), sidecar_task_block(),
-                                   gateway_block()})
-                     .not_yet()})
-      .not_yet();
+  return blocks(
+      "service",
+      {text("name"),
+       text("provider").or_else("consul"),
+       text("cluster").or_else("default"),
+       text("kind").not_yet(),
+       text("port").as("PortLabel"),
+       text("address"),
+       text("address_mode").or_else("auto"),
+       text("task").as("TaskName"),
+       texts("tags"),
+       texts("canary_tags"),
+       flag("enable_tag_override"),
+       text_map("meta"),
+       text_map("canary_meta"),
+       text_map("tagged_addresses").not_yet(),
+       text("on_update").or_else("require_healthy"),
+       check_blocks(),
+       check_restart_block(),
+       block("weights", {whole("passing").or_else(1), whole("warning").or_else(1)}).not_yet(),
+       block("identity", identity_blocks().fields).not_yet(),
+       block("connect",
+             {flag("native"), sidecar_service_block(), sidecar_task_block(), gateway_block()})
+           .not_yet()});
 }
 
 }  // namespace drover::formats

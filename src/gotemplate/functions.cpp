@@ -13,6 +13,19 @@ const Functions& all_functions() {
                   {"mustEnv", {1, 1, nullptr}},
                   {"envOrDefault", {2, 2, nullptr}},
                   {"executeTemplate", {1, 2, nullptr}}};
+    for (const auto& [name, least, most] :
+         {std::tuple<const char*, std::size_t, std::size_t>("nomadService", 1, 3),
+          {"nomadServices", 0, 0},
+          {"service", 1, 2},
+          {"services", 0, 0},
+          {"nomadVar", 1, 1},
+          {"nomadVarExists", 1, 1},
+          {"nomadVarList", 0, 1},
+          {"nomadVarListSafe", 0, 1},
+          {"key", 1, 1},
+          {"keyExists", 1, 1},
+          {"keyOrDefault", 2, 2}})
+      all[name] = {least, most, nullptr, nullptr, true};
     for (const auto part :
          {builtin_functions, string_functions, number_functions, encoding_functions})
       all.merge(part());
@@ -24,8 +37,7 @@ const Functions& all_functions() {
 // Those of Nomad's that a job file may well have.
 bool is_not_built(std::string_view name) {
   static const Strings kNames = split(
-      "nomadService nomadServices nomadVar nomadVarExists nomadVarList nomadVarListSafe service "
-      "services connect key keyExists keyOrDefault ls safeLs tree safeTree node nodes datacenters "
+      "connect ls safeLs tree safeTree node nodes datacenters "
       "byKey byTag byMeta explode explodeMap secret secrets pkiCert caLeaf caRoots file plugin "
       "scratch sockaddr timestamp toTOML writeToFile",
       " ");

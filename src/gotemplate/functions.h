@@ -27,6 +27,7 @@ struct Function {
   std::size_t most;
   Value (*call)(Arguments);                        // With neither, the renderer runs it itself.
   Value (*metered)(Arguments, Budget&) = nullptr;  // If its work can outgrow its arguments.
+  bool is_query = false;
 };
 using Functions = std::map<std::string, Function, std::less<>>;
 

@@ -164,6 +164,7 @@ class Renderer {
 
   Value field_of(const Value& owner, const std::string& name) {
     budget_.charge(name.size());
+    if (const Value* method = owner.method(name)) return *method;
     if (owner.kind() != Value::Kind::kMap && owner.kind() != Value::Kind::kNil)
       throw Mistake(fmt::format("can't evaluate field {} in type {}", name, owner.type_name()));
     const Value* found = owner.kind() == Value::Kind::kMap ? lookup(owner.map(), name) : nullptr;
@@ -188,6 +189,8 @@ class Renderer {
       const Function& function = find_function(name);
       if (function.metered != nullptr) {
         result = function.metered(arguments, budget_);
+      } else if (function.is_query) {
+        result = query(name, arguments);
       } else {
         result = function.call == nullptr ? look_up(name, arguments) : function.call(arguments);
       }
@@ -197,6 +200,13 @@ class Renderer {
     if (!only_looks) budget_.charge(result.weight());
     if (result.kind() == Value::Kind::kString) require_size(result.string().size());
     return result;
+  }
+
+  [[nodiscard]] Value query(std::string_view function, Arguments arguments) const {
+    if (!inputs_.query) throw Mistake("there is no server to ask");
+    Result<Value> value = inputs_.query(function, arguments);
+    if (!value) throw Mistake(value.error().message);
+    return *std::move(value);
   }
 
   [[nodiscard]] Value look_up(std::string_view function, Arguments arguments) const {

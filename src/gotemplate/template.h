@@ -3,10 +3,12 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "base/result.h"
+#include "gotemplate/value.h"
 
 namespace drover::gotemplate {
 
@@ -29,6 +31,8 @@ class Template {
   struct Inputs {
     std::function<std::optional<std::string>(const std::string& name)> environment;
     bool refuses_missing_keys = false;
+    // Runs the functions that read services and variables.
+    std::function<Result<Value>(std::string_view function, std::span<const Value>)> query{};
   };
 
   // Also refuses a function, a variable or a template that is not defined.

@@ -33,6 +33,15 @@ std::string_view Value::type_name() const {
   return kNames.at(content_.index());
 }
 
+Value Value::with_methods(Map methods) && {
+  methods_ = std::make_shared<const Map>(std::move(methods));
+  return std::move(*this);
+}
+
+const Value* Value::method(std::string_view name) const {
+  return methods_ == nullptr ? nullptr : lookup(*methods_, name);
+}
+
 bool Value::is_true() const {
   switch (kind()) {
     case Kind::kNil: return false;

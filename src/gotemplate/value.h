@@ -30,6 +30,10 @@ class Value {
   Value(List items) : content_(std::make_shared<const List>(std::move(items))) {}
   Value(Map entries) : content_(std::make_shared<const Map>(std::move(entries))) {}
 
+  // The same value with fields that only `.Name` can reach, as Go's methods are.
+  [[nodiscard]] Value with_methods(Map methods) &&;
+  [[nodiscard]] const Value* method(std::string_view name) const;
+
   [[nodiscard]] Kind kind() const { return static_cast<Kind>(content_.index()); }
   [[nodiscard]] bool is_number() const { return kind() == Kind::kInt || kind() == Kind::kFloat; }
   [[nodiscard]] std::string_view type_name() const;  // Go's.
@@ -56,6 +60,7 @@ class Value {
   std::variant<std::monostate, bool, std::int64_t, double, std::shared_ptr<const std::string>,
                std::shared_ptr<const List>, std::shared_ptr<const Map>>
       content_;
+  std::shared_ptr<const Map> methods_;
 };
 
 // The shortest digits that read back the same, with an exponent from 10 to the power `limit` up.

@@ -40,6 +40,16 @@ ClientStatus Alloc::client_status() const {
       });
 }
 
+std::vector<Instance> Alloc::listed_services() const {
+  if (!is_listed()) return {};
+  std::vector<Instance> listed = services;
+  for (Instance& instance : listed) {
+    if (trial.is_canary && !instance.canary_tags.empty()) instance.tags = instance.canary_tags;
+    if (trial.is_canary && !instance.canary_meta.empty()) instance.meta = instance.canary_meta;
+  }
+  return listed;
+}
+
 std::string_view name_of(Cause cause) {
   switch (cause) {
     case Cause::kJobStop: return "job-stop";
@@ -52,6 +62,8 @@ std::string_view name_of(Cause cause) {
     case Cause::kDrain: return "drain";
     case Cause::kRebalance: return "rebalance";
     case Cause::kDuplicate: return "duplicate";
+    case Cause::kCanaryDropped: return "canary-dropped";
+    case Cause::kUnhealthy: return "unhealthy";
   }
   UNREACHABLE();
 }

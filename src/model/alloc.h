@@ -19,9 +19,11 @@ enum class Cause : std::uint8_t {
   kDrain,
   kRebalance,
   kDuplicate,  // Its slot had two, and the other was kept.
+  kCanaryDropped,
+  kUnhealthy,  // Its deployment has judged it so, and tries another.
 };
 DESCRIBE_ENUM(Cause, kJobStop, kUpdate, kScaleDown, kAllocStop, kPreemption, kNodeUnsuited, kTaint,
-              kDrain, kRebalance, kDuplicate)
+              kDrain, kRebalance, kDuplicate, kCanaryDropped, kUnhealthy)
 
 struct Stop {
   Cause cause = Cause::kJobStop;
@@ -56,24 +58,16 @@ using Phase = std::variant<Placed, Running, Stopping, Ended>;
 // Nomad's ClientStatus.
 enum class ClientStatus : std::uint8_t { kPending, kRunning, kComplete, kFailed, kLost, kUnknown };
 
-// When a record was made and last changed.
-struct Stamps {
-  Index create_index = 0;
-  Index modify_index = 0;
-  Instant create_time{};
-  Instant modify_time{};
-};
-DESCRIBE(Stamps, create_index, modify_index, create_time, modify_time)
-
 // One unit of a job's work: the nth of a group or, in a system job, the group on one node.
 struct SlotKey {
   Serial job = 0;
   std::string group;
   int index = 0;
   Uuid node;
+  bool is_spare = false;  // Where a canary stands, beside the slot that it takes when promoted.
   auto operator<=>(const SlotKey&) const = default;
 };
-DESCRIBE(SlotKey, job, group, index, node)
+DESCRIBE(SlotKey, job, group, index, node, is_spare)
 
 // A failed allocation's replacement.
 struct Retry {
@@ -89,8 +83,19 @@ enum class Yield : std::uint8_t {
   kNone,
   kToSurge,    // It stops once that is healthy.
   kToStandIn,  // Its node is down, and may return.
+  kToUpdate,   // It stops once its budget allows.
 };
-DESCRIBE_ENUM(Yield, kNone, kToSurge, kToStandIn)
+DESCRIBE_ENUM(Yield, kNone, kToSurge, kToStandIn, kToUpdate)
+
+// An allocation's part in a deployment.
+struct Trial {
+  Uuid deployment;  // None if it has no part.
+  Instant since{};
+  Instant judged_at{};
+  std::optional<bool> is_healthy{};  // Written once.
+  bool is_canary = false;            // Until it is promoted.
+};
+DESCRIBE(Trial, deployment, since, judged_at, is_healthy, is_canary)
 
 struct Alloc {
   Serial serial = 0;
@@ -116,6 +121,10 @@ struct Alloc {
   std::optional<Instant> running_since;  // With every task up, and no restart.
   Yield yields = Yield::kNone;
   Uuid move_to;  // The node that a rebalance has chosen for it.
+  bool checks_fail = false;
+  Instant checks_pass_since{};
+  Trial trial;
+  std::vector<Instance> services;
 
   [[nodiscard]] bool ended() const { return std::holds_alternative<Ended>(phase); }
   // Whether it holds its slot: it has neither ended nor been told to.
@@ -124,10 +133,14 @@ struct Alloc {
   [[nodiscard]] bool has_started() const;
   [[nodiscard]] bool ended_as(Outcome outcome) const;
   [[nodiscard]] ClientStatus client_status() const;
+  // no-leftovers: the catalog is derived from this, so it ends with the order to stop.
+  [[nodiscard]] bool is_listed() const { return !services.empty() && wanted(); }
+  // Its entries, with a canary's tags and meta in place of the usual ones.
+  [[nodiscard]] std::vector<Instance> listed_services() const;
 };
 DESCRIBE(Alloc, serial, stamps, id, slot, version, priority, node, allotment, phase, unknown_since,
          tasks, preempted, eval, previous, next, followup_eval, preempted_by, retries, waits,
-         running_since, yields, move_to)
+         running_since, yields, move_to, checks_fail, checks_pass_since, trial, services)
 
 std::string_view name_of(Cause cause);
 std::string_view name_of(Outcome outcome);

@@ -48,6 +48,21 @@ std::vector<Port> Group::ports() const {
   return all;
 }
 
+std::string Offer::host_of(const Check& check) const {
+  if (!check.task_name.empty()) return check.task_name;
+  return task.empty() ? service->task_name : task;
+}
+
+std::vector<Offer> Group::offers() const {
+  std::vector<Offer> all;
+  all.reserve(services.size());
+  for (const Service& service : services) all.push_back({&service, ""});
+  for (const Task& task : tasks) {
+    for (const Service& service : task.services) all.push_back({&service, task.name});
+  }
+  return all;
+}
+
 const Group* Job::find_group(std::string_view group) const {
   const auto found = std::ranges::find(task_groups, group, &Group::name);
   return found == task_groups.end() ? nullptr : &*found;
@@ -115,6 +130,20 @@ bool same_work(const Job& a, const Job& b, std::string_view group) {
     return new_task != nullptr && same_process(old_task, *new_task) &&
            merged_meta(a, *old_group, old_task) == merged_meta(b, *new_group, *new_task);
   });
+}
+
+bool same_checks(const Group& a, const Group& b) {
+  const auto checked = [](const Group& group) {
+    std::vector<Offer> offers = group.offers();
+    std::erase_if(offers, [](const Offer& offer) { return offer.service->checks.empty(); });
+    return offers;
+  };
+  const auto essence = [](const Offer& offer) {
+    const Service& service = *offer.service;
+    return std::tie(offer.task, service.name, service.port_label, service.address,
+                    service.task_name, service.checks);
+  };
+  return std::ranges::equal(checked(a), checked(b), {}, essence, essence);
 }
 
 }  // namespace drover::model

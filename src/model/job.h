@@ -14,6 +14,7 @@
 #include "base/text.h"
 #include "base/time.h"
 #include "model/launch.h"
+#include "model/service.h"
 #include "model/storage.h"
 #include "model/taint.h"
 
@@ -208,7 +209,6 @@ struct Template {
   std::string left_delim;
   std::string right_delim;
   bool envvars = false;  // The output is KEY=VALUE lines for the task's environment.
-  // What to do when a template's inputs change, which the environment never does.
   std::string change_mode;
   std::string change_signal;
   std::optional<ChangeScript> change_script;
@@ -252,6 +252,7 @@ struct Task {
   std::vector<Artifact> artifacts;
   std::vector<VolumeMount> volume_mounts;
   std::optional<DispatchPayload> dispatch_payload;
+  std::vector<Service> services;
 
   [[nodiscard]] Hook hook() const;
   [[nodiscard]] bool is_sidecar() const;
@@ -259,7 +260,16 @@ struct Task {
 };
 DESCRIBE(Task, name, driver, user, config, env, meta, constraints, affinities, templates, resources,
          restart_policy, log_config, lifecycle, leader, shutdown_delay, kill_signal, kill_timeout,
-         artifacts, volume_mounts, dispatch_payload)
+         artifacts, volume_mounts, dispatch_payload, services)
+
+// A service, with the task that declares it; none if its group does.
+struct Offer {
+  const Service* service;
+  std::string task;
+
+  // The task that a script check runs in.
+  [[nodiscard]] std::string host_of(const Check& check) const;
+};
 
 struct Group {
   std::string name;
@@ -276,7 +286,7 @@ struct Group {
   std::optional<ReschedulePolicy> reschedule_policy;
   std::optional<Duration> max_run_duration;
   std::optional<Scaling> scaling;
-  std::optional<UpdateStrategy> update;  // Stored and shown, and not yet acted on.
+  std::optional<UpdateStrategy> update;
   std::optional<MigrateStrategy> migrate;
   std::optional<DisconnectStrategy> disconnect;
   std::optional<Duration> max_client_disconnect;
@@ -285,6 +295,7 @@ struct Group {
   std::vector<Toleration> tolerations;
   std::optional<DisruptionBudget> disruption_budget;
   std::map<std::string, Volume, std::less<>> volumes;
+  std::vector<Service> services;
 
   // The `disconnect` block, or what its older spellings amount to.
   [[nodiscard]] DisconnectStrategy disconnect_policy() const;
@@ -292,12 +303,15 @@ struct Group {
   [[nodiscard]] const Task* find_task(std::string_view task) const;
   [[nodiscard]] std::vector<const Network*> all_networks() const;  // With its tasks'.
   [[nodiscard]] std::vector<Port> ports() const;                   // Static ones first.
+  [[nodiscard]] std::vector<Offer> offers() const;                 // With its tasks'.
+  // Whether a change comes as a deployment, rather than all at once.
+  [[nodiscard]] bool rolls() const { return update && update->max_parallel > 0; }
   bool operator==(const Group&) const = default;
 };
 DESCRIBE(Group, name, count, tasks, meta, constraints, affinities, spreads, networks,
          ephemeral_disk, restart_policy, shutdown_delay, reschedule_policy, max_run_duration,
          scaling, update, migrate, disconnect, max_client_disconnect, stop_after_client_disconnect,
-         prevent_reschedule_on_lost, tolerations, disruption_budget, volumes)
+         prevent_reschedule_on_lost, tolerations, disruption_budget, volumes, services)
 
 struct Link {
   std::string label;
@@ -366,5 +380,7 @@ StringMap merged_meta(const Job& job, const Group& group, const Task& task);
 bool same_process(const Task& a, const Task& b);
 // The same for a whole group. False if either job lacks the group.
 bool same_work(const Job& a, const Job& b, std::string_view group);
+// Whether one's checks say how the other's stand.
+bool same_checks(const Group& a, const Group& b);
 
 }  // namespace drover::model

@@ -10,14 +10,12 @@
 
 #include "base/uuid.h"
 #include "model/capacity.h"
+#include "model/catalog.h"
 #include "model/reason.h"
 #include "model/stop.h"
 #include "model/task_status.h"
 
 namespace drover::model {
-
-using Index = std::uint64_t;   // Counts the server's changes.
-using Serial = std::uint64_t;  // Names a stored record, and is never used again.
 
 struct Spec {
   Uuid id;  // Not a serial: a server restored from a backup would use those again.
@@ -56,8 +54,9 @@ struct Orders {
   std::vector<Uuid> forget;    // It has no record of these: stop them, and delete their files.
   std::vector<Uuid> recorded;  // It has stored the end of these, so the node may collect them.
   std::vector<Uuid> hurry;     // Lost ones that a user wants killed now.
+  std::vector<std::shared_ptr<const Answer>> answers;
 };
-DESCRIBE(Orders, index, specs, assignments, abandon, forget, recorded, hurry)
+DESCRIBE(Orders, index, specs, assignments, abandon, forget, recorded, hurry, answers)
 
 struct Report {
   Uuid id;
@@ -65,8 +64,14 @@ struct Report {
   std::optional<Outcome> outcome;  // Set once every process has exited.
   bool timed_out = false;          // It failed by `max_run_duration`.
   std::vector<Reason> waits{};
+  Uuid spec{};  // The one that it runs.
+  std::vector<Instance> services{};
+  bool checks_fail = false;      // One that counts for its health has failed, or has yet to pass.
+  std::vector<Query> queries{};  // What its templates read. It is told of every change to these.
+  bool lacks_answers = false;
 };
-DESCRIBE(Report, id, tasks, outcome, timed_out, waits)
+DESCRIBE(Report, id, tasks, outcome, timed_out, waits, spec, services, checks_fail, queries,
+         lacks_answers)
 
 // "job.group[index]".
 std::string alloc_name(std::string_view job, std::string_view group, int index);

@@ -41,6 +41,9 @@ std::string_view name_of(Reason::Code code) {
     case kAwaitsEnd: return "staying";
     case kScheduled: return "scheduled";
     case kOverlap: return "overlap";
+    case kPromotion: return "promotion";
+    case kPaused: return "paused";
+    case kTemplate: return "template";
   }
   UNREACHABLE();
 }

@@ -26,11 +26,14 @@ struct Reason {
     kRateLimited,
     kTolerating,
     kBudget,
-    kUnhealthy,  // Other replicas must become healthy first.
+    kUnhealthy,  // A check must pass, or other replicas must become healthy first.
     kDraining,
     kAwaitsEnd,  // A drain leaves batch work to finish, and system jobs until last.
     kScheduled,  // A periodic job's next launch.
     kOverlap,
+    kPromotion,
+    kPaused,
+    kTemplate,  // On a variable, or on a server to answer.
   };
 
   Code code = Code::kScheduling;
@@ -43,7 +46,8 @@ struct Reason {
 };
 DESCRIBE_ENUM(Reason::Code, kNoCapacity, kConstraint, kStopping, kBackOff, kDependency, kFailed,
               kUnreachable, kIneligible, kStarting, kScheduling, kTaint, kZoneHeld, kRateLimited,
-              kTolerating, kBudget, kUnhealthy, kDraining, kAwaitsEnd, kScheduled, kOverlap)
+              kTolerating, kBudget, kUnhealthy, kDraining, kAwaitsEnd, kScheduled, kOverlap,
+              kPromotion, kPaused, kTemplate)
 DESCRIBE(Reason, code, message, since, until, remedy)
 
 std::string_view name_of(Reason::Code code);

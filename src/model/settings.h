@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "base/cipher.h"
 #include "base/describe.h"
 #include "base/result.h"
 #include "model/job.h"
@@ -51,14 +52,16 @@ struct ServerConfig {
   Duration eval_gc_threshold = 1h;
   Duration batch_eval_gc_threshold = 24h;
   Duration node_gc_threshold = 24h;
+  Duration deployment_gc_threshold = 1h;
   SchedulerConfig default_scheduler_config;  // Until an operator stores one.
   EvictionConfig eviction;
+  Cipher cipher;  // For variables. Its key is in a file of its own.
 
   // How long a node may be silent before it is down.
   [[nodiscard]] Duration patience() const { return min_heartbeat_ttl + heartbeat_grace; }
 };
 DESCRIBE(ServerConfig, min_heartbeat_ttl, heartbeat_grace, job_gc_interval, job_gc_threshold,
          eval_gc_threshold, batch_eval_gc_threshold, node_gc_threshold, default_scheduler_config,
-         eviction)
+         eviction, deployment_gc_threshold)
 
 }  // namespace drover::model

@@ -56,6 +56,7 @@ void validate_group(const Group& group, const Job& job, const Place& place) {
   validate_ports(group, place.at(numbered_step("network", 0)));
   validate_policies(group, job, place);
   validate_volumes(group, place);
+  validate_services(group, place);
   std::set<std::string> names;
   for (const Task& task : group.tasks) {
     const Place here = place.at(labelled_step("task", task.name));
@@ -65,6 +66,33 @@ void validate_group(const Group& group, const Job& job, const Place& place) {
     validate_task_storage(task, group, here);
     validate_preferences(task.affinities, {}, job, here);
   }
+}
+
+void warn_of_updates(const Group& group, const Job& job, Strings& warnings) {
+  if (!group.update || group.update->canary == 0) return;
+  const std::string where = labelled_step("group", group.name);
+  if (!group.rolls()) {
+    warnings.push_back(where + ": with max_parallel = 0 there is no deployment, and no canary");
+  } else if (!job.is_system() && group.update->canary > group.count && group.count > 0) {
+    warnings.push_back(
+        fmt::format("{}: it gets one canary for each replica, so only {}", where, group.count));
+  }
+  if (group.rolls() && !job.is_system() && group.ephemeral_disk.is_handed_on())
+    warnings.push_back(where +
+                       ": a canary starts with an empty ephemeral_disk, so the data of the replica "
+                       "that it replaces is not handed on");
+}
+
+void warn_of_consul(const Group& group, Strings& warnings) {
+  std::set<std::string> names;
+  for (const Offer& offer : group.offers()) {
+    if (offer.service->provider == "consul") names.insert(quote(offer.service->name));
+  }
+  if (names.empty()) return;
+  warnings.push_back(fmt::format(
+      R"({}: the built-in catalog serves {} in place of the provider "consul", and no Consul is )"
+      R"(told. Set provider = "nomad" to say that this is meant)",
+      labelled_step("group", group.name), join({names.begin(), names.end()}, ", ")));
 }
 
 }  // namespace
@@ -132,11 +160,8 @@ Strings warnings_for(const Job& job) {
     if (group.disruption_budget && group.disruption_budget->needed_of(group.count) > group.count)
       warnings.push_back(
           where + ": disruption_budget asks for more replicas than count, so it can never be met");
-    if (group.update && group.update->canary > 0) {
-      warnings.push_back(where +
-                         ": update is stored but not applied yet; a change replaces all "
-                         "allocations at once, with no canary");
-    }
+    warn_of_updates(group, job, warnings);
+    warn_of_consul(group, warnings);
   }
   return warnings;
 }

@@ -9,6 +9,8 @@ constexpr int kMaxCount = 100'000;  // Allocations of one job.
 constexpr std::size_t kMaxGroups = 1'000;
 constexpr std::size_t kMaxTasks = 100;  // In one group.
 constexpr std::size_t kMaxPorts = 1'000;
+constexpr std::size_t kMaxServices = 100;
+constexpr std::size_t kMaxChecks = 1'000;
 constexpr int kMaxCores = 4'096;  // Of one task.
 constexpr std::size_t kMaxNameLength = 128;
 // Longer than any real wait, and short enough that sums of waits cannot overflow.
@@ -27,6 +29,7 @@ Strings warnings_for(const Job& job);
 void validate_launches(const Job& job, const Place& place);
 void validate_task(const Task& task, const Group& group, const Place& place);
 void validate_task_storage(const Task& task, const Group& group, const Place& place);
+void validate_services(const Group& group, const Place& place);
 void validate_volumes(const Group& group, const Place& place);
 void validate_destination(const std::string& destination, const Place& place);
 void validate_policies(const Group& group, const Job& job, const Place& place);

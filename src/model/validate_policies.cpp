@@ -69,6 +69,8 @@ void validate_update(const UpdateStrategy& update, const Place& place) {
   place.require(
       update.progress_deadline == 0s || update.healthy_deadline < update.progress_deadline,
       "healthy_deadline", "Healthy deadline must be less than progress deadline");
+  place.require(std::max(update.healthy_deadline, update.progress_deadline) <= kLongestWait, "",
+                "a wait exceeds the limit of {}", format_duration(kLongestWait));
   place.require(update.stagger > 0s, "stagger", "Stagger must be greater than zero");
 }
 
@@ -154,6 +156,8 @@ void validate_policies(const Group& group, const Job& job, const Place& place) {
   if (group.reschedule_policy)
     validate_reschedule(*group.reschedule_policy, place.at("reschedule"));
   if (group.update) validate_update(*group.update, place.at("update"));
+  place.at("update").require(!job.is_system() || !group.update || group.update->canary <= 100,
+                             "canary", "in a system job, canary is a percentage of the nodes");
   if (group.migrate) validate_migrate(*group.migrate, place.at("migrate"));
   validate_disruption(group, job, place);
   const std::string type = quote(job.type);

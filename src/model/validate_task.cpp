@@ -37,6 +37,17 @@ void validate_template(const Template& item, const Place& place) {
                 "cannot use signals with env var templates");
   validate_signal(item.change_signal, "change_signal", place);
   place.require(item.splay >= 0s, "splay", "Must specify positive splay value");
+  place.require(item.splay <= kLongestWait, "splay", "splay exceeds the limit of {}",
+                format_duration(kLongestWait));
+  if (item.change_script) {
+    const Place script = place.at("change_script");
+    script.require(!item.change_script->command.empty(), "command", "must specify script path");
+    validate_wait(item.change_script->timeout, "timeout", "timeout", script);
+  }
+  if (item.wait) {
+    validate_wait(item.wait->min.value_or(0s), "min", "min", place.at("wait"));
+    validate_wait(item.wait->max.value_or(0s), "max", "max", place.at("wait"));
+  }
   if (item.wait && item.wait->min && item.wait->max) {
     place.require(*item.wait->min <= *item.wait->max, "wait", "min {} is greater than max {}",
                   format_duration(*item.wait->min), format_duration(*item.wait->max));

@@ -56,6 +56,7 @@ void Runner::remove(Uuid id) {
   release_spec(entry.mapped().assignment.spec);
   std::erase(collectable_, id);
   changed_.erase(id);
+  monitors_.erase(id);
   output_.changes[entry.mapped().serial] = std::nullopt;
   output_.effects.emplace_back(DeleteFiles{id});
 }

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <set>
 
 #include "model/node.h"
+#include "node/answers.h"
 #include "node/records.h"
 
 namespace drover::node {
@@ -22,8 +24,13 @@ struct StartRun {  // Answer with RunStarted or StartFailed.
   std::shared_ptr<const model::Job> job;
   std::shared_ptr<const model::Node> node;
   std::string task;
-  bool has_run;    // Then its templates were written, and stay unless it asks otherwise.
-  Duration grace;  // For what outlives the main process when that exits by itself.
+  bool has_run = false;  // Then its templates were written.
+  Duration grace{};      // For what outlives the main process when that exits by itself.
+  std::vector<Rendering> renderings{};  // One for each template. Answer those with Rendered.
+
+  [[nodiscard]] const model::Task& spec() const {
+    return *job->find_group(assignment.group)->find_task(task);
+  }
 };
 struct CallOffStart {  // Answer with NeverLaunched, unless it is too late for that.
   RunId id;
@@ -49,8 +56,68 @@ struct CleanUp {  // The allocation has ended: remove its secrets. Logs and file
 struct DeleteFiles {
   Uuid alloc;
 };
+struct Publish {  // For starts that wait for these, and those to come.
+  std::shared_ptr<const Answers> answers;
+};
+struct Render {  // Answer with Rendered.
+  StartRun run;
+  std::set<std::size_t> due;  // Among its templates.
+  std::shared_ptr<const Answers> answers;
+};
+struct RunScript {  // Beside the task. Answer as for a script check.
+  StartRun run;
+  model::ChangeScript script;
+};
+
+struct Probe {
+  model::Check check;
+  std::string service;
+  std::string task;  // Whose service that is; none if the group's.
+  std::string host;  // The task that a script runs in.
+  std::string address;
+  int port = 0;
+};
+struct CheckId {
+  Uuid alloc;
+  std::string check;
+  int epoch = 0;
+  auto operator<=>(const CheckId&) const = default;
+};
+// Try these at their intervals, and none of the allocation's others. Answer with CheckResults.
+struct RunChecks {
+  struct Item {
+    CheckId id;
+    std::shared_ptr<const Probe> probe;
+    int host_run = 0;
+  };
+
+  model::Assignment assignment;
+  std::shared_ptr<const model::Job> job;
+  std::shared_ptr<const model::Node> node;
+  std::vector<Item> checks{};
+};
+
 using Effect = std::variant<StartRun, CallOffStart, AdoptRun, StopRun, SignalRun, ReleaseRun,
-                            CleanUp, DeleteFiles>;
+                            CleanUp, DeleteFiles, Publish, Render, RunScript, RunChecks>;
+
+struct CheckResult {
+  CheckStatus status = CheckStatus::kCritical;
+  std::string output{};
+  int status_code = 0;  // HTTP's.
+};
+struct Rendered {
+  struct Attempt {
+    std::vector<model::Query> queries;
+    std::string digest;  // Empty if it gave no text.
+    std::string trouble;
+    std::string remedy;
+  };
+
+  std::string task;
+  std::uint64_t edition = 0;
+  std::map<std::size_t, Attempt> attempts{};
+  bool is_ready = true;  // Each template has a file.
+};
 
 // What the machine says of a run. All but the first two mean that none of its processes is left.
 

@@ -26,11 +26,8 @@ model::TaskEvent terminated(const RunExited& exit, Instant time) {
 }  // namespace
 
 void Lifecycle::handle(int run, const RunEvent& event) {
-  const auto found = std::ranges::find_if(alloc_.tasks, [&](const Task& task) {
-    return task.live() != nullptr && task.live()->run == run;
-  });
-  if (found == alloc_.tasks.end()) return;
-  Task& task = *found;
+  if (task_with(run) == nullptr) return;
+  Task& task = *task_with(run);
   const auto confirm_start = [&] {
     if (std::exchange(task.live()->started, true)) return;
     task.status.state = model::TaskState::kRunning;
@@ -108,6 +105,8 @@ void Lifecycle::run_ended(Task& task, bool succeeded, bool may_pass) {
     if (live.signal_announced) note(task, "Killed", "Task successfully killed");
     if (live.start_called_off && !live.started) note(task, "Killed", "Its start was called off");
     bury(task);
+  } else if (live.is_unhealthy) {
+    apply_restart_policy(task);
   } else if (live.restart_asked) {
     restart_after(task, 0s, "Restart requested");
     task.phase = Waiting{};

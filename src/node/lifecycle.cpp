@@ -45,8 +45,12 @@ void Lifecycle::wait_for(std::string_view what) {
 }
 
 void Lifecycle::recover() {
-  for (const Task& task : alloc_.tasks) {
+  for (Task& task : alloc_.tasks) {
     if (const Live* live = task.live()) context_.effects.emplace_back(AdoptRun{id_of(*live)});
+    task.is_rendering = false;
+    for (Rendering& rendering : task.renderings) {  // Editions count from the agent's start.
+      if (rendering.edition) rendering.edition = 0;
+    }
   }
   if (alloc_.outcome) context_.effects.emplace_back(CleanUp{alloc_.assignment.id});
 }
@@ -63,6 +67,34 @@ Result<std::vector<Task*>> Lifecycle::select(std::string_view task) {
   return chosen;
 }
 
+Task* Lifecycle::task_with(int run) const {
+  const auto found = std::ranges::find_if(alloc_.tasks, [&](const Task& task) {
+    return task.live() != nullptr && task.live()->run == run;
+  });
+  return found == alloc_.tasks.end() ? nullptr : &*found;
+}
+
+void Lifecycle::ask_restart(Task& task, const std::string& reason) const {
+  note(task, "Restart Signaled", reason, {{"restart_reason", reason}});
+  if (Live* live = task.live()) live->restart_asked = true;
+}
+
+void Lifecycle::send_signal(Task& task, const std::string& signal) const {
+  note(task, "Signaling", "Task being sent signal " + ascii_upper(signal),
+       {{"task_signal", ascii_upper(signal)}});
+  context_.effects.emplace_back(
+      SignalRun{id_of(*task.live()), model::signal_number(signal).value_or(0)});
+}
+
+void Lifecycle::restart_unhealthy(const Probe& failing) {
+  for (Task& task : alloc_.tasks) {
+    if (task.live() == nullptr || (!failing.task.empty() && failing.task != task.status.name))
+      continue;
+    ask_restart(task, fmt::format("healthcheck: check {} unhealthy", quote(failing.check.name)));
+    task.live()->is_unhealthy = true;
+  }
+}
+
 Status Lifecycle::restart(std::string_view task, bool all_tasks) {
   std::vector<Task*> chosen = TRY(select(task));
   if (alloc_.ending)
@@ -74,20 +106,15 @@ Status Lifecycle::restart(std::string_view task, bool all_tasks) {
   const std::string reason =
       fmt::format("User requested {} to restart", task.empty() ? unnamed : "task");
   for (Task* each : chosen) {
-    note(*each, "Restart Signaled", reason, {{"restart_reason", reason}});
-    if (Live* live = each->live()) {
-      live->restart_asked = true;
-    } else if (each->dead()) {
-      restart_after(*each, 0s, reason);
-    }
+    ask_restart(*each, reason);
+    if (each->dead()) restart_after(*each, 0s, reason);
     if (each->live() == nullptr) each->phase = Waiting{};
   }
   return {};
 }
 
 Status Lifecycle::signal(std::string_view task, const std::string& signal) {
-  const std::optional<int> number = model::signal_number(signal);
-  if (!number) {
+  if (!model::signal_number(signal)) {
     return invalid("Unknown signal {}.{}", quote(signal),
                    did_you_mean(signal, model::signal_names()));
   }
@@ -95,11 +122,7 @@ Status Lifecycle::signal(std::string_view task, const std::string& signal) {
   std::erase_if(chosen,
                 [](const Task* each) { return each->live() == nullptr || !each->live()->started; });
   if (chosen.empty()) return invalid("Task not running");
-  for (Task* each : chosen) {
-    note(*each, "Signaling", "Task being sent signal " + ascii_upper(signal),
-         {{"task_signal", ascii_upper(signal)}});
-    context_.effects.emplace_back(SignalRun{id_of(*each->live()), *number});
-  }
+  for (Task* each : chosen) send_signal(*each, signal);
   return {};
 }
 
@@ -117,12 +140,15 @@ void Lifecycle::advance() {
   for (Task& task : alloc_.tasks) {
     call_off_start(task);
     announce_signal(task, context_.now.steady);
+    render_due_templates(task);
   }
   finish();
 }
 
 void Lifecycle::finish() {
-  if (!alloc_.ending || !std::ranges::all_of(alloc_.tasks, &Task::dead)) return;
+  if (!alloc_.ending || !std::ranges::all_of(alloc_.tasks, &Task::dead) ||
+      std::ranges::any_of(alloc_.tasks, &Task::is_rendering))
+    return;
   const bool spoiled =
       alloc_.ending->outcome == model::Outcome::kSucceeded &&
       std::ranges::any_of(alloc_.tasks, [](const Task& task) { return task.status.failed; });
@@ -137,11 +163,13 @@ std::optional<Instant> Lifecycle::next_deadline() const {
     pull_forward(next, alloc_.ending->deadline);
   for (const Task& task : alloc_.tasks) {
     const auto* backing_off = std::get_if<BackingOff>(&task.phase);
-    if (backing_off != nullptr && !context_.starts_held) pull_forward(next, backing_off->until);
+    if (backing_off != nullptr && !context_.starts_held && !task.is_rendering)
+      pull_forward(next, backing_off->until);
     const Live* live = task.live();
     if (live != nullptr && live->stop && live->started && !live->signal_announced)
       pull_forward(next, live->stop->signal_at);
     pull_forward(next, call_off_at(task));
+    pull_forward(next, next_rendering(task));
   }
   return next;
 }

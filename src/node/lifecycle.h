@@ -18,6 +18,7 @@ class Lifecycle {
     Random& random;
     std::vector<Effect>& effects;
     std::optional<Instant> alone_since;
+    std::shared_ptr<const Answers> answers;
   };
 
   Lifecycle(Alloc& alloc, Context context);
@@ -29,6 +30,7 @@ class Lifecycle {
   // An empty `task` means every task that runs.
   Status restart(std::string_view task, bool all_tasks);
   Status signal(std::string_view task, const std::string& signal);
+  void restart_unhealthy(const Probe& failing);
   void advance();
   // When advance() will next have something to do by the clock alone.
   [[nodiscard]] std::optional<Instant> next_deadline() const;
@@ -38,6 +40,11 @@ class Lifecycle {
 
   // exits.cpp
   void handle(int run, const RunEvent& event);
+
+  // changes.cpp
+  void take_renderings(const Rendered& news);
+  // Requires: the run is live.
+  void note_script(int run, const CheckResult& result, bool is_vital);
 
  private:
   static constexpr std::size_t kEventsKept = 10;
@@ -55,10 +62,19 @@ class Lifecycle {
   static void note(Task& task, model::TaskEvent event);
   void note(Task& task, std::string type, std::string message, StringMap details = {}) const;
   void bury(Task& task) const;
+  [[nodiscard]] Task* task_with(int run) const;
+  void ask_restart(Task& task, const std::string& reason) const;
+  void send_signal(Task& task, const std::string& signal) const;
   void finish();
 
-  // starting.cpp
+  // changes.cpp
+  void schedule_rendering(Rendering& rendering, const model::Template& item) const;
+  void render_due_templates(Task& task);
+  [[nodiscard]] static std::optional<Instant> next_rendering(const Task& task);
+  void act_on(const std::vector<const model::Template*>& changed, Task& task);
 
+  // starting.cpp
+  [[nodiscard]] StartRun order_for(const Task& task) const;
   void start_due_tasks();
   void start(Task& task);
 

@@ -2,6 +2,8 @@
 
 // All that a node stores. Instants here are on the node's steady clock, which no one can set.
 
+#include <algorithm>
+#include <utility>
 #include <variant>
 
 #include "model/orders.h"
@@ -33,6 +35,7 @@ struct Live {  // Has processes, or may have.
   bool signal_announced = false;
   std::string awaits{};  // What its start is waiting for, such as a download.
   bool start_called_off = false;
+  bool is_unhealthy = false;  // Then the restart that was asked counts as a failure.
   bool operator==(const Live&) const = default;
 };
 struct BackingOff {
@@ -41,9 +44,21 @@ struct BackingOff {
 struct Dead {};
 BOOST_DESCRIBE_STRUCT(Waiting, (), ())
 DESCRIBE(Live, run, started, restart_asked, stop, stop_begun, signal_announced, awaits,
-         start_called_off)
+         start_called_off, is_unhealthy)
 DESCRIBE(BackingOff, until)
 BOOST_DESCRIBE_STRUCT(Dead, (), ())
+
+// How one template stands.
+struct Rendering {
+  std::vector<model::Query> queries;  // What its latest attempt read.
+  std::string digest;                 // Of the text that its task was last given.
+  std::string trouble;                // Why that attempt gave none, unless for want of an answer.
+  std::string remedy;
+  std::optional<std::uint64_t> edition;  // The newest answers that have been seen to.
+  std::optional<Instant> due{};
+  Instant stale_since{};
+};
+DESCRIBE(Rendering, queries, digest, trouble, remedy, edition, due, stale_since)
 
 struct Task {
   std::variant<Waiting, Live, BackingOff, Dead> phase;
@@ -51,13 +66,15 @@ struct Task {
   // brake: the restarts charged since the policy's interval last began.
   int attempts = 0;
   Instant interval_start{};
+  std::vector<Rendering> renderings{};
+  bool is_rendering = false;  // Until that is over, nothing else may touch its folder.
 
   [[nodiscard]] Live* live() { return std::get_if<Live>(&phase); }
   [[nodiscard]] const Live* live() const { return std::get_if<Live>(&phase); }
   [[nodiscard]] bool waiting() const { return std::holds_alternative<Waiting>(phase); }
   [[nodiscard]] bool dead() const { return std::holds_alternative<Dead>(phase); }
 };
-DESCRIBE(Task, phase, status, attempts, interval_start)
+DESCRIBE(Task, phase, status, attempts, interval_start, renderings, is_rendering)
 
 // The allocation is on its way out. What came first decides the outcome.
 struct Ending {
@@ -69,6 +86,19 @@ struct Ending {
 };
 DESCRIBE(Ending, outcome, urgency, since, timed_out, deadline)
 
+enum class CheckStatus : std::uint8_t { kPending, kPassing, kWarning, kCritical };
+DESCRIBE_ENUM(CheckStatus, kPending, kPassing, kWarning, kCritical)
+
+// Stored, so that an agent's restart takes no instance out of service.
+struct CheckState {
+  int epoch = 0;  // Which run of its tasks this is about.
+  CheckStatus status = CheckStatus::kPending;
+  Instant began{};
+  Instant changed_at{};
+  std::string output{};  // At that change.
+};
+DESCRIBE(CheckState, epoch, status, began, changed_at, output)
+
 struct Alloc {
   Serial serial = 0;
   model::Assignment assignment;
@@ -78,9 +108,20 @@ struct Alloc {
   std::optional<Instant> began;  // When its first task was started.
   std::optional<Ending> ending;
   std::optional<model::Outcome> outcome;
-  bool forgotten = false;  // To be deleted once it has ended.
+  bool forgotten = false;                                 // To be deleted once it has ended.
+  std::map<std::string, CheckState, std::less<>> checks;  // Of those that are being tried, by id.
+
+  [[nodiscard]] const Task* find_task(std::string_view name) const {
+    const auto found =
+        std::ranges::find_if(tasks, [&](const Task& task) { return task.status.name == name; });
+    return found == tasks.end() ? nullptr : &*found;
+  }
+  [[nodiscard]] Task* find_task(std::string_view name) {
+    return const_cast<Task*>(std::as_const(*this).find_task(name));
+  }
 };
-DESCRIBE(Alloc, serial, assignment, tasks, runs, admitted, began, ending, outcome, forgotten)
+DESCRIBE(Alloc, serial, assignment, tasks, runs, admitted, began, ending, outcome, forgotten,
+         checks)
 
 struct StoredSpec {
   Serial serial = 0;

@@ -2,6 +2,7 @@
 
 #include "node/runner.h"
 #include "node/starting.h"
+#include "node/template_reader.h"
 
 namespace drover::node {
 namespace {
@@ -21,6 +22,30 @@ std::string describe_stop(const Task& task, const Live& live, const Timetable& s
 }
 
 }  // namespace
+
+std::optional<model::Reason> Runner::wait_of_templates(const Task& task, const Alloc& alloc) const {
+  const bool has_started = task.live()->started;
+  model::Reason reason{
+      .code = Code::kTemplate,
+      .remedy = model::remedy(alloc.ending ? "alloc stop -now" : "alloc stop",
+                              {alloc.assignment.id.short_text()}, job_of(alloc).namespace_)};
+  const std::string subject =
+      fmt::format("Task {} {}", quote(task.status.name),
+                  has_started ? "runs on with its last rendering" : "waits to start");
+  for (const Rendering& rendering : task.renderings) {
+    if (!rendering.trouble.empty()) {
+      reason.message = fmt::format("{}. {}", subject, rendering.trouble);
+      if (!rendering.remedy.empty()) reason.remedy = rendering.remedy;
+      return reason;
+    }
+    for (const model::Query& query : rendering.queries) {
+      if (has_started || answers_->entries.contains(query)) continue;
+      reason.message = fmt::format("{}, until a server tells of {}", subject, describe(query));
+      return reason;
+    }
+  }
+  return std::nullopt;
+}
 
 std::optional<model::Reason> Runner::wait_of_live(const Task& task, const Alloc& alloc) const {
   const Live& live = *task.live();
@@ -46,6 +71,7 @@ std::optional<model::Reason> Runner::wait_of_live(const Task& task, const Alloc&
     return {{Code::kStopping,
              describe_stop(task, live, *live.stop) + (trouble == nullptr ? "" : "; " + *trouble),
              ending_since, kill_at, command("alloc stop -now")}};
+  if (std::optional<model::Reason> wait = wait_of_templates(task, alloc)) return wait;
   const std::string_view way_out = alloc.ending ? "alloc stop -now" : "alloc stop";
   if (!live.started && !live.awaits.empty())
     return {{alloc.ending ? Code::kStopping : Code::kStarting,
@@ -112,6 +138,12 @@ model::Report Runner::report_on(const Alloc& alloc) const {
     if (std::optional<model::Reason> wait = wait_of(task, alloc))
       report.waits.push_back(*std::move(wait));
   }
+  report.spec = alloc.assignment.spec;
+  if (const Monitor* monitor = monitor_of(report.id)) monitor->describe(alloc, now_, report);
+  if (const auto* queries = lookup(queries_, report.id))
+    report.queries.assign(queries->begin(), queries->end());
+  report.lacks_answers = !std::ranges::all_of(
+      report.queries, [&](const model::Query& query) { return answers_->entries.contains(query); });
   return report;
 }
 

@@ -32,6 +32,8 @@ Runner::Runner(Config config, std::vector<Record> records, std::uint64_t seed, N
     ++specs_.at(alloc.assignment.spec).users;
     lifecycle_of(alloc, now).recover();  // Nothing advances before the fate of each run is known.
     if (alloc.outcome) continue;
+    fit_monitor(alloc);
+    index_queries(alloc);
     unended_[alloc.serial] = id;
     deadlines_[id] = now.steady;
   }
@@ -65,6 +67,7 @@ Status Runner::check(const model::Orders& orders) const {
 
 Status Runner::obey(const model::Orders& orders, Now now) {
   TRY(check(orders));
+  learn(orders.answers, now);
   for (const Uuid id : orders.abandon) give_up(id, model::Urgency::kGraceful, false, now);
   for (const Uuid id : orders.hurry) give_up(id, model::Urgency::kNow, false, now);
   for (const Uuid id : orders.forget) give_up(id, model::Urgency::kGraceful, true, now);
@@ -130,7 +133,7 @@ void Runner::release_spec(Uuid spec) {
 Lifecycle Runner::lifecycle_of(Alloc& alloc, Now now) {
   return {alloc,
           {specs_.at(alloc.assignment.spec).job, node_, held_until_.has_value(), now, random_,
-           output_.effects, membership_.alone_since}};
+           output_.effects, membership_.alone_since, answers_}};
 }
 
 void Runner::step(Uuid id, Now now, const std::function<void(Lifecycle&)>& event) {
@@ -139,6 +142,8 @@ void Runner::step(Uuid id, Now now, const std::function<void(Lifecycle&)>& event
   Lifecycle life = lifecycle_of(alloc, now);
   event(life);
   life.advance();
+  follow_tasks(alloc);
+  index_queries(alloc);
   changed_.insert(id);
   deadlines_.erase(id);
   if (const std::optional<Instant> deadline = life.next_deadline()) deadlines_[id] = *deadline;

@@ -6,6 +6,7 @@
 
 #include "model/node.h"
 #include "node/lifecycle.h"
+#include "node/monitor.h"
 
 namespace drover::node {
 
@@ -58,6 +59,13 @@ class Runner {
   Status signal(Uuid id, std::string_view task, const std::string& signal, Now now);
   void stop_everything(model::Urgency urgency, Now now);
 
+  // services.cpp
+  [[nodiscard]] const Monitor* monitor_of(Uuid id) const;  // Null if it has no services.
+  // False if that has changed nothing, as is usual.
+  bool checked(const CheckId& id, CheckResult result, Now now);
+  void rendered(Uuid id, const Rendered& news, Now now);
+  void script_ended(RunId id, const CheckResult& result, bool is_vital, Now now);
+
   // one-holder: work may have been replaced while the agent was not running. So nothing starts
   // before the next orders or, with no server in reach, before `until`. Stops go on.
   void hold_starts(Instant until) { held_until_ = until; }
@@ -97,6 +105,16 @@ class Runner {
   [[nodiscard]] std::optional<model::Reason> wait_of(const Task& task, const Alloc& alloc) const;
   [[nodiscard]] std::optional<model::Reason> wait_of_live(const Task& task,
                                                           const Alloc& alloc) const;
+  [[nodiscard]] std::optional<model::Reason> wait_of_templates(const Task& task,
+                                                               const Alloc& alloc) const;
+
+  // services.cpp
+  void fit_monitor(const Alloc& alloc);
+  void follow_tasks(Alloc& alloc);
+  void index_queries(const Alloc& alloc);
+  [[nodiscard]] std::vector<Uuid> readers_of(const model::Query& query) const;
+  void publish(Answers answers);
+  void learn(const std::vector<std::shared_ptr<const model::Answer>>& news, Now now);
 
   // membership.cpp
   void store_membership();
@@ -126,7 +144,10 @@ class Runner {
   std::map<Uuid, Instant> deadlines_;
   bool has_newcomers_ = false;
   std::map<Uuid, model::Reason> obstacles_;  // Of each that has not been admitted.
+  std::map<Uuid, Monitor> monitors_;
+  std::map<Uuid, std::set<model::Query>> queries_;
   // Learnt again after a restart.
+  std::shared_ptr<const Answers> answers_ = std::make_shared<const Answers>();
   std::vector<Uuid> collectable_;  // Oldest first.
   std::optional<Instant> held_until_;
 

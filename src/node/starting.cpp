@@ -14,6 +14,7 @@ bool is_running(const Task& task) { return task.live() != nullptr && task.live()
 std::optional<Hold> hold_on(const Task& task, const Alloc& alloc, const model::Group& group,
                             Instant now) {
   using enum Hold::Kind;
+  if (task.is_rendering) return Hold{kNotDue};
   if (const auto* backing_off = std::get_if<BackingOff>(&task.phase))
     return backing_off->until <= now ? std::nullopt : std::optional(Hold{kBackOff});
   const model::Hook hook = group.find_task(task.status.name)->hook();
@@ -45,12 +46,20 @@ void Lifecycle::start(Task& task) {
     note(task, "Task Setup", "Building Task Directory", {{"message", "Building Task Directory"}});
   }
   pull_forward(alloc_.began, context_.now.steady);
-  const Live& live = task.phase.emplace<Live>(Live{.run = ++alloc_.runs});
-  const model::Grace grace =
-      model::grace_for(spec_of(task).kill_timeout, context_.node->max_kill_timeout);
-  context_.effects.emplace_back(StartRun{id_of(live), alloc_.assignment, context_.job,
-                                         context_.node, task.status.name,
-                                         task.status.started_at.has_value(), grace.length});
+  task.phase = Live{.run = ++alloc_.runs};
+  task.renderings.resize(spec_of(task).templates.size());
+  context_.effects.emplace_back(order_for(task));
+}
+
+StartRun Lifecycle::order_for(const Task& task) const {
+  return {id_of(*task.live()),
+          alloc_.assignment,
+          context_.job,
+          context_.node,
+          task.status.name,
+          task.status.started_at.has_value(),
+          model::grace_for(spec_of(task).kill_timeout, context_.node->max_kill_timeout).length,
+          task.renderings};
 }
 
 }  // namespace drover::node

@@ -76,7 +76,7 @@ void Lifecycle::begin_ending(model::Outcome outcome, const std::string& event,
                              const std::string& message) {
   alloc_.ending = {outcome, Urgency::kGraceful, context_.now.steady};
   for (Task& task : alloc_.tasks) {
-    if (!task.dead() && model::stage_of(spec_of(task)) != Stage::kPoststop)
+    if (!task.dead() && !task.status.failed && model::stage_of(spec_of(task)) != Stage::kPoststop)
       note(task, event, message);
   }
 }

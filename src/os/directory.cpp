@@ -9,6 +9,8 @@
 #include <cerrno>
 #include <memory>
 
+#include "os/system.h"
+
 namespace drover::os {
 namespace {
 
@@ -102,12 +104,14 @@ Status Directory::write_file(const Path& path, std::string_view bytes, mode_t mo
                              std::optional<Owner> owner) const {
   TRY(make_directories(path.parent_path(), owner));
   const Directory parent = TRY(parent_of(path));
-  if (unlinkat(parent.fd(), path.filename().c_str(), 0) != 0 && errno != ENOENT) {
-    return system_error(path.native());
-  }
-  const Fd file = TRY(parent.open_file(path.filename(), O_WRONLY | O_CREAT | O_EXCL, 0600));
-  TRY(write_all(file.get(), bytes));
-  return set_access(file, path, mode, owner);
+  const std::string draft = fmt::format(".draft-{:x}", random_seed());
+  const Fd file = TRY(parent.open_file(draft, O_WRONLY | O_CREAT | O_EXCL, 0600));
+  Status status =
+      write_all(file.get(), bytes).and_then([&] { return set_access(file, path, mode, owner); });
+  if (status && renameat(parent.fd(), draft.c_str(), parent.fd(), path.filename().c_str()) != 0)
+    status = system_error(path.native());
+  if (!status) unlinkat(parent.fd(), draft.c_str(), 0);
+  return status;
 }
 
 Status Directory::remove_tree(const Path& path) const {

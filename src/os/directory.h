@@ -35,7 +35,8 @@ class Directory {
   // If a file and a folder clash anywhere, nothing is moved.
   [[nodiscard]] Status move(const Path& path, const Directory& other, const Path& to) const;
   [[nodiscard]] bool has_directory(const Path& path) const;  // And not a link to one.
-  // Creates the file anew, and missing parents too. A link in its place is replaced, not followed.
+  // Makes missing parents too. A reader sees the old file or the new one, whole. A link in its
+  // place is replaced, not followed.
   [[nodiscard]] Status write_file(const Path& path, std::string_view bytes, mode_t mode,
                                   std::optional<Owner> owner) const;
   [[nodiscard]] Status remove_tree(const Path& path) const;

@@ -30,6 +30,12 @@ std::uint64_t random_seed() {
   return seed;
 }
 
+std::string random_bytes(std::size_t count) {
+  std::string bytes(count, '\0');
+  CHECK(getentropy(bytes.data(), count) == 0);
+  return bytes;
+}
+
 std::uint64_t raise_open_file_limit() {
   static const std::uint64_t kOriginal = [] {
     rlimit limit{};

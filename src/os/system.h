@@ -13,6 +13,7 @@ Instant wall_time();
 Duration time_since_boot();
 Result<std::string> boot_id();
 std::uint64_t random_seed();
+std::string random_bytes(std::size_t count);  // Fit for a key. Up to 256.
 StringMap environment();
 // Lets this process open as many files as it may. Returns the limit that it was started with.
 std::uint64_t raise_open_file_limit();

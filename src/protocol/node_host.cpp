@@ -75,6 +75,15 @@ void NodeHost::hear(node::RunId id, const node::RunEvent& event) {
   flush();
 }
 
+void NodeHost::hear(const node::CheckId& id, node::CheckResult result) {
+  if (runner_.checked(id, std::move(result), wake_up())) flush();
+}
+
+void NodeHost::hear(Uuid alloc, const node::Rendered& news) {
+  runner_.rendered(alloc, news, wake_up());
+  flush();
+}
+
 void NodeHost::leave(model::Urgency urgency) {
   disconnect("");
   link_ = Link::kLeft;

@@ -44,6 +44,8 @@ class NodeHost {
   // Applies a request to the core, and starts on all that follows.
   void change(const std::function<void(node::Runner&, Now)>& request);
   void hear(node::RunId id, const node::RunEvent& event);
+  void hear(const node::CheckId& id, node::CheckResult result);
+  void hear(Uuid alloc, const node::Rendered& news);
   // Takes no more orders, and stops all work by the usual route.
   void leave(model::Urgency urgency);
 

@@ -65,11 +65,33 @@ class Chronicler {
     if (!is_erased_) add_event(eval).version = state_.version(state_.job(eval->job)->version);
   }
 
-  void add(const Ref<Alloc>& alloc, const Change&) {
+  static std::vector<model::Instance> ready_in(const Ref<Alloc>& alloc) {
+    auto instances = alloc == nullptr ? std::vector<model::Instance>{} : alloc->listed_services();
+    std::erase_if(instances, std::not_fn(&model::Instance::is_ready));
+    return instances;
+  }
+
+  void add(const Ref<Alloc>& alloc, const Change& change) {
     if (is_erased_) return;
-    Event& event = add_event(alloc);
-    event.version = state_.version(alloc->version);
-    event.node = state_.node(alloc->node);
+    const auto note = [&](const model::Instance* service, bool is_removal) {
+      Event& event = add_event(alloc, is_removal);
+      event.version = state_.version(alloc->version);
+      event.node = state_.node(alloc->node);
+      if (service != nullptr) event.service = std::make_shared<const model::Instance>(*service);
+    };
+    note(nullptr, false);
+    const std::vector<model::Instance> before = ready_in(as<Alloc>(change.before));
+    const std::vector<model::Instance> after = ready_in(alloc);
+    for (const model::Instance& old : before) {
+      if (std::ranges::count(after, old.id, &model::Instance::id) == 0) note(&old, true);
+    }
+    for (const model::Instance& next : after) {
+      if (std::ranges::count(before, next) == 0) note(&next, false);
+    }
+  }
+
+  void add(const Ref<Deployment>& deployment, const Change&) {
+    if (!is_erased_) add_event(deployment).job = state_.job(deployment->job);
   }
 
   void add(const Ref<NodeRecord>& node, const Change& change) {
@@ -82,6 +104,7 @@ class Chronicler {
     if (scope->kind == ScopeKind::kNodePool) add_event(scope, is_erased_);
   }
 
+  void add(const Ref<SealedVariable>&, const Change&) {}
   void add(const Ref<Slot>&, const Change&) {}
   void add(const Ref<Zone>&, const Change&) {}
   void add(const Ref<Settings>&, const Change&) {}
@@ -99,8 +122,9 @@ std::vector<Event> events_of(const State& state, const Changes& changes) {
   for (const auto& [serial, change] : changes) chronicler.note(change);
   std::vector<Event> events = chronicler.take();
   const auto order = [](const Event& event) {
-    return std::pair(event.index,
-                     std::visit([](const auto& r) { return r->serial; }, event.subject));
+    return std::tuple(event.index,
+                      std::visit([](const auto& r) { return r->serial; }, event.subject),
+                      event.service == nullptr ? std::string_view() : event.service->id);
   };
   std::ranges::sort(events, {}, order);
   return events;

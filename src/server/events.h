@@ -10,13 +10,14 @@ namespace drover::server {
 // A stored change. It holds the records as they then were, and is turned into JSON only if read.
 struct Event {
   model::Index index = 0;
-  cluster::Record subject;  // A job version, an evaluation, an allocation, a node or a node pool.
+  cluster::Record subject;  // For a service, the allocation.
   bool is_removal = false;
   // What its view needs besides.
   cluster::Ref<cluster::JobRecord> job{};
   cluster::Ref<cluster::JobVersion> version{};
   cluster::Ref<cluster::NodeRecord> node{};  // An allocation's; or, for a node, as it was before.
   cluster::JobStatus job_status{};
+  std::shared_ptr<const model::Instance> service{};
 };
 
 // In order of index. Requires: `state` is as it was right after `changes`.

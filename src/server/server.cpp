@@ -43,6 +43,14 @@ void log_brakes(const cluster::Changes& changes) {
   }
 }
 
+cluster::Ref<cluster::SealedVariable> any_variable(const cluster::State& state) {
+  for (const auto& scope : state.scopes(cluster::ScopeKind::kNamespace)) {
+    if (const auto variables = state.variables(scope->name, ""); !variables.empty())
+      return variables[0];
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 Result<std::unique_ptr<Server>> Server::open(net::Loop& loop, std::unique_ptr<store::Store> store,
@@ -65,6 +73,11 @@ Now Server::now() const { return {Instant(os::time_since_boot()), os::wall_time(
 
 Status Server::load() {
   cluster::State state = TRY(protocol::decode_cluster(TRY(committer_.load())));
+  const cluster::Ref<cluster::SealedVariable> sample = any_variable(state);
+  settings_.cluster.cipher = TRY(read_key(settings_.key_file, sample != nullptr));
+  if (sample != nullptr && !cluster::unseal(*sample, settings_.cluster.cipher))
+    return invalid("{} is not the key that the store's variables were sealed with",
+                   settings_.key_file.path.native());
   Shell& shell = *this;
   host_ = std::make_unique<protocol::ServerHost>(std::move(state), settings_.cluster,
                                                  os::random_seed(), committer_.gate(), shell);

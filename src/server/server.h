@@ -6,6 +6,7 @@
 #include "net/relay.h"
 #include "protocol/server_host.h"
 #include "server/events.h"
+#include "server/key_file.h"
 #include "store/committer.h"
 
 namespace drover::server {
@@ -17,6 +18,7 @@ class Server final : protocol::ServerHost::Shell {
     model::ServerConfig cluster;
     std::size_t events_kept = 0;
     net::HttpHandler serve_nodes;  // For the requests that client agents forward.
+    KeyFile key_file;
   };
 
   static Result<std::unique_ptr<Server>> open(net::Loop& loop, std::unique_ptr<store::Store> store,

@@ -16,6 +16,7 @@ class Author {
 
   Strings write() {
     set_the_scene();
+    has_services_ = chance(60);
     std::vector<std::function<void()>> moves{[this] { run_job(); }, [this] { run_job(); },
                                              [this] { act_on_job(); }, [this] { act_on_job(); }};
     for (const auto optional :
@@ -25,6 +26,7 @@ class Author {
           &Author::schedule}) {
       if (chance(50)) moves.emplace_back([this, optional] { (this->*optional)(); });
     }
+    if (has_services_) moves.insert(moves.end(), 2, [this] { tend_service(); });
     for (int left = between(20, 50) + nodes_; left > 0; --left) {
       moves[random_.below(std::ssize(moves))]();
       if (chance(75))
@@ -128,6 +130,54 @@ class Author {
                            {"", " min_healthy_time=1s"}});
   }
 
+  std::string rollout() {
+    std::string text = one_of(
+        {"", " serves", " check_every=3s", " check_every=5s", " check_every=3s limit=2 grace=5s"});
+    if (chance(20)) return text;
+    return text + each_of({{" rolls=1", " rolls=1", " rolls=2"},
+                           {" proven_after=1s", " proven_after=4s"},
+                           {" healthy_deadline=10s progress_deadline=25s",
+                            " healthy_deadline=20s progress_deadline=2m",
+                            " healthy_deadline=10s progress_deadline=0s"},
+                           {"", " auto_revert"},
+                           {"", "", " canary=1", " canary=2 auto_promote"},
+                           {"", "", "", " health_check=task_states"}});
+  }
+
+  // Only the daemon restarts for a service, and nothing reads it, or two could go on for ever.
+  std::string dependence(const std::string& job) {
+    std::string text = one_of({"", "", "", " ready_after=3s", " ready_after=never"});
+    if (chance(60)) return text;
+    if (chance(40)) return text + " reads=var" + one_of({"", " change_mode=signal"});
+    return text + each_of({{" reads=web", " reads=api"},
+                           {job == "daemon" ? "" : " change_mode=noop", " change_mode=signal"},
+                           {"", " splay=2s"}});
+  }
+
+  void tend_service() {
+    const std::string job = one_of({"web", "web", "api", "daemon"});
+    const std::string replica = job + one_of({"[0]", "[1]", ""});
+    switch (random_.below(8)) {
+      case 0: break_until_repair("pause " + job, "resume " + job); break;
+      case 1: lines_.push_back(one_of({"fail ", "promote "}) + job); break;
+      case 2: lines_.push_back("promote " + job); break;
+      case 3: break_until_repair("sicken " + replica, "cure " + replica); break;
+      case 4:
+      case 5: lines_.push_back("var " + job + one_of({" a", " b", " c", ""})); break;
+      default: release(job);
+    }
+  }
+
+  // The job as it last was, with a change to its task that may do it no good.
+  void release(const std::string& job) {
+    if (!last_runs_.contains(job)) return;
+    lines_.push_back(
+        replace_all(last_runs_[job], " : app",
+                    fmt::format(" : app release={}", lines_.size()) +
+                        one_of({"", "", " ready_after=never", " runs_for=2s exit=1"})));
+    lines_.push_back("advance " + one_of({"2s", "6s", "12s"}));
+  }
+
   // Half of the time the tasks stay as they were, so that the update can be made in place.
   void run_job() {
     static const StringMap kTypes{{"web", "service"},
@@ -149,14 +199,18 @@ class Author {
     }
     head += resilience(type);
     if (type.ends_with("batch")) head += one_of({"", "", " max_run_duration=10s"});
+    const bool is_service = has_services_ && !type.ends_with("batch");
+    if (is_service) head += rollout();
     std::string& work = work_[job];
     if (work.empty() || chance(50)) {
       work = one_of({"", "", "", " static=80"});
       work += tasks_for(type.ends_with("batch"));
+      if (is_service) work = replace_all(work, " : app", " : app" + dependence(job));
     }
     lines_.push_back(head +
                      replace_all(work, " : app",
                                  " : app" + one_of({"", " kill_timeout=2s", " kill_timeout=20s"})));
+    last_runs_[job] = lines_.back();
   }
 
   void act_on_job() {
@@ -296,9 +350,11 @@ class Author {
 
   Random random_;
   int nodes_;
+  bool has_services_ = false;  // With deployments, checks and templates.
   Strings lines_;
   Strings repairs_;
-  StringMap work_;  // By job.
+  StringMap work_;  // These are by job.
+  StringMap last_runs_;
 };
 
 }  // namespace

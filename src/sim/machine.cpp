@@ -15,7 +15,43 @@ std::string trait(const Process& process, std::string_view name) {
   return value == nullptr ? "" : *value;
 }
 
+std::string name_of(const node::StartRun& order) {
+  return fmt::format("{}[{}].{}", order.job->id, order.assignment.index, order.task);
+}
+
 }  // namespace
+
+std::optional<std::string> Machine::file_of(const node::StartRun& order) const {
+  const StringMap* files = lookup(folders_, order.id.alloc);
+  const std::string* text = files == nullptr ? nullptr : lookup(*files, order.task);
+  return text == nullptr ? std::nullopt : std::optional(*text);
+}
+
+void Machine::write_file(const node::StartRun& order, std::string_view text) {
+  stage_.say("{} is given {}{}", name_of(order), quote(trim(text)), suffix);
+  folders_[order.id.alloc][order.task] = text;
+}
+
+bool Machine::answers_checks(Uuid alloc) const {
+  bool has_any = false;
+  for (auto run = runs_.lower_bound({alloc}); run != runs_.end() && run->first.alloc == alloc;
+       ++run) {
+    const Process& process = run->second;
+    if (process.end) continue;
+    const std::string wait = trait(process, "ready_after");
+    if (process.is_sick || wait == "never" ||
+        stage_.now() < process.started_at + parse_duration(wait).value_or(0s))
+      return false;
+    has_any = true;
+  }
+  return has_any;
+}
+
+void Machine::set_sick(std::string_view prefix, bool is_sick) {
+  for (Process* process : live()) {
+    if (process->name.starts_with(prefix)) process->is_sick = is_sick;
+  }
+}
 
 node::RunEvent Machine::fate_of(node::RunId id) const {
   const Process* process = lookup(runs_, id);
@@ -27,8 +63,7 @@ void Machine::carry_out(const node::Effect& effect) {
     if (Process* process = lookup(runs_, id); process != nullptr && !process->end) act(*process);
   };
   match(
-      effect, [&](const node::StartRun& order) { start(order); }, [](const node::AdoptRun&) {},
-      [](const node::CallOffStart&) {},
+      effect, [&](const node::StartRun& order) { start(order); },
       [&](const node::StopRun& order) {
         if_live(order.id, [&](Process& process) {
           process.signal = order.signal == 0 ? SIGTERM : order.signal;
@@ -43,21 +78,18 @@ void Machine::carry_out(const node::Effect& effect) {
         if_live(order.id, [](const Process&) { UNREACHABLE(); });
         runs_.erase(order.id);
       },
-      [](const node::CleanUp&) {},
       [&](const node::DeleteFiles& order) {
         if (folders_.erase(order.alloc) > 0) stage_.say("files deleted{}", suffix);
-      });
+      },
+      [](const auto&) {});
 }
 
 void Machine::start(const node::StartRun& order) {
-  const model::Task* task = order.job->find_group(order.assignment.group)->find_task(order.task);
   const auto [entry, is_new] = runs_.try_emplace(
-      order.id, Process{order, task,
-                        fmt::format("{}[{}].{}", order.job->id, order.assignment.index, task->name),
-                        ++last_number_});
+      order.id, Process{order, &order.spec(), name_of(order), ++last_number_, stage_.now()});
   CHECK(is_new);
   Process& process = entry->second;
-  folders_.insert(order.id.alloc);
+  folders_.try_emplace(order.id.alloc);
   if (const std::string broken = trait(process, "broken"); !broken.empty()) {
     finish(process, "cannot start",
            node::StartFailed{"Driver Failure", "broken", broken == "for-now"});
@@ -106,7 +138,7 @@ void Machine::do_what_is_due() {
 void Machine::deliver(Process& process, int signal) {
   stage_.say("{} sent SIG{}{}", process.name, sigabbrev_np(signal), suffix);
   const std::string reaction = trait(process, "on_signal");
-  if (reaction != "ignore")
+  if (reaction != "ignore" && signal != SIGHUP)
     schedule(process.exit_at, stage_.now() + parse_duration(reaction).value_or(0s));
 }
 

@@ -8,13 +8,15 @@
 namespace drover::sim {
 
 // One run of a task, with its shim. Its `env` says how it behaves: `runs_for` (for ever if absent),
-// `exit` (its code), `on_signal` (how long it takes to exit, or "ignore") and `broken` (it cannot
-// be started).
+// `exit` (its code), `on_signal` (how long it takes to exit, or "ignore"), `broken` (it cannot be
+// started) and `ready_after` (when it begins to answer checks, or "never").
 struct Process {
   node::StartRun order;
   const model::Task* task = nullptr;
   std::string name;  // As in "web[0].app".
   std::uint64_t number = 0;
+  Instant started_at{};
+  bool is_sick = false;
   std::optional<Instant> exit_at{};
   std::optional<Instant> signal_at{};
   std::optional<Instant> kill_at{};
@@ -46,11 +48,16 @@ class Machine {
   [[nodiscard]] const std::map<node::RunId, Process>& runs() const {
     return runs_;
   }  // Ended ones too, until released.
-  [[nodiscard]] const std::set<Uuid>& folders() const { return folders_; }
+  [[nodiscard]] const auto& folders() const { return folders_; }
   [[nodiscard]] node::RunEvent fate_of(node::RunId id) const;
 
+  [[nodiscard]] std::optional<std::string> file_of(const node::StartRun& order) const;
+  [[nodiscard]] bool answers_checks(Uuid alloc) const;
+
+  void write_file(const node::StartRun& order, std::string_view text);
   void carry_out(const node::Effect& effect);
-  // Of the runs whose names begin so.
+  // These are for the runs whose names begin so.
+  void set_sick(std::string_view prefix, bool is_sick);
   void kill_shims(std::string_view prefix, std::string_view what);
 
  private:
@@ -65,7 +72,7 @@ class Machine {
   Stage& stage_;
   Listener listener_;
   std::map<node::RunId, Process> runs_;
-  std::set<Uuid> folders_;
+  std::map<Uuid, StringMap> folders_;  // With what each task's one template has written.
   std::uint64_t last_number_ = 0;
 };
 

@@ -25,6 +25,7 @@ void NodeAgent::on_start() {
       protocol::NodeHost::Config{config, "secret of " + name()},
       protocol::decode_node(disk.rows()).value().records, stage().random.next(), disk.gate(),
       shell);
+  attendant_ = std::make_unique<Attendant>(*this, *host_, machine);
   clear_ownerless();
   host_->start();
 }
@@ -35,7 +36,7 @@ void NodeAgent::clear_ownerless() {
   for (const auto& [id, process] : machine.runs()) {
     if (!host_->runner().knows(id)) chores.emplace_back(node::ReleaseRun{id});
   }
-  for (const Uuid alloc : machine.folders()) {
+  for (const auto& [alloc, files] : machine.folders()) {
     if (host_->runner().find(alloc) == nullptr) chores.emplace_back(node::DeleteFiles{alloc});
   }
   for (const node::Effect& chore : chores) machine.carry_out(chore);
@@ -43,8 +44,8 @@ void NodeAgent::clear_ownerless() {
 
 void NodeAgent::on_crash() {
   disk.crash();
+  attendant_.reset();
   host_.reset();
-  downloads_.clear();
   if (link_.id != 0 && has_power_) network_.close(link_, server_);
   link_ = {};
 }
@@ -75,30 +76,8 @@ void NodeAgent::commit_failed(protocol::Batch batch) {
   after(1s, [this] { disk.commit_next(); });
 }
 
-// As in a real client, a download belongs to the agent, and ends with it.
-bool NodeAgent::begin_download(const node::StartRun& order) {
-  const model::Task& task = *order.job->find_group(order.assignment.group)->find_task(order.task);
-  const std::string* length = lookup(task.env, "downloads_for");
-  if (length == nullptr) return false;
-  downloads_.insert(order.id);
-  after(0s, [this, id = order.id] {
-    hear(id, node::StartProgress{"Downloading Artifacts", "Downloading an artifact"});
-  });
-  if (const std::optional<Duration> time = parse_duration(*length)) {
-    after(*time, [this, order] {
-      if (downloads_.erase(order.id) > 0) machine.carry_out(order);
-    });
-  }
-  return true;
-}
-
 void NodeAgent::carry_out(const node::Effect& effect) {
-  if (const auto* start = std::get_if<node::StartRun>(&effect); start && begin_download(*start))
-    return;
-  if (const auto* end = std::get_if<node::CallOffStart>(&effect);
-      end != nullptr && downloads_.erase(end->id) > 0)
-    after(0s, [this, id = end->id] { hear(id, node::NeverLaunched{}); });
-  machine.carry_out(effect);
+  attendant_->carry_out(effect);
   if (const auto* adoption = std::get_if<node::AdoptRun>(&effect))
     hear(adoption->id, machine.fate_of(adoption->id));
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "protocol/node_host.h"
+#include "sim/attendant.h"
 #include "sim/disk.h"
 #include "sim/network.h"
 #include "sim/observer.h"
@@ -44,7 +44,6 @@ class NodeAgent final : public Party, protocol::NodeHost::Shell {
   void on_start() override;
   void on_crash() override;
   void clear_ownerless();
-  bool begin_download(const node::StartRun& order);
   void hear(node::RunId id, const node::RunEvent& event);
   void commit_failed(protocol::Batch batch);
 
@@ -52,9 +51,9 @@ class NodeAgent final : public Party, protocol::NodeHost::Shell {
   Network& network_;
   Observer& observer_;
   std::unique_ptr<protocol::NodeHost> host_;
+  std::unique_ptr<Attendant> attendant_;
   Link link_;  // Its id is 0 when there is none.
   bool has_power_ = true;
-  std::set<node::RunId> downloads_;
 };
 
 }  // namespace drover::sim

@@ -51,6 +51,7 @@ void World::converge() {
   mend(server, server.disk);
   for (auto& [name, agent] : nodes) {
     mend(agent, agent.disk);
+    agent.machine.set_sick("", false);
     if (agent.is_up()) agent.host()->sense({});
   }
   network.weather = {network.weather.latency};

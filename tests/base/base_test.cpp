@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "base/base64.h"
+#include "base/cipher.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "base/time.h"
@@ -38,6 +39,27 @@ TEST(Uuids, SortAsTheirText) {
 TEST(Base64, RoundTrips) {
   for (const std::string& bytes : Strings{"", "a", "ab", "abc", std::string("\0\xff\0", 3)}) {
     EXPECT_EQ(decode_base64(encode_base64(bytes)), bytes);
+  }
+}
+
+// Test case 14 of the GCM specification: its tag, and then its ciphertext.
+TEST(Cipher, GivesThePublishedAnswer) {
+  const std::string nonce(Cipher::kNonceSize, '\0');
+  EXPECT_EQ(encode_base64(Cipher().seal(std::string(16, '\0'), "", nonce).substr(nonce.size())),
+            "0NHIp5mZa/AmW5i11Iq5Gc6nQD1NYGtuB07F07rznRg=");
+}
+
+TEST(Cipher, OpensOnlyWhatIsUnchangedUnderItsKeyAndLabel) {
+  const Cipher cipher(std::string(Cipher::kKeySize, 'k'));
+  const std::string sealed = cipher.seal("secret", "label", std::string(Cipher::kNonceSize, 'n'));
+  EXPECT_EQ(cipher.open(sealed, "label"), "secret");
+  EXPECT_FALSE(cipher.open(sealed, "other"));
+  EXPECT_FALSE(Cipher().open(sealed, "label"));
+  for (std::size_t i = 0; i < sealed.size(); ++i) {
+    std::string changed = sealed;
+    ++changed[i];
+    EXPECT_FALSE(cipher.open(changed, "label")) << i;
+    EXPECT_FALSE(cipher.open(sealed.substr(0, i), "label")) << i;
   }
 }
 

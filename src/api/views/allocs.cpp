@@ -18,6 +18,8 @@ std::string_view describe(Cause cause) {
     case Cause::kDrain: return "alloc is being migrated";
     case Cause::kRebalance: return "alloc is being moved to rebalance its job";
     case Cause::kDuplicate: return "alloc not needed as another holds its place";
+    case Cause::kCanaryDropped: return "canary not needed as its deployment has ended";
+    case Cause::kUnhealthy: return "alloc is being replaced as it did not become healthy";
   }
   UNREACHABLE();
 }
@@ -143,7 +145,8 @@ class AllocView {
         .field("DesiredDescription", desire(alloc_).second)
         .field("ClientStatus", name_of(alloc_.client_status()))
         .field("ClientDescription", describe(alloc_))
-        .field("DeploymentStatus", nullptr);
+        .field("DeploymentID", alloc_.trial.deployment);
+    write_trial();
     const auto* end = std::get_if<Ended>(&alloc_.phase);
     out_.field("Outcome", end == nullptr ? "" : name_of(end->outcome));
     out_.key("Stop");
@@ -212,6 +215,16 @@ class AllocView {
   void write_memory(const Task& task) const {
     out_.field("MemoryMB", task.resources.memory_mb)
         .field("MemoryMaxMB", alloc_.allotment.may_burst ? task.resources.memory_max_mb : 0);
+  }
+
+  void write_trial() const {
+    const Trial& trial = alloc_.trial;
+    out_.key("DeploymentStatus");
+    !trial.deployment ? out_.value(nullptr) : out_.object([&] {
+      out_.field("Canary", trial.is_canary)
+          .field("Timestamp", format_instant(trial.is_healthy ? trial.judged_at : trial.since));
+      trial.is_healthy ? out_.field("Healthy", *trial.is_healthy) : out_.field("Healthy", nullptr);
+    });
   }
 
   void write_links() const {

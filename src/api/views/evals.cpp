@@ -68,7 +68,7 @@ void write_eval(JsonWriter& out, const Eval& eval, const model::Job& spec) {
         .field("BlockedEval", eval.blocked)
         .field("NextEval", "")
         .field("NodeID", "")
-        .field("DeploymentID", "");
+        .field("DeploymentID", eval.deployment);
     if (eval.wait_until) out.field("WaitUntil", format_instant(*eval.wait_until));
     write_failures(out, eval.failures);
     out.object("QueuedAllocations", [&] {

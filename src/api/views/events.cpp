@@ -1,6 +1,7 @@
 #include "api/views/views.h"
 #include "base/check.h"
 #include "base/overloaded.h"
+#include "cluster/catalog/listings.h"
 
 namespace drover::api {
 
@@ -21,7 +22,21 @@ EventLabel label_of(const server::Event& event) {
                 event.version->spec.namespace_,
                 {event.version->spec.id}};
       },
+      [&](const Ref<Deployment>& deployment) -> EventLabel {
+        return {"Deployment",
+                "DeploymentStatusUpdate",
+                deployment->id.text(),
+                event.job->key.namespace_,
+                {event.job->key.id}};
+      },
       [&](const Ref<Alloc>& alloc) -> EventLabel {
+        if (event.service != nullptr) {
+          return {"Service",
+                  gone ? "ServiceDeregistration" : "ServiceRegistration",
+                  event.service->id,
+                  event.version->spec.namespace_,
+                  {event.version->spec.id, event.service->name}};
+        }
         return {"Allocation",
                 "AllocationUpdated",
                 alloc->id.text(),
@@ -60,7 +75,15 @@ void write_event(JsonWriter& out, const server::Event& event, const EventLabel& 
           },
           [&](const Ref<Eval>& eval) { write_eval(out, *eval, event.version->spec); },
           [&](const Ref<Alloc>& alloc) {
-            write_alloc_stub(out, *alloc, *event.version, event.node->node, {.resources = true});
+            const model::Job& job = event.version->spec;
+            const model::Node& node = event.node->node;
+            event.service == nullptr
+                ? write_alloc_stub(out, *alloc, *event.version, node, {.resources = true})
+                : write_listing(out, listing_of(*event.service, *alloc, job, node), job.namespace_,
+                                alloc->stamps);
+          },
+          [&](const Ref<Deployment>& deployment) {
+            write_deployment(out, *deployment, *event.job);
           },
           [&](const Ref<NodeRecord>& record) { write_node(out, *record, true); },
           [&](const Ref<Scope>& pool) { write_scope(out, *pool); },

@@ -55,7 +55,9 @@ void write_job(JsonWriter& out, const JobRecord& job, const JobVersion& version,
   out.object([&] {
     formats::write_job_fields(out, version.spec);
     write_state_fields(out, job, version, status);
-    out.field("Version", version.number).field("Stable", false).field("AllAtOnce", false);
+    out.field("Version", version.number)
+        .field("Stable", std::ranges::count(job.stable, version.serial) > 0)
+        .field("AllAtOnce", false);
   });
 }
 
@@ -118,13 +120,16 @@ void write_summary(JsonWriter& out, const State& state, const JobRecord& job) {
 
 void write_scale_status(JsonWriter& out, const State& state, const JobRecord& job) {
   const Ref<JobVersion> version = state.version(job.version);
+  const Ref<Deployment> deployment = state.deployment_of(job.serial);
   const auto write_group = [&](const model::Group& group) {
     const Tally tally = tally_of(state, job, group.name);
+    const Rollout* rollout =
+        deployment == nullptr ? nullptr : lookup(deployment->groups, group.name);
     out.field("Desired", group.count)
         .field("Placed", tally.wanted)
         .field("Running", tally.running)
-        .field("Healthy", 0)
-        .field("Unhealthy", 0);
+        .field("Healthy", rollout == nullptr ? 0 : rollout->healthy)
+        .field("Unhealthy", rollout == nullptr ? 0 : rollout->unhealthy);
     out.key("Events").array([&] {
       std::ranges::for_each(job.scale_events.rbegin(), job.scale_events.rend(),
                             [&](const ScaleEvent& event) {

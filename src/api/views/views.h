@@ -5,6 +5,7 @@
 #include "base/json_writer.h"
 #include "cluster/cluster.h"
 #include "cluster/jobs/status.h"
+#include "node/runner.h"
 #include "server/events.h"
 #include "sim/forecast.h"
 
@@ -40,6 +41,17 @@ void write_alloc_stub(JsonWriter& out, const model::Alloc& alloc,
 void write_alloc_stub(JsonWriter& out, const cluster::State& state, const model::Alloc& alloc,
                       StubOptions options = {});
 void write_stamps(JsonWriter& out, const model::Stamps& stamps);
+
+// deployments.cpp
+void write_deployment(JsonWriter& out, const cluster::Deployment& deployment,
+                      const cluster::JobRecord& job);
+void write_deployment(JsonWriter& out, const cluster::State& state,
+                      const cluster::Deployment& deployment);
+
+// services.cpp
+void write_listing(JsonWriter& out, const model::Listing& listing,
+                   const std::string& namespace_name, const model::Stamps& stamps);
+void write_checks(JsonWriter& out, const node::Runner& runner, const node::Alloc& alloc);
 
 // nodes.cpp
 void write_node(JsonWriter& out, const cluster::NodeRecord& record, bool whole);

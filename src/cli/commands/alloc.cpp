@@ -21,6 +21,12 @@ void print_overview(Session& session, const Json& alloc) {
             {"Desired Description", cell(alloc, "DesiredDescription")},
             {"Created", age_cell(alloc, "CreateTime", verbose)},
             {"Modified", age_cell(alloc, "ModifyTime", verbose)}};
+  if (const Json& trial = at(alloc, "DeploymentStatus"); trial.is_object()) {
+    const std::string verdict = flag_at(trial, "Healthy") ? "healthy" : "unhealthy";
+    rows.push_back({"Deployment ID", id_cell(alloc, "DeploymentID", verbose)});
+    rows.push_back({"Deployment Health", at(trial, "Healthy").is_null() ? "unset" : verdict});
+    if (flag_at(trial, "Canary")) rows.push_back({"Canary", "true"});
+  }
   if (const Json& stop = at(alloc, "Stop"); stop.is_object()) {
     rows.push_back({"Stop Cause", cell(stop, "Cause")});
     if (!has_ended(alloc)) rows.push_back({"Stop Deadline", time_cell(stop, "Deadline")});

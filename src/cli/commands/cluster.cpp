@@ -16,6 +16,7 @@ ExitCode status(const Invocation& invocation) {
       {"jobs", job_status},
       {"allocs", alloc_status},
       {"evals", eval_status},
+      {"deployment", deployment_status},
       {"nodes", node_status}};
   Strings kinds;
   std::string candidates;
@@ -27,7 +28,8 @@ ExitCode status(const Invocation& invocation) {
     }
   }
   if (kinds.empty())
-    return not_found("No job, allocation, evaluation or node has the prefix {}", quote(prefix));
+    return not_found("No job, allocation, evaluation, deployment or node has the prefix {}",
+                     quote(prefix));
   if (kinds.size() > 1)
     return invalid("Multiple matches were found for {}:{}", quote(prefix), candidates);
   return shows.at(kinds[0])(invocation);
@@ -86,10 +88,11 @@ Commands cluster_commands() {
            status},
           {"why",
            "ID",
-           "Say what a job, allocation, node or zone waits for",
+           "Say what a job, allocation, deployment, node or zone waits for",
            "ID may be a unique prefix, or a node's name. Each reason says since when, until when, "
            "and\nwhich command would end the wait.",
-           {{"kind", "KIND", "Look only for a job, allocation, node or zone."}, json_flag()},
+           {{"kind", "KIND", "Look only for a job, allocation, deployment, node or zone."},
+            json_flag()},
            why},
           {"server members", "", "List the servers", "", {json_flag(), verbose_flag()}, members},
           {"system gc",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/deployments.h"
 #include "cli/output.h"
 #include "cli/reports.h"
 
@@ -107,11 +108,12 @@ ExitCode job_status(const Invocation& invocation) {
   const Json allocs =
       TRY(session.get(job_path(id, "/allocations"), {{"all", invocation.value("all-allocs")}}));
   const Json evals = TRY(session.get(job_path(id, "/evaluations")));
+  const Json deployment = TRY(session.get(job_path(id, "/deployment")));
   if (invocation.on("json")) {
     return print_json(JsonArray(1, {{"Summary", summary},
                                     {"Allocations", allocs},
                                     {"Evaluations", evals},
-                                    {"LatestDeployment", nullptr}}));
+                                    {"LatestDeployment", deployment}}));
   }
   print_fields("", {{"ID", id},
                     {"Name", cell(job, "Name")},
@@ -138,6 +140,7 @@ ExitCode job_status(const Invocation& invocation) {
     print_placement_failures(eval, session.verbose());
   }
   if (retries.size() > 1) print_table("Future Rescheduling Attempts", retries);
+  if (!deployment.is_null()) print_deployment("Latest Deployment", deployment, session.verbose());
   print_allocs(allocs, session.verbose());
   return 0;
 }

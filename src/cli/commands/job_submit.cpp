@@ -60,7 +60,8 @@ bool changes_allocations(const Json& plan) {
   return std::ranges::any_of(
       fields_at(at(plan, "Annotations"), "DesiredTGUpdates"), [](const auto& group) {
         return integer_at(group.value(), "Place") + integer_at(group.value(), "Stop") +
-                   integer_at(group.value(), "DestructiveUpdate") >
+                   integer_at(group.value(), "DestructiveUpdate") +
+                   integer_at(group.value(), "Canary") >
                0;
       });
 }
@@ -221,9 +222,9 @@ Commands job_submit_commands() {
                        verbose_flag()}),
        plan, true, 255},
       {"job run", "FILE", "Run a new job, or update one",
-       "FILE may be - for standard input. Exits 0 once all is placed, 2 if something must "
-       "wait\nfor room, and 1 on an error. It follows pulls, downloads and mounts, and one that "
-       "fails is\nan error.",
+       "FILE may be - for standard input. It follows a deployment to its end, and exits 0 only if\n"
+       "that succeeds. With no deployment it exits 0 once all is placed, 2 if something must wait "
+       "for\nroom, and 1 if a pull, a download or a mount fails. Any other error is 1.",
        job_file_flags(
            {detach_flag(),
             {"wait", "", "Wait for a batch job's end, and exit 0 only if it succeeded."},

@@ -33,6 +33,7 @@ struct Visit {
   // These may block. Dropping them lets go of the command.
   std::function<void(int rows, int columns)> resize;
   std::function<Result<int>()> exit_code;  // For when its output has ended.
+  std::function<void()> kill;              // Unset where letting go is enough.
 };
 
 // One way of running tasks. What all have in common is not here: a shim starts the task, keeps its

@@ -2,13 +2,8 @@
 
 namespace drover::cluster {
 
-std::optional<Instant> healthy_at(const Alloc& alloc, const model::Group& group) {
-  if (!alloc.wanted() || alloc.unknown_since || !alloc.running_since) return std::nullopt;
-  return *alloc.running_since + (group.migrate ? group.migrate->min_healthy_time : 0s);
-}
-
 bool Budgets::is_healthy(const Alloc& alloc, const Ledger& ledger) const {
-  return alloc.slot.index < ledger.group->count &&
+  return alloc.slot.index < ledger.group->count && !alloc.slot.is_spare &&
          healthy_at(alloc, *ledger.group).value_or(Instant::max()) <= now_;
 }
 
@@ -39,7 +34,8 @@ Budgets::Ledger* Budgets::ledger_for(const Alloc& alloc) {
 
 bool Budgets::allows(const Alloc& alloc) {
   const Ledger* ledger = ledger_for(alloc);
-  if (ledger == nullptr || alloc.slot.index >= ledger->group->count) return true;
+  if (ledger == nullptr || alloc.slot.index >= ledger->group->count || alloc.slot.is_spare)
+    return true;
   const int own = is_healthy(alloc, *ledger) ? 1 : 0;
   return ledger->by_slot[alloc.slot.index] > own || ledger->healthy - own >= ledger->needed;
 }

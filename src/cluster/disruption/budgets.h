@@ -1,12 +1,9 @@
 #pragma once
 
+#include "cluster/disruption/health.h"
 #include "cluster/state/state.h"
 
 namespace drover::cluster {
-
-// When the allocation is, or will be, healthy: all its tasks have run for `min_healthy_time`. Empty
-// if nothing says that it will be.
-std::optional<Instant> healthy_at(const Alloc& alloc, const model::Group& group);
 
 // budget: the one gate. It counts from the state and from what the plan in hand has already taken,
 // and a plan is applied in the step that makes it. So two disruptions cannot both take the same
@@ -26,7 +23,7 @@ class Budgets {
   const Ledger* of(const Alloc& alloc) { return ledger_for(alloc); }
   // Whether it may be stopped now.
   bool allows(const Alloc& alloc);
-  // Takes a wanted allocation out (`sign` -1), or puts it back (1).
+  // Takes a wanted allocation out (`sign` -1), or puts it back (1). A canary counts for nothing.
   void count(const Alloc& alloc, int sign);
 
  private:

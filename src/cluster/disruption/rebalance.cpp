@@ -15,7 +15,7 @@ std::map<Uuid, Uuid> choose_moves(const PlanInput& input, Random& random) {
                   allocs);
     for (const Ref<Alloc>& alloc : candidates) {
       const Site& home = draft.base().of(alloc->node);
-      if (alloc->slot.group != group.name || !alloc->wanted() ||
+      if (alloc->slot.group != group.name || !alloc->wanted() || alloc->slot.is_spare ||
           alloc->yields != model::Yield::kNone || !home.open || !home.connected)
         continue;
       std::optional<Placer::Pick> pick =

@@ -24,6 +24,13 @@ void Agenda::await(Serial job, int priority, std::optional<Want> want,
   if (look_again) alarms_.emplace(*look_again, job);
 }
 
+void Agenda::wake_by(Serial job, int priority, Instant moment) {
+  std::optional<Instant>& until = waits_.try_emplace(job, Wait{priority, {}}).first->second.until;
+  if (until && alarms_.erase({*until, job}) > 0) moment = std::min(moment, *until);
+  until = moment;
+  alarms_.emplace(moment, job);
+}
+
 void Agenda::await_health(Serial job, bool awaits) {
   if (awaits) health_watchers_.insert(job);
   if (!awaits) health_watchers_.erase(job);

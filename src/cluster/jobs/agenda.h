@@ -20,6 +20,8 @@ class Agenda {
   void mark(Serial job, int priority, std::string_view trigger);
   // Replaces what the job waited for.
   void await(Serial job, int priority, std::optional<Want> want, std::optional<Instant> look_again);
+  // Brings its next look forward to this moment, if it was later.
+  void wake_by(Serial job, int priority, Instant moment);
   void await_health(Serial job, bool awaits);
   void forget(Serial job);
   void room_freed(Uuid node);

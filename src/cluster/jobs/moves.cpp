@@ -22,7 +22,8 @@ bool Planner::is_unsettled(const Occupants& occupants) {
   if (holder == nullptr)
     return !group_->disruption_budget &&
            (occupants.slot == nullptr || occupants.slot->standing == Standing::kRetrying);
-  if (occupants.original.alloc != nullptr) return occupants.original.must_move();
+  if (const Occupant& original = occupants.original; original.alloc != nullptr)
+    return original.must_move() || original.alloc->yields == Yield::kToUpdate;
   return !occupants.holder.must_move() && !is_healthy(*holder) &&
          !is_due(holder->stamps.create_time + group_->migrate->healthy_deadline);
 }
@@ -79,7 +80,8 @@ void Planner::explain_budget(const Alloc& mover, std::string_view awaited,
                fmt::format("stays until {}{}", awaited, budget), until);
 }
 
-bool Planner::move(int index, const Occupants& occupants) {
+bool Planner::move(const Seat& seat) {
+  const Occupants& occupants = *seat.occupants;
   const Occupant& holder = occupants.holder;
   const Alloc& mover = *holder.alloc;
   if (!may_add(occupants, 0, mover.id)) {
@@ -88,20 +90,20 @@ bool Planner::move(int index, const Occupants& occupants) {
     return false;
   }
   if (holder.departure == Departure::kStandIn) {
-    place(index, {}, occupants, {.yield = Yield::kToStandIn});
+    place(seat, {.yield = Yield::kToStandIn});
     return true;
   }
   plan_.awaits_health = true;
   if (!takes_turn(mover)) return false;
   const bool has_slack = draft().budgets().allows(mover);
-  if (!has_slack && group_->ephemeral_disk.migrate) {  // A surge would start without the data.
+  if (!has_slack &&
+      target_.group->ephemeral_disk.migrate) {  // A surge would start without the data.
     explain_budget(mover, "it may stop, since its disk moves only after its exit");
     return false;
   }
   probe<"a budget with no slack makes a surge">(!has_slack);
   const Uuid target = holder.departure == Departure::kRebalance ? mover.move_to : Uuid{};
-  if (place(index, {}, occupants,
-            {holder.cause(), has_slack ? Yield::kNone : Yield::kToSurge, target}))
+  if (place(seat, {holder.cause(), has_slack ? Yield::kNone : Yield::kToSurge, target}))
     return true;
   if (target) {
     plan_.abandoned_moves.push_back(mover.id);
@@ -125,18 +127,44 @@ bool Planner::keeps_original(const Alloc& original, const Alloc& stand_in) {
   return score(original) >= score(stand_in);
 }
 
-// one-holder: a slot has two only for as long as the reason lasts.
-void Planner::settle_pair(const Occupants& occupants) {
-  const Occupant& original = occupants.original;
-  const Occupant& successor = occupants.holder;
-  ++changes_->migrate;
-  if (successor.alloc->version != in_.version) {
-    if (!can_update_in_place(*successor.alloc)) {
-      stop(successor.alloc, Cause::kUpdate);
-      return;
-    }
-    plan_.in_place.push_back(successor.alloc);
+// False if that is all that can be done for the slot now.
+bool Planner::update_successor(const Seat& seat) {
+  const Ref<Alloc>& successor = seat.occupants->holder.alloc;
+  const bool stands_in = seat.occupants->original.alloc->unknown_since.has_value();
+  if (successor->version == target_.version) {
+    if (has_yet_to_join(*successor)) plan_.in_place.push_back(successor);
+    if (stands_in) note_resting(seat);
+    return true;
   }
+  if (stands_in) {  // Then it is the one that serves.
+    bring_up_to_date(seat);
+  } else if (can_update_in_place(*successor)) {
+    plan_.in_place.push_back(successor);
+  } else {
+    stop(successor, Cause::kUpdate);
+  }
+  return false;
+}
+
+// The original is there, and has no reason to leave.
+void Planner::settle_return(const Occupants& occupants) {
+  const Ref<Alloc>& original = occupants.original.alloc;
+  const Ref<Alloc>& successor = occupants.holder.alloc;
+  const bool is_surge = original->yields == Yield::kToSurge;
+  probe<"a node returns to find a stand-in">(!is_surge);
+  probe<"a surge is called off">(is_surge);
+  const bool stays = successor->unknown_since ||
+                     (is_surge ? draft().budgets().allows(*successor) || !is_healthy(*successor)
+                               : keeps_original(*original, *successor));
+  stop(stays ? successor : original, Cause::kDuplicate);
+}
+
+// one-holder: a slot has two only for as long as the reason lasts.
+void Planner::settle_pair(const Seat& seat) {
+  const Occupant& original = seat.occupants->original;
+  const Occupant& successor = seat.occupants->holder;
+  ++changes_->migrate;
+  if (!update_successor(seat)) return;
   if (original.must_move()) {
     if (is_healthy(*successor.alloc)) {
       stop(original.alloc, original.cause());
@@ -147,15 +175,10 @@ void Planner::settle_pair(const Occupants& occupants) {
                      fmt::format("its replacement {} is healthy", successor.alloc->id.short_text()),
                      healthy_at(*successor.alloc, *group_));
     }
+  } else if (original.alloc->yields == Yield::kToUpdate) {
+    settle_update(*seat.occupants);
   } else if (!original.alloc->unknown_since) {
-    const bool is_surge = original.alloc->yields == Yield::kToSurge;
-    probe<"a node returns to find a stand-in">(!is_surge);
-    probe<"a surge is called off">(is_surge);
-    const bool stays =
-        successor.alloc->unknown_since ||
-        (is_surge ? draft().budgets().allows(*successor.alloc) || !is_healthy(*successor.alloc)
-                  : keeps_original(*original.alloc, *successor.alloc));
-    stop(stays ? successor.alloc : original.alloc, Cause::kDuplicate);
+    settle_return(*seat.occupants);
   } else if (successor.must_move() && in_.explain) {
     explain_move(*successor.alloc, Code::kUnreachable,
                  "stands in for one whose node is down, and moves once that is lost");

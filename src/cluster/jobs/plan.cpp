@@ -4,7 +4,8 @@
 #include <limits>
 
 #include "base/check.h"
-#include "base/probe.h"
+#include "cluster/deployments/progress.h"
+#include "cluster/deployments/proposal.h"
 #include "cluster/jobs/children.h"
 #include "cluster/jobs/planner.h"
 #include "cluster/jobs/reasons.h"
@@ -20,7 +21,7 @@ constexpr std::size_t kLookAhead = 6;
 void prefetch(const Alloc& alloc) {
   for (const void* part : std::initializer_list<const void*>{
            &alloc.id, &alloc.slot.index, &alloc.node, &alloc.phase, &alloc.unknown_since,
-           &alloc.running_since, &alloc.move_to})
+           &alloc.running_since, &alloc.move_to, &alloc.trial.judged_at})
     __builtin_prefetch(part);
 }
 
@@ -48,11 +49,12 @@ Plan Planner::run() {
   for (const model::Group& group : in_.spec.task_groups) {
     if (!full()) plan_group(group);
   }
+  if (in_.deployment != nullptr && !full()) review_deployment(in_, allocs_, slot_counts_, plan_);
   return std::move(plan_);
 }
 
 Planner::Occupants& Planner::occupants_of(const SlotKey& key) {
-  GroupSlots& slots = slots_[key.group];
+  GroupSlots& slots = (key.is_spare ? spares_ : slots_)[key.group];
   return slots.try_emplace(slots.end(), {key.index, key.node})->second;
 }
 
@@ -63,7 +65,8 @@ Placer& Planner::placer() {
   if (placer_) return *placer_;
   plan_.effort += in_.state.sites().size() + allocs_.size();
   return placer_.emplace(
-      Placer::Input{draft(), random_, in_.config, in_.spec, *group_, in_.job, in_.now}, allocs_);
+      Placer::Input{draft(), random_, in_.config, *target_.spec, *target_.group, in_.job, in_.now},
+      allocs_);
 }
 
 // Deals with what must go whatever its slot needs, and files the rest under their slots.
@@ -82,9 +85,23 @@ void Planner::review(const Ref<Alloc>& alloc) {
       dismiss(alloc, in_.spec.stop ? Cause::kJobStop : Cause::kScaleDown);
     return;
   }
+  if (const Rollout* rollout = alloc->slot.is_spare ? active_rollout(group->name) : nullptr;
+      alloc->slot.is_spare &&
+      (rollout == nullptr || alloc->slot.index >= rollout->desired_canaries)) {
+    if (!is_gone && alloc->wanted()) dismiss(alloc, Cause::kCanaryDropped);
+    return;
+  }
+  file(alloc, departure);
+}
+
+void Planner::file(const Ref<Alloc>& alloc, Departure departure) {
   Occupants& occupants = occupants_of(alloc->slot);
+  const model::Stop* stop = alloc->stop();
+  const bool was_given_up =
+      stop != nullptr && (stop->cause == Cause::kJobStop || stop->cause == Cause::kScaleDown);
   occupants.latest = alloc->id;
-  if (is_gone) return;
+  occupants.last_version = was_given_up ? 0 : alloc->version;
+  if (alloc->ended() || departure == Departure::kLost) return;
   if (departure == Departure::kDrained && !draft().budgets().allows(*alloc))
     plan_.over_budget.insert(alloc->id);
   if (departure == Departure::kDrained || departure == Departure::kEvicted) {
@@ -92,6 +109,9 @@ void Planner::review(const Ref<Alloc>& alloc) {
   } else if (alloc->wanted()) {
     CHECK(occupants.original.alloc == nullptr);  // one-holder
     occupants.original = std::exchange(occupants.holder, {alloc, departure});
+    // A canary may be older than the holder that it has joined.
+    if (occupants.original.alloc != nullptr && alloc->yields != model::Yield::kNone)
+      std::swap(occupants.original, occupants.holder);
     return;
   }
   ++occupants.leaving;
@@ -107,76 +127,125 @@ void Planner::dismiss(const Ref<Alloc>& alloc, Cause cause) {
 void Planner::plan_group(const model::Group& group) {
   group_ = &group;
   changes_ = &plan_.groups[group.name];
-  placer_.reset();
-  unplaced_.clear();
-  outdated_ = nullptr;
-  successor_waits_ = false;
+  is_held_ = in_.deployment != nullptr && in_.deployment->holds(group.name);
+  slots_seen_ = 0;
+  resting_.clear();
+  due_for_update_.clear();
+  has_a_node_ = false;
   turns_left_.reset();
   const std::size_t placed_before = plan_.placements.size();
-  if (!in_.spec.is_system()) {
-    fill_each_index();
-  } else if (group.count > 0) {
-    fill_each_node();
+  const std::size_t failures_before = plan_.failures.size();
+  if (is_held_) {
+    plan_held_group();
+  } else {
+    aim_at(in_.version);
+    seat_canaries();
+    fill_slots();
+    roll(std::numeric_limits<int>::max());
+    note_unplaced();
   }
+  slot_counts_[group.name] = std::max(slots_seen_, plan_.failures.size() > failures_before ? 1 : 0);
   // A newcomer that is not healthy by then no longer holds up a move.
   if (plan_.awaits_health && group.migrate && plan_.placements.size() > placed_before)
     pull_forward(plan_.look_again, in_.now + group.migrate->healthy_deadline);
 }
 
+// Those that are to have the target's version.
+void Planner::fill_slots() {
+  if (!in_.spec.is_system()) {
+    fill_each_index();
+  } else if (group_->count > 0) {
+    fill_each_node();
+  }
+}
+
 void Planner::fill_each_index() {
+  static const Occupants kVacant;
   GroupSlots& slots = slots_[group_->name];
   auto next = slots.begin();
-  const Occupants vacant;
   for (int index = 0; index < group_->count && !full(); ++index) {
     const bool is_known = next != slots.end() && next->first.first == index;
-    fill(index, {}, is_known ? (next++)->second : vacant);
+    const Occupants& occupants = is_known ? (next++)->second : kVacant;
+    if (version_for(occupants) != target_.version) continue;
+    ++slots_seen_;
+    if (!occupants.takes_canary) fill({index, {}, &occupants});
   }
-  if (!unplaced_.empty() && !full()) note_failure([](Row) { return false; });
 }
 
 void Planner::fill_each_node() {
   GroupSlots& slots = slots_[group_->name];
-  const Sites& sites = in_.state.sites();
-  bool has_a_node = false;
   in_.state.scan_nodes({}, [&](const Ref<NodeRecord>& record) {
-    const Row row = sites.row_of(record->node.id);
     const Occupants& occupants = slots[{0, record->node.id}];
-    const Ref<Alloc>& holder = occupants.holder.alloc;
-    if (holder != nullptr && !placer().suits(row)) {
-      ++changes_->stop;
-      stop(holder, Cause::kNodeUnsuited);
-    } else if (holder != nullptr || occupants.slot != nullptr || placer().is_candidate(row)) {
-      has_a_node = true;
-      fill(0, record->node.id, occupants);
-    }
+    if (version_for(occupants) == target_.version)
+      fill_node(in_.state.sites().row_of(record->node.id), occupants);
     return !full();
-  });
-  if (full() || (has_a_node && unplaced_.empty())) return;
-  for (const Uuid node : unplaced_) {  // It is waited for only as long as it is tolerated.
-    for (const model::Taint& taint : sites.of(node).record->taints) {
-      const std::optional<Instant> until = model::tolerated_until(taint, group_->tolerations);
-      if (taint.evicts() && until) is_due(*until);
-    }
-  }
-  // A node that does not suit is no failure, unless none does.
-  note_failure([&](Row row) {
-    return has_a_node && !std::ranges::binary_search(unplaced_, sites[row].node().id);
   });
 }
 
-void Planner::note_failure(const std::function<bool(Row)>& settled) {
-  plan_.failures.push_back(placer().explain(settled));
-  plan_.failures.back().unplaced = std::max(1, static_cast<int>(unplaced_.size()));
+// A deployment neither counts nor waits for a node that cannot take the new version for a reason
+// of its own: it is closed, or has never had room.
+void Planner::fill_node(Row row, const Occupants& occupants) {
+  const Site& site = in_.state.sites()[row];
+  const Seat seat{0, site.node().id, &occupants};
+  const Ref<Alloc>& holder = occupants.holder.alloc;
+  if (holder != nullptr && !placer().suits(row)) {
+    ++changes_->stop;
+    stop(holder, Cause::kNodeUnsuited);
+    return;
+  }
+  if (holder == nullptr && occupants.slot == nullptr && !placer().is_candidate(row)) return;
+  has_a_node_ = true;
+  const std::size_t resting = resting_.size();
+  const std::size_t due = due_for_update_.size();
+  const std::size_t unplaced = unplaced_.size();
+  fill(seat);
+  if (site.open && placer().verdict_on(seat.node).admits()) {
+    slots_seen_ += occupants.latest || unplaced_.size() == unplaced ? 1 : 0;
+    return;
+  }
+  if (due_for_update_.size() > due && !is_held_) update(seat);
+  resting_.resize(resting);
+  due_for_update_.resize(due);
+}
+
+void Planner::note_unplaced() {
+  const bool has_no_node =
+      in_.spec.is_system() && group_->count > 0 && !has_a_node_ && target_.version == in_.version;
+  if (full() || (unplaced_.empty() && !has_no_node)) return;
+  const Sites& sites = in_.state.sites();
+  std::ranges::sort(unplaced_);
+  for (const Uuid node : in_.spec.is_system() ? unplaced_ : std::vector<Uuid>{}) {
+    for (const model::Taint& taint : sites.of(node).record->taints) {
+      const std::optional<Instant> until = model::tolerated_until(taint, group_->tolerations);
+      if (taint.evicts() && until) is_due(*until);  // It is waited for only as long as that.
+    }
+  }
+  // For a system job, a node that does not suit is no failure, unless none does.
+  PlacementFailure failure = placer().explain([&](Row row) {
+    return has_a_node_ && !std::ranges::binary_search(unplaced_, sites[row].node().id);
+  });
+  failure.unplaced = std::max(1, static_cast<int>(unplaced_.size()));
   placer().describe_want(plan_.want, successor_waits_);
-  if (in_.explain)
-    in_.explain({}, awaits_place(in_.state, placer(), in_.spec, plan_.failures.back(), outdated_));
+  if (in_.explain) in_.explain({}, awaits_place(in_.state, placer(), in_.spec, failure, outdated_));
+  if (!plan_.failures.empty() && plan_.failures.back().group == group_->name) {
+    plan_.failures.back().unplaced += failure.unplaced;
+  } else {
+    plan_.failures.push_back(std::move(failure));
+  }
+}
+
+Planner::Likeness Planner::likeness_of(const Alloc& alloc) {
+  const auto [entry, is_new] = likenesses_.try_emplace({alloc.version, target_.group});
+  if (is_new) {
+    const model::Job& old = in_.state.version(alloc.version)->spec;
+    entry->second = {same_work(old, *target_.spec, group_->name),
+                     same_checks(*old.find_group(group_->name), *target_.group)};
+  }
+  return entry->second;
 }
 
 bool Planner::can_update_in_place(const Alloc& alloc) {
-  const auto [same, is_new] = same_work_.try_emplace({alloc.version, group_});
-  if (is_new)
-    same->second = same_work(in_.state.version(alloc.version)->spec, in_.spec, group_->name);
-  return same->second && placer().may_stay(alloc);
+  return likeness_of(alloc).work && placer().may_stay(alloc);
 }
 
 // Whether the slot's outcome, and those on their way out of it, let it have a new allocation now.
@@ -186,7 +255,7 @@ bool Planner::may_add(const Occupants& occupants, int most_leaving, Uuid about) 
       (slot->standing != Standing::kRetrying || !is_due(slot->retries.back().at))) {
     if (in_.explain && slot->standing != Standing::kSucceeded)
       in_.explain(about ? about : occupants.latest,
-                  awaits_retry(in_.spec, *slot, occupants.holder.alloc != nullptr));
+                  awaits_retry(in_.spec, *slot, occupants.holder.alloc.get()));
     return false;
   }
   if (occupants.leaving <= most_leaving) return true;
@@ -195,33 +264,24 @@ bool Planner::may_add(const Occupants& occupants, int most_leaving, Uuid about) 
   return false;
 }
 
-void Planner::fill(int index, Uuid node, const Occupants& occupants) {
+void Planner::fill(const Seat& seat) {
+  const Occupants& occupants = *seat.occupants;
   const Ref<Alloc>& holder = occupants.holder.alloc;
   if (holder == nullptr) {
     // one-holder: there is room for one allocation on its way out, and one on its way in. outcome:
     // batch work that is on its way out may yet turn out to have finished.
     const bool is_open = may_add(occupants, in_.spec.is_batch() ? 0 : 1, {});
-    ++(is_open || occupants.slot == nullptr ? changes_->place : changes_->ignore);
-    if (is_open) place(index, node, occupants, {});
+    int& additions = in_spares_ ? changes_->canary : changes_->place;
+    ++(is_open || occupants.slot == nullptr ? additions : changes_->ignore);
+    if (is_open) place(seat, {});
   } else if (occupants.original.alloc != nullptr) {
-    settle_pair(occupants);
-  } else if (occupants.holder.departure != Departure::kNone && move(index, occupants)) {
+    settle_pair(seat);
+  } else if (occupants.holder.departure != Departure::kNone && move(seat)) {
     ++changes_->migrate;
-  } else if (holder->version == in_.version) {
-    ++changes_->ignore;
-  } else if (can_update_in_place(*holder)) {
-    ++changes_->in_place;
-    plan_.in_place.push_back(holder);
-  } else if (!may_add(occupants, std::numeric_limits<int>::max(), holder->id)) {
-    // outcome, brake: a successor has run the new version beside it, and its end stands.
-    if (occupants.slot->standing == Standing::kSucceeded) stop(holder, Cause::kUpdate);
+  } else if (holder->version == target_.version) {
+    keep(seat);
   } else {
-    ++changes_->replace;
-    // With one leaving, its own successor comes after that one's end.
-    if (occupants.leaving > 0 && !holder->has_started()) stop(holder, Cause::kUpdate);
-    if (occupants.leaving > 0 || place(index, node, occupants, {})) return;
-    probe<"an update does not fit, so the old version runs on">();
-    outdated_ = holder.get();
+    bring_up_to_date(seat);
   }
 }
 
@@ -231,19 +291,22 @@ void Planner::stop(const Ref<Alloc>& holder, Cause cause) {
 }
 
 // A holder whose successor does not fit is left as it is.
-bool Planner::place(int index, Uuid node, const Occupants& occupants, const Succession& how) {
+bool Planner::place(const Seat& seat, const Succession& how) {
+  const Occupants& occupants = *seat.occupants;
+  const Uuid node = seat.node;
   const Alloc* holder = occupants.holder.alloc.get();
   const Slot* slot = occupants.slot.get();
   const bool is_retry = slot != nullptr && !slot->retries.empty();
   const bool is_hopeless = !node && holder == nullptr && !unplaced_.empty();
   const Uuid previous = holder == nullptr ? occupants.latest : holder->id;
   const Ref<Alloc> donor =
-      group_->ephemeral_disk.is_handed_on() ? in_.state.alloc(previous) : nullptr;
+      target_.group->ephemeral_disk.is_handed_on() ? in_.state.alloc(previous) : nullptr;
   std::optional<Placer::Pick> pick;
   if (!is_hopeless)
-    pick = placer().pick(
-        {holder, node ? node : how.only, is_retry ? slot->retries.back().node : Uuid{},
-         how.yield != model::Yield::kNone, !how.only, donor == nullptr ? Uuid{} : donor->node});
+    pick = placer().pick({how.yield == model::Yield::kToUpdate ? nullptr : holder,
+                          node ? node : how.only, is_retry ? slot->retries.back().node : Uuid{},
+                          how.yield != model::Yield::kNone, !how.only,
+                          donor == nullptr ? Uuid{} : donor->node});
   if (!pick) {
     if (!how.only) unplaced_.push_back(node);
     successor_waits_ = successor_waits_ || holder != nullptr;
@@ -255,12 +318,14 @@ bool Planner::place(int index, Uuid node, const Occupants& occupants, const Succ
   }
   if (how.yield != model::Yield::kNone) plan_.yields[holder->id] = how.yield;
   Alloc alloc{.id = Uuid::generate(random_),
-              .slot = {in_.job, group_->name, index, node},
-              .version = in_.version,
-              .priority = in_.spec.priority,
+              .slot = {in_.job, group_->name, seat.index, node, in_spares_},
+              .version = target_.version,
+              .priority = target_.spec->priority,
               .node = draft()[pick->row].node().id,
               .allotment = std::move(pick->allotment),
               .previous = previous};
+  if (target_.version == in_.version)
+    alloc.trial = trial_in(in_.deployment.get(), alloc.slot, in_.now);
   if (is_retry) alloc.retries = slot->retries;
   for (const Alloc* victim : pick->victims) alloc.preempted.push_back(victim->id);
   for (const Alloc* victim : pick->over_budget) plan_.over_budget.insert(victim->id);

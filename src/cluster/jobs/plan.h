@@ -11,6 +11,7 @@ struct GroupChanges {
   int place = 0;  // Whether or not there is room.
   int replace = 0;
   int in_place = 0;
+  int canary = 0;
   int stop = 0;
   int migrate = 0;
   int ignore = 0;
@@ -28,6 +29,11 @@ struct Plan {
   std::set<Uuid> over_budget;  // Of those that it stops.
   std::size_t handovers = 0;   // Stops whose successors it places.
   bool awaits_health = false;
+  // Promoted canaries, each with the holder of the slot that it joins, if that has one.
+  std::vector<std::pair<Ref<Alloc>, Ref<Alloc>>> seatings;
+  std::vector<std::pair<Uuid, bool>> verdicts;  // Whether each is healthy, for its deployment.
+  std::optional<Deployment> deployment;         // If that changes.
+  bool rolls_back = false;
   std::vector<PlacementFailure> failures;
   std::optional<Instant> launch;      // The time of the child that a periodic job is due to make.
   std::optional<Want> want;           // Set if there are failures.
@@ -35,9 +41,12 @@ struct Plan {
   std::map<std::string, GroupChanges> groups;
   std::size_t effort = 0;  // Roughly how many records and nodes it took to make.
 
-  [[nodiscard]] std::size_t size() const {
+  [[nodiscard]] std::size_t actions() const {
     return losses.size() + stops.size() + in_place.size() + placements.size() +
-           abandoned_moves.size() + (launch ? 1 : 0);
+           abandoned_moves.size() + seatings.size() + (launch ? 1 : 0);
+  }
+  [[nodiscard]] std::size_t size() const {
+    return actions() + verdicts.size() + (deployment ? 1 : 0);
   }
   // If it is not, the plan is to be made again then.
   bool is_due(Instant moment, Instant now) {
@@ -58,8 +67,10 @@ struct PlanInput {
   std::function<bool(const Slot&)> still_counts;
   Instant now;
   Instant patient_until;  // silence: nothing is lost before this.
-  std::size_t limit;      // A plan of this size may be incomplete.
-  Explain explain{};      // Usually unset.
+  Instant attentive_since;
+  Ref<Deployment> deployment;  // Of this version, if it has one.
+  std::size_t limit;           // A plan of this size may be incomplete.
+  Explain explain{};           // Usually unset.
 };
 
 // Changes nothing.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <memory_resource>
 
 #include "cluster/disruption/departures.h"
@@ -33,9 +34,25 @@ class Planner {
     int leaving = 0;    // Told to stop, and not yet ended.
     const Alloc* last_leaving = nullptr;
     Uuid latest;
+    Serial last_version = 0;  // That ran in it, unless the slot was given up since.
     Ref<Slot> slot;
+    bool takes_canary = false;
   };
   using GroupSlots = std::pmr::map<std::pair<int, Uuid>, Occupants>;
+  struct Seat {
+    int index;
+    Uuid node;  // In a system job.
+    const Occupants* occupants;
+  };
+  struct Target {  // The version that slots are being filled with.
+    Serial version = 0;
+    const model::Job* spec = nullptr;
+    const model::Group* group = nullptr;
+  };
+  struct Likeness {  // Of a version to the target.
+    bool work = false;
+    bool checks = false;
+  };
   struct Succession {  // How a new allocation follows the holder.
     model::Cause cause = model::Cause::kUpdate;
     model::Yield yield = model::Yield::kNone;  // With none, the holder is stopped.
@@ -49,20 +66,43 @@ class Planner {
   Draft& draft();
   Placer& placer();
   void review(const Ref<Alloc>& alloc);
+  void file(const Ref<Alloc>& alloc, Departure departure);
   void dismiss(const Ref<Alloc>& alloc, model::Cause cause);
   void plan_group(const model::Group& group);
+  void fill_slots();
   void fill_each_index();
   void fill_each_node();
-  void note_failure(const std::function<bool(Row)>& settled);
+  void fill_node(Row row, const Occupants& occupants);
+  void note_unplaced();
+  Likeness likeness_of(const Alloc& alloc);
   bool can_update_in_place(const Alloc& alloc);
   bool may_add(const Occupants& occupants, int most_leaving, Uuid about);
-  void fill(int index, Uuid node, const Occupants& occupants);
+  void fill(const Seat& seat);
   void stop(const Ref<Alloc>& holder, model::Cause cause);
-  bool place(int index, Uuid node, const Occupants& occupants, const Succession& how);
+  bool place(const Seat& seat, const Succession& how);
+
+  // updates.cpp
+  void aim_at(Serial version);
+  [[nodiscard]] const Rollout* active_rollout(std::string_view group) const;
+  [[nodiscard]] Serial version_for(const Occupants& occupants) const;
+  void plan_held_group();
+  void seat_canaries();
+  bool is_condemned(const Occupants& occupants);
+  [[nodiscard]] bool has_yet_to_join(const Alloc& alloc) const;
+  void keep(const Seat& seat);
+  void note_resting(const Seat& seat);
+  void bring_up_to_date(const Seat& seat);
+  bool is_proven(const Alloc& alloc);
+  void roll(int most);
+  bool can_spare(const Alloc& alloc);
+  void update(const Seat& seat);
+  void settle_update(const Occupants& occupants);
 
   // moves.cpp
-  bool move(int index, const Occupants& occupants);  // False if it leaves the holder alone for now.
-  void settle_pair(const Occupants& occupants);
+  bool move(const Seat& seat);  // False if it leaves the holder alone for now.
+  void settle_pair(const Seat& seat);
+  bool update_successor(const Seat& seat);
+  void settle_return(const Occupants& occupants);
   bool takes_turn(const Alloc& mover);
   bool is_unsettled(const Occupants& occupants);
   bool is_healthy(const Alloc& alloc);
@@ -77,18 +117,30 @@ class Planner {
   Refs<Alloc> allocs_;
   std::pmr::monotonic_buffer_resource arena_;
   std::pmr::map<std::string, GroupSlots> slots_{&arena_};
-  std::map<std::pair<Serial, const model::Group*>, bool> same_work_;
+  std::pmr::map<std::string, GroupSlots> spares_{&arena_};
+  std::map<std::pair<Serial, const model::Group*>, Likeness> likenesses_;
   std::optional<Draft> draft_;
+  Counts slot_counts_;  // By group.
   Plan plan_;
 
-  // Of the group in hand.
+  // Of the group in hand, as the job now is.
   const model::Group* group_ = nullptr;
   GroupChanges* changes_ = nullptr;
+  bool is_held_ = false;
+  bool in_spares_ = false;
+  int slots_seen_ = 0;
+  std::vector<Seat> resting_;  // Those whose holders stay, at the current version.
+  std::vector<Seat> due_for_update_;
+  bool has_a_node_ = false;
+  std::optional<int> turns_left_;  // Of `migrate.max_parallel`.
+
+  // Of the version in hand.
+  Target target_;
+  std::list<model::Group> old_groups_;  // For the targets that are not the job's version.
   std::optional<Placer> placer_;
   std::vector<Uuid> unplaced_;       // The node of each, in a system job.
   const Alloc* outdated_ = nullptr;  // One whose update does not fit.
   bool successor_waits_ = false;
-  std::optional<int> turns_left_;  // Of `migrate.max_parallel`.
 };
 
 }  // namespace drover::cluster

@@ -56,7 +56,8 @@ std::string release_command(const NodeRecord& host) {
       {host.node.id.short_text(), fmt::format("{}:{}", model::kOutOfService, model::kNoExecute)});
 }
 
-model::Reason awaits_retry(const model::Job& spec, const Slot& slot, bool has_original) {
+model::Reason awaits_retry(const model::Job& spec, const Slot& slot, const Alloc* holder) {
+  const bool has_original = holder != nullptr && holder->trial.is_healthy != false;
   const std::string name = (has_original ? "The replacement for " : "") +
                            model::alloc_name(spec.id, slot.key.group, slot.key.index);
   const std::string command =

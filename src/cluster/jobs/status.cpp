@@ -6,6 +6,16 @@
 
 namespace drover::cluster {
 
+Refs<JobVersion> kept_versions(const State& state, const JobRecord& job) {
+  Refs<JobVersion> kept;
+  for (const Ref<JobVersion>& version : state.versions_of(job.serial)) {
+    if (kept.size() < kVersionsKept ||
+        (!job.stable.empty() && version->serial == job.stable.back()))
+      kept.push_back(version);
+  }
+  return kept;
+}
+
 Tally tally_of(const State& state, const JobRecord& job, std::string_view group) {
   const Tally* tally = lookup(state.tallies(job.serial), group);
   return tally == nullptr ? Tally{} : *tally;

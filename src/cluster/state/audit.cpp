@@ -28,6 +28,8 @@ Status State::audit() const {
     if (without_zeros(tallies(each->serial)) != without_zeros(rebuilt.tallies(each->serial)))
       return invalid("the tallies of job {} differ from its records", quote(each->key.id));
   }
+  if (providers() != rebuilt.providers())
+    return invalid("the catalog differs from the allocations' records");
   if (zones() != rebuilt.zones())
     return invalid("the zones' queues and counts differ from the nodes' records");
   if (sites().size() != rebuilt.sites().size())

@@ -7,7 +7,7 @@
 #include <memory>
 #include <variant>
 
-#include "model/alloc.h"
+#include "cluster/state/deployment.h"
 #include "model/node.h"
 #include "model/settings.h"
 
@@ -44,9 +44,10 @@ struct JobRecord {
   bool purged = false;                   // Hidden, and kept only for its allocations' sake.
   std::vector<ScaleEvent> scale_events;  // The latest few, oldest first.
   Instant launched_until{};  // launch-once: its schedule is settled up to here. It only advances.
+  std::vector<Serial> stable{};  // The versions that have been deployed in health, oldest first.
 };
 DESCRIBE(JobRecord, serial, stamps, key, is_system, version, run_since, urgency, purged,
-         scale_events, launched_until)
+         scale_events, launched_until, stable)
 
 // The file that a job version came from.
 struct Submission {
@@ -129,11 +130,12 @@ struct Eval {
   Uuid previous;
   Uuid blocked;
   std::vector<PlacementFailure> failures;
+  Uuid deployment{};  // For whoever follows it to follow next.
 
   [[nodiscard]] bool is_open() const { return status < EvalStatus::kComplete; }
 };
 DESCRIBE(Eval, serial, stamps, id, job, job_modify_index, triggered_by, status, wait_until,
-         previous, blocked, failures)
+         previous, blocked, failures, deployment)
 
 struct NodeEvent {
   Instant time{};
@@ -231,6 +233,15 @@ struct Scope {
 };
 DESCRIBE(Scope, serial, stamps, kind, name, description, meta)
 
+struct SealedVariable {
+  Serial serial = 0;
+  Stamps stamps;
+  std::string namespace_;
+  std::string path;
+  std::string items;
+};
+DESCRIBE(SealedVariable, serial, stamps, namespace_, path, items)
+
 // There is at most one.
 struct Settings {
   Serial serial = 0;
@@ -244,8 +255,9 @@ using Ref = std::shared_ptr<const T>;
 template <class T>
 using Refs = std::vector<Ref<T>>;
 
-using Record = std::variant<Ref<JobRecord>, Ref<JobVersion>, Ref<Slot>, Ref<Eval>, Ref<Alloc>,
-                            Ref<NodeRecord>, Ref<Scope>, Ref<Settings>, Ref<Zone>>;
+using Record =
+    std::variant<Ref<JobRecord>, Ref<JobVersion>, Ref<Slot>, Ref<Eval>, Ref<Alloc>, Ref<NodeRecord>,
+                 Ref<Scope>, Ref<Settings>, Ref<Zone>, Ref<Deployment>, Ref<SealedVariable>>;
 
 struct Counters {
   Index index = 1;

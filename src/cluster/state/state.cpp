@@ -87,6 +87,10 @@ struct State::Tables {
   Indexed<Scope, ByAll<&Scope::kind, &Scope::name>> scopes;
   Indexed<Settings, By<&Settings::serial>> settings;
   Indexed<Zone, By<&Zone::name>> brakes;
+  Indexed<Deployment, By<&Deployment::id>, ByAll<&Deployment::job, &Deployment::serial>>
+      deployments;
+  Indexed<SealedVariable, ByAll<&SealedVariable::namespace_, &SealedVariable::path>> variables;
+  Providers providers;
   std::map<Serial, PerJob> per_job;
   Zones zones;
   Sites sites;
@@ -101,6 +105,8 @@ struct State::Tables {
   auto& rows_for(const Zone&) { return brakes; }
   auto& rows_for(const Scope&) { return scopes; }
   auto& rows_for(const Settings&) { return settings; }
+  auto& rows_for(const Deployment&) { return deployments; }
+  auto& rows_for(const SealedVariable&) { return variables; }
 
   // Adds a record to the derived indexes (`sign` 1), or takes it out of them (-1).
   void account(const JobRecord& job, int, Index index) { touch(Table::kJobs, job.serial, index); }
@@ -115,9 +121,14 @@ struct State::Tables {
   void account(const Zone&, int, Index index) { last_change(Table::kNodes) = index; }
   void account(const Scope&, int, Index index) { last_change(Table::kScopes) = index; }
   void account(const Settings&, int, Index index) { last_change(Table::kSettings) = index; }
+  void account(const SealedVariable&, int, Index index) { last_change(Table::kVariables) = index; }
+  void account(const Deployment& deployment, int, Index index) {
+    touch(Table::kDeployments, deployment.job, index);
+  }
 
   void account(const Slot& slot, int sign, Index index) {
     Tally& tally = touch(Table::kJobs, slot.key.job, index).tallies[slot.key.group];
+    if (slot.key.is_spare) return;
     if (slot.standing == Standing::kSucceeded) tally.slots_succeeded += sign;
     if (slot.standing == Standing::kFailed) tally.slots_failed += sign;
   }
@@ -125,8 +136,23 @@ struct State::Tables {
   void account(const Alloc& alloc, int sign, Index index) {
     Tally& tally = touch(Table::kAllocs, alloc.slot.job, index).tallies[alloc.slot.group];
     counter_for(tally, alloc.client_status()) += sign;
-    if (alloc.wanted() && alloc.yields == model::Yield::kNone) tally.wanted += sign;
+    if (alloc.wanted() && alloc.yields == model::Yield::kNone && !alloc.slot.is_spare)
+      tally.wanted += sign;
     if (!alloc.ended()) (sites.at(alloc.node).*(sign > 0 ? &Site::add : &Site::remove))(alloc);
+    if (!alloc.is_listed()) return;
+    for (const model::Instance& instance : alloc.services) {
+      std::set<Uuid>& ids = providers[instance.name];
+      if (sign > 0) ids.insert(alloc.id);
+      if (sign < 0) ids.erase(alloc.id);
+      if (ids.empty()) providers.erase(instance.name);
+    }
+  }
+
+  void note_listing(const Alloc* before, const Alloc* after, Index index) {
+    const auto listed = [](const Alloc* alloc) {
+      return alloc == nullptr ? std::vector<model::Instance>{} : alloc->listed_services();
+    };
+    if (listed(before) != listed(after)) last_change(Table::kServices) = index;
   }
 
   Index& last_change(Table table) { return last_changes.at(static_cast<std::size_t>(table)); }
@@ -152,6 +178,8 @@ struct State::Tables {
       CHECK(old != nullptr);
       rows.erase(place);
     }
+    if constexpr (std::is_same_v<T, Alloc>)
+      note_listing(old.get(), keep ? record.get() : nullptr, index);
     if constexpr (std::is_same_v<T, NodeRecord>)
       keep ? sites.put(record) : sites.erase(record->node.id);
     if (std::is_same_v<T, JobRecord> && !keep) per_job.erase(record->serial);
@@ -293,6 +321,41 @@ void State::scan_allocs(Uuid from, const Visitor<Alloc>& visit) const {
   scan(tables_->allocs, from, visit);
 }
 
+const State::Providers& State::providers() const { return tables_->providers; }
+
+Ref<Deployment> State::deployment(Uuid id) const { return find(tables_->deployments, id); }
+
+Ref<Deployment> State::deployment_of(Serial job) const {
+  const auto [first, last] = tables_->deployments.get<1>().equal_range(std::tie(job));
+  if (first == last) return nullptr;
+  const Ref<Deployment>& latest = *std::prev(last);
+  return latest->version == this->job(job)->version ? latest : nullptr;
+}
+
+Refs<Deployment> State::deployments_of(Serial job) const {
+  return with_prefix(tables_->deployments.get<1>(), job);
+}
+
+void State::scan_deployments(Uuid from, const Visitor<Deployment>& visit) const {
+  scan(tables_->deployments, from, visit);
+}
+
+Ref<SealedVariable> State::variable(const std::string& namespace_name,
+                                    const std::string& path) const {
+  return find(tables_->variables, std::tie(namespace_name, path));
+}
+
+Refs<SealedVariable> State::variables(const std::string& namespace_name,
+                                      const std::string& prefix) const {
+  Refs<SealedVariable> found;
+  scan(tables_->variables, std::tie(namespace_name, prefix), [&](const Ref<SealedVariable>& each) {
+    const bool matches = each->namespace_ == namespace_name && each->path.starts_with(prefix);
+    if (matches) found.push_back(each);
+    return matches;
+  });
+  return found;
+}
+
 Ref<NodeRecord> State::node(Uuid id) const { return find(tables_->nodes, id); }
 
 void State::scan_nodes(Uuid from, const Visitor<NodeRecord>& visit) const {
@@ -318,7 +381,8 @@ std::map<Serial, Record> State::records() const {
      ...);
   };
   const Tables& t = *tables_;
-  add(t.jobs, t.versions, t.slots, t.evals, t.allocs, t.nodes, t.scopes, t.settings, t.brakes);
+  add(t.jobs, t.versions, t.slots, t.evals, t.allocs, t.nodes, t.scopes, t.settings, t.brakes,
+      t.deployments, t.variables);
   return all;
 }
 

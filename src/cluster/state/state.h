@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "base/result.h"
 #include "cluster/state/sites.h"
@@ -23,7 +24,17 @@ struct Tally {
 };
 using Tallies = std::map<std::string, Tally, std::less<>>;
 
-enum class Table : std::uint8_t { kJobs, kEvals, kAllocs, kNodes, kScopes, kSettings };
+enum class Table : std::uint8_t {
+  kJobs,
+  kEvals,
+  kAllocs,
+  kNodes,
+  kScopes,
+  kDeployments,
+  kServices,
+  kVariables,
+  kSettings
+};
 
 // The server's records, and the indexes that follow from them. Every change goes through put()
 // and erase(), which is what keeps the two in step. Lookups give null for what is absent.
@@ -88,6 +99,20 @@ class State {
   [[nodiscard]] Refs<Alloc> allocs_in(const SlotKey& slot) const;  // Oldest first.
   [[nodiscard]] Refs<Alloc> allocs_on(Uuid node) const;            // Oldest first.
   void scan_allocs(Uuid from, const Visitor<Alloc>& visit) const;
+  // By the name of a service, the allocations that have it in the catalog, in any namespace.
+  using Providers = std::map<std::string, std::set<Uuid>, std::less<>>;
+  [[nodiscard]] const Providers& providers() const;
+
+  [[nodiscard]] Ref<Deployment> deployment(Uuid id) const;
+  [[nodiscard]] Ref<Deployment> deployment_of(
+      Serial job) const;  // The last of its current version.
+  [[nodiscard]] Refs<Deployment> deployments_of(Serial job) const;  // Oldest first.
+  void scan_deployments(Uuid from, const Visitor<Deployment>& visit) const;
+
+  [[nodiscard]] Ref<SealedVariable> variable(const std::string& namespace_name,
+                                             const std::string& path) const;
+  [[nodiscard]] Refs<SealedVariable> variables(const std::string& namespace_name,
+                                               const std::string& prefix) const;  // By path.
 
   [[nodiscard]] Ref<NodeRecord> node(Uuid id) const;  // Purged ones too.
   void scan_nodes(Uuid from, const Visitor<NodeRecord>& visit) const;

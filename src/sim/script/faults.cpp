@@ -103,6 +103,12 @@ Status kill_shims(const Line& line) {
   return {};
 }
 
+Status set_health(const Line& line) {
+  for (auto& [name, agent] : line.world.nodes)
+    agent.machine.set_sick(line.head().word(1), line.head().word(0) == "sicken");
+  return {};
+}
+
 }  // namespace
 
 Verbs fault_verbs() {
@@ -117,6 +123,8 @@ Verbs fault_verbs() {
           {"disk", set_disk},
           {"clock", set_clock},
           {"kill-shim", kill_shims},
+          {"sicken", set_health},
+          {"cure", set_health},
           {"unfit", set_fitness},
           {"ail", ail_driver},
           {"fit", set_fitness}};

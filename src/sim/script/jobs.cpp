@@ -28,6 +28,42 @@ std::string job_settings(const Clause& head) {
                             arguments(head, {"prohibit_overlap", "enabled"}));
 }
 
+// With no `rolls`, an update replaces all at once.
+std::string update_settings(const Clause& head) {
+  if (head.text("type").ends_with("batch")) return "";
+  return fmt::format("update {{\nmax_parallel = {}\nmin_healthy_time = \"{}\"\n{}}}\n",
+                     head.text("rolls", "0"), head.text("proven_after", "5s"),
+                     arguments(head, {"canary", "auto_promote", "auto_revert", "health_check",
+                                      "healthy_deadline", "progress_deadline"}));
+}
+
+// It has the job's name, and one tag that tells its instances apart.
+std::string service_settings(const Clause& head) {
+  if (!head.has("serves") && !head.has("check_every")) return "";
+  const std::string check = fmt::format(
+      "check {{\ntype = \"tcp\"\nname = \"up\"\ntimeout = \"1s\"\ninterval = \"{}\"\n{}}}\n",
+      head.text("check_every"), block(head, "check_restart", {"limit", "grace"}));
+  return fmt::format(
+      "service {{\nname = \"{0}\"\nprovider = \"nomad\"\nport = \"80\"\ntags = [\"{1}\"]\n"
+      "canary_tags = [\"canary:{1}\"]\n{2}}}\n",
+      head.word(1), "${NOMAD_ALLOC_INDEX}@${node.unique.name}",
+      head.has("check_every") ? check : "");
+}
+
+// `reads` is "var", for its job's variable, or the name of a service.
+std::string template_settings(const Clause& task, const std::string& job) {
+  if (!task.has("reads")) return "";
+  const std::string text =
+      task.text("reads") == "var"
+          ? R"({{ with nomadVar \"nomad/jobs/)" + job + R"(\" }}{{ .value }}{{ end }})"
+          : R"({{ range nomadService \")" + task.text("reads") +
+                R"(\" }}{{ index .Tags 0 }} {{ end }})";
+  return fmt::format(
+      "template {{\ndestination = \"local/t\"\nchange_signal = \"SIGHUP\"\nsplay = \"{}\"\n"
+      "data = \"{}\"\n{}}}\n",
+      task.text("splay", "0s"), text, arguments(task, {"change_mode"}));
+}
+
 std::string group_settings(const Clause& head) {
   std::string text = arguments(head, {"count", "shutdown_delay", "max_run_duration"}) +
                      block(head, "constraint", {"distinct_hosts"});
@@ -70,14 +106,17 @@ std::string taint_key(const std::string& name) {
 
 Result<model::Job> job_from(const std::vector<Clause>& clauses) {
   const Clause& head = clauses[0];
-  std::string group = group_settings(head);
+  std::string group = group_settings(head) + update_settings(head) + service_settings(head);
   for (std::size_t i = 1; i < clauses.size(); ++i) {
     const Clause& task = clauses[i];
     group += fmt::format(
-        "task \"{}\" {{\ndriver = \"raw_exec\"\nconfig {{ command = \"x\" }}\n{}{}{}{}{}}}\n",
+        "task \"{}\" {{\ndriver = \"raw_exec\"\nconfig {{ command = \"x\" }}\n{}{}{}{}{}{}}}\n",
         task.word(0), arguments(task, {"kill_timeout", "kill_signal", "shutdown_delay", "leader"}),
-        block(task, "env", {"runs_for", "exit", "on_signal", "broken", "downloads_for", "release"}),
-        block(task, "lifecycle", {"hook", "sidecar"}), block(task, "resources", {"cpu"}),
+        block(
+            task, "env",
+            {"runs_for", "exit", "on_signal", "broken", "downloads_for", "ready_after", "release"}),
+        template_settings(task, head.word(1)), block(task, "lifecycle", {"hook", "sidecar"}),
+        block(task, "resources", {"cpu"}),
         block(task, "restart", {"attempts", "delay", "interval", "mode"}));
   }
   const std::string text = fmt::format("job \"{}\" {{\n{}group \"g\" {{\n{}}}\n}}\n", head.word(1),

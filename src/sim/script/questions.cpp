@@ -1,5 +1,6 @@
 // Commands that print what the server knows.
 
+#include "cluster/catalog/listings.h"
 #include "cluster/jobs/status.h"
 #include "sim/forecast.h"
 #include "sim/script/script.h"
@@ -38,6 +39,16 @@ void show_status(const Line& line, const protocol::ServerHost&, const State& sta
     text += "; blocked on " + (causes.empty() ? "nodes" : join(causes, ", "));
   }
   line.world.stage.say("{}", text);
+}
+
+void show_service(const Line& line, const protocol::ServerHost&, const State& state) {
+  Strings tags;
+  for (const model::Listing& listing : listings_of(state, "default", line.head().word(1))) {
+    if (listing.instance.is_ready) tags.push_back(listing.instance.tags[0]);
+  }
+  std::ranges::sort(tags);
+  line.world.stage.say("{} is served by {}", line.head().word(1),
+                       tags.empty() ? "nothing" : join(tags, " "));
 }
 
 void show_events(const Line& line, const protocol::ServerHost&, const State& state) {
@@ -100,6 +111,7 @@ void show_forecast(const Line& line, const protocol::ServerHost&, const State& s
 
 Verbs question_verbs() {
   return {{"status", ask<show_status>},
+          {"service", ask<show_service>},
           {"events", ask<show_events>},
           {"why", ask<show_why>},
           {"forecast", ask<show_forecast>}};

@@ -25,7 +25,9 @@ Status about_job(
                              key = model::JobKey{"default", line.head().word(1)},
                              act = std::move(act)](protocol::ServerHost& host, Instant now) {
     world.witness.job(key.id).last_request = world.stage.now();
-    return ignore_receipt(act(host.cluster(), key, now));
+    const Status status = ignore_receipt(act(host.cluster(), key, now));
+    world.witness.note_request(host.cluster().state(), key);
+    return status;
   });
   return {};
 }
@@ -35,6 +37,7 @@ Status run(const Line& line) {
   if (job.task_groups[0].disconnect_policy().stop_on_client_after)
     line.world.witness.job(job.id).may_stop_alone = true;
   if (job.task_groups[0].max_run_duration) line.world.witness.job(job.id).had_time_limit = true;
+  if (line.head().has("limit")) line.world.witness.job(job.id).may_restart_by_check = true;
   if (job.periodic && !job.periodic->prohibit_overlap)
     line.world.witness.job(job.id).may_overlap = true;
   return about_job(
@@ -77,6 +80,40 @@ Status retry(const Line& line) {
   return about_job(line, [](Cluster& cluster, const model::JobKey& key, Instant now) {
     return cluster.evaluate_job(key, true, now);
   });
+}
+
+Status steer(const Line& line) {
+  return about_job(line,
+                   [verb = line.head().word(0)](Cluster& cluster, const model::JobKey& key,
+                                                Instant now) -> Result<Cluster::Receipt> {
+                     const auto job = cluster.state().job(key);
+                     const auto deployment =
+                         job == nullptr ? nullptr : cluster.state().deployment_of(job->serial);
+                     if (deployment == nullptr) return invalid("no deployment");
+                     if (verb == "promote") {
+                       TRY(cluster.promote_deployment(deployment->id, {}, now));
+                     } else {
+                       TRY(verb == "fail"
+                               ? cluster.fail_deployment(deployment->id, now)
+                               : cluster.pause_deployment(deployment->id, verb == "pause", now));
+                     }
+                     return Cluster::Receipt{};
+                   });
+}
+
+Status set_variable(const Line& line) {
+  const model::Variable variable{
+      "default", "nomad/jobs/" + line.head().word(1), {{"value", line.head().word(2)}}};
+  line.world.server.request([variable](protocol::ServerHost& host, Instant now) -> Status {
+    const std::string nonce = fmt::format("{:012}", host.cluster().state().counters().index);
+    if (variable.items.at("value").empty()) {
+      host.cluster().delete_variable(variable.namespace_, variable.path, {}, now);
+    } else {
+      TRY(host.cluster().put_variable(variable, {}, nonce, now));
+    }
+    return {};
+  });
+  return {};
 }
 
 Status force(const Line& line) {
@@ -216,6 +253,11 @@ Verbs request_verbs() {
           {"revert", revert},
           {"scale", scale},
           {"retry", retry},
+          {"promote", steer},
+          {"pause", steer},
+          {"resume", steer},
+          {"fail", steer},
+          {"var", set_variable},
           {"force", force},
           {"dispatch", dispatch},
           {"stop-alloc", stop_alloc},

@@ -25,7 +25,7 @@ Status start_server(const Line& line) {
   if (line.head().has("collects_after")) {
     TRY(line.head().read("collects_after", config.job_gc_interval));
     config.job_gc_threshold = config.eval_gc_threshold = config.batch_eval_gc_threshold =
-        config.node_gc_threshold = config.job_gc_interval;
+        config.node_gc_threshold = config.deployment_gc_threshold = config.job_gc_interval;
   }
   line.world.server.start();
   return {};

@@ -35,6 +35,14 @@ bool is_evicted(const NodeRecord& host, const model::Group& group, Instant now, 
   });
 }
 
+bool was_healthy(const Alloc& alloc, const model::Group& group, Instant now) {
+  return alloc.running_since && !alloc.unknown_since && !alloc.checks_fail &&
+         !alloc.slot.is_spare &&
+         std::max(*alloc.running_since, alloc.checks_pass_since) +
+                 group.migrate->min_healthy_time <=
+             now;
+}
+
 }  // namespace
 
 bool Witness::is_held(const std::string& zone, const Refs<NodeRecord>& records) const {
@@ -70,9 +78,12 @@ void Witness::judge_disruptions(const Cluster& cluster, bool has_just_loaded) {
     if (was_draining && record->drain && record->drain->status == DrainStatus::kComplete)
       judge_drain_end(state, *record);
   }
+  judge_catalog(state);
   state.scan_allocs({}, [&](const Ref<Alloc>& each) {
     AllocHistory& history = alloc(each->id);
     history.has_yielded = history.has_yielded || each->yields != model::Yield::kNone;
+    history.is_part_of_update =
+        history.is_part_of_update || each->slot.is_spare || each->yields == model::Yield::kToUpdate;
     if (!std::exchange(history.is_seen_leaving, !each->wanted()) && !each->wanted() &&
         !has_just_loaded)
       judge_departure(state, *each);
@@ -135,6 +146,10 @@ void Witness::judge_departure(const State& state, const Alloc& gone) {
   if (stop->cause == model::Cause::kDrain)
     require(host.is_draining(), kOneStop, "{} is drained from a node with no drain",
             gone.id.short_text());
+  if (stop->cause == model::Cause::kUpdate && group != nullptr) {
+    judge_update(state, gone);
+    if (group->migrate && was_healthy(gone, *group, server_.wall_time())) judge_budget(state, gone);
+  }
   if (stop->cause != model::Cause::kDrain && stop->cause != model::Cause::kRebalance) return;
   if (!stop->overrode_budget) judge_budget(state, gone);
   require(!stop->overrode_budget || host.drain->spec.deadline != 0s, kBudget,
@@ -144,7 +159,7 @@ void Witness::judge_departure(const State& state, const Alloc& gone) {
 void Witness::judge_budget(const State& state, const Alloc& moved) {
   const model::Group& group =
       *state.version(state.job(moved.slot.job)->version)->spec.find_group(moved.slot.group);
-  if (!group.disruption_budget) return;
+  if (!group.disruption_budget || moved.slot.is_spare) return;
   std::set<int> healthy;
   for (const Ref<Alloc>& other : state.allocs_of(moved.slot.job)) {
     // What the same step has taken without the gate may have come after this move.
@@ -155,8 +170,7 @@ void Witness::judge_budget(const State& state, const Alloc& moved) {
         !stop->overrode_budget;
     const bool is_there =
         other->wanted() || (stop != nullptr && stop->since == moved.stop()->since && !passed_gate);
-    if (is_there && !other->unknown_since && other->running_since &&
-        *other->running_since + group.migrate->min_healthy_time <= server_.wall_time())
+    if (is_there && was_healthy(*other, group, server_.wall_time()))
       healthy.insert(other->slot.index);
   }
   const int needed = group.disruption_budget->needed_of(group.count).value_or(0);

@@ -78,6 +78,10 @@ void Witness::check_explanations() {
       require_reason(host.explainer().of(*alloc));
     return true;
   });
+  state.scan_deployments({}, [&](const Ref<Deployment>& deployment) {
+    if (deployment->is_active()) require_reason(host.explainer().of(*deployment));
+    return true;
+  });
   state.scan_nodes({}, [&](const Ref<NodeRecord>& record) {
     if (!record->purged && !record->takes_work()) require_reason(host.explainer().of(*record));
     return true;

@@ -101,7 +101,9 @@ void Witness::judge_start(const NodeAgent& agent, const Process& process) {
   }
 
   const Instant* crashed = lookup(history.ended_unasked, process.task->name);
-  if (crashed == nullptr || history.restart_asked || agent.clock_was_set()) return;
+  if (crashed == nullptr || history.restart_asked || agent.clock_was_set() ||
+      may_restart_itself(process))
+    return;
   // The policy that counts is the one at the crash, which an update may since have changed.
   const model::RestartPolicy& policy = process.task->restart_policy;
   const bool is_excused =
@@ -134,7 +136,9 @@ void Witness::judge_succession(const NodeAgent& agent, const Process& process) {
   for (const auto& [name, elsewhere] : nodes_) {
     for (const Process* other : live_besides(elsewhere, process)) {
       const AllocHistory& theirs = alloc(other->alloc());
-      if (&theirs == &history || theirs.stored->slot != history.stored->slot) continue;
+      if (&theirs == &history || theirs.stored->slot != history.stored->slot ||
+          theirs.is_part_of_update || history.is_part_of_update)
+        continue;
       require(&elsewhere != &agent &&
                   (theirs.lost_at || history.lost_at || theirs.has_yielded || history.has_yielded),
               kOneHolder, "{} starts on {} while it runs on {}", process.name, agent.name(), name);
@@ -152,7 +156,7 @@ bool Witness::may_have_timed_out(const NodeAgent& agent, const AllocHistory& his
                          .find_group(history.stored->slot.group)
                          ->max_run_duration;
   if (const JobHistory* asked = lookup(jobs_, id);
-      asked != nullptr && asked->last_request > history.placed_at)
+      asked != nullptr && (asked->last_request > history.placed_at || !limit))
     return asked->had_time_limit;
   return limit && (agent.clock_was_set() || stage_.now() >= history.placed_at + *limit);
 }
@@ -170,7 +174,7 @@ bool Witness::is_overdue(const NodeAgent& agent, const Process& process) {
 
 void Witness::judge_signal(const NodeAgent& agent, const Process& process) {
   const AllocHistory& history = alloc(process.alloc());
-  if (history.restart_asked) return;
+  if (history.restart_asked || may_restart_itself(process)) return;
   require(!history.stored->wanted() || history.lost_at ||
               job(process.order.job->id).may_stop_alone || !history.ended_unasked.empty() ||
               may_have_timed_out(agent, history),

@@ -103,6 +103,7 @@ void Witness::server_stored(const Counters& counters, const Changes& changes) {
 
 void Witness::narrate(const Change& change) {
   if (stage_.detail == Stage::Detail::kNone) return;
+  narrate_deployment(change);
   if (const Ref<NodeRecord> now = as<NodeRecord>(change.after)) {
     const Ref<NodeRecord> old = as<NodeRecord>(change.before);
     if (old != nullptr && old->down_since.has_value() != now->down_since.has_value())
@@ -130,6 +131,7 @@ void Witness::narrate(const Change& change) {
 
 // Only a user's change to its work, or a stop, lets a slot that has succeeded run again.
 void Witness::judge_version(const JobVersion& version) {
+  judge_rollback(version);
   std::erase_if(succeeded_, [&](const auto& entry) {
     const auto& [slot, ran] = entry;
     return slot.job == version.job &&
@@ -154,6 +156,13 @@ void Witness::judge_placement(const Alloc& placed) {
     require(is_excused || (policy && last_decision_ >= failed_at + policy->delay), kBrake,
             "{} is replaced with no back-off", label(placed));
   }
+
+  constexpr std::size_t kChurn = 30;
+  std::deque<Instant>& times = placements_[placed.slot];
+  times.push_back(stage_.now());
+  if (times.size() > kChurn) times.pop_front();
+  require(times.size() < kChurn || times.back() - times.front() > 10s, kBrake,
+          "{} is placed over and over", label(placed));
 
   int holders = 0;
   int unended = 0;
@@ -228,6 +237,10 @@ void Witness::judge_stop(const Alloc& stopped, const model::Stop& stop) {
     case model::Cause::kTaint:
     case model::Cause::kDrain:
     case model::Cause::kRebalance: return;  // These were judged in their step.
+    case model::Cause::kCanaryDropped:
+      has_reason = stopped.slot.is_spare || stopped.trial.is_canary;
+      break;
+    case model::Cause::kUnhealthy: has_reason = stopped.trial.is_healthy == false; break;
     case model::Cause::kDuplicate:
       has_reason = alloc(stopped.id).has_yielded || alloc(stopped.previous).has_yielded;
       break;
@@ -260,7 +273,8 @@ void Witness::judge_end(const Alloc& ended, const model::Ended& end) {
       break;
     }
     case model::Outcome::kFailed:
-      require(!history.ended_unasked.empty() || may_have_timed_out(agent_of(ended.node), history),
+      require(!history.ended_unasked.empty() || job(spec.id).may_restart_by_check ||
+                  may_have_timed_out(agent_of(ended.node), history),
               kOutcome, "{} is said to have failed, but nothing did", label(ended));
       if (is_current && !alloc(ended.previous).has_yielded) failed_[ended.slot] = ended.id;
       break;

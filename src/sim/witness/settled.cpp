@@ -73,19 +73,32 @@ std::string Witness::trouble_in(const JobRecord& record, const model::Group& gro
     return known->key == slot && (known->standing != Standing::kRetrying ||
                                   known->retries.back().at > server_.wall_time());
   });
+  const Deployment* deployment = deployment_of(record);
+  const bool is_held = deployment != nullptr && deployment->holds(group.name);
+  // A slot that is held may be meant for any of the job's versions.
+  const auto fits = [&](const Ref<JobVersion>& version) {
+    return version->job != record.serial || (!is_held && version->serial != record.version) ||
+           has_room_for(record, *version->spec.find_group(group.name), slot);
+  };
   if (holder == nullptr)
-    return !rests && has_room_for(record, group, slot) ? "has room, and is not placed" : "";
+    return !rests && std::ranges::all_of(archive_.all<JobVersion>(), fits)
+               ? "has room, and is not placed"
+               : "";
   if (holder->unknown_since ||
       (archive_.alloc(holder->previous) != nullptr && archive_.alloc(holder->previous)->wanted()))
     return "";
-  if (holder->version != record.version && !rests && has_room_for(record, group, slot))
+  if (holder->version != record.version && !rests && has_room_for(record, group, slot) &&
+      !may_lag(record, group))
     return "is not updated";
   return trouble_with(*holder);
 }
 
 std::string Witness::trouble_with(const Alloc& holder) const {
-  const model::Group& running = *archive_.spec(holder.version).find_group(holder.slot.group);
-  const bool may_end = std::ranges::any_of(running.tasks, [](const model::Task& task) {
+  const model::Job& spec = archive_.spec(holder.version);
+  const model::Group& running = *spec.find_group(holder.slot.group);
+  const bool may_end = std::ranges::any_of(running.tasks, [&](const model::Task& task) {
+    if (!task.templates.empty() && !words_for(spec, task)) return true;
+    if (task.env.contains("ready_after") && jobs_.at(spec.id).may_restart_by_check) return true;
     const std::string* download = lookup(task.env, "downloads_for");
     return (download != nullptr && *download == "ever") || task.env.contains("broken") ||
            task.env.contains("exit") ||
@@ -126,6 +139,8 @@ std::optional<Violation> Witness::unsettled() const {
         spec.stop || group == nullptr || stored->slot.index >= group->count)
       return Violation{Guarantee::kConvergence, label(*stored) + " is not stopped"};
   }
+  if (auto trouble = unsettled_deployment()) return trouble;
+  if (auto trouble = unsettled_catalog()) return trouble;
   return unsettled_slot();
 }
 
@@ -151,6 +166,7 @@ std::optional<Violation> Witness::unsettled_slot() const {
 std::optional<Violation> Witness::leftover() const {
   const std::size_t lasting =
       archive_.all<Scope>().size() + archive_.all<Settings>().size() +
+      archive_.all<SealedVariable>().size() +
       std::ranges::count_if(nodes_, [](const auto& entry) { return entry.second.has_power(); });
   if (archive_.records().size() != lasting)
     return Violation{Guarantee::kNoLeftovers,

@@ -49,6 +49,7 @@ class Witness final : public Observer {
     bool had_time_limit = false;
     bool may_stop_alone = false;
     bool may_overlap = false;
+    bool may_restart_by_check = false;
     std::set<std::string> forced{};  // Children, by id.
     std::set<std::string> launched{};
   };
@@ -60,6 +61,7 @@ class Witness final : public Observer {
     cluster::Ref<model::Alloc> stored{};  // Its last state, even once collected.
     Instant placed_at{};
     bool has_yielded = false;
+    bool is_part_of_update = false;  // As a canary, or as the one that a surge is to replace.
     bool is_seen_leaving = false;
     std::optional<Instant> lost_at{};
     std::optional<Instant> must_stop_from{};
@@ -85,6 +87,10 @@ class Witness final : public Observer {
   // witness.cpp
   void note_wipe(const std::string& name);
   void after_step();
+
+  // deployments.cpp
+  // Right after a user's request, which may have made a version.
+  void note_request(const cluster::State& state, const model::JobKey& key);
 
   // indexes.cpp
   void check_indexes();
@@ -140,6 +146,23 @@ class Witness final : public Observer {
   // launches.cpp
   void judge_new_job(const cluster::JobRecord& created);
 
+  // deployments.cpp
+  void narrate_deployment(const cluster::Change& change);
+  void judge_rollback(const cluster::JobVersion& version);
+  void judge_update(const cluster::State& state, const model::Alloc& gone);
+  [[nodiscard]] const cluster::Deployment* deployment_of(const cluster::JobRecord& record) const;
+  [[nodiscard]] bool may_lag(const cluster::JobRecord& record, const model::Group& group) const;
+  [[nodiscard]] std::optional<Violation> unsettled_deployment() const;
+
+  // catalog.cpp
+  void judge_catalog(const cluster::State& state);
+  [[nodiscard]] bool may_restart_itself(const Process& process) const;
+  // What the task's template should give; empty if it must wait.
+  [[nodiscard]] std::optional<Strings> words_for(const model::Job& spec,
+                                                 const model::Task& task) const;
+  [[nodiscard]] std::optional<Violation> unsettled_catalog() const;
+  [[nodiscard]] std::optional<Violation> unsettled_instance(const model::Alloc& stored) const;
+
   // disruptions.cpp
   void judge_disruptions(const cluster::Cluster& cluster, bool has_just_loaded);
   void judge_taint(const cluster::Cluster& cluster, const cluster::NodeRecord& tainted);
@@ -183,7 +206,9 @@ class Witness final : public Observer {
   std::map<model::SlotKey, model::Serial> succeeded_;  // With the version that did.
   std::map<model::SlotKey, Uuid>
       failed_;  // The last allocation to fail in each, until another is placed.
-  std::map<std::string, Instant> last_taints_;  // By zone, on the server's clock.
+  std::map<model::SlotKey, std::deque<Instant>> placements_;  // The latest few.
+  std::map<model::Serial, std::uint64_t> asked_versions_;     // By job, the last that a user made.
+  std::map<std::string, Instant> last_taints_;                // By zone, on the server's clock.
   model::Index last_judged_ = 0;
   Duration known_clock_error_{};
   Instant attentive_since_{};

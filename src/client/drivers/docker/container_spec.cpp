@@ -87,7 +87,7 @@ void add_network(const Start& start, const Json& config, JsonObject& spec, JsonO
   for (const model::Port& port : start.order.assignment.allotment.ports) {
     if (std::ranges::count(labels, port.label) == 0) continue;
     for (const char* protocol : {"/tcp", "/udp"}) {
-      const std::string inner = inner_port(port, inner_ports) + protocol;
+      const std::string inner = node::inner_port(port, inner_ports) + protocol;
       exposed[inner] = JsonObject{};
       bindings.emplace(inner, JsonArray{})
           .first->value()

@@ -51,6 +51,17 @@ Result<int> exit_code_of(const Engine& engine, const std::string& exec) {
   return unavailable("the Docker engine closed the command's output, and it is still running");
 }
 
+// The engine has no call for this. The cgroup shows that the pid means the same here as there.
+void kill_command(const Engine& engine, const std::string& exec, const std::string& container) {
+  const Json state = engine.call({"GET", exec + "/json"}).value_or(nullptr);
+  const auto command = os::read_process(static_cast<pid_t>(integer_at(state, "Pid")));
+  if (!flag_at(state, "Running") || !command || !os::is_in_cgroup_named(command->pid, container))
+    return;
+  std::vector<os::Process> doomed = os::descendants(command->pid, os::all_processes());
+  doomed.insert(doomed.begin(), *command);
+  for (const os::Process& process : doomed) os::signal_process(process, SIGKILL);
+}
+
 }  // namespace
 
 Status remove_container(const Engine& engine, const std::string& id, const os::Patience& patience) {
@@ -156,6 +167,9 @@ Result<Visit> Docker::visit(const LiveRun& run, const Visit::Wish& wish) const {
   if (!visit.input) return os::system_error("dup");
   visit.is_engine_stream = !wish.has_terminal;
   visit.exit_code = [this, exec] { return exit_code_of(engine_, exec); };
+  visit.kill = [this, exec, container = std::string(run.record.container.get())] {
+    kill_command(engine_, exec, container);
+  };
   if (wish.has_terminal) {
     visit.resize = [this, exec](int rows, int columns) {
       std::ignore = engine_.call({"POST", fmt::format("{}/resize?h={}&w={}", exec, rows, columns)});

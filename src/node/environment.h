@@ -1,17 +1,23 @@
 #pragma once
 
-#include "client/task_folder.h"
-#include "model/node.h"
+#include "base/result.h"
 #include "node/effects.h"
 
-namespace drover::client {
+namespace drover::node {
 
 // A task's variables, and the run-time interpolation of `${...}` that draws on them.
 class Environment {
  public:
-  // Holds Nomad's NOMAD_* variables and the task's `env` block, over `inherited`.
-  Environment(const node::StartRun& run, const TaskFolder& folder, StringMap inherited,
-              const StringMap& inner_ports);
+  // What only the machine knows.
+  struct Surroundings {
+    StringMap inherited{};
+    StringMap folders{};      // By the names of their variables.
+    StringMap inner_ports{};  // By label, in place of a port's `to`.
+  };
+
+  // Holds Nomad's NOMAD_* variables and the task's `env` block, over what it inherits. With no
+  // task, those of the group.
+  Environment(const StartRun& run, Surroundings surroundings);
 
   [[nodiscard]] const StringMap& variables() const { return variables_; }
   void set(const std::string& name, std::string value) { variables_[name] = std::move(value); }
@@ -22,6 +28,8 @@ class Environment {
   [[nodiscard]] std::optional<std::string> find(std::string_view name) const;
   // A reference to something unknown is left as it is, for a shell to expand.
   [[nodiscard]] std::string interpolate(std::string_view text) const;
+  [[nodiscard]] Strings interpolate(Strings texts) const;
+  [[nodiscard]] StringMap interpolate(const StringMap& entries) const;
 
  private:
   void set_limits(const model::Resources& resources, const std::vector<int>& cores, bool may_burst);
@@ -35,4 +43,4 @@ class Environment {
 // The number on which the task listens. `inner_ports`, by label, go before the port's own `to`.
 std::string inner_port(const model::Port& port, const StringMap& inner_ports);
 
-}  // namespace drover::client
+}  // namespace drover::node

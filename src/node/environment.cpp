@@ -1,4 +1,4 @@
-#include "client/environment.h"
+#include "node/environment.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -8,7 +8,7 @@
 
 #include "base/json.h"
 
-namespace drover::client {
+namespace drover::node {
 namespace {
 
 // As Nomad does, so that a shell can name the variable.
@@ -38,13 +38,13 @@ std::string inner_port(const model::Port& port, const StringMap& inner_ports) {
   return mapped != nullptr ? *mapped : std::to_string(port.to > 0 ? port.to : port.value);
 }
 
-Environment::Environment(const node::StartRun& run, const TaskFolder& folder, StringMap inherited,
-                         const StringMap& inner_ports)
-    : node_(*run.node), variables_(std::move(inherited)) {
+Environment::Environment(const StartRun& run, Surroundings surroundings)
+    : node_(*run.node), variables_(std::move(surroundings.inherited)) {
+  static const model::Task kNoTask;
   const model::Assignment& alloc = run.assignment;
   const model::Job& job = *run.job;
   const model::Group& group = *job.find_group(alloc.group);
-  const model::Task& task = *group.find_task(run.task);
+  const model::Task& task = run.task.empty() ? kNoTask : run.spec();
   set("NOMAD_ALLOC_ID", alloc.id.text());
   set("NOMAD_SHORT_ALLOC_ID", alloc.id.short_text());
   set("NOMAD_ALLOC_NAME", model::alloc_name(job.id, group.name, alloc.index));
@@ -57,11 +57,10 @@ Environment::Environment(const node::StartRun& run, const TaskFolder& folder, St
   set("NOMAD_NAMESPACE", job.namespace_);
   set("NOMAD_REGION", node_.region);
   set("NOMAD_DC", node_.datacenter);
-  set("NOMAD_ALLOC_DIR", folder.as_seen("alloc"));
-  set("NOMAD_TASK_DIR", folder.as_seen("local"));
-  set("NOMAD_SECRETS_DIR", folder.as_seen("secrets"));
-  set_limits(task.resources, alloc.allotment.cores_for(group, task), alloc.allotment.may_burst);
-  set_ports(alloc.allotment.ports, group, inner_ports);
+  for (const auto& [name, folder] : surroundings.folders) set(name, folder);
+  if (!run.task.empty())
+    set_limits(task.resources, alloc.allotment.cores_for(group, task), alloc.allotment.may_burst);
+  set_ports(alloc.allotment.ports, group, surroundings.inner_ports);
   for (const auto& [key, written] : model::merged_meta(job, group, task)) {
     const std::string name = tidy_name(interpolate(key));
     const std::string value = interpolate(written);
@@ -69,9 +68,7 @@ Environment::Environment(const node::StartRun& run, const TaskFolder& folder, St
     set("NOMAD_META_" + name, value);
   }
   // All are interpolated before any is set, so their order does not matter.
-  StringMap own;
-  for (const auto& [name, value] : task.env) own[interpolate(name)] = interpolate(value);
-  for (const auto& [name, value] : own) set(name, value);
+  for (const auto& [name, value] : interpolate(task.env)) set(name, value);
 }
 
 void Environment::set_limits(const model::Resources& resources, const std::vector<int>& cores,
@@ -151,4 +148,15 @@ std::string Environment::interpolate(std::string_view text) const {
   return result.append(text);
 }
 
-}  // namespace drover::client
+Strings Environment::interpolate(Strings texts) const {
+  for (std::string& text : texts) text = interpolate(text);
+  return texts;
+}
+
+StringMap Environment::interpolate(const StringMap& entries) const {
+  StringMap filled;
+  for (const auto& [name, value] : entries) filled[interpolate(name)] = interpolate(value);
+  return filled;
+}
+
+}  // namespace drover::node

@@ -1,0 +1,109 @@
+// Routes for deployments.
+
+#include "api/listing.h"
+#include "api/routes.h"
+#include "api/views/views.h"
+#include "os/system.h"
+
+namespace drover::api {
+namespace {
+
+using namespace cluster;
+
+Status list_deployments(Call& call) {
+  return call.query(Table::kDeployments, [&call](JsonWriter& out) {
+    const State& state = call.state();
+    std::vector<Entry> entries;
+    for (const Ref<Deployment>& each : deployments_with_prefix(state, call.parameter("prefix"))) {
+      add_entry(call, each->job, each, entries,
+                [&state, each](JsonWriter& to) { write_deployment(to, state, *each); });
+    }
+    return write_page(call, std::move(entries), out);
+  });
+}
+
+Status read_deployment(Call& call) {
+  return about_record(call, Table::kDeployments, &State::deployment, "deployment",
+                      [&call](JsonWriter& out, const Deployment& deployment) {
+                        write_deployment(out, call.state(), deployment);
+                        return Status();
+                      });
+}
+
+Status list_deployment_allocs(Call& call) {
+  const Uuid id = TRY(call.subject_id());
+  return call.query(Table::kAllocs, [&call, id](JsonWriter& out) {
+    const Ref<Deployment> deployment = call.state().deployment(id);
+    out.array(deployment == nullptr ? Refs<Alloc>{} : call.state().allocs_of(deployment->job),
+              [&](const Ref<Alloc>& alloc) {
+                if (alloc->trial.deployment == id) write_alloc_stub(out, call.state(), *alloc);
+              });
+    return Status();
+  });
+}
+
+using Outcome = Result<Cluster::Turn>;
+
+Outcome promote(Cluster& cluster, Uuid id, const Json& body) {
+  Strings groups;
+  for (const Json& group : items_at(body, "Groups")) groups.push_back(to_display_text(group));
+  if (flag_at(body, "All") != groups.empty()) return invalid("give either All or Groups");
+  return cluster.promote_deployment(id, groups, os::wall_time());
+}
+
+Outcome give_up(Cluster& cluster, Uuid id, const Json&) {
+  return cluster.fail_deployment(id, os::wall_time());
+}
+
+Outcome pause(Cluster& cluster, Uuid id, const Json& body) {
+  return cluster.pause_deployment(id, flag_at(body, "Pause"), os::wall_time());
+}
+
+Outcome set_health(Cluster& cluster, Uuid id, const Json& body) {
+  std::map<Uuid, bool> verdicts;
+  for (const bool is_healthy : {true, false}) {
+    for (const Json& each :
+         items_at(body, is_healthy ? "HealthyAllocationIDs" : "UnhealthyAllocationIDs")) {
+      const std::optional<Uuid> alloc = Uuid::parse(to_display_text(each));
+      if (!alloc) return invalid("the allocation id {} is not a UUID", to_text(each));
+      if (verdicts.emplace(*alloc, is_healthy).first->second != is_healthy)
+        return invalid("allocation {} cannot be both healthy and unhealthy", alloc->short_text());
+    }
+  }
+  return cluster.set_health(id, verdicts, os::wall_time());
+}
+
+template <Outcome (*Act)(Cluster&, Uuid, const Json&)>
+Status steer(Call& call) {
+  const Uuid id = TRY(call.subject_id());
+  const Json body = TRY(call.body());
+  if (const std::string named = text_at(body, "DeploymentID");
+      !named.empty() && Uuid::parse(named) != id)
+    return invalid("Deployment ID does not match");
+  const Cluster::Turn turn = TRY(Act(call.cluster(), id, body));
+  const Index index = call.state().counters().index;
+  call.reply_durably(json_object([&](JsonWriter& out) {
+    out.field("EvalID", turn.eval)
+        .field("EvalCreateIndex", index)
+        .field("DeploymentModifyIndex", index)
+        .field("Index", index);
+    out.key("RevertedJobVersion");
+    turn.reverted_to ? out.value(*turn.reverted_to) : out.value(nullptr);
+  }));
+  return {};
+}
+
+}  // namespace
+
+Routes deployment_routes() {
+  using enum Verb;
+  return {{kRead, "/v1/deployments", list_deployments},
+          {kRead, "/v1/deployment/*", read_deployment},
+          {kRead, "/v1/deployment/allocations/*", list_deployment_allocs},
+          {kWrite, "/v1/deployment/promote/*", steer<promote>},
+          {kWrite, "/v1/deployment/fail/*", steer<give_up>},
+          {kWrite, "/v1/deployment/pause/*", steer<pause>},
+          {kWrite, "/v1/deployment/allocation-health/*", steer<set_health>}};
+}
+
+}  // namespace drover::api

@@ -1,0 +1,105 @@
+// Routes that read the catalog. They show only the instances that are ready.
+
+#include "api/listing.h"
+#include "api/routes.h"
+#include "api/views/views.h"
+#include "cluster/catalog/listings.h"
+
+namespace drover::api {
+namespace {
+
+using namespace cluster;
+
+Status list_services(Call& call) {
+  return call.query(Table::kServices, [&call](JsonWriter& out) {
+    out.array(namespaces_asked_for(call), [&](const std::string& name) {
+      auto services = services_in(call.state(), name);
+      std::erase_if(services, [&](const auto& service) {
+        return !service.first.starts_with(call.parameter("prefix"));
+      });
+      if (services.empty()) return;
+      out.object([&] {
+        out.field("Namespace", name).key("Services").array(services, [&](const auto& service) {
+          out.object([&] {
+            out.field("ServiceName", service.first)
+                .field("Tags", Strings(service.second.begin(), service.second.end()));
+          });
+        });
+      });
+    });
+    return Status();
+  });
+}
+
+// `choose` is as in "3|KEY".
+Status narrow(const std::string& choice, std::vector<model::Listing>& listings) {
+  if (choice.empty()) return {};
+  const std::size_t bar = choice.find('|');
+  const auto count = parse_integer<std::size_t>(choice.substr(0, bar));
+  if (!count || bar == std::string::npos || bar + 1 == choice.size())
+    return invalid("malformed choose parameter: write COUNT|KEY");
+  model::choose(listings, *count, choice.substr(bar + 1));
+  return {};
+}
+
+Status read_service(Call& call) {
+  return call.query(Table::kServices, [&call](JsonWriter& out) -> Status {
+    std::vector<model::Listing> listings =
+        listings_of(call.state(), call.namespace_name(), call.subject());
+    std::erase_if(listings, [](const model::Listing& each) { return !each.instance.is_ready; });
+    TRY(narrow(call.parameter("choose"), listings));
+    std::vector<Entry> entries;
+    entries.reserve(listings.size());
+    for (const model::Listing& listing : listings) {
+      entries.push_back({0, listing.instance.id, [&](JsonWriter& to) {
+                           write_listing(to, listing, call.namespace_name(),
+                                         call.state().alloc(listing.alloc)->stamps);
+                         }});
+    }
+    return write_page(call, std::move(entries), out);
+  });
+}
+
+Status delete_service(Call&) {
+  return invalid("an instance cannot be deleted: it goes when its allocation is stopped");
+}
+
+void write_services_of(JsonWriter& out, const State& state, const Alloc& alloc) {
+  const model::Job& job = state.version(alloc.version)->spec;
+  for (const model::Instance& instance : alloc.listed_services()) {
+    if (instance.is_ready)
+      write_listing(out, listing_of(instance, alloc, job, state.node(alloc.node)->node),
+                    job.namespace_, alloc.stamps);
+  }
+}
+
+Status list_job_services(Call& call) {
+  return call.query(Table::kServices, [&call](JsonWriter& out) -> Status {
+    const Ref<JobRecord> job = call.state().job(call.job_key());
+    if (job == nullptr) return not_found("job not found");
+    out.array(call.state().allocs_of(job->serial),
+              [&](const Ref<Alloc>& alloc) { write_services_of(out, call.state(), *alloc); });
+    return {};
+  });
+}
+
+Status list_alloc_services(Call& call) {
+  return about_record(call, Table::kAllocs, &State::alloc, "alloc",
+                      [&call](JsonWriter& out, const Alloc& alloc) {
+                        out.array([&] { write_services_of(out, call.state(), alloc); });
+                        return Status();
+                      });
+}
+
+}  // namespace
+
+Routes service_routes() {
+  using enum Verb;
+  return {{kRead, "/v1/services", list_services},
+          {kRead, "/v1/service/*", read_service},
+          {kDelete, "/v1/service/*", delete_service},
+          {kRead, "/v1/job/*/services", list_job_services},
+          {kRead, "/v1/allocation/*/services", list_alloc_services}};
+}
+
+}  // namespace drover::api

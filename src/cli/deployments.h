@@ -1,0 +1,14 @@
+#pragma once
+
+#include "cli/session.h"
+
+namespace drover::cli {
+
+void print_deployments(const Json& deployments, bool verbose);
+void print_deployment(std::string_view title, const Json& deployment, bool verbose);
+
+// Tells of its progress and of what holds it up, to its end, and then of the rollback that it
+// causes. Returns 0 only if it succeeds itself. It outlasts a restart of the server.
+ExitCode follow_deployment(Session& session, const std::string& id);
+
+}  // namespace drover::cli

@@ -1,0 +1,113 @@
+// What nodes are told for their tasks' templates.
+
+#include <algorithm>
+
+#include "cluster/catalog/listings.h"
+#include "cluster/cluster.h"
+
+namespace drover::cluster {
+namespace {
+
+using Kind = model::Query::Kind;
+
+// A node is not taken at its word: it gets only what one of the allocation's tasks may read.
+bool may_ask(const model::Job& job, const model::Group& group, const model::Query& query) {
+  if (query.namespace_ != job.namespace_) return false;
+  if (query.kind == Kind::kVariables) return query.name == model::variables_path(job);
+  return query.kind != Kind::kVariable ||
+         std::ranges::any_of(group.tasks, [&](const model::Task& task) {
+           return model::may_read(job, group, task, query.name);
+         });
+}
+
+}  // namespace
+
+void Cluster::subscribe(Uuid node, const model::Report& report, const Alloc* alloc) {
+  Subscriptions::Queries allowed;
+  for (const model::Query& query :
+       alloc == nullptr ? std::vector<model::Query>{} : report.queries) {
+    const model::Job& job = state_.version(alloc->version)->spec;
+    if (may_ask(job, *job.find_group(alloc->slot.group), query)) allowed.insert(query);
+  }
+  subscriptions_.set(node, report.id, std::move(allowed), report.lacks_answers);
+}
+
+void Cluster::note_catalog_change(const Alloc& before, const Alloc& after) {
+  const std::vector<model::Instance> was = before.listed_services();
+  const std::vector<model::Instance> is = after.listed_services();
+  if (was == is) return;
+  // Its job may have been collected in the same commit.
+  const Ref<JobRecord> job = state_.job(after.slot.job);
+  for (const Ref<Scope>& scope : state_.scopes(ScopeKind::kNamespace)) {
+    if (job != nullptr && job->key.namespace_ != scope->name) continue;
+    subscriptions_.note_change({Kind::kServices, scope->name});
+    for (const auto* instances : {&was, &is}) {
+      for (const model::Instance& instance : *instances)
+        subscriptions_.note_change({Kind::kService, scope->name, instance.name});
+    }
+  }
+}
+
+void Cluster::note_variable_change(const SealedVariable& variable) {
+  const std::string& path = variable.path;
+  subscriptions_.note_change({Kind::kVariable, variable.namespace_, path});
+  if (path == model::kJobsPath) {  // Every job's list has it.
+    state_.scan_jobs({variable.namespace_, ""}, [&](const Ref<JobRecord>& job) {
+      subscriptions_.note_change({Kind::kVariables, variable.namespace_,
+                                  model::variables_path(state_.version(job->version)->spec)});
+      return job->key.namespace_ == variable.namespace_;
+    });
+  }
+  for (std::size_t end = path.size(); end != std::string::npos && end > 0;
+       end = path.rfind('/', end - 1))
+    subscriptions_.note_change({Kind::kVariables, variable.namespace_, path.substr(0, end)});
+}
+
+// silence: a variable that cannot be opened has no answer, rather than an empty one.
+Result<model::Answer> Cluster::answer(const model::Query& query) const {
+  model::Answer answer{query};
+  switch (query.kind) {
+    case Kind::kService: answer.listings = listings_of(state_, query.namespace_, query.name); break;
+    case Kind::kServices:
+      for (const auto& [name, tags] : services_in(state_, query.namespace_))
+        answer.listings.push_back({.instance = {.name = name, .tags = {tags.begin(), tags.end()}}});
+      break;
+    case Kind::kVariable:
+      if (const Ref<SealedVariable> sealed = state_.variable(query.namespace_, query.name))
+        answer.variables.push_back(TRY(unseal(*sealed, config_.cipher)));
+      break;
+    case Kind::kVariables:
+      for (const Ref<SealedVariable>& each :
+           state_.variables(query.namespace_, std::string(model::kJobsPath))) {
+        if (each->path == model::kJobsPath || (each->path + "/").starts_with(query.name + "/"))
+          answer.variables.push_back({each->namespace_, each->path, {}, each->stamps});
+      }
+      break;
+  }
+  return answer;
+}
+
+void Cluster::add_answers(Output& output) {
+  for (const auto& [serial, change] : output.changes) {
+    if (subscriptions_.is_empty()) break;
+    const Ref<Alloc> before = as<Alloc>(change.before);
+    const Ref<Alloc> after = as<Alloc>(change.after);
+    if (before != nullptr || after != nullptr) {
+      const Alloc none{.slot = (after == nullptr ? before : after)->slot};
+      note_catalog_change(before == nullptr ? none : *before, after == nullptr ? none : *after);
+    }
+    if (const auto variable = as<SealedVariable>(change.after ? change.after : change.before))
+      note_variable_change(*variable);
+  }
+  for (const auto& [query, nodes] : subscriptions_.take_owed()) {
+    Result<model::Answer> found = answer(query);
+    if (!found) continue;
+    const auto shared = std::make_shared<const model::Answer>(*std::move(found));
+    for (const Uuid node : nodes) {
+      output.orders[node].index = output.counters.index;
+      output.orders[node].answers.push_back(shared);
+    }
+  }
+}
+
+}  // namespace drover::cluster

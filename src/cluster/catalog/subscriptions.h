@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "model/catalog.h"
+
+namespace drover::cluster {
+
+// What each connected node's templates read, and which answers it is owed. Nothing here is stored:
+// a node says it all again when it connects.
+class Subscriptions {
+ public:
+  using Queries = std::set<model::Query>;
+
+  // Replaces what the allocation read before.
+  void set(Uuid node, Uuid alloc, Queries queries, bool lacks_answers);
+  void forget(Uuid node);
+  void note_change(const model::Query& query);
+
+  [[nodiscard]] bool is_empty() const { return by_node_.empty(); }
+  [[nodiscard]] bool owes_answers() const { return !owed_.empty(); }
+  // With the nodes that are to have each.
+  [[nodiscard]] std::map<model::Query, std::set<Uuid>> take_owed();
+
+ private:
+  void count(Uuid node, const Queries& queries, int sign);
+
+  std::map<Uuid, std::map<Uuid, Queries>> by_node_;      // Then by allocation.
+  std::map<model::Query, std::map<Uuid, int>> readers_;  // How many on each node.
+  std::map<model::Query, std::set<Uuid>> owed_;
+};
+
+}  // namespace drover::cluster

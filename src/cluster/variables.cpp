@@ -1,0 +1,59 @@
+// Requests about variables, whose items are stored only sealed.
+
+#include "base/json_writer.h"
+#include "base/reflect.h"
+#include "cluster/cluster.h"
+
+namespace drover::cluster {
+namespace {
+
+// Sealed items that are moved to another path in the store do not open there.
+std::string label_of(const SealedVariable& variable) {
+  return variable.namespace_ + "\n" + variable.path;
+}
+
+bool is_as_expected(const SealedVariable* known, std::optional<Index> check_index) {
+  return !check_index || *check_index == (known == nullptr ? 0 : known->stamps.modify_index);
+}
+
+}  // namespace
+
+Result<model::Variable> unseal(const SealedVariable& sealed, const Cipher& cipher) {
+  const std::optional<std::string> text = cipher.open(sealed.items, label_of(sealed));
+  if (!text)
+    return unavailable("the variable {} was sealed with another key, or is damaged",
+                       quote(sealed.path));
+  model::Variable variable{sealed.namespace_, sealed.path, {}, sealed.stamps};
+  TRY(reflect::read<reflect::Keys::kNomad>(TRY(parse_json(*text)), variable.items));
+  return variable;
+}
+
+Result<bool> Cluster::put_variable(const model::Variable& variable,
+                                   std::optional<Index> check_index, std::string_view nonce,
+                                   Instant now) {
+  TRY(model::check_variable(variable));
+  if (state_.scope(ScopeKind::kNamespace, variable.namespace_) == nullptr)
+    return invalid("the namespace {} does not exist", quote(variable.namespace_));
+  const Ref<SealedVariable> known = state_.variable(variable.namespace_, variable.path);
+  if (!is_as_expected(known.get(), check_index)) return false;
+  SealedVariable sealed =
+      known != nullptr ? *known
+                       : SealedVariable{.namespace_ = variable.namespace_, .path = variable.path};
+  JsonWriter items;
+  items.value(variable.items);
+  sealed.items = config_.cipher.seal(items.take(), label_of(sealed), nonce);
+  state_.begin_step(now);
+  state_.put(std::move(sealed));
+  return true;
+}
+
+bool Cluster::delete_variable(const std::string& namespace_name, const std::string& path,
+                              std::optional<Index> check_index, Instant now) {
+  const Ref<SealedVariable> known = state_.variable(namespace_name, path);
+  if (!is_as_expected(known.get(), check_index)) return false;
+  state_.begin_step(now);
+  if (known != nullptr) state_.erase(known);
+  return true;
+}
+
+}  // namespace drover::cluster

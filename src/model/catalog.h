@@ -1,0 +1,70 @@
+#pragma once
+
+// The instances of services, and what a template can ask a server.
+
+#include <memory>
+
+#include "base/uuid.h"
+#include "model/variable.h"
+
+namespace drover::model {
+
+// One allocation's part in a service, with its `${...}` filled in.
+struct Instance {
+  std::string id;
+  std::string name;
+  std::string address;
+  int port = 0;
+  Strings tags;
+  Strings canary_tags;
+  StringMap meta;
+  StringMap canary_meta;
+  bool is_ready = false;  // Its tasks run, and its checks pass.
+  bool operator==(const Instance&) const = default;
+};
+DESCRIBE(Instance, id, name, address, port, tags, canary_tags, meta, canary_meta, is_ready)
+
+// An instance in the catalog. Its `tags` and `meta` are the ones in force.
+struct Listing {
+  Instance instance;
+  Uuid alloc;
+  Uuid node;
+  std::string node_name;
+  std::string datacenter;
+  std::string job;
+  std::string group;
+  bool operator==(const Listing&) const = default;
+};
+DESCRIBE(Listing, instance, alloc, node, node_name, datacenter, job, group)
+
+// Keeps `count` of them. A key goes on choosing the same ones as others come and go.
+void choose(std::vector<Listing>& listings, std::size_t count, std::string_view key);
+
+constexpr std::size_t kMaxQueries = 1'000;  // Of one template.
+
+struct Query {
+  enum class Kind : std::uint8_t {
+    kService,    // Its instances, ready or not.
+    kServices,   // One listing for each that is ready, with only its name and all its tags.
+    kVariable,   // By path.
+    kVariables,  // Those under a job's path, without their items.
+  };
+
+  Kind kind = Kind::kService;
+  std::string namespace_;
+  std::string name{};
+  auto operator<=>(const Query&) const = default;
+};
+DESCRIBE_ENUM(Query::Kind, kService, kServices, kVariable, kVariables)
+DESCRIBE(Query, kind, namespace_, name)
+
+// silence: an empty answer means that there is none. What is unknown has no answer.
+struct Answer {
+  Query query;
+  std::vector<Listing> listings{};
+  std::vector<Variable> variables{};
+  bool operator==(const Answer&) const = default;
+};
+DESCRIBE(Answer, query, listings, variables)
+
+}  // namespace drover::model

@@ -1,0 +1,72 @@
+#pragma once
+
+// A job's `service` blocks and their checks.
+
+#include <optional>
+
+#include "base/describe.h"
+#include "base/text.h"
+#include "base/time.h"
+
+namespace drover::model {
+
+struct CheckRestart {
+  int limit = 0;  // Of failures in a row. 0 never restarts.
+  Duration grace{};
+  bool ignore_warnings = false;
+  bool operator==(const CheckRestart&) const = default;
+};
+DESCRIBE(CheckRestart, limit, grace, ignore_warnings)
+
+struct Check {
+  std::string name;
+  std::string type;
+  Duration interval{};
+  Duration timeout{};
+  std::string port_label;  // Its service's, if empty.
+  std::string address_mode;
+  std::string protocol;
+  std::string method;
+  std::string path;
+  std::map<std::string, Strings, std::less<>> header;
+  std::string body;
+  std::string tls_server_name;
+  bool tls_skip_verify = false;
+  std::string task_name;
+  std::string command;
+  Strings args;
+  std::string initial_status;
+  int success_before_passing = 0;
+  int failures_before_warning = 0;
+  int failures_before_critical = 0;
+  std::string on_update;
+  std::optional<CheckRestart> check_restart;
+  std::string notes;
+  bool operator==(const Check&) const = default;
+};
+DESCRIBE(Check, name, type, interval, timeout, port_label, address_mode, protocol, method, path,
+         header, body, tls_server_name, tls_skip_verify, task_name, command, args, initial_status,
+         success_before_passing, failures_before_warning, failures_before_critical, on_update,
+         check_restart, notes)
+
+struct Service {
+  std::string name;
+  std::string provider;  // Either is served by the built-in catalog.
+  std::string cluster;
+  std::string port_label;  // Or a number.
+  std::string address;     // Its node's, if empty.
+  std::string address_mode;
+  std::string task_name;
+  Strings tags;
+  Strings canary_tags;
+  bool enable_tag_override = false;
+  StringMap meta;
+  StringMap canary_meta;
+  std::string on_update;
+  std::vector<Check> checks;
+  bool operator==(const Service&) const = default;
+};
+DESCRIBE(Service, name, provider, cluster, port_label, address, address_mode, task_name, tags,
+         canary_tags, enable_tag_override, meta, canary_meta, on_update, checks)
+
+}  // namespace drover::model

@@ -1,0 +1,105 @@
+#include "node/templates.h"
+
+#include "base/digest.h"
+#include "base/probe.h"
+#include "gotemplate/template.h"
+#include "node/template_reader.h"
+
+namespace drover::node {
+namespace {
+
+class Press {
+ public:
+  Press(const StartRun& order, const Answers& answers, TemplateFiles& files,
+        Environment& environment)
+      : order_(order), answers_(answers), files_(files), environment_(environment) {}
+
+  // Fills in `attempt`, with a digest if there is a text. That is written unless it has `known`.
+  Status render(const model::Template& item, std::string_view known, Rendered::Attempt& attempt) {
+    const Status status = try_to_render(item, known, attempt);
+    if (status) return {};
+    attempt.trouble = fmt::format("template {}: {}", quote(item.dest_path), status.error().message);
+    return fail(status.error().code, "{}", attempt.trouble);
+  }
+
+  // False if there is no last rendering.
+  bool keep(const model::Template& item) {
+    const std::optional<std::string> text = files_.last(item);
+    return text && (!item.envvars || environment_.add_file(*text));
+  }
+
+ private:
+  Status try_to_render(const model::Template& item, std::string_view known,
+                       Rendered::Attempt& attempt) {
+    const auto parsed = TRY(gotemplate::Template::parse(
+        item.embedded_tmpl.empty() ? TRY(files_.source(item)) : item.embedded_tmpl,
+        {item.left_delim, item.right_delim}));
+    TemplateReader reader(order_, item, answers_);
+    const Result<std::string> text = parsed.render(
+        {.environment = [&](const std::string& name) { return environment_.find(name); },
+         .refuses_missing_keys = item.err_missing_key,
+         .query = std::bind_front(&TemplateReader::call, &reader)});
+    attempt.queries.assign(reader.queries().begin(), reader.queries().end());
+    if (!reader.missing().empty()) {
+      attempt.trouble =
+          fmt::format("Missing: {}, for template {}", reader.missing(), quote(item.dest_path));
+      attempt.remedy = reader.remedy();
+    }
+    if (!reader.is_whole()) return {};
+    if (!text) return Failure(text.error());
+    if (item.envvars) TRY(environment_.add_file(*text));
+    std::string sum = digest("SHA256", *text);
+    if (sum != known) TRY(files_.write(item, *text));
+    attempt.digest = std::move(sum);
+    if (item.once) attempt.queries.clear();
+    return {};
+  }
+
+  const StartRun& order_;
+  const Answers& answers_;
+  TemplateFiles& files_;
+  Environment& environment_;
+};
+
+}  // namespace
+
+Result<Rendered> render_for_start(const StartRun& order, const Answers& answers,
+                                  TemplateFiles& files, Environment& environment) {
+  const model::Task& task = order.spec();
+  Press press(order, answers, files, environment);
+  Rendered news{order.task, answers.edition};
+  for (std::size_t i = 0; i < task.templates.size() && news.is_ready; ++i) {
+    const model::Template& item = task.templates[i];
+    const Rendering& before = order.renderings[i];
+    const bool may_keep = order.has_run && !task.restart_policy.render_templates;
+    if (may_keep && before.queries.empty() && press.keep(item)) continue;
+    Rendered::Attempt& attempt = news.attempts[i];
+    const Status status =
+        press.render(item, may_keep && files.last(item) ? before.digest : "", attempt);
+    if (!attempt.digest.empty()) continue;
+    news.is_ready = order.has_run && !before.queries.empty() && press.keep(item);
+    probe<"a task restarts with its last rendering">(news.is_ready);
+    if (!news.is_ready) TRY(status);
+    if (attempt.queries.empty()) attempt.queries = before.queries;
+  }
+  return news;
+}
+
+Rendered render_again(const Render& order, TemplateFiles& files, Environment& environment) {
+  const std::vector<model::Template>& items = order.run.spec().templates;
+  Press press(order.run, *order.answers, files, environment);
+  Rendered news{order.run.task, order.answers->edition};
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    const Rendering& before = order.run.renderings[i];
+    if (order.due.contains(i)) {
+      Rendered::Attempt& attempt = news.attempts[i];
+      std::ignore = press.render(items[i], before.digest, attempt);
+      if (!attempt.digest.empty()) continue;
+      if (attempt.queries.empty()) attempt.queries = before.queries;
+    }
+    press.keep(items[i]);
+  }
+  return news;
+}
+
+}  // namespace drover::node
