@@ -155,4 +155,4 @@ PLACEMENT: dict[str, Scenario] = {
     "placement-5k-spread": partial(placement, nodes=5000, count=300, spread_over=DATACENTER_NAME),
 }
 # These need fake nodes that report on their work, which only Drover has.
-DROVER_ONLY: dict[str, Scenario] = {"big-job": big_job, "endurance": endurance, "drain": drain}
+LARGE_CLUSTERS: dict[str, Scenario] = {"big-job": big_job, "endurance": endurance, "drain": drain}

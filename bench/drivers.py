@@ -74,7 +74,9 @@ def agent_with_signal(binary: str, driver: str) -> Iterator[tuple[Agent, BinaryI
         os.mkfifo(fifo)
         fifo.chmod(0o666)
         fifo.parent.chmod(0o755)
-        extra = VOLUME.format(folder) + (DOCKER.format(engine_address()) * (driver == "docker"))
+        extra = VOLUME.format(folder)
+        if driver == "docker":
+            extra += DOCKER.format(engine_address())
         with fifo.open("r+b", buffering=0) as started, fresh_agent(binary, extra=extra) as agent:
             agent.wait_for_node()
             yield agent, started

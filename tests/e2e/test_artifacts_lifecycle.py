@@ -12,6 +12,7 @@ from harness.web import dripping, hanging, reply
 
 JOB_FILE = """
 job "app" {
+  update { max_parallel = 0 }
   group "group" {
     restart {
       delay = "1m"

@@ -5,11 +5,12 @@ import time
 from harness import processes
 from harness.agent import drover_binary
 from harness.api import events
-from harness.case import Case, needs_root
+from harness.case import SLACK_SECONDS, Case, needs_root
 from harness.cli import nomad_binary
 from harness.docker import IMAGE, DockerCase
 from harness.jobs import SECOND, restarts, service, task
 from harness.journal import SHELL_FUNCTIONS
+from harness.services import offer, script_check
 from harness.terminal import Terminal
 from harness.waiting import wait_for_exit, wait_until
 
@@ -212,6 +213,16 @@ class Conformance:
 
     def test_exec_with_drover(self):
         self.check_exec(self.drover, drover_binary())
+
+    def test_script_checks_run_in_the_task_and_end_at_their_timeout(self):
+        fine = script_check('echo "$NOMAD_TASK_NAME"; ls "$E2E_JOURNAL"', "fine")
+        hung = script_check("tail -f /dev/null", "hung", Timeout=SECOND, Interval=600 * SECOND)
+        self.start(STUBBORN, KillTimeout=SECOND // 10, Services=[offer(fine, hung)])
+        results = self.api.wait_for_checks(self.alloc, fine="success", hung="failure")
+        self.assertEqual(results["fine"]["Output"].split(), ["main", "notes"])
+        wait_until(
+            lambda: "tail" not in [p.name for p in processes.descendants()], "the script's end",
+            SLACK_SECONDS)
 
     def test_exec_with_nomad(self):
         self.check_exec(self.nomad, nomad_binary())

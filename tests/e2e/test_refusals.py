@@ -6,7 +6,7 @@ from harness.jobs import SECOND, job_file, reschedules, service, system, task, u
 # The word that the refusal must contain, and where in the job file the feature goes.
 NOT_BUILT = [
     ("multiregion", {"job": 'multiregion {\nregion "global" { count = 1 }\n}'}),
-    ("service", {"group": 'service {\nname = "web"\nprovider = "nomad"\n}'}),
+    ("connect", {"group": 'service {\nname = "web"\nconnect { native = true }\n}'}),
     ("csi", {"group": 'volume "data" {\ntype = "csi"\nsource = "data"\n}'}),
     ("consul", {"group": "consul {}"}),
     ("bridge", {"group": 'network { mode = "bridge" }'}),
@@ -15,7 +15,7 @@ NOT_BUILT = [
     ("vault", {"task": "vault {}"}),
     ("identity", {"task": "identity { env = true }"}),
     ("action", {"task": 'action "date" { command = "/bin/date" }'}),
-    ("nomadVar", {"task": 'template {\ndata = "{{ nomadVar `a` }}"\ndestination = "local/b"\n}'}),
+    ("secret", {"task": 'template {\ndata = "{{ secret `a` }}"\ndestination = "local/b"\n}'}),
 ]
 
 
@@ -31,7 +31,7 @@ class Refusals(AgentCase):
         self.assertEqual(self.api.job_ids(), [])
         self.assertEqual(self.api.get("/v1/evaluations"), [])
 
-    def test_settings_for_later_are_stored(self):
+    def test_update_and_migrate_are_stored(self):
         blocks = """
             update { max_parallel = 3 }
             migrate { max_parallel = 2 }

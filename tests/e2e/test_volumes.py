@@ -11,6 +11,7 @@ from harness.waiting import wait_until
 
 JOB_FILE = """
 job "app" {
+  update { max_parallel = 0 }
   group "group" {
     volume "db" {
       type   = "host"

@@ -54,7 +54,7 @@ class Why(ShowsFacts, ClusterCase):
         self.api.register(service() | {"Constraints": [constraint("${node.class}", "=", "big")]})
         self.assertIn("small", self.wait_for("constraint", "${node.class} = big")["Message"])
         self.assert_shows(["job", "status", "app"], "constraint:", "Remedy")
-        path = self.sandbox.write("app.hcl", job_file())
+        path = self.sandbox.write("app.hcl", job_file(job="update { max_parallel = 0 }"))
         self.assert_shows(["job", "run", path], "constraint:", "datacenter", code=2)
 
     def test_stop_names_its_limit_even_after_a_purge(self):

@@ -208,3 +208,62 @@ class Api:
         """Registers a job of one allocation, and returns that once it has the status."""
         self.register(job)
         return self.wait_for_alloc(status, job["ID"])
+
+    def wait_for_reason(self, mention, subject="app", **query):
+        """The first of the reasons that `why` gives whose message has `mention`."""
+        def reasons():
+            return self.get(f"/v1/why/{subject}", **query)["Reasons"]
+
+        return wait_until(
+            lambda: [reason for reason in reasons() if mention in reason["Message"]],
+            lambda: f"'{mention}' in {reasons()}")[0]
+
+    def deployment(self, job_id="app"):
+        """The newest, or None."""
+        return self.get(f"/v1/job/{job_id}/deployment")
+
+    def wait_for_deployment(self, status, version, job_id="app", **counts):
+        """Waits until a version's deployment has the status, and its group has these fields."""
+        def everything():
+            return self.get(f"/v1/job/{job_id}/deployments")
+
+        def matching():
+            return [
+                each for each in everything()
+                if (each["Status"], each["JobVersion"]) == (status, version)
+                and counts.items() <= each["TaskGroups"]["group"].items()]
+
+        return wait_until(matching, lambda: f"{version} {status} {counts}: {everything()}")[0]
+
+    def deploy(self, job):
+        """Registers the job, and waits until its deployment has succeeded."""
+        self.register(job)
+        version = self.get(f"/v1/job/{job['ID']}")["Version"]
+        return self.wait_for_deployment("successful", version, job["ID"])
+
+    def instances(self, name="web", **query):
+        return self.get(f"/v1/service/{name}", **query)
+
+    def wait_for_instances(self, count, name="web", **query):
+        def matching():
+            found = self.instances(name, **query)
+            return [found] if len(found) == count else None
+
+        return wait_until(matching, lambda: f"{count} in {self.instances(name, **query)}")[0]
+
+    def checks(self, alloc):
+        """The latest results, by the checks' names."""
+        results = self.get(f"/v1/client/allocation/{alloc['ID']}/checks")
+        return {result["Check"]: result for result in results.values()}
+
+    def wait_for_checks(self, alloc, **statuses):
+        """Waits until the checks of these names have these statuses, and returns all results."""
+        def matching():
+            results = self.checks(alloc)
+            found = {name: result["Status"] for name, result in results.items()}
+            return results if statuses.items() <= found.items() else None
+
+        return wait_until(matching, lambda: f"{statuses}: {self.checks(alloc)}")
+
+    def put_variable(self, path="nomad/jobs/app", **items):
+        return self.put(f"/v1/var/{path}", {"Items": items})

@@ -154,11 +154,14 @@ IDLE = running("trap 'exit 0' TERM; sleep 600 & wait")
 def docker_file(
         config="", *, command=IDLE, image=IMAGE, name="app", kind="service", group="", task="",
         resources="cpu = 10\nmemory = 64", restart="attempts = 0"):
-    """The HCL of a job with the given text at each level. It is never rescheduled."""
+    """The HCL of a job with the given text at each level. It is never rescheduled, and has no
+    deployment for `job run` to wait for."""
     reschedule = "" if kind == "system" else "reschedule {\nattempts = 0\nunlimited = false\n}"
+    update = "update { max_parallel = 0 }" if kind in ("service", "system") else ""
     return f"""
 job "{name}" {{
   type = "{kind}"
+  {update}
   group "group" {{
     {reschedule}
     restart {{
