@@ -115,7 +115,7 @@ def check_load(binary: str, tasks: int = 50, each: int = 20, seconds: int = 20) 
         agent.wait_for_node()
         for number, port in enumerate(server.ports):
             agent.api.register(checked_job(f"checked-{number}", port, each))
-            sleep(1 / tasks)  # checks that all fell due together would share their wake-ups
+            sleep(1 / tasks)  # real tasks do not all start at one instant
         wait_for_tasks(agent, "Running", tasks)
         wait_until(lambda: passing() == wanted, f"{wanted} passing checks")
         sleep(SETTLE_SECONDS)

@@ -56,6 +56,7 @@ Result<std::optional<Index>> check_index_of(const Call& call) {
   for (const char* verb : {"lock-acquire", "lock-renew", "lock-release"}) {
     if (!call.parameters(verb).empty()) return invalid("{} is not supported", verb);
   }
+  if (call.namespace_name() == "*") return invalid("give the variable's namespace, not *");
   if (call.parameter("cas").empty()) return std::nullopt;
   return static_cast<Index>(TRY(call.number("cas")));
 }

@@ -217,9 +217,14 @@ ExitCode monitor(Session& session, const Json& reply, const Invocation& invocati
           quote(id_cell(eval, "BlockedEval", session.verbose())));
   }
   if (const std::string deployment = text_at(eval, "DeploymentID"); !deployment.empty()) {
-    // A system job's deployment is about the nodes that have room.
-    const int code = TRY(follow_deployment(session, deployment));
-    return code == 0 && short_of_room && text_at(eval, "Type") == "system" ? 2 : code;
+    if (const int code = TRY(follow_deployment(session, deployment)); code != 0 || !short_of_room)
+      return code;
+    // It speaks neither for a group that it lacks, nor for a node with no room for a system job.
+    const Json evals = TRY(session.get(job_path(text_at(eval, "JobID"), "/evaluations")));
+    return std::ranges::count(items_of(evals), "blocked",
+                              [](const Json& each) { return text_at(each, "Status"); }) > 0
+               ? 2
+               : 0;
   }
   TRY(print_waits(session, "job", text_at(eval, "JobID")));
   return short_of_room ? 2 : 0;

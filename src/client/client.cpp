@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 #include <future>
+#include <ranges>
 
 #include "base/overloaded.h"
 #include "client/script.h"
@@ -267,9 +268,25 @@ void Client::run_script(const node::RunScript& order, Checker::Done done) {
              });
 }
 
+// One at a time for each task, or an old one could have the last word.
+void Client::queue_change_script(const node::RunScript& order) {
+  std::deque<node::RunScript>& queue = change_scripts_[order.run.id];
+  if (std::ranges::count(queue | std::views::drop(1), order.script, &node::RunScript::script) > 0)
+    return;
+  queue.push_back(order);
+  if (queue.size() == 1) run_change_script(order);
+}
+
 void Client::run_change_script(const node::RunScript& order) {
   run_script(order, [this, id = order.run.id,
                      is_vital = order.script.fail_on_error](const node::CheckResult& result) {
+    std::deque<node::RunScript>& queue = change_scripts_.at(id);
+    queue.pop_front();
+    if (!queue.empty() && runner().knows(id)) {
+      run_change_script(queue.front());
+    } else {
+      change_scripts_.erase(id);
+    }
     host().change(
         [&](node::Runner& runner, Now now) { runner.script_ended(id, result, is_vital, now); });
   });
@@ -285,7 +302,7 @@ void Client::carry_out(const node::Effect& effect) {
       [&](const node::ReleaseRun& run) { shims_.release(run.id); },
       [&](const node::Publish& news) { answers_.publish(news.answers); },
       [&](const node::Render& order) { render(order); },
-      [&](const node::RunScript& order) { run_change_script(order); },
+      [&](const node::RunScript& order) { queue_change_script(order); },
       [&](const node::RunChecks& order) { checker_.obey(order); },
       [&](const node::CleanUp& ended) {
         if (shared_cores_.are_any_taken()) shared_cores_.review(runner());

@@ -62,6 +62,7 @@ class Client final : public NodeShell {
   void start(node::StartRun order);
   void render(const node::Render& order);
   void run_script(const node::RunScript& order, Checker::Done done);
+  void queue_change_script(const node::RunScript& order);
   void run_change_script(const node::RunScript& order);
   void ask_server(net::Request request, std::shared_ptr<net::Exchange> exchange);
   void report_conditions();
@@ -91,6 +92,7 @@ class Client final : public NodeShell {
   net::Worker press_;  // For what touches the folder of a task that runs.
   net::Errands scripts_;
   Checker checker_;
+  std::map<node::RunId, std::deque<node::RunScript>> change_scripts_;  // The first is running.
   SharedCores shared_cores_;
   store::Committer committer_;
 };

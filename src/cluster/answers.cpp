@@ -1,6 +1,7 @@
 // What nodes are told for their tasks' templates.
 
 #include <algorithm>
+#include <array>
 
 #include "cluster/catalog/listings.h"
 #include "cluster/cluster.h"
@@ -18,6 +19,27 @@ bool may_ask(const model::Job& job, const model::Group& group, const model::Quer
          std::ranges::any_of(group.tasks, [&](const model::Task& task) {
            return model::may_read(job, group, task, query.name);
          });
+}
+
+std::vector<model::Listing> summarize(const State& state, const std::string& namespace_name) {
+  std::map<std::array<std::string, 3>, std::set<std::string>> tags;
+  for (const auto& [name, providers] : state.providers()) {
+    for (const model::Listing& each : listings_of(state, namespace_name, name)) {
+      const bool is_ready = each.instance.is_ready;
+      tags[{name, is_ready ? "" : each.job, is_ready ? "" : each.group}].insert(
+          each.instance.tags.begin(), each.instance.tags.end());
+    }
+  }
+  std::vector<model::Listing> listings;
+  listings.reserve(tags.size());
+  for (const auto& [key, all] : tags) {
+    const auto& [name, job, group] = key;
+    listings.push_back(
+        {.instance = {.name = name, .tags = {all.begin(), all.end()}, .is_ready = job.empty()},
+         .job = job,
+         .group = group});
+  }
+  return listings;
 }
 
 }  // namespace
@@ -68,10 +90,7 @@ Result<model::Answer> Cluster::answer(const model::Query& query) const {
   model::Answer answer{query};
   switch (query.kind) {
     case Kind::kService: answer.listings = listings_of(state_, query.namespace_, query.name); break;
-    case Kind::kServices:
-      for (const auto& [name, tags] : services_in(state_, query.namespace_))
-        answer.listings.push_back({.instance = {.name = name, .tags = {tags.begin(), tags.end()}}});
-      break;
+    case Kind::kServices: answer.listings = summarize(state_, query.namespace_); break;
     case Kind::kVariable:
       if (const Ref<SealedVariable> sealed = state_.variable(query.namespace_, query.name))
         answer.variables.push_back(TRY(unseal(*sealed, config_.cipher)));

@@ -183,7 +183,7 @@ class Cluster {
   Receipt create_job(model::Job spec, std::optional<Submission> submission,
                      std::string_view trigger);
   Receipt put_version(JobRecord job, model::Job spec, std::optional<Submission> submission,
-                      std::string_view trigger, bool is_rollback = false);
+                      std::string_view trigger, Origin origin = Origin::kSubmission);
   [[nodiscard]] Result<Ref<JobVersion>> kept_version(const model::JobKey& key,
                                                      std::uint64_t number) const;
   Receipt request_pass(const JobRecord& job, std::string_view trigger);
@@ -192,7 +192,7 @@ class Cluster {
   // deployments.cpp
   [[nodiscard]] Ref<Deployment> active_deployment(Serial job) const;
   [[nodiscard]] Result<Deployment> deployment_to(std::string_view verb, Uuid id) const;
-  void begin_deployment(const JobVersion& version, bool is_rollback);
+  void begin_deployment(const JobVersion& version, Origin origin);
   void retry_deployment(const JobRecord& job);
   std::optional<std::uint64_t> put_deployment(Deployment next, bool rolls_back);
   void promote_canaries(const Deployment& deployment, const std::string& group);
@@ -267,6 +267,7 @@ class Cluster {
   void ensure_scope(ScopeKind kind, const std::string& name, std::string description = "");
   // collection.cpp
   void collect();
+  [[nodiscard]] Refs<Deployment> spent_deployments(Serial job, bool is_over) const;
   bool collect_job(const Ref<JobRecord>& job, std::ptrdiff_t& budget);
   [[nodiscard]] bool is_needed(const Alloc& alloc, const model::Job& spec) const;
   void collect_node(const Ref<NodeRecord>& record);

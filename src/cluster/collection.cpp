@@ -60,6 +60,17 @@ void Cluster::collect() {
   next_sweep_ = state_.now() + config_.job_gc_interval;
 }
 
+// A job's last one goes only with the job.
+Refs<Deployment> Cluster::spent_deployments(Serial job, bool is_over) const {
+  Refs<Deployment> spent = state_.deployments_of(job);
+  if (is_over || spent.empty()) return spent;
+  spent.pop_back();
+  std::erase_if(spent, [&](const Ref<Deployment>& each) {
+    return !is_older(each->stamps.modify_time, config_.deployment_gc_threshold);
+  });
+  return spent;
+}
+
 // False if the budget ran out first.
 bool Cluster::collect_job(const Ref<JobRecord>& job, std::ptrdiff_t& budget) {
   const Ref<JobVersion> current = state_.version(job->version);
@@ -100,11 +111,8 @@ bool Cluster::collect_job(const Ref<JobRecord>& job, std::ptrdiff_t& budget) {
                           is_older(eval->stamps.modify_time, threshold);
     if ((over || is_spent) && !erase(eval)) return false;
   }
-  const Refs<Deployment> deployments = state_.deployments_of(job->serial);
-  for (const Ref<Deployment>& each : deployments) {
-    const bool is_spent = each != deployments.back() &&
-                          is_older(each->stamps.modify_time, config_.deployment_gc_threshold);
-    if ((over || is_spent) && !erase(each)) return false;
+  for (const Ref<Deployment>& each : spent_deployments(job->serial, over)) {
+    if (!erase(each)) return false;
   }
   budget -= std::ssize(allocs) / 16;  // For only looking.
   prune_versions(job->serial);

@@ -25,9 +25,8 @@ Result<Deployment> Cluster::deployment_to(std::string_view verb, Uuid id) const 
   return *deployment;
 }
 
-void Cluster::begin_deployment(const JobVersion& version, bool is_rollback) {
-  std::optional<Deployment> next =
-      propose_deployment(state_, version.job, version.spec, is_rollback);
+void Cluster::begin_deployment(const JobVersion& version, Origin origin) {
+  std::optional<Deployment> next = propose_deployment(state_, version.job, version.spec, origin);
   const Refs<Deployment> earlier = state_.deployments_of(version.job);
   if (!earlier.empty() && earlier.back()->is_active()) {
     Deployment old = *earlier.back();
@@ -47,7 +46,7 @@ void Cluster::begin_deployment(const JobVersion& version, bool is_rollback) {
 void Cluster::retry_deployment(const JobRecord& job) {
   const Ref<Deployment> last = state_.deployment_of(job.serial);
   if (last != nullptr && last->status == kFailed)
-    begin_deployment(*state_.version(job.version), false);
+    begin_deployment(*state_.version(job.version), Origin::kSubmission);
 }
 
 // Gives the version that the job has gone back to, if it has.
@@ -66,7 +65,7 @@ std::optional<std::uint64_t> Cluster::put_deployment(Deployment next, bool rolls
   mark(job->serial, "deployment-watcher");
   if (target == nullptr) return std::nullopt;
   drop_slots(job->serial, [](const Slot&) { return false; });
-  put_version(*job, target->spec, target->submission, "deployment-watcher", true);
+  put_version(*job, target->spec, target->submission, "deployment-watcher", Origin::kRollback);
   return target->number;
 }
 

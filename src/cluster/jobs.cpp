@@ -92,9 +92,9 @@ Result<Cluster::Receipt> Cluster::scale_job(const model::JobKey& key, ScaleEvent
     drop_slots(job.serial, [&](const Slot& slot) {
       return slot.key.group != event.group || slot.key.index < *event.count;
     });
-    receipt = *event.count == event.previous_count
-                  ? request_pass(job, "job-scaling")
-                  : put_version(job, std::move(spec), std::nullopt, "job-scaling");
+    receipt = *event.count == event.previous_count ? request_pass(job, "job-scaling")
+                                                   : put_version(job, std::move(spec), std::nullopt,
+                                                                 "job-scaling", Origin::kScaling);
     job = *state_.job(job.serial);
   }
   event.eval = receipt.eval;
@@ -187,7 +187,7 @@ Cluster::Receipt Cluster::create_job(model::Job spec, std::optional<Submission> 
 
 Cluster::Receipt Cluster::put_version(JobRecord job, model::Job spec,
                                       std::optional<Submission> submission,
-                                      std::string_view trigger, bool is_rollback) {
+                                      std::string_view trigger, Origin origin) {
   const Ref<JobVersion> old = state_.version(job.version);
   const Ref<JobVersion> version =
       state_.put(JobVersion{.id = Uuid::generate(random_),
@@ -203,7 +203,7 @@ Cluster::Receipt Cluster::put_version(JobRecord job, model::Job spec,
       (old == nullptr || old->spec.stop || old->spec.periodic != version->spec.periodic))
     job.launched_until = std::max(job.launched_until, state_.now());
   const Ref<JobRecord> stored = state_.put(std::move(job));
-  begin_deployment(*version, is_rollback);
+  begin_deployment(*version, origin);
   prune_versions(stored->serial);
   return request_pass(*stored, trigger);
 }
@@ -255,7 +255,8 @@ Plan Cluster::dry_run(const model::Job& spec, Instant now) const {
   Random random = random_;
   if (input.version == 0 ||
       (input.deployment != nullptr && input.deployment->status == DeploymentStatus::kFailed)) {
-    std::optional<Deployment> proposed = propose_deployment(state_, input.job, spec, false);
+    std::optional<Deployment> proposed =
+        propose_deployment(state_, input.job, spec, Origin::kSubmission);
     if (proposed) proposed->id = Uuid::generate(random);
     input.deployment = proposed ? std::make_shared<const Deployment>(*proposed) : nullptr;
   }

@@ -29,8 +29,8 @@ void Cluster::apply_report(Uuid node, const model::Report& report) {
   const bool ends = report.outcome && !known->ended();
   const bool is_behind = report.spec && report.spec != state_.version(known->version)->id;
   const bool checks_fail = report.checks_fail || (is_behind && known->checks_fail);
-  const bool is_news = known->tasks != report.tasks || known->waits != report.waits ||
-                       known->services != report.services || known->checks_fail != checks_fail;
+  const bool is_news = std::tie(known->tasks, known->waits, known->services, known->checks_fail) !=
+                       std::tie(report.tasks, report.waits, report.services, checks_fail);
   if (!ends && (!is_news || (known->ended() && !report.outcome))) return;
   Alloc alloc = *known;
   alloc.tasks = report.tasks;

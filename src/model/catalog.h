@@ -45,7 +45,7 @@ constexpr std::size_t kMaxQueries = 1'000;  // Of one template.
 struct Query {
   enum class Kind : std::uint8_t {
     kService,    // Its instances, ready or not.
-    kServices,   // One listing for each that is ready, with only its name and all its tags.
+    kServices,   // Names and tags: of all that are ready in one, and of the rest by group.
     kVariable,   // By path.
     kVariables,  // Those under a job's path, without their items.
   };

@@ -19,6 +19,8 @@ Status check_variable(const Variable& variable) {
   if (!RE2::FullMatch(path, kPath))
     return invalid("invalid path {}: it takes up to 128 letters, digits and marks of -_~/",
                    quote(path));
+  if (trim(path, "/") != path)
+    return invalid("invalid path {}: it cannot begin or end with a slash", quote(path));
   if (is_within(path, "nomad") && !is_within(path, kJobsPath) &&
       !is_within(path, "nomad/job-templates"))
     return invalid(R"(invalid path {}: under "nomad" there are only "jobs" and "job-templates")",

@@ -105,14 +105,12 @@ void Lifecycle::run_ended(Task& task, bool succeeded, bool may_pass) {
     if (live.signal_announced) note(task, "Killed", "Task successfully killed");
     if (live.start_called_off && !live.started) note(task, "Killed", "Its start was called off");
     bury(task);
-  } else if (live.is_unhealthy) {
-    apply_restart_policy(task);
-  } else if (live.restart_asked) {
+  } else if (live.restart_asked && !live.is_unhealthy) {
     restart_after(task, 0s, "Restart requested");
     task.phase = Waiting{};
-  } else if (succeeded && runs_once) {
+  } else if (succeeded && runs_once && !live.is_unhealthy) {
     bury(task);
-  } else if (may_pass) {
+  } else if (may_pass || live.is_unhealthy) {
     apply_restart_policy(task);
   } else {
     give_up(task, "Error was unrecoverable");

@@ -151,14 +151,17 @@ std::optional<RunChecks> Monitor::follow_tasks(Alloc& alloc, Instant now) {
     watch = {watch.probe};
     has_changed = true;
   }
+  for (const auto& [id, state] : alloc.checks) {
+    Watch& watch = watches_.at(id);
+    const Task* host = alloc.find_task(watch.probe->host);
+    const int run = host == nullptr || host->live() == nullptr ? 0 : host->live()->run;
+    has_changed |= std::exchange(watch.host_run, run) != run;
+  }
   if (!has_changed) return std::nullopt;
   RunChecks order{alloc.assignment, job_, node_};
   for (const auto& [id, state] : alloc.checks) {
-    const std::shared_ptr<const Probe>& probe = watches_.at(id).probe;
-    const Task* host = alloc.find_task(probe->host);
-    order.checks.push_back({{alloc.assignment.id, id, state.epoch},
-                            probe,
-                            host == nullptr || host->live() == nullptr ? 0 : host->live()->run});
+    const Watch& watch = watches_.at(id);
+    order.checks.push_back({{alloc.assignment.id, id, state.epoch}, watch.probe, watch.host_run});
   }
   return order;
 }

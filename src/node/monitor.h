@@ -17,7 +17,8 @@ class Monitor {
     Instant latest_at{};
     int passes = 0;  // These are in a row.
     int failures = 0;
-    int strikes = 0;  // Towards `check_restart`.
+    int strikes = 0;   // Towards `check_restart`.
+    int host_run = 0;  // For a script, as it was last ordered.
   };
   struct Consequence {
     bool changes_status = false;

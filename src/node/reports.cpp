@@ -26,7 +26,7 @@ std::string describe_stop(const Task& task, const Live& live, const Timetable& s
 std::optional<model::Reason> Runner::wait_of_templates(const Task& task, const Alloc& alloc) const {
   const bool has_started = task.live()->started;
   model::Reason reason{
-      .code = Code::kTemplate,
+      .code = alloc.ending ? Code::kStopping : Code::kTemplate,
       .remedy = model::remedy(alloc.ending ? "alloc stop -now" : "alloc stop",
                               {alloc.assignment.id.short_text()}, job_of(alloc).namespace_)};
   const std::string subject =

@@ -96,6 +96,8 @@ const model::Answer& TemplateReader::ask(Kind kind, std::string name) {
   const model::Query& query = *queries_.insert({kind, job_.namespace_, std::move(name)}).first;
   const Answers::Entry* entry = lookup(answers_.entries, query);
   is_unanswered_ = is_unanswered_ || entry == nullptr;
+  has_secrets_ = has_secrets_ ||
+                 (entry != nullptr && kind == Kind::kVariable && !entry->answer->variables.empty());
   return entry == nullptr ? kUnknown : *entry->answer;
 }
 
@@ -105,7 +107,22 @@ void TemplateReader::miss(std::string_view what, const std::string& path, const 
   remedy_ = model::remedy("var put -merge", {path, item + "=VALUE"}, job_.namespace_);
 }
 
+std::string TemplateReader::without_secrets(const std::string& error) const {
+  static const RE2 kPlace(R"(^(line \d+(?:: error calling \w+)?))");
+  if (!has_secrets_ || has_refused_) return error;
+  std::string place;
+  RE2::PartialMatch(error, kPlace, &place);
+  return fmt::format("{}: {}. The rest is left out, since the template has read a variable", place,
+                     contains(error, "limit") ? "it exceeds a limit" : "it fails");
+}
+
 Result<Value> TemplateReader::call(std::string_view function, Arguments arguments) {
+  Result<Value> result = dispatch(function, arguments);
+  has_refused_ = !result;
+  return result;
+}
+
+Result<Value> TemplateReader::dispatch(std::string_view function, Arguments arguments) {
   if (queries_.size() >= model::kMaxQueries)
     return invalid("it reads more than the limit of {} services and variables", model::kMaxQueries);
   if (function == "nomadService" || function == "service")
@@ -138,11 +155,9 @@ Result<Value> TemplateReader::service(Arguments arguments, bool is_nomads) {
   if (!RE2::FullMatch(text, kQuery, &tag, &name, &datacenter, &filter))
     return invalid("{} is not of the form [TAG.]NAME[@DATACENTER][|any]", quote(text));
   std::vector<model::Listing> listings = ask(Kind::kService, name).listings;
+  for (model::Listing& listing : listings) listing.instance.is_ready = counts_as_ready(listing);
   std::erase_if(listings, [&](const model::Listing& listing) {
-    // brake: a restart takes an instance out of service, which would restart its peers in turn.
-    const bool is_peer =
-        item_.change_mode == "restart" && listing.job == job_.id && listing.group == group_.name;
-    return (!listing.instance.is_ready && filter != "any" && !is_peer) ||
+    return (!listing.instance.is_ready && filter != "any") ||
            (!tag.empty() && std::ranges::count(listing.instance.tags, tag) == 0) ||
            (!is_nomads && !datacenter.empty() && listing.datacenter != datacenter);
   });
@@ -154,11 +169,23 @@ Result<Value> TemplateReader::service(Arguments arguments, bool is_nomads) {
   return values;
 }
 
+// brake: a restart takes an instance out of service, which would restart its peers in turn.
+bool TemplateReader::counts_as_ready(const model::Listing& listing) const {
+  return listing.instance.is_ready ||
+         (item_.change_mode == "restart" && listing.job == job_.id && listing.group == group_.name);
+}
+
 Value TemplateReader::services() {
+  std::map<std::string, std::set<std::string>> tags;
+  for (const model::Listing& listing : ask(Kind::kServices).listings) {
+    const model::Instance& instance = listing.instance;
+    if (counts_as_ready(listing))
+      tags[instance.name].insert(instance.tags.begin(), instance.tags.end());
+  }
   Value::List values;
-  for (const model::Listing& listing : ask(Kind::kServices).listings)
+  for (const auto& [name, all] : tags)
     values.emplace_back(
-        Value::Map{{"Name", listing.instance.name}, {"Tags", sorted_list(listing.instance.tags)}});
+        Value::Map{{"Name", name}, {"Tags", sorted_list({all.begin(), all.end()})}});
   return values;
 }
 

@@ -24,12 +24,16 @@ class TemplateReader {
   [[nodiscard]] bool is_whole() const { return !is_unanswered_ && missing_.empty(); }
   [[nodiscard]] const std::string& missing() const { return missing_; }
   [[nodiscard]] const std::string& remedy() const { return remedy_; }
+  // Events are stored in the clear, and an error of a function may quote what it was given.
+  [[nodiscard]] std::string without_secrets(const std::string& error) const;
 
  private:
+  Result<Value> dispatch(std::string_view function, Arguments arguments);
   const model::Answer& ask(model::Query::Kind kind, std::string name = "");
   void miss(std::string_view what, const std::string& path, const std::string& item);
 
   Result<Value> service(Arguments arguments, bool is_nomads);
+  [[nodiscard]] bool counts_as_ready(const model::Listing& listing) const;
   Value services();
   [[nodiscard]] Result<std::string> own_path(const std::string& written) const;
   Result<const model::Variable*> variable(const std::string& written);
@@ -43,6 +47,8 @@ class TemplateReader {
   const Answers& answers_;
   std::set<model::Query> queries_;
   bool is_unanswered_ = false;
+  bool has_secrets_ = false;
+  bool has_refused_ = false;
   std::string missing_;
   std::string remedy_;
 };

@@ -46,7 +46,7 @@ class Press {
       attempt.remedy = reader.remedy();
     }
     if (!reader.is_whole()) return {};
-    if (!text) return Failure(text.error());
+    if (!text) return invalid("{}", reader.without_secrets(text.error().message));
     if (item.envvars) TRY(environment_.add_file(*text));
     std::string sum = digest("SHA256", *text);
     if (sum != known) TRY(files_.write(item, *text));
@@ -80,6 +80,9 @@ Result<Rendered> render_for_start(const StartRun& order, const Answers& answers,
     news.is_ready = order.has_run && !before.queries.empty() && press.keep(item);
     probe<"a task restarts with its last rendering">(news.is_ready);
     if (!news.is_ready) TRY(status);
+    // way-out: a stop waits for a poststop task, so that does not wait for a value that is absent.
+    if (!news.is_ready && task.hook() == model::Hook::kPoststop && !attempt.trouble.empty())
+      return invalid("{}", attempt.trouble);
     if (attempt.queries.empty()) attempt.queries = before.queries;
   }
   return news;

@@ -60,9 +60,15 @@ void Attendant::try_to_start(const node::StartRun& order) {
   if (!order.spec().templates.empty()) {
     Files files(machine_, order);
     node::Environment environment(order, {});
-    const node::Rendered news = render_for_start(order, *answers_, files, environment).value();
-    agent_.after(0s, [this, alloc = order.id.alloc, news] { host_.hear(alloc, news); });
-    if (!news.is_ready) {
+    const Result<node::Rendered> news = render_for_start(order, *answers_, files, environment);
+    if (!news) {
+      agent_.after(0s, [this, id = order.id, news] {
+        host_.hear(id, node::StartFailed{"Setup Failure", news.error().message, false});
+      });
+      return;
+    }
+    agent_.after(0s, [this, alloc = order.id.alloc, news] { host_.hear(alloc, *news); });
+    if (!news->is_ready) {
       awaiting_answers_.emplace(order.id, order);
       return;
     }

@@ -145,6 +145,17 @@ class Scripts(CheckCase):
         self.assertLess(len(results["chatty"]["Output"]), 2**16)
         self.api.wait_for_reason('"warning" of service "web" is warning')
 
+    def test_script_follows_the_task_that_it_runs_in(self):
+        in_helper = offer(script_check("true", TaskName="helper"))
+        self.alloc = self.api.run(service(task(Services=[in_helper]), task(name="helper")))
+        self.wait_for(alive="success")
+        self.drover("alloc", "restart", "-task", "helper", self.alloc["ID"])
+        self.journal.process("helper", 2)
+        restarted = time.time()
+        wait_until(
+            lambda: self.wait_for(alive="success")["alive"]["Timestamp"] > restarted + 1,
+            "a pass in the new process")
+
     def test_script_that_hangs_is_killed_with_its_children(self):
         def hanging():
             return [p for p in processes.descendants() if p.name == "tail"]

@@ -232,6 +232,11 @@ class Processes(Deploys, ServiceCase):
         for start, next_exit in zip(notes[1::2], notes[2::2]):
             self.assert_on_time(next_exit.time - start.time, 0.5)
 
+    def test_job_run_minds_a_group_that_is_outside_the_deployment(self):
+        job = rolling(release(0))
+        job["TaskGroups"].append(group(sized(memory=10**8), name="big", Update={"MaxParallel": 0}))
+        self.assert_shows(self.job_run(job), "memory", "successful", code=2)
+
     def test_crash_is_rolled_back_and_job_run_fails_with_either_command(self):
         update = STRICT | {"AutoRevert": True}
         self.api.deploy(rolling(release(0), Count=2, update=update))

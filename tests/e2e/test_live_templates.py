@@ -57,6 +57,24 @@ class Functions(Reads, ServiceCase):
         for name in ("out", "blue", "all"):
             self.wait_for_text("", name)
 
+    def test_list_of_services_does_not_restart_a_task_for_its_own(self):
+        names = live("{{ range nomadServices }}{{ .Name }} {{ end }}", "restart")
+        other = live('{{ keyOrDefault "word" "" }}', destination="local/other")
+        self.start(names, other, script=POLITE, Services=[offer()])
+        self.wait_for_text("web ")
+        self.api.wait_for_instances(1)
+        self.api.put_variable(word="later")
+        self.wait_for_text("later", "other")
+        self.assertLessEqual(len(self.journal.notes("main start")), 2)
+        self.assertEqual(self.text(), "web ")
+
+    def test_error_quotes_nothing_of_a_variable(self):
+        self.api.put_variable(word="hidden")
+        main = task("true", Templates=[live('{{ key "word" | parseInt }}')])
+        told = str(events(self.api.run(batch(main), "failed")))
+        self.assertIn("line 1: error calling parseInt", told)
+        self.assertNotIn("hidden", told)
+
     def test_variables_and_keys(self):
         self.api.put_variable(word="job", port="80")
         self.api.put_variable("nomad/jobs/app/group/main", word="task")
@@ -167,6 +185,20 @@ class Changes(Reads, ServiceCase):
         self.api.put_variable(word="bad")
         alloc = self.api.wait_for_status(self.alloc, "failed")
         self.assertIn("bad", events(alloc, kind="Task hook failed")[0]["DisplayMessage"])
+
+    def test_scripts_run_one_at_a_time(self):
+        body = "echo in >> local/seen; until [ -e local/go ]; do sleep 0.05; done"
+        script = {
+            "Command": "/bin/sh", "Timeout": 60 * SECOND,
+            "Args": ["-c", f"{body}; echo out >> local/seen"]}
+        self.start(live(mode="script", ChangeScript=script), template("", "local/seen"))
+        self.api.put_variable(word="two")
+        self.wait_for_text("in\n", "seen")
+        self.api.put_variable(word="three")
+        self.wait_for_text("three")
+        self.api.run(batch(task("true", "probe"), name="probe"), "complete")
+        (self.agent.alloc_dir(self.alloc) / "main/local/go").touch()
+        self.wait_for_text("in\nout\n" * 2, "seen")
 
     def test_splay_spreads_the_replicas(self):
         spread = live(mode="signal", ChangeSignal="SIGHUP", Splay=2 * SECOND)

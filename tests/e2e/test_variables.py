@@ -68,6 +68,12 @@ class Commands(ShowsFacts, ClusterCase):
             cli("var", "put", f"/nomad/jobs/{name}/", "a=b")
             self.assertEqual(self.items(f"nomad/jobs/{name}"), {"a": "b"})
 
+    def test_api_refuses_a_variable_that_no_one_could_read(self):
+        body = {"Items": {"a": "b"}}
+        self.assert_refused(self.api.request("PUT", "/v1/var/team/", body), "slash")
+        for verb in ("PUT", "DELETE"):
+            self.assert_refused(self.api.request(verb, "/v1/var/team", body, namespace="*"), "*")
+
     def test_values_from_a_file_and_standard_input_are_kept_as_they_are(self):
         self.sandbox.write("cert.pem", "one\r\ntwo\r\n")
         for cli in (self.drover, self.nomad):

@@ -97,6 +97,23 @@ void expect_rows_kept(std::string_view file, const Reader& reader) {
 TEST(Stores, InFormatOneOpenWhole) {
   expect_rows_kept("format-1/server.txt", read_server);
   expect_rows_kept("format-1/client.txt", read_node);
+  expect_rows_kept("format-1/server-services.txt", read_server);
+  expect_rows_kept("format-1/client-services.txt", read_node);
+}
+
+void write_samples(const std::string& suffix, const Strings& script) {
+  sim::World world;
+  for (const std::string& line : script) ASSERT_TRUE(sim::perform(world, line)) << line;
+  const auto write = [&](const char* name, const protocol::Rows& rows, const Reader& reader) {
+    std::string text;
+    for (const auto& [key, json] : reader(rows))
+      text += fmt::format("{} {} {}\n", key, boost::algorithm::hex(rows.at(key)), to_text(json));
+    ASSERT_TRUE(os::write_file_durably(
+        testing::data(fmt::format("format-{}/{}{}.txt", protocol::kFormatVersion, name, suffix)),
+        text));
+  };
+  write("server", world.server.disk.rows(), read_server);
+  write("client", world.node("n1").disk.rows(), read_node);
 }
 
 // For a new format version: run with --gtest_also_run_disabled_tests, and keep what it writes.
@@ -104,26 +121,19 @@ TEST(Stores, DISABLED_WriteSamplesOfThisFormat) {
   const char* const run_victim =
       "run low priority=10 class=a static=80 : app on_signal=ignore kill_timeout=30s : proxy "
       "hook=prestart sidecar";
-  sim::World world;
-  for (const char* line :
-       {"agent class=a", "node n2", "scheduler preempts",
-        "run done type=batch class=a max_run_duration=1h : app runs_for=1s",
-        "run crash class=a : app runs_for=1s exit=1 attempts=0",
-        "run loop class=a : app runs_for=1s exit=1 delay=5m", run_victim,
-        "run far spread prefers=b : app cpu=900", "run big : app cpu=5000", "scale big 2",
-        "destroy n2", "advance 25s", "run high priority=90 class=a static=80 : app", "node n3",
-        "run kept min_available=1 tolerates=gpu for=1m lost_after=1m prefers=c : app",
-        "taint n3 gpu=yes:NoSchedule", "drain n1"})
-    ASSERT_TRUE(sim::perform(world, line)) << line;
-  const auto write = [](const char* name, const protocol::Rows& rows, const Reader& reader) {
-    std::string text;
-    for (const auto& [key, json] : reader(rows))
-      text += fmt::format("{} {} {}\n", key, boost::algorithm::hex(rows.at(key)), to_text(json));
-    ASSERT_TRUE(os::write_file_durably(
-        testing::data(fmt::format("format-{}/{}", protocol::kFormatVersion, name)), text));
-  };
-  write("server.txt", world.server.disk.rows(), read_server);
-  write("client.txt", world.node("n1").disk.rows(), read_node);
+  write_samples(
+      "", {"agent class=a", "node n2", "scheduler preempts",
+           "run done type=batch class=a max_run_duration=1h : app runs_for=1s",
+           "run crash class=a : app runs_for=1s exit=1 attempts=0",
+           "run loop class=a : app runs_for=1s exit=1 delay=5m", run_victim,
+           "run far spread prefers=b : app cpu=900", "run big : app cpu=5000", "scale big 2",
+           "destroy n2", "advance 25s", "run high priority=90 class=a static=80 : app", "node n3",
+           "run kept min_available=1 tolerates=gpu for=1m lost_after=1m prefers=c : app",
+           "taint n3 gpu=yes:NoSchedule", "drain n1"});
+  write_samples("-services",
+                {"agent", "var web a", "run web rolls=1 check_every=2s limit=9 : app reads=var",
+                 "advance 6s", "run web rolls=1 canary=1 check_every=2s : app reads=var release=2",
+                 "run api : app reads=var", "advance 6s", "sicken web", "advance 2s"});
 }
 
 }  // namespace

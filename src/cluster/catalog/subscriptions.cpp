@@ -7,7 +7,8 @@ namespace drover::cluster {
 void Subscriptions::count(Uuid node, const Queries& queries, int sign) {
   for (const model::Query& query : queries) {
     std::map<Uuid, int>& nodes = readers_[query];
-    if ((nodes[node] += sign) > 0) continue;
+    nodes[node] += sign;
+    if (nodes[node] > 0) continue;
     nodes.erase(node);
     if (nodes.empty()) readers_.erase(query);
     if (std::set<Uuid>* owed = lookup(owed_, query)) owed->erase(node);

@@ -25,15 +25,26 @@ void add_canaries(const State& state, const Refs<Alloc>& allocs, const model::Jo
                                               : std::min(group.update->canary, group.count);
 }
 
+void carry_over(const Deployment& last, Origin origin, Deployment& next) {
+  if ((last.status == DeploymentStatus::kPaused && origin != Origin::kRollback) ||
+      (last.status == DeploymentStatus::kFailed && origin == Origin::kScaling)) {
+    next.status = last.status;
+    next.cause = last.cause;
+  }
+}
+
 }  // namespace
 
 std::optional<Deployment> propose_deployment(const State& state, Serial job, const model::Job& spec,
-                                             bool is_rollback) {
+                                             Origin origin) {
   if (spec.stop || spec.is_batch()) return std::nullopt;
   const Refs<Deployment> earlier = state.deployments_of(job);
   const Ref<Deployment> last = earlier.empty() ? nullptr : earlier.back();
   const Ref<JobVersion> before = last == nullptr ? nullptr : state.version(last->version);
   const Refs<Alloc> allocs = state.allocs_of(job);
+  const bool is_rollback =
+      origin == Origin::kRollback ||
+      (origin == Origin::kScaling && last != nullptr && last->is_rollback && last->is_active());
   Deployment deployment{.job = job, .is_rollback = is_rollback};
   bool goes_on = before != nullptr;  // As after a change of count, which undoes no operator's word.
   for (const model::Group& group : spec.task_groups) {
@@ -50,8 +61,7 @@ std::optional<Deployment> propose_deployment(const State& state, Serial job, con
     if (update.canary > 0 && !is_rollback && !rollout.promoted)
       add_canaries(state, allocs, spec, group, rollout);
   }
-  if (goes_on && !is_rollback && last->status == DeploymentStatus::kPaused)
-    deployment.status = DeploymentStatus::kPaused;
+  if (goes_on) carry_over(*last, origin, deployment);
   return deployment.groups.empty() ? std::nullopt : std::optional(std::move(deployment));
 }
 

@@ -240,14 +240,15 @@ void Planner::settle_update(const Occupants& occupants) {
   const bool is_sound = is_healthy(*successor);
   const bool has_failed =
       in_.deployment != nullptr && in_.deployment->status == DeploymentStatus::kFailed;
-  if (has_failed && (!is_sound || successor->trial.is_healthy != true)) {
+  const bool may_go = is_sound || !group_->disruption_budget || !healthy_at(*original, *group_);
+  // One that must leave its node would only have to move again.
+  if ((has_failed && (!is_sound || successor->trial.is_healthy != true)) ||
+      (!may_go && occupants.holder.must_move())) {
     stop(successor, Cause::kDuplicate);
   } else if (is_condemned(occupants)) {
     stop(successor, Cause::kUnhealthy);
-  } else if (is_sound || !group_->disruption_budget || !healthy_at(*original, *group_)) {
+  } else if (may_go) {
     stop(original, Cause::kUpdate);
-  } else if (occupants.holder.must_move()) {
-    stop(successor, Cause::kDuplicate);  // It would only have to move again.
   } else {
     explain_budget(*original,
                    fmt::format("its replacement {} is healthy", successor->id.short_text()),

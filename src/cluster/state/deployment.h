@@ -26,6 +26,8 @@ struct Rollout {
 DESCRIBE(Rollout, auto_revert, auto_promote, progress_deadline, desired_total, desired_canaries,
          promoted, standby, placed, healthy, unhealthy, most_healthy, canaries, owes_since)
 
+enum class Origin : std::uint8_t { kSubmission, kScaling, kRollback };  // Of a version.
+
 enum class DeploymentStatus : std::uint8_t { kRunning, kPaused, kSuccessful, kFailed, kCancelled };
 DESCRIBE_ENUM(DeploymentStatus, kRunning, kPaused, kSuccessful, kFailed, kCancelled)
 
