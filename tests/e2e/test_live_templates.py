@@ -191,14 +191,14 @@ class Changes(Reads, ServiceCase):
         script = {
             "Command": "/bin/sh", "Timeout": 60 * SECOND,
             "Args": ["-c", f"{body}; echo out >> local/seen"]}
-        self.start(live(mode="script", ChangeScript=script), template("", "local/seen"))
+        self.start(live(mode="script", ChangeScript=script), template("-\n", "local/seen"))
         self.api.put_variable(word="two")
-        self.wait_for_text("in\n", "seen")
+        self.wait_for_text("-\nin\n", "seen")
         self.api.put_variable(word="three")
         self.wait_for_text("three")
         self.api.run(batch(task("true", "probe"), name="probe"), "complete")
         (self.agent.alloc_dir(self.alloc) / "main/local/go").touch()
-        self.wait_for_text("in\nout\n" * 2, "seen")
+        self.wait_for_text("-\n" + "in\nout\n" * 2, "seen")
 
     def test_splay_spreads_the_replicas(self):
         spread = live(mode="signal", ChangeSignal="SIGHUP", Splay=2 * SECOND)
