@@ -196,8 +196,14 @@ class Agent(Daemon):
                 folder.rmdir()
 
     def end_all_work(self):
+        for each in self.api.get("/v1/jobsets", namespace="*"):
+            name, namespace = each["metadata"]["name"], each["metadata"]["namespace"]
+            self.api.request("DELETE", f"/v1/jobset/{name}", now="true", namespace=namespace)
         for job in self.api.get("/v1/jobs", namespace="*"):
-            self.api.stop(job["ID"], now="true", namespace=job["Namespace"])
+            route = f"/v1/job/{job['ID']}"
+            reply = self.api.request("DELETE", route, now="true", namespace=job["Namespace"])
+            if reply.status != 404:  # A deleted set's children go by themselves.
+                reply.json()
 
         def busy():
             allocs = self.api.get("/v1/allocations", namespace="*")

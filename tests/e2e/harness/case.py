@@ -9,6 +9,7 @@ from .agent import Agent, drover_binary
 from .api import Api, events
 from .cli import Cli, nomad_binary
 from .fleet import Fleet
+from .job_sets import JobSets
 from .journal import Journal
 from .sandbox import Sandbox
 from .waiting import wait_until
@@ -88,6 +89,10 @@ class Case(unittest.TestCase):
         self.agent = self.new_agent(**options)
         self.api = self.agent.api
         self.agent.start()
+
+    @property
+    def sets(self):
+        return JobSets(self.api)
 
     @property
     def drover(self):
