@@ -33,6 +33,7 @@ class Call : public std::enable_shared_from_this<Call> {
   [[nodiscard]] Result<bool> flag(std::string_view name, bool fallback = false) const;
   [[nodiscard]] Result<std::int64_t> number(std::string_view name, std::int64_t fallback = 0) const;
   [[nodiscard]] Result<Json> body() const;
+  [[nodiscard]] const std::string& text() const { return request_.body; }
   [[nodiscard]] std::string header(std::string_view lower_case_name) const;
 
   void set_header(const std::string& name, std::string value) { headers_[name] = std::move(value); }

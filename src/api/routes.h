@@ -27,6 +27,7 @@ using Routes = std::vector<Route>;
 Routes job_write_routes();
 Routes launch_routes();
 Routes job_read_routes();
+Routes job_set_routes();
 Routes record_routes();
 Routes deployment_routes();
 Routes service_routes();

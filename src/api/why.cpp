@@ -10,7 +10,7 @@ namespace {
 
 using namespace cluster;
 
-const Strings kKinds{"job", "allocation", "deployment", "node", "zone"};
+const Strings kKinds{"job", "jobset", "allocation", "deployment", "node", "zone"};
 
 struct Candidate {
   std::string_view kind;
@@ -37,6 +37,15 @@ std::vector<Candidate> candidates_for(const Call& call, const std::string& prefi
     jobs.push_back(purged.back());
   for (const Ref<JobRecord>& job : jobs)
     found.push_back(candidate("job", job->key.id, "in namespace " + job->key.namespace_, job));
+  for (const Ref<SetRecord>& set : state.sets()) {
+    // As with a purged job, the stop of one that is deleted may be what is asked about.
+    const bool is_shown = set->deleted_at
+                              ? set->key.id == prefix && state.set(set->key) == nullptr &&
+                                    !state.jobs_in(set->serial).empty()
+                              : set->key.id.starts_with(prefix);
+    if (is_shown && (call.namespace_name() == "*" || call.namespace_name() == set->key.namespace_))
+      found.push_back(candidate("jobset", set->key.id, "in namespace " + set->key.namespace_, set));
+  }
   for (const Ref<Alloc>& alloc : prefix.empty() ? Refs<Alloc>{} : allocs_with_prefix(state, prefix))
     found.push_back(candidate(
         "allocation", alloc->id.text(),
@@ -68,9 +77,10 @@ std::vector<Candidate> candidates_for(const Call& call, const std::string& prefi
 Failure unknown(const Call& call) {
   Strings names;
   for (const Candidate& each : candidates_for(call, ""))
-    names.push_back(each.kind == "job" ? each.id : each.name);
-  return not_found("No job, allocation, deployment, node or zone has the id or prefix {}.{}",
-                   quote(call.subject()), did_you_mean(call.subject(), names));
+    names.push_back(each.kind.starts_with("job") ? each.id : each.name);
+  return not_found(
+      "No job, job set, allocation, deployment, node or zone has the id or prefix {}.{}",
+      quote(call.subject()), did_you_mean(call.subject(), names));
 }
 
 Failure ambiguous(const Call& call, const std::vector<Candidate>& found) {

@@ -59,6 +59,8 @@ Commands job_submit_commands();
 Commands job_launch_commands();
 Commands job_stop_commands();
 Commands job_status_commands();
+Commands job_set_commands();
+Commands job_set_status_commands();
 Commands alloc_commands();
 Commands alloc_file_commands();
 Commands alloc_exec_commands();

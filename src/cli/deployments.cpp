@@ -24,7 +24,7 @@ std::string progress_of(const Json& group) {
 }
 
 std::string trouble_of(const Json& alloc) {
-  std::string trouble = "it did not become healthy";
+  std::string trouble = "it did not become healthy in time (healthy_deadline)";
   for (const auto& task : fields_at(alloc, "TaskStates")) {
     bool was_stopped = false;
     for (const Json& event : items_at(task.value(), "Events")) {

@@ -11,10 +11,11 @@ namespace {
 Commands all_commands() {
   Commands all;
   for (const auto part :
-       {agent_commands, job_submit_commands, job_launch_commands, job_stop_commands,
-        job_status_commands, alloc_commands, alloc_file_commands, alloc_exec_commands,
-        job_log_commands, eval_commands, deployment_commands, service_commands, variable_commands,
-        node_commands, node_change_commands, drain_commands, scope_commands, scheduler_commands,
+       {agent_commands,       job_submit_commands, job_launch_commands,     job_stop_commands,
+        job_status_commands,  job_set_commands,    job_set_status_commands, alloc_commands,
+        alloc_file_commands,  alloc_exec_commands, job_log_commands,        eval_commands,
+        deployment_commands,  service_commands,    variable_commands,       node_commands,
+        node_change_commands, drain_commands,      scope_commands,          scheduler_commands,
         cluster_commands}) {
     std::ranges::move(part(), std::back_inserter(all));
   }

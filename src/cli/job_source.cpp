@@ -37,16 +37,20 @@ Json submission_of(const formats::JobFile& file, const formats::JobInputs& input
 
 }  // namespace
 
-Flags job_file_flags(Flags more) {
-  more.insert(
-      more.end(),
-      {{"var", "NAME=VALUE", "Set one of the job's variables. May repeat."},
-       {"var-file", "FILE", "Set variables from a file. May repeat."},
-       {"json", "", "The file is the API's JSON. Without this, its first character tells."}});
+Flags variable_flags(Flags more) {
+  more.insert(more.end(), {{"var", "NAME=VALUE", "Set one of the job's variables. May repeat."},
+                           {"var-file", "FILE", "Set variables from a file. May repeat."}});
   return more;
 }
 
-Result<LoadedJob> load_job(const Invocation& invocation) {
+Flags job_file_flags(Flags more) {
+  more = variable_flags(std::move(more));
+  more.push_back(
+      {"json", "", "The file is the API's JSON. Without this, its first character tells."});
+  return more;
+}
+
+Result<SourceFile> read_source(const Invocation& invocation) {
   const std::string path = invocation.argument(0);
   const std::string name = path == "-" ? "<stdin>" : path;
   if (contains(path, "://"))
@@ -54,8 +58,11 @@ Result<LoadedJob> load_job(const Invocation& invocation) {
   const std::string text = TRY(path == "-" ? os::read_all(STDIN_FILENO, net::kMaxBodySize, name)
                                            : os::read_file(path, net::kMaxBodySize));
   const os::Path directory = os::Path(path).parent_path();
-  const formats::JobInputs inputs =
-      TRY(inputs_for(invocation, directory.empty() ? "." : directory));
+  return SourceFile{name, text, TRY(inputs_for(invocation, directory.empty() ? "." : directory))};
+}
+
+Result<LoadedJob> load_job(const Invocation& invocation) {
+  const auto [name, text, inputs] = TRY(read_source(invocation));
   const bool json = invocation.on("json") || formats::is_json_job(text);
   if (json && (invocation.given("var") || invocation.given("var-file")))
     return invalid("a JSON job has no variables to set");

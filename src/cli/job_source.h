@@ -10,10 +10,18 @@ struct LoadedJob {
   Json submission;  // The source and its variables, for `job inspect -hcl`.
 };
 
-// Reads the file that the first argument names, or standard input for "-".
+struct SourceFile {
+  std::string name;
+  std::string text;
+  formats::JobInputs inputs;
+};
+
+// Both read the file that the first argument names, or standard input for "-".
+Result<SourceFile> read_source(const Invocation& invocation);
 Result<LoadedJob> load_job(const Invocation& invocation);
 // Finds what the server would refuse, but here each problem can be shown at its line.
 Status check_job(const LoadedJob& job);
+Flags variable_flags(Flags more);
 Flags job_file_flags(Flags more);
 
 // file() and its kin, with relative paths counted from `base`.

@@ -15,6 +15,9 @@ class Session {
 
   Result<Json> get(const std::string& path, const StringMap& query = {});
   Result<Json> put(const std::string& path, const Json& body, const StringMap& query = {});
+  Result<Json> put_text(const std::string& path, std::string_view body, const StringMap& query) {
+    return exchange("PUT", path, query, body);
+  }
   Result<Json> remove(const std::string& path, const StringMap& query);
   [[nodiscard]] Status stream(const std::string& path, const StringMap& query,
                               const net::BodySink& sink) const;
@@ -34,6 +37,7 @@ class Session {
   Result<std::string> own_node();
   // A job file's own namespace wins over the flag and the environment.
   void use_namespace_of(const Json& object);
+  [[nodiscard]] const std::string& namespace_name() const { return scope_.at("namespace"); }
   [[nodiscard]] bool spans_namespaces() const { return scope_.at("namespace") == "*"; }
   [[nodiscard]] const net::Url& server() const { return server_; }
   [[nodiscard]] const StringMap& headers() const { return headers_; }

@@ -66,14 +66,14 @@ void Checker::obey(const node::RunChecks& order) {
   const Uuid alloc = order.assignment.id;
   auto before = std::move(checks_[alloc]);
   checks_.erase(alloc);
-  for (const auto& [id, probe, host_run] : order.checks) {
+  for (const auto& [id, probe, host_run, first_after] : order.checks) {
     const model::Check& wanted = probe->check;
     std::shared_ptr<Check>& check = checks_[alloc][id] = before[id];
     if (check == nullptr) {
       check = std::make_shared<Check>(loop_);
       check->id = id;
       check->interval = wanted.interval;
-      try_after(kFirstTry, check);
+      try_after(std::max(kFirstTry, first_after), check);
     }
     if (wanted.type == "script") {
       check->script = {{{alloc, host_run}, order.assignment, order.job, order.node, probe->host},

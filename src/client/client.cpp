@@ -215,11 +215,12 @@ void Client::collect() {
   host().change([](node::Runner& runner, Now) { runner.collect_excess(); });
   janitor_.run([root = site_.alloc_root] { return measure_fullness(root); },
                [this](Fullness fullness) {
-                 std::size_t deleted = 0;
+                 bool has_deleted = false;
                  if (fullness.disk_percent > collection_.disk_percent ||
                      fullness.inode_percent > collection_.inode_percent)
-                   host().change([&](node::Runner& runner, Now) { deleted = runner.collect(1); });
-                 if (deleted == 0) {
+                   host().change(
+                       [&](node::Runner& runner, Now now) { has_deleted = runner.free_disk(now); });
+                 if (!has_deleted) {
                    next_collection_.after(collection_.interval, [this] { collect(); });
                    return;
                  }

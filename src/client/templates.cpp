@@ -41,6 +41,7 @@ class Files final : public node::TemplateFiles {
   }
 
   Status write(const model::Template& item, std::string_view text) override {
+    if (item.is_mounted && last(item)) return overwrite(item, text);
     std::optional<os::Owner> owner = folder_.owner();
     if (item.uid.value_or(-1) >= 0 || item.gid.value_or(-1) >= 0) {
       const os::Owner usual = owner.value_or(os::Owner{geteuid(), getegid()});
@@ -52,6 +53,16 @@ class Files final : public node::TemplateFiles {
   }
 
  private:
+  // It is cut to its length last, so that a reader never finds it empty.
+  [[nodiscard]] Status overwrite(const model::Template& item, std::string_view text) const {
+    const os::Fd file =
+        TRY(folder_.root().open_file(destination(item), O_WRONLY | O_NOFOLLOW | O_NONBLOCK));
+    if (pwrite(file.get(), text.data(), text.size(), 0) != std::ssize(text) ||
+        ftruncate(file.get(), std::ssize(text)) != 0)
+      return os::system_error("cannot write " + item.dest_path);
+    return {};
+  }
+
   [[nodiscard]] os::Path destination(const model::Template& item) const {
     return folder_.destination(environment_.interpolate(item.dest_path));
   }

@@ -54,6 +54,7 @@ Status Cluster::check_scopes(const model::Job& spec) const {
 }
 
 Status Cluster::check_kind(const model::Job& spec, Instant now) const {
+  TRY(check_unowned(spec.key()));
   if (spec.periodic && !spec.stop && !TRY(launch_times(*spec.periodic, now, now)).next)
     return invalid("the periodic schedule never fires again");
   const Ref<JobRecord> job = state_.job(spec.key());
@@ -74,7 +75,7 @@ Strings Cluster::warnings_for(const model::Job& spec) const {
   for (const model::Group& group : spec.task_groups) {
     const model::Node* strictest = strictest_node(state_.sites(), spec, group);
     for (const model::Task& task : group.tasks) {
-      if (task.resources.memory_max_mb != 0 &&
+      if (task.resources.memory_max_mb != 0 && !group.pod &&
           !scheduler_config().memory_oversubscription_enabled) {
         warnings.push_back(
             fmt::format("Memory oversubscription is not enabled; Task {} memory_max value will be "
@@ -85,11 +86,13 @@ Strings Cluster::warnings_for(const model::Job& spec) const {
       if (strictest == nullptr) continue;
       const model::Grace grace = model::grace_for(task.kill_timeout, strictest->max_kill_timeout);
       if (grace.set_by != model::Limit::kMaxKillTimeout) continue;
-      warnings.push_back(fmt::format(
-          "Task {} in group {} has kill_timeout {}, but node {} will kill it after {}. To allow "
-          "the full time, raise max_kill_timeout in that agent's client block.",
-          quote(task.name), quote(group.name), format_duration(task.kill_timeout),
-          quote(strictest->name), format_duration(grace.length)));
+      warnings.push_back(
+          fmt::format("Task {} in group {} has {} {}, but node {} will kill it after {}. To allow "
+                      "the full time, raise max_kill_timeout in that agent's client block.",
+                      quote(task.name), quote(group.name),
+                      group.pod ? "terminationGracePeriodSeconds" : "kill_timeout",
+                      format_duration(task.kill_timeout), quote(strictest->name),
+                      format_duration(grace.length)));
     }
   }
   return warnings;

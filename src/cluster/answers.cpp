@@ -14,6 +14,7 @@ using Kind = model::Query::Kind;
 // A node is not taken at its word: it gets only what one of the allocation's tasks may read.
 bool may_ask(const model::Job& job, const model::Group& group, const model::Query& query) {
   if (query.namespace_ != job.namespace_) return false;
+  if (query.kind == Kind::kMembers) return job.job_set && job.job_set->uid == query.name;
   if (query.kind == Kind::kVariables) return query.name == model::variables_path(job);
   return query.kind != Kind::kVariable ||
          std::ranges::any_of(group.tasks, [&](const model::Task& task) {
@@ -70,6 +71,20 @@ void Cluster::note_catalog_change(const Alloc& before, const Alloc& after) {
   }
 }
 
+void Cluster::note_roster_change(const Ref<Alloc>& before, const Ref<Alloc>& after) {
+  const Ref<JobRecord> job = state_.job((after == nullptr ? before : after)->slot.job);
+  if (job == nullptr || job->set == 0) return;
+  const Ref<SetRecord> set = state_.set(job->set);
+  const auto is_named = [&](const Ref<Alloc>& alloc) {
+    return alloc != nullptr && has_host_name(*alloc, *set->spec);
+  };
+  // Each change sends the whole roster to every node, so the ends that all members come to do not.
+  const bool is_usual_end = after == nullptr || after->ended_as(model::Outcome::kSucceeded) ||
+                            state_.version(job->version)->spec.stop;
+  if (is_named(before) != is_named(after) && (is_named(after) || !is_usual_end))
+    subscriptions_.note_change({Kind::kMembers, set->key.namespace_, set->id.text()});
+}
+
 void Cluster::note_variable_change(const SealedVariable& variable) {
   const std::string& path = variable.path;
   subscriptions_.note_change({Kind::kVariable, variable.namespace_, path});
@@ -102,6 +117,10 @@ Result<model::Answer> Cluster::answer(const model::Query& query) const {
           answer.variables.push_back({each->namespace_, each->path, {}, each->stamps});
       }
       break;
+    case Kind::kMembers:
+      if (const Ref<SetRecord> set = state_.set(Uuid::parse(query.name).value_or(Uuid{})))
+        answer.rosters = rosters_of(state_, *set);
+      break;
   }
   return answer;
 }
@@ -114,6 +133,7 @@ void Cluster::add_answers(Output& output) {
     if (before != nullptr || after != nullptr) {
       const Alloc none{.slot = (after == nullptr ? before : after)->slot};
       note_catalog_change(before == nullptr ? none : *before, after == nullptr ? none : *after);
+      note_roster_change(before, after);
     }
     if (const auto variable = as<SealedVariable>(change.after ? change.after : change.before))
       note_variable_change(*variable);

@@ -5,6 +5,7 @@
 #include "cluster/catalog/subscriptions.h"
 #include "cluster/jobs/agenda.h"
 #include "cluster/jobs/plan.h"
+#include "cluster/jobsets/set_plan.h"
 #include "cluster/state/state.h"
 
 namespace drover::cluster {
@@ -72,6 +73,21 @@ class Cluster {
   Result<Receipt> stop_alloc(Uuid id, model::Urgency urgency, Instant now);
   // What registering `spec` would do.
   [[nodiscard]] Plan dry_run(const model::Job& spec, Instant now) const;
+
+  // job_sets.cpp
+  // Requires: each is valid. One that exists may change only as JobSet allows.
+  [[nodiscard]] Status check_sets(const std::vector<model::JobSet>& specs) const;
+  Status register_sets(std::vector<model::JobSet> specs, Instant now);
+  Status suspend_set(const model::JobKey& key, bool suspends, Instant now);
+  // Hides it at once, and gives its uid. Its records go once its members have ended.
+  Result<Uuid> delete_set(const model::JobKey& key, model::Urgency urgency, Instant now);
+
+  // set_passes.cpp
+  using ExplainFor = std::function<Explain(const JobRecord&)>;
+  // Whether it is planned together with its siblings.
+  [[nodiscard]] bool is_in_gang(const JobRecord& job) const;
+  std::vector<std::pair<Ref<JobRecord>, Plan>> plan_gang_of(Serial set, Instant now, Random& random,
+                                                            const ExplainFor& explain_for) const;
 
   // deployments.cpp
   // With no `groups`, all that have canaries.
@@ -171,6 +187,9 @@ class Cluster {
   [[nodiscard]] Ref<Alloc> awaited_predecessor(const Alloc& alloc) const;
 
  private:
+  static constexpr int kAboveAll = 1000;  // A priority. A stop never waits for a placement.
+  static constexpr std::size_t kEffortPerChange = 100;  // Looking at one node or record is 1.
+
   enum class Word : std::uint8_t { kAssign, kAbandon, kHurry, kForget, kRecorded };
   struct Sweep {
     bool ignores_age = false;
@@ -186,9 +205,26 @@ class Cluster {
                       std::string_view trigger, Origin origin = Origin::kSubmission);
   [[nodiscard]] Result<Ref<JobVersion>> kept_version(const model::JobKey& key,
                                                      std::uint64_t number) const;
+  Receipt put_stop(JobRecord job, model::Urgency urgency, bool purge);
   Receipt request_pass(const JobRecord& job, std::string_view trigger);
   void drop_slots(Serial job, const std::function<bool(const Slot&)>& keep);
+  void reopen(const Slot& waiting);
   void prune_versions(Serial job);
+  // job_sets.cpp
+  [[nodiscard]] Status check_set(const model::JobSet& spec) const;
+  [[nodiscard]] Status check_unowned(const model::JobKey& key) const;
+  // set_passes.cpp
+  void mark_set(Serial set) { agenda_.mark(set, kAboveAll, ""); }
+  void mark_unplaced_children(Serial set);
+  std::size_t reconcile_set(const SetRecord& set);
+  void start_child(const SetRecord& set, const Child& child, model::Role role);
+  void note_child(const SetRecord& set, const Child& child, std::optional<model::Cause> stop);
+  std::size_t reconcile_gang(Serial set, std::string_view trigger);
+  // set_outcomes.cpp
+  void note_member_placed(const Alloc& alloc);
+  void note_member_change(const Alloc& before, const Alloc& after);
+  void note_member_end(const Alloc& ended);
+  void charge_pod(JobRecord job, const Alloc& ended);
   // deployments.cpp
   [[nodiscard]] Ref<Deployment> active_deployment(Serial job) const;
   [[nodiscard]] Result<Deployment> deployment_to(std::string_view verb, Uuid id) const;
@@ -205,6 +241,7 @@ class Cluster {
   // answers.cpp
   void subscribe(Uuid node, const model::Report& report, const Alloc* alloc);
   void note_catalog_change(const Alloc& before, const Alloc& after);
+  void note_roster_change(const Ref<Alloc>& before, const Ref<Alloc>& after);
   void note_variable_change(const SealedVariable& variable);
   [[nodiscard]] Result<model::Answer> answer(const model::Query& query) const;
   void add_answers(Output& output);
@@ -222,7 +259,9 @@ class Cluster {
   void mark(Serial job, std::string_view trigger);
   void mark_for_changed_nodes();
   [[nodiscard]] PlanInput input_for(const JobRecord& job, Instant now) const;
-  std::size_t reconcile(const JobRecord& job, std::string_view trigger);
+  [[nodiscard]] Status audit_job(const JobRecord& job, Instant now) const;
+  std::size_t reconcile(Serial subject, std::string_view trigger);
+  std::size_t carry_out(Plan plan, const JobRecord& job, std::string_view trigger);
   void apply(const Plan& plan, const JobRecord& job, Uuid eval);
   void update_in_place(Alloc alloc, const JobRecord& job, Uuid eval);
   void seat(Alloc canary, const Alloc* holder);
@@ -268,7 +307,7 @@ class Cluster {
   // collection.cpp
   void collect();
   [[nodiscard]] Refs<Deployment> spent_deployments(Serial job, bool is_over) const;
-  bool collect_job(const Ref<JobRecord>& job, std::ptrdiff_t& budget);
+  bool collect_job(const Ref<JobRecord>& job, std::ptrdiff_t& budget, bool is_doomed = false);
   [[nodiscard]] bool is_needed(const Alloc& alloc, const model::Job& spec) const;
   void collect_node(const Ref<NodeRecord>& record);
   [[nodiscard]] bool is_older(Instant moment, Duration threshold) const;
@@ -285,6 +324,7 @@ class Cluster {
   Agenda agenda_;
   Subscriptions subscriptions_;
   bool nodes_changed_ = false;
+  bool domains_freed_ = false;
   std::optional<Sweep> sweep_;
   Instant next_sweep_;
   std::map<Uuid, std::map<Uuid, Word>> to_tell_;  // By node, then by allocation.

@@ -27,6 +27,11 @@ void note_latest(const Refs<T>& records, Instant& latest) {
 
 // Though it has ended.
 bool Cluster::is_needed(const Alloc& alloc, const model::Job& spec) const {
+  if (spec.job_set) {  // Its set's TTL decides, unless very many attempts have followed it.
+    const model::Role& role = *state_.version(alloc.version)->spec.job_set;
+    return spec.job_set->attempt + spec.job_set->job_attempt - role.attempt - role.job_attempt <=
+           kAttemptsKept;
+  }
   const Ref<Deployment> deployment = state_.deployment_of(alloc.slot.job);
   if (deployment == nullptr) return may_yet_succeed(state_, alloc, spec);
   if (!deployment->holds(alloc.slot.group)) return deployment->is_active();
@@ -34,7 +39,7 @@ bool Cluster::is_needed(const Alloc& alloc, const model::Job& spec) const {
 }
 
 bool Cluster::is_older(Instant moment, Duration threshold) const {
-  return sweep_->ignores_age || state_.now() - moment >= threshold;
+  return is_collecting() || state_.now() - moment >= threshold;
 }
 
 // One bounded step of a sweep over all jobs, and then all nodes.
@@ -71,8 +76,8 @@ Refs<Deployment> Cluster::spent_deployments(Serial job, bool is_over) const {
   return spent;
 }
 
-// False if the budget ran out first.
-bool Cluster::collect_job(const Ref<JobRecord>& job, std::ptrdiff_t& budget) {
+// False if the budget ran out first. A set's child goes only when its set has doomed it.
+bool Cluster::collect_job(const Ref<JobRecord>& job, std::ptrdiff_t& budget, bool is_doomed) {
   const Ref<JobVersion> current = state_.version(job->version);
   const model::Job& spec = current->spec;
   const Refs<Alloc> allocs = state_.allocs_of(job->serial);
@@ -86,8 +91,9 @@ bool Cluster::collect_job(const Ref<JobRecord>& job, std::ptrdiff_t& budget) {
   const bool may_be_over =
       spec.stop ||
       (spec.is_batch() && !(job->is_system && (agenda_.is_marked(job->serial) || nodes_changed_)));
-  const bool over = may_be_over && status_of(state_, *job) == JobStatus::kDead &&
-                    is_older(last_active, config_.job_gc_threshold);
+  const bool over =
+      is_doomed || (job->set == 0 && may_be_over && status_of(state_, *job) == JobStatus::kDead &&
+                    is_older(last_active, config_.job_gc_threshold));
   const Duration threshold =
       spec.is_batch() ? config_.batch_eval_gc_threshold : config_.eval_gc_threshold;
   const auto erase = [&](const Record& record) {

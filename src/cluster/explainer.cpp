@@ -166,6 +166,12 @@ void Explainer::add_own(const Alloc& alloc, bool is_one_of_many, Reasons& reason
 Explanation Explainer::of(const JobRecord& job) const {
   Explanation why{"job", job.key.id, std::string(name_of(status_of(state_, job))), {}};
   if (state_.version(job.version)->spec.stop && why.state != "dead") why.state = "stopping";
+  if (const Ref<SetRecord> set = state_.set(job.set);
+      set != nullptr && (state_.version(job.version)->spec.stop || job.part.ruling))
+    plan_set(state_, *set, now_, [&](Uuid, model::Reason reason) {
+      reason.message.insert(0, fmt::format("Job set {}: ", quote(set->key.id)));
+      add(std::move(reason), why.reasons);
+    });
   add_plans(job, {}, why.reasons);
   for (const Ref<Alloc>& alloc : state_.allocs_of(job.serial)) {
     if (why.reasons.size() < kMostReasons) add_own(*alloc, true, why.reasons);
@@ -245,6 +251,34 @@ Explanation Explainer::of(const Deployment& deployment) const {
   if (current != nullptr && current->id == deployment.id &&
       deployment.status != DeploymentStatus::kSuccessful)
     why.reasons = of(*state_.job(deployment.job)).reasons;
+  return why;
+}
+
+Explanation Explainer::of(const SetRecord& set) const {
+  Explanation why{"jobset", set.key.id, std::string(set.state()), {}};
+  Reasons& reasons = why.reasons;
+  const Explain tell = [&](Uuid, model::Reason reason) { add(std::move(reason), reasons); };
+  if (plan_set(state_, set, now_, tell).acts())
+    add({Code::kScheduling, "The server is working on it"}, reasons);
+  const auto tell_of = [&](const JobRecord& job) -> Explain {
+    return [&, id = job.key.id](Uuid about, model::Reason reason) {
+      if (about && (reason.code == Code::kBackOff || reason.code == Code::kFailed))
+        add_cause(*state_.alloc(about), reason);
+      if (!about && reason.code != Code::kGang) reason.message.insert(0, id + ": ");
+      add(std::move(reason), reasons);
+    };
+  };
+  Random random(0);
+  bool acts = std::ranges::any_of(cluster_.plan_gang_of(set.serial, now_, random, tell_of),
+                                  [](const auto& each) { return each.second.size() > 0; });
+  for (const Ref<JobRecord>& job : state_.jobs_in(set.serial)) {
+    if (reasons.size() >= kMostReasons) break;
+    if (!cluster_.is_in_gang(*job)) acts |= cluster_.foresee(*job, now_, tell_of(*job)).size() > 0;
+    for (const Ref<Alloc>& alloc : state_.allocs_of(job->serial)) {
+      if (reasons.size() < kMostReasons) add_own(*alloc, true, reasons);
+    }
+  }
+  if (acts) add({Code::kScheduling, "The server is working on it"}, reasons);
   return why;
 }
 

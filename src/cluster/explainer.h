@@ -27,6 +27,7 @@ class Explainer {
   [[nodiscard]] Explanation of(const Alloc& alloc) const;
   [[nodiscard]] Explanation of(const NodeRecord& record) const;
   [[nodiscard]] Explanation of(const Deployment& deployment) const;
+  [[nodiscard]] Explanation of(const SetRecord& set) const;
   [[nodiscard]] Explanation of_zone(const std::string& name) const;
 
  private:

@@ -76,6 +76,7 @@ Result<Cluster::Receipt> Cluster::scale_job(const model::JobKey& key, ScaleEvent
                                             std::optional<Index> check_index, Instant now) {
   TRY(check_open());
   if (state_.job(key) == nullptr) return not_found("job not found");
+  TRY(check_unowned(key));
   JobRecord job = *state_.job(key);
   const Ref<JobVersion> current = state_.version(job.version);
   if (check_index) TRY(check_modify_index(current.get(), *check_index));
@@ -111,8 +112,8 @@ Result<Cluster::Receipt> Cluster::evaluate_job(const model::JobKey& key, bool re
   if (state_.version(job->version)->spec.is_parent())
     return invalid("can't evaluate a periodic or parameterized job");
   state_.begin_step(now);
-  drop_slots(job->serial,
-             [&](const Slot& slot) { return !retry_now || slot.standing == Standing::kSucceeded; });
+  for (const Ref<Slot>& slot : retry_now ? state_.slots_of(job->serial) : Refs<Slot>{})
+    reopen(*slot);
   if (retry_now) retry_deployment(*job);
   return request_pass(*job, "job-register");
 }
@@ -149,18 +150,40 @@ Cluster::Receipt Cluster::stop_job(const model::JobKey& key, model::Urgency urge
   // Purged incarnations too: their tasks may still be stopping, and this is how to hurry them.
   for (const Ref<JobRecord>& old : state_.incarnations(key)) {
     if (old->purged && urgency <= old->urgency) continue;
-    const Ref<JobVersion> current = state_.version(old->version);
     JobRecord job = *old;
-    job.urgency = current->spec.stop ? std::max(job.urgency, urgency) : urgency;
-    job.purged = job.purged || purge;
-    const Ref<JobRecord> updated = state_.put(std::move(job));
-    model::Job stopped = current->spec;
-    stopped.stop = true;
-    receipt = current->spec.stop ? request_pass(*updated, "job-deregister")
-                                 : put_version(*updated, std::move(stopped), current->submission,
-                                               "job-deregister");
+    const bool was_stopped = state_.version(job.version)->spec.stop;
+    if (!was_stopped) job.stop_cause = model::Cause::kJobStop;
+    const bool only_hurries =
+        was_stopped && !purge && urgency > model::Urgency::kGraceful && has_unended(state_, job);
+    if (!only_hurries && has_more_to_do(state_, job))
+      job.part.ruling = Ruling{false, std::string(kStoppedByUser), "A user has stopped it", now};
+    if (job.set != 0) mark_set(job.set);
+    receipt = put_stop(std::move(job), urgency, purge);
   }
   return receipt;
+}
+
+Cluster::Receipt Cluster::put_stop(JobRecord job, model::Urgency urgency, bool purge) {
+  const Ref<JobVersion> current = state_.version(job.version);
+  job.urgency = current->spec.stop ? std::max(job.urgency, urgency) : urgency;
+  job.purged = job.purged || purge;
+  if (current->spec.stop) return request_pass(*state_.put(std::move(job)), "job-deregister");
+  model::Job stopped = current->spec;
+  stopped.stop = true;
+  return put_version(std::move(job), std::move(stopped), current->submission, "job-deregister");
+}
+
+// Lets a slot that has not succeeded be filled now. A set's child keeps its slots, for their
+// counts.
+void Cluster::reopen(const Slot& waiting) {
+  if (waiting.standing == Standing::kSucceeded) return;
+  if (state_.job(waiting.key.job)->set == 0) {
+    state_.erase(state_.slot(waiting.key));
+  } else if (waiting.standing == Standing::kRetrying) {
+    Slot slot = waiting;
+    slot.retries.back().at = std::min(slot.retries.back().at, state_.now());
+    state_.put(std::move(slot));
+  }
 }
 
 Result<Cluster::Receipt> Cluster::stop_alloc(Uuid id, model::Urgency urgency, Instant now) {
@@ -170,7 +193,7 @@ Result<Cluster::Receipt> Cluster::stop_alloc(Uuid id, model::Urgency urgency, In
   if (!alloc->ended()) {
     order_stop(*alloc, model::Cause::kAllocStop, urgency);
   } else if (const Ref<Slot> slot = state_.slot(alloc->slot)) {
-    if (slot->standing != Standing::kSucceeded) state_.erase(slot);
+    reopen(*slot);
   }
   // Its node may have returned, and be stopping it.
   if (alloc->ended_as(model::Outcome::kLost) && urgency == model::Urgency::kNow)
@@ -197,7 +220,8 @@ Cluster::Receipt Cluster::put_version(JobRecord job, model::Job spec,
                             .submission = std::move(submission)});
   job.version = version->serial;
   if (!version->spec.stop) job.urgency = model::Urgency::kGraceful;
-  if (old != nullptr && old->spec.stop) job.run_since = version->serial;
+  if (old != nullptr && (old->spec.stop || old->spec.job_set != version->spec.job_set))
+    job.run_since = version->serial;
   // A schedule owes nothing for the time before it was in force.
   if (version->spec.periodic &&
       (old == nullptr || old->spec.stop || old->spec.periodic != version->spec.periodic))

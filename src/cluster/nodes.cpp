@@ -66,6 +66,7 @@ void Cluster::set_unknown(Uuid node, std::optional<Instant> since) {
     probe<"a node returns before its allocation is lost">(!since);
     alloc.unknown_since = since;
     if (!since && !alloc.trial.is_healthy) alloc.trial.since = state_.now();
+    note_member_change(*old, alloc);
     mark(state_.put(std::move(alloc))->slot.job, "node-update");
   }
 }

@@ -99,6 +99,11 @@ void Cluster::assign(const Alloc& alloc, model::Orders& orders) const {
   if (const model::EphemeralDisk& disk = version->spec.find_group(alloc.slot.group)->ephemeral_disk;
       disk.is_handed_on() && !alloc.has_started())
     orders.assignments.back().donors = donors_of(state_, alloc, disk);
+  if (const Ref<Alloc> coordinator =
+          version->spec.job_set ? coordinator_of(state_, *state_.set(state_.job(version->job)->set))
+                                : nullptr)
+    orders.assignments.back().coordinator = {state_.node(coordinator->node)->node.address,
+                                             coordinator->allotment.ports};
   const NodeRecord* host = stop == nullptr ? nullptr : state_.node(alloc.node).get();
   if (const auto bound = host != nullptr && host->is_draining() ? host->drain->deadline_for(alloc)
                                                                 : std::nullopt) {

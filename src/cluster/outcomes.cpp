@@ -51,6 +51,7 @@ void Cluster::apply_report(Uuid node, const model::Report& report) {
   if (alloc.wanted() && alloc.has_started()) alloc.phase = model::Running{};
   if (alloc.has_started() && !known->has_started()) release_donor(alloc);
   note_health(alloc, *known);
+  note_member_change(*known, alloc);
   state_.put(std::move(alloc));
 }
 
@@ -145,9 +146,9 @@ void Cluster::end(Alloc alloc, Outcome outcome, model::Mishap mishap) {
   // Success counts even if an order to stop was on its way. A failure by then is not charged.
   const bool failed = outcome == Outcome::kFailed && alloc.wanted();
   const bool settles = (outcome == Outcome::kSucceeded || failed) && speaks_for_slot(alloc);
-  const bool is_over =
-      settles &&
-      settle_slot(alloc, outcome, failed && mishap == model::Mishap::kNone) != Standing::kRetrying;
+  const bool may_retry = failed && (mishap == model::Mishap::kNone ||
+                                    state_.version(alloc.version)->spec.task_groups[0].pod);
+  const bool is_over = settles && settle_slot(alloc, outcome, may_retry) != Standing::kRetrying;
   // It was a successor that failed, and this one has done nothing wrong.
   if (const Ref<Slot> slot = state_.slot(alloc.slot);
       !settles && alloc.yields == model::Yield::kNone && slot != nullptr &&
@@ -172,6 +173,7 @@ void Cluster::end(Alloc alloc, Outcome outcome, model::Mishap mishap) {
   alloc.waits.clear();
   alloc.services.clear();
   const Ref<Alloc> ended = state_.put(std::move(alloc));
+  note_member_end(*ended);
   agenda_.room_freed(ended->node);
   // It could not start before this end, so its healthy_deadline runs from here.
   if (const Ref<Alloc> next = ended->next ? state_.alloc(ended->next) : nullptr;

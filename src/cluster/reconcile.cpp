@@ -9,10 +9,7 @@ namespace drover::cluster {
 namespace {
 
 constexpr std::size_t kChangesPerPass = 1000;
-// A step ends after this much effort, where looking at one node or record counts as 1.
 constexpr std::size_t kEffortPerStep = 100'000;
-constexpr std::size_t kEffortPerChange = 100;
-constexpr int kAboveAll = 1000;  // A stop never waits for a placement.
 
 }  // namespace
 
@@ -36,6 +33,7 @@ void Cluster::clock_was_set(Instant now) {
   give_fresh_grace(now);
   for (const auto& [due, node] : std::exchange(later_reviews_, {})) to_review_.insert(node);
   next_sweep_ = std::min(next_sweep_, now + config_.job_gc_interval);
+  for (const Ref<SetRecord>& set : state_.sets()) mark_set(set->serial);
   for (Ref<JobRecord> job = state_.job_after(0); job != nullptr;
        job = state_.job_after(job->serial))
     mark(job->serial, "node-update");
@@ -53,7 +51,8 @@ void Cluster::mark_for_changed_nodes() {
 }
 
 Instant Cluster::wake_at() const {
-  if (nodes_changed_ || sweep_ || agenda_.has_work() || !to_review_.empty()) return Instant::min();
+  if (nodes_changed_ || domains_freed_ || sweep_ || agenda_.has_work() || !to_review_.empty())
+    return Instant::min();
   return std::min({agenda_.wake_at().value_or(next_sweep_), zones_due_.value_or(next_sweep_),
                    later_reviews_.empty() ? next_sweep_ : later_reviews_.begin()->first,
                    next_sweep_});
@@ -68,12 +67,17 @@ void Cluster::advance(Instant now, const SilentFor& silent_for) {
     mark_for_changed_nodes();
     zones_due_ = now;
   }
+  for (const Ref<Eval>& eval : std::exchange(domains_freed_, false)
+                                   ? state_.evals_with(EvalStatus::kBlocked)
+                                   : Refs<Eval>{}) {
+    if (state_.job(eval->job)->set != 0) mark(eval->job, "queued-allocs");
+  }
   if (zones_due_ && *zones_due_ <= now) tend_zones(silent_for);
   agenda_.wake(now);
   for (std::size_t effort = 0; effort < kEffortPerStep;) {
     const auto turn = agenda_.next(state_.sites(), effort > kEffortPerStep / 2);
     if (!turn) break;
-    effort += reconcile(*state_.job(turn->job), turn->trigger);
+    effort += reconcile(turn->job, turn->trigger);
   }
   collect();
 }
@@ -93,9 +97,17 @@ PlanInput Cluster::input_for(const JobRecord& job, Instant now) const {
 }
 
 Plan Cluster::foresee(const JobRecord& job, Instant now, const Explain& explain) const {
+  Random random = random_;
+  if (is_in_gang(job)) {
+    auto planned = plan_gang_of(job.set, now, random, [&](const JobRecord& each) {
+      return each.serial == job.serial ? explain : Explain{};
+    });
+    return std::move(std::ranges::find(planned, job.serial, [](const auto& each) {
+                       return each.first->serial;
+                     })->second);
+  }
   PlanInput input = input_for(job, now);
   input.explain = explain;
-  Random random = random_;
   return make_plan(input, random);
 }
 
@@ -103,19 +115,41 @@ Status Cluster::audit(Instant now) const {
   TRY(state_.audit());
   if (wake_at() <= now) return {};
   for (Ref<JobRecord> job = state_.job_after(0); job != nullptr;
-       job = state_.job_after(job->serial)) {
-    const Plan plan = foresee(*job, now, {});
-    if (plan.size() > 0 || (plan.look_again && plan.look_again < wake_at()))
-      return invalid("job {} has something to do, and is not on the agenda", quote(job->key.id));
-    if (plan.failures.empty() != state_.evals_with(EvalStatus::kBlocked, job->serial).empty())
-      return invalid("the blocked evaluation of job {} is out of date", quote(job->key.id));
+       job = state_.job_after(job->serial))
+    TRY(audit_job(*job, now));
+  for (const Ref<SetRecord>& set : state_.sets()) {
+    const SetPlan plan = plan_set(state_, *set, now);
+    if (plan.acts() || (plan.look_again && plan.look_again < wake_at()))
+      return invalid("job set {} has something to do, and is not on the agenda",
+                     quote(set->key.id));
   }
   return {};
 }
 
-std::size_t Cluster::reconcile(const JobRecord& job, std::string_view trigger) {
+Status Cluster::audit_job(const JobRecord& job, Instant now) const {
+  const Plan plan = foresee(job, now, {});
+  if (plan.size() > 0 || (plan.look_again && plan.look_again < wake_at()))
+    return invalid("job {} has something to do, and is not on the agenda", quote(job.key.id));
+  const auto is_blocked = [&](const Ref<JobRecord>& each) {
+    return !state_.evals_with(EvalStatus::kBlocked, each->serial).empty();
+  };
+  // One job waits for a whole gang, and which one may change as others take room.
+  if (is_in_gang(job)
+          ? plan.failures.empty() || std::ranges::any_of(state_.jobs_in(job.set), is_blocked)
+          : plan.failures.empty() != is_blocked(state_.job(job.serial)))
+    return {};
+  return invalid("the blocked evaluation of job {} is out of date", quote(job.key.id));
+}
+
+std::size_t Cluster::reconcile(Serial subject, std::string_view trigger) {
+  const Ref<JobRecord> job = state_.job(subject);
+  if (job == nullptr) return reconcile_set(*state_.set(subject));
+  if (is_in_gang(*job)) return reconcile_gang(job->set, trigger);
+  return carry_out(make_plan(input_for(*job, state_.now()), random_), *job, trigger);
+}
+
+std::size_t Cluster::carry_out(Plan plan, const JobRecord& job, std::string_view trigger) {
   const Ref<JobVersion> version = state_.version(job.version);
-  Plan plan = make_plan(input_for(job, state_.now()), random_);
   // First, since its own stops may free the room that it waits for.
   agenda_.await(job.serial, version->spec.priority, std::move(plan.want), plan.look_again);
   if (plan.launch) {
@@ -140,12 +174,12 @@ void Cluster::apply(const Plan& plan, const JobRecord& job, Uuid eval) {
     end(*state_.alloc(alloc->id), model::Outcome::kLost, model::Mishap::kNodeDown);
   if (job.urgency != model::Urgency::kGraceful) {
     for (const Ref<Alloc>& alloc : state_.allocs_of(job.serial)) {
-      if (!alloc->ended() && !alloc->wanted())
-        order_stop(*alloc, model::Cause::kJobStop, job.urgency);
+      if (!alloc->ended() && !alloc->wanted()) order_stop(*alloc, job.stop_cause, job.urgency);
     }
   }
   for (const auto& [alloc, cause] : plan.stops)
-    order_stop(*state_.alloc(alloc->id), cause, job.urgency, plan.over_budget.contains(alloc->id));
+    order_stop(*state_.alloc(alloc->id), cause == model::Cause::kJobStop ? job.stop_cause : cause,
+               job.urgency, plan.over_budget.contains(alloc->id));
   for (const Uuid id : plan.abandoned_moves) {
     Alloc alloc = *state_.alloc(id);
     alloc.move_to = {};
@@ -158,6 +192,7 @@ void Cluster::apply(const Plan& plan, const JobRecord& job, Uuid eval) {
     Alloc alloc = *planned;
     alloc.eval = eval;
     place(std::move(alloc), plan);
+    if (job.set != 0) note_member_placed(*planned);
   }
 }
 

@@ -58,6 +58,16 @@ Status Cluster::delete_scope(ScopeKind kind, const std::string& name, Instant no
   if (scope == nullptr) return not_found("{} {} not found", name_of(kind), quote(name));
   if (is_built_in(kind, name))
     return invalid("can not delete the built-in {} {}", name_of(kind), quote(name));
+  for (const Ref<SetRecord>& set : state_.sets()) {
+    const auto is_in_pool = [&](const model::ReplicatedJob& each) {
+      return each.job.node_pool == name;
+    };
+    if (kind == ScopeKind::kNamespace
+            ? !set->deleted_at && set->key.namespace_ == name
+            : set->goes_on() && std::ranges::any_of(set->spec->replicated_jobs, is_in_pool))
+      return invalid("{} {} has job sets, such as {}", name_of(kind), quote(name),
+                     quote(set->key.id));
+  }
   Status status;
   std::vector<model::JobKey> dead;
   state_.scan_jobs({}, [&](const Ref<JobRecord>& job) {

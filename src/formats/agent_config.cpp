@@ -53,6 +53,7 @@ Field server_block() {
             duration("eval_gc_threshold"), duration("batch_eval_gc_threshold"),
             duration("node_gc_threshold"), duration("deployment_gc_threshold"),
             text("variables_key_file"), whole("event_buffer_size"), scheduler_block(),
+            block_map("priority_class", {whole("priority").required()}).labelled(),
             block("eviction", {anything("rate"), anything("secondary_rate"),
                                anything("unhealthy_zone_threshold"), whole("large_zone_size")})},
            "num_schedulers enabled_schedulers raft_protocol raft_multiplier raft_boltdb "
@@ -213,6 +214,10 @@ void check_server(const AgentConfig& config, const model::Place& place) {
                "unhealthy_zone_threshold", "it must be from 0 to 1");
   place.at("eviction")
       .require(eviction.large_zone_size >= 0, "large_zone_size", "it cannot be negative");
+  for (const auto& [name, each] : cluster.priority_class)
+    place.at(model::labelled_step("priority_class", name))
+        .require(each.priority >= 1 && each.priority <= 100, "priority",
+                 "it must be from 1 to 100");
   if (const Status usable = cluster.default_scheduler_config.check(); !usable)
     place.at("default_scheduler_config").report(usable.error().message);
 }

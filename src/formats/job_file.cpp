@@ -35,21 +35,32 @@ void turn_arguments_into_blocks(hcl::Body& file) {
   }
 }
 
-const hcl::Block& only_job(const hcl::Body& file, const hcl::Source& source) {
-  file.allow_only({}, {"job", "variable", "variables", "locals"});
-  const hcl::Block* job = nullptr;
+const hcl::Block& only_block(const hcl::Body& file, const hcl::Source& source,
+                             const std::string& type) {
+  const hcl::Block* found = nullptr;
   for (const hcl::Block& block : file.blocks) {
-    if (block.type != "job") continue;
-    if (job != nullptr) throw hcl::Diagnostic(block.range, "A file holds only one job.");
-    job = &block;
+    if (block.type != type && (block.type == "job" || block.type == "jobset"))
+      throw hcl::Diagnostic(block.range,
+                            fmt::format("A {0} block is for `drover {0}`.", block.type));
+    if (block.type != type) continue;
+    if (found != nullptr)
+      throw hcl::Diagnostic(block.range, fmt::format("A file holds only one {}.", type));
+    found = &block;
   }
-  if (job == nullptr) throw hcl::Diagnostic({&source, 0, 0}, "The file has no job block.");
-  return *job;
+  file.allow_only({}, {type, "variable", "variables", "locals"});
+  if (found == nullptr)
+    throw hcl::Diagnostic({&source, 0, 0}, fmt::format("The file has no {} block.", type));
+  return *found;
 }
 
 }  // namespace
 
 Result<JobFile> read_hcl_job(std::string name, std::string_view text, const JobInputs& inputs) {
+  return read_hcl_block(std::move(name), text, inputs, job_block());
+}
+
+Result<JobFile> read_hcl_block(std::string name, std::string_view text, const JobInputs& inputs,
+                               const Field& type) {
   auto source = std::make_unique<const hcl::Source>(std::move(name), text);
   const hcl::Functions functions = functions_for(inputs);
   hcl::Budget budget;
@@ -60,10 +71,10 @@ Result<JobFile> read_hcl_job(std::string name, std::string_view text, const JobI
     hcl::Body file = hcl::parse_file(*source);
     const bool json_syntax = starts_as_json(text);
     if (json_syntax) turn_arguments_into_blocks(file);
-    const hcl::Block& job = only_job(file, *source);
+    const hcl::Block& job = only_block(file, *source, type.name);
     variables.define(file, inputs, scope);
     Decoder decoder(json_syntax);
-    Json json = decoder.block({job.type, job.labels, job.range, job.body, scope}, job_block());
+    Json json = decoder.block({job.type, job.labels, job.range, job.body, scope}, type);
     return JobFile{std::move(json), std::move(source), decoder.take_places()};
   } catch (const hcl::Diagnostic& diagnostic) {
     return invalid("{}", diagnostic.render());

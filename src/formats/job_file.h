@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "formats/places.h"
+#include "formats/schema.h"
 #include "hcl/evaluate.h"
 
 namespace drover::formats {
@@ -25,6 +26,9 @@ struct JobFile {
 };
 
 Result<JobFile> read_hcl_job(std::string name, std::string_view text, const JobInputs& inputs);
+// The same for a file whose one block is of another type.
+Result<JobFile> read_hcl_block(std::string name, std::string_view text, const JobInputs& inputs,
+                               const Field& type);
 // Takes the API's form, with or without its `{"Job": ...}` wrapper.
 Result<JobFile> read_json_job(std::string name, std::string_view text);
 // Whether `text` is meant as the API's JSON, not as HCL in either of its syntaxes.

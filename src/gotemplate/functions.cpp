@@ -22,6 +22,7 @@ const Functions& all_functions() {
           {"nomadVarExists", 1, 1},
           {"nomadVarList", 0, 1},
           {"nomadVarListSafe", 0, 1},
+          {"jobSetHosts", 0, 0},
           {"key", 1, 1},
           {"keyExists", 1, 1},
           {"keyOrDefault", 2, 2}})

@@ -18,6 +18,12 @@ bool Alloc::has_started() const {
                              [](const TaskStatus& task) { return task.started_at.has_value(); });
 }
 
+int Alloc::crashes() const {
+  int sum = 0;
+  for (const TaskStatus& task : tasks) sum += task.crashes;
+  return sum;
+}
+
 bool Alloc::ended_as(Outcome outcome) const {
   const auto* end = std::get_if<Ended>(&phase);
   return end != nullptr && end->outcome == outcome;
@@ -64,6 +70,9 @@ std::string_view name_of(Cause cause) {
     case Cause::kDuplicate: return "duplicate";
     case Cause::kCanaryDropped: return "canary-dropped";
     case Cause::kUnhealthy: return "unhealthy";
+    case Cause::kVerdict: return "verdict";
+    case Cause::kSetRestart: return "set-restart";
+    case Cause::kSuspension: return "suspension";
   }
   UNREACHABLE();
 }

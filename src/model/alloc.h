@@ -21,9 +21,13 @@ enum class Cause : std::uint8_t {
   kDuplicate,  // Its slot had two, and the other was kept.
   kCanaryDropped,
   kUnhealthy,  // Its deployment has judged it so, and tries another.
+  kVerdict,    // Of its job set, or of its job within that.
+  kSetRestart,
+  kSuspension,
 };
 DESCRIBE_ENUM(Cause, kJobStop, kUpdate, kScaleDown, kAllocStop, kPreemption, kNodeUnsuited, kTaint,
-              kDrain, kRebalance, kDuplicate, kCanaryDropped, kUnhealthy)
+              kDrain, kRebalance, kDuplicate, kCanaryDropped, kUnhealthy, kVerdict, kSetRestart,
+              kSuspension)
 
 struct Stop {
   Cause cause = Cause::kJobStop;
@@ -131,6 +135,10 @@ struct Alloc {
   [[nodiscard]] bool wanted() const { return !ended() && stop() == nullptr; }
   [[nodiscard]] const Stop* stop() const;
   [[nodiscard]] bool has_started() const;
+  [[nodiscard]] bool is_ready() const {
+    return wanted() && running_since && !checks_fail && !unknown_since;
+  }
+  [[nodiscard]] int crashes() const;
   [[nodiscard]] bool ended_as(Outcome outcome) const;
   [[nodiscard]] ClientStatus client_status() const;
   // no-leftovers: the catalog is derived from this, so it ends with the order to stop.

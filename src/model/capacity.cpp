@@ -17,7 +17,13 @@ Capacity demand_of(const Group& group) {
   for (const Task& task : group.tasks) {
     const Capacity own{task.resources.cpu, task.resources.memory_mb};
     const Hook hook = task.hook();
-    if (hook == Hook::kPrestart) before = before + own;
+    if (hook == Hook::kPrestart && group.pod && !task.is_sidecar()) {
+      // A pod's run one at a time, beside the sidecars that are listed before them.
+      before = {std::max(before.cpu, during.cpu + own.cpu),
+                std::max(before.memory_mb, during.memory_mb + own.memory_mb)};
+    } else if (hook == Hook::kPrestart && !group.pod) {
+      before = before + own;
+    }
     if (hook == Hook::kPoststop) {
       after = after + own;
     } else if (hook != Hook::kPrestart || task.is_sidecar()) {

@@ -48,6 +48,7 @@ struct Query {
     kServices,   // Names and tags: of all that are ready in one, and of the rest by group.
     kVariable,   // By path.
     kVariables,  // Those under a job's path, without their items.
+    kMembers,    // Of the job set with this uid.
   };
 
   Kind kind = Kind::kService;
@@ -55,16 +56,26 @@ struct Query {
   std::string name{};
   auto operator<=>(const Query&) const = default;
 };
-DESCRIBE_ENUM(Query::Kind, kService, kServices, kVariable, kVariables)
+DESCRIBE_ENUM(Query::Kind, kService, kServices, kVariable, kVariables, kMembers)
 DESCRIBE(Query, kind, namespace_, name)
+
+// Where the members of a set's child are.
+struct Roster {
+  std::string job;
+  std::vector<int> numbers{};
+  Strings addresses{};  // One for each of those.
+  bool operator==(const Roster&) const = default;
+};
+DESCRIBE(Roster, job, numbers, addresses)
 
 // silence: an empty answer means that there is none. What is unknown has no answer.
 struct Answer {
   Query query;
   std::vector<Listing> listings{};
   std::vector<Variable> variables{};
+  std::vector<Roster> rosters{};
   bool operator==(const Answer&) const = default;
 };
-DESCRIBE(Answer, query, listings, variables)
+DESCRIBE(Answer, query, listings, variables, rosters)
 
 }  // namespace drover::model

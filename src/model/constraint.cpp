@@ -109,7 +109,8 @@ std::optional<std::string> resolve(const Node& node, std::string_view target) {
 }
 
 bool singles_out_nodes(const Constraint& constraint) {
-  return contains(constraint.l_target, ".unique.") || contains(constraint.r_target, ".unique.");
+  const std::string targets = constraint.l_target + constraint.r_target;
+  return contains(targets, ".unique.") || contains(targets, "kubernetes.io/hostname");
 }
 
 NodeTest compile(const Constraint& constraint) {

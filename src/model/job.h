@@ -14,6 +14,8 @@
 #include "base/text.h"
 #include "base/time.h"
 #include "model/launch.h"
+#include "model/pod.h"
+#include "model/role.h"
 #include "model/service.h"
 #include "model/storage.h"
 #include "model/taint.h"
@@ -217,10 +219,12 @@ struct Template {
   bool once = false;
   bool err_missing_key = false;
   std::string source_path;
+  bool is_mounted = false;  // A container has this very file, so it is rewritten and not replaced.
   bool operator==(const Template&) const = default;
 };
 DESCRIBE(Template, embedded_tmpl, dest_path, perms, uid, gid, left_delim, right_delim, envvars,
-         change_mode, change_signal, change_script, splay, wait, once, err_missing_key, source_path)
+         change_mode, change_signal, change_script, splay, wait, once, err_missing_key, source_path,
+         is_mounted)
 
 struct Lifecycle {
   std::string hook;
@@ -296,6 +300,7 @@ struct Group {
   std::optional<DisruptionBudget> disruption_budget;
   std::map<std::string, Volume, std::less<>> volumes;
   std::vector<Service> services;
+  std::optional<Pod> pod;
 
   // The `disconnect` block, or what its older spellings amount to.
   [[nodiscard]] DisconnectStrategy disconnect_policy() const;
@@ -311,7 +316,7 @@ struct Group {
 DESCRIBE(Group, name, count, tasks, meta, constraints, affinities, spreads, networks,
          ephemeral_disk, restart_policy, shutdown_delay, reschedule_policy, max_run_duration,
          scaling, update, migrate, disconnect, max_client_disconnect, stop_after_client_disconnect,
-         prevent_reschedule_on_lost, tolerations, disruption_budget, volumes, services)
+         prevent_reschedule_on_lost, tolerations, disruption_budget, volumes, services, pod)
 
 struct Link {
   std::string label;
@@ -358,6 +363,7 @@ struct Job {
   bool dispatched = false;
   std::string payload;  // In base64.
   std::string dispatch_idempotency_token;
+  std::optional<Role> job_set;  // Only the server sets this too, on a set's child.
 
   [[nodiscard]] JobKey key() const { return {namespace_, id}; }
   // Whether its work runs to an end, and whether it runs once on each node.
@@ -371,7 +377,7 @@ struct Job {
 };
 DESCRIBE(Job, id, name, namespace_, region, type, priority, datacenters, node_pool, meta,
          constraints, affinities, spreads, task_groups, update, ui, stop, periodic,
-         parameterized_job, parent_id, dispatched, payload, dispatch_idempotency_token)
+         parameterized_job, parent_id, dispatched, payload, dispatch_idempotency_token, job_set)
 
 // The job's meta, overlaid by the group's and then the task's.
 StringMap merged_meta(const Job& job, const Group& group, const Task& task);

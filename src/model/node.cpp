@@ -17,17 +17,23 @@ std::optional<std::string> Node::property(std::string_view reference) const {
   const std::string* value = nullptr;
   if (reference.starts_with("attr.")) value = lookup(attributes, reference.substr(5));
   if (reference.starts_with("meta.")) value = lookup(meta, reference.substr(5));
-  return value == nullptr ? std::nullopt : std::optional(*value);
+  if (value != nullptr) return *value;
+  // The labels that Kubernetes gives every node, so that its manifests carry over.
+  static const StringMap kLabels{{"meta.kubernetes.io/hostname", "node.unique.name"},
+                                 {"meta.kubernetes.io/os", "attr.kernel.name"},
+                                 {"meta.kubernetes.io/arch", "attr.cpu.arch"},
+                                 {"meta.topology.kubernetes.io/zone", "meta.zone"}};
+  const std::string* other = lookup(kLabels, reference);
+  return other == nullptr ? std::nullopt : property(*other);
 }
 
-std::optional<std::vector<int>> parse_ranges(std::string_view ranges, int lowest) {
+std::optional<std::vector<int>> parse_ranges(std::string_view ranges, int lowest, int highest) {
   std::vector<std::pair<int, int>> spans;
   for (const std::string& range : trim(ranges).empty() ? Strings{} : split(ranges, ",")) {
     const Strings ends = split(range, "-");
     const int first = parse_integer<int>(trim(ends.front())).value_or(-1);
     const int last = parse_integer<int>(trim(ends.back())).value_or(-1);
-    if (ends.size() > 2 || first < lowest || last < first || last > kHighestPort)
-      return std::nullopt;
+    if (ends.size() > 2 || first < lowest || last < first || last > highest) return std::nullopt;
     spans.emplace_back(first, last);
   }
   std::ranges::sort(spans);

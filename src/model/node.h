@@ -60,7 +60,8 @@ constexpr int kHighestPort = 65535;
 
 // The numbers that a list such as "22,8000-8100" names, in order and once each. Empty if it is
 // malformed, or goes outside `lowest` to 65535.
-std::optional<std::vector<int>> parse_ranges(std::string_view ranges, int lowest = 1);
+std::optional<std::vector<int>> parse_ranges(std::string_view ranges, int lowest = 1,
+                                             int highest = kHighestPort);
 
 // For namespaces and node pools.
 Status check_scope_name(std::string_view name);

@@ -31,6 +31,14 @@ struct Donor {
 };
 DESCRIBE(Donor, alloc, node)
 
+// Where a set's coordinator is.
+struct Whereabouts {
+  std::string address;  // Empty until it has been placed.
+  std::vector<Port> ports;
+  bool operator==(const Whereabouts&) const = default;
+};
+DESCRIBE(Whereabouts, address, ports)
+
 struct Assignment {
   Uuid id;
   Uuid spec;
@@ -42,9 +50,10 @@ struct Assignment {
   std::optional<Duration>
       within{};  // A drain bounds the whole stop. Not an instant, since clocks differ.
   std::vector<Donor> donors{};  // Newest first. It takes over the disk of the first that has one.
+  Whereabouts coordinator{};
   bool operator==(const Assignment&) const = default;
 };
-DESCRIBE(Assignment, id, spec, group, index, allotment, after, stop, within, donors)
+DESCRIBE(Assignment, id, spec, group, index, allotment, after, stop, within, donors, coordinator)
 
 struct Orders {
   Index index = 0;

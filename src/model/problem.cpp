@@ -14,6 +14,8 @@ std::string numbered_step(std::string_view type, std::size_t index) {
   return fmt::format("{} {}", type, index + 1);
 }
 
+std::string index_step(std::size_t index) { return fmt::format("[{}]", index); }
+
 Place Place::at(std::string step) const {
   Place deeper = *this;
   if (!step.empty()) deeper.path_.push_back(std::move(step));

@@ -22,6 +22,8 @@ using Problems = std::vector<Problem>;
 // Steps of a path, for blocks with a label and for blocks that repeat without one.
 std::string labelled_step(std::string_view type, std::string_view label);
 std::string numbered_step(std::string_view type, std::size_t index);
+// For an item of a manifest's list: "[0]".
+std::string index_step(std::size_t index);
 
 // A place in a job at which problems can be noted.
 class Place {
@@ -32,6 +34,7 @@ class Place {
 
   [[nodiscard]] Place at(std::string step) const;
   void report(std::string message) const;
+  [[nodiscard]] bool is_full() const { return problems_->size() >= kMaxProblems; }
 
   // Notes a problem at `key`, unless `holds`.
   template <class... Args>

@@ -44,6 +44,9 @@ std::string_view name_of(Reason::Code code) {
     case kPromotion: return "promotion";
     case kPaused: return "paused";
     case kTemplate: return "template";
+    case kTtl: return "ttl";
+    case kSuspended: return "suspended";
+    case kGang: return "gang";
   }
   UNREACHABLE();
 }

@@ -15,7 +15,7 @@ struct Reason {
     kConstraint,
     kStopping,
     kBackOff,
-    kDependency,   // On another task of the allocation.
+    kDependency,   // On another task of the allocation, or another job of the set.
     kFailed,       // No more retries are allowed.
     kUnreachable,  // A node is out of touch, or down.
     kIneligible,
@@ -34,6 +34,9 @@ struct Reason {
     kPromotion,
     kPaused,
     kTemplate,  // On a variable, or on a server to answer.
+    kTtl,
+    kSuspended,
+    kGang,
   };
 
   Code code = Code::kScheduling;
@@ -47,7 +50,7 @@ struct Reason {
 DESCRIBE_ENUM(Reason::Code, kNoCapacity, kConstraint, kStopping, kBackOff, kDependency, kFailed,
               kUnreachable, kIneligible, kStarting, kScheduling, kTaint, kZoneHeld, kRateLimited,
               kTolerating, kBudget, kUnhealthy, kDraining, kAwaitsEnd, kScheduled, kOverlap,
-              kPromotion, kPaused, kTemplate)
+              kPromotion, kPaused, kTemplate, kTtl, kSuspended, kGang)
 DESCRIBE(Reason, code, message, since, until, remedy)
 
 std::string_view name_of(Reason::Code code);

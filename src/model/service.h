@@ -42,12 +42,15 @@ struct Check {
   std::string on_update;
   std::optional<CheckRestart> check_restart;
   std::string notes;
+  // These come from a pod's probes.
+  Duration initial_delay{};
+  bool is_startup = false;  // It is tried until it passes, and its task's other checks only then.
   bool operator==(const Check&) const = default;
 };
 DESCRIBE(Check, name, type, interval, timeout, port_label, address_mode, protocol, method, path,
          header, body, tls_server_name, tls_skip_verify, task_name, command, args, initial_status,
          success_before_passing, failures_before_warning, failures_before_critical, on_update,
-         check_restart, notes)
+         check_restart, notes, initial_delay, is_startup)
 
 struct Service {
   std::string name;

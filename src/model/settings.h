@@ -40,6 +40,13 @@ struct EvictionConfig {
 };
 DESCRIBE(EvictionConfig, rate, secondary_rate, unhealthy_zone_threshold, large_zone_size)
 
+// What a manifest's `priorityClassName` stands for.
+struct PriorityClass {
+  int priority = 0;
+};
+DESCRIBE(PriorityClass, priority)
+using PriorityClasses = std::map<std::string, PriorityClass, std::less<>>;
+
 constexpr Duration kShortestTtl = 100ms;
 constexpr Duration kLongestTtl = 24h;
 
@@ -55,6 +62,7 @@ struct ServerConfig {
   Duration deployment_gc_threshold = 1h;
   SchedulerConfig default_scheduler_config;  // Until an operator stores one.
   EvictionConfig eviction;
+  PriorityClasses priority_class;
   Cipher cipher;  // For variables. Its key is in a file of its own.
 
   // How long a node may be silent before it is down.
@@ -62,6 +70,6 @@ struct ServerConfig {
 };
 DESCRIBE(ServerConfig, min_heartbeat_ttl, heartbeat_grace, job_gc_interval, job_gc_threshold,
          eval_gc_threshold, batch_eval_gc_threshold, node_gc_threshold, default_scheduler_config,
-         eviction, deployment_gc_threshold)
+         eviction, deployment_gc_threshold, priority_class)
 
 }  // namespace drover::model

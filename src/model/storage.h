@@ -35,6 +35,10 @@ std::string archive_type(std::string_view name);
 // For messages: with no password and no query, which may hold a signature.
 std::string public_name(std::string_view source);
 
+// The types that only a pod's volumes have. A host path is its `source`.
+constexpr std::string_view kEmptyDir = "empty-dir";
+constexpr std::string_view kHostPath = "host-path";
+
 struct Volume {
   std::string name;
   std::string type;
@@ -42,13 +46,17 @@ struct Volume {
   bool read_only = false;
   std::string access_mode;
   std::string attachment_mode;
+  std::string path_type{};  // Of a host path, as Kubernetes names it.
 
+  [[nodiscard]] bool may_create() const {
+    return path_type.empty() || path_type == "DirectoryOrCreate";
+  }
   [[nodiscard]] bool is_for_reading() const {
     return read_only || access_mode == "single-node-reader-only";
   }
   bool operator==(const Volume&) const = default;
 };
-DESCRIBE(Volume, name, type, source, read_only, access_mode, attachment_mode)
+DESCRIBE(Volume, name, type, source, read_only, access_mode, attachment_mode, path_type)
 
 struct VolumeMount {
   std::string volume;
@@ -68,6 +76,9 @@ struct HostVolume {
 };
 DESCRIBE(HostVolume, path, read_only)
 using HostVolumes = std::map<std::string, HostVolume, std::less<>>;
+
+// The innermost that has this path in it; null if none has.
+const HostVolume* volume_around(const std::string& path, const HostVolumes& volumes);
 
 struct EphemeralDisk {
   int size_mb = 0;

@@ -33,9 +33,14 @@ struct TaskStatus {
   std::optional<Instant> finished_at;
   std::optional<Instant> last_restart;
   std::vector<TaskEvent> events;  // The latest few, oldest first.
+  int crashes = 0;                // Of a container, towards its Job's `backoffLimit`.
   bool operator==(const TaskStatus&) const = default;
 };
-DESCRIBE(TaskStatus, name, state, failed, restarts, started_at, finished_at, last_restart, events)
+DESCRIBE(TaskStatus, name, state, failed, restarts, started_at, finished_at, last_restart, events,
+         crashes)
+
+// The event on a set's member whose files a full disk has forced out.
+constexpr std::string_view kLogsRemoved = "Logs Removed";
 
 // Why the task's latest start or run went wrong, where an exit code does not say it all.
 const TaskEvent* latest_mishap(const TaskStatus& task);

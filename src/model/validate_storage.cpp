@@ -72,6 +72,7 @@ void validate_destination(const std::string& destination, const Place& place) {
 
 void validate_volumes(const Group& group, const Place& place) {
   for (const auto& [name, volume] : group.volumes) {
+    if (group.pod) break;
     const Place here = place.at(labelled_step("volume", name));
     here.require(volume.type == "host", "type", "volume type {} is not supported: only \"host\" is",
                  quote(volume.type));

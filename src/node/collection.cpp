@@ -9,6 +9,10 @@ namespace drover::node {
 void Runner::note_recorded(Uuid id) {
   const Alloc* alloc = find(id);
   if (alloc == nullptr || !alloc->outcome || std::ranges::count(collectable_, id) > 0) return;
+  if (job_of(*alloc).job_set) {
+    kept_[alloc->serial] = id;
+    return;
+  }
   collectable_.insert(std::ranges::upper_bound(collectable_, alloc->serial, {},
                                                [&](Uuid each) { return find(each)->serial; }),
                       id);
@@ -40,10 +44,24 @@ std::size_t Runner::collect(std::size_t most) {
 }
 
 std::size_t Runner::collect_excess() {
-  return collect(allocs_.size() - std::min(allocs_.size(), config_.allocs_kept));
+  const std::size_t counted = allocs_.size() - kept_.size();
+  return collect(counted - std::min(counted, config_.allocs_kept));
+}
+
+bool Runner::free_disk(Now now) {
+  if (collect(1) > 0) return true;
+  const auto oldest = std::ranges::find_if(kept_, [&](const auto& entry) {
+    return !find(entry.second)->has_lost_files && !has_heir(entry.second);
+  });
+  if (oldest == kept_.end()) return false;
+  step(oldest->second, now, [](Lifecycle& life) { life.lose_files(); });
+  return true;
 }
 
 Status Runner::collect_one(Uuid id) {
+  if (const Alloc* alloc = find(id); alloc != nullptr && job_of(*alloc).job_set)
+    return invalid("allocation {} is not eligible for GC: it is kept as long as its job set {}",
+                   id.short_text(), quote(job_of(*alloc).job_set->name));
   if (std::ranges::count(collectable_, id) == 0)
     return invalid("allocation {} is not eligible for GC: no server has stored its end",
                    id.short_text());
@@ -55,6 +73,7 @@ void Runner::remove(Uuid id) {
   const auto entry = allocs_.extract(id);
   release_spec(entry.mapped().assignment.spec);
   std::erase(collectable_, id);
+  kept_.erase(entry.mapped().serial);
   changed_.erase(id);
   monitors_.erase(id);
   output_.changes[entry.mapped().serial] = std::nullopt;

@@ -89,6 +89,7 @@ struct RunChecks {
     CheckId id;
     std::shared_ptr<const Probe> probe;
     int host_run = 0;
+    Duration first_after{};
   };
 
   model::Assignment assignment;

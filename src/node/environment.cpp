@@ -7,6 +7,7 @@
 #include <cctype>
 
 #include "base/json.h"
+#include "model/job_set.h"
 
 namespace drover::node {
 namespace {
@@ -61,6 +62,7 @@ Environment::Environment(const StartRun& run, Surroundings surroundings)
   if (!run.task.empty())
     set_limits(task.resources, alloc.allotment.cores_for(group, task), alloc.allotment.may_burst);
   set_ports(alloc.allotment.ports, group, surroundings.inner_ports);
+  if (job.job_set) set_role(job, alloc);
   for (const auto& [key, written] : model::merged_meta(job, group, task)) {
     const std::string name = tidy_name(interpolate(key));
     const std::string value = interpolate(written);
@@ -69,6 +71,28 @@ Environment::Environment(const StartRun& run, Surroundings surroundings)
   }
   // All are interpolated before any is set, so their order does not matter.
   for (const auto& [name, value] : interpolate(task.env)) set(name, value);
+}
+
+void Environment::set_role(const model::Job& job, const model::Assignment& alloc) {
+  constexpr std::size_t kSuffixLength = 5;
+  const model::Role& role = *job.job_set;
+  const int number = model::member_number(job, alloc.group, alloc.index);
+  set("DROVER_JOBSET", role.name);
+  set("DROVER_ATTEMPT", std::to_string(role.attempt));
+  set("DROVER_RANK", std::to_string(role.in_set.first_rank + number));
+  set("DROVER_WORLD_SIZE", std::to_string(role.in_set.members));
+  set("DROVER_GROUP_RANK", std::to_string(role.in_group.first_rank + number));
+  set("DROVER_GROUP_SIZE", std::to_string(role.in_group.members));
+  if (!role.coordinator.empty()) set("DROVER_COORDINATOR", role.coordinator);
+  if (!alloc.coordinator.address.empty()) set("DROVER_COORDINATOR_ADDR", alloc.coordinator.address);
+  for (const model::Port& port : alloc.coordinator.ports)
+    set("DROVER_COORDINATOR_PORT_" + tidy_name(port.label), std::to_string(port.value));
+  set_facts_ = model::labels_of(role, job.namespace_);
+  const std::string host = fmt::format("{}-{}", job.id, number);
+  set_facts_.insert({{"hostname", host},
+                     {"pod-name", host + "-" + alloc.id.text().substr(0, kSuffixLength)},
+                     {"address", node_.address},
+                     {"dollar", "$"}});  // For a manifest's own "${", which is only text.
 }
 
 void Environment::set_limits(const model::Resources& resources, const std::vector<int>& cores,
@@ -128,6 +152,10 @@ std::optional<std::string> Environment::find(std::string_view name) const {
   if (const std::string* value = lookup(variables_, name)) return *value;
   if (name.starts_with("NOMAD_")) {
     if (const std::string* value = lookup(variables_, tidy_name(std::string(name)))) return *value;
+  }
+  constexpr std::string_view kOfSet = "jobset.";
+  if (name.starts_with(kOfSet)) {
+    if (const std::string* value = lookup(set_facts_, name.substr(kOfSet.size()))) return *value;
   }
   return node_.property(name);
 }

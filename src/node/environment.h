@@ -33,10 +33,12 @@ class Environment {
 
  private:
   void set_limits(const model::Resources& resources, const std::vector<int>& cores, bool may_burst);
+  void set_role(const model::Job& job, const model::Assignment& alloc);
   void set_ports(const std::vector<model::Port>& ports, const model::Group& group,
                  const StringMap& inner_ports);
 
   const model::Node& node_;
+  StringMap set_facts_;  // What `${jobset.NAME}` gives.
   StringMap variables_;
 };
 

@@ -120,6 +120,10 @@ void Lifecycle::run_ended(Task& task, bool succeeded, bool may_pass) {
 void Lifecycle::apply_restart_policy(Task& task) {
   const model::RestartPolicy& policy = spec_of(task).restart_policy;
   const Instant now = context_.now.steady;
+  if (group_.pod && policy.attempts > 0) {
+    restart_container(task);
+    return;
+  }
   if (now >= task.interval_start + policy.interval) {
     task.interval_start = now;
     task.attempts = 0;
@@ -136,6 +140,20 @@ void Lifecycle::apply_restart_policy(Task& task) {
     give_up(task, fmt::format("Exceeded allowed attempts {} in interval {} and mode is \"fail\"",
                               policy.attempts, format_duration(policy.interval)));
   }
+}
+
+// Kubernetes' back-off, which has no end: the server counts the crashes, and ends the job.
+void Lifecycle::restart_container(Task& task) {
+  constexpr Duration kLongest = 5min;
+  constexpr int kMostDoublings = 5;
+  const model::RestartPolicy& policy = spec_of(task).restart_policy;
+  const Instant now = context_.now.steady;
+  if (now >= task.interval_start + policy.interval) task.attempts = 0;  // It ran well for long.
+  const Duration delay =
+      std::min(policy.delay * (1U << std::min(task.attempts++, kMostDoublings)), kLongest);
+  task.interval_start = now + delay;
+  if (group_.pod->restarts_in_place) ++task.status.crashes;
+  restart_after(task, delay, "Restart within policy");
 }
 
 void Lifecycle::restart_after(Task& task, Duration delay, const std::string& reason) const {

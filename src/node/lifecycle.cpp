@@ -55,6 +55,14 @@ void Lifecycle::recover() {
   if (alloc_.outcome) context_.effects.emplace_back(CleanUp{alloc_.assignment.id});
 }
 
+void Lifecycle::lose_files() {
+  alloc_.has_lost_files = true;
+  for (Task& task : alloc_.tasks)
+    note(task, std::string(model::kLogsRemoved),
+         "Its logs and files were deleted ahead of its job set, since the disk is full");
+  context_.effects.emplace_back(DeleteFiles{alloc_.assignment.id});
+}
+
 Result<std::vector<Task*>> Lifecycle::select(std::string_view task) {
   std::vector<Task*> chosen;
   Strings names;

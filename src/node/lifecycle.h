@@ -27,6 +27,7 @@ class Lifecycle {
   void receive();
   void wait_for(std::string_view what);
   void recover();
+  void lose_files();
   // An empty `task` means every task that runs.
   Status restart(std::string_view task, bool all_tasks);
   Status signal(std::string_view task, const std::string& signal);
@@ -97,6 +98,7 @@ class Lifecycle {
   void note_progress(Task& task, const StartProgress& progress) const;
   void run_ended(Task& task, bool succeeded, bool may_pass);
   void apply_restart_policy(Task& task);
+  void restart_container(Task& task);
   void restart_after(Task& task, Duration delay, const std::string& reason) const;
   void give_up(Task& task, const std::string& reason) const;
 

@@ -137,6 +137,16 @@ int Monitor::epoch_of(const Alloc& alloc, const std::string& task) const {
   return epoch;
 }
 
+// The tasks whose startup checks have yet to pass.
+std::set<std::string> Monitor::still_starting(const Alloc& alloc) const {
+  std::set<std::string> tasks;
+  for (const auto& [id, state] : alloc.checks) {
+    const Probe& probe = *watches_.at(id).probe;
+    if (probe.check.is_startup && state.status != kPassing) tasks.insert(probe.task);
+  }
+  return tasks;
+}
+
 std::optional<RunChecks> Monitor::follow_tasks(Alloc& alloc, Instant now) {
   bool has_changed = !std::exchange(has_ordered_, true) && !alloc.checks.empty();
   has_changed |=
@@ -151,17 +161,26 @@ std::optional<RunChecks> Monitor::follow_tasks(Alloc& alloc, Instant now) {
     watch = {watch.probe};
     has_changed = true;
   }
+  const std::set<std::string> starting = still_starting(alloc);
   for (const auto& [id, state] : alloc.checks) {
     Watch& watch = watches_.at(id);
     const Task* host = alloc.find_task(watch.probe->host);
     const int run = host == nullptr || host->live() == nullptr ? 0 : host->live()->run;
     has_changed |= std::exchange(watch.host_run, run) != run;
+    const bool is_due = watch.probe->check.is_startup ? state.status != kPassing
+                                                      : !starting.contains(watch.probe->task);
+    has_changed |= std::exchange(watch.is_ordered, is_due) != is_due;
   }
   if (!has_changed) return std::nullopt;
   RunChecks order{alloc.assignment, job_, node_};
   for (const auto& [id, state] : alloc.checks) {
     const Watch& watch = watches_.at(id);
-    order.checks.push_back({{alloc.assignment.id, id, state.epoch}, watch.probe, watch.host_run});
+    if (!watch.is_ordered) continue;
+    order.checks.push_back(
+        {{alloc.assignment.id, id, state.epoch},
+         watch.probe,
+         watch.host_run,
+         std::max(state.began + watch.probe->check.initial_delay - now, Duration{})});
   }
   return order;
 }
@@ -204,6 +223,7 @@ void Monitor::describe(const Alloc& alloc, Now now, model::Report& report) const
     return state == nullptr ? kPending : state->status;
   };
   for (const Entry& entry : entries_) {
+    if (group_->pod) break;  // Its service only holds its probes.
     report.services.emplace_back(entry.instance).is_ready =
         epoch_of(alloc, entry.task) > 0 && std::ranges::all_of(entry.checks, [&](const auto& id) {
           return status_of(id) == kPassing;

@@ -19,6 +19,7 @@ class Monitor {
     int failures = 0;
     int strikes = 0;   // Towards `check_restart`.
     int host_run = 0;  // For a script, as it was last ordered.
+    bool is_ordered = false;
   };
   struct Consequence {
     bool changes_status = false;
@@ -45,6 +46,7 @@ class Monitor {
 
   void add(const model::Offer& offer, const model::Assignment& assignment);
   [[nodiscard]] int epoch_of(const Alloc& alloc, const std::string& task) const;
+  [[nodiscard]] std::set<std::string> still_starting(const Alloc& alloc) const;
   [[nodiscard]] bool counts(const Alloc& alloc, const Probe& probe) const;
 
   Uuid spec_;

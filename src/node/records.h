@@ -110,6 +110,7 @@ struct Alloc {
   std::optional<model::Outcome> outcome;
   bool forgotten = false;                                 // To be deleted once it has ended.
   std::map<std::string, CheckState, std::less<>> checks;  // Of those that are being tried, by id.
+  bool has_lost_files = false;                            // To a full disk.
 
   [[nodiscard]] const Task* find_task(std::string_view name) const {
     const auto found =
@@ -121,7 +122,7 @@ struct Alloc {
   }
 };
 DESCRIBE(Alloc, serial, assignment, tasks, runs, admitted, began, ending, outcome, forgotten,
-         checks)
+         checks, has_lost_files)
 
 struct StoredSpec {
   Serial serial = 0;

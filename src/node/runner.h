@@ -71,10 +71,12 @@ class Runner {
   void hold_starts(Instant until) { held_until_ = until; }
 
   // Each deletes ended allocations with their files, oldest first, and returns how many. One whose
-  // end no server has stored stays, or it would be ordered again.
+  // end no server has stored stays, or it would be ordered again. So does a job set's member.
   std::size_t collect(std::size_t most);
   std::size_t collect_excess();
   Status collect_one(Uuid id);
+  // For a full disk: deletes one allocation's files, and a member's only if there is no other.
+  bool free_disk(Now now);
 
   // Call tick() at this instant.
   [[nodiscard]] std::optional<Instant> wake_at() const;
@@ -149,6 +151,7 @@ class Runner {
   // Learnt again after a restart.
   std::shared_ptr<const Answers> answers_ = std::make_shared<const Answers>();
   std::vector<Uuid> collectable_;  // Oldest first.
+  std::map<Serial, Uuid> kept_;    // Those that would be, but for their job sets.
   std::optional<Instant> held_until_;
 
   std::set<Uuid> changed_;

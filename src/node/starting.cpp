@@ -25,7 +25,8 @@ std::optional<Hold> hold_on(const Task& task, const Alloc& alloc, const model::G
     const model::Task& spec = *group.find_task(other.status.name);
     // Tasks that restart together all stop before any starts.
     if (other.live() != nullptr && other.live()->restart_asked) return Hold{kOtherTask, &other};
-    if (spec.hook() >= hook || other.dead()) continue;
+    const bool is_earlier_init = group.pod && spec.lifecycle && &other < &task;
+    if ((spec.hook() >= hook && !is_earlier_init) || other.dead()) continue;
     const bool must_finish = hook == model::Hook::kPoststop ||
                              (spec.hook() == model::Hook::kPrestart && !spec.is_sidecar());
     if (must_finish || !is_running(other)) return Hold{kOtherTask, &other};

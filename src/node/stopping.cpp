@@ -52,7 +52,9 @@ void Lifecycle::notice_end() {
   };
   const bool leader_dead = std::ranges::any_of(
       alloc_.tasks, [&](const Task& task) { return task.dead() && spec_of(task).leader; });
-  if (failed != alloc_.tasks.end()) {
+  // As in Kubernetes, a pod's containers run on when one of them has failed.
+  const bool has_failed = failed != alloc_.tasks.end();
+  if (has_failed && (!group_.pod || spec_of(*failed).lifecycle || all_dead(Stage::kMain))) {
     begin_ending(model::Outcome::kFailed, "Sibling Task Failed",
                  fmt::format("Task's sibling {} failed", quote(failed->status.name)));
   } else if (leader_dead) {

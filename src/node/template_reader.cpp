@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/check.h"
+#include "model/job_set.h"
 
 namespace drover::node {
 namespace {
@@ -79,13 +80,15 @@ std::string describe(const model::Query& query) {
     case Kind::kServices: return "the list of services";
     case Kind::kVariable: return "variable " + quote(query.name);
     case Kind::kVariables: return "the list of variables";
+    case Kind::kMembers: return "the members of its job set";
   }
   UNREACHABLE();
 }
 
 TemplateReader::TemplateReader(const StartRun& order, const model::Template& item,
                                const Answers& answers)
-    : job_(*order.job),
+    : order_(order),
+      job_(*order.job),
       group_(*job_.find_group(order.assignment.group)),
       task_(*group_.find_task(order.task)),
       item_(item),
@@ -125,6 +128,7 @@ Result<Value> TemplateReader::call(std::string_view function, Arguments argument
 Result<Value> TemplateReader::dispatch(std::string_view function, Arguments arguments) {
   if (queries_.size() >= model::kMaxQueries)
     return invalid("it reads more than the limit of {} services and variables", model::kMaxQueries);
+  if (function == "jobSetHosts") return hosts();
   if (function == "nomadService" || function == "service")
     return service(arguments, function == "nomadService");
   if (function == "nomadServices" || function == "services") return services();
@@ -173,6 +177,26 @@ Result<Value> TemplateReader::service(Arguments arguments, bool is_nomads) {
 bool TemplateReader::counts_as_ready(const model::Listing& listing) const {
   return listing.instance.is_ready ||
          (item_.change_mode == "restart" && listing.job == job_.id && listing.group == group_.name);
+}
+
+// A whole /etc/hosts.
+Result<Value> TemplateReader::hosts() {
+  if (!job_.job_set) return invalid("this job is not in a job set");
+  const std::string& subdomain = job_.job_set->subdomain;
+  const std::string own = fmt::format(
+      "{}-{}", job_.id, model::member_number(job_, group_.name, order_.assignment.index));
+  const auto line = [&](const std::string& address, const std::string& host) {
+    return fmt::format("{0} {1}.{2}.{3}.svc.cluster.local {1}.{2}.{3}.svc {1}.{2}{4}\n", address,
+                       host, subdomain, job_.namespace_, host == own ? " " + own : "");
+  };
+  std::string text = "127.0.0.1 localhost\n::1 localhost\n" + line(order_.node->address, own);
+  for (const model::Roster& roster : ask(Kind::kMembers, job_.job_set->uid).rosters) {
+    for (std::size_t i = 0; i < std::min(roster.numbers.size(), roster.addresses.size()); ++i) {
+      const std::string host = fmt::format("{}-{}", roster.job, roster.numbers[i]);
+      if (host != own) text += line(roster.addresses[i], host);
+    }
+  }
+  return Value(std::move(text));
 }
 
 Value TemplateReader::services() {

@@ -35,11 +35,13 @@ class TemplateReader {
   Result<Value> service(Arguments arguments, bool is_nomads);
   [[nodiscard]] bool counts_as_ready(const model::Listing& listing) const;
   Value services();
+  Result<Value> hosts();
   [[nodiscard]] Result<std::string> own_path(const std::string& written) const;
   Result<const model::Variable*> variable(const std::string& written);
   Result<Value> variables(const std::string& prefix, bool needs_some);
   std::optional<std::string> key(const std::string& name);
 
+  const StartRun& order_;
   const model::Job& job_;
   const model::Group& group_;
   const model::Task& task_;

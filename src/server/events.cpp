@@ -104,6 +104,11 @@ class Chronicler {
     if (scope->kind == ScopeKind::kNodePool) add_event(scope, is_erased_);
   }
 
+  void add(const Ref<SetRecord>& set, const Change& change) {
+    const Ref<SetRecord> before = as<SetRecord>(change.before);
+    if (before == nullptr || !before->deleted_at) add_event(set, set->deleted_at.has_value());
+  }
+
   void add(const Ref<SealedVariable>&, const Change&) {}
   void add(const Ref<Slot>&, const Change&) {}
   void add(const Ref<Zone>&, const Change&) {}

@@ -93,7 +93,7 @@ void Attendant::run_checks(const node::RunChecks& order) {
   std::erase_if(checks_, [&](const node::CheckId& id) { return id.alloc == order.assignment.id; });
   for (const node::RunChecks::Item& item : order.checks) {
     checks_.insert(item.id);
-    if (!before.contains(item.id)) try_check(item.id, 0s, item.probe->check.interval);
+    if (!before.contains(item.id)) try_check(item.id, item.first_after, item.probe->check.interval);
   }
 }
 

@@ -27,6 +27,7 @@ class Author {
       if (chance(50)) moves.emplace_back([this, optional] { (this->*optional)(); });
     }
     if (has_services_) moves.insert(moves.end(), 2, [this] { tend_service(); });
+    if (chance(40)) moves.insert(moves.end(), 3, [this] { tend_set(); });
     for (int left = between(20, 50) + nodes_; left > 0; --left) {
       moves[random_.below(std::ssize(moves))]();
       if (chance(75))
@@ -244,6 +245,62 @@ class Author {
                                            {"", " prohibit_overlap"},
                                            {" : app cpu=50"},
                                            {" runs_for=1s", " runs_for=1s", " runs_for=25s"}}));
+  }
+
+  std::string member_of_set(bool may_fail) {
+    std::string text =
+        each_of({{"", " replicas=2"},
+                 {"", " parallelism=2", " parallelism=2 completions=4", " parallelism=2 queue"},
+                 {" cpu=100", " cpu=250", " cpu=400"},
+                 {"", " on_signal=ignore", " on_signal=2s"},
+                 {"", "", " ready_after=3s"},
+                 {"", " backoff=0", " backoff=1"},
+                 {"", "", "", " deadline=20"},
+                 {"", "", "", " class=a"}});
+    text +=
+        may_fail
+            ? one_of({" runs_for=2s exit=1", " runs_for=3s fails_in=1", " runs_for=1s fails_in=2"})
+            : one_of({" runs_for=2s", " runs_for=6s", " runs_for=15s", ""});
+    text += one_of({"", "", " in_place", " on_disruption=Ignore", " on_disruption=FailJob",
+                    " on_exit=FailJob"});
+    if (chance(15) && !contains(text, "queue") && !contains(text, "in_place"))
+      text += " per_index=1";
+    return text + one_of({"", "", "", " action=FailJobSet", " action=RestartJob",
+                          " action=RestartJobAndIgnoreMaxRestarts",
+                          " action=RestartJobSetAndIgnoreMaxRestarts"});
+  }
+
+  void submit_set(const std::string& name) {
+    const bool is_in_order = chance(15);
+    const std::string priority = one_of({"", " priority=low", " priority=high"});
+    std::string line = "set " + name +
+                       each_of({{"", " ttl=0", " ttl=20", " ttl=300"},
+                                {"", " restarts=1", " restarts=3"},
+                                {"", " gang"},
+                                {"", "", " any"},
+                                {"", "", "", "", " exclusive"}});
+    if (is_in_order) line += " in_order";
+    const std::string leader = member_of_set(chance(25));
+    line += " : lead" + leader + priority + one_of({"", " decides"});
+    if (chance(40) && !contains(leader, "queue")) line += " coordinates";
+    line += " : work" + member_of_set(chance(40)) + priority;
+    lines_.push_back(line +
+                     (is_in_order ? "" : one_of({"", "", " after=lead", " once_ready=lead"})));
+  }
+
+  void tend_set() {
+    const std::string name = one_of({"train", "etl"});
+    const std::string child = name + one_of({"-lead-0", "-work-0"});
+    switch (random_.below(9)) {
+      case 0: break_until_repair("suspend " + name, "unsuspend " + name); break;
+      case 1: lines_.push_back("delete " + name + one_of({"", " now"})); break;
+      case 2:
+        lines_.push_back(one_of({"stop-alloc ", "kill-shim ", "retry ", "restart "}) + child);
+        break;
+      case 3: lines_.push_back(chance(70) ? "gc" : "stop " + child + one_of({"", " purge"})); break;
+      case 4: lines_.push_back("delete " + name); [[fallthrough]];
+      default: submit_set(name);
+    }
   }
 
   void operate() {

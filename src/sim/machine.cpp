@@ -15,6 +15,14 @@ std::string trait(const Process& process, std::string_view name) {
   return value == nullptr ? "" : *value;
 }
 
+// With `fails_in`, only a job's first member fails, and only in so many runs.
+int exit_code_of(const Process& process) {
+  const std::optional<model::Role>& role = process.order.job->job_set;
+  if (const auto runs = parse_integer<int>(trait(process, "fails_in")); runs && role)
+    return role->attempt + role->job_attempt < *runs && process.order.assignment.index == 0 ? 1 : 0;
+  return parse_integer<int>(trait(process, "exit")).value_or(0);
+}
+
 std::string name_of(const node::StartRun& order) {
   return fmt::format("{}[{}].{}", order.job->id, order.assignment.index, order.task);
 }
@@ -128,7 +136,7 @@ void Machine::do_what_is_due() {
     if (due(process->kill_at)) {
       finish(*process, "killed", node::RunExited{137, 9, now, true}, Happening::kKilled);
     } else if (due(process->exit_at)) {
-      const int code = parse_integer<int>(trait(*process, "exit")).value_or(0);
+      const int code = exit_code_of(*process);
       finish(*process, fmt::format("exited {}", code),
              node::RunExited{code, 0, now, process->signalled});
     }

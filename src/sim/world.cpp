@@ -63,8 +63,12 @@ void World::wind_down() {
   await([this] { return witness.leftover(); },
         [this] {
           server.request([this](protocol::ServerHost& host, Instant now) {
+            for (const auto& set : host.cluster().state().sets()) {
+              witness.note_deletion(*set, false);
+              std::ignore = host.cluster().delete_set(set->key, model::Urgency::kGraceful, now);
+            }
             for (const auto& job : witness.archive().all<cluster::JobRecord>()) {
-              if (!witness.archive().spec(job->version).stop)
+              if (job->set == 0 && !witness.archive().spec(job->version).stop)
                 host.cluster().stop_job(job->key, model::Urgency::kGraceful, false, now);
             }
             host.cluster().collect_garbage();

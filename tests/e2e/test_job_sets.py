@@ -334,9 +334,11 @@ class Commands(ShowsFacts, AgentCase):
         (job,) = self.sets.wait_for_verdict("Failed")["jobs"]
         self.assertEqual(job["reason"], "Stopped")
 
-    def test_child_cannot_be_purged(self):
+    def test_purge_hides_a_child_and_its_set_keeps_the_logs(self):
         self.sets.run(plain_job("echo kept"))
-        self.assert_shows(["job", "stop", "-purge", "set-job-0"], "job set", code=1)
+        self.cli("job", "stop", "-purge", "set-job-0")
+        self.cli("system", "gc")
+        self.assertEqual(self.api.job_ids(), [])
         self.assert_shows(["jobset", "logs", "set"], "| kept")
 
     def test_submitting_again_never_runs_anything_twice(self):

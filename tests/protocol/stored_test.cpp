@@ -6,6 +6,7 @@
 #include <boost/describe/enum_to_string.hpp>
 
 #include "base/json.h"
+#include "base/unicode.h"
 #include "protocol/codec.h"
 #include "sim/script/script.h"
 #include "support/files.h"
@@ -42,7 +43,10 @@ Json named(const T& value) {
     return JsonArray{named(value.first), named(value.second)};
   } else if constexpr (std::is_enum_v<T>) {
     return boost::describe::enum_to_string(value, "?");
-  } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    return Json(find_malformed_utf8(value) == std::string::npos ? value
+                                                                : boost::algorithm::hex(value));
+  } else if constexpr (std::is_arithmetic_v<T>) {
     return Json(value);
   } else {
     return Json(boost::algorithm::hex(protocol::to_bytes(value)));
@@ -99,6 +103,8 @@ TEST(Stores, InFormatOneOpenWhole) {
   expect_rows_kept("format-1/client.txt", read_node);
   expect_rows_kept("format-1/server-services.txt", read_server);
   expect_rows_kept("format-1/client-services.txt", read_node);
+  expect_rows_kept("format-1/server-sets.txt", read_server);
+  expect_rows_kept("format-1/client-sets.txt", read_node);
 }
 
 void write_samples(const std::string& suffix, const Strings& script) {
@@ -134,6 +140,12 @@ TEST(Stores, DISABLED_WriteSamplesOfThisFormat) {
                 {"agent", "var web a", "run web rolls=1 check_every=2s limit=9 : app reads=var",
                  "advance 6s", "run web rolls=1 canary=1 check_every=2s : app reads=var release=2",
                  "run api : app reads=var", "advance 6s", "sicken web", "advance 2s"});
+  const char* const restarting =
+      "set train restarts=3 gang : lead coordinates ready_after=1s in_place : work parallelism=2 "
+      "runs_for=4s fails_in=1 on_exit=FailJob action=RestartJobSet";
+  write_samples("-sets", {"agent class=a", restarting,
+                          "set done ttl=600 : a runs_for=1s decides : b enough=1 : c after=b",
+                          "set flaky : a runs_for=1s exit=1 per_index=3", "advance 8s"});
 }
 
 }  // namespace

@@ -20,6 +20,9 @@ std::string_view describe(Cause cause) {
     case Cause::kDuplicate: return "alloc not needed as another holds its place";
     case Cause::kCanaryDropped: return "canary not needed as its deployment has ended";
     case Cause::kUnhealthy: return "alloc is being replaced as it did not become healthy";
+    case Cause::kVerdict: return "alloc not needed as its job or job set has its verdict";
+    case Cause::kSetRestart: return "alloc is stopped as its job set starts its job again";
+    case Cause::kSuspension: return "alloc is stopped as its job set is suspended";
   }
   UNREACHABLE();
 }
@@ -161,8 +164,22 @@ class AllocView {
                                 ? alloc_.move_to || alloc_.yields == Yield::kToSurge
                                 : stop->cause == Cause::kDrain || stop->cause == Cause::kRebalance);
     });
+    write_membership();
     write_links();
     write_stamps(out_, alloc_.stamps);
+  }
+
+  void write_membership() const {
+    const Job& job = version_.spec;
+    if (!job.job_set) return;
+    const int number = member_number(job, alloc_.slot.group, alloc_.slot.index);
+    out_.object("JobSet", [&] {
+      out_.field("Name", job.job_set->name)
+          .field("Member", fmt::format("{}-{}", job.id, number))
+          .field("Rank", job.job_set->in_set.first_rank + number)
+          .field("Attempt", job.job_set->attempt)
+          .field("JobAttempt", job.job_set->job_attempt);
+    });
   }
 
   void write_allocated_resources() const {

@@ -52,6 +52,10 @@ EventLabel label_of(const server::Event& event) {
         const bool is_drain = event.node != nullptr && closure(*event.node) != closure(*record);
         return {"Node", is_drain ? "NodeDrain" : "NodeRegistration", record->node.id.text()};
       },
+      [&](const Ref<SetRecord>& set) -> EventLabel {
+        return {"JobSet", gone ? "JobSetDeleted" : "JobSetUpdated", set->key.id,
+                set->key.namespace_};
+      },
       [&](const Ref<Scope>& pool) -> EventLabel {
         return {"NodePool", gone ? "NodePoolDeleted" : "NodePoolUpserted", pool->name};
       },
@@ -86,6 +90,7 @@ void write_event(JsonWriter& out, const server::Event& event, const EventLabel& 
             write_deployment(out, *deployment, *event.job);
           },
           [&](const Ref<NodeRecord>& record) { write_node(out, *record, true); },
+          [&](const Ref<SetRecord>& set) { write_set(out, *set); },
           [&](const Ref<Scope>& pool) { write_scope(out, *pool); },
           [](const auto&) { UNREACHABLE(); });
     });

@@ -24,6 +24,11 @@ void write_summary(JsonWriter& out, const cluster::State& state, const cluster::
 void write_scale_status(JsonWriter& out, const cluster::State& state,
                         const cluster::JobRecord& job);
 
+// job_sets.cpp. These have the shape of the Kubernetes object. A stub does not list the children.
+void write_set(JsonWriter& out, const cluster::State& state, const cluster::SetRecord& set);
+void write_set_stub(JsonWriter& out, const cluster::State& state, const cluster::SetRecord& set);
+void write_set(JsonWriter& out, const cluster::SetRecord& set);
+
 // evals.cpp
 void write_eval(JsonWriter& out, const cluster::Eval& eval, const model::Job& spec);
 void write_eval(JsonWriter& out, const cluster::State& state, const cluster::Eval& eval);

@@ -88,10 +88,10 @@ Commands cluster_commands() {
            status},
           {"why",
            "ID",
-           "Say what a job, allocation, deployment, node or zone waits for",
+           "Say what a job, job set, allocation, deployment, node or zone waits for",
            "ID may be a unique prefix, or a node's name. Each reason says since when, until when, "
            "and\nwhich command would end the wait.",
-           {{"kind", "KIND", "Look only for a job, allocation, deployment, node or zone."},
+           {{"kind", "KIND", "Look only for a job, jobset, allocation, deployment, node or zone."},
             json_flag()},
            why},
           {"server members", "", "List the servers", "", {json_flag(), verbose_flag()}, members},

@@ -1,5 +1,7 @@
 #include "client/drivers/driver.h"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <set>
 
@@ -13,6 +15,55 @@ std::set<std::string> named(const Strings& written) {
   for (const std::string& each : written) names.insert(formats::capability_name(each));
   const Strings& all = formats::capability_names();
   return names.contains("all") ? std::set(all.begin(), all.end()) : names;
+}
+
+// It is beside the tasks' folders, where no task can put a link in its place.
+Result<model::HostVolume> empty_dir(const model::Volume& volume, const TaskFolder& folder) {
+  const os::Path all = ".volumes";
+  TRY(folder.root().make_directory(all, 0711));
+  TRY(folder.root().make_directory(all / volume.name, 0777));
+  return model::HostVolume{folder.alloc_dir() / all / volume.name};
+}
+
+Result<model::HostVolume> host_path(const model::Volume& volume, const model::Node& node,
+                                    bool may_use_any_path) {
+  const model::HostVolume* around = model::volume_around(volume.source, node.host_volumes);
+  if (around == nullptr && !may_use_any_path)
+    return invalid("the hostPath {} is in no host_volume of this node", quote(volume.source));
+  if (around == nullptr) {
+    std::error_code error;
+    if (volume.may_create()) std::filesystem::create_directories(volume.source, error);
+    if (std::filesystem::exists(volume.source, error)) return model::HostVolume{volume.source};
+    return unavailable("the hostPath {} does not exist", quote(volume.source));
+  }
+  const os::Path inside = os::Path(volume.source).lexically_relative(around->path);
+  if (inside == ".") return *around;
+  const os::Directory top = TRY(os::Directory::open(around->path));  // No link leads out of it.
+  if (volume.may_create() && !top.open_file(inside, O_PATH)) TRY(top.make_directories(inside, {}));
+  const os::Fd found = TRY(top.open_file(inside, O_PATH));
+  return model::HostVolume{TRY(os::real_path(found.get())), around->read_only};
+}
+
+bool is_of_type(const std::string& path, const std::string& type) {
+  using enum std::filesystem::file_type;
+  static const std::map<std::string, std::filesystem::file_type> kTypes{
+      {"Directory", directory}, {"DirectoryOrCreate", directory}, {"File", regular},
+      {"Socket", socket},       {"CharDevice", character},        {"BlockDevice", block}};
+  std::error_code ignored;
+  return !kTypes.contains(type) || std::filesystem::status(path, ignored).type() == kTypes.at(type);
+}
+
+Result<model::HostVolume> source_of(const model::Volume& volume, const Start& start,
+                                    bool may_use_any_path) {
+  const model::Node& node = *start.order.node;
+  if (volume.type == model::kEmptyDir) return empty_dir(volume, start.folder);
+  if (volume.type == model::kHostPath) {
+    model::HostVolume found = TRY(host_path(volume, node, may_use_any_path));
+    if (is_of_type(found.path, volume.path_type)) return found;
+    return invalid("the hostPath {} is not of the type {}", quote(volume.source), volume.path_type);
+  }
+  if (const model::HostVolume* offered = lookup(node.host_volumes, volume.source)) return *offered;
+  return invalid("this node has no host volume {}", quote(volume.source));
 }
 
 }  // namespace
@@ -39,16 +90,15 @@ Result<Strings> capabilities_of(const Json& config, const Strings& usual, const 
   return Strings(kept.begin(), kept.end());
 }
 
-Result<std::vector<HostMount>> volume_mounts_of(const Start& start) {
+Result<std::vector<HostMount>> volume_mounts_of(const Start& start, bool may_use_any_path) {
   std::vector<HostMount> mounts;
   for (const model::VolumeMount& mount : start.task.volume_mounts) {
     const model::Volume& volume = start.group.volumes.at(mount.volume);
-    const model::HostVolume* offered = lookup(start.order.node->host_volumes, volume.source);
-    if (offered == nullptr) return invalid("this node has no host volume {}", quote(volume.source));
+    const model::HostVolume offered = TRY(source_of(volume, start, may_use_any_path));
     const os::Path target = "/" + start.environment.interpolate(mount.destination);
-    mounts.push_back({offered->path,
+    mounts.push_back({offered.path,
                       "/" + std::string(trim(target.lexically_normal().native(), "/")),
-                      offered->read_only || volume.is_for_reading() || mount.read_only, &mount});
+                      offered.read_only || volume.is_for_reading() || mount.read_only, &mount});
     if (mounts.back().target == "/") return invalid("a volume cannot be mounted at the root");
   }
   // One inside another must come after it.

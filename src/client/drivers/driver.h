@@ -67,6 +67,7 @@ struct HostMount {
   bool read_only = false;
   const model::VolumeMount* block = nullptr;
 };
-Result<std::vector<HostMount>> volume_mounts_of(const Start& start);
+// Without `may_use_any_path`, a pod's host path must lie in one of the node's host volumes.
+Result<std::vector<HostMount>> volume_mounts_of(const Start& start, bool may_use_any_path = false);
 
 }  // namespace drover::client

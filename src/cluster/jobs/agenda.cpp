@@ -39,6 +39,10 @@ void Agenda::await_health(Serial job, bool awaits) {
 void Agenda::forget(Serial job) {
   await_health(job, false);
   await(job, 0, std::nullopt, std::nullopt);
+  unmark(job);
+}
+
+void Agenda::unmark(Serial job) {
   if (const auto place = marks_.extract(job)) queue_.erase(place.mapped());
 }
 
@@ -67,7 +71,8 @@ std::optional<Agenda::Place> Agenda::first_that_may_fit(const Sites& sites) {
   for (auto entry = wants_.lower_bound(offered_up_to_); !freed.empty() && entry != wants_.end();
        ++entry) {
     const auto may_fit = [&](const Site* site) { return entry->second.may_fit(*site); };
-    if (std::ranges::any_of(freed, may_fit)) return offered_up_to_ = entry->first;
+    if (std::ranges::any_of(freed, may_fit) && entry->second.may_fit_in_all(sites))
+      return offered_up_to_ = entry->first;
   }
   freed_.clear();
   return std::nullopt;
@@ -78,7 +83,7 @@ std::optional<Agenda::Turn> Agenda::next(const Sites& sites, bool marked_first) 
   if (waiting &&
       (queue_.empty() || waiting->first + (marked_first ? 1 : 0) <= queue_.begin()->first.first)) {
     ++offered_up_to_.second;
-    if (const auto place = marks_.extract(waiting->second)) queue_.erase(place.mapped());
+    unmark(waiting->second);
     return Turn{waiting->second, "queued-allocs"};
   }
   if (queue_.empty()) return std::nullopt;

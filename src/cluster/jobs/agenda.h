@@ -6,7 +6,8 @@
 
 namespace drover::cluster {
 
-// Which job to look at next. from-state: this is only an index, and marking every job rebuilds it.
+// Which job or job set to look at next. from-state: this is only an index, and marking every job
+// rebuilds it.
 //
 // The highest priority goes first, and within one priority jobs take turns. Jobs that wait for room
 // come up, oldest first, when a node that could take them has gained some.
@@ -18,6 +19,7 @@ class Agenda {
   };
 
   void mark(Serial job, int priority, std::string_view trigger);
+  void unmark(Serial job);
   // Replaces what the job waited for.
   void await(Serial job, int priority, std::optional<Want> want, std::optional<Instant> look_again);
   // Brings its next look forward to this moment, if it was later.

@@ -59,14 +59,27 @@ Planner::Occupants& Planner::occupants_of(const SlotKey& key) {
 }
 
 // Neither is made for a job that needs nothing.
-Draft& Planner::draft() { return draft_ ? *draft_ : draft_.emplace(in_.state, in_.now); }
+Workshop& Planner::workshop() {
+  if (in_.workshop != nullptr) return *in_.workshop;
+  return own_workshop_ ? *own_workshop_ : own_workshop_.emplace(in_.state, in_.now);
+}
 
 Placer& Planner::placer() {
-  if (placer_) return *placer_;
-  plan_.effort += in_.state.sites().size() + allocs_.size();
-  return placer_.emplace(
-      Placer::Input{draft(), random_, in_.config, *target_.spec, *target_.group, in_.job, in_.now},
-      allocs_);
+  if (placer_ != nullptr) return *placer_;
+  Workshop& shop = workshop();
+  const std::pair kind(in_.workshop == nullptr ? "" : in_.spec.job_set->replicated_job,
+                       group_->name);
+  if (std::exchange(shop.placer_serves, kind) == kind && in_.workshop != nullptr) {
+    shop.placer->turn_to(in_.job, allocs_);
+  } else {
+    plan_.effort += in_.state.sites().size() + allocs_.size();
+    shop.placer.emplace(Placer::Input{shop.draft, random_, in_.config, *target_.spec,
+                                      *target_.group, in_.job, in_.now},
+                        allocs_);
+  }
+  placer_ = &*shop.placer;
+  fence_in(*placer_);
+  return *placer_;
 }
 
 // Deals with what must go whatever its slot needs, and files the rest under their slots.
@@ -101,6 +114,10 @@ void Planner::file(const Ref<Alloc>& alloc, Departure departure) {
       stop != nullptr && (stop->cause == Cause::kJobStop || stop->cause == Cause::kScaleDown);
   occupants.latest = alloc->id;
   occupants.last_version = was_given_up ? 0 : alloc->version;
+  if (departure == Departure::kLost && in_.spec.task_groups[0].pod) {
+    ++occupants.leaving;  // Its loss is charged first, and that may end its job.
+    occupants.last_leaving = alloc.get();
+  }
   if (alloc->ended() || departure == Departure::kLost) return;
   if (departure == Departure::kDrained && !draft().budgets().allows(*alloc))
     plan_.over_budget.insert(alloc->id);
@@ -162,13 +179,20 @@ void Planner::fill_slots() {
 void Planner::fill_each_index() {
   static const Occupants kVacant;
   GroupSlots& slots = slots_[group_->name];
+  count_turns();
+  // A set's coordinator comes first, so that all others know its address.
+  const int first = in_.spec.job_set && group_ == in_.spec.task_groups.data()
+                        ? in_.spec.job_set->coordinator_index.value_or(-1)
+                        : -1;
+  if (first >= 0) fill({first, {}, &slots[{first, {}}]});
   auto next = slots.begin();
   for (int index = 0; index < group_->count && !full(); ++index) {
+    if (starts_left_ < 0 && next == slots.end()) break;
     const bool is_known = next != slots.end() && next->first.first == index;
     const Occupants& occupants = is_known ? (next++)->second : kVacant;
     if (version_for(occupants) != target_.version) continue;
     ++slots_seen_;
-    if (!occupants.takes_canary) fill({index, {}, &occupants});
+    if (!occupants.takes_canary && index != first) fill({index, {}, &occupants});
   }
 }
 
@@ -225,7 +249,7 @@ void Planner::note_unplaced() {
     return has_a_node_ && !std::ranges::binary_search(unplaced_, sites[row].node().id);
   });
   failure.unplaced = std::max(1, static_cast<int>(unplaced_.size()));
-  placer().describe_want(plan_.want, successor_waits_);
+  placer().describe_want(plan_.want, successor_waits_ || placer().is_fenced());
   if (in_.explain) in_.explain({}, awaits_place(in_.state, placer(), in_.spec, failure, outdated_));
   if (!plan_.failures.empty() && plan_.failures.back().group == group_->name) {
     plan_.failures.back().unplaced += failure.unplaced;
@@ -273,7 +297,7 @@ void Planner::fill(const Seat& seat) {
     const bool is_open = may_add(occupants, in_.spec.is_batch() ? 0 : 1, {});
     int& additions = in_spares_ ? changes_->canary : changes_->place;
     ++(is_open || occupants.slot == nullptr ? additions : changes_->ignore);
-    if (is_open) place(seat, {});
+    if (is_open && may_start_member()) place(seat, {});
   } else if (occupants.original.alloc != nullptr) {
     settle_pair(seat);
   } else if (occupants.holder.departure != Departure::kNone && move(seat)) {
@@ -333,6 +357,8 @@ bool Planner::place(const Seat& seat, const Succession& how) {
   plan_.placements.push_back(std::make_shared<const Alloc>(std::move(alloc)));
   allocs_.push_back(plan_.placements.back());
   placer().add(*allocs_.back());
+  if (std::optional<Domains>& domains = workshop().domains)
+    domains->add(in_.job, in_.spec, draft()[pick->row].node());
   return true;
 }
 

@@ -34,7 +34,9 @@ struct Plan {
   std::vector<std::pair<Uuid, bool>> verdicts;  // Whether each is healthy, for its deployment.
   std::optional<Deployment> deployment;         // If that changes.
   bool rolls_back = false;
+  bool is_held_back = false;  // It has members to place, after its coordinator or with its gang.
   std::vector<PlacementFailure> failures;
+  model::Capacity due;                // In a gang, what its members that are to be placed ask for.
   std::optional<Instant> launch;      // The time of the child that a periodic job is due to make.
   std::optional<Want> want;           // Set if there are failures.
   std::optional<Instant> look_again;  // When time alone will change the plan.
@@ -58,6 +60,8 @@ struct Plan {
 // Hears of each wait that a plan decides on, with the allocation that it concerns, if any.
 using Explain = std::function<void(Uuid alloc, model::Reason)>;
 
+struct Workshop;
+
 struct PlanInput {
   const State& state;
   const model::SchedulerConfig& config;
@@ -71,6 +75,9 @@ struct PlanInput {
   Ref<Deployment> deployment;  // Of this version, if it has one.
   std::size_t limit;           // A plan of this size may be incomplete.
   Explain explain{};           // Usually unset.
+  // These are for a gang.
+  Workshop* workshop = nullptr;
+  bool holds_back = false;
 };
 
 // Changes nothing.

@@ -5,6 +5,7 @@
 
 #include "cluster/disruption/departures.h"
 #include "cluster/jobs/plan.h"
+#include "cluster/jobs/workshop.h"
 
 namespace drover::cluster {
 
@@ -63,7 +64,8 @@ class Planner {
   [[nodiscard]] bool full() const { return plan_.size() >= in_.limit; }
   bool is_due(Instant moment) { return plan_.is_due(moment, in_.now); }
   Occupants& occupants_of(const SlotKey& key);
-  Draft& draft();
+  Workshop& workshop();
+  Draft& draft() { return workshop().draft; }
   Placer& placer();
   void review(const Ref<Alloc>& alloc);
   void file(const Ref<Alloc>& alloc, Departure departure);
@@ -98,6 +100,11 @@ class Planner {
   void update(const Seat& seat);
   void settle_update(const Occupants& occupants);
 
+  // membership.cpp
+  void count_turns();
+  bool may_start_member();
+  void fence_in(Placer& placer);
+
   // moves.cpp
   bool move(const Seat& seat);  // False if it leaves the holder alone for now.
   void settle_pair(const Seat& seat);
@@ -119,8 +126,9 @@ class Planner {
   std::pmr::map<std::string, GroupSlots> slots_{&arena_};
   std::pmr::map<std::string, GroupSlots> spares_{&arena_};
   std::map<std::pair<Serial, const model::Group*>, Likeness> likenesses_;
-  std::optional<Draft> draft_;
-  Counts slot_counts_;  // By group.
+  std::optional<Workshop> own_workshop_;
+  std::optional<Ref<JobRecord>> coordinator_;  // That it waits for, once that is known.
+  Counts slot_counts_;                         // By group.
   Plan plan_;
 
   // Of the group in hand, as the job now is.
@@ -133,11 +141,13 @@ class Planner {
   std::vector<Seat> due_for_update_;
   bool has_a_node_ = false;
   std::optional<int> turns_left_;  // Of `migrate.max_parallel`.
+  int starts_left_ = 0;            // Of a Job's `parallelism`.
+  bool has_refused_start_ = false;
 
   // Of the version in hand.
   Target target_;
   std::list<model::Group> old_groups_;  // For the targets that are not the job's version.
-  std::optional<Placer> placer_;
+  Placer* placer_ = nullptr;
   std::vector<Uuid> unplaced_;       // The node of each, in a system job.
   const Alloc* outdated_ = nullptr;  // One whose update does not fit.
   bool successor_waits_ = false;

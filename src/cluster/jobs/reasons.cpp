@@ -29,6 +29,7 @@ std::string remedy_for(const State& state, Placer& placer, const model::Job& spe
             opening_of(*record, placer.verdict_on(rejection.node_id)))
       return *std::move(command);
   }
+  if (spec.job_set) return model::remedy("jobset suspend", {spec.job_set->name}, spec.namespace_);
   if (outdated != nullptr)
     return model::remedy("job revert",
                          {spec.id, std::to_string(state.version(outdated->version)->number)},
@@ -62,6 +63,12 @@ model::Reason awaits_retry(const model::Job& spec, const Slot& slot, const Alloc
                            model::alloc_name(spec.id, slot.key.group, slot.key.index);
   const std::string command =
       model::remedy("job eval -force-reschedule", {spec.id}, spec.namespace_);
+  if (slot.standing == Standing::kFailed && spec.job_set)
+    return {Code::kFailed,
+            fmt::format("{} has failed for good", name),
+            slot.stamps.modify_time,
+            {},
+            model::remedy("jobset suspend", {spec.job_set->name}, spec.namespace_)};
   if (slot.standing == Standing::kFailed)
     return {Code::kFailed,
             fmt::format("{} has failed, and will not be rescheduled", name),
@@ -93,6 +100,8 @@ model::Reason awaits_place(const State& state, Placer& placer, const model::Job&
                            (!failure.filtered.empty() || (failure.nodes_in_pool > 0 && !is_closed));
   std::string message =
       fmt::format("{} of group {} cannot be placed", failure.unplaced, quote(failure.group));
+  if (spec.job_set && spec.job_set->is_gang)
+    message += ", counting the room that the rest of its gang would take";
   if (failure.nodes.empty())
     message += fmt::format(": node pool {} has no nodes", quote(spec.node_pool));
   for (std::size_t i = 0; i < std::min(failure.nodes.size(), kNodesNamed); ++i) {

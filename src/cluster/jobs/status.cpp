@@ -16,6 +16,11 @@ Refs<JobVersion> kept_versions(const State& state, const JobRecord& job) {
   return kept;
 }
 
+bool has_unended(const State& state, const JobRecord& job) {
+  return std::ranges::any_of(state.tallies(job.serial),
+                             [](const auto& group) { return group.second.unended() > 0; });
+}
+
 Tally tally_of(const State& state, const JobRecord& job, std::string_view group) {
   const Tally* tally = lookup(state.tallies(job.serial), group);
   return tally == nullptr ? Tally{} : *tally;
@@ -37,9 +42,7 @@ int queued(const State& state, const JobRecord& job, const model::Group& group) 
 }
 
 JobStatus status_of(const State& state, const JobRecord& job) {
-  for (const auto& [group, tally] : state.tallies(job.serial)) {
-    if (tally.starting + tally.running + tally.unknown > 0) return JobStatus::kRunning;
-  }
+  if (has_unended(state, job)) return JobStatus::kRunning;
   const model::Job& spec = state.version(job.version)->spec;
   if (spec.stop) return JobStatus::kDead;
   if (spec.is_parent()) return JobStatus::kRunning;

@@ -18,6 +18,7 @@ constexpr std::size_t kVersionsKept = 6;
 // Those that can be listed and reverted to, newest first: the latest few, and the last stable one.
 Refs<JobVersion> kept_versions(const State& state, const JobRecord& job);
 
+bool has_unended(const State& state, const JobRecord& job);
 Tally tally_of(const State& state, const JobRecord& job, std::string_view group);
 // How many of the group's slots have neither a holder nor an outcome.
 int queued(const State& state, const JobRecord& job, const model::Group& group);

@@ -19,7 +19,7 @@ void Planner::aim_at(Serial version) {
     old_groups_.emplace_back(*target_.group).tolerations = group_->tolerations;
     target_.group = &old_groups_.back();
   }
-  placer_.reset();
+  placer_ = nullptr;
   unplaced_.clear();
   outdated_ = nullptr;
   successor_waits_ = false;

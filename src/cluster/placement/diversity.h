@@ -19,6 +19,7 @@ class Diversity {
   [[nodiscard]] int siblings(Row row) const { return siblings_[row]; }
   // How many allocations here `distinct_hosts` keeps apart from the group's.
   [[nodiscard]] int rivals(Row row) const { return rivals_[row]; }
+  [[nodiscard]] bool keeps_apart() const { return apart_in_job_ || apart_in_group_; }
   Profile profile_of(Row row);
   void read_profile(Row row, Profile& profile);
   // The `distinct_property` that `more` allocations of this profile would break; null if none.

@@ -50,6 +50,7 @@ Placer::Objection Placer::objection_to(Row row) {
   if (!verdict.suits()) return {kFiltered, verdict.broken_rule};
   if (!verdict.ailment.empty()) return {kFiltered, verdict.ailment};
   if (!verdict.admits()) return {kFiltered, "taint " + verdict.repelled_by};
+  if (is_barred(row)) return {kFiltered, why_barred_};
   if (diversity_.rivals(row) > 0) return {kFiltered, std::string(model::kDistinctHosts)};
   if (const model::Constraint* broken = diversity_.broken_by(diversity_.profile_of(row), 1)) {
     const auto value = model::resolve(site.node(), broken->l_target);

@@ -14,6 +14,26 @@ bool is_written_to(const std::string& volume, const model::Group& group) {
          });
 }
 
+// A pod's host path needs the operator's consent: a host volume around it, or Docker's for any.
+std::string missing_volume(const std::string& name, const model::Group& group,
+                           const model::Node& node) {
+  const model::Volume& volume = group.volumes.at(name);
+  if (volume.type == model::kEmptyDir) return "";
+  const bool is_path = volume.type == model::kHostPath;
+  const model::HostVolume* offered = is_path
+                                         ? model::volume_around(volume.source, node.host_volumes)
+                                         : lookup(node.host_volumes, volume.source);
+  if (offered == nullptr && is_path) {
+    return group.tasks[0].driver == "docker" &&
+                   node.attributes.contains("driver.docker.volumes.enabled")
+               ? ""
+               : fmt::format("no host_volume has the hostPath {} in it", quote(volume.source));
+  }
+  if (offered != nullptr && (!offered->read_only || !is_written_to(name, group))) return "";
+  return fmt::format("missing compatible host volumes: {}{}", quote(volume.source),
+                     offered == nullptr ? "" : " is read-only");
+}
+
 }  // namespace
 
 Feasibility::Feasibility(const Sites& sites, const model::Job& job, const model::Group& group,
@@ -57,10 +77,7 @@ std::string Feasibility::missing_part(const model::Node& node) const {
                        quote(port.label));
   }
   for (const auto& [name, volume] : group_.volumes) {
-    const model::HostVolume* offered = lookup(node.host_volumes, volume.source);
-    if (offered != nullptr && (!offered->read_only || !is_written_to(name, group_))) continue;
-    return fmt::format("missing compatible host volumes: {}{}", quote(volume.source),
-                       offered == nullptr ? "" : " is read-only");
+    if (std::string missing = missing_volume(name, group_, node); !missing.empty()) return missing;
   }
   return "";
 }

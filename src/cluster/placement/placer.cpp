@@ -30,6 +30,14 @@ bool Want::may_fit(const Site& site) const {
          (site.wanted + least).excess_over(site.usable).empty();
 }
 
+bool Want::may_fit_in_all(const Sites& sites) const {
+  model::Capacity free;
+  for (Row row = 0; row < sites.size() && !in_all.excess_over(free).empty(); ++row) {
+    if (may_fit(sites[row])) free = free + sites[row].usable - sites[row].wanted;
+  }
+  return in_all.excess_over(free).empty();
+}
+
 Placer::Placer(const Input& input, const Refs<Alloc>& allocs)
     : in_(input),
       need_(input.group),
@@ -37,10 +45,47 @@ Placer::Placer(const Input& input, const Refs<Alloc>& allocs)
       diversity_(input.draft.base(), input.spec, input.group),
       packs_(input.config.scheduler_algorithm == "binpack"),
       may_preempt_(input.config.lets_preempt(input.spec)) {
+  count_in(allocs);
+}
+
+void Placer::count_in(const Refs<Alloc>& allocs) {
   for (const Ref<Alloc>& alloc : allocs) {
-    if (in_.draft.stays(*alloc) && alloc->yields == model::Yield::kNone)
-      diversity_.count(*alloc, 1);
+    if (in_.draft.stays(*alloc)) recount(*alloc, 1);
   }
+}
+
+void Placer::turn_to(Serial job, const Refs<Alloc>& allocs) {
+  for (const auto& [alloc, sign] : std::vector(counted_)) recount(*alloc, -sign);
+  counted_.clear();
+  in_.job = job;
+  count_in(allocs);
+}
+
+void Placer::fence(std::vector<bool> barred, std::string why) {
+  barred_ = std::move(barred);
+  why_barred_ = std::move(why);
+  ranking_.reset();
+}
+
+std::int64_t Placer::room_at(Row row, bool by_preemption) {
+  if (!is_candidate(row)) return 0;
+  const Site& site = in_.draft[row];
+  model::Capacity free = site.usable - site.wanted;
+  if (by_preemption && may_preempt_) {
+    for (const Alloc* tenant : site.tenants) {
+      if (in_.draft.stays(*tenant) && tenant->priority + kPriorityGap <= in_.spec.priority)
+        free = free + tenant->allotment.capacity;
+    }
+  } else if (!in_.draft.allot(row, need_, in_.random)) {
+    return 0;
+  }
+  const model::Capacity each = need_.on(site);
+  const bool is_one_each =
+      diversity_.keeps_apart() || std::ranges::any_of(need_.ports, &model::Port::value);
+  return std::clamp<std::int64_t>(
+      std::min({free.cpu / std::max<std::int64_t>(each.cpu, 1), free.memory_mb / each.memory_mb,
+                free.disk_mb / each.disk_mb}),
+      0, is_one_each ? 1 : in_.group.count);
 }
 
 bool Placer::may_stay(const Alloc& alloc) {
@@ -50,13 +95,16 @@ bool Placer::may_stay(const Alloc& alloc) {
 }
 
 bool Placer::is_candidate(Row row) {
-  return in_.draft[row].open && feasibility_.of(row).admits() && diversity_.rivals(row) == 0 &&
+  return in_.draft[row].open && !is_barred(row) && feasibility_.of(row).admits() &&
+         diversity_.rivals(row) == 0 &&
          diversity_.broken_by(diversity_.profile_of(row), 1) == nullptr;
 }
 
 void Placer::recount(const Alloc& alloc, int sign) {
-  if (alloc.slot.job == in_.job && alloc.yields == model::Yield::kNone)
+  if (alloc.slot.job == in_.job && alloc.yields == model::Yield::kNone) {
     diversity_.count(alloc, sign);
+    if (in_.spec.job_set && in_.spec.job_set->is_gang) counted_.emplace_back(&alloc, sign);
+  }
   if (ranking_) rank(in_.draft.base().row_of(alloc.node));
 }
 
@@ -115,7 +163,7 @@ std::optional<Placer::Pick> Placer::try_at(Row row, bool by_preemption) {
   for (const Alloc* victim : victims) in_.draft.vacate(*victim);
   if (has_room(in_.draft[row], in_.draft[row].wanted, need_)) {
     if (Result<model::Allotment> allotment = in_.draft.allot(row, need_, in_.random)) {
-      allotment->may_burst = in_.config.memory_oversubscription_enabled;
+      allotment->may_burst = in_.config.memory_oversubscription_enabled || in_.group.pod;
       return Pick{row, *std::move(allotment), std::move(victims), std::move(over)};
     }
   }
@@ -155,7 +203,8 @@ void Placer::rank_all() {
 void Placer::rank(Row row, bool by_preemption_only) {
   const Site& site = in_.draft[row];
   std::optional<Ranking::Score> score;
-  const bool allowed = site.open && feasibility_.of(row).admits() && diversity_.rivals(row) == 0;
+  const bool allowed =
+      site.open && !is_barred(row) && feasibility_.of(row).admits() && diversity_.rivals(row) == 0;
   if (allowed && !by_preemption_only && has_room(site, site.wanted, need_)) {
     score = score_with_room(site, row);
   } else if (const Victims victims = allowed && is_preempting_ ? victims_at(row) : Victims{};

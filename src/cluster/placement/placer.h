@@ -11,7 +11,10 @@ struct Want {
   model::Capacity least;    // No less than this would help...
   std::vector<bool> kinds;  // ...and only on a node of these kinds.
 
+  model::Capacity in_all{};  // What those nodes must have free between them, for a gang.
+
   [[nodiscard]] bool may_fit(const Site& site) const;
+  [[nodiscard]] bool may_fit_in_all(const Sites& sites) const;
 };
 
 // Chooses nodes, ports, cores and victims for one group's allocations. It changes only the draft,
@@ -50,6 +53,14 @@ class Placer {
   Placer(const Placer&) = delete;
   Placer& operator=(const Placer&) = delete;
 
+  // Goes on with another job that has the very same group.
+  void turn_to(Serial job, const Refs<Alloc>& allocs);
+  // Keeps newcomers off the rows that are `barred`. None is, if that is empty.
+  void fence(std::vector<bool> barred, std::string why);
+  [[nodiscard]] bool is_fenced() const { return !barred_.empty(); }
+  // About how many more could go there.
+  std::int64_t room_at(Row row, bool by_preemption);
+
   bool suits(Row row) { return feasibility_.of(row).suits(); }
   // Whether the allocation's node is still a right place for it under the job as it is now.
   bool may_stay(const Alloc& alloc);
@@ -78,6 +89,8 @@ class Placer {
   void rank_all();
   void rank(Row row, bool by_preemption_only = false);
   Ranking::Score score_with_room(const Site& site, Row row);
+  [[nodiscard]] bool is_barred(Row row) const { return is_fenced() && barred_[row]; }
+  void count_in(const Refs<Alloc>& allocs);
   void recount(const Alloc& alloc, int sign);
   Objection objection_to(Row row);
   [[nodiscard]] std::string in_words(Row row, const Objection& objection) const;
@@ -88,6 +101,9 @@ class Placer {
   Diversity diversity_;
   std::optional<Ranking> ranking_;  // Made at the first search.
   std::optional<Row> home_;
+  std::vector<std::pair<const Alloc*, int>> counted_;  // In `diversity_`, if the job is in a gang.
+  std::vector<bool> barred_;
+  std::string why_barred_;
   // Many nodes are equally full, so the last score is often the next.
   std::tuple<model::Capacity, model::Capacity, double> last_packing_{};
   bool packs_;

@@ -30,6 +30,8 @@ Status State::audit() const {
   }
   if (providers() != rebuilt.providers())
     return invalid("the catalog differs from the allocations' records");
+  if (exclusive_keys() != rebuilt.exclusive_keys())
+    return invalid("the keys of exclusive placement differ from the sets' records");
   if (zones() != rebuilt.zones())
     return invalid("the zones' queues and counts differ from the nodes' records");
   if (sites().size() != rebuilt.sites().size())

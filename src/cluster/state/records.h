@@ -8,6 +8,7 @@
 #include <variant>
 
 #include "cluster/state/deployment.h"
+#include "cluster/state/job_set.h"
 #include "model/node.h"
 #include "model/settings.h"
 
@@ -45,9 +46,12 @@ struct JobRecord {
   std::vector<ScaleEvent> scale_events;  // The latest few, oldest first.
   Instant launched_until{};  // launch-once: its schedule is settled up to here. It only advances.
   std::vector<Serial> stable{};  // The versions that have been deployed in health, oldest first.
+  model::Cause stop_cause = model::Cause::kJobStop;
+  Serial set = 0;  // The job set whose child it is, if any.
+  Part part{};
 };
 DESCRIBE(JobRecord, serial, stamps, key, is_system, version, run_since, urgency, purged,
-         scale_events, launched_until, stable)
+         scale_events, launched_until, stable, stop_cause, set, part)
 
 // The file that a job version came from.
 struct Submission {
@@ -84,8 +88,9 @@ struct Slot {
   SlotKey key;
   Standing standing = Standing::kSucceeded;
   std::vector<model::Retry> retries;  // Oldest first.
+  int failures = 0;                   // Of its pods, towards `backoffLimitPerIndex`.
 };
-DESCRIBE(Slot, serial, stamps, key, standing, retries)
+DESCRIBE(Slot, serial, stamps, key, standing, retries, failures)
 
 using Counts = std::map<std::string, int, std::less<>>;
 
@@ -255,9 +260,9 @@ using Ref = std::shared_ptr<const T>;
 template <class T>
 using Refs = std::vector<Ref<T>>;
 
-using Record =
-    std::variant<Ref<JobRecord>, Ref<JobVersion>, Ref<Slot>, Ref<Eval>, Ref<Alloc>, Ref<NodeRecord>,
-                 Ref<Scope>, Ref<Settings>, Ref<Zone>, Ref<Deployment>, Ref<SealedVariable>>;
+using Record = std::variant<Ref<JobRecord>, Ref<JobVersion>, Ref<Slot>, Ref<Eval>, Ref<Alloc>,
+                            Ref<NodeRecord>, Ref<Scope>, Ref<Settings>, Ref<Zone>, Ref<Deployment>,
+                            Ref<SealedVariable>, Ref<SetRecord>>;
 
 struct Counters {
   Index index = 1;

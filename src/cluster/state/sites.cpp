@@ -25,6 +25,7 @@ std::string likeness(const NodeRecord& record) {
   for (const auto& [name, volume] : node.host_volumes) {
     text += volume.read_only ? 'r' : 'w';
     add(name);
+    add(volume.path);
   }
   for (const StringMap* properties :
        {&node.attributes, &node.meta, &node.conditions.ailing_drivers}) {

@@ -72,8 +72,13 @@ struct State::Tables {
   };
 
   Indexed<JobRecord, By<&JobRecord::serial>, ByAll<&JobRecord::key, &JobRecord::serial>,
-          ByAll<&JobRecord::is_system, &JobRecord::serial>>
+          ByAll<&JobRecord::is_system, &JobRecord::serial>,
+          ByAll<&JobRecord::set, &JobRecord::serial>>
       jobs;
+  Indexed<SetRecord, By<&SetRecord::serial>, By<&SetRecord::id>,
+          ByAll<&SetRecord::key, &SetRecord::serial>>
+      sets;
+  Counts exclusive_keys;
   Indexed<JobVersion, By<&JobVersion::serial>, ByAll<&JobVersion::job, &JobVersion::serial>>
       versions;
   Indexed<Slot, By<&Slot::key>> slots;
@@ -97,6 +102,7 @@ struct State::Tables {
   std::array<Index, static_cast<std::size_t>(Table::kSettings) + 1> last_changes{};
 
   auto& rows_for(const JobRecord&) { return jobs; }
+  auto& rows_for(const SetRecord&) { return sets; }
   auto& rows_for(const JobVersion&) { return versions; }
   auto& rows_for(const Slot&) { return slots; }
   auto& rows_for(const Eval&) { return evals; }
@@ -126,6 +132,15 @@ struct State::Tables {
     touch(Table::kDeployments, deployment.job, index);
   }
 
+  void account(const SetRecord& set, int sign, Index index) {
+    last_change(Table::kSets) = index;
+    for (const model::ReplicatedJob& kind : set.spec->replicated_jobs) {
+      if (kind.exclusive_key.empty() || !set.goes_on()) continue;
+      exclusive_keys[kind.exclusive_key] += sign;
+      if (exclusive_keys[kind.exclusive_key] == 0) exclusive_keys.erase(kind.exclusive_key);
+    }
+  }
+
   void account(const Slot& slot, int sign, Index index) {
     Tally& tally = touch(Table::kJobs, slot.key.job, index).tallies[slot.key.group];
     if (slot.key.is_spare) return;
@@ -138,6 +153,8 @@ struct State::Tables {
     counter_for(tally, alloc.client_status()) += sign;
     if (alloc.wanted() && alloc.yields == model::Yield::kNone && !alloc.slot.is_spare)
       tally.wanted += sign;
+    if (alloc.is_ready()) tally.ready += sign;
+    if (!alloc.ended()) tally.crashes += sign * alloc.crashes();
     if (!alloc.ended()) (sites.at(alloc.node).*(sign > 0 ? &Site::add : &Site::remove))(alloc);
     if (!alloc.is_listed()) return;
     for (const model::Instance& instance : alloc.services) {
@@ -269,6 +286,29 @@ Ref<JobRecord> State::job_after(Serial serial) const {
 
 Refs<JobRecord> State::system_jobs() const { return with_prefix(tables_->jobs.get<2>(), true); }
 
+Ref<SetRecord> State::set(Serial serial) const { return find(tables_->sets, serial); }
+
+Ref<SetRecord> State::set(Uuid id) const { return find(tables_->sets.get<1>(), id); }
+
+Ref<SetRecord> State::set(const model::JobKey& key) const {
+  const Refs<SetRecord> all = sets_named(key);
+  return all.empty() || all.back()->deleted_at ? nullptr : all.back();
+}
+
+Refs<SetRecord> State::sets_named(const model::JobKey& key) const {
+  return with_prefix(tables_->sets.get<2>(), key);
+}
+
+Refs<SetRecord> State::sets() const {
+  return {tables_->sets.get<2>().begin(), tables_->sets.get<2>().end()};
+}
+
+Refs<JobRecord> State::jobs_in(Serial set) const {
+  return with_prefix(tables_->jobs.get<3>(), set);
+}
+
+const Counts& State::exclusive_keys() const { return tables_->exclusive_keys; }
+
 Ref<JobVersion> State::version(Serial serial) const { return find(tables_->versions, serial); }
 
 Refs<JobVersion> State::versions_of(Serial job) const {
@@ -382,7 +422,7 @@ std::map<Serial, Record> State::records() const {
   };
   const Tables& t = *tables_;
   add(t.jobs, t.versions, t.slots, t.evals, t.allocs, t.nodes, t.scopes, t.settings, t.brakes,
-      t.deployments, t.variables);
+      t.deployments, t.variables, t.sets);
   return all;
 }
 

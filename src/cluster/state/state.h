@@ -20,6 +20,10 @@ struct Tally {
   int wanted = 0;  // Once for each slot.
   int slots_succeeded = 0;
   int slots_failed = 0;
+  int ready = 0;
+  int crashes = 0;  // Of the tasks of those that have not ended.
+
+  [[nodiscard]] int unended() const { return starting + running + unknown; }
   bool operator==(const Tally&) const = default;
 };
 using Tallies = std::map<std::string, Tally, std::less<>>;
@@ -33,6 +37,7 @@ enum class Table : std::uint8_t {
   kDeployments,
   kServices,
   kVariables,
+  kSets,
   kSettings
 };
 
@@ -81,6 +86,15 @@ class State {
   void scan_jobs(const model::JobKey& from, const Visitor<JobRecord>& visit) const;  // Purged too.
   [[nodiscard]] Ref<JobRecord> job_after(Serial serial) const;
   [[nodiscard]] Refs<JobRecord> system_jobs() const;
+
+  [[nodiscard]] Ref<SetRecord> set(Serial serial) const;  // These two find deleted ones too.
+  [[nodiscard]] Ref<SetRecord> set(Uuid id) const;
+  [[nodiscard]] Ref<SetRecord> set(const model::JobKey& key) const;
+  [[nodiscard]] Refs<SetRecord> sets_named(const model::JobKey& key) const;  // Oldest first.
+  [[nodiscard]] Refs<SetRecord> sets() const;                                // By name.
+  [[nodiscard]] Refs<JobRecord> jobs_in(Serial set) const;                   // Oldest first.
+  // The node meta keys by which some set that goes on asks for exclusive placement.
+  [[nodiscard]] const Counts& exclusive_keys() const;
 
   [[nodiscard]] Ref<JobVersion> version(Serial serial) const;
   [[nodiscard]] Refs<JobVersion> versions_of(Serial job) const;  // Newest first.

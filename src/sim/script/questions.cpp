@@ -72,6 +72,8 @@ void show_why(const Line& line, const protocol::ServerHost& host, const State& s
   const Refs<JobRecord> jobs = state.incarnations({"default", name});
   Explanation why{.state = "not found"};
   if (!jobs.empty()) why = host.explainer().of(*jobs.back());
+  if (const Refs<SetRecord> sets = state.sets_named({"default", name}); !sets.empty())
+    why = host.explainer().of(*sets.back());
   if (alloc != nullptr) why = host.explainer().of(*alloc);
   if (state.zones().by_name.contains(name)) why = host.explainer().of_zone(name);
   if (node != nullptr) why = host.explainer().of(*node);

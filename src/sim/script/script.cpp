@@ -5,7 +5,8 @@ namespace drover::sim {
 Status perform(World& world, std::string_view line) {
   static const Verbs kVerbs = [] {
     Verbs all;
-    for (const auto part : {setting_verbs, fault_verbs, request_verbs, question_verbs})
+    for (const auto part :
+         {setting_verbs, fault_verbs, request_verbs, job_set_verbs, question_verbs})
       all.merge(part());
     return all;
   }();

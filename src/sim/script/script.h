@@ -22,6 +22,7 @@ using Verbs = std::map<std::string_view, Status (*)(const Line&)>;
 Verbs setting_verbs();
 Verbs fault_verbs();
 Verbs request_verbs();
+Verbs job_set_verbs();
 Verbs question_verbs();
 
 // The last allocation in the last slot of the job that the line names, or in slot `index=N`; null

@@ -37,6 +37,7 @@ Status start_node_named(const Line& line, const std::string& name) {
   if (agent.is_up()) return {};
   model::Node& node = agent.config.node;
   node.node_class = head.text("class", node.node_class);
+  if (head.has("class")) node.meta["class"] = node.node_class;
   node.datacenter = head.text("dc", node.datacenter);
   TRY(head.read("cpu", node.total.cpu));
   TRY(head.read("max_kill_timeout", node.max_kill_timeout));

@@ -67,7 +67,8 @@ std::optional<Violation> Witness::unsettled_instance(const Alloc& stored) const 
       is_checked ? agent_of(stored.node).machine.answers_checks(stored.id) : live > 0;
   if (is_ready(stored) && (!answers || group.services.empty()))
     return Violation{Guarantee::kNoLeftovers, label(stored) + " is listed, and does not serve"};
-  if (!is_ready(stored) && !group.services.empty() && answers && live == group.tasks.size())
+  if (!is_ready(stored) && !group.pod && !group.services.empty() && answers &&
+      live == group.tasks.size())
     return Violation{Guarantee::kConvergence, label(stored) + " serves, and is not listed"};
   return std::nullopt;
 }

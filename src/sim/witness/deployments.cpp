@@ -33,7 +33,8 @@ void Witness::narrate_deployment(const Change& change) {
 }
 
 void Witness::judge_rollback(const JobVersion& version) {
-  require(version.spec.stop || version.number <= asked_versions_[version.job] + 1,
+  require(version.spec.stop || version.spec.job_set ||
+              version.number <= asked_versions_[version.job] + 1,
           Guarantee::kBrake, "{} is rolled back twice with no word from a user", version.spec.id);
 }
 

@@ -78,6 +78,12 @@ void Witness::check_explanations() {
       require_reason(host.explainer().of(*alloc));
     return true;
   });
+  for (const Ref<SetRecord>& set : state.sets()) {
+    const bool has_nothing_running = std::ranges::none_of(
+        children_in(state, *set), [](const Child& child) { return child.tally.unended() > 0; });
+    if (!set->deleted_at && has_nothing_running && (!set->verdict || set->spec->ttl))
+      require_reason(host.explainer().of(*set));
+  }
   state.scan_deployments({}, [&](const Ref<Deployment>& deployment) {
     if (deployment->is_active()) require_reason(host.explainer().of(*deployment));
     return true;

@@ -67,6 +67,7 @@ void Witness::process_did(const NodeAgent& agent, const Process& process,
       judge_start(agent, process);
       judge_room(agent, process);
       judge_succession(agent, process);
+      judge_attempts(process);
       pull_forward(history.first_start, stage_.now());
       break;
     case Machine::Happening::kSignalled: judge_signal(agent, process); break;

@@ -10,6 +10,15 @@ namespace drover::sim {
 using namespace cluster;
 using enum Guarantee;
 
+namespace {
+
+// A set's child is stopped when it is suspended too, and keeps what it has finished.
+bool ends_run(const model::Job& old, const model::Job& next) {
+  return next.job_set ? next.job_set != old.job_set : next.stop;
+}
+
+}  // namespace
+
 void Witness::server_loaded(const Cluster& cluster) {
   attentive_since_ = stage_.now();
   patient_until_ = server_.wall_time() + cluster.config().patience();
@@ -82,6 +91,7 @@ void Witness::server_stored(const Counters& counters, const Changes& changes) {
     if (const Ref<JobVersion> version = as<JobVersion>(change.after)) judge_version(*version);
     if (const Ref<Alloc> after = as<Alloc>(change.after)) alloc(after->id).stored = after;
   }
+  judge_sets(changes);
   for (const auto& [serial, change] : changes) {
     narrate(change);
     judge_pace(change);
@@ -134,9 +144,9 @@ void Witness::judge_version(const JobVersion& version) {
   judge_rollback(version);
   std::erase_if(succeeded_, [&](const auto& entry) {
     const auto& [slot, ran] = entry;
-    return slot.job == version.job &&
-           (version.spec.stop || !same_work(archive_.spec(ran), version.spec, slot.group) ||
-            slot.index >= version.spec.find_group(slot.group)->count);
+    return slot.job == version.job && (ends_run(archive_.spec(ran), version.spec) ||
+                                       !same_work(archive_.spec(ran), version.spec, slot.group) ||
+                                       slot.index >= version.spec.find_group(slot.group)->count);
   });
 }
 
@@ -151,8 +161,10 @@ void Witness::judge_placement(const Alloc& placed) {
     const auto& policy = spec.find_group(placed.slot.group)->reschedule_policy;
     Instant failed_at = failed.placed_at;
     for (const auto& [task, moment] : failed.ended_unasked) failed_at = std::max(failed_at, moment);
-    const bool is_excused =
-        job(spec.id).last_request >= failed.placed_at - kLongestCommit || server_.clock_was_set();
+    const bool is_new_run = spec.job_set && placed.version != failed.stored->version;
+    const bool is_excused = is_new_run ||
+                            job(spec.id).last_request >= failed.placed_at - kLongestCommit ||
+                            server_.clock_was_set();
     require(is_excused || (policy && last_decision_ >= failed_at + policy->delay), kBrake,
             "{} is replaced with no back-off", label(placed));
   }
@@ -240,6 +252,9 @@ void Witness::judge_stop(const Alloc& stopped, const model::Stop& stop) {
     case model::Cause::kCanaryDropped:
       has_reason = stopped.slot.is_spare || stopped.trial.is_canary;
       break;
+    case model::Cause::kVerdict:
+    case model::Cause::kSetRestart:
+    case model::Cause::kSuspension: has_reason = has_set_reason(stopped, stop.cause); break;
     case model::Cause::kUnhealthy: has_reason = stopped.trial.is_healthy == false; break;
     case model::Cause::kDuplicate:
       has_reason = alloc(stopped.id).has_yielded || alloc(stopped.previous).has_yielded;

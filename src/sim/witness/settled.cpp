@@ -81,7 +81,8 @@ std::string Witness::trouble_in(const JobRecord& record, const model::Group& gro
            has_room_for(record, *version->spec.find_group(group.name), slot);
   };
   if (holder == nullptr)
-    return !rests && std::ranges::all_of(archive_.all<JobVersion>(), fits)
+    return !rests && !may_wait_in_set(record) &&
+                   std::ranges::all_of(archive_.all<JobVersion>(), fits)
                ? "has room, and is not placed"
                : "";
   if (holder->unknown_since ||
@@ -98,7 +99,8 @@ std::string Witness::trouble_with(const Alloc& holder) const {
   const model::Group& running = *spec.find_group(holder.slot.group);
   const bool may_end = std::ranges::any_of(running.tasks, [&](const model::Task& task) {
     if (!task.templates.empty() && !words_for(spec, task)) return true;
-    if (task.env.contains("ready_after") && jobs_.at(spec.id).may_restart_by_check) return true;
+    if (task.env.contains("ready_after") && !spec.job_set && jobs_.at(spec.id).may_restart_by_check)
+      return true;
     const std::string* download = lookup(task.env, "downloads_for");
     return (download != nullptr && *download == "ever") || task.env.contains("broken") ||
            task.env.contains("exit") ||
@@ -140,6 +142,7 @@ std::optional<Violation> Witness::unsettled() const {
       return Violation{Guarantee::kConvergence, label(*stored) + " is not stopped"};
   }
   if (auto trouble = unsettled_deployment()) return trouble;
+  if (auto trouble = unsettled_set()) return trouble;
   if (auto trouble = unsettled_catalog()) return trouble;
   return unsettled_slot();
 }

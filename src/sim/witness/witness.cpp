@@ -134,6 +134,7 @@ void Witness::check_deadlines() {
 void Witness::check_servers_deadlines() {
   if (stage_.now() - server_.last_trouble() < kSlack) return;
   check_drain_deadlines();
+  check_verdicts();
   for (const auto& [id, stored] : archive_.allocs()) {
     const auto* stopping = std::get_if<model::Stopping>(&stored->phase);
     const cluster::NodeRecord* host = stopping == nullptr ? nullptr : archive_.node(stored->node);

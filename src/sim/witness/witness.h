@@ -92,6 +92,9 @@ class Witness final : public Observer {
   // Right after a user's request, which may have made a version.
   void note_request(const cluster::State& state, const model::JobKey& key);
 
+  // job_sets.cpp
+  void note_deletion(const cluster::SetRecord& set, bool is_hurried);
+
   // indexes.cpp
   void check_indexes();
   void check_explanations();
@@ -142,6 +145,18 @@ class Witness final : public Observer {
   void judge_end(const model::Alloc& ended, const model::Ended& end);
   void judge_change(const model::Alloc& before, const model::Alloc& after);
   void judge_version(const cluster::JobVersion& version);
+
+  // job_sets.cpp
+  void judge_sets(const cluster::Changes& changes);
+  void judge_set(const cluster::SetRecord* before, const cluster::SetRecord& after);
+  void judge_removal(const model::Alloc& removed);
+  void judge_member(const model::Alloc& placed);
+  void judge_gang(const model::Alloc& placed);
+  void judge_attempts(const Process& process);
+  [[nodiscard]] bool has_set_reason(const model::Alloc& stopped, model::Cause cause) const;
+  void check_verdicts();
+  [[nodiscard]] bool may_wait_in_set(const cluster::JobRecord& record) const;
+  [[nodiscard]] std::optional<Violation> unsettled_set() const;
 
   // launches.cpp
   void judge_new_job(const cluster::JobRecord& created);
@@ -203,6 +218,12 @@ class Witness final : public Observer {
   std::map<std::string, JobHistory> jobs_;
   std::map<Uuid, AllocHistory> allocs_;
   std::map<std::string, NodeHistory> node_histories_;
+  struct SetHistory {
+    cluster::Ref<cluster::SetRecord> stored{};  // Its last state, even once erased.
+    bool deletion_asked = false;
+    Instant restarted_at{};
+  };
+  std::map<std::string, SetHistory> sets_;             // By uid.
   std::map<model::SlotKey, model::Serial> succeeded_;  // With the version that did.
   std::map<model::SlotKey, Uuid>
       failed_;  // The last allocation to fail in each, until another is placed.

@@ -75,9 +75,13 @@ class Mounts {
     return {};
   }
 
+  // Of two at one target the later wins, so a volume can take the place of /secrets.
   void write_to(JsonObject& host) {
     host["Binds"] = std::move(binds_);
-    host["Mounts"] = std::move(mounts_);
+    std::map<std::string, Json> by_target;
+    for (const Json& mount : mounts_) by_target[text_at(mount, "Target")] = mount;
+    JsonArray& mounts = host["Mounts"].emplace_array();
+    for (auto& [target, mount] : by_target) mounts.push_back(std::move(mount));
   }
 
  private:
@@ -130,7 +134,8 @@ Status add_mounts(const Start& start, const Json& config,
                   const formats::DockerPlugin::Volumes& plugin, JsonObject& host) {
   Mounts mounts(start, plugin);
   mounts.add_own();
-  for (const HostMount& volume : TRY(volume_mounts_of(start))) mounts.add_host_volume(volume);
+  for (const HostMount& volume : TRY(volume_mounts_of(start, plugin.enabled)))
+    mounts.add_host_volume(volume);
   for (const std::string& volume : formats::texts_at(config, "volumes"))
     TRY(mounts.add_volume(volume, !text_at(config, "volume_driver").empty()));
   for (const char* key : {"mount", "mounts"}) {

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "formats/manifest/pod_text.h"
+#include "model/job.h"
+
+namespace drover::formats {
+
+struct Identity {
+  std::optional<int> user;
+  std::optional<int> group;
+  bool must_not_be_root = false;
+};
+
+// What a pod's containers share.
+struct PodContext {
+  PodMetadata metadata;
+  model::Task model;  // Each container's task begins as a copy.
+  JsonObject config;  // And so does its driver's configuration.
+  Identity identity;
+  bool has_host_names = false;
+  std::map<std::string, std::int64_t, std::less<>> memory_volumes;  // With their sizes; 0 for none.
+  std::map<std::string, int> mounts_of;                             // By volume.
+};
+
+// Adds a task to the group, with what that needs of the group: ports and disk.
+void read_container(Fields& container, bool is_init, PodContext& pod, model::Group& group);
+// What a pod's `securityContext` has in common with a container's.
+void read_identity(Fields& context, std::string_view driver, Identity& identity);
+// In its base unit: cores or bytes.
+std::optional<double> read_quantity(Fields& owner, std::string_view key);
+
+// probes.cpp
+void read_probes(Fields& container, const std::map<std::string, int>& ports, PodText& text,
+                 const std::string& service, model::Task& task);
+
+}  // namespace drover::formats

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "hcl/source.h"
+
+namespace drover::formats {
+
+constexpr std::size_t kMaxManifestSize = 2U << 20U;
+constexpr std::size_t kMaxDocuments = 100;
+constexpr std::size_t kMaxYamlDepth = 64;
+// With every alias written out. A value counts as 16 bytes more than its text.
+constexpr std::size_t kMaxExpandedSize = 8U << 20U;
+
+// Where a value was written, and its parts by their steps in a path.
+struct Spot {
+  std::size_t offset = 0;
+  std::map<std::string, Spot, std::less<>> parts{};
+
+  // Of the longest beginning of the path that was written out, and not left to an alias.
+  [[nodiscard]] std::size_t offset_of(const Strings& path) const;
+};
+
+// A scalar is a number or a boolean only if that gives the same text back. So nothing is lost
+// where text is wanted: "010", "1.10" and "no" stay as they are.
+struct Document {
+  Json value;
+  Spot spot;
+};
+
+// Empty documents are left out. JSON is read as well.
+Result<std::vector<Document>> read_yaml(const hcl::Source& source);
+
+}  // namespace drover::formats

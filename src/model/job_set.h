@@ -1,0 +1,114 @@
+#pragma once
+
+// Batch jobs that start, fail and finish as one. The words are Kubernetes JobSet's.
+
+#include "model/job.h"
+#include "model/problem.h"
+
+namespace drover::model {
+
+constexpr std::size_t kMaxReplicatedJobs = 100;
+constexpr int kMaxChildren = 10'000;
+constexpr int kMaxMembers = 100'000;      // That run at once.
+constexpr int kMaxRanks = 1'000'000;      // That run in all.
+constexpr int kMaxNamedMembers = 20'000;  // In a hosts file.
+
+struct Dependency {
+  std::string name;
+  bool must_complete = false;  // Otherwise it must only be ready.
+  bool operator==(const Dependency&) const = default;
+};
+DESCRIBE(Dependency, name, must_complete)
+
+struct ReplicatedJob {
+  std::string name;
+  std::string group_name;
+  int replicas = 1;
+  std::vector<Dependency> depends_on;
+  std::string exclusive_key;  // A node meta key, of which each child has one value to itself.
+  Job job;                    // Each child is a copy.
+  bool operator==(const ReplicatedJob&) const = default;
+};
+DESCRIBE(ReplicatedJob, name, group_name, replicas, depends_on, exclusive_key, job)
+
+enum class FailureAction : std::uint8_t {
+  kFailJobSet,
+  kRestartJobSet,
+  kRestartJobSetAndIgnoreMaxRestarts,
+  kRestartJob,
+  kRestartJobAndIgnoreMaxRestarts,
+};
+DESCRIBE_ENUM(FailureAction, kFailJobSet, kRestartJobSet, kRestartJobSetAndIgnoreMaxRestarts,
+              kRestartJob, kRestartJobAndIgnoreMaxRestarts)
+const Strings& failure_action_names();  // In that order.
+
+// Each list that is empty matches all.
+struct FailureRule {
+  std::string name;
+  FailureAction action = FailureAction::kRestartJobSet;
+  Strings reasons{};
+  Strings message_patterns{};
+  Strings targets{};
+  bool operator==(const FailureRule&) const = default;
+};
+DESCRIBE(FailureRule, name, action, reasons, message_patterns, targets)
+
+struct FailurePolicy {
+  int max_restarts = 0;
+  std::vector<FailureRule> rules;
+  bool operator==(const FailurePolicy&) const = default;
+};
+DESCRIBE(FailurePolicy, max_restarts, rules)
+
+struct Coordinator {
+  std::string replicated_job;
+  int job_index = 0;
+  int pod_index = 0;
+  bool operator==(const Coordinator&) const = default;
+};
+DESCRIBE(Coordinator, replicated_job, job_index, pod_index)
+
+struct JobSet {
+  JobKey key;
+  std::vector<ReplicatedJob> replicated_jobs;
+  bool needs_any = false;  // Of its success targets. Otherwise it needs all.
+  Strings success_targets;
+  std::optional<FailurePolicy> failure_policy;
+  bool starts_in_order = false;
+  bool is_gang = false;
+  std::optional<Coordinator> coordinator;
+  std::string subdomain;
+  bool has_host_names = false;
+  bool names_unready = true;
+  std::optional<Duration> ttl;
+  std::optional<bool> suspend;  // Unset leaves a set that exists as it is.
+  RawJson manifest;             // Its `metadata` and `spec`, to be shown.
+
+  [[nodiscard]] const ReplicatedJob* find(std::string_view name) const;
+  [[nodiscard]] std::string child_name(const ReplicatedJob& kind, int index) const;
+  [[nodiscard]] bool has_child_named(std::string_view id) const;
+  // Its own, or those that `starts_in_order` amounts to.
+  [[nodiscard]] std::vector<Dependency> dependencies_of(const ReplicatedJob& kind) const;
+  // The role of the first child, in the first attempt.
+  [[nodiscard]] Role role_of(const ReplicatedJob& kind) const;
+  // Requires: `first` is role_of(kind), with the attempt and the uid filled in.
+  [[nodiscard]] Job child(const ReplicatedJob& kind, Role first, int index) const;
+  bool operator==(const JobSet&) const = default;
+};
+DESCRIBE(JobSet, key, replicated_jobs, needs_any, success_targets, failure_policy, starts_in_order,
+         is_gang, coordinator, subdomain, has_host_names, names_unready, ttl, suspend, manifest)
+
+// How many members a job has in all, and at once.
+int members_of(const Job& job);
+int width_of(const Job& job);
+int width_of(const Group& group);
+// A member's number within its job, which counts on through the groups.
+int member_number(const Job& job, std::string_view group, int index);
+
+// validate_job_set.cpp. Paths are those of a manifest.
+void validate(const JobSet& set, const Place& place);
+// Whether a set that exists may become `next`.
+Status check_change(const JobSet& old, const JobSet& next, bool is_suspended);
+bool is_dns_label(std::string_view name);
+
+}  // namespace drover::model
