@@ -273,7 +273,9 @@ class Cluster {
   void tell(Uuid node, Uuid alloc, Word word);
   void put_and_order(Alloc alloc);
 
-  void assign(const Alloc& alloc, model::Orders& orders) const;
+  using Coordinators = std::map<Serial, model::Whereabouts>;  // By set, as far as looked up.
+  const model::Whereabouts& coordinator_for(Serial job, Coordinators& known) const;
+  void assign(const Alloc& alloc, model::Orders& orders, Coordinators& coordinators) const;
   // nodes.cpp
   [[nodiscard]] Result<NodeRecord> visible_node(Uuid id) const;
   void put_node(NodeRecord record, std::string event);

@@ -90,7 +90,14 @@ Ref<Alloc> Cluster::awaited_predecessor(const Alloc& alloc) const {
   return nullptr;
 }
 
-void Cluster::assign(const Alloc& alloc, model::Orders& orders) const {
+const model::Whereabouts& Cluster::coordinator_for(Serial job, Coordinators& known) const {
+  const auto [entry, is_new] = known.try_emplace(state_.job(job)->set);
+  if (const Ref<Alloc> found = is_new ? coordinator_of(state_, *state_.set(entry->first)) : nullptr)
+    entry->second = {state_.node(found->node)->node.address, found->allotment.ports};
+  return entry->second;
+}
+
+void Cluster::assign(const Alloc& alloc, model::Orders& orders, Coordinators& coordinators) const {
   const model::Stop* stop = alloc.stop();
   const Ref<JobVersion> version = state_.version(alloc.version);
   orders.assignments.push_back({alloc.id, version->id, alloc.slot.group, alloc.slot.index,
@@ -99,11 +106,8 @@ void Cluster::assign(const Alloc& alloc, model::Orders& orders) const {
   if (const model::EphemeralDisk& disk = version->spec.find_group(alloc.slot.group)->ephemeral_disk;
       disk.is_handed_on() && !alloc.has_started())
     orders.assignments.back().donors = donors_of(state_, alloc, disk);
-  if (const Ref<Alloc> coordinator =
-          version->spec.job_set ? coordinator_of(state_, *state_.set(state_.job(version->job)->set))
-                                : nullptr)
-    orders.assignments.back().coordinator = {state_.node(coordinator->node)->node.address,
-                                             coordinator->allotment.ports};
+  if (version->spec.job_set)
+    orders.assignments.back().coordinator = coordinator_for(version->job, coordinators);
   const NodeRecord* host = stop == nullptr ? nullptr : state_.node(alloc.node).get();
   if (const auto bound = host != nullptr && host->is_draining() ? host->drain->deadline_for(alloc)
                                                                 : std::nullopt) {
@@ -116,6 +120,7 @@ void Cluster::assign(const Alloc& alloc, model::Orders& orders) const {
 
 Cluster::Output Cluster::take_output() {
   Output output{state_.counters(), state_.take_changes(), {}};
+  Coordinators coordinators;
   for (const auto& [node, words] : std::exchange(to_tell_, {})) {
     model::Orders& orders = output.orders.try_emplace(output.orders.end(), node)->second;
     orders.index = output.counters.index;
@@ -133,7 +138,8 @@ Cluster::Output Cluster::take_output() {
     }
     std::ranges::sort(live, {}, &Alloc::serial);  // As placed, which is how the node admits them.
     for (const Ref<Alloc>& alloc : live) {
-      if (!alloc->ended() && awaited_predecessor(*alloc) == nullptr) assign(*alloc, orders);
+      if (!alloc->ended() && awaited_predecessor(*alloc) == nullptr)
+        assign(*alloc, orders, coordinators);
     }
   }
   add_answers(output);

@@ -516,6 +516,8 @@ class Limits(ManifestCase):
             f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 10)}]\n" for n in range(1, 12))
         doubling = [{"name": "V0", "value": "x"}] + [
             {"name": f"V{n}", "value": f"$(V{n - 1})$(V{n - 1})"} for n in range(1, 60)]
+        noisy = job_set({"name": "work", "template": {}})
+        noisy["metadata"] |= {f"key{n}": "x" for n in range(150)}
         for mention, manifest in (
             ("limit of 8.0 MiB", bomb),
             ("nesting limit of 64", "[" * 100_000),
@@ -525,7 +527,10 @@ class Limits(ManifestCase):
             ("replicas x parallelism", job_set(replicated("work", count=100_000, replicas=10_000))),
             ("replicas x completions",
              job_set(replicated("work", replicas=11, completions=100_000))),
-            ("enableDNSHostnames", job_set(replicated("work", count=20_001))),
+            ("enableDNSHostnames",
+             job_set(replicated("work", pod(runtimeClassName="docker"), count=20_001))),
+            ("limit of 128 MiB", job_set(replicated("work", "#" * 100_000, replicas=2000))),
+            ("unknown field", noisy),
             ("limit of 256 KiB", set_of(pod(container(env=doubling)))),
         ):
             with self.subTest(mention):

@@ -7,6 +7,7 @@
 #include "formats/agent_config.h"
 #include "formats/job_file.h"
 #include "formats/job_json.h"
+#include "formats/set_file.h"
 #include "gotemplate/template.h"
 #include "model/node.h"
 #include "model/version.h"
@@ -31,6 +32,8 @@ void job_file(std::string_view text) {
 void job_json(std::string_view text) {
   if (const auto json = parse_json(text)) accept_twice(*json);
 }
+
+void job_set(std::string_view text) { std::ignore = formats::read_sets("fuzz", text, {}); }
 
 void agent_config(std::string_view text) {
   formats::AgentConfig config;
@@ -74,9 +77,9 @@ void short_text(std::string_view text) {
 
 auto chosen_target() {
   const std::map<std::string_view, void (*)(std::string_view)> targets{
-      {"job-file", job_file},    {"job-json", job_json}, {"agent-config", agent_config},
-      {"template", go_template}, {"filter", filter},     {"message", message},
-      {"short-text", short_text}};
+      {"job-file", job_file},     {"job-json", job_json}, {"agent-config", agent_config},
+      {"template", go_template},  {"filter", filter},     {"message", message},
+      {"short-text", short_text}, {"job-set", job_set}};
   const char* name = std::getenv("DROVER_FUZZ");
   CHECK(name != nullptr && targets.contains(name));
   return targets.at(name);

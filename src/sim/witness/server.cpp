@@ -161,6 +161,8 @@ void Witness::judge_placement(const Alloc& placed) {
     const auto& policy = spec.find_group(placed.slot.group)->reschedule_policy;
     Instant failed_at = failed.placed_at;
     for (const auto& [task, moment] : failed.ended_unasked) failed_at = std::max(failed_at, moment);
+    if (failed.stored->trial.is_healthy == false)  // Then that is when it was charged.
+      failed_at = std::min(failed_at, failed.stored->trial.judged_at);
     const bool is_new_run = spec.job_set && placed.version != failed.stored->version;
     const bool is_excused = is_new_run ||
                             job(spec.id).last_request >= failed.placed_at - kLongestCommit ||
