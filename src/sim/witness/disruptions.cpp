@@ -134,8 +134,16 @@ void Witness::judge_departure(const State& state, const Alloc& gone) {
   const auto* end = std::get_if<model::Ended>(&gone.phase);
   const model::Stop* stop = gone.stop();
   if (stop == nullptr) {
+    // The very pass that lost it may have rolled its job back, to other tolerations.
+    const Refs<JobVersion> versions = state.versions_of(gone.slot.job);
+    const bool has_just_changed = versions[0]->stamps.create_index == gone.stamps.modify_index;
+    const auto evicts = [&](const Ref<JobVersion>& version) {
+      return is_evicted(host, *version->spec.find_group(gone.slot.group), server_.wall_time(),
+                        true);
+    };
     if (end->mishap == model::Mishap::kNodeDown)
-      require(host.down_since && is_evicted(host, *group, server_.wall_time(), true), kSilence,
+      require(host.down_since && (evicts(versions[0]) || (has_just_changed && evicts(versions[1]))),
+              kSilence,
               "{} is lost before its node's taint has come and its toleration has run out",
               gone.id.short_text());
     return;
