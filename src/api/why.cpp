@@ -25,6 +25,19 @@ Candidate candidate(std::string_view kind, std::string id, std::string name, con
           [record](const Explainer& explainer) { return explainer.of(*record); }};
 }
 
+// As with a purged job, the stop of one that is deleted may be what is asked about.
+Refs<SetRecord> sets_with_prefix(const Call& call, const std::string& prefix) {
+  const State& state = call.state();
+  Refs<SetRecord> sets = state.sets();
+  std::erase_if(sets, [&](const Ref<SetRecord>& set) {
+    if (call.namespace_name() != "*" && call.namespace_name() != set->key.namespace_) return true;
+    if (!set->deleted_at) return !set->key.id.starts_with(prefix);
+    return set->key.id != prefix || state.set(set->key) != nullptr ||
+           state.jobs_in(set->serial).empty();
+  });
+  return sets;
+}
+
 // Ids are unique in the cluster, so an allocation is found in any namespace.
 std::vector<Candidate> candidates_for(const Call& call, const std::string& prefix) {
   const State& state = call.state();
@@ -37,15 +50,8 @@ std::vector<Candidate> candidates_for(const Call& call, const std::string& prefi
     jobs.push_back(purged.back());
   for (const Ref<JobRecord>& job : jobs)
     found.push_back(candidate("job", job->key.id, "in namespace " + job->key.namespace_, job));
-  for (const Ref<SetRecord>& set : state.sets()) {
-    // As with a purged job, the stop of one that is deleted may be what is asked about.
-    const bool is_shown = set->deleted_at
-                              ? set->key.id == prefix && state.set(set->key) == nullptr &&
-                                    !state.jobs_in(set->serial).empty()
-                              : set->key.id.starts_with(prefix);
-    if (is_shown && (call.namespace_name() == "*" || call.namespace_name() == set->key.namespace_))
-      found.push_back(candidate("jobset", set->key.id, "in namespace " + set->key.namespace_, set));
-  }
+  for (const Ref<SetRecord>& set : sets_with_prefix(call, prefix))
+    found.push_back(candidate("jobset", set->key.id, "in namespace " + set->key.namespace_, set));
   for (const Ref<Alloc>& alloc : prefix.empty() ? Refs<Alloc>{} : allocs_with_prefix(state, prefix))
     found.push_back(candidate(
         "allocation", alloc->id.text(),

@@ -12,6 +12,24 @@ namespace drover::cluster {
 
 using model::Outcome;
 
+namespace {
+
+// A pod's own deadline is one more failure for its Job to count.
+bool allows_retry(model::Mishap mishap, const model::Job& spec) {
+  return mishap == model::Mishap::kNone || spec.task_groups[0].pod;
+}
+
+// Its successor could not start before this end, so that one's healthy_deadline runs from here.
+void restart_trial_after(State& state, const Alloc& ended) {
+  const Ref<Alloc> next = ended.next ? state.alloc(ended.next) : nullptr;
+  if (next == nullptr || !next->trial.deployment || !next->wanted() || next->has_started()) return;
+  Alloc successor = *next;
+  successor.trial.since = state.now();
+  state.put(std::move(successor));
+}
+
+}  // namespace
+
 void Cluster::node_reported(Uuid node, const std::vector<model::Report>& reports, Instant now) {
   state_.begin_step(now);
   for (const model::Report& report : reports) apply_report(node, report);
@@ -146,8 +164,7 @@ void Cluster::end(Alloc alloc, Outcome outcome, model::Mishap mishap) {
   // Success counts even if an order to stop was on its way. A failure by then is not charged.
   const bool failed = outcome == Outcome::kFailed && alloc.wanted();
   const bool settles = (outcome == Outcome::kSucceeded || failed) && speaks_for_slot(alloc);
-  const bool may_retry = failed && (mishap == model::Mishap::kNone ||
-                                    state_.version(alloc.version)->spec.task_groups[0].pod);
+  const bool may_retry = failed && allows_retry(mishap, state_.version(alloc.version)->spec);
   const bool is_over = settles && settle_slot(alloc, outcome, may_retry) != Standing::kRetrying;
   // It was a successor that failed, and this one has done nothing wrong.
   if (const Ref<Slot> slot = state_.slot(alloc.slot);
@@ -175,13 +192,7 @@ void Cluster::end(Alloc alloc, Outcome outcome, model::Mishap mishap) {
   const Ref<Alloc> ended = state_.put(std::move(alloc));
   note_member_end(*ended);
   agenda_.room_freed(ended->node);
-  // It could not start before this end, so its healthy_deadline runs from here.
-  if (const Ref<Alloc> next = ended->next ? state_.alloc(ended->next) : nullptr;
-      next != nullptr && next->trial.deployment && next->wanted() && !next->has_started()) {
-    Alloc successor = *next;
-    successor.trial.since = state_.now();
-    state_.put(std::move(successor));
-  }
+  restart_trial_after(state_, *ended);
   if (outcome == Outcome::kLost)
     tell(ended->node, ended->id, Word::kAbandon);  // An unfit node still listens.
   release_original(*ended);

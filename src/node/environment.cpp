@@ -25,6 +25,12 @@ std::string plain_reference(std::string_view reference) {
   return name.starts_with("env.") ? name.substr(4) : name;
 }
 
+// Only a plain Job's can be too long. Its end is what tells its pods apart.
+std::string as_host_name(std::string_view name) {
+  constexpr std::size_t kLongest = 63;
+  return std::string(trim(name.substr(name.size() - std::min(name.size(), kLongest)), "-."));
+}
+
 std::string unquoted(const std::string& value) {
   if (value.size() < 2 || value.front() != value.back()) return value;
   const std::string inner = value.substr(1, value.size() - 2);
@@ -89,7 +95,7 @@ void Environment::set_role(const model::Job& job, const model::Assignment& alloc
     set("DROVER_COORDINATOR_PORT_" + tidy_name(port.label), std::to_string(port.value));
   set_facts_ = model::labels_of(role, job.namespace_);
   const std::string host = fmt::format("{}-{}", job.id, number);
-  set_facts_.insert({{"hostname", host},
+  set_facts_.insert({{"hostname", as_host_name(host)},
                      {"pod-name", host + "-" + alloc.id.text().substr(0, kSuffixLength)},
                      {"address", node_.address},
                      {"dollar", "$"}});  // For a manifest's own "${", which is only text.

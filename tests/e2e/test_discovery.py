@@ -137,6 +137,14 @@ class HostNames(DockerCase):
         (member,) = self.sets.members()
         self.assertEqual(self.api.logs(member).split(), ["set-job-0-0", "127.0.0.1"])
 
+    def test_host_name_of_a_job_with_the_longest_name_is_cut_to_fit(self):
+        self.start_agent()
+        manifest = plain_job(in_docker("hostname"))
+        manifest["metadata"]["name"] = "a" * 63
+        self.sets.submit(manifest)
+        member = self.api.wait_for_alloc("complete", "a" * 63 + "-job-0")
+        self.assertEqual(self.api.logs(member).strip(), "a" * 55 + "-job-0-0")
+
     def test_name_follows_a_member_from_node_to_node(self):
         """The container is on the hub. The member that it calls is a process on another host."""
         def answer():

@@ -98,6 +98,18 @@ void write_history(JsonWriter& out, const SetRecord& set) {
   });
 }
 
+void write_metadata(JsonWriter& out, const SetRecord& set, const Json& manifest) {
+  out.field("name", set.key.id)
+      .field("namespace", set.key.namespace_)
+      .field("uid", set.id)
+      .field("resourceVersion", std::to_string(set.stamps.modify_index))
+      .field("creationTimestamp", format_instant(set.stamps.create_time));
+  if (set.deleted_at) out.field("deletionTimestamp", format_instant(*set.deleted_at));
+  for (const auto& member : fields_at(manifest, "metadata")) {
+    if (!is_empty(member.value())) out.key(member.key()).raw(to_text(member.value()));
+  }
+}
+
 void write_object(JsonWriter& out, const SetRecord& set, const std::function<void()>& write_more) {
   Json manifest = parse_json(set.spec->manifest.text).value_or(JsonObject{});
   if (Json& spec = manifest.get_object()["spec"]; spec.is_object()) {
@@ -106,17 +118,7 @@ void write_object(JsonWriter& out, const SetRecord& set, const std::function<voi
   }
   out.object([&] {
     out.field("apiVersion", formats::kJobSetVersion).field("kind", "JobSet");
-    out.object("metadata", [&] {
-      out.field("name", set.key.id)
-          .field("namespace", set.key.namespace_)
-          .field("uid", set.id)
-          .field("resourceVersion", std::to_string(set.stamps.modify_index))
-          .field("creationTimestamp", format_instant(set.stamps.create_time));
-      if (set.deleted_at) out.field("deletionTimestamp", format_instant(*set.deleted_at));
-      for (const auto& member : fields_at(manifest, "metadata")) {
-        if (!is_empty(member.value())) out.key(member.key()).raw(to_text(member.value()));
-      }
-    });
+    out.object("metadata", [&] { write_metadata(out, set, manifest); });
     out.key("spec").raw(to_text(at(manifest, "spec")));
     out.object("status", [&] {
       const char* verdict = set.verdict && set.verdict->has_succeeded ? "Completed" : "Failed";

@@ -127,7 +127,7 @@ class ContainerReader {
     config_["work_dir"] = PodText::literal(directory);
   }
 
-  std::map<std::string, double> amounts(Fields& resources, const char* key) {
+  static std::map<std::string, double> amounts(Fields& resources, const char* key) {
     std::map<std::string, double> all;
     resources.object(key, [&](Fields& list) {
       Strings names{"cpu", "memory", "ephemeral-storage"};

@@ -21,7 +21,7 @@ JsonObject settings(const Clause& clause,
   return found;
 }
 
-JsonArray only(Json item) {
+JsonArray only(const Json& item) {
   JsonArray list(1, item);
   return list;
 }

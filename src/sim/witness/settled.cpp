@@ -142,7 +142,7 @@ std::optional<Violation> Witness::unsettled() const {
       return Violation{Guarantee::kConvergence, label(*stored) + " is not stopped"};
   }
   if (auto trouble = unsettled_deployment()) return trouble;
-  if (auto trouble = unsettled_set()) return trouble;
+
   if (auto trouble = unsettled_catalog()) return trouble;
   return unsettled_slot();
 }
@@ -163,7 +163,7 @@ std::optional<Violation> Witness::unsettled_slot() const {
                          fmt::format("{}[{}] {}", spec.id, slot.index, trouble)};
     }
   }
-  return std::nullopt;
+  return unsettled_set();
 }
 
 std::optional<Violation> Witness::leftover() const {
