@@ -213,7 +213,9 @@ class FullDisk(SetCase):
         fill = "head -c {}M /dev/zero > $NOMAD_TASK_DIR/big; echo filled".format
         self.sets.run(plain_job(fill(30)))
         (member,) = self.sets.members()
-        ordinary = self.api.run(batch(task(fill(30)), name="ordinary"), "complete")
+        ordinary = self.api.run(batch(task(fill(15)), name="ordinary"), "complete")
+        # The disk fills only once both have ended. Until then, the set's logs are all there is.
+        self.api.run(batch(task(fill(10) + "; idle"), name="straw"))
         wait_until(lambda: not one.alloc_dir(ordinary).exists(), "the younger folder to go")
         self.assertEqual(self.logs(member), "filled\n")
 
