@@ -18,7 +18,8 @@ folder(formats hcl model)
 # The cores, which link no I/O library.
 folder(cluster model)
 folder(node model)
-folder(protocol cluster node)
+folder(hooks model)
+folder(protocol cluster node hooks)
 
 folder(sim protocol formats)
 
@@ -28,6 +29,7 @@ folder(net os protocol Boost::url OpenSSL::SSL Threads::Threads)
 folder(store net SQLite::SQLite3)
 folder(server store)
 folder(client store formats)
+folder(cloud store formats CURL::libcurl pugixml)
 folder(api server client sim)
 folder(agent api)
 folder(cli agent)
@@ -40,7 +42,12 @@ target_include_directories(cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 add_executable(drover main.cpp)
 target_link_libraries(drover PRIVATE cli)
-add_dependencies(drover drover-shim drover-fetch)
+add_dependencies(drover drover-shim drover-fetch drover-lifecycle)
+
+file(GLOB lifecycle_sources CONFIGURE_DEPENDS lifecycle/*.cpp)
+add_executable(drover-lifecycle ${lifecycle_sources})
+target_link_libraries(drover-lifecycle PRIVATE cloud cli)
+target_precompile_headers(drover-lifecycle REUSE_FROM base)
 
 file(GLOB fetch_sources CONFIGURE_DEPENDS fetch/*.cpp)
 add_executable(drover-fetch ${fetch_sources})

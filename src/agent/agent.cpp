@@ -1,7 +1,5 @@
 #include "agent/agent.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -13,7 +11,9 @@
 #include "agent/settings.h"
 #include "api/api.h"
 #include "client/fingerprint.h"
+#include "client/fingerprint_aws.h"
 #include "net/listener.h"
+#include "os/lock.h"
 #include "os/log.h"
 #include "os/system.h"
 
@@ -21,14 +21,6 @@ namespace drover::agent {
 namespace {
 
 using formats::AgentConfig;
-
-// The kernel drops the lock when its holder dies, however it dies.
-Result<os::Fd> lock(const os::Path& data_dir) {
-  os::Fd file = TRY(os::open_file(data_dir / "lock", O_RDWR | O_CREAT));
-  if (flock(file.get(), LOCK_EX | LOCK_NB) == 0) return file;
-  if (errno != EWOULDBLOCK) return os::system_error(data_dir.native());
-  return unavailable("the data_dir {} is in use by another agent", data_dir.native());
-}
 
 void prepare_for_signals(net::Loop& loop) {
   std::signal(SIGPIPE, SIG_IGN);
@@ -147,6 +139,7 @@ class Parts {
   Status start_client() {
     servers_ = TRY(servers_of(config_));
     client::Client::Settings settings = client_settings(config_, data_dir_);
+    if (config_.client.fingerprint_aws) TRY(client::fingerprint_aws(settings.host.runner.node));
     if (server_ == nullptr) settings.host.servers = static_cast<int>(servers_.size());
     client_ =
         TRY(client::Client::open(loop_, std::move(settings),
@@ -172,14 +165,12 @@ class Parts {
 };
 
 Status serve(const AgentConfig& config, const os::Path& data_dir, bool dev) {
-  const os::Fd data_lock = TRY(lock(data_dir));
+  const os::Fd data_lock = TRY(os::lock_folder(data_dir, "agent"));
   return Parts(config, data_dir).run(dev);
 }
 
 Status serve_from_temporary_folder(const AgentConfig& config) {
-  const char* parent = std::getenv("TMPDIR");
-  std::string folder =
-      os::Path(parent == nullptr || *parent == '\0' ? "/tmp" : parent) / "drover-XXXXXX";
+  std::string folder = os::Path(os::variable("TMPDIR", "/tmp")) / "drover-XXXXXX";
   if (mkdtemp(folder.data()) == nullptr || chmod(folder.c_str(), 0711) != 0)
     return os::system_error(folder);
   const os::Path data_dir = std::filesystem::canonical(folder);

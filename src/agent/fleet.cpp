@@ -75,6 +75,7 @@ model::Node describe(const FleetConfig& config, int number) {
   node.id = {os::random_seed(), os::random_seed()};
   node.name += fmt::format("-{}", number);
   node.datacenter = config.datacenters[number % config.datacenters.size()];
+  for (auto& [key, value] : node.meta) value = replace_all(value, "{n}", std::to_string(number));
   node.address = "127.0.0.1";
   node.drivers = {"docker", "exec", "java", "qemu", "raw_exec"};
   node.attributes = {{"kernel.name", "linux"},

@@ -47,6 +47,38 @@ Status check_argument_count(const Command& command, const Strings& given) {
   return {};
 }
 
+// For a command line that names no command, or only a family such as `job`.
+int list_commands(const Commands& commands, const Strings& words) {
+  std::string family;
+  std::size_t next = 0;
+  for (; next < words.size(); ++next) {
+    const std::string longer = family + words[next] + " ";
+    if (std::ranges::none_of(
+            commands, [&](const Command& command) { return command.name.starts_with(longer); }))
+      break;
+    family = longer;
+  }
+  std::string text =
+      fmt::format("Usage: drover {}COMMAND [options] [arguments]\n\nCommands:\n", family);
+  Strings names;
+  for (const Command& command : commands) {
+    if (!command.name.starts_with(family)) continue;
+    text += fmt::format("  {:<30} {}\n", command.name.substr(family.size()), command.summary);
+    names.push_back(split(command.name.substr(family.size()), " ")[0]);
+  }
+
+  if (next < words.size() && (asks_for_help(words[next]) || words[next] == "help")) {
+    print("{}", text);
+    return 0;
+  }
+  if (next < words.size()) {
+    complain("The command {} is unknown or not supported yet.{}\n\n", quote(family + words[next]),
+             did_you_mean(words[next], names));
+  }
+  complain("{}", text);
+  return 1;
+}
+
 }  // namespace
 
 bool asks_for_help(const std::string& word) {
@@ -75,6 +107,17 @@ int run_command(std::string_view called, const Command& command, const Strings& 
   const std::string& message = code.error().message;
   complain("{}{}\n", contains(message, ": error: ") ? "" : "Error: ", message);
   return command.failure_code;
+}
+
+int run_one_of(const Commands& commands, const Strings& words) {
+  for (const Command& command : commands) {
+    const Strings name = split(command.name, " ");
+    if (name.size() <= words.size() && std::equal(name.begin(), name.end(), words.begin())) {
+      return run_command("drover " + command.name, command,
+                         {words.begin() + std::ssize(name), words.end()});
+    }
+  }
+  return list_commands(commands, words);
 }
 
 }  // namespace drover::cli

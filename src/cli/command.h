@@ -92,6 +92,8 @@ ExitCode node_status(const Invocation& invocation);
 bool asks_for_help(const std::string& word);
 // Parses the words that follow `called`, and runs the command or prints its help.
 int run_command(std::string_view called, const Command& command, const Strings& words);
+// Runs the command that the first words name, or lists those that there are.
+int run_one_of(const Commands& commands, const Strings& words);
 // Runs a command line, without the program's name, and returns its exit code.
 int run(Strings words);
 

@@ -1,15 +1,19 @@
-// Finds the command that a command line names, and prints help.
+// All the commands of `drover`.
+
+#include <unistd.h>
 
 #include <algorithm>
 
 #include "cli/command.h"
 #include "cli/output.h"
+#include "os/files.h"
 
 namespace drover::cli {
 namespace {
 
 Commands all_commands() {
-  Commands all;
+  Commands all{
+      {.name = "lifecycle", .summary = "Hold AWS termination hooks until nodes are drained"}};
   for (const auto part :
        {agent_commands,       job_submit_commands, job_launch_commands,     job_stop_commands,
         job_status_commands,  job_set_commands,    job_set_status_commands, alloc_commands,
@@ -34,35 +38,16 @@ void expand_alias(Strings& words) {
   if (const std::string* parent = lookup(kParents, words[0])) words.insert(words.begin(), *parent);
 }
 
-// For a command line that names no command, or only a family such as `job`.
-int list_commands(const Commands& commands, const Strings& words) {
-  std::string family;
-  std::size_t next = 0;
-  for (; next < words.size(); ++next) {
-    const std::string longer = family + words[next] + " ";
-    if (std::ranges::none_of(
-            commands, [&](const Command& command) { return command.name.starts_with(longer); }))
-      break;
-    family = longer;
-  }
-  std::string text =
-      fmt::format("Usage: drover {}COMMAND [options] [arguments]\n\nCommands:\n", family);
-  Strings names;
-  for (const Command& command : commands) {
-    if (!command.name.starts_with(family)) continue;
-    text += fmt::format("  {:<30} {}\n", command.name.substr(family.size()), command.summary);
-    names.push_back(split(command.name.substr(family.size()), " ")[0]);
-  }
-
-  if (next < words.size() && (asks_for_help(words[next]) || words[next] == "help")) {
-    print("{}", text);
-    return 0;
-  }
-  if (next < words.size()) {
-    complain("The command {} is unknown or not supported yet.{}\n\n", quote(family + words[next]),
-             did_you_mean(words[next], names));
-  }
-  complain("{}", text);
+// libcurl would double the start-up time of every command, so these are a program of their own.
+int hand_over_to_lifecycle(Strings words) {
+  std::error_code ignored;
+  words[0] =
+      std::filesystem::read_symlink("/proc/self/exe", ignored).replace_filename("drover-lifecycle");
+  std::vector<char*> arguments;
+  for (std::string& word : words) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  execv(arguments[0], arguments.data());
+  complain("Error: {}\n", os::system_error(words[0]).value().message);
   return 1;
 }
 
@@ -82,15 +67,8 @@ Flags with_paging(Flags flags) {
 
 int run(Strings words) {
   expand_alias(words);
-  const Commands commands = all_commands();
-  for (const Command& command : commands) {
-    const Strings name = split(command.name, " ");
-    if (name.size() <= words.size() && std::equal(name.begin(), name.end(), words.begin())) {
-      return run_command("drover " + command.name, command,
-                         {words.begin() + std::ssize(name), words.end()});
-    }
-  }
-  return list_commands(commands, words);
+  if (!words.empty() && words[0] == "lifecycle") return hand_over_to_lifecycle(std::move(words));
+  return run_one_of(all_commands(), words);
 }
 
 }  // namespace drover::cli

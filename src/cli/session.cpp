@@ -1,28 +1,25 @@
 #include "cli/session.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "cli/output.h"
+#include "os/system.h"
 
 namespace drover::cli {
-namespace {
 
-std::string setting(const Invocation& invocation, std::string_view flag,
-                    const std::string& variable) {
+std::string api_setting(const Invocation& invocation, std::string_view flag,
+                        const std::string& variable) {
   if (invocation.given(flag)) return invocation.value(flag);
-  for (const char* prefix : {"DROVER_", "NOMAD_"}) {
-    const char* value = std::getenv((prefix + variable).c_str());
-    if (value != nullptr && *value != '\0') return value;
-  }
-  return "";
+  return os::variable("DROVER_" + variable, os::variable("NOMAD_" + variable));
 }
 
-}  // namespace
+std::string api_address(const Invocation& invocation) {
+  const std::string address = api_setting(invocation, "address", "ADDR");
+  return address.empty() ? "http://127.0.0.1:4646" : address;
+}
 
 Result<Session> Session::open(const Invocation& invocation) {
-  std::string address = setting(invocation, "address", "ADDR");
-  if (address.empty()) address = "http://127.0.0.1:4646";
+  const std::string address = api_address(invocation);
   if (!address.starts_with("http://")) {
     return invalid("the address {} must begin with http://; no other scheme is supported yet",
                    quote(address));
@@ -30,10 +27,10 @@ Result<Session> Session::open(const Invocation& invocation) {
   Session session;
   session.server_ = TRY(net::parse_url(address));
   session.verbose_ = invocation.on("verbose");
-  if (const std::string token = setting(invocation, "token", "TOKEN"); !token.empty())
+  if (const std::string token = api_setting(invocation, "token", "TOKEN"); !token.empty())
     session.headers_["X-Nomad-Token"] = token;
-  session.scope_ = {{"namespace", setting(invocation, "namespace", "NAMESPACE")},
-                    {"region", setting(invocation, "region", "REGION")}};
+  session.scope_ = {{"namespace", api_setting(invocation, "namespace", "NAMESPACE")},
+                    {"region", api_setting(invocation, "region", "REGION")}};
   return session;
 }
 

@@ -6,6 +6,11 @@
 
 namespace drover::cli {
 
+// From the flag, or else from DROVER_`variable` or NOMAD_`variable`.
+std::string api_setting(const Invocation& invocation, std::string_view flag,
+                        const std::string& variable);
+std::string api_address(const Invocation& invocation);
+
 // A command's way to the HTTP API. Paths are below /v1/.
 class Session {
  public:

@@ -12,7 +12,7 @@ Ref<Alloc> awaited_heir(const State& state, const Alloc& donor) {
 }
 
 Ref<Alloc> heir_holding_drain(const State& state, const NodeRecord& record, Instant now) {
-  if (!record.is_draining() || record.down_since || record.drain->spec.deadline < 0s ||
+  if (!record.is_draining() || record.down_since || record.drain->spec.is_forced() ||
       record.drain->empty_by.value_or(Instant::max()) <= now)
     return nullptr;
   for (const Ref<Alloc>& donor : state.allocs_on(record.node.id)) {

@@ -105,6 +105,7 @@ Field client_block() {
             block_map("host_volume", {text("path").required(), flag("read_only")}).labelled(),
             text_map("chroot_env"),
             flag("disable_remote_exec"),
+            flag("fingerprint_aws"),
             artifact_block(),
             block("pressure", {whole("memory_mb"), whole("disk_mb")}),
             block("drain_on_shutdown",

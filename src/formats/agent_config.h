@@ -88,6 +88,7 @@ struct AgentConfig {
     StringMap chroot_env;
     Artifact artifact;
     bool disable_remote_exec = false;
+    bool fingerprint_aws = false;
   };
 
   std::string name;
@@ -120,7 +121,8 @@ DESCRIBE(AgentConfig::Client, enabled, servers, server_join, node_class, node_po
          network_interface, meta, options, reserved, cpu_total_compute, memory_total_mb,
          disk_total_mb, min_dynamic_port, max_dynamic_port, reservable_cores, max_kill_timeout,
          gc_interval, gc_max_allocs, gc_disk_usage_threshold, gc_inode_usage_threshold, taint,
-         pressure, drain_on_shutdown, host_volume, chroot_env, artifact, disable_remote_exec)
+         pressure, drain_on_shutdown, host_volume, chroot_env, artifact, disable_remote_exec,
+         fingerprint_aws)
 DESCRIBE(AgentConfig, name, region, datacenter, data_dir, bind_addr, log_level, leave_on_interrupt,
          leave_on_terminate, ports, addresses, advertise, server, client, cluster, plugins)
 

@@ -61,7 +61,7 @@ std::string authority_of(const Url& server) {
          (server.port.empty() ? "80" : server.port);
 }
 
-Result<os::Fd> connect_to(const Url& server) {
+Result<os::Fd> connect_to(const Url& server, std::chrono::seconds limit) {
   const addrinfo wanted{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
   addrinfo* first = nullptr;
   if (const int error = getaddrinfo(
@@ -70,7 +70,10 @@ Result<os::Fd> connect_to(const Url& server) {
   const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(first, freeaddrinfo);
   for (const addrinfo* entry = first; entry != nullptr; entry = entry->ai_next) {
     os::Fd fd(socket(entry->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    const timeval timeout{.tv_sec = limit.count()};
+    setsockopt(fd.get(), SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
     if (fd && connect(fd.get(), entry->ai_addr, entry->ai_addrlen) == 0) return fd;
+    if (errno == EINPROGRESS) errno = ETIMEDOUT;
   }
   return socket_error();
 }

@@ -19,7 +19,8 @@ Result<Response> fetch(const Url& server, std::string_view method, const std::st
 Result<Response> fetch_over(int socket, const Request& request, const os::Patience& patience,
                             const BodySink& sink = {});
 
-Result<os::Fd> connect_to(const Url& server);
+// With no `limit`, it waits as long as the kernel does.
+Result<os::Fd> connect_to(const Url& server, std::chrono::seconds limit = {});
 std::string authority_of(const Url& server);
 
 }  // namespace drover::net

@@ -9,7 +9,27 @@
 #include <array>
 #include <csignal>
 
+#include "os/system.h"
+
 namespace drover::os {
+namespace {
+
+Strings variables_of(const Program& program) {
+  StringMap all = program.variables;
+  if (program.inherits_environment) all.merge(environment());
+  Strings entries;
+  for (const auto& [name, value] : all) entries.push_back(fmt::format("{}={}", name, value));
+  return entries;
+}
+
+std::vector<char*> pointers_to(Strings& words) {
+  std::vector<char*> pointers;
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+}  // namespace
 
 Result<pid_t> spawn(const Program& program) {
   const int count = static_cast<int>(program.fds.size());
@@ -36,12 +56,10 @@ Result<pid_t> spawn(const Program& program) {
       &attributes, POSIX_SPAWN_SETSIGDEF | (program.has_own_session ? POSIX_SPAWN_SETSID : 0));
 
   Strings words = program.arguments;
-  std::vector<char*> arguments;
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
+  Strings variables = variables_of(program);
   pid_t pid = 0;
-  const int error = posix_spawnp(&pid, arguments[0], &actions, &attributes, arguments.data(),
-                                 program.inherits_environment ? environ : &arguments.back());
+  const int error = posix_spawnp(&pid, words[0].c_str(), &actions, &attributes,
+                                 pointers_to(words).data(), pointers_to(variables).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   errno = error;

@@ -13,6 +13,7 @@ struct Program {
   std::vector<int> fds;  // Its descriptors, from 0 up. -1 stands for /dev/null.
   bool inherits_environment = true;
   bool has_own_session = true;  // Then it also starts in "/".
+  StringMap variables{};        // These win over what it inherits.
 };
 Result<pid_t> spawn(const Program& program);
 

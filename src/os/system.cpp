@@ -47,6 +47,11 @@ std::uint64_t raise_open_file_limit() {
   return kOriginal;
 }
 
+std::string variable(const std::string& name, std::string_view fallback) {
+  const char* value = std::getenv(name.c_str());
+  return std::string(value == nullptr || *value == '\0' ? fallback : value);
+}
+
 StringMap environment() {
   StringMap variables;
   for (char** entry = environ; *entry != nullptr; ++entry) {

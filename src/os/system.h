@@ -15,6 +15,8 @@ Result<std::string> boot_id();
 std::uint64_t random_seed();
 std::string random_bytes(std::size_t count);  // Fit for a key. Up to 256.
 StringMap environment();
+// `fallback` if it is unset or empty.
+std::string variable(const std::string& name, std::string_view fallback = "");
 // Lets this process open as many files as it may. Returns the limit that it was started with.
 std::uint64_t raise_open_file_limit();
 

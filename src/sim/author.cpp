@@ -4,15 +4,14 @@
 
 #include <functional>
 
-#include "base/random.h"
+#include "sim/dice.h"
 
 namespace drover::sim {
 namespace {
 
-class Author {
+class Author : Dice {
  public:
-  Author(std::uint64_t seed, int nodes)
-      : random_(seed), nodes_(nodes > 0 ? nodes : between(1, 6)) {}
+  Author(std::uint64_t seed, int nodes) : Dice(seed), nodes_(nodes > 0 ? nodes : between(1, 6)) {}
 
   Strings write() {
     set_the_scene();
@@ -40,17 +39,6 @@ class Author {
   }
 
  private:
-  int between(int least, int most) {
-    return least + static_cast<int>(random_.below(most - least + 1));
-  }
-  bool chance(int percent) { return random_.below(100) < percent; }
-  std::string one_of(const Strings& choices) { return choices[random_.below(std::ssize(choices))]; }
-  // One of each list, drawn in order.
-  std::string each_of(const std::vector<Strings>& lists) {
-    std::string text;
-    for (const Strings& choices : lists) text += one_of(choices);
-    return text;
-  }
   std::string any_node() { return fmt::format("n{}", between(1, nodes_)); }
   std::string any_party() { return chance(40) ? "server" : any_node(); }
   std::string any_job() { return one_of({"web", "web", "api", "sum", "sum", "daemon", "sweep"}); }
@@ -338,7 +326,7 @@ class Author {
     }
     break_until_repair("drain " + nodes +
                            each_of({{" deadline=0s", " deadline=-1s", " deadline=4s",
-                                     " deadline=30s", " deadline=2m"},
+                                     " deadline=30s", " deadline=2m", " deadline=20s force"},
                                     {"", "", " ignore_system"}}),
                        "undrain " + nodes);
   }
@@ -405,7 +393,6 @@ class Author {
                      " off_by=" + one_of({"0s", "2s", "-2s", "40s", "-40s", "5m", "-5m"}));
   }
 
-  Random random_;
   int nodes_;
   bool has_services_ = false;  // With deployments, checks and templates.
   Strings lines_;
@@ -416,6 +403,8 @@ class Author {
 
 }  // namespace
 
-Strings write_script(std::uint64_t seed, int nodes) { return Author(seed, nodes).write(); }
+Strings write_script(std::uint64_t seed, int nodes) {
+  return seed % 10 == 0 && nodes == 0 ? write_hook_script(seed) : Author(seed, nodes).write();
+}
 
 }  // namespace drover::sim

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/hooks/cloud.h"
 #include "sim/witness/witness.h"
 
 namespace drover::sim {
@@ -14,6 +15,7 @@ class World {
   Nodes nodes;
   Witness witness;
   ServerAgent server;
+  Cloud cloud{stage, witness};
 
   // Makes it if it is new, and does not start it.
   NodeAgent& node(const std::string& name);

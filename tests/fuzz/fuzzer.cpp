@@ -9,6 +9,7 @@
 #include "formats/job_json.h"
 #include "formats/set_file.h"
 #include "gotemplate/template.h"
+#include "hooks/notice.h"
 #include "model/node.h"
 #include "model/version.h"
 #include "protocol/messages.h"
@@ -59,6 +60,13 @@ void message(std::string_view bytes) {
   std::ignore = protocol::LineToServer().open(bytes);
 }
 
+void notice(std::string_view body) {
+  const Now now{Instant{1'800'000'000s}, Instant{1'800'000'000s}};
+  const auto read = hooks::read_message(body, now);
+  if (read && *read && (*read)->kind == hooks::Notice::Kind::kHook)
+    CHECK(hooks::read_message(write_message(**read), now).value_or(std::nullopt) == *read);
+}
+
 void short_text(std::string_view text) {
   if (const auto duration = parse_duration(text))
     CHECK(parse_duration(format_duration(*duration)) == duration);
@@ -79,7 +87,7 @@ auto chosen_target() {
   const std::map<std::string_view, void (*)(std::string_view)> targets{
       {"job-file", job_file},     {"job-json", job_json}, {"agent-config", agent_config},
       {"template", go_template},  {"filter", filter},     {"message", message},
-      {"short-text", short_text}, {"job-set", job_set}};
+      {"short-text", short_text}, {"job-set", job_set},   {"notice", notice}};
   const char* name = std::getenv("DROVER_FUZZ");
   CHECK(name != nullptr && targets.contains(name));
   return targets.at(name);

@@ -8,6 +8,7 @@
 #include "base/json.h"
 #include "base/unicode.h"
 #include "protocol/codec.h"
+#include "protocol/stored_hooks.h"
 #include "sim/script/script.h"
 #include "support/files.h"
 
@@ -20,6 +21,7 @@ TEST(Stores, OfAnotherFormatOrDamagedAreRefused) {
   EXPECT_THAT(error_of(protocol::decode_cluster({{0, "\x01\x04"}})), HasSubstr("format version 2"));
   EXPECT_THAT(error_of(protocol::decode_node({{0, "\x01\x02"}, {7, "\x01\x09"}})),
               HasSubstr("record 7 is damaged"));
+  EXPECT_THAT(error_of(protocol::decode_hooks({{0, "hooks 2"}})), HasSubstr("hooks 2"));
 }
 
 // By name, where the encoding goes by position.
@@ -86,6 +88,13 @@ std::map<std::uint64_t, Json> read_node(const protocol::Rows& rows) {
   return records;
 }
 
+std::map<std::uint64_t, Json> read_handler(const protocol::Rows& rows) {
+  const std::vector<hooks::Record> stored = protocol::decode_hooks(rows).value();
+  std::map<std::uint64_t, Json> records{{0, JsonObject{}}};
+  for (const hooks::Record& record : stored) records[record.serial] = named(record);
+  return records;
+}
+
 void expect_rows_kept(std::string_view file, const Reader& reader) {
   protocol::Rows rows;
   std::map<std::uint64_t, Json> expected;
@@ -105,6 +114,7 @@ TEST(Stores, InFormatOneOpenWhole) {
   expect_rows_kept("format-1/client-services.txt", read_node);
   expect_rows_kept("format-1/server-sets.txt", read_server);
   expect_rows_kept("format-1/client-sets.txt", read_node);
+  expect_rows_kept("format-1/handler.txt", read_handler);
 }
 
 void write_samples(const std::string& suffix, const Strings& script) {
@@ -118,6 +128,8 @@ void write_samples(const std::string& suffix, const Strings& script) {
         testing::data(fmt::format("format-{}/{}{}.txt", protocol::kFormatVersion, name, suffix)),
         text));
   };
+  if (const sim::HookAgent* handler = lookup(world.cloud.agents, "h"))
+    return write("handler", handler->disk.rows(), read_handler);
   write("server", world.server.disk.rows(), read_server);
   write("client", world.node("n1").disk.rows(), read_node);
 }
@@ -146,6 +158,9 @@ TEST(Stores, DISABLED_WriteSamplesOfThisFormat) {
   write_samples("-sets", {"agent class=a", restarting,
                           "set done ttl=600 : a runs_for=1s decides : b enough=1 : c after=b",
                           "set flaky : a runs_for=1s exit=1 per_index=3", "advance 8s"});
+  write_samples("", {"flags api_wait=20s drain_timeout=10s", "handler h", "instance i1 balanced",
+                     "instance i2,i3 blocked_for=ever", "instance i4", "terminate i1,i2,i4",
+                     "interrupt i3", "advance 15s", "api refuses", "advance 30s"});
 }
 
 }  // namespace

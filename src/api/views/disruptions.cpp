@@ -81,6 +81,7 @@ void write_drain(JsonWriter& out, const cluster::NodeRecord& record) {
     const cluster::Drain& drain = *record.drain;
     out.field("Deadline", drain.spec.deadline)
         .field("IgnoreSystemJobs", drain.spec.ignore_system_jobs)
+        .field("Force", drain.spec.is_forced())
         .field("StartedAt", format_instant(drain.started_at));
     if (drain.empty_by) out.field("ForceDeadline", format_instant(*drain.empty_by));
   });

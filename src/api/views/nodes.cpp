@@ -1,4 +1,5 @@
 #include "api/views/views.h"
+#include "model/platform.h"
 
 namespace drover::api {
 namespace {
@@ -27,6 +28,12 @@ void write_drivers(JsonWriter& out, const cluster::NodeRecord& record) {
       });
     }
   });
+}
+
+std::string instance_of(const model::Node& node) {
+  const std::string* id = lookup(node.attributes, model::kInstanceId);
+  if (id == nullptr) id = lookup(node.meta, model::kInstanceId);
+  return id == nullptr ? "" : *id;
 }
 
 void write_details(JsonWriter& out, const cluster::NodeRecord& record) {
@@ -86,6 +93,7 @@ void write_node(JsonWriter& out, const cluster::NodeRecord& record, bool whole) 
         .field("Status", record.down_since ? "down" : "ready")
         .field("StatusDescription", record.down_since ? "" : node.conditions.unfit)
         .field("Zone", node.zone())
+        .field("InstanceID", instance_of(node))
         .field("SchedulingEligibility", record.eligible ? "eligible" : "ineligible")
         .field("CreateIndex", record.stamps.create_index)
         .field("ModifyIndex", record.stamps.modify_index);

@@ -137,7 +137,7 @@ Commands agent_commands() {
             {"datacenters", "A,B", "Dealt to them in turn. Default: dc1."},
             {"cpu", "MHZ", "Of each. Default: 16000."},
             {"memory", "MB", "Of each. Default: 65536."},
-            {"meta", "KEY=VALUE", "May repeat."},
+            {"meta", "KEY=VALUE", "May repeat. In a value, {n} is the node's number."},
             {"node-class", "NAME", "For constraints on ${node.class}."},
             {"node-pool", "NAME", "Default: default."},
             {"run-for", "DURATION",

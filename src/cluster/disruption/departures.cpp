@@ -107,7 +107,6 @@ Departure Departures::judge_drain(const Alloc& alloc, const Site& site, const mo
   const NodeRecord& host = *site.record;
   const Drain& drain = *host.drain;
   if (drain.spares(alloc)) return kNone;
-  const bool is_forced = drain.spec.deadline < 0s;
   std::optional<Instant> last_moment = drain.system_from;
   if (last_moment && !in_.spec.is_system()) *last_moment -= stop_time(group, host) + kDrainMargin;
   if (last_moment && is_due(*last_moment)) {
@@ -117,7 +116,7 @@ Departure Departures::judge_drain(const Alloc& alloc, const Site& site, const mo
   const bool comes_last =
       in_.spec.is_system() &&
       std::ranges::any_of(site.tenants, [](const Alloc* tenant) { return !tenant->slot.node; });
-  if (!comes_last && (is_forced || in_.spec.type == "system")) return kDrained;
+  if (!comes_last && (drain.spec.is_forced() || in_.spec.type == "system")) return kDrained;
   if (!in_.spec.is_system() && !in_.spec.is_batch()) return kDrain;
   if (in_.explain) {
     in_.explain(alloc.id,

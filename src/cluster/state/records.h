@@ -154,8 +154,11 @@ struct DrainSpec {
   Duration deadline = 1h;  // As in Nomad's API: 0 for none, and below 0 to stop everything now.
   bool ignore_system_jobs = false;
   StringMap meta{};
+  bool force = false;  // Everything is told to stop now, and a deadline still bounds the graces.
+
+  [[nodiscard]] bool is_forced() const { return force || deadline < 0s; }
 };
-DESCRIBE(DrainSpec, deadline, ignore_system_jobs, meta)
+DESCRIBE(DrainSpec, deadline, ignore_system_jobs, meta, force)
 
 enum class DrainStatus : std::uint8_t { kDraining, kComplete, kCanceled };
 DESCRIBE_ENUM(DrainStatus, kDraining, kComplete, kCanceled)

@@ -12,6 +12,7 @@ Result<NodeAgent*> node_named(const Line& line) {
 
 Result<Party*> party_named(const Line& line) {
   if (line.head().word(1) == "server") return &line.world.server;
+  if (HookAgent* agent = lookup(line.world.cloud.agents, line.head().word(1))) return agent;
   return TRY(node_named(line));
 }
 

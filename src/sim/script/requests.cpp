@@ -206,7 +206,8 @@ Status taint(const Line& line) {
 }
 
 Status drain(const Line& line) {
-  cluster::DrainSpec spec{.ignore_system_jobs = line.head().has("ignore_system")};
+  cluster::DrainSpec spec{.ignore_system_jobs = line.head().has("ignore_system"),
+                          .force = line.head().has("force")};
   TRY(line.head().read("deadline", spec.deadline));
   TRY(about_node(line, [spec](protocol::ServerHost& host, Uuid id, Instant now) {
     return host.cluster().drain_node(id, spec, now);

@@ -6,7 +6,7 @@ Status perform(World& world, std::string_view line) {
   static const Verbs kVerbs = [] {
     Verbs all;
     for (const auto part :
-         {setting_verbs, fault_verbs, request_verbs, job_set_verbs, question_verbs})
+         {setting_verbs, fault_verbs, request_verbs, job_set_verbs, hook_verbs, question_verbs})
       all.merge(part());
     return all;
   }();

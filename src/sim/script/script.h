@@ -23,6 +23,7 @@ Verbs setting_verbs();
 Verbs fault_verbs();
 Verbs request_verbs();
 Verbs job_set_verbs();
+Verbs hook_verbs();
 Verbs question_verbs();
 
 // The last allocation in the last slot of the job that the line names, or in slot `index=N`; null

@@ -121,7 +121,7 @@ class Request(BaseHTTPRequestHandler):
         finally:
             visit.over = True
 
-    do_POST = do_GET
+    do_POST = do_PUT = do_GET
 
     def log_message(self, *_):
         pass

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "cloud/aws/account.h"
+#include "hooks/calls.h"
+
+namespace drover::cloud::aws {
+
+// A group's termination hook.
+struct Hook {
+  std::string name;
+  std::string target;  // An ARN, or nothing.
+  std::string role;
+  hooks::Terms terms;
+
+  [[nodiscard]] bool notifies_a_queue() const { return contains(target, ":sqs:"); }
+  [[nodiscard]] bool notifies(const std::string& queue) const {
+    return notifies_a_queue() && target.ends_with(":" + queue);
+  }
+};
+using Hooks = std::vector<Hook>;
+
+// Thread-safe.
+class AutoScaling {
+ public:
+  explicit AutoScaling(Account& account) : account_(account) {}
+
+  Status heartbeat(const hooks::Notice& hook);
+  Status complete(const hooks::Complete& call);
+  // From an answer that is at most `age` old.
+  Result<Hooks> hooks_of(const std::string& group, Duration age);
+  Result<hooks::Terms> terms_of(const hooks::Notice& hook);
+  Status put_hook(const std::string& group, const Hook& hook);
+
+  // Every group that has an instance, with those that are in Terminating:Wait.
+  Result<std::map<std::string, Strings>> survey();
+
+ private:
+  struct Known {
+    Hooks hooks;
+    Instant at;
+  };
+
+  Account& account_;
+  std::mutex mutex_;
+  std::map<std::string, Known> groups_;
+};
+
+}  // namespace drover::cloud::aws

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "cloud/aws/account.h"
+#include "cloud/census.h"
+#include "hooks/calls.h"
+
+namespace drover::cloud::aws {
+
+// A region's load balancers. Thread-safe.
+class Balancers {
+ public:
+  struct Kinds {
+    bool classic = true;
+    bool target_groups = true;
+  };
+
+  Balancers(Account& account, Kinds kinds) : account_(account), kinds_(kinds) {}
+
+  Result<hooks::Memberships> deregister(const std::string& instance, Instant since,
+                                        Instant asked_at);
+
+ private:
+  struct Balancer {
+    std::string name;
+    bool is_classic = false;
+  };
+  struct Member {
+    std::string instance;
+    hooks::Membership place;
+    bool is_leaving = false;
+  };
+
+  Result<Census<Balancer>::Listing> list_all();
+  Result<std::vector<Member>> members_of(const Balancer& balancer);
+  Status remove(const Balancer& balancer, const Member& member);
+
+  Account& account_;
+  Kinds kinds_;
+  Census<Balancer> census_{[this] { return list_all(); }};
+};
+
+}  // namespace drover::cloud::aws

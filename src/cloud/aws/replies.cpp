@@ -1,0 +1,81 @@
+#include "cloud/aws/replies.h"
+
+#include <pugixml.hpp>
+#include <set>
+
+#include "cloud/http.h"
+
+namespace drover::cloud::aws {
+namespace {
+
+Json to_json(pugi::xml_node element, int depth = 0) {
+  constexpr int kDeepest = 16;
+  if (element.first_child().type() != pugi::node_element || depth == kDeepest)
+    return element.text().get();
+  JsonArray items;
+  JsonObject fields;
+  for (const pugi::xml_node child : element.children()) {
+    if (std::string_view(child.name()) == "member") {
+      items.push_back(to_json(child, depth + 1));
+    } else {
+      fields[child.name()] = to_json(child, depth + 1);
+    }
+  }
+  return items.empty() ? Json(std::move(fields)) : Json(std::move(items));
+}
+
+// The root element, under its name.
+Json parse_xml(const std::string& text) {
+  pugi::xml_document document;
+  return document.load_buffer(text.data(), text.size()) ? to_json(document) : nullptr;
+}
+
+Error::Code classify(int status, const std::string& code, const std::string& message) {
+  static const std::set<std::string_view> kAbsent{
+      "QueueDoesNotExist", "AWS.SimpleQueueService.NonExistentQueue",
+      "NoSuchEntity",      "TargetGroupNotFound",
+      "InvalidTarget",     "LoadBalancerNotFound",
+      "InvalidInstance"};
+  static const std::set<std::string_view> kPassing{"Throttling",
+                                                   "ThrottlingException",
+                                                   "RequestThrottled",
+                                                   "RequestLimitExceeded",
+                                                   "TooManyRequestsException",
+                                                   "RequestTimeout",
+                                                   "OverLimit",
+                                                   "IDPCommunicationError"};
+  if (kAbsent.contains(code) ||
+      (code == "ValidationError" && message.starts_with("No active Lifecycle Action found")))
+    return Error::Code::kNotFound;
+  if (code.empty() || kPassing.contains(code) || status >= 500 || status == 429)
+    return Error::Code::kUnavailable;
+  return status == 401 || status == 403 || code.starts_with("ExpiredToken")
+             ? Error::Code::kForbidden
+             : Error::Code::kInvalid;
+}
+
+Failure error_of(const std::string& action, const net::Response& response) {
+  Json error = at(at(parse_xml(response.body), "ErrorResponse"), "Error");
+  if (error.is_null()) error = parse_json(response.body).value_or(nullptr);
+  const std::string code = split(text_at(error, "Code") + text_at(error, "__type"), "#").back();
+  const std::string message = text_at(error, "Message");
+  return fail(classify(response.status, code, message), "{}: {}", action,
+              code.empty() ? summary_of(response) : fmt::format("{}: {}", code, message));
+}
+
+}  // namespace
+
+Result<Json> read_xml_reply(const std::string& action, const net::Response& response) {
+  const Json document = parse_xml(response.body);
+  const Json& root = at(document, action + "Response");
+  if (response.status != 200 || root.is_null()) return error_of(action, response);
+  return at(root, action + "Result");
+}
+
+Result<Json> read_json_reply(const std::string& action, const net::Response& response) {
+  Result<Json> json = parse_json(response.body.empty() ? "{}" : response.body);
+  if (response.status != 200 || !json) return error_of(action, response);
+  return json;
+}
+
+}  // namespace drover::cloud::aws

@@ -1,0 +1,146 @@
+#include "cloud/drover_target.h"
+
+#include "base/json.h"
+#include "cloud/http.h"
+#include "hooks/drains.h"
+
+namespace drover::cloud {
+namespace {
+
+// Keys of a drain's meta.
+constexpr std::string_view kMark = "lifecycle.notice";
+constexpr std::string_view kQueue = "lifecycle.queue";
+
+std::optional<hooks::Drain> drain_of(const Json& node) {
+  const Json& strategy = at(node, "DrainStrategy");
+  if (!strategy.is_object()) return std::nullopt;
+  std::optional<Instant> empty_by = parse_instant(text_at(strategy, "ForceDeadline"));
+  if (empty_by) *empty_by += now().steady - now().wall;
+  return hooks::Drain{empty_by, flag_at(strategy, "Force"), flag_at(strategy, "IgnoreSystemJobs")};
+}
+
+class DroverTarget final : public Target {
+ public:
+  DroverTarget(std::string address, std::string token, std::string queue)
+      : address_(std::move(address)), token_(std::move(token)), queue_(std::move(queue)) {}
+
+ private:
+  Result<Json> call(std::string method, const std::string& path, const Json& body = nullptr,
+                    std::string* next_page = nullptr) const {
+    HttpRequest request{method, address_ + "/v1/" + path, {}, to_text(body)};
+    if (!token_.empty()) request.headers["X-Nomad-Token"] = token_;
+    net::Response response = TRY(send(request));
+    Result<Json> json = parse_json(response.body);
+    if (response.status != 200 || !json || !json->is_structured())
+      return fail(response.status == 404 ? Error::Code::kNotFound : Error::Code::kUnavailable,
+                  "{} /v1/{}: {}", method, split(path, "?")[0], summary_of(response));
+    if (next_page != nullptr) *next_page = response.headers["x-nomad-nexttoken"];
+    return json;
+  }
+
+  // Each item must have text under `key`.
+  Result<Json> list(const std::string& path, std::string_view key,
+                    std::string* next_page = nullptr) const {
+    Json items = TRY(call("GET", path, nullptr, next_page));
+    if (items.is_array() && std::ranges::all_of(items_of(items), [&](const Json& item) {
+          return at(item, key).is_string();
+        }))
+      return items;
+    return unavailable("GET /v1/{}: the reply is not Drover's list", split(path, "?")[0]);
+  }
+
+  Result<Json> read_node(const std::string& id) const {
+    Json node = TRY(call("GET", "node/" + id));
+    if (text_at(node, "ID") == id && at(node, "Drain").is_bool()) return node;
+    return unavailable("GET /v1/node/{}: the reply is not that node", id);
+  }
+
+  Result<std::vector<Node>> list_nodes() override {
+    std::vector<Node> nodes;
+    std::string page;
+    do {
+      const std::string query = form_of({{"per_page", "500"}, {"next_token", page}});
+      const Json items = TRY(list("nodes?" + query, "InstanceID", &page));
+      for (const Json& item : items_of(items)) {
+        const Json& meta = at(at(item, "LastDrain"), "Meta");
+        nodes.push_back({net::percent_encode(text_at(item, "ID")), text_at(item, "InstanceID"),
+                         text_at(meta, kQueue) == queue_ ? text_at(meta, kMark) : ""});
+      }
+    } while (!page.empty());
+    return nodes;
+  }
+
+  Result<hooks::Sighting> visit_node(const std::string& id, const hooks::Visit& visit) override {
+    const Json node = TRY(read_node(id));
+    // First, so that nothing can land after the count.
+    if (visit.cordons && text_at(node, "SchedulingEligibility") != "ineligible")
+      TRY(call("PUT", "node/" + id + "/eligibility", JsonObject{{"Eligibility", "ineligible"}}));
+    hooks::Sighting seen{text_at(node, "Name"), text_at(node, "Status") == "down"};
+    if (!visit.drains) return seen;
+
+    const Json allocs = TRY(list("node/" + id + "/allocations", "ClientStatus"));
+    for (const Json& alloc : items_of(allocs)) {
+      const std::string status = text_at(alloc, "ClientStatus");
+      if (status == "complete" || status == "failed" || status == "lost") continue;
+      ++(text_at(at(alloc, "Job"), "Type").starts_with("sys") ? seen.system_work : seen.work);
+    }
+    const std::optional<hooks::Drain> current = drain_of(node);
+    const bool has_work = seen.work > 0 || (seen.system_work > 0 && !visit.spares_system_jobs);
+    const bool is_marked = text_at(at(at(node, "LastDrain"), "Meta"), kQueue) == queue_;
+    if (has_work || !is_marked) {
+      const hooks::Drain wanted = hooks::drain_for(visit, current, now().steady);
+      if (wanted != current || !is_marked) TRY(set_drain(id, wanted, visit.mark, node));
+    }
+    // With nothing left to stop, a drain may still wait for a disk to be copied.
+    if (current && seen.work + seen.system_work == 0) seen.work = 1;
+    if (current && seen.work > 0) seen.obstacle = TRY(obstacle_on(id));
+    return seen;
+  }
+
+  Status set_drain(const std::string& id, const hooks::Drain& drain, const std::string& mark,
+                   const Json& node) const {
+    const Duration deadline =
+        drain.empty_by ? std::max<Duration>(*drain.empty_by - now().steady, 1s) : 0s;
+    const JsonObject meta{{"message", "AWS is taking away " + text_at(node, "InstanceID")},
+                          {kQueue, queue_},
+                          {kMark, mark}};
+    const JsonObject spec{{"Deadline", deadline.count()},
+                          {"Force", drain.forces},
+                          {"IgnoreSystemJobs", drain.spares_system_jobs}};
+    TRY(call("PUT", "node/" + id + "/drain", JsonObject{{"DrainSpec", spec}, {"Meta", meta}}));
+    return {};
+  }
+
+  Result<std::string> obstacle_on(const std::string& id) const {
+    const Json why = TRY(call("GET", "why/" + id));
+    for (const Json& reason : items_at(why, "Reasons")) {
+      const std::string code = text_at(reason, "Code");
+      if (code != "draining" && code != "stopping" && code != "taint")
+        return text_at(reason, "Message");
+    }
+    return "";
+  }
+
+  Status remove_node(const std::string& id) override {
+    if (text_at(TRY(read_node(id)), "Status") != "down") return unavailable("the node is up again");
+    TRY(call("PUT", "node/" + id + "/purge", JsonObject{}));
+    return {};
+  }
+
+  std::string address_;
+  std::string token_;
+  std::string queue_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Target>> open_drover(const std::string& address, std::string token,
+                                            std::string queue) {
+  const net::Url url = TRY(net::parse_url(address));
+  if ((url.scheme != "http" && url.scheme != "https") || url.host.empty())
+    return invalid("the address {} must begin with http:// or https://", quote(address));
+  return std::make_unique<DroverTarget>(std::string(trim(address, "/")), std::move(token),
+                                        std::move(queue));
+}
+
+}  // namespace drover::cloud

@@ -1,0 +1,27 @@
+#pragma once
+
+// What a visit to a Kubernetes node does to each pod. A Drover server decides this for itself.
+
+#include "hooks/calls.h"
+
+namespace drover::hooks {
+
+struct Pod {
+  Duration grace{};                  // Once it has been told to stop, the one in force.
+  std::optional<Instant> told_at{};  // To stop.
+};
+
+struct Move {
+  enum class Kind : std::uint8_t {
+    kWait,
+    kEvict,   // If its budget allows.
+    kDelete,  // Whatever its budget; or again, to shorten its grace.
+  };
+  Kind kind = Kind::kWait;
+  std::chrono::seconds grace{};
+};
+
+Move move_for(const Pod& pod, const Visit& visit, Instant now);
+bool is_overdue(const Pod& pod, Instant now);
+
+}  // namespace drover::hooks

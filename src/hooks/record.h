@@ -1,0 +1,84 @@
+#pragma once
+
+// What is stored of one instance's termination.
+
+#include "hooks/calls.h"
+
+namespace drover::hooks {
+
+enum class Step : std::uint8_t {
+  kFinding,
+  kQueued,
+  kDraining,
+  kPausing,
+  kForcing,
+  kDeregistering,
+  kConfirming,
+  kCompleting,
+  kRemoving,
+  kDone,
+};
+DESCRIBE_ENUM(Step, kFinding, kQueued, kDraining, kPausing, kForcing, kDeregistering, kConfirming,
+              kCompleting, kRemoving, kDone)
+std::string_view name_of(Step step);
+
+// Why heartbeats have stopped for good.
+enum class Release : std::uint8_t { kNone, kTimeToProcess, kApiWait };
+DESCRIBE_ENUM(Release, kNone, kTimeToProcess, kApiWait)
+
+enum class Ending : std::uint8_t { kNone, kContinue, kAbandon, kElsewhere };
+DESCRIBE_ENUM(Ending, kNone, kContinue, kAbandon, kElsewhere)
+std::string_view name_of(Ending ending);
+
+DESCRIBE_ENUM(Notice::Kind, kHook, kSpot, kRebalance)
+DESCRIBE(Notice, kind, instance, time, group, hook, token, request_id, is_surely_ours)
+
+// One hook's hold on the instance. A group may have several.
+struct Hold {
+  Notice notice;
+  std::optional<Terms> terms{};
+  std::optional<Instant> beat_at{};  // When the last heartbeat that AWS took was sent.
+  Ending ending = Ending::kNone;
+
+  [[nodiscard]] bool is_open() const { return ending == Ending::kNone; }
+  bool operator==(const Hold&) const = default;
+};
+DESCRIBE(Hold, notice, terms, beat_at, ending)
+
+struct Record {
+  std::uint64_t serial = 0;
+  std::string instance;
+  Instant began{};
+  std::vector<Hold> holds{};
+  std::optional<Instant> spot_warned_at{};
+
+  Step step = Step::kFinding;
+  std::string node{};  // Once it has been seen.
+  std::int64_t attempt = 0;
+  bool drain_failed = false;
+  bool deregistration_failed = false;
+  bool is_deregistered = false;
+  Release release = Release::kNone;
+  std::optional<Instant> let_go_at{};  // When AWS got the instance.
+
+  // silence: these two advance only between good answers from the cluster.
+  Duration spent_in_step{};
+  Duration spent{};
+  std::optional<Instant> heard_at{};
+  std::optional<Instant> outage_since{};
+
+  [[nodiscard]] bool is_held() const { return std::ranges::any_of(holds, &Hold::is_open); }
+  [[nodiscard]] bool is_advice() const { return holds.empty() && !spot_warned_at; }
+  [[nodiscard]] bool has_turn() const { return step >= Step::kDraining && step <= Step::kForcing; }
+  [[nodiscard]] std::string_view kind() const;
+  // When AWS takes the instance, whatever we do.
+  [[nodiscard]] std::optional<Instant> deadline() const;
+  bool operator==(const Record&) const = default;
+};
+DESCRIBE(Record, serial, instance, began, holds, spot_warned_at, step, node, attempt, drain_failed,
+         deregistration_failed, is_deregistered, release, let_go_at, spent_in_step, spent, heard_at,
+         outage_since)
+
+constexpr Duration kSpotWarning = 2min;
+
+}  // namespace drover::hooks

@@ -1,0 +1,36 @@
+#include "protocol/stored_hooks.h"
+
+#include "base/text.h"
+#include "protocol/codec.h"
+
+namespace drover::protocol {
+namespace {
+
+constexpr std::uint64_t kHeaderRow = 0;
+constexpr std::string_view kHeader = "hooks 1";
+
+}  // namespace
+
+Batch encode_changes(const hooks::Output& output) {
+  Batch batch{{kHeaderRow, std::string(kHeader)}};
+  for (const auto& [serial, record] : output.changes)
+    batch[serial] = record ? std::optional(to_bytes(*record)) : std::nullopt;
+  return batch;
+}
+
+Result<std::vector<hooks::Record>> decode_hooks(const Rows& rows) {
+  const std::string* header = lookup(rows, kHeaderRow);
+  if (!rows.empty() && (header == nullptr || *header != kHeader))
+    return unavailable("the store has the format {}, and this Drover reads only {}",
+                       quote(header == nullptr ? "" : *header), quote(kHeader));
+  std::vector<hooks::Record> records;
+  for (const auto& [key, bytes] : rows) {
+    if (key == kHeaderRow) continue;
+    Result<hooks::Record> record = from_bytes<hooks::Record>(bytes);
+    if (!record) return unavailable("stored record {} is damaged: {}", key, record.error().message);
+    records.push_back(*std::move(record));
+  }
+  return records;
+}
+
+}  // namespace drover::protocol

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "hooks/pods.h"
+
+namespace drover::sim {
+
+// A pretend instance, with its node and its hook.
+struct Instance {
+  struct Pod {
+    hooks::Pod pod;
+    Duration exits_after{};  // Its signal.
+    Instant blocked_until{};
+    Instant landed_at{};
+  };
+
+  std::vector<Pod> pods{};
+  Instant joins_at{};
+  Instant down_from = Instant::max();
+  bool is_cordoned = false;
+  std::string mark{};
+  Instant balanced_until{};  // The latest instant, until it is deregistered.
+
+  std::optional<hooks::Notice> hook{};  // While it is open.
+  Instant beat_at{};
+  std::optional<Instant> interrupted_at{};
+  bool is_gone = false;
+
+  // For the witness.
+  std::optional<Instant> noticed_at{};
+  Duration uptime_at_notice{};
+  bool start_is_known = true;
+
+  [[nodiscard]] bool has_node(Instant now) const { return now >= joins_at; }
+  [[nodiscard]] bool is_down(Instant now) const { return now >= down_from; }
+  // Forgets the pods that have exited. A node that is down reports none.
+  void reap(Instant now) {
+    std::erase_if(pods, [&](const Pod& each) {
+      return each.pod.told_at && *each.pod.told_at + std::min(each.exits_after, each.pod.grace) <=
+                                     std::min(now, down_from);
+    });
+  }
+};
+
+}  // namespace drover::sim

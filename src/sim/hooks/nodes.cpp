@@ -1,0 +1,62 @@
+// The cluster, which behaves as Kubernetes does.
+
+#include "sim/hooks/cloud.h"
+
+namespace drover::sim {
+
+void Cloud::set_api(Api api) {
+  past_uptime_ = uptime();
+  if (is_api_up() || api == Api::kUp) api_changed_at_ = stage_.now();
+  api_ = api;
+}
+
+Duration Cloud::uptime() const {
+  return past_uptime_ + (is_api_up() ? stage_.now() - api_changed_at_ : 0s);
+}
+
+std::vector<hooks::Notice> Cloud::marks() const {
+  std::vector<hooks::Notice> notices;
+  for (const auto& [id, instance] : instances) {
+    if (!instance.mark.empty())
+      notices.push_back(*hooks::read_message(instance.mark, {stage_.now(), stage_.now()}).value());
+  }
+  return notices;
+}
+
+hooks::Sighting Cloud::visit(const std::string& id, const hooks::Visit& visit) {
+  const Instant now = stage_.now();
+  Instance& instance = instances.at(id);
+  if (!instance.has_node(now)) return {};
+  if (visit.cordons && !std::exchange(instance.is_cordoned, true)) stage_.say("{} is cordoned", id);
+  if (visit.mark.empty() || instance.mark.empty()) instance.mark = visit.mark;
+  hooks::Sighting seen{.node = id, .is_down = instance.is_down(now), .is_overdue = true};
+  if (!visit.drains) return seen;
+  instance.reap(now);
+  for (Instance::Pod& each : instance.pods) {
+    ++seen.work;
+    seen.is_overdue &= is_overdue(each.pod, now);
+    const hooks::Move move = move_for(each.pod, visit, now);
+    if (move.kind == hooks::Move::Kind::kWait) continue;
+    const bool is_blocked = !each.pod.told_at && now < each.blocked_until;
+    if (is_blocked && move.kind == hooks::Move::Kind::kEvict) {
+      seen.obstacle = "a budget";
+      continue;
+    }
+    if (is_blocked) check_override(id, each);
+    stage_.say("a pod on {} is {}{}, with a grace of {}", id,
+               each.pod.told_at ? "hurried" : "stopped", is_blocked ? " against its budget" : "",
+               format_duration(move.grace));
+    each.pod = {move.grace, each.pod.told_at.value_or(now)};
+  }
+  return seen;
+}
+
+void Cloud::remove_node(const std::string& id) {
+  Instance& instance = instances.at(id);
+  require(instance.is_down(stage_.now()), Guarantee::kSilence, id,
+          "has its node removed while that is up");
+  instance.joins_at = Instant::max();
+  instance.mark.clear();
+}
+
+}  // namespace drover::sim
