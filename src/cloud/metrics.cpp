@@ -18,14 +18,21 @@ void Metrics::count(const hooks::News& news) {
   if (news.kind == kProcessed) total_age_ += news.age;
 }
 
-void Metrics::count(const hooks::Call& call, bool has_succeeded, Instant now) {
+void Metrics::count(const hooks::Call& call, bool has_succeeded) {
   if (std::holds_alternative<hooks::Heartbeat>(call.what))
     ++(has_succeeded ? heartbeats_ : failed_heartbeats_);
-  if (!std::holds_alternative<hooks::Visit>(call.what)) return;
-  if (!has_succeeded && !outage_since_) outage_since_ = std::max(call.asked_at, answered_at_);
-  if (has_succeeded && outage_since_)
-    past_outages_ += now - *std::exchange(outage_since_, std::nullopt);
-  if (has_succeeded) answered_at_ = now;
+}
+
+void Metrics::time_outages(const hooks::Handler& handler, Instant now) {
+  std::optional<Instant> since;
+  for (const auto& [instance, termination] : handler.terminations()) {
+    if (termination.record().step != hooks::Step::kDone)
+      pull_forward(since, termination.record().outage_since);
+  }
+  if (since && !outage_since_) outage_since_ = std::max(*since, counted_until_);
+  if (since || !outage_since_) return;
+  past_outages_ += now - *std::exchange(outage_since_, std::nullopt);
+  counted_until_ = now;
 }
 
 void Metrics::count_unreadable() {

@@ -7,9 +7,13 @@ namespace drover::cloud {
 // Under lifecycle-manager's names.
 class Metrics {
  public:
+  explicit Metrics(Instant now) : counted_until_(now) {}
+
   void count(const hooks::News& news);
-  void count(const hooks::Call& call, bool has_succeeded, Instant now);
+  void count(const hooks::Call& call, bool has_succeeded);
   void count_unreadable();
+  // After each step of the handler.
+  void time_outages(const hooks::Handler& handler, Instant now);
 
   // In Prometheus' text format.
   [[nodiscard]] std::string text(const hooks::Handler& handler, std::size_t calls_under_way,
@@ -23,7 +27,7 @@ class Metrics {
   Duration total_age_{};
   Duration past_outages_{};
   std::optional<Instant> outage_since_;
-  Instant answered_at_{};
+  Instant counted_until_;
 };
 
 }  // namespace drover::cloud

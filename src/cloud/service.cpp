@@ -86,6 +86,7 @@ class Service {
   void advance() {
     const hooks::Output output = handler_.advance(now().steady);
     if (!output.changes.empty()) committer_.write(protocol::encode_changes(output));
+    metrics_.time_outages(handler_, now().steady);
     for (const hooks::News& news : output.news) spread(news);
     for (const hooks::Call& call : output.calls) make(call);
     if (const std::optional<Instant> wake = handler_.wake_at()) alarm_.within(*wake - now().steady);
@@ -113,7 +114,7 @@ class Service {
     lane.run([this, call] { return carry_out(call); },
              [this, call](const Result<Reply>& reply) {
                if (!reply) log::debug("{}: {}", call.instance, reply.error().message);
-               metrics_.count(call, reply.has_value(), now().steady);
+               metrics_.count(call, reply.has_value());
                handler_.answer(call, reply, now().steady);
                alarm_.within(0s);  // Answers that come together share a step.
              });
@@ -156,7 +157,7 @@ class Service {
   aws::AutoScaling scaling_;
   aws::Balancers balancers_;
   hooks::Handler handler_;
-  Metrics metrics_;
+  Metrics metrics_{now().steady};
   Status ending_;
   net::Loop loop_;
   net::Alarm alarm_{loop_, [this] { advance(); }};

@@ -47,6 +47,7 @@ struct Visit {
   bool excludes_from_balancers = false;
   bool looks_afresh = false;  // Which nodes the instance has must not come from memory.
   Duration max_grace{};
+  Instant first_attempt_at{};
   std::optional<Instant> empty_by{};
   std::string mark{};  // A message from which a handler with no disk can resume; empty to clear it.
 };

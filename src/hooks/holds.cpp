@@ -56,9 +56,9 @@ bool Termination::add_hold(const Notice& notice) {
 
 // silence: a message may be days old, so AWS gets one chance to deny it before a node is touched.
 bool Termination::is_vouched_for() const {
-  return record_.is_advice() || record_.spot_warned_at ||
+  return record_.step > Step::kFinding || record_.is_advice() || record_.spot_warned_at ||
          std::ranges::any_of(record_.holds,
-                             [](const Hold& hold) { return hold.beat_at.has_value(); }) ||
+                             [this](const Hold& hold) { return hold.beat_at >= record_.began; }) ||
          std::ranges::any_of(pulses_, [](const auto& pulse) { return pulse.second.was_tried; });
 }
 
@@ -169,7 +169,7 @@ void Termination::end_hold(Hold& hold, Ending ending, const Moment& at) {
   }
   store(at);
   if (record_.is_held() || record_.step >= Step::kRemoving) return;
-  if (!is_vouched_for()) return go_to(Step::kDone, at);
+  if (!is_vouched_for() && record_.node.empty()) return go_to(Step::kDone, at);
   // A spot interruption's drain goes on to its own end.
   if (!record_.spot_warned_at || record_.step >= Step::kCompleting) let_go(at);
 }

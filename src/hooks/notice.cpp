@@ -74,12 +74,14 @@ Reading read_message(std::string_view body, Now now) {
 }
 
 std::string write_message(const Notice& notice) {
+  // lifecycle-manager drops a message whose id it already has in hand.
+  const std::string id = notice.request_id.empty() ? notice.instance : notice.request_id;
   return to_text(JsonObject{{"LifecycleTransition", kTerminating},
                             {"EC2InstanceId", notice.instance},
                             {"AutoScalingGroupName", notice.group},
                             {"LifecycleHookName", notice.hook},
                             {"LifecycleActionToken", notice.token},
-                            {"RequestId", notice.request_id},
+                            {"RequestId", id},
                             {"Time", format_instant(notice.time)}});
 }
 

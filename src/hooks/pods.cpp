@@ -4,6 +4,13 @@
 
 namespace drover::hooks {
 
+// way-out: one that has come back in spite of the cordon would do so for ever.
+bool must_leave(const Pod& pod, const Visit& visit) {
+  const bool has_come_back = pod.tolerates_cordon && pod.created_at > visit.first_attempt_at;
+  probe<"a pod comes back to a cordoned node">(has_come_back);
+  return !has_come_back || pod.told_at;
+}
+
 Move move_for(const Pod& pod, const Visit& visit, Instant now) {
   constexpr Duration kUntilNextVisit = 6s;
   if (!visit.drains) return {};

@@ -9,6 +9,8 @@ namespace drover::hooks {
 struct Pod {
   Duration grace{};                  // Once it has been told to stop, the one in force.
   std::optional<Instant> told_at{};  // To stop.
+  bool tolerates_cordon = false;
+  Instant created_at{};
 };
 
 struct Move {
@@ -21,6 +23,7 @@ struct Move {
   std::chrono::seconds grace{};
 };
 
+bool must_leave(const Pod& pod, const Visit& visit);
 Move move_for(const Pod& pod, const Visit& visit, Instant now);
 bool is_overdue(const Pod& pod, Instant now);
 

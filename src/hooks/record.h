@@ -55,15 +55,17 @@ struct Record {
   Step step = Step::kFinding;
   std::string node{};  // Once it has been seen.
   std::int64_t attempt = 0;
+  Instant first_attempt_at{};
   bool drain_failed = false;
   bool deregistration_failed = false;
   bool is_deregistered = false;
   Release release = Release::kNone;
   std::optional<Instant> let_go_at{};  // When AWS got the instance.
 
-  // silence: these two advance only between good answers from the cluster.
+  // silence: these three advance only between good answers from the cluster.
   Duration spent_in_step{};
   Duration spent{};
+  std::optional<Duration> spent_down{};  // In which every answer has said that the node is down.
   std::optional<Instant> heard_at{};
   std::optional<Instant> outage_since{};
 
@@ -75,9 +77,9 @@ struct Record {
   [[nodiscard]] std::optional<Instant> deadline() const;
   bool operator==(const Record&) const = default;
 };
-DESCRIBE(Record, serial, instance, began, holds, spot_warned_at, step, node, attempt, drain_failed,
-         deregistration_failed, is_deregistered, release, let_go_at, spent_in_step, spent, heard_at,
-         outage_since)
+DESCRIBE(Record, serial, instance, began, holds, spot_warned_at, step, node, attempt,
+         first_attempt_at, drain_failed, deregistration_failed, is_deregistered, release, let_go_at,
+         spent_in_step, spent, spent_down, heard_at, outage_since)
 
 constexpr Duration kSpotWarning = 2min;
 

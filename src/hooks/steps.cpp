@@ -31,7 +31,7 @@ void Termination::go_to(Step step, const Moment& at) {
 
 void Termination::take_turn(const Moment& at) {
   CHECK(record_.step == kQueued);
-  ++record_.attempt;
+  if (++record_.attempt == 1) record_.first_attempt_at = at.now;
   if (record_.heard_at) record_.heard_at = at.now;  // The wait for a turn is charged to nothing.
   go_to(kDraining, at);
   tell(News::Kind::kProgress, "draining node " + quote(record_.node), at);
@@ -48,7 +48,8 @@ Visit Termination::next_visit(const Moment& at) const {
               .excludes_from_balancers = at.settings.deregisters && step < kRemoving &&
                                          (step >= kDeregistering || is_near(at)),
               .looks_afresh = step == kFinding || step == kConfirming,
-              .max_grace = at.settings.max_grace};
+              .max_grace = at.settings.max_grace,
+              .first_attempt_at = record_.first_attempt_at};
   if (const std::optional<Instant> deadline = record_.deadline())
     visit.empty_by = *deadline - std::clamp<Duration>((*deadline - record_.began) / 10, 0s, 10s);
   for (const Hold& hold : record_.holds) {
@@ -61,8 +62,11 @@ std::optional<Duration> Termination::step_limit(const Settings& settings) const 
   switch (record_.step) {
     case kFinding: return settings.join_wait;
     case kDraining:
-      return sighting_ && sighting_->is_down ? settings.drain_timeout_unknown
-                                             : settings.drain_timeout;
+      // The shorter limit counts from when the node was seen down, which may be a passing thing.
+      if (!record_.spent_down || settings.drain_timeout_unknown == 0s)
+        return settings.drain_timeout;
+      return std::max<Duration>(record_.spent_in_step - *record_.spent_down, 0s) +
+             settings.drain_timeout_unknown;
     case kPausing: return settings.drain_interval;
     case kForcing:
     case kConfirming: return settings.force_wait();
@@ -88,6 +92,7 @@ Duration Termination::pause_between_visits(const Moment& at) const {
 void Termination::on_outage(const Error& error, Instant asked_at, const Moment& at) {
   visits_.failed(error, at.now, 5s, at.random);
   record_.heard_at.reset();
+  record_.spent_down.reset();
   if (!record_.outage_since) {
     record_.outage_since = asked_at;
     tell(News::Kind::kTrouble, "waiting for the cluster, which is unreachable: " + error.message,
@@ -108,6 +113,7 @@ void Termination::charge(Instant asked_at, const Moment& at) {
                         std::min(at.now - asked_at, kMostChargedUnanswered);
   record_.spent += time;
   record_.spent_in_step += time;
+  if (record_.spent_down) *record_.spent_down += time;
   if (record_.spent >= at.settings.max_time_to_process) release(Release::kTimeToProcess, at);
 }
 
@@ -120,11 +126,15 @@ void Termination::on_sighting(const Sighting& sighting, const Call& call, const 
          at);
   }
   charge(call.asked_at, at);
-  sighting_ = sighting;
-  is_excluded_ = std::get<Visit>(call.what).excludes_from_balancers;
+  const auto& visit = std::get<Visit>(call.what);
+  const Sighting before = std::exchange(sighting_, sighting).value_or(Sighting{});
+  // A pause tries nothing, and so learns of no obstacle.
+  if (!visit.evicts && sighting.obstacle.empty()) sighting_->obstacle = before.obstacle;
+  record_.spent_down =
+      sighting.is_down ? std::optional(record_.spent_down.value_or(0s)) : std::nullopt;
+  is_excluded_ = visit.excludes_from_balancers;
   // It was made for an earlier step, or before a deadline was known.
-  const bool is_outdated =
-      visited_in_ != record_.step || std::get<Visit>(call.what).empty_by != next_visit(at).empty_by;
+  const bool is_outdated = visited_in_ != record_.step || visit.empty_by != next_visit(at).empty_by;
   visits_.succeeded(is_outdated ? at.now : at.now + pause_between_visits(at));
   if (visited_in_ == record_.step) follow_sighting(at);
 }
@@ -170,19 +180,23 @@ void Termination::follow_sighting(const Moment& at) {
   }
 }
 
+// silence: nodes that are well look down for a moment after an outage.
+bool Termination::is_surely_down() const { return record_.spent_down >= kTimeToDeclareLoss; }
+
 // exit-releases: each has exited, or is declared lost with its node.
 bool Termination::is_empty(const Moment& at) const {
   if (sighting_->work == 0) return true;
   if (!sighting_->is_down || !sighting_->is_overdue) return false;
-  return record_.step > kForcing ||
-         (record_.step == kForcing && record_.spent_in_step >= kTimeToDeclareLoss) ||
-         (record_.spot_warned_at && at.now >= *record_.spot_warned_at + kSpotWarning);
+  if (record_.spot_warned_at && at.now >= *record_.spot_warned_at + kSpotWarning) return true;
+  return is_surely_down() &&
+         (record_.step > kForcing ||
+          (record_.step == kForcing && record_.spent_in_step >= kTimeToDeclareLoss));
 }
 
 void Termination::follow_drain(bool is_time_up, const Moment& at) {
   const Settings& settings = at.settings;
   if (is_empty(at)) return end_drain(false, at);
-  if (sighting_->is_down && settings.drain_timeout_unknown == 0s) {
+  if (is_surely_down() && settings.drain_timeout_unknown == 0s) {
     record_.attempt = 0;
     return end_drain(false, at);
   }
@@ -219,7 +233,7 @@ void Termination::end_drain(bool has_failed, const Moment& at) {
 
 void Termination::follow_confirmation(bool is_time_up, const Moment& at) {
   const bool is_skipped =
-      !at.settings.drains() || (sighting_->is_down && at.settings.drain_timeout_unknown == 0s);
+      !at.settings.drains() || (is_surely_down() && at.settings.drain_timeout_unknown == 0s);
   if (!is_skipped && !record_.drain_failed && !sighting_->node.empty()) {
     if (record_.attempt == 0 || !is_empty(at)) {
       probe<"work appears after a drain">();

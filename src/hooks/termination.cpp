@@ -19,17 +19,25 @@ void Termination::receive(const Notice& notice, const Moment& at) {
       break;
     case Notice::Kind::kRebalance: return store(at);
   }
-  if (was_advice || record_.step > Step::kCompleting) {
-    probe<"a termination is opened again">(record_.step > Step::kCompleting);
-    record_.began = at.now;
-    record_.attempt = 0;
-    record_.spent = {};
-    record_.drain_failed = false;
-    record_.let_go_at.reset();
-    go_to(Step::kFinding, at);
-  }
+  if (was_advice || record_.step > Step::kCompleting) begin_again(notice, at);
   visits_.no_later_than(at.now);
   store(at);
+}
+
+// An instance that was stopped comes back under its id, with new work and in its load balancers.
+void Termination::begin_again(const Notice& notice, const Moment& at) {
+  probe<"a termination is opened again">(record_.step > Step::kCompleting);
+  if (notice.kind == Notice::Kind::kHook && record_.spot_warned_at < at.now - kSpotWarning)
+    record_.spot_warned_at.reset();
+  record_.began = at.now;
+  record_.attempt = 0;
+  record_.spent = {};
+  record_.drain_failed = record_.is_deregistered = record_.deregistration_failed = false;
+  record_.let_go_at.reset();
+  for (auto& [hold, pulse] : pulses_) pulse.was_tried = false;
+  refusals_ = 0;
+  balancers_.clear();
+  go_to(Step::kFinding, at);
 }
 
 void Termination::answer(const Call& call, const Result<Reply>& reply, const Moment& at) {

@@ -61,6 +61,7 @@ class Termination {
   static constexpr Duration kLongestRemoval = 1h;
 
   // termination.cpp
+  void begin_again(const Notice& notice, const Moment& at);
   void ask(decltype(Call::what) what, const Moment& at) const;
   void tell(News::Kind kind, std::string message, const Moment& at) const;
   void store(const Moment& at) const { at.out.changes[record_.serial] = record_; }
@@ -93,6 +94,7 @@ class Termination {
   void follow_drain(bool is_time_up, const Moment& at);
   void follow_confirmation(bool is_time_up, const Moment& at);
   void follow_removal(const Moment& at);
+  [[nodiscard]] bool is_surely_down() const;
   [[nodiscard]] bool is_empty(const Moment& at) const;
   void end_drain(bool has_failed, const Moment& at);
   void let_go(const Moment& at);

@@ -41,7 +41,7 @@ class Enroll(HoldsHooks, Case):
     @slow
     def test_makes_only_what_is_missing(self):
         self.assertIn("typo", self.enroll("web,typo", code=1))
-        self.assertRegex(self.enroll(dry_run=True), "(?s)role.*queue.*web.*batch")
+        self.assertRegex(self.enroll(dry_run=True), "(?s)role.*queue.*batch.*web")
         self.assertEqual(self.made(), (False, False, 0))
 
         self.enroll()

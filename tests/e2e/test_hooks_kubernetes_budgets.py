@@ -5,12 +5,14 @@ from itertools import pairwise
 
 from harness import notices
 from harness.case import slow
+from harness.kube_api import PODS
 from harness.kube_case import FOREVER, KubeCase, instance_of
-from harness.kube_objects import pod
+from harness.kube_objects import item, pod, replica_set
 from harness.waiting import wait_until
 
 TIMEOUT, INTERVAL, GRACE_CAP = 2, 4, 3
 SPOT_SECONDS = 30
+ADMISSION = "admissionregistration.k8s.io/v1"
 
 
 class Budgets(KubeCase):
@@ -23,6 +25,8 @@ class Budgets(KubeCase):
         deadline = self.interrupt()
         self.check_hold()
         self.check_interruption(deadline)
+        self.check_admission_policy()
+        self.check_pod_that_tolerates_the_cordon()
 
     def check_force(self):
         self.add_node("blocked", pod("stubborn", exits_after=FOREVER, grace=60))
@@ -80,3 +84,38 @@ class Budgets(KubeCase):
         self.assertEqual({call.status for call in self.evictions("guarded")}, {429})
         self.assertGreater(guarded.told, deadline - 25, "its budget was passed too soon")
         self.assertTrue(self.is_cordoned("spot"))
+
+    def check_admission_policy(self):
+        """Its 403 is about one pod, and no outage."""
+        self.add_node("denied", pod("denied"))
+        rule = {
+            "apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"],
+            "resources": ["pods/eviction"], "resourceNames": ["denied"]}
+        self.kube.call("POST", f"/apis/{ADMISSION}/validatingadmissionpolicies", item(
+            ADMISSION, "ValidatingAdmissionPolicy", "no", {
+                "matchConstraints": {"resourceRules": [rule]},
+                "validations": [{"expression": "false", "reason": "Forbidden", "message": "stay"}]}))
+        self.kube.create(item(
+            ADMISSION, "ValidatingAdmissionPolicyBinding", "no",
+            {"policyName": "no", "validationActions": ["Deny"]}, namespace=""))
+        eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": "denied"}}
+        route = f"{PODS}/denied/eviction"
+        wait_until(
+            lambda: self.kube.request("POST", route, eviction, dryRun="All").status == 403,
+            "the policy")
+        instance = self.terminate("denied")
+        entry = self.handler.wait_for(instance.id, "pausing")
+        self.assertIn("stay", entry["Reason"]["Message"])
+        self.kube.delete(f"{PODS}/denied")
+        self.assert_drained(instance)
+
+    def check_pod_that_tolerates_the_cordon(self):
+        self.add_node("wanted")
+        anywhere = replica_set("anywhere", 1, on="wanted", exits_after=1)
+        anywhere["spec"]["template"]["spec"]["tolerations"] = [{"operator": "Exists"}]
+        self.kube.create(anywhere)
+        (first,) = wait_until(lambda: self.kubelets.runs_of("anywhere"), "the pod")
+        instance = self.terminate("wanted")
+        self.assertEqual(instance.wait_for_end(), "CONTINUE")
+        self.assertLess(first.ended, instance.ended_at)
+        self.assertIsNone(self.kubelets.runs_of("anywhere")[-1].told)

@@ -39,6 +39,10 @@ class Refresh(KubeCase):
         for instance in instances[:2]:
             self.assert_drained(instance)
         self.kubelets.wait_for("slow", "told")
+        # An eviction that is cut in half would cost the budget a pod for two minutes.
+        wait_until(
+            lambda: all(run.told for run in self.kubelets.runs_of("web") if run.node == nodes[2]),
+            "the evictions")
         self.plane.stop()
         self.kubelets.release("slow")
         self.wait_for_outage(instances[2])

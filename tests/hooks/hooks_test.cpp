@@ -109,6 +109,16 @@ TEST(AwsReplies, SayThatAHookIsOverOnlyInAwsOwnWords) {
   EXPECT_EQ(code_of(200, "<BeatResponse><BeatResult>"), kUnavailable);
 }
 
+TEST(AwsReplies, KeepKeysOutOfErrors) {
+  const std::string echo =
+      aws_error("SignatureDoesNotMatch", "No match.\n\nx-amz-security-token:SECRET");
+  EXPECT_EQ(error_of(cloud::aws::read_xml_reply("Beat", {403, {}, echo})),
+            "Beat: SignatureDoesNotMatch: No match.");
+  EXPECT_EQ(
+      error_of(cloud::aws::read_json_reply("Keys", {200, {}, R"({"SecretAccessKey": "SECRET)"})),
+      "Keys: the reply is broken, or not AWS's");
+}
+
 TEST(AwsReplies, KeepListsOfOneAndEscapedText) {
   const net::Response response{200,
                                {},

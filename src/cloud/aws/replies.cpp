@@ -55,10 +55,13 @@ Error::Code classify(int status, const std::string& code, const std::string& mes
 }
 
 Failure error_of(const std::string& action, const net::Response& response) {
+  // Its body may hold keys.
+  if (response.status == 200) return unavailable("{}: the reply is broken, or not AWS's", action);
   Json error = at(at(parse_xml(response.body), "ErrorResponse"), "Error");
   if (error.is_null()) error = parse_json(response.body).value_or(nullptr);
   const std::string code = split(text_at(error, "Code") + text_at(error, "__type"), "#").back();
-  const std::string message = text_at(error, "Message");
+  // After its first line, word of a wrong signature repeats the request, with its session token.
+  const std::string message = split(text_at(error, "Message"), "\n")[0];
   return fail(classify(response.status, code, message), "{}: {}", action,
               code.empty() ? summary_of(response) : fmt::format("{}: {}", code, message));
 }

@@ -25,6 +25,15 @@ bool is_left_alone(const Json& pod) {
          });
 }
 
+bool tolerates_cordon(const Json& pod) {
+  return std::ranges::any_of(items_at(at(pod, "spec"), "tolerations"), [](const Json& each) {
+    const std::string key = text_at(each, "key");
+    const std::string effect = text_at(each, "effect");
+    return (key.empty() || key == "node.kubernetes.io/unschedulable") &&
+           (effect.empty() || effect == "NoSchedule");
+  });
+}
+
 Duration grace_at(const Json& object, std::string_view key) {
   constexpr std::int64_t kLongest = 1'000'000'000;  // Any longer would overflow.
   return at(object, key).is_null()
@@ -34,14 +43,19 @@ Duration grace_at(const Json& object, std::string_view key) {
 
 Tenant tenant_of(const Json& pod) {
   const Json& metadata = at(pod, "metadata");
-  Tenant tenant{text_at(metadata, "namespace"),
-                text_at(metadata, "name"),
-                text_at(metadata, "uid"),
-                {grace_at(at(pod, "spec"), "terminationGracePeriodSeconds")}};
+  const Duration to_steady = now().steady - now().wall;
+  Tenant tenant{
+      text_at(metadata, "namespace"),
+      text_at(metadata, "name"),
+      text_at(metadata, "uid"),
+      {.grace = grace_at(at(pod, "spec"), "terminationGracePeriodSeconds"),
+       .tolerates_cordon = tolerates_cordon(pod),
+       .created_at =
+           parse_instant(text_at(metadata, "creationTimestamp")).value_or(Instant{}) + to_steady}};
   // That is when its grace ends.
   if (const std::optional<Instant> end = parse_instant(text_at(metadata, "deletionTimestamp"))) {
     tenant.pod.grace = grace_at(metadata, "deletionGracePeriodSeconds");
-    tenant.pod.told_at = *end - tenant.pod.grace + (now().steady - now().wall);
+    tenant.pod.told_at = *end - tenant.pod.grace + to_steady;
   }
   return tenant;
 }
@@ -65,9 +79,12 @@ Result<net::Response> make_move(Api& api, const Tenant& tenant, const hooks::Mov
 // A "no" that is about this pod, which the drain's own timeout is for. Overload is a 429 too, but
 // says when to come back.
 bool is_refusal(const net::Response& response) {
-  if (contains(response.body, "DisruptionBudget") ||
-      contains(response.body, "NamespaceTerminating"))
-    return true;
+  // From budgets, webhooks and admission policies, whose status may be 403 or 500.
+  const std::string body = ascii_lower(response.body);
+  for (const char* words :
+       {"disruptionbudget", "namespaceterminating", "denied the request", "denied request"}) {
+    if (contains(body, words)) return true;
+  }
   if (response.status == 429) return !response.headers.contains("retry-after");
   return response.status == 400 || response.status == 422;
 }
@@ -77,7 +94,8 @@ bool is_refusal(const net::Response& response) {
 Status move_pods(Api& api, const hooks::Visit& visit, hooks::Sighting& seen) {
   std::vector<Tenant> tenants;
   TRY(api.list("pods", "PodList", "spec.nodeName=" + seen.node, [&](const Json& pod) {
-    if (!is_left_alone(pod)) tenants.push_back(tenant_of(pod));
+    Tenant tenant = tenant_of(pod);
+    if (!is_left_alone(pod) && must_leave(tenant.pod, visit)) tenants.push_back(std::move(tenant));
   }));
   seen.work = static_cast<int>(tenants.size());
   seen.is_overdue = std::ranges::all_of(

@@ -59,6 +59,7 @@ class HookAuthor : Dice {
                    {"", " exits_after=3m", " exits_after=ever"},
                    {"", " blocked_for=4m", " blocked_for=40m", " blocked_for=ever"},
                    {"", " balanced"},
+                   {"", "", "", " returns"},
                    {"", "", "", "", " joins_after=40s", " joins_after=ever", " down"}}));
     }
     lines_.emplace_back("advance 31s");
@@ -76,6 +77,7 @@ class HookAuthor : Dice {
     chance(4) ? advance({"30h", "47h", "49h"}) : advance({"20s", "3m", "25m", "70m"});
     if (chance(25)) fail_handler();
     lines_.emplace_back("api answers");
+    if (chance(30)) lines_.push_back("flap " + any_instance());
   }
 
   void fail_handler() {
@@ -90,7 +92,14 @@ class HookAuthor : Dice {
   }
 
   void fail_aws() { lines_.push_back("aws throttles_for=" + one_of({"3s", "40s", "6m"})); }
-  void meddle() { lines_.push_back(one_of({"land ", "unlist "}) + any_instance()); }
+  void meddle() {
+    const std::string instance = any_instance();
+    if (chance(50)) {
+      lines_.push_back("terminate " + instance);
+      advance({"1s", "20s"});
+    }
+    lines_.push_back(one_of({"land ", "unlist ", "flap "}) + instance);
+  }
 
   int instances_ = between(1, 5);
   int handlers_ = chance(25) ? 2 : 1;

@@ -103,8 +103,7 @@ Result<hooks::Reply> Cloud::answer(const hooks::Call& call, const HookAgent& ask
   if (api_ != Api::kUp) return unavailable("no answer");
   if (const auto* order = std::get_if<hooks::Visit>(&call.what))
     return visit(call.instance, *order);
-  remove_node(call.instance);
-  return {};
+  return remove_node(call.instance);
 }
 
 Result<hooks::Reply> Cloud::answer_for_aws(const hooks::Call& call, const HookAgent& asker) {

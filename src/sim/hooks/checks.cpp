@@ -74,9 +74,8 @@ void Cloud::check_completion(const std::string& id, bool abandons, const hooks::
   require(!settings.deregisters || now >= instance.balanced_until, Guarantee::kOrder, id,
           "is given up while it is in a load balancer");
   if (!settings.drains() || instance.is_down(now) || instance.joins_at >= decided) return;
-  require(std::ranges::all_of(instance.pods,
-                              [&](const Instance::Pod& pod) { return pod.landed_at >= decided; }),
-          Guarantee::kExitReleases, id, "is given up before its pods have exited");
+  require(!instance.has_pod_from_before(decided), Guarantee::kExitReleases, id,
+          "is given up before its pods have exited");
 }
 
 void Cloud::check_override(const std::string& id, const Instance::Pod& pod) {
@@ -105,9 +104,7 @@ void Cloud::check_deadline(const std::string& id) {
       instance.is_down(stage_.now()) || !is_api_up() ||
       std::max(api_changed_at_, instance.joins_at) >= since || !was_served_since(since))
     return;
-  require(std::ranges::all_of(instance.pods,
-                              [&](const Instance::Pod& pod) { return pod.landed_at >= since; }),
-          Guarantee::kOneStop, id,
+  require(!instance.has_pod_from_before(since), Guarantee::kOneStop, id,
           "meets AWS's deadline with a pod that could have stopped in time");
 }
 

@@ -51,7 +51,7 @@ class Cloud {
 
   // nodes.cpp
   hooks::Sighting visit(const std::string& id, const hooks::Visit& visit);
-  void remove_node(const std::string& id);
+  Result<hooks::Reply> remove_node(const std::string& id);
   [[nodiscard]] Duration uptime() const;  // Of the API, in all.
 
   // checks.cpp

@@ -56,7 +56,9 @@ void HookAgent::advance() {
       });
     });
   }
-  if (const std::optional<Instant> wake = handler_->wake_at()) ring_within(*wake - stage().now());
+  // Capped, or a long outage would leave thousands of spent alarms at one far instant.
+  if (const std::optional<Instant> wake = handler_->wake_at())
+    ring_within(std::min<Duration>(*wake - stage().now(), 30min));
 }
 
 }  // namespace drover::sim

@@ -16,6 +16,8 @@ struct Instance {
   std::vector<Pod> pods{};
   Instant joins_at{};
   Instant down_from = Instant::max();
+  std::optional<Instant> flapped_at{};  // For a while its node looks down, and is not.
+  bool has_returning_pod = false;
   bool is_cordoned = false;
   std::string mark{};
   Instant balanced_until{};  // The latest instant, until it is deregistered.
@@ -32,6 +34,15 @@ struct Instance {
 
   [[nodiscard]] bool has_node(Instant now) const { return now >= joins_at; }
   [[nodiscard]] bool is_down(Instant now) const { return now >= down_from; }
+  [[nodiscard]] bool seems_down(Instant now) const {
+    return is_down(now) || (flapped_at && now < *flapped_at + 20s);
+  }
+  // One that has come back in spite of the cordon does not count.
+  [[nodiscard]] bool has_pod_from_before(Instant moment) const {
+    return std::ranges::any_of(pods, [&](const Pod& each) {
+      return each.landed_at < moment && each.pod.created_at == Instant{};
+    });
+  }
   // Forgets the pods that have exited. A node that is down reports none.
   void reap(Instant now) {
     std::erase_if(pods, [&](const Pod& each) {

@@ -29,10 +29,13 @@ hooks::Sighting Cloud::visit(const std::string& id, const hooks::Visit& visit) {
   if (!instance.has_node(now)) return {};
   if (visit.cordons && !std::exchange(instance.is_cordoned, true)) stage_.say("{} is cordoned", id);
   if (visit.mark.empty() || instance.mark.empty()) instance.mark = visit.mark;
-  hooks::Sighting seen{.node = id, .is_down = instance.is_down(now), .is_overdue = true};
+  hooks::Sighting seen{.node = id, .is_down = instance.seems_down(now), .is_overdue = true};
   if (!visit.drains) return seen;
   instance.reap(now);
+  if (instance.has_returning_pod && instance.pods.empty())
+    instance.pods.push_back({{.grace = 30s, .tolerates_cordon = true, .created_at = now}, 2s});
   for (Instance::Pod& each : instance.pods) {
+    if (!must_leave(each.pod, visit)) continue;
     ++seen.work;
     seen.is_overdue &= is_overdue(each.pod, now);
     const hooks::Move move = move_for(each.pod, visit, now);
@@ -46,17 +49,21 @@ hooks::Sighting Cloud::visit(const std::string& id, const hooks::Visit& visit) {
     stage_.say("a pod on {} is {}{}, with a grace of {}", id,
                each.pod.told_at ? "hurried" : "stopped", is_blocked ? " against its budget" : "",
                format_duration(move.grace));
-    each.pod = {move.grace, each.pod.told_at.value_or(now)};
+    each.pod.grace = move.grace;
+    pull_forward(each.pod.told_at, now);
   }
   return seen;
 }
 
-void Cloud::remove_node(const std::string& id) {
+Result<hooks::Reply> Cloud::remove_node(const std::string& id) {
   Instance& instance = instances.at(id);
-  require(instance.is_down(stage_.now()), Guarantee::kSilence, id,
+  if (instance.flapped_at && !instance.seems_down(stage_.now()))
+    return unavailable("it is up again");
+  require(instance.seems_down(stage_.now()), Guarantee::kSilence, id,
           "has its node removed while that is up");
   instance.joins_at = Instant::max();
   instance.mark.clear();
+  return {};
 }
 
 }  // namespace drover::sim

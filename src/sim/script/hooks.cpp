@@ -56,7 +56,7 @@ Status start_handler(const Line& line) {
 Status add_instance(const Line& line) {
   const Clause& head = line.head();
   const Instant now = line.world.stage.now();
-  Instance::Pod pod{{30s}, 2s};
+  Instance::Pod pod{{.grace = 30s, .tolerates_cordon = head.has("returns")}, 2s};
   std::size_t pods = 1;
   Duration blocked_for{};
   Duration joins_after{};
@@ -70,6 +70,7 @@ Status add_instance(const Line& line) {
       .pods = std::vector(joins_after == kEver ? 0 : pods, pod),
       .joins_at = now + joins_after,
       .down_from = head.has("down") ? now : Instant::max(),
+      .has_returning_pod = head.has("returns"),
       .balanced_until = head.has("balanced") ? Instant::max() : Instant{}};
   return {};
 }
@@ -84,9 +85,13 @@ Status on_instance(const Line& line) {
   int messages = 1;
   TRY(line.head().read("messages", messages));
   if (verb == "terminate") cloud.terminate(id, messages);
-  if (verb == "interrupt") cloud.interrupt(id);
+  if (verb == "interrupt")
+    line.head().has("comes_back") ? cloud.send({hooks::Notice::Kind::kSpot, id, now})
+                                  : cloud.interrupt(id);
   if (verb == "advise") cloud.send({hooks::Notice::Kind::kRebalance, id, now});
-  if (verb == "land" && instance->has_node(now)) instance->pods.push_back({{30s}, 2s, {}, now});
+  if (verb == "land" && instance->has_node(now)) instance->pods.push_back({{30s}, 28s, {}, now});
+  if (verb == "flap") pull_forward(instance->flapped_at, now);
+  if (verb == "register") instance->balanced_until = Instant::max();
   if (verb == "unlist" && instance->has_node(now)) {
     instance->joins_at = now + 20s;
     instance->is_cordoned = false;
@@ -142,7 +147,8 @@ Verbs hook_verbs() {
   return {{"aws", set_aws},           {"flags", set_flags},       {"handler", start_handler},
           {"instance", add_instance}, {"terminate", on_instance}, {"interrupt", on_instance},
           {"advise", on_instance},    {"land", on_instance},      {"unlist", on_instance},
-          {"api", set_api},           {"hooks", print_hooks},     {"let-go", let_go}};
+          {"flap", on_instance},      {"register", on_instance},  {"api", set_api},
+          {"hooks", print_hooks},     {"let-go", let_go}};
 }
 
 }  // namespace drover::sim
