@@ -94,7 +94,8 @@ class Budgets(KubeCase):
         self.kube.call("POST", f"/apis/{ADMISSION}/validatingadmissionpolicies", item(
             ADMISSION, "ValidatingAdmissionPolicy", "no", {
                 "matchConstraints": {"resourceRules": [rule]},
-                "validations": [{"expression": "false", "reason": "Forbidden", "message": "stay"}]}))
+                "validations": [{"expression": "false", "reason": "Forbidden", "message": "stay"}],
+            }))
         self.kube.create(item(
             ADMISSION, "ValidatingAdmissionPolicyBinding", "no",
             {"policyName": "no", "validationActions": ["Deny"]}, namespace=""))
