@@ -49,7 +49,7 @@ class DroverTarget final : public Target {
     return unavailable("GET /v1/{}: the reply is not Drover's list", split(path, "?")[0]);
   }
 
-  Result<Json> read_node(const std::string& id) const {
+  [[nodiscard]] Result<Json> read_node(const std::string& id) const {
     Json node = TRY(call("GET", "node/" + id));
     if (text_at(node, "ID") == id && at(node, "Drain").is_bool()) return node;
     return unavailable("GET /v1/node/{}: the reply is not that node", id);
@@ -97,8 +97,8 @@ class DroverTarget final : public Target {
     return seen;
   }
 
-  Status set_drain(const std::string& id, const hooks::Drain& drain, const std::string& mark,
-                   const Json& node) const {
+  [[nodiscard]] Status set_drain(const std::string& id, const hooks::Drain& drain,
+                                 const std::string& mark, const Json& node) const {
     const Duration deadline =
         drain.empty_by ? std::max<Duration>(*drain.empty_by - now().steady, 1s) : 0s;
     const JsonObject meta{{"message", "AWS is taking away " + text_at(node, "InstanceID")},
@@ -111,7 +111,7 @@ class DroverTarget final : public Target {
     return {};
   }
 
-  Result<std::string> obstacle_on(const std::string& id) const {
+  [[nodiscard]] Result<std::string> obstacle_on(const std::string& id) const {
     const Json why = TRY(call("GET", "why/" + id));
     for (const Json& reason : items_at(why, "Reasons")) {
       const std::string code = text_at(reason, "Code");

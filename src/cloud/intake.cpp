@@ -42,7 +42,8 @@ void Intake::find_queue() {
                if (url) {
                  queue_url_ = *url;
                  log::info("listening to the queue {}", queue_url_);
-                 return poll();
+                 poll();
+                 return;
                }
                if (url.error().code != Error::Code::kUnavailable)
                  listener_.refused(
@@ -55,7 +56,10 @@ void Intake::find_queue() {
 void Intake::poll() {
   polls_.run([this] { return aws::receive_messages(account_, queue_url_, settings_.long_poll); },
              [this](const Result<std::vector<aws::Message>>& messages) {
-               if (!messages) return retry("receive messages", messages.error(), &Intake::poll);
+               if (!messages) {
+                 retry("receive messages", messages.error(), &Intake::poll);
+                 return;
+               }
                troubles_.erase("receive messages");
                std::vector<hooks::Notice> notices;
                for (const aws::Message& message : *messages) read_into(notices, message.body);
@@ -79,8 +83,10 @@ void Intake::poll() {
 void Intake::read_marks() {
   marks_.run([this] { return target_.marks(); },
              [this](const Result<Strings>& marks) {
-               if (!marks)
-                 return retry("list the cluster's nodes", marks.error(), &Intake::read_marks);
+               if (!marks) {
+                 retry("list the cluster's nodes", marks.error(), &Intake::read_marks);
+                 return;
+               }
                std::vector<hooks::Notice> notices;
                for (const std::string& mark : *marks) read_into(notices, mark);
                listener_.take(notices, [] {});
@@ -91,8 +97,10 @@ void Intake::survey() {
   static constexpr Duration kBetweenSurveys = 2min;
   surveys_.run([this] { return scaling_.survey(); },
                [this](const Result<std::map<std::string, Strings>>& groups) {
-                 if (!groups)
-                   return retry("look for waiting instances", groups.error(), &Intake::survey);
+                 if (!groups) {
+                   retry("look for waiting instances", groups.error(), &Intake::survey);
+                   return;
+                 }
                  troubles_.erase("look for waiting instances");
                  for (const auto& [group, waiting] : *groups) {
                    if (!waiting.empty()) look_into(group, waiting);
@@ -106,35 +114,40 @@ void Intake::survey() {
 }
 
 void Intake::look_into(const std::string& group, const Strings& waiting) {
-  surveys_.run([this, group] { return scaling_.hooks_of(group, 0s); },
-               [this, group, waiting](const Result<aws::Hooks>& hooks) {
-                 if (!hooks)
-                   return log::warn("cannot read the hooks of group {}: {}", quote(group),
-                                    hooks.error().message);
-                 const bool is_new = checked_groups_.insert(group).second;
-                 std::vector<hooks::Notice> notices;
-                 for (const aws::Hook& hook : *hooks) {
-                   const bool is_ours = hook.notifies(settings_.queue);
-                   if (!is_ours && (hook.notifies_a_queue() ||
-                                    std::ranges::count(settings_.hook_names, hook.name) == 0))
-                     continue;
-                   if (is_new) check_terms(group, hook);
-                   for (const std::string& instance : waiting)
-                     notices.push_back({.instance = instance,
-                                        .time = now().steady,
-                                        .group = group,
-                                        .hook = hook.name,
-                                        .is_surely_ours = is_ours});
-                 }
-                 listener_.take(notices, [] {});
-               });
+  surveys_.run(
+      [this, group] { return scaling_.hooks_of(group, 0s); },
+      [this, group, waiting](const Result<aws::Hooks>& hooks) {
+        if (!hooks) {
+          log::warn("cannot read the hooks of group {}: {}", quote(group), hooks.error().message);
+          return;
+        }
+        const bool is_new = checked_groups_.insert(group).second;
+        std::vector<hooks::Notice> notices;
+        for (const aws::Hook& hook : *hooks) {
+          const bool is_ours = hook.notifies(settings_.queue);
+          if (!is_ours &&
+              (hook.notifies_a_queue() || std::ranges::count(settings_.hook_names, hook.name) == 0))
+            continue;
+          if (is_new) check_terms(group, hook);
+          for (const std::string& instance : waiting)
+            notices.push_back({.instance = instance,
+                               .time = now().steady,
+                               .group = group,
+                               .hook = hook.name,
+                               .is_surely_ours = is_ours});
+        }
+        listener_.take(notices, [] {});
+      });
 }
 
 void Intake::check_terms(const std::string& group, const aws::Hook& hook) const {
   const Duration longest = hook.terms.longest_hold();
   const std::string fact = fmt::format("the hook {} of group {} can hold an instance for {}",
                                        quote(hook.name), quote(group), format_duration(longest));
-  if (settings_.api_wait <= longest) return log::info("{}", fact);
+  if (settings_.api_wait <= longest) {
+    log::info("{}", fact);
+    return;
+  }
   log::warn(
       "{}, which is less than --api-wait of {}. AWS allows 100 heartbeat timeouts, and at most 48h",
       fact, format_duration(*settings_.api_wait));

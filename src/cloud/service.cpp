@@ -137,7 +137,7 @@ class Service {
         });
   }
 
-  net::Response respond_to(const net::Request& request) const {
+  [[nodiscard]] net::Response respond_to(const net::Request& request) const {
     const StringMap plain{{"Content-Type", "text/plain; charset=utf-8"}};
     if (request.method != "GET") return {405, plain, "only GET is served\n"};
     if (request.url.path == "/healthz") return {200, plain, "ok\n"};

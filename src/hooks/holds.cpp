@@ -100,7 +100,8 @@ void Termination::on_terms(Hold& hold, const Result<Reply>& reply, const Moment&
   if (!reply) {
     if (pulse.terms.failures() == 0)
       tell(News::Kind::kTrouble, "its deadline is not known: " + reply.error().message, at);
-    return pulse.terms.failed(reply.error(), at.now, kLongestRetry, at.random);
+    pulse.terms.failed(reply.error(), at.now, kLongestRetry, at.random);
+    return;
   }
   pulse.terms.succeeded(Instant::max());
   hold.terms = std::get<Terms>(*reply);
@@ -127,7 +128,8 @@ void Termination::on_heartbeat(Hold& hold, Instant asked_at, const Result<Reply>
          at);
   if (reply) {
     hold.beat_at = asked_at;
-    return pulse.heartbeat.succeeded(asked_at + heartbeat_interval(hold));
+    pulse.heartbeat.succeeded(asked_at + heartbeat_interval(hold));
+    return;
   }
   probe<"a heartbeat fails">();
   if (pulse.heartbeat.failures() == 0)
@@ -141,7 +143,8 @@ void Termination::on_completion(Hold& hold, bool abandons, const Result<Reply>& 
   Pulse& pulse = pulse_of(hold);
   if (reply || says_it_is_over(reply)) {
     const Ending asked = abandons ? Ending::kAbandon : Ending::kContinue;
-    return end_hold(hold, reply || pulse.may_be_completed ? asked : Ending::kElsewhere, at);
+    end_hold(hold, reply || pulse.may_be_completed ? asked : Ending::kElsewhere, at);
+    return;
   }
   probe<"a completion fails">();
   if (!std::exchange(pulse.may_be_completed, true))
@@ -169,7 +172,10 @@ void Termination::end_hold(Hold& hold, Ending ending, const Moment& at) {
   }
   store(at);
   if (record_.is_held() || record_.step >= Step::kRemoving) return;
-  if (!is_vouched_for() && record_.node.empty()) return go_to(Step::kDone, at);
+  if (!is_vouched_for() && record_.node.empty()) {
+    go_to(Step::kDone, at);
+    return;
+  }
   // A spot interruption's drain goes on to its own end.
   if (!record_.spot_warned_at || record_.step >= Step::kCompleting) let_go(at);
 }

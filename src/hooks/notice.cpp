@@ -53,8 +53,8 @@ Reading read_event(const Json& event, Now now) {
   const bool is_spot = type == "EC2 Spot Instance Interruption Warning";
   if (!is_spot && type != "EC2 Instance Rebalance Recommendation")
     return invalid("the event {} is not supported", quote(type));
-  const Notice notice{is_spot ? Notice::Kind::kSpot : Notice::Kind::kRebalance,
-                      TRY(name_at(detail, "instance-id")), time_of(event, now)};
+  Notice notice{is_spot ? Notice::Kind::kSpot : Notice::Kind::kRebalance,
+                TRY(name_at(detail, "instance-id")), time_of(event, now)};
   const std::string action = text_at(detail, "instance-action");
   if ((action == "stop" || action == "hibernate") && now.steady - notice.time > kOldestStop)
     return invalid("the {} of {} is too long ago to act on", action, notice.instance);

@@ -151,33 +151,39 @@ void Termination::follow_sighting(const Moment& at) {
     probe<"a node vanishes during its drain">();
     record_.node.clear();
     record_.attempt = 0;
-    return go_to(kFinding, at);
+    go_to(kFinding, at);
+    return;
   }
   switch (record_.step) {
-    case kFinding:
-      if (is_member) return go_to(at.settings.drains() ? kQueued : kDeregistering, at);
-      if (!is_time_up || (record_.spot_warned_at && !record_.is_held())) return;
-      tell(News::Kind::kProgress, "it has no node in this cluster", at);
-      if (std::ranges::none_of(record_.holds, [](const Hold& hold) {
-            return hold.is_open() && hold.notice.is_surely_ours;
-          })) {
-        probe<"a hook is left to another cluster">(record_.is_held());
-        for (Hold& hold : record_.holds) hold.ending = Ending::kElsewhere;
-        return go_to(kDone, at);
-      }
-      return go_to(kDeregistering, at);
+    case kFinding: follow_search(is_time_up, at); break;
     case kDraining:
     case kPausing:
-    case kForcing: return follow_drain(is_time_up, at);
+    case kForcing: follow_drain(is_time_up, at); break;
     case kDeregistering:
       if (record_.is_deregistered || !at.settings.deregisters) go_to(kConfirming, at);
-      return;
-    case kConfirming: return follow_confirmation(is_time_up, at);
-    case kRemoving: return follow_removal(at);
+      break;
+    case kConfirming: follow_confirmation(is_time_up, at); break;
+    case kRemoving: follow_removal(at); break;
     case kQueued:
     case kCompleting:
-    case kDone: return;
+    case kDone: break;
   }
+}
+
+void Termination::follow_search(bool is_time_up, const Moment& at) {
+  if (!sighting_->node.empty()) {
+    go_to(at.settings.drains() ? kQueued : kDeregistering, at);
+    return;
+  }
+  if (!is_time_up || (record_.spot_warned_at && !record_.is_held())) return;
+  tell(News::Kind::kProgress, "it has no node in this cluster", at);
+  const bool is_ours = std::ranges::any_of(
+      record_.holds, [](const Hold& hold) { return hold.is_open() && hold.notice.is_surely_ours; });
+  if (!is_ours) {
+    probe<"a hook is left to another cluster">(record_.is_held());
+    for (Hold& hold : record_.holds) hold.ending = Ending::kElsewhere;
+  }
+  go_to(is_ours ? kDeregistering : kDone, at);
 }
 
 // silence: nodes that are well look down for a moment after an outage.
@@ -194,31 +200,37 @@ bool Termination::is_empty(const Moment& at) const {
 }
 
 void Termination::follow_drain(bool is_time_up, const Moment& at) {
-  const Settings& settings = at.settings;
-  if (is_empty(at)) return end_drain(false, at);
-  if (is_surely_down() && settings.drain_timeout_unknown == 0s) {
+  if (is_empty(at)) {
+    end_drain(false, at);
+  } else if (is_surely_down() && at.settings.drain_timeout_unknown == 0s) {
     record_.attempt = 0;
-    return end_drain(false, at);
+    end_drain(false, at);
+  } else if (is_time_up) {
+    follow_timeout(at);
   }
-  if (!is_time_up) return;
-  if (record_.step == kPausing) {
-    ++record_.attempt;
-    return go_to(kDraining, at);
-  }
+}
+
+void Termination::follow_timeout(const Moment& at) {
+  const Settings& settings = at.settings;
   // A spot interruption has a deadline of its own, and nothing to abandon.
   const bool holds_on =
       !record_.is_advice() && (settings.on_drain_timeout == Settings::OnTimeout::kHold ||
                                (record_.spot_warned_at && !settings.forces()));
-  if (record_.step == kDraining && (record_.attempt < settings.drain_retries || holds_on))
-    return go_to(kPausing, at);
-  if (record_.step == kForcing || !settings.forces() || record_.is_advice())
-    return end_drain(true, at);
-  probe<"a drain is forced">();
-  tell(News::Kind::kForced,
-       fmt::format("after {}, what is left on node {} is stopped whatever its budget",
-                   count_of(record_.attempt, "attempt"), quote(record_.node)),
-       at);
-  go_to(kForcing, at);
+  if (record_.step == kPausing) {
+    ++record_.attempt;
+    go_to(kDraining, at);
+  } else if (record_.step == kDraining && (record_.attempt < settings.drain_retries || holds_on)) {
+    go_to(kPausing, at);
+  } else if (record_.step == kForcing || !settings.forces() || record_.is_advice()) {
+    end_drain(true, at);
+  } else {
+    probe<"a drain is forced">();
+    tell(News::Kind::kForced,
+         fmt::format("after {}, what is left on node {} is stopped whatever its budget",
+                     count_of(record_.attempt, "attempt"), quote(record_.node)),
+         at);
+    go_to(kForcing, at);
+  }
 }
 
 void Termination::end_drain(bool has_failed, const Moment& at) {
@@ -237,7 +249,8 @@ void Termination::follow_confirmation(bool is_time_up, const Moment& at) {
   if (!is_skipped && !record_.drain_failed && !sighting_->node.empty()) {
     if (record_.attempt == 0 || !is_empty(at)) {
       probe<"work appears after a drain">();
-      return go_to(kQueued, at);
+      go_to(kQueued, at);
+      return;
     }
     if (sighting_->system_work > 0 && !is_time_up) return;
     record_.drain_failed = sighting_->system_work > 0;

@@ -9,7 +9,10 @@ void Termination::receive(const Notice& notice, const Moment& at) {
   const bool was_advice = record_.is_advice();
   switch (notice.kind) {
     case Notice::Kind::kHook:
-      if (!add_hold(notice)) return store(at);
+      if (!add_hold(notice)) {
+        store(at);
+        return;
+      }
       record_.release = Release::kNone;
       break;
     case Notice::Kind::kSpot:
@@ -17,7 +20,7 @@ void Termination::receive(const Notice& notice, const Moment& at) {
       record_.spot_warned_at = notice.time;
       tell(News::Kind::kReceived, "a spot interruption takes it in two minutes", at);
       break;
-    case Notice::Kind::kRebalance: return store(at);
+    case Notice::Kind::kRebalance: store(at); return;
   }
   if (was_advice || record_.step > Step::kCompleting) begin_again(notice, at);
   visits_.no_later_than(at.now);

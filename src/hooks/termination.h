@@ -91,7 +91,9 @@ class Termination {
   void on_sighting(const Sighting& sighting, const Call& call, const Moment& at);
   void charge(Instant asked_at, const Moment& at);
   void follow_sighting(const Moment& at);
+  void follow_search(bool is_time_up, const Moment& at);
   void follow_drain(bool is_time_up, const Moment& at);
+  void follow_timeout(const Moment& at);
   void follow_confirmation(bool is_time_up, const Moment& at);
   void follow_removal(const Moment& at);
   [[nodiscard]] bool is_surely_down() const;

@@ -23,7 +23,7 @@ Result<std::string> read_instance_metadata(const std::string& path) {
       TRY(parse_url(os::variable("AWS_EC2_METADATA_SERVICE_ENDPOINT", "http://169.254.169.254")));
   if (service.scheme != "http")
     return invalid("AWS_EC2_METADATA_SERVICE_ENDPOINT must begin with http://");
-  const Result<std::string> value =
+  Result<std::string> value =
       ask(service, {.method = "PUT",
                     .target = "/latest/api/token",
                     .headers = {{"X-aws-ec2-metadata-token-ttl-seconds", "60"}}})

@@ -128,8 +128,10 @@ void write_samples(const std::string& suffix, const Strings& script) {
         testing::data(fmt::format("format-{}/{}{}.txt", protocol::kFormatVersion, name, suffix)),
         text));
   };
-  if (const sim::HookAgent* handler = lookup(world.cloud.agents, "h"))
-    return write("handler", handler->disk.rows(), read_handler);
+  if (const sim::HookAgent* handler = lookup(world.cloud.agents, "h")) {
+    write("handler", handler->disk.rows(), read_handler);
+    return;
+  }
   write("server", world.server.disk.rows(), read_server);
   write("client", world.node("n1").disk.rows(), read_node);
 }

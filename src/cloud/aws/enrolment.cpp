@@ -27,7 +27,7 @@ class Enroller {
 
  private:
   // Whether to go ahead.
-  bool plans(bool is_needed, std::string_view verb, const std::string& what) const {
+  [[nodiscard]] bool plans(bool is_needed, std::string_view verb, const std::string& what) const {
     say_(is_needed ? fmt::format("{} {} {}", wanted_.is_dry_run ? "Would" : "Will", verb, what)
                    : "Already there: " + what);
     return is_needed && !wanted_.is_dry_run;

@@ -3,8 +3,7 @@
 namespace drover::cloud::aws {
 
 Result<std::string> find_queue(Account& account, const std::string& name) {
-  const std::string url =
-      text_at(TRY(account.sqs("GetQueueUrl", {{"QueueName", name}})), "QueueUrl");
+  std::string url = text_at(TRY(account.sqs("GetQueueUrl", {{"QueueName", name}})), "QueueUrl");
   if (url.empty()) return unavailable("GetQueueUrl gave no URL");
   return url;
 }

@@ -82,8 +82,10 @@ class HookAuthor : Dice {
 
   void fail_handler() {
     const std::string handler = any_handler();
-    if (chance(20))
-      return lines_.push_back(fmt::format("handler {} failures={}", handler, between(1, 40)));
+    if (chance(20)) {
+      lines_.push_back(fmt::format("handler {} failures={}", handler, between(1, 40)));
+      return;
+    }
     const bool freezes = chance(25);
     lines_.push_back((freezes ? "freeze " : "crash ") + handler);
     advance({"1ms", "3s", "45s", "10m"});

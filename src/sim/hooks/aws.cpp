@@ -63,8 +63,10 @@ void Cloud::watch_hook(const std::string& id) {
   if (!instance.hook) return;
   const Instant last = instance.hook->time + terms.longest_hold();
   const Instant lapse = instance.beat_at + terms.heartbeat_timeout;
-  if (stage_.now() < std::min(last, lapse))
-    return stage_.timeline.at(std::min(last, lapse), [this, id] { watch_hook(id); });
+  if (stage_.now() < std::min(last, lapse)) {
+    stage_.timeline.at(std::min(last, lapse), [this, id] { watch_hook(id); });
+    return;
+  }
   lapse < last ? check_lapse(id) : check_deadline(id);
   instance.hook.reset();
   end(id, lapse < last ? "ends for want of a heartbeat" : "ends at its global timeout");

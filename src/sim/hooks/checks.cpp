@@ -68,8 +68,9 @@ void Cloud::check_completion(const std::string& id, bool abandons, const hooks::
   require(is_api_up() || api_changed_at_ >= decided, Guarantee::kSilence, id,
           "is given up while its cluster is unreachable");
   if (abandons) {
-    return require(refuses_deregistration || has_used_its_attempts(instance), Guarantee::kSilence,
-                   id, "is abandoned before its drain has had its time");
+    require(refuses_deregistration || has_used_its_attempts(instance), Guarantee::kSilence, id,
+            "is abandoned before its drain has had its time");
+    return;
   }
   require(!settings.deregisters || now >= instance.balanced_until, Guarantee::kOrder, id,
           "is given up while it is in a load balancer");
