@@ -21,14 +21,16 @@ bool says_it_is_over(const Result<Reply>& reply) {
 
 }  // namespace
 
-// One that was found, rather than sent, has no token, and stands for whichever is open.
+// One that was found, rather than sent, has no token. It stands for whichever is open, or had begun
+// by its last heartbeat.
 Hold* Termination::find_hold(const Notice& notice) {
   Hold* found = nullptr;
   for (Hold& hold : record_.holds) {
     if (hold.notice.hook != notice.hook) continue;
     if (hold.notice.token == notice.token) return &hold;
-    if (notice.token.empty() ? hold.is_open() || hold.beat_at
-                             : hold.is_open() && hold.notice.token.empty())
+    if (notice.token.empty()
+            ? hold.is_open() || hold.beat_at
+            : hold.notice.token.empty() && (hold.is_open() || notice.time <= hold.beat_at))
       found = &hold;
   }
   return found;
