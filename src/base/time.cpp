@@ -15,6 +15,7 @@ namespace drover {
 namespace {
 
 constexpr const char* kRfc3339 = "%Y-%m-%dT%H:%M:%E*S%Ez";
+constexpr std::chrono::sys_days kFarFuture = 2200y / 1 / 1;
 constexpr std::string_view kNumeral = "0123456789.";
 constexpr std::array<std::pair<std::string_view, Duration>, 8> kUnits{{{"ns", 1ns},
                                                                        {"us", 1us},
@@ -80,9 +81,15 @@ std::string format_instant(Instant instant) {
 }
 
 std::optional<Instant> parse_instant(std::string_view text) {
+  const auto parse = [whole = std::string(text)](auto& into) {
+    return cctz::parse(kRfc3339, whole, cctz::utc_time_zone(), &into);
+  };
+  std::chrono::sys_seconds rough;  // First, since nanoseconds cannot count to every year.
+  if (!parse(rough)) return {};
+  if (rough.time_since_epoch() < 0s) return Instant{};
+  if (rough >= kFarFuture) return kFarFuture;
   Instant instant;
-  if (!cctz::parse(kRfc3339, std::string(text), cctz::utc_time_zone(), &instant)) return {};
-  return instant;
+  return parse(instant) ? std::optional(instant) : std::nullopt;
 }
 
 }  // namespace drover

@@ -31,6 +31,7 @@ std::string format_duration(Duration duration);
 
 // RFC 3339 in UTC, with as many fractional digits as the instant needs.
 std::string format_instant(Instant instant);
+// Clamped to the years 1970 to 2200, so that sums with it cannot overflow.
 std::optional<Instant> parse_instant(std::string_view text);
 
 }  // namespace drover

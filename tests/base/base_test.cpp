@@ -24,6 +24,14 @@ TEST(Durations, ReadAndPrintAsInGo) {
   }
 }
 
+TEST(Instants, ThoseTooFarToCountAreClamped) {
+  EXPECT_EQ(parse_instant("1970-01-01T02:00:01.000000005+02:00"), Instant{1s + 5ns});
+  EXPECT_EQ(parse_instant("0001-01-01T00:00:00Z"), Instant{});
+  EXPECT_EQ(parse_instant("1013-01-15T07:59:00.123Z"), Instant{});
+  EXPECT_EQ(format_instant(parse_instant("9999-12-31T23:59:59Z").value()), "2200-01-01T00:00:00Z");
+  EXPECT_FALSE(parse_instant("tomorrow"));
+}
+
 TEST(Uuids, SortAsTheirText) {
   Random random(1);
   for (int round = 0; round < 100; ++round) {

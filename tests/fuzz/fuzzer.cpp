@@ -63,13 +63,17 @@ void message(std::string_view bytes) {
 void notice(std::string_view body) {
   const Now now{Instant{1'800'000'000s}, Instant{1'800'000'000s}};
   const auto read = hooks::read_message(body, now);
-  if (read && *read && (*read)->kind == hooks::Notice::Kind::kHook)
-    CHECK(hooks::read_message(write_message(**read), now).value_or(std::nullopt) == *read);
+  if (!read || !*read || (*read)->kind != hooks::Notice::Kind::kHook) return;
+  hooks::Notice expected = **read;
+  if (expected.request_id.empty()) expected.request_id = expected.instance;  // It is given one.
+  CHECK(hooks::read_message(write_message(**read), now).value_or(std::nullopt) == expected);
 }
 
 void short_text(std::string_view text) {
   if (const auto duration = parse_duration(text))
     CHECK(parse_duration(format_duration(*duration)) == duration);
+  if (const auto instant = parse_instant(text))
+    CHECK(parse_instant(format_instant(*instant)) == instant);
   std::ignore = model::parse_ranges(text);
   std::ignore = parse_size(text);
   const Instant now{1'800'000'000s};
