@@ -68,9 +68,10 @@ tl::expected<Json, JsonSyntaxError> parse_json_at(std::string_view text) {
 
 Result<Json> parse_json(std::string_view text) {
   auto json = parse_json_at(text);
-  if (!json)
-    return invalid("invalid JSON at byte {}: {}", json.error().offset, json.error().message);
-  return *std::move(json);
+  if (json) return *std::move(json);
+  const std::string_view before = text.substr(0, json.error().offset);
+  return invalid("invalid JSON at line {}, byte {}: {}", std::ranges::count(before, '\n') + 1,
+                 before.size() - (before.rfind('\n') + 1) + 1, json.error().message);
 }
 
 std::string to_text(const Json& json) {

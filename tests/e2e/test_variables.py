@@ -110,7 +110,9 @@ class Commands(ShowsFacts, ClusterCase):
         self.sandbox.write("big", "x" * 2**16)
         self.sandbox.write("binary", b"\xff\xfe\x00")
         self.sandbox.write("broken.hcl", 'path = "a"\nitems {\n  a = \n}\n')
+        self.sandbox.write("broken.json", '{\r\n  "Path": "a",\r\n  Items: {}\r\n}')
         for mention, *words in (
+            ("line 3, byte 3", "@broken.json"),
             ("64KiB", "a", "k=@big"), ("UTF-8", "a", "k=@binary"), ("absent", "a", "k=@absent"),
             ("KEY=VALUE", "a", SECRET), ("Items", "a"), ("invalid path", "a.b", "k=v"),
             ("invalid path", "nomad/other", "k=v"), ("broken.hcl:4", "@broken.hcl"),
