@@ -457,6 +457,12 @@ class Errors(ManifestCase):
             *(f"{POD}.containers[0].{path}" for path in (
                 "env[0].valueFrom.secretKeyRef", "envFrom", "lifecycle", "volumeMounts[0].subPath",
                 "readinessProbe.grpc"))])
+        mounting = pod(container(volumeMounts=[{"name": "claimed", "mountPath": "/data"}]),
+                       runtimeClassName="docker")
+        for claims, path in (([{"templates": []}], "spec.volumeClaimPolicies"),
+                             (False, f"{POD}.containers[0].volumeMounts[0].name")):
+            self.assertEqual(
+                self.refused_paths(set_of(mounting, volumeClaimPolicies=claims)), [path])
         service = "apiVersion: v1\nkind: Service\nmetadata: {name: train}\n"
         self.assertEqual(self.refused_paths(f"{CLEAN}---\n{service}"), ["kind"])
         self.assertEqual(self.refused_paths(CLEAN.replace("v1alpha2", "v1alpha1")), ["apiVersion"])
@@ -558,8 +564,8 @@ if "JOBSET_EXAMPLES" in os.environ:
             for path in paths:
                 with self.subTest(path.name):
                     if path.name in self.NOT_BUILT:
-                        first, *_ = self.refused_paths(path.read_text())
-                        self.assertEqual(first, self.NOT_BUILT[path.name])
+                        self.assertEqual(
+                            self.refused_paths(path.read_text()), [self.NOT_BUILT[path.name]])
                     else:
                         self.assert_placed(path.read_text())
 

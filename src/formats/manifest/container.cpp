@@ -216,6 +216,7 @@ class ContainerReader {
                  {"tmpfs_options", JsonObject{{"size", *size}, {"mode", 01777}}}});
       return;
     }
+    if (pod_.claims_volumes && !group_.volumes.contains(name)) return;
     if (!name.empty() && !group_.volumes.contains(name) && !mount.place().is_full())
       mount.require(false, "name", "there is no volume {}.{}", quote(name),
                     did_you_mean(name, keys_of(group_.volumes)));

@@ -18,6 +18,7 @@ struct PodContext {
   JsonObject config;  // And so does its driver's configuration.
   Identity identity;
   bool has_host_names = false;
+  bool claims_volumes = false;
   std::map<std::string, std::int64_t, std::less<>> memory_volumes;  // With their sizes; 0 for none.
   std::map<std::string, int> mounts_of;                             // By volume.
 };

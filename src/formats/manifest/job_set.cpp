@@ -130,7 +130,7 @@ class SetReader {
     });
     const std::size_t errors_before = errors_.size();
     const bool has_spec = job.object("spec", [&](Fields& spec) {
-      read_job_spec(spec, {set_, context_.priority_classes, true}, kind);
+      read_job_spec(spec, {set_, context_.priority_classes, true, claims_volumes_}, kind);
       spec.warn_of("suspend ttlSecondsAfterFinished", "the set's own decides");
     });
     job.require(has_spec, "spec", "it is required");
@@ -250,6 +250,7 @@ class SetReader {
                       "it must be up to 63 lower-case letters, digits and inner dashes");
     });
     read_policies(spec);
+    claims_volumes_ = !items_of(spec.raw("volumeClaimPolicies")).empty();
     spec.list("replicatedJobs", model::kMaxReplicatedJobs,
               [&](Fields& item) { read_replicated_job(item); });
     set_.has_host_names =
@@ -263,6 +264,7 @@ class SetReader {
   const model::Problems& errors_;
   model::JobSet set_;
   std::string exclusive_key_;
+  bool claims_volumes_ = false;
   JsonObject shown_;
 };
 

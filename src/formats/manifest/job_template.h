@@ -10,6 +10,7 @@ struct TemplateContext {
   const model::JobSet& set;                        // With its name, its namespace and its network.
   const model::PriorityClasses* priority_classes;  // Null if they are not known here.
   bool is_in_set;                                  // Then some defaults differ from a plain Job's.
+  bool claims_volumes = false;  // That is refused once, and not again at each mount.
 };
 
 // Reads a Kubernetes Job's `spec`, but for `suspend` and its TTL, into `kind.job`.

@@ -162,7 +162,8 @@ void read_pod(Fields& pod_template, const TemplateContext& context, model::Job& 
   PodContext pod{.metadata = {.is_indexed = group.pod && group.pod->is_indexed,
                               .has_coordinator = context.set.coordinator.has_value()},
                  .model = std::exchange(group.tasks, {})[0],
-                 .has_host_names = context.set.has_host_names};
+                 .has_host_names = context.set.has_host_names,
+                 .claims_volumes = context.claims_volumes};
   pod_template.object("metadata", [&](Fields& metadata) { read_metadata(metadata, pod.metadata); });
   pod_template.require(
       pod_template.object("spec", [&](Fields& spec) { read_spec(spec, context, pod, job); }),
