@@ -84,6 +84,7 @@ Flags with_paging(Flags flags);
 
 // What `drover status` hands over to.
 ExitCode job_status(const Invocation& invocation);
+ExitCode job_set_status(const Invocation& invocation);
 ExitCode alloc_status(const Invocation& invocation);
 ExitCode eval_status(const Invocation& invocation);
 ExitCode deployment_status(const Invocation& invocation);

@@ -1,5 +1,6 @@
 #include "cli/merged_logs.h"
 
+#include <algorithm>
 #include <future>
 #include <mutex>
 #include <set>
@@ -197,6 +198,16 @@ Flags log_flags(std::string_view until) {
           {"stdout", "", "Only standard output."},
           {"stderr", "", "Only standard error."},
           verbose_flag()};
+}
+
+Status check_log_filters(std::string_view owner, const Strings& groups, const Strings& tasks,
+                         const Invocation& invocation) {
+  for (const auto& [kind, names] : {std::pair("group", groups), {"task", tasks}}) {
+    const std::string name = invocation.value(kind);
+    if (invocation.given(kind) && std::ranges::count(names, name) == 0)
+      return invalid("the {} has no {} {}.{}", owner, kind, quote(name), did_you_mean(name, names));
+  }
+  return {};
 }
 
 }  // namespace drover::cli

@@ -15,5 +15,8 @@ struct LogSource {
 // Prints the output of all its tasks, each line labelled. 1 if some log could not be read.
 ExitCode print_merged_logs(Session& session, const LogSource& source, const Invocation& invocation);
 Flags log_flags(std::string_view until);
+// Refuses a -group or -task that its owner lacks, which would print nothing.
+Status check_log_filters(std::string_view owner, const Strings& groups, const Strings& tasks,
+                         const Invocation& invocation);
 
 }  // namespace drover::cli

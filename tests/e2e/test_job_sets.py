@@ -286,6 +286,19 @@ class Commands(ShowsFacts, AgentCase):
             *(member["ID"][:8] for member in self.sets.members()))
         self.assertEqual(self.cli("jobset", "status", "-json", "set").json(), self.sets.get())
 
+    def test_a_set_and_its_children_lead_to_each_other(self):
+        self.sets.run(job_set(replicated("work", "echo hello")))
+        self.assert_shows(["status", "set"], "AllJobsCompleted")
+        self.assertRegex(self.cli("status", "set-work-0").text, r"Job Set +=? *set\n")
+        self.assert_shows(["status", "se"], "jobsets: set", "set-work-0", code=1)
+
+    def test_logs_refuse_a_name_that_the_set_lacks(self):
+        self.sets.run(job_set(replicated("work", "echo hello")))
+        for kind in ("group", "task"):
+            self.assert_shows(["jobset", "logs", f"-{kind}", "work", "set"], "| hello")
+            self.assert_shows(["jobset", "logs", f"-{kind}", "wrok", "set"],
+                              f'no {kind} "wrok"', '"work"', code=1)
+
     def test_logs_are_followed_to_the_end_with_a_ttl_of_zero(self):
         script = "echo first; gate finish; seq 200000; echo last"
         self.sets.submit(plain_job(script, ttlSecondsAfterFinished=0))

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "api/views/views.h"
 #include "base/check.h"
 #include "formats/manifest/job_set.h"
@@ -69,6 +71,20 @@ void write_counts(JsonWriter& out, const SetRecord& set, const std::vector<Child
   int members = 0;
   for (const Child& child : children) members += child.tally.unended();
   out.field("activeMembers", members);
+}
+
+void write_names(JsonWriter& out, const model::JobSet& set) {
+  std::set<std::string> groups;
+  std::set<std::string> tasks;
+  for (const model::ReplicatedJob& kind : set.replicated_jobs) {
+    for (const model::Group& group : kind.job.task_groups) {
+      groups.insert(group.name);
+      for (const model::Task& task : group.tasks) tasks.insert(task.name);
+    }
+  }
+  const auto write = [&](const std::string& name) { out.value(name); };
+  out.key("groups").array(groups, write);
+  out.key("tasks").array(tasks, write);
 }
 
 void write_history(JsonWriter& out, const SetRecord& set) {
@@ -149,6 +165,7 @@ void write_set(JsonWriter& out, const State& state, const SetRecord& set) {
   const std::vector<Child> children = children_in(state, set);
   write_object(out, set, [&] {
     write_counts(out, set, children);
+    write_names(out, *set.spec);
     out.key("jobs").array(children, [&](const Child& child) { write_child(out, child, set); });
   });
 }

@@ -7,29 +7,38 @@
 namespace drover::cli {
 namespace {
 
+// Ids by kind. The route leaves job sets out, because `nomad status` could not show one.
+Result<Json> search(Session& session, const std::string& prefix) {
+  const Json found = TRY(session.put("search", {{"Prefix", prefix}, {"Context", "all"}}));
+  const Json sets = TRY(session.get("jobsets", {{"prefix", prefix}}));
+  JsonArray names;
+  for (const Json& set : items_of(sets)) names.push_back(at(at(set, "metadata"), "name"));
+  JsonObject matches = fields_at(found, "Matches");
+  matches["jobsets"] = std::move(names);
+  return matches;
+}
+
 ExitCode status(const Invocation& invocation) {
   if (invocation.arguments().empty()) return job_status(invocation);
   const std::string prefix = invocation.argument(0);
-  const Json found =
-      TRY(TRY(Session::open(invocation)).put("search", {{"Prefix", prefix}, {"Context", "all"}}));
+  Session session = TRY(Session::open(invocation));
+  const Json matches = TRY(search(session, prefix));
   const std::map<std::string, ExitCode (*)(const Invocation&), std::less<>> shows{
-      {"jobs", job_status},
-      {"allocs", alloc_status},
-      {"evals", eval_status},
-      {"deployment", deployment_status},
-      {"nodes", node_status}};
+      {"jobs", job_status},   {"jobsets", job_set_status},       {"allocs", alloc_status},
+      {"evals", eval_status}, {"deployment", deployment_status}, {"nodes", node_status}};
   Strings kinds;
   std::string candidates;
   for (const auto& [kind, show] : shows) {
-    for (const Json& id : items_at(at(found, "Matches"), kind)) {
+    for (const Json& id : items_at(matches, kind)) {
       if (to_display_text(id) == prefix) return show(invocation);
       kinds.push_back(kind);
       candidates += fmt::format("\n  {:<7} {}", kind + ":", to_display_text(id));
     }
   }
   if (kinds.empty())
-    return not_found("No job, allocation, evaluation, deployment or node has the prefix {}",
-                     quote(prefix));
+    return not_found(
+        "No job, job set, allocation, evaluation, deployment or node has the prefix {}",
+        quote(prefix));
   if (kinds.size() > 1)
     return invalid("Multiple matches were found for {}:{}", quote(prefix), candidates);
   return shows.at(kinds[0])(invocation);

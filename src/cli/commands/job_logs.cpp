@@ -1,7 +1,5 @@
 // job logs.
 
-#include <algorithm>
-
 #include "cli/merged_logs.h"
 
 namespace drover::cli {
@@ -14,12 +12,7 @@ Status check_names(const Json& job, const Invocation& invocation) {
     groups.push_back(text_at(group, "Name"));
     for (const Json& task : items_at(group, "Tasks")) tasks.push_back(text_at(task, "Name"));
   }
-  for (const auto& [kind, names] : {std::pair("group", groups), {"task", tasks}}) {
-    const std::string name = invocation.value(kind);
-    if (invocation.given(kind) && std::ranges::count(names, name) == 0)
-      return invalid("the job has no {} {}.{}", kind, quote(name), did_you_mean(name, names));
-  }
-  return {};
+  return check_log_filters("job", groups, tasks, invocation);
 }
 
 ExitCode logs(const Invocation& invocation) {

@@ -144,7 +144,21 @@ void print_members(const Json& allocs, bool verbose) {
   print_some("Members", std::move(rows), verbose);
 }
 
-ExitCode status(const Invocation& invocation) {
+ExitCode logs(const Invocation& invocation) {
+  SetHandle set = TRY(find_set(invocation));
+  const Json status = at(TRY(set.session.get(set.path(), {{"uid", set.uid}})), "status");
+  Strings groups;
+  Strings tasks;
+  for (const Json& name : items_at(status, "groups")) groups.push_back(to_display_text(name));
+  for (const Json& name : items_at(status, "tasks")) tasks.push_back(to_display_text(name));
+  TRY(check_log_filters("job set", groups, tasks, invocation));
+  return print_merged_logs(set.session, {set.path(), {{"uid", set.uid}}, is_over, log_label},
+                           invocation);
+}
+
+}  // namespace
+
+ExitCode job_set_status(const Invocation& invocation) {
   if (invocation.arguments().empty()) return list(invocation);
   SetHandle handle = TRY(find_set(invocation));
   const StringMap query{{"uid", handle.uid}};
@@ -162,19 +176,11 @@ ExitCode status(const Invocation& invocation) {
   return 0;
 }
 
-ExitCode logs(const Invocation& invocation) {
-  SetHandle set = TRY(find_set(invocation));
-  return print_merged_logs(set.session, {set.path(), {{"uid", set.uid}}, is_over, log_label},
-                           invocation);
-}
-
-}  // namespace
-
 Commands job_set_status_commands() {
   return {
       {"jobset status", "[NAME]",
        "List job sets, or show one's attempts, jobs and members, and what it waits for", "",
-       with_paging({json_flag(), verbose_flag()}), status},
+       with_paging({json_flag(), verbose_flag()}), job_set_status},
       {"jobset logs", "NAME", "Print the output of all a job set's members, each line labelled",
        "Exits 1 if some log could not be read. A manifest's groups are its replicated jobs, and\n"
        "its tasks are their containers.",

@@ -115,16 +115,19 @@ ExitCode job_status(const Invocation& invocation) {
                                     {"Evaluations", evals},
                                     {"LatestDeployment", deployment}}));
   }
-  print_fields("", {{"ID", id},
-                    {"Name", cell(job, "Name")},
-                    {"Submit Date", time_cell(job, "SubmitTime")},
-                    {"Type", cell(job, "Type")},
-                    {"Priority", cell(job, "Priority")},
-                    {"Datacenters", cell(job, "Datacenters")},
-                    {"Namespace", cell(job, "Namespace")},
-                    {"Node Pool", cell(job, "NodePool")},
-                    {"Version", cell(job, "Version")},
-                    {"Status", job_status_cell(job)}});
+  Rows fields{{"ID", id},
+              {"Name", cell(job, "Name")},
+              {"Submit Date", time_cell(job, "SubmitTime")},
+              {"Type", cell(job, "Type")},
+              {"Priority", cell(job, "Priority")},
+              {"Datacenters", cell(job, "Datacenters")},
+              {"Namespace", cell(job, "Namespace")},
+              {"Node Pool", cell(job, "NodePool")},
+              {"Version", cell(job, "Version")},
+              {"Status", job_status_cell(job)}};
+  if (const Json& role = at(job, "JobSet"); role.is_object())
+    fields.push_back({"Job Set", cell(role, "Name")});
+  print_fields("", fields);
   if (invocation.on("short")) return 0;
   TRY(print_waits(session, "job", id));
   if (launches_jobs(job)) return print_children(session, job);
