@@ -14,6 +14,8 @@ void Termination::receive(const Notice& notice, const Moment& at) {
         return;
       }
       record_.release = Release::kNone;
+      // silence: each hook has the whole of --api-wait, however long an earlier notice has waited.
+      if (record_.outage_since) record_.outage_since = at.now;
       break;
     case Notice::Kind::kSpot:
       if (record_.spot_warned_at && notice.time < *record_.spot_warned_at + kSpotWarning) return;

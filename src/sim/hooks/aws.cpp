@@ -23,6 +23,7 @@ void Cloud::terminate(const std::string& id, int messages) {
   instance.beat_at = stage_.now();
   instance.start_is_known &= messages > 0;
   if (!instance.noticed_at) instance.uptime_at_notice = uptime();
+  if (!instance.uptime_at_first_word) instance.uptime_at_first_word = uptime();
   pull_forward(instance.noticed_at, stage_.now());
   for (int sent = 0; sent < messages; ++sent)
     stage_.timeline.at(stage_.now() + sent * 10min,
@@ -34,6 +35,7 @@ void Cloud::interrupt(const std::string& id) {
   Instance& instance = instances.at(id);
   if (instance.interrupted_at || instance.is_gone) return;
   instance.interrupted_at = stage_.now();
+  if (!instance.uptime_at_first_word) instance.uptime_at_first_word = uptime();
   send({hooks::Notice::Kind::kSpot, id, stage_.now()});
   stage_.timeline.at(stage_.now() + hooks::kSpotWarning, [this, id] {
     check_deadline(id);

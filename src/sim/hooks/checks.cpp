@@ -47,7 +47,8 @@ bool Cloud::has_used_its_attempts(const Instance& instance) const {
                                  instance.interrupted_at.value_or(Instant::max()));
   const Duration slack = was_served_since(began) ? kUnseenOutages : kUnseenOutages + 3 * kReaction;
   return settings.on_drain_timeout != hooks::Settings::OnTimeout::kHold &&
-         uptime() - instance.uptime_at_notice + slack >= settings.drain_retries * attempt;
+         uptime() - instance.uptime_at_first_word.value_or(0s) + slack >=
+             settings.drain_retries * attempt;
 }
 
 void Cloud::check_deletion(const hooks::Notice& notice, const HookAgent& agent) {

@@ -30,6 +30,7 @@ struct Instance {
   // For the witness.
   std::optional<Instant> noticed_at{};
   Duration uptime_at_notice{};
+  std::optional<Duration> uptime_at_first_word{};  // Of a hook or a spot warning: a drain's start.
   bool start_is_known = true;
 
   [[nodiscard]] bool has_node(Instant now) const { return now >= joins_at; }
