@@ -20,7 +20,7 @@ class HookAuthor : Dice {
     std::vector<std::function<void()>> moves(3, [this] { take_instance(); });
     for (const auto optional :
          {&HookAuthor::stop_api, &HookAuthor::stop_api, &HookAuthor::fail_handler,
-          &HookAuthor::fail_aws, &HookAuthor::meddle}) {
+          &HookAuthor::fail_aws, &HookAuthor::meddle, &HookAuthor::land_late}) {
       if (chance(50)) moves.emplace_back([this, optional] { (this->*optional)(); });
     }
     for (int left = between(6, 20); left > 0; --left) {
@@ -101,6 +101,16 @@ class HookAuthor : Dice {
       advance({"1s", "20s"});
     }
     lines_.push_back(one_of({"land ", "unlist ", "flap "}) + instance);
+  }
+
+  // Aims at the time between the end of a drain and that of the deregistration.
+  void land_late() {
+    const std::string instance = any_instance();
+    lines_.push_back("terminate " + instance);
+    for (int left = between(1, 3); left > 0; --left) {
+      advance({"20s", "45s"});
+      lines_.push_back("land " + instance);
+    }
   }
 
   int instances_ = between(1, 5);
