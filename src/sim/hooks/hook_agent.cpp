@@ -58,7 +58,7 @@ void HookAgent::advance() {
   }
   // Capped, or a long outage would leave thousands of spent alarms at one far instant.
   if (const std::optional<Instant> wake = handler_->wake_at())
-    ring_within(std::min<Duration>(*wake - stage().now(), 30min));
+    ring_within(std::min<Duration>(*wake - stage().now(), 5min));
 }
 
 }  // namespace drover::sim
