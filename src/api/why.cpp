@@ -4,6 +4,7 @@
 #include "api/routes.h"
 #include "api/views/views.h"
 #include "cluster/jobs/status.h"
+#include "formats/reason_json.h"
 
 namespace drover::api {
 namespace {
@@ -110,7 +111,7 @@ Status explain(Call& call) {
                       out.object([&] {
                         out.field("Kind", why.kind).field("ID", why.id).field("State", why.state);
                         out.key("Reasons").array(why.reasons, [&](const model::Reason& reason) {
-                          write_reason(out, reason);
+                          formats::write_reason(out, reason);
                         });
                       });
                       return {};

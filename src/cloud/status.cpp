@@ -1,6 +1,7 @@
 #include "cloud/status.h"
 
 #include "base/json_writer.h"
+#include "formats/reason_json.h"
 
 namespace drover::cloud {
 namespace {
@@ -13,14 +14,10 @@ void write_times(JsonWriter& out, const hooks::Record& record, Now now) {
            : out.field("Deadline", nullptr).field("TimeLeft", nullptr);
 }
 
-void write_reason(JsonWriter& out, const model::Reason& reason, Now now) {
-  out.object([&] {
-    out.field("Code", name_of(reason.code))
-        .field("Message", reason.message)
-        .field("Since", reason.since ? now.wall_at(*reason.since) : Instant{})
-        .field("Until", reason.until ? now.wall_at(*reason.until) : Instant{})
-        .field("Remedy", reason.remedy);
-  });
+void write_reason(JsonWriter& out, model::Reason reason, Now now) {
+  if (reason.since) reason.since = now.wall_at(*reason.since);
+  if (reason.until) reason.until = now.wall_at(*reason.until);
+  formats::write_reason(out, reason);
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "api/views/views.h"
+#include "formats/reason_json.h"
 
 namespace drover::api {
 namespace {
@@ -37,16 +38,6 @@ void write_unplaced(JsonWriter& out, const Forecast::Unplaced& unplaced) {
 
 }  // namespace
 
-void write_reason(JsonWriter& out, const model::Reason& reason) {
-  out.object([&] {
-    out.field("Code", name_of(reason.code))
-        .field("Message", reason.message)
-        .field("Since", reason.since.value_or(Instant{}))
-        .field("Until", reason.until.value_or(Instant{}))
-        .field("Remedy", reason.remedy);
-  });
-}
-
 std::string forecast_json(const Forecast& forecast) {
   return json_object([&](JsonWriter& out) {
     write_moves(out, "Moves", forecast, true);
@@ -54,8 +45,8 @@ std::string forecast_json(const Forecast& forecast) {
     out.key("Unplaced").array(forecast.unplaced, [&](const Forecast::Unplaced& unplaced) {
       write_unplaced(out, unplaced);
     });
-    out.key("Blocked").array(forecast.blocked,
-                             [&](const model::Reason& reason) { write_reason(out, reason); });
+    out.key("Blocked").array(
+        forecast.blocked, [&](const model::Reason& reason) { formats::write_reason(out, reason); });
     out.field("Duration", forecast.duration).field("Finishes", forecast.finishes);
   });
 }

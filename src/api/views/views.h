@@ -67,7 +67,6 @@ std::string node_receipt(model::Index index);
 // disruptions.cpp
 void write_zone(JsonWriter& out, const cluster::Cluster& cluster, const std::string& name);
 void write_drain(JsonWriter& out, const cluster::NodeRecord& record);
-void write_reason(JsonWriter& out, const model::Reason& reason);
 std::string forecast_json(const sim::Forecast& forecast);
 
 // events.cpp
