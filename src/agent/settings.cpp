@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "os/log.h"
+#include "os/spawn.h"
 
 namespace drover::agent {
 namespace {
@@ -88,8 +89,7 @@ std::string address_to_bind(const AgentConfig& config, const std::string& specif
 
 client::Client::Settings client_settings(const AgentConfig& config, const os::Path& data_dir) {
   const AgentConfig::Client& client = config.client;
-  std::error_code ignored;  // The shim is then not found, which names the place that was tried.
-  const os::Path programs = std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
+  const os::Path programs = os::program_folder();
   return {
       .host = {.runner = {configured_node(config), static_cast<std::size_t>(client.gc_max_allocs)}},
       .survey = {client.network_interface, client.reservable_cores, client.reserved.cores},

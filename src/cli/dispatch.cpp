@@ -1,12 +1,10 @@
 // All the commands of `drover`.
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "cli/command.h"
 #include "cli/output.h"
-#include "os/files.h"
+#include "os/spawn.h"
 
 namespace drover::cli {
 namespace {
@@ -40,14 +38,8 @@ void expand_alias(Strings& words) {
 
 // libcurl would double the start-up time of every command, so these are a program of their own.
 int hand_over_to_lifecycle(Strings words) {
-  std::error_code ignored;
-  words[0] =
-      std::filesystem::read_symlink("/proc/self/exe", ignored).replace_filename("drover-lifecycle");
-  std::vector<char*> arguments;
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  execv(arguments[0], arguments.data());
-  complain("Error: {}\n", os::system_error(words[0]).value().message);
+  words[0] = os::program_folder() / "drover-lifecycle";
+  complain("Error: {}\n", os::replace_process(std::move(words)).value().message);
   return 1;
 }
 

@@ -5,6 +5,7 @@
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include <array>
 #include <csignal>
@@ -65,6 +66,16 @@ Result<pid_t> spawn(const Program& program) {
   errno = error;
   if (error != 0) return system_error(words[0]);
   return pid;
+}
+
+Failure replace_process(Strings arguments) {
+  execv(arguments[0].c_str(), pointers_to(arguments).data());
+  return system_error(arguments[0]);
+}
+
+Path program_folder() {
+  std::error_code ignored;  // A program is then not found, which names the place that was tried.
+  return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
 }
 
 Result<Ends> make_pipe() {

@@ -16,6 +16,10 @@ struct Program {
   StringMap variables{};        // These win over what it inherits.
 };
 Result<pid_t> spawn(const Program& program);
+// Becomes that program, and so returns only if it cannot.
+Failure replace_process(Strings arguments);
+// Where this program is, and Drover's others with it.
+Path program_folder();
 
 struct Ends {
   Fd reader;

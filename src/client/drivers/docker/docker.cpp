@@ -16,8 +16,7 @@ namespace {
 
 std::string endpoint_of(const formats::DockerPlugin& plugin) {
   if (!plugin.endpoint.empty()) return plugin.endpoint;
-  const char* variable = std::getenv("DOCKER_HOST");
-  return variable == nullptr || *variable == '\0' ? "unix:///var/run/docker.sock" : variable;
+  return os::variable("DOCKER_HOST", "unix:///var/run/docker.sock");
 }
 
 std::string container_name(const Start& start) {
