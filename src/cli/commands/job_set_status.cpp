@@ -144,14 +144,19 @@ void print_members(const Json& allocs, bool verbose) {
   print_some("Members", std::move(rows), verbose);
 }
 
-ExitCode logs(const Invocation& invocation) {
-  SetHandle set = TRY(find_set(invocation));
+Status check_names(SetHandle& set, const Invocation& invocation) {
+  if (!invocation.given("group") && !invocation.given("task")) return {};
   const Json status = at(TRY(set.session.get(set.path(), {{"uid", set.uid}})), "status");
   Strings groups;
   Strings tasks;
   for (const Json& name : items_at(status, "groups")) groups.push_back(to_display_text(name));
   for (const Json& name : items_at(status, "tasks")) tasks.push_back(to_display_text(name));
-  TRY(check_log_filters("job set", groups, tasks, invocation));
+  return check_log_filters("job set", groups, tasks, invocation);
+}
+
+ExitCode logs(const Invocation& invocation) {
+  SetHandle set = TRY(find_set(invocation));
+  TRY(check_names(set, invocation));
   return print_merged_logs(set.session, {set.path(), {{"uid", set.uid}}, is_over, log_label},
                            invocation);
 }
