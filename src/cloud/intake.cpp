@@ -21,10 +21,9 @@ void Intake::start() {
 }
 
 void Intake::retry(const std::string& what, const Error& error, void (Intake::*step)()) {
-  const bool is_first = troubles_[what].empty();
+  const bool is_first = troubles_.insert(what).second;
   log::write(is_first ? log::Level::kWarn : log::Level::kDebug,
              fmt::format("cannot {}, and will go on trying: {}", what, error.message));
-  troubles_[what] = error.message;
   loop_.after(is_first ? 1s : 5s, [this, step] { (this->*step)(); });
 }
 

@@ -48,7 +48,7 @@ class Intake {
   Target& target_;
   std::string queue_url_;
   std::set<std::string> checked_groups_;
-  StringMap troubles_;
+  std::set<std::string> troubles_;  // The steps whose last try failed.
   Lane polls_{loop_, 1};
   Lane deletions_{loop_, 2};
   Lane marks_{loop_, 1};

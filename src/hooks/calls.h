@@ -11,13 +11,15 @@
 
 namespace drover::hooks {
 
+constexpr Duration kLongestHold = 48h;  // AWS's limit, whatever a hook's settings.
+
 // A hook's settings.
 struct Terms {
   Duration heartbeat_timeout{};
   Duration global_timeout{};
 
   [[nodiscard]] Duration longest_hold() const {
-    const Duration cap = std::min<Duration>(48h, 100 * heartbeat_timeout);
+    const Duration cap = std::min(kLongestHold, 100 * heartbeat_timeout);
     return global_timeout > 0s ? std::min(cap, global_timeout) : cap;
   }
   bool operator==(const Terms&) const = default;

@@ -29,7 +29,7 @@ Result<std::string> name_at(const Json& object, std::string_view key) {
 
 Instant time_of(const Json& message, Now now) {
   const Instant sent = parse_instant(text_at(message, "Time")).value_or(now.wall);
-  return now.steady - (now.wall - std::clamp(sent, Instant{}, now.wall));
+  return now.steady - (now.wall - std::min(sent, now.wall));
 }
 
 Reading read_hook(const Json& fields, const Json& envelope, Now now) {

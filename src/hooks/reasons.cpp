@@ -36,7 +36,7 @@ std::optional<model::Reason> Termination::reason(const Settings& settings, Insta
       pull_forward(until, *record_.outage_since + *settings.api_wait);
     return model::Reason{Code::kUnreachable,
                          "The cluster's API, which is unreachable: " + visits_.trouble(),
-                         record_.outage_since, until.value_or(record_.began + 48h)};
+                         record_.outage_since, until.value_or(record_.began + kLongestHold)};
   }
   const Sighting seen = sighting_.value_or(Sighting{});
   model::Reason reason = [&]() -> model::Reason {
@@ -61,7 +61,7 @@ std::optional<model::Reason> Termination::reason(const Settings& settings, Insta
   }();
   if (const std::optional<Duration> limit = step_limit(settings))
     pull_forward(until, record_.heard_at.value_or(now) + *limit - record_.spent_in_step);
-  reason.until = until.value_or(record_.began + 48h);
+  reason.until = until.value_or(record_.began + kLongestHold);
   return reason;
 }
 

@@ -73,7 +73,7 @@ void Termination::answer(const Call& call, const Result<Reply>& reply, const Mom
 std::optional<Instant> Termination::advance(const Moment& at) {
   // way-out: with no hook, only the clock says that AWS has the instance.
   if (!record_.is_held() && record_.step < Step::kRemoving &&
-      at.now >= record_.deadline().value_or(record_.began + 48h))
+      at.now >= record_.deadline().value_or(record_.began + kLongestHold))
     let_go(at);
   if (record_.step == Step::kQueued && is_near(at)) {
     probe<"a deadline needs no turn">();
