@@ -26,7 +26,7 @@ folder(sim protocol formats)
 # The shells.
 folder(os base spdlog::spdlog)
 folder(net os protocol Boost::url OpenSSL::SSL Threads::Threads)
-folder(store net SQLite::SQLite3)
+folder(store net SQLite::SQLite3 zstd)
 folder(server store)
 folder(client store formats)
 folder(cloud store formats CURL::libcurl pugixml)

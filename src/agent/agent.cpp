@@ -7,12 +7,12 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "agent/ports.h"
 #include "agent/self_drain.h"
 #include "agent/settings.h"
 #include "api/api.h"
 #include "client/fingerprint.h"
 #include "client/fingerprint_aws.h"
-#include "net/listener.h"
 #include "os/lock.h"
 #include "os/log.h"
 #include "os/system.h"
@@ -40,37 +40,60 @@ bool drains_on(int signal, const AgentConfig& config) {
 // The parts of an agent, in the order in which they depend on each other.
 class Parts {
  public:
-  Parts(const AgentConfig& config, os::Path data_dir)
-      : config_(config), data_dir_(std::move(data_dir)) {}
+  Parts(const AgentConfig& config, const ReadConfig& read_config, os::Path data_dir)
+      : config_(config), read_config_(read_config), data_dir_(std::move(data_dir)) {}
+  Parts(const Parts&) = delete;
+  Parts& operator=(const Parts&) = delete;
+  ~Parts() {
+    if (server_ != nullptr) server_->close();
+  }
 
   Status run(bool dev) {
+    ports_ = TRY(Ports::open(loop_, config_));
+    if (config_.audit.enabled)
+      audit_ = TRY(server::AuditLog::open(audit_settings(config_, data_dir_)));
+    agent_.identity = identity_of(config_);
+    agent_.acl = config_.acl;
+    agent_.bootstrap_reset_file = data_dir_ / "server" / "acl-bootstrap-reset";
+    agent_.audit = audit_.get();
+    agent_.most_queued_writes = config_.limits.max_queued_writes;
     if (config_.server.enabled) TRY(start_server(dev));
-    agent_.identity = TRY(identity_of(config_, rpc_ == nullptr ? 0 : rpc_->port()));
-    const auto http =
-        TRY(listen("HTTP", http_endpoint(config_), [this](os::Fd socket, const net::Endpoint&) {
-          net::serve_http(loop_, std::move(socket), handler_for(api::Sender::kUser));
-        }));
+    TRY(ports_->listen_for_http(
+        [this](const net::Endpoint& user) { return handler_for({.address = user.text()}); },
+        [this](const net::Request& request) { return api::largest_body(agent_, request); }));
     if (config_.client.enabled) TRY(start_client());
     prepare_for_signals(loop_);
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP})
+    for (const int signal : {SIGINT, SIGTERM})
       loop_.on_signal(signal, [this, signal, dev] { leave(signal, dev); });
+    // A dev agent whose terminal has closed must leave nothing behind.
+    const bool hangs_up = dev && !config_.tls.http && !config_.tls.rpc;
+    loop_.on_signal(SIGHUP, [this, hangs_up] { hangs_up ? leave(SIGHUP, true) : reload(); });
     log::info("Drover {} has started, with its data in {}", DROVER_VERSION, data_dir_.native());
     loop_.run();
-    return {};
+    return outcome_;
   }
 
  private:
+  void reload() {
+    if (audit_ != nullptr) audit_->reopen();
+    const Status reloaded = read_config_().and_then(
+        [this](const AgentConfig& next) { return ports_->reload(next.tls); });
+    if (reloaded)
+      log::info(
+          "reloaded the certificates and the log level; other settings change with a restart");
+    if (!reloaded)
+      log::error("cannot reload, so the certificates stay as they were: {}",
+                 reloaded.error().message);
+  }
+
   void leave(int signal, bool dev) {
     const net::Callback exit = [this] { loop_.stop(); };
-    if (dev &&
-        client_ !=
-            nullptr) {  // At SIGHUP too: one whose terminal has closed must leave nothing behind.
+    if (dev && client_ != nullptr) {
       log::info("stopping all tasks; signal again to kill them now");
       client_->stop_everything(
           std::exchange(is_leaving_, true) ? model::Urgency::kNow : model::Urgency::kGraceful,
           exit);
-    } else if (signal == SIGHUP) {
-      log::warn("reloading the configuration is not supported yet; restart the agent");
+
     } else if (drains_on(signal, config_) && !std::exchange(is_leaving_, true)) {
       drain_self(agent_, *config_.client.drain_on_shutdown, exit);
     } else {
@@ -79,49 +102,50 @@ class Parts {
     }
   }
 
-  net::HttpHandler handler_for(api::Sender sender) {
+  net::HttpHandler handler_for(const api::Sender& sender) {
     return [this, sender](net::Request request, std::shared_ptr<net::Exchange> exchange) {
       api::serve(agent_, sender, std::move(request), std::move(exchange));
     };
   }
 
-  Result<std::unique_ptr<net::Listener>> listen(std::string_view purpose, net::Endpoint where,
-                                                net::Listener::OnAccept on_accept) {
-    std::unique_ptr<net::Listener> listener =
-        TRY(net::Listener::open(loop_, where, std::move(on_accept)));
-    where.port = listener->port();
-    log::info("listening for {} on {}", purpose, where.text());
-    if (!where.host.starts_with("127.") && where.host != "::1")
-      log::warn(
-          "there is no access control yet: anyone who can reach {} can run commands on every node",
-          where.text());
-    return listener;
-  }
-
   Status start_server(bool dev) {
-    TRY(os::make_directory(data_dir_ / "server", 0700));
-    server_ = TRY(server::Server::open(
-        loop_, TRY(store::open_sqlite(data_dir_ / "server" / "state.db")),
-        {config_.cluster, static_cast<std::size_t>(config_.server.event_buffer_size),
-         handler_for(api::Sender::kNode), key_file_of(config_, data_dir_)}));
-    agent_.server = server_.get();
-    const auto accept = [this](os::Fd socket, const net::Endpoint& peer) {
-      server_->accept(
-          net::accept_channel(loop_, std::move(socket), peer, protocol::kMaxNodeMessageSize));
+    const std::optional<store::etcd::Settings> etcd = TRY(etcd_of(config_));
+    const auto accept = [this](auto channel, auto proof) {
+      server_->accept(std::move(channel), proof);
     };
-    auto listener = listen("nodes", rpc_endpoint(config_), accept);
-    if (!listener && dev && !config_.ports.rpc)
-      listener = listen("nodes", {rpc_endpoint(config_).host, 0}, accept);
-    rpc_ = TRY(std::move(listener));
-    return {};
+    Result<int> port = ports_->listen_for_agents(rpc_endpoint(config_), accept);
+    if (!port && dev && !config_.ports.rpc)
+      port = ports_->listen_for_agents({rpc_endpoint(config_).host, 0}, accept);
+    const auto serve = [this](Uuid node, net::Request request,
+                              std::shared_ptr<net::Exchange> exchange) {
+      api::serve(agent_, {.kind = api::Sender::Kind::kAgent, .node = node}, std::move(request),
+                 std::move(exchange));
+    };
+    server_ = std::make_unique<server::Server>(
+        loop_, server::Server::Settings{config_.cluster,
+                                        static_cast<std::size_t>(config_.server.event_buffer_size),
+                                        serve, key_file_of(config_, data_dir_),
+                                        TRY(member_of(config_, TRY(port))), audit_.get()});
+    agent_.server = server_.get();
+    TRY(os::make_directory(data_dir_ / "server", 0700));
+    const os::Path file = data_dir_ / "server" / "state.db";
+    if (!etcd) return server_->start_alone(TRY(store::open_sqlite(file)));
+    if (std::filesystem::exists(file))
+      log::warn(
+          "{} is not used, since the state is in etcd. A snapshot is the way to move it there",
+          file.native());
+    return server_->start_with_others(*etcd, std::bind_front(&Ports::dial, ports_.get()),
+                                      [this](const Error& error) {
+                                        outcome_ = Failure(error);
+                                        loop_.stop();
+                                      });
   }
 
-  std::unique_ptr<net::Channel> dial() {
-    if (server_ == nullptr)
-      return net::dial_channel(loop_, servers_[dials_++ % servers_.size()],
-                               protocol::kMaxServerMessageSize);
+  std::unique_ptr<net::Channel> dial(const std::string& server) {
+    if (server_ == nullptr || (!server.empty() && server != server_->self().address))
+      return ports_->dial(server);
     auto [near, far] = net::make_local_channel(loop_);
-    server_->accept(std::move(far));
+    server_->accept(std::move(far), protocol::ServerHost::Proof::kNode);
     return std::move(near);
   }
 
@@ -129,7 +153,8 @@ class Parts {
   void note_connection(const std::string& server, const Status& status) {
     if (status) {
       troubles_.clear();
-      if (server_ == nullptr) log::info("joined the server at {}", server);
+      if (server_ == nullptr || server_->ensemble() != nullptr)
+        log::info("joined the server at {}", server);
     } else if (std::exchange(troubles_[server], status.error().message) != status.error().message) {
       log::warn("no connection to the server at {}: {}; work goes on, and it will be tried again",
                 server, status.error().message);
@@ -137,44 +162,48 @@ class Parts {
   }
 
   Status start_client() {
-    servers_ = TRY(servers_of(config_));
     client::Client::Settings settings = client_settings(config_, data_dir_);
     if (config_.client.fingerprint_aws) TRY(client::fingerprint_aws(settings.host.runner.node));
-    if (server_ == nullptr) settings.host.servers = static_cast<int>(servers_.size());
-    client_ =
-        TRY(client::Client::open(loop_, std::move(settings),
-                                 {[this] { return dial(); }, handler_for(api::Sender::kServer),
-                                  std::bind_front(&Parts::note_connection, this)}));
+    settings.host.servers = server_ == nullptr ? TRY(servers_of(config_)) : Strings{""};
+    const Result<std::string> token_file = os::read_file(data_dir_ / "client" / "intro_token.jwt");
+    settings.host.join_token =
+        trim(clean_text(config_.join_token.empty() ? token_file.value_or("") : config_.join_token));
+    client_ = TRY(client::Client::open(
+        loop_, std::move(settings),
+        {std::bind_front(&Parts::dial, this), handler_for({api::Sender::Kind::kLeader}),
+         std::bind_front(&Parts::note_connection, this)}));
     agent_.client = client_.get();
     return {};
   }
 
   const AgentConfig& config_;
+  const ReadConfig& read_config_;
   os::Path data_dir_;
-  std::vector<net::Endpoint> servers_;
-  std::size_t dials_ = 0;
   StringMap troubles_;
   bool is_leaving_ = false;
+  Status outcome_;
   net::Loop loop_;
+  std::unique_ptr<Ports> ports_;
+  std::unique_ptr<server::AuditLog> audit_;
   std::unique_ptr<server::Server> server_;
-  std::unique_ptr<net::Listener> rpc_;
   std::unique_ptr<client::Client> client_;
   net::Worker worker_{loop_};
   net::Errands errands_{loop_};
-  api::Agent agent_{loop_, worker_, errands_, nullptr, nullptr, {}};
+  api::Agent agent_{loop_, worker_, errands_};
 };
 
-Status serve(const AgentConfig& config, const os::Path& data_dir, bool dev) {
+Status serve(const AgentConfig& config, const ReadConfig& read_config, const os::Path& data_dir,
+             bool dev) {
   const os::Fd data_lock = TRY(os::lock_folder(data_dir, "agent"));
-  return Parts(config, data_dir).run(dev);
+  return Parts(config, read_config, data_dir).run(dev);
 }
 
-Status serve_from_temporary_folder(const AgentConfig& config) {
+Status serve_from_temporary_folder(const AgentConfig& config, const ReadConfig& read_config) {
   std::string folder = os::Path(os::variable("TMPDIR", "/tmp")) / "drover-XXXXXX";
   if (mkdtemp(folder.data()) == nullptr || chmod(folder.c_str(), 0711) != 0)
     return os::system_error(folder);
   const os::Path data_dir = std::filesystem::canonical(folder);
-  const Status served = serve(config, data_dir, true);
+  const Status served = serve(config, read_config, data_dir, true);
   std::error_code ignored;
   for (const os::Path& alloc_dir : std::filesystem::directory_iterator(data_dir / "alloc", ignored))
     std::ignore = client::remove_secrets(alloc_dir);  // Its mounts.
@@ -184,7 +213,8 @@ Status serve_from_temporary_folder(const AgentConfig& config) {
 
 }  // namespace
 
-Status run(AgentConfig config, bool dev) {
+Status run(const ReadConfig& read_config, bool dev) {
+  AgentConfig config = TRY(read_config());
   if (config.name.empty()) config.name = client::host_name();
   if (!config.server.enabled && !config.client.enabled)
     return invalid("enable the server or the client in the configuration, or use -dev");
@@ -196,12 +226,13 @@ Status run(AgentConfig config, bool dev) {
     return invalid("min_dynamic_port is above max_dynamic_port");
   }
   if (config.data_dir.empty()) {
-    return dev ? serve_from_temporary_folder(config) : invalid("set data_dir, or use -dev");
+    return dev ? serve_from_temporary_folder(config, read_config)
+               : invalid("set data_dir, or use -dev");
   }
   if (!config.data_dir.starts_with('/'))
     return invalid("data_dir must be an absolute path, not {}", quote(config.data_dir));
   TRY(os::make_directory(config.data_dir, 0711));
-  return serve(config, std::filesystem::canonical(config.data_dir), dev);
+  return serve(config, read_config, std::filesystem::canonical(config.data_dir), dev);
 }
 
 }  // namespace drover::agent

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "formats/agent_config.h"
 
 namespace drover::agent {
@@ -8,6 +10,8 @@ namespace drover::agent {
 //
 // A durable agent then leaves its tasks running, for the next one to adopt. A `dev` agent stops
 // them (at once, on a second signal) and deletes its temporary folder.
-Status run(formats::AgentConfig config, bool dev);
+// At SIGHUP, `read_config` is called again, for the certificates and the log level.
+using ReadConfig = std::function<Result<formats::AgentConfig>()>;
+Status run(const ReadConfig& read_config, bool dev);
 
 }  // namespace drover::agent

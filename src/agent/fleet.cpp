@@ -14,10 +14,10 @@ namespace {
 // Stores nothing, so its gate is always open.
 class FakeNode final : public client::NodeShell {
  public:
-  FakeNode(net::Loop& loop, Uplink uplink, model::Node node, std::optional<Duration> run_for)
-      : NodeShell(loop, std::move(uplink)), loop_(loop), run_for_(run_for) {
+  FakeNode(net::Loop& loop, Uplink uplink, model::Node node, const FleetConfig& config)
+      : NodeShell(loop, std::move(uplink)), loop_(loop), run_for_(config.run_for) {
     const std::string secret = Uuid{os::random_seed(), os::random_seed()}.text();
-    host_node({.runner = {std::move(node), 0}, .secret = secret}, {}, gate_);
+    host_node({{std::move(node), 0}, secret, {config.server.text()}, config.join_token}, {}, gate_);
     host().start();
   }
 
@@ -109,7 +109,10 @@ Status run_fleet(const FleetConfig& config) {
   int welcomes = 0;
   std::string trouble;
   const client::NodeShell::Uplink uplink{
-      [&] { return net::dial_channel(loop, config.server, protocol::kMaxServerMessageSize); },
+      [&](const std::string& server) {
+        return net::dial_channel(loop, net::parse_endpoint(server, 0).value_or(config.server),
+                                 config.tls, protocol::kMaxServerMessageSize);
+      },
       refuse,
       [&](const std::string& server, const Status& status) {
         if (status && ++welcomes == config.count)
@@ -123,7 +126,7 @@ Status run_fleet(const FleetConfig& config) {
     constexpr int kJoiningAtOnce = 500;
     while (std::ssize(nodes) < std::min(config.count, welcomes + kJoiningAtOnce))
       nodes.push_back(std::make_unique<FakeNode>(
-          loop, uplink, describe(config, static_cast<int>(nodes.size())), config.run_for));
+          loop, uplink, describe(config, static_cast<int>(nodes.size())), config));
     if (std::ssize(nodes) < config.count) loop.after(5ms, add_some);
   };
   add_some();

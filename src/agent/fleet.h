@@ -2,11 +2,14 @@
 
 #include "base/result.h"
 #include "model/node.h"
+#include "net/tls.h"
 #include "net/url.h"
 
 namespace drover::agent {
 
 struct FleetConfig {
+  std::optional<net::Tls> tls{};
+  std::string join_token{};
   net::Endpoint server;
   int count = 0;
   model::Node node;  // What they share. Its name is their prefix.

@@ -6,29 +6,13 @@
 namespace drover::agent {
 namespace {
 
-// Takes the answer to a request that the agent makes of its own API.
-class Answer final : public net::Exchange {
- public:
-  explicit Answer(std::function<void(const net::Response&)> then) : then_(std::move(then)) {}
-
-  void reply(net::Response response) override { then_(response); }
-  void begin(const net::Response&, net::Callback) override {
-    then_({503, {}, "the answer is too long"});
-  }
-  void write(std::string_view, net::Callback) override {}
-  void end() override {}
-  void on_hangup(net::Callback) override {}
-
- private:
-  std::function<void(const net::Response&)> then_;
-};
-
 void ask(api::Agent& agent, std::string method, std::string_view route, std::string body,
          std::function<void(const net::Response&)> then) {
-  const std::string target = fmt::format("/v1/node/{}{}", agent.client->node().id.text(), route);
-  api::serve(agent, api::Sender::kNode,
-             {std::move(method), target, net::parse_url(target).value(), {}, std::move(body)},
-             std::make_shared<Answer>(std::move(then)));
+  agent.client->ask_server(
+      {.method = std::move(method),
+       .target = fmt::format("/v1/node/{}{}", agent.client->node().id.text(), route),
+       .body = std::move(body)},
+      net::on_answer(std::move(then)));
 }
 
 // silence: with no answer, the drain may well be going on.

@@ -49,11 +49,18 @@ fetch::Rules rules_of(const AgentConfig::Artifact& artifact) {
 Strings denied_variables(const AgentConfig& config) {
   Strings denied = option_list(config, "env.denylist");
   if (denied.empty()) {
-    denied = {"DROVER_TOKEN",      "NOMAD_TOKEN",
-              "NOMAD_LICENSE",     "CONSUL_TOKEN",
-              "CONSUL_HTTP_TOKEN", "VAULT_TOKEN",
-              "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY",
-              "AWS_SESSION_TOKEN", "GOOGLE_APPLICATION_CREDENTIALS"};
+    denied = {"DROVER_TOKEN",
+              "NOMAD_TOKEN",
+              "NOMAD_LICENSE",
+              "CONSUL_TOKEN",
+              "CONSUL_HTTP_TOKEN",
+              "VAULT_TOKEN",
+              "AWS_ACCESS_KEY_ID",
+              "AWS_SECRET_ACCESS_KEY",
+              "AWS_SESSION_TOKEN",
+              "GOOGLE_APPLICATION_CREDENTIALS",
+              "DROVER_CLIENT_INTRO_TOKEN",
+              "NOMAD_CLIENT_INTRO_TOKEN"};
   }
   return denied;
 }
@@ -109,13 +116,55 @@ server::KeyFile key_file_of(const AgentConfig& config, const os::Path& data_dir)
   return {given.empty() ? data_dir / "server" / "variables.key" : os::Path(given), given.empty()};
 }
 
-Result<std::vector<net::Endpoint>> servers_of(const AgentConfig& config) {
-  std::vector<net::Endpoint> servers;
+Result<std::optional<store::etcd::Settings>> etcd_of(const AgentConfig& config) {
+  const formats::EtcdConfig& etcd = config.server.etcd;
+  if (etcd.endpoints.empty()) {
+    if (config.server.bootstrap_expect <= 1) return std::nullopt;
+    return invalid(
+        "bootstrap_expect is {}, but Drover's servers do not form a quorum of their own: they "
+        "share an etcd "
+        "cluster. Give each server {{ etcd {{ endpoints = [...] }} }} and the same "
+        "variables_key_file, as "
+        "docs/servers.md describes; or set bootstrap_expect to 1",
+        config.server.bootstrap_expect);
+  }
+  if (config.server.variables_key_file.empty())
+    return invalid(
+        "servers on etcd need server.variables_key_file, with the same key on each. Make it once: "
+        "openssl rand -base64 32");
+  store::etcd::Settings settings{
+      {},
+      {.ca_file = etcd.ca_file, .cert_file = etcd.cert_file, .key_file = etcd.key_file},
+      etcd.prefix + (etcd.prefix.ends_with('/') ? "" : "/"),
+      etcd.lease_ttl};
+  for (const std::string& endpoint : etcd.endpoints) {
+    Result<net::Url> url = net::parse_server(endpoint);
+    if (!url) return invalid("etcd's endpoints: {}", url.error().message);
+    if (url->port.empty()) url->port = "2379";
+    settings.endpoints.push_back(*std::move(url));
+  }
+  TRY(net::Tls::load(settings.tls));
+  return settings;
+}
+
+server::AuditLog::Settings audit_settings(const AgentConfig& config, const os::Path& data_dir) {
+  const formats::AuditSink sink =
+      config.audit.sink.empty() ? formats::AuditSink{} : config.audit.sink.begin()->second;
+  return {sink.path.empty() ? data_dir / "audit" / "audit.log" : os::Path(sink.path),
+          parse_integer<mode_t>(sink.mode, 8).value_or(0600),
+          sink.delivery_guarantee == "enforced",
+          sink.rotate_bytes,
+          sink.rotate_duration,
+          sink.rotate_max_files};
+}
+
+Result<Strings> servers_of(const AgentConfig& config) {
+  Strings servers;
   for (const Strings* list : {&config.client.servers, &config.client.server_join.retry_join}) {
     for (const std::string& text : *list) {
       const Result<net::Endpoint> server = net::parse_endpoint(text, formats::kDefaultRpcPort);
       if (!server) return invalid("the client's servers: {}", server.error().message);
-      servers.push_back(*server);
+      servers.push_back(server->text());
     }
   }
   return servers;
@@ -130,17 +179,25 @@ net::Endpoint rpc_endpoint(const AgentConfig& config) {
           config.ports.rpc.value_or(formats::kDefaultRpcPort)};
 }
 
-Result<api::Identity> identity_of(const AgentConfig& config, int rpc_port) {
+api::Identity identity_of(const AgentConfig& config) {
   api::Identity identity{config.name,
                          config.region,
                          config.datacenter,
-                         {rpc_endpoint(config).host, rpc_port},
-                         {ascii_lower(client::host_name())}};
-  if (!config.advertise.rpc.empty())
-    identity.rpc = TRY(net::parse_endpoint(config.advertise.rpc, rpc_port));
+                         {ascii_lower(client::host_name())},
+                         config.tls.http};
   if (const auto advertised = net::parse_url("http://" + ascii_lower(config.advertise.http)))
     identity.host_names.push_back(advertised->host);
   return identity;
+}
+
+Result<server::Server::Member> member_of(const AgentConfig& config, int rpc_port) {
+  net::Endpoint rpc{rpc_endpoint(config).host, rpc_port};
+  if (!config.advertise.rpc.empty()) rpc = TRY(net::parse_endpoint(config.advertise.rpc, rpc_port));
+  if (!config.server.etcd.endpoints.empty() && (rpc.host == "0.0.0.0" || rpc.host == "::"))
+    return invalid(
+        "set advertise.rpc to the address at which nodes and the other servers reach this one");
+  return server::Server::Member{config.name,       rpc.text(),     config.region,
+                                config.datacenter, DROVER_VERSION, config.acl.enabled};
 }
 
 }  // namespace drover::agent

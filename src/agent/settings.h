@@ -10,9 +10,14 @@ namespace drover::agent {
 client::Client::Settings client_settings(const formats::AgentConfig& config,
                                          const os::Path& data_dir);
 server::KeyFile key_file_of(const formats::AgentConfig& config, const os::Path& data_dir);
-Result<std::vector<net::Endpoint>> servers_of(const formats::AgentConfig& config);
+// Empty for a server on SQLite.
+Result<std::optional<store::etcd::Settings>> etcd_of(const formats::AgentConfig& config);
+server::AuditLog::Settings audit_settings(const formats::AgentConfig& config,
+                                          const os::Path& data_dir);
+Result<Strings> servers_of(const formats::AgentConfig& config);
 net::Endpoint http_endpoint(const formats::AgentConfig& config);
 net::Endpoint rpc_endpoint(const formats::AgentConfig& config);
-Result<api::Identity> identity_of(const formats::AgentConfig& config, int rpc_port);
+api::Identity identity_of(const formats::AgentConfig& config);
+Result<server::Server::Member> member_of(const formats::AgentConfig& config, int rpc_port);
 
 }  // namespace drover::agent

@@ -19,12 +19,24 @@ int status_for(Error::Code code) {
 
 }  // namespace
 
-Call::Call(Agent& agent, net::Request request, std::shared_ptr<net::Exchange> exchange,
-           std::string subject)
+Call::Call(Agent& agent, const Route& route, Sender sender, net::Request request,
+           std::shared_ptr<net::Exchange> exchange, std::string subject)
     : agent_(agent),
+      route_(route),
+      sender_(std::move(sender)),
       request_(std::move(request)),
       exchange_(std::move(exchange)),
       subject_(std::move(subject)) {}
+
+bool Call::takes_stale() const {
+  return route_.target == Target::kServer && route_.verb == Verb::kRead &&
+         request_.url.query.contains("stale") && parse_bool(parameter("stale")) != false;
+}
+
+Status Call::health() const {
+  if (agent_.server == nullptr) return unavailable("this agent is not a server");
+  return takes_stale() ? server().state().map([](const cluster::State*) {}) : server().health();
+}
 
 Result<Uuid> Call::subject_id() const {
   if (const std::optional<Uuid> id = Uuid::parse(subject_)) return *id;
@@ -80,34 +92,104 @@ net::Response Call::response(std::string body, std::string content_type) const {
   return result;
 }
 
+void Call::send(net::Response response) {
+  if (route_.changes() || response.status == 403) audit(response.status);
+  write_ticket_.reset();
+  exchange_->reply(std::move(response));
+}
+
 void Call::reply(std::string json, int status) {
   net::Response answer = response(std::move(json));
   answer.status = status;
-  exchange_->reply(std::move(answer));
+  send(std::move(answer));
 }
 
 void Call::refuse(const Error& error) {
   net::Response refusal = response(error.message, "text/plain; charset=utf-8");
   refusal.status = status_for(error.code);
-  exchange_->reply(std::move(refusal));
+  // Another server may be about to lead.
+  if (refusal.status == 503 && !route_.changes() && agent_.server != nullptr &&
+      server().ensemble() != nullptr && !server().health())
+    refusal.headers["Retry-After"] = "1";
+  send(std::move(refusal));
 }
+
+// Stopping work is one way out of an overload, so a DELETE is never turned away.
+bool Call::queue_write() {
+  const auto queued = static_cast<std::size_t>(agent_.write_ticket.use_count() - 1);
+  if (agent_.most_queued_writes != 0 && queued >= agent_.most_queued_writes &&
+      route_.verb != Verb::kDelete)
+    return false;
+  write_ticket_ = agent_.write_ticket;
+  return true;
+}
+
+void Call::mark_for_leader(net::Request& request) const {
+  request.headers[kUsersAddressHeader] = sender_.address;
+  if (agent_.acl.enabled && agent_.server == nullptr) request.headers[kGuardedHeader] = "1";
+}
+
+void Call::forward_to_leader(net::Relay& relay) {
+  mark_for_leader(request_);
+  relay.ask(std::move(request_), std::move(exchange_));
+}
+
+// A node has no use for the token, and must not learn it.
+void Call::forward_to_node(net::Relay& relay) {
+  request_.headers.erase("x-nomad-token");
+  request_.headers.erase("authorization");
+  relay.ask(std::move(request_), std::move(exchange_));
+}
+
+void Call::vet(net::Relay& leader, net::Callback then) {
+  net::Request question{request_.method, request_.target, {}, request_.headers};
+  question.headers[kVettingHeader] = "1";
+  mark_for_leader(question);
+  is_audited_ = true;  // By the leader.
+  leader.ask(
+      std::move(question),
+      net::on_answer([self = shared_from_this(), then = std::move(then)](net::Response answer) {
+        answer.status == 204 ? self->agent_.lobby.enter(then) : self->send(std::move(answer));
+      }));
+}
+
+bool Call::is_for_vetting() const { return request_.headers.contains(kVettingHeader); }
 
 void Call::reply_durably(Result<std::string> json, int status) {
   headers_.try_emplace("X-Nomad-Index", std::to_string(state().counters().index));
-  server().host().when_durable(
-      [self = shared_from_this(), json = std::move(json), status](bool durable) mutable {
-        if (!durable) json = self->server().health().map([] { return std::string(); });
-        json ? self->reply(*std::move(json), status) : self->refuse(json.error());
-      });
+  auto release = [self = shared_from_this(), json = std::move(json), status](bool durable) mutable {
+    if (!durable) {
+      json = unavailable(
+          "{}{}", self->server().health().error().message,
+          self->route_.changes() ? "; the request may or may not have taken effect" : "");
+    }
+    json ? self->reply(*std::move(json), status) : self->refuse(json.error());
+  };
+  // All of a follower's copy is stored.
+  takes_stale() && !server().health() ? release(true)
+                                      : server().host().when_durable(std::move(release));
 }
 
-void Call::answer_query(model::Index index, const Render& render) {
-  timeout_.reset();
-  set_header("X-Nomad-Index", std::to_string(index));
-  set_header("X-Nomad-LastContact", "0");
-  set_header("X-Nomad-KnownLeader", "true");
+// The token may have lapsed during a wait.
+void Call::answer_query(const IndexOf& index_of, const Render& render) {
+  if (const Status allowed = health().and_then([&] { return authorize(); }); !allowed) {
+    refuse(allowed.error());
+    return;
+  }
   JsonWriter out;
-  reply_durably(render(out).map([&] { return out.take(); }));
+  const Status rendered = render(out);
+  server::Ensemble* follower = server().health() ? nullptr : server().ensemble();
+  // silence: what an old copy lacks may exist, and the leader knows.
+  if (follower != nullptr && !rendered && follower->relay_to_leader()) {
+    forward_to_leader(**follower->relay_to_leader());
+    return;
+  }
+  set_header("X-Nomad-Index", std::to_string(index_of()));
+  set_header("X-Nomad-LastContact",
+             std::to_string(follower == nullptr ? 0 : follower->lag() / 1ms));
+  set_header("X-Nomad-KnownLeader",
+             follower == nullptr || follower->relay_to_leader() ? "true" : "false");
+  reply_durably(rendered.map([&] { return out.take(); }));
 }
 
 Status Call::query(cluster::Table table, Render render) {
@@ -119,29 +201,30 @@ Status Call::query(IndexOf index_of, Render render) {
   if (!seen) return invalid("Invalid index");
   const Duration asked = parse_duration(parameter("wait", "0")).value_or(-1s);
   if (asked < 0s) return invalid("Invalid wait time");
-  if (const model::Index index = index_of(); index > *seen) {
-    answer_query(index, render);
+  if (index_of() > *seen) {
+    answer_query(index_of, render);
     return {};
   }
+  // One change may wake thousands, so each takes its turn.
+  const auto wake = [this, index_of, render = std::move(render)] {
+    agent_.lobby.enter(
+        [self = shared_from_this(), index_of, render] { self->answer_query(index_of, render); });
+    timeout_.reset();
+  };
   server::Server& server = *agent_.server;
   // The watch is what keeps this call alive.
-  const auto watch = server.watch([self = shared_from_this(), seen = *seen, index_of, render] {
-    if (const Status& health = self->server().health(); !health) {
-      self->refuse(health.error());
-      return true;
-    }
-    const model::Index index = index_of();
-    if (index > seen) self->answer_query(index, render);
-    return index > seen;
-  });
+  const auto watch =
+      server.watch([self = shared_from_this(), seen = *seen, index_of = std::move(index_of), wake] {
+        const bool is_due = !self->health() || index_of() > seen;
+        if (is_due) wake();
+        return is_due;
+      });
   exchange_->on_hangup([&server, watch] { server.unwatch(watch); });
   timeout_.emplace(agent_.loop)
-      .after(asked == 0s ? kLongestWait : std::min(asked, kLongestWait),
-             [this, watch, index_of = std::move(index_of), render = std::move(render)] {
-               const auto self = shared_from_this();
-               agent_.server->unwatch(watch);
-               answer_query(index_of(), render);
-             });
+      .after(asked == 0s ? kLongestWait : std::min(asked, kLongestWait), [&server, watch, wake] {
+        wake();
+        server.unwatch(watch);
+      });
   return {};
 }
 

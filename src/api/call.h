@@ -1,6 +1,7 @@
 #pragma once
 
 #include "api/api.h"
+#include "api/route.h"
 #include "base/json.h"
 #include "base/json_writer.h"
 
@@ -12,14 +13,22 @@ class Call : public std::enable_shared_from_this<Call> {
   using IndexOf = std::function<model::Index()>;
   using Render = std::function<Status(JsonWriter&)>;
 
-  Call(Agent& agent, net::Request request, std::shared_ptr<net::Exchange> exchange,
-       std::string subject);
+  Call(Agent& agent, const Route& route, Sender sender, net::Request request,
+       std::shared_ptr<net::Exchange> exchange, std::string subject);
 
   [[nodiscard]] Agent& agent() const { return agent_; }
-  // These three are only for routes whose target is a server.
+  [[nodiscard]] const Route& route() const { return route_; }
+  [[nodiscard]] const Sender& sender() const { return sender_; }
+  [[nodiscard]] const net::Request& request() const { return request_; }
+  // These are only for routes whose target is a server. After any wait, check health() first.
   [[nodiscard]] server::Server& server() const { return *agent_.server; }
-  [[nodiscard]] cluster::Cluster& cluster() const { return server().host().cluster(); }
-  [[nodiscard]] const cluster::State& state() const { return cluster().state(); }
+  [[nodiscard]] Status health() const;
+  [[nodiscard]] const cluster::State& state() const { return **server().state(); }
+  [[nodiscard]] cluster::Cluster& cluster() const {
+    return server().host().cluster();
+  }  // The leader's.
+  // Whether a follower may answer it.
+  [[nodiscard]] bool takes_stale() const;
   [[nodiscard]] net::Exchange& exchange() const { return *exchange_; }
 
   // What the route's `*` matched, as text, as an id, or as a job in the request's namespace.
@@ -36,6 +45,25 @@ class Call : public std::enable_shared_from_this<Call> {
   [[nodiscard]] const std::string& text() const { return request_.body; }
   [[nodiscard]] std::string header(std::string_view lower_case_name) const;
 
+  // guard.cpp
+  // Whether the caller may use the route now. It settles what access() gives.
+  Status authorize();
+  [[nodiscard]] const model::Access& access() const { return credential_.access; }
+  [[nodiscard]] const cluster::Ref<cluster::Token>& token() const { return credential_.token; }
+  [[nodiscard]] bool may(std::string_view capability, std::string_view namespace_name) const;
+  [[nodiscard]] bool may_read_nodes() const {
+    return access().allows(model::Domain::kNode, "", "read");
+  }
+  // Whether a list should show what is in that namespace.
+  [[nodiscard]] bool lists(std::string_view namespace_name,
+                           std::string_view capability = "read-job") const;
+  // Whether a node asks in its own name.
+  [[nodiscard]] bool is_nodes_own() const;
+  // Writes its line, once. `status` is absent for what a node is yet to carry out.
+  void audit(std::optional<int> status);
+  // For that line: what was changed, where the path does not say.
+  void note_object(std::string name) { objects_.push_back(std::move(name)); }
+
   void set_header(const std::string& name, std::string value) { headers_[name] = std::move(value); }
   [[nodiscard]] net::Response response(std::string body,
                                        std::string content_type = "application/json") const;
@@ -43,7 +71,14 @@ class Call : public std::enable_shared_from_this<Call> {
   // For what does not depend on the server's state.
   void reply(std::string json, int status = 200);
   void refuse(const Error& error);
-  void forward(net::Relay& relay) { relay.ask(std::move(request_), std::move(exchange_)); }
+  void send(net::Response response);
+  void forward_to_leader(net::Relay& relay);
+  void forward_to_node(net::Relay& relay);
+  // Has the leader authorize it, with no more than that. `then` runs if it may go on.
+  void vet(net::Relay& leader, net::Callback then);
+  [[nodiscard]] bool is_for_vetting() const;
+  // Fails if too many are waiting to be stored.
+  bool queue_write();
   // For what does: held until that state is durable.
   void reply_durably(Result<std::string> json, int status = 200);
   // Renders once `index_of()` has passed the request's `index`, or its `wait` is over. Both
@@ -52,14 +87,31 @@ class Call : public std::enable_shared_from_this<Call> {
   Status query(cluster::Table table, Render render);
 
  private:
-  void answer_query(model::Index index, const Render& render);
+  void answer_query(const IndexOf& index_of, const Render& render);
+  void mark_for_leader(net::Request& request) const;
 
   Agent& agent_;
+  const Route& route_;
+  Sender sender_;
   net::Request request_;
   std::shared_ptr<net::Exchange> exchange_;
   std::string subject_;
   StringMap headers_;
   std::optional<net::Timer> timeout_;
+  cluster::Credential credential_;
+  Strings objects_;
+  bool is_audited_ = false;
+  std::shared_ptr<void> write_ticket_;
 };
+
+// Headers that agents add for each other. A user's are dropped.
+constexpr std::string_view kInternalHeaders = "x-drover-";
+constexpr const char* kUsersAddressHeader = "x-drover-for";
+constexpr const char* kVettingHeader = "x-drover-vet";
+constexpr const char* kGuardedHeader = "x-drover-guarded";  // The agent relies on there being ACLs.
+
+// The token that a request shows; empty if none.
+std::string secret_in(const net::Request& request);
+Failure denied();
 
 }  // namespace drover::api

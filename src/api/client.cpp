@@ -106,17 +106,21 @@ Result<const node::Task*> local_task(const Call& call) {
 }
 
 Routes client_routes() {
+  using namespace needs;
   using enum Verb;
   using enum Target;
-  return {{kWrite, "/v1/client/allocation/*/restart", restart_alloc, kAllocsNode},
-          {kWrite, "/v1/client/allocation/*/signal", signal_alloc, kAllocsNode},
-          {kRead, "/v1/client/allocation/*/gc", collect_alloc, kAllocsNode},
-          {kWrite, "/v1/client/allocation/*/gc", collect_alloc, kAllocsNode},
-          {kRead, "/v1/client/allocation/*/checks", read_checks, kAllocsNode},
-          {kRead, "/v1/client/gc", collect_all, kNamedNode},
-          {kWrite, "/v1/client/gc", collect_all, kNamedNode},
-          {kRead, "/v1/client/metadata", read_meta, kNamedNode},
-          {kWrite, "/v1/client/metadata", change_meta, kNamedNode}};
+  return {
+      {kWrite, "/v1/client/allocation/*/restart", restart_alloc, of_alloc("alloc-lifecycle"),
+       kAllocsNode},
+      {kWrite, "/v1/client/allocation/*/signal", signal_alloc, of_alloc("alloc-lifecycle"),
+       kAllocsNode},
+      {kAct, "/v1/client/allocation/*/gc", collect_alloc, of_alloc("gc-allocation"), kAllocsNode},
+      {kWrite, "/v1/client/allocation/*/gc", collect_alloc, of_alloc("gc-allocation"), kAllocsNode},
+      {kRead, "/v1/client/allocation/*/checks", read_checks, of_alloc("read-job"), kAllocsNode},
+      {kAct, "/v1/client/gc", collect_all, of_nodes("write"), kNamedNode},
+      {kWrite, "/v1/client/gc", collect_all, of_nodes("write"), kNamedNode},
+      {kRead, "/v1/client/metadata", read_meta, of_nodes("read"), kNamedNode},
+      {kWrite, "/v1/client/metadata", change_meta, of_nodes("write"), kNamedNode}};
 }
 
 }  // namespace drover::api

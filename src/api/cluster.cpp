@@ -24,12 +24,24 @@ Status search(Call& call) {
     truncations[kind] = records.size() > kMostMatches;
   };
   const auto own_id = [](const auto& record) { return record.id.text(); };
-  add("jobs", jobs_with_prefix(call.state(), call.namespace_name(), prefix),
+  const cluster::State& state = call.state();
+  const auto visible = [&](auto records, auto job_of) {
+    std::erase_if(records, [&](const auto& record) {
+      return !call.may("read-job", state.job(job_of(*record))->key.namespace_);
+    });
+    return records;
+  };
+  const auto its_job = [](const auto& record) { return record.job; };
+  add("jobs", jobs_asked_for(call, prefix, "list-jobs"),
       [](const auto& job) { return job.key.id; });
-  add("allocs", allocs_with_prefix(call.state(), prefix), own_id);
-  add("evals", evals_with_prefix(call.state(), prefix), own_id);
-  add("deployment", deployments_with_prefix(call.state(), prefix), own_id);
-  add("nodes", nodes_with_prefix(call.state(), prefix),
+  add("allocs",
+      visible(allocs_with_prefix(state, prefix), [](const auto& alloc) { return alloc.slot.job; }),
+      own_id);
+  add("evals", visible(evals_with_prefix(state, prefix), its_job), own_id);
+  add("deployment", visible(deployments_with_prefix(state, prefix), its_job), own_id);
+  add("nodes",
+      call.may_read_nodes() ? nodes_with_prefix(state, prefix)
+                            : cluster::Refs<cluster::NodeRecord>{},
       [](const auto& record) { return record.node.id.text(); });
   if (matches.empty())
     return invalid(
@@ -41,9 +53,14 @@ Status search(Call& call) {
   return {};
 }
 
+bool may_search(const Call& call) {
+  return call.may_read_nodes() ||
+         call.access().allows_somewhere(model::Domain::kNamespace, "list-jobs");
+}
+
 // A sweep takes many steps, between which the server goes on serving.
 void reply_after_sweep(const std::shared_ptr<Call>& call) {
-  if (const Status& health = call->server().health(); !health) {
+  if (const Status health = call->health(); !health) {
     call->refuse(health.error());
   } else if (call->cluster().is_collecting()) {
     call->agent().loop.after(2ms, [call] { reply_after_sweep(call); });
@@ -53,6 +70,7 @@ void reply_after_sweep(const std::shared_ptr<Call>& call) {
 }
 
 Status collect_garbage(Call& call) {
+  TRY(check_not_held(call));
   call.cluster().collect_garbage();
   call.server().host().when_durable(
       [self = call.shared_from_this()](bool) { reply_after_sweep(self); });
@@ -102,12 +120,14 @@ Status write_scheduler(Call& call) {
 }  // namespace
 
 Routes cluster_routes() {
+  using namespace needs;
   using enum Verb;
-  return {{kWrite, "/v1/search", search},
-          {kWrite, "/v1/system/gc", collect_garbage},
-          {kWrite, "/v1/system/reconcile/summaries", reconcile_summaries},
-          {kRead, "/v1/operator/scheduler/configuration", read_scheduler},
-          {kWrite, "/v1/operator/scheduler/configuration", write_scheduler}};
+  return {{kQuestion, "/v1/search", search, in_some_namespace("read-job").or_else(may_search)},
+          {kWrite, "/v1/system/gc", collect_garbage, kManagement},
+          {kWrite, "/v1/system/reconcile/summaries", reconcile_summaries, kManagement},
+          {kRead, "/v1/operator/scheduler/configuration", read_scheduler, of_operator("read"),
+           Target::kLeader},
+          {kWrite, "/v1/operator/scheduler/configuration", write_scheduler, of_operator("write")}};
 }
 
 }  // namespace drover::api

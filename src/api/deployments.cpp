@@ -96,14 +96,17 @@ Status steer(Call& call) {
 }  // namespace
 
 Routes deployment_routes() {
+  using namespace needs;
   using enum Verb;
-  return {{kRead, "/v1/deployments", list_deployments},
-          {kRead, "/v1/deployment/*", read_deployment},
-          {kRead, "/v1/deployment/allocations/*", list_deployment_allocs},
-          {kWrite, "/v1/deployment/promote/*", steer<promote>},
-          {kWrite, "/v1/deployment/fail/*", steer<give_up>},
-          {kWrite, "/v1/deployment/pause/*", steer<pause>},
-          {kWrite, "/v1/deployment/allocation-health/*", steer<set_health>}};
+  return {
+      {kRead, "/v1/deployments", list_deployments, in_namespace("read-job")},
+      {kRead, "/v1/deployment/*", read_deployment, of_deployment("read-job")},
+      {kRead, "/v1/deployment/allocations/*", list_deployment_allocs, of_deployment("read-job")},
+      {kWrite, "/v1/deployment/promote/*", steer<promote>, of_deployment("promote-deployment")},
+      {kWrite, "/v1/deployment/fail/*", steer<give_up>, of_deployment("fail-deployment")},
+      {kWrite, "/v1/deployment/pause/*", steer<pause>, of_deployment("pause-deployment")},
+      {kWrite, "/v1/deployment/allocation-health/*", steer<set_health>,
+       of_deployment("set-alloc-health-deployment")}};
 }
 
 }  // namespace drover::api

@@ -90,30 +90,37 @@ Result<sim::WhatIf> what_if_in(const Call& call) {
 
 // Only pointers are copied on the loop's thread.
 Status simulate(Call& call) {
+  TRY(check_not_held(call));
   sim::WhatIf what_if = TRY(what_if_in(call));
-  sim::Snapshot snapshot{call.state().counters(), {}, call.cluster().config(), os::wall_time()};
-  for (auto& [serial, record] : call.state().records())
-    snapshot.records.push_back(std::move(record));
+  sim::Snapshot snapshot{call.state().counters(), call.state().records(), call.cluster().config(),
+                         os::wall_time()};
   call.agent().worker.run(
       [snapshot = std::move(snapshot), what_if = std::move(what_if)] {
         return sim::forecast(snapshot, what_if).map(forecast_json);
       },
       [self = call.shared_from_this()](Result<std::string> json) {
-        self->server().health() ? self->reply_durably(std::move(json))
-                                : self->refuse(self->server().health().error());
+        self->health() ? self->reply_durably(std::move(json))
+                       : self->refuse(self->health().error());
       });
   return {};
+}
+
+bool reads_all_jobs(const Call& call) {
+  return std::ranges::all_of(
+      call.state().scopes(ScopeKind::kNamespace),
+      [&](const Ref<Scope>& scope) { return call.may("read-job", scope->name); });
 }
 
 }  // namespace
 
 Routes disruption_routes() {
+  using namespace needs;
   using enum Verb;
-  return {{kWrite, "/v1/node/*/taints", change_taints},
-          {kWrite, "/v1/node/*/drain", drain_node},
-          {kWrite, "/v1/job/*/rebalance", rebalance_job},
-          {kRead, "/v1/zones", list_zones},
-          {kWrite, "/v1/simulate", simulate}};
+  return {{kWrite, "/v1/node/*/taints", change_taints, of_nodes("write")},
+          {kWrite, "/v1/node/*/drain", drain_node, of_nodes("write").or_else(is_about_itself)},
+          {kWrite, "/v1/job/*/rebalance", rebalance_job, in_namespace("submit-job")},
+          {kRead, "/v1/zones", list_zones, of_nodes("read"), Target::kLeader},
+          {kQuestion, "/v1/simulate", simulate, of_nodes("read").and_also(reads_all_jobs)}};
 }
 
 }  // namespace drover::api

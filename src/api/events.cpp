@@ -22,6 +22,31 @@ struct Subscription {
   }
 };
 
+bool may_hear(const Call& call, const EventLabel& event) {
+  if (event.topic == "Node") return call.may_read_nodes();
+  if (event.topic == "NodePool")
+    return call.access().allows(model::Domain::kNodePool, event.key, "read");
+  return call.may("read-job", event.namespace_name);
+}
+
+bool may_hear_topic(const Call& call, const std::string& topic) {
+  const model::Access& access = call.access();
+  const bool of_pools = access.allows_somewhere(model::Domain::kNodePool, "read");
+  const bool of_jobs = call.namespace_name() == "*"
+                           ? access.allows_somewhere(model::Domain::kNamespace, "read-job")
+                           : call.may("read-job", call.namespace_name());
+  if (topic == "*") return call.may_read_nodes() || of_pools || of_jobs;
+  if (topic == "Node") return call.may_read_nodes();
+  return topic == "NodePool" ? of_pools : of_jobs;
+}
+
+bool may_hear_something(const Call& call) {
+  return may_hear_topic(call, "*") &&
+         std::ranges::all_of(call.parameters("topic"), [&](const std::string& topic) {
+           return may_hear_topic(call, topic.substr(0, topic.find(':')));
+         });
+}
+
 // Writes one piece at a time, so a slow reader holds only its place in the log.
 class EventStream : public std::enable_shared_from_this<EventStream> {
  public:
@@ -63,13 +88,18 @@ class EventStream : public std::enable_shared_from_this<EventStream> {
   void pump() {
     is_writing_ = false;
     if (call_ == nullptr) return;
-    if (const std::string lines = next_lines(); !lines.empty()) {
+    if (!call_->health() || !call_->authorize()) {  // The token may have lapsed, or lost a policy.
+      close();
+    } else if (const std::string lines = next_lines(); !lines.empty()) {
       send(lines);
     } else if (reader_->cut_off) {
       close();  // With no last chunk, which tells the reader that it has missed some.
     } else {
-      reader_->wake = [weak = weak_from_this()] {
-        if (const auto self = weak.lock()) self->pump();
+      reader_->wake = [weak = weak_from_this(), &lobby = call_->agent().lobby] {
+        lobby.enter([weak] {
+          const auto self = weak.lock();
+          if (self != nullptr && !self->is_writing_) self->pump();
+        });
       };
     }
   }
@@ -86,7 +116,7 @@ class EventStream : public std::enable_shared_from_this<EventStream> {
         for (; event != nullptr && event->index == index; event = log_.peek(*reader_)) {
           ++reader_->position;
           const EventLabel label = label_of(*event);
-          if (!subscription_.covers(label)) continue;
+          if (!subscription_.covers(label) || !may_hear(*call_, label)) continue;
           write_event(out, *event, label);
           any = true;
         }
@@ -119,6 +149,10 @@ Status stream_events(Call& call) {
 
 }  // namespace
 
-Routes event_routes() { return {{Verb::kRead, "/v1/event/stream", stream_events}}; }
+Routes event_routes() {
+  using namespace needs;
+  return {{Verb::kRead, "/v1/event/stream", stream_events, kSelf.and_also(may_hear_something),
+           Target::kLeader}};
+}
 
 }  // namespace drover::api

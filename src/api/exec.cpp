@@ -190,10 +190,21 @@ Status exec(Call& call) {
   return {};
 }
 
+// A command beside a raw_exec task is one on the node itself.
+bool may_enter_task(const Call& call) {
+  const auto alloc = call.state().alloc(*call.subject_id());
+  const model::Job& job = call.state().version(alloc->version)->spec;
+  const model::Task* task = job.find_group(alloc->slot.group)->find_task(call.parameter("task"));
+  return task == nullptr || task->driver != "raw_exec" ||
+         call.may("alloc-node-exec", job.namespace_);
+}
+
 }  // namespace
 
 Routes exec_routes() {
-  return {{Verb::kRead, "/v1/client/allocation/*/exec", exec, Target::kAllocsNode}};
+  using namespace needs;
+  return {{Verb::kAct, "/v1/client/allocation/*/exec", exec,
+           of_alloc("alloc-exec").and_also(may_enter_task), Target::kAllocsNode}};
 }
 
 }  // namespace drover::api

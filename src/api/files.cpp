@@ -184,13 +184,14 @@ Status stream_log(Call& call) {
 }  // namespace
 
 Routes file_routes() {
+  using namespace needs;
   using enum Verb;
-  return {{kRead, "/v1/client/fs/stat/*", stat_file, Target::kAllocsNode},
-          {kRead, "/v1/client/fs/ls/*", list_files, Target::kAllocsNode},
-          {kRead, "/v1/client/fs/cat/*", read_file, Target::kAllocsNode},
-          {kRead, "/v1/client/fs/readat/*", read_file, Target::kAllocsNode},
-          {kRead, "/v1/client/fs/stream/*", stream_file, Target::kAllocsNode},
-          {kRead, "/v1/client/fs/logs/*", stream_log, Target::kAllocsNode}};
+  return {{kRead, "/v1/client/fs/stat/*", stat_file, of_alloc("read-fs"), Target::kAllocsNode},
+          {kRead, "/v1/client/fs/ls/*", list_files, of_alloc("read-fs"), Target::kAllocsNode},
+          {kRead, "/v1/client/fs/cat/*", read_file, of_alloc("read-fs"), Target::kAllocsNode},
+          {kRead, "/v1/client/fs/readat/*", read_file, of_alloc("read-fs"), Target::kAllocsNode},
+          {kRead, "/v1/client/fs/stream/*", stream_file, of_alloc("read-fs"), Target::kAllocsNode},
+          {kRead, "/v1/client/fs/logs/*", stream_log, of_alloc("read-logs"), Target::kAllocsNode}};
 }
 
 }  // namespace drover::api

@@ -171,30 +171,35 @@ Status list_jobs_where(Call& call, std::function<bool(const model::Job&)> keep) 
   return call.query(Table::kJobs, [&call, with_meta, keep = std::move(keep)](JsonWriter& out) {
     const State& state = call.state();
     std::vector<Entry> entries;
-    for (const Ref<JobRecord>& job :
-         jobs_with_prefix(state, call.namespace_name(), call.parameter("prefix"))) {
+    for (const Ref<JobRecord>& job : jobs_asked_for(call, call.parameter("prefix"), "list-jobs")) {
       if (!keep(state.version(job->version)->spec)) continue;
       entries.push_back(
           {0, job->key.namespace_ + "." + job->key.id,
            [&state, job, with_meta](JsonWriter& to) { write_job_stub(to, state, *job, with_meta); },
-           [&state, job](JsonWriter& to) { write_job(to, state, *state.version(job->version)); }});
+           [&call, &state, job](JsonWriter& to) {
+             // Or a filter could spell out a job that the caller may only list.
+             call.may("read-job", job->key.namespace_)
+                 ? write_job(to, state, *state.version(job->version))
+                 : write_job_stub(to, state, *job, true);
+           }});
     }
     return write_page(call, std::move(entries), out);
   });
 }
 
 Routes job_read_routes() {
+  using namespace needs;
   using enum Verb;
-  return {{kRead, "/v1/jobs", list_jobs},
-          {kRead, "/v1/job/*", read_job},
-          {kRead, "/v1/job/*/summary", read_summary},
-          {kRead, "/v1/job/*/scale", read_scale},
-          {kRead, "/v1/job/*/versions", read_versions},
-          {kRead, "/v1/job/*/submission", read_submission},
-          {kRead, "/v1/job/*/allocations", list_job_allocs},
-          {kRead, "/v1/job/*/evaluations", list_job_evals},
-          {kRead, "/v1/job/*/deployment", read_deployment},
-          {kRead, "/v1/job/*/deployments", list_job_deployments}};
+  return {{kRead, "/v1/jobs", list_jobs, in_namespace("list-jobs")},
+          {kRead, "/v1/job/*", read_job, in_namespace("read-job")},
+          {kRead, "/v1/job/*/summary", read_summary, in_namespace("read-job")},
+          {kRead, "/v1/job/*/scale", read_scale, in_namespace("read-job-scaling")},
+          {kRead, "/v1/job/*/versions", read_versions, in_namespace("read-job")},
+          {kRead, "/v1/job/*/submission", read_submission, in_namespace("read-job")},
+          {kRead, "/v1/job/*/allocations", list_job_allocs, in_namespace("read-job")},
+          {kRead, "/v1/job/*/evaluations", list_job_evals, in_namespace("read-job")},
+          {kRead, "/v1/job/*/deployment", read_deployment, in_namespace("read-job")},
+          {kRead, "/v1/job/*/deployments", list_job_deployments, in_namespace("read-job")}};
 }
 
 }  // namespace drover::api

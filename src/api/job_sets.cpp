@@ -48,10 +48,9 @@ Status list_members(Call& call) {
 
 Status list_sets(Call& call) {
   return call.query(index_of_sets(call), [&call](JsonWriter& out) {
-    const std::string wanted = call.namespace_name();
     std::vector<Entry> entries;
     for (const Ref<SetRecord>& set : call.state().sets()) {
-      if (set->deleted_at || (wanted != "*" && wanted != set->key.namespace_) ||
+      if (set->deleted_at || !call.lists(set->key.namespace_, "list-jobs") ||
           !set->key.id.starts_with(call.parameter("prefix")))
         continue;
       entries.push_back({0, set->key.namespace_ + "." + set->key.id,
@@ -76,10 +75,13 @@ Strings warnings_about(const Call& call, const formats::SetFile& file) {
   return warnings;
 }
 
-Result<std::string> submit(const Call& call, formats::SetFile file, bool is_trial) {
+Result<std::string> submit(Call& call, formats::SetFile file, bool is_trial) {
   const std::string& region = call.agent().identity.region;
   for (model::JobSet& set : file.sets) {
+    call.note_object(set.key.namespace_ + "/" + set.key.id);
+    if (!call.may(is_trial ? "read-job" : "register-job", set.key.namespace_)) return denied();
     for (model::ReplicatedJob& kind : set.replicated_jobs) {
+      if (!is_trial) TRY(check_volumes(call, kind.job));
       if (kind.job.region != "global" && kind.job.region != region)
         return invalid("No path to region {}", quote(kind.job.region));
       kind.job.region = region;
@@ -111,7 +113,7 @@ Status take_manifest(Call& call) {
         return formats::read_sets(name, text, {namespace_name, &classes});
       },
       [self = call.shared_from_this()](Result<formats::SetFile> file) {
-        if (const Status& health = self->server().health(); !health || !file) {
+        if (const Status health = self->health(); !health || !file) {
           self->refuse(health ? file.error() : health.error());
           return;
         }
@@ -141,15 +143,16 @@ Status delete_set(Call& call) {
 }  // namespace
 
 Routes job_set_routes() {
+  using namespace needs;
   using enum Verb;
-  return {{kRead, "/v1/jobsets", list_sets},
-          {kWrite, "/v1/jobsets", take_manifest<false>},
-          {kWrite, "/v1/validate/jobset", take_manifest<true>},
-          {kRead, "/v1/jobset/*", read_set},
-          {kDelete, "/v1/jobset/*", delete_set},
-          {kRead, "/v1/jobset/*/allocations", list_members},
-          {kWrite, "/v1/jobset/*/suspend", suspend<true>},
-          {kWrite, "/v1/jobset/*/resume", suspend<false>}};
+  return {{kRead, "/v1/jobsets", list_sets, in_namespace("list-jobs")},
+          {kWrite, "/v1/jobsets", take_manifest<false>, in_some_namespace("register-job")},
+          {kQuestion, "/v1/validate/jobset", take_manifest<true>, in_some_namespace("read-job")},
+          {kRead, "/v1/jobset/*", read_set, in_namespace("read-job")},
+          {kDelete, "/v1/jobset/*", delete_set, in_namespace("purge-job")},
+          {kRead, "/v1/jobset/*/allocations", list_members, in_namespace("read-job")},
+          {kWrite, "/v1/jobset/*/suspend", suspend<true>, in_namespace("submit-job")},
+          {kWrite, "/v1/jobset/*/resume", suspend<false>, in_namespace("submit-job")}};
 }
 
 }  // namespace drover::api

@@ -17,7 +17,7 @@ namespace {
 using Accepted = tl::expected<model::Job, model::Problems>;
 
 // An error is a malformed request; problems are the job's own.
-Result<Accepted> job_in(const Call& call, const Json& body) {
+Result<Accepted> job_in(Call& call, const Json& body) {
   if (!at(body, "Job").is_object()) return invalid("Job must be specified");
   Accepted job = formats::accept_job(at(body, "Job"));
   if (!job) return job;
@@ -26,6 +26,10 @@ Result<Accepted> job_in(const Call& call, const Json& body) {
     return invalid("No path to region {}", quote(job->region));
   job->region = region;
   job->namespace_ = call.parameter("namespace", job->namespace_);
+  call.note_object(job->namespace_ + "/" + job->id);
+  if (!call.may(call.route().need.capability, job->namespace_) &&
+      !call.may("register-job", job->namespace_))
+    return denied();
   if (!call.subject().empty() && call.subject() != job->id)
     return invalid("Job ID does not match name");
   return job;
@@ -36,7 +40,7 @@ const model::Job* stored_spec(const Call& call, const model::JobKey& key) {
   return job == nullptr ? nullptr : &call.state().version(job->version)->spec;
 }
 
-Result<model::Job> valid_job_in(const Call& call, const Json& body) {
+Result<model::Job> valid_job_in(Call& call, const Json& body) {
   Accepted job = TRY(job_in(call, body));
   if (!job) return invalid("{}", model::summarize(job.error()));
   if (const model::Job* old = stored_spec(call, job->key())) job->take_lineage_of(*old);
@@ -96,6 +100,7 @@ void send_receipt(Call& call, const cluster::Cluster::Receipt& receipt,
 Status register_job(Call& call) {
   const Json body = TRY(call.body());
   model::Job job = TRY(valid_job_in(call, body));
+  TRY(check_volumes(call, job));
   if (const model::Job* old = stored_spec(call, job.key())) carry_over(body, *old, job);
   std::optional<model::Index> check_index;
   if (flag_at(body, "EnforceIndex"))
@@ -110,9 +115,14 @@ Status register_job(Call& call) {
 
 Status revert_job(Call& call) {
   const Json body = TRY(call.body());
-  const auto receipt =
-      TRY(call.cluster().revert_job(call.job_key(), TRY(count_at(body, "JobVersion")).value_or(0),
-                                    TRY(count_at(body, "EnforcePriorVersion")), os::wall_time()));
+  const std::uint64_t number = TRY(count_at(body, "JobVersion")).value_or(0);
+  if (const auto job = call.state().job(call.job_key())) {
+    for (const auto& version : call.state().versions_of(job->serial)) {
+      if (version->number == number) TRY(check_volumes(call, version->spec));
+    }
+  }
+  const auto receipt = TRY(call.cluster().revert_job(
+      call.job_key(), number, TRY(count_at(body, "EnforcePriorVersion")), os::wall_time()));
   send_receipt(call, receipt, warnings_about(call, *stored_spec(call, call.job_key())));
   return {};
 }
@@ -189,11 +199,15 @@ Json annotated_diff(const model::Job* old, const model::Job& job, const cluster:
   return diff;
 }
 
-void write_annotations(JsonWriter& out, const cluster::State& state, const cluster::Plan& plan) {
+void write_annotations(JsonWriter& out, const Call& call, const cluster::Plan& plan) {
+  const cluster::State& state = call.state();
   out.key("PreemptedAllocs")
       .array(plan.placements, [&](const cluster::Ref<model::Alloc>& newcomer) {
-        for (const Uuid victim : newcomer->preempted)
-          write_alloc_stub(out, state, *state.alloc(victim), {.task_states = false});
+        for (const Uuid id : newcomer->preempted) {
+          const model::Alloc& victim = *state.alloc(id);
+          if (call.may("read-job", state.job(victim.slot.job)->key.namespace_))
+            write_alloc_stub(out, state, victim, {.task_states = false});
+        }
       });
   out.object("DesiredTGUpdates", [&] {
     for (const auto& group : plan.groups) {
@@ -221,7 +235,7 @@ Status plan_job(Call& call) {
     out.key("Diff").raw(flag_at(body, "Diff")
                             ? to_text(annotated_diff(stored_spec(call, job.key()), job, plan))
                             : "null");
-    out.object("Annotations", [&] { write_annotations(out, call.state(), plan); });
+    out.object("Annotations", [&] { write_annotations(out, call, plan); });
     write_failures(out, plan.failures);
     out.key("NextPeriodicLaunch");
     job.periodic&& plan.look_again ? out.value(format_instant(*plan.look_again))
@@ -258,6 +272,14 @@ Status parse_job(Call& call) {
   return {};
 }
 
+bool may_purge_if_asked(const Call& call) {
+  return !call.flag("purge").value_or(false) || call.may("purge-job", call.namespace_name());
+}
+
+bool may_register_somewhere(const Call& call) {
+  return call.access().allows_somewhere(model::Domain::kNamespace, "register-job");
+}
+
 }  // namespace
 
 Result<model::Urgency> urgency_of(const Call& call) {
@@ -267,17 +289,20 @@ Result<model::Urgency> urgency_of(const Call& call) {
 }
 
 Routes job_write_routes() {
+  using namespace needs;
   using enum Verb;
-  return {{kWrite, "/v1/jobs", register_job},
-          {kWrite, "/v1/job/*", register_job},
-          {kDelete, "/v1/job/*", stop_job},
-          {kWrite, "/v1/job/*/revert", revert_job},
-          {kWrite, "/v1/job/*/stable", set_stability},
-          {kWrite, "/v1/job/*/plan", plan_job},
-          {kWrite, "/v1/validate/job", validate_job},
-          {kWrite, "/v1/job/*/scale", scale_job},
-          {kWrite, "/v1/job/*/evaluate", evaluate_job},
-          {kWrite, "/v1/jobs/parse", parse_job, Target::kAgent}};
+  return {
+      {kWrite, "/v1/jobs", register_job, in_some_namespace("register-job")},
+      {kWrite, "/v1/job/*", register_job, in_some_namespace("register-job")},
+      {kDelete, "/v1/job/*", stop_job, in_namespace("deregister-job").and_also(may_purge_if_asked)},
+      {kWrite, "/v1/job/*/revert", revert_job, in_namespace("revert-job")},
+      {kWrite, "/v1/job/*/stable", set_stability, in_namespace("stable-job")},
+      {kQuestion, "/v1/job/*/plan", plan_job, in_some_namespace("plan-job")},
+      {kQuestion, "/v1/validate/job", validate_job,
+       in_some_namespace("read-job").or_else(may_register_somewhere)},
+      {kWrite, "/v1/job/*/scale", scale_job, in_namespace("scale-job")},
+      {kWrite, "/v1/job/*/evaluate", evaluate_job, in_namespace("evaluate-job")},
+      {kQuestion, "/v1/jobs/parse", parse_job, in_some_namespace("parse-job"), Target::kAgent}};
 }
 
 }  // namespace drover::api

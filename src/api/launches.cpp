@@ -57,8 +57,10 @@ Status dispatch_job(Call& call) {
 }  // namespace
 
 Routes launch_routes() {
-  return {{Verb::kWrite, "/v1/job/*/periodic/force", force_launch},
-          {Verb::kWrite, "/v1/job/*/dispatch", dispatch_job}};
+  using namespace needs;
+  return {
+      {Verb::kWrite, "/v1/job/*/periodic/force", force_launch, in_namespace("force-periodic-job")},
+      {Verb::kWrite, "/v1/job/*/dispatch", dispatch_job, in_namespace("dispatch-job")}};
 }
 
 }  // namespace drover::api

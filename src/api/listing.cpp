@@ -121,17 +121,20 @@ Strings namespaces_asked_for(const Call& call) {
   return names;
 }
 
-Refs<cluster::JobRecord> jobs_with_prefix(const State& state, const std::string& namespace_name,
-                                          const std::string& prefix) {
+Refs<cluster::JobRecord> jobs_asked_for(const Call& call, const std::string& prefix,
+                                        std::string_view capability) {
+  const std::string namespace_name = call.namespace_name();
   Refs<cluster::JobRecord> found;
   const bool everywhere = namespace_name == "*";
-  state.scan_jobs(everywhere ? model::JobKey{} : model::JobKey{namespace_name, prefix},
-                  [&](const Ref<cluster::JobRecord>& job) {
-                    const bool matches = (everywhere || job->key.namespace_ == namespace_name) &&
-                                         job->key.id.starts_with(prefix);
-                    if (matches && !job->purged) found.push_back(job);
-                    return matches || everywhere;
-                  });
+  call.state().scan_jobs(everywhere ? model::JobKey{} : model::JobKey{namespace_name, prefix},
+                         [&](const Ref<cluster::JobRecord>& job) {
+                           const bool matches =
+                               (everywhere || job->key.namespace_ == namespace_name) &&
+                               job->key.id.starts_with(prefix);
+                           if (matches && !job->purged && call.may(capability, job->key.namespace_))
+                             found.push_back(job);
+                           return matches || everywhere;
+                         });
   return found;
 }
 

@@ -16,13 +16,12 @@ struct Entry {
 // Writes the page that `filter`, `per_page`, `next_token` and `reverse` ask for.
 Status write_page(Call& call, std::vector<Entry> entries, JsonWriter& out);
 
-// If its job is in the namespace that is asked for. Oldest first, unless a prefix is given: then by
+// If the list shows its job's namespace. Oldest first, unless a prefix is given: then by
 // id.
 template <class T>
 void add_entry(const Call& call, model::Serial job, const cluster::Ref<T>& record,
                std::vector<Entry>& entries, std::function<void(JsonWriter&)> write) {
-  const std::string wanted = call.namespace_name();
-  if (wanted != "*" && wanted != call.state().job(job)->key.namespace_) return;
+  if (!call.lists(call.state().job(job)->key.namespace_)) return;
   entries.push_back({call.parameter("prefix").empty() ? record->stamps.create_index : 0,
                      record->id.text(), std::move(write)});
 }
@@ -58,9 +57,8 @@ cluster::Refs<cluster::NodeRecord> nodes_with_prefix(const cluster::State& state
 Result<Uuid> find_node(const cluster::State& state, const std::string& name);
 // The one that is asked for, or all for "*".
 Strings namespaces_asked_for(const Call& call);
-// `namespace_name` may be "*".
-cluster::Refs<cluster::JobRecord> jobs_with_prefix(const cluster::State& state,
-                                                   const std::string& namespace_name,
-                                                   const std::string& prefix);
+// In the namespaces that are asked for, where the caller has the capability.
+cluster::Refs<cluster::JobRecord> jobs_asked_for(const Call& call, const std::string& prefix,
+                                                 std::string_view capability);
 
 }  // namespace drover::api

@@ -26,8 +26,10 @@ Status read_node(Call& call) {
 Status list_node_allocs(Call& call) {
   const Uuid id = TRY(call.subject_id());
   return call.query(Table::kAllocs, [&call, id](JsonWriter& out) {
-    out.array(call.state().allocs_on(id),
-              [&](const Ref<Alloc>& alloc) { write_alloc(out, call.state(), *alloc); });
+    out.array(call.state().allocs_on(id), [&](const Ref<Alloc>& alloc) {
+      if (call.may("read-job", call.state().job(alloc->slot.job)->key.namespace_))
+        write_alloc(out, call.state(), *alloc);
+    });
     return Status();
   });
 }
@@ -68,12 +70,13 @@ Status list_nodes_where(Call& call, std::function<bool(const model::Node&)> keep
 }
 
 Routes node_routes() {
+  using namespace needs;
   using enum Verb;
-  return {{kRead, "/v1/nodes", list_nodes},
-          {kRead, "/v1/node/*", read_node},
-          {kRead, "/v1/node/*/allocations", list_node_allocs},
-          {kWrite, "/v1/node/*/eligibility", set_eligibility},
-          {kWrite, "/v1/node/*/purge", purge_node}};
+  return {{kRead, "/v1/nodes", list_nodes, of_nodes("read")},
+          {kRead, "/v1/node/*", read_node, of_nodes("read").or_else(is_about_itself)},
+          {kRead, "/v1/node/*/allocations", list_node_allocs, of_nodes("read")},
+          {kWrite, "/v1/node/*/eligibility", set_eligibility, of_nodes("write")},
+          {kWrite, "/v1/node/*/purge", purge_node, of_nodes("write")}};
 }
 
 }  // namespace drover::api

@@ -79,13 +79,14 @@ Status list_eval_allocs(Call& call) {
 }  // namespace
 
 Routes record_routes() {
+  using namespace needs;
   using enum Verb;
-  return {{kRead, "/v1/allocations", list_allocs},
-          {kRead, "/v1/allocation/*", read_alloc},
-          {kWrite, "/v1/allocation/*/stop", stop_alloc},
-          {kRead, "/v1/evaluations", list_evals},
-          {kRead, "/v1/evaluation/*", read_eval},
-          {kRead, "/v1/evaluation/*/allocations", list_eval_allocs}};
+  return {{kRead, "/v1/allocations", list_allocs, in_namespace("read-job")},
+          {kRead, "/v1/allocation/*", read_alloc, of_alloc("read-job")},
+          {kWrite, "/v1/allocation/*/stop", stop_alloc, of_alloc("alloc-lifecycle")},
+          {kRead, "/v1/evaluations", list_evals, in_namespace("read-job")},
+          {kRead, "/v1/evaluation/*", read_eval, of_eval("read-job")},
+          {kRead, "/v1/evaluation/*/allocations", list_eval_allocs, of_eval("read-job")}};
 }
 
 }  // namespace drover::api

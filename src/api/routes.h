@@ -1,28 +1,10 @@
 #pragma once
 
-#include <vector>
-
 #include "api/call.h"
 
 namespace drover::api {
 
-enum class Verb : std::uint8_t { kRead, kWrite, kDelete };  // GET; PUT or POST; DELETE.
-
-// Which agent answers.
-enum class Target : std::uint8_t {
-  kServer,
-  kAgent,       // The one that is asked.
-  kAllocsNode,  // The node of the allocation that `*` matches.
-  kNamedNode,   // The one in `node_id` or the body's NodeID; by default, the agent's own.
-};
-
-struct Route {
-  Verb verb;
-  std::string_view pattern;  // One `*` matches any text, slashes too: a job's id may hold them.
-  Status (*handler)(Call&);
-  Target target = Target::kServer;
-};
-using Routes = std::vector<Route>;
+const Routes& all_routes();
 
 Routes job_write_routes();
 Routes launch_routes();
@@ -43,11 +25,23 @@ Routes client_routes();
 Routes file_routes();
 Routes usage_routes();
 Routes exec_routes();
-Routes snapshot_routes();
+Routes disk_routes();
+Routes acl_routes();
+Routes server_routes();
+Routes backup_routes();
 
 // Answers with the list of the jobs that `keep` accepts, of those that the request asks for.
 Status list_jobs_where(Call& call, std::function<bool(const model::Job&)> keep);
 Status list_nodes_where(Call& call, std::function<bool(const model::Node&)> keep);
+// Whether the caller may mount the host volumes that the job names.
+Status check_volumes(const Call& call, const model::Job& job);
+// Whether a node asks, in its own name, about itself.
+bool is_about_itself(const Call& call);
+// What a route refuses while the cluster is held after a restore.
+Status check_not_held(const Call& call);
+// For a read of what is not stored. Nomad's clients expect the usual headers all the same.
+Status reply_unindexed(Call& call, const Json& json);
+Json member_json(const server::Server::Member& member);
 // From the `now` and `no_shutdown_delay` parameters.
 Result<model::Urgency> urgency_of(const Call& call);
 // The allocation that a `client/` route names, as this agent's own node has it.

@@ -17,12 +17,22 @@ Result<Ref<Scope>> scope_named(const Call& call) {
   return not_found("{} not found", Kind == ScopeKind::kNamespace ? "Namespace" : "node pool");
 }
 
+bool is_visible(const Call& call, ScopeKind kind, const std::string& name) {
+  return kind == ScopeKind::kNamespace
+             ? call.access().allows_anything(model::Domain::kNamespace, name)
+             : call.access().allows(model::Domain::kNodePool, name, "read");
+}
+
+bool has_part_in_namespace(const Call& call) {
+  return is_visible(call, ScopeKind::kNamespace, call.subject());
+}
+
 template <ScopeKind Kind>
 Status list_scopes(Call& call) {
   return call.query(Table::kScopes, [&call](JsonWriter& out) {
     std::vector<Entry> entries;
     for (const Ref<Scope>& scope : call.state().scopes(Kind)) {
-      if (scope->name.starts_with(call.parameter("prefix")))
+      if (scope->name.starts_with(call.parameter("prefix")) && is_visible(call, Kind, scope->name))
         entries.push_back({0, scope->name, [scope](JsonWriter& to) { write_scope(to, *scope); }});
     }
     return write_page(call, std::move(entries), out);
@@ -57,6 +67,10 @@ Status put_scope(Call& call) {
     return reflect::under("Meta", meta.error());
   if (!call.subject().empty() && call.subject() != scope.name)
     return invalid("the name in the body does not match the one in the path");
+  call.note_object(scope.name);
+  if (Kind == ScopeKind::kNodePool &&
+      !call.access().allows(model::Domain::kNodePool, scope.name, "write"))
+    return denied();
   TRY(call.cluster().put_scope(std::move(scope), os::wall_time()));
   call.reply_durably("null");
   return {};
@@ -84,20 +98,22 @@ Status list_pool_jobs(Call& call) {
 }  // namespace
 
 Routes scope_routes() {
+  using namespace needs;
   using enum Verb;
   using enum ScopeKind;
-  return {{kRead, "/v1/namespaces", list_scopes<kNamespace>},
-          {kRead, "/v1/namespace/*", read_scope<kNamespace>},
-          {kWrite, "/v1/namespace", put_scope<kNamespace>},
-          {kWrite, "/v1/namespace/*", put_scope<kNamespace>},
-          {kDelete, "/v1/namespace/*", delete_scope<kNamespace>},
-          {kRead, "/v1/node/pools", list_scopes<kNodePool>},
-          {kWrite, "/v1/node/pools", put_scope<kNodePool>},
-          {kRead, "/v1/node/pool/*", read_scope<kNodePool>},
-          {kWrite, "/v1/node/pool/*", put_scope<kNodePool>},
-          {kDelete, "/v1/node/pool/*", delete_scope<kNodePool>},
-          {kRead, "/v1/node/pool/*/nodes", list_pool_nodes},
-          {kRead, "/v1/node/pool/*/jobs", list_pool_jobs}};
+  return {{kRead, "/v1/namespaces", list_scopes<kNamespace>, kSelf},
+          {kRead, "/v1/namespace/*", read_scope<kNamespace>, kSelf.and_also(has_part_in_namespace)},
+          {kWrite, "/v1/namespace", put_scope<kNamespace>, kManagement},
+          {kWrite, "/v1/namespace/*", put_scope<kNamespace>, kManagement},
+          {kDelete, "/v1/namespace/*", delete_scope<kNamespace>, kManagement},
+          {kRead, "/v1/node/pools", list_scopes<kNodePool>, kSelf},
+          {kWrite, "/v1/node/pools", put_scope<kNodePool>, of_some_pool("write")},
+          {kRead, "/v1/node/pool/*", read_scope<kNodePool>, of_pool("read")},
+          {kWrite, "/v1/node/pool/*", put_scope<kNodePool>, of_pool("write")},
+          {kDelete, "/v1/node/pool/*", delete_scope<kNodePool>, of_pool("delete")},
+          {kRead, "/v1/node/pool/*/nodes", list_pool_nodes,
+           of_pool("read").and_also([](const Call& call) { return call.may_read_nodes(); })},
+          {kRead, "/v1/node/pool/*/jobs", list_pool_jobs, of_pool("read")}};
 }
 
 }  // namespace drover::api

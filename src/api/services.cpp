@@ -17,7 +17,7 @@ Status list_services(Call& call) {
       std::erase_if(services, [&](const auto& service) {
         return !service.first.starts_with(call.parameter("prefix"));
       });
-      if (services.empty()) return;
+      if (services.empty() || !call.lists(name)) return;
       out.object([&] {
         out.field("Namespace", name).key("Services").array(services, [&](const auto& service) {
           out.object([&] {
@@ -94,12 +94,13 @@ Status list_alloc_services(Call& call) {
 }  // namespace
 
 Routes service_routes() {
+  using namespace needs;
   using enum Verb;
-  return {{kRead, "/v1/services", list_services},
-          {kRead, "/v1/service/*", read_service},
-          {kDelete, "/v1/service/*", delete_service},
-          {kRead, "/v1/job/*/services", list_job_services},
-          {kRead, "/v1/allocation/*/services", list_alloc_services}};
+  return {{kRead, "/v1/services", list_services, in_namespace("read-job")},
+          {kRead, "/v1/service/*", read_service, in_namespace("read-job")},
+          {kDelete, "/v1/service/*", delete_service, in_namespace("delete-service-registration")},
+          {kRead, "/v1/job/*/services", list_job_services, in_namespace("read-job")},
+          {kRead, "/v1/allocation/*/services", list_alloc_services, of_alloc("read-job")}};
 }
 
 }  // namespace drover::api

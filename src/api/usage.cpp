@@ -97,8 +97,10 @@ Status read_host_usage(Call& call) {
 }  // namespace
 
 Routes usage_routes() {
-  return {{Verb::kRead, "/v1/client/allocation/*/stats", read_alloc_usage, Target::kAllocsNode},
-          {Verb::kRead, "/v1/client/stats", read_host_usage, Target::kNamedNode}};
+  using namespace needs;
+  return {{Verb::kRead, "/v1/client/allocation/*/stats", read_alloc_usage, of_alloc("read-job"),
+           Target::kAllocsNode},
+          {Verb::kRead, "/v1/client/stats", read_host_usage, of_nodes("read"), Target::kNamedNode}};
 }
 
 }  // namespace drover::api

@@ -20,6 +20,12 @@ void write_variable(JsonWriter& out, const model::Variable& variable) {
   });
 }
 
+bool may(const Call& call, std::string_view capability, const SealedVariable& variable) {
+  return call.access().allows(model::Domain::kVariables,
+                              model::variable_subject(variable.namespace_, variable.path),
+                              capability);
+}
+
 Ref<SealedVariable> sealed_of(const Call& call) {
   return call.state().variable(call.namespace_name(), call.subject());
 }
@@ -28,10 +34,13 @@ Status list_variables(Call& call) {
   return call.query(Table::kVariables, [&call](JsonWriter& out) {
     std::vector<Entry> entries;
     for (const std::string& name : namespaces_asked_for(call)) {
-      for (const Ref<SealedVariable>& each : call.state().variables(name, call.parameter("prefix")))
+      for (const Ref<SealedVariable>& each :
+           call.state().variables(name, call.parameter("prefix"))) {
+        if (!may(call, "list", *each)) continue;
         entries.push_back({0, name + "." + each->path, [each](JsonWriter& to) {
                              write_variable(to, {each->namespace_, each->path, {}, each->stamps});
                            }});
+      }
     }
     return write_page(call, std::move(entries), out);
   });
@@ -47,7 +56,7 @@ Status read_variable(Call& call) {
       [&call](JsonWriter& out) -> Status {
         const Ref<SealedVariable> sealed = sealed_of(call);
         if (sealed == nullptr) return not_found("variable not found");
-        write_variable(out, TRY(unseal(*sealed, call.cluster().config().cipher)));
+        write_variable(out, TRY(unseal(*sealed, call.server().config().cipher)));
         return {};
       });
 }
@@ -64,9 +73,12 @@ Result<std::optional<Index>> check_index_of(const Call& call) {
 // One that does not exist has an index of 0.
 Status reply_with_variable(Call& call, int status) {
   const Ref<SealedVariable> sealed = sealed_of(call);
+  model::Variable variable = sealed == nullptr
+                                 ? model::Variable{call.namespace_name(), call.subject()}
+                                 : TRY(unseal(*sealed, call.server().config().cipher));
+  if (status == 409 && sealed != nullptr && !may(call, "read", *sealed)) variable.items.clear();
   JsonWriter out;
-  write_variable(out, sealed == nullptr ? model::Variable{call.namespace_name(), call.subject()}
-                                        : TRY(unseal(*sealed, call.cluster().config().cipher)));
+  write_variable(out, variable);
   call.reply_durably(out.take(), status);
   return {};
 }
@@ -95,11 +107,12 @@ Status delete_variable(Call& call) {
 }  // namespace
 
 Routes variable_routes() {
+  using namespace needs;
   using enum Verb;
-  return {{kRead, "/v1/vars", list_variables},
-          {kRead, "/v1/var/*", read_variable},
-          {kWrite, "/v1/var/*", put_variable},
-          {kDelete, "/v1/var/*", delete_variable}};
+  return {{kRead, "/v1/vars", list_variables, kSelf},
+          {kRead, "/v1/var/*", read_variable, of_variable("read")},
+          {kWrite, "/v1/var/*", put_variable, of_variable("write")},
+          {kDelete, "/v1/var/*", delete_variable, of_variable("destroy")}};
 }
 
 }  // namespace drover::api

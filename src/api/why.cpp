@@ -31,7 +31,7 @@ Refs<SetRecord> sets_with_prefix(const Call& call, const std::string& prefix) {
   const State& state = call.state();
   Refs<SetRecord> sets = state.sets();
   std::erase_if(sets, [&](const Ref<SetRecord>& set) {
-    if (call.namespace_name() != "*" && call.namespace_name() != set->key.namespace_) return true;
+    if (!call.lists(set->key.namespace_)) return true;
     if (!set->deleted_at) return !set->key.id.starts_with(prefix);
     return set->key.id != prefix || state.set(set->key) != nullptr ||
            state.jobs_in(set->serial).empty();
@@ -39,39 +39,57 @@ Refs<SetRecord> sets_with_prefix(const Call& call, const std::string& prefix) {
   return sets;
 }
 
-// Ids are unique in the cluster, so an allocation is found in any namespace.
+void add_nodes_and_zones(const Call& call, const std::string& prefix,
+                         std::vector<Candidate>& found) {
+  for (const Ref<NodeRecord>& record : nodes_with_prefix(call.state(), "")) {
+    if (record->node.name != prefix && !record->node.id.text().starts_with(prefix)) continue;
+    found.push_back({"node", record->node.id.text(), record->node.name,
+                     [&call, record](const Explainer& explainer) {
+                       return explainer.of(*record, [&](const std::string& name) {
+                         return call.may("read-job", name);
+                       });
+                     }});
+  }
+  for (const auto& [zone, tally] : call.state().zones().by_name) {
+    if (zone.starts_with(prefix))
+      found.push_back({"zone", zone, zone, [name = zone](const Explainer& explainer) {
+                         return explainer.of_zone(name);
+                       }});
+  }
+}
+
+// Ids are unique in the cluster, so an allocation is found in any namespace that may be read.
 std::vector<Candidate> candidates_for(const Call& call, const std::string& prefix) {
   const State& state = call.state();
+  const auto may_read = [&](Serial job) {
+    return call.may("read-job", state.job(job)->key.namespace_);
+  };
   std::vector<Candidate> found;
-  Refs<JobRecord> jobs = jobs_with_prefix(state, call.namespace_name(), prefix);
+  Refs<JobRecord> jobs = jobs_asked_for(call, prefix, "read-job");
   // A purged job is hidden, but its stop may be the very thing that is asked about.
   const Refs<JobRecord> purged = state.incarnations({call.namespace_name(), prefix});
-  if (!purged.empty() && purged.back()->purged &&
+  if (!purged.empty() && purged.back()->purged && may_read(purged.back()->serial) &&
       status_of(state, *purged.back()) != JobStatus::kDead)
     jobs.push_back(purged.back());
   for (const Ref<JobRecord>& job : jobs)
     found.push_back(candidate("job", job->key.id, "in namespace " + job->key.namespace_, job));
   for (const Ref<SetRecord>& set : sets_with_prefix(call, prefix))
     found.push_back(candidate("jobset", set->key.id, "in namespace " + set->key.namespace_, set));
-  for (const Ref<Alloc>& alloc : prefix.empty() ? Refs<Alloc>{} : allocs_with_prefix(state, prefix))
-    found.push_back(candidate(
-        "allocation", alloc->id.text(),
-        model::alloc_name(state.job(alloc->slot.job)->key.id, alloc->slot.group, alloc->slot.index),
-        alloc));
+  for (const Ref<Alloc>& alloc :
+       prefix.empty() ? Refs<Alloc>{} : allocs_with_prefix(state, prefix)) {
+    const SlotKey& slot = alloc->slot;
+    if (may_read(slot.job))
+      found.push_back(
+          candidate("allocation", alloc->id.text(),
+                    model::alloc_name(state.job(slot.job)->key.id, slot.group, slot.index), alloc));
+  }
   for (const Ref<Deployment>& each :
-       prefix.empty() ? Refs<Deployment>{} : deployments_with_prefix(state, prefix))
-    found.push_back(
-        candidate("deployment", each->id.text(), "of " + state.job(each->job)->key.id, each));
-  for (const Ref<NodeRecord>& record : nodes_with_prefix(state, "")) {
-    if (record->node.name == prefix || record->node.id.text().starts_with(prefix))
-      found.push_back(candidate("node", record->node.id.text(), record->node.name, record));
+       prefix.empty() ? Refs<Deployment>{} : deployments_with_prefix(state, prefix)) {
+    if (may_read(each->job))
+      found.push_back(
+          candidate("deployment", each->id.text(), "of " + state.job(each->job)->key.id, each));
   }
-  for (const auto& [zone, tally] : state.zones().by_name) {
-    if (zone.starts_with(prefix))
-      found.push_back({"zone", zone, zone, [name = zone](const Explainer& explainer) {
-                         return explainer.of_zone(name);
-                       }});
-  }
+  if (call.may_read_nodes()) add_nodes_and_zones(call, prefix, found);
   const std::string kind = call.parameter("kind");
   std::erase_if(found, [&](const Candidate& each) { return !kind.empty() && each.kind != kind; });
   const auto is_exact = [&](const Candidate& each) {
@@ -120,6 +138,13 @@ Status explain(Call& call) {
 
 }  // namespace
 
-Routes why_routes() { return {{Verb::kRead, "/v1/why/*", explain}}; }
+Routes why_routes() {
+  using namespace needs;
+  return {{Verb::kRead, "/v1/why/*", explain,
+           in_some_namespace("read-job").or_else([](const Call& call) {
+             return call.may_read_nodes();
+           }),
+           Target::kLeader}};
+}
 
 }  // namespace drover::api

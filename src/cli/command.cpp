@@ -8,12 +8,12 @@ namespace drover::cli {
 namespace {
 
 Flags api_flags() {
-  return {
-      {"address", "URL", "The agent. Default: DROVER_ADDR, NOMAD_ADDR or http://127.0.0.1:4646."},
-      {"namespace", "NAME", "Default: DROVER_NAMESPACE, NOMAD_NAMESPACE or default."},
-      {"region", "NAME", "Default: DROVER_REGION, NOMAD_REGION or the agent's."},
-      {"token", "SECRET", "Default: DROVER_TOKEN or NOMAD_TOKEN."},
-      {"no-color", "", "Output has no colour in any case."}};
+  return with_tls(
+      {{"address", "URL,...", "Agents. Default: DROVER_ADDR, NOMAD_ADDR or http://127.0.0.1:4646."},
+       {"namespace", "NAME", "Default: DROVER_NAMESPACE, NOMAD_NAMESPACE or default."},
+       {"region", "NAME", "Default: DROVER_REGION, NOMAD_REGION or the agent's."},
+       {"token", "SECRET", "Default: DROVER_TOKEN or NOMAD_TOKEN."},
+       {"no-color", "", "Output has no colour in any case."}});
 }
 
 std::string describe_flags(std::string_view title, const Flags& flags) {
@@ -80,6 +80,18 @@ int list_commands(const Commands& commands, const Strings& words) {
 }
 
 }  // namespace
+
+Flags with_tls(Flags flags) {
+  flags.insert(
+      flags.end(),
+      {{"ca-cert", "FILE", "The authority to trust. Default: DROVER_CACERT or NOMAD_CACERT."},
+       {"ca-path", "FOLDER", "Several of them. Default: DROVER_CAPATH, and so on."},
+       {"client-cert", "FILE", "To show the agent. Default: DROVER_CLIENT_CERT."},
+       {"client-key", "FILE", "Its key. Default: DROVER_CLIENT_KEY."},
+       {"tls-server-name", "NAME", "In the agent's certificate. Default: DROVER_TLS_SERVER_NAME."},
+       {"tls-skip-verify", "", "Trust any agent. Default: DROVER_SKIP_VERIFY."}});
+  return flags;
+}
 
 bool asks_for_help(const std::string& word) {
   return word == "-h" || word == "-help" || word == "--help";

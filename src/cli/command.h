@@ -75,12 +75,17 @@ Commands drain_commands();
 Commands scope_commands();
 Commands scheduler_commands();
 Commands cluster_commands();
+Commands server_commands();
+Commands backup_commands();
+Commands acl_commands();
+Commands tls_commands();
 
 // Flags that many commands share.
 Flag json_flag();
 Flag verbose_flag();
 Flag detach_flag();
 Flags with_paging(Flags flags);
+Flags with_tls(Flags flags);
 
 // What `drover status` hands over to.
 ExitCode job_status(const Invocation& invocation);

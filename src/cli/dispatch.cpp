@@ -18,7 +18,8 @@ Commands all_commands() {
         alloc_file_commands,  alloc_exec_commands, job_log_commands,        eval_commands,
         deployment_commands,  service_commands,    variable_commands,       node_commands,
         node_change_commands, drain_commands,      scope_commands,          scheduler_commands,
-        cluster_commands}) {
+        cluster_commands,     server_commands,     backup_commands,         acl_commands,
+        tls_commands}) {
     std::ranges::move(part(), std::back_inserter(all));
   }
   std::ranges::sort(all, {}, &Command::name);

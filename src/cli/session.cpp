@@ -3,29 +3,12 @@
 #include <algorithm>
 
 #include "cli/output.h"
-#include "os/system.h"
 
 namespace drover::cli {
 
-std::string api_setting(const Invocation& invocation, std::string_view flag,
-                        const std::string& variable) {
-  if (invocation.given(flag)) return invocation.value(flag);
-  return os::variable("DROVER_" + variable, os::variable("NOMAD_" + variable));
-}
-
-std::string api_address(const Invocation& invocation) {
-  const std::string address = api_setting(invocation, "address", "ADDR");
-  return address.empty() ? "http://127.0.0.1:4646" : address;
-}
-
 Result<Session> Session::open(const Invocation& invocation) {
-  const std::string address = api_address(invocation);
-  if (!address.starts_with("http://")) {
-    return invalid("the address {} must begin with http://; no other scheme is supported yet",
-                   quote(address));
-  }
   Session session;
-  session.server_ = TRY(net::parse_url(address));
+  session.agents_ = TRY(Agents::of(invocation));
   session.verbose_ = invocation.on("verbose");
   if (const std::string token = api_setting(invocation, "token", "TOKEN"); !token.empty())
     session.headers_["X-Nomad-Token"] = token;
@@ -46,11 +29,12 @@ std::string Session::target_of(const std::string& path, StringMap query) const {
 Result<net::Response> Session::request(std::string_view method, const std::string& path,
                                        const StringMap& query, std::string_view body,
                                        const net::BodySink& sink) const {
-  net::Response response =
-      TRY(net::fetch(server_, method, target_of(path, query), headers_, body, sink));
+  net::Response response = TRY(agents_.fetch(
+      {std::string(method), target_of(path, query), {}, headers_, std::string(body)}, sink));
   if (response.status == 200 || response.status == 204 || response.status == 409) return response;
   Error::Code code = response.status < 500 ? Error::Code::kInvalid : Error::Code::kUnavailable;
   if (response.status == 404) code = Error::Code::kNotFound;
+  if (response.status == 403) code = Error::Code::kForbidden;
   return fail(
       code, "{}",
       response.body.empty() ? fmt::format("HTTP status {}", response.status) : response.body);

@@ -1,15 +1,9 @@
 #pragma once
 
 #include "base/json.h"
-#include "cli/command.h"
-#include "net/http_client.h"
+#include "cli/agents.h"
 
 namespace drover::cli {
-
-// From the flag, or else from DROVER_`variable` or NOMAD_`variable`.
-std::string api_setting(const Invocation& invocation, std::string_view flag,
-                        const std::string& variable);
-std::string api_address(const Invocation& invocation);
 
 // A command's way to the HTTP API. Paths are below /v1/.
 class Session {
@@ -24,6 +18,11 @@ class Session {
     return exchange("PUT", path, query, body);
   }
   Result<Json> remove(const std::string& path, const StringMap& query);
+  // For a body that is not JSON.
+  [[nodiscard]] Result<net::Response> download(const std::string& path,
+                                               const StringMap& query) const {
+    return request("GET", path, query, "");
+  }
   [[nodiscard]] Status stream(const std::string& path, const StringMap& query,
                               const net::BodySink& sink) const;
   // A list, under the command's paging flags. Says how to get the next page, if there is one.
@@ -44,7 +43,8 @@ class Session {
   void use_namespace_of(const Json& object);
   [[nodiscard]] const std::string& namespace_name() const { return scope_.at("namespace"); }
   [[nodiscard]] bool spans_namespaces() const { return scope_.at("namespace") == "*"; }
-  [[nodiscard]] const net::Url& server() const { return server_; }
+  [[nodiscard]] const net::Url& server() const { return agents_.current(); }
+  [[nodiscard]] Result<net::Wire> connect() const { return agents_.connect(); }
   [[nodiscard]] const StringMap& headers() const { return headers_; }
   [[nodiscard]] std::string target_of(const std::string& path, StringMap query) const;
   [[nodiscard]] std::string last_index() { return last_headers_["x-nomad-index"]; }
@@ -60,7 +60,7 @@ class Session {
   Result<std::string> find(const std::string& list, std::string_view kind,
                            const std::string& prefix, std::string_view label);
 
-  net::Url server_;
+  mutable Agents agents_;  // Which of them is asked is no part of the session.
   StringMap headers_;
   StringMap scope_;  // The namespace and the region.
   StringMap last_headers_;

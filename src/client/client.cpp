@@ -183,12 +183,6 @@ void Client::hear(node::RunId id, const node::RunEvent& event) {
   }
 }
 
-void Client::ask_server(net::Request request, std::shared_ptr<net::Exchange> exchange) {
-  const Result<net::Relay*> relay = relay_to_server();
-  relay ? (*relay)->ask(std::move(request), std::move(exchange))
-        : exchange->reply({503, {}, relay.error().message});
-}
-
 void Client::request(const Request& request, Done done) {
   Status status = storable();
   if (status) host().change([&](node::Runner& runner, Now now) { status = request(runner, now); });

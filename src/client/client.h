@@ -64,7 +64,7 @@ class Client final : public NodeShell {
   void run_script(const node::RunScript& order, Checker::Done done);
   void queue_change_script(const node::RunScript& order);
   void run_change_script(const node::RunScript& order);
-  void ask_server(net::Request request, std::shared_ptr<net::Exchange> exchange);
+
   void report_conditions();
   void note_drivers();
   void clear_ownerless();

@@ -14,8 +14,8 @@ void NodeShell::host_node(protocol::NodeHost::Config config, std::vector<node::R
                                                os::random_seed(), gate, shell);
 }
 
-void NodeShell::dial() {
-  channel_ = uplink_.dial();
+void NodeShell::dial(const std::string& server) {
+  channel_ = uplink_.dial(server);
   channel_->listen([this](std::string_view bytes) { host_->received(bytes); },
                    [this](const std::string& why) { host_->disconnect(why); });
 }
@@ -36,6 +36,13 @@ net::Relay& NodeShell::relay() {
         uplink_.serve_server);
   }
   return *relay_;
+}
+
+void NodeShell::ask_server(net::Request request, std::shared_ptr<net::Exchange> exchange) {
+  request.headers[kOwnRequestHeader] = "1";
+  const Result<net::Relay*> way = relay_to_server();
+  way ? (*way)->ask(std::move(request), std::move(exchange))
+      : exchange->reply(net::refusal(503, way.error().message));
 }
 
 Result<net::Relay*> NodeShell::relay_to_server() {

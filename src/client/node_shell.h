@@ -6,13 +6,16 @@
 
 namespace drover::client {
 
+// Marks a relayed request as the node's own, and not one of its users'.
+constexpr const char* kOwnRequestHeader = "x-drover-own";
+
 // Runs a protocol::NodeHost on the loop's thread, with its connection to a server. A subclass
 // gives it a clock, a store and a machine: real ones in a client, pretend ones in the fleet.
 class NodeShell : protected protocol::NodeHost::Shell {
  public:
   struct Uplink {
-    std::function<std::unique_ptr<net::Channel>()> dial;  // The next server at each call.
-    net::HttpHandler serve_server;                        // For the requests that it relays.
+    std::function<std::unique_ptr<net::Channel>(const std::string& server)> dial;
+    net::HttpHandler serve_server;  // For the requests that it relays.
     // Told when a server has welcomed the node, and why a connection has ended.
     std::function<void(const std::string& server, const Status&)> on_change;
   };
@@ -21,6 +24,9 @@ class NodeShell : protected protocol::NodeHost::Shell {
   [[nodiscard]] const model::Node& node() const { return runner().node(); }
   // The way to a server's routes, for use at once.
   Result<net::Relay*> relay_to_server();
+  [[nodiscard]] bool knows_several_servers() const { return host_->knows_several_servers(); }
+  // In the node's own name, which needs no token.
+  void ask_server(net::Request request, std::shared_ptr<net::Exchange> exchange);
 
  protected:
   NodeShell(net::Loop& loop, Uplink uplink);
@@ -31,7 +37,7 @@ class NodeShell : protected protocol::NodeHost::Shell {
 
  private:
   void tick_within(Duration delay) final { alarm_.within(delay); }
-  void dial() final;
+  void dial(const std::string& server) final;
   void send(std::string bytes) final { channel_->send(std::move(bytes)); }
   void welcomed() final;
   void hang_up(const std::string& why) final;

@@ -58,6 +58,13 @@ Result<RunFiles> RunFiles::open(os::Path directory, os::Path shim_program) {
   RunFiles files;
   files.directory_ = std::move(directory);
   files.shim_program_ = std::move(shim_program);
+  for (const node::RunId id : files.list()) {
+    const Result<shim::Record> record = files.read_record(id);
+    if (record && record->version > shim::kRecordVersion)
+      return unavailable("{} has format version {}, and this Drover reads only up to version {}",
+                         files.path_of(id, kRecord).native(), record->version,
+                         shim::kRecordVersion);
+  }
   return files;
 }
 

@@ -3,6 +3,8 @@
 #include "base/json.h"
 #include "cloud/http.h"
 #include "hooks/drains.h"
+#include "net/http_client.h"
+#include "os/files.h"
 
 namespace drover::cloud {
 namespace {
@@ -19,17 +21,34 @@ std::optional<hooks::Drain> drain_of(const Json& node) {
   return hooks::Drain{empty_by, flag_at(strategy, "Force"), flag_at(strategy, "IgnoreSystemJobs")};
 }
 
+Result<Tls> read_files(const net::Tls::Settings& settings) {
+  // A missing file must never read as a missing node.
+  const auto in = [](const std::string& file) -> Result<std::string> {
+    const Result<std::string> text = file.empty() ? "" : os::read_file(file);
+    return text ? text : unavailable("{}", text.error().message);
+  };
+  return Tls{TRY(in(settings.ca_file)), TRY(in(settings.cert_file)), TRY(in(settings.key_file)),
+             settings.server_name, settings.trusts_anyone};
+}
+
 class DroverTarget final : public Target {
  public:
-  DroverTarget(std::string address, std::string token, std::string queue)
-      : address_(std::move(address)), token_(std::move(token)), queue_(std::move(queue)) {}
+  DroverTarget(DroverAccess access, std::string queue)
+      : access_(std::move(access)), queue_(std::move(queue)) {}
 
  private:
   Result<Json> call(std::string method, const std::string& path, const Json& body = nullptr,
                     std::string* next_page = nullptr) const {
-    HttpRequest request{method, address_ + "/v1/" + path, {}, to_text(body)};
-    if (!token_.empty()) request.headers["X-Nomad-Token"] = token_;
-    net::Response response = TRY(send(request));
+    std::size_t turn = turn_;
+    const std::string_view address = trim(access_.addresses[turn % access_.addresses.size()], "/");
+    HttpRequest request{.method = method,
+                        .url = fmt::format("{}/v1/{}", address, path),
+                        .body = to_text(body),
+                        .tls = TRY(read_files(access_.tls))};
+    if (!access_.token.empty()) request.headers["X-Nomad-Token"] = access_.token;
+    Result<net::Response> answer = send(request);
+    if (!answer || answer->status == 503) turn_.compare_exchange_strong(turn, turn + 1);
+    net::Response response = TRY(std::move(answer));
     Result<Json> json = parse_json(response.body);
     if (response.status != 200 || !json || !json->is_structured())
       return fail(response.status == 404 ? Error::Code::kNotFound : Error::Code::kUnavailable,
@@ -127,20 +146,19 @@ class DroverTarget final : public Target {
     return {};
   }
 
-  std::string address_;
-  std::string token_;
+  DroverAccess access_;
+  mutable std::atomic<std::size_t> turn_ = 0;
   std::string queue_;
 };
 
 }  // namespace
 
-Result<std::unique_ptr<Target>> open_drover(const std::string& address, std::string token,
-                                            std::string queue) {
-  const net::Url url = TRY(net::parse_url(address));
-  if ((url.scheme != "http" && url.scheme != "https") || url.host.empty())
-    return invalid("the address {} must begin with http:// or https://", quote(address));
-  return std::make_unique<DroverTarget>(std::string(trim(address, "/")), std::move(token),
-                                        std::move(queue));
+Result<std::unique_ptr<Target>> open_drover(DroverAccess access, std::string queue) {
+  for (const std::string& address : access.addresses) TRY(net::parse_server(address));
+  if (!access.tls.ca_folder.empty())
+    return invalid("--ca-path is not supported here: use --ca-cert");
+  TRY(read_files(access.tls));
+  return std::make_unique<DroverTarget>(std::move(access), std::move(queue));
 }
 
 }  // namespace drover::cloud

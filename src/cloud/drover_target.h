@@ -3,10 +3,16 @@
 #include <memory>
 
 #include "cloud/target.h"
+#include "net/tls.h"
 
 namespace drover::cloud {
 
-Result<std::unique_ptr<Target>> open_drover(const std::string& address, std::string token,
-                                            std::string queue);
+struct DroverAccess {
+  Strings addresses;  // After a failure, the next is asked.
+  std::string token;
+  net::Tls::Settings tls;  // Its files are read at each call, so they may be renewed.
+};
+
+Result<std::unique_ptr<Target>> open_drover(DroverAccess access, std::string queue);
 
 }  // namespace drover::cloud

@@ -41,9 +41,9 @@ class Service {
                 account, scaling_, target) {}
 
   Status run() {
-    const auto listener = TRY(
-        net::Listener::open(loop_, config_.metrics, [this](os::Fd socket, const net::Endpoint&) {
-          net::serve_http(loop_, std::move(socket),
+    const auto listener = TRY(net::Listener::open(
+        loop_, {.where = config_.metrics, .most = 256}, [this](net::Listener::Arrival arrival) {
+          net::serve_http(loop_, std::move(arrival), std::make_shared<net::HttpService>(),
                           [this](const net::Request& request, const auto& exchange) {
                             exchange->reply(respond_to(request));
                           });

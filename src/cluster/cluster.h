@@ -42,6 +42,30 @@ class Cluster {
     std::map<Uuid, model::Orders> orders;  // By node. Send them only once `changes` are durable.
   };
 
+  // What a node shows in order to be let in.
+  struct Papers {
+    std::string secret_digest;
+    std::string join_token_digest{};
+    bool is_vouched_for = false;  // By its certificate, or by being in the server's own process.
+  };
+  struct Testimony {  // A node's account of all that it has.
+    model::Node node;
+    Papers papers;
+    std::vector<model::Report> reports;
+  };
+  struct Impact {
+    struct Victim {
+      Uuid alloc;
+      std::string namespace_;
+      std::string name;
+      Uuid node;
+      std::string node_name;
+      std::string_view cause;
+    };
+    std::vector<Victim> stops;
+    std::size_t starts = 0;
+  };
+
   // The nodes that are not down, and have not been heard from for this long.
   using SilentFor = std::function<std::vector<Uuid>(Duration)>;
   struct ZoneOutlook {
@@ -126,12 +150,11 @@ class Cluster {
   Status delete_scope(ScopeKind kind, const std::string& name, Instant now);
 
   // nodes.cpp
-  // Whether an agent with this secret may speak for the node.
-  [[nodiscard]] Status admits(const model::Node& node, const std::string& secret_digest) const;
-  // Requires: admits(). `reports` cover every allocation that the node has.
-  void node_connected(model::Node node, std::string secret_digest,
-                      const std::vector<model::Report>& reports, Instant now);
-  void node_changed(model::Node node, Instant now);
+  // Whether an agent with these papers may speak for the node.
+  [[nodiscard]] Status admits(const model::Node& node, const Papers& papers, Instant now) const;
+  // Requires: admits().
+  void node_connected(Testimony testimony, Instant now);
+  Status node_changed(model::Node node, Instant now);
   // Only makes it the last choice for new work. Says nothing of the work that it has.
   void node_disconnected(Uuid node);
   // It has been silent past its deadline, so its allocations are unknown. Their loss is decided
@@ -140,6 +163,26 @@ class Cluster {
   Status set_eligibility(Uuid node, bool eligible, Instant now);
   // The operator's word that the node is gone: its allocations are lost at once.
   Status purge_node(Uuid node, Instant now);
+
+  // access.cpp
+  Status put_policy(Policy policy, Instant now);
+  Status delete_policy(const std::string& name, Instant now);
+  // With an accessor, it changes that token, whose secret and expiry stay.
+  Result<Ref<Token>> put_token(Token token, Instant now);
+  Status delete_token(Uuid accessor, Instant now);
+  // Works once, and again only with the index that its refusal names.
+  Result<Ref<Token>> bootstrap(std::string secret_digest, Index reset_index, Instant now);
+
+  // restoration.cpp
+  // silence: that an old state knows nothing of some work is no reason to stop it.
+  [[nodiscard]] bool is_held() const;
+  [[nodiscard]] Uuid era() const;
+  void hold(Instant now);
+  void end_hold(RestoreStatus status, Instant now);
+  // Whether a node whose last orders are of that era must be given none for now.
+  [[nodiscard]] bool must_wait(Uuid its_era, const std::vector<model::Report>& reports) const;
+  // What would follow at once if those nodes were given their orders.
+  [[nodiscard]] Impact impact_on(const std::vector<const Testimony*>& nodes, Instant now) const;
 
   // taints.cpp
   // `remove` holds keys, or as in "key:Effect".
@@ -277,6 +320,9 @@ class Cluster {
   const model::Whereabouts& coordinator_for(Serial job, Coordinators& known) const;
   void assign(const Alloc& alloc, model::Orders& orders, Coordinators& coordinators) const;
   // nodes.cpp
+  [[nodiscard]] Result<Pins> pins_for(const model::Node& node, const Papers& papers,
+                                      Instant now) const;
+  void describe_node(model::Node node);
   [[nodiscard]] Result<NodeRecord> visible_node(Uuid id) const;
   void put_node(NodeRecord record, std::string event);
   void withdraw_services(const NodeRecord& down);
@@ -332,6 +378,22 @@ class Cluster {
   std::map<Uuid, std::map<Uuid, Word>> to_tell_;  // By node, then by allocation.
 };
 
+// variables.cpp
 Result<model::Variable> unseal(const SealedVariable& sealed, const Cipher& cipher);
+// Tells keys apart, and gives nothing of them away.
+std::string fingerprint_of(const Cipher& cipher);
+// Null if there is none.
+Ref<SealedVariable> any_variable(const State& state);
+
+// access.cpp
+struct Credential {
+  Ref<Token> token;  // Null for one who shows none, and has the policy named "anonymous".
+  model::Access access;
+};
+Result<Credential> credential_for(const State& state, const std::string& secret, Instant now);
+
+// restoration.cpp
+// Holds a state that has just come from a snapshot.
+void mark_restored(State& state, Uuid era, std::optional<Instant> saved_at, Instant now);
 
 }  // namespace drover::cluster

@@ -61,6 +61,11 @@ void Cluster::collect() {
   });
   for (const Ref<NodeRecord>& record : nodes) collect_node(record);
   if (budget <= 0) return;
+  for (const Ref<Token>& token : state_.tokens()) {
+    if (token->has_expired(state_.now()) &&
+        is_older(*token->expires_at, config_.acl_token_gc_threshold))
+      state_.erase(token);
+  }
   sweep_.reset();
   next_sweep_ = state_.now() + config_.job_gc_interval;
 }

@@ -35,6 +35,15 @@ void add_cause(const Alloc& failed, model::Reason& reason) {
   }
 }
 
+model::Reason awaits_confirmation(const Restoration& restoration) {
+  return {Code::kRestored,
+          "The cluster's state was restored, and nothing starts or stops while that may end newer "
+          "work. See: drover operator snapshot status",
+          restoration.stamps.create_time,
+          {},
+          "drover operator snapshot confirm"};
+}
+
 // An operator's other taints are meant to last, and silence has reasons of its own.
 std::optional<model::Reason> awaits_removal(const NodeRecord& record, const model::Taint& taint) {
   const std::string id = record.node.id.short_text();
@@ -59,6 +68,7 @@ std::optional<model::Reason> awaits_removal(const NodeRecord& record, const mode
 
 std::optional<model::Reason> Explainer::out_of_touch(Uuid node) const {
   const Site& site = state_.sites().of(node);
+  if (cluster_.is_held()) return awaits_confirmation(*state_.restoration());
   if (site.connected || site.record->down_since) return std::nullopt;
   return {{Code::kUnreachable,
            fmt::format("Node {} is not connected, and will be down unless it returns",
@@ -100,6 +110,10 @@ model::Reason Explainer::awaits_turn(const NodeRecord& record) const {
 
 void Explainer::add_plans(const JobRecord& job, const std::function<bool(const Alloc&)>& is_asked,
                           Reasons& reasons) const {
+  if (cluster_.is_held()) {
+    add(awaits_confirmation(*state_.restoration()), reasons);
+    return;
+  }
   const auto concerns = [&](Uuid id) { return !is_asked || (id && is_asked(*state_.alloc(id))); };
   const Refs<Eval> blocked = state_.evals_with(EvalStatus::kBlocked, job.serial);
   bool awaits_room = false;
@@ -192,7 +206,8 @@ Explanation Explainer::of(const Alloc& alloc) const {
   return why;
 }
 
-Explanation Explainer::of(const NodeRecord& record) const {
+Explanation Explainer::of(const NodeRecord& record,
+                          const std::function<bool(const std::string&)>& may_see) const {
   const Uuid id = record.node.id;
   Explanation why{"node", id.text(), record.is_draining() ? "draining" : "ready", {}};
   if (record.is_unhealthy()) why.state = record.down_since ? "down" : "not ready";
@@ -235,7 +250,9 @@ Explanation Explainer::of(const NodeRecord& record) const {
   const bool is_troubled = state_.sites().of(id).troubled;
   std::set<Serial> jobs;
   for (const Ref<Alloc>& alloc : state_.allocs_on(id)) {
-    if (alloc->ended() || why.reasons.size() >= kMostReasons) continue;
+    if (alloc->ended() || why.reasons.size() >= kMostReasons ||
+        (may_see && !may_see(state_.job(alloc->slot.job)->key.namespace_)))
+      continue;
     if (is_troubled && jobs.insert(alloc->slot.job).second)
       add_plans(
           *state_.job(alloc->slot.job),
@@ -257,6 +274,7 @@ Explanation Explainer::of(const Deployment& deployment) const {
 Explanation Explainer::of(const SetRecord& set) const {
   Explanation why{"jobset", set.key.id, std::string(set.state()), {}};
   Reasons& reasons = why.reasons;
+  if (cluster_.is_held()) add(awaits_confirmation(*state_.restoration()), reasons);
   const Explain tell = [&](Uuid, model::Reason reason) { add(std::move(reason), reasons); };
   if (plan_set(state_, set, now_, tell).acts())
     add({Code::kScheduling, "The server is working on it"}, reasons);

@@ -25,7 +25,9 @@ class Explainer {
 
   [[nodiscard]] Explanation of(const JobRecord& job) const;
   [[nodiscard]] Explanation of(const Alloc& alloc) const;
-  [[nodiscard]] Explanation of(const NodeRecord& record) const;
+  // It speaks only of the work in namespaces that `may_see` accepts. Of all, if that is unset.
+  [[nodiscard]] Explanation of(const NodeRecord& record,
+                               const std::function<bool(const std::string&)>& may_see = {}) const;
   [[nodiscard]] Explanation of(const Deployment& deployment) const;
   [[nodiscard]] Explanation of(const SetRecord& set) const;
   [[nodiscard]] Explanation of_zone(const std::string& name) const;

@@ -16,16 +16,37 @@ std::string describe(const model::Conditions& conditions) {
   return conditions.memory_pressure ? "Node is short of memory" : "Node is well again";
 }
 
+Status check_pins(const model::Node& node, const Pins& pins) {
+  if (!pins.name.empty() && pins.name != node.name)
+    return fail(Error::Code::kForbidden, "its join token is for the name {}", quote(pins.name));
+  if (pins.node_pool.empty() || pins.node_pool == node.node_pool) return {};
+  return fail(Error::Code::kForbidden, "its join token is for the node pool {}",
+              quote(pins.node_pool));
+}
+
 }  // namespace
 
-Status Cluster::admits(const model::Node& node, const std::string& secret_digest) const {
-  TRY(model::check_node(node));
-  const Ref<NodeRecord> known = state_.node(node.id);
-  if (known == nullptr || known->purged || known->secret_digest == secret_digest) return {};
+// A node needs a token or a certificate once. From then on its own secret is enough.
+Result<Pins> Cluster::pins_for(const model::Node& node, const Papers& papers, Instant now) const {
+  if (const Ref<NodeRecord> known = state_.node(node.id); known != nullptr && !known->purged) {
+    if (known->secret_digest == papers.secret_digest) return known->pins;
+    return fail(Error::Code::kForbidden,
+                "node secret ID does not match: {0} belongs to {1}. If that node is gone, run "
+                "`drover node purge {0}`",
+                node.id.text(), quote(known->node.name));
+  }
+  if (!config_.has_acls || papers.is_vouched_for) return Pins{};
+  const Ref<Token> token = state_.token_with_digest(papers.join_token_digest);
+  if (token != nullptr && token->type == TokenType::kJoin && !token->has_expired(now))
+    return token->pins;
   return fail(Error::Code::kForbidden,
-              "node secret ID does not match: {0} belongs to {1}. If that node is gone, run "
-              "`drover node purge {0}`",
-              node.id.text(), quote(known->node.name));
+              "a new node needs a client certificate, or a join token that has not expired: see "
+              "`drover node intro create`");
+}
+
+Status Cluster::admits(const model::Node& node, const Papers& papers, Instant now) const {
+  TRY(model::check_node(node));
+  return check_pins(node, TRY(pins_for(node, papers, now)));
 }
 
 Result<NodeRecord> Cluster::visible_node(Uuid id) const {
@@ -71,14 +92,16 @@ void Cluster::set_unknown(Uuid node, std::optional<Instant> since) {
   }
 }
 
-void Cluster::node_connected(model::Node node, std::string secret_digest,
-                             const std::vector<model::Report>& reports, Instant now) {
+void Cluster::node_connected(Testimony testimony, Instant now) {
+  auto& [node, papers, reports] = testimony;
   state_.begin_step(now);
   const Uuid id = node.id;
   const Ref<NodeRecord> known = state_.node(id);
   ensure_scope(ScopeKind::kNodePool, node.node_pool);
   if (known == nullptr || known->purged) {
-    NodeRecord record{.node = std::move(node), .secret_digest = std::move(secret_digest)};
+    NodeRecord record{.node = node,
+                      .secret_digest = papers.secret_digest,
+                      .pins = pins_for(node, papers, now).value_or(Pins{})};
     probe<"a purged node joins again">(known != nullptr);
     if (known != nullptr) record.serial = known->serial;
     put_node(std::move(record), "Node registered");
@@ -89,7 +112,7 @@ void Cluster::node_connected(model::Node node, std::string secret_digest,
     put_node(std::move(record), "Node reregistered by heartbeat");
     set_unknown(id, std::nullopt);
   } else {
-    node_changed(std::move(node), now);
+    describe_node(std::move(node));
   }
   state_.set_connected(id, true);
   subscriptions_.forget(id);
@@ -113,8 +136,15 @@ void Cluster::node_connected(model::Node node, std::string secret_digest,
   }
 }
 
-void Cluster::node_changed(model::Node node, Instant now) {
+Status Cluster::node_changed(model::Node node, Instant now) {
+  TRY(model::check_node(node));
+  TRY(check_pins(node, state_.node(node.id)->pins));
   state_.begin_step(now);
+  describe_node(std::move(node));
+  return {};
+}
+
+void Cluster::describe_node(model::Node node) {
   NodeRecord record = *state_.node(node.id);
   if (record.node == node) return;
   ensure_scope(ScopeKind::kNodePool, node.node_pool);

@@ -20,6 +20,7 @@ Cluster::Cluster(State state, model::ServerConfig config, std::uint64_t seed, In
       next_sweep_(now + config_.job_gc_interval) {
   state_.begin_step(now);
   if (!state_.counters().cluster) state_.name_cluster(Uuid::generate(random_));
+  state_.name_key(fingerprint_of(config_.cipher));
   ensure_scope(ScopeKind::kNamespace, "default", "Default shared namespace");
   ensure_scope(ScopeKind::kNodePool, "all", "Node pool with all nodes in the cluster.");
   ensure_scope(ScopeKind::kNodePool, "default", "Default node pool.");
@@ -51,6 +52,7 @@ void Cluster::mark_for_changed_nodes() {
 }
 
 Instant Cluster::wake_at() const {
+  if (is_held()) return Instant::max();
   if (nodes_changed_ || domains_freed_ || sweep_ || agenda_.has_work() || !to_review_.empty())
     return Instant::min();
   return std::min({agenda_.wake_at().value_or(next_sweep_), zones_due_.value_or(next_sweep_),
@@ -113,7 +115,7 @@ Plan Cluster::foresee(const JobRecord& job, Instant now, const Explain& explain)
 
 Status Cluster::audit(Instant now) const {
   TRY(state_.audit());
-  if (wake_at() <= now) return {};
+  if (wake_at() <= now || is_held()) return {};
   for (Ref<JobRecord> job = state_.job_after(0); job != nullptr;
        job = state_.job_after(job->serial))
     TRY(audit_job(*job, now));

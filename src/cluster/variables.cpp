@@ -1,5 +1,6 @@
 // Requests about variables, whose items are stored only sealed.
 
+#include "base/digest.h"
 #include "base/json_writer.h"
 #include "base/reflect.h"
 #include "cluster/cluster.h"
@@ -26,6 +27,19 @@ Result<model::Variable> unseal(const SealedVariable& sealed, const Cipher& ciphe
   model::Variable variable{sealed.namespace_, sealed.path, {}, sealed.stamps};
   TRY(reflect::read<reflect::Keys::kNomad>(TRY(parse_json(*text)), variable.items));
   return variable;
+}
+
+std::string fingerprint_of(const Cipher& cipher) {
+  const std::string nothing = cipher.seal("", "fingerprint", std::string(Cipher::kNonceSize, '\0'));
+  return digest("SHA256", nothing).substr(0, 12);
+}
+
+Ref<SealedVariable> any_variable(const State& state) {
+  for (const Ref<Scope>& scope : state.scopes(ScopeKind::kNamespace)) {
+    if (const Refs<SealedVariable> all = state.variables(scope->name, ""); !all.empty())
+      return all[0];
+  }
+  return nullptr;
 }
 
 Result<bool> Cluster::put_variable(const model::Variable& variable,

@@ -52,6 +52,9 @@ Field server_block() {
             duration("heartbeat_grace"), duration("job_gc_interval"), duration("job_gc_threshold"),
             duration("eval_gc_threshold"), duration("batch_eval_gc_threshold"),
             duration("node_gc_threshold"), duration("deployment_gc_threshold"),
+            duration("acl_token_gc_threshold"),
+            block("etcd", {texts("endpoints").required(), text("prefix"), text("ca_file"),
+                           text("cert_file"), text("key_file"), duration("lease_ttl")}),
             text("variables_key_file"), whole("event_buffer_size"), scheduler_block(),
             block_map("priority_class", {whole("priority").required()}).labelled(),
             block("eviction", {anything("rate"), anything("secondary_rate"),
@@ -60,9 +63,9 @@ Field server_block() {
            "raft_logstore raft_snapshot_threshold raft_snapshot_interval raft_trailing_logs "
            "rejoin_after_leave encrypt non_voting_server redundancy_zone upgrade_version "
            "license_path max_heartbeats_per_second failover_heartbeat_ttl plan_rejection_tracker "
-           "start_timeout deploy_query_rate_limit search authoritative_region enable_event_broker",
-           "data_dir server_join retry_join start_join retry_interval retry_max etcd "
-           "acl_token_gc_threshold csi_volume_claim_gc_interval "
+           "start_timeout deploy_query_rate_limit search authoritative_region enable_event_broker "
+           "server_join retry_join start_join retry_interval retry_max",
+           "data_dir csi_volume_claim_gc_interval "
            "csi_volume_claim_gc_threshold csi_plugin_gc_threshold root_key_gc_interval "
            "root_key_gc_threshold root_key_rotation_threshold job_max_priority "
            "job_default_priority job_max_count job_max_source_size job_tracked_versions "
@@ -122,28 +125,53 @@ Field client_block() {
            "cgroup_parent node_max_allocs gc_volumes_on_node_gc log_file"));
 }
 
+Schema with_security_blocks(Schema schema) {
+  const Schema sink{
+      text("type"), text("format"),        text("delivery_guarantee"),  text("path"),
+      text("mode"), whole("rotate_bytes"), duration("rotate_duration"), whole("rotate_max_files")};
+  schema.insert(
+      schema.end(),
+      {flag("allow_unauthenticated_network_access"),
+       // Roles are always checked, and the agent's order of ciphers always counts.
+       block("tls",
+             plus({flag("http"), flag("rpc"), text("ca_file"), text("cert_file"), text("key_file"),
+                   flag("verify_https_client"), flag("verify_server_hostname"),
+                   text("tls_min_version"), text("tls_cipher_suites")},
+                  "tls_prefer_server_cipher_suites", "rpc_upgrade_mode")),
+       block("acl", plus({flag("enabled"), duration("token_min_expiration_ttl"),
+                          duration("token_max_expiration_ttl")},
+                         "token_ttl policy_ttl role_ttl replication_token")),
+       block("audit",
+             {flag("enabled"), block_map("sink", sink).labelled(), anything("filter").not_yet()}),
+       block("limits", {whole("http_max_conns"), whole("http_max_conns_per_client"),
+                        whole("rpc_max_conns_per_client"), duration("https_handshake_timeout"),
+                        duration("rpc_handshake_timeout"), duration("http_header_timeout"),
+                        duration("http_body_timeout"), duration("http_write_timeout"),
+                        whole("max_queued_writes")})});
+  return schema;
+}
+
 const Schema& agent_schema() {
-  static const Schema kSchema = with_json_keys_as_written(plus(
-      {text("name"), text("region"), text("datacenter"), text("data_dir"), text("bind_addr"),
-       text("log_level"), flag("leave_on_interrupt"), flag("leave_on_terminate"),
-       block("ports", plus({whole("http"), whole("rpc")}, "serf")),
-       block("addresses", plus({text("http"), text("rpc")}, "serf")),
-       block("advertise", plus({text("http"), text("rpc")}, "serf")), server_block(),
-       client_block(),
-       block_map("plugin", {texts("args").not_yet(), free_form("config")}).labelled()},
-      "disable_update_check disable_anonymous_signature consul autopilot limits rpc plugin_dir "
-      "enable_debug log_include_location reporting ui "
-      "eventlog",
-      "tls acl vault telemetry audit sentinel keyring log_file log_json log_rotate_bytes "
-      "log_rotate_duration "
-      "log_rotate_max_files enable_syslog syslog_facility http_api_response_headers"));
+  static const Schema kSchema = with_json_keys_as_written(with_security_blocks(
+      plus({text("name"), text("region"), text("datacenter"), text("data_dir"), text("bind_addr"),
+            text("log_level"), flag("leave_on_interrupt"), flag("leave_on_terminate"),
+            block("ports", plus({whole("http"), whole("rpc")}, "serf")),
+            block("addresses", plus({text("http"), text("rpc")}, "serf")),
+            block("advertise", plus({text("http"), text("rpc")}, "serf")), server_block(),
+            client_block(),
+            block_map("plugin", {texts("args").not_yet(), free_form("config")}).labelled()},
+           "disable_update_check disable_anonymous_signature consul autopilot rpc plugin_dir "
+           "enable_debug log_include_location reporting ui "
+           "eventlog",
+           "vault telemetry sentinel keyring log_file log_json log_rotate_bytes "
+           "log_rotate_duration "
+           "log_rotate_max_files enable_syslog syslog_facility http_api_response_headers")));
   return kSchema;
 }
 
-// `acl { enabled = false }` and its like ask for nothing.
+// `vault { enabled = false }` and its like ask for nothing.
 bool is_switched_off(std::string_view name, const Json& value) {
-  if (name == "tls") return !flag_at(value, "http") && !flag_at(value, "rpc");
-  if (name == "acl" || name == "vault" || name == "audit") return !flag_at(value, "enabled");
+  if (name == "vault") return !flag_at(value, "enabled");
   return is_zero(value) && !value.is_number();
 }
 
@@ -190,8 +218,9 @@ void check_duration(Duration value, std::string_view key, const model::Place& pl
 }
 
 void check_server(const AgentConfig& config, const model::Place& place) {
-  place.require(config.server.bootstrap_expect <= 1, "bootstrap_expect",
-                "several servers are not supported yet: set this to 1");
+  const Duration lease = config.server.etcd.lease_ttl;
+  place.at("etcd").require(lease >= 2s && lease <= 5min && lease % 1s == 0s, "lease_ttl",
+                           "it must be a whole number of seconds, from 2s to 5m");
   place.require(config.server.event_buffer_size >= 0, "event_buffer_size", "it cannot be negative");
   const model::ServerConfig& cluster = config.cluster;
   check_duration(cluster.min_heartbeat_ttl, "min_heartbeat_ttl", place, model::kShortestTtl);
@@ -204,6 +233,7 @@ void check_server(const AgentConfig& config, const model::Place& place) {
   check_duration(cluster.batch_eval_gc_threshold, "batch_eval_gc_threshold", place);
   check_duration(cluster.deployment_gc_threshold, "deployment_gc_threshold", place);
   check_duration(cluster.node_gc_threshold, "node_gc_threshold", place);
+  check_duration(cluster.acl_token_gc_threshold, "acl_token_gc_threshold", place);
   const model::EvictionConfig& eviction = cluster.eviction;
   for (const auto& [key, rate] :
        {std::pair("rate", eviction.rate), {"secondary_rate", eviction.secondary_rate}})
@@ -221,6 +251,41 @@ void check_server(const AgentConfig& config, const model::Place& place) {
                  "it must be from 1 to 100");
   if (const Status usable = cluster.default_scheduler_config.check(); !usable)
     place.at("default_scheduler_config").report(usable.error().message);
+}
+
+void check_security(const AgentConfig& config, const model::Place& place) {
+  const std::string& version = config.tls.tls_min_version;
+  place.at("tls").require(version == "tls12" || version == "tls13", "tls_min_version",
+                          "it must be tls12 or tls13");
+  check_duration(config.acl.token_min_expiration_ttl, "token_min_expiration_ttl", place.at("acl"));
+  check_duration(config.acl.token_max_expiration_ttl, "token_max_expiration_ttl", place.at("acl"));
+  place.at("audit").require(config.audit.sink.size() <= 1, "", "only one sink is supported");
+  for (const auto& [name, sink] : config.audit.sink) {
+    const model::Place here = place.at("audit").at(model::labelled_step("sink", name));
+    here.require(sink.type == "file", "type", "only the type file is supported");
+    here.require(sink.format == "json", "format", "only the format json is supported");
+    here.require(sink.delivery_guarantee == "enforced" || sink.delivery_guarantee == "best-effort",
+                 "delivery_guarantee", "it must be enforced or best-effort");
+    here.require(sink.path.empty() || sink.path.starts_with('/'), "path",
+                 "the path must be absolute");
+    here.require(parse_integer<unsigned>(sink.mode, 8).value_or(01000) <= 0777, "mode",
+                 R"(write a mode such as "0600")");
+    here.require(sink.rotate_bytes >= 0 && sink.rotate_max_files >= 0, "",
+                 "a limit cannot be negative");
+    check_duration(sink.rotate_duration, "rotate_duration", here);
+  }
+  const LimitsConfig& limits = config.limits;
+  place.at("limits").require(
+      std::min({limits.http_max_conns.value_or(0), limits.http_max_conns_per_client,
+                limits.rpc_max_conns_per_client, limits.max_queued_writes}) >= 0,
+      "", "a limit cannot be negative");
+  for (const auto& [key, limit] :
+       {std::pair("https_handshake_timeout", limits.https_handshake_timeout),
+        {"rpc_handshake_timeout", limits.rpc_handshake_timeout},
+        {"http_header_timeout", limits.http_header_timeout},
+        {"http_body_timeout", limits.http_body_timeout},
+        {"http_write_timeout", limits.http_write_timeout}})
+    check_duration(limit, key, place.at("limits"));
 }
 
 void check_storage(const AgentConfig::Client& client, const model::Place& place) {
@@ -301,6 +366,7 @@ Result<Strings> merge_agent_config(std::string name, std::string_view text, Agen
   check_server(config, place.at("server"));
   check_client(config.client, place.at("client"));
   check_storage(config.client, place.at("client"));
+  check_security(config, place);
   if (problems.empty()) return meaningless;
   return invalid("{}", describe(problems, decoder.take_places(), source));
 }

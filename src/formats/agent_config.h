@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/time.h"
 #include "formats/plugin_config.h"
+#include "formats/security_config.h"
 #include "model/settings.h"
 #include "model/storage.h"
 #include "model/taint.h"
@@ -31,6 +32,7 @@ struct AgentConfig {
     int bootstrap_expect = 1;
     int event_buffer_size = 1000;
     std::string variables_key_file;
+    EtcdConfig etcd;  // With no endpoints, the server has SQLite.
   };
   struct ServerJoin {
     Strings retry_join;
@@ -106,10 +108,17 @@ struct AgentConfig {
   Client client;
   model::ServerConfig cluster;  // From the server block too.
   Plugins plugins;
+  TlsConfig tls;
+  AclConfig acl;
+  AuditConfig audit;
+  LimitsConfig limits;
+  bool allow_unauthenticated_network_access = false;
+  std::string join_token;  // Never from a file of these.
 };
 DESCRIBE(AgentConfig::Ports, http, rpc)
 DESCRIBE(AgentConfig::Addresses, http, rpc)
-DESCRIBE(AgentConfig::Server, enabled, bootstrap_expect, event_buffer_size, variables_key_file)
+DESCRIBE(AgentConfig::Server, enabled, bootstrap_expect, event_buffer_size, variables_key_file,
+         etcd)
 DESCRIBE(AgentConfig::ServerJoin, retry_join)
 DESCRIBE(AgentConfig::Reserved, cpu, memory, disk, reserved_ports, cores)
 DESCRIBE(AgentConfig::Pressure, memory_mb, disk_mb)
@@ -124,7 +133,8 @@ DESCRIBE(AgentConfig::Client, enabled, servers, server_join, node_class, node_po
          pressure, drain_on_shutdown, host_volume, chroot_env, artifact, disable_remote_exec,
          fingerprint_aws)
 DESCRIBE(AgentConfig, name, region, datacenter, data_dir, bind_addr, log_level, leave_on_interrupt,
-         leave_on_terminate, ports, addresses, advertise, server, client, cluster, plugins)
+         leave_on_terminate, ports, addresses, advertise, server, client, cluster, plugins, tls,
+         acl, audit, limits, allow_unauthenticated_network_access)
 
 // Lays one file, in HCL or JSON, over `config`. Returns the settings in it that Nomad has and that
 // mean nothing here. A setting that Drover lacks so far, or that Nomad lacks too, is an error.

@@ -100,9 +100,10 @@ Result<std::unique_ptr<cloud::Target>> open_target(const Invocation& flags,
     return invalid("the flag --target takes drover or kubernetes, not {}", quote(target));
   if (!kubeconfig.empty())
     return invalid("--local-mode is for Kubernetes, and the target is drover");
-  const std::string address = cli::api_address(flags);
-  log::info("draining the Drover cluster at {}", address);
-  return cloud::open_drover(address, cli::api_setting(flags, "token", "TOKEN"), queue);
+  const Strings addresses = cli::api_addresses(flags);
+  log::info("draining the Drover cluster at {}", join(addresses, ", "));
+  return cloud::open_drover(
+      {addresses, cli::api_setting(flags, "token", "TOKEN"), TRY(cli::tls_settings(flags))}, queue);
 }
 
 cli::ExitCode serve(const Invocation& flags) {
@@ -128,15 +129,17 @@ cli::ExitCode serve(const Invocation& flags) {
 }  // namespace
 
 cli::Command serve_command() {
-  return {"lifecycle serve",
-          "",
-          "Hold each termination hook until its node is drained",
-          "While the cluster's API is unreachable, hooks are kept alive and no other limit runs.\n"
-          "A TIME is seconds, or a duration such as 10m.",
+  return {
+      "lifecycle serve",
+      "",
+      "Hold each termination hook until its node is drained",
+      "While the cluster's API is unreachable, hooks are kept alive and no other limit runs.\n"
+      "A TIME is seconds, or a duration such as 10m.",
+      cli::with_tls(
           {{"region", "NAME", "Default: AWS_REGION."},
            {"queue-name", "NAME", "The SQS queue that hooks notify. Required."},
            {"target", "KIND", "drover, or kubernetes: the default in a pod or with -local-mode."},
-           {"address", "URL", "The Drover cluster. Default: DROVER_ADDR."},
+           {"address", "URL,...", "The Drover cluster. Default: DROVER_ADDR."},
            {"token", "SECRET", "For it. Default: DROVER_TOKEN."},
            {"local-mode", "FILE", "A kubeconfig."},
            {"api-wait", "TIME", "For an unreachable cluster. Default: max, as long as AWS allows."},
@@ -159,9 +162,9 @@ cli::Command serve_command() {
            {"data-dir", "PATH", "Default: ~/.local/state/drover/lifecycle."},
            {"metrics-address", "ADDRESS", "Default: 127.0.0.1:8080."},
            {"log-level", "LEVEL", "debug, info or warning."},
-           {"kubectl-path", "PATH", "Accepted and not used."}},
-          serve,
-          false};
+           {"kubectl-path", "PATH", "Accepted and not used."}}),
+      serve,
+      false};
 }
 
 }  // namespace drover::lifecycle

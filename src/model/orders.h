@@ -67,6 +67,23 @@ struct Orders {
 };
 DESCRIBE(Orders, index, specs, assignments, abandon, forget, recorded, hurry, answers)
 
+// How new a node's last orders are. By this a server can tell that its store has gone back in time.
+struct Vintage {
+  Uuid era;                // Each restore begins another.
+  std::uint64_t term = 0;  // Tells one start or takeover of a server from the next.
+  Index index = 0;
+};
+DESCRIBE(Vintage, era, term, index)
+
+// What a server tells a node that it lets in.
+struct Welcome {
+  Uuid cluster;
+  Duration heartbeat_ttl{};
+  bool has_acls = false;
+  Vintage vintage{};
+};
+DESCRIBE(Welcome, cluster, heartbeat_ttl, has_acls, vintage)
+
 struct Report {
   Uuid id;
   std::vector<TaskStatus> tasks;
@@ -78,9 +95,11 @@ struct Report {
   bool checks_fail = false;      // One that counts for its health has failed, or has yet to pass.
   std::vector<Query> queries{};  // What its templates read. It is told of every change to these.
   bool lacks_answers = false;
+  std::string namespace_{};  // These two only in a Hello, for a server that does not know it.
+  std::string name{};
 };
 DESCRIBE(Report, id, tasks, outcome, timed_out, waits, spec, services, checks_fail, queries,
-         lacks_answers)
+         lacks_answers, namespace_, name)
 
 // "job.group[index]".
 std::string alloc_name(std::string_view job, std::string_view group, int index);

@@ -47,6 +47,7 @@ std::string_view name_of(Reason::Code code) {
     case kTtl: return "ttl";
     case kSuspended: return "suspended";
     case kGang: return "gang";
+    case kRestored: return "restored";
   }
   UNREACHABLE();
 }

@@ -37,6 +37,7 @@ struct Reason {
     kTtl,
     kSuspended,
     kGang,
+    kRestored,  // The cluster is held after a restore.
   };
 
   Code code = Code::kScheduling;
@@ -50,7 +51,7 @@ struct Reason {
 DESCRIBE_ENUM(Reason::Code, kNoCapacity, kConstraint, kStopping, kBackOff, kDependency, kFailed,
               kUnreachable, kIneligible, kStarting, kScheduling, kTaint, kZoneHeld, kRateLimited,
               kTolerating, kBudget, kUnhealthy, kDraining, kAwaitsEnd, kScheduled, kOverlap,
-              kPromotion, kPaused, kTemplate, kTtl, kSuspended, kGang)
+              kPromotion, kPaused, kTemplate, kTtl, kSuspended, kGang, kRestored)
 DESCRIBE(Reason, code, message, since, until, remedy)
 
 std::string_view name_of(Reason::Code code);

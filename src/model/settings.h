@@ -63,13 +63,15 @@ struct ServerConfig {
   SchedulerConfig default_scheduler_config;  // Until an operator stores one.
   EvictionConfig eviction;
   PriorityClasses priority_class;
+  Duration acl_token_gc_threshold = 1h;
   Cipher cipher;  // For variables. Its key is in a file of its own.
+  bool has_acls = false;
 
   // How long a node may be silent before it is down.
   [[nodiscard]] Duration patience() const { return min_heartbeat_ttl + heartbeat_grace; }
 };
 DESCRIBE(ServerConfig, min_heartbeat_ttl, heartbeat_grace, job_gc_interval, job_gc_threshold,
          eval_gc_threshold, batch_eval_gc_threshold, node_gc_threshold, default_scheduler_config,
-         eviction, deployment_gc_threshold, priority_class)
+         eviction, deployment_gc_threshold, priority_class, acl_token_gc_threshold)
 
 }  // namespace drover::model

@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "net/loop.h"
+#include "net/socket.h"
 #include "net/url.h"
 
 namespace drover::net {
@@ -21,6 +21,7 @@ class Channel {
   [[nodiscard]] virtual std::string peer() const = 0;
   virtual void listen(OnMessage on_message, OnClose on_close) = 0;
   virtual void send(std::string message) = 0;
+  virtual void set_size_limit(std::size_t) {}
 };
 
 // local_channel.cpp
@@ -30,9 +31,10 @@ std::pair<std::unique_ptr<Channel>, std::unique_ptr<Channel>> make_local_channel
 // tcp_channel.cpp
 // Each message follows its length, in four bytes, big-endian. One above `size_limit` closes the
 // connection, and so does a peer that falls too far behind in reading.
-std::unique_ptr<Channel> accept_channel(Loop& loop, os::Fd socket, const Endpoint& peer,
+std::unique_ptr<Channel> accept_channel(Loop& loop, Socket socket, const Endpoint& peer,
                                         std::size_t size_limit);
 // Returns at once. A failure to connect is a close like any other.
-std::unique_ptr<Channel> dial_channel(Loop& loop, const Endpoint& peer, std::size_t size_limit);
+std::unique_ptr<Channel> dial_channel(Loop& loop, const Endpoint& peer,
+                                      const std::optional<Tls>& tls, std::size_t size_limit);
 
 }  // namespace drover::net

@@ -9,9 +9,9 @@ namespace drover::net {
 struct Request {
   std::string method;
   std::string target;  // As it was sent.
-  Url url;
-  StringMap headers;  // By lower-case name.
-  std::string body;
+  Url url{};
+  StringMap headers{};  // By lower-case name.
+  std::string body{};
 };
 
 struct Response {

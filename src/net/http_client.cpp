@@ -1,6 +1,7 @@
 #include "net/http_client.h"
 
 #include <netdb.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <sys/socket.h>
 
@@ -14,19 +15,41 @@ namespace {
 
 namespace http = boost::beast::http;
 
-Failure socket_error() { return unavailable("{}", std::generic_category().message(errno)); }
-
-Status send_all(int socket, std::string_view bytes, const os::Patience& patience) {
-  while (!bytes.empty()) {
-    TRY(patience.await(socket, POLLOUT));
-    const ssize_t count = send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
-    if (count < 0 && errno != EAGAIN) return socket_error();
-    if (count > 0) bytes.remove_prefix(count);
+// Tries `step` until it has nothing to wait for.
+Result<std::size_t> persist(const Wire& wire, const os::Patience& patience, auto step) {
+  while (true) {
+    const Wire::Progress progress = TRY(step());
+    if (progress.awaits == 0) return progress.count;
+    TRY(patience.await(wire.fd(), progress.awaits));
   }
+}
+
+Status send_all(Wire& wire, std::string_view bytes, const os::Patience& patience) {
+  while (!bytes.empty())
+    bytes.remove_prefix(TRY(persist(wire, patience, [&] { return wire.write(bytes); })));
   return {};
 }
 
-Result<Response> read_response(int socket, std::size_t read_size, const os::Patience& patience,
+Result<os::Fd> connect_to(const addrinfo& address, const os::Patience& patience) {
+  os::Fd fd(socket(address.ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  int error = fd && connect(fd.get(), address.ai_addr, address.ai_addrlen) == 0 ? 0 : errno;
+  if (error == EINPROGRESS) {
+    TRY(patience.await(fd.get(), POLLOUT));
+    socklen_t size = sizeof error;
+    getsockopt(fd.get(), SOL_SOCKET, SO_ERROR, &error, &size);
+  }
+  if (error != 0) return unavailable("{}", std::generic_category().message(error));
+  const int on = 1;
+  setsockopt(fd.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+  return fd;
+}
+
+std::string port_of(const Url& server) {
+  if (!server.port.empty()) return server.port;
+  return server.scheme == "https" ? "443" : "80";
+}
+
+Result<Response> read_response(Wire& wire, std::size_t read_size, const os::Patience& patience,
                                const BodySink& sink) {
   http::response_parser<http::string_body> parser;
   parser.eager(true);
@@ -34,9 +57,8 @@ Result<Response> read_response(int socket, std::size_t read_size, const os::Pati
   std::string unparsed;
   std::string buffer(read_size, '\0');
   while (!parser.is_done()) {
-    TRY(patience.await(socket, POLLIN));
-    const ssize_t count = recv(socket, buffer.data(), buffer.size(), MSG_DONTWAIT);
-    if (count < 0 && errno != EAGAIN) return socket_error();
+    if (!wire.has_pending()) TRY(patience.await(wire.fd(), POLLIN));
+    const std::size_t count = TRY(persist(wire, patience, [&] { return wire.read(buffer); }));
     if (count == 0 && !parser.is_header_done()) return unavailable("End of file");
     boost::system::error_code error;
     if (count == 0) parser.put_eof(error);
@@ -56,29 +78,34 @@ Result<Response> read_response(int socket, std::size_t read_size, const os::Pati
 
 }  // namespace
 
+Result<Url> parse_server(std::string_view address) {
+  Result<Url> url = parse_url(address);
+  if (url && (url->scheme == "http" || url->scheme == "https") && !url->host.empty()) return url;
+  return invalid("the address {} must begin with http:// or https://, and a host", quote(address));
+}
+
 std::string authority_of(const Url& server) {
   return (contains(server.host, ":") ? "[" + server.host + "]" : server.host) + ":" +
-         (server.port.empty() ? "80" : server.port);
+         port_of(server);
 }
 
-Result<os::Fd> connect_to(const Url& server, std::chrono::seconds limit) {
+Result<Wire> connect_to(const Url& server, const os::Patience& patience, const Tls::Settings& tls) {
   const addrinfo wanted{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
   addrinfo* first = nullptr;
-  if (const int error = getaddrinfo(
-          server.host.c_str(), server.port.empty() ? "80" : server.port.c_str(), &wanted, &first))
+  if (const int error = getaddrinfo(server.host.c_str(), port_of(server).c_str(), &wanted, &first))
     return unavailable("{}", gai_strerror(error));
   const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(first, freeaddrinfo);
-  for (const addrinfo* entry = first; entry != nullptr; entry = entry->ai_next) {
-    os::Fd fd(socket(entry->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0));
-    const timeval timeout{.tv_sec = limit.count()};
-    setsockopt(fd.get(), SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
-    if (fd && connect(fd.get(), entry->ai_addr, entry->ai_addrlen) == 0) return fd;
-    if (errno == EINPROGRESS) errno = ETIMEDOUT;
-  }
-  return socket_error();
+  Result<os::Fd> fd = connect_to(*first, patience);
+  for (const addrinfo* other = first->ai_next; !fd && other != nullptr; other = other->ai_next)
+    fd = connect_to(*other, patience);
+  if (!fd) return Failure(fd.error());
+  if (server.scheme != "https") return Wire(*std::move(fd));
+  Wire wire = Wire::calling(*std::move(fd), TRY(Tls::load(tls)), server.host);
+  TRY(persist(wire, patience, [&] { return wire.shake_hands(); }));
+  return wire;
 }
 
-Result<Response> fetch_over(int socket, const Request& request, const os::Patience& patience,
+Result<Response> fetch_over(Wire& wire, const Request& request, const os::Patience& patience,
                             const BodySink& sink) {
   std::string text = fmt::format("{} {} HTTP/1.1\r\nContent-Length: {}\r\n", request.method,
                                  request.target, request.body.size());
@@ -87,19 +114,12 @@ Result<Response> fetch_over(int socket, const Request& request, const os::Patien
       return invalid("{} cannot hold a line break", name);
     text += fmt::format("{}: {}\r\n", name, value);
   }
-  TRY(send_all(socket, text.append("\r\n").append(request.body), patience));
-  return read_response(socket, request.headers.contains("Upgrade") ? 1 : 32768, patience, sink);
-}
-
-Result<Response> fetch(const Url& server, std::string_view method, const std::string& target,
-                       const StringMap& headers, std::string_view body, const BodySink& sink) {
-  Request request{std::string(method), target, {}, headers, std::string(body)};
-  request.headers["Host"] = authority_of(server);
-  Result<Response> response = connect_to(server).and_then(
-      [&](const os::Fd& socket) { return fetch_over(socket.get(), request, {}, sink); });
-  if (response || response.error().code != Error::Code::kUnavailable) return response;
-  return unavailable("no answer from http://{}: {}", authority_of(server),
-                     response.error().message);
+  const Status sent = send_all(wire, text.append("\r\n").append(request.body), patience);
+  // The other end may have said why it would take no more.
+  Result<Response> response = read_response(wire, request.headers.contains("Upgrade") ? 1 : 32768,
+                                            sent ? patience : os::Patience{0s}, sink);
+  if (sent || response || response.error().message.starts_with("TLS")) return response;
+  return Failure(sent.error());
 }
 
 }  // namespace drover::net

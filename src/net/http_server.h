@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "net/http.h"
-#include "net/loop.h"
+#include "net/listener.h"
 
 namespace drover::net {
 
@@ -35,7 +35,27 @@ class Exchange {
 
 using HttpHandler = std::function<void(Request, std::shared_ptr<Exchange>)>;
 
+// Takes the answer to a request that an agent makes for itself. The answer must be short.
+std::shared_ptr<Exchange> on_answer(std::function<void(Response)> then);
+
+Response refusal(int status, std::string message);
+// For a request on which nothing has been done, so that it may safely be sent again.
+Response try_again(int status, std::string message);
+
+// What the connections of one listener share.
+struct HttpService {
+  Duration header_limit = 10s;  // From its first byte.
+  Duration body_limit = 1min;
+  Duration stall_limit = 1min;  // For a reader that takes nothing.
+  // Given a request without its body, which is larger than kMaxBodySize or may be.
+  std::function<std::size_t(const Request&)> largest_body = [](const Request&) {
+    return kMaxBodySize;
+  };
+  std::size_t bytes_arriving = 0;  // In bodies that are not yet whole.
+};
+
 // Serves the requests of one connection, until it closes.
-void serve_http(Loop& loop, os::Fd socket, HttpHandler handler);
+void serve_http(Loop& loop, Listener::Arrival arrival, std::shared_ptr<HttpService> service,
+                HttpHandler handler);
 
 }  // namespace drover::net

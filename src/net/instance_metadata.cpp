@@ -9,8 +9,8 @@ namespace {
 Result<std::string> ask(const Url& service, Request request) {
   constexpr std::chrono::seconds kPatience = 2s;
   request.headers["Host"] = authority_of(service);
-  const os::Fd socket = TRY(connect_to(service, kPatience));
-  const Response response = TRY(fetch_over(socket.get(), request, {kPatience}));
+  Wire wire = TRY(connect_to(service, {kPatience}));
+  const Response response = TRY(fetch_over(wire, request, {kPatience}));
   if (response.status != 200 || trim(response.body).empty())
     return unavailable("{} gave HTTP {} and no value", request.target, response.status);
   return std::string(trim(response.body));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "net/loop.h"
+#include "net/socket.h"
 #include "net/url.h"
 
 namespace drover::net {
@@ -8,11 +8,24 @@ namespace drover::net {
 // Accepts TCP connections for as long as it lives.
 class Listener {
  public:
-  using OnAccept = std::function<void(os::Fd socket, const Endpoint& peer)>;
+  struct Settings {
+    Endpoint where;            // With port 0, any free one is taken.
+    const Tls* tls = nullptr;  // Read at each connection, so it may be replaced.
+    bool requires_certificate = false;
+    Duration handshake_limit = 5s;
+    std::size_t most = 0;  // Connections at once. 0 for no limit.
+    std::size_t most_per_host = 0;
+  };
+  enum class Crowding : std::uint8_t { kNone, kByItsHost, kByAll };
+  struct Arrival {
+    Socket socket;  // Past its handshake.
+    Endpoint peer;
+    Crowding crowding = Crowding::kNone;  // If there is any, it is only to be told so.
+  };
+  using OnArrival = std::function<void(Arrival)>;
 
-  // With port 0, any free one is taken.
-  static Result<std::unique_ptr<Listener>> open(Loop& loop, const Endpoint& where,
-                                                OnAccept on_accept);
+  static Result<std::unique_ptr<Listener>> open(Loop& loop, Settings settings,
+                                                OnArrival on_arrival);
   virtual ~Listener() = default;
 
   [[nodiscard]] virtual int port() const = 0;

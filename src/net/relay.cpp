@@ -56,11 +56,7 @@ namespace {
 using namespace relay;
 
 constexpr std::size_t kPieceSize = 256U << 10U;
-constexpr std::size_t kMostExchanges = 4096;
-
-Response unavailable_response(std::string message) {
-  return {503, {{"Content-Type", "text/plain; charset=utf-8"}}, std::move(message)};
-}
+constexpr std::size_t kMostExchanges = 32768;
 
 bool is_header_name(const std::string& name) {
   return std::ranges::all_of(name,
@@ -137,7 +133,7 @@ class Relay::Hub : public std::enable_shared_from_this<Hub> {
       const auto self = weak.lock();
       if (self && self->asked_.erase(id) > 0) self->send({id, Cancel{}});
     });
-    asked_[id] = {std::move(exchange)};
+    asked_[id] = {std::move(exchange), request.method == "GET"};
     send({id, Ask{std::move(request.method), std::move(request.target), std::move(request.headers),
                   std::move(request.body)}});
   }
@@ -174,8 +170,11 @@ class Relay::Hub : public std::enable_shared_from_this<Hub> {
     send_ = [](const std::string&) {};
     for (const auto& [id, served] : std::exchange(served_, {})) hang_up(served);
     for (const auto& [id, asked] : std::exchange(asked_, {})) {
-      if (asked.stage == Stage::kAsked)
-        asked.exchange->reply(unavailable_response("the connection to " + peer_ + " was lost"));
+      if (asked.stage != Stage::kAsked) continue;
+      const std::string message = "the connection to " + peer_ + " was lost";
+      asked.exchange->reply(
+          asked.is_read ? try_again(503, message)
+                        : refusal(503, message + "; the request may or may not have taken effect"));
     }
   }
 
@@ -183,6 +182,7 @@ class Relay::Hub : public std::enable_shared_from_this<Hub> {
   enum class Stage : std::uint8_t { kAsked, kWriting, kReady };
   struct Asked {
     std::shared_ptr<Exchange> exchange;
+    bool is_read = false;
     Stage stage = Stage::kAsked;
     bool has_begun = false;  // Its head has been passed on.
   };
@@ -202,8 +202,8 @@ class Relay::Hub : public std::enable_shared_from_this<Hub> {
     const auto answer = std::make_shared<Answer>(weak_from_this(), id);
     served_[id] = {answer};
     if (served_.size() > kMostExchanges) {
-      answer->reply(unavailable_response(
-          fmt::format("one connection relays at most {} requests at once", kMostExchanges)));
+      answer->reply(try_again(
+          503, fmt::format("one connection relays at most {} requests at once", kMostExchanges)));
       return {};
     }
     // Later, since a handler may do anything, such as closing this connection.

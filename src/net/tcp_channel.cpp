@@ -1,7 +1,6 @@
 #include <boost/asio/connect.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
-#include <boost/asio/write.hpp>
 #include <boost/endian/buffers.hpp>
 
 #include "net/channel.h"
@@ -15,26 +14,27 @@ using boost::system::error_code;
 using Length = boost::endian::big_uint32_buf_t;
 
 constexpr std::size_t kBacklogLimit = 256U << 20U;
-// A server has thousands of connections, nearly all of them idle.
-constexpr std::size_t kRestingBufferSize = 1024;
+constexpr Duration kForLastWords = 2s;
 
-// Outlives its channel for as long as Asio has a handler for it.
+// Outlives its channel for as long as the loop has a handler for it.
 class Stream : public std::enable_shared_from_this<Stream> {
  public:
-  Stream(Loop& loop, std::size_t size_limit)
-      : loop_(loop), socket_(loop.context()), size_limit_(size_limit) {}
+  Stream(Loop& loop, std::size_t limit)
+      : size_limit(limit), loop_(loop), dialing_(loop.context()) {}
 
-  void adopt(os::Fd socket) {
-    socket_.assign(tcp::v4(), socket.release());
+  std::size_t size_limit;
+
+  void adopt(Socket socket) {
+    socket_.emplace(std::move(socket));
     begin();
   }
 
-  void dial(const Endpoint& peer) {
+  void dial(const Endpoint& peer, const std::optional<Tls>& tls) {
     const auto resolver = std::make_shared<tcp::resolver>(loop_.context());
     resolver->async_resolve(peer.host, std::to_string(peer.port), tcp::resolver::numeric_service,
-                            [self = shared_from_this(), resolver](
+                            [self = shared_from_this(), resolver, tls, host = peer.host](
                                 error_code error, const tcp::resolver::results_type& addresses) {
-                              if (self->goes_on(error)) self->connect(addresses);
+                              if (self->goes_on(error)) self->connect(addresses, tls, host);
                             });
   }
 
@@ -56,17 +56,27 @@ class Stream : public std::enable_shared_from_this<Stream> {
   void close() {
     closed_ = true;
     error_code ignored;
-    socket_.close(ignored);  // NOLINT(bugprone-unused-return-value): it is `ignored` again.
+    std::ignore = dialing_.close(ignored);
+    if (!socket_) return;
+    is_writing_ ? socket_->limit_stalls(kForLastWords) : socket_->close();
   }
 
  private:
-  void connect(const tcp::resolver::results_type& addresses) {
+  void connect(const tcp::resolver::results_type& addresses, const std::optional<Tls>& tls,
+               const std::string& host) {
     asio::async_connect(
-        socket_, addresses, [self = shared_from_this()](error_code error, const tcp::endpoint&) {
+        dialing_, addresses,
+        [self = shared_from_this(), tls, host](error_code error, const tcp::endpoint&) {
           if (!self->goes_on(error)) return;
+          os::Fd fd(self->dialing_.release());
           const int on = 1;
-          setsockopt(self->socket_.native_handle(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-          self->begin();
+          setsockopt(fd.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+          self->socket_
+              .emplace(self->loop_,
+                       tls ? Wire::calling(std::move(fd), *tls, host) : Wire(std::move(fd)))
+              .shake_hands([self](const Status& status) {
+                if (self->goes_on(status)) self->begin();
+              });
         });
   }
 
@@ -77,7 +87,11 @@ class Stream : public std::enable_shared_from_this<Stream> {
   }
 
   bool goes_on(error_code error) {
-    if (error) fail(error == asio::error::eof ? "the other end closed it" : error.message());
+    return goes_on(error ? unavailable("{}", error.message()) : Status());
+  }
+
+  bool goes_on(const Status& status) {
+    if (!status) fail(status.error().message);
     return !closed_;
   }
 
@@ -88,55 +102,53 @@ class Stream : public std::enable_shared_from_this<Stream> {
   }
 
   void write() {
-    if (!writable_ || backlog_.empty()) return;
-    writable_ = false;
-    auto bytes = std::make_unique<std::string>(std::exchange(backlog_, {}));
-    const asio::const_buffer buffer = asio::buffer(*bytes);
-    asio::async_write(
-        socket_, buffer,
-        [self = shared_from_this(), bytes = std::move(bytes)](error_code error, std::size_t) {
-          // The read says why, after it has delivered the other end's last words.
-          self->writable_ = !error;
-          self->write();
-        });
+    if (!writable_ || is_writing_ || backlog_.empty()) return;
+    is_writing_ = true;
+    socket_->write(std::exchange(backlog_, {}), [self = shared_from_this()](const Status& status) {
+      // The read says why, after it has delivered the other end's last words.
+      self->writable_ = status.has_value();
+      self->is_writing_ = false;
+      self->write();
+      if (self->closed_) self->close();
+    });
   }
 
-  // The buffer grows with what has really come, whatever length was announced.
   void read() {
-    if (filled_ == 0 && buffer_.size() > kRestingBufferSize) buffer_ = std::vector<char>();
-    buffer_.resize(std::max({buffer_.size(), kRestingBufferSize, 2 * filled_}));
-    socket_.async_read_some(asio::buffer(buffer_) + filled_,
-                            [self = shared_from_this()](error_code error, std::size_t count) {
-                              self->filled_ += count;
-                              if (self->goes_on(error)) self->deliver();
-                            });
+    socket_->read([self = shared_from_this()](const Result<std::string_view>& bytes) {
+      if (!bytes || bytes->empty())
+        self->fail(bytes ? "the other end closed it" : bytes.error().message);
+      if (!self->closed_) self->deliver(*bytes);
+    });
   }
 
-  void deliver() {
-    std::string_view rest(buffer_.data(), filled_);
+  // Only a message that is not yet whole takes memory, and no more than has really come.
+  void deliver(std::string_view bytes) {
+    std::string_view rest = partial_.empty() ? bytes : partial_.append(bytes);
     for (Length length; !closed_ && rest.size() >= sizeof length;) {
       rest.copy(reinterpret_cast<char*>(&length), sizeof length);
-      if (length.value() > size_limit_)
-        fail(fmt::format("a message exceeds the limit of {} MiB", size_limit_ >> 20U));
+      constexpr std::uint32_t kTlsGreeting = 0x1603;
+      if (length.value() > size_limit)
+        fail(length.value() >> 16U == kTlsGreeting
+                 ? "it speaks TLS, and this agent's tls block does not set rpc"
+                 : fmt::format("a message exceeds the limit of {} MiB", size_limit >> 20U));
       if (rest.size() < sizeof length + length.value()) break;
       on_message_(rest.substr(sizeof length, length.value()));
       rest.remove_prefix(sizeof length + length.value());
     }
     if (closed_) return;
-    std::memmove(buffer_.data(), rest.data(), rest.size());
-    filled_ = rest.size();
+    if (rest.data() != partial_.data()) std::string(rest).swap(partial_);
     read();
   }
 
   Loop& loop_;
-  tcp::socket socket_;
-  std::size_t size_limit_;
+  tcp::socket dialing_;
+  std::optional<Socket> socket_;
   Channel::OnMessage on_message_;
   Channel::OnClose on_close_;
-  std::vector<char> buffer_;
-  std::size_t filled_ = 0;
+  std::string partial_;
   std::string backlog_;
   bool writable_ = false;
+  bool is_writing_ = false;
   bool closed_ = false;
 };
 
@@ -154,6 +166,7 @@ class TcpChannel final : public Channel {
     stream_->listen(std::move(on_message), std::move(on_close));
   }
   void send(std::string message) override { stream_->send(message); }
+  void set_size_limit(std::size_t limit) override { stream_->size_limit = limit; }
 
  private:
   Endpoint peer_;
@@ -162,16 +175,17 @@ class TcpChannel final : public Channel {
 
 }  // namespace
 
-std::unique_ptr<Channel> accept_channel(Loop& loop, os::Fd socket, const Endpoint& peer,
+std::unique_ptr<Channel> accept_channel(Loop& loop, Socket socket, const Endpoint& peer,
                                         std::size_t size_limit) {
   auto channel = std::make_unique<TcpChannel>(loop, peer, size_limit);
   channel->stream().adopt(std::move(socket));
   return channel;
 }
 
-std::unique_ptr<Channel> dial_channel(Loop& loop, const Endpoint& peer, std::size_t size_limit) {
+std::unique_ptr<Channel> dial_channel(Loop& loop, const Endpoint& peer,
+                                      const std::optional<Tls>& tls, std::size_t size_limit) {
   auto channel = std::make_unique<TcpChannel>(loop, peer, size_limit);
-  channel->stream().dial(peer);
+  channel->stream().dial(peer, tls);
   return channel;
 }
 

@@ -3,7 +3,6 @@
 #include "net/websocket.h"
 
 #include <boost/asio/io_context.hpp>
-#include <boost/asio/ip/tcp.hpp>
 #include <boost/beast/core/buffers_to_string.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/websocket/stream.hpp>
@@ -12,14 +11,65 @@ namespace drover::net {
 
 namespace beast = boost::beast;
 namespace websocket = beast::websocket;
-using boost::asio::ip::tcp;
 using boost::system::error_code;
 
+namespace transport {
+
+// A Socket, as Beast wants its streams.
+class Stream {
+ public:
+  using executor_type = boost::asio::io_context::executor_type;
+
+  Stream(Loop& loop, Socket socket) : loop_(loop), socket_(std::move(socket)) {}
+
+  executor_type get_executor() { return loop_.context().get_executor(); }
+
+  template <class Buffers, class Handler>
+  void async_read_some(const Buffers& room, Handler handler) {
+    socket_.read(
+        [room, done = shared(std::move(handler))](const Result<std::string_view>& bytes) {
+          const std::string_view got = bytes.value_or("");
+          done(got.empty() ? boost::asio::error::eof : error_code(),
+               boost::asio::buffer_copy(room, boost::asio::buffer(got.data(), got.size())));
+        },
+        boost::asio::buffer_size(room));
+  }
+
+  template <class Buffers, class Handler>
+  void async_write_some(const Buffers& bytes, Handler handler) {
+    socket_.write(beast::buffers_to_string(bytes),
+                  [size = boost::asio::buffer_size(bytes),
+                   done = shared(std::move(handler))](const Status& status) {
+                    done(status ? error_code() : boost::asio::error::broken_pipe, size);
+                  });
+  }
+
+  friend void beast_close_socket(Stream& stream) { stream.socket_.close(); }
+
+  template <class Handler>
+  friend void async_teardown(beast::role_type, Stream& stream, Handler handler) {
+    stream.socket_.end_writing();
+    stream.socket_.read([done = shared(std::move(handler))](const auto&) { done(error_code()); });
+  }
+
+ private:
+  // Beast's handlers cannot be copied.
+  template <class Handler>
+  static auto shared(Handler handler) {
+    return [held = std::make_shared<Handler>(std::move(handler))](auto... results) {
+      (*held)(results...);
+    };
+  }
+
+  Loop& loop_;
+  Socket socket_;
+};
+
+}  // namespace transport
+
 struct WebSocket::Impl : std::enable_shared_from_this<Impl> {
-  Impl(Loop& loop, os::Fd socket, Callback hangup)
-      : stream(loop.context(), tcp::v4(), socket.release()), on_hangup(std::move(hangup)) {
-    error_code ignored;
-    std::ignore = stream.next_layer().set_option(tcp::no_delay(true), ignored);
+  Impl(Loop& loop, Socket socket, Callback hangup)
+      : stream(loop, std::move(socket)), on_hangup(std::move(hangup)) {
     stream.read_message_max(kMaxMessageSize);
     stream.auto_fragment(false);
     stream.set_option(websocket::stream_base::timeout{30s, websocket::stream_base::none(), false});
@@ -37,7 +87,7 @@ struct WebSocket::Impl : std::enable_shared_from_this<Impl> {
   };
   Completion upon(Callback then) { return {shared_from_this(), std::move(then)}; }
 
-  websocket::stream<tcp::socket, false> stream;
+  websocket::stream<transport::Stream, false> stream;
   Callback on_hangup;  // Empty once it is over.
   beast::flat_buffer incoming;
   std::string outgoing;
@@ -46,7 +96,7 @@ struct WebSocket::Impl : std::enable_shared_from_this<Impl> {
   bool is_closing = false;
 };
 
-WebSocket::WebSocket(Loop& loop, os::Fd socket, Callback on_hangup)
+WebSocket::WebSocket(Loop& loop, Socket socket, Callback on_hangup)
     : impl_(std::make_shared<Impl>(loop, std::move(socket), std::move(on_hangup))) {}
 
 WebSocket::~WebSocket() {

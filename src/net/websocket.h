@@ -1,7 +1,7 @@
 #pragma once
 
 #include "net/http.h"
-#include "net/loop.h"
+#include "net/socket.h"
 
 namespace drover::net {
 
@@ -12,7 +12,7 @@ class WebSocket {
  public:
   static constexpr std::size_t kMaxMessageSize = 1U << 20U;
 
-  WebSocket(Loop& loop, os::Fd socket, Callback on_hangup);
+  WebSocket(Loop& loop, Socket socket, Callback on_hangup);
   WebSocket(const WebSocket&) = delete;
   WebSocket& operator=(const WebSocket&) = delete;
   ~WebSocket();

@@ -22,11 +22,16 @@ bool is_dotted_name(const std::string& key) {
 
 }  // namespace
 
-void Runner::join(Uuid cluster, Duration heartbeat_ttl) {
-  if (membership_.cluster == cluster && membership_.heartbeat_ttl == heartbeat_ttl) return;
-  membership_.cluster = cluster;
-  membership_.heartbeat_ttl = heartbeat_ttl;
-  store_membership();
+void Runner::join(const model::Welcome& welcome) {
+  const auto lasting = [](const auto& terms) {
+    return std::tuple(terms.cluster, terms.heartbeat_ttl, terms.has_acls, terms.vintage.era);
+  };
+  const bool is_news = lasting(membership_) != lasting(welcome);
+  membership_.cluster = welcome.cluster;
+  membership_.heartbeat_ttl = welcome.heartbeat_ttl;
+  membership_.has_acls = welcome.has_acls;
+  membership_.vintage = welcome.vintage;
+  if (is_news) store_membership();
 }
 
 Status Runner::change_meta(const MetaChanges& changes) {

@@ -137,8 +137,10 @@ struct Membership {
   Duration heartbeat_ttl = 10s;
   MetaChanges meta;                    // From `node meta apply`, over the agent's configuration.
   std::optional<Instant> alone_since;  // With no server. Kept only while some allocation minds.
+  bool has_acls = false;
+  model::Vintage vintage{};
 };
-DESCRIBE(Membership, serial, cluster, heartbeat_ttl, meta, alone_since)
+DESCRIBE(Membership, serial, cluster, heartbeat_ttl, meta, alone_since, has_acls, vintage)
 
 using Record = std::variant<StoredSpec, Alloc, Membership>;
 

@@ -150,7 +150,12 @@ model::Report Runner::report_on(const Alloc& alloc) const {
 std::vector<model::Report> Runner::full_report() const {
   std::vector<model::Report> reports;
   reports.reserve(allocs_.size());
-  for (const auto& [id, alloc] : allocs_) reports.push_back(report_on(alloc));
+  for (const auto& [id, alloc] : allocs_) {
+    model::Report& report = reports.emplace_back(report_on(alloc));
+    const model::Job& job = job_of(alloc);
+    report.namespace_ = job.namespace_;
+    report.name = model::alloc_name(job.id, alloc.assignment.group, alloc.assignment.index);
+  }
   return reports;
 }
 

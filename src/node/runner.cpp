@@ -72,6 +72,9 @@ Status Runner::obey(const model::Orders& orders, Now now) {
   for (const Uuid id : orders.hurry) give_up(id, model::Urgency::kNow, false, now);
   for (const Uuid id : orders.forget) give_up(id, model::Urgency::kGraceful, true, now);
   for (const Uuid id : orders.recorded) note_recorded(id);
+  membership_.vintage.index = orders.index;
+  if (std::ranges::any_of(orders.assignments, [&](const auto& each) { return !find(each.id); }))
+    store_membership();
   for (const model::Assignment& assignment : orders.assignments) assign(assignment, orders, now);
   if (!orders.assignments.empty()) collect_excess();
   release_starts(now);

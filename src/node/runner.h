@@ -44,7 +44,7 @@ class Runner {
   // from-state: whether the indexes are what the records alone would give.
   [[nodiscard]] Status audit(Now now) const;
 
-  void join(Uuid cluster, Duration heartbeat_ttl);
+  void join(const model::Welcome& welcome);
   Status change_meta(const MetaChanges& changes);
   void set_conditions(const model::Conditions& conditions);
   void add_attributes(const StringMap& attributes);

@@ -1,7 +1,8 @@
 #pragma once
 
 // The node protocol. A node opens each connection with Hello, and is answered by Refusal, or by
-// Welcome and all its orders. After that only changes travel.
+// Welcome and all its orders. After that only changes travel. A server that follows opens with
+// Liaison instead, and then only relays.
 
 #include <variant>
 
@@ -22,6 +23,12 @@ struct Hello {
   Uuid instance;  // New at each start of the agent, which tells a copy of it from itself.
   Uuid cluster;   // The one that gave it its work.
   std::vector<model::Report> reports;  // On everything that it has, before it is told anything.
+  std::string join_token{};
+  model::Vintage vintage{};
+};
+struct Liaison {
+  int version = kProtocolVersion;
+  std::string pass;  // The leader's, which only those who can read the store know.
 };
 struct Reports {
   std::vector<model::Report> reports;
@@ -29,27 +36,31 @@ struct Reports {
 struct NodeChanged {
   model::Node node;
 };
-struct Welcome {
-  Uuid cluster;
-  Duration heartbeat_ttl{};
+struct Servers {       // Where nodes reach them.
+  std::string leader;  // Empty if there is none.
+  Strings followers;
+  bool operator==(const Servers&) const = default;
 };
 struct Refusal {
   std::string reason;
+  Servers servers{};
 };
 struct Heartbeat {};  // A server answers each with its own.
 struct Relayed {      // Part of an HTTP exchange: see net/relay.h.
   std::string bytes;
 };
-DESCRIBE(Hello, version, node, secret, instance, cluster, reports)
+DESCRIBE(Hello, version, node, secret, instance, cluster, reports, join_token, vintage)
+DESCRIBE(Liaison, version, pass)
 DESCRIBE(Reports, reports)
 DESCRIBE(NodeChanged, node)
-DESCRIBE(Welcome, cluster, heartbeat_ttl)
-DESCRIBE(Refusal, reason)
+DESCRIBE(Servers, leader, followers)
+DESCRIBE(Refusal, reason, servers)
 BOOST_DESCRIBE_STRUCT(Heartbeat, (), ())
 DESCRIBE(Relayed, bytes)
 
-using NodeMessage = std::variant<Hello, Reports, NodeChanged, Heartbeat, Relayed>;
-using ServerMessage = std::variant<Welcome, Refusal, model::Orders, Heartbeat, Relayed>;
+using NodeMessage = std::variant<Hello, Reports, NodeChanged, Heartbeat, Relayed, Liaison>;
+using ServerMessage =
+    std::variant<model::Welcome, Refusal, model::Orders, Heartbeat, Relayed, Servers>;
 
 // One end of one connection. Messages are numbered, so that the protocol holds whatever carries
 // them: a repeat is dropped, and a gap is an error, which a new connection mends.

@@ -22,7 +22,8 @@ NodeHost::NodeHost(Config config, std::vector<node::Record> records, std::uint64
       random_(seed),
       runner_(std::move(config.runner), std::move(records), random_.next(), shell.now()),
       secret_(std::move(config.secret)),
-      servers_(config.servers),
+      join_token_(std::move(config.join_token)),
+      servers_(std::move(config.servers)),
       instance_(Uuid::generate(random_)),
       last_awake_(shell.now().steady) {}
 
@@ -124,7 +125,9 @@ void NodeHost::connect() {
   Hello hello{.secret = secret_,
               .instance = instance_,
               .cluster = runner_.membership().cluster,
-              .reports = runner_.full_report()};
+              .reports = runner_.full_report(),
+              .join_token = join_token_,
+              .vintage = runner_.membership().vintage};
   auto dial = [this, attempt = ++attempt_, hello = std::move(hello)](bool) mutable {
     if (attempt != attempt_ || link_ != Link::kStoring) return;
     link_ = Link::kGreeting;
@@ -133,8 +136,8 @@ void NodeHost::connect() {
     next_beat_ = last_heard_ + half_ttl();
     back_off_ = std::min(std::max(2 * back_off_, kFirstBackOff), half_ttl());
     const Duration jitter(random_.below(back_off_.count() / 2));
-    next_dial_ = last_heard_ + (back_off_ - jitter) / servers_;
-    shell_.dial();
+    next_dial_ = last_heard_ + (back_off_ - jitter) / servers_.size();
+    shell_.dial(servers_.next());
     hello.node = runner_.node();
     send(std::move(hello));
     schedule();
@@ -170,18 +173,25 @@ Status NodeHost::handle(const ServerMessage& message, Now now) {
   last_heard_ = now.steady;
   return match(
       message,
-      [&](const Welcome& welcome) -> Status {
+      [&](const model::Welcome& welcome) -> Status {
         if (welcome.heartbeat_ttl < model::kShortestTtl ||
             welcome.heartbeat_ttl > model::kLongestTtl)
           return invalid("the server's heartbeat TTL is out of range");
-        runner_.join(welcome.cluster, welcome.heartbeat_ttl);
+        runner_.join(welcome);
         next_beat_ = std::min(next_beat_, now.steady + half_ttl());
         runner_.note_solitude(std::nullopt, now);
         link_ = Link::kJoined;
         shell_.welcomed();
         return {};
       },
-      [](const Refusal& refusal) -> Status { return invalid("refused: {}", refusal.reason); },
+      [&](const Refusal& refusal) -> Status {
+        servers_.redirect(refusal.servers);
+        return invalid("refused: {}", refusal.reason);
+      },
+      [&](const Servers& servers) {
+        servers_.learn(servers);
+        return Status();
+      },
       [&](const model::Orders& orders) -> Status {
         if (!is_joined()) return invalid("orders came before a welcome");
         return runner_.obey(orders, now);

@@ -4,7 +4,7 @@
 
 #include "node/runner.h"
 #include "protocol/gate.h"
-#include "protocol/messages.h"
+#include "protocol/roster.h"
 
 namespace drover::protocol {
 
@@ -22,8 +22,8 @@ class NodeHost {
     // Writes to the gate, and sees to its commit.
     virtual void store(const node::Runner::Output& output) = 0;
     virtual void carry_out(const node::Effect& effect) = 0;
-    // Each call tries the next server. What is sent before it answers is kept for it.
-    virtual void dial() = 0;
+    // What is sent before it answers is kept for it.
+    virtual void dial(const std::string& server) = 0;
     virtual void send(std::string bytes) = 0;
     virtual void welcomed() = 0;
     virtual void hang_up(const std::string& why) = 0;
@@ -32,7 +32,8 @@ class NodeHost {
   struct Config {
     node::Runner::Config runner;
     std::string secret;
-    int servers = 1;  // How many there are to try.
+    Strings servers;  // At least one.
+    std::string join_token{};
   };
 
   NodeHost(Config config, std::vector<node::Record> records, std::uint64_t seed, Gate& gate,
@@ -56,6 +57,7 @@ class NodeHost {
   void sense(model::Conditions conditions);
 
   [[nodiscard]] bool is_joined() const { return link_ == Link::kJoined; }
+  [[nodiscard]] bool knows_several_servers() const { return servers_.size() > 1; }
   void received(std::string_view bytes);
   void disconnect(const std::string& why);
   void relay(std::string bytes) { send(Relayed{std::move(bytes)}); }
@@ -82,7 +84,8 @@ class NodeHost {
   Random random_;
   node::Runner runner_;
   std::string secret_;
-  int servers_;
+  std::string join_token_;
+  Roster servers_;
   Uuid instance_;
   Status storable_;
   model::Conditions sensed_;

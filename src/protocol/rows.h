@@ -12,4 +12,20 @@ using Rows = std::map<std::uint64_t, std::string>;
 // One atomic change to them. An empty value deletes its row.
 using Batch = std::map<std::uint64_t, std::optional<std::string>>;
 
+// What has become of a store's rows since a reader last looked.
+struct Update {
+  bool is_whole = false;  // There are no rows but these.
+  Batch batch;
+
+  void add(Update later) {
+    if (later.is_whole) *this = {true, {}};
+    for (auto& [key, value] : later.batch) {
+      if (value || !is_whole)
+        batch[key] = std::move(value);
+      else
+        batch.erase(key);
+    }
+  }
+};
+
 }  // namespace drover::protocol

@@ -14,6 +14,13 @@ constexpr Duration kHelloLimit = 30s;
 // The cluster's deadlines are on the wall clock, which may be set at any time.
 constexpr Duration kLongestSleep = 1s;
 
+// Servers are upgraded first, so they know every version that a node may speak.
+Status check_version(int version) {
+  if (version >= 1 && version <= kProtocolVersion) return {};
+  return invalid("it speaks protocol version {}, and the server only up to {}", version,
+                 kProtocolVersion);
+}
+
 }  // namespace
 
 ServerHost::ServerHost(cluster::State state, const model::ServerConfig& config, std::uint64_t seed,
@@ -21,6 +28,7 @@ ServerHost::ServerHost(cluster::State state, const model::ServerConfig& config, 
     : gate_(gate),
       shell_(shell),
       cluster_(std::move(state), config, seed, shell.now().wall),
+      loaded_{cluster_.era(), seed, cluster_.state().counters().index},
       last_tick_(shell.now().steady),
       attentive_since_(last_tick_),
       wall_offset_(shell.now().wall - last_tick_) {
@@ -32,6 +40,9 @@ ServerHost::ServerHost(cluster::State state, const model::ServerConfig& config, 
 }
 
 void ServerHost::when_durable(Gate::Release release) {
+  release = [&shell = shell_, inner = std::move(release)](bool durable) {
+    inner(durable && shell.leads());
+  };
   if (cluster_.has_output() || !waiting_.empty()) {
     waiting_.push_back(std::move(release));
   } else {
@@ -68,14 +79,22 @@ std::optional<ServerHost::SessionId> ServerHost::session_of(Uuid node) const {
   return id == nullptr ? std::nullopt : std::optional(*id);
 }
 
-void ServerHost::opened(SessionId id) {
-  sessions_.try_emplace(id);
+void ServerHost::introduce(const Servers& servers, const std::string& pass) {
+  pass_ = pass;
+  if (std::exchange(servers_, servers) == servers) return;
+  for (const auto& [node, id] : session_of_) send(id, servers_);
+}
+
+void ServerHost::opened(SessionId id, Proof proof) {
+  sessions_[id].proof = proof;
   strangers_.renew(id, shell_.now().steady);
 }
 
 void ServerHost::closed(SessionId id) {
   const Uuid node = sessions_.extract(id).mapped().node;
   strangers_.drop(id);
+  followers_.drop(id);
+  parked_.erase(node);
   if (session_of_.erase(node) > 0) cluster_.node_disconnected(node);
 }
 
@@ -85,8 +104,9 @@ void ServerHost::hang_up(SessionId id, const std::string& why) {
 }
 
 void ServerHost::send(SessionId id, ServerMessage message) {
-  if (Session* session = lookup(sessions_, id))
-    shell_.send(id, session->line.seal(std::move(message)));
+  Session* session = lookup(sessions_, id);
+  probe<"a deposed leader keeps a message back">(!shell_.leads());
+  if (session != nullptr && shell_.leads()) shell_.send(id, session->line.seal(std::move(message)));
 }
 
 void ServerHost::received(SessionId id, std::string_view bytes) {
@@ -100,21 +120,29 @@ void ServerHost::received(SessionId id, std::string_view bytes) {
 }
 
 Status ServerHost::handle(SessionId id, NodeMessage& message, Now now) {
-  const Uuid node = sessions_.at(id).node;
-  if (std::holds_alternative<Hello>(message) == static_cast<bool>(node))
+  const Session& session = sessions_.at(id);
+  const Uuid node = session.node;
+  const bool is_greeting =
+      std::holds_alternative<Hello>(message) || std::holds_alternative<Liaison>(message);
+  if (is_greeting == (node || session.is_server))
     return invalid("a connection begins with one Hello");
   if (node) nodes_.renew(node, now.steady);
+  if (session.is_server) followers_.renew(id, now.steady);
+  Testimony* parked = lookup(parked_, node);
   return match(
       message, [&](Hello& hello) { return greet(id, hello, now); },
-      [&](const Reports& update) {
-        cluster_.node_reported(node, update.reports, now.wall);
-        return Status();
+      [&](Liaison& liaison) { return greet(id, liaison, now); },
+      [&](const Reports& update) -> Status {
+        if (!node) return invalid("a server has nothing to report");
+        parked != nullptr ? note_parked(*parked, update)
+                          : cluster_.node_reported(node, update.reports, now.wall);
+        return {};
       },
       [&](NodeChanged& update) -> Status {
+        if (!node) return invalid("a server has nothing to report");
         update.node.id = node;  // It speaks for no other.
-        TRY(model::check_node(update.node));
-        cluster_.node_changed(std::move(update.node), now.wall);
-        return {};
+        return parked != nullptr ? Status()
+                                 : cluster_.node_changed(std::move(update.node), now.wall);
       },
       [&](const Heartbeat&) {
         send(id, Heartbeat{});
@@ -123,12 +151,23 @@ Status ServerHost::handle(SessionId id, NodeMessage& message, Now now) {
       [&](const Relayed& part) { return shell_.relayed(id, part.bytes); });
 }
 
-Status ServerHost::admits(const Hello& hello, const std::string& secret_digest, Now now) const {
-  if (hello.version != kProtocolVersion) {
-    return invalid("the node speaks protocol version {}, and the server {}", hello.version,
-                   kProtocolVersion);
-  }
-  TRY(cluster_.admits(hello.node, secret_digest));
+Status ServerHost::greet(SessionId id, const Liaison& liaison, Now now) {
+  Session& session = sessions_.at(id);
+  TRY(check_version(liaison.version));
+  if (pass_.empty() || digest("SHA256", liaison.pass) != digest("SHA256", pass_) ||
+      session.proof == Proof::kNode)
+    return invalid("it is no server of this cluster");
+  session.is_server = true;
+  strangers_.drop(id);
+  followers_.renew(id, now.steady);
+  send(id, Heartbeat{});
+  return {};
+}
+
+Status ServerHost::admits(const Hello& hello, const cluster::Cluster::Papers& papers,
+                          Now now) const {
+  TRY(check_version(hello.version));
+  TRY(cluster_.admits(hello.node, papers, now.wall));
   const std::optional<SessionId> rival = session_of(hello.node.id);
   if (rival && sessions_.at(*rival).instance != hello.instance &&
       nodes_.last_heard(hello.node.id) > now.steady - cluster_.config().min_heartbeat_ttl) {
@@ -140,7 +179,7 @@ Status ServerHost::admits(const Hello& hello, const std::string& secret_digest, 
       hello.reports, [](const model::Report& report) { return report.outcome.has_value(); });
   if (is_busy && hello.cluster != cluster_.state().counters().cluster) {
     return invalid(
-        "the node runs work of another cluster. Restore the server's data folder; or, to stop that "
+        "the node runs work of another cluster. Restore a snapshot of that; or, to stop that "
         "work and join, delete client/state.db from the node's and restart its agent");
   }
   return {};
@@ -153,11 +192,14 @@ Status ServerHost::greet(SessionId id, Hello& hello, Now now) {
     probe<"a Hello is overtaken by its node's next">();
     return invalid("its node has connected again");
   }
-  std::string secret_digest = digest("SHA256", hello.secret);
-  if (Status admitted = admits(hello, secret_digest, now); !admitted) {
+  cluster::Cluster::Papers papers{digest("SHA256", hello.secret),
+                                  digest("SHA256", hello.join_token),
+                                  sessions_.at(id).proof != Proof::kNone};
+  if (Status admitted = admits(hello, papers, now); !admitted) {
     send(id, Refusal{admitted.error().message});
     return admitted;
   }
+  notice_lost_history(hello, now);
   last_greeted_[node] = id;
   probe<"a node connects again over its own stale connection">(session_of_.contains(node));
   if (const auto stale = session_of(node)) hang_up(*stale, "its node has connected again");
@@ -168,12 +210,26 @@ Status ServerHost::greet(SessionId id, Hello& hello, Now now) {
   Session& session = sessions_.at(id);
   session.node = node;
   session.instance = hello.instance;
-  cluster_.node_connected(std::move(hello.node), std::move(secret_digest), hello.reports, now.wall);
-  waiting_.emplace_back([this, id](bool durable) {
-    if (durable)
-      send(id, Welcome{cluster_.state().counters().cluster, cluster_.config().min_heartbeat_ttl});
-  });
+  Testimony testimony{std::move(hello.node), std::move(papers), std::move(hello.reports)};
+  if (cluster_.must_wait(hello.vintage.era, testimony.reports)) {
+    if (!cluster_.is_held()) cluster_.node_down(node, now.wall);
+    parked_[node] = std::move(testimony);
+    welcome(id, hello.vintage);
+  } else {
+    cluster_.node_connected(std::move(testimony), now.wall);
+    welcome(id, {cluster_.era(), loaded_.term, 0});
+  }
   return {};
+}
+
+void ServerHost::welcome(SessionId id, const model::Vintage& vintage) {
+  waiting_.emplace_back([this, id, vintage](bool durable) {
+    if (!durable) return;
+    const model::ServerConfig& config = cluster_.config();
+    send(id, model::Welcome{cluster_.state().counters().cluster, config.min_heartbeat_ttl,
+                            config.has_acls, vintage});
+    if (!servers_.leader.empty()) send(id, servers_);
+  });
 }
 
 void ServerHost::judge_silence(Now now) {
@@ -188,6 +244,8 @@ void ServerHost::judge_silence(Now now) {
   if (now.steady < attentive_since_ + config.patience()) return;
   while (const auto id = strangers_.take_silent_since(now.steady - kHelloLimit))
     hang_up(*id, "it has not said Hello");
+  while (const auto id = followers_.take_silent_since(now.steady - kHelloLimit))
+    hang_up(*id, "that server has gone silent");
   while (const auto node = nodes_.take_silent_since(now.steady - config.patience())) {
     if (const auto id = session_of(*node)) hang_up(*id, "its node has gone silent");
     cluster_.node_down(*node, now.wall);
@@ -200,6 +258,7 @@ void ServerHost::tick() {
   if (std::chrono::abs(offset - std::exchange(wall_offset_, offset)) > kLongestSleep)
     cluster_.clock_was_set(now.wall);
   judge_silence(now);
+  if (cluster_.is_held()) judge_hold(now);
   if (cluster_.wake_at() <= now.wall) {
     cluster_.advance(now.wall, [&](Duration span) {
       return nodes_.silent_since(std::max(now.steady - span, attentive_since_ + 1ns));

@@ -15,11 +15,17 @@ class ServerHost {
  public:
   using SessionId = std::uint64_t;
 
+  // What a connection has shown of itself before its first message.
+  enum class Proof : std::uint8_t { kNone, kNode, kServer };
+
   // None of these calls back at once.
   class Shell {
    public:
     virtual ~Shell() = default;
     [[nodiscard]] virtual Now now() const = 0;
+    // False for good from the moment that another server may have taken over. Then no message
+    // leaves, and no answer.
+    virtual bool leads() = 0;
     virtual void tick_within(Duration delay) = 0;
     // Writes to the gate, and sees to its commit.
     virtual void store(const cluster::Counters& counters, const cluster::Changes& changes) = 0;
@@ -41,11 +47,26 @@ class ServerHost {
   void abandon();
   Status purge_node(Uuid node);
 
+  // Tells the nodes where the other servers are, and lets in those that know `pass`.
+  void introduce(const Servers& servers, const std::string& pass);
+
+  // restored_nodes.cpp
+  struct RestoreReport {
+    cluster::Cluster::Impact impact;
+    std::size_t nodes_waiting = 0;
+    std::size_t nodes_unheard = 0;  // Of those that are not down.
+  };
+  [[nodiscard]] RestoreReport restore_report() const;
+  Status confirm_restore();
+
   // Requires: ids increase.
-  void opened(SessionId id);
+  void opened(SessionId id, Proof proof);
   void received(SessionId id, std::string_view bytes);
   void closed(SessionId id);
   [[nodiscard]] std::optional<SessionId> session_of(Uuid node) const;
+  [[nodiscard]] bool is_server(SessionId id) const { return sessions_.at(id).is_server; }
+  // None for another server.
+  [[nodiscard]] Uuid node_of(SessionId id) const { return sessions_.at(id).node; }
   void relay(SessionId id, std::string bytes) { send(id, Relayed{std::move(bytes)}); }
 
   void tick();
@@ -55,17 +76,29 @@ class ServerHost {
     LineToNode line;
     Uuid node;  // None until its Hello.
     Uuid instance;
+    Proof proof = Proof::kNone;
+    bool is_server = false;
   };
+  using Testimony = cluster::Cluster::Testimony;
 
   Status handle(SessionId id, NodeMessage& message, Now now);
   Status greet(SessionId id, Hello& hello, Now now);
-  [[nodiscard]] Status admits(const Hello& hello, const std::string& secret_digest, Now now) const;
+  Status greet(SessionId id, const Liaison& liaison, Now now);
+  [[nodiscard]] Status admits(const Hello& hello, const cluster::Cluster::Papers& papers,
+                              Now now) const;
+  void welcome(SessionId id, const model::Vintage& vintage);
   void send(SessionId id, ServerMessage message);
   void hang_up(SessionId id, const std::string& why);
   [[nodiscard]] Instant down_at(Instant last_heard) const;
   void judge_silence(Now now);
   void flush();
   [[nodiscard]] Duration until_next_tick(Now now) const;
+  // restored_nodes.cpp
+  void notice_lost_history(const Hello& hello, Now now);
+  static void note_parked(Testimony& parked, const Reports& update);
+  [[nodiscard]] std::size_t count_unheard() const;
+  void judge_hold(Now now);
+  void end_hold(cluster::RestoreStatus status);
 
   Gate& gate_;
   Shell& shell_;
@@ -75,6 +108,14 @@ class ServerHost {
   std::map<Uuid, SessionId> last_greeted_;  // Kept only while some stranger could be older.
   Leases<SessionId> strangers_;             // Those that have yet to say Hello.
   Leases<Uuid> nodes_;                      // Those that are not down.
+  Leases<SessionId> followers_;
+  Servers servers_;
+  std::string pass_;
+  model::Vintage loaded_;  // The state that this host began with.
+  std::map<Uuid, Testimony>
+      parked_;  // Nodes that are connected, and get no orders: see must_wait().
+  enum class Review : std::uint8_t { kNone, kAllHaveReported, kTimeIsUp };
+  Review review_ = Review::kNone;  // How far a hold has been looked into.
   Instant last_tick_;
   Instant attentive_since_;
   Duration wall_offset_;

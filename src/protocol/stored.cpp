@@ -11,6 +11,11 @@ struct Header {
 };
 DESCRIBE(Header, format, counters, clock)
 
+struct HeaderStart {
+  int format = 0;
+};
+DESCRIBE(HeaderStart, format)
+
 namespace {
 
 constexpr std::uint64_t kHeaderRow = 0;
@@ -22,13 +27,18 @@ Result<T> read_row(std::uint64_t key, std::string_view bytes) {
   return value;
 }
 
+// The version comes first, so that it can be read whatever follows.
+Result<Header> read_header(std::string_view bytes) {
+  const int format = TRY(read_row<HeaderStart>(kHeaderRow, bytes)).format;
+  if (format == kFormatVersion) return read_row<Header>(kHeaderRow, bytes);
+  return unavailable("the store has format version {}, and this Drover reads only version {}",
+                     format, kFormatVersion);
+}
+
 Result<Header> read_header(const Rows& rows) {
   if (rows.empty()) return Header{};
   if (!rows.contains(kHeaderRow)) return unavailable("the store has no header");
-  Header header = TRY(read_row<Header>(kHeaderRow, rows.at(kHeaderRow)));
-  if (header.format == kFormatVersion) return header;
-  return unavailable("the store has format version {}, and this Drover reads only version {}",
-                     header.format, kFormatVersion);
+  return read_header(rows.at(kHeaderRow));
 }
 
 }  // namespace
@@ -41,6 +51,36 @@ Batch encode_changes(const cluster::Counters& counters, const cluster::Changes& 
   }
   batch[kHeaderRow] = to_bytes(Header{.counters = counters});
   return batch;
+}
+
+Batch encode_whole(const cluster::Counters& counters, const std::vector<cluster::Record>& records) {
+  Batch batch = encode_changes(counters, {});
+  for (const cluster::Record& record : records)
+    batch[cluster::serial_of(record)] = to_bytes(record);
+  return batch;
+}
+
+std::vector<cluster::Record> ClusterUpdate::records() const {
+  std::vector<cluster::Record> all;
+  all.reserve(changes.size());
+  for (const auto& [serial, change] : changes) {
+    if (change.after) all.push_back(*change.after);
+  }
+  return all;
+}
+
+Result<ClusterUpdate> decode_cluster(const Update& update) {
+  ClusterUpdate decoded{update.is_whole, {}, {}};
+  if (update.batch.empty()) return decoded;
+  const std::optional<std::string>* header = lookup(update.batch, kHeaderRow);
+  if (header == nullptr || !*header) return unavailable("the store has no header");
+  decoded.counters = TRY(read_header(**header)).counters;
+  for (const auto& [key, bytes] : update.batch) {
+    if (key == kHeaderRow) continue;
+    cluster::Change& change = decoded.changes.try_emplace(decoded.changes.end(), key)->second;
+    if (bytes) change.after = TRY(read_row<cluster::Record>(key, *bytes));
+  }
+  return decoded;
 }
 
 Result<cluster::State> decode_cluster(const Rows& rows) {

@@ -13,7 +13,18 @@ namespace drover::protocol {
 constexpr int kFormatVersion = 1;
 
 Batch encode_changes(const cluster::Counters& counters, const cluster::Changes& changes);
+Batch encode_whole(const cluster::Counters& counters, const std::vector<cluster::Record>& records);
 Result<cluster::State> decode_cluster(const Rows& rows);
+
+// An Update, decoded. Its changes have no `before`.
+struct ClusterUpdate {
+  bool is_whole = false;
+  cluster::Counters counters;
+  cluster::Changes changes;
+
+  [[nodiscard]] std::vector<cluster::Record> records() const;
+};
+Result<ClusterUpdate> decode_cluster(const Update& update);
 
 // The node's steady clock is the time since boot plus `offset`. The offset is chosen once per
 // boot, so deadlines hold across the agent's restarts, and carry over a reboot by the wall clock.

@@ -109,10 +109,9 @@ class Chronicler {
     if (before == nullptr || !before->deleted_at) add_event(set, set->deleted_at.has_value());
   }
 
-  void add(const Ref<SealedVariable>&, const Change&) {}
-  void add(const Ref<Slot>&, const Change&) {}
-  void add(const Ref<Zone>&, const Change&) {}
-  void add(const Ref<Settings>&, const Change&) {}
+  // No other kind has a topic.
+  template <class T>
+  void add(const Ref<T>&, const Change&) {}
 
   const State& state_;
   const Changes& changes_;

@@ -4,121 +4,182 @@
 
 #include "os/log.h"
 #include "os/system.h"
-#include "protocol/stored.h"
+#include "server/news.h"
 
 namespace drover::server {
-namespace {
 
-void log_node_events(const std::vector<Event>& events) {
-  for (const Event& event : events) {
-    const auto* record = std::get_if<cluster::Ref<cluster::NodeRecord>>(&event.subject);
-    if (record == nullptr) continue;
-    const model::Node& node = (*record)->node;
-    const std::string name = fmt::format("node {} ({})", quote(node.name), node.id.short_text());
-    if (event.is_removal) {
-      log::info("{}: Node removed", name);
-      continue;
-    }
-    for (const cluster::NodeEvent& each : (*record)->events) {
-      if (event.node == nullptr || std::ranges::count(event.node->events, each) == 0)
-        log::write((*record)->is_unhealthy() ? log::Level::kWarn : log::Level::kInfo,
-                   fmt::format("{}: {}", name, each.message));
-    }
-  }
-}
-
-void log_brakes(const cluster::Changes& changes) {
-  for (const auto& [serial, change] : changes) {
-    const auto was = cluster::as<cluster::Zone>(change.before);
-    const auto is = cluster::as<cluster::Zone>(change.after);
-    const bool was_held = was != nullptr && was->rate == 0;
-    const bool is_held = is != nullptr && is->rate == 0;
-    if (is_held && !was_held) {
-      log::warn(
-          "zone {} is held ({}): the work of its unhealthy nodes will not be replaced. If a node "
-          "is really gone, run: drover node taint NODE {}:{}",
-          quote(is->name), name_of(is->state), model::kOutOfService, model::kNoExecute);
-    }
-    if (was_held && !is_held) log::info("zone {} is no longer held", quote(was->name));
-  }
-}
-
-cluster::Ref<cluster::SealedVariable> any_variable(const cluster::State& state) {
-  for (const auto& scope : state.scopes(cluster::ScopeKind::kNamespace)) {
-    if (const auto variables = state.variables(scope->name, ""); !variables.empty())
-      return variables[0];
-  }
-  return nullptr;
-}
-
-}  // namespace
-
-Result<std::unique_ptr<Server>> Server::open(net::Loop& loop, std::unique_ptr<store::Store> store,
-                                             Settings settings) {
-  auto server = std::make_unique<Server>(loop, std::move(store), std::move(settings));
-  TRY(server->load());
-  return server;
-}
-
-Server::Server(net::Loop& loop, std::unique_ptr<store::Store> store, Settings settings)
+Server::Server(net::Loop& loop, Settings settings)
     : loop_(loop),
       settings_(std::move(settings)),
       events_(settings_.events_kept),
-      alarm_(loop, [this] { tick(); }),
-      reload_(loop),
-      committer_(loop, std::move(store), store::Committer::OnFailure::kAbandon,
-                 [this](const Error& error) { step_down(error); }) {}
+      next_term_(loop) {}
 
-Now Server::now() const { return {Instant(os::time_since_boot()), os::wall_time()}; }
+// The term ends first, or a commit that is under way would be waited for.
+void Server::close() {
+  ensemble_.reset();
+  retire(unavailable("the server is exiting").value());
+}
 
-Status Server::load() {
-  cluster::State state = TRY(protocol::decode_cluster(TRY(committer_.load())));
-  const cluster::Ref<cluster::SealedVariable> sample = any_variable(state);
+Status Server::start_alone(const std::shared_ptr<store::Store>& store) {
+  cluster::State state = TRY(protocol::decode_cluster(TRY(store->load())));
+  const cluster::Ref<cluster::SealedVariable> sample = cluster::any_variable(state);
   settings_.cluster.cipher = TRY(read_key(settings_.key_file, sample != nullptr));
   if (sample != nullptr && !cluster::unseal(*sample, settings_.cluster.cipher))
     return invalid("{} is not the key that the store's variables were sealed with",
                    settings_.key_file.path.native());
-  Shell& shell = *this;
-  host_ = std::make_unique<protocol::ServerHost>(std::move(state), settings_.cluster,
-                                                 os::random_seed(), committer_.gate(), shell);
-  health_ = {};
+  lead(std::move(state), {store, nullptr});
   return {};
 }
 
-// Memory now holds changes that the disk may lack, so none of it can be trusted.
-void Server::step_down(const Error& error) {
-  log::error("the server cannot store its state, and will reload it: {}", error.message);
-  health_ = unavailable("the server cannot store its state: {}", error.message);
-  host_->abandon();
+Status Server::start_with_others(store::etcd::Settings etcd, Ensemble::Dial dial,
+                                 std::function<void(const Error&)> give_up) {
+  settings_.cluster.cipher = TRY(read_key(settings_.key_file, false));
+  const auto check_key = [this, own = cluster::fingerprint_of(config().cipher)](
+                             const cluster::Counters& counters) -> Status {
+    if (counters.key_fingerprint == own) return {};
+    return invalid(
+        "{} is not this cluster's key to the variables: its fingerprint is {}, and theirs {}",
+        settings_.key_file.path.native(), own, counters.key_fingerprint);
+  };
+  const auto note_standing = [this] {
+    if (health()) host().introduce(addresses(), ensemble_->standing().pass);
+  };
+  ensemble_ =
+      std::make_unique<Ensemble>(loop_, std::move(etcd), settings_.self, std::move(dial),
+                                 Ensemble::Listener{check_key, std::move(give_up),
+                                                    [this] { notify_if_changed(); }, note_standing,
+                                                    [this](cluster::State state, Office office) {
+                                                      log::info("this server leads");
+                                                      lead(std::move(state), std::move(office));
+                                                    }});
+  return {};
+}
+
+Status Server::health() const { return leader_ == nullptr ? Failure(absence_) : leader_->health(); }
+
+Result<const cluster::State*> Server::state() const {
+  if (leader_ == nullptr && ensemble_ != nullptr) return ensemble_->replica();
+  TRY(health());
+  return &leader_->host().cluster().state();
+}
+
+std::vector<Server::Member> Server::members() const {
+  return ensemble_ == nullptr ? std::vector{self()} : ensemble_->standing().members;
+}
+
+protocol::Servers Server::addresses() const {
+  protocol::Servers servers{ensemble_ == nullptr ? self().address : ensemble_->standing().leader,
+                            {}};
+  if (ensemble_ != nullptr && (servers.leader == self().address) != (leader_ != nullptr))
+    servers.leader = leader_ == nullptr ? "" : self().address;
+  for (const Member& member : members()) {
+    if (member.is_alive && member.address != servers.leader)
+      servers.followers.push_back(member.address);
+  }
+  return servers;
+}
+
+bool Server::has_acls() const {
+  return self().has_acls || (ensemble_ != nullptr &&
+                             std::ranges::any_of(ensemble_->standing().members, &Member::has_acls));
+}
+
+void Server::lead(cluster::State state, Office office) {
+  settings_.cluster.has_acls = has_acls();
+  leader_ = std::make_unique<Leader>(
+      loop_, std::move(state), config(), std::move(office),
+      Leader::Listener{std::bind_front(&Server::note_changes, this),
+                       [this] { notify_if_changed(); }, std::bind_front(&Server::step_down, this),
+                       settings_.serve});
+  if (ensemble_ != nullptr) host().introduce(addresses(), ensemble_->standing().pass);
+  if (host().cluster().is_held())
+    log_holds({{0, {.after = host().cluster().state().restoration()}}});
+}
+
+void Server::retire(const Error& reason) {
+  absence_ = reason;
+  std::exchange(leader_, nullptr).reset();
   events_.cut_off_readers();
   notify();
-  std::exchange(connections_, {}).clear();
-  reload_.after(1s, [this] {
-    if (const Status loaded = load(); !loaded) step_down(loaded.error());
+}
+
+void Server::step_down(const Error& error) {
+  log::error("{}; it {}", error.message, ensemble_ == nullptr ? "will reload it" : "steps down");
+  next_term_.cancel();
+  ensemble_ == nullptr ? reload_soon(leader_->office().store) : ensemble_->resign();
+  retire(error);
+}
+
+void Server::reload_soon(const std::shared_ptr<store::Store>& store) {
+  next_term_.after(1s, [this, store] {
+    const Status loaded = start_alone(store);
+    if (loaded) return;
+    log::error("the server cannot reload its state: {}", loaded.error().message);
+    reload_soon(store);
   });
 }
 
-void Server::tick() {
-  if (!health_) return;
-  host_->tick();
-  const model::Index index = host_->cluster().state().counters().index;
-  if (std::exchange(notified_index_, index) != index) notify();
+Status Server::restore(store::Snapshot snapshot, std::function<void(const Status&)> done) {
+  const auto sample = std::ranges::find_if(snapshot.records, [](const cluster::Record& record) {
+    return cluster::as<cluster::SealedVariable>(record) != nullptr;
+  });
+  const cluster::Counters& present = host().cluster().state().counters();
+  cluster::Counters& counters = snapshot.counters;
+  if (sample != snapshot.records.end() && counters.key_fingerprint != present.key_fingerprint)
+    return invalid(
+        "the snapshot's variables were sealed with another key than {}: its fingerprint is {}, and "
+        "this one's {}",
+        settings_.key_file.path.native(), counters.key_fingerprint, present.key_fingerprint);
+  // No index is used twice, so a blocking query or a check-and-set from before cannot be misled.
+  counters.index = std::max(counters.index, present.index) + 1;
+  counters.last_serial = std::max(counters.last_serial, present.last_serial);
+  counters.key_fingerprint = present.key_fingerprint;
+  const auto state = std::make_shared<std::optional<cluster::State>>();
+  leader_->hand_over(
+      [state, snapshot = std::move(snapshot)](store::Store& store) {
+        cluster::State& restored = state->emplace(snapshot.counters, snapshot.records);
+        cluster::mark_restored(restored, {os::random_seed(), os::random_seed()}, snapshot.saved_at,
+                               os::wall_time());
+        std::ignore = restored.take_changes();
+        return store.replace(protocol::encode_whole(restored.counters(), restored.records()));
+      },
+      [this, state, done = std::move(done)](const Status& stored) {
+        done(stored);
+        next_term_.after(0s, [this, state, stored] {
+          if (!stored) {
+            step_down(unavailable("the server cannot store its state: {}", stored.error().message)
+                          .value());
+            return;
+          }
+          Office office = leader_->office();
+          retire(unavailable("a snapshot has been restored").value());
+          lead(std::move(**state), std::move(office));
+        });
+      });
+  return {};
 }
 
-void Server::store(const cluster::Counters& counters, const cluster::Changes& changes) {
-  committer_.write(protocol::encode_changes(counters, changes));
-  log_brakes(changes);
-  committer_.gate().hold(
-      [this, events = events_of(host_->cluster().state(), changes)](bool durable) mutable {
-        if (!durable) return;
-        log_node_events(events);
-        events_.publish(std::move(events));
-      });
+net::Callback Server::note_changes(const cluster::Changes& changes) {
+  const cluster::State& state = host().cluster().state();
+  log_holds(changes);
+  return [this, events = std::make_shared<std::vector<Event>>(events_of(state, changes)),
+          audit = settings_.audit == nullptr ? nullptr
+                                             : audit_stops(*settings_.audit, state, changes)] {
+    if (audit) audit();
+    log_node_events(*events);
+    events_.publish(std::move(*events));
+  };
 }
 
 Server::WatchId Server::watch(std::function<bool()> check) {
-  watches_[++last_id_] = std::move(check);
-  return last_id_;
+  watches_[++last_watch_] = std::move(check);
+  return last_watch_;
+}
+
+void Server::notify_if_changed() {
+  const model::Index index =
+      state().map([](const cluster::State* now) { return now->counters().index; }).value_or(0);
+  if (std::exchange(notified_index_, index) != index) notify();
 }
 
 void Server::notify() {
@@ -128,49 +189,16 @@ void Server::notify() {
   watches_.merge(waiting);
 }
 
-void Server::accept(std::unique_ptr<net::Channel> channel) {
-  if (!health_) return;
-  const SessionId id = ++last_id_;
-  channel->listen([this, id](std::string_view bytes) { host_->received(id, bytes); },
-                  [this, id](const std::string& why) {
-                    host_->closed(id);
-                    log::debug("the connection from {} has ended: {}",
-                               connections_.extract(id).mapped().channel->peer(), why);
-                  });
-  connections_[id] = {std::move(channel)};
-  host_->opened(id);
+void Server::accept(std::unique_ptr<net::Channel> channel, protocol::ServerHost::Proof proof) {
+  health() ? leader_->accept(std::move(channel), proof) : turn_away(std::move(channel));
 }
 
-void Server::send(SessionId session, std::string bytes) {
-  if (const Connection* connection = lookup(connections_, session))
-    connection->channel->send(std::move(bytes));
-}
-
-void Server::hang_up(SessionId session, const std::string& why) {
-  log::warn("dropping the connection from {}: {}",
-            connections_.extract(session).mapped().channel->peer(), why);
-}
-
-net::Relay& Server::relay_of(SessionId session) {
-  std::unique_ptr<net::Relay>& relay = connections_.at(session).relay;
-  if (relay == nullptr) {
-    relay = std::make_unique<net::Relay>(
-        loop_, "the node",
-        [this, session](std::string bytes) { host_->relay(session, std::move(bytes)); },
-        settings_.serve_nodes);
-  }
-  return *relay;
-}
-
-Status Server::relayed(SessionId session, std::string_view bytes) {
-  return relay_of(session).receive(bytes);
-}
-
-Result<net::Relay*> Server::relay_to(Uuid node) {
-  const auto record = host_->cluster().state().node(node);
-  if (record == nullptr || record->purged) return not_found("node not found");
-  if (const auto session = host_->session_of(node)) return &relay_of(*session);
-  return unavailable("node {} ({}) is not connected", quote(record->node.name), node.short_text());
+// Closing at once, with the greeting unread, might lose the answer.
+void Server::turn_away(std::unique_ptr<net::Channel> channel) {
+  if (ensemble_ == nullptr) return;
+  channel->send(protocol::LineToNode().seal(protocol::Refusal{"it does not lead", addresses()}));
+  channel->listen([](std::string_view) {}, [](const std::string&) {});
+  loop_.after(1s, [kept = std::shared_ptr(std::move(channel))] {});
 }
 
 }  // namespace drover::server

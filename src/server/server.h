@@ -1,76 +1,82 @@
 #pragma once
 
-#include <map>
-
-#include "net/channel.h"
-#include "net/relay.h"
-#include "protocol/server_host.h"
+#include "server/audit_log.h"
+#include "server/ensemble.h"
 #include "server/events.h"
 #include "server/key_file.h"
-#include "store/committer.h"
+#include "store/snapshot.h"
 
 namespace drover::server {
 
-// Runs a protocol::ServerHost on the loop's thread, with a real clock, store and connections.
-class Server final : protocol::ServerHost::Shell {
+// An agent's server half. It leads, or follows, or for a while has no state at all.
+class Server {
  public:
+  using Member = store::etcd::Member;
   struct Settings {
     model::ServerConfig cluster;
     std::size_t events_kept = 0;
-    net::HttpHandler serve_nodes;  // For the requests that client agents forward.
+    RelayHandler serve;
     KeyFile key_file;
+    Member self;
+    AuditLog* audit = nullptr;
   };
 
-  static Result<std::unique_ptr<Server>> open(net::Loop& loop, std::unique_ptr<store::Store> store,
-                                              Settings settings);
-  Server(net::Loop& loop, std::unique_ptr<store::Store> store, Settings settings);
+  Server(net::Loop& loop, Settings settings);
 
-  // An error after a failed commit, until the state has been reloaded. Then use nothing below.
-  [[nodiscard]] const Status& health() const { return health_; }
-  [[nodiscard]] protocol::ServerHost& host() { return *host_; }
+  // Call one of these, once.
+  Status start_alone(const std::shared_ptr<store::Store>& store);
+  Status start_with_others(store::etcd::Settings etcd, Ensemble::Dial dial,
+                           std::function<void(const Error&)> give_up);
+
+  // Hands the lead on, and fails all that waits. Call it before destroying what that refers to.
+  void close();
+
+  // An error unless it leads. Then use neither host() nor relay_to().
+  [[nodiscard]] Status health() const;
+  [[nodiscard]] protocol::ServerHost& host() { return leader_->host(); }
+  Result<net::Relay*> relay_to(Uuid node) { return leader_->relay_to(node); }
   [[nodiscard]] EventLog& events() { return events_; }
+  // The leader's, or a follower's copy.
+  [[nodiscard]] Result<const cluster::State*> state() const;
+  [[nodiscard]] const model::ServerConfig& config() const { return settings_.cluster; }
 
-  // Calls `check` after each change, and when health() fails, until it returns true.
+  // Null for a lone server.
+  [[nodiscard]] Ensemble* ensemble() const { return ensemble_.get(); }
+  [[nodiscard]] const Member& self() const { return settings_.self; }
+  [[nodiscard]] std::vector<Member> members() const;
+  [[nodiscard]] protocol::Servers addresses() const;  // Of those that are alive.
+  // It has them as soon as any server does, so that none is a way round them.
+  [[nodiscard]] bool has_acls() const;
+
+  // Calls `check` after each change, and when the state is lost, until it returns true.
   using WatchId = std::uint64_t;
   WatchId watch(std::function<bool()> check);
   void unwatch(WatchId id) { watches_.erase(id); }
 
-  void accept(std::unique_ptr<net::Channel> channel);
-  // The way to a node's own routes, for use at once.
-  Result<net::Relay*> relay_to(Uuid node);
+  void accept(std::unique_ptr<net::Channel> channel, protocol::ServerHost::Proof proof);
+  // Puts it in the place of the whole state, and holds the cluster. Requires: health().
+  Status restore(store::Snapshot snapshot, std::function<void(const Status&)> done);
 
  private:
-  using SessionId = protocol::ServerHost::SessionId;
-  struct Connection {
-    std::unique_ptr<net::Channel> channel;
-    std::unique_ptr<net::Relay> relay{};  // Made when first needed.
-  };
-
-  [[nodiscard]] Now now() const override;
-  void tick_within(Duration delay) override { alarm_.within(delay); }
-  void store(const cluster::Counters& counters, const cluster::Changes& changes) override;
-  void send(SessionId session, std::string bytes) override;
-  void hang_up(SessionId session, const std::string& why) override;
-  Status relayed(SessionId session, std::string_view bytes) override;
-
-  Status load();
+  void lead(cluster::State state, Office office);
+  void retire(const Error& reason);
   void step_down(const Error& error);
-  void tick();
+  void reload_soon(const std::shared_ptr<store::Store>& store);
+  net::Callback note_changes(const cluster::Changes& changes);
+  void notify_if_changed();
   void notify();
-  net::Relay& relay_of(SessionId session);
+  void turn_away(std::unique_ptr<net::Channel> channel);
 
   net::Loop& loop_;
   Settings settings_;
-  Status health_;
-  std::unique_ptr<protocol::ServerHost> host_;
+  Error absence_{Error::Code::kUnavailable, "this server does not lead"};
   EventLog events_;
   std::map<WatchId, std::function<bool()>> watches_;
+  WatchId last_watch_ = 0;
   model::Index notified_index_ = 0;
-  std::map<SessionId, Connection> connections_;
-  std::uint64_t last_id_ = 0;
-  net::Alarm alarm_;
-  net::Timer reload_;
-  store::Committer committer_;
+  net::Timer next_term_;
+  std::unique_ptr<Leader> leader_;
+  std::unique_ptr<Ensemble> ensemble_;
 };
 
 }  // namespace drover::server

@@ -58,6 +58,8 @@ struct ShortText {
   [[nodiscard]] std::string get() const { return {letters.data(), strnlen(letters.data(), N)}; }
 };
 
+constexpr std::int64_t kRecordVersion = 1;
+
 struct Record {
   Progress progress = Progress::kUntouched;
   std::int32_t shim_pid = 0;  // Pids are only for looking. The agent signals none.
@@ -72,6 +74,7 @@ struct Record {
   std::int32_t is_removed = 0;  // The container.
   ShortText<72> container;
   ShortText<1024> detail;  // Of a failure: the path that it concerns, or the engine's answer.
+  std::int64_t version = kRecordVersion;  // It also says which Commands the shim knows.
 };
 
 enum class Verb : std::uint8_t { kStop = 1, kSignal = 2 };

@@ -11,7 +11,8 @@ namespace {
 
 class Author : Dice {
  public:
-  Author(std::uint64_t seed, int nodes) : Dice(seed), nodes_(nodes > 0 ? nodes : between(1, 6)) {}
+  Author(std::uint64_t seed, int nodes)
+      : Dice(seed), nodes_(nodes > 0 ? nodes : between(1, 6)), has_quorum_(seed % 10 == 5) {}
 
   Strings write() {
     set_the_scene();
@@ -25,6 +26,7 @@ class Author : Dice {
           &Author::schedule}) {
       if (chance(50)) moves.emplace_back([this, optional] { (this->*optional)(); });
     }
+    if (has_quorum_) moves.insert(moves.end(), 3, [this] { change_leader(); });
     if (has_services_) moves.insert(moves.end(), 2, [this] { tend_service(); });
     if (chance(40)) moves.insert(moves.end(), 3, [this] { tend_set(); });
     for (int left = between(20, 50) + nodes_; left > 0; --left) {
@@ -61,6 +63,7 @@ class Author : Dice {
                                          {"", "", " collects_after=10s"},
                                          {"", " evicts_every=1s"},
                                          {"", "", " large_zone_size=3"}}));
+    if (has_quorum_) lines_.back() += " replicas=3";
     lines_.push_back("disk server latency=" + one_of({"0s", "2ms", "50ms"}));
     for (int number = 1; number <= nodes_; ++number) {
       lines_.push_back(fmt::format("node n{}", number) +
@@ -307,6 +310,15 @@ class Author : Dice {
 
   void crash_server() { crash("server", "server"); }
 
+  void change_leader() {
+    switch (between(1, 4)) {
+      case 1: crash_server(); break;
+      case 2: break_until_repair("freeze server", "thaw server"); break;
+      case 3: break_until_repair("quorum cuts-off-leader", "quorum back"); break;
+      default: break_until_repair("quorum lost", "quorum back");
+    }
+  }
+
   void crash_agent() {
     const std::string node = any_node();
     crash(node, "node " + node + (chance(10) ? " store_lost" : ""));
@@ -394,6 +406,7 @@ class Author : Dice {
   }
 
   int nodes_;
+  bool has_quorum_;            // There are three servers.
   bool has_services_ = false;  // With deployments, checks and templates.
   Strings lines_;
   Strings repairs_;

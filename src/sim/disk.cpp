@@ -1,5 +1,7 @@
 #include "sim/disk.h"
 
+#include "base/probe.h"
+
 namespace drover::sim {
 
 void Disk::write(protocol::Batch batch) {
@@ -11,7 +13,9 @@ void Disk::commit_next() {
   std::optional<protocol::Batch> next = gate_.begin_commit();
   if (!next) return;
   committing_ = *std::move(next);
-  owner_.after(latency, [this] { settle(); });
+  owner_.after(latency, [this, crashes = crashes_] {
+    if (crashes == crashes_) settle();
+  });
 }
 
 void Disk::store(const protocol::Batch& batch) {
@@ -24,6 +28,11 @@ void Disk::store(const protocol::Batch& batch) {
 
 void Disk::settle() {
   protocol::Batch batch = std::exchange(committing_, {});
+  if (!listener_.fence()) {
+    probe<"a commit is fenced off">();
+    listener_.failed(std::move(batch));
+    return;
+  }
   if (failures_due == 0) {
     store(batch);
     gate_.committed();
@@ -39,7 +48,8 @@ void Disk::settle() {
 
 void Disk::crash() {
   const protocol::Batch batch = std::exchange(committing_, {});
-  if (!batch.empty() && owner_.stage().happens(50)) store(batch);
+  if (!batch.empty() && listener_.fence() && owner_.stage().happens(50)) store(batch);
+  ++crashes_;
   gate_ = {};
 }
 

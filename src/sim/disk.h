@@ -15,6 +15,7 @@ class Disk {
     std::function<void(const protocol::Batch&)> stored;
     // Must call retry() or abandon() on the gate.
     std::function<void(protocol::Batch)> failed;
+    std::function<bool()> fence = [] { return true; };  // Whether its owner may still write.
   };
 
   Disk(Party& owner, Listener listener) : owner_(owner), listener_(std::move(listener)) {}
@@ -38,6 +39,7 @@ class Disk {
   protocol::Rows rows_;
   protocol::Gate gate_;
   protocol::Batch committing_;
+  std::uint64_t crashes_ = 0;
 };
 
 }  // namespace drover::sim

@@ -4,8 +4,8 @@
 
 namespace drover::sim {
 
-NodeAgent::NodeAgent(model::Node node, Party& server, Network& network, Observer& observer)
-    : Party(server.stage(), node.name),
+NodeAgent::NodeAgent(model::Node node, Servers& servers, Network& network, Observer& observer)
+    : Party(servers.current().stage(), node.name),
       config{std::move(node)},
       disk(*this, {[this](const protocol::Batch& batch) { observer_.node_stored(*this, batch); },
                    [this](protocol::Batch batch) { commit_failed(std::move(batch)); }}),
@@ -15,14 +15,14 @@ NodeAgent::NodeAgent(model::Node node, Party& server, Network& network, Observer
                         [this](node::RunId id, const node::RunEvent& event) {
                           after(0s, [this, id, event] { hear(id, event); });
                         }}),
-      server_(server),
+      servers_(servers),
       network_(network),
       observer_(observer) {}
 
 void NodeAgent::on_start() {
   Shell& shell = *this;
   host_ = std::make_unique<protocol::NodeHost>(
-      protocol::NodeHost::Config{config, "secret of " + name()},
+      protocol::NodeHost::Config{config, "secret of " + name(), servers_.names()},
       protocol::decode_node(disk.rows()).value().records, stage().random.next(), disk.gate(),
       shell);
   attendant_ = std::make_unique<Attendant>(*this, *host_, machine);
@@ -46,7 +46,7 @@ void NodeAgent::on_crash() {
   disk.crash();
   attendant_.reset();
   host_.reset();
-  if (link_.id != 0 && has_power_) network_.close(link_, server_);
+  if (link_.id != 0 && has_power_) network_.close(link_, *link_.server);
   link_ = {};
 }
 
@@ -84,7 +84,8 @@ void NodeAgent::carry_out(const node::Effect& effect) {
 
 void NodeAgent::hang_up(const std::string& why) {
   stage().whisper("{} drops the server: {}", name(), why);
-  network_.close(std::exchange(link_, {}), server_);
+  network_.close(link_, *link_.server);
+  link_ = {};
 }
 
 bool NodeAgent::received(const Link& link, std::string_view bytes, bool) {

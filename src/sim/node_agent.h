@@ -3,14 +3,14 @@
 #include "sim/attendant.h"
 #include "sim/disk.h"
 #include "sim/network.h"
-#include "sim/observer.h"
+#include "sim/servers.h"
 
 namespace drover::sim {
 
 // Stands in for client/: runs the real protocol::NodeHost on a simulated machine, disk and network.
 class NodeAgent final : public Party, protocol::NodeHost::Shell {
  public:
-  NodeAgent(model::Node node, Party& server, Network& network, Observer& observer);
+  NodeAgent(model::Node node, Servers& servers, Network& network, Observer& observer);
 
   node::Runner::Config config;  // Changes count from the next start.
   Disk disk;
@@ -34,8 +34,10 @@ class NodeAgent final : public Party, protocol::NodeHost::Shell {
   void tick_within(Duration delay) override { ring_within(delay); }
   void store(const node::Runner::Output& output) override;
   void carry_out(const node::Effect& effect) override;
-  void dial() override { link_ = network_.open(*this, server_); }
-  void send(std::string bytes) override { network_.send(link_, server_, std::move(bytes)); }
+  void dial(const std::string& server) override {
+    link_ = network_.open(*this, servers_.named(server));
+  }
+  void send(std::string bytes) override { network_.send(link_, *link_.server, std::move(bytes)); }
   void welcomed() override { stage().whisper("{} has joined", name()); }
   void hang_up(const std::string& why) override;
   Status relayed(std::string_view) override { return {}; }
@@ -47,7 +49,7 @@ class NodeAgent final : public Party, protocol::NodeHost::Shell {
   void hear(node::RunId id, const node::RunEvent& event);
   void commit_failed(protocol::Batch batch);
 
-  Party& server_;
+  Servers& servers_;
   Network& network_;
   Observer& observer_;
   std::unique_ptr<protocol::NodeHost> host_;

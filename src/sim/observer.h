@@ -16,6 +16,8 @@ class Observer {
   virtual void server_loaded(const cluster::Cluster& cluster) = 0;
   virtual void server_stepped(const cluster::Cluster& cluster) = 0;
   virtual void server_thawed(Duration frozen_for) = 0;
+  // It has sent a node a message, or a user an answer.
+  virtual void server_spoke(const std::string& server, bool is_current) = 0;
   virtual void server_heard(const std::string& node) = 0;
   // It has handed these to its disk; and they are on it.
   virtual void server_decided(const cluster::Changes& changes) = 0;

@@ -31,7 +31,9 @@ class Party {
   [[nodiscard]] virtual bool has_power() const { return true; }
   [[nodiscard]] Instant started_at() const { return started_at_; }
   // The last moment at which a fault kept it from its work.
-  [[nodiscard]] Instant last_trouble() const { return is_awake() ? last_trouble_ : stage_.now(); }
+  [[nodiscard]] virtual Instant last_trouble() const {
+    return is_awake() ? last_trouble_ : stage_.now();
+  }
   [[nodiscard]] Instant wall_time() const { return stage_.now() + clock_error_; }
   [[nodiscard]] bool clock_was_set() const { return clock_was_set_; }
 

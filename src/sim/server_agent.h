@@ -1,26 +1,33 @@
 #pragma once
 
+#include "protocol/replica.h"
 #include "protocol/server_host.h"
+#include "protocol/tenure.h"
 #include "sim/disk.h"
 #include "sim/network.h"
 #include "sim/observer.h"
 
 namespace drover::sim {
 
+class Servers;
+
 // Stands in for server/: runs the real protocol::ServerHost on a simulated disk and network.
 class ServerAgent final : public Party, protocol::ServerHost::Shell {
  public:
   using Request = std::function<Status(protocol::ServerHost&, Instant now)>;
 
-  ServerAgent(Stage& stage, Network& network, Observer& observer);
+  ServerAgent(Stage& stage, std::string name, Servers& servers, Network& network,
+              Observer& observer);
 
-  model::ServerConfig config;  // Changes count from the next start.
+  const model::ServerConfig& config;
   Disk disk;
 
-  // Null while it is down, or reloading after a failed commit.
+  // Null while it is down, follows, or reloads after a failed commit.
   [[nodiscard]] protocol::ServerHost* host() const { return host_.get(); }
   // As the API would: applies it, and answers once that is stored.
   void request(Request request);
+
+  [[nodiscard]] Instant last_trouble() const override;
 
   void opened(const Link& link) override;
   bool received(const Link& link, std::string_view bytes, bool is_repeat) override;
@@ -30,6 +37,7 @@ class ServerAgent final : public Party, protocol::ServerHost::Shell {
   using SessionId = protocol::ServerHost::SessionId;
 
   [[nodiscard]] Now now() const override { return {stage().now(), wall_time()}; }
+  bool leads() override { return !tenure_ || tenure_->holds(stage().now()); }
   void tick_within(Duration delay) override { ring_within(delay); }
   void store(const cluster::Counters& counters, const cluster::Changes& changes) override;
   void send(SessionId session, std::string bytes) override;
@@ -39,15 +47,27 @@ class ServerAgent final : public Party, protocol::ServerHost::Shell {
   void ring() override;
   void on_start() override;
   void on_crash() override;
-  void on_thaw(Duration frozen_for) override { observer_.server_thawed(frozen_for); }
+  void on_thaw(Duration frozen_for) override;
+  [[nodiscard]] bool is_current() const;
+  [[nodiscard]] bool holds_lease() const;
+  void pulse();
+  void catch_up();
+  void take_office(cluster::State state);
   void step_down();
   void drop_connections();
 
+  Servers& servers_;
   Network& network_;
   Observer& observer_;
   std::unique_ptr<protocol::ServerHost> host_;
   std::map<SessionId, Link> links_;
   std::pair<cluster::Counters, cluster::Changes> committing_;
+
+  // These are for one of several.
+  std::optional<protocol::Tenure> tenure_;
+  std::uint64_t term_ = 0;
+  protocol::Replica replica_;
+  std::size_t followed_ = 0;  // Of the journal's entries.
 };
 
 }  // namespace drover::sim

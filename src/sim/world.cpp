@@ -17,7 +17,7 @@ NodeAgent& World::node(const std::string& name) {
                                 .node_pool = "default",
                                 .drivers = {"raw_exec"},
                                 .total = {1000, 10'000, 100'000}};
-  NodeAgent& added = nodes.try_emplace(name, description, server, network, witness).first->second;
+  NodeAgent& added = nodes.try_emplace(name, description, servers, network, witness).first->second;
   for (auto& [each, agent] : nodes) agent.machine.suffix = nodes.size() > 1 ? " on " + each : "";
   return added;
 }
@@ -48,7 +48,7 @@ void World::converge() {
     party.thaw();
     party.start();
   };
-  mend(server, server.disk);
+  for (ServerAgent& agent : servers.agents) mend(agent, agent.disk);
   for (auto& [name, agent] : nodes) {
     mend(agent, agent.disk);
     agent.machine.set_sick("", false);
@@ -56,13 +56,17 @@ void World::converge() {
   }
   network.weather = {network.weather.latency};
   network.heal_all();
+  if (servers.quorum) {
+    servers.quorum->is_lost = false;
+    servers.quorum->cut_off.clear();
+  }
   await([this] { return witness.unsettled(); }, [] {});
 }
 
 void World::wind_down() {
   await([this] { return witness.leftover(); },
         [this] {
-          server.request([this](protocol::ServerHost& host, Instant now) {
+          server().request([this](protocol::ServerHost& host, Instant now) {
             for (const auto& set : host.cluster().state().sets()) {
               witness.note_deletion(*set, false);
               std::ignore = host.cluster().delete_set(set->key, model::Urgency::kGraceful, now);

@@ -5,18 +5,19 @@
 
 namespace drover::sim {
 
-// A server and its nodes, under the eye of a witness. It stands still after a violation.
+// Servers and their nodes, under the eye of a witness. It stands still after a violation.
 class World {
  public:
-  World() : network(stage), witness(stage, server, nodes), server(stage, network, witness) {}
+  World() : network(stage), witness(stage, servers, nodes), servers(stage, network, witness) {}
 
   Stage stage;
   Network network;
   Nodes nodes;
   Witness witness;
-  ServerAgent server;
+  Servers servers;
   Cloud cloud{stage, witness};
 
+  [[nodiscard]] ServerAgent& server() const { return servers.current(); }
   // Makes it if it is new, and does not start it.
   NodeAgent& node(const std::string& name);
   void advance(Duration time);

@@ -1,10 +1,8 @@
 #include "store/committer.h"
 
-#include "base/check.h"
-
 namespace drover::store {
 
-Committer::Committer(net::Loop& loop, std::unique_ptr<Store> store, OnFailure policy,
+Committer::Committer(net::Loop& loop, std::shared_ptr<Store> store, OnFailure policy,
                      std::function<void(const Error&)> on_failure)
     : store_(std::move(store)),
       policy_(policy),
@@ -17,17 +15,20 @@ void Committer::write(protocol::Batch batch) {
   commit_next();
 }
 
-Result<protocol::Rows> Committer::load() {
-  CHECK(gate_.is_clear());
-  return store_->load();
+void Committer::use_store(std::function<Status(Store&)> job,
+                          std::function<void(const Status&)> done) {
+  worker_.run([this, job = std::move(job)] { return job(*store_); },
+              [alive = std::weak_ptr(is_alive_), done = std::move(done)](const Status& status) {
+                if (!alive.expired()) done(status);
+              });
 }
 
 void Committer::commit_next() {
   std::optional<protocol::Batch> next = gate_.begin_commit();
   if (!next) return;
   const auto batch = std::make_shared<protocol::Batch>(*std::move(next));
-  worker_.run([this, batch] { return store_->commit(*batch); },
-              [this, batch](const Status& status) { settle(status, *batch); });
+  use_store([batch](Store& store) { return store.commit(*batch); },
+            [this, batch](const Status& status) { settle(status, *batch); });
 }
 
 void Committer::settle(const Status& status, protocol::Batch& batch) {

@@ -14,19 +14,20 @@ class Committer {
     kAbandon,  // Drop them: the owner reloads.
   };
 
-  Committer(net::Loop& loop, std::unique_ptr<Store> store, OnFailure policy,
+  Committer(net::Loop& loop, std::shared_ptr<Store> store, OnFailure policy,
             std::function<void(const Error&)> on_failure);
 
   void write(protocol::Batch batch);
   [[nodiscard]] protocol::Gate& gate() { return gate_; }
-  // Requires: no write is waiting.
-  Result<protocol::Rows> load();
+  // Runs `job` on the thread, after the commit that is under way.
+  void use_store(std::function<Status(Store&)> job, std::function<void(const Status&)> done);
 
  private:
   void commit_next();
   void settle(const Status& status, protocol::Batch& batch);
 
-  std::unique_ptr<Store> store_;
+  std::shared_ptr<Store> store_;
+  std::shared_ptr<bool> is_alive_ = std::make_shared<bool>(true);  // For a result that comes later.
   OnFailure policy_;
   std::function<void(const Error&)> on_failure_;
   protocol::Gate gate_;

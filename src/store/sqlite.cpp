@@ -42,16 +42,21 @@ class Sqlite final : public Store {
     return rows;
   }
 
-  Status commit(const protocol::Batch& batch) override {
-    Status status = write(batch);
+  Status commit(const protocol::Batch& batch) override { return transact("BEGIN", batch); }
+
+  Status replace(const protocol::Batch& batch) override {
+    return transact("BEGIN; DELETE FROM records", batch);
+  }
+
+ private:
+  Status transact(const char* opening, const protocol::Batch& batch) {
+    Status status = execute(opening).and_then([&] { return write(batch); });
     // SQLite rolls back by itself after some errors, and then refuses this, harmlessly.
     if (!status) sqlite3_exec(database_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
     return status;
   }
 
- private:
   Status write(const protocol::Batch& batch) {
-    TRY(execute("BEGIN"));
     for (const auto& [key, value] : batch) {
       sqlite3_stmt* statement = value ? put_.get() : erase_.get();
       sqlite3_bind_int64(statement, 1, static_cast<sqlite3_int64>(key));

@@ -16,6 +16,8 @@ class Store {
   // All of the batch or none, and on disk when it returns. After an error, only load() can say
   // which.
   virtual Status commit(const protocol::Batch& batch) = 0;
+  // The same, and no other row is left.
+  virtual Status replace(const protocol::Batch& batch) = 0;
 };
 
 // Creates the file if it is absent, and keeps other processes out of it.

@@ -32,17 +32,19 @@ TEST(AgentConfig, TakesTheOlderDialectAndJson) {
 TEST(AgentConfig, ListsWhatHasNoMeaning) {
   formats::AgentConfig config;
   EXPECT_EQ(formats::merge_agent_config(
-                "a", "ports { serf = 1 }\nconsul { a = 1 }\nacl { enabled = false }", config)
+                "a", "ports { serf = 1 }\nconsul { a = 1 }\nvault { enabled = false }", config)
                 .value(),
-            (Strings{"ports.serf", "consul", "acl"}));
+            (Strings{"ports.serf", "consul", "vault"}));
 }
 
 TEST(AgentConfig, RefusesWhatItWouldHaveToIgnore) {
-  EXPECT_THAT(refusal("\nacl { enabled = true }"),
-              HasSubstr("a.hcl:2:1: error: acl is not supported yet"));
-  EXPECT_THAT(refusal("tls { http = true }"), HasSubstr("tls is not supported yet"));
-  EXPECT_THAT(refusal("server { bootstrap_expect = 3 }"),
-              HasSubstr("a.hcl:1:10: error: several servers"));
+  EXPECT_THAT(refusal("\nvault { enabled = true }"),
+              HasSubstr("a.hcl:2:1: error: vault is not supported yet"));
+  EXPECT_THAT(refusal("tls { rpc_upgrade_mode = true }"),
+              HasSubstr("a.hcl:1:7: error: rpc_upgrade_mode is not supported yet"));
+  EXPECT_THAT(refusal(R"(tls { tls_min_version = "tls10" })"), HasSubstr("tls12 or tls13"));
+  EXPECT_THAT(refusal(R"(audit { filter "a" { type = "HTTPEvent" } })"),
+              HasSubstr("filter is not supported yet"));
   EXPECT_THAT(refusal("client { max_kill_timeout = \"-1s\" }"),
               HasSubstr("must be a positive value"));
   EXPECT_THAT(refusal("client { max_kill_timeout = 60 }"), HasSubstr("is not a duration"));

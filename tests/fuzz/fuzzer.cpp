@@ -7,6 +7,7 @@
 #include "formats/agent_config.h"
 #include "formats/job_file.h"
 #include "formats/job_json.h"
+#include "formats/policy_file.h"
 #include "formats/set_file.h"
 #include "gotemplate/template.h"
 #include "hooks/notice.h"
@@ -40,6 +41,8 @@ void agent_config(std::string_view text) {
   formats::AgentConfig config;
   std::ignore = formats::merge_agent_config("fuzz", text, config);
 }
+
+void policy(std::string_view text) { std::ignore = formats::read_policy("fuzz", text); }
 
 void go_template(std::string_view text) {
   if (const auto parsed = gotemplate::Template::parse(text))
@@ -91,7 +94,8 @@ auto chosen_target() {
   const std::map<std::string_view, void (*)(std::string_view)> targets{
       {"job-file", job_file},     {"job-json", job_json}, {"agent-config", agent_config},
       {"template", go_template},  {"filter", filter},     {"message", message},
-      {"short-text", short_text}, {"job-set", job_set},   {"notice", notice}};
+      {"short-text", short_text}, {"job-set", job_set},   {"notice", notice},
+      {"policy", policy}};
   const char* name = std::getenv("DROVER_FUZZ");
   CHECK(name != nullptr && targets.contains(name));
   return targets.at(name);

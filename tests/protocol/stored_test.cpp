@@ -18,7 +18,8 @@ namespace {
 using ::testing::HasSubstr;
 
 TEST(Stores, OfAnotherFormatOrDamagedAreRefused) {
-  EXPECT_THAT(error_of(protocol::decode_cluster({{0, "\x01\x04"}})), HasSubstr("format version 2"));
+  EXPECT_THAT(error_of(protocol::decode_cluster(protocol::Rows{{0, "\x01\x04"}})),
+              HasSubstr("format version 2"));
   EXPECT_THAT(error_of(protocol::decode_node({{0, "\x01\x02"}, {7, "\x01\x09"}})),
               HasSubstr("record 7 is damaged"));
   EXPECT_THAT(error_of(protocol::decode_hooks({{0, "hooks 2"}})), HasSubstr("hooks 2"));
@@ -76,7 +77,8 @@ using Reader = std::function<std::map<std::uint64_t, Json>(const protocol::Rows&
 std::map<std::uint64_t, Json> read_server(const protocol::Rows& rows) {
   const cluster::State state = protocol::decode_cluster(rows).value();
   std::map<std::uint64_t, Json> records{{0, named(state.counters())}};
-  for (const auto& [serial, record] : state.records()) records[serial] = named(record);
+  for (const cluster::Record& record : state.records())
+    records[cluster::serial_of(record)] = named(record);
   return records;
 }
 
@@ -132,7 +134,7 @@ void write_samples(const std::string& suffix, const Strings& script) {
     write("handler", handler->disk.rows(), read_handler);
     return;
   }
-  write("server", world.server.disk.rows(), read_server);
+  write("server", world.server().disk.rows(), read_server);
   write("client", world.node("n1").disk.rows(), read_node);
 }
 

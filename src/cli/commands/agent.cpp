@@ -45,15 +45,16 @@ Status apply_flags(const Invocation& invocation, AgentConfig& config) {
   if (invocation.on("client")) config.client.enabled = true;
   for (const auto& [key, value] : TRY(invocation.pairs("meta"))) config.client.meta[key] = value;
   if (invocation.given("servers")) config.client.servers = split(invocation.value("servers"), ",");
-  if (TRY(invocation.number("bootstrap-expect", 1)) > 1)
-    return invalid("-bootstrap-expect: several servers are not supported yet");
+  config.server.bootstrap_expect =
+      static_cast<int>(TRY(invocation.number("bootstrap-expect", config.server.bootstrap_expect)));
+  if (invocation.on("acl-enabled")) config.acl.enabled = true;
+  config.join_token = api_setting(invocation, "client-intro-token", "CLIENT_INTRO_TOKEN");
   return {};
 }
 
-ExitCode run_agent(const Invocation& invocation) {
+Result<AgentConfig> read_config(const Invocation& invocation) {
   AgentConfig config;
-  const bool dev = invocation.on("dev");
-  if (dev) {
+  if (invocation.on("dev")) {
     config.server.enabled = config.client.enabled = config.plugins.raw_exec.enabled = true;
     config.client.network_interface = "lo";
   }
@@ -63,16 +64,27 @@ ExitCode run_agent(const Invocation& invocation) {
                       std::back_inserter(meaningless));
   }
   TRY(apply_flags(invocation, config));
+  for (const std::string& key : meaningless) {
+    // Or each of those servers would run a cluster of its own.
+    if (key.starts_with("server.") && key.ends_with("_join") &&
+        config.server.etcd.endpoints.empty() && config.server.bootstrap_expect <= 1)
+      return invalid("{} is not supported: servers find each other through server.etcd", key);
+  }
   TRY(log::start(config.log_level));
   if (!meaningless.empty())
     log::warn("these settings have no meaning in Drover: {}", join(meaningless, ", "));
-  TRY(agent::run(std::move(config), dev));
+  return config;
+}
+
+ExitCode run_agent(const Invocation& invocation) {
+  TRY(agent::run([&] { return read_config(invocation); }, invocation.on("dev")));
   return 0;
 }
 
 Result<net::Endpoint> rpc_address(Session& session) {
-  net::Endpoint server = TRY(net::parse_endpoint(to_display_text(TRY(session.get("status/leader"))),
-                                                 formats::kDefaultRpcPort));
+  const std::string leader = to_display_text(TRY(session.get("status/leader")));
+  if (leader.empty()) return unavailable("No cluster leader");
+  net::Endpoint server = TRY(net::parse_endpoint(leader, formats::kDefaultRpcPort));
   if (server.host == "0.0.0.0" || server.host == "::") server.host = session.server().host;
   return server;
 }
@@ -96,6 +108,11 @@ ExitCode run_fleet(const Invocation& invocation) {
     return invalid("the flag -run-for takes a duration, as in 5s");
   Session session = TRY(Session::open(invocation));
   config.server = TRY(rpc_address(session));
+  config.join_token = api_setting(invocation, "client-intro-token", "CLIENT_INTRO_TOKEN");
+  if (net::Tls::Settings tls = TRY(tls_settings(invocation)); !tls.cert_file.empty()) {
+    tls.server_name = net::role_name("server", invocation.value("region", "global"));
+    config.tls = TRY(net::Tls::load(tls));
+  }
   TRY(log::start("info"));
   TRY(agent::run_fleet(config));
   return 0;
@@ -104,6 +121,8 @@ ExitCode run_fleet(const Invocation& invocation) {
 }  // namespace
 
 Commands agent_commands() {
+  const Flag intro_token{"client-intro-token", "SECRET",
+                         "A join token. Default: DROVER_CLIENT_INTRO_TOKEN."};
   return {{"agent",
            "",
            "Run a server, a client or both",
@@ -115,7 +134,9 @@ Commands agent_commands() {
             {"server", "", "Enable the server."},
             {"client", "", "Enable the client."},
             {"servers", "A,B", "For a client: its servers, each as HOST or HOST:PORT."},
-            {"bootstrap-expect", "N", "The number of servers, which must be 1."},
+            {"bootstrap-expect", "N", "Above 1, it needs server.etcd."},
+            {"acl-enabled", "", "Enable ACLs."},
+            intro_token,
             {"bind", "ADDRESS", "Where to listen. Default: 127.0.0.1."},
             {"node", "NAME", "Default: the host name."},
             {"dc", "NAME", "Default: dc1."},
@@ -131,7 +152,8 @@ Commands agent_commands() {
            "",
            "Join fake nodes to a cluster, to try it at scale",
            "They speak the real protocol and offer every driver, but start no process. Real "
-           "jobs\nwill be placed on them too, so use a cluster that has none.",
+           "jobs\nwill be placed on them too, so use a cluster that has none. With -client-cert, "
+           "they use\nTLS, and it must be a node's certificate.",
            {{"nodes", "N", "How many."},
             {"name", "PREFIX", "They are named PREFIX-0 and so on. Default: fake."},
             {"datacenters", "A,B", "Dealt to them in turn. Default: dc1."},
@@ -140,6 +162,7 @@ Commands agent_commands() {
             {"meta", "KEY=VALUE", "May repeat. In a value, {n} is the node's number."},
             {"node-class", "NAME", "For constraints on ${node.class}."},
             {"node-pool", "NAME", "Default: default."},
+            intro_token,
             {"run-for", "DURATION",
              "Batch tasks succeed after this long. Default: they run until stopped."}},
            run_fleet}};

@@ -57,8 +57,9 @@ class Terminal {
     std::string escape;  // One character, or "none".
   };
 
-  Terminal(os::Fd socket, Options options)
-      : options_(std::move(options)), socket_(loop_, std::move(socket), [this] { loop_.stop(); }) {}
+  Terminal(net::Wire wire, Options options)
+      : options_(std::move(options)),
+        socket_(loop_, {loop_, std::move(wire)}, [this] { loop_.stop(); }) {}
 
   ExitCode run(const Session& session, const std::string& target) {
     std::signal(SIGPIPE, SIG_IGN);
@@ -185,7 +186,7 @@ ExitCode exec(const Invocation& invocation) {
                                                {{"task", task},
                                                 {"tty", options.has_terminal ? "true" : "false"},
                                                 {"command", to_text(command)}});
-  return Terminal(TRY(net::connect_to(session.server())), options).run(session, target);
+  return Terminal(TRY(session.connect()), options).run(session, target);
 }
 
 }  // namespace

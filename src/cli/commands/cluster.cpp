@@ -1,4 +1,4 @@
-// Commands about the whole: status, why, server members, system gc and version.
+// Commands about the whole: status, why, system gc and version.
 
 #include "cli/output.h"
 #include "cli/reports.h"
@@ -10,7 +10,9 @@ namespace {
 // Ids by kind. The route leaves job sets out, because `nomad status` could not show one.
 Result<Json> search(Session& session, const std::string& prefix) {
   const Json found = TRY(session.put("search", {{"Prefix", prefix}, {"Context", "all"}}));
-  const Json sets = TRY(session.get("jobsets", {{"prefix", prefix}}));
+  Result<Json> listed = session.get("jobsets", {{"prefix", prefix}});
+  if (!listed && listed.error().code == Error::Code::kForbidden) listed = JsonArray{};
+  const Json sets = TRY(listed);
   JsonArray names;
   for (const Json& set : items_of(sets)) names.push_back(at(at(set, "metadata"), "name"));
   JsonObject matches = fields_at(found, "Matches");
@@ -56,24 +58,6 @@ ExitCode why(const Invocation& invocation) {
   return 0;
 }
 
-ExitCode members(const Invocation& invocation) {
-  Session session = TRY(Session::open(invocation));
-  const Json reply = TRY(session.get("agent/members"));
-  if (invocation.on("json")) return print_json(at(reply, "Members"));
-  const std::string leader = to_display_text(TRY(session.get("status/leader")));
-  Rows rows{{"Name", "Address", "Port", "Status", "Leader", "Build", "Datacenter", "Region"}};
-  for (const Json& member : items_at(reply, "Members")) {
-    const Json& tags = at(member, "Tags");
-    const bool leads =
-        contains(leader, cell(member, "Addr")) && leader.ends_with(":" + cell(tags, "port"));
-    rows.push_back(cells(member, {"Name", "Addr", "Port", "Status"}));
-    rows.back().insert(rows.back().end(), {leads ? "true" : "false", cell(tags, "drover"),
-                                           cell(tags, "dc"), cell(tags, "region")});
-  }
-  print_table("", rows);
-  return 0;
-}
-
 ExitCode collect(const Invocation& invocation) {
   TRY(TRY(Session::open(invocation)).put("system/gc", JsonObject{}));
   return 0;
@@ -103,7 +87,7 @@ Commands cluster_commands() {
            {{"kind", "KIND", "Look only for a job, jobset, allocation, deployment, node or zone."},
             json_flag()},
            why},
-          {"server members", "", "List the servers", "", {json_flag(), verbose_flag()}, members},
+
           {"system gc",
            "",
            "Delete dead jobs and ended allocations, with their files and logs",

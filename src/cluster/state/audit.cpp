@@ -21,9 +21,7 @@ auto essence(const Site& site) {
 }  // namespace
 
 Status State::audit() const {
-  std::vector<Record> all;
-  for (auto& [serial, record] : records()) all.push_back(std::move(record));
-  const State rebuilt(counters_, all);
+  const State rebuilt(counters_, records());
   for (Ref<JobRecord> each = job_after(0); each != nullptr; each = job_after(each->serial)) {
     if (without_zeros(tallies(each->serial)) != without_zeros(rebuilt.tallies(each->serial)))
       return invalid("the tallies of job {} differ from its records", quote(each->key.id));

@@ -7,6 +7,7 @@
 #include <memory>
 #include <variant>
 
+#include "cluster/state/access.h"
 #include "cluster/state/deployment.h"
 #include "cluster/state/job_set.h"
 #include "model/node.h"
@@ -197,6 +198,7 @@ struct NodeRecord {
   std::optional<Instant> vacant_since;  // Down, and with nothing on it.
   bool counts = true;                   // Towards its zone's health.
   std::optional<Drain> drain;           // The latest.
+  Pins pins{};
 
   [[nodiscard]] bool is_draining() const {
     return drain && drain->status == DrainStatus::kDraining;
@@ -211,7 +213,7 @@ struct NodeRecord {
   [[nodiscard]] bool takes_work() const { return eligible && !down_since && !purged; }
 };
 DESCRIBE(NodeRecord, serial, stamps, node, secret_digest, down_since, eligible, purged, events,
-         taints, taint_due, vacant_since, counts, drain)
+         taints, taint_due, vacant_since, counts, drain, pins)
 
 enum class ZoneState : std::uint8_t { kNormal, kPartialDisruption, kFullDisruption };
 DESCRIBE_ENUM(ZoneState, kNormal, kPartialDisruption, kFullDisruption)
@@ -258,21 +260,45 @@ struct Settings {
 };
 DESCRIBE(Settings, serial, stamps, scheduler)
 
+enum class RestoreStatus : std::uint8_t {
+  kHeld,       // Nothing is decided, and no node is given orders.
+  kResumed,    // It would stop nothing, as far as the nodes that had reported could tell.
+  kConfirmed,  // An operator has accepted whatever it stops.
+};
+DESCRIBE_ENUM(RestoreStatus, kHeld, kResumed, kConfirmed)
+
+// The last time that the state went back to an earlier one. There is at most one.
+struct Restoration {
+  Serial serial = 0;
+  Stamps stamps;
+  Uuid era;
+  RestoreStatus status = RestoreStatus::kHeld;
+  std::optional<Instant> saved_at;  // The snapshot's. None if the store itself was put back.
+};
+DESCRIBE(Restoration, serial, stamps, era, status, saved_at)
+
 template <class T>
 using Ref = std::shared_ptr<const T>;
 template <class T>
 using Refs = std::vector<Ref<T>>;
 
-using Record = std::variant<Ref<JobRecord>, Ref<JobVersion>, Ref<Slot>, Ref<Eval>, Ref<Alloc>,
-                            Ref<NodeRecord>, Ref<Scope>, Ref<Settings>, Ref<Zone>, Ref<Deployment>,
-                            Ref<SealedVariable>, Ref<SetRecord>>;
+using Record =
+    std::variant<Ref<JobRecord>, Ref<JobVersion>, Ref<Slot>, Ref<Eval>, Ref<Alloc>, Ref<NodeRecord>,
+                 Ref<Scope>, Ref<Settings>, Ref<Zone>, Ref<Deployment>, Ref<SealedVariable>,
+                 Ref<SetRecord>, Ref<Policy>, Ref<Token>, Ref<Restoration>>;
+
+inline Serial serial_of(const Record& record) {
+  return std::visit([](const auto& held) { return held->serial; }, record);
+}
 
 struct Counters {
   Index index = 1;
   Serial last_serial = 0;
   Uuid cluster;  // Chosen when the store is new.
+  std::string key_fingerprint{};
+  Index bootstrapped_at = 0;  // The first management token's index, even once that is deleted.
 };
-DESCRIBE(Counters, index, last_serial, cluster)
+DESCRIBE(Counters, index, last_serial, cluster, key_fingerprint, bootstrapped_at)
 
 // One side of a change, if it is a T.
 template <class T>

@@ -95,6 +95,9 @@ struct State::Tables {
   Indexed<Deployment, By<&Deployment::id>, ByAll<&Deployment::job, &Deployment::serial>>
       deployments;
   Indexed<SealedVariable, ByAll<&SealedVariable::namespace_, &SealedVariable::path>> variables;
+  Indexed<Policy, By<&Policy::name>> policies;
+  Indexed<Token, By<&Token::accessor>, By<&Token::secret_digest>> tokens;
+  Indexed<Restoration, By<&Restoration::serial>> restorations;
   Providers providers;
   std::map<Serial, PerJob> per_job;
   Zones zones;
@@ -113,6 +116,9 @@ struct State::Tables {
   auto& rows_for(const Settings&) { return settings; }
   auto& rows_for(const Deployment&) { return deployments; }
   auto& rows_for(const SealedVariable&) { return variables; }
+  auto& rows_for(const Policy&) { return policies; }
+  auto& rows_for(const Token&) { return tokens; }
+  auto& rows_for(const Restoration&) { return restorations; }
 
   // Adds a record to the derived indexes (`sign` 1), or takes it out of them (-1).
   void account(const JobRecord& job, int, Index index) { touch(Table::kJobs, job.serial, index); }
@@ -128,6 +134,9 @@ struct State::Tables {
   void account(const Scope&, int, Index index) { last_change(Table::kScopes) = index; }
   void account(const Settings&, int, Index index) { last_change(Table::kSettings) = index; }
   void account(const SealedVariable&, int, Index index) { last_change(Table::kVariables) = index; }
+  void account(const Policy&, int, Index index) { last_change(Table::kAccess) = index; }
+  void account(const Token&, int, Index index) { last_change(Table::kAccess) = index; }
+  void account(const Restoration&, int, Index index) { last_change(Table::kSettings) = index; }
   void account(const Deployment& deployment, int, Index index) {
     touch(Table::kDeployments, deployment.job, index);
   }
@@ -207,9 +216,13 @@ struct State::Tables {
 State::State(const Counters& counters, const std::vector<Record>& records)
     : tables_(std::make_unique<Tables>()), counters_(counters) {
   tables_->last_changes.fill(counters.index);
-  for (const Record& record : records) {
-    std::visit([&](const auto& held) { tables_->swap_in(held, true, counters.index); }, record);
-  }
+  // Oldest first, as they came: nodes are then ranked alike wherever the records are from.
+  std::vector<std::pair<Serial, const Record*>> by_age;
+  by_age.reserve(records.size());
+  for (const Record& record : records) by_age.emplace_back(serial_of(record), &record);
+  std::ranges::sort(by_age);
+  for (const auto& [serial, record] : by_age)
+    std::visit([&](const auto& held) { tables_->swap_in(held, true, counters.index); }, *record);
 }
 
 State::State(State&&) noexcept = default;
@@ -247,6 +260,20 @@ void State::replace(const Record& record, bool keep) {
 void State::erase(const Record& record) {
   advance_index();
   replace(record, false);
+}
+
+// A record is newer than all that it refers to, and may take the name of one that has gone.
+void State::replay(const Counters& counters, const Changes& changes) {
+  counters_ = counters;
+  const auto swap_in = [&](const Record& record, bool keep) {
+    std::visit([&](const auto& held) { tables_->swap_in(held, keep, counters.index); }, record);
+  };
+  for (auto each = changes.rbegin(); each != changes.rend(); ++each) {
+    if (each->second.before && !each->second.after) swap_in(*each->second.before, false);
+  }
+  for (const auto& [serial, change] : changes) {
+    if (change.after) swap_in(*change.after, true);
+  }
 }
 
 void State::set_connected(Uuid node, bool connected) {
@@ -413,17 +440,34 @@ Ref<Scope> State::scope(ScopeKind kind, const std::string& name) const {
 
 Refs<Scope> State::scopes(ScopeKind kind) const { return with_prefix(tables_->scopes, kind); }
 
-std::map<Serial, Record> State::records() const {
-  std::map<Serial, Record> all;
+Ref<Policy> State::policy(const std::string& name) const { return find(tables_->policies, name); }
+
+Refs<Policy> State::policies() const {
+  return {tables_->policies.begin(), tables_->policies.end()};
+}
+
+Ref<Token> State::token(Uuid accessor) const { return find(tables_->tokens, accessor); }
+
+Ref<Token> State::token_with_digest(const std::string& secret_digest) const {
+  return find(tables_->tokens.get<1>(), secret_digest);
+}
+
+Refs<Token> State::tokens() const { return {tables_->tokens.begin(), tables_->tokens.end()}; }
+
+std::vector<Record> State::records() const {
+  std::vector<Record> all;
   const auto add = [&](const auto&... tables) {
-    (std::ranges::for_each(tables,
-                           [&](const auto& record) { all.emplace(record->serial, record); }),
-     ...);
+    all.reserve((tables.size() + ...));
+    (std::copy(tables.begin(), tables.end(), std::back_inserter(all)), ...);
   };
   const Tables& t = *tables_;
-  add(t.jobs, t.versions, t.slots, t.evals, t.allocs, t.nodes, t.scopes, t.settings, t.brakes,
-      t.deployments, t.variables, t.sets);
+  add(t.nodes, t.jobs, t.versions, t.slots, t.evals, t.allocs, t.scopes, t.settings, t.brakes,
+      t.deployments, t.variables, t.sets, t.policies, t.tokens, t.restorations);
   return all;
+}
+
+Ref<Restoration> State::restoration() const {
+  return tables_->restorations.empty() ? nullptr : *tables_->restorations.begin();
 }
 
 Ref<Settings> State::settings() const {

@@ -38,6 +38,7 @@ enum class Table : std::uint8_t {
   kServices,
   kVariables,
   kSets,
+  kAccess,
   kSettings
 };
 
@@ -69,7 +70,12 @@ class State {
   void erase(const Record& record);
   // For records that must refer to each other from the start.
   Serial reserve_serial() { return ++counters_.last_serial; }
+  // These are stored with the next change.
   void name_cluster(Uuid id) { counters_.cluster = id; }
+  void name_key(std::string fingerprint) { counters_.key_fingerprint = std::move(fingerprint); }
+  void note_bootstrap() { counters_.bootstrapped_at = counters_.index; }
+  // Repeats what another server's state went through, and notes no change of its own.
+  void replay(const Counters& counters, const Changes& changes);
   // Not stored: it only ranks the node.
   void set_connected(Uuid node, bool connected);
   [[nodiscard]] bool has_changes() const { return !changes_.empty(); }
@@ -138,8 +144,15 @@ class State {
   [[nodiscard]] Ref<Scope> scope(ScopeKind kind, const std::string& name) const;
   [[nodiscard]] Refs<Scope> scopes(ScopeKind kind) const;  // By name.
   [[nodiscard]] Ref<Settings> settings() const;
+  [[nodiscard]] Ref<Restoration> restoration() const;
 
-  [[nodiscard]] std::map<Serial, Record> records() const;
+  [[nodiscard]] Ref<Policy> policy(const std::string& name) const;
+  [[nodiscard]] Refs<Policy> policies() const;  // By name.
+  [[nodiscard]] Ref<Token> token(Uuid accessor) const;
+  [[nodiscard]] Ref<Token> token_with_digest(const std::string& secret_digest) const;
+  [[nodiscard]] Refs<Token> tokens() const;
+
+  [[nodiscard]] std::vector<Record> records() const;
   // audit.cpp
   [[nodiscard]] Status audit() const;
 

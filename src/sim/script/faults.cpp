@@ -11,14 +11,14 @@ Result<NodeAgent*> node_named(const Line& line) {
 }
 
 Result<Party*> party_named(const Line& line) {
-  if (line.head().word(1) == "server") return &line.world.server;
+  if (line.head().word(1) == "server") return &line.world.server();
   if (HookAgent* agent = lookup(line.world.cloud.agents, line.head().word(1))) return agent;
   return TRY(node_named(line));
 }
 
 Status crash(const Line& line) {
   if (line.head().word(1).empty()) {
-    line.world.server.crash();
+    for (ServerAgent& agent : line.world.servers.agents) agent.crash();
     for (auto& [name, agent] : line.world.nodes) agent.crash();
     return {};
   }
@@ -29,9 +29,33 @@ Status crash(const Line& line) {
   return {};
 }
 
-template <auto Act>
-Status on_party(const Line& line) {
-  (TRY(party_named(line))->*Act)();
+Status freeze(const Line& line) {
+  TRY(party_named(line))->freeze();
+  return {};
+}
+
+// The name "server" is the leader's, and by now that may be another.
+Result<std::vector<Party*>> parties_named(const Line& line) {
+  if (line.head().word(1) != "server") return std::vector{TRY(party_named(line))};
+  std::vector<Party*> all;
+  for (ServerAgent& agent : line.world.servers.agents) all.push_back(&agent);
+  return all;
+}
+
+Status thaw(const Line& line) {
+  for (Party* party : TRY(parties_named(line))) party->thaw();
+  return {};
+}
+
+Status trouble_quorum(const Line& line) {
+  std::optional<Quorum>& quorum = line.world.servers.quorum;
+  if (!quorum) return invalid("a lone server has no quorum");
+  const std::string what = line.head().word(1);
+  if (what != "lost" && what != "cuts-off-leader" && what != "back")
+    return invalid("a quorum is lost, cuts-off-leader or is back");
+  quorum->is_lost = what == "lost";
+  if (what == "cuts-off-leader") quorum->cut_off.insert(line.world.server().name());
+  if (what == "back") quorum->cut_off.clear();
   return {};
 }
 
@@ -70,15 +94,17 @@ Status set_weather(const Line& line) {
 
 Status set_disk(const Line& line) {
   Disk& disk =
-      line.head().word(1) == "server" ? line.world.server.disk : TRY(node_named(line))->disk;
+      line.head().word(1) == "server" ? line.world.server().disk : TRY(node_named(line))->disk;
   TRY(line.head().read("latency", disk.latency));
+  for (ServerAgent& agent : line.world.servers.agents)
+    agent.disk.latency = line.world.server().disk.latency;
   return line.head().read("failures", disk.failures_due);
 }
 
 Status set_clock(const Line& line) {
   Duration error{};
   TRY(line.head().read("off_by", error));
-  TRY(party_named(line))->set_clock(error);
+  for (Party* party : TRY(parties_named(line))) party->set_clock(error);
   return {};
 }
 
@@ -113,22 +139,12 @@ Status set_health(const Line& line) {
 }  // namespace
 
 Verbs fault_verbs() {
-  return {{"crash", crash},
-          {"freeze", on_party<&Party::freeze>},
-          {"thaw", on_party<&Party::thaw>},
-          {"destroy", destroy},
-          {"reboot", reboot},
-          {"partition", partition},
-          {"heal", heal},
-          {"network", set_weather},
-          {"disk", set_disk},
-          {"clock", set_clock},
-          {"kill-shim", kill_shims},
-          {"sicken", set_health},
-          {"cure", set_health},
-          {"unfit", set_fitness},
-          {"ail", ail_driver},
-          {"fit", set_fitness}};
+  return {{"crash", crash},           {"freeze", freeze},   {"thaw", thaw},
+          {"quorum", trouble_quorum}, {"destroy", destroy}, {"reboot", reboot},
+          {"partition", partition},   {"heal", heal},       {"network", set_weather},
+          {"disk", set_disk},         {"clock", set_clock}, {"kill-shim", kill_shims},
+          {"sicken", set_health},     {"cure", set_health}, {"unfit", set_fitness},
+          {"ail", ail_driver},        {"fit", set_fitness}};
 }
 
 }  // namespace drover::sim

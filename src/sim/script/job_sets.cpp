@@ -116,15 +116,15 @@ Status submit(const Line& line) {
       formats::accept_manifest(manifest_of(line.clauses), {"default", &classes});
   if (!accepted.errors.empty())
     return invalid("{}", formats::text_of_manifest_problem(accepted.errors[0]));
-  line.world.server.request([sets = accepted.sets](protocol::ServerHost& host, Instant now) {
+  line.world.server().request([sets = accepted.sets](protocol::ServerHost& host, Instant now) {
     return host.cluster().register_sets(sets, now);
   });
   return {};
 }
 
 Status steer(const Line& line) {
-  line.world.server.request([head = line.head(), &witness = line.world.witness](
-                                protocol::ServerHost& host, Instant now) -> Status {
+  line.world.server().request([head = line.head(), &witness = line.world.witness](
+                                  protocol::ServerHost& host, Instant now) -> Status {
     const model::JobKey key{"default", head.word(1)};
     if (head.word(0) != "delete")
       return host.cluster().suspend_set(key, head.word(0) == "suspend", now);

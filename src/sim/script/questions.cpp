@@ -12,7 +12,7 @@ using namespace cluster;
 
 template <void (*Show)(const Line&, const protocol::ServerHost&, const State&)>
 Status ask(const Line& line) {
-  protocol::ServerHost* host = line.world.server.host();
+  protocol::ServerHost* host = line.world.server().host();
   host == nullptr ? line.world.stage.say("refused: no server")
                   : Show(line, *host, host->cluster().state());
   return {};
@@ -95,8 +95,8 @@ void show_forecast(const Line& line, const protocol::ServerHost&, const State& s
     if (line.head().text("fail") == name || line.head().text("fail") == agent.config.node.zone())
       what_if.fail.insert(agent.id());
   }
-  Snapshot snapshot{state.counters(), {}, world.server.config, world.server.wall_time()};
-  for (const auto& [serial, record] : state.records()) snapshot.records.push_back(record);
+  const Snapshot snapshot{state.counters(), state.records(), world.server().config,
+                          world.server().wall_time()};
   const Forecast result = forecast(snapshot, what_if).value_or(Forecast{});
   for (const Forecast::Move& move : result.moves)
     world.stage.say("after {}, {} would go from {} to {} ({})", Stage::text_of(move.after),

@@ -21,9 +21,9 @@ model::Urgency urgency_of(const Clause& head) {
 Status about_job(
     const Line& line,
     std::function<Result<Cluster::Receipt>(Cluster&, const model::JobKey&, Instant)> act) {
-  line.world.server.request([&world = line.world,
-                             key = model::JobKey{"default", line.head().word(1)},
-                             act = std::move(act)](protocol::ServerHost& host, Instant now) {
+  line.world.server().request([&world = line.world,
+                               key = model::JobKey{"default", line.head().word(1)},
+                               act = std::move(act)](protocol::ServerHost& host, Instant now) {
     world.witness.job(key.id).last_request = world.stage.now();
     const Status status = ignore_receipt(act(host.cluster(), key, now));
     world.witness.note_request(host.cluster().state(), key);
@@ -104,7 +104,7 @@ Status steer(const Line& line) {
 Status set_variable(const Line& line) {
   const model::Variable variable{
       "default", "nomad/jobs/" + line.head().word(1), {{"value", line.head().word(2)}}};
-  line.world.server.request([variable](protocol::ServerHost& host, Instant now) -> Status {
+  line.world.server().request([variable](protocol::ServerHost& host, Instant now) -> Status {
     const std::string nonce = fmt::format("{:012}", host.cluster().state().counters().index);
     if (variable.items.at("value").empty()) {
       host.cluster().delete_variable(variable.namespace_, variable.path, {}, now);
@@ -150,7 +150,8 @@ Status stop_alloc(const Line& line) {
 
 Status restart(const Line& line) {
   World& world = line.world;
-  world.server.request([head = line.head(), &world](protocol::ServerHost& host, Instant) -> Status {
+  world.server().request([head = line.head(), &world](protocol::ServerHost& host,
+                                                      Instant) -> Status {
     const auto alloc = alloc_named(head, host.cluster().state());
     if (alloc == nullptr) return invalid("no allocation");
     const NodeAgent& agent = world.nodes.at(host.cluster().state().node(alloc->node)->node.name);
@@ -171,7 +172,7 @@ Status about_node(const Line& line,
                   std::function<Status(protocol::ServerHost&, Uuid, Instant)> act) {
   const NodeAgent* agent = lookup(line.world.nodes, line.head().word(1));
   if (agent == nullptr) return invalid("there is no node {}", quote(line.head().word(1)));
-  line.world.server.request(
+  line.world.server().request(
       [id = agent->id(), act = std::move(act)](protocol::ServerHost& host, Instant now) {
         return act(host, id, now);
       });
@@ -232,14 +233,14 @@ Status configure(const Line& line) {
   const bool all = line.head().has("preempts");
   const model::SchedulerConfig config{line.head().has("spreads") ? "spread" : "binpack",
                                       {true, all, all, all}};
-  line.world.server.request([config](protocol::ServerHost& host, Instant now) {
+  line.world.server().request([config](protocol::ServerHost& host, Instant now) {
     return host.cluster().configure_scheduler(config, now);
   });
   return {};
 }
 
 Status collect(const Line& line) {
-  line.world.server.request([](protocol::ServerHost& host, Instant) {
+  line.world.server().request([](protocol::ServerHost& host, Instant) {
     host.cluster().collect_garbage();
     return Status();
   });

@@ -13,7 +13,7 @@ Status seed(const Line& line) {
 }
 
 Status start_server(const Line& line) {
-  model::ServerConfig& config = line.world.server.config;
+  model::ServerConfig& config = line.world.servers.config;
   TRY(line.head().read("ttl", config.min_heartbeat_ttl));
   TRY(line.head().read("grace", config.heartbeat_grace));
   if (line.head().has("evicts_every")) {
@@ -27,7 +27,12 @@ Status start_server(const Line& line) {
     config.job_gc_threshold = config.eval_gc_threshold = config.batch_eval_gc_threshold =
         config.node_gc_threshold = config.deployment_gc_threshold = config.job_gc_interval;
   }
-  line.world.server.start();
+  int count = 1;
+  TRY(line.head().read("replicas", count));
+  if (count > 1 && (line.world.server().is_up() || !line.world.nodes.empty()))
+    return invalid("the number of servers is set before anything starts");
+  if (count > 1) line.world.servers.replicate(count);
+  for (ServerAgent& agent : line.world.servers.agents) agent.start();
   return {};
 }
 

@@ -46,7 +46,7 @@ std::optional<Strings> Witness::words_for(const model::Job& spec, const model::T
   const std::string& text = task.templates[0].embedded_tmpl;
   for (const Ref<SealedVariable>& sealed : archive_.all<SealedVariable>()) {
     if (contains(text, "nomadVar") && sealed->path == model::variables_path(spec))
-      return Strings{unseal(*sealed, server_.config.cipher)->items.at("value")};
+      return Strings{unseal(*sealed, leader().config.cipher)->items.at("value")};
   }
   if (contains(text, "nomadVar")) return std::nullopt;
   std::string tags;

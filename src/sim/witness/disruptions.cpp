@@ -59,8 +59,8 @@ bool Witness::is_held(const std::string& zone, const Refs<NodeRecord>& records) 
     bad += is_bad(*record) ? is_member : 0;
   }
   const bool is_partial = bad >= 3 && bad < members && bad * 100 >= members * 55;
-  return server_.config.eviction.rate == 0 || (all > 0 && all_bad == all) ||
-         (is_partial && members <= server_.config.eviction.large_zone_size);
+  return leader().config.eviction.rate == 0 || (all > 0 && all_bad == all) ||
+         (is_partial && members <= leader().config.eviction.large_zone_size);
 }
 
 // In the step that decides, since a commit may gather several.
@@ -122,7 +122,7 @@ void Witness::judge_pace(const Change& change) {
   stage_.say("{} is tainted", after->node.name);
   const Duration gap = std::chrono::abs(
       taint->time_added - std::exchange(last_taints_[after->node.zone()], taint->time_added));
-  require(gap + 1us >= 1s / server_.config.eviction.rate || server_.clock_was_set(), kBrake,
+  require(gap + 1us >= 1s / leader().config.eviction.rate || leader().clock_was_set(), kBrake,
           "{} is tainted only {} after the last in its zone", after->node.name,
           Stage::text_of(gap));
 }
@@ -138,7 +138,7 @@ void Witness::judge_departure(const State& state, const Alloc& gone) {
     const Refs<JobVersion> versions = state.versions_of(gone.slot.job);
     const bool has_just_changed = versions[0]->stamps.create_index == gone.stamps.modify_index;
     const auto evicts = [&](const Ref<JobVersion>& version) {
-      return is_evicted(host, *version->spec.find_group(gone.slot.group), server_.wall_time(),
+      return is_evicted(host, *version->spec.find_group(gone.slot.group), leader().wall_time(),
                         true);
     };
     if (end->mishap == model::Mishap::kNodeDown)
@@ -149,14 +149,15 @@ void Witness::judge_departure(const State& state, const Alloc& gone) {
     return;
   }
   if (stop->cause == model::Cause::kTaint)
-    require(is_evicted(host, *group, server_.wall_time(), false), kOneStop,
+    require(is_evicted(host, *group, leader().wall_time(), false), kOneStop,
             "{} is evicted by no taint", gone.id.short_text());
   if (stop->cause == model::Cause::kDrain)
     require(host.is_draining(), kOneStop, "{} is drained from a node with no drain",
             gone.id.short_text());
   if (stop->cause == model::Cause::kUpdate && group != nullptr) {
     judge_update(state, gone);
-    if (group->migrate && was_healthy(gone, *group, server_.wall_time())) judge_budget(state, gone);
+    if (group->migrate && was_healthy(gone, *group, leader().wall_time()))
+      judge_budget(state, gone);
   }
   if (stop->cause != model::Cause::kDrain && stop->cause != model::Cause::kRebalance) return;
   if (!stop->overrode_budget) judge_budget(state, gone);
@@ -178,7 +179,7 @@ void Witness::judge_budget(const State& state, const Alloc& moved) {
         !stop->overrode_budget;
     const bool is_there =
         other->wanted() || (stop != nullptr && stop->since == moved.stop()->since && !passed_gate);
-    if (is_there && was_healthy(*other, group, server_.wall_time()))
+    if (is_there && was_healthy(*other, group, leader().wall_time()))
       healthy.insert(other->slot.index);
   }
   const int needed = group.disruption_budget->needed_of(group.count).value_or(0);
@@ -203,7 +204,7 @@ void Witness::check_drain_deadlines() {
     const std::optional<Instant> deadline =
         host != nullptr && host->is_draining() ? host->drain->deadline_for(*stored) : std::nullopt;
     if (deadline)
-      require(server_.wall_time() < *deadline + 2s, kWayOut,
+      require(leader().wall_time() < *deadline + 2s, kWayOut,
               "{} is not told to stop by its drain's deadline", label(*stored));
   }
 }

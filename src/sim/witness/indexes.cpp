@@ -48,17 +48,17 @@ void Witness::check_indexes() {
           Violation{Guarantee::kFromState, fmt::format("{}: {}", owner, status.error().message)});
   };
   // It learns that its clock was set only at its next step.
-  if (server_.host() != nullptr && server_.wall_time() - stage_.now() == known_clock_error_)
-    check("the server", server_.host()->cluster().audit(server_.wall_time()));
+  if (leader().host() != nullptr && leader().wall_time() - stage_.now() == known_clock_error_)
+    check("the server", leader().host()->cluster().audit(leader().wall_time()));
   for (const auto& [name, agent] : nodes_) {
     if (agent.host() != nullptr) check(name, agent.host()->runner().audit(agent.now()));
   }
 }
 
 void Witness::check_explanations() {
-  if (server_.host() == nullptr) return;
-  const protocol::ServerHost& host = *server_.host();
-  const State& state = server_.host()->cluster().state();
+  if (leader().host() == nullptr) return;
+  const protocol::ServerHost& host = *leader().host();
+  const State& state = leader().host()->cluster().state();
   const auto require_reason = [&](const Explanation& why) {
     require(!why.reasons.empty(), Guarantee::kWayOut, "the {} {} is {}, and gives no reason",
             why.kind, why.id, why.state);

@@ -86,7 +86,7 @@ void Witness::judge_member(const Alloc& placed) {
   const model::Role& role = *spec.job_set;
   const SetHistory& history = sets_[role.uid];
   require(role.attempt == 0 || role.attempt < history.stored->restarts.count ||
-              placed.stamps.create_time >= history.restarted_at + 1s || server_.clock_was_set(),
+              placed.stamps.create_time >= history.restarted_at + 1s || leader().clock_was_set(),
           kBrake, "{} is placed with no back-off after its set's restart", label(placed));
   int unended = 0;
   for (const auto& [id, other] : archive_.allocs()) {
@@ -157,17 +157,17 @@ bool Witness::has_set_reason(const Alloc& stopped, model::Cause cause) const {
 }
 
 void Witness::check_verdicts() {
-  const Instant now = server_.wall_time();
+  const Instant now = leader().wall_time();
   for (const auto& [id, member] : archive_.allocs()) {
     const std::optional<model::Role>& role = archive_.spec(member->version).job_set;
     if (!role || !member->wanted()) continue;
     const SetRecord& set = *sets_.at(role->uid).stored;
-    require(!set.verdict || now < set.verdict->at + kSlack || server_.clock_was_set(), kNoLeftovers,
-            "{} is not stopped, though its set has its verdict", label(*member));
+    require(!set.verdict || now < set.verdict->at + kSlack || leader().clock_was_set(),
+            kNoLeftovers, "{} is not stopped, though its set has its verdict", label(*member));
   }
   for (const auto& [uid, history] : sets_) {
     const SetRecord* set = history.stored.get();
-    if (set != nullptr && !set->deleted_at && set->expires_at() && !server_.clock_was_set())
+    if (set != nullptr && !set->deleted_at && set->expires_at() && !leader().clock_was_set())
       require(now < *set->expires_at() + kSlack, kFromState, "{} has outlived its TTL",
               set->key.id);
   }
@@ -192,9 +192,9 @@ std::optional<Violation> Witness::unsettled_set() const {
     const auto goes_on = [&](const Ref<JobRecord>& child) {
       return child->set == set->serial &&
              ((!archive_.spec(child->version).stop && !child->part.ruling) ||
-              child->part.restarts.not_before > server_.wall_time());
+              child->part.restarts.not_before > leader().wall_time());
     };
-    if (set->goes_on() && !set->is_suspended && set->restarts.not_before <= server_.wall_time() &&
+    if (set->goes_on() && !set->is_suspended && set->restarts.not_before <= leader().wall_time() &&
         std::ranges::none_of(archive_.all<JobRecord>(), goes_on))
       return Violation{kConvergence, set->key.id + " neither goes on nor has a verdict"};
   }

@@ -21,33 +21,32 @@ bool ends_run(const model::Job& old, const model::Job& next) {
 
 void Witness::server_loaded(const Cluster& cluster) {
   attentive_since_ = stage_.now();
-  patient_until_ = server_.wall_time() + cluster.config().patience();
+  patient_until_ = leader().wall_time() + cluster.config().patience();
   audit_is_due_ = true;
-  known_clock_error_ = server_.wall_time() - stage_.now();
+  known_clock_error_ = leader().wall_time() - stage_.now();
   for (auto& [name, history] : node_histories_) {
     const NodeRecord* stored = archive_.node(nodes_.at(name).id());
     history.is_down = stored != nullptr && stored->down_since;
   }
   judge_disruptions(cluster, true);
   if (archive_.records().empty()) return;
-  const auto encoded = [](const auto& records) {
-    Changes all;
-    for (const auto& [serial, record] : records) all[serial].after = record;
-    return protocol::encode_changes(Counters{}, all);
-  };
-  require(encoded(cluster.state().records()) == encoded(archive_.records()), kFromState,
-          "the server has not loaded what it stored");
+  std::vector<Record> stored;
+  for (const auto& [serial, record] : archive_.records()) stored.push_back(record);
+  require(
+      protocol::encode_whole({}, cluster.state().records()) == protocol::encode_whole({}, stored),
+      kFromState, "the server has not loaded what it stored");
 }
 
 void Witness::server_thawed(Duration frozen_for) {
-  if (frozen_for > 1s + (server_.config.min_heartbeat_ttl / 2)) attentive_since_ = stage_.now();
-  patient_until_ = server_.wall_time() + server_.config.patience();
+  if (frozen_for > 1s + (leader().config.min_heartbeat_ttl / 2)) attentive_since_ = stage_.now();
+  patient_until_ = leader().wall_time() + leader().config.patience();
 }
 
 void Witness::server_stepped(const Cluster& cluster) {
-  if (const Duration error = server_.wall_time() - stage_.now();
+  require(!cluster.is_held(), kFromState, "the cluster is held, though nothing was restored");
+  if (const Duration error = leader().wall_time() - stage_.now();
       std::exchange(known_clock_error_, error) != error)
-    patient_until_ = server_.wall_time() + cluster.config().patience();
+    patient_until_ = leader().wall_time() + cluster.config().patience();
   const Sites& sites = cluster.state().sites();
   for (Row row = 0; row < sites.size(); ++row) {
     const NodeRecord& record = *sites[row].record;
@@ -78,6 +77,10 @@ void Witness::server_decided(const Changes& changes) {
             "{} is lost, though its node is not down", subject->id.short_text());
   }
   last_decision_ = stage_.now();
+}
+
+void Witness::server_spoke(const std::string& server, bool is_current) {
+  require(is_current, kFromState, "{} speaks, though another server has taken over", server);
 }
 
 void Witness::server_acknowledged(Index index) {
@@ -166,7 +169,7 @@ void Witness::judge_placement(const Alloc& placed) {
     const bool is_new_run = spec.job_set && placed.version != failed.stored->version;
     const bool is_excused = is_new_run ||
                             job(spec.id).last_request >= failed.placed_at - kLongestCommit ||
-                            server_.clock_was_set();
+                            leader().clock_was_set();
     require(is_excused || (policy && last_decision_ >= failed_at + policy->delay), kBrake,
             "{} is replaced with no back-off", label(placed));
   }

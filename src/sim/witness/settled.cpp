@@ -71,7 +71,7 @@ std::string Witness::trouble_in(const JobRecord& record, const model::Group& gro
   }
   const bool rests = std::ranges::any_of(archive_.all<Slot>(), [&](const Ref<Slot>& known) {
     return known->key == slot && (known->standing != Standing::kRetrying ||
-                                  known->retries.back().at > server_.wall_time());
+                                  known->retries.back().at > leader().wall_time());
   });
   const Deployment* deployment = deployment_of(record);
   const bool is_held = deployment != nullptr && deployment->holds(group.name);

@@ -132,7 +132,7 @@ void Witness::check_deadlines() {
 }
 
 void Witness::check_servers_deadlines() {
-  if (stage_.now() - server_.last_trouble() < kSlack) return;
+  if (stage_.now() - leader().last_trouble() < kSlack) return;
   check_drain_deadlines();
   check_verdicts();
   for (const auto& [id, stored] : archive_.allocs()) {
@@ -141,7 +141,7 @@ void Witness::check_servers_deadlines() {
     if (host == nullptr || !host->down_since) continue;
     const Instant due = std::max(
         {stopping->stop.deadline, stored->stamps.modify_time, *host->down_since, patient_until_});
-    require(server_.wall_time() < due + kSlack, Guarantee::kWayOut,
+    require(leader().wall_time() < due + kSlack, Guarantee::kWayOut,
             "{} was told to stop and its node is down, but it is not lost", label(*stored));
   }
 }

@@ -2,7 +2,7 @@
 
 #include "sim/archive.h"
 #include "sim/node_agent.h"
-#include "sim/server_agent.h"
+#include "sim/servers.h"
 
 namespace drover::sim {
 
@@ -34,8 +34,8 @@ using Nodes = std::map<std::string, NodeAgent, std::less<>>;
 // disk, and what users asked for.
 class Witness final : public Observer {
  public:
-  Witness(Stage& stage, const ServerAgent& server, const Nodes& nodes)
-      : stage_(stage), server_(server), nodes_(nodes) {}
+  Witness(Stage& stage, const Servers& servers, const Nodes& nodes)
+      : stage_(stage), servers_(servers), nodes_(nodes) {}
 
   [[nodiscard]] const std::optional<Violation>& violation() const {
     return violation_;
@@ -109,6 +109,7 @@ class Witness final : public Observer {
   void server_loaded(const cluster::Cluster& cluster) override;
   void server_stepped(const cluster::Cluster& cluster) override;
   void server_thawed(Duration frozen_for) override;
+  void server_spoke(const std::string& server, bool is_current) override;
   void server_heard(const std::string& name) override { node(name).last_heard = stage_.now(); }
   void server_decided(const cluster::Changes& changes) override;
   void server_stored(const cluster::Counters& counters, const cluster::Changes& changes) override;
@@ -120,6 +121,7 @@ class Witness final : public Observer {
                    Machine::Happening happening) override;
 
  private:
+  [[nodiscard]] const ServerAgent& leader() const { return servers_.current(); }
   // How long a decision can wait in the server before the witness learns of it, if its disk is slow
   // and it is frozen.
   static constexpr Duration kLongestCommit = 2min;
@@ -211,7 +213,7 @@ class Witness final : public Observer {
                                   const model::SlotKey& slot) const;
 
   Stage& stage_;
-  const ServerAgent& server_;
+  const Servers& servers_;
   const Nodes& nodes_;
   Archive archive_;
   std::optional<Violation> violation_;

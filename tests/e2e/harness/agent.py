@@ -87,19 +87,27 @@ class Daemon:
 
     def start(self):
         """Starts it, or starts it again, and waits until it is of use."""
+        self.spawn()
+        self.wait_until_ready()
+
+    def wait_until_ready(self):
         def ready():
             if not self.running():
                 raise AssertionError(f"{self.name} exited with {self._child.returncode}")
             with suppress(*NO_ANSWER):
                 return self.ready()
 
-        self.spawn()
         wait_until(ready, f"{self.name} to be ready")
 
     def freeze(self):
         """Its connections stay open, and say nothing."""
         self._child.send_signal(signal.SIGSTOP)
         wait_until(lambda: self.process.status("State") == "T", f"{self.name} to freeze")
+
+    def reload(self):
+        before = self.log().count("reload")
+        self._child.send_signal(signal.SIGHUP)
+        wait_until(lambda: self.log().count("reload") > before, f"{self.name} to reload")
 
     def thaw(self):
         if self.running():
@@ -131,13 +139,13 @@ class Agent(Daemon):
 
     `server` and `client` are extra text for those blocks, or None to do without that half, and
     `extra` is text for the top level. `name` names the node and its data folder. `user` is a passwd
-    entry, and `host` a `network.Host`.
+    entry, and `host` a `network.Host`. A server with a `token` bootstraps its ACLs with that.
     """
 
     def __init__(
             self, sandbox, *, name=None, dev=False, server="", client="", flags=(), user=None,
-            host=None, extra=""):
-        self.api = Api(sandbox.reserve_port())
+            host=None, extra="", token=None, tls=None, binary=None):
+        self.api = Api(sandbox.reserve_port(), token=token, tls=tls)
         self.rpc_port = sandbox.reserve_port()
         self.rpc_address = f"{LOOPBACK}:{self.rpc_port}"
         self.data_dir = None if dev else sandbox.path / (name or "data")
@@ -149,7 +157,7 @@ class Agent(Daemon):
             text += f'data_dir = "{self.data_dir}"\n'
             text += SERVER.format(server) if self.is_server else ""
             text += CLIENT.format(client) if self.is_client else ""
-        command = [copy_binaries(sandbox) if user else drover_binary(), "agent"]
+        command = [binary or (copy_binaries(sandbox) if user else drover_binary()), "agent"]
         command += ["-dev"] if dev else []
         for part in (COMMON.format(http=self.api.port, rpc=self.rpc_port), text, extra):
             config = sandbox.new_file("agent-", ".hcl")
@@ -167,6 +175,8 @@ class Agent(Daemon):
         return self.data_dir / "alloc" / alloc["ID"]
 
     def ready(self):
+        if self.is_server and self.api.token:
+            self.api.request("PUT", "/v1/acl/bootstrap", {"BootstrapSecret": self.api.token})
         reply = self.witness.request("GET", "/v1/nodes")
         if reply.status != 200 or not self.is_client:
             return reply.status == 200

@@ -44,14 +44,26 @@ def describe(alloc):
 
 
 class Api:
-    """Keyword arguments that a method does not name become query parameters."""
+    """Keyword arguments that a method does not name become query parameters.
 
-    def __init__(self, port):
-        self.port = port
-        self.address = f"http://{LOOPBACK}:{port}"
+    `tls` is an `ssl.SSLContext`.
+    """
+
+    def __init__(self, port, host=LOOPBACK, token=None, tls=None):
+        self.port, self.host, self.token, self.tls = port, host, token, tls
+        self.address = f"{'https' if tls else 'http'}://{host}:{port}"
+
+    def using(self, token):
+        return Api(self.port, self.host, token, self.tls)
 
     def connect(self, timeout=PATIENCE_SECONDS):
-        return http.client.HTTPConnection(LOOPBACK, self.port, timeout=timeout)
+        if self.tls:
+            return http.client.HTTPSConnection(
+                self.host, self.port, timeout=timeout, context=self.tls)
+        return http.client.HTTPConnection(self.host, self.port, timeout=timeout)
+
+    def headers(self):
+        return {"X-Nomad-Token": self.token} if self.token else {}
 
     def request(self, verb, route, body=None, headers=None, timeout=PATIENCE_SECONDS, **query):
         """Accepts any status. A dict is sent as JSON, and an iterator in chunks."""
@@ -61,7 +73,7 @@ class Api:
         with closing(self.connect(timeout)) as connection:
             connection.connect()
             with suppress(BrokenPipeError, ConnectionResetError):  # A refusal may come early.
-                connection.request(verb, target, body, headers or {})
+                connection.request(verb, target, body, self.headers() | (headers or {}))
             response = connection.getresponse()
             text = response.read().decode(errors="replace")
             return Reply(response.status, response.headers, text)

@@ -34,6 +34,7 @@ class Case(unittest.TestCase):
     """Has a sandbox and a journal. Any test fails if a process outlives its agents' clean-up."""
 
     maxDiff = None
+    cli_env = None
 
     def setUp(self):
         processes.adopt_orphans()
@@ -76,9 +77,18 @@ class Case(unittest.TestCase):
             lines = daemon.log().splitlines()[-15:]
             self._evidence += "\n".join([f"log of {daemon.name}:", *lines, ""])
 
+    def keep(self, daemon):
+        self._daemons.append(daemon)
+        return daemon
+
     def new_agent(self, **options):
-        self._daemons.append(Agent(self.sandbox, **options))
-        return self._daemons[-1]
+        return self.keep(Agent(self.sandbox, **options))
+
+    def refusal_to_start(self, agent):
+        """What it says as it exits."""
+        agent.spawn()
+        self.assertEqual(agent.wait_for_exit(), 1)
+        return agent.log()
 
     def start_fleet(self, count, name="fake", **options):
         self._daemons.append(Fleet(self.sandbox, self.api, count, name, **options))
@@ -96,11 +106,11 @@ class Case(unittest.TestCase):
 
     @property
     def drover(self):
-        return Cli(drover_binary(), self.sandbox, self.api.address)
+        return Cli(drover_binary(), self.sandbox, self.api.address, self.cli_env)
 
     @property
     def nomad(self):
-        return Cli(nomad_binary(), self.sandbox, self.api.address)
+        return Cli(nomad_binary(), self.sandbox, self.api.address, self.cli_env)
 
     def assert_on_time(self, elapsed, due):
         self.assertGreaterEqual(elapsed, due, "too early")

@@ -36,10 +36,10 @@ class Output:
 class Cli:
     """Commands run in the sandbox's folder, and reach only `address`."""
 
-    def __init__(self, binary, sandbox, address):
+    def __init__(self, binary, sandbox, address, env=None):
         self._binary = binary
         self._folder = sandbox.path
-        self._env = sandbox.env | {"NOMAD_ADDR": address}
+        self._env = sandbox.env | {"NOMAD_ADDR": address} | (env or {})
 
     def __call__(self, *arguments, code=0, stdin="", env=None):
         """Runs a command to its end, and fails unless it exits with `code`."""

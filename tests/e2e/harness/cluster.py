@@ -14,6 +14,8 @@ IMPATIENT = f"""
   heartbeat_grace   = "{DOWN_SECONDS - TTL_SECONDS}s"
 """
 
+OPEN = "allow_unauthenticated_network_access = true\n"
+
 # Every node is of this size, whatever the machine.
 NODE_SIZE = """
   cpu_total_compute = 1000
@@ -73,8 +75,7 @@ class NetworkCase(ClusterCase):
         self.addCleanup(self.network.heal)
 
     def start_server(self):
-        config = self.sandbox.write("rpc.hcl", f'addresses {{ rpc = "{HUB_ADDRESS}" }}')
-        super().start_server(flags=["-config", config])
+        super().start_server(extra=f'addresses {{ rpc = "{HUB_ADDRESS}" }}\n{OPEN}')
         self.server.rpc_address = f"{HUB_ADDRESS}:{self.server.rpc_port}"
 
     def new_client(self, name, client="", **options):

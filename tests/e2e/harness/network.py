@@ -1,7 +1,7 @@
 """Hosts on a private network, which can be cut. Needs root, iproute2 and nftables.
 
 The test itself moves into a new network namespace, the hub, so the machine's own network is never
-touched. Each host is another namespace, with a veth to the hub and no route to anywhere else.
+touched. Each host is another namespace, with a veth to the hub and no route beyond the hosts.
 """
 
 import ctypes
@@ -10,6 +10,7 @@ import secrets
 import shutil
 import subprocess
 import unittest
+from pathlib import Path
 
 CLONE_NEWNET = 0x40000000
 HUB_ADDRESS = "10.77.0.1"
@@ -17,8 +18,8 @@ HUB_ADDRESS = "10.77.0.1"
 DROP = """
 table inet {table} {{
   chain arriving {{
-    type filter hook input priority 0
-    iifname "{interface}" drop
+    type filter hook prerouting priority 0
+    iifname "{interface}" {senders} drop
   }}
 }}
 """
@@ -47,9 +48,11 @@ class Host:
             execute(*end, "ip", "address", "add", near, "peer", far, "dev", self._link)
             execute(*end, "ip", "link", "set", "dev", self._link, "up")
 
-    def cut(self, *, outgoing=True, incoming=True):
+    def cut(self, *, outgoing=True, incoming=True, only_from=()):
         """Packets are dropped as they arrive, so their sender learns nothing."""
-        rules = DROP.format(table=self._link, interface=self._link)
+        addresses = ", ".join(host.address for host in only_from)
+        senders = f"ip saddr {{ {addresses} }}" if only_from else ""
+        rules = DROP.format(table=self._link, interface=self._link, senders=senders)
         for end, wanted in (([], outgoing), (self.prefix, incoming)):
             if wanted:
                 execute(*end, "nft", "-f", "-", stdin=rules)
@@ -88,6 +91,13 @@ class Network:
     def add_host(self):
         self._hosts.append(Host(self._new_namespace(), len(self._hosts) + 2))
         return self._hosts[-1]
+
+    def add_routed_host(self):
+        """One that can reach the others of its kind."""
+        host = self.add_host()
+        execute(*host.prefix, "ip", "route", "add", "10.77.0.0/24", "via", HUB_ADDRESS)
+        Path("/proc/sys/net/ipv4/ip_forward").write_text("1")  # The hub's own.
+        return host
 
     def heal(self):
         for host in self._hosts:

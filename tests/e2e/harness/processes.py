@@ -63,6 +63,17 @@ class Process:
             return set(filter(Path.exists, (Path(root + path) for root in roots for path in paths)))
         return set()
 
+    def has_in_memory(self, needle):
+        """Searches what it can write, except a sanitizer's vast shadow."""
+        with open(f"/proc/{self.pid}/mem", "rb", 0) as memory:
+            for span, modes, *_ in map(str.split, self.read("maps").splitlines()):
+                start, end = (int(address, 16) for address in span.split("-"))
+                if modes.startswith("rw") and end - start < 2**26:
+                    with suppress(OSError):
+                        if needle in os.pread(memory.fileno(), end - start, start):
+                            return True
+        return False
+
     def descriptors(self):
         return len(os.listdir(f"/proc/{self.pid}/fd"))
 

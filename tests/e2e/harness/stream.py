@@ -11,7 +11,8 @@ class EventStream:
         self.seen = []
         self._unread = []
         self._connection = api.connect()
-        self._connection.request("GET", f"/v1/event/stream?{urlencode(query, doseq=True)}")
+        target = f"/v1/event/stream?{urlencode(query, doseq=True)}"
+        self._connection.request("GET", target, headers=api.headers())
         self._response = self._connection.getresponse()
         if self._response.status != 200:
             raise AssertionError(f"got {self._response.status}: {self._response.read(500)}")

@@ -50,9 +50,10 @@ Result<std::pair<os::Fd, net::Response>> Engine::send(const Call& call) const {
                        call.headers,
                        call.body.is_null() ? "" : to_text(call.body)};
   request.headers.insert({{"Host", "docker"}, {"Content-Type", "application/json"}});
-  Result<net::Response> response = net::fetch_over(socket.get(), request, call.patience, call.sink);
+  net::Wire wire(std::move(socket));
+  Result<net::Response> response = net::fetch_over(wire, request, call.patience, call.sink);
   if (!response) return silence(response.error().message);
-  if (response->status < 400) return std::pair(std::move(socket), *std::move(response));
+  if (response->status < 400) return std::pair(wire.release(), *std::move(response));
   Error::Code code = response->status < 500 ? Error::Code::kInvalid : Error::Code::kUnavailable;
   if (response->status == 404) code = Error::Code::kNotFound;
   return fail(code, "{}", complaint_in(response->body));

@@ -55,10 +55,27 @@ Status send_snapshot(Call& call) {
   return {};
 }
 
+// One that never started may not have taken the disk over, so its own heir may ask too.
+bool is_for_its_heir(const Call& call) {
+  const auto donor = call.state().alloc(call.subject_id().value_or(Uuid{}));
+  if (!call.is_nodes_own() || donor == nullptr) return false;
+  for (auto heir = call.state().alloc(donor->next); heir != nullptr;
+       heir = call.state().alloc(heir->next)) {
+    const model::Group& group =
+        *call.state().version(heir->version)->spec.find_group(heir->slot.group);
+    if (heir->node == call.sender().node && !heir->ended() && group.ephemeral_disk.migrate)
+      return true;
+    if (heir->has_started()) break;
+  }
+  return false;
+}
+
 }  // namespace
 
-Routes snapshot_routes() {
-  return {{Verb::kRead, "/v1/client/allocation/*/snapshot", send_snapshot, Target::kAllocsNode}};
+Routes disk_routes() {
+  using namespace needs;
+  return {{Verb::kRead, "/v1/client/allocation/*/snapshot", send_snapshot,
+           kManagement.or_else(is_for_its_heir), Target::kAllocsNode}};
 }
 
 }  // namespace drover::api

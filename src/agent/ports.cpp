@@ -1,0 +1,138 @@
+#include "agent/ports.h"
+
+#include "agent/settings.h"
+#include "os/log.h"
+
+namespace drover::agent {
+namespace {
+
+using formats::AgentConfig;
+
+// In the configuration, 0 is no limit.
+Duration or_a_year(Duration limit) { return limit == 0s ? 24h * 365 : limit; }
+
+Status check_exposure(const AgentConfig& config, const net::Endpoint& where, bool has_mutual_tls,
+                      std::string_view tls_keys) {
+  if (where.host.starts_with("127.") || where.host == "::1" || config.acl.enabled || has_mutual_tls)
+    return {};
+  if (config.allow_unauthenticated_network_access) {
+    log::warn("anyone who can reach {} can run commands on every node", where.text());
+    return {};
+  }
+  return invalid(
+      "refusing to listen on {}, where anyone could run commands on every node. Set acl {{ enabled "
+      "= true }}, "
+      "or {} in the tls block; or, if this is wanted, allow_unauthenticated_network_access = true",
+      where.text(), tls_keys);
+}
+
+net::Tls::Settings settings_of(const formats::TlsConfig& tls, const std::string& region) {
+  net::Tls::Settings settings{.ca_file = tls.ca_file,
+                              .cert_file = tls.cert_file,
+                              .key_file = tls.key_file,
+                              .needs_version_13 = tls.tls_min_version == "tls13",
+                              .server_name = net::role_name("server", region)};
+  for (const std::string& suite : split(tls.tls_cipher_suites, ",")) {
+    if (!trim(suite).empty()) settings.cipher_suites.emplace_back(trim(suite));
+  }
+  return settings;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Ports>> Ports::open(net::Loop& loop, const AgentConfig& config) {
+  const formats::TlsConfig& tls = config.tls;
+  TRY(check_exposure(config, http_endpoint(config), tls.http && tls.verify_https_client,
+                     "http and verify_https_client"));
+  if (config.server.enabled) TRY(check_exposure(config, rpc_endpoint(config), tls.rpc, "rpc"));
+  auto ports = std::make_unique<Ports>(loop, config);
+  TRY(ports->reload(tls));
+  return ports;
+}
+
+Status Ports::reload(const formats::TlsConfig& tls) {
+  const auto switches = [](const formats::TlsConfig& each) {
+    return std::tie(each.http, each.rpc, each.verify_https_client);
+  };
+  if (switches(tls) != switches(config_.tls))
+    return invalid("tls.http, rpc and verify_https_client change only with a restart");
+  if (!tls.http && !tls.rpc) return {};
+  if (tls.cert_file.empty() || tls.key_file.empty())
+    return invalid("the tls block needs cert_file and key_file");
+  if (tls.ca_file.empty() && (tls.rpc || tls.verify_https_client))
+    return invalid("the tls block needs ca_file");
+  net::Tls loaded = TRY(net::Tls::load(settings_of(tls, config_.region)));
+  if (tls.rpc)
+    TRY(loaded.check_own(
+        net::role_name(config_.server.enabled ? "server" : "client", config_.region)));
+  tls_ = std::move(loaded);
+  return {};
+}
+
+Result<int> Ports::listen(std::string_view purpose, net::Listener::Settings settings,
+                          net::Listener::OnArrival on_arrival) {
+  listeners_.push_back(TRY(net::Listener::open(loop_, settings, std::move(on_arrival))));
+  settings.where.port = listeners_.back()->port();
+  log::info("listening for {} on {}{}", purpose, settings.where.text(),
+            settings.tls == nullptr ? "" : ", with TLS");
+  return settings.where.port;
+}
+
+Status Ports::listen_for_http(ServeUser serve,
+                              std::function<std::size_t(const net::Request&)> largest_body) {
+  const formats::LimitsConfig& limits = config_.limits;
+  const auto service = std::make_shared<net::HttpService>(
+      net::HttpService{or_a_year(limits.http_header_timeout), or_a_year(limits.http_body_timeout),
+                       or_a_year(limits.http_write_timeout), std::move(largest_body)});
+  // Users must not take the descriptors that nodes and tasks need.
+  const std::size_t most = limits.http_max_conns.value_or(
+      std::min<std::int64_t>(sysconf(_SC_OPEN_MAX) * 2 / 3, 100'000));
+  TRY(listen("HTTP",
+             {http_endpoint(config_), config_.tls.http ? &tls_ : nullptr,
+              config_.tls.verify_https_client, or_a_year(limits.https_handshake_timeout), most,
+              static_cast<std::size_t>(limits.http_max_conns_per_client)},
+             [this, service, serve = std::move(serve)](net::Listener::Arrival arrival) {
+               net::HttpHandler handler = serve(arrival.peer);
+               net::serve_http(loop_, std::move(arrival), service, std::move(handler));
+             }));
+  return {};
+}
+
+Result<int> Ports::listen_for_agents(const net::Endpoint& where, OnAgent on_agent) {
+  using Proof = protocol::ServerHost::Proof;
+  const auto admit = [this, on_agent = std::move(on_agent)](net::Listener::Arrival arrival) {
+    const auto is_a = [&](std::string_view role) {
+      return arrival.socket.wire().certifies(net::role_name(role, config_.region));
+    };
+    Proof proof = is_a("client") ? Proof::kNode : Proof::kNone;
+    if (is_a("server")) proof = Proof::kServer;
+    std::string refusal;
+    if (arrival.crowding != net::Listener::Crowding::kNone)
+      refusal = "too many connections: see limits.rpc_max_conns_per_client";
+    if (config_.tls.rpc && proof == Proof::kNone)
+      refusal = fmt::format("its certificate is neither for {} nor for {}",
+                            net::role_name("client", config_.region),
+                            net::role_name("server", config_.region));
+    auto channel = net::accept_channel(loop_, std::move(arrival.socket), arrival.peer,
+                                       protocol::kMaxNodeMessageSize);
+    if (refusal.empty()) {
+      on_agent(std::move(channel), proof);
+      return;
+    }
+    log::warn("refusing the connection from {}: {}", arrival.peer.text(), refusal);
+    channel->send(protocol::LineToNode().seal(protocol::Refusal{refusal}));
+  };
+  return listen("nodes",
+                {where, config_.tls.rpc ? &tls_ : nullptr, true,
+                 or_a_year(config_.limits.rpc_handshake_timeout), 0,
+                 static_cast<std::size_t>(config_.limits.rpc_max_conns_per_client)},
+                admit);
+}
+
+std::unique_ptr<net::Channel> Ports::dial(const std::string& server) {
+  return net::dial_channel(
+      loop_, net::parse_endpoint(server, formats::kDefaultRpcPort).value_or(net::Endpoint{server}),
+      config_.tls.rpc ? std::optional(tls_) : std::nullopt, protocol::kMaxServerMessageSize);
+}
+
+}  // namespace drover::agent

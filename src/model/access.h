@@ -1,0 +1,60 @@
+#pragma once
+
+// What Nomad's ACL policies mean.
+
+#include <set>
+
+#include "base/describe.h"
+#include "base/result.h"
+#include "base/text.h"
+
+namespace drover::model {
+
+enum class Domain : std::uint8_t {
+  kNamespace,
+  kVariables,  // Its subjects are made by variable_subject().
+  kNodePool,
+  kHostVolume,
+  kNode,  // These three have one subject, the empty text.
+  kAgent,
+  kOperator,
+};
+DESCRIBE_ENUM(Domain, kNamespace, kVariables, kNodePool, kHostVolume, kNode, kAgent, kOperator)
+
+std::string variable_subject(std::string_view namespace_name, std::string_view path);
+
+// One block of a policy.
+struct Rule {
+  Domain domain = Domain::kNamespace;
+  std::string pattern;  // Of subjects. Each `*` matches any text.
+  Strings grants;       // Capabilities, and the block's `policy` as in "policy:read".
+};
+DESCRIBE(Rule, domain, pattern, grants)
+
+// All that a rule of this domain can grant.
+Strings grants_in(Domain domain);
+
+// What one caller may do.
+class Access {
+ public:
+  static Access to_everything();
+  void add(const Rule& rule);
+
+  [[nodiscard]] bool is_management() const { return is_management_; }
+  // Only the rules whose pattern fits the subject most closely count, and among those "deny" wins.
+  [[nodiscard]] bool allows(Domain domain, std::string_view subject,
+                            std::string_view capability) const;
+  [[nodiscard]] bool allows_anything(Domain domain, std::string_view subject) const;
+  [[nodiscard]] bool allows_somewhere(Domain domain, std::string_view capability) const;
+
+ private:
+  using Capabilities = std::set<std::string, std::less<>>;
+
+  // Null if it is denied, or no rule fits.
+  [[nodiscard]] const Capabilities* granted(Domain domain, std::string_view subject) const;
+
+  bool is_management_ = false;
+  std::map<Domain, std::map<std::string, Capabilities, std::less<>>> by_pattern_;
+};
+
+}  // namespace drover::model

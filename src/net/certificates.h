@@ -1,0 +1,25 @@
+#pragma once
+
+#include "base/result.h"
+#include "base/text.h"
+
+namespace drover::net {
+
+struct KeyPair {  // In PEM.
+  std::string certificate;
+  std::string key;
+};
+
+struct CertificateOrder {
+  std::string common_name;
+  int days = 0;
+  Strings host_names{};
+  Strings addresses{};
+};
+
+// Keys are on the curve P-256.
+Result<KeyPair> make_authority(const CertificateOrder& order);
+// For either end of a connection.
+Result<KeyPair> make_certificate(const CertificateOrder& order, const KeyPair& authority);
+
+}  // namespace drover::net

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+
+#include "base/result.h"
+#include "base/text.h"
+
+struct ssl_ctx_st;
+
+namespace drover::net {
+
+// Whom one end of a connection trusts, and what it shows. Cheap to copy.
+class Tls {
+ public:
+  struct Settings {
+    std::string ca_file{};  // With neither of these two, the machine's own authorities.
+    std::string ca_folder{};
+    std::string cert_file{};
+    std::string key_file{};
+    bool needs_version_13 = false;  // Otherwise 1.2 will do.
+    Strings cipher_suites{};        // For 1.2, by IANA's names.
+    // For the end that dials.
+    std::string server_name{};  // By default, the host.
+    bool trusts_anyone = false;
+  };
+
+  // Reads the files now.
+  static Result<Tls> load(const Settings& settings);
+
+  [[nodiscard]] const Settings& settings() const { return *settings_; }
+  [[nodiscard]] ssl_ctx_st* context() const { return context_.get(); }
+  // Whether its own certificate is for that name, and one of its authorities vouches for it now.
+  [[nodiscard]] Status check_own(const std::string& name) const;
+
+ private:
+  std::shared_ptr<const Settings> settings_;
+  std::shared_ptr<ssl_ctx_st> context_;
+};
+
+// The name that a certificate has for a role: "server", "client" or "cli". These are Nomad's.
+std::string role_name(std::string_view role, std::string_view region);
+
+// The first of OpenSSL's errors on this thread, all of which it clears.
+std::string take_tls_error();
+
+}  // namespace drover::net

@@ -1,0 +1,77 @@
+// Nodes that may run work which is newer than the state.
+
+#include <algorithm>
+
+#include "protocol/server_host.h"
+
+namespace drover::protocol {
+
+// Orders leave only once they are stored. So if another server's are newer than all that this one
+// loaded, someone has put back an old data folder, or an old copy of etcd.
+void ServerHost::notice_lost_history(const Hello& hello, Now now) {
+  const model::Vintage& heard = hello.vintage;
+  if (hello.cluster != cluster_.state().counters().cluster || heard.era != cluster_.era() ||
+      heard.term == loaded_.term || heard.index <= loaded_.index)
+    return;
+  cluster_.hold(now.wall);
+  review_ = Review::kNone;
+  attentive_since_ = now.steady;
+  while (!session_of_.empty())
+    hang_up(session_of_.begin()->second, "the store has gone back in time");
+}
+
+void ServerHost::note_parked(Testimony& parked, const Reports& update) {
+  for (const model::Report& report : update.reports) {
+    const auto known = std::ranges::find(parked.reports, report.id, &model::Report::id);
+    if (known == parked.reports.end()) continue;
+    known->tasks = report.tasks;
+    known->waits = report.waits;
+    known->outcome = report.outcome;
+  }
+}
+
+std::size_t ServerHost::count_unheard() const {
+  std::size_t count = 0;
+  cluster_.state().scan_nodes({}, [&](const cluster::Ref<cluster::NodeRecord>& record) {
+    if (!record->down_since && !record->purged && !session_of_.contains(record->node.id)) ++count;
+    return true;
+  });
+  return count;
+}
+
+ServerHost::RestoreReport ServerHost::restore_report() const {
+  std::vector<const Testimony*> nodes;
+  nodes.reserve(parked_.size());
+  for (const auto& [id, testimony] : parked_) nodes.push_back(&testimony);
+  RestoreReport report{.nodes_waiting = nodes.size(), .nodes_unheard = count_unheard()};
+  if (!nodes.empty()) report.impact = cluster_.impact_on(nodes, shell_.now().wall);
+  return report;
+}
+
+// A hold that would stop nothing ends by itself. If it would start something, that may already run
+// on a node that the state does not know, so all get their full time to report.
+void ServerHost::judge_hold(Now now) {
+  const bool time_is_up = now.steady >= attentive_since_ + cluster_.config().patience();
+  if (review_ >= (time_is_up ? Review::kTimeIsUp : Review::kAllHaveReported)) return;
+  if (!time_is_up && count_unheard() > 0) return;
+  review_ = time_is_up ? Review::kTimeIsUp : Review::kAllHaveReported;
+  const cluster::Cluster::Impact impact = restore_report().impact;
+  if (impact.stops.empty() && (time_is_up || impact.starts == 0))
+    end_hold(cluster::RestoreStatus::kResumed);
+}
+
+Status ServerHost::confirm_restore() {
+  if (!cluster_.is_held() && parked_.empty())
+    return invalid("no restore is waiting to be confirmed");
+  end_hold(cluster::RestoreStatus::kConfirmed);
+  return {};
+}
+
+// They come back with a fresh account.
+void ServerHost::end_hold(cluster::RestoreStatus status) {
+  cluster_.end_hold(status, shell_.now().wall);
+  while (!parked_.empty())
+    hang_up(session_of_.at(parked_.begin()->first), "the hold after a restore has ended");
+}
+
+}  // namespace drover::protocol

@@ -1,0 +1,149 @@
+#include "server/audit_log.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "base/check.h"
+#include "os/directory.h"
+#include "os/log.h"
+#include "os/system.h"
+
+namespace drover::server {
+namespace {
+
+using namespace cluster;
+
+constexpr std::size_t kMostUnwritten = 64U << 20U;
+
+std::string_view name_of(model::Mishap mishap) {
+  switch (mishap) {
+    case model::Mishap::kNone: return "";
+    case model::Mishap::kNodeDown: return "node-down";
+    case model::Mishap::kNodePurged: return "node-purged";
+    case model::Mishap::kNodeForgot: return "node-forgot";
+    case model::Mishap::kTimedOut: return "max-run-duration";
+  }
+  UNREACHABLE();
+}
+
+// Empty if it has not been stopped, or has finished by itself.
+std::string_view cause_of_stop(const Alloc& alloc) {
+  if (alloc.stop() != nullptr) return name_of(alloc.stop()->cause);
+  const auto* end = std::get_if<model::Ended>(&alloc.phase);
+  if (end == nullptr || end->outcome == model::Outcome::kSucceeded) return "";
+  if (end->mishap != model::Mishap::kNone) return name_of(end->mishap);
+  return end->outcome == model::Outcome::kFailed ? "task-failure" : "by-its-node";
+}
+
+}  // namespace
+
+Result<std::unique_ptr<AuditLog>> AuditLog::open(Settings settings) {
+  TRY(os::make_directory(settings.path.parent_path(), 0700));
+  auto log = std::make_unique<AuditLog>(std::move(settings));
+  TRY(log->open_file());
+  return log;
+}
+
+Status AuditLog::open_file() {
+  file_ = TRY(os::open_file(settings_.path, O_WRONLY | O_CREAT | O_APPEND, settings_.mode));
+  size_ = lseek(file_.get(), 0, SEEK_END);
+  opened_at_ = os::wall_time();
+  return {};
+}
+
+// Older files are named as in "audit-1767225600000000000.log".
+Status AuditLog::rotate() {
+  const os::Path& path = settings_.path;
+  const std::string stem = path.stem().native() + "-";
+  const os::Path older =
+      path.parent_path() / fmt::format("{}{}{}", stem, os::wall_time().time_since_epoch().count(),
+                                       path.extension().native());
+  if (rename(path.c_str(), older.c_str()) != 0 && errno != ENOENT)
+    return os::system_error(older.native());
+  file_.close();
+  Strings names = TRY(TRY(os::Directory::open(path.parent_path())).list(""));
+  std::erase_if(names, [&](const std::string& name) {
+    return !name.starts_with(stem) || os::Path(name).extension() != path.extension() ||
+           !parse_integer<std::int64_t>(os::Path(name).stem().native().substr(stem.size()));
+  });
+  for (int i = 0;
+       settings_.rotate_max_files > 0 && i < std::ssize(names) - settings_.rotate_max_files; ++i)
+    unlink((path.parent_path() / names[i]).c_str());
+  return {};
+}
+
+Status AuditLog::flush() {
+  const bool is_full =
+      (settings_.rotate_bytes > 0 && size_ >= settings_.rotate_bytes) ||
+      (settings_.rotate_duration > 0s && os::wall_time() - opened_at_ >= settings_.rotate_duration);
+  if (file_ && size_ > 0 && is_full && !is_failing_) TRY(rotate());
+  if (!file_) TRY(open_file());
+  while (!unwritten_.empty()) {
+    const ssize_t count =
+        TEMP_FAILURE_RETRY(write(file_.get(), unwritten_.data(), unwritten_.size()));
+    if (count < 0) return os::system_error(settings_.path.native());
+    unwritten_.erase(0, count);
+    size_ += count;
+  }
+  return {};
+}
+
+void AuditLog::add(std::string_view type, const std::function<void(JsonWriter&)>& write_fields) {
+  if (unwritten_.size() > kMostUnwritten) {
+    ++lines_dropped_;
+  } else {
+    unwritten_ += json_object([&](JsonWriter& out) {
+                    out.field("time", format_instant(os::wall_time())).field("type", type);
+                    if (lines_dropped_ > 0)
+                      out.field("lines_dropped_before", std::exchange(lines_dropped_, 0));
+                    write_fields(out);
+                  }) +
+                  "\n";
+  }
+  std::ignore = check();
+}
+
+Status AuditLog::check() {
+  const Status flushed = unwritten_.empty() ? Status() : flush();
+  if (!std::exchange(is_failing_, !flushed) && !flushed)
+    log::error("cannot write the audit log: {}", flushed.error().message);
+  if (flushed || !settings_.is_enforced) return {};
+  return unavailable("no change is taken while the audit log cannot be written: {}",
+                     flushed.error().message);
+}
+
+void AuditLog::add_stop(const Cluster::Impact::Victim& victim, const model::Stop* stop) {
+  add("stop", [&](JsonWriter& out) {
+    out.field("cause", victim.cause)
+        .field("namespace", victim.namespace_)
+        .field("name", victim.name)
+        .field("alloc_id", victim.alloc)
+        .field("node", victim.node_name)
+        .field("node_id", victim.node);
+    if (stop != nullptr)
+      out.field("deadline", format_instant(stop->deadline))
+          .field("overrode_budget", stop->overrode_budget);
+  });
+}
+
+std::function<void()> audit_stops(AuditLog& log, const State& state, const Changes& changes) {
+  std::vector<std::pair<Cluster::Impact::Victim, Ref<Alloc>>> stops;
+  for (const auto& [serial, change] : changes) {
+    const Ref<Alloc> before = as<Alloc>(change.before);
+    const Ref<Alloc> alloc = as<Alloc>(change.after);
+    if (alloc == nullptr || (before != nullptr && !before->wanted()) ||
+        cause_of_stop(*alloc).empty())
+      continue;
+    const model::JobKey& job = state.job(alloc->slot.job)->key;
+    stops.push_back({{alloc->id, job.namespace_,
+                      model::alloc_name(job.id, alloc->slot.group, alloc->slot.index), alloc->node,
+                      state.node(alloc->node)->node.name, cause_of_stop(*alloc)},
+                     alloc});
+  }
+  return [&log, stops = std::move(stops)] {
+    for (const auto& [victim, alloc] : stops) log.add_stop(victim, alloc->stop());
+  };
+}
+
+}  // namespace drover::server

@@ -1,0 +1,121 @@
+#include "server/leader.h"
+
+#include "os/log.h"
+#include "os/system.h"
+#include "protocol/stored.h"
+#include "store/snapshot.h"
+
+namespace drover::server {
+
+Leader::Leader(net::Loop& loop, cluster::State state, const model::ServerConfig& config,
+               Office office, Listener listener)
+    : loop_(loop),
+      office_(std::move(office)),
+      listener_(std::move(listener)),
+      alarm_(loop, [this] { tick(); }),
+      farewell_(loop),
+      // Memory then holds changes that the store may lack.
+      committer_(
+          loop, office_.store, store::Committer::OnFailure::kAbandon,
+          [this](const Error& error) {
+            fail(unavailable("the server cannot store its state: {}", error.message).value());
+          }),
+      host_(std::move(state), config, os::random_seed(), committer_.gate(), *this) {}
+
+Leader::~Leader() {
+  fail(unavailable("its term is over").value());
+  host_.abandon();
+  committer_.gate().abandon();
+  std::exchange(connections_, {}).clear();
+}
+
+Now Leader::now() const { return {Instant(os::time_since_boot()), os::wall_time()}; }
+
+bool Leader::leads() {
+  if (office_.tenure != nullptr && !office_.tenure->holds(Instant(os::time_since_boot())))
+    fail(unavailable("the server could not renew its lease in time").value());
+  return health_.has_value();
+}
+
+Status Leader::health() {
+  if (leads() && is_handing_over_) return unavailable("a snapshot is being restored");
+  return health_;
+}
+
+void Leader::fail(const Error& error) {
+  if (!health_) return;
+  health_ = Failure(error);
+  farewell_.after(0s, [failed = listener_.failed, error] { failed(error); });
+}
+
+void Leader::tick() {
+  if (!health()) return;
+  host_.tick();
+  listener_.ticked();
+}
+
+void Leader::store(const cluster::Counters& counters, const cluster::Changes& changes) {
+  committer_.write(protocol::encode_changes(counters, changes));
+  committer_.gate().hold([then = listener_.storing(changes)](bool durable) {
+    if (durable) then();
+  });
+}
+
+void Leader::hand_over(std::function<Status(store::Store&)> job,
+                       std::function<void(const Status&)> done) {
+  is_handing_over_ = true;
+  committer_.use_store(std::move(job), std::move(done));
+}
+
+void Leader::accept(std::unique_ptr<net::Channel> channel, protocol::ServerHost::Proof proof) {
+  const SessionId id = ++last_session_;
+  channel->listen(
+      [this, id](std::string_view bytes) {
+        host_.received(id, bytes);
+        const Connection* connection = lookup(connections_, id);
+        if (connection != nullptr && host_.is_server(id))
+          connection->channel->set_size_limit(store::kMaxSnapshotSize +
+                                              protocol::kMaxNodeMessageSize);
+      },
+      [this, id](const std::string& why) {
+        host_.closed(id);
+        log::debug("the connection from {} has ended: {}",
+                   connections_.extract(id).mapped().channel->peer(), why);
+      });
+  connections_[id] = {std::move(channel)};
+  host_.opened(id, proof);
+}
+
+void Leader::send(SessionId session, std::string bytes) {
+  if (const Connection* connection = lookup(connections_, session))
+    connection->channel->send(std::move(bytes));
+}
+
+void Leader::hang_up(SessionId session, const std::string& why) {
+  log::warn("dropping the connection from {}: {}",
+            connections_.extract(session).mapped().channel->peer(), why);
+}
+
+net::Relay& Leader::relay_of(SessionId session) {
+  std::unique_ptr<net::Relay>& relay = connections_.at(session).relay;
+  if (relay == nullptr) {
+    relay = std::make_unique<net::Relay>(
+        loop_, "the node",
+        [this, session](std::string bytes) { host_.relay(session, std::move(bytes)); },
+        std::bind_front(listener_.serve, host_.node_of(session)));
+  }
+  return *relay;
+}
+
+Status Leader::relayed(SessionId session, std::string_view bytes) {
+  return relay_of(session).receive(bytes);
+}
+
+Result<net::Relay*> Leader::relay_to(Uuid node) {
+  if (const auto session = host_.session_of(node)) return &relay_of(*session);
+  const auto record = host_.cluster().state().node(node);
+  if (record == nullptr || record->purged) return not_found("node not found");
+  return unavailable("node {} ({}) is not connected", quote(record->node.name), node.short_text());
+}
+
+}  // namespace drover::server

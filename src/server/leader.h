@@ -1,0 +1,83 @@
+#pragma once
+
+#include <map>
+
+#include "net/channel.h"
+#include "net/relay.h"
+#include "protocol/server_host.h"
+#include "protocol/tenure.h"
+#include "store/committer.h"
+
+namespace drover::server {
+
+// The right to write to a store.
+struct Office {
+  std::shared_ptr<store::Store> store;
+  std::shared_ptr<protocol::Tenure> tenure;  // Null for a lone server, which has no rival.
+};
+
+// Serves what is relayed by a node or, with no id, by another server.
+using RelayHandler = std::function<void(Uuid node, net::Request, std::shared_ptr<net::Exchange>)>;
+
+// Runs a protocol::ServerHost on the loop's thread, with a real clock, store and connections, for
+// one term. Destroying it fails all that waits, and drops every connection.
+class Leader final : protocol::ServerHost::Shell {
+ public:
+  struct Listener {
+    // Called while the state is as they left it. Gives what to do once they are durable.
+    std::function<net::Callback(const cluster::Changes&)> storing;
+    net::Callback ticked;
+    std::function<void(const Error&)> failed;  // Called once. It may destroy the leader.
+    RelayHandler serve;
+  };
+
+  Leader(net::Loop& loop, cluster::State state, const model::ServerConfig& config, Office office,
+         Listener listener);
+  Leader(const Leader&) = delete;
+  Leader& operator=(const Leader&) = delete;
+  ~Leader() override;
+
+  // After an error, nothing that the host holds can be trusted.
+  [[nodiscard]] Status health();
+  [[nodiscard]] protocol::ServerHost& host() { return host_; }
+  [[nodiscard]] const Office& office() const { return office_; }
+
+  void accept(std::unique_ptr<net::Channel> channel, protocol::ServerHost::Proof proof);
+  // The way to a node's own routes, for use at once.
+  Result<net::Relay*> relay_to(Uuid node);
+  // Commits nothing more, and lets `job` have the store. It stays connected, for the answer.
+  void hand_over(std::function<Status(store::Store&)> job, std::function<void(const Status&)> done);
+
+ private:
+  using SessionId = protocol::ServerHost::SessionId;
+  struct Connection {
+    std::unique_ptr<net::Channel> channel;
+    std::unique_ptr<net::Relay> relay{};  // Made when first needed.
+  };
+
+  [[nodiscard]] Now now() const override;
+  bool leads() override;
+  void tick_within(Duration delay) override { alarm_.within(delay); }
+  void store(const cluster::Counters& counters, const cluster::Changes& changes) override;
+  void send(SessionId session, std::string bytes) override;
+  void hang_up(SessionId session, const std::string& why) override;
+  Status relayed(SessionId session, std::string_view bytes) override;
+
+  void fail(const Error& error);
+  void tick();
+  net::Relay& relay_of(SessionId session);
+
+  net::Loop& loop_;
+  Office office_;
+  Listener listener_;
+  Status health_;
+  bool is_handing_over_ = false;
+  std::map<SessionId, Connection> connections_;
+  SessionId last_session_ = 0;
+  net::Alarm alarm_;
+  net::Timer farewell_;
+  store::Committer committer_;
+  protocol::ServerHost host_;
+};
+
+}  // namespace drover::server
