@@ -128,13 +128,12 @@ void serve(Agent& agent, Sender sender, net::Request request,
 std::size_t largest_body(const Agent& agent, const net::Request& request) {
   if (request.url.path != "/v1/operator/snapshot" || agent.server == nullptr)
     return net::kMaxBodySize;
-  const auto is_management = [&](const cluster::State* state) {
-    const auto credential = cluster::credential_for(*state, secret_in(request), os::wall_time());
-    return credential && credential->access.is_management();
-  };
-  return !agent.has_acls() || agent.server->state().map(is_management).value_or(false)
-             ? store::kMaxSnapshotSize
-             : net::kMaxBodySize;
+  if (!agent.has_acls()) return store::kMaxSnapshotSize;
+  const auto credential = agent.server->readable().and_then([&] {
+    return cluster::credential_for(agent.server->state(), secret_in(request), os::wall_time());
+  });
+  return credential && credential->access.is_management() ? store::kMaxSnapshotSize
+                                                          : net::kMaxBodySize;
 }
 
 }  // namespace drover::api

@@ -33,7 +33,7 @@ Status save(Call& call) {
           self->send(self->response(std::move(file.second), "application/octet-stream"));
         });
   };
-  call.server().health() ? call.server().host().when_durable(encode) : encode(true);
+  call.server().follows() ? encode(true) : call.server().host().when_durable(encode);
   return {};
 }
 

@@ -35,7 +35,7 @@ bool Call::takes_stale() const {
 
 Status Call::health() const {
   if (agent_.server == nullptr) return unavailable("this agent is not a server");
-  return takes_stale() ? server().state().map([](const cluster::State*) {}) : server().health();
+  return takes_stale() ? server().readable() : server().health();
 }
 
 Result<Uuid> Call::subject_id() const {
@@ -126,7 +126,7 @@ bool Call::queue_write() {
 
 void Call::mark_for_leader(net::Request& request) const {
   request.headers[kUsersAddressHeader] = sender_.address;
-  if (agent_.acl.enabled && agent_.server == nullptr) request.headers[kGuardedHeader] = "1";
+  if (agent_.acl.enabled) request.headers[kGuardedHeader] = "1";
 }
 
 void Call::forward_to_leader(net::Relay& relay) {
@@ -166,8 +166,7 @@ void Call::reply_durably(Result<std::string> json, int status) {
     json ? self->reply(*std::move(json), status) : self->refuse(json.error());
   };
   // All of a follower's copy is stored.
-  takes_stale() && !server().health() ? release(true)
-                                      : server().host().when_durable(std::move(release));
+  server().follows() ? release(true) : server().host().when_durable(std::move(release));
 }
 
 // The token may have lapsed during a wait.
@@ -178,7 +177,7 @@ void Call::answer_query(const IndexOf& index_of, const Render& render) {
   }
   JsonWriter out;
   const Status rendered = render(out);
-  server::Ensemble* follower = server().health() ? nullptr : server().ensemble();
+  server::Ensemble* follower = server().follows() ? server().ensemble() : nullptr;
   // silence: what an old copy lacks may exist, and the leader knows.
   if (follower != nullptr && !rendered && follower->relay_to_leader()) {
     forward_to_leader(**follower->relay_to_leader());

@@ -23,7 +23,7 @@ class Call : public std::enable_shared_from_this<Call> {
   // These are only for routes whose target is a server. After any wait, check health() first.
   [[nodiscard]] server::Server& server() const { return *agent_.server; }
   [[nodiscard]] Status health() const;
-  [[nodiscard]] const cluster::State& state() const { return **server().state(); }
+  [[nodiscard]] const cluster::State& state() const { return server().state(); }
   [[nodiscard]] cluster::Cluster& cluster() const {
     return server().host().cluster();
   }  // The leader's.

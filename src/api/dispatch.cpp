@@ -20,14 +20,14 @@ Status check_region(const Call& call) {
 
 bool leads(const Agent& agent) { return agent.server != nullptr && agent.server->health(); }
 
-// The node that must answer; none if only the leader can say.
-Result<Uuid> node_asked_for(const Call& call) {
+// The node that must answer; none if it takes the state to say, and that is not to be used.
+Result<Uuid> node_asked_for(const Call& call, bool uses_state) {
   const Agent& agent = call.agent();
   if (call.route().target == Target::kAllocsNode) {
     const Uuid id = TRY(call.subject_id());
     if (agent.client != nullptr && agent.client->find(id) != nullptr)
       return agent.client->node().id;
-    if (!leads(agent)) return Uuid{};
+    if (!uses_state) return Uuid{};
     const auto alloc = call.state().alloc(id);
     if (alloc == nullptr) return not_found("Unknown allocation {}", quote(call.subject()));
     return alloc->node;
@@ -55,7 +55,7 @@ Status carry_out(Call& call) {
   const Route& route = call.route();
   if (route.changes() && agent.audit != nullptr) TRY(agent.audit->check());
   const Uuid node =
-      route.is_for_a_node() && !call.is_for_vetting() ? TRY(node_asked_for(call)) : Uuid{};
+      route.is_for_a_node() && !call.is_for_vetting() ? TRY(node_asked_for(call, true)) : Uuid{};
   net::Relay* relay = node && !is_own(agent, node) ? TRY(agent.server->relay_to(node)) : nullptr;
   if (route.changes() && route.is_for_a_node()) call.audit(std::nullopt);
   if (call.is_for_vetting()) {
@@ -81,7 +81,7 @@ Result<bool> answers_itself(const Call& call) {
     case Target::kAllocsNode:
     case Target::kNamedNode: break;
   }
-  return is_own(agent, TRY(node_asked_for(call)));
+  return is_own(agent, TRY(node_asked_for(call, false)));
 }
 
 Result<net::Relay*> way_to_leader(const Agent& agent) {
@@ -124,7 +124,7 @@ Status proceed(const std::shared_ptr<Call>& call, Duration give_up_at) {
   // A follower's copy may be old, which will do for reading, but not for getting at a task.
   const bool can_judge =
       !agent.has_acls() || route.need.kind == Need::Kind::kNothing ||
-      (agent.server != nullptr && agent.server->state() && !route.is_for_a_node());
+      (agent.server != nullptr && agent.server->readable() && !route.is_for_a_node());
   if (is_local && can_judge) {
     const Status allowed = call->authorize();
     if (allowed || !leader) return allowed.and_then([&] { return carry_out(*call); });

@@ -36,6 +36,12 @@ Status drain_node(Call& call) {
   const Json body = TRY(call.body());
   const Uuid node = TRY(call.subject_id());
   const auto meta = TRY(read_at<StringMap>(body, "Meta"));
+  if (!call.access().allows(model::Domain::kNode, "", "write")) {
+    // It is the node itself, which cannot undo or change what an operator has ordered.
+    if (at(body, "DrainSpec").is_null()) return denied();
+    const Ref<NodeRecord> record = call.state().node(node);
+    if (record != nullptr && record->is_draining()) return acknowledge(call);
+  }
   if (at(body, "DrainSpec").is_null()) {
     TRY(call.cluster().cancel_drain(node, flag_at(body, "MarkEligible"), meta, os::wall_time()));
   } else {

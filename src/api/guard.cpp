@@ -1,6 +1,7 @@
 // Who is asking, whether they may, and the record of it.
 
 #include "api/routes.h"
+#include "base/digest.h"
 #include "os/system.h"
 
 namespace drover::api {
@@ -116,19 +117,27 @@ void Call::audit(std::optional<int> status) {
   if (agent_.audit == nullptr || sender_.kind == Sender::Kind::kLeader ||
       std::exchange(is_audited_, true))
     return;
+  // It may have been refused before its token was looked at, or for that having expired.
+  cluster::Ref<cluster::Token> shown = token();
+  if (shown == nullptr && agent_.server != nullptr && server().readable())
+    shown = state().token_with_digest(digest("SHA256", secret_in(request_)));
+  const bool is_stranger = shown == nullptr && status >= 400;
+  if (is_stranger && !agent_.audit->has_room_for_stranger()) return;
   agent_.audit->add(status == 403 ? "denial" : "change", [&](JsonWriter& out) {
     out.object("who", [&] {
-      if (token() != nullptr) {
-        out.field("accessor_id", token()->accessor).field("name", token()->name);
+      if (shown != nullptr) {
+        out.field("accessor_id", shown->accessor).field("name", shown->name);
       } else if (!is_nodes_own()) {
         out.field("name", secret_in(request_).empty() || !agent_.has_acls() ? "anonymous"
                                                                             : "unknown token");
       }
       if (sender_.node) out.field(is_nodes_own() ? "node_id" : "via_node_id", sender_.node);
-      out.field("address", sender_.kind == Sender::Kind::kUser ? sender_.address
-                                                               : header(kUsersAddressHeader));
+      out.field("address", sender_.kind == Sender::Kind::kUser
+                               ? sender_.address
+                               : header(kUsersAddressHeader).substr(0, 64));
     });
-    out.field("method", request_.method).field("target", request_.target);
+    out.field("method", request_.method)
+        .field("target", request_.target.substr(0, is_stranger ? 256 : std::string::npos));
     if (!objects_.empty()) out.field("objects", objects_);
     if (status) out.field("status", *status);
   });

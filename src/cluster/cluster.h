@@ -177,11 +177,16 @@ class Cluster {
   // silence: that an old state knows nothing of some work is no reason to stop it.
   [[nodiscard]] bool is_held() const;
   [[nodiscard]] Uuid era() const;
-  void hold(Instant now);
+  // Whether it is this one or one before it. Any other began after the state was stored.
+  [[nodiscard]] bool knows_era(Uuid era) const;
+  // For a node whose orders, of that era, are newer than the state.
+  void hold(Uuid its_era, Instant now);
+  // For one that must wait while the others go on.
+  void withhold_node(Uuid node, Instant now);
   void end_hold(RestoreStatus status, Instant now);
   // Whether a node whose last orders are of that era must be given none for now.
   [[nodiscard]] bool must_wait(Uuid its_era, const std::vector<model::Report>& reports) const;
-  // What would follow at once if those nodes were given their orders.
+  // What would follow, at once or in time, if those nodes were given their orders.
   [[nodiscard]] Impact impact_on(const std::vector<const Testimony*>& nodes, Instant now) const;
 
   // taints.cpp
@@ -394,6 +399,9 @@ Result<Credential> credential_for(const State& state, const std::string& secret,
 
 // restoration.cpp
 // Holds a state that has just come from a snapshot.
-void mark_restored(State& state, Uuid era, std::optional<Instant> saved_at, Instant now);
+void mark_restored(State& state, Restoration restoration, Instant now);
+std::vector<Uuid> eras_of(const State& state);
+constexpr std::string_view kNodeIsWithheld =
+    "Node has work that the restored state lacks, and gets no orders";
 
 }  // namespace drover::cluster

@@ -216,7 +216,14 @@ Explanation Explainer::of(const NodeRecord& record,
     if (std::optional<model::Reason> reason = awaits_removal(record, taint))
       add(*std::move(reason), why.reasons);
   }
-  if (record.down_since) {
+  if (record.down_since && record.events.back().message == kNodeIsWithheld) {
+    add({Code::kRestored,
+         std::string(kNodeIsWithheld),
+         record.events.back().time,
+         {},
+         "drover operator snapshot confirm"},
+        why.reasons);
+  } else if (record.down_since) {
     add({Code::kUnreachable, "Its heartbeats have stopped. It is collected unless it returns",
          record.down_since, *record.down_since + cluster_.config().node_gc_threshold,
          model::remedy("node purge", {id.short_text()})},

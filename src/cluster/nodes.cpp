@@ -38,7 +38,7 @@ Result<Pins> Cluster::pins_for(const model::Node& node, const Papers& papers, In
   if (!config_.has_acls || papers.is_vouched_for) return Pins{};
   const Ref<Token> token = state_.token_with_digest(papers.join_token_digest);
   if (token != nullptr && token->type == TokenType::kJoin && !token->has_expired(now))
-    return token->pins;
+    return Pins{token->pins.name, token->pins.node_pool, token->accessor};
   return fail(Error::Code::kForbidden,
               "a new node needs a client certificate, or a join token that has not expired: see "
               "`drover node intro create`");

@@ -12,23 +12,46 @@ bool goes_on(const model::Report& report) {
                                                &model::Reason::code) == 0;
 }
 
+// These stops wait for health or for time, which a trial at one instant does not show.
+std::string_view cause_of_later_stop(const State& state, const Alloc& alloc) {
+  const NodeRecord& host = *state.node(alloc.node);
+  if (host.is_draining() && !host.drain->spares(alloc)) return name_of(model::Cause::kDrain);
+  if (std::ranges::any_of(host.taints, &model::Taint::evicts)) return name_of(model::Cause::kTaint);
+  if (alloc.move_to) return name_of(model::Cause::kRebalance);
+  const Ref<Deployment> deployment = state.deployment_of(alloc.slot.job);
+  const bool may_be_replaced = alloc.yields != model::Yield::kNone ||
+                               alloc.version != state.job(alloc.slot.job)->version ||
+                               (deployment != nullptr && deployment->is_active());
+  return may_be_replaced ? name_of(model::Cause::kUpdate) : "";
+}
+
 // Empty if it runs on, or if someone has stopped its job since the restore.
 std::string_view cause_of_stop(const State& state, Uuid id, Index restored_at) {
   const Ref<Alloc> alloc = state.alloc(id);
   if (alloc == nullptr) return "unknown";
-  if (alloc->stop() == nullptr) return alloc->ended() ? "lost" : "";
+  if (alloc->stop() == nullptr) return alloc->ended() ? "lost" : cause_of_later_stop(state, *alloc);
   const Ref<JobVersion> current = state.version(state.job(alloc->slot.job)->version);
-  return current->stamps.create_index > restored_at && current->spec.stop
-             ? ""
-             : name_of(alloc->stop()->cause);
+  const bool is_asked_for = current->stamps.create_index > restored_at && current->spec.stop;
+  return is_asked_for ? "" : name_of(alloc->stop()->cause);
 }
 
 }  // namespace
 
-void mark_restored(State& state, Uuid era, std::optional<Instant> saved_at, Instant now) {
+std::vector<Uuid> eras_of(const State& state) {
+  const Ref<Restoration> restoration = state.restoration();
+  if (restoration == nullptr) return {};
+  std::vector<Uuid> eras = restoration->earlier_eras;
+  eras.push_back(restoration->era);
+  return eras;
+}
+
+void mark_restored(State& state, Restoration restoration, Instant now) {
+  std::set<Uuid> eras(restoration.earlier_eras.begin(), restoration.earlier_eras.end());
+  for (const Uuid era : eras_of(state)) eras.insert(era);
+  restoration.earlier_eras.assign(eras.begin(), eras.end());
   state.begin_step(now);
   if (const Ref<Restoration> earlier = state.restoration()) state.erase(earlier);
-  state.put(Restoration{.era = era, .saved_at = saved_at});
+  state.put(std::move(restoration));
 }
 
 bool Cluster::is_held() const {
@@ -41,7 +64,24 @@ Uuid Cluster::era() const {
   return restoration == nullptr ? Uuid{} : restoration->era;
 }
 
-void Cluster::hold(Instant now) { mark_restored(state_, Uuid::generate(random_), {}, now); }
+bool Cluster::knows_era(Uuid era) const {
+  return !era || std::ranges::count(eras_of(state_), era) > 0;
+}
+
+void Cluster::hold(Uuid its_era, Instant now) {
+  const std::optional<Instant> saved_at = is_held() ? state_.restoration()->saved_at : std::nullopt;
+  mark_restored(state_,
+                {.era = Uuid::generate(random_), .saved_at = saved_at, .earlier_eras = {its_era}},
+                now);
+}
+
+// It must be given no work either, so it counts as down.
+void Cluster::withhold_node(Uuid node, Instant now) {
+  node_down(node, now);
+  if (Result<NodeRecord> record = visible_node(node);
+      record && record->events.back().message != kNodeIsWithheld)
+    put_node(*std::move(record), std::string(kNodeIsWithheld));
+}
 
 void Cluster::end_hold(RestoreStatus status, Instant now) {
   Restoration restoration = *state_.restoration();

@@ -57,6 +57,9 @@ using namespace relay;
 
 constexpr std::size_t kPieceSize = 256U << 10U;
 constexpr std::size_t kMostExchanges = 32768;
+// Bodies travel whole, and heartbeats wait behind them. So only small ones join this many.
+constexpr std::size_t kMostBytesUnanswered = 32U << 20U;
+constexpr std::size_t kSmallBody = 4096;
 
 bool is_header_name(const std::string& name) {
   return std::ranges::all_of(name,
@@ -128,12 +131,24 @@ class Relay::Hub : public std::enable_shared_from_this<Hub> {
   void send(const Frame& frame) { send_(protocol::to_bytes(frame)); }
 
   void ask(Request request, std::shared_ptr<Exchange> exchange) {
+    const std::size_t size = request.body.size();
+    if (size > kSmallBody && *bytes_unanswered_ > kMostBytesUnanswered) {
+      exchange->reply(try_again(503, "too many large requests are on their way to " + peer_));
+      return;
+    }
+    *bytes_unanswered_ += size;
+    const std::shared_ptr<void> burden(
+        nullptr, [total = bytes_unanswered_, size](void*) { *total -= size; });
     const std::uint64_t id = ++last_id_;
-    exchange->on_hangup([weak = weak_from_this(), id] {
+    exchange->on_hangup([weak = weak_from_this(), id, size] {
       const auto self = weak.lock();
-      if (self && self->asked_.erase(id) > 0) self->send({id, Cancel{}});
+      Asked* asked = self ? lookup(self->asked_, id) : nullptr;
+      // A large body is on its way all the same, so it counts until it is answered.
+      if (asked == nullptr || (size > kSmallBody && asked->stage == Stage::kAsked)) return;
+      self->asked_.erase(id);
+      self->send({id, Cancel{}});
     });
-    asked_[id] = {std::move(exchange), request.method == "GET"};
+    asked_[id] = {std::move(exchange), request.method == "GET", burden};
     send({id, Ask{std::move(request.method), std::move(request.target), std::move(request.headers),
                   std::move(request.body)}});
   }
@@ -183,6 +198,7 @@ class Relay::Hub : public std::enable_shared_from_this<Hub> {
   struct Asked {
     std::shared_ptr<Exchange> exchange;
     bool is_read = false;
+    std::shared_ptr<void> burden{};  // Counts its body.
     Stage stage = Stage::kAsked;
     bool has_begun = false;  // Its head has been passed on.
   };
@@ -233,6 +249,7 @@ class Relay::Hub : public std::enable_shared_from_this<Hub> {
         head.status > 599 || !std::ranges::all_of(keys_of(head.headers), is_header_name)) {
       return invalid("a relayed answer is malformed");
     }
+    asked.burden.reset();
     Response response{head.status, std::move(head.headers), std::move(head.body).value_or("")};
     if (head.body) {
       asked_.extract(id).mapped().exchange->reply(std::move(response));
@@ -269,6 +286,7 @@ class Relay::Hub : public std::enable_shared_from_this<Hub> {
   Send send_;
   HttpHandler handler_;
   std::uint64_t last_id_ = 0;
+  std::shared_ptr<std::size_t> bytes_unanswered_ = std::make_shared<std::size_t>(0);
   std::map<std::uint64_t, Asked> asked_;
   std::map<std::uint64_t, Served> served_;
 };

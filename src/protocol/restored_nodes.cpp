@@ -10,10 +10,12 @@ namespace drover::protocol {
 // loaded, someone has put back an old data folder, or an old copy of etcd.
 void ServerHost::notice_lost_history(const Hello& hello, Now now) {
   const model::Vintage& heard = hello.vintage;
-  if (hello.cluster != cluster_.state().counters().cluster || heard.era != cluster_.era() ||
-      heard.term == loaded_.term || heard.index <= loaded_.index)
+  const bool is_ahead =
+      heard.era == cluster_.era() && heard.term != term_ && heard.index > loaded_index_;
+  if (hello.cluster != cluster_.state().counters().cluster ||
+      (!is_ahead && cluster_.knows_era(heard.era)))
     return;
-  cluster_.hold(now.wall);
+  cluster_.hold(heard.era, now.wall);
   review_ = Review::kNone;
   attentive_since_ = now.steady;
   while (!session_of_.empty())

@@ -28,7 +28,8 @@ ServerHost::ServerHost(cluster::State state, const model::ServerConfig& config, 
     : gate_(gate),
       shell_(shell),
       cluster_(std::move(state), config, seed, shell.now().wall),
-      loaded_{cluster_.era(), seed, cluster_.state().counters().index},
+      term_(seed),
+      loaded_index_(cluster_.state().counters().index),
       last_tick_(shell.now().steady),
       attentive_since_(last_tick_),
       wall_offset_(shell.now().wall - last_tick_) {
@@ -196,6 +197,7 @@ Status ServerHost::greet(SessionId id, Hello& hello, Now now) {
                                   digest("SHA256", hello.join_token),
                                   sessions_.at(id).proof != Proof::kNone};
   if (Status admitted = admits(hello, papers, now); !admitted) {
+    shell_.refused(id, hello.node, admitted.error());
     send(id, Refusal{admitted.error().message});
     return admitted;
   }
@@ -212,12 +214,12 @@ Status ServerHost::greet(SessionId id, Hello& hello, Now now) {
   session.instance = hello.instance;
   Testimony testimony{std::move(hello.node), std::move(papers), std::move(hello.reports)};
   if (cluster_.must_wait(hello.vintage.era, testimony.reports)) {
-    if (!cluster_.is_held()) cluster_.node_down(node, now.wall);
+    if (!cluster_.is_held()) cluster_.withhold_node(node, now.wall);
     parked_[node] = std::move(testimony);
     welcome(id, hello.vintage);
   } else {
     cluster_.node_connected(std::move(testimony), now.wall);
-    welcome(id, {cluster_.era(), loaded_.term, 0});
+    welcome(id, {cluster_.era(), term_, 0});
   }
   return {};
 }

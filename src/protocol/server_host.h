@@ -32,6 +32,7 @@ class ServerHost {
     virtual void send(SessionId session, std::string bytes) = 0;
     virtual void hang_up(SessionId session, const std::string& why) = 0;
     virtual Status relayed(SessionId session, std::string_view bytes) = 0;
+    virtual void refused(SessionId, const model::Node&, const Error&) {}
   };
 
   ServerHost(cluster::State state, const model::ServerConfig& config, std::uint64_t seed,
@@ -58,6 +59,10 @@ class ServerHost {
   };
   [[nodiscard]] RestoreReport restore_report() const;
   Status confirm_restore();
+  // Whether that node alone awaits the confirmation.
+  [[nodiscard]] bool withholds(Uuid node) const {
+    return parked_.contains(node) && !cluster_.is_held();
+  }
 
   // Requires: ids increase.
   void opened(SessionId id, Proof proof);
@@ -111,7 +116,8 @@ class ServerHost {
   Leases<SessionId> followers_;
   Servers servers_;
   std::string pass_;
-  model::Vintage loaded_;  // The state that this host began with.
+  std::uint64_t term_;
+  model::Index loaded_index_;
   std::map<Uuid, Testimony>
       parked_;  // Nodes that are connected, and get no orders: see must_wait().
   enum class Review : std::uint8_t { kNone, kAllHaveReported, kTimeIsUp };

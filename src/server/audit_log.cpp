@@ -113,6 +113,27 @@ Status AuditLog::check() {
                      flushed.error().message);
 }
 
+bool AuditLog::has_room_for_stranger() {
+  constexpr Duration kCost = 200ms;
+  constexpr int kBurst = 1000;
+  const Duration now = os::time_since_boot();
+  const bool has_room = strangers_paid_until_ < now + (kBurst * kCost);
+  if (has_room) strangers_paid_until_ = std::max(strangers_paid_until_, now) + kCost;
+  if (!has_room) ++lines_dropped_;
+  return has_room;
+}
+
+void audit_refusal(AuditLog& log, const std::string& peer, const model::Node& node,
+                   const Error& error) {
+  if (!log.has_room_for_stranger()) return;
+  log.add("denial", [&](JsonWriter& out) {
+    out.object("who", [&] { out.field("node_id", node.id).field("address", peer); });
+    out.field("method", "JOIN")
+        .field("target", node.name.substr(0, 256))
+        .field("reason", error.message);
+  });
+}
+
 void AuditLog::add_stop(const Cluster::Impact::Victim& victim, const model::Stop* stop) {
   add("stop", [&](JsonWriter& out) {
     out.field("cause", victim.cause)
@@ -127,9 +148,14 @@ void AuditLog::add_stop(const Cluster::Impact::Victim& victim, const model::Stop
   });
 }
 
-std::function<void()> audit_stops(AuditLog& log, const State& state, const Changes& changes) {
+std::function<void()> audit_changes(AuditLog& log, const State& state, const Changes& changes) {
   std::vector<std::pair<Cluster::Impact::Victim, Ref<Alloc>>> stops;
+  Refs<NodeRecord> joined;
   for (const auto& [serial, change] : changes) {
+    if (const Ref<NodeRecord> node = as<NodeRecord>(change.after);
+        node != nullptr && !node->purged &&
+        (!change.before || as<NodeRecord>(change.before)->purged))
+      joined.push_back(node);
     const Ref<Alloc> before = as<Alloc>(change.before);
     const Ref<Alloc> alloc = as<Alloc>(change.after);
     if (alloc == nullptr || (before != nullptr && !before->wanted()) ||
@@ -141,7 +167,15 @@ std::function<void()> audit_stops(AuditLog& log, const State& state, const Chang
                       state.node(alloc->node)->node.name, cause_of_stop(*alloc)},
                      alloc});
   }
-  return [&log, stops = std::move(stops)] {
+  return [&log, stops = std::move(stops), joined = std::move(joined)] {
+    for (const Ref<NodeRecord>& record : joined) {
+      log.add("change", [&](JsonWriter& out) {
+        out.object("who", [&] {
+          out.field("node_id", record->node.id).field("accessor_id", record->pins.token);
+        });
+        out.field("method", "JOIN").field("target", record->node.name);
+      });
+    }
     for (const auto& [victim, alloc] : stops) log.add_stop(victim, alloc->stop());
   };
 }

@@ -23,6 +23,9 @@ class AuditLog {
 
   // `write_fields` adds to "time" and "type". A line that cannot be written is kept until it can.
   void add(std::string_view type, const std::function<void(JsonWriter&)>& write_fields);
+  // Whether to add a line about a failure of someone unknown, who must not be able to fill the
+  // disk. One that is left out is counted.
+  bool has_room_for_stranger();
   void add_stop(const cluster::Cluster::Impact::Victim& victim, const model::Stop* stop = nullptr);
   // An error while it is enforced, and lines are waiting.
   Status check();
@@ -41,11 +44,14 @@ class AuditLog {
   std::string unwritten_;
   std::uint64_t lines_dropped_ = 0;
   bool is_failing_ = false;
+  Duration strangers_paid_until_{};
 };
 
-// Notes each allocation that `changes` stop or give up, and gives the call that logs them.
-// Requires: `state` is as it was right after them.
-std::function<void()> audit_stops(AuditLog& log, const cluster::State& state,
-                                  const cluster::Changes& changes);
+void audit_refusal(AuditLog& log, const std::string& peer, const model::Node& node,
+                   const Error& error);
+// Notes each allocation that `changes` stop or give up, and each node that they let in, and gives
+// the call that logs them. Requires: `state` is as it was right after them.
+std::function<void()> audit_changes(AuditLog& log, const cluster::State& state,
+                                    const cluster::Changes& changes);
 
 }  // namespace drover::server

@@ -69,21 +69,25 @@ void Leader::hand_over(std::function<Status(store::Store&)> job,
 
 void Leader::accept(std::unique_ptr<net::Channel> channel, protocol::ServerHost::Proof proof) {
   const SessionId id = ++last_session_;
-  channel->listen(
-      [this, id](std::string_view bytes) {
-        host_.received(id, bytes);
-        const Connection* connection = lookup(connections_, id);
-        if (connection != nullptr && host_.is_server(id))
-          connection->channel->set_size_limit(store::kMaxSnapshotSize +
-                                              protocol::kMaxNodeMessageSize);
-      },
-      [this, id](const std::string& why) {
-        host_.closed(id);
-        log::debug("the connection from {} has ended: {}",
-                   connections_.extract(id).mapped().channel->peer(), why);
-      });
+  channel->listen([this, id](std::string_view bytes) { receive(id, bytes); },
+                  [this, id](const std::string& why) {
+                    host_.closed(id);
+                    log::debug("the connection from {} has ended: {}",
+                               connections_.extract(id).mapped().channel->peer(), why);
+                  });
   connections_[id] = {std::move(channel)};
   host_.opened(id, proof);
+}
+
+void Leader::receive(SessionId session, std::string_view bytes) {
+  host_.received(session, bytes);
+  Connection* connection = lookup(connections_, session);
+  if (connection == nullptr || std::exchange(connection->has_greeted, true)) return;
+  if (host_.is_server(session))
+    connection->channel->set_size_limit(store::kMaxSnapshotSize + protocol::kMaxNodeMessageSize);
+  if (const Uuid node = host_.node_of(session); host_.withholds(node))
+    log::warn("{} ({}): {}. See: drover operator snapshot status", connection->channel->peer(),
+              node.short_text(), cluster::kNodeIsWithheld);
 }
 
 void Leader::send(SessionId session, std::string bytes) {

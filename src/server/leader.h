@@ -29,6 +29,7 @@ class Leader final : protocol::ServerHost::Shell {
     net::Callback ticked;
     std::function<void(const Error&)> failed;  // Called once. It may destroy the leader.
     RelayHandler serve;
+    std::function<void(const std::string& peer, const model::Node&, const Error&)> refused;
   };
 
   Leader(net::Loop& loop, cluster::State state, const model::ServerConfig& config, Office office,
@@ -37,6 +38,8 @@ class Leader final : protocol::ServerHost::Shell {
   Leader& operator=(const Leader&) = delete;
   ~Leader() override;
 
+  // Ends the term.
+  void fail(const Error& error);
   // After an error, nothing that the host holds can be trusted.
   [[nodiscard]] Status health();
   [[nodiscard]] protocol::ServerHost& host() { return host_; }
@@ -53,6 +56,7 @@ class Leader final : protocol::ServerHost::Shell {
   struct Connection {
     std::unique_ptr<net::Channel> channel;
     std::unique_ptr<net::Relay> relay{};  // Made when first needed.
+    bool has_greeted = false;
   };
 
   [[nodiscard]] Now now() const override;
@@ -62,9 +66,12 @@ class Leader final : protocol::ServerHost::Shell {
   void send(SessionId session, std::string bytes) override;
   void hang_up(SessionId session, const std::string& why) override;
   Status relayed(SessionId session, std::string_view bytes) override;
+  void refused(SessionId session, const model::Node& node, const Error& error) override {
+    listener_.refused(connections_.at(session).channel->peer(), node, error);
+  }
 
-  void fail(const Error& error);
   void tick();
+  void receive(SessionId session, std::string_view bytes);
   net::Relay& relay_of(SessionId session);
 
   net::Loop& loop_;

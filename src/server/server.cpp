@@ -42,7 +42,11 @@ Status Server::start_with_others(store::etcd::Settings etcd, Ensemble::Dial dial
         settings_.key_file.path.native(), own, counters.key_fingerprint);
   };
   const auto note_standing = [this] {
-    if (health()) host().introduce(addresses(), ensemble_->standing().pass);
+    if (!health()) return;
+    host().introduce(addresses(), ensemble_->standing().pass);
+    // Nodes learn of that only when they are welcomed.
+    if (has_acls() != config().has_acls)
+      leader_->fail(unavailable("ACLs have been turned on or off").value());
   };
   ensemble_ =
       std::make_unique<Ensemble>(loop_, std::move(etcd), settings_.self, std::move(dial),
@@ -57,10 +61,13 @@ Status Server::start_with_others(store::etcd::Settings etcd, Ensemble::Dial dial
 
 Status Server::health() const { return leader_ == nullptr ? Failure(absence_) : leader_->health(); }
 
-Result<const cluster::State*> Server::state() const {
-  if (leader_ == nullptr && ensemble_ != nullptr) return ensemble_->replica();
-  TRY(health());
-  return &leader_->host().cluster().state();
+Status Server::readable() const {
+  if (!follows()) return health();
+  return ensemble_->replica().map([](const cluster::State*) {});
+}
+
+const cluster::State& Server::state() const {
+  return follows() ? *ensemble_->replica().value() : leader_->host().cluster().state();
 }
 
 std::vector<Server::Member> Server::members() const {
@@ -90,7 +97,12 @@ void Server::lead(cluster::State state, Office office) {
       loop_, std::move(state), config(), std::move(office),
       Leader::Listener{std::bind_front(&Server::note_changes, this),
                        [this] { notify_if_changed(); }, std::bind_front(&Server::step_down, this),
-                       settings_.serve});
+                       settings_.serve,
+                       [audit = settings_.audit](const std::string& peer, const model::Node& node,
+                                                 const Error& error) {
+                         if (audit != nullptr && error.code == Error::Code::kForbidden)
+                           audit_refusal(*audit, peer, node, error);
+                       }});
   if (ensemble_ != nullptr) host().introduce(addresses(), ensemble_->standing().pass);
   if (host().cluster().is_held())
     log_holds({{0, {.after = host().cluster().state().restoration()}}});
@@ -134,12 +146,14 @@ Status Server::restore(store::Snapshot snapshot, std::function<void(const Status
   counters.index = std::max(counters.index, present.index) + 1;
   counters.last_serial = std::max(counters.last_serial, present.last_serial);
   counters.key_fingerprint = present.key_fingerprint;
+  const cluster::Restoration restoration{.era = {os::random_seed(), os::random_seed()},
+                                         .saved_at = snapshot.saved_at,
+                                         .earlier_eras = cluster::eras_of(this->state())};
   const auto state = std::make_shared<std::optional<cluster::State>>();
   leader_->hand_over(
-      [state, snapshot = std::move(snapshot)](store::Store& store) {
+      [state, restoration, snapshot = std::move(snapshot)](store::Store& store) {
         cluster::State& restored = state->emplace(snapshot.counters, snapshot.records);
-        cluster::mark_restored(restored, {os::random_seed(), os::random_seed()}, snapshot.saved_at,
-                               os::wall_time());
+        cluster::mark_restored(restored, restoration, os::wall_time());
         std::ignore = restored.take_changes();
         return store.replace(protocol::encode_whole(restored.counters(), restored.records()));
       },
@@ -164,7 +178,7 @@ net::Callback Server::note_changes(const cluster::Changes& changes) {
   log_holds(changes);
   return [this, events = std::make_shared<std::vector<Event>>(events_of(state, changes)),
           audit = settings_.audit == nullptr ? nullptr
-                                             : audit_stops(*settings_.audit, state, changes)] {
+                                             : audit_changes(*settings_.audit, state, changes)] {
     if (audit) audit();
     log_node_events(*events);
     events_.publish(std::move(*events));
@@ -177,8 +191,7 @@ Server::WatchId Server::watch(std::function<bool()> check) {
 }
 
 void Server::notify_if_changed() {
-  const model::Index index =
-      state().map([](const cluster::State* now) { return now->counters().index; }).value_or(0);
+  const model::Index index = readable() ? state().counters().index : 0;
   if (std::exchange(notified_index_, index) != index) notify();
 }
 

@@ -36,8 +36,12 @@ class Server {
   [[nodiscard]] protocol::ServerHost& host() { return leader_->host(); }
   Result<net::Relay*> relay_to(Uuid node) { return leader_->relay_to(node); }
   [[nodiscard]] EventLog& events() { return events_; }
-  // The leader's, or a follower's copy.
-  [[nodiscard]] Result<const cluster::State*> state() const;
+  // A lease can lapse at any instant, so health() may fail between two calls. What it has once
+  // allowed stays safe to use until the loop's next turn, and no answer that rests on it leaves.
+  [[nodiscard]] bool follows() const { return leader_ == nullptr && ensemble_ != nullptr; }
+  [[nodiscard]] Status readable() const;
+  // The leader's, or a follower's copy. Requires: readable().
+  [[nodiscard]] const cluster::State& state() const;
   [[nodiscard]] const model::ServerConfig& config() const { return settings_.cluster; }
 
   // Null for a lone server.

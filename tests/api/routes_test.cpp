@@ -69,7 +69,8 @@ class Routes : public ::testing::Test {
                  {method,
                   target,
                   net::parse_url(target).value(),
-                  {{"x-nomad-token", secret}, {"x-drover-own", "1"}}},
+                  {{"x-nomad-token", secret}, {"x-drover-own", "1"}},
+                  body},
                  net::on_answer(
                      [&, name = fmt::format("{} {}", method, route.pattern)](net::Response answer) {
                        if (answer.status != 403) answers[name] = std::move(answer);
@@ -80,6 +81,7 @@ class Routes : public ::testing::Test {
     return answers;
   }
 
+  std::string body;
   TemporaryFolder folder;
   net::Loop loop;
   server::Server server{loop, settings_in(folder)};
@@ -108,7 +110,13 @@ TEST_F(Routes, GiveANodeNothingThatIsAboutAnother) {
               UnorderedElementsAreArray(kOpenToAll + kFiltered));
 }
 
+TEST_F(Routes, LetANodeEndNoDrain) {
+  EXPECT_FALSE(walk("", true, {.kind = api::Sender::Kind::kAgent, .node = {1, 1}})
+                   .contains("PUT /v1/node/*/drain"));
+}
+
 TEST_F(Routes, LetANodeReadAndDrainItself) {
+  body = R"({"DrainSpec": {}})";
   EXPECT_THAT(keys_of(walk("", false, {.kind = api::Sender::Kind::kAgent, .node = {1, 1}})),
               UnorderedElementsAreArray(kOpenToAll + kFiltered +
                                         Strings{"GET /v1/node/*", "PUT /v1/node/*/drain"}));

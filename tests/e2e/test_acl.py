@@ -224,6 +224,7 @@ class Nodes(AclCase):
         node.spawn()
         node.wait_for_log(mention)
         self.assertNotIn(name, self.api.nodes())
+        self.assertIn(mention, self.audit(type="denial", target=name)[0]["reason"])
 
     def test_a_new_one_needs_a_token_that_fits_it(self):
         self.assert_turned_away("join token", "none")
@@ -235,6 +236,7 @@ class Nodes(AclCase):
     def test_a_known_one_needs_none(self):
         one = self.start_client()
         (token,) = (each for each in self.api.get("/v1/acl/tokens") if each["Type"] == "join")
+        self.assertEqual(self.audit(method="JOIN")[0]["who"]["accessor_id"], token["AccessorID"])
         self.drover("acl", "token", "delete", token["AccessorID"])
         one.terminate()
         one.start()
@@ -288,3 +290,16 @@ class SeveralServers(Guarded, EtcdCase):
             self.assert_denied(server.api.using(None).request("GET", "/v1/jobs", stale=""))
             self.assert_denied(user.request("DELETE", "/v1/job/app"))
         self.assertEqual(len(self.audit(self.leader(), type="denial", method="DELETE")), 2)
+
+
+class TurnedOnLater(EtcdCase):
+    server_count = 1
+
+    def test_one_server_with_acls_closes_the_nodes_too(self):
+        one = self.start_client()
+        self.new_server("strict", extra="acl { enabled = true }", token=ROOT).start()
+        self.api.token = ROOT
+        wait_until(lambda: one.api.request("GET", "/v1/client/stats").status == 403, "a refusal")
+        late = self.new_client("late")
+        late.spawn()
+        late.wait_for_log("join token")

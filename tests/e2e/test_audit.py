@@ -36,6 +36,17 @@ class Audit(AclCase):
             [(line["name"], line["cause"]) for line in self.audit(type="stop")],
             [("app.group[0]", "job-stop"), ("bad.group[0]", "task-failure")])
 
+    def test_strangers_cannot_fill_the_disk(self):
+        for _ in range(1300):
+            self.api.using(None).request("GET", "/v1/jobs", padding="x" * 1000)
+        self.api.request("PUT", "/v1/system/gc", region="elsewhere")
+        lines = self.audit()
+        dropped = sum(line.get("lines_dropped_before", 0) for line in lines)
+        self.assertGreater(dropped, 0)
+        self.assertEqual(len(self.audit(type="denial")) + dropped, 1300)
+        self.assertEqual(max(len(line["target"]) for line in lines), 256)
+        self.assertEqual(lines[-1]["who"]["name"], "Bootstrap Token")
+
 
 class AuditFile(Case):
     def start(self, **sink):

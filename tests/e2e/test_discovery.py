@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from harness.case import Case
-from harness.cluster import NetworkCase
+from harness.cluster import OPEN, NetworkCase
 from harness.docker import IMAGE, DockerCase
 from harness.job_sets import container, job_set, plain_job, pod, replicated
 from harness.network import HUB_ADDRESS, Network, execute
@@ -153,7 +153,7 @@ class HostNames(DockerCase):
         network = Network()
         self.addCleanup(network.close)
         execute("ip", "address", "add", f"{HUB_ADDRESS}/32", "dev", "lo")
-        config = self.sandbox.write("rpc.hcl", f'addresses {{ rpc = "{HUB_ADDRESS}" }}')
+        config = self.sandbox.write("rpc.hcl", f'addresses {{ rpc = "{HUB_ADDRESS}" }}\n{OPEN}')
         self.start_agent(flags=["-config", config])
         joins = f'servers = ["{HUB_ADDRESS}:{self.agent.rpc_port}"]\nmeta {{ far = "yes" }}'
         for name in ("one", "two"):

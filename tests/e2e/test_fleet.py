@@ -25,7 +25,7 @@ class Fakes(ClusterCase):
         self.api.run(service(task(Driver="docker", Config={"image": "example"}), name="image"))
         self.api.run(service(task(Driver="exec"), name="isolated"))
         alloc = self.api.run(service())
-        self.assertEqual(processes.descendants(), [self.server.process, fleet.process])
+        self.assertCountEqual(processes.descendants(), [self.server.process, fleet.process])
         self.assertGreaterEqual(self.api.fs("ls", alloc, "/").status, 400)
         self.api.stop()
         self.assertEqual(self.api.wait_for_alloc("complete")["Outcome"], "interrupted")

@@ -90,6 +90,18 @@ class QueuedWrites(EtcdCase):
         self.assertEqual(len(self.api.get("/v1/vars")), 3)
 
 
+class Forwarding(ClusterCase):
+    def test_large_bodies_do_not_pile_up_before_heartbeats(self):
+        one = self.start_client()
+        self.server.freeze()
+        with ThreadPoolExecutor(8) as pool:
+            body = b" " * 7 * 2**20
+            replies = [pool.submit(one.api.request, "PUT", "/v1/jobs", body) for _ in range(8)]
+            wait_until(lambda: sum(reply.done() for reply in replies) == 3, "refusals")
+            self.server.thaw()
+        self.assertEqual(Counter(reply.result().status for reply in replies), {400: 5, 503: 3})
+
+
 class Flood(ClusterCase):
     settings = IMPATIENT
 

@@ -24,8 +24,9 @@ DESCRIBE(Policy, serial, stamps, name, description, text, rules)
 struct Pins {
   std::string name;
   std::string node_pool;
+  Uuid token{};  // On a node: the one that let it in, if any.
 };
-DESCRIBE(Pins, name, node_pool)
+DESCRIBE(Pins, name, node_pool, token)
 
 enum class TokenType : std::uint8_t { kClient, kManagement, kJoin };
 DESCRIBE_ENUM(TokenType, kClient, kManagement, kJoin)

@@ -273,9 +273,10 @@ struct Restoration {
   Stamps stamps;
   Uuid era;
   RestoreStatus status = RestoreStatus::kHeld;
-  std::optional<Instant> saved_at;  // The snapshot's. None if the store itself was put back.
+  std::optional<Instant> saved_at;   // The snapshot's. None if the store itself was put back.
+  std::vector<Uuid> earlier_eras{};  // All that are known to have been given up.
 };
-DESCRIBE(Restoration, serial, stamps, era, status, saved_at)
+DESCRIBE(Restoration, serial, stamps, era, status, saved_at, earlier_eras)
 
 template <class T>
 using Ref = std::shared_ptr<const T>;

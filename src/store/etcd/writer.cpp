@@ -35,10 +35,8 @@ class Pen {
     }
   }
 
-  Result<std::int64_t> write(const Transaction& transaction) {
-    const Gateway::Outcome outcome = TRY(persist(transaction));
-    if (!outcome.succeeded) return unavailable("its lease has ended");
-    return outcome.revision;
+  Status write(const Transaction& transaction) {
+    return TRY(persist(transaction)).succeeded ? Status() : unavailable("its lease has ended");
   }
 
   // Gives the value for the entry's own key.
@@ -82,20 +80,31 @@ class Folder {
     const Entry old = TRY(reader.read_base());
     due_at_ = old.place.weight + std::max<std::uint64_t>(kLightestToFold, old.parts * kPartSize);
     if (weight < due_at_) return {};
-    Pen pen(settings_, term_, is_closing_);
-    // What an earlier try has left.
-    TRY(pen.write(pen.fenced().erase(parts_key("base", old.place.number + 1), "parts/base0")));
     const std::string packed = pack(true, TRY(reader.catch_up()).batch);
-    const Place place = reader.place();
+    Pen pen(settings_, term_, is_closing_);
+    return put_base(pen, old.place, reader.place(), packed);
+  }
+
+  // A copy of any of these requests may arrive after the next fold, and must then do no harm.
+  Status put_base(Pen& pen, const Place& old, const Place& place, const std::string& packed) {
+    const Pairs present = TRY(pen.persist(pen.fenced().get(kBaseKey))).pairs;
+    // What earlier tries have left.
+    if (old.number + 1 < place.number)
+      TRY(pen.write(
+          pen.fenced().erase(parts_key("base", old.number + 1), parts_key("base", place.number))));
     const std::string base = TRY(pen.put_parts({.place = place}, "base", packed));
     if (is_closing_.is_raised_within(kForFollowers)) return {};
-    const std::int64_t revision =
-        TRY(pen.write(pen.fenced()
-                          .put(kBaseKey, base)
-                          .erase(entry_key(0), entry_key(place.number + 1))
-                          .erase(parts_key("journal", 0), parts_key("journal", place.number + 1))
-                          .erase(parts_key("base", 0), parts_key("base", place.number))));
-    return pen.gateway().compact(revision);
+    const Gateway::Outcome outcome =
+        TRY(pen.persist(pen.fenced()
+                            .if_version(kBaseKey, present.empty() ? 0 : present[0].version)
+                            .put(kBaseKey, base)
+                            .erase(entry_key(0), entry_key(place.number + 1))
+                            .erase(parts_key("journal", 0), parts_key("journal", place.number + 1))
+                            .erase(parts_key("base", 0), parts_key("base", place.number))
+                            .get(kBaseKey)));
+    if (outcome.pairs.empty() || outcome.pairs[0].value != base)
+      return unavailable("another base was put meanwhile");
+    return pen.gateway().compact(outcome.revision);
   }
 
   Settings settings_;

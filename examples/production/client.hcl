@@ -1,0 +1,20 @@
+# A node. It dials the servers, so it needs no open port. See docs/servers.md.
+
+data_dir = "/var/lib/drover"
+
+client {
+  enabled = true
+  servers = ["10.0.0.1", "10.0.0.2", "10.0.0.3"]
+}
+
+tls {
+  http      = true
+  rpc       = true
+  ca_file   = "/etc/drover/nomad-agent-ca.pem"
+  cert_file = "/etc/drover/global-client-nomad.pem"
+  key_file  = "/etc/drover/global-client-nomad-key.pem"
+}
+
+acl {
+  enabled = true
+}
