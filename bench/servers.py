@@ -116,7 +116,8 @@ def failover(binary: str, nodes: int = 5000, rounds: int = 5) -> Iterator[Figure
         api = ensemble.leader().api
         yield Figure("from kill -9 to a write, median", median(outages), "s")
         yield Figure("from kill -9 to a write, worst", max(outages), "s")
-        events = (api.get(f"/v1/node/{node['ID']}")["Events"] for node in api.get("/v1/nodes"))
+        fakes = [node["ID"] for node in api.get("/v1/nodes") if node["Datacenter"] in DATACENTERS]
+        events = (api.get(f"/v1/node/{node_id}")["Events"] for node_id in fakes)
         yield Figure("nodes that went down", sum("missed" in str(each) for each in events), "")
         expect("ready nodes", api.ready_nodes(DATACENTERS), nodes)
         expect("allocations", sum(api.allocation_totals().values()), jobs * count)
