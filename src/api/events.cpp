@@ -90,7 +90,9 @@ class EventStream : public std::enable_shared_from_this<EventStream> {
     if (call_ == nullptr) return;
     if (!call_->health() || !call_->authorize()) {  // The token may have lapsed, or lost a policy.
       close();
-    } else if (const std::string lines = next_lines(); !lines.empty()) {
+      return;
+    }
+    if (const std::string lines = next_lines(); !lines.empty()) {
       send(lines);
     } else if (reader_->cut_off) {
       close();  // With no last chunk, which tells the reader that it has missed some.

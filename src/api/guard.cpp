@@ -51,6 +51,20 @@ Status check(const Call& call, const Need& need) {
   return {};
 }
 
+void write_who(JsonWriter& out, const Call& call, const cluster::Ref<cluster::Token>& shown) {
+  const Sender& sender = call.sender();
+  if (shown != nullptr) {
+    out.field("accessor_id", shown->accessor).field("name", shown->name);
+  } else if (!call.is_nodes_own()) {
+    const bool is_anonymous = secret_in(call.request()).empty() || !call.agent().has_acls();
+    out.field("name", is_anonymous ? "anonymous" : "unknown token");
+  }
+  if (sender.node) out.field(call.is_nodes_own() ? "node_id" : "via_node_id", sender.node);
+  out.field("address", sender.kind == Sender::Kind::kUser
+                           ? sender.address
+                           : call.header(kUsersAddressHeader).substr(0, 64));
+}
+
 }  // namespace
 
 Failure denied() { return fail(Error::Code::kForbidden, "Permission denied"); }
@@ -124,18 +138,7 @@ void Call::audit(std::optional<int> status) {
   const bool is_stranger = shown == nullptr && status >= 400;
   if (is_stranger && !agent_.audit->has_room_for_stranger()) return;
   agent_.audit->add(status == 403 ? "denial" : "change", [&](JsonWriter& out) {
-    out.object("who", [&] {
-      if (shown != nullptr) {
-        out.field("accessor_id", shown->accessor).field("name", shown->name);
-      } else if (!is_nodes_own()) {
-        out.field("name", secret_in(request_).empty() || !agent_.has_acls() ? "anonymous"
-                                                                            : "unknown token");
-      }
-      if (sender_.node) out.field(is_nodes_own() ? "node_id" : "via_node_id", sender_.node);
-      out.field("address", sender_.kind == Sender::Kind::kUser
-                               ? sender_.address
-                               : header(kUsersAddressHeader).substr(0, 64));
-    });
+    out.object("who", [&] { write_who(out, *this, shown); });
     out.field("method", request_.method)
         .field("target", request_.target.substr(0, is_stranger ? 256 : std::string::npos));
     if (!objects_.empty()) out.field("objects", objects_);

@@ -23,9 +23,9 @@ std::shared_ptr<BIO> reading(const std::string& text) {
 std::string written_by(auto write) {
   const std::shared_ptr<BIO> bio(BIO_new(BIO_s_mem()), BIO_free);
   write(bio.get());
-  char* text = nullptr;
-  const std::size_t size = BIO_get_mem_data(bio.get(), static_cast<void*>(&text));
-  return {text, size};
+  std::string text(BIO_ctrl_pending(bio.get()), '\0');
+  BIO_read(bio.get(), text.data(), static_cast<int>(text.size()));
+  return text;
 }
 
 // With no issuer, it signs itself.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <set>
+#include <vector>
 
 #include "base/time.h"
 #include "protocol/rows.h"

@@ -56,7 +56,7 @@ class Routes : public ::testing::Test {
 
   // The answers other than 403, by route. An answer that is streamed reads as 503.
   std::map<std::string, net::Response> walk(const std::string& secret, bool changes_only = false,
-                                            api::Sender sender = {}) {
+                                            const api::Sender& sender = {}) {
     std::map<std::string, net::Response> answers;
     std::size_t awaited = 0;
     for (const api::Route& route : api::all_routes()) {

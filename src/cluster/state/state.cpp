@@ -6,6 +6,7 @@
 #include <boost/multi_index/global_fun.hpp>
 #include <boost/multi_index/ordered_index.hpp>
 #include <boost/multi_index_container.hpp>
+#include <ranges>
 #include <utility>
 
 #include "base/check.h"
@@ -268,8 +269,8 @@ void State::replay(const Counters& counters, const Changes& changes) {
   const auto swap_in = [&](const Record& record, bool keep) {
     std::visit([&](const auto& held) { tables_->swap_in(held, keep, counters.index); }, record);
   };
-  for (auto each = changes.rbegin(); each != changes.rend(); ++each) {
-    if (each->second.before && !each->second.after) swap_in(*each->second.before, false);
+  for (const auto& [serial, change] : std::views::reverse(changes)) {
+    if (change.before && !change.after) swap_in(*change.before, false);
   }
   for (const auto& [serial, change] : changes) {
     if (change.after) swap_in(*change.after, true);

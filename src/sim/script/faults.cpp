@@ -38,6 +38,7 @@ Status freeze(const Line& line) {
 Result<std::vector<Party*>> parties_named(const Line& line) {
   if (line.head().word(1) != "server") return std::vector{TRY(party_named(line))};
   std::vector<Party*> all;
+  all.reserve(line.world.servers.agents.size());
   for (ServerAgent& agent : line.world.servers.agents) all.push_back(&agent);
   return all;
 }

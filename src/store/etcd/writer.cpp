@@ -57,7 +57,7 @@ class Pen {
 // Keeps etcd's size in step with the state's.
 class Folder {
  public:
-  Folder(const Settings& settings, Term& term) : settings_(settings), term_(term) {}
+  Folder(Settings settings, Term& term) : settings_(std::move(settings)), term_(term) {}
   Folder(const Folder&) = delete;
   Folder& operator=(const Folder&) = delete;
   ~Folder() { is_closing_.raise(); }
