@@ -111,6 +111,7 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
   }
 
   void upgrade(Callback then) {
+    socket_.cancel_read();  // The watch for a hangup would swallow the first messages.
     websocket_.emplace(loop_, std::move(socket_), [this] {
       const auto self = shared_from_this();
       hang_up();

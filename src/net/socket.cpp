@@ -117,6 +117,8 @@ void Socket::read(OnBytes then, std::size_t most) {
   impl_->read(impl_->wire.has_pending() ? 0 : POLLIN, std::move(then), most);
 }
 
+void Socket::cancel_read() { ++impl_->reads; }
+
 void Socket::write(std::string bytes, Done then) {
   impl_->outgoing = std::move(bytes);
   impl_->written = 0;

@@ -21,6 +21,7 @@ class Socket {
   void shake_hands(Done then);
   // Takes the place of a read that is waiting.
   void read(OnBytes then, std::size_t most = std::numeric_limits<std::size_t>::max());
+  void cancel_read();
   void write(std::string bytes, Done then);
   // A write fails if the other end takes nothing for this long.
   void limit_stalls(Duration limit);
