@@ -130,6 +130,7 @@ def blocking_queries(binary: str, count: int = 10_000) -> Iterator[Figure]:
     unlimited = "limits {\n http_max_conns_per_client = 20000\n}"
     with fresh_agent(binary, extra=unlimited) as agent, ExitStack() as stack:
         agent.wait_for_node()
+        agent.api.register(sized_job("old", count=0))  # Nomad does not wait on an empty list.
         sleep(SETTLE_SECONDS)
         agent.api.get("/v1/jobs")
         request = f"GET /v1/jobs?index={agent.api.index} HTTP/1.1\r\nHost: {LOOPBACK}\r\n\r\n"
