@@ -3,6 +3,7 @@
 Most of its time goes to headers, which neighbours share. So neighbours are checked as one text.
 If that is not clean, its halves are checked, down to single files. Only what is found in those
 counts, so two files that give a private name to different things cost time and nothing else.
+A file can lean on what a neighbour includes or uses. Name it alone to check that it does not.
 """
 
 import json
