@@ -6,6 +6,7 @@ import socket
 
 from harness.case import Case, needs_root, nobody
 from harness.jobs import DAEMON, LINGERING, SECOND, batch, service, task
+from harness.waiting import wait_until
 
 
 class Dev(Case):
@@ -95,6 +96,12 @@ class Configuration(Case):
     def test_raw_exec_can_be_disabled(self):
         text = 'plugin "raw_exec" {\n config {\n enabled = false\n }\n}'
         self.start_agent(flags=self.config("off.hcl", text))
+        self.assertTrue(self.api.wait_for_eval(self.api.register(batch()))["FailedTGAllocs"])
+
+    def test_raw_exec_is_off_by_default_outside_dev(self):
+        self.start_agent(client=None, extra="client { enabled = true }")
+        wait_until(lambda: self.api.get("/v1/nodes", filter='Status == "ready"'), "the node")
+        self.assertNotIn("driver.raw_exec", self.api.node()["Attributes"])
         self.assertTrue(self.api.wait_for_eval(self.api.register(batch()))["FailedTGAllocs"])
 
     def test_bom_and_crlf(self):

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from harness.case import Case, slow
 from harness.cluster import DOWN_SECONDS, IMPATIENT, ClusterCase
-from harness.jobs import POLITE, service, task
+from harness.jobs import POLITE, service, task, unplaceable
 from harness.sandbox import LOOPBACK
 from harness.servers import EtcdCase
 from harness.waiting import wait_until
@@ -60,12 +60,20 @@ class Limits(Case):
         self.journal.process()
         target = f"/v1/client/fs/logs/{alloc['ID']}?task=main&type=stdout&follow=true"
         reader = self.dial(f"GET {target} HTTP/1.1\r\n\r\n".encode())
-        received = len(reader.recv(1))
+        self.assertLess(len(reader.recv(1)) + self.bytes_left_once_cut(reader), 30_000_000)
+
+    def test_a_reader_of_events_that_stalls_is_cut_off(self):
+        self.start(http_write_timeout="1s")
+        reader = self.dial(b"GET /v1/event/stream?topic=Job HTTP/1.1\r\n\r\n")
+        self.assertEqual(reader.recv(12), b"HTTP/1.1 200")
+        for number in range(40):
+            self.api.register(unplaceable(f"big{number}") | {"Meta": {"padding": "x" * 500_000}})
+        self.assertLess(self.bytes_left_once_cut(reader), 40 * 500_000)
+
+    def bytes_left_once_cut(self, reader):
         address = f":{self.api.port:04X} 0100007F:{reader.getsockname()[1]:04X} 01 "
         wait_until(lambda: address not in self.agent.process.read("net/tcp"), "the cut")
-        while piece := reader.recv(2**20):
-            received += len(piece)
-        self.assertLess(received, 30_000_000)
+        return sum(map(len, iter(lambda: reader.recv(2**20), b"")))
 
 
 class QueuedWrites(EtcdCase):
