@@ -1,0 +1,57 @@
+// Usage: node build.mjs OUTDIR. Writes the page as a flat folder, the same for the same sources.
+import { mkdir, readFile, realpath, writeFile } from "node:fs/promises";
+import path from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import * as esbuild from "esbuild";
+
+const root = path.dirname(fileURLToPath(import.meta.url));
+
+/** The licences of the packages in a bundle, as a comment that is valid in scripts and styles. */
+async function notices(inputs) {
+  const packages = inputs.map((input) => /node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0]);
+  const folders = [...new Set(packages)].filter(Boolean).sort();
+  const comments = folders.map(async (folder) => {
+    const licence = await readFile(path.join(root, folder, "LICENSE"), "utf8");
+    return `/*! ${folder.replace("node_modules/", "")}\n\n${licence.trim()}\n*/\n`;
+  });
+  return (await Promise.all(comments)).join("");
+}
+
+/** Returns the page's files, by name. */
+export async function bundle() {
+  const { outputFiles, metafile } = await esbuild.build({
+    absWorkingDir: root,
+    entryPoints: {
+      index: "src/index.html",
+      icon: "src/icon.svg",
+      app: "src/main.tsx",
+    },
+    loader: { ".html": "copy", ".svg": "copy" },
+    outdir: "out",
+    bundle: true,
+    minify: true,
+    format: "esm",
+    target: "es2022",
+    legalComments: "none", // `notices` adds them in full.
+    metafile: true,
+    write: false,
+  });
+  const files = new Map();
+  for (const file of outputFiles) {
+    const name = path.basename(file.path);
+    const inputs = Object.keys(metafile.outputs[`out/${name}`].inputs);
+    files.set(name, file.text + (await notices(inputs)));
+  }
+  return files;
+}
+
+if (import.meta.url === pathToFileURL(await realpath(process.argv[1])).href) {
+  const [folder, ...extra] = process.argv.slice(2);
+  if (!folder || extra.length > 0) {
+    console.error("usage: node build.mjs OUTDIR");
+    process.exit(2);
+  }
+  const files = await bundle();
+  await mkdir(folder, { recursive: true });
+  for (const [name, text] of files) await writeFile(path.join(folder, name), text);
+}
