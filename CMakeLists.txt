@@ -12,6 +12,9 @@ option(DROVER_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitiz
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+# Neighbouring files share most of their headers, so compiling them as one saves over half the time.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile several files as one")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 8 CACHE STRING "How many")
 set(Boost_USE_STATIC_LIBS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options(-Wall -Wextra -Wshadow -Wimplicit-fallthrough -Werror

@@ -8,6 +8,14 @@ function(folder name)
   endif()
 endfunction()
 
+# scripts/mutants replaces these one at a time, so each must be an object of its own.
+file(GLOB mutants CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/mutants/*.patch)
+foreach(mutant IN LISTS mutants)
+  file(STRINGS ${mutant} header REGEX "^[+]+ b/src/")
+  string(REPLACE "+++ b/src/" "" source ${header})
+  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endforeach()
+
 folder(base fmt::fmt Boost::json OpenSSL::Crypto cctz re2 utf8proc)
 target_precompile_headers(base PRIVATE precompiled.h)
 folder(hcl base yaml-cpp mpfr crypt)

@@ -42,24 +42,24 @@ Status list_deployment_allocs(Call& call) {
   });
 }
 
-using Outcome = Result<Cluster::Turn>;
+using TurnResult = Result<Cluster::Turn>;
 
-Outcome promote(Cluster& cluster, Uuid id, const Json& body) {
+TurnResult promote(Cluster& cluster, Uuid id, const Json& body) {
   Strings groups;
   for (const Json& group : items_at(body, "Groups")) groups.push_back(to_display_text(group));
   if (flag_at(body, "All") != groups.empty()) return invalid("give either All or Groups");
   return cluster.promote_deployment(id, groups, os::wall_time());
 }
 
-Outcome give_up(Cluster& cluster, Uuid id, const Json&) {
+TurnResult give_up(Cluster& cluster, Uuid id, const Json&) {
   return cluster.fail_deployment(id, os::wall_time());
 }
 
-Outcome pause(Cluster& cluster, Uuid id, const Json& body) {
+TurnResult pause(Cluster& cluster, Uuid id, const Json& body) {
   return cluster.pause_deployment(id, flag_at(body, "Pause"), os::wall_time());
 }
 
-Outcome set_health(Cluster& cluster, Uuid id, const Json& body) {
+TurnResult set_health(Cluster& cluster, Uuid id, const Json& body) {
   std::map<Uuid, bool> verdicts;
   for (const bool is_healthy : {true, false}) {
     for (const Json& each :
@@ -73,7 +73,7 @@ Outcome set_health(Cluster& cluster, Uuid id, const Json& body) {
   return cluster.set_health(id, verdicts, os::wall_time());
 }
 
-template <Outcome (*Act)(Cluster&, Uuid, const Json&)>
+template <TurnResult (*Act)(Cluster&, Uuid, const Json&)>
 Status steer(Call& call) {
   const Uuid id = TRY(call.subject_id());
   const Json body = TRY(call.body());

@@ -18,18 +18,13 @@ Result<T> read_at(const Json& body, std::string_view key, T value = {}) {
   return value;
 }
 
-Status acknowledge(Call& call) {
-  call.reply_durably(node_receipt(call.state().counters().index));
-  return {};
-}
-
 Status change_taints(Call& call) {
   const Json body = TRY(call.body());
   const auto add = TRY(read_at<std::vector<model::Taint>>(body, "Add"));
   const auto remove = TRY(read_at<Strings>(body, "Remove"));
   if (add.empty() && remove.empty()) return invalid("give taints to Add, or keys to Remove");
   TRY(call.cluster().change_taints(TRY(call.subject_id()), add, remove, os::wall_time()));
-  return acknowledge(call);
+  return acknowledge_node_change(call);
 }
 
 Status drain_node(Call& call) {
@@ -40,7 +35,7 @@ Status drain_node(Call& call) {
     // It is the node itself, which cannot undo or change what an operator has ordered.
     if (at(body, "DrainSpec").is_null()) return denied();
     const Ref<NodeRecord> record = call.state().node(node);
-    if (record != nullptr && record->is_draining()) return acknowledge(call);
+    if (record != nullptr && record->is_draining()) return acknowledge_node_change(call);
   }
   if (at(body, "DrainSpec").is_null()) {
     TRY(call.cluster().cancel_drain(node, flag_at(body, "MarkEligible"), meta, os::wall_time()));
@@ -49,7 +44,7 @@ Status drain_node(Call& call) {
     spec.meta = meta;
     TRY(call.cluster().drain_node(node, spec, os::wall_time()));
   }
-  return acknowledge(call);
+  return acknowledge_node_change(call);
 }
 
 Status rebalance_job(Call& call) {

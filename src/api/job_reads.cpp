@@ -142,7 +142,7 @@ Status list_job_evals(Call& call) {
       [](JsonWriter& out, const State& state, const Eval& eval) { write_eval(out, state, eval); });
 }
 
-Status read_deployment(Call& call) {
+Status read_latest_deployment(Call& call) {
   return about_name(call, [&call](JsonWriter& out) {
     const Ref<JobRecord> job = call.state().job(call.job_key());
     const auto all = job == nullptr ? Refs<Deployment>{} : call.state().deployments_of(job->serial);
@@ -198,7 +198,7 @@ Routes job_read_routes() {
           {kRead, "/v1/job/*/submission", read_submission, in_namespace("read-job")},
           {kRead, "/v1/job/*/allocations", list_job_allocs, in_namespace("read-job")},
           {kRead, "/v1/job/*/evaluations", list_job_evals, in_namespace("read-job")},
-          {kRead, "/v1/job/*/deployment", read_deployment, in_namespace("read-job")},
+          {kRead, "/v1/job/*/deployment", read_latest_deployment, in_namespace("read-job")},
           {kRead, "/v1/job/*/deployments", list_job_deployments, in_namespace("read-job")}};
 }
 

@@ -34,26 +34,26 @@ Status list_node_allocs(Call& call) {
   });
 }
 
-Status acknowledge(Call& call) {
-  call.reply_durably(node_receipt(call.state().counters().index));
-  return {};
-}
-
 Status set_eligibility(Call& call) {
   const std::string wanted = text_at(TRY(call.body()), "Eligibility");
   if (wanted != "eligible" && wanted != "ineligible")
     return invalid("invalid scheduling eligibility {}: use eligible or ineligible", quote(wanted));
   TRY(call.cluster().set_eligibility(TRY(call.subject_id()), wanted == "eligible",
                                      os::wall_time()));
-  return acknowledge(call);
+  return acknowledge_node_change(call);
 }
 
 Status purge_node(Call& call) {
   TRY(call.server().host().purge_node(TRY(call.subject_id())));
-  return acknowledge(call);
+  return acknowledge_node_change(call);
 }
 
 }  // namespace
+
+Status acknowledge_node_change(Call& call) {
+  call.reply_durably(node_receipt(call.state().counters().index));
+  return {};
+}
 
 Status list_nodes_where(Call& call, std::function<bool(const model::Node&)> keep) {
   return call.query(Table::kNodes, [&call, keep = std::move(keep)](JsonWriter& out) {

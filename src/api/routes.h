@@ -33,6 +33,7 @@ Routes backup_routes();
 // Answers with the list of the jobs that `keep` accepts, of those that the request asks for.
 Status list_jobs_where(Call& call, std::function<bool(const model::Job&)> keep);
 Status list_nodes_where(Call& call, std::function<bool(const model::Node&)> keep);
+Status acknowledge_node_change(Call& call);
 // Whether the caller may mount the host volumes that the job names.
 Status check_volumes(const Call& call, const model::Job& job);
 // Whether a node asks, in its own name, about itself.

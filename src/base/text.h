@@ -36,6 +36,7 @@ std::string count_of(std::int64_t count, std::string_view noun);
 // ` Did you mean "x"?` for the closest of `known`; empty if none is close.
 std::string did_you_mean(std::string_view given, const Strings& known);
 
+constexpr std::int64_t kMebibyte = 1 << 20;
 // Bytes, from "512", "10 MB" or "2GiB".
 std::optional<std::int64_t> parse_size(std::string_view text);
 // As in "1.5 MiB".

@@ -16,8 +16,6 @@
 namespace drover::client {
 namespace {
 
-constexpr std::int64_t kMebibyte = 1 << 20;
-
 Strings lines_of(const os::Path& file) { return split(os::read_file(file).value_or(""), "\n"); }
 
 std::int64_t leading_number(const std::string& text) {

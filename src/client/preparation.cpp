@@ -12,7 +12,6 @@ namespace drover::client {
 namespace {
 
 Limits limits_of(const Start& start, const std::string& shared_cores) {
-  constexpr std::int64_t kMebibyte = 1 << 20;
   const model::Resources& asked = start.task.resources;
   const model::Allotment& allotment = start.order.assignment.allotment;
   const std::vector<int> cores = allotment.cores_for(start.group, start.task);

@@ -29,7 +29,6 @@ Fullness measure_fullness(const os::Path& path) {
 }
 
 Headroom measure_headroom(const os::Path& alloc_root) {
-  constexpr std::int64_t kMebibyte = 1 << 20;
   std::error_code error;
   const std::filesystem::space_info disk = std::filesystem::space(alloc_root, error);
   const auto in_mb = [&](std::uintmax_t bytes) {

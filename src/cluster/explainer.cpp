@@ -11,8 +11,6 @@
 namespace drover::cluster {
 namespace {
 
-using Code = model::Reason::Code;
-
 void add(model::Reason reason, std::vector<model::Reason>& reasons) {
   if (reasons.size() < Explainer::kMostReasons &&
       std::ranges::count(reasons, reason.message, &model::Reason::message) == 0)

@@ -5,7 +5,7 @@
 namespace drover::formats {
 namespace {
 
-const Schema* schema_of(std::string_view plugin) {
+const Schema* plugin_schema(std::string_view plugin) {
   static const std::map<std::string, Schema, std::less<>> kSchemas{
       {"raw_exec",
        {flag("enabled"), texts("denied_envvars"), whole("pids_limit"), flag("no_cgroups").not_yet(),
@@ -72,7 +72,7 @@ JsonObject read_plugins(const Json& agent, const model::Place& place, Strings& m
   JsonObject plugins;
   for (const auto& plugin : fields_at(agent, "plugin")) {
     const std::string step = model::labelled_step("plugin", plugin.key());
-    const Schema* schema = schema_of(plugin.key());
+    const Schema* schema = plugin_schema(plugin.key());
     if (schema == nullptr) {
       meaningless.push_back(step);
       continue;

@@ -7,7 +7,7 @@
 namespace drover::gotemplate {
 namespace {
 
-using Kind = Token::Kind;
+using TokenKind = Token::Kind;
 
 constexpr int kMaxTokens = 500'000;
 constexpr std::size_t kMaxVariables = 1000;  // In scope at once.
@@ -28,7 +28,8 @@ class Parser {
     take();
     take();
     syntax_.body = nodes();
-    if (token_.kind != Kind::kEnd) throw Mistake(fmt::format("unexpected {{{{{}}}}}", token_.text));
+    if (token_.kind != TokenKind::kEnd)
+      throw Mistake(fmt::format("unexpected {{{{{}}}}}", token_.text));
     for (const auto& [name, line] : used_templates_) {
       blamed_line_ = line;
       if (!syntax_.defined.contains(name))
@@ -62,21 +63,21 @@ class Parser {
     is_scanning_ = true;
     Token taken = std::exchange(token_, std::exchange(next_, scanner_.next()));
     is_scanning_ = false;
-    if (token_.kind != Kind::kText) blamed_line_ = token_.line;
+    if (token_.kind != TokenKind::kText) blamed_line_ = token_.line;
     return taken;
   }
 
-  [[nodiscard]] bool is(Kind kind, std::string_view text) const {
+  [[nodiscard]] bool is(TokenKind kind, std::string_view text) const {
     return token_.kind == kind && token_.text == text;
   }
 
-  bool accept(Kind kind, std::string_view text) {
+  bool accept(TokenKind kind, std::string_view text) {
     if (!is(kind, text)) return false;
     take();
     return true;
   }
 
-  Token expect(Kind kind, std::string_view context) {
+  Token expect(TokenKind kind, std::string_view context) {
     if (token_.kind != kind)
       throw Mistake(fmt::format("unexpected {} in {}", quote(token_.text), context));
     return take();
@@ -85,14 +86,14 @@ class Parser {
   // Stops at the text's end, or with `end` or `else` as the token.
   std::vector<Node> nodes() {
     std::vector<Node> all;
-    while (token_.kind != Kind::kEnd) {
-      if (Token first = take(); first.kind == Kind::kText) {
+    while (token_.kind != TokenKind::kEnd) {
+      if (Token first = take(); first.kind == TokenKind::kText) {
         all.push_back({Node::Kind::kText, first.line, std::move(first.text)});
-      } else if (is(Kind::kWord, "end") || is(Kind::kWord, "else")) {
+      } else if (is(TokenKind::kWord, "end") || is(TokenKind::kWord, "else")) {
         break;
-      } else if (accept(Kind::kWord, "define")) {
+      } else if (accept(TokenKind::kWord, "define")) {
         const std::string name = template_name();
-        expect(Kind::kClose, "define");
+        expect(TokenKind::kClose, "define");
         if (depth_ > 0) throw Mistake("define is allowed only at the top level");
         define(name);
       } else {
@@ -103,12 +104,12 @@ class Parser {
   }
 
   void expect_end(std::string_view keyword, int opened_at) {
-    if (token_.kind == Kind::kEnd) {
+    if (token_.kind == TokenKind::kEnd) {
       blamed_line_ = opened_at;
       throw Mistake(fmt::format("this {} has no {{{{end}}}}", keyword));
     }
-    if (!accept(Kind::kWord, "end")) throw Mistake("expected {{end}}; found {{else}}");
-    expect(Kind::kClose, "end");
+    if (!accept(TokenKind::kWord, "end")) throw Mistake("expected {{end}}; found {{else}}");
+    expect(TokenKind::kClose, "end");
   }
 
   std::string template_name() {
@@ -133,7 +134,7 @@ class Parser {
   Node action() {
     using enum Node::Kind;
     Node node{.kind = kAction, .line = blamed_line_};
-    const std::string word = token_.kind == Kind::kWord ? token_.text : "";
+    const std::string word = token_.kind == TokenKind::kWord ? token_.text : "";
     if (word == "if" || word == "with" || word == "range") return control(take().text);
     if (word == "break" || word == "continue") {
       if (loops_ == 0) throw Mistake(word + " is allowed only inside range");
@@ -143,11 +144,11 @@ class Parser {
       node.kind = kTemplate;
       node.text = template_name();
       used_templates_.emplace(node.text, node.line);
-      if (word == "block" || token_.kind != Kind::kClose) node.pipeline = pipeline(word);
+      if (word == "block" || token_.kind != TokenKind::kClose) node.pipeline = pipeline(word);
     } else {
       node.pipeline = pipeline("command");
     }
-    expect(Kind::kClose, "an action");
+    expect(TokenKind::kClose, "an action");
     if (word == "block") define(node.text);
     return node;
   }
@@ -160,17 +161,17 @@ class Parser {
     const int loop = keyword == "range" ? 1 : 0;
     Node node{.kind = kKinds.at(keyword), .line = blamed_line_};
     node.pipeline = pipeline(keyword);
-    expect(Kind::kClose, keyword);
+    expect(TokenKind::kClose, keyword);
     const std::size_t declared = variables_.size();
     loops_ += loop;
     node.body = nodes();
     loops_ -= loop;
     variables_.resize(declared);
-    const bool has_else = accept(Kind::kWord, "else");
-    if (has_else && loop == 0 && accept(Kind::kWord, keyword)) {  // The two share one `end`.
+    const bool has_else = accept(TokenKind::kWord, "else");
+    if (has_else && loop == 0 && accept(TokenKind::kWord, keyword)) {  // The two share one `end`.
       node.otherwise.push_back(control(keyword));
     } else {
-      if (has_else) expect(Kind::kClose, "else");
+      if (has_else) expect(TokenKind::kClose, "else");
       if (has_else) node.otherwise = nodes();
       expect_end(keyword, node.line);
     }
@@ -185,14 +186,14 @@ class Parser {
   }
 
   void declarations(Pipeline& result, std::string_view context) {
-    if (token_.kind != Kind::kVariable || next_.kind != Kind::kMark ||
+    if (token_.kind != TokenKind::kVariable || next_.kind != TokenKind::kMark ||
         !contains(":= ,", next_.text))
       return;
     result.variables.push_back(take().text);
-    if (context == "range" && accept(Kind::kMark, ","))
-      result.variables.push_back(expect(Kind::kVariable, context).text);
-    result.declares = accept(Kind::kMark, ":=");
-    if (!result.declares && !accept(Kind::kMark, "="))
+    if (context == "range" && accept(TokenKind::kMark, ","))
+      result.variables.push_back(expect(TokenKind::kVariable, context).text);
+    result.declares = accept(TokenKind::kMark, ":=");
+    if (!result.declares && !accept(TokenKind::kMark, "="))
       throw Mistake(fmt::format("too many declarations in {}", context));
   }
 
@@ -201,7 +202,7 @@ class Parser {
     declarations(result, context);
     do {
       result.commands.push_back(command(context, !result.commands.empty()));
-    } while (accept(Kind::kMark, "|"));
+    } while (accept(TokenKind::kMark, "|"));
     for (const std::string& name : result.variables)
       result.declares ? variables_.push_back(short_name(name)) : require_variable(name);
     if (variables_.size() > kMaxVariables)
@@ -211,7 +212,8 @@ class Parser {
 
   std::vector<Operand> command(std::string_view context, bool is_piped) {
     std::vector<Operand> operands;
-    while (token_.kind != Kind::kClose && !is(Kind::kMark, "|") && !is(Kind::kMark, ")")) {
+    while (token_.kind != TokenKind::kClose && !is(TokenKind::kMark, "|") &&
+           !is(TokenKind::kMark, ")")) {
       if (!operands.empty() && !token_.follows_space)
         throw Mistake(fmt::format("unexpected {} in operand", quote(token_.text)));
       operands.push_back(operand());
@@ -229,29 +231,29 @@ class Parser {
 
   Operand operand() {
     Operand result = term();
-    while (token_.kind == Kind::kField && !token_.follows_space && !token_.text.empty())
+    while (token_.kind == TokenKind::kField && !token_.follows_space && !token_.text.empty())
       result.fields.push_back(take().text);
     return result;
   }
 
   Operand term() {
     using enum Operand::Kind;
-    if (token_.kind == Kind::kVariable) require_variable(token_.text);
-    if (token_.kind == Kind::kWord && !is_constant(token_.text)) find_function(token_.text);
+    if (token_.kind == TokenKind::kVariable) require_variable(token_.text);
+    if (token_.kind == TokenKind::kWord && !is_constant(token_.text)) find_function(token_.text);
     Token token = take();
-    if (token.kind == Kind::kLiteral) return {kLiteral, std::move(token.literal)};
-    if (token.kind == Kind::kVariable) return {.kind = kVariable, .name = token.text};
-    if (token.kind == Kind::kField)
+    if (token.kind == TokenKind::kLiteral) return {kLiteral, std::move(token.literal)};
+    if (token.kind == TokenKind::kVariable) return {.kind = kVariable, .name = token.text};
+    if (token.kind == TokenKind::kField)
       return {.kind = kDot, .fields = token.text.empty() ? Strings{} : Strings{token.text}};
     if (token.text == "nil") return {};
     if (is_constant(token.text)) return {kLiteral, token.text == "true"};
-    if (token.kind == Kind::kWord) return {.kind = kFunction, .name = token.text};
+    if (token.kind == TokenKind::kWord) return {.kind = kFunction, .name = token.text};
     if (token.text != "(")
       throw Mistake(fmt::format("unexpected {} in operand", quote(token.text)));
     const Nesting nesting(depth_);
     Operand result{.kind = kPipeline};
     result.inner = std::make_shared<const Pipeline>(pipeline("parenthesized pipeline"));
-    if (!accept(Kind::kMark, ")")) throw Mistake("unclosed left paren");
+    if (!accept(TokenKind::kMark, ")")) throw Mistake("unclosed left paren");
     return result;
   }
 

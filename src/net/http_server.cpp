@@ -261,9 +261,9 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
   bool wants_body_ = true;
 };
 
-class Answer final : public Exchange {
+class WholeAnswer final : public Exchange {
  public:
-  explicit Answer(std::function<void(Response)> then) : then_(std::move(then)) {}
+  explicit WholeAnswer(std::function<void(Response)> then) : then_(std::move(then)) {}
 
   void reply(Response response) override { then_(std::move(response)); }
   void begin(const Response&, Callback) override { then_(refusal(503, "the answer is too long")); }
@@ -278,7 +278,7 @@ class Answer final : public Exchange {
 }  // namespace
 
 std::shared_ptr<Exchange> on_answer(std::function<void(Response)> then) {
-  return std::make_shared<Answer>(std::move(then));
+  return std::make_shared<WholeAnswer>(std::move(then));
 }
 
 Response refusal(int status, std::string message) {

@@ -9,6 +9,7 @@ namespace drover::protocol {
 
 // What a store holds: bytes under integer keys.
 using Rows = std::map<std::uint64_t, std::string>;
+constexpr std::uint64_t kHeaderRow = 0;  // It names the format of the others.
 // One atomic change to them. An empty value deletes its row.
 using Batch = std::map<std::uint64_t, std::optional<std::string>>;
 

@@ -18,8 +18,6 @@ DESCRIBE(HeaderStart, format)
 
 namespace {
 
-constexpr std::uint64_t kHeaderRow = 0;
-
 template <class T>
 Result<T> read_row(std::uint64_t key, std::string_view bytes) {
   Result<T> value = from_bytes<T>(bytes);

@@ -6,7 +6,6 @@
 namespace drover::protocol {
 namespace {
 
-constexpr std::uint64_t kHeaderRow = 0;
 constexpr std::string_view kHeader = "hooks 1";
 
 }  // namespace

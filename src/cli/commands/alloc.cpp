@@ -113,7 +113,7 @@ ExitCode restart(const Invocation& invocation) {
   return 0;
 }
 
-ExitCode stop(const Invocation& invocation) {
+ExitCode stop_alloc(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
   const Json reply = TRY(session.put(
       "allocation/" + TRY(session.find_alloc(invocation.argument(0))) + "/stop", JsonObject{},
@@ -178,7 +178,7 @@ Commands alloc_commands() {
             {"now", "", "Kill at once, in order, and skip poststop."},
             {"no-shutdown-delay", "", "Skip shutdown_delay, and keep the grace."},
             verbose_flag()},
-           stop}};
+           stop_alloc}};
 }
 
 }  // namespace drover::cli

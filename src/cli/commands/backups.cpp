@@ -46,7 +46,7 @@ ExitCode save(const Invocation& invocation) {
   return 0;
 }
 
-ExitCode inspect(const Invocation& invocation) {
+ExitCode inspect_snapshot(const Invocation& invocation) {
   const std::string bytes = TRY(os::read_file(invocation.argument(0), store::kMaxSnapshotSize));
   const store::Snapshot snapshot = TRY(read_named(invocation.argument(0), bytes));
   std::map<std::string_view, std::int64_t> counts;
@@ -108,7 +108,7 @@ int report(const Json& status) {
   return 0;
 }
 
-ExitCode status(const Invocation& invocation) {
+ExitCode restore_status(const Invocation& invocation) {
   const Json answer = TRY(TRY(Session::open(invocation)).get("operator/snapshot/status"));
   return invocation.on("json") ? print_json(answer) : report(answer);
 }
@@ -160,7 +160,7 @@ Commands backup_commands() {
        "Check a snapshot, and say what it holds",
        "",
        {json_flag()},
-       inspect,
+       inspect_snapshot,
        false},
       {"operator snapshot restore",
        "FILE",
@@ -168,7 +168,12 @@ Commands backup_commands() {
        "If that would stop any work, it is listed, and the cluster is held until you confirm.",
        {},
        restore},
-      {"operator snapshot status", "", "Say what a restore would stop", "", {json_flag()}, status},
+      {"operator snapshot status",
+       "",
+       "Say what a restore would stop",
+       "",
+       {json_flag()},
+       restore_status},
       {"operator snapshot confirm", "", "Let a restore go on, whatever it stops", "", {}, confirm}};
 }
 

@@ -4,7 +4,7 @@
 namespace drover::cli {
 namespace {
 
-ExitCode list(const Invocation& invocation) {
+ExitCode list_evals(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
   const Json evals = TRY(
       session.get_page("evaluations", invocation,
@@ -47,7 +47,7 @@ Commands eval_commands() {
                         {"status", "STATUS", "Only pending, blocked, complete or canceled ones."},
                         json_flag(),
                         verbose_flag()}),
-           list},
+           list_evals},
           {"eval status",
            "EVAL",
            "Show what an evaluation placed, and what it could not",

@@ -15,7 +15,7 @@ Status check_names(const Json& job, const Invocation& invocation) {
   return check_log_filters("job", groups, tasks, invocation);
 }
 
-ExitCode logs(const Invocation& invocation) {
+ExitCode job_logs(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
   const std::string path = job_path(TRY(session.find_job(invocation.argument(0))));
   TRY(check_names(TRY(session.get(path)), invocation));
@@ -31,7 +31,7 @@ ExitCode logs(const Invocation& invocation) {
 
 Commands job_log_commands() {
   return {{"job logs", "JOB", "Print the output of all a job's tasks, each line labelled",
-           "Exits 1 if some log could not be read.", log_flags("the job is dead"), logs}};
+           "Exits 1 if some log could not be read.", log_flags("the job is dead"), job_logs}};
 }
 
 }  // namespace drover::cli

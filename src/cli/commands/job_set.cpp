@@ -31,7 +31,7 @@ Result<Json> send_file(Session& session, const std::string& route, SourceFile fi
   return reply;
 }
 
-ExitCode validate(const Invocation& invocation) {
+ExitCode validate_sets(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
   const Result<Json> reply =
       send_file(session, "validate/jobset", TRY(read_source(invocation)), invocation);
@@ -163,7 +163,7 @@ Commands job_set_commands() {
        "With -wait it exits 0 only if each set completes, and once all members have ended.",
        variable_flags({{"wait", "", "Follow each set to its verdict."}, detach}), run},
       {"jobset validate", "FILE", "Check a job set's file, and report all its mistakes", "",
-       variable_flags({}), validate},
+       variable_flags({}), validate_sets},
       {"jobset suspend",
        "NAME",
        "Stop a job set's members, and keep what they have finished",

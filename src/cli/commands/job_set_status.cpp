@@ -31,7 +31,7 @@ std::string jobs_done(const Json& status) {
   return fmt::format("{}/{}", done, all);
 }
 
-ExitCode list(const Invocation& invocation) {
+ExitCode list_sets(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
   const Json sets = TRY(session.get_page("jobsets", invocation));
   if (invocation.on("json")) return print_json(sets);
@@ -56,7 +56,7 @@ std::string verdict_cell(const Json& status) {
   return "";
 }
 
-void print_summary(const Json& set) {
+void print_set_summary(const Json& set) {
   const Json& metadata = at(set, "metadata");
   const Json& status = at(set, "status");
   Rows fields{
@@ -154,7 +154,7 @@ Status check_names(SetHandle& set, const Invocation& invocation) {
   return check_log_filters("job set", groups, tasks, invocation);
 }
 
-ExitCode logs(const Invocation& invocation) {
+ExitCode set_logs(const Invocation& invocation) {
   SetHandle set = TRY(find_set(invocation));
   TRY(check_names(set, invocation));
   return print_merged_logs(set.session, {set.path(), {{"uid", set.uid}}, is_over, log_label},
@@ -164,13 +164,13 @@ ExitCode logs(const Invocation& invocation) {
 }  // namespace
 
 ExitCode job_set_status(const Invocation& invocation) {
-  if (invocation.arguments().empty()) return list(invocation);
+  if (invocation.arguments().empty()) return list_sets(invocation);
   SetHandle handle = TRY(find_set(invocation));
   const StringMap query{{"uid", handle.uid}};
   const Json set = TRY(handle.session.get(handle.path(), query));
   if (invocation.on("json")) return print_json(set);
   const bool verbose = invocation.on("verbose");
-  print_summary(set);
+  print_set_summary(set);
   print_jobs_of(at(set, "status"), verbose);
   print_members(TRY(handle.session.get(handle.path("/allocations"), query)), verbose);
   Rows events{{"Time", "Reason", "Message"}};
@@ -189,7 +189,7 @@ Commands job_set_status_commands() {
       {"jobset logs", "NAME", "Print the output of all a job set's members, each line labelled",
        "Exits 1 if some log could not be read. A manifest's groups are its replicated jobs, and\n"
        "its tasks are their containers.",
-       log_flags("the set is over"), logs}};
+       log_flags("the set is over"), set_logs}};
 }
 
 }  // namespace drover::cli

@@ -4,8 +4,6 @@
 namespace drover::cli {
 namespace {
 
-constexpr double kMebibyte = 1U << 20U;
-
 Status warn_of_held_zones(Session& session) {
   const Json zones = TRY(session.get("zones"));
   for (const Json& zone : items_of(zones)) {

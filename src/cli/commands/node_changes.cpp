@@ -40,7 +40,7 @@ ExitCode taint(const Invocation& invocation) {
   return 0;
 }
 
-ExitCode purge(const Invocation& invocation) {
+ExitCode purge_node(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
   const std::string id = TRY(session.find_node(invocation.argument(0)));
   TRY(session.put("node/" + id + "/purge", JsonObject{}));
@@ -106,7 +106,7 @@ Commands node_change_commands() {
            "Its allocations are lost at once, and replaced. If its agent is alive after all, "
            "it\njoins again and stops them.",
            {},
-           purge},
+           purge_node},
           {"node meta apply",
            "[KEY=VALUE]...",
            "Change a node's meta",

@@ -36,7 +36,7 @@ Result<Json*> find_switch(Json& config, const Switch& which) {
   return unavailable("the server's configuration lacks {}", which.pointer);
 }
 
-ExitCode get(const Invocation& invocation) {
+ExitCode get_config(const Invocation& invocation) {
   const Json reply = TRY(TRY(Session::open(invocation)).get(kRoute));
   if (invocation.on("json")) return print_json(reply);
   Json config = at(reply, "SchedulerConfig");
@@ -76,7 +76,7 @@ Commands scheduler_commands() {
            "Show the scheduler's configuration",
            "",
            {json_flag()},
-           get},
+           get_config},
           {"operator scheduler set-config", "", "Change the scheduler's configuration",
            "What is not named stays as it is. Write -flag=false to switch one off.",
            std::move(flags), set}};

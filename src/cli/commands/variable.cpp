@@ -150,7 +150,7 @@ ExitCode get(const Invocation& invocation) {
   return 0;
 }
 
-ExitCode list(const Invocation& invocation) {
+ExitCode list_variables(const Invocation& invocation) {
   const std::string format = TRY(format_of(invocation, "table", {"table", "json", "terse"}));
   Session session = TRY(Session::open(invocation));
   const Json all = TRY(session.get_page("vars", invocation, {{"prefix", invocation.argument(0)}}));
@@ -203,7 +203,7 @@ Commands variable_commands() {
       {"var list", "[PREFIX]", "List variables, without their items", "",
        with_paging({{"out", "FORMAT", "table, json or terse. Default: json, but for a terminal."},
                     json_flag()}),
-       list},
+       list_variables},
       {"var purge", "PATH", "Delete a variable", "", {check}, purge}};
 }
 

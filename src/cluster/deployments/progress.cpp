@@ -10,7 +10,6 @@ namespace drover::cluster {
 namespace {
 
 using enum DeploymentStatus;
-using Code = model::Reason::Code;
 
 bool is_ready(const Alloc& alloc, const model::Group& group) {
   return alloc.trial.is_healthy == true && alloc.yields == model::Yield::kNone &&

@@ -9,7 +9,6 @@ namespace drover::cluster {
 namespace {
 
 using enum Departure;
-using Code = model::Reason::Code;
 
 // For the order to reach the node, and its report to come back.
 constexpr Duration kDrainMargin = 1s;

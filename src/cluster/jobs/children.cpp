@@ -7,8 +7,6 @@
 namespace drover::cluster {
 namespace {
 
-using Code = model::Reason::Code;
-
 std::string outlook(const model::Periodic& periodic, const Result<model::LaunchTimes>& times) {
   if (!times) return "Its schedule cannot be read: " + times.error().message;
   if (!periodic.enabled) return "Its schedule is not enabled";

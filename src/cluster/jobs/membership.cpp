@@ -8,8 +8,6 @@
 
 namespace drover::cluster {
 
-using Code = model::Reason::Code;
-
 // As in Kubernetes, a pod that backs off keeps its turn, unless each index has a limit of its own.
 void Planner::count_turns() {
   starts_left_ = group_->count;

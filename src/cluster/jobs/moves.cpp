@@ -7,7 +7,6 @@ namespace drover::cluster {
 
 using model::Cause;
 using model::Yield;
-using Code = model::Reason::Code;
 
 bool Planner::is_healthy(const Alloc& alloc) {
   plan_.awaits_health = true;

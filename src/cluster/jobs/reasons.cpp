@@ -5,8 +5,6 @@
 namespace drover::cluster {
 namespace {
 
-using Code = model::Reason::Code;
-
 // The command that would open the node to the group, if an operator is what closed it.
 std::optional<std::string> opening_of(const NodeRecord& record, const Verdict& verdict) {
   const std::string id = record.node.id.short_text();

@@ -11,7 +11,6 @@ namespace drover::cluster {
 namespace {
 
 using model::Cause;
-using Code = model::Reason::Code;
 
 // For whoever waits for the verdict of a set whose TTL is 0.
 constexpr Duration kRememberedFor = 1min;

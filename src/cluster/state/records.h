@@ -20,6 +20,7 @@ using model::Index;
 using model::Serial;
 using model::SlotKey;
 using model::Stamps;
+using Code = model::Reason::Code;
 
 // A request to scale a group. One with no count only leaves a note, as an autoscaler does.
 struct ScaleEvent {

@@ -16,7 +16,6 @@ constexpr std::size_t kMostVariables = 10'000;
 constexpr std::size_t kMostMounts = 100;
 constexpr std::size_t kMostPorts = 100;
 constexpr std::size_t kMostResources = 20;
-constexpr double kMebibyte = 1U << 20U;
 constexpr double kMhzPerCpu = 1000;
 
 JsonArray array_of(const Strings& texts) {

@@ -9,7 +9,7 @@
 namespace drover::formats {
 namespace {
 
-constexpr std::size_t kMostRules = 20;
+constexpr std::size_t kMostPodRules = 20;
 
 // With all of Nomad's defaults, and one task for the containers to begin as.
 const model::Job& blank_job() {
@@ -71,7 +71,7 @@ void read_failure_rule(Fields& fields, const model::Group& group, model::Pod& po
                  "FailIndex needs backoffLimitPerIndex");
   const bool has_codes =
       fields.object("onExitCodes", [&](Fields& codes) { read_exit_codes(codes, group, rule); });
-  fields.list("onPodConditions", kMostRules, [&](Fields& condition) {
+  fields.list("onPodConditions", kMostPodRules, [&](Fields& condition) {
     condition.required_text("type");
     condition.choice("type", {"DisruptionTarget"});
     condition.choice("status", {"True", "true"});
@@ -112,11 +112,11 @@ void read_job_spec(Fields& spec, const TemplateContext& context, model::Replicat
   read_limits(spec, pod);
   spec.object("podFailurePolicy", [&](Fields& policy) {
     policy.require(!pod.restarts_in_place, "", "it needs the restartPolicy Never");
-    policy.list("rules", kMostRules, [&](Fields& rule) { read_failure_rule(rule, group, pod); });
+    policy.list("rules", kMostPodRules, [&](Fields& rule) { read_failure_rule(rule, group, pod); });
   });
   spec.object("successPolicy", [&](Fields& policy) {
     policy.require(pod.is_indexed, "", "it needs the completionMode Indexed");
-    policy.list("rules", kMostRules,
+    policy.list("rules", kMostPodRules,
                 [&](Fields& rule) { read_success_rule(rule, group.count, pod); });
   });
   spec.choice("podReplacementPolicy", {"TerminatingOrFailed", "Failed"});

@@ -10,8 +10,6 @@
 namespace drover::gotemplate {
 namespace {
 
-using Kind = Value::Kind;
-
 struct Verb {
   std::string flags;
   std::size_t width = 0;
@@ -90,19 +88,19 @@ std::string formatted(const Verb& verb, const Value& value) {
   };
   if (verb.letter == "T") return padded(verb, std::string(value.type_name()), false);
   switch (value.kind()) {
-    case Kind::kNil:
+    case Value::Kind::kNil:
       if (verb.letter != "v") return fmt::format("%!{}(<nil>)", verb.letter);
       [[fallthrough]];
-    case Kind::kBool:
+    case Value::Kind::kBool:
       if (contains("tv", verb.letter)) text = value.text();
       break;
-    case Kind::kInt: text = of_integer(verb, value.integer()); break;
-    case Kind::kFloat: text = of_float(verb, value.number()); break;
-    case Kind::kString: text = of_string(verb, value.string()); break;
-    case Kind::kList:
+    case Value::Kind::kInt: text = of_integer(verb, value.integer()); break;
+    case Value::Kind::kFloat: text = of_float(verb, value.number()); break;
+    case Value::Kind::kString: text = of_string(verb, value.string()); break;
+    case Value::Kind::kList:
       for (const Value& item : value.list()) add(formatted(verb, item));
       return "[" + join(parts, " ") + "]";
-    case Kind::kMap:
+    case Value::Kind::kMap:
       for (const auto& [key, item] : value.map())
         add(formatted(verb, key) + ":" + formatted(verb, item));
       return "map[" + join(parts, " ") + "]";

@@ -67,7 +67,7 @@ Value concat(Arguments args) {
   return is_list ? uniform(joined.items()) : joined;
 }
 
-Value contains(Arguments args) { return std::ranges::count(args[0].items(), args[1]) > 0; }
+Value has_item(Arguments args) { return std::ranges::count(args[0].items(), args[1]) > 0; }
 
 Value distinct(Arguments args) {
   const Value list = uniform(args[0].items());
@@ -79,7 +79,7 @@ Value distinct(Arguments args) {
   return {std::move(kept), Kind::kList};
 }
 
-Value element(Arguments args) {
+Value element_at(Arguments args) {
   const std::int64_t size = std::ssize(args[0].items());
   if (size == 0 || args[0].kind() == Kind::kSet) throw BadValue("a non-empty list is required");
   return args[0].items()[((args[1].integer() % size) + size) % size];
@@ -205,9 +205,9 @@ void add_collection_functions(Functions& functions) {
                     {"coalescelist", {1, kAny, coalesce_list}},
                     {"compact", {1, 1, compact}},
                     {"concat", {1, kAny, concat}},
-                    {"contains", {2, 2, contains}},
+                    {"contains", {2, 2, has_item}},
                     {"distinct", {1, 1, distinct}},
-                    {"element", {2, 2, element}},
+                    {"element", {2, 2, element_at}},
                     {"flatten", {1, 1, flatten}},
                     {"index", {2, 2, index}},
                     {"keys", {1, 1, keys}},

@@ -19,11 +19,11 @@ std::string splittable(const Value& text) {
 
 std::string join_within_limit(const Strings& parts, const std::string& separator) {
   require_size(parts.size() * separator.size());
-  return drover::join(parts, separator);
+  return join(parts, separator);
 }
 
 Strings pieces(const Value& text, const std::string& separator) {
-  if (!separator.empty()) return drover::split(splittable(text), separator);
+  if (!separator.empty()) return split(splittable(text), separator);
   Strings characters;
   for (const char32_t c : decode_utf8(splittable(text))) characters.push_back(encode_utf8({&c, 1}));
   return characters;
@@ -57,7 +57,7 @@ Value indent(Arguments args) {
   return join_within_limit(pieces(args[1], "\n"), "\n" + std::string(args[0].integer(), ' '));
 }
 
-Value join(Arguments args) {
+Value join_lists(Arguments args) {
   Strings parts;
   for (const Value& list : args.subspan(1)) {
     std::ranges::move(strings_of(list), std::back_inserter(parts));
@@ -65,7 +65,7 @@ Value join(Arguments args) {
   return join_within_limit(parts, args[0].string());
 }
 
-Value split(Arguments args) { return list_of(pieces(args[1], args[0].string())); }
+Value split_text(Arguments args) { return list_of(pieces(args[1], args[0].string())); }
 
 Value replace(Arguments args) {
   Strings parts = pieces(args[0], args[1].string());
@@ -88,12 +88,14 @@ Value regex_replace(Arguments args) {
   return replace_matches(pattern, text, replacement, {require_size});
 }
 
-Value length(Arguments args) { return Number(std::ssize(graphemes(splittable(args[0])))); }
+Value count_characters(Arguments args) {
+  return Number(std::ssize(graphemes(splittable(args[0]))));
+}
 
 Value reverse(Arguments args) {
   Strings characters = graphemes(splittable(args[0]));
   std::ranges::reverse(characters);
-  return drover::join(characters, "");
+  return join(characters, "");
 }
 
 Value substring(Arguments args) {
@@ -103,10 +105,10 @@ Value substring(Arguments args) {
   const auto first = std::clamp<std::int64_t>(offset < 0 ? offset + size : offset, 0, size);
   const std::int64_t count =
       std::min(args[2].integer() < 0 ? size : args[2].integer(), size - first);
-  return drover::join({characters.begin() + first, characters.begin() + first + count}, "");
+  return join({characters.begin() + first, characters.begin() + first + count}, "");
 }
 
-Value trim(Arguments args) {
+Value trim_characters(Arguments args) {
   const std::u32string listed = decode_utf8(args[1].string());
   const std::set<char32_t> cut(listed.begin(), listed.end());
   std::u32string text = decode_utf8(args[0].string());
@@ -136,17 +138,17 @@ Value trim_space(Arguments args) {
 void add_string_functions(Functions& functions) {
   functions.insert({{"chomp", {1, 1, chomp}},
                     {"indent", {2, 2, indent}},
-                    {"join", {2, Function::kAnyNumber, join}},
+                    {"join", {2, Function::kAnyNumber, join_lists}},
                     {"lower", {1, 1, change_case<to_lower>}},
                     {"regex_replace", {3, 3, regex_replace, 1000}},
                     {"replace", {3, 3, replace}},
                     {"reverse", {1, 1, reverse}},
-                    {"split", {2, 2, split}},
-                    {"strlen", {1, 1, length}},
+                    {"split", {2, 2, split_text}},
+                    {"strlen", {1, 1, count_characters}},
                     {"strrev", {1, 1, reverse}},
                     {"substr", {3, 3, substring}},
                     {"title", {1, 1, title}},
-                    {"trim", {2, 2, trim}},
+                    {"trim", {2, 2, trim_characters}},
                     {"trimprefix", {2, 2, trim_prefix}},
                     {"trimspace", {1, 1, trim_space}},
                     {"trimsuffix", {2, 2, trim_suffix}},

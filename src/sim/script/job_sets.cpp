@@ -122,7 +122,7 @@ Status submit(const Line& line) {
   return {};
 }
 
-Status steer(const Line& line) {
+Status steer_set(const Line& line) {
   line.world.server().request([head = line.head(), &witness = line.world.witness](
                                   protocol::ServerHost& host, Instant now) -> Status {
     const model::JobKey key{"default", head.word(1)};
@@ -140,7 +140,7 @@ Status steer(const Line& line) {
 }  // namespace
 
 Verbs job_set_verbs() {
-  return {{"set", submit}, {"suspend", steer}, {"unsuspend", steer}, {"delete", steer}};
+  return {{"set", submit}, {"suspend", steer_set}, {"unsuspend", steer_set}, {"delete", steer_set}};
 }
 
 }  // namespace drover::sim

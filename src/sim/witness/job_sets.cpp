@@ -10,8 +10,6 @@ namespace {
 using namespace cluster;
 using enum Guarantee;
 
-constexpr Duration kSlack = 5s;
-
 // Whether `later` may start only after the end of `earlier`.
 bool follows(const model::Role& later, const model::Role& earlier) {
   const bool is_same_job = later.in_set.job_index == earlier.in_set.job_index;

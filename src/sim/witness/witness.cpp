@@ -9,8 +9,6 @@ namespace {
 
 constexpr std::uint64_t kStepsPerAudit = 1000;
 constexpr std::size_t kEndlessLoop = 2000;  // Steps of one agent at one instant.
-// For the margins between a stop's stages, and for commits.
-constexpr Duration kSlack = 5s;
 
 }  // namespace
 

@@ -23,6 +23,9 @@ enum class Guarantee : std::uint8_t {
 };
 std::string_view name_of(Guarantee guarantee);
 
+// For the margins between a stop's stages, and for commits.
+constexpr Duration kSlack = 5s;
+
 struct Violation {
   Guarantee guarantee;
   std::string what;
