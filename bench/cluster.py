@@ -111,9 +111,8 @@ def endurance(binary: str, jobs: int = 100_000, wave: int = 1000) -> Iterator[Fi
                 wait_until(all_finished, "end of the wave")
                 expect("failed allocations", agent.api.allocation_totals()["Failed"], 0)
                 if done in (jobs // 10, jobs // 2, jobs):
-                    stored = sum(f.stat().st_size for f in agent.directory.glob("data/server/*"))
                     yield Figure(f"PSS after {done}", agent.pss_mib(), "MiB")
-                    yield Figure(f"store after {done}", stored / 2**20, "MiB")
+                    yield Figure(f"store after {done}", agent.store_mib(), "MiB")
         yield Figure("jobs", jobs / run.wall, "/s")
 
 

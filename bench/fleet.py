@@ -7,6 +7,7 @@ import socket
 import struct
 import subprocess
 import uuid
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import BinaryIO
 
@@ -29,17 +30,23 @@ def start_fleet(agent: Agent, nodes: int, *flags: str) -> None:
         with ThreadPoolExecutor(RPC_CONNECTIONS) as pool:
             list(pool.map(lambda share: _register_nodes(agent.rpc_port, share), shares))
     else:
-        fleet = agent.spawn(
-            "fleet",
-            *("-address", f"http://{LOOPBACK}:{agent.api.port}"),
-            *("-nodes", str(nodes)),
-            *("-datacenters", ",".join(DATACENTERS)),
-            *("-cpu", str(CPU_MHZ)),
-            *("-memory", str(MEMORY_MB)),
-            *flags,
-        )
-        agent.load_generators.add(fleet.pid)
+        spawn_fleet(agent, nodes, DATACENTERS, *flags)
     wait_until(lambda: agent.api.ready_nodes(DATACENTERS) == nodes, "ready fleet")
+
+
+def spawn_fleet(agent: Agent, nodes: int, datacenters: Sequence[str], *flags: str) -> int:
+    """Returns the pid of a `fleet` command, without waiting for its nodes."""
+    fleet = agent.spawn(
+        "fleet",
+        *("-address", f"http://{LOOPBACK}:{agent.api.port}"),
+        *("-nodes", str(nodes)),
+        *("-datacenters", ",".join(datacenters)),
+        *("-cpu", str(CPU_MHZ)),
+        *("-memory", str(MEMORY_MB)),
+        *flags,
+    )
+    agent.load_generators.add(fleet.pid)
+    return fleet.pid
 
 
 def _register_nodes(port: int, numbers: range) -> None:

@@ -16,10 +16,10 @@ from itertools import pairwise
 from pathlib import Path
 from time import sleep, time
 
-import processes
 from agent import Agent, free_ports, fresh_agent
-from api import LOOPBACK, BenchmarkError, job, wait_until
+from api import LOOPBACK, job, wait_until
 from fleet import CPU_MHZ, DATACENTERS, start_fleet
+from processes import cpu_seconds, peak_memory_mib
 from scenarios import SLEEP, Figure, Scenario, expect, wait_for_tasks
 
 HOOKS = 1000
@@ -34,17 +34,6 @@ def fill_fleet(agent: Agent) -> None:
     jobs = [job(f"app-{number}", SLEEP, DATACENTERS, cpu=CPU_MHZ) for number in range(HOOKS)]
     agent.api.register_all(jobs, connections=8)
     wait_for_tasks(agent, "Running", HOOKS)
-
-
-def peak_memory_mib(pid: int) -> float:
-    return int(Path(f"/proc/{pid}/status").read_text().split("\nVmHWM:")[1].split()[0]) / 1024
-
-
-def cpu_seconds(pid: int) -> float:
-    for process in processes.descendants():
-        if process.pid == pid:
-            return process.cpu_seconds()
-    raise BenchmarkError("the handler exited")
 
 
 def hooks(binary: str) -> Iterator[Figure]:

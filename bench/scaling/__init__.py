@@ -1,0 +1,1 @@
+"""The parts of bench/scale, and what they share."""
