@@ -1,6 +1,7 @@
 # Runs `drover lifecycle serve` in the Kubernetes cluster whose nodes it drains.
 #
-# Set the image, the region, the queue and the role, which needs iam-policy.json. Then:
+# No image is published: build one with the Dockerfile beside this file, and push it to a registry
+# of yours. Set that image, the region, the queue and the role, which needs iam-policy.json. Then:
 #   kubectl apply -f FILE
 
 apiVersion: v1
@@ -94,7 +95,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: handler
-          image: drover
+          image: registry.example/drover:0.1.0
           command: [drover, lifecycle, serve]
           args:
             - --region=eu-west-1

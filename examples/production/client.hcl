@@ -2,6 +2,11 @@
 
 data_dir = "/var/lib/drover"
 
+# In case the package's agent.hcl is still in the same folder.
+server {
+  enabled = false
+}
+
 client {
   enabled = true
   servers = ["10.0.0.1", "10.0.0.2", "10.0.0.3"]

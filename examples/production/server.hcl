@@ -7,6 +7,11 @@ advertise {
   rpc = "10.0.0.1"
 }
 
+# In case the package's agent.hcl is still in the same folder.
+client {
+  enabled = false
+}
+
 server {
   enabled            = true
   variables_key_file = "/etc/drover/variables.key"
