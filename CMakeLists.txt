@@ -42,6 +42,7 @@ if(DROVER_SANITIZE)
 endif()
 
 add_subdirectory(src)
+add_subdirectory(packaging)
 if(DROVER_TESTS)
   add_subdirectory(tests)
 endif()

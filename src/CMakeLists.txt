@@ -38,14 +38,16 @@ folder(store net SQLite::SQLite3 zstd)
 folder(server store)
 folder(client store formats)
 folder(cloud store formats CURL::libcurl pugixml)
-folder(api server client sim)
+add_subdirectory(${PROJECT_SOURCE_DIR}/ui ui)
+folder(api server client sim page)
 folder(agent api)
 folder(cli agent)
 
 set(example ${PROJECT_SOURCE_DIR}/examples/hello.nomad.hcl)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${example})
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${example} cli/examples.txt)
 file(READ ${example} example_job)
-configure_file(cli/commands/example_job.h.in generated/example_job.h @ONLY)
+file(READ cli/examples.txt command_examples)
+configure_file(cli/embedded.h.in generated/embedded.h @ONLY)
 target_include_directories(cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 add_executable(drover main.cpp)
@@ -64,7 +66,8 @@ target_link_libraries(drover-fetch PRIVATE model os CURL::libcurl LibArchive::Li
 target_precompile_headers(drover-fetch REUSE_FROM base)
 
 # It takes only the parts of cli/ that read flags, so that it builds without the shells.
-add_library(sim_main OBJECT sim_main.cpp cli/command.cpp cli/invocation.cpp cli/output.cpp)
+add_library(sim_main OBJECT sim_main.cpp cli/command.cpp cli/help.cpp cli/invocation.cpp
+                            cli/output.cpp)
 target_link_libraries(sim_main PUBLIC sim os)
 target_precompile_headers(sim_main REUSE_FROM base)
 add_executable(drover-sim)

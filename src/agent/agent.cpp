@@ -15,6 +15,7 @@
 #include "client/fingerprint_aws.h"
 #include "os/lock.h"
 #include "os/log.h"
+#include "os/service_manager.h"
 #include "os/system.h"
 
 namespace drover::agent {
@@ -32,6 +33,7 @@ void prepare_for_signals(net::Loop& loop) {
 
 // The block alone is enough, unless the configuration also says on which signals to leave.
 bool drains_on(int signal, const AgentConfig& config) {
+  if (signal == SIGUSR2) return false;  // It announces a restart.
   if (!config.client.enabled || !config.client.drain_on_shutdown) return false;
   if (!config.leave_on_interrupt && !config.leave_on_terminate) return true;
   return (signal == SIGINT ? config.leave_on_interrupt : config.leave_on_terminate).value_or(false);
@@ -57,18 +59,20 @@ class Parts {
     agent_.bootstrap_reset_file = data_dir_ / "server" / "acl-bootstrap-reset";
     agent_.audit = audit_.get();
     agent_.most_queued_writes = config_.limits.max_queued_writes;
+    agent_.serves_page = config_.ui.enabled;
     if (config_.server.enabled) TRY(start_server(dev));
     TRY(ports_->listen_for_http(
         [this](const net::Endpoint& user) { return handler_for({.address = user.text()}); },
         [this](const net::Request& request) { return api::largest_body(agent_, request); }));
     if (config_.client.enabled) TRY(start_client());
     prepare_for_signals(loop_);
-    for (const int signal : {SIGINT, SIGTERM})
+    for (const int signal : {SIGINT, SIGTERM, SIGUSR2})
       loop_.on_signal(signal, [this, signal, dev] { leave(signal, dev); });
     // A dev agent whose terminal has closed must leave nothing behind.
     const bool hangs_up = dev && !config_.tls.http && !config_.tls.rpc;
     loop_.on_signal(SIGHUP, [this, hangs_up] { hangs_up ? leave(SIGHUP, true) : reload(); });
     log::info("Drover {} has started, with its data in {}", DROVER_VERSION, data_dir_.native());
+    service_manager_.say_ready();
     loop_.run();
     return outcome_;
   }
@@ -87,13 +91,13 @@ class Parts {
   }
 
   void leave(int signal, bool dev) {
+    service_manager_.say_stopping();
     const net::Callback exit = [this] { loop_.stop(); };
     if (dev && client_ != nullptr) {
       log::info("stopping all tasks; signal again to kill them now");
       client_->stop_everything(
           std::exchange(is_leaving_, true) ? model::Urgency::kNow : model::Urgency::kGraceful,
           exit);
-
     } else if (drains_on(signal, config_) && !std::exchange(is_leaving_, true)) {
       drain_self(agent_, *config_.client.drain_on_shutdown, exit);
     } else {
@@ -182,6 +186,7 @@ class Parts {
   StringMap troubles_;
   bool is_leaving_ = false;
   Status outcome_;
+  os::ServiceManager service_manager_;
   net::Loop loop_;
   std::unique_ptr<Ports> ports_;
   std::unique_ptr<server::AuditLog> audit_;

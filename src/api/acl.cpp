@@ -66,7 +66,7 @@ Status list_policies(Call& call) {
       if (policy->name.starts_with(call.parameter("prefix")) &&
           (holds_policy(call, policy->name) || (!OnlyOwn && call.access().is_management())))
         entries.push_back(
-            {0, policy->name, [policy](JsonWriter& to) { write_policy(to, *policy, false); }});
+            {policy->name, [policy](JsonWriter& to) { write_policy(to, *policy, false); }});
     }
     return write_page(call, std::move(entries), out);
   });
@@ -109,7 +109,7 @@ Status list_tokens(Call& call) {
     std::vector<Entry> entries;
     for (const Ref<Token>& token : call.state().tokens()) {
       if (token->accessor.text().starts_with(call.parameter("prefix")))
-        entries.push_back({token->stamps.create_index, token->accessor.text(),
+        entries.push_back({fmt::format("{:020}", token->serial),
                            [token](JsonWriter& to) { write_token(to, *token); }});
     }
     return write_page(call, std::move(entries), out);
@@ -127,6 +127,34 @@ Status read_token(Call& call) {
 Status read_own_token(Call& call) {
   return call.query(Table::kAccess, [&call](JsonWriter& out) {
     write_token(out, *call.token(), secret_in(call.request()));
+    return Status();
+  });
+}
+
+// So that a page can hide what would be refused, with no copy of the rules.
+Status read_capabilities(Call& call) {
+  using model::Domain;
+  return call.query(Table::kAccess, [&call](JsonWriter& out) {
+    const auto granted = [&](Domain domain, const std::string& subject) {
+      Strings all = model::grants_in(domain);
+      std::erase_if(all, [&](const std::string& each) {
+        return each == "deny" || each.starts_with("policy:") ||
+               !call.access().allows(domain, subject, each);
+      });
+      return all;
+    };
+    out.object([&] {
+      out.field("ACLs", call.agent().has_acls()).field("Management", call.access().is_management());
+      out.object("Namespaces", [&] {
+        for (const Ref<Scope>& scope : call.state().scopes(ScopeKind::kNamespace)) {
+          if (const Strings some = granted(Domain::kNamespace, scope->name); !some.empty())
+            out.field(scope->name, some);
+        }
+      });
+      out.field("Node", granted(Domain::kNode, ""))
+          .field("Operator", granted(Domain::kOperator, ""))
+          .field("Agent", granted(Domain::kAgent, ""));
+    });
     return Status();
   });
 }
@@ -252,6 +280,7 @@ Routes acl_routes() {
   using enum Verb;
   return {
       {kWrite, "/v1/acl/bootstrap", if_enabled<bootstrap>, kNothing},
+      {kRead, "/v1/acl/capabilities", read_capabilities, kSelf},
       {kRead, "/v1/acl/policies", if_enabled<list_policies<false>>, kSelf},
       {kRead, "/v1/acl/policy/self", if_enabled<list_policies<true>>, kSelf.and_also(has_token)},
       {kRead, "/v1/acl/policy/*", if_enabled<read_policy>, kManagement.or_else(is_own_policy)},

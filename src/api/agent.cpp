@@ -23,7 +23,7 @@ Status read_self(Call& call) {
       {"Version",
        {{"Version", DROVER_NOMAD_VERSION}, {"VersionMetadata", "drover." DROVER_VERSION}}},
       {"ACL", JsonObject{{"Enabled", agent.has_acls()}}},
-      {"UI", JsonObject{{"Enabled", false}}}};
+      {"UI", JsonObject{{"Enabled", agent.serves_page}}}};
   return reply_unindexed(
       call,
       {{"config", config},

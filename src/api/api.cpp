@@ -83,7 +83,8 @@ const Routes& all_routes() {
           deployment_routes, service_routes, variable_routes,   node_routes,    scope_routes,
           event_routes,      why_routes,     disruption_routes, cluster_routes, agent_routes,
           client_routes,     file_routes,    usage_routes,      exec_routes,    disk_routes,
-          acl_routes,        server_routes,  backup_routes}) {
+          acl_routes,        server_routes,  backup_routes,     search_routes,  overview_routes,
+          map_routes,        metrics_routes, page_routes}) {
       std::ranges::copy(part(), std::back_inserter(all));
     }
     // The most specific first.
@@ -103,7 +104,9 @@ void serve(Agent& agent, Sender sender, net::Request request,
     std::erase_if(request.headers,
                   [](const auto& header) { return header.first.starts_with(kInternalHeaders); });
   Match found = find_route(request);
-  const Status is_safe = is_from_user ? check_origin(request, agent) : Status();
+  // The web page is the same for all and tells nothing, so a link from anywhere may lead to it.
+  const bool is_page = found.route != nullptr && !found.route->pattern.starts_with("/v1/");
+  const Status is_safe = is_from_user && !is_page ? check_origin(request, agent) : Status();
   if (found.route == nullptr) {
     const std::string unknown =
         fmt::format("the route {} is unknown, or not supported yet", quote(request.url.path));

@@ -28,6 +28,7 @@ struct Agent {
   os::Path bootstrap_reset_file{};
   server::AuditLog* audit = nullptr;
   std::size_t most_queued_writes = 0;  // 0 for no limit.
+  bool serves_page = true;
   Lobby lobby{loop};
   std::shared_ptr<void> write_ticket = std::make_shared<bool>();  // Each waiting write has a copy.
 

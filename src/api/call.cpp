@@ -136,8 +136,8 @@ void Call::forward_to_leader(net::Relay& relay) {
 
 // A node has no use for the token, and must not learn it.
 void Call::forward_to_node(net::Relay& relay) {
-  request_.headers.erase("x-nomad-token");
-  request_.headers.erase("authorization");
+  for (const char* name : {"x-nomad-token", "authorization", "sec-websocket-protocol"})
+    request_.headers.erase(name);
   relay.ask(std::move(request_), std::move(exchange_));
 }
 

@@ -12,13 +12,9 @@ using namespace cluster;
 
 Status list_deployments(Call& call) {
   return call.query(Table::kDeployments, [&call](JsonWriter& out) {
-    const State& state = call.state();
-    std::vector<Entry> entries;
-    for (const Ref<Deployment>& each : deployments_with_prefix(state, call.parameter("prefix"))) {
-      add_entry(call, each->job, each, entries,
-                [&state, each](JsonWriter& to) { write_deployment(to, state, *each); });
-    }
-    return write_page(call, std::move(entries), out);
+    return write_all<Deployment>(
+        call, out, [](const Deployment&) { return true; },
+        [&](JsonWriter& to, const Deployment& each) { write_deployment(to, call.state(), each); });
   });
 }
 

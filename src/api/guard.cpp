@@ -77,6 +77,13 @@ bool Agent::has_acls() const {
 std::string secret_in(const net::Request& request) {
   constexpr std::string_view kScheme = "bearer ";
   if (const std::string* token = lookup(request.headers, "x-nomad-token")) return *token;
+  // The only header that a browser lets a page put on a WebSocket.
+  if (const std::string* offers = lookup(request.headers, "sec-websocket-protocol")) {
+    constexpr std::string_view kMark = "bearer.";
+    for (const std::string& offer : split(*offers, ",")) {
+      if (trim(offer).starts_with(kMark)) return std::string(trim(offer).substr(kMark.size()));
+    }
+  }
   const std::string* header = lookup(request.headers, "authorization");
   if (header == nullptr || !ascii_lower(*header).starts_with(kScheme)) return "";
   return std::string(trim(header->substr(kScheme.size())));

@@ -118,28 +118,28 @@ Status read_submission(Call& call) {
 }
 
 template <class T>
-Status list_of_job(Call& call, Refs<T> (State::*records_of)(Serial) const, auto write) {
-  return about_name(call, [&call, records_of, write](JsonWriter& out) -> Status {
-    const Refs<JobRecord> jobs = TRY(incarnations_asked_for(call));
-    out.array(jobs, [&](const Ref<JobRecord>& job) {
-      for (const Ref<T>& record : (call.state().*records_of)(job->serial))
-        write(out, call.state(), *record);
-    });
-    return {};
+Status list_of_job(Call& call, Refs<T> (State::*records_of)(Serial) const, auto keep, auto write) {
+  return about_name(call, [&call, records_of, keep, write](JsonWriter& out) -> Status {
+    Refs<T> records;
+    for (const Ref<JobRecord>& job : TRY(incarnations_asked_for(call))) {
+      for (Ref<T>& record : (call.state().*records_of)(job->serial)) {
+        if (keep(*record)) records.push_back(std::move(record));
+      }
+    }
+    return write_some(call, out, records, write);
   });
 }
 
 Status list_job_allocs(Call& call) {
-  return list_of_job(call, &State::allocs_of,
-                     [](JsonWriter& out, const State& state, const Alloc& alloc) {
-                       write_alloc_stub(out, state, alloc);
-                     });
+  return list_of_job(
+      call, &State::allocs_of, TRY(has_asked_status(call)),
+      [&call](JsonWriter& out, const Alloc& alloc) { write_alloc_stub(out, call.state(), alloc); });
 }
 
 Status list_job_evals(Call& call) {
   return list_of_job(
-      call, &State::evals_of,
-      [](JsonWriter& out, const State& state, const Eval& eval) { write_eval(out, state, eval); });
+      call, &State::evals_of, [](const Eval&) { return true; },
+      [&call](JsonWriter& out, const Eval& eval) { write_eval(out, call.state(), eval); });
 }
 
 Status read_latest_deployment(Call& call) {
@@ -170,20 +170,21 @@ Status list_jobs_where(Call& call, std::function<bool(const model::Job&)> keep) 
   const bool with_meta = TRY(call.flag("meta"));
   return call.query(Table::kJobs, [&call, with_meta, keep = std::move(keep)](JsonWriter& out) {
     const State& state = call.state();
-    std::vector<Entry> entries;
-    for (const Ref<JobRecord>& job : jobs_asked_for(call, call.parameter("prefix"), "list-jobs")) {
-      if (!keep(state.version(job->version)->spec)) continue;
-      entries.push_back(
-          {0, job->key.namespace_ + "." + job->key.id,
-           [&state, job, with_meta](JsonWriter& to) { write_job_stub(to, state, *job, with_meta); },
-           [&call, &state, job](JsonWriter& to) {
-             // Or a filter could spell out a job that the caller may only list.
-             call.may("read-job", job->key.namespace_)
-                 ? write_job(to, state, *state.version(job->version))
-                 : write_job_stub(to, state, *job, true);
-           }});
-    }
-    return write_page(call, std::move(entries), out);
+    const auto entry_of = [&](const JobRecord& job) -> Entry {
+      return {token_of(job.key), [&](JsonWriter& to) { write_job_stub(to, state, job, with_meta); },
+              [&](JsonWriter& to) {
+                // Or a filter could spell out a job that the caller may only list.
+                call.may("read-job", job.key.namespace_)
+                    ? write_job(to, state, *state.version(job.version))
+                    : write_job_stub(to, state, job, true);
+              }};
+    };
+    return Page::write(call, out, [&](Page& page) {
+      const auto offer = [&](const Ref<JobRecord>& job) {
+        return !keep(state.version(job->version)->spec) || page.offer(entry_of(*job));
+      };
+      scan_jobs_asked_for(call, call.parameter("prefix"), "list-jobs", offer, &page);
+    });
   });
 }
 

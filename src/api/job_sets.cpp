@@ -28,20 +28,23 @@ Call::IndexOf index_of_sets(const Call& call) {
   };
 }
 
-Status about_set(Call& call, void (*write)(JsonWriter&, const State&, const SetRecord&)) {
-  return call.query(index_of_sets(call), [&call, write](JsonWriter& out) -> Status {
-    write(out, call.state(), *TRY(asked_set(call)));
+Status read_set(Call& call) {
+  return call.query(index_of_sets(call), [&call](JsonWriter& out) -> Status {
+    write_set(out, call.state(), *TRY(asked_set(call)));
     return {};
   });
 }
 
-Status read_set(Call& call) { return about_set(call, write_set); }
-
 Status list_members(Call& call) {
-  return about_set(call, [](JsonWriter& out, const State& state, const SetRecord& set) {
-    out.array(state.jobs_in(set.serial), [&](const Ref<JobRecord>& job) {
-      for (const Ref<Alloc>& alloc : state.allocs_of(job->serial))
-        write_alloc_stub(out, state, *alloc);
+  return call.query(index_of_sets(call), [&call](JsonWriter& out) -> Status {
+    const State& state = call.state();
+    Refs<Alloc> members;
+    for (const Ref<JobRecord>& job : state.jobs_in(TRY(asked_set(call))->serial))
+      std::ranges::copy_if(state.allocs_of(job->serial), std::back_inserter(members),
+                           TRY(has_asked_status(call)),
+                           [](const Ref<Alloc>& alloc) -> const Alloc& { return *alloc; });
+    return write_some(call, out, members, [&](JsonWriter& to, const Alloc& alloc) {
+      write_alloc_stub(to, state, alloc);
     });
   });
 }
@@ -53,7 +56,7 @@ Status list_sets(Call& call) {
       if (set->deleted_at || !call.lists(set->key.namespace_, "list-jobs") ||
           !set->key.id.starts_with(call.parameter("prefix")))
         continue;
-      entries.push_back({0, set->key.namespace_ + "." + set->key.id,
+      entries.push_back({token_of(set->key),
                          [&call, set](JsonWriter& to) { write_set_stub(to, call.state(), *set); }});
     }
     return write_page(call, std::move(entries), out);

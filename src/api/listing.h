@@ -1,30 +1,95 @@
 #pragma once
 
-#include "api/call.h"
+#include <limits>
+
+#include "api/paging.h"
 #include "cluster/state/state.h"
 
 namespace drover::api {
 
-// One record of a list that can be paged and filtered.
-struct Entry {
-  model::Index order;  // Lists are sorted by this, then by name. 0 in one sorted by name alone.
-  std::string name;
-  std::function<void(JsonWriter&)> write;
-  std::function<void(JsonWriter&)> write_for_filter{};  // If filters see more than the list shows.
-};
+// What follows is for evaluations, allocations and deployments.
 
-// Writes the page that `filter`, `per_page`, `next_token` and `reverse` ask for.
-Status write_page(Call& call, std::vector<Entry> entries, JsonWriter& out);
+inline model::Serial job_of(const cluster::Alloc& alloc) { return alloc.slot.job; }
+model::Serial job_of(const auto& record) { return record.job; }
 
-// If the list shows its job's namespace. Oldest first, unless a prefix is given: then by
-// id.
+// Where to begin a scan of the ids that begin with `prefix`; empty if none can.
+std::optional<Uuid> first_id(const std::string& prefix, cluster::Direction direction = {});
+
+// Visits those whose ids begin with `prefix`, in id order.
 template <class T>
-void add_entry(const Call& call, model::Serial job, const cluster::Ref<T>& record,
-               std::vector<Entry>& entries, std::function<void(JsonWriter&)> write) {
-  if (!call.lists(call.state().job(job)->key.namespace_)) return;
-  entries.push_back({call.parameter("prefix").empty() ? record->stamps.create_index : 0,
-                     record->id.text(), std::move(write)});
+void scan_prefix(const cluster::State& state, const std::string& prefix,
+                 const cluster::State::Visitor<T>& visit, cluster::Direction direction = {},
+                 std::optional<Uuid> from = {}) {
+  const std::optional<Uuid> first = first_id(prefix, direction);
+  if (!first) return;
+  const std::string wanted = ascii_lower(prefix);
+  state.scan_by_id<T>(
+      from.value_or(*first),
+      [&](const cluster::Ref<T>& record) {
+        return record->id.text().starts_with(wanted) && visit(record);
+      },
+      direction);
 }
+
+// The first `most` of those, in any namespace that the caller may read.
+template <class T>
+cluster::Refs<T> readable_with_prefix(const Call& call, const std::string& prefix,
+                                      std::size_t most) {
+  cluster::Refs<T> found;
+  scan_prefix<T>(call.state(), prefix, [&](const cluster::Ref<T>& record) {
+    if (call.may("read-job", call.state().job(job_of(*record))->key.namespace_))
+      found.push_back(record);
+    return found.size() < most;
+  });
+  return found;
+}
+
+// The serial at which a page that is ordered by age begins.
+Result<model::Serial> first_serial(const Call& call);
+
+// A page of those that `keep` accepts, in the namespaces that are asked for. Oldest first, unless a
+// prefix is given: then by id.
+template <class T>
+Status write_all(Call& call, JsonWriter& out, auto keep, auto write) {
+  const cluster::State& state = call.state();
+  const std::string prefix = call.parameter("prefix");
+  const model::Serial first = prefix.empty() ? TRY(first_serial(call)) : 0;
+  return Page::write(call, out, [&](Page& page) {
+    std::pair<model::Serial, bool> listed{};  // Neighbours are mostly of one job.
+    const auto offer = [&](const cluster::Ref<T>& record) {
+      if (const model::Serial job = job_of(*record); job != listed.first)
+        listed = {job, call.lists(state.job(job)->key.namespace_)};
+      return !listed.second || !keep(*record) ||
+             page.offer({prefix.empty() ? std::to_string(record->serial) : record->id.text(),
+                         [&](JsonWriter& to) { write(to, *record); }});
+    };
+    prefix.empty()
+        ? state.scan_by_age<T>(first, offer, page.direction())
+        : scan_prefix<T>(state, prefix, offer, page.direction(), Uuid::parse(page.token()));
+  });
+}
+
+// A page of these, oldest first.
+template <class T>
+Status write_some(Call& call, JsonWriter& out, const cluster::Refs<T>& records, auto write) {
+  const model::Serial first = TRY(first_serial(call));
+  return Page::write(call, out, [&](Page& page) {
+    std::vector<std::pair<model::Serial, const T*>> rest;
+    for (const cluster::Ref<T>& record : records) {
+      if (page.is_reversed() ? record->serial <= first : record->serial >= first)
+        rest.emplace_back(record->serial, record.get());
+    }
+    std::ranges::sort(rest);
+    if (page.is_reversed()) std::ranges::reverse(rest);
+    for (const auto& [serial, record] : rest) {
+      if (!page.offer({std::to_string(serial), [&](JsonWriter& to) { write(to, *record); }})) break;
+    }
+  });
+}
+
+// Whether it has one of the client statuses that `status` lists, if that is given.
+using AllocTest = std::function<bool(const cluster::Alloc&)>;
+Result<AllocTest> has_asked_status(const Call& call);
 
 // A blocking query for the record that the route's `*` names.
 template <class T>
@@ -44,21 +109,21 @@ Status about_record(Call& call, cluster::Table table,
       });
 }
 
-// The records whose ids begin with `prefix`, in id order.
-cluster::Refs<cluster::Alloc> allocs_with_prefix(const cluster::State& state,
-                                                 const std::string& prefix);
-cluster::Refs<cluster::Eval> evals_with_prefix(const cluster::State& state,
-                                               const std::string& prefix);
-cluster::Refs<cluster::Deployment> deployments_with_prefix(const cluster::State& state,
-                                                           const std::string& prefix);
+// In id order.
 cluster::Refs<cluster::NodeRecord> nodes_with_prefix(const cluster::State& state,
                                                      const std::string& prefix);
 // By name, id or unique prefix.
 Result<Uuid> find_node(const cluster::State& state, const std::string& name);
 // The one that is asked for, or all for "*".
 Strings namespaces_asked_for(const Call& call);
-// In the namespaces that are asked for, where the caller has the capability.
-cluster::Refs<cluster::JobRecord> jobs_asked_for(const Call& call, const std::string& prefix,
-                                                 std::string_view capability);
+// Visits the jobs of those namespaces, where the caller has the capability, in the order of their
+// names.
+void scan_jobs_asked_for(const Call& call, const std::string& prefix, std::string_view capability,
+                         const cluster::State::Visitor<cluster::JobRecord>& visit,
+                         const Page* page = nullptr);
+cluster::Refs<cluster::JobRecord> jobs_asked_for(
+    const Call& call, const std::string& prefix, std::string_view capability,
+    std::size_t most = std::numeric_limits<std::size_t>::max());
+std::string token_of(const model::JobKey& key);
 
 }  // namespace drover::api

@@ -25,12 +25,16 @@ Status read_node(Call& call) {
 
 Status list_node_allocs(Call& call) {
   const Uuid id = TRY(call.subject_id());
-  return call.query(Table::kAllocs, [&call, id](JsonWriter& out) {
-    out.array(call.state().allocs_on(id), [&](const Ref<Alloc>& alloc) {
-      if (call.may("read-job", call.state().job(alloc->slot.job)->key.namespace_))
-        write_alloc(out, call.state(), *alloc);
+  return call.query(Table::kAllocs, [&call, id](JsonWriter& out) -> Status {
+    const AllocTest keep = TRY(has_asked_status(call));
+    Refs<Alloc> allocs = call.state().allocs_on(id);
+    std::erase_if(allocs, [&](const Ref<Alloc>& alloc) {
+      return !keep(*alloc) ||
+             !call.may("read-job", call.state().job(alloc->slot.job)->key.namespace_);
     });
-    return Status();
+    return write_some(call, out, allocs, [&](JsonWriter& to, const Alloc& alloc) {
+      write_alloc(to, call.state(), alloc);
+    });
   });
 }
 
@@ -61,7 +65,7 @@ Status list_nodes_where(Call& call, std::function<bool(const model::Node&)> keep
     for (const Ref<NodeRecord>& record :
          nodes_with_prefix(call.state(), call.parameter("prefix"))) {
       if (!keep(record->node)) continue;
-      entries.push_back({0, record->node.id.text(),
+      entries.push_back({record->node.id.text(),
                          [record](JsonWriter& to) { write_node(to, *record, false); },
                          [record](JsonWriter& to) { write_node(to, *record, true); }});
     }

@@ -13,14 +13,11 @@ using namespace cluster;
 
 Status list_allocs(Call& call) {
   const StubOptions options{TRY(call.flag("task_states", true)), TRY(call.flag("resources"))};
-  return call.query(Table::kAllocs, [&call, options](JsonWriter& out) {
-    std::vector<Entry> entries;
-    for (const Ref<Alloc>& alloc : allocs_with_prefix(call.state(), call.parameter("prefix"))) {
-      add_entry(call, alloc->slot.job, alloc, entries, [&, alloc](JsonWriter& to) {
-        write_alloc_stub(to, call.state(), *alloc, options);
-      });
-    }
-    return write_page(call, std::move(entries), out);
+  return call.query(Table::kAllocs, [&call, options](JsonWriter& out) -> Status {
+    return write_all<Alloc>(call, out, TRY(has_asked_status(call)),
+                            [&](JsonWriter& to, const Alloc& alloc) {
+                              write_alloc_stub(to, call.state(), alloc, options);
+                            });
   });
 }
 
@@ -42,17 +39,20 @@ Status stop_alloc(Call& call) {
 }
 
 Status list_evals(Call& call) {
-  return call.query(Table::kEvals, [&call](JsonWriter& out) {
+  return call.query(Table::kEvals, [&call](JsonWriter& out) -> Status {
     const std::string job = call.parameter("job");
     const std::string status = call.parameter("status");
-    std::vector<Entry> entries;
-    for (const Ref<Eval>& eval : evals_with_prefix(call.state(), call.parameter("prefix"))) {
-      if (!job.empty() && job != call.state().job(eval->job)->key.id) continue;
-      if (!status.empty() && status != name_of(eval->status)) continue;
-      add_entry(call, eval->job, eval, entries,
-                [&, eval](JsonWriter& to) { write_eval(to, call.state(), *eval); });
-    }
-    return write_page(call, std::move(entries), out);
+    static const Strings kKnown{"", "pending", "blocked", "complete", "failed", "canceled"};
+    if (std::ranges::count(kKnown, status) == 0)
+      return invalid("no evaluation has the status {}.{}", quote(status),
+                     did_you_mean(status, kKnown));
+    const auto keep = [&](const Eval& eval) {
+      return (status.empty() || status == name_of(eval.status)) &&
+             (job.empty() || job == call.state().job(eval.job)->key.id);
+    };
+    return write_all<Eval>(call, out, keep, [&](JsonWriter& to, const Eval& eval) {
+      write_eval(to, call.state(), eval);
+    });
   });
 }
 

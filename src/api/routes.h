@@ -1,6 +1,7 @@
 #pragma once
 
 #include "api/call.h"
+#include "cluster/troubles.h"
 
 namespace drover::api {
 
@@ -18,6 +19,11 @@ Routes node_routes();
 Routes scope_routes();
 Routes event_routes();
 Routes why_routes();
+Routes search_routes();
+Routes overview_routes();
+Routes map_routes();
+Routes metrics_routes();
+Routes page_routes();
 Routes disruption_routes();
 Routes cluster_routes();
 Routes agent_routes();
@@ -33,6 +39,8 @@ Routes backup_routes();
 // Answers with the list of the jobs that `keep` accepts, of those that the request asks for.
 Status list_jobs_where(Call& call, std::function<bool(const model::Job&)> keep);
 Status list_nodes_where(Call& call, std::function<bool(const model::Node&)> keep);
+// It takes some 30 ms at most, and explains no more than `most` troubles. Requires: a leader.
+cluster::Survey survey_briefly(const Call& call, cluster::SurveyScope scope, std::size_t most);
 Status acknowledge_node_change(Call& call);
 // Whether the caller may mount the host volumes that the job names.
 Status check_volumes(const Call& call, const model::Job& job);

@@ -33,7 +33,7 @@ Status list_scopes(Call& call) {
     std::vector<Entry> entries;
     for (const Ref<Scope>& scope : call.state().scopes(Kind)) {
       if (scope->name.starts_with(call.parameter("prefix")) && is_visible(call, Kind, scope->name))
-        entries.push_back({0, scope->name, [scope](JsonWriter& to) { write_scope(to, *scope); }});
+        entries.push_back({scope->name, [scope](JsonWriter& to) { write_scope(to, *scope); }});
     }
     return write_page(call, std::move(entries), out);
   });

@@ -51,7 +51,7 @@ Status read_service(Call& call) {
     std::vector<Entry> entries;
     entries.reserve(listings.size());
     for (const model::Listing& listing : listings) {
-      entries.push_back({0, listing.instance.id, [&](JsonWriter& to) {
+      entries.push_back({listing.instance.id, [&](JsonWriter& to) {
                            write_listing(to, listing, call.namespace_name(),
                                          call.state().alloc(listing.alloc)->stamps);
                          }});

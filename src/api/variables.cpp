@@ -37,7 +37,7 @@ Status list_variables(Call& call) {
       for (const Ref<SealedVariable>& each :
            call.state().variables(name, call.parameter("prefix"))) {
         if (!may(call, "list", *each)) continue;
-        entries.push_back({0, name + "." + each->path, [each](JsonWriter& to) {
+        entries.push_back({name + "." + each->path, [each](JsonWriter& to) {
                              write_variable(to, {each->namespace_, each->path, {}, each->stamps});
                            }});
       }

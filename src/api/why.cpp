@@ -11,6 +11,7 @@ namespace {
 
 using namespace cluster;
 
+constexpr std::size_t kMostListed = 20;
 const Strings kKinds{"job", "jobset", "allocation", "deployment", "node", "zone"};
 
 struct Candidate {
@@ -75,20 +76,19 @@ std::vector<Candidate> candidates_for(const Call& call, const std::string& prefi
     found.push_back(candidate("job", job->key.id, "in namespace " + job->key.namespace_, job));
   for (const Ref<SetRecord>& set : sets_with_prefix(call, prefix))
     found.push_back(candidate("jobset", set->key.id, "in namespace " + set->key.namespace_, set));
-  for (const Ref<Alloc>& alloc :
-       prefix.empty() ? Refs<Alloc>{} : allocs_with_prefix(state, prefix)) {
+  for (const Ref<Alloc>& alloc : prefix.empty()
+                                     ? Refs<Alloc>{}
+                                     : readable_with_prefix<Alloc>(call, prefix, kMostListed + 1)) {
     const SlotKey& slot = alloc->slot;
-    if (may_read(slot.job))
-      found.push_back(
-          candidate("allocation", alloc->id.text(),
-                    model::alloc_name(state.job(slot.job)->key.id, slot.group, slot.index), alloc));
+    found.push_back(
+        candidate("allocation", alloc->id.text(),
+                  model::alloc_name(state.job(slot.job)->key.id, slot.group, slot.index), alloc));
   }
   for (const Ref<Deployment>& each :
-       prefix.empty() ? Refs<Deployment>{} : deployments_with_prefix(state, prefix)) {
-    if (may_read(each->job))
-      found.push_back(
-          candidate("deployment", each->id.text(), "of " + state.job(each->job)->key.id, each));
-  }
+       prefix.empty() ? Refs<Deployment>{}
+                      : readable_with_prefix<Deployment>(call, prefix, kMostListed + 1))
+    found.push_back(
+        candidate("deployment", each->id.text(), "of " + state.job(each->job)->key.id, each));
   if (call.may_read_nodes()) add_nodes_and_zones(call, prefix, found);
   const std::string kind = call.parameter("kind");
   std::erase_if(found, [&](const Candidate& each) { return !kind.empty() && each.kind != kind; });
@@ -109,11 +109,11 @@ Failure unknown(const Call& call) {
 }
 
 Failure ambiguous(const Call& call, const std::vector<Candidate>& found) {
-  constexpr std::size_t kMostListed = 20;
   std::string list;
   for (std::size_t i = 0; i < std::min(found.size(), kMostListed); ++i)
     list += fmt::format("\n  {:<10}  {}  {}", found[i].kind, found[i].id, found[i].name);
-  return invalid("{} matches {} things:{}", quote(call.subject()), found.size(), list);
+  return invalid("{} matches {} things:{}", quote(call.subject()),
+                 found.size() > kMostListed ? "many" : std::to_string(found.size()), list);
 }
 
 Status explain(Call& call) {

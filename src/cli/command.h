@@ -42,6 +42,11 @@ class Invocation {
 
 using ExitCode = Result<int>;
 
+struct Example {
+  std::string purpose;
+  std::string line;
+};
+
 struct Command {
   std::string name;       // As in "job run".
   std::string arguments;  // As in "JOB [VERSION]": this also sets how many are taken.
@@ -51,6 +56,9 @@ struct Command {
   ExitCode (*run)(const Invocation&);
   bool uses_api = true;
   int failure_code = 1;
+  std::vector<Example> examples{};  // From examples.txt.
+
+  [[nodiscard]] Flags all_flags() const;
 };
 using Commands = std::vector<Command>;
 
@@ -79,6 +87,9 @@ Commands server_commands();
 Commands backup_commands();
 Commands acl_commands();
 Commands tls_commands();
+Commands shell_commands();
+Commands all_commands();
+Commands with_examples(Commands commands);
 
 // Flags that many commands share.
 Flag json_flag();
@@ -86,6 +97,7 @@ Flag verbose_flag();
 Flag detach_flag();
 Flags with_paging(Flags flags);
 Flags with_tls(Flags flags);
+Flags api_flags();
 
 // What `drover status` hands over to.
 ExitCode job_status(const Invocation& invocation);
@@ -98,8 +110,14 @@ ExitCode node_status(const Invocation& invocation);
 bool asks_for_help(const std::string& word);
 // Parses the words that follow `called`, and runs the command or prints its help.
 int run_command(std::string_view called, const Command& command, const Strings& words);
-// Runs the command that the first words name, or lists those that there are.
+// The one that the first words name; null if none.
+const Command* find_command(const Commands& commands, const Strings& words);
+// Runs that, or lists those that there are.
 int run_one_of(const Commands& commands, const Strings& words);
+// Replaces this process with drover-lifecycle, and returns only if that fails.
+int hand_over_to_lifecycle(Strings words);
+// Nomad's short forms, such as `run` for `job run`, and `help X` for `X -help`.
+Strings spelled_out(Strings words);
 // Runs a command line, without the program's name, and returns its exit code.
 int run(Strings words);
 

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
-#include "cli/command.h"
+#include "cli/help.h"
 #include "cli/output.h"
 #include "os/spawn.h"
 
 namespace drover::cli {
-namespace {
 
 Commands all_commands() {
   Commands all{
@@ -19,32 +18,34 @@ Commands all_commands() {
         deployment_commands,  service_commands,    variable_commands,       node_commands,
         node_change_commands, drain_commands,      scope_commands,          scheduler_commands,
         cluster_commands,     server_commands,     backup_commands,         acl_commands,
-        tls_commands}) {
+        tls_commands,         shell_commands}) {
     std::ranges::move(part(), std::back_inserter(all));
   }
   std::ranges::sort(all, {}, &Command::name);
-  return all;
+  return with_examples(std::move(all));
 }
 
-// Nomad's short forms, such as `run` for `job run`.
-void expand_alias(Strings& words) {
+Strings spelled_out(Strings words) {
   static const StringMap kParents{{"run", "job"},      {"stop", "job"}, {"plan", "job"},
                                   {"validate", "job"}, {"init", "job"}, {"inspect", "job"},
                                   {"logs", "alloc"},   {"fs", "alloc"}, {"exec", "alloc"},
                                   {"checks", "alloc"}};
-  if (words.empty()) return;
+  if (!words.empty() && words[0] == "help") {
+    words.erase(words.begin());
+    words.emplace_back("-help");
+  }
+  if (words.empty()) return words;
   if (words[0] == "-v" || words[0] == "-version" || words[0] == "--version") words[0] = "version";
   if (const std::string* parent = lookup(kParents, words[0])) words.insert(words.begin(), *parent);
+  return words;
 }
 
 // libcurl would double the start-up time of every command, so these are a program of their own.
 int hand_over_to_lifecycle(Strings words) {
-  words[0] = os::program_folder() / "drover-lifecycle";
-  complain("Error: {}\n", os::replace_process(std::move(words)).value().message);
+  words.insert(words.begin(), os::program_folder() / "drover-lifecycle");
+  print_error(os::replace_process(std::move(words)).value().message);
   return 1;
 }
-
-}  // namespace
 
 Flag json_flag() { return {"json", "", "Print JSON."}; }
 Flag verbose_flag() { return {"verbose", "", "Show whole ids, and more detail."}; }
@@ -59,9 +60,16 @@ Flags with_paging(Flags flags) {
 }
 
 int run(Strings words) {
-  expand_alias(words);
-  if (!words.empty() && words[0] == "lifecycle") return hand_over_to_lifecycle(std::move(words));
-  return run_one_of(all_commands(), words);
+  const bool completes = !words.empty() && words[0] == kCompleteWord;
+  const std::size_t first = completes ? 1 : 0;
+  if (completes && words.size() < 3)
+    return print_completions(all_commands(), {words.begin() + 1, words.end()});
+  const Strings line = spelled_out({words.begin() + (completes ? 1 : 0), words.end()});
+  if (line.empty() || line[0] != "lifecycle")
+    return completes ? print_completions(all_commands(), line) : run_one_of(all_commands(), line);
+  words.resize(first);
+  words.insert(words.end(), line.begin(), line.end());
+  return hand_over_to_lifecycle(std::move(words));
 }
 
 }  // namespace drover::cli

@@ -1,6 +1,9 @@
 #include "cli/output.h"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <cstdlib>
 
 #include "base/unicode.h"
 #include "os/system.h"
@@ -8,21 +11,74 @@
 namespace drover::cli {
 namespace {
 
-void print_columns(std::string_view title, Rows rows, std::string_view gap) {
+// Each is its ANSI code.
+enum class Style : std::uint8_t { kPlain = 0, kBold = 1, kRed = 31, kGreen = 32, kYellow = 33 };
+
+bool has_colour(std::FILE* stream) {
+  return isatty(fileno(stream)) == 1 && os::variable("TERM") != "dumb" &&
+         os::variable("NO_COLOR").empty() && os::variable("NOMAD_CLI_NO_COLOR").empty();
+}
+
+// Besides controls, the marks that reorder text: with those, a name could pass for another.
+bool is_harmful(char32_t c) {
+  return (c < ' ' && c != '\n' && c != '\t') || (c >= 0x7f && c < 0xa0) ||
+         (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+}
+
+std::string harmless(std::string_view text) {
+  std::u32string shown = decode_utf8(text);
+  std::ranges::replace_if(shown, is_harmful, kReplacementCharacter);
+  return encode_utf8(shown);
+}
+
+std::string styled(std::string_view text, Style style, bool in_colour) {
+  if (style == Style::kPlain || !in_colour) return harmless(text);
+  return fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(style), harmless(text));
+}
+
+Style style_of(const std::string& label, const std::string& value) {
+  static const std::map<std::string, Style, std::less<>> kByWord = [] {
+    std::map<std::string, Style, std::less<>> all;
+    for (const auto& [style, words] :
+         {std::pair(Style::kGreen,
+                    "running ready alive successful succeeded success completed normal"),
+          {Style::kYellow,
+           "pending starting stopping blocked paused suspended draining unknown partialdisruption"},
+          {Style::kRed, "failed failure lost down fulldisruption"}}) {
+      for (const std::string& word : split(words, " ")) all[word] = style;
+    }
+    return all;
+  }();
+  const bool is_status =
+      label.ends_with("Status") || label.ends_with("State") || label == "Outcome";
+  const Style* style =
+      is_status ? lookup(kByWord, ascii_lower(value.substr(0, value.find(' ')))) : nullptr;
+  return style == nullptr ? Style::kPlain : *style;
+}
+
+void print_columns(std::string_view title, Rows rows, bool has_heading) {
   std::vector<std::size_t> widths;
   for (Strings& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
     for (std::size_t i = 0; i < row.size(); ++i) {
-      row[i] = row[i].empty() ? "<none>" : replace_all(row[i], "\n", "\\n");
+      row[i] =
+          row[i].empty() ? "<none>" : replace_all(replace_all(row[i], "\n", "\\n"), "\t", "\\t");
       widths[i] = std::max(widths[i], decode_utf8(row[i]).size());
     }
   }
-  if (!title.empty()) print("\n{}\n", title);
-  for (Strings& row : rows) {
-    for (std::size_t i = 0; i + 1 < row.size(); ++i)
-      row[i].append(widths[i] - decode_utf8(row[i]).size(), ' ');
-    print("{}\n", join(row, gap));
+  if (!title.empty()) print_heading(title);
+  const bool in_colour = has_colour(stdout);
+  std::string text;
+  for (const Strings& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const std::string& label = has_heading && i < rows[0].size() ? rows[0][i] : row[0];
+      text += styled(row[i], style_of(label, row[i]), in_colour);
+      if (i + 1 < row.size())
+        text.append(widths[i] - decode_utf8(row[i]).size(), ' ').append(has_heading ? "  " : " = ");
+    }
+    text += '\n';
   }
+  write_raw(stdout, text);
 }
 
 }  // namespace
@@ -32,13 +88,19 @@ void write_raw(std::FILE* stream, std::string_view bytes) {
   std::fflush(stream);
 }
 
-void write_text(std::FILE* stream, std::string_view text) {
-  std::u32string shown = decode_utf8(text);
-  std::ranges::replace_if(
-      shown,
-      [](char32_t c) { return (c < ' ' && c != '\n' && c != '\t') || (c >= 0x7f && c < 0xa0); },
-      kReplacementCharacter);
-  write_raw(stream, encode_utf8(shown));
+void write_text(std::FILE* stream, std::string_view text) { write_raw(stream, harmless(text)); }
+
+void use_no_colour() { setenv("NO_COLOR", "1", 1); }
+
+void print_heading(std::string_view title) {
+  write_raw(stdout, "\n" + styled(title, Style::kBold, has_colour(stdout)) + "\n");
+}
+
+// A diagnostic about a file has its own "error:", after the place.
+void print_error(std::string_view message) {
+  if (!contains(message, ": error: "))
+    write_raw(stderr, styled("Error:", Style::kRed, has_colour(stderr)) + " ");
+  complain("{}\n", message);
 }
 
 int print_json(const Json& json) {
@@ -46,8 +108,8 @@ int print_json(const Json& json) {
   return 0;
 }
 
-void print_table(std::string_view title, const Rows& rows) { print_columns(title, rows, "  "); }
-void print_fields(std::string_view title, const Rows& rows) { print_columns(title, rows, " = "); }
+void print_table(std::string_view title, const Rows& rows) { print_columns(title, rows, true); }
+void print_fields(std::string_view title, const Rows& rows) { print_columns(title, rows, false); }
 
 std::string cell(const Json& object, std::string_view key) {
   const Json& value = at(object, key);

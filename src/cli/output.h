@@ -25,6 +25,11 @@ void complain(fmt::format_string<Args...> format, Args&&... args) {
   write_text(stderr, fmt::format(format, std::forward<Args>(args)...));
 }
 
+// There is colour only on a terminal, and only if neither this nor NO_COLOR forbids it.
+void use_no_colour();
+void print_heading(std::string_view title);  // After an empty line.
+void print_error(std::string_view message);
+
 // Returns 0, so that a command can end with it.
 int print_json(const Json& json);
 

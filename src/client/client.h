@@ -48,6 +48,7 @@ class Client final : public NodeShell {
   // By the task's name.
   [[nodiscard]] std::map<std::string, LiveRun> live_runs(const node::Alloc& alloc) const;
   [[nodiscard]] const Status& storable() const { return host().storable(); }
+  [[nodiscard]] const Histogram& commit_times() const { return committer_.times(); }
 
   // Calls `done` once the request is refused, or stored and under way.
   void request(const Request& request, Done done);

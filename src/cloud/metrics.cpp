@@ -1,17 +1,10 @@
 #include "cloud/metrics.h"
 
-#include <fmt/format.h>
-
-#include "base/text.h"
+#include "base/metrics.h"
 
 namespace drover::cloud {
-namespace {
 
 using enum hooks::News::Kind;
-
-double seconds(Duration time) { return std::chrono::duration<double>(time).count(); }
-
-}  // namespace
 
 void Metrics::count(const hooks::News& news) {
   ++news_[news.kind];
@@ -42,10 +35,9 @@ void Metrics::count_unreadable() {
 
 std::string Metrics::text(const hooks::Handler& handler, std::size_t calls_under_way,
                           Instant now) const {
-  std::string text;
+  MetricSheet sheet("lifecycle_manager_");
   const auto add = [&](std::string_view name, std::string_view help, auto value) {
-    text += fmt::format("# HELP {0}{1} {2}\n# TYPE {0}{1} {3}\n{0}{1} {4}\n", "lifecycle_manager_",
-                        name, help, name.ends_with("_total") ? "counter" : "gauge", value);
+    sheet.family(name, help).add(value);
   };
   const auto told = [this](hooks::News::Kind kind) {
     return news_.contains(kind) ? news_.at(kind) : 0;
@@ -63,7 +55,7 @@ std::string Metrics::text(const hooks::Handler& handler, std::size_t calls_under
   add("deregistering_instances_count", "Instances that are leaving load balancers.",
       instances([](const Record& record) { return record.step == Step::kDeregistering; }));
   add("average_duration_seconds", "The mean time from notice to completion.",
-      seconds(total_age_ / std::max<std::int64_t>(told(kProcessed), 1)));
+      total_age_ / std::max<std::int64_t>(told(kProcessed), 1));
   add("successful_events_total", "Terminations that ended with the node drained.",
       told(kProcessed));
   add("failed_events_total", "Terminations that were abandoned, or timed out.", told(kFailed));
@@ -82,8 +74,8 @@ std::string Metrics::text(const hooks::Handler& handler, std::size_t calls_under
   add("failed_heartbeats_total", "Heartbeats that AWS did not take.", failed_heartbeats_);
   add("api_unreachable", "1 while the cluster's API does not answer.", outage_since_ ? 1 : 0);
   add("api_outage_seconds_total", "Time in which the cluster's API did not answer.",
-      seconds(past_outages_ + (now - outage_since_.value_or(now))));
-  return text;
+      past_outages_ + (now - outage_since_.value_or(now)));
+  return sheet.prometheus_text();
 }
 
 }  // namespace drover::cloud

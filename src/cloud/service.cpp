@@ -9,6 +9,7 @@
 #include "net/listener.h"
 #include "os/lock.h"
 #include "os/log.h"
+#include "os/service_manager.h"
 #include "os/system.h"
 #include "protocol/stored_hooks.h"
 #include "store/committer.h"
@@ -55,12 +56,14 @@ class Service {
     std::signal(SIGPIPE, SIG_IGN);
     for (const int signal : {SIGINT, SIGTERM}) {
       loop_.on_signal(signal, [this] {
+        service_manager_.say_stopping();
         log::info("exiting; each hook lasts for its heartbeat timeout");
         loop_.stop();
       });
     }
     advance();
     intake_.start();
+    service_manager_.say_ready();
     loop_.run();
     aborted().raise();
     return ending_;
@@ -159,6 +162,7 @@ class Service {
   hooks::Handler handler_;
   Metrics metrics_{now().steady};
   Status ending_;
+  os::ServiceManager service_manager_;
   net::Loop loop_;
   net::Alarm alarm_{loop_, [this] { advance(); }};
   store::Committer committer_;

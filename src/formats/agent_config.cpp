@@ -151,20 +151,35 @@ Schema with_security_blocks(Schema schema) {
   return schema;
 }
 
+// Metrics are always served, and never pushed.
+Field telemetry_block() {
+  return block("telemetry",
+               plus({},
+                    "prometheus_metrics publish_allocation_metrics publish_node_metrics "
+                    "include_alloc_metadata_in_metrics allowed_metadata_keys_in_metrics "
+                    "collection_interval in_memory_collection_interval in_memory_retention_period "
+                    "disable_hostname use_node_name disable_dispatched_job_summary_metrics "
+                    "disable_allocation_hook_metrics disable_quota_utilization_metrics "
+                    "disable_rpc_rate_metrics_labels",
+                    "statsite_address statsd_address datadog_address datadog_tags "
+                    "circonus_api_token circonus_submission_url prefix_filter filter_default"));
+}
+
 const Schema& agent_schema() {
   static const Schema kSchema = with_json_keys_as_written(with_security_blocks(
       plus({text("name"), text("region"), text("datacenter"), text("data_dir"), text("bind_addr"),
-            text("log_level"), flag("leave_on_interrupt"), flag("leave_on_terminate"),
+            text("log_level"), flag("log_json"), telemetry_block(),
+            block("ui", plus({flag("enabled")}, "consul vault label show_cli_hints",
+                             "content_security_policy")),
+            flag("leave_on_interrupt"), flag("leave_on_terminate"),
             block("ports", plus({whole("http"), whole("rpc")}, "serf")),
             block("addresses", plus({text("http"), text("rpc")}, "serf")),
             block("advertise", plus({text("http"), text("rpc")}, "serf")), server_block(),
             client_block(),
             block_map("plugin", {texts("args").not_yet(), free_form("config")}).labelled()},
            "disable_update_check disable_anonymous_signature consul autopilot rpc plugin_dir "
-           "enable_debug log_include_location reporting ui "
-           "eventlog",
-           "vault telemetry sentinel keyring log_file log_json log_rotate_bytes "
-           "log_rotate_duration "
+           "enable_debug log_include_location reporting eventlog",
+           "vault sentinel keyring log_file log_rotate_bytes log_rotate_duration "
            "log_rotate_max_files enable_syslog syslog_facility http_api_response_headers")));
   return kSchema;
 }

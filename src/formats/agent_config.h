@@ -27,6 +27,9 @@ struct AgentConfig {
     std::string http;
     std::string rpc;
   };
+  struct Ui {
+    bool enabled = true;
+  };
   struct Server {
     bool enabled = false;
     int bootstrap_expect = 1;
@@ -99,11 +102,13 @@ struct AgentConfig {
   std::string data_dir;
   std::string bind_addr = "127.0.0.1";
   std::string log_level = "info";
+  bool log_json = false;
   std::optional<bool> leave_on_interrupt;
   std::optional<bool> leave_on_terminate;
   Ports ports;
   Addresses addresses;
   Addresses advertise;
+  Ui ui;
   Server server;
   Client client;
   model::ServerConfig cluster;  // From the server block too.
@@ -117,6 +122,7 @@ struct AgentConfig {
 };
 DESCRIBE(AgentConfig::Ports, http, rpc)
 DESCRIBE(AgentConfig::Addresses, http, rpc)
+DESCRIBE(AgentConfig::Ui, enabled)
 DESCRIBE(AgentConfig::Server, enabled, bootstrap_expect, event_buffer_size, variables_key_file,
          etcd)
 DESCRIBE(AgentConfig::ServerJoin, retry_join)
@@ -132,9 +138,9 @@ DESCRIBE(AgentConfig::Client, enabled, servers, server_join, node_class, node_po
          gc_interval, gc_max_allocs, gc_disk_usage_threshold, gc_inode_usage_threshold, taint,
          pressure, drain_on_shutdown, host_volume, chroot_env, artifact, disable_remote_exec,
          fingerprint_aws)
-DESCRIBE(AgentConfig, name, region, datacenter, data_dir, bind_addr, log_level, leave_on_interrupt,
-         leave_on_terminate, ports, addresses, advertise, server, client, cluster, plugins, tls,
-         acl, audit, limits, allow_unauthenticated_network_access)
+DESCRIBE(AgentConfig, name, region, datacenter, data_dir, bind_addr, log_level, log_json, ui,
+         leave_on_interrupt, leave_on_terminate, ports, addresses, advertise, server, client,
+         cluster, plugins, tls, acl, audit, limits, allow_unauthenticated_network_access)
 
 // Lays one file, in HCL or JSON, over `config`. Returns the settings in it that Nomad has and that
 // mean nothing here. A setting that Drover lacks so far, or that Nomad lacks too, is an error.

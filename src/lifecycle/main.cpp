@@ -1,8 +1,19 @@
+#include "cli/help.h"
+#include "cli/output.h"
 #include "lifecycle/commands.h"
 
 int main(int argc, char** argv) {
-  using namespace drover::lifecycle;
-  drover::Strings words{"lifecycle"};
-  words.insert(words.end(), argv + 1, argv + argc);
-  return drover::cli::run_one_of({enroll_command(), serve_command(), status_command()}, words);
+  using namespace drover;
+  const cli::Commands commands = cli::with_examples(
+      {lifecycle::enroll_command(), lifecycle::serve_command(), lifecycle::status_command()});
+  Strings words(argv + 1, argv + argc);
+  const std::string first = words.empty() ? "" : words[0];
+  if (first == cli::kCompleteWord)
+    return cli::print_completions(commands, {words.begin() + 1, words.end()});
+  if (first == "man") {
+    cli::write_raw(stdout, cli::manual_of(commands));
+    return 0;
+  }
+  if (first != "lifecycle") words.insert(words.begin(), "lifecycle");  // It was run by itself.
+  return cli::run_one_of(commands, words);
 }

@@ -108,7 +108,7 @@ Result<std::unique_ptr<cloud::Target>> open_target(const Invocation& flags,
 
 cli::ExitCode serve(const Invocation& flags) {
   mallopt(M_ARENA_MAX, 2);  // Or each thread keeps the largest reply that it ever read.
-  TRY(log::start(flags.value("log-level", "info")));
+  TRY(log::start(flags.value("log-level", "info"), flags.on("log-json")));
   const Settings settings = TRY(settings_of(flags));
   const cloud::ServiceConfig config{
       settings,
@@ -162,6 +162,7 @@ cli::Command serve_command() {
            {"data-dir", "PATH", "Default: ~/.local/state/drover/lifecycle."},
            {"metrics-address", "ADDRESS", "Default: 127.0.0.1:8080."},
            {"log-level", "LEVEL", "debug, info or warning."},
+           {"log-json", "", "Log one JSON object on each line."},
            {"kubectl-path", "PATH", "Accepted and not used."}}),
       serve,
       false};

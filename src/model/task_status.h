@@ -42,6 +42,9 @@ DESCRIBE(TaskStatus, name, state, failed, restarts, started_at, finished_at, las
 // The event on a set's member whose files a full disk has forced out.
 constexpr std::string_view kLogsRemoved = "Logs Removed";
 
+// The detail on a Terminated event, if the run was still there when its grace ran out.
+constexpr std::string_view kForceKilled = "force_killed";
+
 // Why the task's latest start or run went wrong, where an exit code does not say it all.
 const TaskEvent* latest_mishap(const TaskStatus& task);
 

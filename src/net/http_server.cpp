@@ -2,6 +2,8 @@
 
 #include "net/http_server.h"
 
+#include <fmt/chrono.h>
+
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <optional>
@@ -19,10 +21,12 @@ constexpr std::size_t kMostBytesArriving = 512U << 20U;
 
 std::string head_of(const Response& response, const std::string& framing, bool keep_alive) {
   std::string head =
-      fmt::format("HTTP/1.1 {} {}\r\n", response.status,
-                  std::string_view(http::obsolete_reason(http::int_to_status(response.status))));
+      fmt::format("HTTP/1.1 {} {}\r\nDate: {:%a, %d %b %Y %H:%M:%S} GMT\r\n", response.status,
+                  std::string_view(http::obsolete_reason(http::int_to_status(response.status))),
+                  fmt::gmtime(std::time(nullptr)));
   for (const auto& [name, value] : response.headers) {
-    head += fmt::format("{}: {}\r\n", name, value.substr(0, value.find_first_of("\r\n")));
+    if (!equal_ignoring_case(name, "date"))
+      head += fmt::format("{}: {}\r\n", name, value.substr(0, value.find_first_of("\r\n")));
   }
   return head + framing + (keep_alive ? "\r\n\r\n" : "\r\nConnection: close\r\n\r\n");
 }

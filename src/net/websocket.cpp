@@ -107,6 +107,14 @@ WebSocket::~WebSocket() {
 void WebSocket::accept(const StringMap& headers, Callback then) {
   beast::http::request<beast::http::empty_body> request(beast::http::verb::get, "/", 11);
   for (const auto& [name, value] : headers) request.set(name, value);
+  // A browser that has offered subprotocols wants one named.
+  if (beast::http::token_list(request[beast::http::field::sec_websocket_protocol])
+          .exists("drover")) {
+    impl_->stream.set_option(
+        websocket::stream_base::decorator([](websocket::response_type& response) {
+          response.set(beast::http::field::sec_websocket_protocol, "drover");
+        }));
+  }
   impl_->stream.async_accept(request, impl_->upon(std::move(then)));
 }
 

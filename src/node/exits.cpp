@@ -10,12 +10,14 @@
 namespace drover::node {
 namespace {
 
-model::TaskEvent terminated(const RunExited& exit, Instant time) {
+model::TaskEvent terminated(const RunExited& exit, const std::optional<Timetable>& stop,
+                            Instant time) {
   std::string message = fmt::format("Exit Code: {}", exit.exit_code);
   if (exit.signal != 0) message += fmt::format(", Signal: {}", exit.signal);
   StringMap details{{"exit_code", std::to_string(exit.exit_code)},
                     {"signal", std::to_string(exit.signal)},
                     {"oom_killed", exit.out_of_memory ? "true" : "false"}};
+  if (stop && exit.at >= stop->kill_at) details.emplace(model::kForceKilled, "true");
   if (exit.out_of_memory) {
     message += R"(, Exit Message: "OOM Killed")";
     details["exit_message"] = "OOM Killed";
@@ -53,7 +55,7 @@ void Lifecycle::handle(int run, const RunEvent& event) {
       [&](const RunExited& exit) {
         confirm_start();
         announce_signal(task, exit.at);
-        note(task, terminated(exit, context_.now.wall_at(exit.at)));
+        note(task, terminated(exit, task.live()->stop, context_.now.wall_at(exit.at)));
         // outcome: a stop can go ahead without the store, and be forgotten in a crash. Then the
         // task has neither finished nor failed.
         const bool was_forgotten = exit.was_stopped && !task.live()->stop;

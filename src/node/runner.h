@@ -34,6 +34,7 @@ class Runner {
   [[nodiscard]] const StringMap& configured_meta() const { return config_.node.meta; }
   [[nodiscard]] const Membership& membership() const { return membership_; }
   [[nodiscard]] const Alloc* find(Uuid id) const { return lookup(allocs_, id); }
+  [[nodiscard]] const std::map<Serial, Uuid>& unended() const { return unended_; }
   [[nodiscard]] bool is_idle() const { return unended_.empty(); }
   [[nodiscard]] bool knows(RunId id) const { return task_of(id) != nullptr; }
   [[nodiscard]] const model::Task* task_of(RunId id) const;  // Null unless the run is live.

@@ -44,6 +44,7 @@ class Leader final : protocol::ServerHost::Shell {
   [[nodiscard]] Status health();
   [[nodiscard]] protocol::ServerHost& host() { return host_; }
   [[nodiscard]] const Office& office() const { return office_; }
+  [[nodiscard]] const Histogram& commit_times() const { return committer_.times(); }
 
   void accept(std::unique_ptr<net::Channel> channel, protocol::ServerHost::Proof proof);
   // The way to a node's own routes, for use at once.

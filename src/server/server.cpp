@@ -176,10 +176,12 @@ Status Server::restore(store::Snapshot snapshot, std::function<void(const Status
 net::Callback Server::note_changes(const cluster::Changes& changes) {
   const cluster::State& state = host().cluster().state();
   log_holds(changes);
-  return [this, events = std::make_shared<std::vector<Event>>(events_of(state, changes)),
+  return [this, entries = Ledger::of(changes),
+          events = std::make_shared<std::vector<Event>>(events_of(state, changes)),
           audit = settings_.audit == nullptr ? nullptr
                                              : audit_changes(*settings_.audit, state, changes)] {
     if (audit) audit();
+    ledger_.add(entries);
     log_node_events(*events);
     events_.publish(std::move(*events));
   };

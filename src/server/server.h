@@ -4,6 +4,7 @@
 #include "server/ensemble.h"
 #include "server/events.h"
 #include "server/key_file.h"
+#include "server/ledger.h"
 #include "store/snapshot.h"
 
 namespace drover::server {
@@ -31,11 +32,14 @@ class Server {
   // Hands the lead on, and fails all that waits. Call it before destroying what that refers to.
   void close();
 
-  // An error unless it leads. Then use neither host() nor relay_to().
+  // An error unless it leads. Then use none of host(), relay_to() and commit_times().
   [[nodiscard]] Status health() const;
   [[nodiscard]] protocol::ServerHost& host() { return leader_->host(); }
   Result<net::Relay*> relay_to(Uuid node) { return leader_->relay_to(node); }
   [[nodiscard]] EventLog& events() { return events_; }
+  // All that it has stored as a leader, in any term.
+  [[nodiscard]] const Ledger& ledger() const { return ledger_; }
+  [[nodiscard]] const Histogram& commit_times() const { return leader_->commit_times(); }
   // A lease can lapse at any instant, so health() may fail between two calls. What it has once
   // allowed stays safe to use until the loop's next turn, and no answer that rests on it leaves.
   [[nodiscard]] bool follows() const { return leader_ == nullptr && ensemble_ != nullptr; }
@@ -75,6 +79,7 @@ class Server {
   Settings settings_;
   Error absence_{Error::Code::kUnavailable, "this server does not lead"};
   EventLog events_;
+  Ledger ledger_;
   std::map<WatchId, std::function<bool()>> watches_;
   WatchId last_watch_ = 0;
   model::Index notified_index_ = 0;

@@ -46,7 +46,7 @@ class Forecaster {
 
   Result<Forecast> run() {
     for (const Uuid node : what_if_.fail) cluster_.node_disconnected(node);
-    state_.scan_allocs({}, [&](const Ref<Alloc>& alloc) {
+    state_.scan_by_id<Alloc>({}, [&](const Ref<Alloc>& alloc) {
       if (!alloc->ended() && (!alloc->wanted() || !alloc->has_started())) expect_report(*alloc);
       return true;
     });

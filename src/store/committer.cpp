@@ -1,5 +1,7 @@
 #include "store/committer.h"
 
+#include "os/system.h"
+
 namespace drover::store {
 
 Committer::Committer(net::Loop& loop, std::shared_ptr<Store> store, OnFailure policy,
@@ -28,7 +30,10 @@ void Committer::commit_next() {
   if (!next) return;
   const auto batch = std::make_shared<protocol::Batch>(*std::move(next));
   use_store([batch](Store& store) { return store.commit(*batch); },
-            [this, batch](const Status& status) { settle(status, *batch); });
+            [this, batch, began = os::time_since_boot()](const Status& status) {
+              times_.add(os::time_since_boot() - began);
+              settle(status, *batch);
+            });
 }
 
 void Committer::settle(const Status& status, protocol::Batch& batch) {

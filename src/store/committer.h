@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/metrics.h"
 #include "net/loop.h"
 #include "protocol/gate.h"
 #include "store/store.h"
@@ -19,6 +20,7 @@ class Committer {
 
   void write(protocol::Batch batch);
   [[nodiscard]] protocol::Gate& gate() { return gate_; }
+  [[nodiscard]] const Histogram& times() const { return times_; }
   // Runs `job` on the thread, after the commit that is under way.
   void use_store(std::function<Status(Store&)> job, std::function<void(const Status&)> done);
 
@@ -31,6 +33,7 @@ class Committer {
   OnFailure policy_;
   std::function<void(const Error&)> on_failure_;
   protocol::Gate gate_;
+  Histogram times_;
   net::Timer retry_;
   net::Worker worker_;  // Last, so that it is joined before the store closes.
 };

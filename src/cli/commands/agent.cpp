@@ -41,6 +41,7 @@ Status apply_flags(const Invocation& invocation, AgentConfig& config) {
                                       {"network-interface", &config.client.network_interface}}) {
     *setting = invocation.value(flag, *setting);
   }
+  if (invocation.on("log-json")) config.log_json = true;
   if (invocation.on("server")) config.server.enabled = true;
   if (invocation.on("client")) config.client.enabled = true;
   for (const auto& [key, value] : TRY(invocation.pairs("meta"))) config.client.meta[key] = value;
@@ -70,7 +71,7 @@ Result<AgentConfig> read_config(const Invocation& invocation) {
         config.server.etcd.endpoints.empty() && config.server.bootstrap_expect <= 1)
       return invalid("{} is not supported: servers find each other through server.etcd", key);
   }
-  TRY(log::start(config.log_level));
+  TRY(log::start(config.log_level, config.log_json));
   if (!meaningless.empty())
     log::warn("these settings have no meaning in Drover: {}", join(meaningless, ", "));
   return config;
@@ -145,7 +146,8 @@ Commands agent_commands() {
             {"node-pool", "NAME", "Default: default."},
             {"meta", "KEY=VALUE", "For ${meta.KEY}. May repeat."},
             {"network-interface", "NAME", "Whose address tasks' ports get."},
-            {"log-level", "LEVEL", "trace, debug, info, warn, error or off."}},
+            {"log-level", "LEVEL", "trace, debug, info, warn, error or off."},
+            {"log-json", "", "Log one JSON object on each line."}},
            run_agent,
            false},
           {"fleet",

@@ -8,7 +8,7 @@
 #include "cli/output.h"
 #include "cli/reports.h"
 #include "cli/starts.h"
-#include "example_job.h"
+#include "embedded.h"
 #include "os/files.h"
 
 namespace drover::cli {

@@ -48,8 +48,14 @@ std::vector<typename Rows::value_type> with_prefix(const Rows& rows, const Prefi
 }
 
 template <class Rows, class Key, class Visitor>
-void scan(const Rows& rows, const Key& from, const Visitor& visit) {
-  for (auto row = rows.lower_bound(from); row != rows.end() && visit(*row);) ++row;
+void scan(const Rows& rows, const Key& from, const Visitor& visit, Direction direction = {}) {
+  if (direction == Direction::kForwards) {
+    for (auto row = rows.lower_bound(from); row != rows.end() && visit(*row);) ++row;
+  } else {
+    for (auto row = std::reverse_iterator(rows.upper_bound(from));
+         row.base() != rows.begin() && visit(*row);)
+      ++row;
+  }
 }
 
 int& counter_for(Tally& tally, model::ClientStatus status) {
@@ -84,16 +90,17 @@ struct State::Tables {
       versions;
   Indexed<Slot, By<&Slot::key>> slots;
   Indexed<Eval, By<&Eval::id>, ByAll<&Eval::job, &Eval::serial>,
-          ByAll<&Eval::status, &Eval::job, &Eval::serial>>
+          ByAll<&Eval::status, &Eval::job, &Eval::serial>, By<&Eval::serial>>
       evals;
   Indexed<Alloc, By<&Alloc::id>, ByAll<&Alloc::slot, &Alloc::serial>,
-          ByAll<&Alloc::node, &Alloc::serial>>
+          ByAll<&Alloc::node, &Alloc::serial>, By<&Alloc::serial>>
       allocs;
   Indexed<NodeRecord, boost::multi_index::global_fun<const NodeRecord&, Uuid, &id_of>> nodes;
   Indexed<Scope, ByAll<&Scope::kind, &Scope::name>> scopes;
   Indexed<Settings, By<&Settings::serial>> settings;
   Indexed<Zone, By<&Zone::name>> brakes;
-  Indexed<Deployment, By<&Deployment::id>, ByAll<&Deployment::job, &Deployment::serial>>
+  Indexed<Deployment, By<&Deployment::id>, ByAll<&Deployment::job, &Deployment::serial>,
+          By<&Deployment::serial>>
       deployments;
   Indexed<SealedVariable, ByAll<&SealedVariable::namespace_, &SealedVariable::path>> variables;
   Indexed<Policy, By<&Policy::name>> policies;
@@ -303,8 +310,9 @@ Refs<JobRecord> State::incarnations(const model::JobKey& key) const {
   return with_prefix(tables_->jobs.get<1>(), key);
 }
 
-void State::scan_jobs(const model::JobKey& from, const Visitor<JobRecord>& visit) const {
-  scan(tables_->jobs.get<1>(), std::tie(from), visit);
+void State::scan_jobs(const model::JobKey& from, const Visitor<JobRecord>& visit,
+                      Direction direction) const {
+  scan(tables_->jobs.get<1>(), std::tie(from), visit, direction);
 }
 
 Ref<JobRecord> State::job_after(Serial serial) const {
@@ -363,10 +371,6 @@ Refs<Eval> State::evals_with(EvalStatus status, std::optional<Serial> job) const
   return job ? with_prefix(by_status, status, *job) : with_prefix(by_status, status);
 }
 
-void State::scan_evals(Uuid from, const Visitor<Eval>& visit) const {
-  scan(tables_->evals, from, visit);
-}
-
 Ref<Alloc> State::alloc(Uuid id) const { return find(tables_->allocs, id); }
 
 Refs<Alloc> State::allocs_of(Serial job) const {
@@ -385,10 +389,6 @@ Refs<Alloc> State::allocs_on(Uuid node) const {
   return with_prefix(tables_->allocs.get<2>(), node);
 }
 
-void State::scan_allocs(Uuid from, const Visitor<Alloc>& visit) const {
-  scan(tables_->allocs, from, visit);
-}
-
 const State::Providers& State::providers() const { return tables_->providers; }
 
 Ref<Deployment> State::deployment(Uuid id) const { return find(tables_->deployments, id); }
@@ -404,9 +404,23 @@ Refs<Deployment> State::deployments_of(Serial job) const {
   return with_prefix(tables_->deployments.get<1>(), job);
 }
 
-void State::scan_deployments(Uuid from, const Visitor<Deployment>& visit) const {
-  scan(tables_->deployments, from, visit);
+template <class T>
+void State::scan_by_id(Uuid from, const Visitor<T>& visit, Direction direction) const {
+  scan(tables_->rows_for(T{}), from, visit, direction);
 }
+
+template <class T>
+void State::scan_by_age(Serial from, const Visitor<T>& visit, Direction direction) const {
+  constexpr int kLastIndex = std::is_same_v<T, Deployment> ? 2 : 3;
+  scan(tables_->rows_for(T{}).template get<kLastIndex>(), from, visit, direction);
+}
+
+template void State::scan_by_id(Uuid, const Visitor<Eval>&, Direction) const;
+template void State::scan_by_id(Uuid, const Visitor<Alloc>&, Direction) const;
+template void State::scan_by_id(Uuid, const Visitor<Deployment>&, Direction) const;
+template void State::scan_by_age(Serial, const Visitor<Eval>&, Direction) const;
+template void State::scan_by_age(Serial, const Visitor<Alloc>&, Direction) const;
+template void State::scan_by_age(Serial, const Visitor<Deployment>&, Direction) const;
 
 Ref<SealedVariable> State::variable(const std::string& namespace_name,
                                     const std::string& path) const {

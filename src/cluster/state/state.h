@@ -42,11 +42,13 @@ enum class Table : std::uint8_t {
   kSettings
 };
 
+enum class Direction : std::uint8_t { kForwards, kBackwards };
+
 // The server's records, and the indexes that follow from them. Every change goes through put()
 // and erase(), which is what keeps the two in step. Lookups give null for what is absent.
 class State {
  public:
-  // Return false to end the scan.
+  // Return false to end the scan. A scan begins at `from`, or at whatever would follow that.
   template <class T>
   using Visitor = std::function<bool(const Ref<T>&)>;
 
@@ -89,7 +91,8 @@ class State {
   [[nodiscard]] Ref<JobRecord> job(Serial serial) const;
   [[nodiscard]] Ref<JobRecord> job(const model::JobKey& key) const;  // Never a purged one.
   [[nodiscard]] Refs<JobRecord> incarnations(const model::JobKey& key) const;
-  void scan_jobs(const model::JobKey& from, const Visitor<JobRecord>& visit) const;  // Purged too.
+  void scan_jobs(const model::JobKey& from, const Visitor<JobRecord>& visit,
+                 Direction direction = {}) const;  // Purged ones too.
   [[nodiscard]] Ref<JobRecord> job_after(Serial serial) const;
   [[nodiscard]] Refs<JobRecord> system_jobs() const;
 
@@ -112,13 +115,11 @@ class State {
   [[nodiscard]] Ref<Eval> eval(Uuid id) const;
   [[nodiscard]] Refs<Eval> evals_of(Serial job) const;  // Oldest first.
   [[nodiscard]] Refs<Eval> evals_with(EvalStatus status, std::optional<Serial> job = {}) const;
-  void scan_evals(Uuid from, const Visitor<Eval>& visit) const;
 
   [[nodiscard]] Ref<Alloc> alloc(Uuid id) const;
   [[nodiscard]] Refs<Alloc> allocs_of(Serial job) const;           // By slot, then oldest first.
   [[nodiscard]] Refs<Alloc> allocs_in(const SlotKey& slot) const;  // Oldest first.
   [[nodiscard]] Refs<Alloc> allocs_on(Uuid node) const;            // Oldest first.
-  void scan_allocs(Uuid from, const Visitor<Alloc>& visit) const;
   // By the name of a service, the allocations that have it in the catalog, in any namespace.
   using Providers = std::map<std::string, std::set<Uuid>, std::less<>>;
   [[nodiscard]] const Providers& providers() const;
@@ -127,7 +128,12 @@ class State {
   [[nodiscard]] Ref<Deployment> deployment_of(
       Serial job) const;  // The last of its current version.
   [[nodiscard]] Refs<Deployment> deployments_of(Serial job) const;  // Oldest first.
-  void scan_deployments(Uuid from, const Visitor<Deployment>& visit) const;
+
+  // These two are for evaluations, allocations and deployments.
+  template <class T>
+  void scan_by_id(Uuid from, const Visitor<T>& visit, Direction direction = {}) const;
+  template <class T>
+  void scan_by_age(Serial from, const Visitor<T>& visit, Direction direction = {}) const;
 
   [[nodiscard]] Ref<SealedVariable> variable(const std::string& namespace_name,
                                              const std::string& path) const;

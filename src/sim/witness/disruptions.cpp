@@ -79,7 +79,7 @@ void Witness::judge_disruptions(const Cluster& cluster, bool has_just_loaded) {
       judge_drain_end(state, *record);
   }
   judge_catalog(state);
-  state.scan_allocs({}, [&](const Ref<Alloc>& each) {
+  state.scan_by_id<Alloc>({}, [&](const Ref<Alloc>& each) {
     AllocHistory& history = alloc(each->id);
     history.has_yielded = history.has_yielded || each->yields != model::Yield::kNone;
     history.is_part_of_update =

@@ -71,7 +71,7 @@ void Witness::check_explanations() {
     if (!is_as_wanted(state, *job)) require_reason(host.explainer().of(*job));
     return true;
   });
-  state.scan_allocs({}, [&](const Ref<Alloc>& alloc) {
+  state.scan_by_id<Alloc>({}, [&](const Ref<Alloc>& alloc) {
     if (!alloc->ended() &&
         !runs_whole(state, *alloc,
                     *state.version(alloc->version)->spec.find_group(alloc->slot.group)))
@@ -84,7 +84,7 @@ void Witness::check_explanations() {
     if (!set->deleted_at && has_nothing_running && (!set->verdict || set->spec->ttl))
       require_reason(host.explainer().of(*set));
   }
-  state.scan_deployments({}, [&](const Ref<Deployment>& deployment) {
+  state.scan_by_id<Deployment>({}, [&](const Ref<Deployment>& deployment) {
     if (deployment->is_active()) require_reason(host.explainer().of(*deployment));
     return true;
   });

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace drover::api {
+
+struct PageFile {
+  std::string_view name;
+  std::string_view bytes;
+};
+
+// What ui/ builds into. The definition is generated.
+std::span<const PageFile> page_files();
+
+}  // namespace drover::api

@@ -1,0 +1,56 @@
+#include "api/paging.h"
+
+#include <algorithm>
+
+namespace drover::api {
+
+Status Page::write(Call& call, JsonWriter& out, const std::function<void(Page&)>& scan) {
+  Page page(call, out);
+  page.size_ = TRY(call.number("per_page"));
+  page.token_ = call.parameter("next_token");
+  if (TRY(call.flag("reverse"))) page.direction_ = cluster::Direction::kBackwards;
+  if (const std::string text = call.parameter("filter"); !text.empty()) {
+    Result<Filter> filter = parse_filter(text);
+    if (!filter) return invalid("failed to create result paginator: {}", filter.error().message);
+    page.filter_ = *std::move(filter);
+  }
+  out.array([&] { scan(page); });
+  return page.status_;
+}
+
+Result<bool> Page::passes(const Entry& entry) const {
+  if (!filter_) return true;
+  JsonWriter json;
+  (entry.write_for_filter ? entry.write_for_filter : entry.write)(json);
+  return parse_json(json.take()).and_then(filter_);
+}
+
+bool Page::offer(const Entry& entry) {
+  const Result<bool> is_wanted = passes(entry);
+  if (!is_wanted) {
+    status_ = invalid("failed to read result page: {}", is_wanted.error().message);
+    return false;
+  }
+  if (size_ > 0 && (*is_wanted ? written_ == size_ : ++filtered_out_ > kMostFilteredOut)) {
+    call_.set_header("X-Nomad-NextToken", entry.token);
+    return false;
+  }
+  if (!*is_wanted) return true;
+  ++written_;
+  entry.write(out_);
+  return true;
+}
+
+Status write_page(Call& call, std::vector<Entry> entries, JsonWriter& out) {
+  std::ranges::sort(entries, {}, &Entry::token);
+  return Page::write(call, out, [&](Page& page) {
+    if (page.is_reversed()) std::ranges::reverse(entries);
+    for (const Entry& entry : entries) {
+      const bool is_before =
+          page.is_reversed() ? entry.token > page.token() : entry.token < page.token();
+      if ((page.token().empty() || !is_before) && !page.offer(entry)) break;
+    }
+  });
+}
+
+}  // namespace drover::api

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+namespace drover {
+
+// A stable partition. libstdc++ 12's own calls a function that it has itself deprecated.
+template <class T>
+void put_first(std::vector<T>& items, auto is_first) {
+  std::vector<T> first;
+  std::vector<T> rest;
+  for (T& item : items) (std::invoke(is_first, item) ? first : rest).push_back(std::move(item));
+  std::ranges::move(rest, std::back_inserter(first));
+  items = std::move(first);
+}
+
+}  // namespace drover
