@@ -69,7 +69,7 @@ class InstalledCase(Case):
         return self.machine.run("systemctl", *arguments)
 
     def copy_configuration(self):
-        self.machine.run("cp", "-r", f"{self.prefix}/share/drover/etc/.", "/etc")
+        self.machine.run("cp", "-rn", f"{self.prefix}/share/drover/etc/.", "/etc")
 
     def set_up_services(self):
         """As docs/install.md says to, for a prefix that systemd does not search."""

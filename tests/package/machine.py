@@ -19,6 +19,8 @@ SYSTEMD = "/usr/lib/systemd/systemd", "--unit=multi-user.target"
 NO_SYSTEMD = "/bin/sleep", "infinity"
 ENVIRONMENT = {"PATH": "/usr/local/bin:/usr/sbin:/usr/bin", "HOME": "/root", "LANG": "C.UTF-8"}
 TIME_LIMIT_SECONDS = 120
+# Only process 1 joins. A process that systemd cannot move away would block every controller.
+IN_CGROUP = 'echo 0 > "$0/cgroup.procs" && exec unshare --cgroup "$@"'
 
 
 def leave_network():
@@ -51,9 +53,8 @@ class Machine:
         with self._log.open("ab") as log:
             parent = processes.spawn(
                 ["unshare", "--pid", "--fork", "--kill-child", "--mount", "--uts", "--ipc",
-                 "--cgroup", Path(__file__).with_name("boot"), folder, CHECKOUT,
-                 self._sandbox.path, *self._shared, "--", *init],
-                preexec_fn=lambda: (self._cgroup / "cgroup.procs").write_text("0"),
+                 "sh", "-c", IN_CGROUP, self._cgroup, Path(__file__).with_name("boot"),
+                 folder, CHECKOUT, self._sandbox.path, *self._shared, "--", *init],
                 stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
 
         def booted():
