@@ -23,14 +23,15 @@ class Terminal:
 
     def screen(self):
         with suppress(BlockingIOError):
-            self._screen += os.read(self._keyboard, 65536)
+            while chunk := os.read(self._keyboard, 65536):
+                self._screen += chunk
         return self._screen.decode(errors="replace")
 
     def type(self, text):
         os.write(self._keyboard, text.encode())
 
     def expect(self, pattern):
-        wait_until(
+        return wait_until(
             lambda: re.search(pattern, self.screen()), lambda: f"{pattern} in {self.screen()!r}")
 
     def resize(self, size):
@@ -39,7 +40,17 @@ class Terminal:
 
     def wait_for_exit(self):
         """Returns the exit code, and fails if the terminal's modes were not put back."""
-        wait_until(lambda: self._child.poll() is not None, lambda: f"an exit: {self.screen()!r}")
+        def has_exited():
+            self.screen()  # Or a long output would block it.
+            return self._child.poll() is not None
+
+        wait_until(has_exited, lambda: f"an exit: {self.screen()!r}")
         if termios.tcgetattr(self._device) != self._modes:
             raise AssertionError("the terminal was left in another mode")
         return self._child.returncode
+
+    def close(self):
+        self._child.kill()
+        self._child.wait()
+        os.close(self._keyboard)
+        os.close(self._device)
