@@ -11,6 +11,11 @@ job "hello" {
   group "greeters" {
     count = 1
 
+    # `job run` returns once the task has stayed up for this long. The default is 10s.
+    update {
+      min_healthy_time = "1s"
+    }
+
     network {
       port "http" {}
     }
