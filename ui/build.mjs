@@ -6,7 +6,36 @@ import * as esbuild from "esbuild";
 
 const root = path.dirname(fileURLToPath(import.meta.url));
 
-/** The licences of the packages in a bundle, as a comment that is valid in scripts and styles. */
+/**
+ * xterm.js makes <style> elements and style attributes, which the Content-Security-Policy forbids.
+ * These turn them into CSSOM: see src/views/allocation/emulator.ts.
+ * @type {[RegExp, string][]}
+ */
+const XTERM_EDITS = [
+  [/createElement\("style"\)/g, 'createElement("adopted-style")'],
+  [/\.setAttribute\("style",`\$\{\w+\.getAttribute\("style"\)\|\|""\}/g, ".style.cssText+=(`;"],
+];
+
+/** @type {esbuild.Plugin} */
+const xtermWithoutInlineStyles = {
+  name: "xterm-without-inline-styles",
+  setup(build) {
+    build.onLoad({ filter: /xterm\.mjs$/ }, async (file) => {
+      let contents = await readFile(file.path, "utf8");
+      for (const [pattern, replacement] of XTERM_EDITS) {
+        if (!contents.match(pattern)) throw new Error(`xterm.js no longer has ${pattern}`);
+        contents = contents.replace(pattern, replacement);
+      }
+      return { contents };
+    });
+  },
+};
+
+/**
+ * The licences of the packages in a bundle, as a comment that is valid in scripts and styles.
+ * @param {string[]} inputs
+ * @returns {Promise<string>}
+ */
 async function notices(inputs) {
   const packages = inputs.map((input) => /node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0]);
   const folders = [...new Set(packages)].filter(Boolean).sort();
@@ -17,7 +46,7 @@ async function notices(inputs) {
   return (await Promise.all(comments)).join("");
 }
 
-/** Returns the page's files, by name. */
+/** @returns {Promise<Map<string, string>>} The page's files, by name. */
 export async function bundle() {
   const { outputFiles, metafile } = await esbuild.build({
     absWorkingDir: root,
@@ -31,7 +60,10 @@ export async function bundle() {
     bundle: true,
     minify: true,
     format: "esm",
-    target: "es2022",
+    splitting: true,
+    chunkNames: "[name]",
+    target: ["chrome123", "firefox124", "safari17.5"],
+    plugins: [xtermWithoutInlineStyles],
     legalComments: "none", // `notices` adds them in full.
     metafile: true,
     write: false,
@@ -45,7 +77,16 @@ export async function bundle() {
   return files;
 }
 
-if (import.meta.url === pathToFileURL(await realpath(process.argv[1])).href) {
+/**
+ * Whether that module was run, rather than imported.
+ * @param {string} url
+ * @returns {Promise<boolean>}
+ */
+export async function isMain(url) {
+  return url === pathToFileURL(await realpath(process.argv[1])).href;
+}
+
+if (await isMain(import.meta.url)) {
   const [folder, ...extra] = process.argv.slice(2);
   if (!folder || extra.length > 0) {
     console.error("usage: node build.mjs OUTDIR");

@@ -1,4 +1,7 @@
 import { render } from "preact";
+import { App } from "./app/App";
+import { followLink } from "./app/location";
 import "./styles/index.css";
 
-render(<h1>Drover</h1>, document.body);
+document.addEventListener("click", followLink);
+render(<App />, document.body);

@@ -1,0 +1,94 @@
+import { backOff, interruptible, pause } from "../lib/async";
+import { fromBase64 } from "../lib/text";
+import { ApiError, endpoint, request, withQuery } from "./http";
+import { POLL_INTERVAL, turn, whenVisible } from "./turns";
+
+export type Stream = "stdout" | "stderr";
+
+export interface Log {
+  allocation: string;
+  task: string;
+  stream: Stream;
+}
+
+interface Frame {
+  Data?: string;
+  File?: string;
+  Offset?: number;
+}
+
+interface Listener {
+  onText(text: string): void;
+  /** Called with nothing whenever the log has been reached. */
+  onContact(error?: ApiError): void;
+}
+
+/** How far before its end a log is first read. */
+export const BACKLOG_BYTES = 256 * 1024;
+
+export function logUrl({ allocation, task, stream }: Log): string {
+  return endpoint(["client", "fs", "logs", allocation], { task, type: stream });
+}
+
+export async function hasOutput(log: Log, signal: AbortSignal): Promise<boolean> {
+  const url = withQuery(logUrl(log), { plain: true, origin: "end", offset: 1 });
+  return (await (await request(url, { signal })).text()) !== "";
+}
+
+/** Frames follow one another with nothing between. Only a task's name could put a brace in one. */
+const FRAME = /\{(?:"[^"\\]*(?:\\.[^"\\]*)*"|[^"}])*\}/gy;
+
+async function* framesIn(response: Response): AsyncGenerator<Frame> {
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  let pending = "";
+  for (let part = await reader?.read(); part?.value; part = await reader?.read()) {
+    pending += part.value;
+    for (const text of pending.match(FRAME) ?? []) {
+      pending = pending.slice(text.length);
+      yield JSON.parse(text) as Frame;
+    }
+  }
+}
+
+/**
+ * Reads a log's end, and then all that is added while `isLive()`. After a break it goes on from
+ * where it was, so that no line is lost or repeated.
+ */
+export async function followLog(
+  log: Log,
+  isLive: () => boolean,
+  listener: Listener,
+  scope: AbortSignal,
+): Promise<void> {
+  const decoder = new TextDecoder();
+  let position: Record<string, string | number> = { origin: "end", offset: BACKLOG_BYTES };
+  let failures = 0;
+
+  const read = async (signal: AbortSignal) => {
+    const follow = turn.value === "hold";
+    const url = withQuery(logUrl(log), { ...position, follow, until_dead: true });
+    const response = await request(url, { signal });
+    failures = 0;
+    listener.onContact();
+    for await (const { Data, File, Offset } of framesIn(response)) {
+      if (File) position = { file: File.slice(File.lastIndexOf(".") + 1), offset: Offset ?? 0 };
+      if (Data) listener.onText(decoder.decode(fromBase64(Data), { stream: true }));
+    }
+    return true;
+  };
+
+  while (await whenVisible(scope)) {
+    const wasLive = isLive();
+    try {
+      if (!(await interruptible(scope, [turn], read))) continue;
+      if (!wasLive) return;
+      await pause(POLL_INTERVAL, scope, [turn]);
+    } catch (cause) {
+      const error = ApiError.from(cause);
+      listener.onContact(error);
+      // A node that has yet to take the allocation up says 404.
+      if (!error.isTransient && !(error.status === 404 && wasLive)) return;
+      await pause(backOff(++failures), scope);
+    }
+  }
+}

@@ -1,0 +1,41 @@
+import { endpoint } from "../api/http";
+import { useApi } from "../api/live";
+import type { Server } from "../api/types";
+import { Badge, Tag } from "../components/Badge";
+import { Page } from "../components/Layout";
+import { Loaded } from "../components/States";
+import { Table } from "../components/Table";
+
+const addressOf = ({ Addr, Port }: Server) => `${Addr.includes(":") ? `[${Addr}]` : Addr}:${Port}`;
+
+export function Servers() {
+  const reading = useApi<{ Members: Server[] }>(endpoint(["agent", "members"]), "watch");
+  const leader = useApi<string>(endpoint(["status", "leader"])).data;
+  const nameOf = (server: Server) => (
+    <>
+      <b>{server.Name}</b> {addressOf(server) === leader && <Tag tone="busy">leader</Tag>}
+    </>
+  );
+  return (
+    <Page title="Servers">
+      <div class="card">
+        <Loaded reading={reading}>
+          {({ Members }) => (
+            <Table
+              label="Servers"
+              rows={Members}
+              keyOf={addressOf}
+              columns={[
+                { title: "Server", cell: nameOf },
+                { title: "Status", cell: (server) => <Badge state={server.Status} /> },
+                { title: "Address", minor: true, cell: addressOf },
+                { title: "Datacenter", minor: true, cell: (server) => server.Tags.dc },
+                { title: "Version", cell: (server) => server.Tags.drover },
+              ]}
+            />
+          )}
+        </Loaded>
+      </div>
+    </Page>
+  );
+}

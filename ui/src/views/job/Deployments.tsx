@@ -1,0 +1,163 @@
+import { equals } from "../../api/filters";
+import { endpoint, put } from "../../api/http";
+import { useRights } from "../../api/rights";
+import type { Deployment, Job, Rollout } from "../../api/types";
+import { links } from "../../app/links";
+import { useParameter } from "../../app/location";
+import { Badge, Tag } from "../../components/Badge";
+import { PartsBar } from "../../components/Bars";
+import { ActionButton, Confirm, Opener } from "../../components/Dialog";
+import { Card } from "../../components/Layout";
+import { Empty, Loaded } from "../../components/States";
+import { usePage } from "../../components/Table";
+import { Relative } from "../../components/Time";
+import { count, millis, number, shortId, sum } from "../../lib/format";
+
+interface Props {
+  deployment: Deployment;
+}
+
+const isActive = ({ Status }: Deployment) => Status === "running" || Status === "paused";
+const awaitsPromotion = (rollout: Rollout) => rollout.DesiredCanaries > 0 && !rollout.Promoted;
+
+function Actions({ deployment }: Props) {
+  const rights = useRights();
+  const { ID, Namespace, JobVersion } = deployment;
+  const steer = (verb: string, body: object) => put(endpoint(["deployment", verb, ID]), body);
+  const rollouts = Object.values(deployment.TaskGroups);
+  const canaries = sum(rollouts.filter(awaitsPromotion).map((each) => each.DesiredCanaries));
+  const isPaused = deployment.Status === "paused";
+  return (
+    <div class="row">
+      {canaries > 0 && rights.may("promote-deployment", Namespace) && (
+        <Opener label="Promote" class="primary">
+          <Confirm
+            title={`Promote version ${JobVersion}?`}
+            verb="Promote"
+            done={`Promoted version ${JobVersion}`}
+            action={() => steer("promote", { All: true })}
+          >
+            <p>
+              {count(canaries, "canary takes", "canaries take")} over, and the other replicas are
+              replaced at the job's pace.
+            </p>
+          </Confirm>
+        </Opener>
+      )}
+      {rights.may("pause-deployment", Namespace) && (
+        <ActionButton
+          label={isPaused ? "Resume" : "Pause"}
+          done={isPaused ? "The deployment goes on" : "The deployment is paused"}
+          action={() => steer("pause", { Pause: !isPaused })}
+        />
+      )}
+      {rights.may("fail-deployment", Namespace) && (
+        <Opener label="Fail" class="danger">
+          <Confirm
+            title={`Fail the deployment of version ${JobVersion}?`}
+            verb="Fail deployment"
+            danger
+            done="The deployment has failed"
+            action={() => steer("fail", {})}
+          >
+            <p>
+              {rollouts.some((each) => each.AutoRevert)
+                ? "The job goes back to its last stable version, if it has one."
+                : "No more replicas are replaced. Those that already were stay as they are."}
+            </p>
+          </Confirm>
+        </Opener>
+      )}
+    </div>
+  );
+}
+
+function Progress({
+  group,
+  rollout,
+  isUnderWay,
+}: {
+  group: string;
+  rollout: Rollout;
+  isUnderWay: boolean;
+}) {
+  const { HealthyAllocs: healthy, UnhealthyAllocs: unhealthy, DesiredTotal: desired } = rollout;
+  const unproven = Math.max(rollout.PlacedAllocs - healthy - unhealthy, 0);
+  return (
+    <div class="rollout">
+      <div class="row">
+        <b>{group}</b>
+        <span>
+          {number(healthy)} of {number(desired)} healthy
+        </span>
+        {rollout.DesiredCanaries > 0 && (
+          <Tag tone="busy">
+            {count(rollout.DesiredCanaries, "canary", "canaries")}
+            {rollout.Promoted && ", promoted"}
+          </Tag>
+        )}
+        {isUnderWay && millis(rollout.RequireProgressBy) > 0 && (
+          <small>
+            progress is due <Relative at={rollout.RequireProgressBy} />
+          </small>
+        )}
+      </div>
+      <PartsBar
+        total={desired}
+        parts={[
+          { label: "healthy", amount: healthy, tone: "good" },
+          { label: "not yet healthy", amount: isUnderWay ? unproven : 0, tone: "busy" },
+          { label: "unhealthy", amount: unhealthy, tone: "bad" },
+        ]}
+      />
+    </div>
+  );
+}
+
+export function DeploymentCard({ deployment }: Props) {
+  const { Status, IsRollback, JobVersion } = deployment;
+  return (
+    <Card
+      title={`${IsRollback ? "Rollback" : "Deployment"} of version ${JobVersion}`}
+      class={Status === "failed" ? "marked bad" : undefined}
+      aside={
+        <>
+          <small class="minor">
+            <span class="id">{shortId(deployment.ID)}</span> ·{" "}
+            <Relative at={deployment.CreateTime} />
+          </small>
+          <Badge state={Status === "running" ? "deploying" : Status} />
+        </>
+      }
+    >
+      <p class="muted">{deployment.StatusDescription}</p>
+      {Object.entries(deployment.TaskGroups).map(([group, rollout]) => (
+        <Progress key={group} group={group} rollout={rollout} isUnderWay={isActive(deployment)} />
+      ))}
+      {isActive(deployment) && <Actions deployment={deployment} />}
+    </Card>
+  );
+}
+
+export function Deployments({ job }: { job: Job }) {
+  const [prefix] = useParameter("deployment");
+  const query = { namespace: job.Namespace, prefix, reverse: true };
+  const { reading, pager } = usePage<Deployment>({
+    url: endpoint(["deployments"], { ...query, filter: equals("JobID", job.ID) }),
+    perPage: 10,
+  });
+  return (
+    <Loaded reading={reading}>
+      {(deployments) => (
+        <>
+          {deployments.length === 0 && <Empty title="No deployments" />}
+          {deployments.map((deployment) => (
+            <DeploymentCard key={deployment.ID} deployment={deployment} />
+          ))}
+          {prefix && <a href={links.job(job.ID, job.Namespace, "deployments")}>All deployments</a>}
+          {pager}
+        </>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,141 @@
+import { useState } from "preact/hooks";
+import { put, remove } from "../../api/http";
+import { useRights } from "../../api/rights";
+import type { Job, JobSummary } from "../../api/types";
+import { links } from "../../app/links";
+import { navigate } from "../../app/location";
+import { Confirm, Opener } from "../../components/Dialog";
+import { Checkbox } from "../../components/Fields";
+import { Note } from "../../components/States";
+import { count } from "../../lib/format";
+import { PlannedChange } from "../run/PlannedChange";
+import { register } from "../run/plan";
+import { isParent, jobUrl, total } from "./state";
+
+interface Props {
+  job: Job;
+  summary?: JobSummary;
+}
+
+function StopDialog({ job, summary }: Props) {
+  const [now, setNow] = useState(false);
+  const live = total(summary, "Running", "Starting", "Unknown");
+  return (
+    <Confirm
+      title={`Stop ${job.ID}?`}
+      verb="Stop Job"
+      danger
+      done={`${job.ID} has been told to stop`}
+      action={() => remove(jobUrl(job, "", { now }))}
+    >
+      {isParent(job) ? (
+        <p>It will launch no more jobs.</p>
+      ) : (
+        <p>
+          {summary ? count(live, "allocation") : "Its allocations"} will be stopped
+          {now ? " at once" : ", each task with its grace"}.
+        </p>
+      )}
+      {job.JobSet && <Note tone="warn">This fails the whole job set {job.JobSet.Name}.</Note>}
+      <Checkbox
+        label="Kill at once"
+        hint="Skips every delay, grace and poststop task"
+        value={now}
+        onChange={setNow}
+      />
+    </Confirm>
+  );
+}
+
+function KillDialog({ job }: Props) {
+  return (
+    <Confirm
+      title={`Kill what is left of ${job.ID}?`}
+      verb="Kill now"
+      danger
+      done="Its tasks are being killed"
+      action={() => remove(jobUrl(job, "", { now: true }))}
+    >
+      <p>Its tasks lose the rest of their grace and get SIGKILL. No poststop task runs.</p>
+    </Confirm>
+  );
+}
+
+function PurgeDialog({ job }: Props) {
+  const purge = async () => {
+    await remove(jobUrl(job, "", { purge: true }));
+    navigate(links.jobs);
+  };
+  return (
+    <Confirm
+      title={`Purge ${job.ID}?`}
+      verb="Purge"
+      danger
+      done={`Purged ${job.ID}`}
+      action={purge}
+    >
+      <p>The job and all its versions are deleted. This cannot be undone.</p>
+    </Confirm>
+  );
+}
+
+function LaunchDialog({ job }: Props) {
+  return (
+    <Confirm
+      title={`Launch ${job.ID} now?`}
+      verb="Launch"
+      done={`Launched ${job.ID}`}
+      action={() => put(jobUrl(job, "periodic/force"), {})}
+    >
+      <p>This is one launch more than its schedule has.</p>
+    </Confirm>
+  );
+}
+
+export function JobActions({ job, summary }: Props) {
+  const rights = useRights();
+  const { ID, Namespace, Stop: isStopped } = job;
+  const isDead = job.Status === "dead";
+  const mayChange = rights.mayRunJobs(Namespace) && !job.JobSet;
+  const mayStop = rights.may("deregister-job", Namespace) && !isDead;
+  return (
+    <>
+      {job.Periodic && !isStopped && rights.may("force-periodic-job", Namespace) && (
+        <Opener label="Launch now">
+          <LaunchDialog job={job} />
+        </Opener>
+      )}
+      {mayChange && !job.ParentID && (
+        <a class="button" href={links.job(ID, Namespace, "edit")}>
+          Edit
+        </a>
+      )}
+      {mayChange && isStopped && (
+        <Opener label="Start Job" class="primary">
+          <PlannedChange
+            title={`Start ${ID}?`}
+            verb="Start Job"
+            done={`Started ${ID}`}
+            spec={{ ...job, Stop: false }}
+            apply={register}
+          />
+        </Opener>
+      )}
+      {mayStop && !isStopped && (
+        <Opener label="Stop Job" class="danger">
+          <StopDialog job={job} summary={summary} />
+        </Opener>
+      )}
+      {mayStop && isStopped && (
+        <Opener label="Kill now" class="danger">
+          <KillDialog job={job} />
+        </Opener>
+      )}
+      {isDead && !job.JobSet && rights.may("purge-job", Namespace) && (
+        <Opener label="Purge" class="danger">
+          <PurgeDialog job={job} />
+        </Opener>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,80 @@
+import { put } from "../../api/http";
+import { useApi } from "../../api/live";
+import { useRights } from "../../api/rights";
+import type { Diff, Job, Versions as History } from "../../api/types";
+import { Tag } from "../../components/Badge";
+import { Confirm, Opener } from "../../components/Dialog";
+import { JobDiff } from "../../components/JobDiff";
+import { Card } from "../../components/Layout";
+import { Loaded } from "../../components/States";
+import { Relative } from "../../components/Time";
+import { PlannedChange } from "../run/PlannedChange";
+import { jobUrl } from "./state";
+import { useState } from "preact/hooks";
+
+interface Props {
+  job: Job;
+  version: Job;
+}
+
+function RevertDialog({ job, version }: Props) {
+  // It is refused if the job has changed since this was shown.
+  const [current] = useState(job.Version);
+  const texts = {
+    title: `Revert ${job.ID} to version ${version.Version}?`,
+    verb: "Revert",
+    done: `Reverted to version ${version.Version}`,
+  };
+  const revert = () =>
+    put(jobUrl(job, "revert"), { JobVersion: version.Version, EnforcePriorVersion: current });
+  if (useRights().may("plan-job", job.Namespace))
+    return <PlannedChange {...texts} spec={version} apply={revert} />;
+  return (
+    <Confirm {...texts} danger action={revert}>
+      <p>That version is submitted again. This token may not see a plan of it.</p>
+    </Confirm>
+  );
+}
+
+function VersionCard({ job, version, diff }: Props & { diff?: Diff }) {
+  const isCurrent = version.Version === job.Version;
+  const mayRevert = useRights().may("revert-job", job.Namespace) && !job.JobSet;
+  return (
+    <Card
+      title={`Version ${version.Version}`}
+      aside={
+        <>
+          {isCurrent && <Tag tone="busy">current</Tag>}
+          {version.Stable && <Tag tone="good">stable</Tag>}
+          <small>
+            <Relative at={version.SubmitTime} />
+          </small>
+          {mayRevert && !isCurrent && (
+            <Opener label="Revert" class="small">
+              <RevertDialog job={job} version={version} />
+            </Opener>
+          )}
+        </>
+      }
+    >
+      {diff ? (
+        <JobDiff diff={diff} />
+      ) : (
+        <p class="muted">This is the oldest version that is kept.</p>
+      )}
+    </Card>
+  );
+}
+
+export function Versions({ job }: { job: Job }) {
+  const reading = useApi<History>(jobUrl(job, "versions", { diffs: true }));
+  return (
+    <Loaded reading={reading}>
+      {({ Versions: versions, Diffs: diffs }) =>
+        versions.map((version, index) => (
+          <VersionCard key={version.Version} job={job} version={version} diff={diffs?.[index]} />
+        ))
+      }
+    </Loaded>
+  );
+}

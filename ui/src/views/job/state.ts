@@ -1,0 +1,49 @@
+// What a job's record and summary mean.
+import type { Job, JobKey, JobStub, JobSummary, Tally } from "../../api/types";
+import { endpoint, type Query } from "../../api/http";
+import type { Part } from "../../components/Bars";
+import { sum } from "../../lib/format";
+
+export function jobUrl({ ID, Namespace }: JobKey, route = "", query: Query = {}): string {
+  const segments = route.split("/").filter(Boolean);
+  return endpoint(["job", ID, ...segments], { namespace: Namespace, ...query });
+}
+
+export function isParent(job: Job | JobStub): boolean {
+  return Boolean(job.Periodic) || Boolean(job.ParameterizedJob);
+}
+
+export function runsEverywhere(job: Job): boolean {
+  return job.Type === "system" || job.Type === "sysbatch";
+}
+
+export function typeOf(job: Job | JobStub): string {
+  if (job.Periodic) return `periodic ${job.Type}`;
+  return job.ParameterizedJob ? `parameterized ${job.Type}` : job.Type;
+}
+
+/** The API says "dead" of a job that was stopped, that succeeded and that failed. */
+export function stateOf(job: Job | JobStub, summary?: JobSummary): string {
+  if (job.Stop) return job.Status === "dead" ? "stopped" : "stopping";
+  if (job.Status !== "dead" || !summary) return job.Status;
+  return summary.SlotsFailed > 0 ? "failed" : "complete";
+}
+
+export function total(summary: JobSummary | undefined, ...states: (keyof Tally)[]): number {
+  const tallies = Object.values(summary?.Summary ?? {});
+  return sum(tallies.flatMap((tally) => states.map((state) => tally[state])));
+}
+
+/** What a service has ended is only history, and would crowd out what it has now. */
+export function partsOf(job: Job | JobStub, tallies: Tally[], slotsFailed: number): Part[] {
+  const of = (state: keyof Tally) => sum(tallies.map((tally) => tally[state]));
+  const isBatch = job.Type.endsWith("batch");
+  return [
+    { label: "running", amount: of("Running"), tone: "good" },
+    { label: "starting", amount: of("Starting"), tone: "busy" },
+    { label: "unknown", amount: of("Unknown"), tone: "warn" },
+    { label: "not placed", amount: of("Queued"), tone: "warn" },
+    { label: "complete", amount: isBatch ? of("Complete") : 0, tone: "calm" },
+    { label: "failed", amount: isBatch ? of("Failed") : slotsFailed, tone: "bad" },
+  ];
+}

@@ -1,0 +1,171 @@
+import { useCallback, useState } from "preact/hooks";
+import { useAnswer } from "../../api/question";
+import { useRights } from "../../api/rights";
+import type { Job, JobSetReceipt, Plan } from "../../api/types";
+import { links } from "../../app/links";
+import { navigate } from "../../app/location";
+import { Confirm, OnClose } from "../../components/Dialog";
+import { CodeField, Select } from "../../components/Fields";
+import { type Crumb, Page } from "../../components/Layout";
+import { Loaded, Note } from "../../components/States";
+import { asJson, type Source, useSource } from "../job/source";
+import { isDisruptive, isJobSet, parse, plan, register, type Spec, submitSets } from "./plan";
+import { PlanReport } from "./PlanReport";
+
+interface Draft {
+  source: Source;
+  namespace: string;
+}
+
+type Preview = { spec: Spec; plan: Plan } | JobSetReceipt;
+
+async function previewOf({ source, namespace }: Draft, signal: AbortSignal): Promise<Preview> {
+  if (isJobSet(source.text)) return submitSets(source.text, namespace, signal);
+  const spec = await parse(source, namespace, signal);
+  return { spec, plan: await plan(spec, signal) };
+}
+
+function JobPreview({ draft, spec, plan }: { draft: Draft; spec: Spec; plan: Plan }) {
+  const run = async () => {
+    await register(spec, plan, draft.source);
+    navigate(links.job(spec.ID, spec.Namespace));
+  };
+  return (
+    <Confirm
+      title={`Plan for ${spec.ID} in ${spec.Namespace}`}
+      verb="Run"
+      wide
+      danger={isDisruptive(plan)}
+      done={`Submitted ${spec.ID}`}
+      action={run}
+    >
+      <PlanReport plan={plan} />
+    </Confirm>
+  );
+}
+
+function SetsPreview({ draft, receipt }: { draft: Draft; receipt: JobSetReceipt }) {
+  const names = receipt.JobSets.map(({ Name }) => Name).join(", ");
+  const run = async () => {
+    const [first] = (await submitSets(draft.source.text, draft.namespace)).JobSets;
+    navigate(first ? links.jobSet(first.Name, first.Namespace) : links.jobSets);
+  };
+  return (
+    <Confirm title={`Run ${names}?`} verb="Run" done={`Submitted ${names}`} action={run}>
+      <p>The file is valid. A job set has no plan: its jobs are placed as they fall due.</p>
+      {receipt.Warnings && <Note tone="warn">{receipt.Warnings.trim()}</Note>}
+    </Confirm>
+  );
+}
+
+function FileButton({ onText }: { onText: (text: string) => void }) {
+  return (
+    <label class="button">
+      Open a file
+      <input
+        type="file"
+        class="unseen"
+        onChange={({ currentTarget }) => {
+          void currentTarget.files?.[0]?.text().then(onText);
+          currentTarget.value = "";
+        }}
+      />
+    </label>
+  );
+}
+
+interface EditorProps {
+  title: string;
+  crumbs: Crumb[];
+  initial: Draft;
+  /** Those to choose from, for a file that names none. */
+  namespaces?: string[];
+}
+
+function Editor({ title, crumbs, initial, namespaces = [] }: EditorProps) {
+  const [text, setText] = useState(initial.source.text);
+  const [variables, setVariables] = useState(initial.source.variables);
+  const [namespace, setNamespace] = useState(initial.namespace);
+  const [draft, setDraft] = useState<Draft>();
+  const ask = useCallback(
+    async (signal: AbortSignal) => draft && previewOf(draft, signal),
+    [draft],
+  );
+  const { data: preview, error } = useAnswer(ask);
+  const isPlanning = draft && !preview && !error;
+  return (
+    <Page title={title} crumbs={crumbs} actions={<FileButton onText={setText} />}>
+      <form
+        class="card card-body editor"
+        onSubmit={(event) => {
+          event.preventDefault();
+          setDraft({ source: { text, variables }, namespace });
+        }}
+      >
+        <CodeField
+          label="Job or job set, in HCL, JSON or YAML"
+          rows={20}
+          value={text}
+          onChange={setText}
+        />
+        {/^variables?\b/m.test(text) && !isJobSet(text) && (
+          <CodeField label="Variables, in HCL" rows={3} value={variables} onChange={setVariables} />
+        )}
+        {error && (
+          <Note tone="bad">
+            <pre>{error.message}</pre>
+          </Note>
+        )}
+        <footer>
+          {namespaces.length > 1 && (
+            <Select
+              label="Namespace, if the file names none"
+              value={namespace}
+              onChange={setNamespace}
+              options={namespaces}
+            />
+          )}
+          <small>Nothing runs until you have seen the plan.</small>
+          <button class="primary" disabled={!text.trim()}>
+            {isPlanning ? "Planning…" : "Plan"}
+          </button>
+        </footer>
+      </form>
+      {draft && preview && (
+        <OnClose.Provider value={() => setDraft(undefined)}>
+          {"plan" in preview ? (
+            <JobPreview draft={draft} {...preview} />
+          ) : (
+            <SetsPreview draft={draft} receipt={preview} />
+          )}
+        </OnClose.Provider>
+      )}
+    </Page>
+  );
+}
+
+const JOBS: Crumb = { label: "Jobs", href: links.jobs };
+
+export function RunJob() {
+  const rights = useRights();
+  const namespaces = rights.namespaces.filter((name) => rights.mayRunJobs(name));
+  const namespace = namespaces.includes("default") ? "default" : (namespaces[0] ?? "default");
+  const initial = { source: { text: "", variables: "" }, namespace };
+  return <Editor title="Run a job" crumbs={[JOBS]} initial={initial} namespaces={namespaces} />;
+}
+
+export function EditJob({ job: live }: { job: Job }) {
+  // Somebody else's change must not wipe what has been typed. The plan will show it.
+  const [job] = useState(live);
+  return (
+    <Loaded reading={useSource(job)}>
+      {(source) => (
+        <Editor
+          title={`Edit ${job.ID}`}
+          crumbs={[JOBS, { label: job.ID, href: links.job(job.ID, job.Namespace) }]}
+          initial={{ source: source ?? asJson(job), namespace: job.Namespace }}
+        />
+      )}
+    </Loaded>
+  );
+}
