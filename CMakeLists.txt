@@ -19,7 +19,9 @@ set(Boost_USE_STATIC_LIBS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options(-Wall -Wextra -Wshadow -Wimplicit-fallthrough -Werror
                     -Wno-missing-designated-field-initializers
+                    -fno-omit-frame-pointer # For profiles.
                     "SHELL:-Xclang -fno-pch-timestamp") # Or ccache could not keep what uses one.
+add_link_options(-Wl,-z,relro,-z,now)
 
 find_package(Boost 1.81 REQUIRED COMPONENTS json url)
 find_package(CURL REQUIRED)

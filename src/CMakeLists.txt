@@ -24,7 +24,7 @@ folder(model gotemplate)
 folder(formats hcl model)
 
 # The cores, which link no I/O library.
-folder(cluster model)
+folder(cluster model -l:libabsl_throw_delegate.a -l:libabsl_raw_logging_internal.a)
 folder(node model)
 folder(hooks model)
 folder(protocol cluster node hooks)

@@ -44,19 +44,21 @@ def every_listing(workload: Workload) -> list[Listing]:
 def middle_token(api: Api, listing: Listing, query: dict[str, str | int]) -> str:
     """Empty if the list has no pages.
 
-    Paging to the middle of a million would take long. But the median of a narrow prefix's entries
-    is near it, so the first page's token is rewritten to name that.
+    Paging to the middle of a million would take long. A token is a serial number, and then the
+    middle is halfway to the last. Or it ends in an id: then a narrow prefix's median will do.
     """
     api.request("GET", listing.url(query | {"per_page": 1}))
     if not (token := api.next_token):
         return ""
+    if token.isdigit():
+        api.request("GET", listing.url(query | {"per_page": 1, "reverse": "true"}))
+        return str((int(token) + int(api.next_token)) // 2)
     for prefix in (*reversed(listing.prefixes), query.get("prefix", "")):
         if len(sample := api.get(listing.url({"prefix": prefix}))) >= LEAST_SAMPLE:
             break
-    head, dot, _ = token.rpartition(".")  # a namespace, an index or nothing comes before the id
-    sample.sort(key=itemgetter("CreateIndex" if head.isdigit() else "ID"))
-    middle = sample[len(sample) // 2]
-    token = f"{middle['CreateIndex'] if head.isdigit() else head}{dot}{middle['ID']}"
+    namespace, dot, _ = token.rpartition(".")
+    middle = sorted(sample, key=itemgetter("ID"))[len(sample) // 2]
+    token = f"{namespace}{dot}{middle['ID']}"
     page = api.get(listing.url(query | {"next_token": token}))
     if page[0]["ID"] != middle["ID"]:
         raise BenchmarkError(f"{listing.path}: the page of {token} begins elsewhere")

@@ -1,5 +1,6 @@
 """A server with a fleet in several zones, and the phases in which it is watched."""
 
+import os
 import re
 import signal
 import threading
@@ -122,6 +123,8 @@ class Testbed:
             for zone in ZONES:
                 flags = ("-name", zone, "-meta", "rack=r{n}")
                 self.fleets[zone] = spawn_fleet(self.agent, self.nodes_per_zone, [zone], *flags)
+                # It stands for other machines, so it gets what the server leaves of the cores.
+                os.setpriority(os.PRIO_PROCESS, self.fleets[zone], 19)
             poll(lambda: joined() == self.node_count)
             self.report.add(f"{self.node_count:,} nodes joined", phase.elapsed(), "s")
         return phase.finished

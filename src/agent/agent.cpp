@@ -218,24 +218,26 @@ Status serve_from_temporary_folder(const AgentConfig& config, const ReadConfig& 
 
 }  // namespace
 
-Status run(const ReadConfig& read_config, bool dev) {
-  AgentConfig config = TRY(read_config());
-  if (config.name.empty()) config.name = client::host_name();
+Status check(const AgentConfig& config, bool dev) {
   if (!config.server.enabled && !config.client.enabled)
     return invalid("enable the server or the client in the configuration, or use -dev");
   if (!config.server.enabled && TRY(servers_of(config)).empty())
     return invalid(
         "a client needs servers: set client {{ servers = [\"HOST:4647\"] }}, or -servers");
-  os::raise_open_file_limit();
-  if (config.client.min_dynamic_port > config.client.max_dynamic_port) {
+  if (config.client.min_dynamic_port > config.client.max_dynamic_port)
     return invalid("min_dynamic_port is above max_dynamic_port");
-  }
-  if (config.data_dir.empty()) {
-    return dev ? serve_from_temporary_folder(config, read_config)
-               : invalid("set data_dir, or use -dev");
-  }
+  if (config.data_dir.empty()) return dev ? Status() : invalid("set data_dir, or use -dev");
   if (!config.data_dir.starts_with('/'))
     return invalid("data_dir must be an absolute path, not {}", quote(config.data_dir));
+  return {};
+}
+
+Status run(const ReadConfig& read_config, bool dev) {
+  AgentConfig config = TRY(read_config());
+  if (config.name.empty()) config.name = client::host_name();
+  TRY(check(config, dev));
+  os::raise_open_file_limit();
+  if (config.data_dir.empty()) return serve_from_temporary_folder(config, read_config);
   TRY(os::make_directory(config.data_dir, 0711));
   return serve(config, read_config, std::filesystem::canonical(config.data_dir), dev);
 }

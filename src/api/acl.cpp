@@ -264,7 +264,9 @@ Status make_join_token(Call& call) {
 
 template <Status (*Handler)(Call&)>
 Status if_enabled(Call& call) {
-  return call.agent().has_acls() ? Handler(call) : invalid("ACL support disabled");
+  return call.agent().has_acls()
+             ? Handler(call)
+             : invalid("ACL support disabled: set acl {{ enabled = true }} on the servers");
 }
 
 bool has_token(const Call& call) { return call.token() != nullptr; }

@@ -75,7 +75,9 @@ Status write_some(Call& call, JsonWriter& out, const cluster::Refs<T>& records, 
   const model::Serial first = TRY(first_serial(call));
   return Page::write(call, out, [&](Page& page) {
     std::vector<std::pair<model::Serial, const T*>> rest;
+    const std::string prefix = ascii_lower(call.parameter("prefix"));
     for (const cluster::Ref<T>& record : records) {
+      if (!prefix.empty() && !record->id.text().starts_with(prefix)) continue;
       if (page.is_reversed() ? record->serial <= first : record->serial >= first)
         rest.emplace_back(record->serial, record.get());
     }

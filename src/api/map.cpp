@@ -129,6 +129,8 @@ class Cartographer {
 };
 
 Status read_map(Call& call) {
+  if (const std::string node = call.parameter("node"); !node.empty() && !Uuid::parse(node))
+    return invalid("the node id {} is not a UUID", quote(node));
   const auto index_of = [&call] {
     return std::max(call.state().last_change(Table::kNodes),
                     call.state().last_change(Table::kAllocs));

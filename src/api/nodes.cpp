@@ -60,12 +60,17 @@ Status acknowledge_node_change(Call& call) {
 }
 
 Status list_nodes_where(Call& call, std::function<bool(const model::Node&)> keep) {
-  return call.query(Table::kNodes, [&call, keep = std::move(keep)](JsonWriter& out) {
+  const std::string order = call.parameter("sort", "id");
+  if (order != "id" && order != "name")
+    return invalid("sort must be id or name, not {}", quote(order));
+  return call.query(Table::kNodes, [&call, is_by_name = order == "name",
+                                    keep = std::move(keep)](JsonWriter& out) {
     std::vector<Entry> entries;
     for (const Ref<NodeRecord>& record :
          nodes_with_prefix(call.state(), call.parameter("prefix"))) {
       if (!keep(record->node)) continue;
-      entries.push_back({record->node.id.text(),
+      entries.push_back({(is_by_name ? net::percent_encode(record->node.name) + "!" : "") +
+                             record->node.id.text(),
                          [record](JsonWriter& to) { write_node(to, *record, false); },
                          [record](JsonWriter& to) { write_node(to, *record, true); }});
     }

@@ -1,7 +1,11 @@
 #include "cli/agents.h"
 
+#include <unistd.h>
+
+#include <condition_variable>
 #include <thread>
 
+#include "cli/output.h"
 #include "os/system.h"
 
 namespace drover::cli {
@@ -10,6 +14,19 @@ namespace {
 constexpr Duration kToShowLife = 2s;
 constexpr Duration kToAnswerARead = 30s;
 constexpr Duration kToFindALeader = 10s;
+constexpr const char* kDefaultAddress = "http://127.0.0.1:4646";
+
+// Speaks up on a terminal, unless it is destroyed soon.
+std::jthread remind_of(const net::Url& agent) {
+  if (isatty(STDERR_FILENO) == 0) return {};
+  return std::jthread([name = net::authority_of(agent)](const std::stop_token& is_answered) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    if (!std::condition_variable_any().wait_for(lock, is_answered, 3s,
+                                                [&] { return is_answered.stop_requested(); }))
+      complain("Waiting for {} to answer\n", name);
+  });
+}
 
 }  // namespace
 
@@ -24,7 +41,7 @@ Strings api_addresses(const Invocation& invocation) {
   for (const std::string& each : split(api_setting(invocation, "address", "ADDR"), ",")) {
     if (!trim(each).empty()) addresses.emplace_back(trim(each));
   }
-  return addresses.empty() ? Strings{"http://127.0.0.1:4646"} : addresses;
+  return addresses.empty() ? Strings{kDefaultAddress} : addresses;
 }
 
 Result<net::Tls::Settings> tls_settings(const Invocation& invocation) {
@@ -50,8 +67,13 @@ Result<Agents> Agents::of(const Invocation& invocation) {
 
 Error Agents::silence(const Error& error) const {
   if (error.code != Error::Code::kUnavailable) return error;
-  return {error.code, fmt::format("no answer from {}://{}: {}", current().scheme,
-                                  net::authority_of(current()), error.message)};
+  const std::string address =
+      fmt::format("{}://{}", current().scheme, net::authority_of(current()));
+  return {error.code,
+          fmt::format("no answer from {}: {}{}", address, error.message,
+                      address == kDefaultAddress
+                          ? ". Start an agent with `drover agent -dev`, or set DROVER_ADDR"
+                          : "")};
 }
 
 // The kernel accepts connections for an agent that is frozen. So where there is a choice, the
@@ -77,13 +99,15 @@ Result<net::Wire> Agents::connect() {
 }
 
 Result<net::Response> Agents::fetch(net::Request request, const net::BodySink& sink) {
-  const bool may_repeat = request.method == "GET" && !sink && servers_.size() > 1;
+  const bool is_read = request.method == "GET" && !sink;
+  const bool may_repeat = is_read && servers_.size() > 1;
+  const std::jthread reminder = sink ? std::jthread() : remind_of(current());
   std::optional<Duration> give_up_at;
   for (;; move_on()) {
     net::Wire wire = TRY(connect());
     request.headers["Host"] = net::authority_of(current());
     Result<net::Response> response = net::fetch_over(
-        wire, request, {may_repeat ? std::optional(kToAnswerARead) : std::nullopt}, sink);
+        wire, request, {is_read ? std::optional(kToAnswerARead) : std::nullopt}, sink);
     const bool tries_again = response ? response->headers.contains("retry-after") : may_repeat;
     if (!give_up_at) give_up_at = os::time_since_boot() + kToFindALeader;
     if (!tries_again || os::time_since_boot() >= give_up_at)

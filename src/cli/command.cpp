@@ -10,9 +10,9 @@ namespace {
 
 Status check_argument_count(const Command& command, const Strings& given) {
   const Strings wanted = command.arguments.empty() ? Strings{} : split(command.arguments, " ");
-  const auto required =
-      std::ranges::count_if(wanted, [](const std::string& name) { return name[0] != '['; });
-  if (std::ssize(given) < required) return invalid("{} is missing", wanted[given.size()]);
+  Strings required = wanted;
+  std::erase_if(required, [](const std::string& name) { return name[0] == '['; });
+  if (given.size() < required.size()) return invalid("{} is missing", required[given.size()]);
   if (given.size() > wanted.size() && !command.arguments.ends_with("...")) {
     return invalid("the argument {} is one too many", quote(given[wanted.size()]));
   }
@@ -69,7 +69,8 @@ int run_command(std::string_view called, const Command& command, const Strings& 
     return command.failure_code;
   }
   if (invocation->on("no-color")) use_no_colour();
-  const ExitCode code = command.run(*invocation);
+  ExitCode code = command.run(*invocation);
+  if (code && std::ferror(stdout) != 0) code = unavailable("standard output could not be written");
   if (code) return *code;
   print_error(code.error().message);
   return command.failure_code;

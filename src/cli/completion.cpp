@@ -61,10 +61,11 @@ Strings offers_of(const Command& command, const Strings& before, const std::stri
   }
   if (command.name == "completion") return {"bash", "zsh"};
   const Result<Invocation> invocation = Invocation::parse(flags, before);
-  const Strings arguments = split(command.arguments, " ");
+  Strings arguments = split(command.arguments, " ");
   if (!invocation) return offers;  // A flag's value is due.
   const std::size_t given = invocation->arguments().size();
   if (given >= arguments.size() && !command.arguments.ends_with("...")) return offers;
+  if (given == 0 && invocation->on("job") && arguments[0] == "ALLOC") arguments[0] = "JOB";
   const auto source = source_for(
       command, std::string(trim(arguments[std::min(given, arguments.size() - 1)], "[].")));
   return source ? ask_agent(*invocation, *source, typed).value_or(offers) : offers;

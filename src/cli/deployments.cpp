@@ -1,5 +1,7 @@
 #include "cli/deployments.h"
 
+#include <unistd.h>
+
 #include <set>
 #include <thread>
 
@@ -21,22 +23,6 @@ std::string progress_of(const Json& group) {
                      is_trial ? canaries : integer_at(group, "DesiredTotal"),
                      is_trial ? "canaries " : "", cell(group, "PlacedAllocs"),
                      unhealthy > 0 ? fmt::format(", {} unhealthy", unhealthy) : "");
-}
-
-std::string trouble_of(const Json& alloc) {
-  std::string trouble = "it did not become healthy in time (healthy_deadline)";
-  for (const auto& task : fields_at(alloc, "TaskStates")) {
-    bool was_stopped = false;
-    for (const Json& event : items_at(task.value(), "Events")) {
-      const std::string type = text_at(event, "Type");
-      was_stopped = type != "Started" && (was_stopped || type == "Killing");
-      if (contains(type, "Fail") || type == "Restart Signaled" ||
-          (type == "Terminated" && !was_stopped))
-        trouble = fmt::format("task {}: {}: {}", quote(task.key()), type,
-                              text_at(event, "DisplayMessage"));
-    }
-  }
-  return trouble;
 }
 
 // Says each thing once.
@@ -89,7 +75,8 @@ class Follower {
         starts_.hear(alloc, task.key(), task.value());
       if (verdict == false && said_.insert(text_at(alloc, "ID")).second)
         print("    Allocation {} is unhealthy: {}\n",
-              quote(id_cell(alloc, "ID", session_.verbose())), trouble_of(alloc));
+              quote(id_cell(alloc, "ID", session_.verbose())),
+              trouble_of(alloc).value_or("it did not become healthy in time (healthy_deadline)"));
     }
   }
 
@@ -163,9 +150,27 @@ void print_deployment(std::string_view title, const Json& deployment, bool verbo
   print_table("Deployed", rows);
 }
 
+std::optional<std::string> trouble_of(const Json& alloc) {
+  std::optional<std::string> trouble;
+  for (const auto& task : fields_at(alloc, "TaskStates")) {
+    bool was_stopped = false;
+    for (const Json& event : items_at(task.value(), "Events")) {
+      const std::string type = text_at(event, "Type");
+      was_stopped = type != "Started" && (was_stopped || type == "Killing");
+      if (contains(type, "Fail") || type == "Restart Signaled" ||
+          (type == "Terminated" && !was_stopped))
+        trouble = fmt::format("task {}: {}: {}", quote(task.key()), type,
+                              text_at(event, "DisplayMessage"));
+    }
+  }
+  return trouble;
+}
+
 ExitCode follow_deployment(Session& session, const std::string& id) {
   const std::string name = quote(id_cell(JsonObject{{"ID", id}}, "ID", session.verbose()));
   print("==> Monitoring deployment {}\n", name);
+  if (isatty(STDOUT_FILENO) == 1)
+    print("    It ends by its progress_deadline, and Ctrl-C leaves it running\n");
   const Json last = TRY(Follower(session, id).to_the_end());
   print("==> Deployment {} {}: {}\n", name, text_at(last, "Status"),
         text_at(last, "StatusDescription"));

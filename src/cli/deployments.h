@@ -11,4 +11,7 @@ void print_deployment(std::string_view title, const Json& deployment, bool verbo
 // causes. Returns 0 only if it succeeds itself. It outlasts a restart of the server.
 ExitCode follow_deployment(Session& session, const std::string& id);
 
+// The last thing that went wrong with one of its tasks.
+std::optional<std::string> trouble_of(const Json& alloc);
+
 }  // namespace drover::cli

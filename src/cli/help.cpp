@@ -11,6 +11,7 @@ const StringMap kFamilies{{"acl", "Say who may do what"},
                           {"acl policy", "Write the rules that tokens carry"},
                           {"acl token", "Make and revoke tokens"},
                           {"alloc", "Look at, enter, restart or stop one allocation"},
+                          {"config", "Check an agent's configuration"},
                           {"deployment", "Follow and steer rolling updates"},
                           {"eval", "Read the record of scheduling passes"},
                           {"job", "Run, change, inspect and stop jobs"},
@@ -58,24 +59,31 @@ std::string suggest(const Commands& commands, const std::string& family, const s
   if (!elsewhere.empty()) return fmt::format(" Did you mean {}?", join(elsewhere, " or "));
   Strings names;
   for (const auto& [name, summary] : next_words(commands, family)) names.push_back(name);
-  static const StringMap kSynonyms{{"ls", "list"},
+  // Each word, and what it may stand for, the likeliest first.
+  static const StringMap kSynonyms{{"ls", "list status"},
+                                   {"ps", "status"},
                                    {"list", "status"},
-                                   {"show", "status"},
-                                   {"get", "status"},
+                                   {"show", "status info"},
+                                   {"get", "status info"},
+                                   {"describe", "status info"},
                                    {"info", "status"},
-                                   {"describe", "status"},
                                    {"status", "info"},
-                                   {"rm", "delete"},
-                                   {"delete", "stop"},
+                                   {"rm", "delete purge stop"},
+                                   {"delete", "purge stop"},
+                                   {"stop", "delete"},
                                    {"kill", "stop"},
+                                   {"set", "put"},
                                    {"apply", "run"},
                                    {"submit", "run"},
                                    {"cordon", "eligibility"},
                                    {"uncordon", "eligibility"}};
-  const std::string* meant = lookup(kSynonyms, word);
-  if (meant != nullptr && std::ranges::count(names, *meant) == 0) meant = lookup(kSynonyms, *meant);
-  if (meant != nullptr && std::ranges::count(names, *meant) > 0)
-    return fmt::format(" Did you mean {}?", quote(*meant));
+  const Strings meanings = kSynonyms.contains(word) ? split(kSynonyms.at(word), " ") : Strings{};
+  const auto meant = std::ranges::find_first_of(meanings, names);
+  if (meant != meanings.end()) return fmt::format(" Did you mean {}?", quote(*meant));
+  const auto longer = std::ranges::find_if(
+      names, [&](const std::string& name) { return word.size() > 3 && name.starts_with(word); });
+  if (longer != names.end()) return fmt::format(" Did you mean {}?", quote(*longer));
+  if (family + word == "job restart") return " Use \"alloc restart\", or run a new version.";
   return did_you_mean(word, names);
 }
 
@@ -128,7 +136,9 @@ int list_commands(const Commands& commands, const Strings& words) {
   for (const auto& [name, summary] : next_words(commands, family))
     text += fmt::format("  {:<13} {}\n", name, summary);
   if (family.empty()) text += kFirstSteps;
-  write_text(is_asked ? stdout : stderr, text + "\nEach command has -help, with examples.\n");
+  write_text(is_asked ? stdout : stderr, text +
+                                             "\nEach command has -help, with examples. One that "
+                                             "fails exits 1, unless that says more.\n");
   return is_asked ? 0 : 1;
 }
 

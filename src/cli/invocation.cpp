@@ -1,5 +1,7 @@
 #include <getopt.h>
 
+#include <algorithm>
+
 #include "cli/command.h"
 
 namespace drover::cli {
@@ -11,6 +13,15 @@ Result<std::string> value_for(const Flag& flag, const char* given) {
   const std::optional<bool> on = parse_bool(value);
   if (!on) return invalid("the flag -{} takes true or false, not {}", flag.name, quote(value));
   return *on ? "true" : "false";
+}
+
+std::string suggest_flag(const std::string& typed, const Strings& names) {
+  static const StringMap kSynonyms{{"-follow", "-f"}, {"-v", "-verbose"}, {"-force", "-now"},
+                                   {"-t", "-json"},   {"-o", "-json"},    {"-y", "-yes"}};
+  const std::string* meant = lookup(kSynonyms, typed);
+  if (meant != nullptr && std::ranges::count(names, *meant) > 0)
+    return fmt::format(" Did you mean {}?", quote(*meant));
+  return typed.size() > 2 ? did_you_mean(typed, names) : "";
 }
 
 }  // namespace
@@ -47,7 +58,7 @@ Result<Invocation> Invocation::parse(const Flags& flags, Strings words, bool end
     // getopt would take any prefix, and `-p` must not turn into `-purge`.
     if (code < kFirstFlag || names[code - kFirstFlag] != typed) {
       return invalid("the flag {} is unknown or not supported.{}", typed,
-                     did_you_mean(typed, names));
+                     suggest_flag(typed, names));
     }
     const Flag& flag = flags[code - kFirstFlag];
     result.values_[flag.name].push_back(TRY(value_for(flag, optarg)));

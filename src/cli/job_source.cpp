@@ -63,6 +63,8 @@ Result<SourceFile> read_source(const Invocation& invocation) {
 
 Result<LoadedJob> load_job(const Invocation& invocation) {
   const auto [name, text, inputs] = TRY(read_source(invocation));
+  if (name.ends_with(".yaml") || name.ends_with(".yml"))
+    return invalid("{} is a manifest, and not a job file: use drover jobset", name);
   const bool json = invocation.on("json") || formats::is_json_job(text);
   if (json && (invocation.given("var") || invocation.given("var-file")))
     return invalid("a JSON job has no variables to set");

@@ -43,7 +43,7 @@ Any id may be given as a unique prefix, and a node by its name.
 A command that has other codes gives them below.
 .SH FILES
 .TP
-.I /etc/drover
+.I /etc/drover.d
 The configuration of the packaged services.
 .TP
 .I /usr/share/doc/drover

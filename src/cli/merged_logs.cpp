@@ -6,6 +6,7 @@
 #include <set>
 #include <thread>
 
+#include "base/json_writer.h"
 #include "cli/alloc_access.h"
 #include "cli/output.h"
 #include "cli/reports.h"
@@ -28,7 +29,7 @@ struct Log {
 // Prints whole lines, so that those of two logs never mix.
 class Lines {
  public:
-  explicit Lines(const Log& log) : log_(log) {}
+  Lines(const Log& log, bool as_json) : log_(log), as_json_(as_json) {}
 
   void add(std::string_view bytes) {
     constexpr std::size_t kLongest = 1U << 20U;
@@ -37,12 +38,11 @@ class Lines {
     std::size_t start = 0;
     for (std::size_t end = 0; (end = begun_.find('\n', start)) != std::string::npos;
          start = end + 1)
-      text += fmt::format("{} | {}\n", log_.label,
-                          trim_return(std::string_view(begun_).substr(start, end - start)));
+      text += labelled(trim_return(std::string_view(begun_).substr(start, end - start)));
     begun_.erase(0, start);
     static std::mutex turn;
     if (const std::scoped_lock lock(turn); !text.empty())
-      write_raw(log_.stream == "stderr" ? stderr : stdout, text);
+      write_log(log_.stream == "stderr" && !as_json_ ? stderr : stdout, text);
     if (begun_.size() > kLongest) finish();
   }
   void finish() {
@@ -54,7 +54,19 @@ class Lines {
     return line.ends_with('\r') ? line.substr(0, line.size() - 1) : line;
   }
 
+  [[nodiscard]] std::string labelled(std::string_view line) const {
+    if (!as_json_) return fmt::format("{} | {}\n", log_.label, line);
+    return harmless_json(json_object([&](JsonWriter& out) {
+             out.field("AllocID", log_.alloc)
+                 .field("Task", log_.task)
+                 .field("Stream", log_.stream)
+                 .field("Text", line);
+           })) +
+           "\n";
+  }
+
   const Log& log_;
+  bool as_json_;
   std::string begun_;
 };
 
@@ -68,7 +80,7 @@ Status copy(Session session, const Log& log, const Invocation& invocation) {
   const std::string path = "client/fs/logs/" + log.alloc;
   StringMap query{{"task", log.task}, {"type", log.stream}, {"until_dead", "true"}};
   bool is_aimed = log.is_new;
-  Lines lines(log);
+  Lines lines(log, invocation.on("json"));
   for (bool may_go_on = invocation.on("f");; std::this_thread::sleep_for(kRetryAfter)) {
     Status copied = is_aimed ? Status() : aim_at_tail(session, path, query, invocation);
     is_aimed = copied.has_value();
@@ -197,6 +209,7 @@ Flags log_flags(std::string_view until) {
           {"task", "NAME", "Only this task."},
           {"stdout", "", "Only standard output."},
           {"stderr", "", "Only standard error."},
+          {"json", "", "Print each line as an object, on standard output."},
           verbose_flag()};
 }
 

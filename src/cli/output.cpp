@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "base/unicode.h"
+#include "os/log.h"
 #include "os/system.h"
 
 namespace drover::cli {
@@ -90,6 +91,31 @@ void write_raw(std::FILE* stream, std::string_view bytes) {
 
 void write_text(std::FILE* stream, std::string_view text) { write_raw(stream, harmless(text)); }
 
+void write_log(std::FILE* stream, std::string_view bytes) {
+  if (isatty(fileno(stream)) == 0) {
+    write_raw(stream, bytes);
+    return;
+  }
+  const Strings parts = split(replace_all(bytes, "\r\n", "\n"), "\x1b[");
+  const bool in_colour = parts.size() > 1 && has_colour(stream);
+  std::string text = harmless(parts[0]);
+  for (const std::string& part : std::span(parts).subspan(1)) {
+    const std::size_t end = part.find_first_not_of("0123456789;");
+    const bool is_colour = end != std::string::npos && part[end] == 'm';
+    if (is_colour && in_colour) text += "\x1b[" + part.substr(0, end + 1);
+    text += harmless(is_colour ? part.substr(end + 1) : "\x1b[" + part);
+  }
+  write_raw(stream, in_colour ? replace_all(text, "\n", "\x1b[0m\n") + "\x1b[0m" : text);
+}
+
+std::string harmless_json(std::string_view json) {
+  std::u32string shown;
+  for (const char32_t c : decode_utf8(json))
+    shown += is_harmful(c) ? decode_utf8(fmt::format("\\u{:04x}", static_cast<unsigned>(c)))
+                           : std::u32string(1, c);
+  return encode_utf8(shown);
+}
+
 void use_no_colour() { setenv("NO_COLOR", "1", 1); }
 
 void print_heading(std::string_view title) {
@@ -98,13 +124,17 @@ void print_heading(std::string_view title) {
 
 // A diagnostic about a file has its own "error:", after the place.
 void print_error(std::string_view message) {
+  if (log::is_json()) {
+    log::write(log::Level::kError, message);
+    return;
+  }
   if (!contains(message, ": error: "))
     write_raw(stderr, styled("Error:", Style::kRed, has_colour(stderr)) + " ");
   complain("{}\n", message);
 }
 
 int print_json(const Json& json) {
-  write_raw(stdout, to_indented_text(json) + "\n");
+  write_raw(stdout, harmless_json(to_indented_text(json)) + "\n");
   return 0;
 }
 

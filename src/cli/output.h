@@ -13,6 +13,8 @@ namespace drover::cli {
 
 // Exactly these bytes, at once.
 void write_raw(std::FILE* stream, std::string_view bytes);
+// A task's output or file: exact on a pipe. On a terminal, only its colours are let through.
+void write_log(std::FILE* stream, std::string_view bytes);
 // Names, meta and events are users' text: control characters in them must not reach a terminal.
 void write_text(std::FILE* stream, std::string_view text);
 
@@ -30,6 +32,8 @@ void use_no_colour();
 void print_heading(std::string_view title);  // After an empty line.
 void print_error(std::string_view message);
 
+// The same value, with \u escapes for what a terminal would obey.
+std::string harmless_json(std::string_view json);
 // Returns 0, so that a command can end with it.
 int print_json(const Json& json);
 

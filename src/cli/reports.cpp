@@ -176,7 +176,7 @@ Status print_waits(Session& session, const std::string& kind, const std::string&
         text_at(reason, "Code") != "scheduling")
       lasting.push_back(reason);
   }
-  if (!lasting.empty()) print("\nWaiting For\n");
+  if (!lasting.empty()) print_heading("Waiting For");
   print_reasons(JsonObject{{"Reasons", std::move(lasting)}}, kMostShown);
   return {};
 }

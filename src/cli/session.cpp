@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/output.h"
+#include "model/reason.h"
 
 namespace drover::cli {
 
@@ -35,6 +36,8 @@ Result<net::Response> Session::request(std::string_view method, const std::strin
   Error::Code code = response.status < 500 ? Error::Code::kInvalid : Error::Code::kUnavailable;
   if (response.status == 404) code = Error::Code::kNotFound;
   if (response.status == 403) code = Error::Code::kForbidden;
+  if (response.body == "Permission denied" && !headers_.contains("X-Nomad-Token"))
+    response.body += ": give a token, with -token or DROVER_TOKEN";
   return fail(
       code, "{}",
       response.body.empty() ? fmt::format("HTTP status {}", response.status) : response.body);
@@ -84,12 +87,32 @@ Result<Json> Session::await(const std::string& path, const std::function<bool(co
   return value;
 }
 
+std::string Session::hint_for(std::string_view kind, const std::string& name) const {
+  if (kind == "node") return "";  // That may be its name.
+  const Json found = Session(*this).get("find/" + net::percent_encode(name)).value_or(nullptr);
+  for (const Json& each : items_of(found)) {
+    if (text_at(each, "Kind") != "job" || text_at(each, "ID") != name) continue;
+    if (kind == "job")
+      return fmt::format(". There is one in the namespace {}", quote(text_at(each, "Namespace")));
+    return ". That is a job: see " +
+           model::remedy("job status", {name}, text_at(each, "Namespace"));
+  }
+  if (kind != "job") return "";
+  const Json jobs = Session(*this).get("jobs", {{"per_page", "1000"}}).value_or(nullptr);
+  Strings names;
+  for (const Json& job : items_of(jobs)) names.push_back(text_at(job, "ID"));
+  const std::string hint = did_you_mean(name, names);
+  return hint.empty() ? "" : "." + hint;
+}
+
 Result<std::string> Session::find(const std::string& list, std::string_view kind,
                                   const std::string& prefix, std::string_view label) {
   if (prefix.empty()) return invalid("the {} id must not be empty", kind);
   const Json matches = TRY(get(list, {{"prefix", prefix}, {"per_page", "20"}}));
   const std::span<const Json> items = items_of(matches);
-  if (items.empty()) return not_found("No {}(s) with prefix or ID {} found", kind, quote(prefix));
+  if (items.empty())
+    return not_found("No {}(s) with prefix or ID {} found{}", kind, quote(prefix),
+                     hint_for(kind, prefix));
   const auto id_of = [](const Json& item) { return text_at(item, "ID"); };
   if (items.size() == 1 || std::ranges::count(items, prefix, id_of) == 1) {
     const Json& found = items.size() == 1 ? items[0] : *std::ranges::find(items, prefix, id_of);

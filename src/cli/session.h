@@ -57,6 +57,8 @@ class Session {
                                               const net::BodySink& sink = {}) const;
   Result<Json> exchange(std::string_view method, const std::string& path, const StringMap& query,
                         std::string_view body);
+  // For a name that is none of that kind.
+  [[nodiscard]] std::string hint_for(std::string_view kind, const std::string& name) const;
   Result<std::string> find(const std::string& list, std::string_view kind,
                            const std::string& prefix, std::string_view label);
 

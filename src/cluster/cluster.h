@@ -219,8 +219,8 @@ class Cluster {
   void clock_was_set(Instant now);
   // When to call advance() next. It may be in the past.
   [[nodiscard]] Instant wake_at() const;
-  // Does a bounded amount of what is due, highest priority first.
-  void advance(Instant now, const SilentFor& silent_for);
+  // Does a bounded amount of what is due, highest priority first. Large jobs can be left for later.
+  void advance(Instant now, const SilentFor& silent_for, bool with_large = true);
   // What the job's next pass would do, and wait for.
   [[nodiscard]] Plan foresee(const JobRecord& job, Instant now, const Explain& explain) const;
   // from-state: whether the indexes and the agenda are what the records alone would give.

@@ -28,7 +28,7 @@ bool awaits_start(const Alloc& alloc, const model::Group& group) {
 
 void add_cause(const Alloc& failed, model::Reason& reason) {
   for (const model::TaskStatus& task : failed.tasks) {
-    if (const model::TaskEvent* mishap = task.failed ? model::latest_mishap(task) : nullptr)
+    if (const model::TaskEvent* mishap = task.failed ? model::latest_setback(task) : nullptr)
       reason.message += fmt::format(". Task {}: {}", quote(task.name), mishap->message);
   }
 }

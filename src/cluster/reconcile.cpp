@@ -1,5 +1,6 @@
 // Brings each marked job into line with its specification.
 
+#include <algorithm>
 #include <utility>
 
 #include "cluster/cluster.h"
@@ -8,8 +9,21 @@
 namespace drover::cluster {
 namespace {
 
-constexpr std::size_t kChangesPerPass = 1000;
-constexpr std::size_t kEffortPerStep = 100'000;
+// A step takes a few milliseconds, which is what a small job may have to wait.
+constexpr std::size_t kEffortPerStep = 20'000;
+constexpr std::size_t kLargeJob = 100;
+
+std::size_t size_of(const model::Job& spec, const Sites& sites) {
+  std::size_t size = 0;
+  for (const model::Group& group : spec.task_groups)
+    size += spec.is_system() ? sites.size() : static_cast<std::size_t>(group.count);
+  return size;
+}
+
+// Each pass looks at all the job's allocations, so more of those are worth more changes.
+std::size_t changes_per_pass(const model::Job& spec, const Sites& sites) {
+  return std::clamp<std::size_t>(size_of(spec, sites) / 16, 128, 1000);
+}
 
 }  // namespace
 
@@ -42,7 +56,8 @@ void Cluster::clock_was_set(Instant now) {
 
 void Cluster::mark(Serial job, std::string_view trigger) {
   const model::Job& spec = state_.version(state_.job(job)->version)->spec;
-  agenda_.mark(job, spec.stop ? kAboveAll : spec.priority, trigger);
+  agenda_.mark(job, spec.stop ? kAboveAll : spec.priority, trigger,
+               size_of(spec, state_.sites()) > kLargeJob);
 }
 
 void Cluster::mark_for_changed_nodes() {
@@ -60,7 +75,7 @@ Instant Cluster::wake_at() const {
                    next_sweep_});
 }
 
-void Cluster::advance(Instant now, const SilentFor& silent_for) {
+void Cluster::advance(Instant now, const SilentFor& silent_for, bool with_large) {
   state_.begin_step(now);
   while (!later_reviews_.empty() && later_reviews_.begin()->first <= now)
     to_review_.insert(later_reviews_.extract(later_reviews_.begin()).value().second);
@@ -75,9 +90,14 @@ void Cluster::advance(Instant now, const SilentFor& silent_for) {
     if (state_.job(eval->job)->set != 0) mark(eval->job, "queued-allocs");
   }
   if (zones_due_ && *zones_due_ <= now) tend_zones(silent_for);
-  agenda_.wake(now);
+  agenda_.wake(now, [this](Serial subject) {
+    state_.job(subject) == nullptr ? mark_set(subject) : mark(subject, "node-update");
+  });
   for (std::size_t effort = 0; effort < kEffortPerStep;) {
-    const auto turn = agenda_.next(state_.sites(), effort > kEffortPerStep / 2);
+    const auto turn = agenda_.next(
+        state_.sites(),
+        effort > kEffortPerStep / 2 ? Agenda::Favour::kLarge : Agenda::Favour::kWaiting,
+        with_large);
     if (!turn) break;
     effort += reconcile(turn->job, turn->trigger);
   }
@@ -95,7 +115,7 @@ PlanInput Cluster::input_for(const JobRecord& job, Instant now) const {
           patient_until_,
           patient_until_ - config_.patience(),
           state_.deployment_of(job.serial),
-          kChangesPerPass};
+          changes_per_pass(state_.version(job.version)->spec, state_.sites())};
 }
 
 Plan Cluster::foresee(const JobRecord& job, Instant now, const Explain& explain) const {
@@ -161,8 +181,12 @@ std::size_t Cluster::carry_out(Plan plan, const JobRecord& job, std::string_view
   // Of its own stops, only those that leave a gap or end a surge can let another move begin.
   agenda_.await_health(job.serial, plan.awaits_health && plan.stops.size() > plan.handovers);
   apply(plan, job, eval_for(job, plan, trigger));
-  if (plan.size() < kChangesPerPass) close_evals(job, plan);
-  if (plan.size() >= kChangesPerPass) mark(job.serial, trigger);
+  if (plan.is_cut_short) {
+    mark(job.serial, trigger);
+    agenda_.go_on(job.serial, plan.size());
+  } else {
+    close_evals(job, plan);
+  }
   agenda_.await_health(job.serial, plan.awaits_health);
   // What it has done is for the next pass to count.
   if (plan.size() > 0 && (!plan.in_place.empty() || active_deployment(job.serial) != nullptr))

@@ -43,10 +43,21 @@ void suspect_nodes(const State& state, std::vector<Trouble>& suspects) {
   });
 }
 
+// Their tallies may be perfect, while a budget or a toleration keeps them where they should not be.
+std::set<Serial> jobs_on_troubled_nodes(const Sites& sites) {
+  std::set<Serial> jobs;
+  for (Row row = 0; row < sites.size(); ++row) {
+    if (!sites[row].troubled) continue;
+    for (const Alloc* tenant : sites[row].tenants) jobs.insert(tenant->slot.job);
+  }
+  return jobs;
+}
+
 // A set speaks for its children.
 void suspect_work(const State& state, const SurveyScope& scope, Survey& totals,
                   std::vector<Trouble>& suspects) {
   std::set<Serial> busy_sets;
+  const std::set<Serial> displaced = jobs_on_troubled_nodes(state.sites());
   state.scan_jobs({}, [&](const Ref<JobRecord>& job) {
     if (!scope.has_namespace(job->key.namespace_)) return true;
     if (!job->purged) ++totals.jobs[status_of(state, *job)];
@@ -54,7 +65,9 @@ void suspect_work(const State& state, const SurveyScope& scope, Survey& totals,
       for (const auto count : {&Tally::starting, &Tally::running, &Tally::unknown})
         totals.allocs.*count += tally.*count;
     }
-    const Suspicion suspicion = suspicion_of(state, *job);
+    const Suspicion suspicion =
+        std::max(suspicion_of(state, *job),
+                 displaced.contains(job->serial) ? Suspicion::kWaits : Suspicion::kNone);
     if (suspicion != Suspicion::kNone && job->set != 0) busy_sets.insert(job->set);
     if (suspicion != Suspicion::kNone && job->set == 0)
       suspects.push_back({job, suspicion == Suspicion::kFails});
@@ -85,10 +98,7 @@ void explain(const Explainer& explainer, Trouble& trouble) {
 // The newest event that says how a run went wrong.
 const model::TaskEvent* failure_of(const model::TaskStatus& task) {
   if (!task.failed && task.restarts == 0) return nullptr;
-  if (const model::TaskEvent* mishap = model::latest_mishap(task)) return mishap;
-  const auto last = std::ranges::find(task.events.rbegin(), task.events.rend(), "Terminated",
-                                      &model::TaskEvent::type);
-  if (last != task.events.rend()) return &*last;
+  if (const model::TaskEvent* setback = model::latest_setback(task)) return setback;
   return task.failed && !task.events.empty() ? &task.events.back() : nullptr;
 }
 

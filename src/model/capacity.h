@@ -18,6 +18,9 @@ struct Capacity {
   Capacity operator-(const Capacity& other) const {
     return {cpu - other.cpu, memory_mb - other.memory_mb, disk_mb - other.disk_mb};
   }
+  [[nodiscard]] bool fits_in(const Capacity& room) const {
+    return cpu <= room.cpu && memory_mb <= room.memory_mb && disk_mb <= room.disk_mb;
+  }
   // The first dimension in which this exceeds `room`; empty if it fits.
   [[nodiscard]] std::string_view excess_over(const Capacity& room) const;
   bool operator==(const Capacity&) const = default;

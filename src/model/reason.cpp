@@ -7,7 +7,6 @@
 #include "base/check.h"
 
 namespace drover::model {
-namespace {
 
 std::string shell_word(const std::string& text) {
   const bool is_plain = std::ranges::all_of(text, [](unsigned char c) {
@@ -15,8 +14,6 @@ std::string shell_word(const std::string& text) {
   });
   return is_plain && !text.empty() ? text : "'" + replace_all(text, "'", R"('\'')") + "'";
 }
-
-}  // namespace
 
 std::string_view name_of(Reason::Code code) {
   using enum Reason::Code;

@@ -55,6 +55,7 @@ DESCRIBE_ENUM(Reason::Code, kNoCapacity, kConstraint, kStopping, kBackOff, kDepe
 DESCRIBE(Reason, code, message, since, until, remedy)
 
 std::string_view name_of(Reason::Code code);
+std::string shell_word(const std::string& text);
 // A command line that is safe to paste, whatever the arguments hold.
 std::string remedy(std::string_view command, const Strings& arguments,
                    std::string_view namespace_name = "default");

@@ -8,6 +8,9 @@
 
 namespace drover::model {
 
+// The attribute of a node whose Docker driver may mount any path.
+constexpr std::string_view kAllowsAnyVolume = "driver.docker.volumes.enabled";
+
 struct Artifact {
   std::string getter_source;
   std::string relative_dest;

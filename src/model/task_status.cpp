@@ -1,5 +1,7 @@
 #include "model/task_status.h"
 
+#include <algorithm>
+
 namespace drover::model {
 
 const TaskEvent* latest_mishap(const TaskStatus& task) {
@@ -11,6 +13,13 @@ const TaskEvent* latest_mishap(const TaskStatus& task) {
       latest = &event;
   }
   return latest;
+}
+
+const TaskEvent* latest_setback(const TaskStatus& task) {
+  if (const TaskEvent* mishap = latest_mishap(task)) return mishap;
+  const auto last =
+      std::ranges::find(task.events.rbegin(), task.events.rend(), "Terminated", &TaskEvent::type);
+  return last == task.events.rend() ? nullptr : &*last;
 }
 
 }  // namespace drover::model

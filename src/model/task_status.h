@@ -47,6 +47,8 @@ constexpr std::string_view kForceKilled = "force_killed";
 
 // Why the task's latest start or run went wrong, where an exit code does not say it all.
 const TaskEvent* latest_mishap(const TaskStatus& task);
+// That, or else how its last run ended.
+const TaskEvent* latest_setback(const TaskStatus& task);
 
 // How an allocation ended. It is decided by what came first, never by an exit code alone: a task
 // that exits 0 when told to stop was interrupted.

@@ -40,6 +40,8 @@ Status start(std::string_view level, bool as_json) {
   return {};
 }
 
+bool is_json() { return writes_json(); }
+
 void write(Level level, std::string_view message) {
   constexpr std::array kLevels{spdlog::level::debug, spdlog::level::info, spdlog::level::warn,
                                spdlog::level::err};

@@ -12,6 +12,7 @@ enum class Level : std::uint8_t { kDebug, kInfo, kWarn, kError };
 
 // Logs to standard error from `level` up: trace, debug, info, warn, error or off, in any case.
 Status start(std::string_view level, bool as_json = false);
+[[nodiscard]] bool is_json();
 void write(Level level, std::string_view message);
 
 template <class... Args>

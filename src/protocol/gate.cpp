@@ -8,6 +8,7 @@ namespace drover::protocol {
 
 void Gate::write(Batch batch) {
   CHECK(!batch.empty());
+  if (staged_.empty()) staged_.swap(batch);
   while (!batch.empty()) {
     auto row = batch.extract(batch.begin());
     staged_[row.key()] = std::move(row.mapped());

@@ -14,6 +14,12 @@ constexpr Duration kHelloLimit = 30s;
 // The cluster's deadlines are on the wall clock, which may be set at any time.
 constexpr Duration kLongestSleep = 1s;
 
+// Large jobs could be placed faster than their commits are stored and their reports read, and all
+// else would then wait behind those. So they pause while this many are at hand.
+constexpr std::size_t kMostUnstored = 256;
+constexpr int kMostReportsPerTick = 64;
+constexpr Duration kLongestPause = 100ms;
+
 // Servers are upgraded first, so they know every version that a node may speak.
 Status check_version(int version) {
   if (version >= 1 && version <= kProtocolVersion) return {};
@@ -135,6 +141,7 @@ Status ServerHost::handle(SessionId id, NodeMessage& message, Now now) {
       [&](Liaison& liaison) { return greet(id, liaison, now); },
       [&](const Reports& update) -> Status {
         if (!node) return invalid("a server has nothing to report");
+        ++reports_since_tick_;
         parked != nullptr ? note_parked(*parked, update)
                           : cluster_.node_reported(node, update.reports, now.wall);
         return {};
@@ -248,10 +255,20 @@ void ServerHost::judge_silence(Now now) {
     hang_up(*id, "it has not said Hello");
   while (const auto id = followers_.take_silent_since(now.steady - kHelloLimit))
     hang_up(*id, "that server has gone silent");
-  while (const auto node = nodes_.take_silent_since(now.steady - config.patience())) {
+  // A whole zone takes many ticks, between which the living are heard.
+  constexpr std::size_t kMostAllocsPerTick = 2000;
+  for (std::size_t allocs = 0; allocs < kMostAllocsPerTick;) {
+    const std::optional<Uuid> node = nodes_.take_silent_since(now.steady - config.patience());
+    if (!node) break;
     if (const auto id = session_of(*node)) hang_up(*id, "its node has gone silent");
+    const std::size_t before = cluster_.state().count_changes();
     cluster_.node_down(*node, now.wall);
+    allocs += cluster_.state().count_changes() - before;
   }
+}
+
+bool ServerHost::awaits_store() const {
+  return !gate_.is_clear() && cluster_.state().count_changes() >= kMostUnstored;
 }
 
 void ServerHost::tick() {
@@ -261,10 +278,15 @@ void ServerHost::tick() {
     cluster_.clock_was_set(now.wall);
   judge_silence(now);
   if (cluster_.is_held()) judge_hold(now);
-  if (cluster_.wake_at() <= now.wall) {
-    cluster_.advance(now.wall, [&](Duration span) {
+  const bool has_time = std::exchange(reports_since_tick_, 0) < kMostReportsPerTick &&
+                        cluster_.state().count_changes() < kMostUnstored;
+  const bool with_large = has_time || now.steady - large_jobs_served_ >= kLongestPause;
+  if (cluster_.wake_at() <= now.wall && !awaits_store()) {
+    if (with_large) large_jobs_served_ = now.steady;
+    const auto silent_for = [&](Duration span) {
       return nodes_.silent_since(std::max(now.steady - span, attentive_since_ + 1ns));
-    });
+    };
+    cluster_.advance(now.wall, silent_for, with_large);
   }
   // While a commit runs, changes gather in the core, where a record that changes twice costs once.
   if (gate_.is_clear()) flush();
@@ -291,6 +313,7 @@ void ServerHost::flush() {
 Duration ServerHost::until_next_tick(Now now) const {
   if (gate_.is_clear() && (cluster_.has_output() || !waiting_.empty())) return 0s;
   Duration delay = std::clamp(cluster_.wake_at(), now.wall, now.wall + kLongestSleep) - now.wall;
+  if (awaits_store()) delay = kLongestSleep;  // The commit's end brings a tick.
   if (const std::optional<Instant> oldest = nodes_.oldest()) {
     delay = std::clamp(down_at(*oldest) - now.steady, Duration{}, delay);
   }

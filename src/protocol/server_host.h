@@ -96,6 +96,7 @@ class ServerHost {
   void hang_up(SessionId id, const std::string& why);
   [[nodiscard]] Instant down_at(Instant last_heard) const;
   void judge_silence(Now now);
+  [[nodiscard]] bool awaits_store() const;
   void flush();
   [[nodiscard]] Duration until_next_tick(Now now) const;
   // restored_nodes.cpp
@@ -124,6 +125,8 @@ class ServerHost {
   Review review_ = Review::kNone;  // How far a hold has been looked into.
   Instant last_tick_;
   Instant attentive_since_;
+  Instant large_jobs_served_{};
+  int reports_since_tick_ = 0;
   Duration wall_offset_;
   std::vector<Gate::Release> waiting_;  // For changes that have not reached the gate.
 };

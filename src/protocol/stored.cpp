@@ -81,12 +81,14 @@ Result<ClusterUpdate> decode_cluster(const Update& update) {
   return decoded;
 }
 
-Result<cluster::State> decode_cluster(const Rows& rows) {
+Result<cluster::State> decode_cluster(Rows rows) {
   const Header header = TRY(read_header(rows));
+  rows.erase(kHeaderRow);
   std::vector<cluster::Record> records;
-  for (const auto& [key, bytes] : rows) {
-    if (key != kHeaderRow) records.push_back(TRY(read_row<cluster::Record>(key, bytes)));
-  }
+  records.reserve(rows.size());
+  // Each row's memory is free for the next record.
+  for (auto row = rows.begin(); row != rows.end(); row = rows.erase(row))
+    records.push_back(TRY(read_row<cluster::Record>(row->first, row->second)));
   return cluster::State(header.counters, records);
 }
 

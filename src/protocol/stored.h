@@ -14,7 +14,7 @@ constexpr int kFormatVersion = 1;
 
 Batch encode_changes(const cluster::Counters& counters, const cluster::Changes& changes);
 Batch encode_whole(const cluster::Counters& counters, const std::vector<cluster::Record>& records);
-Result<cluster::State> decode_cluster(const Rows& rows);
+Result<cluster::State> decode_cluster(Rows rows);
 
 // An Update, decoded. Its changes have no `before`.
 struct ClusterUpdate {

@@ -16,8 +16,8 @@ using ::testing::IsEmpty;
 using ::testing::UnorderedElementsAreArray;
 
 const Strings kOpenToAll{"GET /v1/agent/health", "GET /v1/regions", "GET /v1/status/leader",
-                         "GET /v1/status/peers", "PUT /v1/acl/bootstrap"};
-const Strings kFiltered{"GET /v1/acl/policies", "GET /v1/namespaces", "GET /v1/node/pools",
+                         "GET /v1/status/peers", "PUT /v1/acl/bootstrap", "GET /", "GET /ui", "GET /ui/", "GET /ui/*", "GET /ui/assets/*"};
+const Strings kFiltered{"GET /v1/acl/capabilities", "GET /v1/acl/policies", "GET /v1/namespaces", "GET /v1/node/pools",
                         "GET /v1/vars"};
 const Strings kOfAnyToken{"GET /v1/acl/policy/self", "GET /v1/acl/token/self"};
 

@@ -4,6 +4,7 @@
 
 #include "agent/fleet.h"
 #include "cli/command.h"
+#include "cli/output.h"
 #include "cli/session.h"
 #include "os/directory.h"
 #include "os/log.h"
@@ -13,9 +14,9 @@ namespace {
 
 using formats::AgentConfig;
 
-Result<Strings> config_files(const Invocation& invocation) {
+Result<Strings> config_files(const Strings& paths) {
   Strings files;
-  for (const std::string& path : invocation.values("config")) {
+  for (const std::string& path : paths) {
     const Result<os::Directory> directory = os::Directory::open(path);
     if (!directory) {
       files.push_back(path);
@@ -53,14 +54,14 @@ Status apply_flags(const Invocation& invocation, AgentConfig& config) {
   return {};
 }
 
-Result<AgentConfig> read_config(const Invocation& invocation) {
+Result<AgentConfig> read_config(const Invocation& invocation, const Strings& paths) {
   AgentConfig config;
   if (invocation.on("dev")) {
     config.server.enabled = config.client.enabled = config.plugins.raw_exec.enabled = true;
     config.client.network_interface = "lo";
   }
   Strings meaningless;
-  for (const std::string& file : TRY(config_files(invocation))) {
+  for (const std::string& file : TRY(config_files(paths))) {
     std::ranges::move(TRY(formats::merge_agent_config(file, TRY(os::read_file(file)), config)),
                       std::back_inserter(meaningless));
   }
@@ -78,7 +79,14 @@ Result<AgentConfig> read_config(const Invocation& invocation) {
 }
 
 ExitCode run_agent(const Invocation& invocation) {
-  TRY(agent::run([&] { return read_config(invocation); }, invocation.on("dev")));
+  TRY(agent::run([&] { return read_config(invocation, invocation.values("config")); },
+                 invocation.on("dev")));
+  return 0;
+}
+
+ExitCode validate_config(const Invocation& invocation) {
+  TRY(agent::check(TRY(read_config(invocation, invocation.arguments())), false));
+  print("Configuration is valid!\n");
   return 0;
 }
 
@@ -94,6 +102,7 @@ ExitCode run_fleet(const Invocation& invocation) {
   constexpr std::int64_t kMostNodes = 25'000;  // Each takes one of this machine's local ports.
   constexpr std::int64_t kDiskMb = 1'000'000;
   const std::int64_t count = TRY(invocation.number("nodes", 0));
+  if (!invocation.given("nodes")) return invalid("say how many, with -nodes");
   if (count < 1 || count > kMostNodes) return invalid("-nodes must be from 1 to {}", kMostNodes);
   agent::FleetConfig config{.count = static_cast<int>(count),
                             .node = {.name = invocation.value("name", "fake"),
@@ -149,6 +158,13 @@ Commands agent_commands() {
             {"log-level", "LEVEL", "trace, debug, info, warn, error or off."},
             {"log-json", "", "Log one JSON object on each line."}},
            run_agent,
+           false},
+          {"config validate",
+           "PATH...",
+           "Check an agent's configuration without starting it",
+           "Each PATH is as for `agent -config`. No port is tried, and no certificate read.",
+           {},
+           validate_config,
            false},
           {"fleet",
            "",

@@ -101,6 +101,7 @@ ExitCode signal(const Invocation& invocation) {
       "client/allocation/" + TRY(session.find_alloc(invocation.argument(0))) + "/signal",
       {{"Task", invocation.value("task", invocation.argument(1))},
        {"Signal", invocation.value("s", "SIGKILL")}}));
+  print("Sent {}\n", ascii_upper(invocation.value("s", "SIGKILL")));
   return 0;
 }
 
@@ -110,6 +111,7 @@ ExitCode restart(const Invocation& invocation) {
       "client/allocation/" + TRY(session.find_alloc(invocation.argument(0))) + "/restart",
       {{"TaskName", invocation.value("task", invocation.argument(1))},
        {"AllTasks", invocation.on("all-tasks")}}));
+  print("The restart has begun, with the usual grace\n");
   return 0;
 }
 
@@ -173,7 +175,7 @@ Commands alloc_commands() {
           {"alloc stop",
            "ALLOC",
            "Stop an allocation, and replace it",
-           "This also replaces one that has failed.",
+           "This also replaces one that has failed. It exits as `job run` does.",
            {detach_flag(),
             {"now", "", "Kill at once, in order, and skip poststop."},
             {"no-shutdown-delay", "", "Skip shutdown_delay, and keep the grace."},

@@ -1,5 +1,7 @@
 // alloc logs and alloc fs.
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <future>
 
@@ -15,7 +17,7 @@ Status copy_to(std::FILE* out, const Session& session, const std::string& path, 
   TRY(aim_at_tail(session, path, query, invocation));
   query["follow"] = invocation.value("f", "false");
   return read_frames(session, path, query,
-                     [out](const Json&, std::string_view bytes) { write_raw(out, bytes); });
+                     [out](const Json&, std::string_view bytes) { write_log(out, bytes); });
 }
 
 ExitCode logs(const Invocation& invocation) {
@@ -24,8 +26,12 @@ ExitCode logs(const Invocation& invocation) {
   const std::string task = TRY(choose_task(TRY(session.get("allocation/" + id)),
                                            invocation.value("task", invocation.argument(1))));
   if (invocation.on("f")) {
-    TRY(session.await("allocation/" + id, [](const Json& alloc) {
-      return text_at(alloc, "ClientStatus") != "pending";
+    bool has_said = false;
+    TRY(session.await("allocation/" + id, [&](const Json& alloc) {
+      const bool is_pending = text_at(alloc, "ClientStatus") == "pending";
+      if (is_pending && isatty(STDERR_FILENO) == 1 && !std::exchange(has_said, true))
+        complain("Waiting for it to start. For the reason, run: drover why {}\n", id.substr(0, 8));
+      return !is_pending;
     }));
   }
   const auto copy = [&](const char* type, std::FILE* out) {
@@ -59,6 +65,7 @@ ExitCode files(const Invocation& invocation) {
   const StringMap query{{"path", invocation.argument(1)}};
   const Json info = TRY(session.get("client/fs/stat/" + id, query));
   if (!invocation.on("stat") && !flag_at(info, "IsDir")) {
+    if (invocation.on("json")) return invalid("for a file, -json goes only with -stat");
     TRY(copy_to(stdout, session, "client/fs/stream/" + id, query, invocation));
     return 0;
   }

@@ -120,7 +120,7 @@ ExitCode restore(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
   TRY(session.put_text("operator/snapshot", bytes, {}));
   print("Snapshot Restored, to the state of {}\n", format_time(snapshot.saved_at));
-  // The nodes are connecting again.
+  print("Waiting up to {} for the nodes to report\n", format_duration(kForNodes));
   for (const Duration end = os::time_since_boot() + kForNodes;;
        std::this_thread::sleep_for(250ms)) {
     const Result<Json> answer = session.get("operator/snapshot/status");

@@ -37,6 +37,7 @@ ExitCode status(const Invocation& invocation) {
       candidates += fmt::format("\n  {:<7} {}", kind + ":", to_display_text(id));
     }
   }
+  if (kinds.empty() && session.find_node(prefix)) return node_status(invocation);
   if (kinds.empty())
     return not_found(
         "No job, job set, allocation, evaluation, deployment or node has the prefix {}",
@@ -60,6 +61,7 @@ ExitCode why(const Invocation& invocation) {
 
 ExitCode collect(const Invocation& invocation) {
   TRY(TRY(Session::open(invocation)).put("system/gc", JsonObject{}));
+  print("All that had ended is collected\n");
   return 0;
 }
 

@@ -81,6 +81,8 @@ ExitCode set_pause(const Invocation& invocation) {
 }  // namespace
 
 ExitCode deployment_status(const Invocation& invocation) {
+  if (invocation.arguments().empty() && invocation.on("monitor"))
+    return invalid("-monitor needs a DEPLOYMENT");
   if (invocation.arguments().empty()) return list(invocation);
   if (invocation.on("monitor") && invocation.on("json"))
     return invalid("-monitor cannot go with -json");

@@ -81,6 +81,8 @@ ExitCode drain(const Invocation& invocation) {
     return invalid("give one of -enable, -disable, -monitor and -dry-run");
   if (invocation.on("self") != invocation.arguments().empty())
     return invalid("give either a NODE or -self");
+  if (invocation.on("json") && !invocation.on("dry-run"))
+    return invalid("-json goes only with -dry-run");
   for (const char* flag : {"deadline", "force", "no-deadline", "ignore-system"}) {
     if (!begins && invocation.given(flag))
       return invalid("-{} goes only with -enable or -dry-run", flag);
@@ -119,6 +121,8 @@ ExitCode simulate(const Invocation& invocation) {
 }
 
 ExitCode rebalance(const Invocation& invocation) {
+  if (invocation.on("json") && !invocation.on("dry-run"))
+    return invalid("-json goes only with -dry-run");
   Session session = TRY(Session::open(invocation));
   const std::string id = TRY(session.find_job(invocation.argument(0)));
   if (invocation.on("dry-run"))

@@ -36,11 +36,13 @@ ExitCode validate_sets(const Invocation& invocation) {
   const Result<Json> reply =
       send_file(session, "validate/jobset", TRY(read_source(invocation)), invocation);
   if (!reply && reply.error().code != Error::Code::kUnavailable) return Failure(reply.error());
+  if (reply && invocation.on("json")) return print_json(*reply);
   if (reply) {
     print_warnings(*reply);
   } else {
     complain("Warning: the set was not checked against the cluster: {}\n", reply.error().message);
   }
+  if (invocation.on("json")) return print_json(JsonObject{{"Warnings", ""}});
   print("Job set validation successful\n");
   return 0;
 }
@@ -163,7 +165,7 @@ Commands job_set_commands() {
        "With -wait it exits 0 only if each set completes, and once all members have ended.",
        variable_flags({{"wait", "", "Follow each set to its verdict."}, detach}), run},
       {"jobset validate", "FILE", "Check a job set's file, and report all its mistakes", "",
-       variable_flags({}), validate_sets},
+       variable_flags({json_flag()}), validate_sets},
       {"jobset suspend",
        "NAME",
        "Stop a job set's members, and keep what they have finished",

@@ -61,7 +61,7 @@ ExitCode inspect(const Invocation& invocation) {
     return print_json(invocation.on("json") ? job : JsonObject{{"Job", job}});
   const Json submission =
       TRY(session.get(job_path(id, "/submission"), {{"version", cell(job, "Version")}}));
-  write_raw(stdout, text_at(submission, "Source"));
+  write_log(stdout, text_at(submission, "Source"));
   if (!invocation.on("with-vars")) return 0;
   complain("{}", text_at(submission, "Variables"));
   for (const auto& flag : fields_at(submission, "VariableFlags"))
@@ -72,9 +72,10 @@ ExitCode inspect(const Invocation& invocation) {
 ExitCode history(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
   const std::string id = TRY(session.find_job(invocation.argument(0)));
-  const Json reply = TRY(session.get(
-      job_path(id, "/versions"),
-      {{"diffs", invocation.value("p")}, {"diff_version", invocation.value("diff-version")}}));
+  const Json reply =
+      TRY(session.get(job_path(id, "/versions"),
+                      {{"diffs", invocation.given("diff-version") ? "true" : invocation.value("p")},
+                       {"diff_version", invocation.value("diff-version")}}));
   const std::span<const Json> versions = items_at(reply, "Versions");
   const std::span<const Json> diffs = items_at(reply, "Diffs");
   if (invocation.on("json") && !invocation.given("version"))
@@ -110,7 +111,8 @@ ExitCode job_status(const Invocation& invocation) {
   const Json evals = TRY(session.get(job_path(id, "/evaluations")));
   const Json deployment = TRY(session.get(job_path(id, "/deployment")));
   if (invocation.on("json")) {
-    return print_json(JsonArray(1, {{"Summary", summary},
+    return print_json(JsonArray(1, {{"Job", job},
+                                    {"Summary", summary},
                                     {"Allocations", allocs},
                                     {"Evaluations", evals},
                                     {"LatestDeployment", deployment}}));

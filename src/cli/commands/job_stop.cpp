@@ -28,7 +28,8 @@ Result<std::string> choose_job(Session& session, const std::string& prefix,
   complain("Are you sure you want to stop job {}? [y/N] ", quote(id));
   std::string answer;
   std::getline(std::cin, answer);
-  if (trim(answer) == "y") return id;
+  if (equal_ignoring_case(trim(answer), "y") || equal_ignoring_case(trim(answer), "yes")) return id;
+  if (isatty(STDIN_FILENO) == 0) complain("\n");
   return invalid("the job was not stopped; give its whole id, or -yes");
 }
 

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 
+#include "cli/deployments.h"
 #include "cli/job_source.h"
 #include "cli/output.h"
 #include "cli/reports.h"
 #include "cli/starts.h"
 #include "embedded.h"
+#include "model/reason.h"
 #include "os/files.h"
 
 namespace drover::cli {
@@ -45,6 +47,7 @@ ExitCode validate(const Invocation& invocation) {
   if (reply) {
     if (const std::string error = text_at(*reply, "Error"); !error.empty())
       return invalid("{}", error);
+    if (invocation.on("json-output")) return print_json(*reply);
     print_warnings(*reply);
   } else if (reply.error().code == Error::Code::kUnavailable) {
     complain("Warning: the job was not checked against the nodes' limits: {}\n",
@@ -52,6 +55,7 @@ ExitCode validate(const Invocation& invocation) {
   } else {
     return Failure(reply.error());
   }
+  if (invocation.on("json-output")) return print_json({{"Error", ""}, {"Warnings", ""}});
   print("Job validation successful\n");
   return 0;
 }
@@ -66,6 +70,18 @@ bool changes_allocations(const Json& plan) {
       });
 }
 
+// With every flag that made the job what was planned.
+std::string command_to_run(const Json& plan, const Invocation& invocation) {
+  Strings words{"-check-index", cell(plan, "JobModifyIndex")};
+  for (const std::string flag : {"namespace", "var-file", "var"}) {
+    for (const std::string& value : invocation.values(flag))
+      words.insert(words.end(), {"-" + flag, value});
+  }
+  words.push_back(invocation.argument(0));
+  for (std::string& word : words) word = model::shell_word(word);
+  return "drover job run " + join(words, " ");
+}
+
 ExitCode plan(const Invocation& invocation) {
   const LoadedJob job = TRY(load_job(invocation));
   TRY(check_job(job));
@@ -73,6 +89,7 @@ ExitCode plan(const Invocation& invocation) {
   const Json reply =
       TRY(TRY(session_for(job, invocation))
               .put(job_path(id_of(job), "/plan"), {{"Job", job.file.job}, {"Diff", diff}}));
+  if (invocation.on("json-output")) return print_json(reply) + (changes_allocations(reply) ? 1 : 0);
   if (diff) print_job_diff(at(reply, "Diff"), invocation.on("verbose"));
   const bool fits = is_empty(at(reply, "FailedTGAllocs"));
   print("Scheduler dry-run:\n- {}\n",
@@ -87,23 +104,43 @@ ExitCode plan(const Invocation& invocation) {
   print("\n");
   print_warnings(reply);
   print(
-      "Job Modify Index: {0}\nTo submit the job only if no one has changed it since this plan, "
-      "run:\n\n"
-      "drover job run -check-index {0} {1}\n",
-      cell(reply, "JobModifyIndex"), invocation.argument(0));
+      "Job Modify Index: {}\nTo submit the job only if no one has changed it since this plan, "
+      "run:\n\n{}\n",
+      cell(reply, "JobModifyIndex"), command_to_run(reply, invocation));
   return changes_allocations(reply) ? 1 : 0;
+}
+
+std::string counts_in(const Json& summary) {
+  Strings counts;
+  for (const char* key :
+       {"Queued", "Starting", "Running", "Unknown", "Complete", "Failed", "Lost"}) {
+    std::int64_t count = 0;
+    for (const auto& group : fields_at(summary, "Summary")) count += integer_at(group.value(), key);
+    if (count > 0) counts.push_back(fmt::format("{} {}", count, ascii_lower(key)));
+  }
+  return join(counts, ", ");
 }
 
 // Succeeds only if every slot of the job has.
 ExitCode await_end(Session& session, const std::string& id) {
   print("==> Waiting for job {} to end\n", quote(id));
-  const Json job = TRY(session.await(
-      job_path(id), [](const Json& now) { return text_at(now, "Status") == "dead"; }));
+  std::string shown;
+  const Json job = TRY(session.await(job_path(id), [&](const Json& now) {
+    const std::string counts =
+        counts_in(Session(session).get(job_path(id, "/summary")).value_or(nullptr));
+    if (!counts.empty() && std::exchange(shown, counts) != counts) print("    {}\n", counts);
+    return text_at(now, "Status") == "dead";
+  }));
   const Json allocs = TRY(session.get(job_path(id, "/allocations")));
   for (const Json& alloc : items_of(allocs)) {
-    if (text_at(alloc, "Outcome") != "succeeded" && text_at(alloc, "NextAllocation").empty())
-      print("    Allocation {} {}\n", quote(id_cell(alloc, "ID", session.verbose())),
-            text_at(alloc, "Outcome"));
+    const std::string outcome = text_at(alloc, "Outcome");
+    if (outcome == "succeeded" || !text_at(alloc, "NextAllocation").empty()) continue;
+    const std::string name = id_cell(alloc, "ID", session.verbose());
+    print("    Allocation {} {}{}\n", quote(name), outcome,
+          outcome == "failed" ? ": " + trouble_of(alloc).value_or("its time ran out") : "");
+    if (outcome == "failed")
+      print("      See: {}\n",
+            model::remedy("alloc logs -stderr", {name}, text_at(alloc, "Namespace")));
   }
   const bool succeeded = !flag_at(job, "Stop") &&
                          integer_at(TRY(session.get(job_path(id, "/summary"))), "SlotsFailed") == 0;
@@ -115,10 +152,10 @@ ExitCode run_job(const Invocation& invocation) {
   const LoadedJob job = TRY(load_job(invocation));
   if (invocation.on("output")) return print_json(JsonObject{{"Job", job.file.job}});
   TRY(check_job(job));
-  if (invocation.on("wait") &&
-      (invocation.on("detach") || !text_at(job.file.job, "Type").ends_with("batch"))) {
-    return invalid("-wait is for batch jobs, and cannot go with -detach");
-  }
+  if (invocation.on("wait") && invocation.on("detach"))
+    return invalid("-wait cannot go with -detach");
+  if (invocation.on("wait") && !text_at(job.file.job, "Type").ends_with("batch"))
+    return invalid("-wait is for batch jobs: a service has no end");
   if (invocation.on("wait") && launches_jobs(job.file.job))
     return invalid("a periodic or parameterized job has no end to -wait for");
   Session session = TRY(session_for(job, invocation));
@@ -204,6 +241,8 @@ ExitCode evaluate(const Invocation& invocation) {
 }  // namespace
 
 Commands job_submit_commands() {
+  const Flag json_output{"json-output", "", "Print the answer as JSON. -json is about FILE."};
+  const std::string codes = "It follows the change, and exits, as `job run` does.";
   return {
       {"job init",
        "[FILE]",
@@ -213,12 +252,13 @@ Commands job_submit_commands() {
        init,
        false},
       {"job validate", "FILE", "Check a job file",
-       "FILE may be - for standard input. It works with no agent in reach.", job_file_flags({}),
-       validate},
+       "FILE may be - for standard input. It works with no agent in reach.",
+       job_file_flags({json_output}), validate},
       {"job plan", "FILE", "Show what running a job file would change",
        "Exits 0 if no allocation would be created or destroyed, 1 if some would, and 255 on an "
        "error.",
        job_file_flags({{"diff", "", "Show the difference from the stored job. Default: true."},
+                       json_output,
                        verbose_flag()}),
        plan, true, 255},
       {"job run", "FILE", "Run a new job, or update one",
@@ -237,19 +277,19 @@ Commands job_submit_commands() {
       {"job revert",
        "JOB VERSION",
        "Go back to an earlier version of a job",
-       "This makes a new version.",
+       "This makes a new version. " + codes,
        {detach_flag(), verbose_flag()},
        revert},
       {"job start",
        "JOB",
        "Run a stopped job again, as it last was",
-       "",
+       codes,
        {detach_flag(), verbose_flag()},
        start},
       {"job scale",
        "JOB [GROUP] COUNT",
        "Change a group's count",
-       "GROUP may be left out if the job has only one.",
+       "GROUP may be left out if the job has only one.\n" + codes,
        {detach_flag(),
         {"check-index", "N", "Scale only if the job's modify index is still N."},
         verbose_flag()},
@@ -257,7 +297,7 @@ Commands job_submit_commands() {
       {"job eval",
        "JOB",
        "Have a job looked at again",
-       "",
+       codes,
        {detach_flag(),
         {"force-reschedule", "", "Replace failed allocations now, whatever their policy."},
         verbose_flag()},

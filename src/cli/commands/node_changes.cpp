@@ -68,6 +68,7 @@ ExitCode apply_meta(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
   TRY(session.put("client/metadata", JsonObject{{"Meta", std::move(meta)}},
                   TRY(node_query(session, invocation))));
+  print("The node's meta is updated\n");
   return 0;
 }
 
@@ -75,6 +76,7 @@ ExitCode read_meta(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
   const Json meta = TRY(session.get("client/metadata", TRY(node_query(session, invocation))));
   if (invocation.on("json")) return print_json(meta);
+  if (is_empty(at(meta, "Meta"))) print("The node has no meta\n");
   print_map("All Meta", at(meta, "Meta"));
   print_map("Dynamic Meta", at(meta, "Dynamic"));
   print_map("Static Meta", at(meta, "Static"));

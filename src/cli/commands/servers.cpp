@@ -28,6 +28,7 @@ ExitCode members(const Invocation& invocation) {
 ExitCode force_leave(const Invocation& invocation) {
   TRY(TRY(Session::open(invocation))
           .put("agent/force-leave", JsonObject{}, {{"node", invocation.argument(0)}}));
+  print("The server {} is no longer listed\n", quote(invocation.argument(0)));
   return 0;
 }
 

@@ -10,10 +10,12 @@ namespace {
 // offered.
 constexpr std::string_view kBashScript = R"sh(_drover() {
   local line=${COMP_LINE:0:COMP_POINT} words offer
-  read -ra words <<<"$line"
-  [[ $line != *[[:space:]] ]] || words+=("")
+  read -a words <<<"${line}_" # With that, the last word is there even if it is empty.
+  words[-1]=${words[-1]%_}
   COMPREPLY=()
   while IFS= read -r offer; do
+    # Bash replaces only what follows the last colon or equals sign.
+    [[ ${words[-1]} != *[:=]* ]] || offer=${offer#"${words[-1]%"${words[-1]##*[:=]}"}"}
     printf -v offer %q "$offer"
     COMPREPLY+=("$offer")
   done < <(command "$1" __complete "${words[@]:1}" 2>/dev/null)

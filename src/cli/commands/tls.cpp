@@ -54,6 +54,9 @@ ExitCode create_certificate(const Invocation& invocation) {
                               invocation.values("additional-ipaddress")};
   order.host_names.insert(order.host_names.begin(), {name, "localhost"});
   if (roles[0] != "cli") order.addresses.emplace_back("127.0.0.1");
+  if (!invocation.given("ca") && !std::filesystem::exists("nomad-agent-ca.pem"))
+    return not_found(
+        "there is no nomad-agent-ca.pem here: give -ca and -key, or run: drover tls ca create");
   const net::KeyPair authority{
       clean_text(TRY(os::read_file(invocation.value("ca", "nomad-agent-ca.pem")))),
       clean_text(TRY(os::read_file(invocation.value("key", "nomad-agent-ca-key.pem"))))};

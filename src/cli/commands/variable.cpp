@@ -33,7 +33,8 @@ int print_variable(const Json& variable, const std::string& format) {
           to_text(at(variable, "Namespace")), to_text(at(variable, "Path")),
           cell(variable, "ModifyIndex"));
     for (const auto& item : fields_at(variable, "Items"))
-      print("  {} = {}\n", to_text(Json(item.key())), to_text(item.value()));
+      print("  {} = {}\n", harmless_json(to_text(Json(item.key()))),
+            harmless_json(to_text(item.value())));
     print("}}\n");
   } else if (format == "table") {
     print_fields("", {{"Namespace", cell(variable, "Namespace")},

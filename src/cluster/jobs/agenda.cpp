@@ -2,15 +2,30 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 namespace drover::cluster {
 
-void Agenda::mark(Serial job, int priority, std::string_view trigger) {
-  if (const Place* place = lookup(marks_, job)) {
-    if (place->first == -priority) return;
-    queue_.erase(*place);
+void Agenda::mark(Serial job, int priority, std::string_view trigger, bool is_large) {
+  if (const Mark* old = lookup(marks_, job);
+      old != nullptr && old->place.first == -priority && old->is_large == is_large)
+    return;
+  unmark(job);
+  const Mark& fresh = marks_[job] = {{-priority, ++last_ticket_}, is_large};
+  line_of(is_large)[fresh.place] = {job, trigger};
+}
+
+void Agenda::go_on(Serial job, std::size_t changes) {
+  constexpr std::size_t kChangesPerTurn = 1000;
+  streak_ = {job, changes + (streak_.first == job ? streak_.second : 0)};
+  Mark& mark = marks_.at(job);
+  Line& line = line_of(mark.is_large);
+  const Place front{mark.place.first, 0};
+  if (streak_.second >= kChangesPerTurn || line.contains(front)) {
+    streak_ = {};
+    return;
   }
-  queue_[marks_[job] = {-priority, ++last_ticket_}] = {job, trigger};
+  line[front] = line.extract(std::exchange(mark.place, front)).mapped();
 }
 
 void Agenda::await(Serial job, int priority, std::optional<Want> want,
@@ -43,7 +58,8 @@ void Agenda::forget(Serial job) {
 }
 
 void Agenda::unmark(Serial job) {
-  if (const auto place = marks_.extract(job)) queue_.erase(place.mapped());
+  if (const auto mark = marks_.extract(job))
+    line_of(mark.mapped().is_large).erase(mark.mapped().place);
 }
 
 void Agenda::room_freed(Uuid node) {
@@ -56,10 +72,10 @@ std::optional<Instant> Agenda::wake_at() const {
   return alarms_.empty() ? std::nullopt : std::optional(alarms_.begin()->first);
 }
 
-void Agenda::wake(Instant now) {
+void Agenda::wake(Instant now, const std::function<void(Serial)>& mark) {
   while (!alarms_.empty() && alarms_.begin()->first <= now) {
     const Serial job = alarms_.extract(alarms_.begin()).value().second;
-    if (!is_marked(job)) mark(job, waits_.at(job).priority, "node-update");
+    if (!is_marked(job)) mark(job);
   }
 }
 
@@ -78,16 +94,22 @@ std::optional<Agenda::Place> Agenda::first_that_may_fit(const Sites& sites) {
   return std::nullopt;
 }
 
-std::optional<Agenda::Turn> Agenda::next(const Sites& sites, bool marked_first) {
+std::optional<Agenda::Turn> Agenda::next(const Sites& sites, Favour favour, bool with_large) {
+  const auto rank_of = [](const Line& line) {
+    return line.empty() ? std::numeric_limits<int>::max() : line.begin()->first.first;
+  };
+  const bool takes_large =
+      rank_of(large_) < rank_of(small_) ||
+      (rank_of(large_) == rank_of(small_) && favour == Favour::kLarge && with_large);
+  Line& line = line_of(takes_large);
   const std::optional<Place> waiting = first_that_may_fit(sites);
-  if (waiting &&
-      (queue_.empty() || waiting->first + (marked_first ? 1 : 0) <= queue_.begin()->first.first)) {
+  if (waiting && waiting->first + (favour == Favour::kWaiting ? 0 : 1) <= rank_of(line)) {
     ++offered_up_to_.second;
     unmark(waiting->second);
     return Turn{waiting->second, "queued-allocs"};
   }
-  if (queue_.empty()) return std::nullopt;
-  const Turn turn = queue_.extract(queue_.begin()).mapped();
+  if (line.empty() || (takes_large && !with_large)) return std::nullopt;
+  const Turn turn = line.extract(line.begin()).mapped();
   marks_.erase(turn.job);
   return turn;
 }

@@ -9,8 +9,9 @@ namespace drover::cluster {
 // Which job or job set to look at next. from-state: this is only an index, and marking every job
 // rebuilds it.
 //
-// The highest priority goes first, and within one priority jobs take turns. Jobs that wait for room
-// come up, oldest first, when a node that could take them has gained some.
+// The highest priority goes first. Within one priority jobs take turns, the large ones in a line of
+// their own, so that a small job does not wait for them all. Jobs that wait for room come up,
+// oldest first, when a node that could take them has gained some.
 class Agenda {
  public:
   struct Turn {
@@ -18,7 +19,17 @@ class Agenda {
     std::string_view trigger;  // What to call the evaluation, if the pass needs one.
   };
 
-  void mark(Serial job, int priority, std::string_view trigger);
+  // Which line has the turn, where priorities are equal.
+  enum class Favour : std::uint8_t {
+    kWaiting,  // Then the small.
+    kLarge,    // Then the small. So neither line can starve the others.
+  };
+
+  void mark(Serial job, int priority, std::string_view trigger, bool is_large = false);
+  // For a job that its pass has left unfinished, and that is marked. It stays first in its line
+  // until it has made a thousand changes: room that is short then completes one job, not half of
+  // two.
+  void go_on(Serial job, std::size_t changes);
   void unmark(Serial job);
   // Replaces what the job waited for.
   void await(Serial job, int priority, std::optional<Want> want, std::optional<Instant> look_again);
@@ -30,15 +41,20 @@ class Agenda {
 
   [[nodiscard]] bool is_marked(Serial job) const { return marks_.contains(job); }
   [[nodiscard]] bool awaits_health(Serial job) const { return health_watchers_.contains(job); }
-  [[nodiscard]] bool has_work() const { return !queue_.empty() || !freed_.empty(); }
+  [[nodiscard]] bool has_work() const { return !marks_.empty() || !freed_.empty(); }
   [[nodiscard]] std::optional<Instant> wake_at() const;
-  // Marks the jobs whose time has come.
-  void wake(Instant now);
-  // `marked_first` keeps a long line of waiting jobs from starving the marked ones of its priority.
-  std::optional<Turn> next(const Sites& sites, bool marked_first);
+  // Has the jobs whose time has come marked.
+  void wake(Instant now, const std::function<void(Serial)>& mark);
+  // Without `with_large`, it gives nothing while a large job is first.
+  std::optional<Turn> next(const Sites& sites, Favour favour, bool with_large);
 
  private:
   using Place = std::pair<int, std::uint64_t>;  // Negated priority, then a ticket or a serial.
+  using Line = std::map<Place, Turn>;
+  struct Mark {
+    Place place;
+    bool is_large;
+  };
   struct Wait {
     int priority;
     std::optional<Instant> until;
@@ -46,8 +62,12 @@ class Agenda {
 
   std::optional<Place> first_that_may_fit(const Sites& sites);
 
-  std::map<Place, Turn> queue_;
-  std::map<Serial, Place> marks_;
+  Line& line_of(bool is_large) { return is_large ? large_ : small_; }
+
+  Line small_;
+  Line large_;
+  std::map<Serial, Mark> marks_;
+  std::pair<Serial, std::size_t> streak_;  // A job, and its changes since it came first.
   std::uint64_t last_ticket_ = 0;
 
   std::map<Serial, Wait> waits_;

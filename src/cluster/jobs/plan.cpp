@@ -33,7 +33,9 @@ Plan make_plan(const PlanInput& input, Random& random) {
   const bool is_spent_launch =
       input.spec.is_system() && !input.spec.parent_id.empty() && input.version != 0 &&
       !input.spec.stop && status_of(input.state, *input.state.job(input.job)) == JobStatus::kDead;
-  return is_spent_launch ? Plan{} : Planner(input, random).run();
+  Plan plan = is_spent_launch ? Plan{} : Planner(input, random).run();
+  plan.is_cut_short = plan.size() >= input.limit;
+  return plan;
 }
 
 Plan Planner::run() {
@@ -72,7 +74,7 @@ Placer& Planner::placer() {
   if (std::exchange(shop.placer_serves, kind) == kind && in_.workshop != nullptr) {
     shop.placer->turn_to(in_.job, allocs_);
   } else {
-    plan_.effort += in_.state.sites().size() + allocs_.size();
+    plan_.effort += (in_.state.sites().size() / 4) + allocs_.size();
     shop.placer.emplace(Placer::Input{shop.draft, random_, in_.config, *target_.spec,
                                       *target_.group, in_.job, in_.now},
                         allocs_);

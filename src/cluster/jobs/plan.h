@@ -34,6 +34,7 @@ struct Plan {
   std::vector<std::pair<Uuid, bool>> verdicts;  // Whether each is healthy, for its deployment.
   std::optional<Deployment> deployment;         // If that changes.
   bool rolls_back = false;
+  bool is_cut_short = false;  // By its input's limit.
   bool is_held_back = false;  // It has members to place, after its coordinator or with its gang.
   std::vector<PlacementFailure> failures;
   model::Capacity due;                // In a gang, what its members that are to be placed ask for.

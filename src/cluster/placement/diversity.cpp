@@ -38,8 +38,7 @@ Diversity::Diversity(const Sites& sites, const model::Job& job, const model::Gro
 }
 
 Diversity::Property& Diversity::add_property(const std::string& target) {
-  return properties_.emplace_back(
-      Property{target, {sites_, model::singles_out_nodes({.l_target = target})}});
+  return properties_.emplace_back(Property{target, {sites_, grain_of({.l_target = target})}});
 }
 
 void Diversity::add_constraints(const std::vector<model::Constraint>& constraints, bool job_wide) {

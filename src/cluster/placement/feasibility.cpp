@@ -24,8 +24,7 @@ std::string missing_volume(const std::string& name, const model::Group& group,
                                          ? model::volume_around(volume.source, node.host_volumes)
                                          : lookup(node.host_volumes, volume.source);
   if (offered == nullptr && is_path) {
-    return group.tasks[0].driver == "docker" &&
-                   node.attributes.contains("driver.docker.volumes.enabled")
+    return group.tasks[0].driver == "docker" && node.attributes.contains(model::kAllowsAnyVolume)
                ? ""
                : fmt::format("no host_volume has the hostPath {} in it", quote(volume.source));
   }
@@ -42,7 +41,8 @@ Feasibility::Feasibility(const Sites& sites, const model::Job& job, const model:
       group_(group),
       now_(now),
       rules_(rules_of(job, group)),
-      verdicts_(sites, std::ranges::any_of(rules_, model::singles_out_nodes, &Rule::constraint)) {
+      before_rules_(sites, Grain::kBreed),
+      verdicts_(sites, finest_of(rules_)) {
   for (Rule& rule : rules_) {
     rule.test = model::compile(rule.constraint);
     total_weight_ += std::abs(rule.weight);
@@ -111,18 +111,36 @@ Verdict Feasibility::judge(const model::Node& node) const {
     return model::matches_wildcard(pattern, node.datacenter);
   };
   if (std::ranges::none_of(job_.datacenters, covers)) return {.fit = kOtherDatacenter};
-  int weight = 0;
-  for (const Rule& rule : rules_) {
-    if (rule.test(node)) {
-      weight += rule.weight;
-    } else if (rule.weight == 0) {
-      return {kFiltered, model::to_text(rule.constraint)};
-    }
-  }
   if (std::string missing = missing_part(node); !missing.empty())
     return {kFiltered, std::move(missing)};
-  return {.affinity = static_cast<double>(weight) / std::max(total_weight_, 1),
-          .ailment = ailment_of(node)};
+  return {.ailment = ailment_of(node)};
+}
+
+Grain Feasibility::finest_of(const std::vector<Rule>& rules) {
+  Grain finest = Grain::kBreed;
+  for (const Rule& rule : rules) finest = std::max(finest, grain_of(rule.constraint));
+  return finest;
+}
+
+const Verdict& Feasibility::with_rules(Row row, const model::Node& node) {
+  const Verdict& before = before_rules_.get(
+      row, [this](const NodeRecord& record) { return with_taints(judge(record.node), record); });
+  if (rules_.empty() || before.fit > Verdict::Fit::kFiltered) return before;
+  int weight = 0;
+  const Rule* broken = nullptr;
+  for (auto rule = rules_.begin(); rule != rules_.end() && broken == nullptr; ++rule) {
+    const bool holds = rule->test(node);
+    if (holds) weight += rule->weight;
+    if (!holds && rule->weight == 0) broken = &*rule;
+  }
+  const auto [entry, is_new] = after_rules_.try_emplace({&before, broken, weight}, before);
+  Verdict& verdict = entry->second;
+  if (is_new && broken != nullptr)
+    verdict = {Verdict::Fit::kFiltered, model::to_text(broken->constraint), 0, before.repelled_by,
+               before.is_discouraged};
+  if (is_new && verdict.suits())
+    verdict.affinity = static_cast<double>(weight) / std::max(total_weight_, 1);
+  return verdict;
 }
 
 }  // namespace drover::cluster

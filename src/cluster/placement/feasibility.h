@@ -24,8 +24,8 @@ class Feasibility {
  public:
   Feasibility(const Sites& sites, const model::Job& job, const model::Group& group, Instant now);
   const Verdict& of(Row row) {
-    return verdicts_.get(
-        row, [this](const NodeRecord& record) { return with_taints(judge(record.node), record); });
+    return *verdicts_.get(row,
+                          [&](const NodeRecord& record) { return &with_rules(row, record.node); });
   }
   [[nodiscard]] bool has_affinities() const { return total_weight_ > 0; }
 
@@ -37,6 +37,8 @@ class Feasibility {
   };
 
   static std::vector<Rule> rules_of(const model::Job& job, const model::Group& group);
+  static Grain finest_of(const std::vector<Rule>& rules);
+  const Verdict& with_rules(Row row, const model::Node& node);
   [[nodiscard]] Verdict judge(const model::Node& node) const;
   [[nodiscard]] Verdict with_taints(Verdict verdict, const NodeRecord& record) const;
   [[nodiscard]] std::string missing_part(const model::Node& node) const;
@@ -47,7 +49,10 @@ class Feasibility {
   Instant now_;
   std::vector<Rule> rules_;
   int total_weight_ = 0;
-  Memo<Verdict> verdicts_;
+  Memo<Verdict> before_rules_;
+  // By one of those, the first rule that is broken, and the weight of the affinities that hold.
+  std::map<std::tuple<const Verdict*, const Rule*, int>, Verdict> after_rules_;
+  Memo<const Verdict*> verdicts_;
 };
 
 }  // namespace drover::cluster

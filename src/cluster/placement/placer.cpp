@@ -20,22 +20,22 @@ double fullness(const model::Capacity& used, const model::Capacity& usable) {
 }
 
 bool has_room(const Site& site, const model::Capacity& taken, const Need& need) {
-  return (taken + need.on(site)).excess_over(site.usable).empty();
+  return (taken + need.on(site)).fits_in(site.usable);
 }
 
 }  // namespace
 
 bool Want::may_fit(const Site& site) const {
   return site.open && site.kind < kinds.size() && kinds[site.kind] &&
-         (site.wanted + least).excess_over(site.usable).empty();
+         (site.wanted + least).fits_in(site.usable);
 }
 
 bool Want::may_fit_in_all(const Sites& sites) const {
   model::Capacity free;
-  for (Row row = 0; row < sites.size() && !in_all.excess_over(free).empty(); ++row) {
+  for (Row row = 0; row < sites.size() && !in_all.fits_in(free); ++row) {
     if (may_fit(sites[row])) free = free + sites[row].usable - sites[row].wanted;
   }
-  return in_all.excess_over(free).empty();
+  return in_all.fits_in(free);
 }
 
 Placer::Placer(const Input& input, const Refs<Alloc>& allocs)
@@ -187,6 +187,8 @@ std::optional<Placer::Pick> Placer::search(Uuid avoid, bool may_preempt) {
     } else if (const auto [row, tier] = *best;
                tier != Tier::kByPreemption && in_.draft[row].node().id == avoid) {
       ranking_->set(shunned.emplace(row), std::nullopt);
+    } else if (tier == Tier::kByPreemption && !is_weighed_[row]) {
+      weigh_victims(row);
     } else if (pick = try_at(row, tier == Tier::kByPreemption); !pick) {
       tier == Tier::kByPreemption ? ranking_->set(row, std::nullopt) : rank(row, true);
     }
@@ -197,6 +199,7 @@ std::optional<Placer::Pick> Placer::search(Uuid avoid, bool may_preempt) {
 
 void Placer::rank_all() {
   ranking_.emplace(in_.draft.base(), diversity_);
+  is_weighed_.resize(in_.draft.base().size());
   for (Row row = 0; row < in_.draft.base().size(); ++row) rank(row);
 }
 
@@ -207,20 +210,37 @@ void Placer::rank(Row row, bool by_preemption_only) {
       site.open && !is_barred(row) && feasibility_.of(row).admits() && diversity_.rivals(row) == 0;
   if (allowed && !by_preemption_only && has_room(site, site.wanted, need_)) {
     score = score_with_room(site, row);
-  } else if (const Victims victims = allowed && is_preempting_ ? victims_at(row) : Victims{};
-             !victims.empty()) {
-    // Budgets come first. Then the least important work goes, anywhere in the cluster; then the
-    // fewest allocations.
-    constexpr double kPerPriority = 1e6;
-    constexpr double kPerOverride = 1e9;
-    const double harm =
-        (kPerOverride * static_cast<double>(over_budget(in_.draft, victims).size())) +
-        (kPerPriority * std::ranges::max(victims, {}, &Alloc::priority)->priority) +
-        static_cast<double>(victims.size());
-    score = {Tier::kByPreemption,
-             feasibility_.of(row).affinity - harm - (site.connected ? 0 : kPerPriority / 2), 1};
+  } else if (allowed && is_preempting_ && !site.priorities.empty() &&
+             site.priorities.begin()->first + kPriorityGap <= in_.spec.priority) {
+    // The best that it could be. Choosing victims is slow, and waits until this comes first.
+    score = score_by_preemption(row, 0, site.priorities.begin()->first, 1);
+    is_weighed_[row] = false;
   }
   ranking_->set(row, score);
+}
+
+void Placer::weigh_victims(Row row) {
+  const Victims victims = victims_at(row);
+  is_weighed_[row] = true;
+  ranking_->set(
+      row, victims.empty()
+               ? std::nullopt
+               : std::optional(score_by_preemption(
+                     row, over_budget(in_.draft, victims).size(),
+                     std::ranges::max(victims, {}, &Alloc::priority)->priority, victims.size())));
+}
+
+// Budgets come first. Then the least important work goes, anywhere in the cluster; then the fewest
+// allocations.
+Ranking::Score Placer::score_by_preemption(Row row, std::size_t overrides, int priority,
+                                           std::size_t victims) {
+  constexpr double kPerPriority = 1e6;
+  constexpr double kPerOverride = 1e9;
+  const double harm = (kPerOverride * static_cast<double>(overrides)) + (kPerPriority * priority) +
+                      static_cast<double>(victims);
+  return {Tier::kByPreemption,
+          feasibility_.of(row).affinity - harm - (in_.draft[row].connected ? 0 : kPerPriority / 2),
+          1};
 }
 
 double Placer::packing_at(const Site& site) {

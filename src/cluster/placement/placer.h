@@ -88,6 +88,9 @@ class Placer {
   std::optional<Pick> search(Uuid avoid, bool may_preempt);
   void rank_all();
   void rank(Row row, bool by_preemption_only = false);
+  void weigh_victims(Row row);
+  Ranking::Score score_by_preemption(Row row, std::size_t overrides, int priority,
+                                     std::size_t victims);
   Ranking::Score score_with_room(const Site& site, Row row);
   [[nodiscard]] bool is_barred(Row row) const { return is_fenced() && barred_[row]; }
   void count_in(const Refs<Alloc>& allocs);
@@ -100,6 +103,7 @@ class Placer {
   Feasibility feasibility_;
   Diversity diversity_;
   std::optional<Ranking> ranking_;  // Made at the first search.
+  std::vector<bool> is_weighed_;    // Whether a row's rank by preemption is exact.
   std::optional<Row> home_;
   std::vector<std::pair<const Alloc*, int>> counted_;  // In `diversity_`, if the job is in a gang.
   std::vector<bool> barred_;

@@ -7,9 +7,12 @@ namespace drover::cluster {
 void Ranking::set(Row row, std::optional<Score> score) {
   const unsigned edition = ++editions_[row];
   if (!score) return;
-  diversity_.read_profile(row, key_.first);
-  key_.second = score->terms;
-  heaps_[key_].entries.push_back({score->tier, score->sum, ~sites_[row].serial, row, edition});
+  diversity_.read_profile(row, profile_);
+  if (last_heap_ == nullptr || last_heap_->first.second != score->terms ||
+      last_heap_->first.first != profile_)
+    last_heap_ = &*heaps_.try_emplace({profile_, score->terms}).first;
+  last_heap_->second.entries.push_back(
+      {score->tier, score->sum, ~sites_[row].serial, row, edition});
 }
 
 const Ranking::Entry* Ranking::top_of(Heap& heap) const {

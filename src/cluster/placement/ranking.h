@@ -54,7 +54,8 @@ class Ranking {
   const Entry* top_of(Heap& heap) const;
 
   std::map<Key, Heap> heaps_;
-  Key key_;  // Kept only for its memory.
+  std::pair<const Key, Heap>* last_heap_ = nullptr;  // Mostly the next too.
+  Diversity::Profile profile_;                       // Kept only for its memory.
   std::vector<unsigned> editions_;
 };
 

@@ -15,8 +15,22 @@ Tallies without_zeros(Tallies tallies) {
 
 auto essence(const Site& site) {
   return std::tuple(site.record, site.open, site.troubled, site.usable, site.held, site.wanted,
-                    site.max_kill_timeout, std::set(site.tenants.begin(), site.tenants.end()));
+                    site.max_kill_timeout, site.priorities,
+                    std::set(site.tenants.begin(), site.tenants.end()));
 }
+
+// Kinds may be numbered otherwise, but must group the same nodes.
+class Pairing {
+ public:
+  bool holds(std::size_t one, std::size_t other) {
+    return forth_.emplace(one, other).first->second == other &&
+           back_.emplace(other, one).first->second == one;
+  }
+
+ private:
+  std::map<std::size_t, std::size_t> forth_;
+  std::map<std::size_t, std::size_t> back_;
+};
 
 }  // namespace
 
@@ -34,15 +48,13 @@ Status State::audit() const {
     return invalid("the zones' queues and counts differ from the nodes' records");
   if (sites().size() != rebuilt.sites().size())
     return invalid("there are not as many sites as nodes");
-  // Kinds may be numbered otherwise, but must group the same nodes.
-  std::map<std::size_t, std::size_t> theirs;
-  std::map<std::size_t, std::size_t> ours;
+  Pairing kinds;
+  Pairing breeds;
   for (Row row = 0; row < sites().size(); ++row) {
     const Site& site = sites()[row];
     const Site& fresh = rebuilt.sites().of(site.node().id);
     if (sites().row_of(site.node().id) != row || essence(site) != essence(fresh) ||
-        theirs.emplace(site.kind, fresh.kind).first->second != fresh.kind ||
-        ours.emplace(fresh.kind, site.kind).first->second != site.kind)
+        !kinds.holds(site.kind, fresh.kind) || !breeds.holds(site.breed, fresh.breed))
       return invalid("the site of node {} differs from its records", quote(site.node().name));
   }
   return {};

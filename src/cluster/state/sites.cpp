@@ -7,44 +7,72 @@
 namespace drover::cluster {
 namespace {
 
-// All that a rule can see of a node, unless it names something unique.
-std::string likeness(const NodeRecord& record) {
+void spell(const std::string& part, std::string& text) {
+  text += std::to_string(part.size()) + ':' + part;
+}
+
+void spell(const StringMap& properties, std::string& text) {
+  text += ';';
+  for (const auto& [key, value] : properties) {
+    if (key.starts_with("unique.")) continue;
+    spell(key, text);
+    spell(value, text);
+  }
+}
+
+// All that counts for a job whose rules name no meta and no attribute.
+std::string breed_of(const NodeRecord& record) {
   const model::Node& node = record.node;
-  std::string text;
-  const auto add = [&](const std::string& part) {
-    text += std::to_string(part.size()) + ':' + part;
-  };
+  std::string text = node.attributes.contains(model::kAllowsAnyVolume) ? "v" : "";
   for (const auto* part : {&node.datacenter, &node.region, &node.node_class, &node.node_pool})
-    add(*part);
-  std::ranges::for_each(node.drivers, add);
+    spell(*part, text);
+  for (const std::string& driver : node.drivers) spell(driver, text);
   for (const model::Taint& taint : record.taints) {
     text += '!';
-    add(taint.text());
-    if (taint.evicts() && !record.down_since) add(format_instant(taint.time_added));
+    spell(taint.text(), text);
+    if (taint.evicts() && !record.down_since) spell(format_instant(taint.time_added), text);
   }
   for (const auto& [name, volume] : node.host_volumes) {
     text += volume.read_only ? 'r' : 'w';
-    add(name);
-    add(volume.path);
+    spell(name, text);
+    spell(volume.path, text);
   }
-  for (const StringMap* properties :
-       {&node.attributes, &node.meta, &node.conditions.ailing_drivers}) {
-    text += ';';
-    for (const auto& [key, value] : *properties) {
-      if (key.starts_with("unique.")) continue;
-      add(key);
-      add(value);
-    }
-  }
+  spell(node.conditions.ailing_drivers, text);
+  return text;
+}
+
+// All that a rule can see of a node, unless it names something unique.
+std::string kind_of(const NodeRecord& record) {
+  std::string text = breed_of(record);
+  spell(record.node.attributes, text);
+  spell(record.node.meta, text);
   return text;
 }
 
 }  // namespace
 
+std::size_t Numbering::join(std::string text) {
+  Entry& entry = entries_.try_emplace(std::move(text), Entry{entries_.size()}).first->second;
+  if (entry.members++ == 0 && !spare_.empty()) {
+    entry.number = spare_.back();
+    spare_.pop_back();
+  }
+  return entry.number;
+}
+
+void Numbering::leave(const std::string& text) {
+  const auto entry = entries_.find(text);
+  if (--entry->second.members > 0) return;
+  spare_.push_back(entry->second.number);
+  entries_.erase(entry);
+}
+
 void Site::add(const Alloc& alloc) {
   tenants.push_back(&alloc);
   held = held + alloc.allotment.capacity;
-  if (alloc.wanted()) wanted = wanted + alloc.allotment.capacity;
+  if (!alloc.wanted()) return;
+  wanted = wanted + alloc.allotment.capacity;
+  ++priorities[alloc.priority];
 }
 
 void Site::remove(const Alloc& alloc) {
@@ -53,7 +81,9 @@ void Site::remove(const Alloc& alloc) {
   *found = tenants.back();
   tenants.pop_back();
   held = held - alloc.allotment.capacity;
-  if (alloc.wanted()) wanted = wanted - alloc.allotment.capacity;
+  if (!alloc.wanted()) return;
+  wanted = wanted - alloc.allotment.capacity;
+  if (--priorities[alloc.priority] == 0) priorities.erase(alloc.priority);
 }
 
 std::optional<Row> Sites::find(Uuid node) const {
@@ -65,14 +95,10 @@ void Sites::put(const Ref<NodeRecord>& record) {
   const auto [entry, is_new] = row_of_.try_emplace(record->node.id, rows_.size());
   Site& site = is_new ? rows_.emplace_back() : rows_[entry->second];
   if (!is_new) leave_kind(site);
-  Kind& kind = kinds_.try_emplace(likeness(*record), Kind{kinds_.size()}).first->second;
-  if (kind.members++ == 0 && !spare_kinds_.empty()) {
-    kind.number = spare_kinds_.back();
-    spare_kinds_.pop_back();
-  }
   site.record = record;
   site.serial = record->serial;
-  site.kind = kind.number;
+  site.kind = kinds_.join(kind_of(*record));
+  site.breed = breeds_.join(breed_of(*record));
   site.open = record->takes_work();
   site.troubled = record->is_unhealthy() || record->is_draining() ||
                   std::ranges::any_of(record->taints, &model::Taint::evicts);
@@ -91,10 +117,8 @@ void Sites::erase(Uuid node) {
 }
 
 void Sites::leave_kind(const Site& site) {
-  const auto kind = kinds_.find(likeness(*site.record));
-  if (--kind->second.members > 0) return;
-  spare_kinds_.push_back(site.kind);
-  kinds_.erase(kind);
+  kinds_.leave(kind_of(*site.record));
+  breeds_.leave(breed_of(*site.record));
 }
 
 }  // namespace drover::cluster

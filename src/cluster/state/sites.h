@@ -11,6 +11,7 @@ struct Site {
   Ref<NodeRecord> record;
   Serial serial = 0;
   std::size_t kind = 0;   // Shared by nodes that differ only in what is unique to each.
+  std::size_t breed = 0;  // Shared by kinds that differ only in their meta and attributes.
   bool open = false;      // It takes work.
   bool troubled = false;  // Its work may have to leave.
   bool connected = false;
@@ -18,6 +19,7 @@ struct Site {
   model::Capacity usable;
   model::Capacity held;               // By all that have not ended.
   model::Capacity wanted;             // By those that will stay.
+  std::map<int, int> priorities;      // How many of those have each.
   std::vector<const Alloc*> tenants;  // Those that have not ended, in no order.
 
   [[nodiscard]] const model::Node& node() const { return record->node; }
@@ -27,12 +29,30 @@ struct Site {
 
 using Row = std::size_t;
 
+// Gives a small number to each text that is in use.
+class Numbering {
+ public:
+  std::size_t join(std::string text);
+  void leave(const std::string& text);
+  [[nodiscard]] std::size_t limit() const { return entries_.size() + spare_.size(); }
+
+ private:
+  struct Entry {
+    std::size_t number = 0;
+    int members = 0;
+  };
+
+  std::map<std::string, Entry> entries_;
+  std::vector<std::size_t> spare_;
+};
+
 // Every node's site in one dense array. Rows and kinds are reused, so no decision may depend on
 // their order.
 class Sites {
  public:
   [[nodiscard]] std::size_t size() const { return rows_.size(); }
-  [[nodiscard]] std::size_t kind_limit() const { return kinds_.size() + spare_kinds_.size(); }
+  [[nodiscard]] std::size_t kind_limit() const { return kinds_.limit(); }
+  [[nodiscard]] std::size_t breed_limit() const { return breeds_.limit(); }
   const Site& operator[](Row row) const { return rows_[row]; }
   [[nodiscard]] std::optional<Row> find(Uuid node) const;
   [[nodiscard]] Row row_of(Uuid node) const { return row_of_.at(node); }
@@ -43,17 +63,12 @@ class Sites {
   void erase(Uuid node);
 
  private:
-  struct Kind {
-    std::size_t number = 0;
-    int members = 0;
-  };
-
   void leave_kind(const Site& site);
 
   std::vector<Site> rows_;
   boost::unordered_flat_map<Uuid, Row, UuidHash> row_of_;
-  std::map<std::string, Kind> kinds_;  // By likeness.
-  std::vector<std::size_t> spare_kinds_;
+  Numbering kinds_;
+  Numbering breeds_;
 };
 
 }  // namespace drover::cluster

@@ -7,9 +7,11 @@
 #include <boost/multi_index/ordered_index.hpp>
 #include <boost/multi_index_container.hpp>
 #include <ranges>
+#include <unordered_map>
 #include <utility>
 
 #include "base/check.h"
+#include "cluster/state/alloc_table.h"
 
 namespace drover::cluster {
 namespace {
@@ -47,17 +49,6 @@ std::vector<typename Rows::value_type> with_prefix(const Rows& rows, const Prefi
   return {first, last};
 }
 
-template <class Rows, class Key, class Visitor>
-void scan(const Rows& rows, const Key& from, const Visitor& visit, Direction direction = {}) {
-  if (direction == Direction::kForwards) {
-    for (auto row = rows.lower_bound(from); row != rows.end() && visit(*row);) ++row;
-  } else {
-    for (auto row = std::reverse_iterator(rows.upper_bound(from));
-         row.base() != rows.begin() && visit(*row);)
-      ++row;
-  }
-}
-
 int& counter_for(Tally& tally, model::ClientStatus status) {
   switch (status) {
     case model::ClientStatus::kPending: return tally.starting;
@@ -74,6 +65,7 @@ int& counter_for(Tally& tally, model::ClientStatus status) {
 
 struct State::Tables {
   struct PerJob {
+    Ref<JobRecord> record;
     Tallies tallies;
     Index last_change = 0;
   };
@@ -92,9 +84,7 @@ struct State::Tables {
   Indexed<Eval, By<&Eval::id>, ByAll<&Eval::job, &Eval::serial>,
           ByAll<&Eval::status, &Eval::job, &Eval::serial>, By<&Eval::serial>>
       evals;
-  Indexed<Alloc, By<&Alloc::id>, ByAll<&Alloc::slot, &Alloc::serial>,
-          ByAll<&Alloc::node, &Alloc::serial>, By<&Alloc::serial>>
-      allocs;
+  AllocTable allocs;
   Indexed<NodeRecord, boost::multi_index::global_fun<const NodeRecord&, Uuid, &id_of>> nodes;
   Indexed<Scope, ByAll<&Scope::kind, &Scope::name>> scopes;
   Indexed<Settings, By<&Settings::serial>> settings;
@@ -107,7 +97,8 @@ struct State::Tables {
   Indexed<Token, By<&Token::accessor>, By<&Token::secret_digest>> tokens;
   Indexed<Restoration, By<&Restoration::serial>> restorations;
   Providers providers;
-  std::map<Serial, PerJob> per_job;
+  std::unordered_map<Serial, PerJob> per_job;
+  boost::unordered_flat_map<Serial, Ref<JobVersion>> version_by_serial;
   Zones zones;
   Sites sites;
   std::array<Index, static_cast<std::size_t>(Table::kSettings) + 1> last_changes{};
@@ -117,7 +108,6 @@ struct State::Tables {
   auto& rows_for(const JobVersion&) { return versions; }
   auto& rows_for(const Slot&) { return slots; }
   auto& rows_for(const Eval&) { return evals; }
-  auto& rows_for(const Alloc&) { return allocs; }
   auto& rows_for(const NodeRecord&) { return nodes; }
   auto& rows_for(const Zone&) { return brakes; }
   auto& rows_for(const Scope&) { return scopes; }
@@ -200,23 +190,37 @@ struct State::Tables {
 
   // Takes out and returns the record that has this one's identity, and puts this one in if `keep`.
   template <class T>
-  Ref<T> swap_in(const Ref<T>& record, bool keep, Index index) {
+  Ref<T> exchange(const Ref<T>& record, bool keep) {
     auto& rows = rows_for(*record);
     const auto place = rows.find(rows.key_extractor()(record));
     Ref<T> old = place == rows.end() ? nullptr : *place;
+    if (keep) CHECK(old == nullptr ? rows.insert(record).second : rows.replace(place, record));
+    if (!keep && old != nullptr) rows.erase(place);
+    return old;
+  }
+  Ref<Alloc> exchange(const Ref<Alloc>& alloc, bool keep) {
+    return keep ? allocs.put(alloc) : allocs.erase(*alloc);
+  }
+
+  // The same, with all that follows from it.
+  template <class T>
+  Ref<T> swap_in(const Ref<T>& record, bool keep, Index index) {
+    Ref<T> old = exchange(record, keep);
+    CHECK(keep || old != nullptr);
     if (old != nullptr) account(*old, -1, index);
-    if (keep) {
-      CHECK(old == nullptr ? rows.insert(record).second : rows.replace(place, record));
-      account(*record, 1, index);
-    } else {
-      CHECK(old != nullptr);
-      rows.erase(place);
-    }
+    if (keep) account(*record, 1, index);
     if constexpr (std::is_same_v<T, Alloc>)
       note_listing(old.get(), keep ? record.get() : nullptr, index);
     if constexpr (std::is_same_v<T, NodeRecord>)
       keep ? sites.put(record) : sites.erase(record->node.id);
-    if (std::is_same_v<T, JobRecord> && !keep) per_job.erase(record->serial);
+    if constexpr (std::is_same_v<T, JobVersion>) {
+      version_by_serial[record->serial] = record;
+      if (!keep) version_by_serial.erase(record->serial);
+    }
+    if constexpr (std::is_same_v<T, JobRecord>) {
+      per_job[record->serial].record = record;
+      if (!keep) per_job.erase(record->serial);
+    }
     return old;
   }
 };
@@ -299,7 +303,10 @@ Index State::last_change(const model::JobKey& key) const {
   return last;
 }
 
-Ref<JobRecord> State::job(Serial serial) const { return find(tables_->jobs, serial); }
+Ref<JobRecord> State::job(Serial serial) const {
+  const Tables::PerJob* entry = lookup(tables_->per_job, serial);
+  return entry == nullptr ? nullptr : entry->record;
+}
 
 Ref<JobRecord> State::job(const model::JobKey& key) const {
   const Refs<JobRecord> all = incarnations(key);
@@ -345,7 +352,10 @@ Refs<JobRecord> State::jobs_in(Serial set) const {
 
 const Counts& State::exclusive_keys() const { return tables_->exclusive_keys; }
 
-Ref<JobVersion> State::version(Serial serial) const { return find(tables_->versions, serial); }
+Ref<JobVersion> State::version(Serial serial) const {
+  const Ref<JobVersion>* found = lookup(tables_->version_by_serial, serial);
+  return found == nullptr ? nullptr : *found;
+}
 
 Refs<JobVersion> State::versions_of(Serial job) const {
   Refs<JobVersion> versions = with_prefix(tables_->versions.get<1>(), job);
@@ -371,23 +381,10 @@ Refs<Eval> State::evals_with(EvalStatus status, std::optional<Serial> job) const
   return job ? with_prefix(by_status, status, *job) : with_prefix(by_status, status);
 }
 
-Ref<Alloc> State::alloc(Uuid id) const { return find(tables_->allocs, id); }
-
-Refs<Alloc> State::allocs_of(Serial job) const {
-  const auto& by_slot = tables_->allocs.get<1>();
-  Refs<Alloc> allocs;  // Not by the range constructor, which would walk the tree twice.
-  std::copy(by_slot.lower_bound(std::tuple(SlotKey{.job = job})),
-            by_slot.lower_bound(std::tuple(SlotKey{.job = job + 1})), std::back_inserter(allocs));
-  return allocs;
-}
-
-Refs<Alloc> State::allocs_in(const SlotKey& slot) const {
-  return with_prefix(tables_->allocs.get<1>(), slot);
-}
-
-Refs<Alloc> State::allocs_on(Uuid node) const {
-  return with_prefix(tables_->allocs.get<2>(), node);
-}
+Ref<Alloc> State::alloc(Uuid id) const { return tables_->allocs.find(id); }
+Refs<Alloc> State::allocs_of(Serial job) const { return tables_->allocs.of_job(job); }
+Refs<Alloc> State::allocs_in(const SlotKey& slot) const { return tables_->allocs.in_slot(slot); }
+Refs<Alloc> State::allocs_on(Uuid node) const { return tables_->allocs.on_node(node); }
 
 const State::Providers& State::providers() const { return tables_->providers; }
 
@@ -406,13 +403,21 @@ Refs<Deployment> State::deployments_of(Serial job) const {
 
 template <class T>
 void State::scan_by_id(Uuid from, const Visitor<T>& visit, Direction direction) const {
-  scan(tables_->rows_for(T{}), from, visit, direction);
+  if constexpr (std::is_same_v<T, Alloc>) {
+    tables_->allocs.scan_by_id(from, visit, direction);
+  } else {
+    scan(tables_->rows_for(T{}), from, visit, direction);
+  }
 }
 
 template <class T>
 void State::scan_by_age(Serial from, const Visitor<T>& visit, Direction direction) const {
-  constexpr int kLastIndex = std::is_same_v<T, Deployment> ? 2 : 3;
-  scan(tables_->rows_for(T{}).template get<kLastIndex>(), from, visit, direction);
+  if constexpr (std::is_same_v<T, Alloc>) {
+    tables_->allocs.scan_by_age(from, visit, direction);
+  } else {
+    constexpr int kLastIndex = std::is_same_v<T, Eval> ? 3 : 2;
+    scan(tables_->rows_for(T{}).template get<kLastIndex>(), from, visit, direction);
+  }
 }
 
 template void State::scan_by_id(Uuid, const Visitor<Eval>&, Direction) const;
@@ -438,7 +443,10 @@ Refs<SealedVariable> State::variables(const std::string& namespace_name,
   return found;
 }
 
-Ref<NodeRecord> State::node(Uuid id) const { return find(tables_->nodes, id); }
+Ref<NodeRecord> State::node(Uuid id) const {
+  const std::optional<Row> row = sites().find(id);
+  return row ? sites()[*row].record : nullptr;
+}
 
 void State::scan_nodes(Uuid from, const Visitor<NodeRecord>& visit) const {
   scan(tables_->nodes, from, visit);
@@ -472,12 +480,16 @@ Refs<Token> State::tokens() const { return {tables_->tokens.begin(), tables_->to
 std::vector<Record> State::records() const {
   std::vector<Record> all;
   const auto add = [&](const auto&... tables) {
-    all.reserve((tables.size() + ...));
+    all.reserve(tables_->allocs.size() + (tables.size() + ...));
     (std::copy(tables.begin(), tables.end(), std::back_inserter(all)), ...);
   };
   const Tables& t = *tables_;
-  add(t.nodes, t.jobs, t.versions, t.slots, t.evals, t.allocs, t.scopes, t.settings, t.brakes,
-      t.deployments, t.variables, t.sets, t.policies, t.tokens, t.restorations);
+  add(t.nodes, t.jobs, t.versions, t.slots, t.evals, t.scopes, t.settings, t.brakes, t.deployments,
+      t.variables, t.sets, t.policies, t.tokens, t.restorations);
+  scan_by_id<Alloc>({}, [&](const Ref<Alloc>& alloc) {
+    all.emplace_back(alloc);
+    return true;
+  });
   return all;
 }
 

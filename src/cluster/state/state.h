@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/result.h"
+#include "cluster/state/scan.h"
 #include "cluster/state/sites.h"
 #include "cluster/state/zones.h"
 
@@ -42,8 +43,6 @@ enum class Table : std::uint8_t {
   kSettings
 };
 
-enum class Direction : std::uint8_t { kForwards, kBackwards };
-
 // The server's records, and the indexes that follow from them. Every change goes through put()
 // and erase(), which is what keeps the two in step. Lookups give null for what is absent.
 class State {
@@ -81,6 +80,7 @@ class State {
   // Not stored: it only ranks the node.
   void set_connected(Uuid node, bool connected);
   [[nodiscard]] bool has_changes() const { return !changes_.empty(); }
+  [[nodiscard]] std::size_t count_changes() const { return changes_.size(); }
   [[nodiscard]] Changes take_changes();
 
   [[nodiscard]] const Counters& counters() const { return counters_; }

@@ -31,7 +31,7 @@ StringMap Keeper::attributes() const {
                 {"driver.docker.version", version_},
                 {"driver.docker.os_type", "linux"}};
   if (docker_.plugin().allow_privileged) attributes["driver.docker.privileged.enabled"] = "true";
-  if (docker_.plugin().volumes.enabled) attributes["driver.docker.volumes.enabled"] = "true";
+  if (docker_.plugin().volumes.enabled) attributes.emplace(model::kAllowsAnyVolume, "true");
   return attributes;
 }
 

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <absl/container/btree_map.h>
+
+#include <functional>
+
+#include "cluster/state/records.h"
+#include "cluster/state/scan.h"
+
+namespace drover::cluster {
+
+// The one table that grows to millions. Its trees are shallow and hold their own keys, since each
+// look at a record on the way down would be a wait for memory.
+class AllocTable {
+ public:
+  using Visitor = std::function<bool(const Ref<Alloc>&)>;
+
+  // Each returns the record that had this one's id; null if none.
+  Ref<Alloc> put(const Ref<Alloc>& alloc);
+  Ref<Alloc> erase(const Alloc& alloc);
+
+  [[nodiscard]] std::size_t size() const { return by_id_.size(); }
+  [[nodiscard]] Ref<Alloc> find(Uuid id) const;
+  [[nodiscard]] Refs<Alloc> of_job(Serial job) const;
+  [[nodiscard]] Refs<Alloc> in_slot(const SlotKey& slot) const;
+  [[nodiscard]] Refs<Alloc> on_node(Uuid node) const;
+  void scan_by_id(Uuid from, const Visitor& visit, Direction direction) const;
+  void scan_by_age(Serial from, const Visitor& visit, Direction direction) const;
+
+ private:
+  using GroupKey = std::pair<Serial, std::string>;
+  using Seat = std::tuple<int, Uuid, bool, Serial>;  // The rest of a SlotKey, then the age.
+
+  static Seat seat_of(const SlotKey& slot, Serial serial) {
+    return {slot.index, slot.node, slot.is_spare, serial};
+  }
+  void unseat(const Alloc& alloc);
+
+  absl::btree_map<Uuid, Ref<Alloc>> by_id_;
+  absl::btree_map<GroupKey, absl::btree_map<Seat, Ref<Alloc>>> by_slot_;
+  // These two keys never change, so an update leaves these trees alone.
+  absl::btree_map<Serial, Uuid> by_age_;
+  absl::btree_map<std::pair<Uuid, Serial>, Uuid> by_node_;
+};
+
+}  // namespace drover::cluster
