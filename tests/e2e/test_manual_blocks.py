@@ -8,6 +8,7 @@ from test_manual_pages import PAGES, blocks
 TASK = 'task "main" {{\ndriver = "exec"\nconfig {{ command = "true" }}\n{}\n}}\n'
 GROUP = 'group "main" {{\nnetwork {{\nport "http" {{}}\n}}\n{}\n}}\n'
 JOB = 'job "main" {{\ntype = "{}"\n{}\n}}\n'
+LEAST_AGENT = 'data_dir = "/var/lib/drover"\nserver { enabled = true }\n'
 VOLUME = 'volume "db" {\ntype = "host"\nsource = "data"\n}\n'
 
 
@@ -37,12 +38,6 @@ POLICIES = {"namespace", "node", "agent", "operator"}
 
 
 class Blocks(AclCase):
-    def check_configuration(self, path):
-        """An agent reads its files in order, and this one must not get as far as starting."""
-        last = self.sandbox.write("last.hcl", "the_end = true\n")
-        complaint = self.drover("agent", "-config", path, "-config", last, code=1).stderr
-        self.assertTrue(complaint.startswith(f"{last}:1:"), complaint)
-
     def check_hcl(self, text):
         first_word = re.search(r"^\w+", text, re.M)[0]
         path = self.sandbox.write("block.hcl", COMPLETIONS.get(first_word, str)(text))
@@ -53,7 +48,8 @@ class Blocks(AclCase):
         elif first_word in POLICIES:
             self.drover("acl", "policy", "apply", "block", path)
         else:
-            self.check_configuration(path)
+            rest = self.sandbox.write("rest.hcl", "" if "data_dir =" in text else LEAST_AGENT)
+            self.assertNotIn("no meaning", self.drover("config", "validate", rest, path).text)
 
     def test_hcl(self):
         found = [(page, text) for page in PAGES for text in blocks(page, "hcl")]
@@ -70,6 +66,8 @@ class Blocks(AclCase):
                 self.assertNotIn("Warning", self.drover("jobset", "validate", "-", stdin=text).text)
 
     def test_a_wrong_block_would_fail(self):
-        for text in ("client { enbled = true }", "template { dta = 1 }", 'node { policy = "x" }'):
+        for text in (
+                "client { enbled = true }", "ports { serf = 1 }", "template { dta = 1 }",
+                'node { policy = "x" }'):
             with self.subTest(text), self.assertRaises(AssertionError):
                 self.check_hcl(text)
