@@ -172,8 +172,10 @@ std::size_t Cluster::reconcile(Serial subject, std::string_view trigger) {
 
 std::size_t Cluster::carry_out(Plan plan, const JobRecord& job, std::string_view trigger) {
   const Ref<JobVersion> version = state_.version(job.version);
-  // First, since its own stops may free the room that it waits for.
-  agenda_.await(job.serial, version->spec.priority, std::move(plan.want), plan.look_again);
+  // First, since its own stops may free the room that it waits for. One that is cut short keeps
+  // its place among those that wait.
+  if (!plan.is_cut_short)
+    agenda_.await(job.serial, version->spec.priority, std::move(plan.want), plan.look_again);
   if (plan.launch) {
     launch_on_schedule(job, *plan.launch);
     return kEffortPerChange;

@@ -18,6 +18,9 @@ void Agenda::mark(Serial job, int priority, std::string_view trigger, bool is_la
 void Agenda::go_on(Serial job, std::size_t changes) {
   constexpr std::size_t kChangesPerTurn = 1000;
   streak_ = {job, changes + (streak_.first == job ? streak_.second : 0)};
+  if (const Wait* wait = lookup(waits_, job);
+      wait != nullptr && wants_.contains({-wait->priority, job}))
+    offered_up_to_ = std::min(offered_up_to_, Place{-wait->priority, job});
   Mark& mark = marks_.at(job);
   Line& line = line_of(mark.is_large);
   const Place front{mark.place.first, 0};
@@ -103,7 +106,10 @@ std::optional<Agenda::Turn> Agenda::next(const Sites& sites, Favour favour, bool
       (rank_of(large_) == rank_of(small_) && favour == Favour::kLarge && with_large);
   Line& line = line_of(takes_large);
   const std::optional<Place> waiting = first_that_may_fit(sites);
-  if (waiting && waiting->first + (favour == Favour::kWaiting ? 0 : 1) <= rank_of(line)) {
+  const Mark* mark = waiting ? lookup(marks_, waiting->second) : nullptr;
+  const bool is_paused = mark != nullptr && mark->is_large && !with_large;
+  if (waiting && !is_paused &&
+      waiting->first + (favour == Favour::kWaiting ? 0 : 1) <= rank_of(line)) {
     ++offered_up_to_.second;
     unmark(waiting->second);
     return Turn{waiting->second, "queued-allocs"};

@@ -28,7 +28,7 @@ class Agenda {
   void mark(Serial job, int priority, std::string_view trigger, bool is_large = false);
   // For a job that its pass has left unfinished, and that is marked. It stays first in its line
   // until it has made a thousand changes: room that is short then completes one job, not half of
-  // two.
+  // two. If it was waiting for room, it is offered that again before any younger job.
   void go_on(Serial job, std::size_t changes);
   void unmark(Serial job);
   // Replaces what the job waited for.
