@@ -375,6 +375,7 @@ class Cluster {
   std::set<Uuid> to_review_;  // Nodes that are down or draining, and may have become empty.
   std::set<std::pair<Instant, Uuid>> later_reviews_;  // Those whose disks are being copied.
   Agenda agenda_;
+  Agenda::Favour opens_step_ = Agenda::Favour::kWaiting;
   Subscriptions subscriptions_;
   bool nodes_changed_ = false;
   bool domains_freed_ = false;

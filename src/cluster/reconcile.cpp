@@ -93,14 +93,17 @@ void Cluster::advance(Instant now, const SilentFor& silent_for, bool with_large)
   agenda_.wake(now, [this](Serial subject) {
     state_.job(subject) == nullptr ? mark_set(subject) : mark(subject, "node-update");
   });
-  for (std::size_t effort = 0; effort < kEffortPerStep;) {
-    const auto turn = agenda_.next(
-        state_.sites(),
-        effort > kEffortPerStep / 2 ? Agenda::Favour::kLarge : Agenda::Favour::kWaiting,
-        with_large);
+  // Large jobs have the second half of a step. While steps are full, the waiting and the small
+  // take the first in turn. So no line can starve another.
+  using enum Agenda::Favour;
+  std::size_t effort = 0;
+  while (effort < kEffortPerStep) {
+    const auto turn = agenda_.next(state_.sites(),
+                                   effort > kEffortPerStep / 2 ? kLarge : opens_step_, with_large);
     if (!turn) break;
     effort += reconcile(turn->job, turn->trigger);
   }
+  opens_step_ = effort >= kEffortPerStep && opens_step_ == kWaiting ? kSmall : kWaiting;
   collect();
 }
 

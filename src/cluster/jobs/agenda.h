@@ -22,7 +22,8 @@ class Agenda {
   // Which line has the turn, where priorities are equal.
   enum class Favour : std::uint8_t {
     kWaiting,  // Then the small.
-    kLarge,    // Then the small. So neither line can starve the others.
+    kSmall,    // Then the large.
+    kLarge,    // Then the small.
   };
 
   void mark(Serial job, int priority, std::string_view trigger, bool is_large = false);
