@@ -13,16 +13,20 @@ namespace {
 constexpr std::size_t kEffortPerStep = 20'000;
 constexpr std::size_t kLargeJob = 100;
 
-std::size_t size_of(const model::Job& spec, const Sites& sites) {
-  std::size_t size = 0;
+// What it has or what it is to have, whichever is more.
+std::size_t size_of(const State& state, const JobRecord& job) {
+  const model::Job& spec = state.version(job.version)->spec;
+  std::size_t asked = 0;
   for (const model::Group& group : spec.task_groups)
-    size += spec.is_system() ? sites.size() : static_cast<std::size_t>(group.count);
-  return size;
+    asked += spec.is_system() ? state.sites().size() : static_cast<std::size_t>(group.count);
+  int present = 0;
+  for (const auto& [group, tally] : state.tallies(job.serial)) present += tally.unended();
+  return std::max(asked, static_cast<std::size_t>(present));
 }
 
 // Each pass looks at all the job's allocations, so more of those are worth more changes.
-std::size_t changes_per_pass(const model::Job& spec, const Sites& sites) {
-  return std::clamp<std::size_t>(size_of(spec, sites) / 16, 128, 1000);
+std::size_t changes_per_pass(const State& state, const JobRecord& job) {
+  return std::clamp<std::size_t>(size_of(state, job) / 16, 128, 1000);
 }
 
 }  // namespace
@@ -57,7 +61,7 @@ void Cluster::clock_was_set(Instant now) {
 void Cluster::mark(Serial job, std::string_view trigger) {
   const model::Job& spec = state_.version(state_.job(job)->version)->spec;
   agenda_.mark(job, spec.stop ? kAboveAll : spec.priority, trigger,
-               size_of(spec, state_.sites()) > kLargeJob);
+               size_of(state_, *state_.job(job)) > kLargeJob);
 }
 
 void Cluster::mark_for_changed_nodes() {
@@ -118,7 +122,7 @@ PlanInput Cluster::input_for(const JobRecord& job, Instant now) const {
           patient_until_,
           patient_until_ - config_.patience(),
           state_.deployment_of(job.serial),
-          changes_per_pass(state_.version(job.version)->spec, state_.sites())};
+          changes_per_pass(state_, job)};
 }
 
 Plan Cluster::foresee(const JobRecord& job, Instant now, const Explain& explain) const {
