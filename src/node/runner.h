@@ -64,6 +64,8 @@ class Runner {
   [[nodiscard]] const Monitor* monitor_of(Uuid id) const;  // Null if it has no services.
   // False if that has changed nothing, as is usual.
   bool checked(const CheckId& id, CheckResult result, Now now);
+
+  // answers.cpp
   void rendered(Uuid id, const Rendered& news, Now now);
   void script_ended(RunId id, const CheckResult& result, bool is_vital, Now now);
 
@@ -114,6 +116,8 @@ class Runner {
   // services.cpp
   void fit_monitor(const Alloc& alloc);
   void follow_tasks(Alloc& alloc);
+
+  // answers.cpp
   void index_queries(const Alloc& alloc);
   [[nodiscard]] std::vector<Uuid> readers_of(const model::Query& query) const;
   void publish(Answers answers);
