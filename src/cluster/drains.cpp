@@ -15,8 +15,7 @@ Duration reserve_for_system_jobs(const State& state, const Site& site, const Dra
   Duration reserve{};
   for (const Alloc* tenant : site.tenants) {
     if (!tenant->slot.node || spec.ignore_system_jobs) continue;
-    const model::Group& group =
-        *state.version(tenant->version)->spec.find_group(tenant->slot.group);
+    const model::Group& group = state.group_of(*tenant);
     reserve = std::max(
         reserve, model::longest_stop(group, site.max_kill_timeout, model::Urgency::kGraceful) + 1s);
   }

@@ -4,10 +4,9 @@ namespace drover::cluster {
 
 Ref<Alloc> awaited_heir(const State& state, const Alloc& donor) {
   Ref<Alloc> heir = donor.next ? state.alloc(donor.next) : nullptr;
-  const bool is_awaited =
-      heir != nullptr && heir->wanted() && !heir->has_started() && !heir->unknown_since &&
-      heir->node != donor.node &&
-      state.version(heir->version)->spec.find_group(heir->slot.group)->ephemeral_disk.migrate;
+  const bool is_awaited = heir != nullptr && heir->wanted() && !heir->has_started() &&
+                          !heir->unknown_since && heir->node != donor.node &&
+                          state.group_of(*heir).ephemeral_disk.migrate;
   return is_awaited ? heir : nullptr;
 }
 

@@ -77,7 +77,7 @@ void Cluster::apply_report(Uuid node, const model::Report& report) {
 void Cluster::release_donor(const Alloc& heir) {
   const Ref<Alloc> donor = heir.previous ? state_.alloc(heir.previous) : nullptr;
   if (donor != nullptr && donor->ended() && !donor->ended_as(Outcome::kLost) &&
-      state_.version(heir.version)->spec.find_group(heir.slot.group)->ephemeral_disk.migrate)
+      state_.group_of(heir).ephemeral_disk.migrate)
     tell(donor->node, donor->id, Word::kRecorded);
 }
 
@@ -86,7 +86,7 @@ bool Cluster::minds_health(Serial job) const {
 }
 
 void Cluster::note_health(Alloc& alloc, const Alloc& before) {
-  const model::Group& group = *state_.version(alloc.version)->spec.find_group(alloc.slot.group);
+  const model::Group& group = state_.group_of(alloc);
   const bool is_up =
       alloc.has_started() && std::ranges::all_of(alloc.tasks, [&](const model::TaskStatus& task) {
         const model::Task* spec = group.find_task(task.name);

@@ -234,8 +234,7 @@ void Cluster::apply(const Plan& plan, const JobRecord& job, Uuid eval) {
 void Cluster::update_in_place(Alloc alloc, const JobRecord& job, Uuid eval) {
   const model::Job& spec = state_.version(job.version)->spec;
   if (spec.priority < alloc.priority) agenda_.room_freed(alloc.node);  // Others may now preempt it.
-  if (!same_checks(*state_.version(alloc.version)->spec.find_group(alloc.slot.group),
-                   *spec.find_group(alloc.slot.group)))
+  if (!same_checks(state_.group_of(alloc), *spec.find_group(alloc.slot.group)))
     alloc.checks_fail = true;  // Until its node speaks of the new ones.
   alloc.version = job.version;
   alloc.priority = spec.priority;

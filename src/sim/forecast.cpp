@@ -119,8 +119,7 @@ class Forecaster {
     model::Report report{id, alloc->tasks, model::Outcome::kInterrupted};
     if (alloc->wanted()) {
       report = {id, {}, {}};
-      for (const model::Task& task :
-           state_.version(alloc->version)->spec.find_group(alloc->slot.group)->tasks)
+      for (const model::Task& task : state_.group_of(*alloc).tasks)
         report.tasks.push_back(
             {.name = task.name, .state = model::TaskState::kRunning, .started_at = now_});
     }

@@ -36,10 +36,7 @@ Departure Departures::judge(const Alloc& alloc) {
   if (by_taints == kLost || by_taints == kEvicted) return by_taints;
   // How long it takes to stop is for the version that it runs to say.
   const Departure by_drain =
-      site.record->is_draining()
-          ? judge_drain(alloc, site,
-                        *in_.state.version(alloc.version)->spec.find_group(alloc.slot.group))
-          : kNone;
+      site.record->is_draining() ? judge_drain(alloc, site, in_.state.group_of(alloc)) : kNone;
   if (by_drain != kNone) return by_drain;
   return by_taints != kNone ? by_taints : otherwise;
 }

@@ -363,6 +363,10 @@ Refs<JobVersion> State::versions_of(Serial job) const {
   return versions;
 }
 
+const model::Group& State::group_of(const Alloc& alloc) const {
+  return *version(alloc.version)->spec.find_group(alloc.slot.group);
+}
+
 Ref<Slot> State::slot(const SlotKey& key) const { return find(tables_->slots, key); }
 
 Refs<Slot> State::slots_of(Serial job) const {

@@ -107,6 +107,8 @@ class State {
 
   [[nodiscard]] Ref<JobVersion> version(Serial serial) const;
   [[nodiscard]] Refs<JobVersion> versions_of(Serial job) const;  // Newest first.
+  // As the version that it runs has it.
+  [[nodiscard]] const model::Group& group_of(const Alloc& alloc) const;
 
   [[nodiscard]] Ref<Slot> slot(const SlotKey& key) const;
   [[nodiscard]] Refs<Slot> slots_of(Serial job) const;

@@ -72,9 +72,7 @@ void Witness::check_explanations() {
     return true;
   });
   state.scan_by_id<Alloc>({}, [&](const Ref<Alloc>& alloc) {
-    if (!alloc->ended() &&
-        !runs_whole(state, *alloc,
-                    *state.version(alloc->version)->spec.find_group(alloc->slot.group)))
+    if (!alloc->ended() && !runs_whole(state, *alloc, state.group_of(*alloc)))
       require_reason(host.explainer().of(*alloc));
     return true;
   });
