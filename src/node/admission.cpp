@@ -8,10 +8,6 @@
 
 namespace drover::node {
 
-const model::Job& Runner::job_of(const Alloc& alloc) const {
-  return *specs_.at(alloc.assignment.spec).job;
-}
-
 std::set<int> Runner::taken_cores() const {
   std::set<int> taken;
   for (const auto& [serial, id] : unended_) {

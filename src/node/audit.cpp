@@ -15,8 +15,7 @@ Status Runner::audit(Now now) const {
     Alloc copy = alloc;
     Random random = random_;
     std::vector<Effect> effects;
-    Lifecycle life(copy, {specs_.at(alloc.assignment.spec).job, node_, held_until_.has_value(), now,
-                          random, effects, membership_.alone_since, answers_});
+    Lifecycle life(copy, context_for(alloc, now, random, effects));
     std::optional<Instant> due = life.next_deadline();
     life.advance();
     if (!effects.empty()) pull_forward(due, now.steady);

@@ -20,8 +20,7 @@ void Runner::note_recorded(Uuid id) {
 
 // Whether an allocation here has yet to take over its disk.
 bool Runner::has_heir(Uuid id) const {
-  if (!job_of(*find(id)).find_group(find(id)->assignment.group)->ephemeral_disk.is_handed_on())
-    return false;
+  if (!group_of(*find(id)).ephemeral_disk.is_handed_on()) return false;
   return std::ranges::any_of(unended_, [&](const auto& entry) {
     const Alloc& heir = *find(entry.second);
     return std::ranges::count(heir.assignment.donors, id, &model::Donor::alloc) > 0 &&

@@ -71,8 +71,7 @@ void Runner::note_solitude(std::optional<Instant> since, Now now) {
   std::vector<Uuid> minding;
   for (const auto& [serial, id] : unended_) {
     const Alloc& alloc = allocs_.at(id);
-    if (job_of(alloc).find_group(alloc.assignment.group)->disconnect_policy().stop_on_client_after)
-      minding.push_back(id);
+    if (group_of(alloc).disconnect_policy().stop_on_client_after) minding.push_back(id);
   }
   if (since && minding.empty()) return;
   membership_.alone_since = since;

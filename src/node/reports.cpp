@@ -50,7 +50,7 @@ std::optional<model::Reason> Runner::wait_of_templates(const Task& task, const A
 std::optional<model::Reason> Runner::wait_of_live(const Task& task, const Alloc& alloc) const {
   const Live& live = *task.live();
   const model::Job& job = job_of(alloc);
-  const model::Task& spec = *job.find_group(alloc.assignment.group)->find_task(task.status.name);
+  const model::Task& spec = *group_of(alloc).find_task(task.status.name);
   const auto command = [&](std::string_view words) {
     return model::remedy(words, {alloc.assignment.id.short_text()}, job.namespace_);
   };
@@ -91,7 +91,7 @@ std::optional<model::Reason> Runner::wait_of_live(const Task& task, const Alloc&
 
 std::optional<model::Reason> Runner::wait_of(const Task& task, const Alloc& alloc) const {
   const model::Job& job = job_of(alloc);
-  const model::Group& group = *job.find_group(alloc.assignment.group);
+  const model::Group& group = group_of(alloc);
   const auto quoted = [&] { return quote(task.status.name); };
   const auto command = [&](std::string_view words) {
     return model::remedy(words, {alloc.assignment.id.short_text()}, job.namespace_);

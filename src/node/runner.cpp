@@ -40,12 +40,20 @@ Runner::Runner(Config config, std::vector<Record> records, std::uint64_t seed, N
   has_newcomers_ = true;
 }
 
+const model::Job& Runner::job_of(const Alloc& alloc) const {
+  return *specs_.at(alloc.assignment.spec).job;
+}
+
+const model::Group& Runner::group_of(const Alloc& alloc) const {
+  return *job_of(alloc).find_group(alloc.assignment.group);
+}
+
 const model::Task* Runner::task_of(RunId id) const {
   const Alloc* alloc = find(id.alloc);
   if (alloc == nullptr) return nullptr;
   for (const Task& task : alloc->tasks) {
     if (task.live() != nullptr && task.live()->run == id.run)
-      return job_of(*alloc).find_group(alloc->assignment.group)->find_task(task.status.name);
+      return group_of(*alloc).find_task(task.status.name);
   }
   return nullptr;
 }
@@ -133,10 +141,20 @@ void Runner::release_spec(Uuid spec) {
   specs_.erase(spec);
 }
 
+Lifecycle::Context Runner::context_for(const Alloc& alloc, Now now, Random& random,
+                                       std::vector<Effect>& effects) const {
+  return {specs_.at(alloc.assignment.spec).job,
+          node_,
+          held_until_.has_value(),
+          now,
+          random,
+          effects,
+          membership_.alone_since,
+          answers_};
+}
+
 Lifecycle Runner::lifecycle_of(Alloc& alloc, Now now) {
-  return {alloc,
-          {specs_.at(alloc.assignment.spec).job, node_, held_until_.has_value(), now, random_,
-           output_.effects, membership_.alone_since, answers_}};
+  return {alloc, context_for(alloc, now, random_, output_.effects)};
 }
 
 void Runner::step(Uuid id, Now now, const std::function<void(Lifecycle&)>& event) {

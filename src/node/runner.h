@@ -94,6 +94,9 @@ class Runner {
     int users = 0;
   };
 
+  [[nodiscard]] const model::Group& group_of(const Alloc& alloc) const;
+  [[nodiscard]] Lifecycle::Context context_for(const Alloc& alloc, Now now, Random& random,
+                                               std::vector<Effect>& effects) const;
   [[nodiscard]] Status check(const model::Orders& orders) const;
   void assign(const model::Assignment& assignment, const model::Orders& orders, Now now);
   void use_spec(Uuid spec, const model::Orders& orders);

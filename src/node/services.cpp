@@ -9,9 +9,7 @@ const Monitor* Runner::monitor_of(Uuid id) const { return lookup(monitors_, id);
 void Runner::fit_monitor(const Alloc& alloc) {
   const model::Assignment& assignment = alloc.assignment;
   const Monitor* old = monitor_of(assignment.id);
-  if (old != nullptr ? old->spec() == assignment.spec
-                     : job_of(alloc).find_group(assignment.group)->offers().empty())
-    return;
+  if (old != nullptr ? old->spec() == assignment.spec : group_of(alloc).offers().empty()) return;
   monitors_.insert_or_assign(assignment.id,
                              Monitor(assignment, specs_.at(assignment.spec).job, node_));
 }
