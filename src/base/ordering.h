@@ -15,4 +15,12 @@ void put_first(std::vector<T>& items, auto is_first) {
   items = std::move(first);
 }
 
+// Adds the item to a list that has only the latest few, oldest first.
+template <class T>
+void keep_latest(std::vector<T>& items, std::size_t most,
+                 typename std::vector<T>::value_type item) {
+  if (items.size() == most) items.erase(items.begin());
+  items.push_back(std::move(item));
+}
+
 }  // namespace drover

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/ordering.h"
 #include "cluster/cluster.h"
 #include "cluster/deployments/proposal.h"
 #include "cluster/jobs/status.h"
@@ -99,8 +100,7 @@ Result<Cluster::Receipt> Cluster::scale_job(const model::JobKey& key, ScaleEvent
     job = *state_.job(job.serial);
   }
   event.eval = receipt.eval;
-  if (job.scale_events.size() == kScaleEventsKept) job.scale_events.erase(job.scale_events.begin());
-  job.scale_events.push_back(std::move(event));
+  keep_latest(job.scale_events, kScaleEventsKept, std::move(event));
   state_.put(std::move(job));
   return receipt;
 }

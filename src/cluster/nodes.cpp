@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/ordering.h"
 #include "base/probe.h"
 #include "cluster/cluster.h"
 
@@ -56,8 +57,7 @@ Result<NodeRecord> Cluster::visible_node(Uuid id) const {
 }
 
 void Cluster::put_node(NodeRecord record, std::string event) {
-  if (record.events.size() == kNodeEventsKept) record.events.erase(record.events.begin());
-  record.events.push_back({state_.now(), std::move(event)});
+  keep_latest(record.events, kNodeEventsKept, {state_.now(), std::move(event)});
   const Ref<NodeRecord> before = state_.node(record.node.id);
   follow_condition(record, before == nullptr || before->purged ? nullptr : &before->node);
   const Ref<NodeRecord> after = state_.put(std::move(record));

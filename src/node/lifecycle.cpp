@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/check.h"
+#include "base/ordering.h"
 
 namespace drover::node {
 
@@ -18,9 +19,7 @@ const model::Task& Lifecycle::spec_of(const Task& task) const {
 }
 
 void Lifecycle::note(Task& task, model::TaskEvent event) {
-  std::vector<model::TaskEvent>& events = task.status.events;
-  if (events.size() == kEventsKept) events.erase(events.begin());
-  events.push_back(std::move(event));
+  keep_latest(task.status.events, kEventsKept, std::move(event));
 }
 
 void Lifecycle::note(Task& task, std::string type, std::string message, StringMap details) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/ordering.h"
 #include "base/probe.h"
 #include "cluster/jobs/status.h"
 #include "cluster/jobsets/policy.h"
@@ -138,8 +139,8 @@ class SetPlanner {
 
   void restart_set(const Blame& blame, bool counts, const std::string& cause) {
     probe<"a job set restarts">();
-    if (std::ssize(set_.attempts) == kAttemptsKept) set_.attempts.erase(set_.attempts.begin());
-    set_.attempts.push_back({set_.restarts.count, set_.attempt_began, now_, cause});
+    keep_latest(set_.attempts, kAttemptsKept,
+                {set_.restarts.count, set_.attempt_began, now_, cause});
     charge_restart(set_.restarts, counts, set_.attempt_began, now_);
     set_.attempt_began = set_.restarts.not_before;
     put_condition("RestartingJobSet", true,

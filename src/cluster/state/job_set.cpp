@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/ordering.h"
+
 namespace drover::cluster {
 
 bool SetRecord::has_condition(std::string_view type) const {
@@ -18,8 +20,7 @@ std::string_view SetRecord::state() const {
 
 void SetRecord::note(SetEvent event) {
   constexpr std::size_t kEventsKept = 30;
-  if (events.size() == kEventsKept) events.erase(events.begin());
-  events.push_back(std::move(event));
+  keep_latest(events, kEventsKept, std::move(event));
 }
 
 bool SetRecord::put_condition(SetCondition condition) {
