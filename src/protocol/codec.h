@@ -191,4 +191,11 @@ Result<T> from_bytes(std::string_view bytes, std::size_t memory_limit = 1U << 30
   return value;
 }
 
+template <class T>
+Result<T> read_row(std::uint64_t key, std::string_view bytes) {
+  Result<T> value = from_bytes<T>(bytes);
+  if (!value) return unavailable("stored record {} is damaged: {}", key, value.error().message);
+  return value;
+}
+
 }  // namespace drover::protocol

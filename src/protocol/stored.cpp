@@ -18,13 +18,6 @@ DESCRIBE(HeaderStart, format)
 
 namespace {
 
-template <class T>
-Result<T> read_row(std::uint64_t key, std::string_view bytes) {
-  Result<T> value = from_bytes<T>(bytes);
-  if (!value) return unavailable("stored record {} is damaged: {}", key, value.error().message);
-  return value;
-}
-
 // The version comes first, so that it can be read whatever follows.
 Result<Header> read_header(std::string_view bytes) {
   const int format = TRY(read_row<HeaderStart>(kHeaderRow, bytes)).format;

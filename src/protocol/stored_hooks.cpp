@@ -24,10 +24,7 @@ Result<std::vector<hooks::Record>> decode_hooks(const Rows& rows) {
                        quote(header == nullptr ? "" : *header), quote(kHeader));
   std::vector<hooks::Record> records;
   for (const auto& [key, bytes] : rows) {
-    if (key == kHeaderRow) continue;
-    Result<hooks::Record> record = from_bytes<hooks::Record>(bytes);
-    if (!record) return unavailable("stored record {} is damaged: {}", key, record.error().message);
-    records.push_back(*std::move(record));
+    if (key != kHeaderRow) records.push_back(TRY(read_row<hooks::Record>(key, bytes)));
   }
   return records;
 }
