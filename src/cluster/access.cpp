@@ -1,7 +1,5 @@
 // Policies and tokens.
 
-#include <algorithm>
-
 #include "base/digest.h"
 #include "cluster/cluster.h"
 

@@ -28,8 +28,8 @@ bool awaits_start(const Alloc& alloc, const model::Group& group) {
 
 void add_cause(const Alloc& failed, model::Reason& reason) {
   for (const model::TaskStatus& task : failed.tasks) {
-    if (const model::TaskEvent* mishap = task.failed ? model::latest_setback(task) : nullptr)
-      reason.message += fmt::format(". Task {}: {}", quote(task.name), mishap->message);
+    if (const model::TaskEvent* setback = task.failed ? model::latest_setback(task) : nullptr)
+      reason.message += fmt::format(". Task {}: {}", quote(task.name), setback->message);
   }
 }
 

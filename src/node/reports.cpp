@@ -110,10 +110,10 @@ std::optional<model::Reason> Runner::wait_of(const Task& task, const Alloc& allo
     case Hold::Kind::kNotDue:
     case Hold::Kind::kNoRoom: break;  // That is said once, for the whole allocation.
     case Hold::Kind::kBackOff: {
-      const model::TaskEvent* mishap = model::latest_setback(task.status);
+      const model::TaskEvent* setback = model::latest_setback(task.status);
       return {{Code::kBackOff,
                fmt::format("Task {} waits before restart number {}{}", quoted(),
-                           task.status.restarts, mishap == nullptr ? "" : ": " + mishap->message),
+                           task.status.restarts, setback == nullptr ? "" : ": " + setback->message),
                task.status.last_restart, now_.wall_at(std::get<BackingOff>(task.phase).until),
                command("alloc restart")}};
     }

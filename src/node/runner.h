@@ -69,10 +69,12 @@ class Runner {
   void rendered(Uuid id, const Rendered& news, Now now);
   void script_ended(RunId id, const CheckResult& result, bool is_vital, Now now);
 
+  // runner.cpp
   // one-holder: work may have been replaced while the agent was not running. So nothing starts
   // before the next orders or, with no server in reach, before `until`. Stops go on.
   void hold_starts(Instant until) { held_until_ = until; }
 
+  // collection.cpp
   // Each deletes ended allocations with their files, oldest first, and returns how many. One whose
   // end no server has stored stays, or it would be ordered again. So does a job set's member.
   std::size_t collect(std::size_t most);
@@ -81,6 +83,7 @@ class Runner {
   // For a full disk: deletes one allocation's files, and a member's only if there is no other.
   bool free_disk(Now now);
 
+  // runner.cpp
   // Call tick() at this instant.
   [[nodiscard]] std::optional<Instant> wake_at() const;
   void tick(Now now);

@@ -1,7 +1,5 @@
 #include "node/starting.h"
 
-#include <algorithm>
-
 #include "node/lifecycle.h"
 
 namespace drover::node {

@@ -64,6 +64,7 @@ class ServerHost {
     return parked_.contains(node) && !cluster_.is_held();
   }
 
+  // server_host.cpp
   // Requires: ids increase.
   void opened(SessionId id, Proof proof);
   void received(SessionId id, std::string_view bytes);

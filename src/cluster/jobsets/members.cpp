@@ -1,7 +1,5 @@
 #include "cluster/jobsets/members.h"
 
-#include <algorithm>
-
 namespace drover::cluster {
 namespace {
 

@@ -1,6 +1,5 @@
 #include "cluster/placement/draft.h"
 
-#include <algorithm>
 #include <bitset>
 
 #include "base/check.h"

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <map>
+#include <tuple>
+
 #include "cluster/placement/memo.h"
 #include "model/constraint.h"
 
@@ -39,6 +42,7 @@ class Feasibility {
   static std::vector<Rule> rules_of(const model::Job& job, const model::Group& group);
   static Grain finest_of(const std::vector<Rule>& rules);
   const Verdict& with_rules(Row row, const model::Node& node);
+  // By all but its taints and the rules.
   [[nodiscard]] Verdict judge(const model::Node& node) const;
   [[nodiscard]] Verdict with_taints(Verdict verdict, const NodeRecord& record) const;
   [[nodiscard]] std::string missing_part(const model::Node& node) const;

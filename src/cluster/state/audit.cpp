@@ -1,6 +1,5 @@
 // Compares the indexes with ones rebuilt from the records.
 
-#include <algorithm>
 #include <set>
 
 #include "cluster/state/state.h"

@@ -94,7 +94,7 @@ std::optional<Row> Sites::find(Uuid node) const {
 void Sites::put(const Ref<NodeRecord>& record) {
   const auto [entry, is_new] = row_of_.try_emplace(record->node.id, rows_.size());
   Site& site = is_new ? rows_.emplace_back() : rows_[entry->second];
-  if (!is_new) leave_kind(site);
+  if (!is_new) leave_kind_and_breed(site);
   site.record = record;
   site.serial = record->serial;
   site.kind = kinds_.join(kind_of(*record));
@@ -109,14 +109,14 @@ void Sites::put(const Ref<NodeRecord>& record) {
 void Sites::erase(Uuid node) {
   const Row row = row_of(node);
   CHECK(rows_[row].tenants.empty());
-  leave_kind(rows_[row]);
+  leave_kind_and_breed(rows_[row]);
   std::swap(rows_[row], rows_.back());
   row_of_[rows_[row].node().id] = row;
   row_of_.erase(node);
   rows_.pop_back();
 }
 
-void Sites::leave_kind(const Site& site) {
+void Sites::leave_kind_and_breed(const Site& site) {
   kinds_.leave(kind_of(*site.record));
   breeds_.leave(breed_of(*site.record));
 }

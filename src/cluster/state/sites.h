@@ -46,8 +46,8 @@ class Numbering {
   std::vector<std::size_t> spare_;
 };
 
-// Every node's site in one dense array. Rows and kinds are reused, so no decision may depend on
-// their order.
+// Every node's site in one dense array. Rows, kinds and breeds are reused, so no decision may
+// depend on their order.
 class Sites {
  public:
   [[nodiscard]] std::size_t size() const { return rows_.size(); }
@@ -63,7 +63,7 @@ class Sites {
   void erase(Uuid node);
 
  private:
-  void leave_kind(const Site& site);
+  void leave_kind_and_breed(const Site& site);
 
   std::vector<Site> rows_;
   boost::unordered_flat_map<Uuid, Row, UuidHash> row_of_;

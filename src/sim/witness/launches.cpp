@@ -1,7 +1,5 @@
 // Judges the children of periodic jobs.
 
-#include <algorithm>
-
 #include "sim/witness/witness.h"
 
 namespace drover::sim {

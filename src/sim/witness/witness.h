@@ -90,6 +90,7 @@ class Witness final : public Observer {
   // witness.cpp
   void note_wipe(const std::string& name);
   void after_step();
+  void report(const std::optional<Violation>& violation);
 
   // deployments.cpp
   // Right after a user's request, which may have made a version.
@@ -106,7 +107,6 @@ class Witness final : public Observer {
   // What is still wrong in a world that should have come to rest; empty if nothing.
   [[nodiscard]] std::optional<Violation> unsettled() const;
   [[nodiscard]] std::optional<Violation> leftover() const;
-  void report(const std::optional<Violation>& violation);
 
   // server.cpp
   void server_loaded(const cluster::Cluster& cluster) override;
