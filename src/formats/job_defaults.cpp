@@ -52,10 +52,11 @@ std::string_view unmet_shape(const Json& json, Shape shape) {
 }
 
 Json canonical_value(const Json& json, const Field& field, const Place& place) {
-  if (field.shape == Shape::kBlock && (json.is_object() || (json.is_null() && field.is_implied))) {
+  const bool is_absent = json.is_null() || (json.is_string() && is_empty(json));
+  if (field.shape == Shape::kBlock && (json.is_object() || (is_absent && field.is_implied))) {
     return canonical_block(json, field, place.at(field.name));
   }
-  if (json.is_null() || (json.is_string() && is_empty(json))) return field.fallback;
+  if (is_absent) return field.fallback;
   if (const std::string_view wanted = unmet_shape(json, field.shape); !wanted.empty()) {
     place.require(false, field.name, "{} must be {}", field.key, wanted);
     return canonical_value(nullptr, field, place);

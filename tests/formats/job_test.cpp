@@ -120,5 +120,13 @@ TEST(JobDiff, SaysWhatChangedAndWhatThatForces) {
               HasSubstr("forces in-place update"));
 }
 
+TEST(JobFiles, AnEmptyStringForABlockCountsAsAbsent) {
+  const char* text = R"({"ID": "j", "TaskGroups": [{"Name": "g", "Tasks": [
+      {"Name": "t", "Driver": "raw_exec", "Config": {"command": "x"}, "Resources": ""}]}]})";
+  const auto job = formats::accept_job(parse_json(text).value());
+  ASSERT_TRUE(job.has_value());
+  EXPECT_EQ(job->task_groups[0].tasks[0].resources.cpu, 100);
+}
+
 }  // namespace
 }  // namespace drover::testing
