@@ -77,16 +77,6 @@ const Schema* schema_of(std::string_view driver) {
   return lookup(kSchemas, driver);
 }
 
-std::size_t depth_of(const Json& json) {
-  std::size_t deepest = 0;
-  for (const Json& item : items_of(json)) deepest = std::max(deepest, depth_of(item));
-  if (json.is_object()) {
-    for (const auto& member : json.get_object())
-      deepest = std::max(deepest, depth_of(member.value()));
-  }
-  return deepest + 1;
-}
-
 void fill_texts(Json& json, const std::function<std::string(std::string_view)>& fill_in) {
   if (json.is_string()) json = fill_in(json.get_string());
   if (json.is_array()) {
@@ -144,14 +134,8 @@ Json checked(const Json& written, const model::Task& task, const model::Group& g
 
 void check_driver_config(const model::Task& task, const model::Group& group,
                          const model::Place& place) {
-  // Leaves room for all that wraps a config when it is stored, sent or shown.
-  constexpr std::size_t kMaxDepth = kMaxJsonDepth / 2;
-  const Result<Json> config = parse_json(task.config.text);
-  if (!config || depth_of(*config) > kMaxDepth) {
-    place.report(fmt::format("config exceeds the nesting limit of {}", kMaxDepth));
-  } else if (schema_of(task.driver) != nullptr) {
-    checked(*config, task, group, place);
-  }
+  const std::optional<Json> config = parse_free_form(task.config, "config", place);
+  if (config && schema_of(task.driver) != nullptr) checked(*config, task, group, place);
 }
 
 Result<Json> read_driver_config(const model::Task& task, const model::Group& group,

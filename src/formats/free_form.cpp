@@ -7,6 +7,16 @@
 namespace drover::formats {
 namespace {
 
+std::size_t depth_of(const Json& json) {
+  std::size_t deepest = 0;
+  for (const Json& item : items_of(json)) deepest = std::max(deepest, depth_of(item));
+  if (json.is_object()) {
+    for (const auto& member : json.get_object())
+      deepest = std::max(deepest, depth_of(member.value()));
+  }
+  return deepest + 1;
+}
+
 // A block, or an object written in place, comes as a list of objects. Null if it is neither.
 Json merged(const Json& json) {
   if (!json.is_array()) return json.is_object() ? json : nullptr;
@@ -78,6 +88,15 @@ std::pair<Json, std::string_view> shaped(const Json& json, const Field& field,
 }
 
 }  // namespace
+
+std::optional<Json> parse_free_form(const RawJson& raw, std::string_view name,
+                                    const model::Place& place) {
+  constexpr std::size_t kMaxDepth = kMaxJsonDepth / 2;  // Leaves room for all that wraps it.
+  const Result<Json> json = parse_json(raw.text);
+  if (json && depth_of(*json) <= kMaxDepth) return std::make_optional<Json>(*json);
+  place.report(fmt::format("{} exceeds the nesting limit of {}", name, kMaxDepth));
+  return std::nullopt;
+}
 
 JsonObject shape_free_form(const Json& block, const Schema& schema, std::string_view owner,
                            const model::Place& place) {

@@ -1,9 +1,16 @@
 #pragma once
 
+#include <optional>
+
+#include "base/raw_json.h"
 #include "formats/schema.h"
 #include "model/problem.h"
 
 namespace drover::formats {
+
+// Reports a block that nests too deeply to be stored, sent or shown, and gives nothing for it.
+std::optional<Json> parse_free_form(const RawJson& raw, std::string_view name,
+                                    const model::Place& place);
 
 // Checks a block that was read with no schema, such as a driver's `config`, and gives each value
 // its shape and default, under its HCL name. As in HCL, numbers and bools convert to and from text.

@@ -114,6 +114,8 @@ tl::expected<model::Job, model::Problems> accept_job(const Json& json) {
   model::validate(job, place);
   for (const model::Group& group : job.task_groups) {
     const model::Place here = place.at(model::labelled_step("group", group.name));
+    if (group.scaling)
+      parse_free_form(group.scaling->policy, "policy", here.at("scaling").at("policy"));
     for (const model::Task& task : group.tasks) {
       check_driver_config(task, group,
                           here.at(model::labelled_step("task", task.name)).at("config"));
@@ -129,7 +131,7 @@ void write_job_fields(JsonWriter& out, const model::Job& job) {
 
 Json to_json(const model::Job& job) {
   Result<Json> json = parse_json(json_object([&](JsonWriter& out) { write_job_fields(out, job); }));
-  CHECK(json.has_value());  // check_driver_config() bounds the only part of unknown depth.
+  CHECK(json.has_value());  // parse_free_form() has bounded the parts of unknown depth.
   return *std::move(json);
 }
 

@@ -128,5 +128,12 @@ TEST(JobFiles, AnEmptyStringForABlockCountsAsAbsent) {
   EXPECT_EQ(job->task_groups[0].tasks[0].resources.cpu, 100);
 }
 
+TEST(JobFiles, AScalingPolicyHasANestingLimit) {
+  const std::string text =
+      "job \"j\" {\ngroup \"g\" {\nscaling {\nmax = 2\npolicy {\nx = " + std::string(70, '[') +
+      std::string(70, ']') + "\n}\n}\n}\n}\n";
+  EXPECT_THAT(problems_in(text), HasSubstr("policy exceeds the nesting limit"));
+}
+
 }  // namespace
 }  // namespace drover::testing
