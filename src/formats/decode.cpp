@@ -81,6 +81,18 @@ JsonArray& list_at(JsonObject& parent, std::string_view key) {
   return slot.is_array() ? slot.get_array() : slot.emplace_array();
 }
 
+// A block that is written twice adds to the first: only plain values replace what is there.
+void lay_over(Json& old, const Json& next) {
+  if (old.is_object() && next.is_object()) {
+    for (const auto& member : next.get_object())
+      lay_over(old.get_object()[member.key()], member.value());
+  } else if (old.is_array() && !items_of(next).empty() && items_of(next)[0].is_object()) {
+    for (const Json& item : items_of(next)) old.get_array().push_back(item);
+  } else if (!next.is_null()) {
+    old = next;
+  }
+}
+
 void collect_blocks(const hcl::Expression& expression, int labels, const hcl::Block& header,
                     std::vector<hcl::Block>& blocks) {
   const std::vector<hcl::Expression>& parts = expression.operands;
@@ -169,14 +181,14 @@ void Decoder::add_block(const hcl::Instance& block, const Field& field, JsonObje
     list_at(parent, field.key).push_back(std::move(value));
     return;
   }
-  Json& slot = parent[field.key];
-  if (field.shape == Shape::kBlockMap) {
-    (slot.is_null() ? slot.emplace_object() : slot.get_object())[block.labels[0]] =
-        std::move(value);
-  } else if (slot.is_null()) {
+  const bool is_keyed = field.shape == Shape::kBlockMap;
+  Json& entry = parent[field.key];
+  if (is_keyed && entry.is_null()) entry.emplace_object();
+  Json& slot = is_keyed ? entry.get_object()[block.labels[0]] : entry;
+  if (objects_as_blocks_ && slot.is_object()) {
+    lay_over(slot, Json(std::move(value)));
+  } else if (slot.is_null() || is_keyed) {
     slot = std::move(value);
-  } else if (objects_as_blocks_ && slot.is_object()) {
-    for (auto& member : value) slot.get_object()[member.key()] = std::move(member.value());
   } else {
     throw Diagnostic(block.range,
                      fmt::format("Duplicate {} block: only one is allowed.", field.name));

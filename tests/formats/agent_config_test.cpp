@@ -52,5 +52,13 @@ TEST(AgentConfig, RefusesWhatItWouldHaveToIgnore) {
               HasSubstr("Did you mean \"enabled\"?"));
 }
 
+TEST(AgentConfig, ARepeatedBlockAddsToTheFirst) {
+  const char* text = R"(client { host_volume "a" { path = "/a" } }
+                        client { host_volume "b" { path = "/b" } })";
+  formats::AgentConfig config;
+  ASSERT_EQ(error_of(formats::merge_agent_config("a", text, config)), "no error");
+  EXPECT_EQ(keys_of(config.client.host_volume), (Strings{"a", "b"}));
+}
+
 }  // namespace
 }  // namespace drover::testing
