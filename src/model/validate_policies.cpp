@@ -79,6 +79,7 @@ void validate_migrate(const MigrateStrategy& migrate, const Place& place) {
   place.require(migrate.health_check == "checks" || migrate.health_check == "task_states",
                 "health_check", "Invalid HealthCheck: {}", quote(migrate.health_check));
   validate_wait(migrate.min_healthy_time, "min_healthy_time", "MinHealthyTime", place);
+  validate_wait(migrate.healthy_deadline, "healthy_deadline", "HealthyDeadline", place);
   place.require(migrate.min_healthy_time <= migrate.healthy_deadline, "min_healthy_time",
                 "MinHealthyTime must be less than HealthyDeadline");
 }
