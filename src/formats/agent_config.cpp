@@ -175,8 +175,7 @@ const Schema& agent_schema() {
             block("ports", plus({whole("http"), whole("rpc")}, "serf")),
             block("addresses", plus({text("http"), text("rpc")}, "serf")),
             block("advertise", plus({text("http"), text("rpc")}, "serf")), server_block(),
-            client_block(),
-            block_map("plugin", {texts("args").not_yet(), free_form("config")}).labelled()},
+            client_block(), block_map("plugin", {texts("args"), free_form("config")}).labelled()},
            "disable_update_check disable_anonymous_signature consul autopilot rpc plugin_dir "
            "enable_debug log_include_location reporting eventlog",
            "vault sentinel keyring log_file log_rotate_bytes log_rotate_duration "

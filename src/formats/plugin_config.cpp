@@ -77,6 +77,8 @@ JsonObject read_plugins(const Json& agent, const model::Place& place, Strings& m
       meaningless.push_back(step);
       continue;
     }
+    place.at(step).require(is_empty(at(plugin.value(), "args")), "args",
+                           "args is not supported yet");
     const model::Place here = place.at(step).at("config");
     const Json& config = plugins[plugin.key()] =
         shape_free_form(at(plugin.value(), "config"), *schema, "the " + step, here);

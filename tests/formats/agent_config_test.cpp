@@ -47,6 +47,7 @@ TEST(AgentConfig, RefusesWhatItWouldHaveToIgnore) {
               HasSubstr("filter is not supported yet"));
   EXPECT_THAT(refusal("client { max_kill_timeout = \"-1s\" }"),
               HasSubstr("must be a positive value"));
+  EXPECT_THAT(refusal(R"(plugin "exec" { args = ["x"] })"), HasSubstr("args is not supported"));
   EXPECT_THAT(refusal("client { max_kill_timeout = 60 }"), HasSubstr("is not a duration"));
   EXPECT_THAT(refusal("plugin \"raw_exec\" { config { enable = true } }"),
               HasSubstr("Did you mean \"enabled\"?"));
