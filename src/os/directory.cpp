@@ -126,7 +126,10 @@ Status Directory::remove_entry(const std::string& name, int depth) const {
     return unavailable("{}: directories nest deeper than {}", name, kMaxDepth);
   const Directory inner(TRY(open_file(name, O_PATH | O_DIRECTORY | O_NOFOLLOW)));
   chmod(link_to(inner.fd()).c_str(), 0700);  // If this fails, so will what follows.
-  for (const std::string& entry : TRY(inner.list(""))) TRY(inner.remove_entry(entry, depth + 1));
+  for (const std::string& entry : TRY(inner.list(""))) {
+    Status removed = inner.remove_entry(entry, depth + 1);
+    if (!removed && removed.error().code != Error::Code::kNotFound) return removed;
+  }
   if (unlinkat(fd(), name.c_str(), AT_REMOVEDIR) != 0) return system_error(name);
   return {};
 }
