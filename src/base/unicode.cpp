@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdlib>
 #include <memory>
+#include <set>
 
 namespace drover {
 namespace {
@@ -121,6 +122,32 @@ std::string_view trim_trailing_space(std::string_view text) {
     if (!is_space(point.value)) keep = at;
   }
   return text.substr(0, keep);
+}
+
+std::string_view trim_spaces(std::string_view text) {
+  return trim_trailing_space(trim_leading_space(text));
+}
+
+std::string map_code_points(std::string_view text, char32_t (*change)(char32_t)) {
+  std::u32string points = decode_utf8(text);
+  std::ranges::transform(points, points.begin(), change);
+  return encode_utf8(points);
+}
+
+Strings split_code_points(std::string_view text) {
+  Strings parts;
+  for (const char32_t point : decode_utf8(text)) parts.push_back(encode_utf8({&point, 1}));
+  return parts;
+}
+
+std::string trim_code_points(std::string_view text, std::string_view cut) {
+  const std::u32string listed = decode_utf8(cut);
+  const std::set<char32_t> unwanted(listed.begin(), listed.end());
+  std::u32string points = decode_utf8(text);
+  while (!points.empty() && unwanted.contains(points.back())) points.pop_back();
+  points.erase(points.begin(),
+               std::ranges::find_if(points, [&](char32_t c) { return !unwanted.contains(c); }));
+  return encode_utf8(points);
 }
 
 }  // namespace drover

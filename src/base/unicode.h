@@ -34,5 +34,11 @@ char32_t to_upper(char32_t c);
 char32_t to_lower(char32_t c);
 std::string_view trim_leading_space(std::string_view text);
 std::string_view trim_trailing_space(std::string_view text);
+std::string_view trim_spaces(std::string_view text);
+
+std::string map_code_points(std::string_view text, char32_t (*change)(char32_t));
+Strings split_code_points(std::string_view text);
+// From both ends, all that are in `cut`.
+std::string trim_code_points(std::string_view text, std::string_view cut);
 
 }  // namespace drover

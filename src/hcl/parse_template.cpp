@@ -235,7 +235,7 @@ Expression parse_heredoc(Scanner& in) {
     }
     if (at_line_start) {
       const std::string_view line = in.rest().substr(0, in.rest().find('\n'));
-      if (trim_trailing_space(trim_leading_space(line)) == marker) {
+      if (trim_spaces(line) == marker) {
         in.advance(line.size());
         break;
       }

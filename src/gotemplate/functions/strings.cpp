@@ -2,8 +2,7 @@
 
 #include <re2/re2.h>
 
-#include <algorithm>
-#include <set>
+#include <utility>
 
 #include "base/digest.h"
 #include "base/regex.h"
@@ -14,9 +13,7 @@ namespace drover::gotemplate {
 namespace {
 
 Value mapped(const Value& text, char32_t (*change)(char32_t)) {
-  std::u32string letters = decode_utf8(text.string());
-  std::ranges::transform(letters, letters.begin(), change);
-  return encode_utf8(letters);
+  return map_code_points(text.string(), change);
 }
 
 Value title(Arguments args) {
@@ -29,20 +26,9 @@ Value title(Arguments args) {
   return encode_utf8(letters);
 }
 
-std::string trimmed(const Value& text) {
-  return std::string(trim_trailing_space(trim_leading_space(text.string())));
-}
+std::string trimmed(const Value& text) { return std::string(trim_spaces(text.string())); }
 
-Value trim_letters(Arguments args) {
-  const std::u32string cut = decode_utf8(args[0].string());
-  const std::set<char32_t> unwanted(cut.begin(), cut.end());
-  std::u32string letters = decode_utf8(args[1].string());
-  while (!letters.empty() && unwanted.contains(letters.back())) letters.pop_back();
-  letters.erase(letters.begin(), std::ranges::find_if(letters, [&](char32_t each) {
-                  return !unwanted.contains(each);
-                }));
-  return encode_utf8(letters);
-}
+Value trim_letters(Arguments args) { return trim_code_points(args[1].string(), args[0].string()); }
 
 Value trim_prefix(Arguments args) {
   const std::string& text = args[1].string();
@@ -57,11 +43,7 @@ Value trim_suffix(Arguments args) {
 
 // An empty separator stands between every two characters.
 Strings parts_of(const std::string& text, const std::string& separator) {
-  if (!separator.empty()) return split(small(text), separator);
-  Strings letters;
-  for (const char32_t letter : decode_utf8(small(text)))
-    letters.push_back(encode_utf8({&letter, 1}));
-  return letters;
+  return separator.empty() ? split_code_points(small(text)) : split(small(text), separator);
 }
 
 Value joined(const Strings& parts, const std::string& separator) {

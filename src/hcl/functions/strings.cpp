@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <set>
 
 #include "base/regex.h"
 #include "base/unicode.h"
@@ -23,17 +22,13 @@ std::string join_within_limit(const Strings& parts, const std::string& separator
 }
 
 Strings pieces(const Value& text, const std::string& separator) {
-  if (!separator.empty()) return split(splittable(text), separator);
-  Strings characters;
-  for (const char32_t c : decode_utf8(splittable(text))) characters.push_back(encode_utf8({&c, 1}));
-  return characters;
+  const std::string whole = splittable(text);
+  return separator.empty() ? split_code_points(whole) : split(whole, separator);
 }
 
 template <char32_t (*Change)(char32_t)>
 Value change_case(Arguments args) {
-  std::u32string text = decode_utf8(args[0].string());
-  std::ranges::transform(text, text.begin(), Change);
-  return encode_utf8(text);
+  return map_code_points(args[0].string(), Change);
 }
 
 Value title(Arguments args) {
@@ -109,13 +104,7 @@ Value substring(Arguments args) {
 }
 
 Value trim_characters(Arguments args) {
-  const std::u32string listed = decode_utf8(args[1].string());
-  const std::set<char32_t> cut(listed.begin(), listed.end());
-  std::u32string text = decode_utf8(args[0].string());
-  while (!text.empty() && cut.contains(text.back())) text.pop_back();
-  text.erase(text.begin(),
-             std::ranges::find_if(text, [&](char32_t c) { return !cut.contains(c); }));
-  return encode_utf8(text);
+  return trim_code_points(args[0].string(), args[1].string());
 }
 
 Value trim_prefix(Arguments args) {
@@ -129,9 +118,7 @@ Value trim_suffix(Arguments args) {
   return text.ends_with(suffix) ? text.substr(0, text.size() - suffix.size()) : text;
 }
 
-Value trim_space(Arguments args) {
-  return std::string(trim_leading_space(trim_trailing_space(args[0].string())));
-}
+Value trim_space(Arguments args) { return std::string(trim_spaces(args[0].string())); }
 
 }  // namespace
 
