@@ -139,6 +139,19 @@ std::string quote(std::string_view text) {
   return result + (text.size() > kLongest ? "...\"" : "\"");
 }
 
+std::string query_escape(std::string_view text) {
+  std::string encoded;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (std::isalnum(byte) != 0 || contains("-_.~ ", {&c, 1})) {
+      encoded += c == ' ' ? '+' : c;
+    } else {
+      encoded += fmt::format("%{:02X}", byte);
+    }
+  }
+  return encoded;
+}
+
 std::string count_of(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

@@ -30,6 +30,9 @@ std::string clean_text(std::string_view text);
 // In double quotes, with control characters escaped. Long text is cut: this is for messages.
 std::string quote(std::string_view text);
 
+// For a value in a URL's query, as Go does it: a space becomes "+".
+std::string query_escape(std::string_view text);
+
 // As in "1 node" and "2 nodes".
 std::string count_of(std::int64_t count, std::string_view noun);
 

@@ -101,13 +101,6 @@ std::string for_js(unsigned char byte) {
   return byte < ' ' || contains("<>&=", letter) ? fmt::format("\\u{:04X}", byte) : "";
 }
 
-std::string for_query(unsigned char byte) {
-  if (byte == ' ') return "+";
-  const bool is_safe =
-      std::isalnum(byte) != 0 || contains("-_.~", std::string(1, static_cast<char>(byte)));
-  return is_safe ? "" : fmt::format("%{:02X}", byte);
-}
-
 bool holds(const Value& all, const Value& wanted) {
   if (all.kind() == Kind::kString)
     return wanted.kind() == Kind::kString &&
@@ -159,7 +152,7 @@ Functions builtin_functions() {
            {1, kAny, [](Arguments a) -> Value { return go_printf(a[0].string(), a.subspan(1)); }}},
           {"html", {0, kAny, [](Arguments a) { return escaped(a, for_html); }}},
           {"js", {0, kAny, [](Arguments a) { return escaped(a, for_js); }}},
-          {"urlquery", {0, kAny, [](Arguments a) { return escaped(a, for_query); }}},
+          {"urlquery", {0, kAny, [](Arguments a) -> Value { return query_escape(printed(a)); }}},
           {"in", {2, 2, [](Arguments a) -> Value { return holds(a[0], a[1]); }}},
           {"contains", {2, 2, [](Arguments a) -> Value { return holds(a[1], a[0]); }}},
           {"containsAll",

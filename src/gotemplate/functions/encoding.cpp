@@ -5,7 +5,6 @@
 
 #include "base/base64.h"
 #include "base/json.h"
-#include "base/json_writer.h"
 #include "gotemplate/functions.h"
 
 namespace drover::gotemplate {
@@ -41,9 +40,7 @@ std::string json_scalar(const Value& value) {
     throw Mistake("JSON cannot hold " + value.text());
   if (value.kind() == Kind::kFloat) return shortest_text(value.number(), 21);
   if (value.kind() != Kind::kString) return value.text();
-  JsonWriter out;
-  out.value(value.string());
-  return out.take();
+  return to_text(Json(value.string()));
 }
 
 // `margin` begins each line; with none, all is on one.

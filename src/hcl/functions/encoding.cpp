@@ -1,8 +1,6 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
-#include <cctype>
-
 #include "base/base64.h"
 #include "base/json_writer.h"
 #include "base/unicode.h"
@@ -43,18 +41,7 @@ Value base64_decode(Arguments args) {
   return *text;
 }
 
-Value url_encode(Arguments args) {
-  std::string encoded;
-  for (const char c : args[0].string()) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (std::isalnum(byte) != 0 || contains("-_.~ ", {&c, 1})) {
-      encoded += c == ' ' ? '+' : c;
-    } else {
-      encoded += fmt::format("%{:02X}", byte);
-    }
-  }
-  return encoded;
-}
+Value url_encode(Arguments args) { return query_escape(args[0].string()); }
 
 // One RFC 4180 record, after any blank lines. Empty at the end of the text.
 Strings next_record(re2::StringPiece& rest) {

@@ -1,7 +1,7 @@
 #include <re2/re2.h>
 #include <yaml-cpp/yaml.h>
 
-#include "base/json_writer.h"
+#include "base/json.h"
 #include "hcl/functions.h"
 
 namespace drover::hcl {
@@ -52,11 +52,7 @@ Value yaml_decode(Arguments args) {
   }
 }
 
-std::string quoted(const std::string& text) {
-  JsonWriter out;
-  out.value(text);
-  return out.take();
-}
+std::string quoted(const std::string& text) { return to_text(Json(text)); }
 
 std::string string_to_yaml(const std::string& text, const std::string& margin) {
   static const RE2 kBlockable(R"([^\s\pC][^\pC]*(\n+[^\pC]+)*\n?)");
