@@ -1,0 +1,207 @@
+#include "formats/agent_schema.h"
+
+namespace drover::formats {
+namespace {
+
+constexpr const char* kMeaningless = "meaningless";  // In place of a refusal: warn, and go on.
+
+Schema with_json_keys_as_written(Schema schema) {
+  for (Field& field : schema) {
+    field.key = field.name;
+    field.fields = with_json_keys_as_written(std::move(field.fields));
+  }
+  return schema;
+}
+
+// Adds Nomad's other keys for this block, as lists of names. Their values are not checked.
+Schema plus(Schema schema, std::string_view meaningless, std::string_view not_yet = "") {
+  for (const std::string& name : split(meaningless, " "))
+    schema.push_back(anything(name).refused(kMeaningless));
+  if (not_yet.empty()) return schema;
+  for (const std::string& name : split(not_yet, " ")) schema.push_back(anything(name).not_yet());
+  return schema;
+}
+
+Field scheduler_block() {
+  const auto respell = [](JsonObject& config) {
+    Json value = take(config, "sysbatch_scheduler_enabled");
+    config["sys_batch_scheduler_enabled"] = std::move(value);
+  };
+  return block("default_scheduler_config",
+               {text("scheduler_algorithm"), flag("memory_oversubscription_enabled"),
+                flag("reject_job_registration"), anything("pause_eval_broker").not_yet(),
+                block("preemption_config",
+                      {flag("system_scheduler_enabled"), flag("sysbatch_scheduler_enabled"),
+                       flag("batch_scheduler_enabled"), flag("service_scheduler_enabled")})
+                    .then(respell)});
+}
+
+Field server_block() {
+  return block(
+      "server",
+      plus({flag("enabled"), whole("bootstrap_expect"), duration("min_heartbeat_ttl"),
+            duration("heartbeat_grace"), duration("job_gc_interval"), duration("job_gc_threshold"),
+            duration("eval_gc_threshold"), duration("batch_eval_gc_threshold"),
+            duration("node_gc_threshold"), duration("deployment_gc_threshold"),
+            duration("acl_token_gc_threshold"),
+            block("etcd", {texts("endpoints").required(), text("prefix"), text("ca_file"),
+                           text("cert_file"), text("key_file"), duration("lease_ttl")}),
+            text("variables_key_file"), whole("event_buffer_size"), scheduler_block(),
+            block_map("priority_class", {whole("priority").required()}).labelled(),
+            block("eviction", {anything("rate"), anything("secondary_rate"),
+                               anything("unhealthy_zone_threshold"), whole("large_zone_size")})},
+           "num_schedulers enabled_schedulers raft_protocol raft_multiplier raft_boltdb "
+           "raft_logstore raft_snapshot_threshold raft_snapshot_interval raft_trailing_logs "
+           "rejoin_after_leave encrypt non_voting_server redundancy_zone upgrade_version "
+           "license_path max_heartbeats_per_second failover_heartbeat_ttl plan_rejection_tracker "
+           "start_timeout deploy_query_rate_limit search authoritative_region enable_event_broker "
+           "server_join retry_join start_join retry_interval retry_max",
+           "data_dir csi_volume_claim_gc_interval "
+           "csi_volume_claim_gc_threshold csi_plugin_gc_threshold root_key_gc_interval "
+           "root_key_gc_threshold root_key_rotation_threshold job_max_priority "
+           "job_default_priority job_max_count job_max_source_size job_tracked_versions "
+           "oidc_issuer client_introduction"));
+}
+
+Field artifact_block() {
+  return block("artifact",
+               plus({duration("http_read_timeout"), duration("git_timeout"), text("http_max_size"),
+                     text("decompression_size_limit"), whole("decompression_file_count_limit"),
+                     flag("allow_link_local"), flag("allow_local_files")},
+                    "gcs_timeout hg_timeout s3_timeout disable_artifact_inspection "
+                    "disable_filesystem_isolation filesystem_isolation_extra_paths "
+                    "set_environment_variables"));
+}
+
+Field client_block() {
+  return block(
+      "client",
+      plus({flag("enabled"),
+            texts("servers"),
+            block("server_join", plus({texts("retry_join")}, "retry_max retry_interval")),
+            text("node_class"),
+            text("node_pool"),
+            text("network_interface"),
+            text_map("meta"),
+            text_map("options"),
+            whole("cpu_total_compute"),
+            whole("memory_total_mb"),
+            whole("disk_total_mb"),
+            whole("min_dynamic_port"),
+            whole("max_dynamic_port"),
+            text("reservable_cores"),
+            duration("max_kill_timeout"),
+            duration("gc_interval"),
+            whole("gc_max_allocs"),
+            whole("gc_disk_usage_threshold"),
+            whole("gc_inode_usage_threshold"),
+            block_map("taint", {text("value"), text("effect").required()}).labelled("key"),
+            block_map("host_volume", {text("path").required(), flag("read_only")}).labelled(),
+            text_map("chroot_env"),
+            flag("disable_remote_exec"),
+            flag("fingerprint_aws"),
+            artifact_block(),
+            block("pressure", {whole("memory_mb"), whole("disk_mb")}),
+            block("drain_on_shutdown",
+                  {duration("deadline"), flag("force"), flag("ignore_system_jobs")}),
+            block("reserved", {whole("cpu"), whole("memory"), whole("disk"), text("reserved_ports"),
+                               text("cores")})},
+           "no_host_uuid network_speed disk_free_mb cpu_disable_dmidecode client_min_port "
+           "client_max_port cni_path cni_config_dir bridge_network_name bridge_network_subnet "
+           "bridge_network_subnet_ipv6 bridge_network_hairpin_mode "
+           "bind_wildcard_default_host_network fingerprint template "
+           "alloc_mounts_dir nomad_service_discovery gc_parallel_destroys",
+           "state_dir alloc_dir host_volumes_dir host_volume_plugin_dir "
+           "common_plugin_dir host_network preferred_address_family users "
+           "cgroup_parent node_max_allocs gc_volumes_on_node_gc log_file"));
+}
+
+Schema with_security_blocks(Schema schema) {
+  const Schema sink{
+      text("type"), text("format"),        text("delivery_guarantee"),  text("path"),
+      text("mode"), whole("rotate_bytes"), duration("rotate_duration"), whole("rotate_max_files")};
+  schema.insert(
+      schema.end(),
+      {flag("allow_unauthenticated_network_access"),
+       // Roles are always checked, and the agent's order of ciphers always counts.
+       block("tls",
+             plus({flag("http"), flag("rpc"), text("ca_file"), text("cert_file"), text("key_file"),
+                   flag("verify_https_client"), flag("verify_server_hostname"),
+                   text("tls_min_version"), text("tls_cipher_suites")},
+                  "tls_prefer_server_cipher_suites", "rpc_upgrade_mode")),
+       block("acl", plus({flag("enabled"), duration("token_min_expiration_ttl"),
+                          duration("token_max_expiration_ttl")},
+                         "token_ttl policy_ttl role_ttl replication_token")),
+       block("audit",
+             {flag("enabled"), block_map("sink", sink).labelled(), anything("filter").not_yet()}),
+       block("limits", {whole("http_max_conns"), whole("http_max_conns_per_client"),
+                        whole("rpc_max_conns_per_client"), duration("https_handshake_timeout"),
+                        duration("rpc_handshake_timeout"), duration("http_header_timeout"),
+                        duration("http_body_timeout"), duration("http_write_timeout"),
+                        whole("max_queued_writes")})});
+  return schema;
+}
+
+// Metrics are always served, and never pushed.
+Field telemetry_block() {
+  return block("telemetry",
+               plus({},
+                    "prometheus_metrics publish_allocation_metrics publish_node_metrics "
+                    "include_alloc_metadata_in_metrics allowed_metadata_keys_in_metrics "
+                    "collection_interval in_memory_collection_interval in_memory_retention_period "
+                    "disable_hostname use_node_name disable_dispatched_job_summary_metrics "
+                    "disable_allocation_hook_metrics disable_quota_utilization_metrics "
+                    "disable_rpc_rate_metrics_labels",
+                    "statsite_address statsd_address datadog_address datadog_tags "
+                    "circonus_api_token circonus_submission_url prefix_filter filter_default"));
+}
+
+// `vault { enabled = false }` and its like ask for nothing.
+bool is_switched_off(std::string_view name, const Json& value) {
+  if (name == "vault") return !flag_at(value, "enabled");
+  return is_zero(value) && !value.is_number();
+}
+
+void sort_out(const Json& block, const Schema& schema, const std::string& prefix,
+              const model::Place& place, Strings& meaningless) {
+  for (const Field& field : schema) {
+    const Json& value = at(block, field.key);
+    if (value.is_null()) continue;
+    if (field.refusal.empty()) {
+      if (field.shape == Shape::kBlock)
+        sort_out(value, field.fields, prefix + field.name + ".", place.at(field.name), meaningless);
+    } else if (field.refusal == kMeaningless || is_switched_off(field.name, value)) {
+      meaningless.push_back(prefix + field.name);
+    } else {
+      place.at(field.name).report(field.refusal);
+    }
+  }
+}
+
+}  // namespace
+
+const Schema& agent_schema() {
+  static const Schema kSchema = with_json_keys_as_written(with_security_blocks(
+      plus({text("name"), text("region"), text("datacenter"), text("data_dir"), text("bind_addr"),
+            text("log_level"), flag("log_json"), telemetry_block(),
+            block("ui", plus({flag("enabled")}, "consul vault label show_cli_hints",
+                             "content_security_policy")),
+            flag("leave_on_interrupt"), flag("leave_on_terminate"),
+            block("ports", plus({whole("http"), whole("rpc")}, "serf")),
+            block("addresses", plus({text("http"), text("rpc")}, "serf")),
+            block("advertise", plus({text("http"), text("rpc")}, "serf")), server_block(),
+            client_block(), block_map("plugin", {texts("args"), free_form("config")}).labelled()},
+           "disable_update_check disable_anonymous_signature consul autopilot rpc plugin_dir "
+           "enable_debug log_include_location reporting eventlog",
+           "vault sentinel keyring log_file log_rotate_bytes log_rotate_duration "
+           "log_rotate_max_files enable_syslog syslog_facility http_api_response_headers")));
+  return kSchema;
+}
+
+Strings sort_out_settings(const Json& agent, const model::Place& place) {
+  Strings meaningless;
+  sort_out(agent, agent_schema(), "", place, meaningless);
+  return meaningless;
+}
+
+}  // namespace drover::formats
