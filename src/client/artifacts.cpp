@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "client/fetcher.h"
+#include "model/artifact_source.h"
 #include "os/system.h"
 
 namespace drover::client {

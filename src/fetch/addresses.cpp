@@ -3,6 +3,7 @@
 #include <netinet/in.h>
 
 #include "fetch/fetch.h"
+#include "model/artifact_source.h"
 
 namespace drover::fetch {
 namespace {

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "fetch/fetch.h"
+#include "model/artifact_source.h"
 #include "os/directory.h"
 
 namespace drover::fetch {

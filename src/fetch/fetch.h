@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 
 #include "fetch/request.h"
+#include "model/artifact_source.h"
 #include "os/files.h"
 
 namespace drover::fetch {

@@ -12,6 +12,7 @@
 
 #include "base/reflect.h"
 #include "fetch/fetch.h"
+#include "model/artifact_source.h"
 #include "os/system.h"
 
 namespace drover::fetch {

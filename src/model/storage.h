@@ -24,20 +24,6 @@ struct Artifact {
 DESCRIBE(Artifact, getter_source, relative_dest, getter_mode, getter_insecure, chown,
          getter_options, getter_headers)
 
-// An artifact's source, with its shorthands written out.
-struct Source {
-  enum class Kind : std::uint8_t { kHttp, kGit, kFile };
-  Kind kind = Kind::kHttp;
-  std::string address;  // With the part of its query that is meant for the server.
-  std::string folder;   // What followed "//".
-  StringMap options;    // Those that are meant for us, from the query and the block.
-};
-Result<Source> parse_source(const Artifact& artifact);
-// The type that a file's name says, as in "tar.gz"; empty if none.
-std::string archive_type(std::string_view name);
-// For messages: with no password and no query, which may hold a signature.
-std::string public_name(std::string_view source);
-
 // The types that only a pod's volumes have. A host path is its `source`.
 constexpr std::string_view kEmptyDir = "empty-dir";
 constexpr std::string_view kHostPath = "host-path";

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "model/artifact_source.h"
 #include "model/validate.h"
 
 namespace drover::model {

@@ -11,6 +11,7 @@
 #include "formats/set_file.h"
 #include "gotemplate/template.h"
 #include "hooks/notice.h"
+#include "model/artifact_source.h"
 #include "model/node.h"
 #include "model/version.h"
 #include "protocol/messages.h"

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "model/artifact_source.h"
 #include "support/files.h"
 
 namespace drover::testing {
