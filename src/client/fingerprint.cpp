@@ -11,7 +11,7 @@
 #include <memory>
 #include <thread>
 
-#include "model/stop.h"
+#include "model/signals.h"
 
 namespace drover::client {
 namespace {

@@ -1,27 +1,10 @@
 #include "model/stop.h"
 
 #include <algorithm>
-#include <csignal>
-#include <map>
 
 #include "base/check.h"
 
 namespace drover::model {
-namespace {
-
-const std::map<std::string_view, int>& signals() {
-  static const std::map<std::string_view, int> kSignals{
-      {"SIGABRT", SIGABRT}, {"SIGALRM", SIGALRM}, {"SIGBUS", SIGBUS},   {"SIGCONT", SIGCONT},
-      {"SIGFPE", SIGFPE},   {"SIGHUP", SIGHUP},   {"SIGILL", SIGILL},   {"SIGINT", SIGINT},
-      {"SIGIO", SIGIO},     {"SIGIOT", SIGIOT},   {"SIGKILL", SIGKILL}, {"SIGNULL", 0},
-      {"SIGPIPE", SIGPIPE}, {"SIGPROF", SIGPROF}, {"SIGQUIT", SIGQUIT}, {"SIGSEGV", SIGSEGV},
-      {"SIGSTOP", SIGSTOP}, {"SIGSYS", SIGSYS},   {"SIGTERM", SIGTERM}, {"SIGTRAP", SIGTRAP},
-      {"SIGTSTP", SIGTSTP}, {"SIGTTIN", SIGTTIN}, {"SIGTTOU", SIGTTOU}, {"SIGUSR1", SIGUSR1},
-      {"SIGUSR2", SIGUSR2}, {"SIGXCPU", SIGXCPU}, {"SIGXFSZ", SIGXFSZ}, {"SIGWINCH", SIGWINCH}};
-  return kSignals;
-}
-
-}  // namespace
 
 std::string_view name_of(Limit limit) {
   switch (limit) {
@@ -53,12 +36,5 @@ Duration longest_stop(const Group& group, Duration node_max, Urgency urgency) {
   }
   return total;
 }
-
-std::optional<int> signal_number(std::string_view name) {
-  const int* number = lookup(signals(), ascii_upper(name));
-  return number == nullptr ? std::nullopt : std::optional(*number);
-}
-
-Strings signal_names() { return keys_of(signals()); }
 
 }  // namespace drover::model

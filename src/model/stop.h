@@ -45,8 +45,4 @@ Stage stage_of(const Task& task);
 // The longest that stopping the group takes, not counting `poststop`, which has no limit.
 Duration longest_stop(const Group& group, Duration node_max, Urgency urgency);
 
-// The number of a signal named as in "SIGTERM", in any case.
-std::optional<int> signal_number(std::string_view name);
-Strings signal_names();
-
 }  // namespace drover::model

@@ -3,7 +3,7 @@
 
 #include "gotemplate/template.h"
 #include "model/constraint.h"
-#include "model/stop.h"
+#include "model/signals.h"
 #include "model/validate.h"
 
 namespace drover::model {

@@ -4,6 +4,7 @@
 
 #include "base/check.h"
 #include "base/ordering.h"
+#include "model/signals.h"
 
 namespace drover::node {
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/probe.h"
+#include "model/signals.h"
 #include "model/validate.h"
 #include "node/lifecycle.h"
 

@@ -7,6 +7,7 @@
 
 #include "client/drivers/docker/container_spec.h"
 #include "formats/free_form.h"
+#include "model/signals.h"
 #include "model/stop.h"
 #include "os/processes.h"
 #include "os/system.h"
