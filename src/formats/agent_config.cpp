@@ -6,8 +6,8 @@
 #include "formats/agent_schema.h"
 #include "formats/decode.h"
 #include "hcl/parse.h"
-#include "model/node.h"
 #include "model/problem.h"
+#include "model/ranges.h"
 #include "model/validate.h"
 
 namespace drover::formats {

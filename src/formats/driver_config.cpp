@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/node.h"
+#include "model/ranges.h"
 
 namespace drover::formats {
 namespace {

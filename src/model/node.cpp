@@ -27,24 +27,6 @@ std::optional<std::string> Node::property(std::string_view reference) const {
   return other == nullptr ? std::nullopt : property(*other);
 }
 
-std::optional<std::vector<int>> parse_ranges(std::string_view ranges, int lowest, int highest) {
-  std::vector<std::pair<int, int>> spans;
-  for (const std::string& range : trim(ranges).empty() ? Strings{} : split(ranges, ",")) {
-    const Strings ends = split(range, "-");
-    const int first = parse_integer<int>(trim(ends.front())).value_or(-1);
-    const int last = parse_integer<int>(trim(ends.back())).value_or(-1);
-    if (ends.size() > 2 || first < lowest || last < first || last > highest) return std::nullopt;
-    spans.emplace_back(first, last);
-  }
-  std::ranges::sort(spans);
-  std::vector<int> numbers;
-  for (const auto& [first, last] : spans) {
-    for (int next = numbers.empty() ? first : std::max(first, numbers.back() + 1); next <= last;)
-      numbers.push_back(next++);
-  }
-  return numbers;
-}
-
 Status check_scope_name(std::string_view name) {
   const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_'; };
   if (!name.empty() && name.size() <= kMaxNameLength && std::ranges::all_of(name, allowed))

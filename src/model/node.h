@@ -6,6 +6,7 @@
 #include "base/result.h"
 #include "base/uuid.h"
 #include "model/capacity.h"
+#include "model/ranges.h"
 #include "model/taint.h"
 
 namespace drover::model {
@@ -55,13 +56,6 @@ struct Node {
 DESCRIBE(Node, id, name, datacenter, region, node_class, node_pool, address, attributes, meta,
          drivers, total, reserved, reserved_ports, cores, mhz_per_core, min_dynamic_port,
          max_dynamic_port, max_kill_timeout, taints, conditions, host_volumes)
-
-constexpr int kHighestPort = 65535;
-
-// The numbers that a list such as "22,8000-8100" names, in order and once each. Empty if it is
-// malformed, or goes outside `lowest` to 65535.
-std::optional<std::vector<int>> parse_ranges(std::string_view ranges, int lowest = 1,
-                                             int highest = kHighestPort);
 
 // For namespaces and node pools.
 Status check_scope_name(std::string_view name);

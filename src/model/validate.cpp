@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "model/node.h"
+#include "model/ranges.h"
 
 namespace drover::model {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "model/node.h"
+#include "model/ranges.h"
 #include "model/validate.h"
 
 namespace drover::model {

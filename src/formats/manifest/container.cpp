@@ -6,7 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "model/node.h"
+#include "model/ranges.h"
 #include "model/validate.h"
 
 namespace drover::formats {

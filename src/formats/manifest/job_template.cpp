@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "formats/job_json.h"
-#include "model/node.h"
+#include "model/ranges.h"
 #include "model/validate.h"
 
 namespace drover::formats {

@@ -1,7 +1,7 @@
 // A container's probes, as the checks of one service.
 
 #include "formats/manifest/container.h"
-#include "model/node.h"
+#include "model/ranges.h"
 
 namespace drover::formats {
 namespace {
