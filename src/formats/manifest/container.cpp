@@ -41,10 +41,7 @@ class ContainerReader {
         identity_(pod.identity) {}
 
   void read(bool is_init) {
-    static const RE2 kName("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?");
-    task_.name = fields_.required_text("name");
-    fields_.require(task_.name.empty() || RE2::FullMatch(task_.name, kName), "name",
-                    "it must be up to 63 lower-case letters, digits and inner dashes");
+    task_.name = read_part_name(fields_);
     fields_.require(group_.find_task(task_.name) == nullptr, "name",
                     "another container is named {} too", quote(task_.name));
     read_lifecycle(is_init);
@@ -281,6 +278,14 @@ void read_identity(Fields& context, std::string_view driver, Identity& identity)
   });
   context.refuse("seLinuxOptions appArmorProfile");
   context.warn_of("windowsOptions", "nodes run Linux");
+}
+
+std::string read_part_name(Fields& part) {
+  static const RE2 kName("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?");
+  std::string name = part.required_text("name");
+  part.require(name.empty() || RE2::FullMatch(name, kName), "name",
+               "it must be up to 63 lower-case letters, digits and inner dashes");
+  return name;
 }
 
 std::optional<double> read_quantity(Fields& owner, std::string_view key) {

@@ -27,6 +27,8 @@ struct PodContext {
 void read_container(Fields& container, bool is_init, PodContext& pod, model::Group& group);
 // What a pod's `securityContext` has in common with a container's.
 void read_identity(Fields& context, std::string_view driver, Identity& identity);
+// The `name` of a container or a volume.
+std::string read_part_name(Fields& part);
 // In its base unit: cores or bytes.
 std::optional<double> read_quantity(Fields& owner, std::string_view key);
 

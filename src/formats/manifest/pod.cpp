@@ -93,10 +93,7 @@ void read_host_path(Fields& host, model::Volume& volume) {
 }
 
 void read_volume(Fields& item, PodContext& pod, model::Group& group) {
-  static const RE2 kName("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?");
-  model::Volume volume{.name = item.required_text("name"), .type = std::string(model::kEmptyDir)};
-  item.require(volume.name.empty() || RE2::FullMatch(volume.name, kName), "name",
-               "it must be up to 63 lower-case letters, digits and inner dashes");
+  model::Volume volume{.name = read_part_name(item), .type = std::string(model::kEmptyDir)};
   item.require(!group.volumes.contains(volume.name) && !pod.memory_volumes.contains(volume.name),
                "name", "another volume is named {} too", quote(volume.name));
   const bool is_empty_dir = item.object("emptyDir", [&](Fields& empty) {
