@@ -18,11 +18,6 @@ namespace files = std::filesystem;
 constexpr const char* kFetched = "fetched";
 constexpr const char* kUnpacked = "unpacked";
 
-std::string option_of(const model::Source& source, std::string_view name) {
-  const std::string* value = lookup(source.options, name);
-  return value == nullptr ? "" : std::string(trim(*value));
-}
-
 Result<std::string> digest_of(const os::Path& path, const std::string& algorithm) {
   const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> sum(EVP_MD_CTX_new(), EVP_MD_CTX_free);
   if (EVP_DigestInit(sum.get(), EVP_get_digestbyname(algorithm.c_str())) != 1)
@@ -141,6 +136,11 @@ Status give_away(const Request& request) {
 }
 
 }  // namespace
+
+std::string option_of(const model::Source& source, std::string_view name) {
+  const std::string* value = lookup(source.options, name);
+  return value == nullptr ? "" : std::string(trim(*value));
+}
 
 Status download(const Request& request) {
   const model::Source source = TRY(model::parse_source(request.artifact));

@@ -13,6 +13,8 @@ namespace drover::fetch {
 
 // artifact.cpp
 Status download(const Request& request);
+// Without the spaces around it; empty if it is not set.
+std::string option_of(const model::Source& source, std::string_view name);
 
 // addresses.cpp
 // Refuses an address from which a cloud's machine gets its credentials.

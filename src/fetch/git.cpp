@@ -102,10 +102,7 @@ Result<os::Fd> use_ssh_key(const std::string& encoded) {
 
 Status clone(const model::Source& source, const os::Path& folder, const Request& request) {
   static const RE2 kCommit("[0-9a-f]{7,64}");
-  const auto option = [&](std::string_view name) {
-    const std::string* value = lookup(source.options, name);
-    return value == nullptr ? "" : *value;
-  };
+  const auto option = [&](std::string_view name) { return option_of(source, name); };
   const std::string ref = option("ref");
   if (ref.starts_with('-')) return invalid("the ref {} is not a name", quote(ref));
   const os::Fd key = option("sshkey").empty() ? os::Fd() : TRY(use_ssh_key(option("sshkey")));
