@@ -139,9 +139,13 @@ Result<std::string> Session::find_eval(const std::string& prefix) {
 Result<std::string> Session::find_deployment(const std::string& prefix) {
   return find("deployments", "deployment", prefix, "JobID");
 }
+// A short name such as "db1" may also begin another node's id. Then the name wins.
 Result<std::string> Session::find_node(const std::string& prefix) {
+  constexpr std::size_t kShortIdSize = 8;
   Result<std::string> by_id = find("nodes", "node", prefix, "Name");
-  if (by_id || by_id.error().code != Error::Code::kNotFound) return by_id;
+  const bool may_be_name =
+      by_id ? prefix.size() < kShortIdSize : by_id.error().code != Error::Code::kUnavailable;
+  if (prefix.empty() || !may_be_name) return by_id;
   const Json named = TRY(get("nodes", {{"filter", "Name == " + to_text(Json(prefix))}}));
   if (items_of(named).size() > 1)
     return invalid("{} nodes are named {}, so give an id", items_of(named).size(), quote(prefix));
