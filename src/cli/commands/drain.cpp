@@ -58,7 +58,11 @@ ExitCode begin_drains(Session& session, const Strings& nodes, const JsonObject& 
   const Json spec = TRY(drain_spec(invocation));
   const Json what_if{{"Drain", JsonArray(nodes.begin(), nodes.end())}, {"DrainSpec", spec}};
   if (invocation.on("dry-run")) return show_forecast(session, what_if, invocation);
-  warn_of_unplaced(TRY(session.put("simulate", what_if)));
+  // The warning is an extra: a forecast needs read-job in every namespace, and a drain does not.
+  const Result<Json> forecast = session.put("simulate", what_if);
+  if (forecast) warn_of_unplaced(*forecast);
+  if (!forecast && forecast.error().code != Error::Code::kForbidden)
+    return Failure(forecast.error());
   MoveNarrator narrator(session);
   // All are closed first, so that no work moves to a node that is about to drain.
   for (const std::string& id : nodes) {
