@@ -128,7 +128,10 @@ Result<std::string> Session::find(const std::string& list, std::string_view kind
 }
 
 Result<std::string> Session::find_job(const std::string& prefix) {
-  return find("jobs", "job", prefix, "Status");
+  Result<std::string> id = find("jobs", "job", prefix, "Status");
+  // A token that may only dispatch or scale cannot look a prefix up, but may give the whole id.
+  if (!id && id.error().code == Error::Code::kForbidden && !spans_namespaces()) return prefix;
+  return id;
 }
 Result<std::string> Session::find_alloc(const std::string& prefix) {
   return find("allocations", "allocation", prefix, "Name");
