@@ -226,10 +226,11 @@ Status check(const AgentConfig& config, bool dev) {
         "a client needs servers: set client {{ servers = [\"HOST:4647\"] }}, or -servers");
   if (config.client.min_dynamic_port > config.client.max_dynamic_port)
     return invalid("min_dynamic_port is above max_dynamic_port");
-  if (config.data_dir.empty()) return dev ? Status() : invalid("set data_dir, or use -dev");
-  if (!config.data_dir.starts_with('/'))
+  if (config.data_dir.empty() && !dev) return invalid("set data_dir, or use -dev");
+  if (!config.data_dir.empty() && !config.data_dir.starts_with('/'))
     return invalid("data_dir must be an absolute path, not {}", quote(config.data_dir));
-  return {};
+  TRY(Ports::check(config));
+  return config.server.enabled ? check_etcd(config) : Status();
 }
 
 Status run(const ReadConfig& read_config, bool dev) {

@@ -40,13 +40,17 @@ net::Tls::Settings settings_of(const formats::TlsConfig& tls, const std::string&
 
 }  // namespace
 
-Result<std::unique_ptr<Ports>> Ports::open(net::Loop& loop, const AgentConfig& config) {
+Status Ports::check(const AgentConfig& config) {
   const formats::TlsConfig& tls = config.tls;
   TRY(check_exposure(config, http_endpoint(config), tls.http && tls.verify_https_client,
                      "http and verify_https_client"));
   if (config.server.enabled) TRY(check_exposure(config, rpc_endpoint(config), tls.rpc, "rpc"));
+  return {};
+}
+
+Result<std::unique_ptr<Ports>> Ports::open(net::Loop& loop, const AgentConfig& config) {
   auto ports = std::make_unique<Ports>(loop, config);
-  TRY(ports->reload(tls));
+  TRY(ports->reload(config.tls));
   return ports;
 }
 

@@ -11,6 +11,8 @@ namespace drover::agent {
 class Ports {
  public:
   // Refuses a configuration that would let anyone on the network in.
+  static Status check(const formats::AgentConfig& config);
+  // Requires: check() has passed.
   static Result<std::unique_ptr<Ports>> open(net::Loop& loop, const formats::AgentConfig& config);
   Ports(net::Loop& loop, const formats::AgentConfig& config) : loop_(loop), config_(config) {}
 

@@ -116,10 +116,10 @@ server::KeyFile key_file_of(const AgentConfig& config, const os::Path& data_dir)
   return {given.empty() ? data_dir / "server" / "variables.key" : os::Path(given), given.empty()};
 }
 
-Result<std::optional<store::etcd::Settings>> etcd_of(const AgentConfig& config) {
+Status check_etcd(const AgentConfig& config) {
   const formats::EtcdConfig& etcd = config.server.etcd;
   if (etcd.endpoints.empty()) {
-    if (config.server.bootstrap_expect <= 1) return std::nullopt;
+    if (config.server.bootstrap_expect <= 1) return {};
     return invalid(
         "bootstrap_expect is {}, but Drover's servers do not form a quorum of their own: they "
         "share an etcd "
@@ -132,6 +132,12 @@ Result<std::optional<store::etcd::Settings>> etcd_of(const AgentConfig& config) 
     return invalid(
         "servers on etcd need server.variables_key_file, with the same key on each. Make it once: "
         "openssl rand -base64 32");
+  return {};
+}
+
+Result<std::optional<store::etcd::Settings>> etcd_of(const AgentConfig& config) {
+  const formats::EtcdConfig& etcd = config.server.etcd;
+  if (etcd.endpoints.empty()) return std::nullopt;
   store::etcd::Settings settings{
       {},
       {.ca_file = etcd.ca_file, .cert_file = etcd.cert_file, .key_file = etcd.key_file},

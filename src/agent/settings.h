@@ -10,6 +10,8 @@ namespace drover::agent {
 client::Client::Settings client_settings(const formats::AgentConfig& config,
                                          const os::Path& data_dir);
 server::KeyFile key_file_of(const formats::AgentConfig& config, const os::Path& data_dir);
+// Whether a server has etcd where it needs that, and what must go with it.
+Status check_etcd(const formats::AgentConfig& config);
 // Empty for a server on SQLite.
 Result<std::optional<store::etcd::Settings>> etcd_of(const formats::AgentConfig& config);
 server::AuditLog::Settings audit_settings(const formats::AgentConfig& config,
