@@ -64,7 +64,11 @@ Result<JsonObject> read_specification(const std::string& word, const Invocation&
   if (!variable)
     return invalid("{}{}", format == "hcl" ? "" : name + ": ", variable.error().message);
   if (!at(*variable, "Items").is_object()) return invalid("{} has no items", name);
-  return variable->get_object();
+  // at() takes a key in any case, and what follows changes the members by their usual names.
+  JsonObject usual;
+  for (const char* key : {"Namespace", "Path", "Items", "ModifyIndex", "Lock"})
+    usual[key] = at(*variable, key);
+  return usual;
 }
 
 Result<Json> variable_in(const Invocation& invocation) {
@@ -144,10 +148,10 @@ ExitCode get(const Invocation& invocation) {
   const std::string format = TRY(format_of(invocation, "table", {"none", "table", "json", "hcl"}));
   const Json variable = TRY(TRY(Session::open(invocation)).get(route_of(invocation.argument(0))));
   if (!invocation.given("item")) return print_variable(variable, format);
-  const Json& item = at(at(variable, "Items"), invocation.value("item"));
-  if (item.is_null())
+  const Json* item = fields_at(variable, "Items").if_contains(invocation.value("item"));
+  if (item == nullptr)
     return not_found("the variable has no item {}", quote(invocation.value("item")));
-  (isatty(STDOUT_FILENO) == 0 ? write_raw : write_text)(stdout, to_display_text(item));
+  (isatty(STDOUT_FILENO) == 0 ? write_raw : write_text)(stdout, to_display_text(*item));
   return 0;
 }
 
