@@ -55,8 +55,7 @@ Result<SourceFile> read_source(const Invocation& invocation) {
   const std::string name = path == "-" ? "<stdin>" : path;
   if (contains(path, "://"))
     return invalid("reading a job from a URL is not supported: pipe it to \"-\" instead");
-  const std::string text = TRY(path == "-" ? os::read_all(STDIN_FILENO, net::kMaxBodySize, name)
-                                           : os::read_file(path, net::kMaxBodySize));
+  const std::string text = TRY(os::read_input(path, net::kMaxBodySize));
   const os::Path directory = os::Path(path).parent_path();
   return SourceFile{name, text, TRY(inputs_for(invocation, directory.empty() ? "." : directory))};
 }

@@ -33,11 +33,17 @@ Result<std::string> read_all(int fd, std::size_t limit, std::string_view name) {
     if (count == 0) return bytes;
     bytes.append(buffer.data(), count);
   }
-  return invalid("{}: the file exceeds the size limit of {} MiB", name, limit >> 20U);
+  const bool is_small = limit < (1U << 20U);
+  return invalid("{}: the file exceeds the size limit of {} {}", name,
+                 limit >> (is_small ? 10U : 20U), is_small ? "KiB" : "MiB");
 }
 
 Result<std::string> read_file(const Path& path, std::size_t limit) {
   return read_all(TRY(open_file(path, O_RDONLY)).get(), limit, path.native());
+}
+
+Result<std::string> read_input(const std::string& path, std::size_t limit) {
+  return path == "-" ? read_all(STDIN_FILENO, limit, "<stdin>") : read_file(path, limit);
 }
 
 Status write_all(int fd, std::string_view bytes) {

@@ -9,7 +9,7 @@ namespace drover::cli {
 namespace {
 
 Result<std::string> read_text(const std::string& path) {
-  return clean_text(TRY(os::read_file(path == "-" ? "/dev/stdin" : path)));
+  return clean_text(TRY(os::read_input(path)));
 }
 
 std::string path_of(std::string_view kind, const Invocation& invocation) {

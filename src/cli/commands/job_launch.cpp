@@ -26,8 +26,7 @@ ExitCode force(const Invocation& invocation) {
 // The task gets these very bytes, whatever they are.
 Result<std::string> read_payload(const std::string& source) {
   if (source.empty()) return "";
-  return source == "-" ? os::read_all(STDIN_FILENO, model::kMaxPayload, "the payload")
-                       : os::read_file(source, model::kMaxPayload);
+  return os::read_input(source, model::kMaxPayload);
 }
 
 ExitCode dispatch(const Invocation& invocation) {

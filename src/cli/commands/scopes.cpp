@@ -58,7 +58,7 @@ ExitCode put(Session& session, const Kind& kind, const Json& scope) {
 template <const Kind& K>
 ExitCode apply_file(const Invocation& invocation) {
   const std::string path = invocation.argument(0);
-  const std::string text = TRY(os::read_file(path == "-" ? "/dev/stdin" : path));
+  const std::string text = TRY(os::read_input(path));
   Session session = TRY(Session::open(invocation));
   return put(session, K,
              TRY(invocation.on("json") ? parse_json(clean_text(text)) : K.read_file(path, text)));

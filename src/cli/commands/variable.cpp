@@ -50,7 +50,7 @@ int print_variable(const Json& variable, const std::string& format) {
 // "-" is standard input, and "@FILE" a file.
 bool names_source(const std::string& word) { return word == "-" || word.starts_with('@'); }
 Result<std::string> read_source(const std::string& word) {
-  return os::read_file(word == "-" ? "/dev/stdin" : word.substr(1));
+  return os::read_input(word == "-" ? word : word.substr(1));
 }
 
 Result<JsonObject> read_specification(const std::string& word, const Invocation& invocation) {
