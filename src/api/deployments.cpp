@@ -28,14 +28,12 @@ Status read_deployment(Call& call) {
 
 Status list_deployment_allocs(Call& call) {
   const Uuid id = TRY(call.subject_id());
-  return call.query(Table::kAllocs, [&call, id](JsonWriter& out) {
+  const auto job = [&call, id]() -> Serial {
     const Ref<Deployment> deployment = call.state().deployment(id);
-    out.array(deployment == nullptr ? Refs<Alloc>{} : call.state().allocs_of(deployment->job),
-              [&](const Ref<Alloc>& alloc) {
-                if (alloc->trial.deployment == id) write_alloc_stub(out, call.state(), *alloc);
-              });
-    return Status();
-  });
+    return deployment == nullptr ? 0 : deployment->job;
+  };
+  return list_allocs_where(call, job,
+                           [id](const Alloc& alloc) { return alloc.trial.deployment == id; });
 }
 
 using TurnResult = Result<Cluster::Turn>;

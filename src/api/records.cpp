@@ -66,17 +66,30 @@ Status read_eval(Call& call) {
 
 Status list_eval_allocs(Call& call) {
   const Uuid id = TRY(call.subject_id());
-  return call.query(Table::kAllocs, [&call, id](JsonWriter& out) {
+  const auto job = [&call, id]() -> Serial {
     const Ref<Eval> eval = call.state().eval(id);
-    out.array(eval == nullptr ? Refs<Alloc>{} : call.state().allocs_of(eval->job),
-              [&](const Ref<Alloc>& alloc) {
-                if (alloc->eval == id) write_alloc_stub(out, call.state(), *alloc);
-              });
-    return Status();
-  });
+    return eval == nullptr ? 0 : eval->job;
+  };
+  return list_allocs_where(call, job, [id](const Alloc& alloc) { return alloc.eval == id; });
 }
 
 }  // namespace
+
+Status list_allocs_where(Call& call, std::function<model::Serial()> job,
+                         std::function<bool(const model::Alloc&)> keep) {
+  const AllocTest has_status = TRY(has_asked_status(call));
+  return call.query(
+      Table::kAllocs,
+      [&call, has_status, job = std::move(job), keep = std::move(keep)](JsonWriter& out) -> Status {
+        const Serial serial = job();
+        Refs<Alloc> allocs = serial == 0 ? Refs<Alloc>{} : call.state().allocs_of(serial);
+        std::erase_if(
+            allocs, [&](const Ref<Alloc>& alloc) { return !keep(*alloc) || !has_status(*alloc); });
+        return write_some(call, out, allocs, [&](JsonWriter& to, const Alloc& alloc) {
+          write_alloc_stub(to, call.state(), alloc);
+        });
+      });
+}
 
 Routes record_routes() {
   using namespace needs;

@@ -38,6 +38,9 @@ Routes backup_routes();
 
 // Answers with the list of the jobs that `keep` accepts, of those that the request asks for.
 Status list_jobs_where(Call& call, std::function<bool(const model::Job&)> keep);
+// The same for the allocations of a job, which is looked for anew after a wait. 0 stands for none.
+Status list_allocs_where(Call& call, std::function<model::Serial()> job,
+                         std::function<bool(const model::Alloc&)> keep);
 Status list_nodes_where(Call& call, std::function<bool(const model::Node&)> keep);
 // It takes some 30 ms at most, and explains no more than `most` troubles. Requires: a leader.
 cluster::Survey survey_briefly(const Call& call, cluster::SurveyScope scope, std::size_t most);
