@@ -34,7 +34,8 @@ ExitCode logs(const Invocation& invocation) {
       return !is_pending;
     }));
   }
-  const auto copy = [&](const char* type, std::FILE* out) {
+  // Each thread has its own session, since a request may move it on to another agent.
+  const auto copy = [&, session](const char* type, std::FILE* out) {
     return copy_to(out, session, "client/fs/logs/" + id,
                    {{"task", task}, {"type", type}, {"until_dead", "true"}}, invocation);
   };
