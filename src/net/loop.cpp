@@ -1,5 +1,6 @@
 #include "net/loop.h"
 
+#include <atomic>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/post.hpp>
@@ -98,12 +99,30 @@ Watch::~Watch() = default;
 int Watch::fd() const { return impl_->descriptor.native_handle(); }
 
 struct Worker::Impl {
-  asio::thread_pool thread{1};
+  Impl(std::size_t threads, AtEnd its_end) : at_end(its_end), pool(threads) {}
+
+  AtEnd at_end;
+  std::atomic<std::size_t> unfinished = 0;
+  asio::thread_pool pool;
 };
 
-Worker::Worker(Loop& loop) : loop_(loop), impl_(std::make_unique<Impl>()) {}
-Worker::~Worker() { impl_->thread.join(); }
-void Worker::run(Callback job) { asio::post(impl_->thread, std::move(job)); }
+Worker::Worker(Loop& loop, std::size_t threads, AtEnd at_end)
+    : loop_(loop), impl_(std::make_unique<Impl>(threads, at_end)) {}
+
+Worker::~Worker() {
+  if (impl_->at_end == AtEnd::kDropWaiting) impl_->pool.stop();
+  impl_->pool.join();
+}
+
+std::size_t Worker::unfinished() const { return impl_->unfinished; }
+
+void Worker::run(Callback job) {
+  ++impl_->unfinished;
+  asio::post(impl_->pool, [impl = impl_.get(), job = std::move(job)] {
+    job();
+    --impl->unfinished;
+  });
+}
 
 struct Errands::Impl {
   std::list<std::jthread> threads;

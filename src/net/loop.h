@@ -77,15 +77,20 @@ class Watch {
   std::shared_ptr<Impl> impl_;
 };
 
-// A thread for work that may block. Jobs run in order; destruction waits for all of them.
+// Threads for work that may block. With one, jobs run in order. Destruction waits for those that
+// have begun.
 class Worker {
  public:
-  explicit Worker(Loop& loop);
+  enum class AtEnd : std::uint8_t { kFinishAll, kDropWaiting };
+
+  explicit Worker(Loop& loop, std::size_t threads = 1, AtEnd at_end = AtEnd::kFinishAll);
   ~Worker();
+
+  [[nodiscard]] std::size_t unfinished() const;
 
   void run(Callback job);
 
-  // Runs `job` on the thread, then passes its result to `done` on the loop.
+  // Runs `job` on a thread, then passes its result to `done` on the loop.
   template <class Job, class Done>
   void run(Job job, Done done) {
     run([&loop = loop_, job = std::move(job), done = std::move(done)]() mutable {
