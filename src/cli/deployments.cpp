@@ -7,6 +7,7 @@
 
 #include "cli/output.h"
 #include "cli/starts.h"
+#include "cli/tables.h"
 #include "os/system.h"
 
 namespace drover::cli {

@@ -4,6 +4,7 @@
 
 #include "cli/output.h"
 #include "cli/reports.h"
+#include "cli/tables.h"
 
 namespace drover::cli {
 namespace {

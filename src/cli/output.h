@@ -7,7 +7,6 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "base/time.h"
 
 namespace drover::cli {
 
@@ -27,8 +26,14 @@ void complain(fmt::format_string<Args...> format, Args&&... args) {
   write_text(stderr, fmt::format(format, std::forward<Args>(args)...));
 }
 
+// Each is its ANSI code.
+enum class Style : std::uint8_t { kPlain = 0, kBold = 1, kRed = 31, kGreen = 32, kYellow = 33 };
+
 // There is colour only on a terminal, and only if neither this nor NO_COLOR forbids it.
 void use_no_colour();
+bool has_colour(std::FILE* stream);
+// Harmless, as write_text() would make it, and so fit for write_raw().
+std::string styled(std::string_view text, Style style, bool in_colour);
 void print_heading(std::string_view title);  // After an empty line.
 void print_error(std::string_view message);
 
@@ -36,20 +41,5 @@ void print_error(std::string_view message);
 std::string harmless_json(std::string_view json);
 // Returns 0, so that a command can end with it.
 int print_json(const Json& json);
-
-using Rows = std::vector<Strings>;
-// The first row is the heading. An empty cell reads "<none>".
-void print_table(std::string_view title, const Rows& rows);
-// Each row is a name and its value.
-void print_fields(std::string_view title, const Rows& rows);
-
-// Ways to show one member of an API object.
-std::string cell(const Json& object, std::string_view key);
-Strings cells(const Json& object, std::initializer_list<std::string_view> keys);
-std::string id_cell(const Json& object, std::string_view key, bool verbose);
-std::string time_cell(const Json& object, std::string_view key);  // From nanoseconds or RFC 3339.
-std::string age_cell(const Json& object, std::string_view key, bool verbose);
-
-std::string format_time(Instant instant);
 
 }  // namespace drover::cli

@@ -4,6 +4,7 @@
 
 #include "cli/deployments.h"
 #include "cli/output.h"
+#include "cli/tables.h"
 #include "model/taint.h"
 #include "os/system.h"
 

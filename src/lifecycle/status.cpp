@@ -1,4 +1,5 @@
 #include "cli/output.h"
+#include "cli/tables.h"
 #include "cloud/service.h"
 #include "lifecycle/commands.h"
 

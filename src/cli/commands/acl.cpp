@@ -2,6 +2,7 @@
 
 #include "cli/output.h"
 #include "cli/session.h"
+#include "cli/tables.h"
 #include "formats/policy_file.h"
 #include "os/files.h"
 

@@ -2,6 +2,7 @@
 
 #include "cli/output.h"
 #include "cli/reports.h"
+#include "cli/tables.h"
 
 namespace drover::cli {
 namespace {

@@ -8,6 +8,7 @@
 #include "cli/alloc_access.h"
 #include "cli/output.h"
 #include "cli/reports.h"
+#include "cli/tables.h"
 
 namespace drover::cli {
 namespace {

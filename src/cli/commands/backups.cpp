@@ -4,6 +4,7 @@
 
 #include "cli/output.h"
 #include "cli/session.h"
+#include "cli/tables.h"
 #include "os/files.h"
 #include "os/system.h"
 #include "store/snapshot.h"

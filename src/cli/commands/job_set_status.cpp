@@ -7,6 +7,7 @@
 #include "cli/merged_logs.h"
 #include "cli/output.h"
 #include "cli/reports.h"
+#include "cli/tables.h"
 
 namespace drover::cli {
 namespace {

@@ -5,6 +5,7 @@
 #include "cli/deployments.h"
 #include "cli/output.h"
 #include "cli/reports.h"
+#include "cli/tables.h"
 
 namespace drover::cli {
 namespace {

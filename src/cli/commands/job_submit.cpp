@@ -9,6 +9,7 @@
 #include "cli/output.h"
 #include "cli/reports.h"
 #include "cli/starts.h"
+#include "cli/tables.h"
 #include "embedded.h"
 #include "model/reason.h"
 #include "os/files.h"

@@ -4,6 +4,7 @@
 
 #include "cli/output.h"
 #include "cli/session.h"
+#include "cli/tables.h"
 
 namespace drover::cli {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "cli/output.h"
 #include "cli/reports.h"
+#include "cli/tables.h"
 #include "formats/scope_file.h"
 #include "os/files.h"
 

@@ -7,6 +7,7 @@
 #include "base/unicode.h"
 #include "cli/output.h"
 #include "cli/reports.h"
+#include "cli/tables.h"
 #include "formats/scope_file.h"
 #include "os/files.h"
 
