@@ -27,8 +27,4 @@ Status print_waits(Session& session, const std::string& kind, const std::string&
 void print_warnings(const Json& reply);
 void print_job_diff(const Json& diff, bool verbose);
 
-// Follows the evaluation that `reply` names, or only names it under -detach. If it has a
-// deployment, that decides the exit code. If not, it is 2 if some allocation could not be placed.
-ExitCode monitor(Session& session, const Json& reply, const Invocation& invocation);
-
 }  // namespace drover::cli

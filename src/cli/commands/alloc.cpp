@@ -1,5 +1,6 @@
 // alloc status, signal, restart and stop.
 
+#include "cli/monitor.h"
 #include "cli/output.h"
 #include "cli/reports.h"
 #include "cli/tables.h"

@@ -1,6 +1,7 @@
 // deployment list, status, promote, fail, pause and resume; job deployments and promote.
 
 #include "cli/deployments.h"
+#include "cli/monitor.h"
 #include "cli/output.h"
 #include "cli/reports.h"
 #include "cli/tables.h"

@@ -1,3 +1,4 @@
+#include "cli/monitor.h"
 #include "cli/output.h"
 #include "cli/reports.h"
 #include "cli/tables.h"

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/base64.h"
+#include "cli/monitor.h"
 #include "cli/output.h"
 #include "cli/reports.h"
 #include "model/launch.h"

@@ -6,6 +6,7 @@
 
 #include "cli/deployments.h"
 #include "cli/job_source.h"
+#include "cli/monitor.h"
 #include "cli/output.h"
 #include "cli/reports.h"
 #include "cli/starts.h"
