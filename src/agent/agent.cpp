@@ -169,9 +169,10 @@ class Parts {
     client::Client::Settings settings = client_settings(config_, data_dir_);
     if (config_.client.fingerprint_aws) TRY(client::fingerprint_aws(settings.host.runner.node));
     settings.host.servers = server_ == nullptr ? TRY(servers_of(config_)) : Strings{""};
-    const Result<std::string> token_file = os::read_file(data_dir_ / "client" / "intro_token.jwt");
     settings.host.join_token =
-        trim(clean_text(config_.join_token.empty() ? token_file.value_or("") : config_.join_token));
+        config_.join_token.empty()
+            ? os::read_value(data_dir_ / "client" / "intro_token.jwt").value_or("")
+            : std::string(trim(clean_text(config_.join_token)));
     client_ = TRY(client::Client::open(
         loop_, std::move(settings),
         {std::bind_front(&Parts::dial, this), handler_for({api::Sender::Kind::kLeader}),

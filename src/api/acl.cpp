@@ -224,13 +224,12 @@ Status bootstrap(Call& call) {
   if (!given.empty() && !Uuid::parse(given))
     return invalid("invalid acl token: the secret must be a UUID");
   const std::string secret = given.empty() ? new_secret() : given;
-  const std::string reset =
-      clean_text(os::read_file(call.agent().bootstrap_reset_file).value_or(""));
-  send_token(call,
-             *TRY(call.cluster().bootstrap(digest("SHA256", secret),
-                                           parse_integer<Index>(trim(reset)).value_or(0),
-                                           os::wall_time())),
-             secret);
+  const std::string reset = os::read_value(call.agent().bootstrap_reset_file).value_or("");
+  send_token(
+      call,
+      *TRY(call.cluster().bootstrap(digest("SHA256", secret),
+                                    parse_integer<Index>(reset).value_or(0), os::wall_time())),
+      secret);
   return {};
 }
 

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "base/text.h"
 #include "os/directory.h"
 
 namespace drover::os {
@@ -44,6 +45,10 @@ Result<std::string> read_file(const Path& path, std::size_t limit) {
 
 Result<std::string> read_input(const std::string& path, std::size_t limit) {
   return path == "-" ? read_all(STDIN_FILENO, limit, "<stdin>") : read_file(path, limit);
+}
+
+Result<std::string> read_value(const Path& path) {
+  return std::string(trim(clean_text(TRY(read_file(path)))));
 }
 
 Status write_all(int fd, std::string_view bytes) {

@@ -14,10 +14,6 @@ namespace {
 
 using os::variable;
 
-Result<std::string> read_token(const std::string& file) {
-  return std::string(trim(clean_text(TRY(os::read_file(file)))));
-}
-
 Keys keys_in(const Json& json) {
   return {text_at(json, "AccessKeyId"), text_at(json, "SecretAccessKey"),
           text_at(json, "SessionToken") + text_at(json, "Token"),
@@ -35,7 +31,7 @@ Result<Keys> from_web_identity(const Region& region) {
       kSts, action,
       {{"RoleArn", variable("AWS_ROLE_ARN")},
        {"RoleSessionName", variable("AWS_ROLE_SESSION_NAME", "drover-lifecycle")},
-       {"WebIdentityToken", TRY(read_token(variable("AWS_WEB_IDENTITY_TOKEN_FILE")))}});
+       {"WebIdentityToken", TRY(os::read_value(variable("AWS_WEB_IDENTITY_TOKEN_FILE")))}});
   return keys_in(at(TRY(read_xml_reply(action, TRY(send(request)))), "Credentials"));
 }
 
@@ -72,7 +68,7 @@ Result<Keys> from_container(const std::string& url) {
   HttpRequest request{.url = url, .timeout = 2s, .proxy = ""};
   const std::string file = variable("AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE");
   const std::string token =
-      file.empty() ? variable("AWS_CONTAINER_AUTHORIZATION_TOKEN") : TRY(read_token(file));
+      file.empty() ? variable("AWS_CONTAINER_AUTHORIZATION_TOKEN") : TRY(os::read_value(file));
   if (!token.empty()) request.headers["Authorization"] = token;
   return keys_in(TRY(read_json_reply("the container endpoint", TRY(send(request)))));
 }

@@ -56,7 +56,7 @@ Result<net::Response> Api::request(const std::string& method, const std::string&
       .tls = access_.tls,
       .proxy = access_.proxy};
   std::string token = access_.token;
-  if (!access_.token_file.empty()) token = trim(clean_text(TRY(os::read_file(access_.token_file))));
+  if (!access_.token_file.empty()) token = TRY(os::read_value(access_.token_file));
   if (access_.plugin && token.empty()) {
     const Json credential = TRY(plugin_credential());
     token = text_at(credential, "token");
