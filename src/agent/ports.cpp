@@ -32,9 +32,7 @@ net::Tls::Settings settings_of(const formats::TlsConfig& tls, const std::string&
                               .key_file = tls.key_file,
                               .needs_version_13 = tls.tls_min_version == "tls13",
                               .server_name = net::role_name("server", region)};
-  for (const std::string& suite : split(tls.tls_cipher_suites, ",")) {
-    if (!trim(suite).empty()) settings.cipher_suites.emplace_back(trim(suite));
-  }
+  settings.cipher_suites = split_at_commas(tls.tls_cipher_suites);
   return settings;
 }
 

@@ -12,12 +12,8 @@ using formats::AgentConfig;
 
 Strings option_list(const AgentConfig& config, std::string_view name,
                     const std::string& usual = "") {
-  Strings items;
   const std::string* text = lookup(config.client.options, name);
-  for (const std::string& item : split(text == nullptr ? usual : *text, ",")) {
-    if (!trim(item).empty()) items.emplace_back(trim(item));
-  }
-  return items;
+  return split_at_commas(text == nullptr ? usual : *text);
 }
 
 Strings drivers_of(const AgentConfig& config) {

@@ -53,6 +53,14 @@ Strings split(std::string_view text, std::string_view separator) {
   return parts;
 }
 
+Strings split_at_commas(std::string_view text) {
+  Strings items;
+  for (const std::string& item : split(text, ",")) {
+    if (!trim(item).empty()) items.emplace_back(trim(item));
+  }
+  return items;
+}
+
 std::string join(const Strings& parts, std::string_view separator) {
   std::string text;
   for (const std::string& part : parts) {

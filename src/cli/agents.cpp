@@ -37,10 +37,7 @@ std::string api_setting(const Invocation& invocation, std::string_view flag,
 }
 
 Strings api_addresses(const Invocation& invocation) {
-  Strings addresses;
-  for (const std::string& each : split(api_setting(invocation, "address", "ADDR"), ",")) {
-    if (!trim(each).empty()) addresses.emplace_back(trim(each));
-  }
+  const Strings addresses = split_at_commas(api_setting(invocation, "address", "ADDR"));
   return addresses.empty() ? Strings{kDefaultAddress} : addresses;
 }
 

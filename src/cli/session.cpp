@@ -20,11 +20,8 @@ Result<Session> Session::open(const Invocation& invocation) {
 
 std::string Session::target_of(const std::string& path, StringMap query) const {
   query.insert(scope_.begin(), scope_.end());
-  Strings parameters;
-  for (const auto& [name, value] : query) {
-    if (!value.empty()) parameters.push_back(name + "=" + net::percent_encode(value));
-  }
-  return "/v1/" + path + (parameters.empty() ? "" : "?" + join(parameters, "&"));
+  const std::string form = net::form_of(query);
+  return "/v1/" + path + (form.empty() ? "" : "?" + form);
 }
 
 Result<net::Response> Session::request(std::string_view method, const std::string& path,

@@ -78,7 +78,7 @@ class DroverTarget final : public Target {
     std::vector<Node> nodes;
     std::string page;
     do {
-      const std::string query = form_of({{"per_page", "500"}, {"next_token", page}});
+      const std::string query = net::form_of({{"per_page", "500"}, {"next_token", page}});
       const Json items = TRY(list("nodes?" + query, "InstanceID", &page));
       for (const Json& item : items_of(items)) {
         const Json& meta = at(at(item, "LastDrain"), "Meta");

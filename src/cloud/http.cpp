@@ -129,14 +129,6 @@ const os::Flag& aborted() {
   return kFlag;
 }
 
-std::string form_of(const StringMap& fields) {
-  Strings parts;
-  for (const auto& [name, value] : fields) {
-    if (!value.empty()) parts.push_back(name + "=" + net::percent_encode(value));
-  }
-  return join(parts, "&");
-}
-
 std::string summary_of(const net::Response& response) {
   return fmt::format("HTTP {} {}", response.status, quote(trim(response.body)));
 }

@@ -42,8 +42,6 @@ const os::Flag& aborted();
 // Between tries. False if it was cut short.
 inline bool pause_for(Duration time) { return !aborted().is_raised_within(time); }
 
-// `name=value&...`, escaped.
-std::string form_of(const StringMap& fields);
 // For a message: its status, and the start of its body.
 std::string summary_of(const net::Response& response);
 

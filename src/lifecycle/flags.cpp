@@ -23,11 +23,7 @@ Result<Duration> time_flag(const cli::Invocation& flags, std::string_view name, 
 
 Strings list_flag(const cli::Invocation& flags, std::string_view name, const Strings& fallback) {
   if (!flags.given(name)) return fallback;
-  Strings items;
-  for (const std::string& item : split(join(flags.values(name), ","), ",")) {
-    if (!trim(item).empty()) items.emplace_back(trim(item));
-  }
-  return items;
+  return split_at_commas(join(flags.values(name), ","));
 }
 
 Result<net::Endpoint> metrics_address(std::string text) {

@@ -55,4 +55,12 @@ std::string percent_encode(std::string_view text) {
   return urls::encode(text, urls::unreserved_chars);
 }
 
+std::string form_of(const StringMap& fields) {
+  Strings parts;
+  for (const auto& [name, value] : fields) {
+    if (!value.empty()) parts.push_back(name + "=" + percent_encode(value));
+  }
+  return join(parts, "&");
+}
+
 }  // namespace drover::net

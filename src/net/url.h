@@ -27,5 +27,7 @@ Result<Url> parse_url(std::string_view text);
 Result<Endpoint> parse_endpoint(const std::string& text, int default_port);
 // For one path segment or query value.
 std::string percent_encode(std::string_view text);
+// `name=value&...`, escaped. Empty values are left out.
+std::string form_of(const StringMap& fields);
 
 }  // namespace drover::net

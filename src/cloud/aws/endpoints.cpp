@@ -45,7 +45,7 @@ HttpRequest Region::query(const Service& service, const std::string& action,
   HttpRequest request = request_to(service);
   parameters.insert({{"Action", action}, {"Version", std::string(service.version)}});
   request.headers["Content-Type"] = "application/x-www-form-urlencoded; charset=utf-8";
-  request.body = form_of(parameters);
+  request.body = net::form_of(parameters);
   return request;
 }
 

@@ -83,7 +83,7 @@ Status Api::list(const std::string& path, std::string_view kind, const std::stri
                  const std::function<void(const Json&)>& take) {
   StringMap query{{"limit", "100"}, {"fieldSelector", field_selector}};
   do {
-    const Json page = TRY(call("GET", path + "?" + form_of(query), kind));
+    const Json page = TRY(call("GET", path + "?" + net::form_of(query), kind));
     if (!page.get_object().contains("items"))
       return unavailable("GET {}: the reply has no items", path);
     for (const Json& item : items_at(page, "items")) take(item);
