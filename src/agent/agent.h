@@ -6,7 +6,7 @@
 
 namespace drover::agent {
 
-// Runs a server, a client or both, and the HTTP API, until SIGINT or SIGTERM.
+// Runs a server, a client or both, and the HTTP API, until SIGINT, SIGTERM or SIGUSR2.
 //
 // A durable agent then leaves its tasks running, for the next one to adopt. A `dev` agent stops
 // them (at once, on a second signal) and deletes its temporary folder.

@@ -24,9 +24,8 @@ class Call : public std::enable_shared_from_this<Call> {
   [[nodiscard]] server::Server& server() const { return *agent_.server; }
   [[nodiscard]] Status health() const;
   [[nodiscard]] const cluster::State& state() const { return server().state(); }
-  [[nodiscard]] cluster::Cluster& cluster() const {
-    return server().host().cluster();
-  }  // The leader's.
+  // The leader's.
+  [[nodiscard]] cluster::Cluster& cluster() const { return server().host().cluster(); }
   // Whether a follower may answer it.
   [[nodiscard]] bool takes_stale() const;
   [[nodiscard]] net::Exchange& exchange() const { return *exchange_; }
@@ -79,7 +78,7 @@ class Call : public std::enable_shared_from_this<Call> {
   [[nodiscard]] bool is_for_vetting() const;
   // Fails if too many are waiting to be stored.
   bool queue_write();
-  // For what does: held until that state is durable.
+  // For what depends on the server's state: held until that is durable.
   void reply_durably(Result<std::string> json, int status = 200);
   // Renders once `index_of()` has passed the request's `index`, or its `wait` is over. Both
   // functions may run later, and must not keep the call alive.

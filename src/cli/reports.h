@@ -25,6 +25,6 @@ void print_reasons(const Json& why, std::size_t most = -1);
 Status print_waits(Session& session, const std::string& kind, const std::string& id,
                    bool with_starts = false);
 void print_warnings(const Json& reply);
-void print_job_diff(const Json& diff, bool verbose);
+void print_job_diff(const Json& diff, bool verbose);  // In job_diff.cpp.
 
 }  // namespace drover::cli

@@ -22,8 +22,8 @@ constexpr int kFirstFreeFd = 8;
 // A shim for a visit, which is a command run beside a task, has these instead. The command gets its
 // standard input and output.
 constexpr int kHostFd = 4;  // A pidfd of the task's main process. The visit ends with that.
-constexpr int kLineFd =
-    5;  // A socket, which carries the Record at the end. Closing it ends the visit.
+// A socket, which carries the Record at the end. Closing it ends the visit.
+constexpr int kLineFd = 5;
 
 // Times are nanoseconds since boot.
 

@@ -9,7 +9,7 @@
 namespace drover::cli {
 namespace {
 
-ExitCode list(const Invocation& invocation) {
+ExitCode list_services(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
   const Json namespaces = TRY(session.get("services"));
   if (invocation.on("json")) return print_json(namespaces);
@@ -74,7 +74,7 @@ Commands service_commands() {
            "List the services that have a healthy instance",
            "",
            {json_flag()},
-           list},
+           list_services},
           {"service info", "SERVICE", "List a service's healthy instances",
            "It exits 1 if there is none. `drover why JOB` says what any others wait for.",
            with_paging({json_flag(), verbose_flag()}), info},

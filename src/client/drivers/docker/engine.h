@@ -23,7 +23,6 @@ class Engine {
   // As in "unix:///var/run/docker.sock" or "tcp://127.0.0.1:2375".
   explicit Engine(std::string endpoint);
 
-  [[nodiscard]] const std::string& endpoint() const { return endpoint_; }
   // As os::dial() takes it.
   [[nodiscard]] Result<std::string> address() const;
 
