@@ -5,6 +5,7 @@ import { backOff, interruptible, pause, useTask } from "../lib/async";
 import { now } from "../lib/clock";
 import { Store } from "../lib/store";
 import { ApiError, request, withQuery } from "./http";
+import { wholePage } from "./pages";
 import { POLL_INTERVAL, turn, whenVisible } from "./turns";
 
 export interface Reading<T> {
@@ -44,16 +45,15 @@ export function refresh(): void {
   refreshes.set(refreshes.value + 1);
 }
 
-async function ask(url: string, signal: AbortSignal, index?: string): Promise<Answer> {
+async function ask(url: string, scope: AbortSignal, index?: string): Promise<Answer> {
   const began = performance.now();
   const wait = index ? LONGEST_WAIT : 0;
   try {
-    const response = await request(index ? withQuery(url, { index, wait: `${wait}ms` }) : url, {
-      signal: AbortSignal.any([signal, AbortSignal.timeout(wait + PATIENCE)]),
-    });
+    const signal = AbortSignal.any([scope, AbortSignal.timeout(wait + PATIENCE)]);
+    const asked = index ? withQuery(url, { index, wait: `${wait}ms` }) : url;
+    const response = await request(asked, { signal });
     return {
-      text: await response.text(),
-      nextToken: response.headers.get("X-Nomad-NextToken") ?? undefined,
+      ...(await wholePage(response, signal)),
       index: response.headers.get("X-Nomad-Index") ?? undefined,
       took: performance.now() - began,
     };

@@ -59,7 +59,7 @@ export interface Overview {
   Troubles: Trouble[];
   MoreTroubles: number;
   Zones: Zone[] | null;
-  Nodes: Record<"Ready" | "Draining" | "Ineligible" | "Down", number> | null;
+  Nodes: Record<"Ready" | "Draining" | "Ineligible" | "NotReady" | "Down", number> | null;
   Capacity: Record<"CPU" | "MemoryMB" | "DiskMB", { Total: number; Used: number }> | null;
   Jobs: Record<"Pending" | "Running" | "Dead", number>;
   Allocations: Record<"Starting" | "Running" | "Unknown", number>;

@@ -11,7 +11,7 @@ import { JobSetView } from "../views/jobset/JobSetView";
 import { MapView } from "../views/map/MapView";
 import { NodeList } from "../views/node/NodeList";
 import { NodeView } from "../views/node/NodeView";
-import { Overview } from "../views/Overview";
+import { Overview } from "../views/overview/Overview";
 import { RunJob } from "../views/run/RunJob";
 import { Servers } from "../views/Servers";
 import { TokenView } from "../views/SignIn";

@@ -79,7 +79,7 @@ function variables(path: string): Route {
 
 export function routeOf({ pathname, searchParams }: URL): Route {
   const path = pathname.replace(/^\/ui\/?|\/$/g, "");
-  const evaluation = searchParams.get("evalDetail");
+  const evaluation = searchParams.get("currentEval") ?? searchParams.get("evalDetail");
   if (evaluation) return byId("evaluation", evaluation);
   const view = PLAIN_VIEWS.get(path);
   if (view) return { view };

@@ -1,7 +1,7 @@
 import { Icon } from "./Icon";
 import { announce } from "./Toasts";
 
-/** A browser has no clipboard for a page on plain HTTP, where one click selects the text instead. */
+/** A page on plain HTTP has no clipboard. There, one click selects the text instead. */
 export function Copyable({ text, label }: { text: string; label: string }) {
   const copy = () =>
     navigator.clipboard.writeText(text).then(

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { endpoint } from "../api/http";
 import { type Pace, type Reading, useApi } from "../api/live";
@@ -29,6 +30,15 @@ function toneOf({ Code }: Reason): Tone {
   return ROUTINE.has(Code) ? "busy" : "warn";
 }
 
+export function anyFailing(reasons: Reason[] = []): boolean {
+  return reasons.some(({ Code }) => FAILING.has(Code));
+}
+
+export function worstFirst(reasons: Reason[]): Reason[] {
+  const rank = (reason: Reason) => ["bad", "warn", "busy"].indexOf(toneOf(reason));
+  return reasons.toSorted((a, b) => rank(a) - rank(b));
+}
+
 function withLinks(message: string) {
   return message.split(SHORT_ID).map((part, index) =>
     index % 2 === 0 ? (
@@ -41,13 +51,22 @@ function withLinks(message: string) {
   );
 }
 
-function ReasonItem({ reason, namespace }: Scope & { reason: Reason }) {
+interface ItemProps extends Scope {
+  reason: Reason;
+  children?: ComponentChildren;
+}
+
+function ReasonItem({ reason, namespace, children }: ItemProps) {
   const { Code, Message, Since, Until, Remedy } = reason;
   const failing = /^(back-off|failed|unhealthy)$/.test(Code) && ALLOCATION.exec(Message)?.[1];
   return (
     <li>
-      <Tag tone={toneOf(reason)}>{Code}</Tag>
-      <div>
+      <div class="reason-code">
+        <Tag tone={toneOf(reason)}>{Code}</Tag>
+        {children}
+      </div>
+      <div class="reason-text">
+        {" "}
         <p>{withLinks(Message)}</p>
         <div class="reason-more">
           {Since > 0 && (
@@ -75,19 +94,18 @@ export function Reasons({
 }: Scope & { reasons: Reason[]; most?: number }) {
   const [showsAll, setShowsAll] = useState(false);
   if (reasons.length === 0) return null;
-  const shown = showsAll ? reasons : reasons.slice(0, most);
+  const shown = worstFirst(reasons).slice(0, showsAll ? undefined : most);
   return (
     <ul class="reasons">
       {shown.map((reason, index) => (
-        <ReasonItem key={index} reason={reason} namespace={namespace} />
+        <ReasonItem key={index} reason={reason} namespace={namespace}>
+          {index === most - 1 && reasons.length > most && (
+            <button type="button" class="link" onClick={() => setShowsAll(!showsAll)}>
+              {showsAll ? "Show fewer" : `${reasons.length - most} more`}
+            </button>
+          )}
+        </ReasonItem>
       ))}
-      {reasons.length > most && (
-        <li>
-          <button type="button" class="link" onClick={() => setShowsAll(!showsAll)}>
-            {showsAll ? "Show fewer" : `Show ${reasons.length - most} more`}
-          </button>
-        </li>
-      )}
     </ul>
   );
 }
@@ -98,11 +116,10 @@ export function useWhy(kind: Kind, id: string, namespace?: string, pace?: Pace):
 
 /** Nothing, if nothing is awaited. */
 export function WhyCard({ reasons = [], namespace }: Scope & { reasons?: Reason[] }) {
-  if (reasons.length === 0) return null;
-  const tones = reasons.map(toneOf);
-  const worst = (["bad", "warn"] as const).find((tone) => tones.includes(tone)) ?? "busy";
+  const [worst] = worstFirst(reasons);
+  if (!worst) return null;
   return (
-    <Card title="What it waits for" class={`marked ${worst}`}>
+    <Card title="What it waits for" class={`marked ${toneOf(worst)}`}>
       <Reasons reasons={reasons} namespace={namespace} />
     </Card>
   );

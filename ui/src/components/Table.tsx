@@ -4,7 +4,7 @@ import { withQuery } from "../api/http";
 import { type Pace, useApi } from "../api/live";
 import { classes, number } from "../lib/format";
 import { useSettled } from "../lib/hooks";
-import { Loaded } from "./States";
+import { Empty, Loaded } from "./States";
 
 export interface Column<T> {
   title: string;
@@ -57,7 +57,7 @@ interface PagerProps {
   /** From 0. */
   page: number;
   onPrevious: () => void;
-  onNext?: (() => void) | false;
+  onNext?: () => void;
 }
 
 function Pager({ page, onPrevious, onNext }: PagerProps) {
@@ -68,7 +68,7 @@ function Pager({ page, onPrevious, onNext }: PagerProps) {
       <button disabled={page === 0} onClick={onPrevious}>
         Previous
       </button>
-      <button disabled={!onNext} onClick={onNext || undefined}>
+      <button disabled={!onNext} onClick={onNext}>
         Next
       </button>
     </nav>
@@ -93,7 +93,7 @@ export function LongTable<T>({
       <Pager
         page={page}
         onPrevious={() => setPage(page - 1)}
-        onNext={page < last && (() => setPage(page + 1))}
+        onNext={page < last ? () => setPage(page + 1) : undefined}
       />
     </>
   );
@@ -118,7 +118,7 @@ export function usePage<T>({ url: asked, pace, perPage = 50 }: Omit<Paging, "emp
     <Pager
       page={tokens.length}
       onPrevious={() => setTrail({ url, tokens: tokens.slice(0, -1) })}
-      onNext={!!nextToken && (() => setTrail({ url, tokens: [...tokens, nextToken] }))}
+      onNext={nextToken ? () => setTrail({ url, tokens: [...tokens, nextToken] }) : undefined}
     />
   );
   return { reading, pager };
@@ -126,10 +126,11 @@ export function usePage<T>({ url: asked, pace, perPage = 50 }: Omit<Paging, "emp
 
 export function PagedTable<T>({ url, pace, perPage, empty, ...table }: TableProps<T> & Paging) {
   const { reading, pager } = usePage<T>({ url, pace, perPage });
+  const nothing = reading.nextToken ? <Empty title="No match yet: Next searches on" /> : empty;
   return (
     <div aria-busy={reading.isStale}>
       <Loaded reading={reading}>
-        {(rows) => (rows.length === 0 ? empty : <Table {...table} rows={rows} />)}
+        {(rows) => (rows.length === 0 ? nothing : <Table {...table} rows={rows} />)}
       </Loaded>
       {pager}
     </div>

@@ -14,7 +14,7 @@ export function Relative({ at }: Props) {
   const text = ahead > 0 ? `in ${span}` : `${span} ago`;
   return (
     <time dateTime={new Date(time).toISOString()} title={dateAndTime(time)}>
-      {Math.abs(ahead) < 1000 ? "now" : text}
+      {Math.abs(ahead) < 1000 ? "just now" : text}
     </time>
   );
 }

@@ -1,4 +1,4 @@
-import { endpoint } from "../api/http";
+import { endpoint, withQuery } from "../api/http";
 import { useApi } from "../api/live";
 import type { Deployment, Kind, Match } from "../api/types";
 import { links, linkTo } from "../app/links";
@@ -27,10 +27,11 @@ function meantBy(text: string, matches: Match[]): Match | undefined {
 }
 
 function Matches({ text, kind, tab, matches }: Props & { matches: Match[] }) {
-  const { search } = useAddress();
+  const { searchParams } = useAddress();
   const fitting = matches.filter((match) => !kind || match.Kind === kind);
   const meant = meantBy(text, fitting);
-  if (meant) return <Redirect to={linkTo(meant, tab) + (meant.Kind === "zone" ? "" : search)} />;
+  const task = searchParams.get("task") ?? undefined;
+  if (meant) return <Redirect to={withQuery(linkTo(meant, tab), { task })} />;
   return (
     <Page title={`Search for “${text}”`}>
       <div class="card">

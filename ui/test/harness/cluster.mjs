@@ -119,7 +119,7 @@ export class Cluster {
   put = (route, body) => this.#call("PUT", route, body);
   delete = (route) => this.#call("DELETE", route);
 
-  /** Fake nodes, which run nothing and are called NAME-NUMBER. They are in the datacenter "fake". */
+  /** Fake nodes, which run nothing and are called NAME-NUMBER. */
   async addFleet(
     name,
     count,

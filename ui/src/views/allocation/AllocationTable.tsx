@@ -1,4 +1,3 @@
-import { equals } from "../../api/filters";
 import { withQuery } from "../../api/http";
 import type { AllocationStub } from "../../api/types";
 import { links } from "../../app/links";
@@ -39,7 +38,7 @@ export function AllocationTable({ url, status = "", of, ...paging }: Props) {
   return (
     <PagedTable<AllocationStub>
       label="Allocations"
-      url={withQuery(url, { reverse: true, status, filter: equals("ClientStatus", status) })}
+      url={withQuery(url, { reverse: true, status })}
       empty={<Empty title={status ? `No allocation is ${status}` : "No allocations"} />}
       {...paging}
       keyOf={(row) => row.ID}

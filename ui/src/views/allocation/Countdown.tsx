@@ -11,7 +11,7 @@ const LIMITS = new Map([
   ["now", "the order to stop"],
 ]);
 
-/** The order to exit that the task's present run is under, if any. A hurried stop gives a new one. */
+/** The signal that the task's present run has had, if any. A hurried stop gives a new one. */
 function signalOf({ State, Events }: TaskState): TaskEvent | undefined {
   const latest = Events.findLast(({ Type }) => /^(Killing|Terminated|Started)$/.test(Type));
   return State === "running" && latest?.Type === "Killing" ? latest : undefined;

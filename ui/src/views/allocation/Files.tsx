@@ -73,7 +73,7 @@ async function download(url: string, name: string): Promise<void> {
 function File({ file, ...place }: Place & { file: FileInfo }) {
   const url = urlOf("readat", place, MOST_SHOWN);
   const content = useAnswer(
-    useCallback(async (signal) => (await request(url, { signal })).text(), [url]),
+    useCallback(async (signal: AbortSignal) => (await request(url, { signal })).text(), [url]),
   );
   const show = (text: string) => {
     if (text === "") return <Empty title="An empty file" />;

@@ -2,13 +2,13 @@ import { equals } from "../../api/filters";
 import { endpoint } from "../../api/http";
 import { useApi } from "../../api/live";
 import { useRights } from "../../api/rights";
-import type { Deployment, Evaluation, Group, Job, JobSummary } from "../../api/types";
+import type { Deployment, Evaluation, Group, Job, JobSummary, Reason } from "../../api/types";
 import { links } from "../../app/links";
 import { PartsBar } from "../../components/Bars";
 import { Opener } from "../../components/Dialog";
 import { Card, Columns, Facts, PairsCard } from "../../components/Layout";
 import { PlacementFailures } from "../../components/PlacementFailures";
-import { useWhy, WhyCard } from "../../components/Reasons";
+import { WhyCard } from "../../components/Reasons";
 import { Empty } from "../../components/States";
 import { Table } from "../../components/Table";
 import { Relative } from "../../components/Time";
@@ -51,7 +51,7 @@ function Groups({ job, summary }: Props) {
   const isScalable = !runsEverywhere(job) && !isParent(job) && !job.Stop && !job.JobSet;
   const mayScale = useRights().may("scale-job", job.Namespace) && isScalable;
   const tallies = new Map(Object.entries(summary?.Summary ?? {}));
-  const slotsFailed = job.TaskGroups.length === 1 ? (summary?.SlotsFailed ?? 0) : 0;
+  const slotsFailed = summary?.SlotsFailed ?? 0;
   const bar = ({ Name }: Group) => {
     const tally = tallies.get(Name);
     return tally && <PartsBar parts={partsOf(job, [tally], slotsFailed)} />;
@@ -125,8 +125,7 @@ function Details({ job }: Props) {
   );
 }
 
-export function JobOverview({ job, summary }: Props) {
-  const why = useWhy("job", job.ID, job.Namespace);
+export function JobOverview({ job, summary, reasons }: Props & { reasons?: Reason[] }) {
   const deployment = useApi<Deployment | null>(jobUrl(job, "deployment")).data;
   const isSettled = deployment?.Status === "successful" || deployment?.Status === "cancelled";
   const allocations = jobUrl(job, "allocations");
@@ -140,15 +139,16 @@ export function JobOverview({ job, summary }: Props) {
         </>
       }
     >
-      <WhyCard reasons={why.data?.Reasons} namespace={job.Namespace} />
+      <WhyCard reasons={reasons} namespace={job.Namespace} />
       {total(summary, "Queued") > 0 && <Unplaced job={job} />}
       {deployment && !isSettled && <DeploymentCard deployment={deployment} />}
+      <Groups job={job} summary={summary} />
       {failed > 0 && failed < total(summary, "Failed", "Running", "Starting", "Complete") && (
         <Card title="Latest failures" flush>
           <AllocationTable url={allocations} status="failed" of="job" perPage={3} />
         </Card>
       )}
-      <Groups job={job} summary={summary} />
+
       {deployment && isSettled && <DeploymentCard deployment={deployment} />}
       {isParent(job) ? (
         <Launches job={job} />

@@ -3,6 +3,7 @@ import type { Job, JobKey, JobSummary } from "../../api/types";
 import { links } from "../../app/links";
 import { Badge, NamespaceTag } from "../../components/Badge";
 import { type Crumb, Page, Tabs } from "../../components/Layout";
+import { anyFailing, useWhy } from "../../components/Reasons";
 import { Loaded } from "../../components/States";
 import { AllocationTable, useStatusFilter } from "../allocation/AllocationTable";
 import { EvaluationTable } from "../Evaluations";
@@ -43,6 +44,8 @@ function crumbsOf({ JobSet, ParentID, Namespace }: Job): Crumb[] {
 
 function JobPage({ job, tab }: { job: Job; tab: string }) {
   const summary = useApi<JobSummary>(jobUrl(job, "summary")).data;
+  const reasons = useWhy("job", job.ID, job.Namespace).data?.Reasons;
+  const state = stateOf(job, summary);
   const isDeployed = job.Type === "service" || job.Type === "system";
   const overview = { id: "", label: "Overview", View: JobOverview };
   const tabs = [
@@ -60,7 +63,7 @@ function JobPage({ job, tab }: { job: Job; tab: string }) {
       crumbs={crumbsOf(job)}
       badges={
         <>
-          <Badge state={stateOf(job, summary)} />
+          <Badge state={state === "running" && anyFailing(reasons) ? "failing" : state} />
           <NamespaceTag name={job.Namespace} />
         </>
       }
@@ -71,7 +74,7 @@ function JobPage({ job, tab }: { job: Job; tab: string }) {
         current={current.id}
         hrefOf={(id) => links.job(job.ID, job.Namespace, id)}
       />
-      <current.View job={job} summary={summary} />
+      <current.View job={job} summary={summary} reasons={reasons} />
     </Page>
   );
 }

@@ -1,3 +1,4 @@
+import { useState } from "preact/hooks";
 import { put } from "../../api/http";
 import { useApi } from "../../api/live";
 import { useRights } from "../../api/rights";
@@ -10,7 +11,6 @@ import { Loaded } from "../../components/States";
 import { Relative } from "../../components/Time";
 import { PlannedChange } from "../run/PlannedChange";
 import { jobUrl } from "./state";
-import { useState } from "preact/hooks";
 
 interface Props {
   job: Job;

@@ -24,9 +24,10 @@ export function typeOf(job: Job | JobStub): string {
 
 /** The API says "dead" of a job that was stopped, that succeeded and that failed. */
 export function stateOf(job: Job | JobStub, summary?: JobSummary): string {
-  if (job.Stop) return job.Status === "dead" ? "stopped" : "stopping";
-  if (job.Status !== "dead" || !summary) return job.Status;
-  return summary.SlotsFailed > 0 ? "failed" : "complete";
+  if (job.Status !== "dead") return job.Stop ? "stopping" : job.Status;
+  if (summary?.SlotsFailed) return "failed";
+  if (job.Stop) return "stopped";
+  return summary ? "complete" : job.Status;
 }
 
 export function total(summary: JobSummary | undefined, ...states: (keyof Tally)[]): number {
@@ -34,7 +35,7 @@ export function total(summary: JobSummary | undefined, ...states: (keyof Tally)[
   return sum(tallies.flatMap((tally) => states.map((state) => tally[state])));
 }
 
-/** What a service has ended is only history, and would crowd out what it has now. */
+/** Leaves out what is only history: a service's ended allocations, and retried failures. */
 export function partsOf(job: Job | JobStub, tallies: Tally[], slotsFailed: number): Part[] {
   const of = (state: keyof Tally) => sum(tallies.map((tally) => tally[state]));
   const isBatch = job.Type.endsWith("batch");
@@ -44,6 +45,6 @@ export function partsOf(job: Job | JobStub, tallies: Tally[], slotsFailed: numbe
     { label: "unknown", amount: of("Unknown"), tone: "warn" },
     { label: "not placed", amount: of("Queued"), tone: "warn" },
     { label: "complete", amount: isBatch ? of("Complete") : 0, tone: "calm" },
-    { label: "failed", amount: isBatch ? of("Failed") : slotsFailed, tone: "bad" },
+    { label: "failed", amount: Math.min(of("Failed"), slotsFailed), tone: "bad" },
   ];
 }

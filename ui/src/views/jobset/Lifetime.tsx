@@ -12,13 +12,19 @@ interface Props {
 }
 
 /** A cause names the member that failed, as in `Member 0 (1a6eadb4) failed`. */
+const MEMBER = /\(([0-9a-f]{8})\)/;
+
 function CulpritLogs({ set, cause }: Props & { cause: string }) {
-  const member = /\(([0-9a-f]{8})\)/.exec(cause)?.[1];
+  const member = MEMBER.exec(cause)?.[1];
   return member ? <LogsLink allocation={member} namespace={set.metadata.namespace} /> : null;
 }
 
 export function Verdict({ set }: Props) {
-  const cause = set.status.conditions.find(({ type }) => type === "Failed")?.message;
+  const { events, conditions, attemptStartTime } = set.status;
+  const telling = events.findLast(
+    ({ time, message }) => MEMBER.test(message) && millis(time) >= millis(attemptStartTime),
+  );
+  const cause = (telling ?? conditions.find(({ type }) => type === "Failed"))?.message;
   if (set.status.state !== "failed" || !cause) return null;
   return (
     <Card

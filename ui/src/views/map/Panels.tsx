@@ -1,4 +1,3 @@
-import { anyOf, equals } from "../../api/filters";
 import { endpoint } from "../../api/http";
 import type { AllocationStub, MapNode, Move } from "../../api/types";
 import { links } from "../../app/links";
@@ -13,12 +12,9 @@ import { stateOf } from "../allocation/state";
 import { stateOnMap } from "../node/state";
 import { TaintTags } from "../node/Taints";
 
-const UNENDED = ["pending", "running", "unknown"];
-
 function NodeAllocations({ node }: { node: string }) {
-  const filter = anyOf(...UNENDED.map((status) => equals("ClientStatus", status)));
   const { reading, pager } = usePage<AllocationStub>({
-    url: endpoint(["node", node, "allocations"], { filter, status: UNENDED.join(",") }),
+    url: endpoint(["node", node, "allocations"], { status: "pending,running,unknown" }),
     perPage: 15,
   });
   return (

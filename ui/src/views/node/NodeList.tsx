@@ -43,7 +43,7 @@ export function NodeList() {
       <div class="card">
         <PagedTable<NodeStub>
           label="Nodes"
-          url={endpoint(["nodes"], { filter })}
+          url={endpoint(["nodes"], { filter, sort: "name" })}
           pace="watch"
           empty={<Empty icon="node" title={filter ? "No node matches" : "No node has joined"} />}
           keyOf={(node) => node.ID}

@@ -21,8 +21,8 @@ interface Props {
 }
 
 function Allotted({ node }: Props) {
-  const map = useApi<ClusterMap>(endpoint(["map"], { zone: node.Zone, node: node.ID })).data;
-  const load = map?.Zones.flatMap((zone) => zone.Nodes).find(({ ID }) => ID === node.ID);
+  const map = useApi<ClusterMap>(endpoint(["map"], { node: node.ID })).data;
+  const load = map?.Zones[0]?.Nodes[0];
   const { Cpu, Memory } = node.NodeResources;
   if (!load) return null;
   return (

@@ -1,66 +1,14 @@
-import { endpoint } from "../api/http";
-import { useApi } from "../api/live";
-import { useRights } from "../api/rights";
-import type { Overview as Summary, Trouble, Zone } from "../api/types";
-import { links, linkTo } from "../app/links";
-import { Badge, NamespaceTag } from "../components/Badge";
-import { Meter, PartsBar } from "../components/Bars";
-import { Icon } from "../components/Icon";
-import { Card, Columns, Page } from "../components/Layout";
-import { LogsLink, Reasons } from "../components/Reasons";
-import { Empty, Loaded } from "../components/States";
-import { Relative } from "../components/Time";
-import { KINDS } from "../components/kinds";
-import { count, mebibytes, megahertz, number } from "../lib/format";
-
-function TroubleItem({ trouble }: { trouble: Trouble }) {
-  const { Kind, Failing, Failure, Namespace } = trouble;
-  const tone = Failing ? "bad" : "warn";
-  return (
-    <li class={`card marked trouble ${tone}`} data-item>
-      <header>
-        <Icon name={KINDS[Kind].icon} />
-        <h3>
-          <a href={linkTo(trouble)}>{trouble.Name || trouble.ID}</a>
-        </h3>
-        <NamespaceTag name={Namespace} />
-        <small>{KINDS[Kind].name}</small>
-        <Badge
-          state={Failing && trouble.State === "running" ? "failing" : trouble.State}
-          tone={tone}
-        />
-      </header>
-      {Failure && (
-        <div class="failure">
-          <p>
-            <b>{Failure.Task}</b> {Failure.Message}{" "}
-            <small>
-              <Relative at={Failure.Time} />
-            </small>
-          </p>
-          <LogsLink allocation={Failure.AllocID} namespace={Namespace} task={Failure.Task} />
-        </div>
-      )}
-      <Reasons reasons={trouble.Reasons} most={2} />
-    </li>
-  );
-}
-
-function Troubles({ title, troubles }: { title: string; troubles: Trouble[] }) {
-  if (troubles.length === 0) return null;
-  return (
-    <section class="troubles" aria-label={title}>
-      <h2>
-        {title} <span>{troubles.length}</span>
-      </h2>
-      <ul>
-        {troubles.map((each) => (
-          <TroubleItem key={`${each.Kind} ${each.Namespace} ${each.ID}`} trouble={each} />
-        ))}
-      </ul>
-    </section>
-  );
-}
+import { endpoint } from "../../api/http";
+import { useApi } from "../../api/live";
+import { useRights } from "../../api/rights";
+import type { Overview as Summary, Zone } from "../../api/types";
+import { links } from "../../app/links";
+import { Badge } from "../../components/Badge";
+import { Meter, PartsBar } from "../../components/Bars";
+import { Card, Columns, Page } from "../../components/Layout";
+import { Empty, Loaded } from "../../components/States";
+import { count, mebibytes, megahertz, number } from "../../lib/format";
+import { Troubles } from "./Troubles";
 
 function AllQuiet({ summary: { Jobs, Allocations } }: { summary: Summary }) {
   const mayRun = useRights().maySomewhere("register-job");
@@ -139,6 +87,7 @@ function Census({ summary: { Nodes, Jobs, Allocations } }: { summary: Summary })
               { label: "ready", amount: Nodes.Ready, tone: "good" },
               { label: "draining", amount: Nodes.Draining, tone: "warn" },
               { label: "ineligible", amount: Nodes.Ineligible, tone: "calm" },
+              { label: "not ready", amount: Nodes.NotReady, tone: "bad" },
               { label: "down", amount: Nodes.Down, tone: "bad" },
             ]}
           />

@@ -18,7 +18,9 @@ interface Props {
 /** A confirmation that can be given only once the plan is shown. */
 export function PlannedChange({ spec: given, apply, ...texts }: Props) {
   const [spec] = useState(given);
-  const { data, error } = useAnswer(useCallback((signal) => plan(spec, signal), [spec]));
+  const { data, error } = useAnswer(
+    useCallback((signal: AbortSignal) => plan(spec, signal), [spec]),
+  );
   return (
     <Confirm
       {...texts}

@@ -1,0 +1,85 @@
+import assert from "node:assert/strict";
+import { after, before, describe, it } from "node:test";
+import { launch, pageOf } from "./browser.mjs";
+import { Cluster } from "./cluster.mjs";
+import { PATIENCE } from "./waiting.mjs";
+
+/** One user's browser. Whatever it complains of fails the test, unless that was expected. */
+class User {
+  #complaints = [];
+  #expected = [];
+  requests = [];
+
+  static async arrive(browser, origin, options) {
+    const user = new User();
+    const context = await browser.newContext({ baseURL: `${origin}/ui/`, ...options });
+    context.setDefaultTimeout(PATIENCE);
+    await context.addInitScript(() => {
+      addEventListener("securitypolicyviolation", ({ violatedDirective, sample }) =>
+        console.error(`Policy violation: ${violatedDirective} ${sample}`),
+      );
+    });
+    const complain = (text) => user.#complaints.push(text);
+    context.on("weberror", (failure) => complain(failure.error().stack));
+    context.on("dialog", (dialog) => dialog.dismiss(complain(`alert: ${dialog.message()}`)));
+    context.on("console", (message) => {
+      if (message.type() === "error") complain(`${message.text()} ${message.location().url}`);
+    });
+    context.on("request", (request) => {
+      user.requests.push(request);
+      if (new URL(request.url()).origin !== origin) complain(`Request to ${request.url()}`);
+    });
+    return Object.assign(user, { context, page: await context.newPage() });
+  }
+
+  /** Chromium logs each refused request as an error. */
+  expectError(pattern) {
+    this.#expected.push(pattern);
+  }
+
+  /** Those that could change something. */
+  get writes() {
+    const isQuestion = (url) => /\/(plan|parse|simulate|validate\/jobset)(\?|$)/.test(url);
+    return this.requests.filter((each) => each.method() !== "GET" && !isQuestion(each.url()));
+  }
+
+  async leave() {
+    const isExpected = (text) => this.#expected.some((pattern) => pattern.test(text));
+    const complaints = this.#complaints.filter((text) => !isExpected(text));
+    await this.context.close();
+    assert.deepEqual(complaints, []);
+  }
+}
+
+/**
+ * Tests that share a cluster, which `options` describes and `options.prepare` fills. Each gets a
+ * browser context of its own.
+ */
+export function suite(name, options, define) {
+  describe(name, () => {
+    let browser, cluster, site;
+    before(async () => {
+      cluster = await Cluster.start(options);
+      browser = await launch();
+      site = await pageOf(cluster);
+      await options.prepare?.(cluster);
+    });
+    after(async () => {
+      await browser?.close();
+      site?.close();
+      await cluster?.stop();
+    });
+    define((title, body, contextOptions = {}) =>
+      it(title, async () => {
+        const user = await User.arrive(browser, site.url, contextOptions);
+        try {
+          await body({ cluster, user, page: user.page });
+        } catch (error) {
+          error.message += `\n\n${user.page.url()} shows:\n${await user.page.innerText("body")}`;
+          throw error;
+        } finally {
+          await user.leave();
+        }
+      }));
+  });
+}

@@ -1,0 +1,107 @@
+import assert from "node:assert/strict";
+import { writeFile } from "node:fs/promises";
+import * as find from "./harness/locators.mjs";
+import { suite } from "./harness/suite.mjs";
+import { until } from "./harness/waiting.mjs";
+
+const { button, confirm, link, openGuarded, region, sees, seesState, seesTitle } = find;
+
+const job = (name, script, more = "") => `
+  job "${name}" {
+    ${more}
+    group "g" {
+      restart {
+        attempts = 0
+        mode     = "fail"
+      }
+      reschedule {
+        attempts  = 0
+        unlimited = false
+      }
+      task "t" {
+        driver = "raw_exec"
+        config {
+          command = "/bin/sh"
+          args    = ["-c", "${script}"]
+        }
+      }
+    }
+  }`;
+
+const MANIFEST = `
+apiVersion: batch/v1
+kind: Job
+metadata: {name: plain}
+spec:
+  backoffLimit: 0
+  template:
+    spec:
+      runtimeClassName: raw_exec
+      restartPolicy: Never
+      containers:
+        - {name: main, command: [/bin/sh, -c, "echo no space left >&2; exit 2"]}
+`;
+
+suite("job sets", {}, (test) => {
+  test("shows the graph, the attempts and the time to its TTL", async ({ cluster, page }) => {
+    const gate = `${cluster.folder}/gate`;
+    await cluster.put(
+      "jobsets?filename=etl.hcl",
+      `jobset "etl" {
+        ttl = "1h"
+        failure_policy { max_restarts = 2 }
+        ${job("extract", "echo in attempt $DROVER_ATTEMPT; test $DROVER_ATTEMPT = 1")}
+        ${job("load", `until [ -e ${gate} ]; do sleep 0.1; done`, 'depends_on "extract" {}')}
+        ${job("publish", "true", 'depends_on "load" {}\ndepends_on "extract" {}')}
+      }`,
+    );
+    await page.goto("jobsets");
+    await link(page, "etl").click();
+    const graph = page.getByRole("group", { name: "Dependency graph" });
+    const boxes = ["extract", "load", "publish"].map((name) =>
+      graph.getByRole("listitem").filter({ has: page.getByTitle(name, { exact: true }) }),
+    );
+    await sees(boxes[0], "succeeded");
+    await sees(boxes[2], "waiting");
+    const lefts = await Promise.all(boxes.map(async (box) => (await box.boundingBox()).x));
+    assert.ok(lefts[0] < lefts[1] && lefts[1] < lefts[2], `the columns are at ${lefts}`);
+    assert.equal(await graph.locator(".edge").count(), 3);
+    assert.equal(await graph.locator(".edge.met").count(), 2);
+    await sees(region(page, "Attempts"), "1 of 2 restarts used");
+    await sees(region(page, "Time to live"), "kept for 1h after its verdict");
+
+    await writeFile(gate, "");
+    await seesState(page, "completed");
+    const timer = region(page, "Time to live").getByRole("timer");
+    await until("a countdown", async () => /^59:\d\d$/.test(await timer.innerText()));
+    await link(region(page, "Attempts"), "Logs").click();
+    await sees(page.getByRole("log"), "in attempt 0");
+  });
+
+  test("suspends, resumes and deletes a set", async ({ cluster, page, user }) => {
+    user.expectError(/404.*long/);
+    await cluster.put("jobsets?filename=a.hcl", `jobset "long" {${job("work", "sleep 600")}\n}`);
+    await page.goto("jobsets/long");
+    await sees(region(page, "Members"), /^running$/);
+    await sees(await openGuarded(user, button(page, "Suspend")), "1 member will be stopped");
+    await confirm(page, "Suspend");
+    await seesState(page, "suspended");
+    await button(page, "Resume").click();
+    await seesState(page, "running");
+    await openGuarded(user, button(page, "Delete"));
+    await confirm(page, "Delete");
+    await seesTitle(page, "Job sets");
+    assert.deepEqual(await cluster.get("jobsets?prefix=long"), []);
+  });
+
+  test("runs a manifest from a file, and leads from its failure to the logs", async ({ page }) => {
+    await page.goto("run");
+    const file = { name: "job.yaml", mimeType: "text/yaml", buffer: Buffer.from(MANIFEST) };
+    await page.getByLabel("Open a file").setInputFiles(file);
+    await button(page, "Plan").click();
+    await confirm(page, "Run");
+    await seesState(page, "failed");
+    await link(region(page, "What went wrong"), "Logs").click();
+    await sees(page.getByRole("log"), "no space left");
+  });
+});
