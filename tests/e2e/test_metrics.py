@@ -165,7 +165,7 @@ class Cluster(Documented, ClusterCase):
         (node,) = self.api.wait_for_layout(1)
         self.api.set_eligible(({"fake-0", "fake-1"} - {node}).pop(), False)
         self.drover("node", "drain", "-enable", "-detach", "-no-deadline", node)
-        waits = {"draining": 1, "budget": 1, "no-capacity": 1, "constraint": 2}
+        waits = {"draining": 1, "budget": 1, "no-capacity": 3}  # No node takes work now.
         scrape = wait_for_metric(self.api, "waiting", waits, by="reason")
         self.assertEqual(scrape.by("nodes", "state"), {"draining": 1, "ineligible": 1})
         self.drover("node", "drain", "-enable", "-force", node)

@@ -110,6 +110,15 @@ class Output(TerminalCase):
                 self.assertEqual(HARMFUL.findall(shown), [])
         self.assertEqual(self.drover("alloc", "logs", alloc["ID"]).stdout, "mark\x1b]0;title\a\n")
 
+    def test_a_log_keeps_its_colours_and_its_letters_however_it_is_cut_up(self):
+        script = r"printf '\e[31m€€€\e[0m\r\n%.0s' {1..20000}; note start; idle"
+        alloc = self.api.run(service(task(script, KillSignal="SIGKILL")))
+        wait_until(lambda: self.api.logs(alloc).count("\n") == 20000, "the log")
+        for arguments in ["job", "logs", "app"], ["alloc", "logs", alloc["ID"]]:
+            with self.subTest(arguments):
+                shown = self.screen(*arguments)
+                self.assertEqual((shown.count("\x1b[31m€€€"), shown.count("\ufffd")), (20000, 0))
+
 
 class Completion:
     """Once the shell has completed a line, it runs that with `say` before it."""
@@ -146,12 +155,13 @@ class Completion:
         self.assert_completes("run sho", "run", "shop.nomad.hcl")
 
     def test_an_awkward_name_stays_text(self):
-        names = "a$(>made)`>made`;'\"*!\\", "b&one", "b&two", "c:one=two"
+        names = "a$(>made)`>made`;'\"*!\\", "b&one", "b&two", "c:one=two", "d@home"
         for name in names:
             self.api.register(unplaceable(name))
         self.assert_completes("stop a", "stop", names[0])
         self.assert_completes("stop b\tt", "stop", "b&two")
         self.assert_completes("stop c:o", "stop", "c:one=two")
+        self.assert_completes("stop d@", "stop", "d@home")
         self.assertFalse((self.sandbox.path / "made").exists())
 
 
