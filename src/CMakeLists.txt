@@ -52,6 +52,10 @@ target_include_directories(cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 add_executable(drover main.cpp)
 target_link_libraries(drover PRIVATE cli)
+if(NOT DROVER_SANITIZE)
+  # The C library's allocator takes a sixth of a busy server's time.
+  target_link_libraries(drover PRIVATE mimalloc)
+endif()
 add_dependencies(drover drover-shim drover-fetch drover-lifecycle)
 
 file(GLOB lifecycle_sources CONFIGURE_DEPENDS lifecycle/*.cpp)

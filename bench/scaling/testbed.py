@@ -124,7 +124,7 @@ class Testbed:
                 flags = ("-name", zone, "-meta", "rack=r{n}")
                 self.fleets[zone] = spawn_fleet(self.agent, self.nodes_per_zone, [zone], *flags)
                 # It stands for other machines, so it gets what the server leaves of the cores.
-                os.setpriority(os.PRIO_PROCESS, self.fleets[zone], 19)
+                os.setpriority(os.PRIO_PROCESS, self.fleets[zone], os.nice(0) + 10)
             poll(lambda: joined() == self.node_count)
             self.report.add(f"{self.node_count:,} nodes joined", phase.elapsed(), "s")
         return phase.finished

@@ -162,6 +162,11 @@ bool follow(Session& session, const LogSource& source, const Invocation& invocat
     is_dead = is_known_to_be_dead(session, source);
     const Result<Json> allocs =
         session.get(source.path + "/allocations", is_dead ? source.query : wait);
+    if (!allocs && allocs.error().code == Error::Code::kForbidden) {
+      print_error(allocs.error().message);
+      is_whole = false;
+      break;
+    }
     if (!allocs) {
       std::this_thread::sleep_for(kRetryAfter);
       continue;

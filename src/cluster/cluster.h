@@ -304,6 +304,7 @@ class Cluster {
   Uuid eval_for(const JobRecord& job, const Plan& plan, std::string_view trigger);
   void close_evals(const JobRecord& job, const Plan& plan);
   // reconcile.cpp
+  [[nodiscard]] int rank_of(Serial job) const;
   void mark(Serial job, std::string_view trigger);
   void mark_for_changed_nodes();
   [[nodiscard]] PlanInput input_for(const JobRecord& job, Instant now) const;

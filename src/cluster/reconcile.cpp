@@ -58,15 +58,19 @@ void Cluster::clock_was_set(Instant now) {
     mark(job->serial, "node-update");
 }
 
-void Cluster::mark(Serial job, std::string_view trigger) {
+int Cluster::rank_of(Serial job) const {
   const model::Job& spec = state_.version(state_.job(job)->version)->spec;
-  agenda_.mark(job, spec.stop ? kAboveAll : spec.priority, trigger,
-               size_of(state_, *state_.job(job)) > kLargeJob);
+  return spec.stop ? kAboveAll : spec.priority;
+}
+
+void Cluster::mark(Serial job, std::string_view trigger) {
+  agenda_.mark(job, rank_of(job), trigger, size_of(state_, *state_.job(job)) > kLargeJob);
 }
 
 void Cluster::mark_for_changed_nodes() {
+  // All in the line of the large, so that the oldest has the new room whatever its size.
   for (const Ref<Eval>& eval : state_.evals_with(EvalStatus::kBlocked))
-    mark(eval->job, "node-update");
+    agenda_.mark(eval->job, rank_of(eval->job), "node-update", true);
   for (const Ref<JobRecord>& job : state_.system_jobs()) mark(job->serial, "node-update");
 }
 

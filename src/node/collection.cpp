@@ -64,6 +64,9 @@ Status Runner::collect_one(Uuid id) {
   if (std::ranges::count(collectable_, id) == 0)
     return invalid("allocation {} is not eligible for GC: no server has stored its end",
                    id.short_text());
+  if (has_heir(id))
+    return invalid("allocation {} is not eligible for GC: its successor has yet to take its disk",
+                   id.short_text());
   remove(id);
   return {};
 }

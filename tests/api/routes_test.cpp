@@ -15,10 +15,18 @@ namespace {
 using ::testing::IsEmpty;
 using ::testing::UnorderedElementsAreArray;
 
-const Strings kOpenToAll{"GET /v1/agent/health", "GET /v1/regions", "GET /v1/status/leader",
-                         "GET /v1/status/peers", "PUT /v1/acl/bootstrap", "GET /", "GET /ui", "GET /ui/", "GET /ui/*", "GET /ui/assets/*"};
-const Strings kFiltered{"GET /v1/acl/capabilities", "GET /v1/acl/policies", "GET /v1/namespaces", "GET /v1/node/pools",
-                        "GET /v1/vars"};
+const Strings kOpenToAll{"GET /v1/agent/health",
+                         "GET /v1/regions",
+                         "GET /v1/status/leader",
+                         "GET /v1/status/peers",
+                         "PUT /v1/acl/bootstrap",
+                         "GET /",
+                         "GET /ui",
+                         "GET /ui/",
+                         "GET /ui/*",
+                         "GET /ui/assets/*"};
+const Strings kFiltered{"GET /v1/acl/capabilities", "GET /v1/acl/policies", "GET /v1/namespaces",
+                        "GET /v1/node/pools", "GET /v1/vars"};
 const Strings kOfAnyToken{"GET /v1/acl/policy/self", "GET /v1/acl/token/self"};
 
 Strings operator+(Strings all, const Strings& more) {
@@ -97,6 +105,9 @@ TEST_F(Routes, AllButAFewRefuseAnUnknownToken) {
 TEST_F(Routes, ShowNothingToOneWhoHasNoToken) {
   auto answers = walk("");
   EXPECT_THAT(keys_of(answers), UnorderedElementsAreArray(kOpenToAll + kFiltered));
+  EXPECT_EQ(
+      std::exchange(answers["GET /v1/acl/capabilities"].body, "[]"),
+      R"({"ACLs":true,"Management":false,"Namespaces":{},"Node":[],"Operator":[],"Agent":[]})");
   for (const std::string& list : kFiltered) EXPECT_EQ(answers[list].body, "[]") << list;
 }
 

@@ -1,6 +1,7 @@
 """What fits on the node, what waits for room, and what constraints allow."""
 
 from harness.case import AgentCase
+from harness.cluster import ClusterCase
 from harness.jobs import LINGERING, batch, group, service, sized, task
 
 
@@ -102,3 +103,14 @@ class Constraints(AgentCase):
         constraints = [{"Operand": "distinct_hosts", "RTarget": "true"}]
         self.api.placement_failure(service(Count=2, Constraints=constraints))
         self.assertEqual(len(self.api.allocs()), 1)
+
+
+class ManyPasses(ClusterCase):
+    def test_freed_room_completes_the_older_of_two_large_jobs(self):
+        self.start_fleet(3, cpu=1100)
+        for name in "old", "first", "second":
+            job = service(sized(cpu=10, memory=10), name=name, Count=330)
+            self.api.wait_for_eval(self.api.register(job))
+        self.api.stop("old")
+        self.api.wait_for_allocs("running", 330, "first")
+        self.assertEqual(self.api.allocs("second"), [])

@@ -7,8 +7,7 @@
 namespace drover::cluster {
 
 void Agenda::mark(Serial job, int priority, std::string_view trigger, bool is_large) {
-  if (const Mark* old = lookup(marks_, job);
-      old != nullptr && old->place.first == -priority && old->is_large == is_large)
+  if (const Mark* old = lookup(marks_, job); old != nullptr && old->place.first == -priority)
     return;
   unmark(job);
   const Mark& fresh = marks_[job] = {{-priority, ++last_ticket_}, is_large};

@@ -23,6 +23,17 @@ bool has_room(const Site& site, const model::Capacity& taken, const Need& need) 
   return (taken + need.on(site)).fits_in(site.usable);
 }
 
+std::size_t fewest_victims(const Site& site, const Need& need) {
+  const model::Capacity lack = site.wanted + need.on(site) - site.usable;
+  std::int64_t fewest = 1;
+  for (const auto amount :
+       {&model::Capacity::cpu, &model::Capacity::memory_mb, &model::Capacity::disk_mb}) {
+    const std::int64_t each = std::max<std::int64_t>(site.largest.*amount, 1);
+    fewest = std::max(fewest, (lack.*amount + each - 1) / each);
+  }
+  return fewest;
+}
+
 }  // namespace
 
 bool Want::may_fit(const Site& site) const {
@@ -213,7 +224,8 @@ void Placer::rank(Row row, bool by_preemption_only) {
   } else if (allowed && is_preempting_ && !site.priorities.empty() &&
              site.priorities.begin()->first + kPriorityGap <= in_.spec.priority) {
     // The best that it could be. Choosing victims is slow, and waits until this comes first.
-    score = score_by_preemption(row, 0, site.priorities.begin()->first, 1);
+    score =
+        score_by_preemption(row, 0, site.priorities.begin()->first, fewest_victims(site, need_));
     is_weighed_[row] = false;
   }
   ranking_->set(row, score);

@@ -9,6 +9,7 @@ namespace drover::cluster {
 Ref<Alloc> AllocTable::put(const Ref<Alloc>& alloc) {
   Ref<Alloc> old = std::exchange(by_id_[alloc->id], alloc);
   if (old == nullptr) {
+    ids_.insert(alloc->id);
     by_age_.try_emplace(by_age_.end(), alloc->serial, alloc->id);
     by_node_[{alloc->node, alloc->serial}] = alloc->id;
   } else {
@@ -24,6 +25,7 @@ Ref<Alloc> AllocTable::erase(const Alloc& alloc) {
   if (entry == by_id_.end()) return nullptr;
   Ref<Alloc> old = std::move(entry->second);
   by_id_.erase(entry);
+  ids_.erase(old->id);
   by_age_.erase(old->serial);
   by_node_.erase({old->node, old->serial});
   unseat(*old);
@@ -75,7 +77,7 @@ Refs<Alloc> AllocTable::on_node(Uuid node) const {
 }
 
 void AllocTable::scan_by_id(Uuid from, const Visitor& visit, Direction direction) const {
-  scan(by_id_, from, [&](const auto& entry) { return visit(entry.second); }, direction);
+  scan(ids_, from, [&](Uuid id) { return visit(find(id)); }, direction);
 }
 
 void AllocTable::scan_by_age(Serial from, const Visitor& visit, Direction direction) const {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <absl/container/btree_map.h>
+#include <absl/container/btree_set.h>
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <functional>
 
 #include "cluster/state/records.h"
@@ -36,9 +38,10 @@ class AllocTable {
   }
   void unseat(const Alloc& alloc);
 
-  absl::btree_map<Uuid, Ref<Alloc>> by_id_;
+  boost::unordered_flat_map<Uuid, Ref<Alloc>, UuidHash> by_id_;
   absl::btree_map<GroupKey, absl::btree_map<Seat, Ref<Alloc>>> by_slot_;
-  // These two keys never change, so an update leaves these trees alone.
+  // These keys never change, so an update leaves these trees alone.
+  absl::btree_set<Uuid> ids_;
   absl::btree_map<Serial, Uuid> by_age_;
   absl::btree_map<std::pair<Uuid, Serial>, Uuid> by_node_;
 };

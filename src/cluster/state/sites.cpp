@@ -68,6 +68,10 @@ void Numbering::leave(const std::string& text) {
 }
 
 void Site::add(const Alloc& alloc) {
+  const model::Capacity& own = alloc.allotment.capacity;
+  if (tenants.empty()) largest = {};
+  largest = {std::max(largest.cpu, own.cpu), std::max(largest.memory_mb, own.memory_mb),
+             std::max(largest.disk_mb, own.disk_mb)};
   tenants.push_back(&alloc);
   held = held + alloc.allotment.capacity;
   if (!alloc.wanted()) return;

@@ -20,6 +20,7 @@ struct Site {
   model::Capacity held;               // By all that have not ended.
   model::Capacity wanted;             // By those that will stay.
   std::map<int, int> priorities;      // How many of those have each.
+  model::Capacity largest;            // No tenant has more, though none may still have as much.
   std::vector<const Alloc*> tenants;  // Those that have not ended, in no order.
 
   [[nodiscard]] const model::Node& node() const { return record->node; }
