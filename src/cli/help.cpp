@@ -1,6 +1,7 @@
 #include "cli/help.h"
 
 #include <algorithm>
+#include <set>
 
 #include "cli/output.h"
 
@@ -51,12 +52,6 @@ void print_flags(std::string_view title, const Flags& flags) {
 
 // The word may be misspelt, or belong to another family.
 std::string suggest(const Commands& commands, const std::string& family, const std::string& word) {
-  Strings elsewhere;
-  for (const Command& command : commands) {
-    if (command.name.ends_with(" " + word) && command.name.starts_with(family))
-      elsewhere.push_back(quote(command.name));
-  }
-  if (!elsewhere.empty()) return fmt::format(" Did you mean {}?", join(elsewhere, " or "));
   Strings names;
   for (const auto& [name, summary] : next_words(commands, family)) names.push_back(name);
   // Each word, and what it may stand for, the likeliest first.
@@ -84,7 +79,16 @@ std::string suggest(const Commands& commands, const std::string& family, const s
       names, [&](const std::string& name) { return word.size() > 3 && name.starts_with(word); });
   if (longer != names.end()) return fmt::format(" Did you mean {}?", quote(*longer));
   if (family + word == "job restart") return " Use \"alloc restart\", or run a new version.";
-  return did_you_mean(word, names);
+  if (std::string near = did_you_mean(word, names); !near.empty()) return near;
+  std::set<std::string> elsewhere;
+  for (const Command& command : commands) {
+    const std::size_t at = (command.name + " ").find(" " + word + " ");
+    if (at != std::string::npos && command.name.starts_with(family))
+      elsewhere.insert(quote(command.name.substr(0, at + 1 + word.size())));
+  }
+  return elsewhere.empty()
+             ? ""
+             : fmt::format(" Did you mean {}?", join({elsewhere.begin(), elsewhere.end()}, " or "));
 }
 
 }  // namespace

@@ -17,8 +17,20 @@ Status copy_to(std::FILE* out, const Session& session, const std::string& path, 
                const Invocation& invocation) {
   TRY(aim_at_tail(session, path, query, invocation));
   query["follow"] = invocation.value("f", "false");
-  return read_frames(session, path, query,
-                     [out](const Json&, std::string_view bytes) { write_log(out, bytes); });
+  // A frame may end inside a character or a colour, so a terminal gets a line's start only with its
+  // end, or after a pause.
+  constexpr std::size_t kLongestLine = 1U << 20U;
+  const bool is_terminal = isatty(fileno(out)) == 1;
+  std::string unsent;
+  const Status copied = read_frames(session, path, query, [&](const Json&, std::string_view bytes) {
+    unsent += bytes;
+    const bool may_wait = is_terminal && !bytes.empty() && unsent.size() < kLongestLine;
+    const std::size_t end = may_wait ? unsent.rfind('\n') + 1 : unsent.size();
+    write_log(out, std::string_view(unsent).substr(0, end));
+    unsent.erase(0, end);
+  });
+  write_log(out, unsent);
+  return copied;
 }
 
 ExitCode logs(const Invocation& invocation) {

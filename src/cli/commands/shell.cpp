@@ -9,14 +9,14 @@ namespace {
 // Offers are quoted, and never expanded: a job's name may hold anything. With none, files are
 // offered.
 constexpr std::string_view kBashScript = R"sh(_drover() {
-  local line=${COMP_LINE:0:COMP_POINT} words offer
+  local line=${COMP_LINE:0:COMP_POINT} words offer breaks=${COMP_WORDBREAKS//[^:=@]/} kept
   read -a words <<<"${line}_" # With that, the last word is there even if it is empty.
   words[-1]=${words[-1]%_}
+  # Bash replaces only what follows the last of these breaks, and an at sign with it.
+  kept=${words[-1]%"${words[-1]##*["$breaks"]}"}
   COMPREPLY=()
   while IFS= read -r offer; do
-    # Bash replaces only what follows the last colon or equals sign.
-    [[ ${words[-1]} != *[:=]* ]] || offer=${offer#"${words[-1]%"${words[-1]##*[:=]}"}"}
-    printf -v offer %q "$offer"
+    printf -v offer %q "${offer#"${kept%@}"}"
     COMPREPLY+=("$offer")
   done < <(command "$1" __complete "${words[@]:1}" 2>/dev/null)
 }
