@@ -116,7 +116,8 @@ suite("allocations", { client: 'max_kill_timeout = "2m"' }, (test) => {
 
   test("browses, shows and downloads files", async ({ cluster, page, user }) => {
     user.expectError(/403.*secrets/);
-    const script = `echo "a note" > "local/read me#1.txt"; printf 'a\\0b' > local/blob; ${IDLE}`;
+    const script = `echo > secrets/token; echo "a note" > "local/read me#1.txt"
+      printf 'a\\0b' > local/blob; ${IDLE}`;
     const id = await start(cluster, shellJob("files", script));
     const blob = `${cluster.folder}/data/alloc/${id}/main/local/blob`;
     await until("the files", () => readFile(blob, "utf8").catch(() => ""));

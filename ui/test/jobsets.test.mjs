@@ -104,4 +104,20 @@ suite("job sets", {}, (test) => {
     await link(region(page, "What went wrong"), "Logs").click();
     await sees(page.getByRole("log"), "no space left");
   });
+
+  test("a filter finds what lies beyond the agent's first look", async ({
+    cluster,
+    page,
+    user,
+  }) => {
+    const children = job("part", "true", 'replicas = 2100\ndatacenters = ["nowhere"]');
+    await cluster.put("jobsets?filename=a.hcl", `jobset "vast" {${children}\n}`);
+    await until(
+      "the last child",
+      async () => (await cluster.get("jobs?prefix=vast-part-2099")).length,
+    );
+    await page.goto("jobs?name=part-999");
+    await link(page, "vast-part-999").waitFor();
+    assert.ok(user.requests.some((request) => request.url().includes("next_token")));
+  });
 });

@@ -1,9 +1,12 @@
 import { backOff, interruptible, pause } from "../lib/async";
+import type { Store } from "../lib/store";
 import { fromBase64 } from "../lib/text";
 import { ApiError, endpoint, request, withQuery } from "./http";
 import { POLL_INTERVAL, turn, whenVisible } from "./turns";
 
 export type Stream = "stdout" | "stderr";
+
+export type LogState = "connecting" | "live" | "ended";
 
 export interface Log {
   allocation: string;
@@ -19,14 +22,13 @@ interface Frame {
 
 interface Listener {
   onText(text: string): void;
-  /** Called with nothing whenever the log has been reached. */
-  onContact(error?: ApiError): void;
+  onState(state: LogState, error?: ApiError): void;
 }
 
 /** How far before its end a log is first read. */
-export const BACKLOG_BYTES = 256 * 1024;
+const BACKLOG_BYTES = 256 * 1024;
 
-export function logUrl({ allocation, task, stream }: Log): string {
+function logUrl({ allocation, task, stream }: Log): string {
   return endpoint(["client", "fs", "logs", allocation], { task, type: stream });
 }
 
@@ -51,12 +53,12 @@ async function* framesIn(response: Response): AsyncGenerator<Frame> {
 }
 
 /**
- * Reads a log's end, and then all that is added while `isLive()`. After a break it goes on from
- * where it was, so that no line is lost or repeated.
+ * Reads a log's end, and then all that is added while its task lives. After a break it goes on
+ * from where it was, so that no line is lost or repeated.
  */
 export async function followLog(
   log: Log,
-  isLive: () => boolean,
+  isLive: Store<boolean>,
   listener: Listener,
   scope: AbortSignal,
 ): Promise<void> {
@@ -69,7 +71,7 @@ export async function followLog(
     const url = withQuery(logUrl(log), { ...position, follow, until_dead: true });
     const response = await request(url, { signal });
     failures = 0;
-    listener.onContact();
+    if (isLive.value) listener.onState("live");
     for await (const { Data, File, Offset } of framesIn(response)) {
       if (File) position = { file: File.slice(File.lastIndexOf(".") + 1), offset: Offset ?? 0 };
       if (Data) listener.onText(decoder.decode(fromBase64(Data), { stream: true }));
@@ -78,14 +80,15 @@ export async function followLog(
   };
 
   while (await whenVisible(scope)) {
-    const wasLive = isLive();
+    const wasLive = isLive.value;
     try {
       if (!(await interruptible(scope, [turn], read))) continue;
-      if (!wasLive) return;
-      await pause(POLL_INTERVAL, scope, [turn]);
+      if (wasLive !== isLive.value) continue;
+      if (!wasLive) listener.onState("ended");
+      await pause(wasLive ? POLL_INTERVAL : Infinity, scope, [turn, isLive]);
     } catch (cause) {
       const error = ApiError.from(cause);
-      listener.onContact(error);
+      listener.onState("connecting", error);
       // A node that has yet to take the allocation up says 404.
       if (!error.isTransient && !(error.status === 404 && wasLive)) return;
       await pause(backOff(++failures), scope);

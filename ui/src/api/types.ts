@@ -107,8 +107,13 @@ export interface ClusterMap {
   Moves: Move[];
 }
 
+export interface Service {
+  Checks?: object[] | null;
+}
+
 export interface Task {
   Name: string;
+  Services?: Service[] | null;
   Driver: string;
   KillTimeout: Nanoseconds;
   Lifecycle?: { Hook: string; Sidecar: boolean } | null;
@@ -118,6 +123,7 @@ export interface Task {
 export interface Group {
   Name: string;
   Count: number;
+  Services?: Service[] | null;
   Tasks: Task[];
 }
 

@@ -18,6 +18,9 @@ interface PageProps {
 export function Page({ title, crumbs = [], badges, actions, children }: PageProps) {
   useEffect(() => {
     document.title = `${title} · Drover`;
+    return () => {
+      document.title = "Drover";
+    };
   }, [title]);
   return (
     <>

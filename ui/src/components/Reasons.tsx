@@ -5,8 +5,7 @@ import { type Pace, type Reading, useApi } from "../api/live";
 import { useRights } from "../api/rights";
 import type { Kind, Reason, Why } from "../api/types";
 import { links } from "../app/links";
-import { now } from "../lib/clock";
-import { millis } from "../lib/format";
+
 import { Tag, type Tone } from "./Badge";
 import { Copyable } from "./Copy";
 import { Icon } from "./Icon";
@@ -76,7 +75,7 @@ function ReasonItem({ reason, namespace, children }: ItemProps) {
           )}
           {Until > 0 && (
             <span>
-              {millis(Until) > now() ? "ends" : "due"} <Relative at={Until} />
+              due <Relative at={Until} />
             </span>
           )}
           {Remedy && <Copyable text={Remedy} label="the remedy" />}

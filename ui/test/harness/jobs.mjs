@@ -2,7 +2,7 @@ const SECOND = 1e9;
 
 /** One group "app" of one task "main", which runs a shell script. It is healthy almost at once. */
 export function shellJob(id, script, { job = {}, group = {}, task = {} } = {}) {
-  const isBatch = job.Type === "batch";
+  const pace = { MinHealthyTime: 1e7 };
   return {
     ID: id,
     Datacenters: ["dc1"],
@@ -12,7 +12,7 @@ export function shellJob(id, script, { job = {}, group = {}, task = {} } = {}) {
         Name: "app",
         Count: 1,
         EphemeralDisk: { SizeMB: 10 },
-        ...(isBatch ? {} : { Update: { MinHealthyTime: 1e7 }, Migrate: { MinHealthyTime: 1e7 } }),
+        ...(job.Type ? {} : { Update: pace, Migrate: pace }),
         ...group,
         Tasks: [
           {

@@ -43,11 +43,8 @@ class User {
     return this.requests.filter((each) => each.method() !== "GET" && !isQuestion(each.url()));
   }
 
-  async leave() {
-    const isExpected = (text) => this.#expected.some((pattern) => pattern.test(text));
-    const complaints = this.#complaints.filter((text) => !isExpected(text));
-    await this.context.close();
-    assert.deepEqual(complaints, []);
+  get complaints() {
+    return this.#complaints.filter((text) => !this.#expected.some((each) => each.test(text)));
   }
 }
 
@@ -74,11 +71,14 @@ export function suite(name, options, define) {
         const user = await User.arrive(browser, site.url, contextOptions);
         try {
           await body({ cluster, user, page: user.page });
+          assert.deepEqual(user.complaints, []);
         } catch (error) {
-          error.message += `\n\n${user.page.url()} shows:\n${await user.page.innerText("body")}`;
-          throw error;
+          const shown = await user.page.innerText("body");
+          throw new Error(
+            `${error.stack}\n\n${user.complaints.join("\n")}\n${user.page.url()} shows:\n${shown}`,
+          );
         } finally {
-          await user.leave();
+          await user.context.close();
         }
       }));
   });

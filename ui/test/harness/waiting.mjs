@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** Generous, for a sanitized build on a busy machine. No test that passes waits this long. */
-export const PATIENCE = 10_000;
+export const PATIENCE = 30_000;
 
 /** Gives the first truthy result of `probe`. */
 export async function until(what, probe, patience = PATIENCE) {

@@ -10,7 +10,7 @@ import { LogsLink, useWhy, WhyCard } from "../../components/Reasons";
 import { Table } from "../../components/Table";
 import { Relative } from "../../components/Time";
 import { duration, mebibytes, megahertz, millis } from "../../lib/format";
-import { latestMishap, stateOf, tasksOf } from "./state";
+import { hasChecks, latestMishap, stateOf, tasksOf } from "./state";
 import { Timeline } from "./Timeline";
 
 interface Props {
@@ -124,7 +124,9 @@ export function AllocationOverview({ allocation }: Props) {
     >
       <FailureCard allocation={allocation} />
       <WhyCard reasons={why.data?.Reasons} />
-      {allocation.ClientStatus === "running" && <Checks allocation={allocation} />}
+      {allocation.ClientStatus === "running" && hasChecks(allocation) && (
+        <Checks allocation={allocation} />
+      )}
       <Timeline allocation={allocation} />
     </Columns>
   );

@@ -1,7 +1,9 @@
 import { useCallback, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { hasOutput, type Log, type Stream } from "../../api/logs";
 import { useAnswer } from "../../api/question";
+import { useRights } from "../../api/rights";
 import type { Allocation } from "../../api/types";
+import { links } from "../../app/links";
 import { useParameter } from "../../app/location";
 import { Badge } from "../../components/Badge";
 import { Checkbox, FilterField, Select } from "../../components/Fields";
@@ -103,6 +105,7 @@ function useStream(allocation: string, task: string, likelier: Stream) {
 
 export function Logs({ allocation }: { allocation: Allocation }) {
   const [asked, setTask] = useParameter("task");
+  const mayReadFiles = useRights().may("read-fs", allocation.Namespace);
   const [filter, setFilter] = useState("");
   const [wraps, setWraps] = useState(true);
   // A later failure must not change what is being read.
@@ -131,12 +134,17 @@ export function Logs({ allocation }: { allocation: Allocation }) {
         </div>
         <FilterField label="Filter lines" value={filter} onChange={setFilter} />
         <Checkbox label="Wrap" value={wraps} onChange={setWraps} />
+        {mayReadFiles && (
+          <a class="last" href={links.allocation(allocation.ID, "fs", { path: "alloc/logs" })}>
+            Whole log files
+          </a>
+        )}
       </div>
       {stream ? (
         <Output
           key={`${task} ${stream}`}
           log={{ allocation: allocation.ID, task, stream }}
-          isLive={!hasEnded(allocation)}
+          isLive={!hasEnded(allocation) && allocation.TaskStates[task]?.State !== "dead"}
           filter={filter}
           wraps={wraps}
         />

@@ -1,5 +1,5 @@
 // What an allocation's record means.
-import type { Allocation, AllocationStub, Task, TaskEvent } from "../../api/types";
+import type { Allocation, AllocationStub, Group, Task, TaskEvent } from "../../api/types";
 
 export function hasEnded(allocation: AllocationStub): boolean {
   return allocation.Outcome !== "";
@@ -17,8 +17,19 @@ export function stateOf(allocation: AllocationStub): string {
   return ClientStatus === "pending" ? "starting" : ClientStatus;
 }
 
-export function tasksOf({ Job, TaskGroup }: Allocation): Task[] {
-  return Job.TaskGroups.find((group) => group.Name === TaskGroup)?.Tasks ?? [];
+function groupOf({ Job, TaskGroup }: Allocation): Group | undefined {
+  return Job.TaskGroups.find((group) => group.Name === TaskGroup);
+}
+
+export function tasksOf(allocation: Allocation): Task[] {
+  return groupOf(allocation)?.Tasks ?? [];
+}
+
+export function hasChecks(allocation: Allocation): boolean {
+  const services = [groupOf(allocation), ...tasksOf(allocation)].flatMap(
+    (owner) => owner?.Services ?? [],
+  );
+  return services.some(({ Checks }) => Checks?.length);
 }
 
 export function runningTasksOf({ TaskStates }: AllocationStub): string[] {

@@ -1,7 +1,8 @@
-import { useCallback, useRef, useState } from "preact/hooks";
+import { useCallback, useEffect, useState } from "preact/hooks";
 import type { ApiError } from "../../api/http";
-import { followLog, type Log } from "../../api/logs";
+import { followLog, type Log, type LogState } from "../../api/logs";
 import { useTask } from "../../lib/async";
+import { Store } from "../../lib/store";
 
 /** Characters. A task that floods its output must not fill the browser. */
 const MOST_KEPT = 400_000;
@@ -9,7 +10,7 @@ const PAINT_INTERVAL = 100;
 
 export interface LogText {
   text: string;
-  state: "connecting" | "live" | "ended";
+  state: LogState;
   error?: ApiError;
 }
 
@@ -23,8 +24,8 @@ function latestOf(text: string): string {
 /** The end of a log, as it grows. */
 export function useLog({ allocation, task, stream }: Log, isLive: boolean): LogText {
   const [shown, setShown] = useState<LogText>({ text: "", state: "connecting" });
-  const liveness = useRef(isLive);
-  liveness.current = isLive;
+  const [liveness] = useState(() => new Store(isLive));
+  useEffect(() => liveness.set(isLive), [liveness, isLive]);
 
   const follow = async (scope: AbortSignal) => {
     let log: LogText = { text: "", state: "connecting" };
@@ -39,15 +40,14 @@ export function useLog({ allocation, task, stream }: Log, isLive: boolean): LogT
     setShown(log);
     await followLog(
       { allocation, task, stream },
-      () => liveness.current,
+      liveness,
       {
         onText: (text) => update({ text: latestOf(log.text + text) }),
-        onContact: (error) => update({ error, state: error ? "connecting" : "live" }),
+        onState: (state, error) => update({ state, error }),
       },
       scope,
     );
-    update({ state: "ended" });
   };
-  useTask(useCallback(follow, [allocation, task, stream]));
+  useTask(useCallback(follow, [allocation, task, stream, liveness]));
   return shown;
 }

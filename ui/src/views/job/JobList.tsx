@@ -1,8 +1,6 @@
 import { allOf, contains, equals } from "../../api/filters";
 import { endpoint } from "../../api/http";
-import { useRights } from "../../api/rights";
 import type { JobStub } from "../../api/types";
-import { links } from "../../app/links";
 import { useParameter } from "../../app/location";
 import { Badge } from "../../components/Badge";
 import { PartsBar } from "../../components/Bars";
@@ -13,6 +11,7 @@ import { NamespaceSelect, useNamespace } from "../../components/NamespaceSelect"
 import { Empty } from "../../components/States";
 import { PagedTable, type Paging } from "../../components/Table";
 import { Relative } from "../../components/Time";
+import { RunLink } from "../run/RunLink";
 import { isParent, partsOf, stateOf, typeOf } from "./state";
 
 function Allocations({ job }: { job: JobStub }) {
@@ -36,16 +35,6 @@ export function JobTable(paging: Paging) {
         { title: "Submitted", minor: true, cell: (job) => <Relative at={job.SubmitTime} /> },
       ]}
     />
-  );
-}
-
-export function RunLink({ label }: { label: string }) {
-  const rights = useRights();
-  if (!rights.maySomewhere("register-job") || !rights.maySomewhere("plan-job")) return null;
-  return (
-    <a class="button primary" href={links.run}>
-      {label}
-    </a>
   );
 }
 

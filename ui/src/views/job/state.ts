@@ -1,6 +1,6 @@
 // What a job's record and summary mean.
-import type { Job, JobKey, JobStub, JobSummary, Tally } from "../../api/types";
 import { endpoint, type Query } from "../../api/http";
+import type { Job, JobKey, JobStub, JobSummary, Tally } from "../../api/types";
 import type { Part } from "../../components/Bars";
 import { sum } from "../../lib/format";
 

@@ -11,7 +11,7 @@ import { Empty } from "../../components/States";
 import { PagedTable } from "../../components/Table";
 import { Relative } from "../../components/Time";
 import { number } from "../../lib/format";
-import { RunLink } from "../job/JobList";
+import { RunLink } from "../run/RunLink";
 
 export function JobSetList() {
   const [name, setName] = useParameter("name");

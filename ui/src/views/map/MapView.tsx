@@ -57,6 +57,10 @@ function ZoneArea({ zone: { Name, State, Nodes }, featured, lens }: ZoneProps) {
   );
 }
 
+function troubledFirst(zones: MapZone[]): MapZone[] {
+  return zones.toSorted((a, b) => Number(a.State === "Normal") - Number(b.State === "Normal"));
+}
+
 function useDerived(map: ClusterMap) {
   return useMemo(() => {
     const nodes = new Map<string, MapNode>();
@@ -87,7 +91,7 @@ function Picture({ map }: { map: ClusterMap }) {
     [highlight],
   );
   if (nodes.size === 0) return <Empty icon="node" title="No node has joined" />;
-  const lens = { selected, select, matches, leaving };
+  const lens = { nodeCount: nodes.size, selected, select, matches, leaving };
   const node = nodes.get(selected);
   return (
     <>
@@ -101,7 +105,7 @@ function Picture({ map }: { map: ClusterMap }) {
       </div>
       <div class={classes((node ?? moves[0]) && "columns")}>
         <div class="map">
-          {map.Zones.map((zone) => (
+          {troubledFirst(map.Zones).map((zone) => (
             <ZoneArea key={zone.Name} zone={zone} featured={featured} lens={lens} />
           ))}
           <MoveArrows moves={arrows} />

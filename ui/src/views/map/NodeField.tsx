@@ -5,6 +5,12 @@ import { useWidth } from "../../lib/hooks";
 import { stateOnMap } from "../node/state";
 import type { Lens } from "./lens";
 
+interface Props {
+  zone: string;
+  nodes: MapNode[];
+  lens: Lens;
+}
+
 const GAP = 2;
 
 function shadeOf(node: MapNode, matches: Lens["matches"]): string {
@@ -22,10 +28,10 @@ function describe(node: MapNode): string {
 }
 
 /** One square a node. Thousands of elements would be slow, so each shade is a single path. */
-export function NodeField({ zone, nodes, lens }: { zone: string; nodes: MapNode[]; lens: Lens }) {
+export function NodeField({ zone, nodes, lens }: Props) {
   const ref = useRef<HTMLDivElement>(null);
   const [pointed, setPointed] = useState<number | null>(null);
-  const pitch = nodes.length > 600 ? 11 : 17;
+  const pitch = lens.nodeCount > 2000 ? 11 : 17;
   const columns = Math.max(Math.floor((useWidth(ref) + GAP) / pitch), 0);
   const { matches } = lens;
 
@@ -77,7 +83,7 @@ export function NodeField({ zone, nodes, lens }: { zone: string; nodes: MapNode[
           </svg>
         )}
       </div>
-      <small role="status">{subject ? describe(subject) : "Each square is a node"}</small>
+      <small role="status">{subject && describe(subject)}</small>
     </div>
   );
 }

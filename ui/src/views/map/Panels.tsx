@@ -84,7 +84,7 @@ export function MovesPanel({ moves, nodes }: { moves: Move[]; nodes: Map<string,
   );
 }
 
-const CELL_KEYS = ["running", "starting", "stopping", "unknown"];
+const CELL_KEYS = ["running", "starting", "leaving", "stopping", "unknown"];
 const NODE_KEYS = ["tainted", "draining", "ineligible", "down"];
 
 export function Legend({ isDense }: { isDense: boolean }) {
@@ -92,7 +92,7 @@ export function Legend({ isDense }: { isDense: boolean }) {
     <ul class="map-legend" aria-label="Legend">
       {isDense && (
         <li>
-          idle
+          Each square is a node: idle
           {[0, 1, 2, 3, 4].map((level) => (
             <span key={level} class={`swatch load-${level}`} />
           ))}

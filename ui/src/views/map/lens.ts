@@ -1,5 +1,7 @@
 /** How the map is being looked at. */
 export interface Lens {
+  /** How many are in view. */
+  nodeCount: number;
   /** A node's id, or "". */
   selected: string;
   select: (node: string) => void;

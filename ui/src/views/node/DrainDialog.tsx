@@ -67,7 +67,7 @@ function DryRun({ forecast }: { forecast: Forecast }) {
             columns={[
               { title: "Allocation", cell: (move) => move.Name },
               { title: "Fate", cell: (move) => <Fate move={move} /> },
-              { title: "After", cell: (move) => duration(millis(move.After)) },
+              { title: "After", minor: true, cell: (move) => duration(millis(move.After)) },
             ]}
           />
         </div>

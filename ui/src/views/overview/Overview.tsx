@@ -1,6 +1,6 @@
 import { endpoint } from "../../api/http";
 import { useApi } from "../../api/live";
-import { useRights } from "../../api/rights";
+
 import type { Overview as Summary, Zone } from "../../api/types";
 import { links } from "../../app/links";
 import { Badge } from "../../components/Badge";
@@ -8,20 +8,16 @@ import { Meter, PartsBar } from "../../components/Bars";
 import { Card, Columns, Page } from "../../components/Layout";
 import { Empty, Loaded } from "../../components/States";
 import { count, mebibytes, megahertz, number } from "../../lib/format";
+import { RunLink } from "../run/RunLink";
 import { Troubles } from "./Troubles";
 
 function AllQuiet({ summary: { Jobs, Allocations } }: { summary: Summary }) {
-  const mayRun = useRights().maySomewhere("register-job");
   return (
     <div class="card">
       {Jobs.Pending + Jobs.Running + Jobs.Dead === 0 ? (
         <Empty icon="job" title="No jobs yet">
           Whatever waits or fails will be listed here, with its reason.
-          {mayRun && (
-            <a class="button primary" href={links.run}>
-              Run a job
-            </a>
-          )}
+          <RunLink label="Run a job" />
         </Empty>
       ) : (
         <Empty icon="check" tone="good" title="Nothing is failing or waiting">

@@ -12,6 +12,7 @@ import { count } from "../../lib/format";
 /** One outage is many troubles with one cause, which must not push the others out of sight. */
 const LEAST_FOLDED = 3;
 const MOST_NAMED = 12;
+const NODE_LOSS = /^(zone-held|rate-limited|unreachable)$/;
 
 const toneOf = ({ Failing }: Trouble) => (Failing ? "bad" : "warn");
 
@@ -25,7 +26,11 @@ function stateOf({ Kind, State, Failing, Reasons: reasons }: Trouble): string {
 /** The same for those that are alike. A task's failure, or a zone, always stands alone. */
 function likenessOf(trouble: Trouble): string {
   if (trouble.Failure || trouble.Kind === "zone") return keyOfMatch(trouble);
-  return [trouble.Kind, trouble.State, worstFirst(trouble.Reasons)[0]?.Code].join("\n");
+  const [reason] = worstFirst(trouble.Reasons);
+  // Reasons about nodes differ from one another by a node's name alone.
+  const isAboutNode = trouble.Kind === "node" || NODE_LOSS.test(reason?.Code ?? "");
+  const cause = isAboutNode ? reason?.Code : reason?.Message;
+  return [trouble.Kind, trouble.State, cause].join("\n");
 }
 
 function One({ trouble }: { trouble: Trouble }) {
