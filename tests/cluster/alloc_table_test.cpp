@@ -7,23 +7,33 @@ namespace {
 
 Refs<Alloc> chosen(const Refs<Alloc>& all, auto keep, auto order) {
   Refs<Alloc> some;
-  std::ranges::copy_if(all, std::back_inserter(some), [&](const auto& each) { return keep(*each); });
+  std::ranges::copy_if(all, std::back_inserter(some),
+                       [&](const auto& each) { return keep(*each); });
   std::ranges::sort(some, {}, [&](const auto& each) { return order(*each); });
   return some;
 }
 
 void expect_same_answers(const AllocTable& table, const Refs<Alloc>& all, const Alloc& probe) {
   const auto by_age = [](const Alloc& each) { return each.serial; };
-  EXPECT_EQ(table.of_job(probe.slot.job), chosen(all, [&](const Alloc& each) { return each.slot.job == probe.slot.job; },
-                   [](const Alloc& each) { return std::tie(each.slot, each.serial); }));
-  EXPECT_EQ(table.in_slot(probe.slot), chosen(all, [&](const Alloc& each) { return each.slot == probe.slot; }, by_age));
-  EXPECT_EQ(table.on_node(probe.node), chosen(all, [&](const Alloc& each) { return each.node == probe.node; }, by_age));
+  EXPECT_EQ(table.of_job(probe.slot.job),
+            chosen(
+                all, [&](const Alloc& each) { return each.slot.job == probe.slot.job; },
+                [](const Alloc& each) { return std::tie(each.slot, each.serial); }));
+  EXPECT_EQ(table.in_slot(probe.slot),
+            chosen(all, [&](const Alloc& each) { return each.slot == probe.slot; }, by_age));
+  EXPECT_EQ(table.on_node(probe.node),
+            chosen(all, [&](const Alloc& each) { return each.node == probe.node; }, by_age));
   Refs<Alloc> seen;
   const auto see = [&](const Ref<Alloc>& each) { return seen.emplace_back(each) != nullptr; };
   table.scan_by_id(probe.id, see, Direction::kForwards);
-  EXPECT_EQ(std::exchange(seen, {}), chosen(all, [&](const Alloc& each) { return each.id >= probe.id; }, [](const Alloc& each) { return each.id; }));
+  EXPECT_EQ(std::exchange(seen, {}),
+            chosen(
+                all, [&](const Alloc& each) { return each.id >= probe.id; },
+                [](const Alloc& each) { return each.id; }));
   table.scan_by_age(probe.serial, see, Direction::kBackwards);
-  EXPECT_EQ(seen, chosen(all, [&](const Alloc& each) { return each.serial <= probe.serial; }, [](const Alloc& each) { return ~each.serial; }));
+  EXPECT_EQ(seen, chosen(
+                      all, [&](const Alloc& each) { return each.serial <= probe.serial; },
+                      [](const Alloc& each) { return ~each.serial; }));
 }
 
 TEST(AllocTable, AnswersAsAPlainListWould) {
@@ -31,9 +41,14 @@ TEST(AllocTable, AnswersAsAPlainListWould) {
   AllocTable table;
   Refs<Alloc> all;
   for (Serial serial = 1; serial < 500; ++serial) {
-    Alloc next{.serial = serial, .id = Uuid::generate(random),
-               .slot = {1 + random.below(3), random.below(2) == 0 ? "a" : "b", static_cast<int>(random.below(4)), {}, random.below(2) == 0},
-               .node = {random.below(5), 1}};
+    Alloc next{.serial = serial,
+               .id = Uuid::generate(random),
+               .slot = {1 + (random.next() % 3),
+                        random.below(2) == 0 ? "a" : "b",
+                        static_cast<int>(random.below(4)),
+                        {},
+                        random.below(2) == 0},
+               .node = {random.next() % 5, 1}};
     Ref<Alloc> old;
     if (!all.empty() && random.below(2) == 0) {
       old = all[random.below(all.size())];

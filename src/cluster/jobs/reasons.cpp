@@ -23,6 +23,7 @@ std::string remedy_for(const State& state, Placer& placer, const model::Job& spe
   for (const Rejection& rejection : failure.nodes) {
     const Ref<NodeRecord> record = state.node(rejection.node_id);
     if (!failure.exhausted.empty() && !record->is_draining()) continue;
+    if (!placer.outgrows(state.sites().row_of(rejection.node_id)).empty()) continue;
     if (std::optional<std::string> command =
             opening_of(*record, placer.verdict_on(rejection.node_id)))
       return *std::move(command);

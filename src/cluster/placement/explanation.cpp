@@ -60,6 +60,8 @@ Placer::Objection Placer::objection_to(Row row) {
   }
   const Result<model::Allotment> allotment = in_.draft.allot(row, need_, in_.random);
   if (!allotment) return {kExhausted, allotment.error().message};
+  if (const std::string_view ever = outgrows(row); !ever.empty())
+    return {kExhausted, std::string(ever)};
   return {kExhausted, std::string((site.wanted + allotment->capacity).excess_over(site.usable))};
 }
 

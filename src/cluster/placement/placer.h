@@ -65,6 +65,10 @@ class Placer {
   // Whether the allocation's node is still a right place for it under the job as it is now.
   bool may_stay(const Alloc& alloc);
   const Verdict& verdict_on(Uuid node) { return feasibility_.of(in_.draft.base().row_of(node)); }
+  // What the node has too little of even when it is empty; nothing if it is large enough.
+  [[nodiscard]] std::string_view outgrows(Row row) const {
+    return need_.on(in_.draft[row]).excess_over(in_.draft[row].usable);
+  }
   // Whether one more could go there, if there were room.
   bool is_candidate(Row row);
 

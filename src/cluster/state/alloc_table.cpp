@@ -7,7 +7,7 @@
 namespace drover::cluster {
 
 Ref<Alloc> AllocTable::put(const Ref<Alloc>& alloc) {
-  Ref<Alloc> old = std::exchange(by_id_[alloc->id], alloc);
+  Ref<Alloc> old = std::exchange(by_id_.at(shard_of(alloc->id))[alloc->id], alloc);
   if (old == nullptr) {
     ids_.insert(alloc->id);
     by_age_.try_emplace(by_age_.end(), alloc->serial, alloc->id);
@@ -21,10 +21,11 @@ Ref<Alloc> AllocTable::put(const Ref<Alloc>& alloc) {
 }
 
 Ref<Alloc> AllocTable::erase(const Alloc& alloc) {
-  const auto entry = by_id_.find(alloc.id);
-  if (entry == by_id_.end()) return nullptr;
+  Shard& shard = by_id_.at(shard_of(alloc.id));
+  const auto entry = shard.find(alloc.id);
+  if (entry == shard.end()) return nullptr;
   Ref<Alloc> old = std::move(entry->second);
-  by_id_.erase(entry);
+  shard.erase(entry);
   ids_.erase(old->id);
   by_age_.erase(old->serial);
   by_node_.erase({old->node, old->serial});
@@ -39,8 +40,9 @@ void AllocTable::unseat(const Alloc& alloc) {
 }
 
 Ref<Alloc> AllocTable::find(Uuid id) const {
-  const auto entry = by_id_.find(id);
-  return entry == by_id_.end() ? nullptr : entry->second;
+  const Shard& shard = by_id_.at(shard_of(id));
+  const auto entry = shard.find(id);
+  return entry == shard.end() ? nullptr : entry->second;
 }
 
 Refs<Alloc> AllocTable::of_job(Serial job) const {

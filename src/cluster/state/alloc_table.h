@@ -3,6 +3,7 @@
 #include <absl/container/btree_map.h>
 #include <absl/container/btree_set.h>
 
+#include <array>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <functional>
 
@@ -21,7 +22,7 @@ class AllocTable {
   Ref<Alloc> put(const Ref<Alloc>& alloc);
   Ref<Alloc> erase(const Alloc& alloc);
 
-  [[nodiscard]] std::size_t size() const { return by_id_.size(); }
+  [[nodiscard]] std::size_t size() const { return by_age_.size(); }
   [[nodiscard]] Ref<Alloc> find(Uuid id) const;
   [[nodiscard]] Refs<Alloc> of_job(Serial job) const;
   [[nodiscard]] Refs<Alloc> in_slot(const SlotKey& slot) const;
@@ -33,12 +34,17 @@ class AllocTable {
   using GroupKey = std::pair<Serial, std::string>;
   using Seat = std::tuple<int, Uuid, bool, Serial>;  // The rest of a SlotKey, then the age.
 
+  // A hash table stops its thread while it grows, so there are many small ones.
+  static constexpr std::size_t kShards = 64;
+  using Shard = boost::unordered_flat_map<Uuid, Ref<Alloc>, UuidHash>;
+
+  static std::size_t shard_of(Uuid id) { return id.low % kShards; }
   static Seat seat_of(const SlotKey& slot, Serial serial) {
     return {slot.index, slot.node, slot.is_spare, serial};
   }
   void unseat(const Alloc& alloc);
 
-  boost::unordered_flat_map<Uuid, Ref<Alloc>, UuidHash> by_id_;
+  std::array<Shard, kShards> by_id_;
   absl::btree_map<GroupKey, absl::btree_map<Seat, Ref<Alloc>>> by_slot_;
   // These keys never change, so an update leaves these trees alone.
   absl::btree_set<Uuid> ids_;

@@ -116,7 +116,7 @@ Result<model::Job> job_from(const std::vector<Clause>& clauses) {
             task, "env",
             {"runs_for", "exit", "on_signal", "broken", "downloads_for", "ready_after", "release"}),
         template_settings(task, head.word(1)), block(task, "lifecycle", {"hook", "sidecar"}),
-        block(task, "resources", {"cpu"}),
+        block(task, "resources", {"cpu", "memory"}),
         block(task, "restart", {"attempts", "delay", "interval", "mode"}));
   }
   const std::string text = fmt::format("job \"{}\" {{\n{}group \"g\" {{\n{}}}\n}}\n", head.word(1),

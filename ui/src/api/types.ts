@@ -389,6 +389,7 @@ export interface DrainSpec {
 export interface ForecastMove {
   AllocID: string;
   Name: string;
+  FromName: string;
   ToName?: string;
   After: Nanoseconds;
   OverridesBudget: boolean;

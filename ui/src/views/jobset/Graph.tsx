@@ -4,7 +4,7 @@ import { classes, number } from "../../lib/format";
 import { type Dependency, layOut, type Vertex } from "./layout";
 
 const BOX = { width: 168, height: 76 };
-const GAP = { x: 88, y: 28 };
+const GAP = { x: 72, y: 28 };
 /** A replicated job shows the first of these that any of its jobs is in. */
 const WORST_FIRST =
   "Failed Restarting Pending Active Waiting Ready Suspended Stopped Skipped Succeeded".split(" ");

@@ -66,6 +66,7 @@ function DryRun({ forecast }: { forecast: Forecast }) {
             keyOf={(move) => move.AllocID}
             columns={[
               { title: "Allocation", cell: (move) => move.Name },
+              { title: "From", minor: true, cell: (move) => move.FromName },
               { title: "Fate", cell: (move) => <Fate move={move} /> },
               { title: "After", minor: true, cell: (move) => duration(millis(move.After)) },
             ]}
