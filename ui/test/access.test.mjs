@@ -113,6 +113,13 @@ suite("access", { acl: true, prepare }, (test) => {
     }
   });
 
+  test("begins at the jobs for a token that may only list them", async ({ cluster, page }) => {
+    const policy = 'namespace "default" { capabilities = ["list-jobs"] }';
+    await signIn(page, "", (await cluster.tokenFor("lister", policy)).SecretID);
+    await seesTitle(page, "Jobs");
+    await link(page, "web").waitFor();
+  });
+
   test("asks again as soon as the token is revoked", async ({ cluster, page, user }) => {
     user.expectError(/403/);
     const token = await cluster.tokenFor("brief", 'namespace "default" { policy = "read" }');

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readFile, writeFile } from "node:fs/promises";
-import { IDLE, shellJob, stubbornJob } from "./harness/jobs.mjs";
+import { failingJob, IDLE, shellJob, stubbornJob } from "./harness/jobs.mjs";
 import * as find from "./harness/locators.mjs";
 import { suite } from "./harness/suite.mjs";
 import { until } from "./harness/waiting.mjs";
@@ -40,6 +40,19 @@ suite("allocations", { client: 'max_kill_timeout = "2m"' }, (test) => {
     );
     // It exited by a signal, but it was told to.
     assert.equal(await link(region(page, "Timeline"), "Logs").count(), 0);
+  });
+
+  test("keeps a start before an exit that is dated earlier", async ({ cluster, page }) => {
+    await cluster.run(failingJob("quick", "gone"));
+    const { ID } = await cluster.allocation("quick", "failed");
+    const json = await cluster.get(`allocation/${ID}`);
+    const event = (type) => json.TaskStates.main.Events.find(({ Type }) => Type === type);
+    event("Terminated").Time = event("Started").Time - 5e6;
+    await page.route(`**/v1/allocation/${ID}`, (route) => route.fulfill({ json }));
+    await page.goto(`allocations/${ID}`);
+    await sees(region(page, "Timeline"), "Task started by client");
+    const events = await region(page, "Timeline").locator(".events b").allInnerTexts();
+    assert.deepEqual(events.slice(0, 3), ["Not Restarting", "Terminated", "Started"]);
   });
 
   test("counts down a grace that the task has set", async ({ cluster, page, user }) => {

@@ -133,6 +133,64 @@ suite("jobs", { prepare: (cluster) => cluster.addFleet("fake", 2, { memory: 6553
     assert.equal((await cluster.get("job/canary/deployment")).Status, "failed");
   });
 
+  test("closes a confirmation once another deployment has begun", async ({ cluster, page }) => {
+    const group = { Update: { Canary: 1, MinHealthyTime: 1e7 } };
+    await cluster.run(release("overtaken", 1, group));
+    await deployed(cluster, "overtaken");
+    await cluster.run(release("overtaken", 2, group));
+    await page.goto("jobs/overtaken@default");
+    await button(region(page, "Deployment of version 1"), "Promote").click();
+    await page.getByRole("dialog").waitFor();
+    await cluster.run(release("overtaken", 3, group));
+    await sees(page, "Deployment of version 2");
+    assert.equal(await page.getByRole("dialog").count(), 0);
+  });
+
+  test("tells of a refusal that comes after its dialog was closed", async (given) => {
+    const { cluster, page, user } = given;
+    user.expectError(/503.*hasty/);
+    await cluster.run(fakeJob("hasty", 1));
+    await page.goto("jobs/hasty@default");
+    const held = new Promise((resolve) => page.route(/job\/hasty\?.*now=/, resolve));
+    await button(page, "Stop Job").click();
+    await button(page.getByRole("dialog"), "Stop Job").click();
+    const route = await held;
+    await page.keyboard.press("Escape");
+    await page.locator("dialog").waitFor({ state: "detached" });
+    await route.fulfill({ status: 503, body: "No cluster leader" });
+    await sees(page, "Stop Job: No cluster leader");
+  });
+
+  test("keeps a job's file when it is started again", async ({ cluster, page }) => {
+    await cluster.run(hcl("revived", 1));
+    await cluster.delete("job/revived");
+    await page.goto("jobs/revived@default");
+    await button(page, "Start Job").click();
+    await confirm(page, "Start Job");
+    const { Version } = await cluster.get("job/revived");
+    const { Source } = await cluster.get(`job/revived/submission?version=${Version}`);
+    assert.equal(Source, hcl("revived", 1));
+  });
+
+  test("runs and stops a job in the chosen namespace alone", async ({ cluster, page }) => {
+    await cluster.put("namespace/staging", { Name: "staging" });
+    await cluster.run(fakeJob("twin", 1));
+    const json = JSON.stringify(fakeJob("twin", 2, { job: { Namespace: "" } }));
+    for (const text of [json, hcl("twin", 3)]) {
+      await page.goto("run");
+      await page.getByLabel("Job or job set").fill(text);
+      await page.getByLabel("Namespace, if the file names none").selectOption("staging");
+      await button(page, "Plan").click();
+      await sees(page.getByRole("dialog"), "Plan for twin in staging");
+      await confirm(page, "Run");
+    }
+    await button(page, "Stop Job").click();
+    await confirm(page, "Stop Job");
+    assert.equal((await cluster.get("job/twin?namespace=staging")).Stop, true);
+    const { Version, Stop } = await cluster.get("job/twin");
+    assert.deepEqual({ Version, Stop }, { Version: 0, Stop: false });
+  });
+
   test("shows versions with diffs, and reverts after a plan", async ({ cluster, page, user }) => {
     await cluster.run(release("history", 1));
     await cluster.run(release("history", 2));
@@ -171,6 +229,7 @@ suite("jobs", { prepare: (cluster) => cluster.addFleet("fake", 2, { memory: 6553
     await cluster.run(failingJob("broken", "disk on fire"));
     await page.goto("jobs/broken@default");
     await seesState(page, "failed");
+    await sees(region(page, "What has failed"), "will not be rescheduled");
     await link(row(page, "Exit Code: 3"), "Logs").click();
     await sees(page.getByRole("log"), "disk on fire");
 

@@ -105,6 +105,16 @@ suite("job sets", {}, (test) => {
     await sees(page.getByRole("log"), "no space left");
   });
 
+  test("knows a set in HCL however it is indented", async ({ page }) => {
+    const flat = `jobset "flat" {${job("work", "true")}\n}`.replace(/^ +/gm, "");
+    for (const text of [flat, flat.replace(/^/gm, "  ")]) {
+      await page.goto("run");
+      await page.getByLabel("Job or job set").fill(text);
+      await button(page, "Plan").click();
+      await sees(page.getByRole("dialog"), "Run flat?");
+    }
+  });
+
   test("a filter finds what lies beyond the agent's first look", async ({
     cluster,
     page,

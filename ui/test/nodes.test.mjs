@@ -55,6 +55,17 @@ suite("nodes and the map", { client: null }, (test) => {
     await sees(dialog, "2 allocations of shop.app would have nowhere to go");
   });
 
+  test("starts a change of a drain from that drain's settings", async ({ cluster, page, user }) => {
+    const { ID } = await pair(cluster, "slow", { ShutdownDelay: 300e9 });
+    const DrainSpec = { Deadline: 0, Force: false, IgnoreSystemJobs: true };
+    await cluster.put(`node/${ID}/drain`, { DrainSpec });
+    await page.goto(`clients/${ID}`);
+    await button(page, "Change drain").click();
+    await confirm(page, "Drain");
+    assert.deepEqual(user.writes[0].postDataJSON(), { DrainSpec });
+    await cluster.delete("job/slow?now=true");
+  });
+
   test("adds and removes taints, and warns of evictions", async ({ cluster, page, user }) => {
     const { ID } = await pair(cluster, "gpu");
     await page.goto(`clients/${ID}`);

@@ -172,8 +172,9 @@ export interface JobSummary {
 
 export interface Submission {
   Source: string;
+  Format: string;
   Variables: string;
-  VariableFlags: TextMap | null;
+  VariableFlags?: TextMap | null;
 }
 
 export type Change = "Added" | "Deleted" | "Edited" | "None";
@@ -365,7 +366,7 @@ export interface NodeStub {
   Status: "ready" | "down";
   StatusDescription: string;
   SchedulingEligibility: "eligible" | "ineligible";
-  DrainStrategy: { StartedAt: DateText; ForceDeadline?: DateText } | null;
+  DrainStrategy: (DrainSpec & { StartedAt: DateText; ForceDeadline?: DateText }) | null;
   LastDrain: { Status: string; UpdatedAt: DateText } | null;
   Taints: Taint[];
   Drivers: Record<string, { Healthy: boolean; HealthDescription: string }>;

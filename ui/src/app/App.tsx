@@ -9,8 +9,10 @@ import { Empty, Loaded } from "../components/States";
 import { useStore } from "../lib/store";
 import { SignIn } from "../views/SignIn";
 import { Frame } from "./Frame";
-import { useAddress } from "./location";
+import { links } from "./links";
+import { Redirect, useAddress } from "./location";
 import { type Route, routeOf } from "./routes";
+import { sectionsFor } from "./sections";
 import { View } from "./View";
 
 /** A view that breaks leaves the rest of the page of use. */
@@ -25,7 +27,7 @@ function Contained({ children }: { children: ComponentChildren }) {
 }
 
 function Content({ route, access }: { route: Route; access: Reading<Capabilities> }) {
-  const { allowsNothing } = useRights();
+  const rights = useRights();
   // All that was read for one subject goes when another is opened. Its tabs share it.
   const subject = JSON.stringify({ ...route, tab: undefined });
   const shown = useRef(subject);
@@ -37,8 +39,11 @@ function Content({ route, access }: { route: Route; access: Reading<Capabilities
   }, [subject]);
   if (access.error?.status === 403)
     return <SignIn problem={`Your token is not accepted: ${access.error.message}`} />;
-  if (access.data && allowsNothing && route.view !== "token")
+  if (access.data && rights.allowsNothing && route.view !== "token")
     return <SignIn problem={token.value && "Your token may see no namespace and no node."} />;
+  // Whoever may not see the overview begins at the first section that they may.
+  const home = sectionsFor(rights)[0]?.href ?? links.overview;
+  if (route.view === "overview" && home !== links.overview) return <Redirect to={home} />;
   return (
     <Loaded reading={access}>
       {() => (

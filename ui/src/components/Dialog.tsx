@@ -70,15 +70,19 @@ interface ConfirmProps {
 export function Confirm(props: ConfirmProps) {
   const [isBusy, setBusy] = useState(false);
   const [refusal, setRefusal] = useState("");
+  const form = useRef<HTMLFormElement>(null);
   const submit = async (close: () => void) => {
     if (!props.action || isBusy) return;
     setBusy(true);
+    setRefusal("");
     try {
       await props.action();
       close();
       announce(props.done);
     } catch (error) {
-      setRefusal(messageOf(error));
+      // Closing the dialog does not take back what was sent.
+      if (form.current) setRefusal(messageOf(error));
+      else announce(`${props.verb}: ${messageOf(error)}`, "bad");
     }
     setBusy(false);
     refresh();
@@ -87,6 +91,7 @@ export function Confirm(props: ConfirmProps) {
     <Dialog title={props.title} wide={props.wide}>
       {(close) => (
         <form
+          ref={form}
           onSubmit={(event) => {
             event.preventDefault();
             void submit(close);

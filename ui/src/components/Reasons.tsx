@@ -5,7 +5,6 @@ import { type Pace, type Reading, useApi } from "../api/live";
 import { useRights } from "../api/rights";
 import type { Kind, Reason, Why } from "../api/types";
 import { links } from "../app/links";
-
 import { Tag, type Tone } from "./Badge";
 import { Copyable } from "./Copy";
 import { Icon } from "./Icon";
@@ -117,8 +116,10 @@ export function useWhy(kind: Kind, id: string, namespace?: string, pace?: Pace):
 export function WhyCard({ reasons = [], namespace }: Scope & { reasons?: Reason[] }) {
   const [worst] = worstFirst(reasons);
   if (!worst) return null;
+  const isOver = reasons.every(({ Code }) => Code === "failed");
+  const title = isOver ? "What has failed" : "What it waits for";
   return (
-    <Card title="What it waits for" class={`marked ${toneOf(worst)}`}>
+    <Card title={title} class={`marked ${toneOf(worst)}`}>
       <Reasons reasons={reasons} namespace={namespace} />
     </Card>
   );

@@ -35,7 +35,17 @@ const TONES: Record<Phase, Tone> = {
   "backing off": "bad",
 };
 
-function spansOf({ Events: events, State }: TaskState, end: number): Span[] {
+/** A quick task's exit can be dated before the report of its start. The list's order is right. */
+function inOrder({ Events: events }: TaskState): TaskEvent[] {
+  let latest = 0;
+  return events.map((event) => {
+    latest = Math.max(latest, event.Time);
+    return { ...event, Time: latest };
+  });
+}
+
+function spansOf(state: TaskState, end: number): Span[] {
+  const events = inOrder(state);
   const spans: Span[] = [];
   let open: Span | undefined;
   for (const [index, event] of events.entries()) {
@@ -47,7 +57,7 @@ function spansOf({ Events: events, State }: TaskState, end: number): Span[] {
     open = phase ? { phase, from: time, to: time, hasFailed: false } : undefined;
     if (open) spans.push(open);
   }
-  if (open && State !== "dead") open.to = Math.max(end, open.to);
+  if (open && state.State !== "dead") open.to = Math.max(end, open.to);
   return spans;
 }
 
@@ -115,7 +125,7 @@ function toneOf(event: TaskEvent): Tone {
 export function Timeline({ allocation }: { allocation: AllocationStub }) {
   const tasks = Object.entries(allocation.TaskStates);
   const events = tasks.flatMap(([task, state]) =>
-    state.Events.map((event, index, all): Happening => {
+    inOrder(state).map((event, index, all): Happening => {
       const hasFailed = isFailure(event, index, all);
       return {
         at: event.Time,

@@ -10,6 +10,7 @@ import { Note } from "../../components/States";
 import { count } from "../../lib/format";
 import { PlannedChange } from "../run/PlannedChange";
 import { register } from "../run/plan";
+import { submissionOf } from "./source";
 import { isParent, jobUrl, total } from "./state";
 
 interface Props {
@@ -44,6 +45,20 @@ function StopDialog({ job, summary }: Props) {
         onChange={setNow}
       />
     </Confirm>
+  );
+}
+
+function StartDialog({ job }: Props) {
+  // If the job changes meanwhile, its file must still be that of the plan.
+  const [stopped] = useState(job);
+  return (
+    <PlannedChange
+      title={`Start ${job.ID}?`}
+      verb="Start Job"
+      done={`Started ${job.ID}`}
+      spec={{ ...stopped, Stop: false }}
+      apply={async (spec, plan) => register(spec, plan, await submissionOf(stopped))}
+    />
   );
 }
 
@@ -112,13 +127,7 @@ export function JobActions({ job, summary }: Props) {
       )}
       {mayChange && isStopped && (
         <Opener label="Start Job" class="primary">
-          <PlannedChange
-            title={`Start ${ID}?`}
-            verb="Start Job"
-            done={`Started ${ID}`}
-            spec={{ ...job, Stop: false }}
-            apply={register}
-          />
+          <StartDialog job={job} />
         </Opener>
       )}
       {mayStop && !isStopped && (

@@ -128,6 +128,8 @@ function Details({ job }: Props) {
 export function JobOverview({ job, summary, reasons }: Props & { reasons?: Reason[] }) {
   const deployment = useApi<Deployment | null>(jobUrl(job, "deployment")).data;
   const isSettled = deployment?.Status === "successful" || deployment?.Status === "cancelled";
+  // The key closes a confirmation that was opened for an earlier deployment.
+  const progress = deployment && <DeploymentCard key={deployment.ID} deployment={deployment} />;
   const allocations = jobUrl(job, "allocations");
   const failed = total(summary, "Failed");
   return (
@@ -141,15 +143,14 @@ export function JobOverview({ job, summary, reasons }: Props & { reasons?: Reaso
     >
       <WhyCard reasons={reasons} namespace={job.Namespace} />
       {total(summary, "Queued") > 0 && <Unplaced job={job} />}
-      {deployment && !isSettled && <DeploymentCard deployment={deployment} />}
+      {!isSettled && progress}
       <Groups job={job} summary={summary} />
       {failed > 0 && failed < total(summary, "Failed", "Running", "Starting", "Complete") && (
         <Card title="Latest failures" flush>
           <AllocationTable url={allocations} status="failed" of="job" perPage={3} />
         </Card>
       )}
-
-      {deployment && isSettled && <DeploymentCard deployment={deployment} />}
+      {isSettled && progress}
       {isParent(job) ? (
         <Launches job={job} />
       ) : (

@@ -2,7 +2,7 @@ import { useCallback } from "preact/hooks";
 import { ApiError, get } from "../../api/http";
 import type { Reading } from "../../api/live";
 import { useAnswer } from "../../api/question";
-import type { Job, Submission } from "../../api/types";
+import type { Job, JobKey, Submission } from "../../api/types";
 import { jobUrl } from "./state";
 
 export interface Source {
@@ -22,17 +22,23 @@ export function asJson(job: Job): Source {
 }
 
 /** The file that this version came from; null if none was kept. */
+export async function submissionOf(
+  job: JobKey & { Version: number },
+  signal?: AbortSignal,
+): Promise<Submission | null> {
+  try {
+    return await get<Submission>(jobUrl(job, "submission", { version: job.Version }), signal);
+  } catch (error) {
+    if (error instanceof ApiError && error.status === 404) return null;
+    throw error;
+  }
+}
+
 export function useSource({ ID, Namespace, Version }: Job): Reading<Source | null> {
-  const url = jobUrl({ ID, Namespace }, "submission", { version: Version });
   const read = async (signal: AbortSignal) => {
-    try {
-      const { Source: text, Variables, VariableFlags } = await get<Submission>(url, signal);
-      const flags = Object.entries(VariableFlags ?? {}).map(assignment);
-      return { text, variables: [Variables, ...flags].join("\n").trim() };
-    } catch (error) {
-      if (error instanceof ApiError && error.status === 404) return null;
-      throw error;
-    }
+    const kept = await submissionOf({ ID, Namespace, Version }, signal);
+    const flags = Object.entries(kept?.VariableFlags ?? {}).map(assignment);
+    return kept && { text: kept.Source, variables: [kept.Variables, ...flags].join("\n").trim() };
   };
-  return useAnswer(useCallback(read, [url]));
+  return useAnswer(useCallback(read, [ID, Namespace, Version]));
 }

@@ -78,9 +78,10 @@ function DryRun({ forecast }: { forecast: Forecast }) {
 }
 
 /** The drain can be ordered only once the dry run of these very settings has answered. */
-export function DrainDialog({ node: { ID, Name } }: { node: NodeStub }) {
-  const [deadline, setDeadline] = useState("60");
-  const [keepsSystemJobs, setKeepsSystemJobs] = useState(false);
+export function DrainDialog({ node: { ID, Name, DrainStrategy: present } }: { node: NodeStub }) {
+  // Changing one setting of a drain must not, unasked, stop what the other has spared.
+  const [deadline, setDeadline] = useState(present && !present.ForceDeadline ? "0" : "60");
+  const [keepsSystemJobs, setKeepsSystemJobs] = useState(present?.IgnoreSystemJobs ?? false);
   const simulate = (signal: AbortSignal) => {
     const whatIf = { Drain: [ID], DrainSpec: specOf(deadline, keepsSystemJobs) };
     return put<Forecast>(endpoint(["simulate"]), whatIf, signal);

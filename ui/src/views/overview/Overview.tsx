@@ -1,6 +1,5 @@
 import { endpoint } from "../../api/http";
 import { useApi } from "../../api/live";
-
 import type { Overview as Summary, Zone } from "../../api/types";
 import { links } from "../../app/links";
 import { Badge } from "../../components/Badge";

@@ -9,7 +9,16 @@ import { CodeField, Select } from "../../components/Fields";
 import { type Crumb, Page } from "../../components/Layout";
 import { Loaded, Note } from "../../components/States";
 import { asJson, type Source, useSource } from "../job/source";
-import { isDisruptive, isJobSet, parse, plan, register, type Spec, submitSets } from "./plan";
+import {
+  asSubmission,
+  isDisruptive,
+  isJobSet,
+  parse,
+  plan,
+  register,
+  type Spec,
+  submitSets,
+} from "./plan";
 import { PlanReport } from "./PlanReport";
 
 interface Draft {
@@ -27,7 +36,7 @@ async function previewOf({ source, namespace }: Draft, signal: AbortSignal): Pro
 
 function JobPreview({ draft, spec, plan }: { draft: Draft; spec: Spec; plan: Plan }) {
   const run = async () => {
-    await register(spec, plan, draft.source);
+    await register(spec, plan, asSubmission(draft.source));
     navigate(links.job(spec.ID, spec.Namespace));
   };
   return (
@@ -108,7 +117,7 @@ function Editor({ title, crumbs, initial, namespaces = [] }: EditorProps) {
           value={text}
           onChange={setText}
         />
-        {/^variables?\b/m.test(text) && !isJobSet(text) && (
+        {/^[ \t]*variables?\b/m.test(text) && !isJobSet(text) && (
           <CodeField label="Variables, in HCL" rows={3} value={variables} onChange={setVariables} />
         )}
         {error && (

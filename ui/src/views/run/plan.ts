@@ -1,5 +1,5 @@
 import { ApiError, endpoint, messageOf, put } from "../../api/http";
-import type { JobKey, JobSetReceipt, Plan } from "../../api/types";
+import type { JobKey, JobSetReceipt, Plan, Submission } from "../../api/types";
 import type { Source } from "../job/source";
 import { jobUrl } from "../job/state";
 
@@ -8,9 +8,13 @@ export type Spec = JobKey & { Stop?: boolean };
 
 const isJson = (text: string) => text.trimStart().startsWith("{");
 
+/** In HCL, the first such block tells what a file is. A later one is a set's child. */
+const outerBlockOf = (text: string) => /^[ \t]*(job|jobset)\s+"?[^\s"]+"?\s*\{/m.exec(text)?.[1];
+
 export function isJobSet(text: string): boolean {
   if (isJson(text)) return /^\s*\{\s*"(apiVersion|kind|metadata|spec)"/.test(text);
-  return !/^job\s+"/m.test(text) && /^(jobset\s+"|kind:\s*["']?Job(Set)?\b)/m.test(text);
+  const block = outerBlockOf(text);
+  return block ? block === "jobset" : /^kind:\s*["']?Job(Set)?\b/m.test(text);
 }
 
 function fromJson(text: string): Partial<Spec> {
@@ -29,24 +33,25 @@ export async function parse(source: Source, namespace: string, signal: AbortSign
     ? fromJson(source.text)
     : await put<Partial<Spec>>(endpoint(["jobs", "parse"]), body, signal);
   if (!job.ID) throw new ApiError(400, "The job has no ID");
-  return { ...job, ID: job.ID, Namespace: job.Namespace ?? namespace };
+  const named = job.Namespace ?? "";
+  return { ...job, ID: job.ID, Namespace: named || namespace };
 }
 
 export function plan(spec: Spec, signal: AbortSignal): Promise<Plan> {
   return put(jobUrl(spec, "plan"), { Job: spec, Diff: true }, signal);
 }
 
+export function asSubmission({ text, variables }: Source): Submission {
+  return { Source: text, Variables: variables, Format: isJson(text) ? "json" : "hcl2" };
+}
+
 /** Is refused if the job has changed since the plan was made. */
-export function register(spec: Spec, planned: Plan, source?: Source): Promise<unknown> {
+export function register(spec: Spec, planned: Plan, file: Submission | null): Promise<unknown> {
   return put(endpoint(["jobs"], { namespace: spec.Namespace }), {
     Job: spec,
     EnforceIndex: true,
     JobModifyIndex: planned.JobModifyIndex,
-    Submission: source && {
-      Source: source.text,
-      Variables: source.variables,
-      Format: isJson(source.text) ? "json" : "hcl2",
-    },
+    Submission: file,
   });
 }
 
@@ -55,7 +60,7 @@ export function submitSets(
   namespace: string,
   trial?: AbortSignal,
 ): Promise<JobSetReceipt> {
-  const filename = /^jobset\s/m.test(text) ? "input.hcl" : "input.yaml";
+  const filename = outerBlockOf(text) ? "input.hcl" : "input.yaml";
   const route = trial ? ["validate", "jobset"] : ["jobsets"];
   return put(endpoint(route, { namespace, filename }), text, trial);
 }
