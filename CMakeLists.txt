@@ -40,7 +40,8 @@ target_compile_definitions(common_settings INTERFACE _GLIBCXX_ASSERTIONS
 if(DROVER_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_compile_options(common_settings INTERFACE ${sanitizers})
-  target_link_options(common_settings INTERFACE ${sanitizers})
+  # The tests start drover thousands of times, and its checks' tables are slow to relocate.
+  target_link_options(common_settings INTERFACE ${sanitizers} -no-pie)
 endif()
 
 add_subdirectory(src)

@@ -153,7 +153,8 @@ Status read_capabilities(Call& call) {
       });
       out.field("Node", granted(Domain::kNode, ""))
           .field("Operator", granted(Domain::kOperator, ""))
-          .field("Agent", granted(Domain::kAgent, ""));
+          .field("Agent", granted(Domain::kAgent, ""))
+          .field("ListsVariables", call.access().allows_somewhere(Domain::kVariables, "list"));
     });
     return Status();
   });

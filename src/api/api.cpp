@@ -62,6 +62,10 @@ struct Match {
 
 Match find_route(const net::Request& request) {
   Match found;
+  // Nomad's tags of versions, which would be taken for a job whose name has slashes.
+  if (const auto job = match_pattern("/v1/job/*/tag", request.url.path);
+      job && job->find("/versions/") != std::string::npos)
+    return found;
   std::string_view pattern;
   for (const Route& route : all_routes()) {
     if (found.is_known_path && route.pattern != pattern) continue;

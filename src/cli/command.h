@@ -64,6 +64,7 @@ using Commands = std::vector<Command>;
 
 Commands agent_commands();
 Commands job_submit_commands();
+Commands job_change_commands();
 Commands job_launch_commands();
 Commands job_stop_commands();
 Commands job_status_commands();

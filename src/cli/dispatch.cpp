@@ -12,13 +12,13 @@ Commands all_commands() {
   Commands all{
       {.name = "lifecycle", .summary = "Hold AWS termination hooks until nodes are drained"}};
   for (const auto part :
-       {agent_commands,       job_submit_commands, job_launch_commands,     job_stop_commands,
-        job_status_commands,  job_set_commands,    job_set_status_commands, alloc_commands,
-        alloc_file_commands,  alloc_exec_commands, job_log_commands,        eval_commands,
-        deployment_commands,  service_commands,    variable_commands,       node_commands,
-        node_change_commands, drain_commands,      scope_commands,          scheduler_commands,
-        cluster_commands,     server_commands,     backup_commands,         acl_commands,
-        tls_commands,         shell_commands}) {
+       {agent_commands,     job_submit_commands,  job_change_commands, job_launch_commands,
+        job_stop_commands,  job_status_commands,  job_set_commands,    job_set_status_commands,
+        alloc_commands,     alloc_file_commands,  alloc_exec_commands, job_log_commands,
+        eval_commands,      deployment_commands,  service_commands,    variable_commands,
+        node_commands,      node_change_commands, drain_commands,      scope_commands,
+        scheduler_commands, cluster_commands,     server_commands,     backup_commands,
+        acl_commands,       tls_commands,         shell_commands}) {
     std::ranges::move(part(), std::back_inserter(all));
   }
   std::ranges::sort(all, {}, &Command::name);

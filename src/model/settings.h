@@ -66,6 +66,9 @@ struct ServerConfig {
   Duration acl_token_gc_threshold = 1h;
   Cipher cipher;  // For variables. Its key is in a file of its own.
   bool has_acls = false;
+  // Only the simulator changes these, so that its few allocations take the paths of many.
+  int large_job_size = 100;  // A job with more waits in a line of its own.
+  int shortest_pass = 128;   // In changes.
 
   // How long a node may be silent before it is down.
   [[nodiscard]] Duration patience() const { return min_heartbeat_ttl + heartbeat_grace; }

@@ -25,6 +25,15 @@ model::TaskEvent terminated(const RunExited& exit, const std::optional<Timetable
   return {"Terminated", time, std::move(message), std::move(details)};
 }
 
+// A start is dated when the agent hears of it, which can be after the exit.
+void date_start_by(model::TaskStatus& status, Instant ended) {
+  if (status.started_at <= ended) return;
+  for (model::TaskEvent& event : status.events) {
+    if (event.type == "Started" && event.time == status.started_at) event.time = ended;
+  }
+  status.started_at = ended;
+}
+
 }  // namespace
 
 void Lifecycle::handle(int run, const RunEvent& event) {
@@ -54,15 +63,17 @@ void Lifecycle::handle(int run, const RunEvent& event) {
       },
       [&](const RunExited& exit) {
         confirm_start();
+        const Instant ended = context_.now.wall_at(exit.at);
+        date_start_by(task.status, ended);
         announce_signal(task, exit.at);
-        note(task, terminated(exit, task.live()->stop, context_.now.wall_at(exit.at)));
+        note(task, terminated(exit, task.live()->stop, ended));
         // outcome: a stop can go ahead without the store, and be forgotten in a crash. Then the
         // task has neither finished nor failed.
         const bool was_forgotten = exit.was_stopped && !task.live()->stop;
         probe<"a task has exited at a stop that its agent never stored">(was_forgotten);
         if (was_forgotten) task.live()->restart_asked = true;
         run_ended(task, exit.exit_code == 0, true);
-        if (task.dead()) task.status.finished_at = context_.now.wall_at(exit.at);
+        if (task.dead()) task.status.finished_at = ended;
       },
       [&](const RunLost& loss) { lose(loss.reason); },
       [&](const NeverLaunched&) {

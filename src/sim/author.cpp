@@ -12,7 +12,10 @@ namespace {
 class Author : Dice {
  public:
   Author(std::uint64_t seed, int nodes)
-      : Dice(seed), nodes_(nodes > 0 ? nodes : between(1, 6)), has_quorum_(seed % 10 == 5) {}
+      : Dice(seed),
+        nodes_(nodes > 0 ? nodes : between(1, 6)),
+        has_quorum_(seed % 10 == 5),
+        has_short_passes_(seed % 3 == 0) {}
 
   Strings write() {
     set_the_scene();
@@ -64,6 +67,7 @@ class Author : Dice {
                                          {"", " evicts_every=1s"},
                                          {"", "", " large_zone_size=3"}}));
     if (has_quorum_) lines_.back() += " replicas=3";
+    if (has_short_passes_) lines_.back() += " large_job_size=2 shortest_pass=1";
     lines_.push_back("disk server latency=" + one_of({"0s", "2ms", "50ms"}));
     for (int number = 1; number <= nodes_; ++number) {
       lines_.push_back(fmt::format("node n{}", number) +
@@ -406,7 +410,8 @@ class Author : Dice {
   }
 
   int nodes_;
-  bool has_quorum_;            // There are three servers.
+  bool has_quorum_;  // There are three servers.
+  bool has_short_passes_;
   bool has_services_ = false;  // With deployments, checks and templates.
   Strings lines_;
   Strings repairs_;

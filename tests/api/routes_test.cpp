@@ -105,9 +105,9 @@ TEST_F(Routes, AllButAFewRefuseAnUnknownToken) {
 TEST_F(Routes, ShowNothingToOneWhoHasNoToken) {
   auto answers = walk("");
   EXPECT_THAT(keys_of(answers), UnorderedElementsAreArray(kOpenToAll + kFiltered));
-  EXPECT_EQ(
-      std::exchange(answers["GET /v1/acl/capabilities"].body, "[]"),
-      R"({"ACLs":true,"Management":false,"Namespaces":{},"Node":[],"Operator":[],"Agent":[]})");
+  EXPECT_EQ(std::exchange(answers["GET /v1/acl/capabilities"].body, "[]"),
+            R"({"ACLs":true,"Management":false,"Namespaces":{},"Node":[],"Operator":[],)"
+            R"("Agent":[],"ListsVariables":false})");
   for (const std::string& list : kFiltered) EXPECT_EQ(answers[list].body, "[]") << list;
 }
 

@@ -208,9 +208,19 @@ class Drover(ClusterCommandTests, ClusterCase):
         self.assertEqual(self.api.nodes(), {})
         self.api.wait_for_status(alloc, "lost")
 
+    def test_set_config_needs_a_setting(self):
+        result = self.cli("operator", "scheduler", "set-config", code=1)
+        self.assertIn("name a setting", result.stderr)
+
 
 class Nomad(ClusterCommandTests, ClusterCase):
     def setUp(self):
         nomad_binary()  # Skips before an agent is started for nothing.
         super().setUp()
         self.cli = self.nomad
+
+    def test_tags_of_versions_are_refused_by_name(self):
+        self.api.register(service())
+        for verb in ("apply", "unset"):
+            result = self.cli("job", "tag", verb, "-name", "golden", "app", code=1)
+            self.assertRegex(result.stderr, r"versions/golden/tag.* not supported")

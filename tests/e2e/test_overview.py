@@ -188,7 +188,7 @@ class Access(AclCase):
             'namespace "team-secret" { policy = "deny" }\n' + NODE_READER)
         self.assertEqual(user.get(route), {
             "ACLs": True, "Management": False, "Namespaces": {"team-a": ["read-fs", "read-logs"]},
-            "Node": ["read"], "Operator": [], "Agent": []})
+            "Node": ["read"], "Operator": [], "Agent": [], "ListsVariables": False})
         root = self.api.get(route)
         self.assertEqual((root["Management"], len(root["Namespaces"])), (True, 4))
         self.assertIn("submit-job", root["Namespaces"]["team-secret"])

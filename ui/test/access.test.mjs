@@ -118,6 +118,16 @@ suite("access", { acl: true, prepare }, (test) => {
     await signIn(page, "", (await cluster.tokenFor("lister", policy)).SecretID);
     await seesTitle(page, "Jobs");
     await link(page, "web").waitFor();
+    assert.equal(await link(page, "Variables").count(), 0);
+  });
+
+  test("lets in a token that may only read variables", async ({ cluster, page }) => {
+    await cluster.put("var/shop/keys", { Items: { key: "value" } });
+    const paths = 'variables {\npath "shop/*" { capabilities = ["read"] }\n}';
+    const token = await cluster.tokenFor("keeper", `namespace "default" {\n${paths}\n}`);
+    await signIn(page, "", token.SecretID);
+    await seesTitle(page, "Variables");
+    await link(page, "shop/keys").waitFor();
   });
 
   test("asks again as soon as the token is revoked", async ({ cluster, page, user }) => {

@@ -1,5 +1,6 @@
 // operator scheduler get-config and set-config.
 
+#include <algorithm>
 #include <array>
 
 #include "cli/output.h"
@@ -50,6 +51,9 @@ ExitCode get_config(const Invocation& invocation) {
 }
 
 ExitCode set(const Invocation& invocation) {
+  const auto is_given = [&](const Switch& each) { return invocation.given(each.flag); };
+  if (!invocation.given("scheduler-algorithm") && std::ranges::none_of(kSwitches, is_given))
+    return invalid("name a setting to change, such as -scheduler-algorithm=spread");
   Session session = TRY(Session::open(invocation));
   Json config = at(TRY(session.get(kRoute)), "SchedulerConfig");
   for (const Switch& each : kSwitches) {

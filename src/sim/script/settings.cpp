@@ -22,6 +22,10 @@ Status start_server(const Line& line) {
     config.eviction.rate = interval > 0s ? 1.0s / interval : 0;
   }
   TRY(line.head().read("large_zone_size", config.eviction.large_zone_size));
+  TRY(line.head().read("large_job_size", config.large_job_size));
+  TRY(line.head().read("shortest_pass", config.shortest_pass));
+  if (config.shortest_pass < 1 || config.shortest_pass > 1000)
+    return invalid("a pass has from 1 to 1,000 changes");
   if (line.head().has("collects_after")) {
     TRY(line.head().read("collects_after", config.job_gc_interval));
     config.job_gc_threshold = config.eval_gc_threshold = config.batch_eval_gc_threshold =

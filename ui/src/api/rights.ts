@@ -25,12 +25,14 @@ export type Capability =
 /** What the caller may do. It only decides what is shown: the agent judges every request. */
 export class Rights {
   readonly hasAcls: boolean;
+  readonly listsVariables: boolean;
   readonly #isUnlimited: boolean;
   readonly #namespaces: Map<string, string[]>;
   readonly #nodes: string[];
 
   constructor(capabilities: Capabilities) {
     this.hasAcls = capabilities.ACLs;
+    this.listsVariables = capabilities.ListsVariables;
     this.#isUnlimited = !capabilities.ACLs || capabilities.Management;
     this.#namespaces = new Map(Object.entries(capabilities.Namespaces));
     this.#nodes = capabilities.Node;
@@ -41,7 +43,8 @@ export class Rights {
   }
 
   get allowsNothing(): boolean {
-    return !this.#isUnlimited && this.namespaces.length === 0 && this.#nodes.length === 0;
+    if (this.#isUnlimited || this.listsVariables) return false;
+    return this.namespaces.length === 0 && this.#nodes.length === 0;
   }
 
   may(capability: Capability, namespace: string): boolean {
@@ -62,6 +65,12 @@ export class Rights {
   }
 }
 
-export const NO_RIGHTS = new Rights({ ACLs: true, Management: false, Namespaces: {}, Node: [] });
+export const NO_RIGHTS = new Rights({
+  ACLs: true,
+  Management: false,
+  Namespaces: {},
+  Node: [],
+  ListsVariables: false,
+});
 export const RightsContext = createContext(NO_RIGHTS);
 export const useRights = (): Rights => useContext(RightsContext);

@@ -10,6 +10,7 @@ export interface Capabilities {
   Management: boolean;
   Namespaces: Record<string, string[]>;
   Node: string[];
+  ListsVariables: boolean;
 }
 
 export interface Token {

@@ -24,7 +24,7 @@ export function sectionsFor(rights: Rights): Section[] {
     [reads, "Allocations", links.allocations, "allocation", "a", ["allocations", "allocation"]],
     [nodes, "Nodes", links.nodes, "node", "n", ["nodes", "node"]],
     [reads, "Evaluations", links.evaluations, "evaluation", "e", ["evaluations", "evaluation"]],
-    [!rights.allowsNothing, "Variables", links.variables, "key", "v", ["variables", "variable"]],
+    [rights.listsVariables, "Variables", links.variables, "key", "v", ["variables", "variable"]],
     [nodes, "Servers", links.servers, "server", "r", ["servers"]],
   ];
   return all
