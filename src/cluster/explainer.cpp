@@ -131,8 +131,12 @@ void Explainer::add_plans(const JobRecord& job, const std::function<bool(const A
       std::ranges::any_of(plan.stops, [&](const auto& stop) { return concerns(stop.first->id); }) ||
       std::ranges::any_of(plan.in_place, concerns, &Alloc::id) ||
       std::ranges::any_of(plan.yields, [&](const auto& yield) { return concerns(yield.first); });
-  if (acts || (plan.size() > 0 && !is_asked))
+  if (acts || (plan.size() > 0 && !is_asked)) {
     add({Code::kScheduling, "The server is working on it"}, reasons);
+  } else if (plan.is_cut_short) {  // A later pass may concern it.
+    add({Code::kScheduling, fmt::format("The server is working on job {}", quote(job.key.id))},
+        reasons);
+  }
 }
 
 // What follows from a plan is left to that.

@@ -14,12 +14,6 @@ constexpr Duration kHelloLimit = 30s;
 // The cluster's deadlines are on the wall clock, which may be set at any time.
 constexpr Duration kLongestSleep = 1s;
 
-// Large jobs could be placed faster than their commits are stored and their reports read, and all
-// else would then wait behind those. So they pause while this many are at hand.
-constexpr std::size_t kMostUnstored = 256;
-constexpr int kMostReportsPerTick = 64;
-constexpr Duration kLongestPause = 100ms;
-
 // Servers are upgraded first, so they know every version that a node may speak.
 Status check_version(int version) {
   if (version >= 1 && version <= kProtocolVersion) return {};
@@ -75,6 +69,7 @@ void ServerHost::abandon() {
 }
 
 Status ServerHost::purge_node(Uuid node) {
+  if (const auto session = session_of(node)) read_reports(*session, shell_.now());
   TRY(cluster_.purge_node(node, shell_.now().wall));
   nodes_.drop(node);
   if (const auto session = session_of(node)) hang_up(*session, "its node was purged");
@@ -98,6 +93,7 @@ void ServerHost::opened(SessionId id, Proof proof) {
 }
 
 void ServerHost::closed(SessionId id) {
+  read_reports(id, shell_.now());
   const Uuid node = sessions_.extract(id).mapped().node;
   strangers_.drop(id);
   followers_.drop(id);
@@ -135,22 +131,20 @@ Status ServerHost::handle(SessionId id, NodeMessage& message, Now now) {
     return invalid("a connection begins with one Hello");
   if (node) nodes_.renew(node, now.steady);
   if (session.is_server) followers_.renew(id, now.steady);
-  Testimony* parked = lookup(parked_, node);
   return match(
       message, [&](Hello& hello) { return greet(id, hello, now); },
       [&](Liaison& liaison) { return greet(id, liaison, now); },
-      [&](const Reports& update) -> Status {
+      [&](Reports& update) -> Status {
         if (!node) return invalid("a server has nothing to report");
-        ++reports_since_tick_;
-        parked != nullptr ? note_parked(*parked, update)
-                          : cluster_.node_reported(node, update.reports, now.wall);
+        take_reports(id, std::move(update), now);
         return {};
       },
       [&](NodeChanged& update) -> Status {
         if (!node) return invalid("a server has nothing to report");
         update.node.id = node;  // It speaks for no other.
-        return parked != nullptr ? Status()
-                                 : cluster_.node_changed(std::move(update.node), now.wall);
+        read_reports(id, now);
+        if (parked_.contains(node)) return {};
+        return cluster_.node_changed(std::move(update.node), now.wall);
       },
       [&](const Heartbeat&) {
         send(id, Heartbeat{});
@@ -267,10 +261,6 @@ void ServerHost::judge_silence(Now now) {
   }
 }
 
-bool ServerHost::awaits_store() const {
-  return !gate_.is_clear() && cluster_.state().count_changes() >= kMostUnstored;
-}
-
 void ServerHost::tick() {
   const Now now = shell_.now();
   const Duration offset = now.wall - now.steady;
@@ -278,16 +268,7 @@ void ServerHost::tick() {
     cluster_.clock_was_set(now.wall);
   judge_silence(now);
   if (cluster_.is_held()) judge_hold(now);
-  const bool has_time = std::exchange(reports_since_tick_, 0) < kMostReportsPerTick &&
-                        cluster_.state().count_changes() < kMostUnstored;
-  const bool with_large = has_time || now.steady - large_jobs_served_ >= kLongestPause;
-  if (cluster_.wake_at() <= now.wall && !awaits_store()) {
-    if (with_large) large_jobs_served_ = now.steady;
-    const auto silent_for = [&](Duration span) {
-      return nodes_.silent_since(std::max(now.steady - span, attentive_since_ + 1ns));
-    };
-    cluster_.advance(now.wall, silent_for, with_large);
-  }
+  work_on(now);
   // While a commit runs, changes gather in the core, where a record that changes twice costs once.
   if (gate_.is_clear()) flush();
   shell_.tick_within(until_next_tick(now));
@@ -297,6 +278,7 @@ void ServerHost::flush() {
   std::vector<Gate::Release> waiting = std::exchange(waiting_, {});
   cluster::Cluster::Output output = cluster_.take_output();
   if (!output.changes.empty()) {
+    commit_began_ = shell_.now().steady;
     shell_.store(output.counters, output.changes);
     gate_.hold([&shell = shell_](bool durable) {
       if (durable) shell.tick_within(0s);
@@ -311,9 +293,12 @@ void ServerHost::flush() {
 }
 
 Duration ServerHost::until_next_tick(Now now) const {
-  if (gate_.is_clear() && (cluster_.has_output() || !waiting_.empty())) return 0s;
+  if (gate_.is_clear() && (cluster_.has_output() || !waiting_.empty() || !unread_.empty()))
+    return 0s;
   Duration delay = std::clamp(cluster_.wake_at(), now.wall, now.wall + kLongestSleep) - now.wall;
-  if (awaits_store()) delay = kLongestSleep;  // The commit's end brings a tick.
+  // The commit's end brings a tick, but a slow one makes room before that.
+  if (awaits_store(now)) delay = std::max(delay, kQuickCommit);
+  if (!unread_.empty()) delay = has_gathered(1, now) ? kQuickCommit : Duration{};
   if (const std::optional<Instant> oldest = nodes_.oldest()) {
     delay = std::clamp(down_at(*oldest) - now.steady, Duration{}, delay);
   }

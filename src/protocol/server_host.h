@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "cluster/cluster.h"
 #include "cluster/explainer.h"
 #include "protocol/gate.h"
@@ -84,8 +86,11 @@ class ServerHost {
     Uuid instance;
     Proof proof = Proof::kNone;
     bool is_server = false;
+    std::vector<Reports> unread;
   };
   using Testimony = cluster::Cluster::Testimony;
+
+  static constexpr Duration kQuickCommit = 5ms;
 
   Status handle(SessionId id, NodeMessage& message, Now now);
   Status greet(SessionId id, Hello& hello, Now now);
@@ -97,9 +102,14 @@ class ServerHost {
   void hang_up(SessionId id, const std::string& why);
   [[nodiscard]] Instant down_at(Instant last_heard) const;
   void judge_silence(Now now);
-  [[nodiscard]] bool awaits_store() const;
   void flush();
   [[nodiscard]] Duration until_next_tick(Now now) const;
+  // pacing.cpp
+  [[nodiscard]] bool has_gathered(std::size_t passes, Now now) const;
+  [[nodiscard]] bool awaits_store(Now now) const;
+  void take_reports(SessionId id, Reports update, Now now);
+  void read_reports(SessionId id, Now now);
+  void work_on(Now now);
   // restored_nodes.cpp
   void notice_lost_history(const Hello& hello, Now now);
   static void note_parked(Testimony& parked, const Reports& update);
@@ -120,13 +130,14 @@ class ServerHost {
   std::string pass_;
   std::uint64_t term_;
   model::Index loaded_index_;
-  std::map<Uuid, Testimony>
-      parked_;  // Nodes that are connected, and get no orders: see must_wait().
+  std::map<Uuid, Testimony> parked_;  // Connected, and given no orders: see must_wait().
   enum class Review : std::uint8_t { kNone, kAllHaveReported, kTimeIsUp };
   Review review_ = Review::kNone;  // How far a hold has been looked into.
   Instant last_tick_;
   Instant attentive_since_;
+  Instant commit_began_{};
   Instant large_jobs_served_{};
+  std::deque<SessionId> unread_;  // Those whose reports wait. Some may have closed since.
   int reports_since_tick_ = 0;
   Duration wall_offset_;
   std::vector<Gate::Release> waiting_;  // For changes that have not reached the gate.

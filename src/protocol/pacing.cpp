@@ -1,0 +1,58 @@
+// Keeps commits small, since every request waits for one or two. Reports and large jobs can make
+// changes faster than those are stored, so they wait their turn.
+
+#include <algorithm>
+#include <utility>
+
+#include "base/probe.h"
+#include "protocol/server_host.h"
+
+namespace drover::protocol {
+
+// A slow store is given more at a time, or its delay would also limit its rate.
+bool ServerHost::has_gathered(std::size_t passes, Now now) const {
+  const auto slowness = gate_.is_clear() ? 0 : (now.steady - commit_began_) / kQuickCommit;
+  return cluster_.state().count_changes() >=
+         passes * static_cast<std::size_t>(cluster_.config().shortest_pass * (1 + slowness));
+}
+
+bool ServerHost::awaits_store(Now now) const { return !gate_.is_clear() && has_gathered(2, now); }
+
+void ServerHost::take_reports(SessionId id, Reports update, Now now) {
+  ++reports_since_tick_;
+  std::vector<Reports>& unread = sessions_.at(id).unread;
+  unread.push_back(std::move(update));
+  if (unread.size() > 1) return;
+  const bool must_wait = !unread_.empty() || has_gathered(1, now);
+  probe<"a report waits for a commit">(must_wait);
+  must_wait ? unread_.push_back(id) : read_reports(id, now);
+}
+
+void ServerHost::read_reports(SessionId id, Now now) {
+  Session* session = lookup(sessions_, id);
+  if (session == nullptr) return;
+  Testimony* parked = lookup(parked_, session->node);
+  for (const Reports& update : std::exchange(session->unread, {})) {
+    parked != nullptr ? note_parked(*parked, update)
+                      : cluster_.node_reported(session->node, update.reports, now.wall);
+  }
+}
+
+void ServerHost::work_on(Now now) {
+  constexpr int kMostReportsPerTick = 64;
+  constexpr Duration kLongestPause = 100ms;
+  for (; !unread_.empty() && !has_gathered(1, now); unread_.pop_front())
+    read_reports(unread_.front(), now);
+  const bool has_time = std::exchange(reports_since_tick_, 0) < kMostReportsPerTick &&
+                        unread_.empty() && !has_gathered(2, now);
+  const bool with_large = has_time || now.steady - large_jobs_served_ >= kLongestPause;
+  if (cluster_.wake_at() > now.wall || awaits_store(now)) return;
+  probe<"large jobs are paused">(!with_large);
+  if (with_large) large_jobs_served_ = now.steady;
+  const auto silent_for = [&](Duration span) {
+    return nodes_.silent_since(std::max(now.steady - span, attentive_since_ + 1ns));
+  };
+  cluster_.advance(now.wall, silent_for, with_large);
+}
+
+}  // namespace drover::protocol
