@@ -8,6 +8,12 @@
 #include "protocol/server_host.h"
 
 namespace drover::protocol {
+namespace {
+
+// Smaller commits shorten the wait, and cost throughput: see docs/performance.md.
+constexpr std::size_t kPassesPerCommit = 4;
+
+}  // namespace
 
 // A slow store is given more at a time, or its delay would also limit its rate.
 bool ServerHost::has_gathered(std::size_t passes, Now now) const {
@@ -16,14 +22,19 @@ bool ServerHost::has_gathered(std::size_t passes, Now now) const {
          passes * static_cast<std::size_t>(cluster_.config().shortest_pass * (1 + slowness));
 }
 
-bool ServerHost::awaits_store(Now now) const { return !gate_.is_clear() && has_gathered(2, now); }
+bool ServerHost::awaits_store(Now now) const {
+  return !gate_.is_clear() && has_gathered(kPassesPerCommit, now);
+}
+
+// They leave room for one pass.
+bool ServerHost::holds_reports(Now now) const { return has_gathered(kPassesPerCommit - 1, now); }
 
 void ServerHost::take_reports(SessionId id, Reports update, Now now) {
   ++reports_since_tick_;
   std::vector<Reports>& unread = sessions_.at(id).unread;
   unread.push_back(std::move(update));
   if (unread.size() > 1) return;
-  const bool must_wait = !unread_.empty() || has_gathered(1, now);
+  const bool must_wait = !unread_.empty() || holds_reports(now);
   probe<"a report waits for a commit">(must_wait);
   must_wait ? unread_.push_back(id) : read_reports(id, now);
 }
@@ -41,10 +52,10 @@ void ServerHost::read_reports(SessionId id, Now now) {
 void ServerHost::work_on(Now now) {
   constexpr int kMostReportsPerTick = 64;
   constexpr Duration kLongestPause = 100ms;
-  for (; !unread_.empty() && !has_gathered(1, now); unread_.pop_front())
+  for (; !unread_.empty() && !holds_reports(now); unread_.pop_front())
     read_reports(unread_.front(), now);
   const bool has_time = std::exchange(reports_since_tick_, 0) < kMostReportsPerTick &&
-                        unread_.empty() && !has_gathered(2, now);
+                        unread_.empty() && !has_gathered(kPassesPerCommit, now);
   const bool with_large = has_time || now.steady - large_jobs_served_ >= kLongestPause;
   if (cluster_.wake_at() > now.wall || awaits_store(now)) return;
   probe<"large jobs are paused">(!with_large);

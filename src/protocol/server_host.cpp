@@ -298,7 +298,7 @@ Duration ServerHost::until_next_tick(Now now) const {
   Duration delay = std::clamp(cluster_.wake_at(), now.wall, now.wall + kLongestSleep) - now.wall;
   // The commit's end brings a tick, but a slow one makes room before that.
   if (awaits_store(now)) delay = std::max(delay, kQuickCommit);
-  if (!unread_.empty()) delay = has_gathered(1, now) ? kQuickCommit : Duration{};
+  if (!unread_.empty()) delay = holds_reports(now) ? kQuickCommit : Duration{};
   if (const std::optional<Instant> oldest = nodes_.oldest()) {
     delay = std::clamp(down_at(*oldest) - now.steady, Duration{}, delay);
   }

@@ -107,6 +107,7 @@ class ServerHost {
   // pacing.cpp
   [[nodiscard]] bool has_gathered(std::size_t passes, Now now) const;
   [[nodiscard]] bool awaits_store(Now now) const;
+  [[nodiscard]] bool holds_reports(Now now) const;
   void take_reports(SessionId id, Reports update, Now now);
   void read_reports(SessionId id, Now now);
   void work_on(Now now);
