@@ -47,7 +47,7 @@ suite("finding one's way", { prepare }, (test) => {
       ["variables", "Variables", "nomad/jobs/web"],
       ["variables/path/other", "Variables", "No variable matches"],
       ["variables/var/nomad/jobs/web@default", "nomad/jobs/web"],
-      ["nonsense/%", "No such page"],
+      ["nonsense/%E0", "No such page"],
     ];
     for (const [path, title, text] of cases) {
       await page.goto(path);
