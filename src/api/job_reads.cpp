@@ -118,7 +118,8 @@ Status read_submission(Call& call) {
 }
 
 template <class T>
-Status list_of_job(Call& call, Refs<T> (State::*records_of)(Serial) const, auto keep, auto write) {
+Status list_of_job(Call& call, Refs<T> (State::*records_of)(Serial) const, const auto& keep,
+                   auto write) {
   return about_name(call, [&call, records_of, keep, write](JsonWriter& out) -> Status {
     Refs<T> records;
     for (const Ref<JobRecord>& job : TRY(incarnations_asked_for(call))) {

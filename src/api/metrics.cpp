@@ -17,14 +17,14 @@ RunsByTask runs_on(const client::Client& client) {
   for (const auto& [serial, id] : client.runner().unended()) {
     const node::Alloc& alloc = *client.find(id);
     const model::Job& job = client.runner().job_of(alloc);
-    for (auto& [task, run] : client.live_runs(alloc)) {
+    for (const auto& [task, run] : client.live_runs(alloc)) {
       StringMap labels{{"namespace", job.namespace_},
                        {"job_name", job.parent_id.empty() ? job.id : job.parent_id},
                        {"group", alloc.assignment.group},
                        {"task", task}};
       if (tasks.size() >= kMostTasks && !tasks.contains(labels))
         labels = {{"job_name", "(others)"}};
-      tasks[labels].push_back(std::move(run));
+      tasks[labels].push_back(run);
     }
   }
   return tasks;

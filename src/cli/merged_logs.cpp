@@ -152,6 +152,17 @@ bool is_known_to_be_dead(Session& session, const LogSource& source) {
   return state ? source.is_over(*state) : state.error().code == Error::Code::kNotFound;
 }
 
+// False if one of those was not whole.
+bool drop_finished(std::vector<std::future<bool>>& copies) {
+  bool are_whole = true;
+  std::erase_if(copies, [&](std::future<bool>& each) {
+    if (each.wait_for(0s) != std::future_status::ready) return false;
+    are_whole = each.get() && are_whole;
+    return true;
+  });
+  return are_whole;
+}
+
 bool follow(Session& session, const LogSource& source, const Invocation& invocation) {
   std::set<std::tuple<std::string, std::string, std::string>> seen;
   std::vector<std::future<bool>> copies;
@@ -173,11 +184,7 @@ bool follow(Session& session, const LogSource& source, const Invocation& invocat
     }
     wait["index"] = session.last_index();
     wait["wait"] = "1s";
-    std::erase_if(copies, [&](std::future<bool>& each) {
-      if (each.wait_for(0s) != std::future_status::ready) return false;
-      is_whole = each.get() && is_whole;
-      return true;
-    });
+    is_whole = drop_finished(copies) && is_whole;
     for (Log& log : logs_of(*allocs, source, invocation)) {
       log.is_new = !is_first;
       if ((copies.size() < kMostFollowed || is_dead) &&
