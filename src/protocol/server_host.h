@@ -90,7 +90,7 @@ class ServerHost {
   };
   using Testimony = cluster::Cluster::Testimony;
 
-  static constexpr Duration kQuickCommit = 5ms;
+  static constexpr Duration kQuickCommit = 25ms;
 
   Status handle(SessionId id, NodeMessage& message, Now now);
   Status greet(SessionId id, Hello& hello, Now now);
