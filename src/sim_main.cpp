@@ -20,7 +20,7 @@ using cli::print;
 using Detail = Stage::Detail;
 
 // A run of this many seeds must reach every probe.
-constexpr std::int64_t kLongRun = 4000;
+constexpr std::int64_t kLongRun = 2000;
 
 // A broken CHECK ends the process, and must still say how to get there again.
 std::string last_words;
@@ -135,7 +135,7 @@ int main(int argc, char** argv) {
       {"",
        "",
        "Run Drover's cores under random work and faults, in virtual time, and check its guarantees",
-       "Exits 1 on a violation, or if 4000 seeds or more never reach some rare branch.",
+       "Exits 1 on a violation, or if 2000 seeds or more never reach some rare branch.",
        {{"seed", "N", "The first seed. Default: 1."},
         {"runs", "K", "How many seeds, counting up. Default: 1."},
         {"nodes", "N", "Default: from 1 to 6, by the seed."},

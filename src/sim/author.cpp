@@ -150,13 +150,26 @@ class Author : Dice {
                            {"", " splay=2s"}});
   }
 
+  // Luck alone seldom promotes a canary while a predecessor is still leaving its slot.
+  void promote(const std::string& job) {
+    if (job != "daemon" && chance(20)) {
+      last_runs_[job] = "run " + job +
+                        " type=service count=1 rolls=1 canary=1 proven_after=1s"
+                        " : app cpu=100 on_signal=ignore kill_timeout=20s";
+      lines_.insert(lines_.end(),
+                    {last_runs_[job], "advance 3s", "stop-alloc " + job + " index=0"});
+      release(job);
+    }
+    lines_.push_back("promote " + job);
+  }
+
   void tend_service() {
     const std::string job = one_of({"web", "web", "api", "daemon"});
     const std::string replica = job + one_of({"[0]", "[1]", ""});
     switch (random_.below(8)) {
       case 0: break_until_repair("pause " + job, "resume " + job); break;
       case 1: lines_.push_back(one_of({"fail ", "promote "}) + job); break;
-      case 2: lines_.push_back("promote " + job); break;
+      case 2: promote(job); break;
       case 3: break_until_repair("sicken " + replica, "cure " + replica); break;
       case 4:
       case 5: lines_.push_back("var " + job + one_of({" a", " b", " c", ""})); break;
