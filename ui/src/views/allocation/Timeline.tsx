@@ -35,7 +35,7 @@ const TONES: Record<Phase, Tone> = {
   "backing off": "bad",
 };
 
-/** A quick task's exit can be dated before the report of its start. The list's order is right. */
+/** Events' times can run backwards, as when a node's clock is set. The list's order is right. */
 function inOrder({ Events: events }: TaskState): TaskEvent[] {
   let latest = 0;
   return events.map((event) => {
