@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from harness.acl import ROOT, AclCase, Guarded
 from harness.case import Case
+from harness.cli import nomad_binary
 from harness.jobs import GATED, POLITE, batch, job_file, on, service, task, template, unplaceable
 from harness.pki import Pki
 from harness.remote_exec import Session
@@ -18,6 +19,7 @@ WRITER = 'namespace "default" { policy = "write" }'
 
 class Bootstrap(Case):
     def test_with_both_command_lines(self):
+        nomad_binary()  # A skip before a bootstrap would leave the clean-up with no token.
         self.sandbox.write("dev.hcl", WRITER)
         self.sandbox.write("app.hcl", job_file())
         for name in "drover", "nomad":

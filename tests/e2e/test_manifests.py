@@ -552,7 +552,7 @@ class Limits(ManifestCase):
 
 
 # The variable names a folder of the JobSet project's examples, which are not in this repository.
-if "JOBSET_EXAMPLES" in os.environ:
+if os.environ.get("JOBSET_EXAMPLES"):
     class Upstream(ManifestCase):
         NOT_BUILT = {"single-pvc.yaml": "spec.volumeClaimPolicies"}
 
@@ -560,7 +560,7 @@ if "JOBSET_EXAMPLES" in os.environ:
             for pool in ("a", "b", "c"):
                 self.start_fleet(4, pool, meta={"cloud.google.com/gke-nodepool": pool})
             paths = sorted(Path(os.environ["JOBSET_EXAMPLES"]).glob("*.yaml"))
-            self.assertTrue(paths, "JOBSET_EXAMPLES must be the absolute path of a folder")
+            self.assertTrue(paths, "JOBSET_EXAMPLES must name a folder of manifests")
             for path in paths:
                 with self.subTest(path.name):
                     if path.name in self.NOT_BUILT:

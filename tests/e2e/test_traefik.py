@@ -1,10 +1,7 @@
 """Updates and drains under load, behind a real Traefik that reads the catalog."""
 
-import os
-import shutil
 import sys
 import threading
-import unittest
 from collections import Counter, namedtuple
 from itertools import pairwise
 
@@ -13,6 +10,7 @@ from harness.api import NO_ANSWER, Api
 from harness.case import slow
 from harness.cluster import ClusterCase
 from harness.jobs import SECOND, group, task
+from harness.programs import optional_program
 from harness.sandbox import LOOPBACK
 from harness.waiting import wait_until
 
@@ -49,13 +47,6 @@ ThreadingHTTPServer((env["NOMAD_IP_http"], int(env["NOMAD_PORT_http"])), Handler
 """
 
 Instance = namedtuple("Instance", "version node alloc_id")
-
-
-def traefik_binary():
-    """Skips the test if there is none."""
-    if binary := shutil.which(os.environ.get("TRAEFIK_BIN") or "traefik"):
-        return os.path.abspath(binary)
-    raise unittest.SkipTest("no traefik binary: set TRAEFIK_BIN or put it on PATH")
 
 
 def web(version, name="app", count=2, tags=("traefik.enable=true",), **group_fields):
@@ -148,7 +139,7 @@ class Load:
 
 class BehindTraefik(ClusterCase):
     def setUp(self):
-        self._binary = traefik_binary()
+        self._binary = optional_program("TRAEFIK_BIN")
         super().setUp()
         self.one = self.start_node("one")
         self.journal.open_gate("old")

@@ -1,10 +1,7 @@
 """moto, which serves SQS, load balancers, STS and IAM, and checks signatures and policies."""
 
 import json
-import os
-import shutil
 import time
-import unittest
 from pathlib import Path
 from urllib.parse import urlencode
 from xml.etree import ElementTree
@@ -12,6 +9,7 @@ from xml.etree import ElementTree
 from .agent import Daemon
 from .api import Api
 from .aws_wire import KEYS, REGION, Keys
+from .programs import optional_program
 from .sandbox import LOOPBACK
 from .sqs import QUEUE, as_text
 
@@ -26,13 +24,6 @@ SERVICES = {
     "elbv2": ("elasticloadbalancing", "2015-12-01"),
     "iam": ("iam", "2010-05-08"),
 }
-
-
-def moto_binary():
-    """Skips the test if there is none."""
-    if binary := shutil.which(os.environ.get("MOTO_BIN") or "moto_server"):
-        return os.path.abspath(binary)
-    raise unittest.SkipTest("no moto_server: set MOTO_BIN or put it on PATH")
 
 
 def example_policy(name="iam-policy.json"):
@@ -51,7 +42,7 @@ class Moto(Daemon):
         super().__init__(sandbox, "moto", [
             "env", f"MOTO_IAM_LOAD_MANAGED_POLICIES={str(managed_policies).lower()}",
             "MOTO_EC2_LOAD_DEFAULT_AMIS=false",
-            moto_binary(), "-H", LOOPBACK, "-p", str(self._api.port)])
+            optional_program("MOTO_BIN"), "-H", LOOPBACK, "-p", str(self._api.port)])
 
     def ready(self):
         return self._api.request("GET", "/moto-api/data.json").status == 200

@@ -1,13 +1,11 @@
 """Runs a command line client."""
 
 import json
-import os
-import shutil
 import subprocess
-import unittest
 from dataclasses import dataclass
 
 from . import processes
+from .programs import optional_program
 from .sandbox import assert_no_sanitizer_report
 
 TIME_LIMIT_SECONDS = 60
@@ -15,9 +13,7 @@ TIME_LIMIT_SECONDS = 60
 
 def nomad_binary():
     """Skips the test if there is none."""
-    if binary := shutil.which(os.environ.get("NOMAD_BIN") or "nomad"):
-        return os.path.abspath(binary)
-    raise unittest.SkipTest("no nomad binary: set NOMAD_BIN or put it on PATH")
+    return optional_program("NOMAD_BIN")
 
 
 @dataclass

@@ -1,20 +1,18 @@
 """A real Kubernetes control plane on loopback: etcd, the API server and the controller manager."""
 
 import json
-import os
 import secrets
-import shutil
 import subprocess
 import unittest
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 from .agent import Daemon
 from .api import NO_ANSWER, Api
 from .kube_api import KubeApi
+from .programs import optional_program
 from .sandbox import LOOPBACK
 from .waiting import wait_until
 
@@ -30,10 +28,12 @@ AUDIT_POLICY = {
 
 
 def kube_folder():
-    """Where the three programs are. Skips the test if there are none."""
-    if binary := shutil.which(os.environ.get("KUBE_BIN") or "kube-apiserver"):
-        return Path(binary).resolve().parent
-    raise unittest.SkipTest("no kube-apiserver binary: set KUBE_BIN or put it on PATH")
+    """Where the three programs are. Skips the test if one is missing."""
+    folder = optional_program("KUBE_BIN").resolve().parent
+    for name in "etcd", "kube-controller-manager":
+        if not (folder / name).exists():
+            raise unittest.SkipTest(f"needs {name} in {folder}")
+    return folder
 
 
 def make_pair(folder, name, subject, *options):

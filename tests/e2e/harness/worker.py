@@ -1,9 +1,14 @@
-"""Runs the one test named on the command line, and prints [verdict, explanation] as JSON."""
+"""Runs the one test named on the command line.
+
+It prints a JSON list: the verdict, its explanation, and the optional programs that were asked for.
+"""
 
 import json
 import signal
 import sys
 import unittest
+
+from . import programs
 
 TIME_LIMIT_SECONDS = 150
 
@@ -25,7 +30,7 @@ def main():
         report = "skipped", result.skipped[0][1]
     else:
         report = "passed", ""
-    print(json.dumps(report))
+    print(json.dumps([*report, sorted(programs.asked_for)]))
 
 
 if __name__ == "__main__":
