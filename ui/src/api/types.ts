@@ -142,6 +142,7 @@ interface JobBase extends JobKey {
   Datacenters: string[] | null;
   ParentID: string;
   SubmitTime: Nanoseconds;
+  CreateIndex: number;
   JobModifyIndex: number;
 }
 
@@ -152,6 +153,8 @@ export interface Job extends JobBase {
   TaskGroups: Group[];
   Periodic?: { Spec?: string; Specs?: string[] | null; TimeZone?: string } | null;
   ParameterizedJob?: object | null;
+  /** A dispatched job keeps the `ParameterizedJob` of its parent. */
+  Dispatched?: boolean;
   JobSet?: { Name: string } | null;
 }
 
@@ -368,7 +371,7 @@ export interface NodeStub {
   StatusDescription: string;
   SchedulingEligibility: "eligible" | "ineligible";
   DrainStrategy: (DrainSpec & { StartedAt: DateText; ForceDeadline?: DateText }) | null;
-  LastDrain: { Status: string; UpdatedAt: DateText } | null;
+  LastDrain: { Status: string; UpdatedAt: DateText; Meta: TextMap | null } | null;
   Taints: Taint[];
   Drivers: Record<string, { Healthy: boolean; HealthDescription: string }>;
   NodeResources: { Cpu: { CpuShares: number }; Memory: { MemoryMB: number } };
@@ -423,15 +426,17 @@ export interface ChildJob {
 }
 
 export interface JobSetStub {
-  metadata: { name: string; namespace: string; creationTimestamp: DateText };
+  metadata: { name: string; namespace: string; uid: string; creationTimestamp: DateText };
   spec: {
     replicatedJobs: ReplicatedJob[];
+    suspend: boolean;
     startupPolicy?: { startupPolicyOrder?: string } | null;
     failurePolicy?: { maxRestarts?: number | null } | null;
     ttlSecondsAfterFinished?: number | null;
   };
   status: {
     state: "running" | "restarting" | "suspended" | "completed" | "failed" | "deleted";
+    createIndex: number;
     restarts: number;
     restartsCountTowardsMax: number;
     activeMembers: number;
@@ -448,8 +453,18 @@ export interface JobSet extends JobSetStub {
   status: JobSetStub["status"] & { jobs: ChildJob[] };
 }
 
+export interface SubmittedSet {
+  Name: string;
+  Namespace: string;
+  /** Empty if no set has that name yet. */
+  UID: string;
+  /** As the set would be. An older server gives neither. */
+  Suspended?: boolean;
+  TTLSeconds?: number | null;
+}
+
 export interface JobSetReceipt {
-  JobSets: { Name: string; Namespace: string }[];
+  JobSets: SubmittedSet[];
   Warnings: string;
 }
 

@@ -1,7 +1,8 @@
 import type { ComponentChildren } from "preact";
 import type { ApiError } from "../api/http";
-import { type Reading, refresh } from "../api/live";
+import { outage, type Reading, refresh } from "../api/live";
 import { links } from "../app/links";
+import { useStore } from "../lib/store";
 import type { Tone } from "./Badge";
 import { Icon, type IconName } from "./Icon";
 
@@ -49,9 +50,32 @@ export function Failure({ error }: { error: ApiError }) {
     <div role="alert">
       <Empty icon="alert" tone="bad" title="This could not be loaded">
         {error.message}
-        <button onClick={refresh}>Try again</button>
+        <button type="button" onClick={refresh}>
+          Try again
+        </button>
       </Empty>
     </div>
+  );
+}
+
+interface UnreadProps {
+  /** Begins a sentence. */
+  what: string;
+  reading: Reading<unknown>;
+}
+
+/** Says that a part of a view is missing or out of date, so that it is not taken to be empty. */
+export function Unread({ what, reading: { data, error } }: UnreadProps) {
+  const isDisconnected = useStore(outage) !== null; // The banner then says it for all parts.
+  if (!error || isDisconnected) return null;
+  const trouble = data === undefined ? "could not be loaded" : "may be out of date";
+  return (
+    <Note tone="warn">
+      {what} {trouble}: {error.message}{" "}
+      <button type="button" class="link" onClick={refresh}>
+        Try again
+      </button>
+    </Note>
   );
 }
 
@@ -63,7 +87,14 @@ interface LoadedProps<T> {
 
 /** Shows what was read or, failing that, why there is nothing. */
 export function Loaded<T>({ reading: { data, error }, label, children }: LoadedProps<T>) {
-  if (data !== undefined) return <>{children(data)}</>;
+  if (data !== undefined) {
+    return (
+      <>
+        {error && <Unread what="What follows" reading={{ data, error }} />}
+        <>{children(data)}</>
+      </>
+    );
+  }
   return error ? <Failure error={error} /> : <Loading label={label} />;
 }
 

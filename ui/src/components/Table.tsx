@@ -65,10 +65,10 @@ function Pager({ page, onPrevious, onNext }: PagerProps) {
   return (
     <nav class="pager" aria-label="Pages">
       <span>Page {number(page + 1)}</span>
-      <button disabled={page === 0} onClick={onPrevious}>
+      <button type="button" disabled={page === 0} onClick={onPrevious}>
         Previous
       </button>
-      <button disabled={!onNext} onClick={onNext}>
+      <button type="button" disabled={!onNext} onClick={onNext}>
         Next
       </button>
     </nav>

@@ -3,21 +3,22 @@ import { useApi } from "../api/live";
 import type { Server } from "../api/types";
 import { Badge, Tag } from "../components/Badge";
 import { Page } from "../components/Layout";
-import { Loaded } from "../components/States";
+import { Loaded, Unread } from "../components/States";
 import { Table } from "../components/Table";
 
 const addressOf = ({ Addr, Port }: Server) => `${Addr.includes(":") ? `[${Addr}]` : Addr}:${Port}`;
 
 export function Servers() {
   const reading = useApi<{ Members: Server[] }>(endpoint(["agent", "members"]), "watch");
-  const leader = useApi<string>(endpoint(["status", "leader"])).data;
+  const leader = useApi<string>(endpoint(["status", "leader"]));
   const nameOf = (server: Server) => (
     <>
-      <b>{server.Name}</b> {addressOf(server) === leader && <Tag tone="busy">leader</Tag>}
+      <b>{server.Name}</b> {addressOf(server) === leader.data && <Tag tone="busy">leader</Tag>}
     </>
   );
   return (
     <Page title="Servers">
+      <Unread what="The name of the leader" reading={leader} />
       <div class="card">
         <Loaded reading={reading}>
           {({ Members }) => (

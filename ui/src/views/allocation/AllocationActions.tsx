@@ -1,8 +1,10 @@
 import { useState } from "preact/hooks";
 import { endpoint, put } from "../../api/http";
+import { type Premise, premiseAbout } from "../../api/premise";
 import { useRights } from "../../api/rights";
 import type { Allocation } from "../../api/types";
-import { Confirm, Opener } from "../../components/Dialog";
+import { Confirm } from "../../components/Confirm";
+import { Opener } from "../../components/Dialog";
 import { Select } from "../../components/Fields";
 import { hasEnded, runningTasksOf } from "./state";
 
@@ -10,21 +12,38 @@ interface Props {
   allocation: Allocation;
 }
 
+/** It has not ended, and has not been told to stop by somebody else. */
+function premiseOf(allocation: Allocation): Premise {
+  const url = endpoint(["allocation", allocation.ID]);
+  return premiseAbout(`The allocation ${allocation.Name}`, url, allocation, (each) => [
+    hasEnded(each),
+    Boolean(each.Stop),
+  ]);
+}
+
+const stop = ({ ID }: Allocation, now: boolean) =>
+  put(endpoint(["allocation", ID, "stop"], { now }), {});
+
 function RestartDialog({ allocation }: Props) {
   const [task, setTask] = useState("");
-  const tasks = runningTasksOf(allocation);
+  // The choice stays in view even if that task ends.
+  const tasks = [...new Set([...runningTasksOf(allocation), task])].filter(Boolean);
   return (
     <Confirm
       title={`Restart ${allocation.Name}?`}
       verb="Restart"
       danger
       done="The restart has begun"
+      premise={premiseOf(allocation)}
       action={() =>
         put(endpoint(["client", "allocation", allocation.ID, "restart"]), { TaskName: task })
       }
     >
-      <p>Each task is stopped with its usual grace, and started again on the same node.</p>
-      {tasks.length > 1 && (
+      <p>
+        {task ? `The task ${task}` : "Each task"} is stopped with its usual grace, and started again
+        on the same node.
+      </p>
+      {(tasks.length > 1 || task !== "") && (
         <Select
           label="Task"
           value={task}
@@ -36,22 +55,43 @@ function RestartDialog({ allocation }: Props) {
   );
 }
 
+function StopDialog({ allocation }: Props) {
+  return (
+    <Confirm
+      title={`Stop ${allocation.Name}?`}
+      verb="Stop allocation"
+      danger
+      done="The allocation has been told to stop"
+      premise={premiseOf(allocation)}
+      action={() => stop(allocation, false)}
+    >
+      <p>Its tasks get their usual grace. If its job still needs it, another takes its place.</p>
+    </Confirm>
+  );
+}
+
+function KillDialog({ allocation }: Props) {
+  return (
+    <Confirm
+      title={`Kill ${allocation.Name} now?`}
+      verb="Kill now"
+      danger
+      done="Its tasks are being killed"
+      premise={premiseOf(allocation)}
+      action={() => stop(allocation, true)}
+    >
+      <p>Its tasks lose the rest of their grace and get SIGKILL. No poststop task runs.</p>
+    </Confirm>
+  );
+}
+
 export function AllocationActions({ allocation }: Props) {
-  const { ID, Name, Namespace, Stop } = allocation;
-  if (!useRights().may("alloc-lifecycle", Namespace) || hasEnded(allocation)) return null;
-  const stop = (now: boolean) => put(endpoint(["allocation", ID, "stop"], { now }), {});
-  if (Stop) {
+  if (!useRights().may("alloc-lifecycle", allocation.Namespace) || hasEnded(allocation))
+    return null;
+  if (allocation.Stop) {
     return (
-      <Opener key="kill" label="Kill now" class="danger">
-        <Confirm
-          title={`Kill ${Name} now?`}
-          verb="Kill now"
-          danger
-          done="Its tasks are being killed"
-          action={() => stop(true)}
-        >
-          <p>Its tasks lose the rest of their grace and get SIGKILL. No poststop task runs.</p>
-        </Confirm>
+      <Opener label="Kill now" class="danger">
+        <KillDialog allocation={allocation} />
       </Opener>
     );
   }
@@ -63,17 +103,7 @@ export function AllocationActions({ allocation }: Props) {
         </Opener>
       )}
       <Opener label="Stop" class="danger">
-        <Confirm
-          title={`Stop ${Name}?`}
-          verb="Stop allocation"
-          danger
-          done="The allocation has been told to stop"
-          action={() => stop(false)}
-        >
-          <p>
-            Its tasks get their usual grace. If its job still needs it, another takes its place.
-          </p>
-        </Confirm>
+        <StopDialog allocation={allocation} />
       </Opener>
     </>
   );

@@ -7,6 +7,7 @@ import { Copyable } from "../../components/Copy";
 import { Card, Columns, Facts, PairsCard } from "../../components/Layout";
 import { IdLink, JobLink, NodeLink } from "../../components/Links";
 import { LogsLink, useWhy, WhyCard } from "../../components/Reasons";
+import { Unread } from "../../components/States";
 import { Table } from "../../components/Table";
 import { Relative } from "../../components/Time";
 import { duration, mebibytes, megahertz, millis } from "../../lib/format";
@@ -45,10 +46,13 @@ function FailureCard({ allocation }: Props) {
 
 function Checks({ allocation }: Props) {
   const url = endpoint(["client", "allocation", allocation.ID, "checks"]);
-  const checks = Object.values(useApi<Record<string, Check>>(url).data ?? {});
-  if (checks.length === 0) return null;
+  const reading = useApi<Record<string, Check>>(url);
+  const checks = Object.values(reading.data ?? {});
+  const unread = <Unread what="Its checks" reading={reading} />;
+  if (checks.length === 0) return unread;
   return (
     <Card title="Checks" flush>
+      {unread}
       <Table
         label="Checks"
         rows={checks}
@@ -123,6 +127,7 @@ export function AllocationOverview({ allocation }: Props) {
       }
     >
       <FailureCard allocation={allocation} />
+      <Unread what="What it waits for" reading={why} />
       <WhyCard reasons={why.data?.Reasons} />
       {allocation.ClientStatus === "running" && hasChecks(allocation) && (
         <Checks allocation={allocation} />

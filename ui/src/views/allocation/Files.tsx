@@ -5,7 +5,7 @@ import { useAnswer } from "../../api/question";
 import type { Allocation, FileInfo } from "../../api/types";
 import { links } from "../../app/links";
 import { useParameter } from "../../app/location";
-import { ActionButton } from "../../components/Dialog";
+import { ActionButton } from "../../components/ActionButton";
 import { Icon } from "../../components/Icon";
 import { Crumbs } from "../../components/Layout";
 import { Empty, Loaded } from "../../components/States";

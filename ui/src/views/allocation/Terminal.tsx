@@ -71,8 +71,11 @@ export function Terminal({ allocation }: { allocation: Allocation }) {
   const [chosen, setTask] = useState("");
   const [command, setCommand] = useState("/bin/sh");
   const [wish, setWish] = useState<Wish>();
-  const task = tasks.includes(chosen) ? chosen : tasks[0];
-  if (task === undefined && !wish)
+  // A command that was meant for a task that has ended must not run beside another.
+  const task = chosen || tasks[0];
+  const canStart = task !== undefined && tasks.includes(task);
+  const choices = task && !canStart ? [...tasks, task] : tasks;
+  if (tasks.length === 0 && !wish)
     return (
       <Empty icon="logs" title="No task is running">
         A terminal needs one to run beside.
@@ -84,14 +87,16 @@ export function Terminal({ allocation }: { allocation: Allocation }) {
         class="toolbar"
         onSubmit={(event) => {
           event.preventDefault();
-          if (task) setWish({ allocation: allocation.ID, task, command: wordsOf(command) });
+          if (!canStart) return;
+          setTask(task);
+          setWish({ allocation: allocation.ID, task, command: wordsOf(command) });
         }}
       >
-        {tasks.length > 1 && (
-          <Select label="Task" value={task ?? ""} onChange={setTask} options={tasks} />
+        {choices.length > 1 && (
+          <Select label="Task" value={task ?? ""} onChange={setTask} options={choices} />
         )}
         <TextField label="Command" class="id" value={command} onChange={setCommand} required />
-        <button class={wish ? "" : "primary"} disabled={!task}>
+        <button class={wish ? "" : "primary"} data-acts disabled={!canStart}>
           {wish ? "Start again" : "Start"}
         </button>
         {wish && (
@@ -105,7 +110,9 @@ export function Terminal({ allocation }: { allocation: Allocation }) {
       ) : (
         <div class="console">
           <Empty title="No command is running">
-            It will run beside {task}, with the same files and environment.
+            {canStart
+              ? `It will run beside ${task}, with the same files and environment.`
+              : "The chosen task is not running."}
           </Empty>
         </div>
       )}

@@ -4,9 +4,11 @@ import { useRights } from "../../api/rights";
 import type { Deployment, Job, Rollout } from "../../api/types";
 import { links } from "../../app/links";
 import { useParameter } from "../../app/location";
+import { ActionButton } from "../../components/ActionButton";
 import { Badge, Tag } from "../../components/Badge";
 import { PartsBar } from "../../components/Bars";
-import { ActionButton, Confirm, Opener } from "../../components/Dialog";
+import { Confirm } from "../../components/Confirm";
+import { Opener } from "../../components/Dialog";
 import { Card } from "../../components/Layout";
 import { Empty, Loaded } from "../../components/States";
 import { usePage } from "../../components/Table";
@@ -20,52 +22,74 @@ interface Props {
 const isActive = ({ Status }: Deployment) => Status === "running" || Status === "paused";
 const awaitsPromotion = (rollout: Rollout) => rollout.DesiredCanaries > 0 && !rollout.Promoted;
 
+const steer = ({ ID }: Deployment, verb: string, body: object) =>
+  put(endpoint(["deployment", verb, ID]), body);
+
+function canariesOf({ TaskGroups }: Deployment): number {
+  const waiting = Object.values(TaskGroups).filter(awaitsPromotion);
+  return sum(waiting.map((rollout) => rollout.DesiredCanaries));
+}
+
+function PromoteDialog({ deployment }: Props) {
+  return (
+    <Confirm
+      title={`Promote version ${deployment.JobVersion}?`}
+      verb="Promote"
+      done={`Promoted version ${deployment.JobVersion}`}
+      premise={null}
+      action={() => steer(deployment, "promote", { All: true })}
+    >
+      <p>
+        {count(canariesOf(deployment), "canary takes", "canaries take")} over, and the other
+        replicas are replaced at the job's pace.
+      </p>
+    </Confirm>
+  );
+}
+
+function FailDialog({ deployment }: Props) {
+  const { JobVersion, TaskGroups, IsRollback } = deployment;
+  // A rollback that fails causes no other.
+  const reverts = !IsRollback && Object.values(TaskGroups).some((each) => each.AutoRevert);
+  return (
+    <Confirm
+      title={`Fail the deployment of version ${JobVersion}?`}
+      verb="Fail deployment"
+      danger
+      done="The deployment has failed"
+      premise={null}
+      action={() => steer(deployment, "fail", {})}
+    >
+      <p>
+        {reverts
+          ? "The job goes back to its last stable version, if it has one."
+          : "No more replicas are replaced. Those that already were stay as they are."}
+      </p>
+    </Confirm>
+  );
+}
+
 function Actions({ deployment }: Props) {
   const rights = useRights();
-  const { ID, Namespace, JobVersion } = deployment;
-  const steer = (verb: string, body: object) => put(endpoint(["deployment", verb, ID]), body);
-  const rollouts = Object.values(deployment.TaskGroups);
-  const canaries = sum(rollouts.filter(awaitsPromotion).map((each) => each.DesiredCanaries));
+  const { Namespace } = deployment;
   const isPaused = deployment.Status === "paused";
   return (
     <div class="row">
-      {canaries > 0 && rights.may("promote-deployment", Namespace) && (
+      {canariesOf(deployment) > 0 && rights.may("promote-deployment", Namespace) && (
         <Opener label="Promote" class="primary">
-          <Confirm
-            title={`Promote version ${JobVersion}?`}
-            verb="Promote"
-            done={`Promoted version ${JobVersion}`}
-            action={() => steer("promote", { All: true })}
-          >
-            <p>
-              {count(canaries, "canary takes", "canaries take")} over, and the other replicas are
-              replaced at the job's pace.
-            </p>
-          </Confirm>
+          <PromoteDialog deployment={deployment} />
         </Opener>
       )}
       {rights.may("pause-deployment", Namespace) && (
         <ActionButton
           label={isPaused ? "Resume" : "Pause"}
           done={isPaused ? "The deployment goes on" : "The deployment is paused"}
-          action={() => steer("pause", { Pause: !isPaused })}
+          action={() => steer(deployment, "pause", { Pause: !isPaused })}
         />
       )}
       {rights.may("fail-deployment", Namespace) && (
         <Opener label="Fail" class="danger">
-          <Confirm
-            title={`Fail the deployment of version ${JobVersion}?`}
-            verb="Fail deployment"
-            danger
-            done="The deployment has failed"
-            action={() => steer("fail", {})}
-          >
-            <p>
-              {rollouts.some((each) => each.AutoRevert)
-                ? "The job goes back to its last stable version, if it has one."
-                : "No more replicas are replaced. Those that already were stay as they are."}
-            </p>
-          </Confirm>
+          <FailDialog deployment={deployment} />
         </Opener>
       )}
     </div>

@@ -3,20 +3,23 @@ import { put, remove } from "../../api/http";
 import { useRights } from "../../api/rights";
 import type { Job, JobSummary } from "../../api/types";
 import { links } from "../../app/links";
-import { navigate } from "../../app/location";
-import { Confirm, Opener } from "../../components/Dialog";
+import { Confirm } from "../../components/Confirm";
+import { Opener } from "../../components/Dialog";
 import { Checkbox } from "../../components/Fields";
 import { Note } from "../../components/States";
 import { count } from "../../lib/format";
 import { PlannedChange } from "../run/PlannedChange";
 import { register } from "../run/plan";
 import { submissionOf } from "./source";
-import { isParent, jobUrl, total } from "./state";
+import { changeUrl, isParameterized, isParent, jobPremise, total } from "./state";
 
 interface Props {
   job: Job;
   summary?: JobSummary;
 }
+
+/** A job that has ended can run again with no new version, when it is submitted again. */
+const versionAndEnd = ({ JobModifyIndex, Status }: Job) => [JobModifyIndex, Status === "dead"];
 
 function StopDialog({ job, summary }: Props) {
   const [now, setNow] = useState(false);
@@ -27,23 +30,26 @@ function StopDialog({ job, summary }: Props) {
       verb="Stop Job"
       danger
       done={`${job.ID} has been told to stop`}
-      action={() => remove(jobUrl(job, "", { now }))}
+      premise={jobPremise(job, ({ Stop }) => Stop)}
+      action={() => remove(changeUrl(job, "", { now }))}
     >
       {isParent(job) ? (
-        <p>It will launch no more jobs.</p>
+        <p>It will launch no more jobs. Those that it has launched run on.</p>
       ) : (
-        <p>
-          {summary ? count(live, "allocation") : "Its allocations"} will be stopped
-          {now ? " at once" : ", each task with its grace"}.
-        </p>
+        <>
+          <p>
+            {summary ? count(live, "allocation") : "Its allocations"} will be stopped
+            {now ? " at once" : ", each task with its grace"}.
+          </p>
+          {job.JobSet && <Note tone="warn">This fails the whole job set {job.JobSet.Name}.</Note>}
+          <Checkbox
+            label="Kill at once"
+            hint="Skips every delay, grace and poststop task"
+            value={now}
+            onChange={setNow}
+          />
+        </>
       )}
-      {job.JobSet && <Note tone="warn">This fails the whole job set {job.JobSet.Name}.</Note>}
-      <Checkbox
-        label="Kill at once"
-        hint="Skips every delay, grace and poststop task"
-        value={now}
-        onChange={setNow}
-      />
     </Confirm>
   );
 }
@@ -56,6 +62,7 @@ function StartDialog({ job }: Props) {
       title={`Start ${job.ID}?`}
       verb="Start Job"
       done={`Started ${job.ID}`}
+      premise={jobPremise(job)}
       spec={{ ...stopped, Stop: false }}
       apply={async (spec, plan) => register(spec, plan, await submissionOf(stopped))}
     />
@@ -69,7 +76,8 @@ function KillDialog({ job }: Props) {
       verb="Kill now"
       danger
       done="Its tasks are being killed"
-      action={() => remove(jobUrl(job, "", { now: true }))}
+      premise={jobPremise(job, versionAndEnd)}
+      action={() => remove(changeUrl(job, "", { now: true }))}
     >
       <p>Its tasks lose the rest of their grace and get SIGKILL. No poststop task runs.</p>
     </Confirm>
@@ -77,19 +85,18 @@ function KillDialog({ job }: Props) {
 }
 
 function PurgeDialog({ job }: Props) {
-  const purge = async () => {
-    await remove(jobUrl(job, "", { purge: true }));
-    navigate(links.jobs);
-  };
   return (
     <Confirm
       title={`Purge ${job.ID}?`}
       verb="Purge"
       danger
       done={`Purged ${job.ID}`}
-      action={purge}
+      leadsTo={links.jobs}
+      premise={jobPremise(job, versionAndEnd)}
+      action={() => remove(changeUrl(job, "", { purge: true }))}
     >
       <p>The job and all its versions are deleted. This cannot be undone.</p>
+      {isParent(job) && <p>The jobs that it has launched stay as they are.</p>}
     </Confirm>
   );
 }
@@ -100,7 +107,8 @@ function LaunchDialog({ job }: Props) {
       title={`Launch ${job.ID} now?`}
       verb="Launch"
       done={`Launched ${job.ID}`}
-      action={() => put(jobUrl(job, "periodic/force"), {})}
+      premise={jobPremise(job)}
+      action={() => put(changeUrl(job, "periodic/force"), {})}
     >
       <p>This is one launch more than its schedule has.</p>
     </Confirm>
@@ -111,11 +119,12 @@ export function JobActions({ job, summary }: Props) {
   const rights = useRights();
   const { ID, Namespace, Stop: isStopped } = job;
   const isDead = job.Status === "dead";
+  const isLaunchable = job.Periodic && !isParameterized(job) && !isStopped;
   const mayChange = rights.mayRunJobs(Namespace) && !job.JobSet;
   const mayStop = rights.may("deregister-job", Namespace) && !isDead;
   return (
     <>
-      {job.Periodic && !isStopped && rights.may("force-periodic-job", Namespace) && (
+      {isLaunchable && rights.may("force-periodic-job", Namespace) && (
         <Opener label="Launch now">
           <LaunchDialog job={job} />
         </Opener>

@@ -9,7 +9,7 @@ import { Opener } from "../../components/Dialog";
 import { Card, Columns, Facts, PairsCard } from "../../components/Layout";
 import { PlacementFailures } from "../../components/PlacementFailures";
 import { WhyCard } from "../../components/Reasons";
-import { Empty } from "../../components/States";
+import { Empty, Unread } from "../../components/States";
 import { Table } from "../../components/Table";
 import { Relative } from "../../components/Time";
 import { mebibytes, megahertz, number, sum } from "../../lib/format";
@@ -32,7 +32,8 @@ function Unplaced({ job }: Props) {
     blocked.data?.length === 0 ? endpoint(["evaluations"], query) : null,
   );
   const failures = (blocked.data?.[0] ?? latest.data?.[0])?.FailedTGAllocs;
-  if (!failures) return null;
+  if (!failures)
+    return <Unread what="Its placement failures" reading={blocked.error ? blocked : latest} />;
   return (
     <Card title="Placement failures" class="marked warn">
       <PlacementFailures failures={failures} />
@@ -126,7 +127,8 @@ function Details({ job }: Props) {
 }
 
 export function JobOverview({ job, summary, reasons }: Props & { reasons?: Reason[] }) {
-  const deployment = useApi<Deployment | null>(jobUrl(job, "deployment")).data;
+  const latest = useApi<Deployment | null>(jobUrl(job, "deployment"));
+  const deployment = latest.data;
   const isSettled = deployment?.Status === "successful" || deployment?.Status === "cancelled";
   // The key closes a confirmation that was opened for an earlier deployment.
   const progress = deployment && <DeploymentCard key={deployment.ID} deployment={deployment} />;
@@ -143,6 +145,7 @@ export function JobOverview({ job, summary, reasons }: Props & { reasons?: Reaso
     >
       <WhyCard reasons={reasons} namespace={job.Namespace} />
       {total(summary, "Queued") > 0 && <Unplaced job={job} />}
+      <Unread what="Its deployment" reading={latest} />
       {!isSettled && progress}
       <Groups job={job} summary={summary} />
       {failed > 0 && failed < total(summary, "Failed", "Running", "Starting", "Complete") && (

@@ -4,7 +4,7 @@ import { links } from "../../app/links";
 import { Badge, NamespaceTag } from "../../components/Badge";
 import { type Crumb, Page, Tabs } from "../../components/Layout";
 import { anyFailing, useWhy } from "../../components/Reasons";
-import { Loaded } from "../../components/States";
+import { Loaded, Unread } from "../../components/States";
 import { AllocationTable, useStatusFilter } from "../allocation/AllocationTable";
 import { EvaluationTable } from "../Evaluations";
 import { EditJob } from "../run/RunJob";
@@ -43,8 +43,9 @@ function crumbsOf({ JobSet, ParentID, Namespace }: Job): Crumb[] {
 }
 
 function JobPage({ job, tab }: { job: Job; tab: string }) {
-  const summary = useApi<JobSummary>(jobUrl(job, "summary")).data;
-  const reasons = useWhy("job", job.ID, job.Namespace).data?.Reasons;
+  const counts = useApi<JobSummary>(jobUrl(job, "summary"));
+  const why = useWhy("job", job.ID, job.Namespace);
+  const [summary, reasons] = [counts.data, why.data?.Reasons];
   const state = stateOf(job, summary);
   const isDeployed = job.Type === "service" || job.Type === "system";
   const overview = { id: "", label: "Overview", View: JobOverview };
@@ -74,6 +75,8 @@ function JobPage({ job, tab }: { job: Job; tab: string }) {
         current={current.id}
         hrefOf={(id) => links.job(job.ID, job.Namespace, id)}
       />
+      <Unread what="The counts of its allocations" reading={counts} />
+      <Unread what="What it waits for" reading={why} />
       <current.View job={job} summary={summary} reasons={reasons} />
     </Page>
   );

@@ -1,20 +1,23 @@
 import { useState } from "preact/hooks";
 import { put } from "../../api/http";
 import type { Group, Job } from "../../api/types";
-import { Confirm } from "../../components/Dialog";
+import { Confirm } from "../../components/Confirm";
 import { TextField } from "../../components/Fields";
 import { Note } from "../../components/States";
 import { count, number } from "../../lib/format";
-import { jobUrl } from "./state";
+import { jobPremise, jobUrl } from "./state";
 
 export function ScaleDialog({ job, group }: { job: Job; group: Group }) {
   const [text, setText] = useState(String(group.Count));
   const wanted = /^\d+$/.test(text) ? Number(text) : group.Count;
   const change = wanted - group.Count;
+  const countIn = ({ TaskGroups }: Job) =>
+    TaskGroups.find(({ Name }) => Name === group.Name)?.Count;
   const scale = () =>
     put(jobUrl(job, "scale"), {
       Target: { Group: group.Name },
       Count: wanted,
+      JobModifyIndex: job.JobModifyIndex,
       Message: "Scaled on the web page",
     });
   return (
@@ -24,6 +27,7 @@ export function ScaleDialog({ job, group }: { job: Job; group: Group }) {
       danger={change < 0}
       startsInField
       done={`Scaling ${group.Name} to ${number(wanted)}`}
+      premise={jobPremise(job, countIn)}
       action={change !== 0 && scale}
     >
       <TextField

@@ -1,16 +1,16 @@
-import { useState } from "preact/hooks";
 import { put } from "../../api/http";
 import { useApi } from "../../api/live";
 import { useRights } from "../../api/rights";
 import type { Diff, Job, Versions as History } from "../../api/types";
 import { Tag } from "../../components/Badge";
-import { Confirm, Opener } from "../../components/Dialog";
+import { Confirm } from "../../components/Confirm";
+import { Opener } from "../../components/Dialog";
 import { JobDiff } from "../../components/JobDiff";
 import { Card } from "../../components/Layout";
-import { Loaded } from "../../components/States";
+import { Loaded, Note } from "../../components/States";
 import { Relative } from "../../components/Time";
 import { PlannedChange } from "../run/PlannedChange";
-import { jobUrl } from "./state";
+import { changeUrl, jobPremise, jobUrl } from "./state";
 
 interface Props {
   job: Job;
@@ -18,20 +18,26 @@ interface Props {
 }
 
 function RevertDialog({ job, version }: Props) {
-  // It is refused if the job has changed since this was shown.
-  const [current] = useState(job.Version);
-  const texts = {
+  const common = {
     title: `Revert ${job.ID} to version ${version.Version}?`,
     verb: "Revert",
     done: `Reverted to version ${version.Version}`,
+    premise: jobPremise(job),
   };
   const revert = () =>
-    put(jobUrl(job, "revert"), { JobVersion: version.Version, EnforcePriorVersion: current });
+    put(changeUrl(job, "revert"), {
+      JobVersion: version.Version,
+      EnforcePriorVersion: job.Version,
+    });
   if (useRights().may("plan-job", job.Namespace))
-    return <PlannedChange {...texts} spec={version} apply={revert} />;
+    return <PlannedChange {...common} spec={version} apply={revert} />;
   return (
-    <Confirm {...texts} danger action={revert}>
+    <Confirm {...common} danger action={revert}>
       <p>That version is submitted again. This token may not see a plan of it.</p>
+      {version.Stop && !job.Stop && (
+        <Note tone="warn">That version is stopped, so this stops the job.</Note>
+      )}
+      {job.Stop && !version.Stop && <Note tone="warn">This starts the job again.</Note>}
     </Confirm>
   );
 }

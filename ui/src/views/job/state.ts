@@ -1,5 +1,6 @@
 // What a job's record and summary mean.
 import { endpoint, type Query } from "../../api/http";
+import { type Premise, premiseAbout } from "../../api/premise";
 import type { Job, JobKey, JobStub, JobSummary, Tally } from "../../api/types";
 import type { Part } from "../../components/Bars";
 import { sum } from "../../lib/format";
@@ -9,8 +10,29 @@ export function jobUrl({ ID, Namespace }: JobKey, route = "", query: Query = {})
   return endpoint(["job", ID, ...segments], { namespace: Namespace, ...query });
 }
 
+/** The agent refuses a change at this URL if another job has taken the name. */
+export function changeUrl(job: Job, route = "", query: Query = {}): string {
+  return jobUrl(job, route, { ...query, create_index: job.CreateIndex });
+}
+
+/** It is the same job, and `factsOf` gives the same. By default, it has the same version. */
+export function jobPremise(
+  job: Job,
+  factsOf: (job: Job) => unknown = ({ JobModifyIndex }) => JobModifyIndex,
+): Premise {
+  return premiseAbout(`The job ${job.ID}`, jobUrl(job), job, (each) => [
+    each.CreateIndex,
+    factsOf(each),
+  ]);
+}
+
+export function isParameterized(job: Job | JobStub): boolean {
+  return Boolean(job.ParameterizedJob) && !("Dispatched" in job && job.Dispatched);
+}
+
+/** Such a job launches others, and has no allocations itself. */
 export function isParent(job: Job | JobStub): boolean {
-  return Boolean(job.Periodic) || Boolean(job.ParameterizedJob);
+  return Boolean(job.Periodic) || isParameterized(job);
 }
 
 export function runsEverywhere(job: Job): boolean {
@@ -19,7 +41,7 @@ export function runsEverywhere(job: Job): boolean {
 
 export function typeOf(job: Job | JobStub): string {
   if (job.Periodic) return `periodic ${job.Type}`;
-  return job.ParameterizedJob ? `parameterized ${job.Type}` : job.Type;
+  return isParameterized(job) ? `parameterized ${job.Type}` : job.Type;
 }
 
 /** The API says "dead" of a job that was stopped, that succeeded and that failed. */

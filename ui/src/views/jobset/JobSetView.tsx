@@ -1,76 +1,21 @@
-import { endpoint, put, remove } from "../../api/http";
 import { useApi } from "../../api/live";
-import { useRights } from "../../api/rights";
 import type { ChildJob, JobSet } from "../../api/types";
 import { links } from "../../app/links";
-import { navigate } from "../../app/location";
 import { Badge, NamespaceTag } from "../../components/Badge";
-import { ActionButton, Confirm, Opener } from "../../components/Dialog";
 import { Events } from "../../components/Events";
 import { Card, Columns, Page } from "../../components/Layout";
 import { useWhy, WhyCard } from "../../components/Reasons";
-import { Loaded } from "../../components/States";
+import { Loaded, Unread } from "../../components/States";
 import { LongTable } from "../../components/Table";
-import { count, number } from "../../lib/format";
+import { number } from "../../lib/format";
 import { AllocationTable, useStatusFilter } from "../allocation/AllocationTable";
 import { Graph } from "./Graph";
+import { JobSetActions } from "./JobSetActions";
 import { Attempts, Expiry, Verdict } from "./Lifetime";
+import { setUrl } from "./requests";
 
 interface Props {
   set: JobSet;
-}
-
-function urlOf({ metadata: { name, namespace } }: JobSet, ...route: string[]): string {
-  return endpoint(["jobset", name, ...route], { namespace });
-}
-
-function Actions({ set }: Props) {
-  const rights = useRights();
-  const { name, namespace } = set.metadata;
-  const { state, completionTime, activeMembers } = set.status;
-  const maySteer = rights.may("submit-job", namespace) && !completionTime;
-  const stops = activeMembers > 0 && `${count(activeMembers, "member")} will be stopped. `;
-  const deleteSet = async () => {
-    await remove(urlOf(set));
-    navigate(links.jobSets);
-  };
-  return (
-    <>
-      {maySteer && state === "suspended" && (
-        <ActionButton
-          label="Resume"
-          done={`Resumed ${name}`}
-          action={() => put(urlOf(set, "resume"), {})}
-        />
-      )}
-      {maySteer && state !== "suspended" && (
-        <Opener label="Suspend">
-          <Confirm
-            title={`Suspend ${name}?`}
-            verb="Suspend"
-            danger
-            done={`Suspended ${name}`}
-            action={() => put(urlOf(set, "suspend"), {})}
-          >
-            <p>{stops}That counts as no failure, and what has finished stays finished.</p>
-          </Confirm>
-        </Opener>
-      )}
-      {rights.may("purge-job", namespace) && (
-        <Opener label="Delete" class="danger">
-          <Confirm
-            title={`Delete ${name}?`}
-            verb="Delete"
-            danger
-            done={`Deleted ${name}`}
-            action={deleteSet}
-          >
-            <p>{stops}Its jobs and their logs are deleted. This cannot be undone.</p>
-          </Confirm>
-        </Opener>
-      )}
-    </>
-  );
 }
 
 function Children({ set }: Props) {
@@ -126,7 +71,7 @@ function JobSetPage({ set }: Props) {
           <NamespaceTag name={namespace} />
         </>
       }
-      actions={<Actions set={set} />}
+      actions={<JobSetActions set={set} />}
     >
       <Columns
         side={
@@ -137,6 +82,7 @@ function JobSetPage({ set }: Props) {
         }
       >
         <Verdict set={set} />
+        <Unread what="What it waits for" reading={why} />
         <WhyCard
           reasons={why.data?.Reasons.filter(({ Code }) => Code !== "ttl")}
           namespace={namespace}
@@ -147,7 +93,7 @@ function JobSetPage({ set }: Props) {
         <Children set={set} />
         <Card title="Members" flush aside={<div class="toolbar">{statusSelect}</div>}>
           <AllocationTable
-            url={urlOf(set, "allocations")}
+            url={setUrl(name, namespace, "allocations")}
             status={status}
             of="jobset"
             perPage={10}
@@ -164,6 +110,6 @@ function JobSetPage({ set }: Props) {
 }
 
 export function JobSetView({ name, namespace }: { name: string; namespace: string }) {
-  const reading = useApi<JobSet>(endpoint(["jobset", name], { namespace }), "watch");
+  const reading = useApi<JobSet>(setUrl(name, namespace), "watch");
   return <Loaded reading={reading}>{(set) => <JobSetPage set={set} />}</Loaded>;
 }

@@ -8,7 +8,7 @@ import { Badge } from "../../components/Badge";
 import { FilterField } from "../../components/Fields";
 import { Page } from "../../components/Layout";
 import { useWhy, WhyCard } from "../../components/Reasons";
-import { Empty, Loaded } from "../../components/States";
+import { Empty, Loaded, Unread } from "../../components/States";
 import { classes, count, sum } from "../../lib/format";
 import type { Lens } from "./lens";
 import { MoveArrows } from "./MoveArrows";
@@ -125,6 +125,7 @@ export function MapView() {
   const why = useWhy("zone", zone);
   return (
     <Page title={zone || "Map"} crumbs={zone ? [{ label: "Map", href: links.map() }] : []}>
+      <Unread what="What it waits for" reading={why} />
       <WhyCard reasons={why.isStale ? [] : why.data?.Reasons} />
       <Loaded reading={reading}>{(map) => <Picture map={map} />}</Loaded>
     </Page>

@@ -3,15 +3,18 @@ import { endpoint, put } from "../../api/http";
 import { useAnswer } from "../../api/question";
 import type { DrainSpec, Forecast, ForecastMove, NodeStub } from "../../api/types";
 import { Tag } from "../../components/Badge";
-import { Confirm } from "../../components/Dialog";
+import { Confirm } from "../../components/Confirm";
 import { Checkbox, type Option, Select } from "../../components/Fields";
 import { Reasons } from "../../components/Reasons";
 import { Loading, Note } from "../../components/States";
 import { LongTable } from "../../components/Table";
-import { count, duration, millis } from "../../lib/format";
+import { now } from "../../lib/clock";
+import { count, dateAndTime, duration, millis } from "../../lib/format";
+import { drainPremise } from "./premises";
 
 const MINUTE = 60e9;
 const FORCE = "force";
+const KEEP = "keep";
 /** In minutes. */
 const DEADLINES: Option[] = [
   ["5", "In 5 minutes"],
@@ -23,12 +26,26 @@ const DEADLINES: Option[] = [
   [FORCE, "Now: stop everything at once"],
 ];
 
-function specOf(deadline: string, keepsSystemJobs: boolean): DrainSpec {
-  return {
-    Deadline: deadline === FORCE ? 0 : Number(deadline) * MINUTE,
-    Force: deadline === FORCE,
-    IgnoreSystemJobs: keepsSystemJobs,
-  };
+type Drain = NonNullable<NodeStub["DrainStrategy"]>;
+
+function keeping({ Force, ForceDeadline }: Drain): Option {
+  const end = ForceDeadline ? `by ${dateAndTime(millis(ForceDeadline))}` : "no deadline";
+  return [KEEP, `Unchanged: ${Force ? "forced, " : ""}${end}`];
+}
+
+/** The agent counts a deadline from each request. One that is past must not become 0, for none. */
+function timeLeftOf(drain: Drain | null): number {
+  return drain?.ForceDeadline
+    ? Math.round(Math.max(millis(drain.ForceDeadline) - now(), 1)) * 1e6
+    : 0;
+}
+
+function specOf(deadline: string, IgnoreSystemJobs: boolean, present: Drain | null): DrainSpec {
+  if (deadline !== KEEP && deadline !== FORCE)
+    return { Deadline: Number(deadline) * MINUTE, Force: false, IgnoreSystemJobs };
+  // The deadline of a forced drain still bounds the graces, so forcing one keeps it.
+  const Force = deadline === FORCE || (present?.Force ?? false);
+  return { Deadline: timeLeftOf(present), Force, IgnoreSystemJobs };
 }
 
 function Fate({ move }: { move: ForecastMove }) {
@@ -78,32 +95,41 @@ function DryRun({ forecast }: { forecast: Forecast }) {
 }
 
 /** The drain can be ordered only once the dry run of these very settings has answered. */
-export function DrainDialog({ node: { ID, Name, DrainStrategy: present } }: { node: NodeStub }) {
-  // Changing one setting of a drain must not, unasked, stop what the other has spared.
-  const [deadline, setDeadline] = useState(present && !present.ForceDeadline ? "0" : "60");
+export function DrainDialog({ node }: { node: NodeStub }) {
+  const { ID, Name } = node;
+  // Changing one setting of a drain must leave all the others as they are.
+  const [present] = useState(node.DrainStrategy);
+  const [deadline, setDeadline] = useState(present ? KEEP : "60");
   const [keepsSystemJobs, setKeepsSystemJobs] = useState(present?.IgnoreSystemJobs ?? false);
+  const isChange = deadline !== KEEP || keepsSystemJobs !== present?.IgnoreSystemJobs;
   const simulate = (signal: AbortSignal) => {
-    const whatIf = { Drain: [ID], DrainSpec: specOf(deadline, keepsSystemJobs) };
+    const whatIf = { Drain: [ID], DrainSpec: specOf(deadline, keepsSystemJobs, present) };
     return put<Forecast>(endpoint(["simulate"]), whatIf, signal);
   };
-  const { data, error } = useAnswer(useCallback(simulate, [ID, deadline, keepsSystemJobs]));
+  const { data, error } = useAnswer(
+    useCallback(simulate, [ID, deadline, keepsSystemJobs, present]),
+  );
   const drain = () =>
-    put(endpoint(["node", ID, "drain"]), { DrainSpec: specOf(deadline, keepsSystemJobs) });
+    put(endpoint(["node", ID, "drain"]), {
+      DrainSpec: specOf(deadline, keepsSystemJobs, present),
+      Meta: (present && node.LastDrain?.Meta) ?? undefined,
+    });
   return (
     <Confirm
-      title={`Drain ${Name}?`}
+      title={present ? `Change the drain of ${Name}?` : `Drain ${Name}?`}
       verb={error ? "Drain without a dry run" : "Drain"}
       danger
       wide
       done={`Draining ${Name}`}
-      action={(data ?? error) && drain}
+      premise={drainPremise(node)}
+      action={isChange && (data ?? error) && drain}
     >
       <div class="row ends">
         <Select
           label="It must be empty"
           value={deadline}
           onChange={setDeadline}
-          options={DEADLINES}
+          options={present ? [keeping(present), ...DEADLINES] : DEADLINES}
         />
         <Checkbox
           label="Leave system jobs running"

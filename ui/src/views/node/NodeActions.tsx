@@ -3,10 +3,12 @@ import { endpoint, put } from "../../api/http";
 import { useRights } from "../../api/rights";
 import type { NodeStub } from "../../api/types";
 import { links } from "../../app/links";
-import { navigate } from "../../app/location";
-import { ActionButton, Confirm, Opener } from "../../components/Dialog";
+import { ActionButton } from "../../components/ActionButton";
+import { Confirm } from "../../components/Confirm";
+import { Opener } from "../../components/Dialog";
 import { Checkbox } from "../../components/Fields";
 import { DrainDialog } from "./DrainDialog";
+import { drainPremise, nodePremise } from "./premises";
 
 interface Props {
   node: NodeStub;
@@ -19,6 +21,7 @@ function CallOffDialog({ node }: Props) {
       title={`Call off the drain of ${node.Name}?`}
       verb="Call off drain"
       done="The drain is called off"
+      premise={drainPremise(node)}
       action={() =>
         put(endpoint(["node", node.ID, "drain"]), { DrainSpec: null, MarkEligible: isEligible })
       }
@@ -30,17 +33,15 @@ function CallOffDialog({ node }: Props) {
 }
 
 function PurgeDialog({ node }: Props) {
-  const purge = async () => {
-    await put(endpoint(["node", node.ID, "purge"]), {});
-    navigate(links.nodes);
-  };
   return (
     <Confirm
       title={`Purge ${node.Name}?`}
       verb="Purge"
       danger
       done={`Purged ${node.Name}`}
-      action={purge}
+      leadsTo={links.nodes}
+      premise={nodePremise(node, ({ Status }) => Status)}
+      action={() => put(endpoint(["node", node.ID, "purge"]), {})}
     >
       <p>
         Its allocations are lost at once, and replaced. If the machine is only cut off, they may run

@@ -1,6 +1,6 @@
 import { endpoint } from "../../api/http";
-import { useApi } from "../../api/live";
-import type { ClusterMap, ClusterNode, Reason } from "../../api/types";
+import { type Reading, useApi } from "../../api/live";
+import type { ClusterMap, ClusterNode, Why } from "../../api/types";
 import { links } from "../../app/links";
 import { Badge, Tag } from "../../components/Badge";
 import { Meter } from "../../components/Bars";
@@ -8,7 +8,7 @@ import { Copyable } from "../../components/Copy";
 import { Events } from "../../components/Events";
 import { Card, Columns, Facts, Page, PairsCard } from "../../components/Layout";
 import { useWhy, WhyCard } from "../../components/Reasons";
-import { Loaded, Note } from "../../components/States";
+import { Loaded, Note, Unread } from "../../components/States";
 import { Relative } from "../../components/Time";
 import { duration, mebibytes, megahertz, millis, shortId } from "../../lib/format";
 import { AllocationTable, useStatusFilter } from "../allocation/AllocationTable";
@@ -21,10 +21,10 @@ interface Props {
 }
 
 function Allotted({ node }: Props) {
-  const map = useApi<ClusterMap>(endpoint(["map"], { node: node.ID })).data;
-  const load = map?.Zones[0]?.Nodes[0];
+  const map = useApi<ClusterMap>(endpoint(["map"], { node: node.ID }));
+  const load = map.data?.Zones[0]?.Nodes[0];
   const { Cpu, Memory } = node.NodeResources;
-  if (!load) return null;
+  if (!load) return <Unread what="Its capacity" reading={map} />;
   return (
     <Card title="Capacity" aside={<small>allotted</small>}>
       <Meter label="CPU" percent={load.CPU} detail={megahertz(Cpu.CpuShares)} />
@@ -81,7 +81,7 @@ function Draining({ node }: Props) {
   );
 }
 
-function NodePage({ node, reasons }: Props & { reasons?: Reason[] }) {
+function NodePage({ node, why }: Props & { why: Reading<Why> }) {
   const [status, statusSelect] = useStatusFilter();
   return (
     <Page
@@ -106,7 +106,8 @@ function NodePage({ node, reasons }: Props & { reasons?: Reason[] }) {
         }
       >
         <Draining node={node} />
-        <WhyCard reasons={reasons} />
+        <Unread what="What it waits for" reading={why} />
+        <WhyCard reasons={why.data?.Reasons} />
         <Card title="Allocations" flush aside={<div class="toolbar">{statusSelect}</div>}>
           <AllocationTable
             url={endpoint(["node", node.ID, "allocations"])}
@@ -131,7 +132,7 @@ export function NodeView({ id }: { id: string }) {
   const why = useWhy("node", id, undefined, "watch");
   return (
     <Loaded reading={useApi<ClusterNode>(endpoint(["node", id]))}>
-      {(node) => <NodePage node={node} reasons={why.data?.Reasons} />}
+      {(node) => <NodePage node={node} why={why} />}
     </Loaded>
   );
 }

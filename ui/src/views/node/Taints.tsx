@@ -3,12 +3,14 @@ import { endpoint, put } from "../../api/http";
 import { useRights } from "../../api/rights";
 import type { NodeStub, Taint } from "../../api/types";
 import { Tag } from "../../components/Badge";
-import { Confirm, Opener } from "../../components/Dialog";
+import { Confirm } from "../../components/Confirm";
+import { Opener } from "../../components/Dialog";
 import { Select, TextField } from "../../components/Fields";
 import { Card } from "../../components/Layout";
 import { Note } from "../../components/States";
 import { Relative } from "../../components/Time";
-import { isAutomatic, taintText, withoutPrefix } from "./state";
+import { nodePremise } from "./premises";
+import { isAutomatic, OUT_OF_SERVICE, taintText, withoutPrefix } from "./state";
 
 interface Props {
   node: NodeStub;
@@ -21,6 +23,14 @@ const EFFECTS = new Map([
 ]);
 
 const change = (node: NodeStub, body: object) => put(endpoint(["node", node.ID, "taints"]), body);
+
+/** A node has at most one taint of each key and effect. */
+function taintLike({ Key, Effect }: Pick<Taint, "Key" | "Effect">, node: NodeStub) {
+  return node.Taints.find((each) => each.Key === Key && each.Effect === Effect);
+}
+
+/** The others come and go with the node's condition. */
+const manualTaintsOf = ({ Taints }: NodeStub) => Taints.filter((taint) => !isAutomatic(taint));
 
 export function TaintTags({ taints }: { taints: string[] }) {
   if (taints.length === 0) return null;
@@ -41,6 +51,7 @@ function AddDialog({ node }: Props) {
   const [effect, setEffect] = useState("NoSchedule");
   const taint = { Key: key.trim(), Value: value.trim(), Effect: effect };
   const evicts = effect === "NoExecute";
+  const replaced = taintLike(taint, node);
   return (
     <Confirm
       title={`Taint ${node.Name}`}
@@ -48,12 +59,22 @@ function AddDialog({ node }: Props) {
       danger={evicts}
       startsInField
       done={`Added ${taintText(taint)}`}
+      premise={nodePremise(node, manualTaintsOf)}
       action={() => change(node, { Add: [taint] })}
     >
       <TextField label="Key" required autofocus value={key} onChange={setKey} />
       <TextField label="Value" placeholder="optional" value={value} onChange={setValue} />
       <Select label="Effect" value={effect} onChange={setEffect} options={[...EFFECTS.keys()]} />
       {evicts ? <Note tone="warn">{EFFECTS.get(effect)}</Note> : <p>{EFFECTS.get(effect)}</p>}
+      {evicts && taint.Key === OUT_OF_SERVICE && (
+        <Note tone="warn">
+          If the node is unhealthy, its work is lost at once, and replaced. If the machine is only
+          cut off, that work may run on beside its replacements.
+        </Note>
+      )}
+      {replaced && replaced.Value !== taint.Value && (
+        <Note tone="warn">This replaces {taintText(replaced)}.</Note>
+      )}
     </Confirm>
   );
 }
@@ -64,6 +85,7 @@ function RemoveDialog({ node, taint }: Props & { taint: Taint }) {
       title={`Remove ${taintText(taint)}?`}
       verb="Remove taint"
       done={`Removed ${taintText(taint)}`}
+      premise={nodePremise(node, (each) => taintLike(taint, each))}
       action={() => change(node, { Remove: [`${taint.Key}:${taint.Effect}`] })}
     >
       <p>Work that it keeps off {node.Name} may then be placed there.</p>

@@ -21,9 +21,11 @@ export function taintText({ Key, Value, Effect }: Omit<Taint, "TimeAdded">): str
 
 const BUILT_IN = "node.kubernetes.io/";
 
+export const OUT_OF_SERVICE = `${BUILT_IN}out-of-service`;
+
 /** Such a taint follows the node's condition, and cannot be removed by hand. */
 export function isAutomatic({ Key }: Taint): boolean {
-  return Key.startsWith(BUILT_IN) && Key !== `${BUILT_IN}out-of-service`;
+  return Key.startsWith(BUILT_IN) && Key !== OUT_OF_SERVICE;
 }
 
 export function withoutPrefix(taint: string): string {

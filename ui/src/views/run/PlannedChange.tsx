@@ -1,7 +1,8 @@
 import { useCallback, useState } from "preact/hooks";
+import type { Premise } from "../../api/premise";
 import { useAnswer } from "../../api/question";
 import type { Plan } from "../../api/types";
-import { Confirm } from "../../components/Dialog";
+import { Confirm } from "../../components/Confirm";
 import { Loading, Note } from "../../components/States";
 import { isDisruptive, plan, type Spec } from "./plan";
 import { PlanReport } from "./PlanReport";
@@ -10,6 +11,7 @@ interface Props {
   title: string;
   verb: string;
   done: string;
+  premise: Premise;
   /** The job as it would be. What it is when the dialog opens counts. */
   spec: Spec;
   apply: (spec: Spec, plan: Plan) => Promise<unknown>;

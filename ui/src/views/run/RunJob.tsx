@@ -1,44 +1,33 @@
 import { useCallback, useState } from "preact/hooks";
 import { useAnswer } from "../../api/question";
 import { useRights } from "../../api/rights";
-import type { Job, JobSetReceipt, Plan } from "../../api/types";
+import type { Job, Plan } from "../../api/types";
 import { links } from "../../app/links";
-import { navigate } from "../../app/location";
-import { Confirm, OnClose } from "../../components/Dialog";
+import { Confirm } from "../../components/Confirm";
+import { OnClose } from "../../components/Dialog";
 import { CodeField, Select } from "../../components/Fields";
 import { type Crumb, Page } from "../../components/Layout";
 import { Loaded, Note } from "../../components/States";
 import { asJson, type Source, useSource } from "../job/source";
-import {
-  asSubmission,
-  isDisruptive,
-  isJobSet,
-  parse,
-  plan,
-  register,
-  type Spec,
-  submitSets,
-} from "./plan";
+import { asSubmission, isDisruptive, isJobSet, parse, plan, register, type Spec } from "./plan";
 import { PlanReport } from "./PlanReport";
+import { planSets, type SetsPlan } from "./sets";
+import { SetsPreview } from "./SetsPreview";
 
 interface Draft {
   source: Source;
   namespace: string;
 }
 
-type Preview = { spec: Spec; plan: Plan } | JobSetReceipt;
+type Preview = { spec: Spec; plan: Plan } | SetsPlan;
 
 async function previewOf({ source, namespace }: Draft, signal: AbortSignal): Promise<Preview> {
-  if (isJobSet(source.text)) return submitSets(source.text, namespace, signal);
+  if (isJobSet(source.text)) return planSets(source.text, namespace, signal);
   const spec = await parse(source, namespace, signal);
   return { spec, plan: await plan(spec, signal) };
 }
 
 function JobPreview({ draft, spec, plan }: { draft: Draft; spec: Spec; plan: Plan }) {
-  const run = async () => {
-    await register(spec, plan, asSubmission(draft.source));
-    navigate(links.job(spec.ID, spec.Namespace));
-  };
   return (
     <Confirm
       title={`Plan for ${spec.ID} in ${spec.Namespace}`}
@@ -46,23 +35,11 @@ function JobPreview({ draft, spec, plan }: { draft: Draft; spec: Spec; plan: Pla
       wide
       danger={isDisruptive(plan)}
       done={`Submitted ${spec.ID}`}
-      action={run}
+      leadsTo={links.job(spec.ID, spec.Namespace)}
+      premise={null}
+      action={() => register(spec, plan, asSubmission(draft.source))}
     >
       <PlanReport plan={plan} />
-    </Confirm>
-  );
-}
-
-function SetsPreview({ draft, receipt }: { draft: Draft; receipt: JobSetReceipt }) {
-  const names = receipt.JobSets.map(({ Name }) => Name).join(", ");
-  const run = async () => {
-    const [first] = (await submitSets(draft.source.text, draft.namespace)).JobSets;
-    navigate(first ? links.jobSet(first.Name, first.Namespace) : links.jobSets);
-  };
-  return (
-    <Confirm title={`Run ${names}?`} verb="Run" done={`Submitted ${names}`} action={run}>
-      <p>The file is valid. A job set has no plan: its jobs are placed as they fall due.</p>
-      {receipt.Warnings && <Note tone="warn">{receipt.Warnings.trim()}</Note>}
     </Confirm>
   );
 }
@@ -101,6 +78,8 @@ function Editor({ title, crumbs, initial, namespaces = [] }: EditorProps) {
     [draft],
   );
   const { data: preview, error } = useAnswer(ask);
+  // What is left in the hidden field must not count.
+  const hasVariables = /^[ \t]*variables?\b/m.test(text) && !isJobSet(text);
   const isPlanning = draft && !preview && !error;
   return (
     <Page title={title} crumbs={crumbs} actions={<FileButton onText={setText} />}>
@@ -108,7 +87,7 @@ function Editor({ title, crumbs, initial, namespaces = [] }: EditorProps) {
         class="card card-body editor"
         onSubmit={(event) => {
           event.preventDefault();
-          setDraft({ source: { text, variables }, namespace });
+          setDraft({ source: { text, variables: hasVariables ? variables : "" }, namespace });
         }}
       >
         <CodeField
@@ -117,7 +96,7 @@ function Editor({ title, crumbs, initial, namespaces = [] }: EditorProps) {
           value={text}
           onChange={setText}
         />
-        {/^[ \t]*variables?\b/m.test(text) && !isJobSet(text) && (
+        {hasVariables && (
           <CodeField label="Variables, in HCL" rows={3} value={variables} onChange={setVariables} />
         )}
         {error && (
@@ -145,7 +124,7 @@ function Editor({ title, crumbs, initial, namespaces = [] }: EditorProps) {
           {"plan" in preview ? (
             <JobPreview draft={draft} {...preview} />
           ) : (
-            <SetsPreview draft={draft} receipt={preview} />
+            <SetsPreview text={draft.source.text} namespace={draft.namespace} plan={preview} />
           )}
         </OnClose.Provider>
       )}

@@ -1,5 +1,5 @@
 import { ApiError, endpoint, messageOf, put } from "../../api/http";
-import type { JobKey, JobSetReceipt, Plan, Submission } from "../../api/types";
+import type { JobKey, Plan, Submission } from "../../api/types";
 import type { Source } from "../job/source";
 import { jobUrl } from "../job/state";
 
@@ -9,7 +9,8 @@ export type Spec = JobKey & { Stop?: boolean };
 const isJson = (text: string) => text.trimStart().startsWith("{");
 
 /** In HCL, the first such block tells what a file is. A later one is a set's child. */
-const outerBlockOf = (text: string) => /^[ \t]*(job|jobset)\s+"?[^\s"]+"?\s*\{/m.exec(text)?.[1];
+export const outerBlockOf = (text: string) =>
+  /^[ \t]*(job|jobset)\s+"?[^\s"]+"?\s*\{/m.exec(text)?.[1];
 
 export function isJobSet(text: string): boolean {
   if (isJson(text)) return /^\s*\{\s*"(apiVersion|kind|metadata|spec)"/.test(text);
@@ -53,16 +54,6 @@ export function register(spec: Spec, planned: Plan, file: Submission | null): Pr
     JobModifyIndex: planned.JobModifyIndex,
     Submission: file,
   });
-}
-
-export function submitSets(
-  text: string,
-  namespace: string,
-  trial?: AbortSignal,
-): Promise<JobSetReceipt> {
-  const filename = outerBlockOf(text) ? "input.hcl" : "input.yaml";
-  const route = trial ? ["validate", "jobset"] : ["jobsets"];
-  return put(endpoint(route, { namespace, filename }), text, trial);
 }
 
 export function isDisruptive({ Annotations }: Plan): boolean {
