@@ -199,6 +199,27 @@ suite("allocations", { client: 'max_kill_timeout = "2m"' }, (test) => {
     await button(page, "Close").and(page.locator(":focus")).waitFor();
   });
 
+  test("runs a command once, and only beside the chosen task", async ({ cluster, page }) => {
+    const gate = `${cluster.folder}/pair-gate`;
+    const job = shellJob("pair", IDLE, { job: { Type: "batch" } });
+    const { Tasks } = job.TaskGroups[0];
+    const args = ["-c", `until [ -e ${gate} ]; do sleep 0.1; done`];
+    Tasks.push({ ...Tasks[0], Name: "brief", Config: { command: "/bin/sh", args } });
+    const sockets = [];
+    page.on("websocket", (socket) => sockets.push(socket));
+    await page.goto(`allocations/${await start(cluster, job)}/exec`);
+    await page.getByLabel("Task", { exact: true }).selectOption("brief");
+    await page.getByLabel("Command").fill("/bin/true");
+    await button(page, "Start").click();
+    await sees(page, "Exited with code 0");
+    await find.clickAgain(page, button(page, "Start again"));
+
+    await writeFile(gate, "");
+    await until("the task's end", () => button(page, "Start again").isDisabled());
+    assert.equal(await page.getByLabel("Task", { exact: true }).inputValue(), "brief");
+    assert.equal(sockets.length, 1);
+  });
+
   test("names a drain's deadline when that cuts the grace", async ({ cluster, page }) => {
     await page.goto(`allocations/${await startStubborn(cluster, "drained", 100)}`);
     const DrainSpec = { Deadline: 50e9, Force: true };

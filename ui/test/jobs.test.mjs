@@ -251,6 +251,67 @@ suite("jobs", { prepare: (cluster) => cluster.addFleet("fake", 2, { memory: 6553
     await seesTitle(page, /^nightly\/periodic-\d+$/);
   });
 
+  test("tells a dispatched job from its parent", async ({ cluster, page }) => {
+    const job = { Type: "batch", ParameterizedJob: { Payload: "optional" } };
+    await cluster.run(shellJob("encode", IDLE, { job }));
+    const { DispatchedJobID: child } = await cluster.put("job/encode/dispatch", {});
+    await cluster.allocation(child);
+    await page.goto("jobs/encode@default");
+    await button(page, "Stop Job").click();
+    const dialog = page.getByRole("dialog");
+    await sees(dialog, "It will launch no more jobs. Those that it has launched run on.");
+    assert.equal(await dialog.getByLabel("Kill at once").count(), 0);
+    await confirm(page, "Stop Job");
+
+    await link(region(page, "Launches"), child).click();
+    await sees(region(page, "Latest allocations"), /^running$/);
+    await sees(region(page, "Details"), /^batch$/);
+    await button(page, "Stop Job").click();
+    await sees(dialog, "1 allocation will be stopped");
+    assert.doesNotMatch(await dialog.innerText(), /launch/);
+    await confirm(page, "Stop Job");
+    await seesState(page, "stopped");
+  });
+
+  test("offers no launch of a schedule that must first be dispatched", async ({
+    cluster,
+    page,
+  }) => {
+    const Periodic = { Enabled: true, Spec: "0 3 29 2 *", SpecType: "cron" };
+    const job = { Type: "batch", Periodic, ParameterizedJob: { Payload: "optional" } };
+    await cluster.run(fakeJob("both", 1, { job }));
+    const { DispatchedJobID: child } = await cluster.put("job/both/dispatch", {});
+    await page.goto("jobs/both@default");
+    await button(page, "Stop Job").waitFor();
+    assert.equal(await button(page, "Launch now").count(), 0);
+    await link(region(page, "Launches"), child).click();
+    await button(page, "Launch now").click();
+    await confirm(page, "Launch");
+  });
+
+  test("does not promise that a failed rollback goes back", async ({ cluster, page }) => {
+    const group = { Update: { AutoRevert: true, MinHealthyTime: 120e9 } };
+    await cluster.run(release("twice", 1, group));
+    await cluster.put("job/twice/stable", { JobVersion: 0, Stable: true });
+    await cluster.run(release("twice", 2, group));
+    await page.goto("jobs/twice@default");
+    await button(page, "Fail").click();
+    await sees(page.getByRole("dialog"), "goes back to its last stable version");
+    await confirm(page, "Fail deployment");
+    await button(region(page, "Rollback of version 2"), "Fail").click();
+    await sees(page.getByRole("dialog"), "No more replicas are replaced");
+  });
+
+  test("sends no variables that it does not show", async ({ cluster, page }) => {
+    await page.goto("run");
+    await page.getByLabel("Job or job set").fill(hcl("plain", 1));
+    await page.getByLabel("Variables, in HCL").fill('release = "private"');
+    await page.getByLabel("Job or job set").fill(JSON.stringify(fakeJob("plain", 1)));
+    await button(page, "Plan").click();
+    await confirm(page, "Run");
+    assert.equal((await cluster.get("job/plain/submission?version=0")).Variables, "");
+  });
+
   test("filters jobs, and pages through allocations", async ({ cluster, page }) => {
     await cluster.run(fakeJob("Many.Parts", 60));
     await cluster.run(fakeJob("manyXparts", 1));

@@ -42,6 +42,13 @@ spec:
         - {name: main, command: [/bin/sh, -c, "echo no space left >&2; exit 2"]}
 `;
 
+async function plan(page, text) {
+  await page.goto("run");
+  await page.getByLabel("Job or job set").fill(text);
+  await button(page, "Plan").click();
+  return page.getByRole("dialog");
+}
+
 suite("job sets", {}, (test) => {
   test("shows the graph, the attempts and the time to its TTL", async ({ cluster, page }) => {
     const gate = `${cluster.folder}/gate`;
@@ -105,13 +112,43 @@ suite("job sets", {}, (test) => {
     await sees(page.getByRole("log"), "no space left");
   });
 
+  test("says what a file would do to a set that runs", async ({ cluster, page }) => {
+    const file = (keys) => `jobset "busy" {\n${keys}${job("work", "sleep 600")}\n}`;
+    const state = async () => (await cluster.get("jobset/busy")).status.state;
+    await sees(await plan(page, file("")), "It is new");
+    await confirm(page, "Run");
+    await cluster.allocation("busy-work-0");
+    await sees(await plan(page, file("")), "It exists. Nothing is stopped or run again.");
+    await sees(
+      await plan(page, file('ttl = "1m"')),
+      "from none to 1m: it will be deleted, with its logs, 1m after its verdict",
+    );
+    const dialog = await plan(page, file("suspend = true"));
+    await sees(dialog, "It will be suspended: 1 member will be stopped");
+    assert.match(await button(dialog, "Run").getAttribute("class"), /danger/);
+    assert.equal(await state(), "running");
+    await confirm(page, "Run");
+    assert.equal(await state(), "suspended");
+    await sees(await plan(page, file("")), "Nothing is stopped or run again");
+    await sees(await plan(page, file("suspend = false")), "It will be resumed");
+  });
+
+  test("says what a file would do to a set that has finished", async ({ cluster, page, user }) => {
+    user.expectError(/404.*over/);
+    const file = (keys) => `jobset "over" {\n${keys}${job("work", "true")}\n}`;
+    await cluster.put("jobsets?filename=a.hcl", file('ttl = "24h"'));
+    await until("its end", async () => (await cluster.get("jobset/over")).status.completionTime);
+    await sees(await plan(page, file("")), "It will lose its TTL");
+    await sees(await plan(page, file('ttl = "1h"')), /with its logs, in (1h|59m)/);
+    await sees(await plan(page, file('ttl = "0s"')), "deleted, with its logs, at once");
+    await confirm(page, "Run");
+    await until("its deletion", async () => !(await cluster.get("jobsets?prefix=over")).length);
+  });
+
   test("knows a set in HCL however it is indented", async ({ page }) => {
     const flat = `jobset "flat" {${job("work", "true")}\n}`.replace(/^ +/gm, "");
     for (const text of [flat, flat.replace(/^/gm, "  ")]) {
-      await page.goto("run");
-      await page.getByLabel("Job or job set").fill(text);
-      await button(page, "Plan").click();
-      await sees(page.getByRole("dialog"), "Run flat?");
+      await sees(await plan(page, text), "Run flat?");
     }
   });
 

@@ -2,9 +2,11 @@ import assert from "node:assert/strict";
 import { writeFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fakeJob, IDLE, shellJob } from "./harness/jobs.mjs";
-import { button, link, region, sees, seesTitle } from "./harness/locators.mjs";
+import { button, link, region, sees, seesTitle, setHidden } from "./harness/locators.mjs";
 import { suite } from "./harness/suite.mjs";
 import { until } from "./harness/waiting.mjs";
+
+const BROKEN = { status: 500, body: "out of order" };
 
 const isBlocking = (request) => request.url().includes("index=");
 
@@ -13,14 +15,6 @@ async function requestsDuring(user, milliseconds) {
   const before = user.requests.length;
   await sleep(milliseconds);
   return user.requests.slice(before).map((request) => request.url());
-}
-
-/** Headless Chromium never hides a tab by itself. */
-function setHidden(page, value) {
-  return page.evaluate((value) => {
-    Object.defineProperty(document, "hidden", { value, configurable: true });
-    document.dispatchEvent(new Event("visibilitychange", { bubbles: true }));
-  }, value);
 }
 
 async function prepare(cluster) {
@@ -93,6 +87,39 @@ suite("live updates", { prepare }, (test) => {
 
     await page.goto("allocations?status=sleepy");
     await sees(page.getByRole("alert"), 'the status "sleepy" is none of');
+  });
+
+  test("says which part of a view could not be read", async ({ cluster, page, user }) => {
+    user.expectError(/500/);
+    const [job, node] = ["jobs/web@default", `clients/${cluster.node.ID}`];
+    const parts = [
+      [job, "job/web/summary", "The counts of its allocations"],
+      [job, "job/web/deployment", "Its deployment"],
+      [job, "why/", "What it waits for"],
+      [`allocations/${(await cluster.allocation("web")).ID}`, "why/", "What it waits for"],
+      [node, "map", "Its capacity"],
+      ["servers", "status/leader", "The name of the leader"],
+    ];
+    for (const [path, route, what] of parts) {
+      await page.route(new RegExp(`/v1/${route}`), (each) => each.fulfill(BROKEN));
+      await page.goto(path);
+      const note = page.getByText(`${what} could not be loaded: out of order`);
+      await note.waitFor();
+      await page.unrouteAll();
+      await note.waitFor({ state: "detached" });
+    }
+  });
+
+  test("says that a list is out of date once it cannot be read again", async (given) => {
+    const { cluster, page, user } = given;
+    user.expectError(/500/);
+    await cluster.run(fakeJob("dated", 1));
+    await page.goto("jobs/dated@default/versions");
+    await region(page, "Version 0").waitFor();
+    await page.route(/v1\/job\/dated\/versions/, (route) => route.fulfill(BROKEN));
+    await cluster.run(fakeJob("dated", 2));
+    await sees(page, "What follows may be out of date: out of order");
+    await region(page, "Version 0").waitFor();
   });
 
   test("a job that is not found appears once it is run", async ({ cluster, page, user }) => {

@@ -4,7 +4,8 @@ import * as find from "./harness/locators.mjs";
 import { suite } from "./harness/suite.mjs";
 import { until } from "./harness/waiting.mjs";
 
-const { button, confirm, link, openGuarded, region, row, sees, seesState, seesTitle } = find;
+const { button, clickAgain, confirm, link, openGuarded, region, row } = find;
+const { sees, seesState, seesTitle } = find;
 
 /** Two nodes in a datacenter of their own, and a job whose replicas are all on the first. */
 async function pair(cluster, name, group) {
@@ -16,6 +17,12 @@ async function pair(cluster, name, group) {
   );
   await cluster.addFleet(`${name}-new`, 1, { datacenter: name, zone: "b" });
   return cluster.nodeNamed(`${name}-old-0`);
+}
+
+/** The page knows the agent's clock only to within a few seconds. */
+function assertSameDeadline({ ForceDeadline: before }, { ForceDeadline: after }) {
+  if (!before) assert.equal(after, undefined);
+  else assert.ok(Math.abs(Date.parse(after) - Date.parse(before)) < 10_000, `${before} ${after}`);
 }
 
 suite("nodes and the map", { client: null }, (test) => {
@@ -55,15 +62,93 @@ suite("nodes and the map", { client: null }, (test) => {
     await sees(dialog, "2 allocations of shop.app would have nowhere to go");
   });
 
-  test("starts a change of a drain from that drain's settings", async ({ cluster, page, user }) => {
-    const { ID } = await pair(cluster, "slow", { ShutdownDelay: 300e9 });
-    const DrainSpec = { Deadline: 0, Force: false, IgnoreSystemJobs: true };
-    await cluster.put(`node/${ID}/drain`, { DrainSpec });
+  const drains = {
+    timed: { Deadline: 36_000e9 },
+    soon: { Deadline: 280e9 },
+    endless: { Deadline: 0 },
+    forced: { Deadline: -1 },
+    bounded: { Deadline: 36_000e9, Force: true },
+  };
+  for (const [name, spec] of Object.entries(drains)) {
+    test(`changes one setting of a drain, and keeps the rest: ${name}`, async (given) => {
+      const { cluster, page } = given;
+      const { ID } = await pair(cluster, name, { ShutdownDelay: 300e9 });
+      const Meta = { ticket: "42" };
+      await cluster.put(`node/${ID}/drain`, {
+        DrainSpec: { ...spec, IgnoreSystemJobs: true },
+        Meta,
+      });
+      const before = (await cluster.get(`node/${ID}`)).DrainStrategy;
+      await page.clock.setSystemTime(Date.now() + 3_600_000);
+      await page.goto(`clients/${ID}`);
+      await button(page, "Change drain").click();
+      await sees(region(page, "Dry run"), "would");
+      assert.ok(await button(page.getByRole("dialog"), "Drain").isDisabled());
+      await page.getByLabel("Leave system jobs running").uncheck();
+      await confirm(page, "Drain");
+      const { DrainStrategy: after, LastDrain } = await cluster.get(`node/${ID}`);
+      assert.deepEqual([after.IgnoreSystemJobs, after.Force], [false, before.Force]);
+      assert.deepEqual(LastDrain.Meta, Meta);
+      assertSameDeadline(before, after);
+      await cluster.delete(`job/${name}?now=true`);
+    });
+  }
+
+  test("keeps a drain's deadline when it is forced", async ({ cluster, page }) => {
+    const { ID } = await pair(cluster, "hurried", { ShutdownDelay: 300e9 });
+    await cluster.put(`node/${ID}/drain`, { DrainSpec: { Deadline: 7200e9 } });
+    const before = (await cluster.get(`node/${ID}`)).DrainStrategy;
     await page.goto(`clients/${ID}`);
     await button(page, "Change drain").click();
+    await page.getByLabel("It must be empty").selectOption("Now: stop everything at once");
     await confirm(page, "Drain");
-    assert.deepEqual(user.writes[0].postDataJSON(), { DrainSpec });
-    await cluster.delete("job/slow?now=true");
+    const after = (await cluster.get(`node/${ID}`)).DrainStrategy;
+    assert.ok(after.Force);
+    assertSameDeadline(before, after);
+    await cluster.delete("job/hurried?now=true");
+  });
+
+  test("takes a double click or a held key as one press", async ({ cluster, page, user }) => {
+    await cluster.addFleet("toggled", 1);
+    await page.goto("clients/toggled-0");
+    await button(page, "Make ineligible").click();
+    await until("the next action", () => button(page, "Make eligible").isEnabled());
+    await clickAgain(page, button(page, "Make eligible"));
+    assert.equal(user.writes.length, 1);
+
+    await page.keyboard.down("Enter");
+    await until("the next action", () => button(page, "Make ineligible").isEnabled());
+    await page.keyboard.down("Enter");
+    await page.keyboard.up("Enter");
+
+    // Two separate presses may also be so close that the second was meant for the old label.
+    await button(page, "Make ineligible").evaluate((element) => {
+      const observer = new MutationObserver(() => {
+        observer.disconnect();
+        element.click();
+      });
+      observer.observe(element, { characterData: true, childList: true, subtree: true });
+    });
+    await button(page, "Make ineligible").click();
+    await until("the next action", () => button(page, "Make eligible").isEnabled());
+    const asked = user.writes.map((write) => write.postDataJSON().Eligibility);
+    assert.deepEqual(asked, ["ineligible", "eligible", "ineligible"]);
+  });
+
+  test("says that a taint replaces another, or gives up a node's work", async (given) => {
+    const { cluster, page } = given;
+    await cluster.addFleet("marked", 1);
+    const { ID } = await cluster.nodeNamed("marked-0");
+    const Add = [{ Key: "team", Value: "a", Effect: "NoSchedule" }];
+    await cluster.put(`node/${ID}/taints`, { Add });
+    await page.goto(`clients/${ID}`);
+    await button(page, "Add taint").click();
+    const key = page.getByLabel("Key", { exact: true });
+    await key.fill("team");
+    await sees(page.getByRole("dialog"), "This replaces team=a:NoSchedule");
+    await key.fill("node.kubernetes.io/out-of-service");
+    await page.getByLabel("Effect").selectOption("NoExecute");
+    await sees(page.getByRole("dialog"), "its work is lost at once");
   });
 
   test("adds and removes taints, and warns of evictions", async ({ cluster, page, user }) => {
@@ -134,5 +219,31 @@ suite("nodes and the map", { client: null }, (test) => {
     await page.goto("clients?name=MANY-159");
     await link(page, "many-159").waitFor();
     assert.equal(await page.getByRole("row").count(), 2);
+  });
+});
+
+const server = 'min_heartbeat_ttl = "2s"\nheartbeat_grace = "2s"';
+
+suite("a node that is down", { client: null, server }, (test) => {
+  test("is purged after asking, and its work is replaced", async ({ cluster, page, user }) => {
+    user.expectError(/404/);
+    const fleet = await cluster.addFleet("doomed", 1);
+    const group = { Disconnect: { LostAfter: 3600e9, Replace: false } };
+    await cluster.run(fakeJob("stranded", 1, { group }));
+    const { ID, NodeID } = await cluster.allocation("stranded");
+    await cluster.addFleet("spare", 1, { zone: "doomed" });
+    await page.goto(`clients/${NodeID}`);
+    await seesState(page, "ready");
+    assert.equal(await button(page, "Purge").count(), 0);
+
+    await fleet.end("SIGKILL");
+    await sees(await openGuarded(user, button(page, "Purge")), "lost at once");
+    assert.equal((await cluster.get(`allocation/${ID}`)).Outcome, "");
+    await confirm(page, "Purge");
+    await seesTitle(page, "Nodes");
+    await link(page, "spare-0").waitFor();
+    assert.equal(await link(page, "doomed-0").count(), 0);
+    assert.equal((await cluster.get(`allocation/${ID}`)).Outcome, "lost");
+    assert.equal((await cluster.allocation("stranded")).NodeName, "spare-0");
   });
 });

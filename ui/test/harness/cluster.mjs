@@ -33,6 +33,7 @@ class Daemon {
 
   async end(signal = "SIGTERM") {
     if (this.isRunning) this.child.kill(signal);
+    if (this.isRunning) this.child.kill("SIGCONT"); // A test may have stopped it.
     await this.exit;
     assert.doesNotMatch(this.log, /Sanitizer|runtime error:/);
   }
@@ -134,6 +135,10 @@ export class Cluster {
       memory,
     };
     const words = Object.entries(flags).map(([flag, value]) => `-${flag}=${value}`);
+    if (this.token) {
+      const { JWT } = await this.put("acl/identity/client-introduction-token", {});
+      words.push(`-client-intro-token=${JWT}`);
+    }
     const size = async () =>
       (await this.get("zones")).find(({ Name }) => Name === `${datacenter}/${zone}`)?.Nodes ?? 0;
     const before = await size();

@@ -24,6 +24,21 @@ export async function confirm(page, verb) {
   await dialog.waitFor({ state: "detached" });
 }
 
+/** Sends only the second half of a double click, at the place where `target` now is. */
+export async function clickAgain(page, target) {
+  await target.hover();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+}
+
+/** Headless Chromium never hides a tab by itself. */
+export function setHidden(page, value) {
+  return page.evaluate((value) => {
+    Object.defineProperty(document, "hidden", { value, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange", { bubbles: true }));
+  }, value);
+}
+
 /** Opens a confirmation, and shows that a stray Enter only closes it again. Then opens it anew. */
 export async function openGuarded(user, opener) {
   const dialog = user.page.getByRole("dialog");

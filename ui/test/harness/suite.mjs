@@ -2,12 +2,14 @@ import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
 import { launch, pageOf } from "./browser.mjs";
 import { Cluster } from "./cluster.mjs";
-import { PATIENCE } from "./waiting.mjs";
+import { setHidden } from "./locators.mjs";
+import { PATIENCE, until } from "./waiting.mjs";
 
 /** One user's browser. Whatever it complains of fails the test, unless that was expected. */
 class User {
   #complaints = [];
   #expected = [];
+  #unanswered = new Set();
   requests = [];
 
   static async arrive(browser, origin, options) {
@@ -27,8 +29,11 @@ class User {
     });
     context.on("request", (request) => {
       user.requests.push(request);
+      user.#unanswered.add(request);
       if (new URL(request.url()).origin !== origin) complain(`Request to ${request.url()}`);
     });
+    for (const end of ["requestfinished", "requestfailed"])
+      context.on(end, (request) => user.#unanswered.delete(request));
     return Object.assign(user, { context, page: await context.newPage() });
   }
 
@@ -41,6 +46,21 @@ class User {
   get writes() {
     const isQuestion = (url) => /\/(plan|parse|simulate|validate\/jobset)(\?|$)/.test(url);
     return this.requests.filter((each) => each.method() !== "GET" && !isQuestion(each.url()));
+  }
+
+  /** The writes, each as in "PUT job/web/scale". */
+  get changes() {
+    return this.writes.map((each) => `${each.method()} ${each.url().split("/v1/")[1]}`);
+  }
+
+  /** The page learns of no change until `thaw`, as when it is between two refreshes. */
+  async freeze() {
+    await setHidden(this.page, true);
+    await until("the page to be quiet", () => this.#unanswered.size === 0);
+  }
+
+  thaw() {
+    return setHidden(this.page, false);
   }
 
   get complaints() {
