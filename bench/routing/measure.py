@@ -20,7 +20,7 @@ from scaling.testbed import OutOfTime, in_background, poll, time_limit
 NAMES_A_LIMIT = re.compile(r"\blimit|at most|no more than|longer than|exceeds", re.IGNORECASE)
 # validate/job gives its refusal with a 200.
 INVALID_JOB = re.compile(r'"DriverConfigValidated":\w+,"Error":"(?!")')
-ROUTINE_LINE = re.compile(r"\[(info|warn)\]")  # the fake nodes write to the same log
+ROUTINE_LINE = re.compile(r"\[(info|warning)\]")  # the fake nodes write to the same log
 COMPARED = 100
 DEATH_SECONDS = 0.5  # from the close of its sockets until a process is seen to have exited
 NOTE_LENGTH = 160
@@ -100,7 +100,7 @@ def measure(stage: Stage, case: Case, row: Row) -> None:
         with time_limit(limit):
             if case.route.startswith("GET"):
                 stage.index()  # what a read leaves to be freed is freed before this is answered
-            elif not stage.settle(limit / 2):
+            elif not stage.settle(min(case.watched_seconds or limit, limit / 2)):
                 row.note += " (its passes still go on)"
     except OutOfTime:
         row.outcome, row.note = Outcome.TIMED_OUT, f"after {limit:g} s"

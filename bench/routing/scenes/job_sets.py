@@ -21,7 +21,7 @@ def manifest(name: str, kinds: int, replicas: int, pods: int, gang: bool = False
             for number in range(kinds)]
     return {"apiVersion": "jobset.x-k8s.io/v1alpha2", "kind": "JobSet",
             "metadata": {"name": name, "annotations": {"drover.io/gang": str(gang).lower()}},
-            "spec": {"replicatedJobs": jobs}}
+            "spec": {"network": {"enableDNSHostnames": False}, "replicatedJobs": jobs}}
 
 
 def most_children(turn: Turn) -> Json:

@@ -11,11 +11,6 @@ WAITERS = 20
 HOUR = 3600 * 10**9
 
 
-def names(turn: Turn) -> list[str]:
-    """By name, each must be searched for."""
-    return [node["Name"] for node in turn.stage.testbed.nodes]
-
-
 def busy_node(turn: Turn) -> str:
     return turn.stage.get(f"/v1/job/{BIG}/allocations?per_page=1&status=running")[0]["NodeID"]
 
@@ -24,13 +19,14 @@ def taints(count: int) -> list[Json]:
     return [{"Key": f"key-{number}", "Effect": "NoExecute"} for number in range(count)]
 
 
+# A larger forecast would take minutes, but on another thread. Names are looked up on this one.
 DRY_RUNS = Scene("dry run", [
     Case("drain a node", "PUT /v1/simulate", body=lambda turn: {"Drain": [busy_node(turn)]}),
-    Case("fail a zone", "PUT /v1/simulate", body={"FailZones": ZONES[:1]}),
+    Case("rebalance a job", "PUT /v1/simulate", body={"Rebalance": ["small-000000"]}),
     Case("fail a zone, named 10,000 times", "PUT /v1/simulate",
          body={"FailZones": ZONES[:1] * 10_000}),
-    Case("fail every node by name", "PUT /v1/simulate",
-         body=lambda turn: {"FailNodes": names(turn)}),
+    Case("fail a node, named 10,000 times", "PUT /v1/simulate",
+         body={"FailNodes": ["z1-0"] * 10_000}),
 ])
 
 CHANGES = Scene("nodes", [

@@ -1,7 +1,6 @@
 """What touches all of the big job, or all of the cluster."""
 
 from routing.case import Case, Scene
-from routing.inputs import collect
 from routing.stage import BIG
 
 SAVE = "save"
@@ -11,11 +10,12 @@ BIG_JOB = Scene("the big job", [
          body={"EvalOptions": {"ForceReschedule": True}}),
     Case("another algorithm", "PUT /v1/operator/scheduler/configuration",
          body={"SchedulerAlgorithm": "spread"}),
-    Case("a dry run of its rebalance", "PUT /v1/simulate", body={"Rebalance": [BIG]}),
-    Case("rebalance", "PUT /v1/job/*/rebalance", BIG),
     Case("one more", "PUT /v1/job/*/scale", BIG,
          body=lambda turn: {"Target": {"Group": "group"},
                             "Count": turn.stage.settings.big_count + 1}),
+    Case("rebalance", "PUT /v1/job/*/rebalance", BIG, watched_seconds=3),
+    Case("stop", "DELETE /v1/job/*", BIG, prepares=True),
+    Case("collect", "PUT /v1/system/gc"),
 ])
 
 SNAPSHOTS = Scene("snapshots", [
@@ -32,9 +32,4 @@ SNAPSHOTS = Scene("snapshots", [
     Case("confirm", "PUT /v1/operator/snapshot/confirm", tidies=True),
 ])
 
-END = Scene("the end", [
-    Case("stop the big job", "DELETE /v1/job/*", BIG, prepares=True),
-    collect(),
-])
-
-SCENES = [BIG_JOB, SNAPSHOTS, END]
+SCENES = [SNAPSHOTS, BIG_JOB]
