@@ -66,6 +66,7 @@ Result<std::unique_ptr<Client>> Client::open(net::Loop& loop, Settings settings,
   std::unique_ptr<store::Store> store = TRY(store::open_sqlite(state_dir / "state.db"));
   protocol::StoredNode stored = TRY(protocol::decode_node(TRY(store->load())));
   stored.clock = TRY(clock_for_this_boot(stored.clock));
+  settings.host.runner.boot = stored.clock.boot_id;
   settings.site.may_mount = may_mount();
   if (!settings.site.may_mount)
     log::warn("tasks' secrets are on disk: the agent may not mount a tmpfs");
@@ -293,6 +294,7 @@ void Client::carry_out(const node::Effect& effect) {
       [&](const node::CallOffStart& run) { shims_.call_off(run.id); },
       [&](const node::AdoptRun& run) { shims_.adopt(run.id); },
       [&](const node::StopRun& order) { shims_.stop(order); },
+      [&](const node::LimitRun& order) { shims_.limit(order); },
       [&](const node::SignalRun& order) { shims_.signal(order); },
       [&](const node::ReleaseRun& run) { shims_.release(run.id); },
       [&](const node::Publish& news) { answers_.publish(news.answers); },

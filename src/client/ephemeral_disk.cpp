@@ -16,6 +16,7 @@ namespace {
 constexpr const char* kEvent = "Task Setup";
 constexpr const char* kIncoming = ".incoming";
 constexpr Duration kLongestOutage = 1min;
+constexpr std::string_view kNoServer = "no server answers";
 constexpr int kMostCuts = 10;  // Of transfers that had begun.
 
 // Pours an answer's body into a pipe. How the answer ended is known before the pipe closes.
@@ -28,6 +29,10 @@ class Download final : public net::Exchange, public std::enable_shared_from_this
   ~Download() override { outcome_.set_value(status_); }
 
   void reply(net::Response response) override {
+    if (response.headers.contains("Retry-After")) {
+      status_ = unavailable("{}", kNoServer);
+      return;
+    }
     status_ = fail(response.status == 404 ? Error::Code::kNotFound : Error::Code::kUnavailable,
                    "{}", response.body);
   }
@@ -99,7 +104,9 @@ Status take_from(const model::Donor& donor, const Inheritance& heir) {
     if (heir.progress.called_off.is_raised()) return taken;  // No stop waits for a deletion.
     const bool was_cut = !root.list(kIncoming).value_or(Strings{}).empty();
     std::ignore = root.remove_tree(kIncoming);
-    if (!give_up_at || (was_cut && ++cuts < kMostCuts))
+    // silence: an outage of the servers says nothing of the donor, so it does not count.
+    const bool lacks_server = !taken && taken.error().message == kNoServer;
+    if (!give_up_at || lacks_server || (was_cut && ++cuts < kMostCuts))
       give_up_at = os::time_since_boot() + kLongestOutage;
     if (taken || taken.error().code != Error::Code::kUnavailable ||
         os::time_since_boot() > give_up_at || heir.progress.called_off.is_raised_within(2s))

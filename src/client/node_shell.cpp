@@ -42,7 +42,7 @@ void NodeShell::ask_server(net::Request request, std::shared_ptr<net::Exchange> 
   request.headers[kOwnRequestHeader] = "1";
   const Result<net::Relay*> way = relay_to_server();
   way ? (*way)->ask(std::move(request), std::move(exchange))
-      : exchange->reply(net::refusal(503, way.error().message));
+      : exchange->reply(net::try_again(503, way.error().message));
 }
 
 Result<net::Relay*> NodeShell::relay_to_server() {

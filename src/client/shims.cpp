@@ -45,7 +45,13 @@ void Shims::start(node::RunId id, Prepare prepare, bool may_be_slow) {
   };
   const auto done = [this, id](tl::expected<Launched, node::RunEvent> launched) {
     preparing_.erase(id);
-    launched ? await_start(id, *std::move(launched)) : listener_(id, launched.error());
+    const auto limit = limits_.extract(id);
+    if (!launched) {
+      listener_(id, launched.error());
+      return;
+    }
+    await_start(id, *std::move(launched));
+    if (limit) send(id, limit.mapped());
   };
   may_be_slow ? errands_.run(std::move(job), done) : launcher_.run(std::move(job), done);
 }
@@ -80,7 +86,13 @@ void Shims::adopt(node::RunId id) {
     if (record && record->progress < shim::Progress::kRunning) {  // The engine is still at it.
       entry(id).retry.after(50ms, [this, id] { adopt(id); });
     } else if (!record || record->progress != shim::Progress::kFailedToStart) {
-      listener_(id, node::RunStarted{});
+      node::RunStarted start;
+      const auto instant = [&](std::int64_t at) {
+        return at == shim::kNever ? Instant::max() : boot_ + Duration(at);
+      };
+      if (record && record->kill_at != 0)
+        start.told = {instant(record->kill_at), instant(record->signalled_at)};
+      listener_(id, start);
     }
   } else if (control.error().code == Error::Code::kNotFound) {
     conclude(id);
@@ -160,6 +172,16 @@ void Shims::send(node::RunId id, const shim::Command& command) {
 void Shims::stop(const node::StopRun& order) {
   send(order.id, {shim::Verb::kStop, order.signal, (order.timetable.signal_at - boot_).count(),
                   (order.timetable.kill_at - boot_).count()});
+}
+
+void Shims::limit(const node::LimitRun& order) {
+  shim::Command command{shim::Verb::kLimit, order.signal, shim::kNever, shim::kNever};
+  if (order.timetable) {
+    command.signal_at = (order.timetable->signal_at - boot_).count();
+    command.kill_at = (order.timetable->kill_at - boot_).count();
+  }
+  if (preparing_.contains(order.id)) limits_[order.id] = command;
+  send(order.id, command);
 }
 
 void Shims::signal(const node::SignalRun& order) {

@@ -30,6 +30,7 @@ class Shims {
   // must be cleared up first.
   void adopt(node::RunId id);
   void stop(const node::StopRun& order);
+  void limit(const node::LimitRun& order);
   void signal(const node::SignalRun& order);
   void release(node::RunId id);
 
@@ -66,6 +67,7 @@ class Shims {
   Listener listener_;
   std::map<node::RunId, std::unique_ptr<Run>> runs_;
   std::map<node::RunId, os::Flag> preparing_;
+  std::map<node::RunId, shim::Command> limits_;  // For those that have no shim yet.
   net::Worker launcher_;
   net::Worker sweeper_;
   net::Errands errands_;

@@ -26,6 +26,8 @@ void Cluster::apply(const Plan& plan, const JobRecord& job, Uuid eval) {
   for (const auto& [id, is_healthy] : plan.verdicts) put_verdict(*state_.alloc(id), is_healthy);
   for (const Ref<Alloc>& old : plan.in_place) update_in_place(*state_.alloc(old->id), job, eval);
   for (const auto& [canary, holder] : plan.seatings) seat(*state_.alloc(canary->id), holder.get());
+  for (const Uuid id : plan.restarts)
+    grant_restart(*state_.alloc(id), plan.over_budget.contains(id));
   for (const Ref<Alloc>& planned : plan.placements) {
     Alloc alloc = *planned;
     alloc.eval = eval;
@@ -43,6 +45,13 @@ void Cluster::update_in_place(Alloc alloc, const JobRecord& job, Uuid eval) {
   alloc.priority = spec.priority;
   alloc.eval = eval;
   alloc.trial = trial_in(state_.deployment_of(job.serial).get(), alloc.slot, state_.now());
+  put_and_order(std::move(alloc));
+}
+
+void Cluster::grant_restart(Alloc alloc, bool overrides_budget) {
+  alloc.restart.granted = alloc.restart.asked;
+  alloc.restart.granted_at = state_.now();
+  alloc.restart.overrode_budget = overrides_budget;
   put_and_order(std::move(alloc));
 }
 

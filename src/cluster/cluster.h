@@ -238,7 +238,7 @@ class Cluster {
   static constexpr int kAboveAll = 1000;  // A priority. A stop never waits for a placement.
   static constexpr std::size_t kEffortPerChange = 100;  // Looking at one node or record is 1.
 
-  enum class Word : std::uint8_t { kAssign, kAbandon, kHurry, kForget, kRecorded };
+  enum class Word : std::uint8_t { kAssign, kAbandon, kHurry, kForget, kRecorded, kKept };
   struct Sweep {
     bool ignores_age = false;
     Serial last_job = 0;
@@ -314,6 +314,7 @@ class Cluster {
   void apply(const Plan& plan, const JobRecord& job, Uuid eval);
   void update_in_place(Alloc alloc, const JobRecord& job, Uuid eval);
   void seat(Alloc canary, const Alloc* holder);
+  void grant_restart(Alloc alloc, bool overrides_budget);
   void place(Alloc alloc, const Plan& plan);
   // orders.cpp
   void order_stop(Alloc alloc, model::Cause cause, model::Urgency urgency,
@@ -350,7 +351,7 @@ class Cluster {
   [[nodiscard]] bool has_handed_over(const Alloc& alloc) const;
   [[nodiscard]] bool minds_health(Serial job) const;
   void note_health(Alloc& alloc, const Alloc& before);
-  void release_donor(const Alloc& heir);
+  void release_disks(const Refs<Alloc>& allocs);
   void apply_report(Uuid node, const model::Report& report);
   void end(Alloc alloc, model::Outcome outcome, model::Mishap mishap = model::Mishap::kNone);
   [[nodiscard]] bool speaks_for_slot(const Alloc& alloc) const;

@@ -4,6 +4,7 @@
 
 #include "base/probe.h"
 #include "cluster/cluster.h"
+#include "cluster/handover.h"
 #include "cluster/jobs/status.h"
 
 namespace drover::cluster {
@@ -25,8 +26,13 @@ void note_latest(const Refs<T>& records, Instant& latest) {
 
 }  // namespace
 
-// Though it has ended.
+// Whether the record of an allocation that has ended must stay. Its node deletes the files with it.
 bool Cluster::is_needed(const Alloc& alloc, const model::Job& spec) const {
+  const model::Group* group = spec.find_group(alloc.slot.group);
+  if (group != nullptr && alloc.slot.index < group->count && is_disk_wanted(state_, alloc)) {
+    probe<"a disk is kept from collection for a successor">();
+    return true;
+  }
   if (spec.job_set) {  // Its set's TTL decides, unless very many attempts have followed it.
     const model::Role& role = *state_.version(alloc.version)->spec.job_set;
     return spec.job_set->attempt + spec.job_set->job_attempt - role.attempt - role.job_attempt <=
@@ -142,6 +148,13 @@ void Cluster::collect_node(const Ref<NodeRecord>& record) {
       record->down_since && is_older(*record->down_since, config_.node_gc_threshold);
   const Sites& sites = state_.sites();
   if ((!record->purged && !is_gone) || !sites.of(id).tenants.empty()) return;
+  // keeps-data: only its age says that a machine with a wanted disk will not return, and no command
+  // does.
+  if (!record->purged && state_.now() - *record->down_since < config_.node_gc_threshold &&
+      std::ranges::any_of(
+          state_.allocs_on(id),
+          [&](const Ref<Alloc>& alloc) { return is_disk_wanted(state_, *alloc); }))
+    return;
   if (state_.allocs_on(id).empty()) {
     state_.erase(record);
     nodes_changed_ = true;

@@ -17,7 +17,8 @@ Duration reserve_for_system_jobs(const State& state, const Site& site, const Dra
     if (!tenant->slot.node || spec.ignore_system_jobs) continue;
     const model::Group& group = state.group_of(*tenant);
     reserve = std::max(
-        reserve, model::longest_stop(group, site.max_kill_timeout, model::Urgency::kGraceful) + 1s);
+        reserve, model::longest_stop(group, site.max_kill_timeout, model::Urgency::kGraceful) +
+                     model::poststop_share(group, site.max_kill_timeout, spec.deadline) + 1s);
   }
   return std::min(reserve, spec.deadline / 2);
 }

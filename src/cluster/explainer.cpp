@@ -128,6 +128,7 @@ void Explainer::add_plans(const JobRecord& job, const std::function<bool(const A
   const bool acts =
       std::ranges::any_of(plan.losses, concerns, &Alloc::id) ||
       std::ranges::any_of(plan.abandoned_moves, concerns) ||
+      std::ranges::any_of(plan.restarts, concerns) ||
       std::ranges::any_of(plan.stops, [&](const auto& stop) { return concerns(stop.first->id); }) ||
       std::ranges::any_of(plan.in_place, concerns, &Alloc::id) ||
       std::ranges::any_of(plan.yields, [&](const auto& yield) { return concerns(yield.first); });

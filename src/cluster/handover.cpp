@@ -20,4 +20,18 @@ Ref<Alloc> heir_holding_drain(const State& state, const NodeRecord& record, Inst
   return nullptr;
 }
 
+bool is_disk_wanted(const State& state, const Alloc& donor) {
+  if (!state.group_of(donor).ephemeral_disk.is_handed_on() || donor.slot.is_spare ||
+      state.job(donor.slot.job)->purged || state.node(donor.node)->purged ||
+      (donor.ended_as(model::Outcome::kSucceeded) && state.version(donor.version)->spec.is_batch()))
+    return false;
+  std::size_t newer = 0;
+  for (const Ref<Alloc>& other : state.allocs_in(donor.slot)) {
+    const bool follows = other->serial > donor.serial || donor.was_duplicate();
+    if (!follows || other->was_duplicate()) continue;
+    if (other->has_started() || ++newer > kMostDonors) return false;
+  }
+  return true;
+}
+
 }  // namespace drover::cluster

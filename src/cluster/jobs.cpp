@@ -159,6 +159,7 @@ Cluster::Receipt Cluster::stop_job(const model::JobKey& key, model::Urgency urge
       job.part.ruling = Ruling{false, std::string(kStoppedByUser), "A user has stopped it", now};
     if (job.set != 0) mark_set(job.set);
     receipt = put_stop(std::move(job), urgency, purge);
+    if (purge) release_disks(state_.allocs_of(old->serial));
   }
   return receipt;
 }

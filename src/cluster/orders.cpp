@@ -6,6 +6,7 @@
 #include "base/check.h"
 #include "base/probe.h"
 #include "cluster/cluster.h"
+#include "cluster/handover.h"
 
 namespace drover::cluster {
 namespace {
@@ -13,7 +14,6 @@ namespace {
 // One that never started may or may not have taken the disk over, so its own donors count too.
 std::vector<model::Donor> donors_of(const State& state, const Alloc& heir,
                                     const model::EphemeralDisk& disk) {
-  constexpr std::size_t kMostDonors = 16;
   std::vector<model::Donor> donors;
   for (Ref<Alloc> donor = state.alloc(heir.previous);
        donor != nullptr && donors.size() < kMostDonors; donor = state.alloc(donor->previous)) {
@@ -106,6 +106,7 @@ void Cluster::assign(const Alloc& alloc, model::Orders& orders, Coordinators& co
   if (const model::EphemeralDisk& disk = version->spec.find_group(alloc.slot.group)->ephemeral_disk;
       disk.is_handed_on() && !alloc.has_started())
     orders.assignments.back().donors = donors_of(state_, alloc, disk);
+  orders.assignments.back().restart_turn = alloc.restart.granted;
   if (version->spec.job_set)
     orders.assignments.back().coordinator = coordinator_for(version->job, coordinators);
   const NodeRecord* host = stop == nullptr ? nullptr : state_.node(alloc.node).get();
@@ -134,6 +135,7 @@ Cluster::Output Cluster::take_output() {
         case Word::kHurry: orders.hurry.push_back(id); break;
         case Word::kForget: orders.forget.push_back(id); break;
         case Word::kRecorded: orders.recorded.push_back(id); break;
+        case Word::kKept: orders.kept.push_back(id); break;
       }
     }
     std::ranges::sort(live, {}, &Alloc::serial);  // As placed, which is how the node admits them.

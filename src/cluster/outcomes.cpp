@@ -41,20 +41,30 @@ void Cluster::apply_report(Uuid node, const model::Report& report) {
   const bool is_its_own = known != nullptr && known->node == node;
   subscribe(node, report, is_its_own ? known.get() : nullptr);
   if (!is_its_own) return;
-  if (report.outcome && awaited_heir(state_, *known) == nullptr)
-    tell(node, report.id, Word::kRecorded);
+  if (report.outcome) {
+    const bool has_finished =
+        report.outcome == Outcome::kSucceeded && state_.version(known->version)->spec.is_batch();
+    tell(node, report.id,
+         !has_finished && is_disk_wanted(state_, *known) ? Word::kKept : Word::kRecorded);
+  }
   if (!report.outcome && known->ended()) tell(node, report.id, Word::kAbandon);
   const bool ends = report.outcome && !known->ended();
   const bool is_behind = report.spec && report.spec != state_.version(known->version)->id;
   const bool checks_fail = report.checks_fail || (is_behind && known->checks_fail);
-  const bool is_news = std::tie(known->tasks, known->waits, known->services, known->checks_fail) !=
-                       std::tie(report.tasks, report.waits, report.services, checks_fail);
+  const bool is_news =
+      std::tie(known->tasks, known->waits, known->services, known->checks_fail,
+               known->restart.asked) !=
+      std::tie(report.tasks, report.waits, report.services, checks_fail, report.restart_asked);
   if (!ends && (!is_news || (known->ended() && !report.outcome))) return;
   Alloc alloc = *known;
   alloc.tasks = report.tasks;
   alloc.waits = report.waits;
   alloc.services = report.services;
   alloc.checks_fail = checks_fail;
+  if (std::exchange(alloc.restart.asked, report.restart_asked) != report.restart_asked) {
+    if (alloc.restart.is_awaited()) alloc.restart.asked_at = state_.now();
+    mark(alloc.slot.job, "node-update");
+  }
   if (ends) {
     end(std::move(alloc), *report.outcome,
         report.timed_out ? model::Mishap::kTimedOut : model::Mishap::kNone);
@@ -67,18 +77,25 @@ void Cluster::apply_report(Uuid node, const model::Report& report) {
     mark(alloc.slot.job, "node-update");
   }
   if (alloc.wanted() && alloc.has_started()) alloc.phase = model::Running{};
-  if (alloc.has_started() && !known->has_started()) release_donor(alloc);
   note_health(alloc, *known);
   note_member_change(*known, alloc);
-  state_.put(std::move(alloc));
+  const Ref<Alloc> stored = state_.put(std::move(alloc));
+  if (stored->has_started() && !known->has_started() && stored->previous)
+    release_disks(state_.allocs_in(stored->slot));
 }
 
-// Its predecessor's node may now collect that one's files.
-void Cluster::release_donor(const Alloc& heir) {
-  const Ref<Alloc> donor = heir.previous ? state_.alloc(heir.previous) : nullptr;
-  if (donor != nullptr && donor->ended() && !donor->ended_as(Outcome::kLost) &&
-      state_.group_of(heir).ephemeral_disk.migrate)
-    tell(donor->node, donor->id, Word::kRecorded);
+// Lets their nodes collect those that were kept for their disks, and need no longer be.
+void Cluster::release_disks(const Refs<Alloc>& allocs) {
+  for (const Ref<Alloc>& donor : allocs) {
+    if (!donor->ended() || !state_.group_of(*donor).ephemeral_disk.is_handed_on() ||
+        is_disk_wanted(state_, *donor))
+      continue;
+    // A lost one may still run, and its node must then hear that it is abandoned.
+    const bool may_run = std::ranges::any_of(donor->tasks, [](const model::TaskStatus& task) {
+      return task.state != model::TaskState::kDead;
+    });
+    if (!may_run) tell(donor->node, donor->id, Word::kRecorded);
+  }
 }
 
 bool Cluster::minds_health(Serial job) const {
@@ -196,7 +213,7 @@ void Cluster::end(Alloc alloc, Outcome outcome, model::Mishap mishap) {
   if (outcome == Outcome::kLost)
     tell(ended->node, ended->id, Word::kAbandon);  // An unfit node still listens.
   release_original(*ended);
-  release_donor(*ended);
+  if (ended->previous && outcome != Outcome::kLost) release_disks(state_.allocs_in(ended->slot));
   if (state_.sites().of(ended->node).troubled) to_review_.insert(ended->node);
   for (const Ref<Alloc>& successor : state_.allocs_in(ended->slot)) {
     if (successor->wanted() && successor->node != ended->node)

@@ -203,7 +203,8 @@ std::size_t Cluster::carry_out(Plan plan, const JobRecord& job, std::string_view
   }
   agenda_.await_health(job.serial, plan.awaits_health);
   // What it has done is for the next pass to count.
-  if (plan.size() > 0 && (!plan.in_place.empty() || active_deployment(job.serial) != nullptr))
+  if (plan.size() > 0 && (!plan.in_place.empty() || !plan.restarts.empty() ||
+                          active_deployment(job.serial) != nullptr))
     mark(job.serial, "deployment-watcher");
   if (plan.deployment) put_deployment(*std::move(plan.deployment), plan.rolls_back);
   return plan.effort + ((plan.size() + 2) * kEffortPerChange);

@@ -101,6 +101,20 @@ struct Trial {
 };
 DESCRIBE(Trial, deployment, since, judged_at, is_healthy, is_canary)
 
+// A restart that a changed template calls for, which is a disruption like any other. Its node
+// numbers the requests.
+struct RestartTurn {
+  int asked = 0;  // 0 once the tasks have exited for it.
+  int granted = 0;
+  Instant asked_at{};
+  Instant granted_at{};
+  bool overrode_budget = false;
+
+  [[nodiscard]] bool is_awaited() const { return asked > granted; }
+  [[nodiscard]] bool is_under_way() const { return asked != 0 && asked <= granted; }
+};
+DESCRIBE(RestartTurn, asked, granted, asked_at, granted_at, overrode_budget)
+
 struct Alloc {
   Serial serial = 0;
   Stamps stamps;
@@ -129,12 +143,17 @@ struct Alloc {
   Instant checks_pass_since{};
   Trial trial;
   std::vector<Instance> services;
+  RestartTurn restart;
 
   [[nodiscard]] bool ended() const { return std::holds_alternative<Ended>(phase); }
   // Whether it holds its slot: it has neither ended nor been told to.
   [[nodiscard]] bool wanted() const { return !ended() && stop() == nullptr; }
   [[nodiscard]] const Stop* stop() const;
   [[nodiscard]] bool has_started() const;
+  // Whether it was stopped in favour of another in its slot.
+  [[nodiscard]] bool was_duplicate() const {
+    return stop() != nullptr && stop()->cause == Cause::kDuplicate;
+  }
   [[nodiscard]] bool is_ready() const {
     return wanted() && running_since && !checks_fail && !unknown_since;
   }
@@ -148,7 +167,7 @@ struct Alloc {
 };
 DESCRIBE(Alloc, serial, stamps, id, slot, version, priority, node, allotment, phase, unknown_since,
          tasks, preempted, eval, previous, next, followup_eval, preempted_by, retries, waits,
-         running_since, yields, move_to, checks_fail, checks_pass_since, trial, services)
+         running_since, yields, move_to, checks_fail, checks_pass_since, trial, services, restart)
 
 std::string_view name_of(Cause cause);
 std::string_view name_of(Outcome outcome);

@@ -51,9 +51,11 @@ struct Assignment {
       within{};  // A drain bounds the whole stop. Not an instant, since clocks differ.
   std::vector<Donor> donors{};  // Newest first. It takes over the disk of the first that has one.
   Whereabouts coordinator{};
+  int restart_turn = 0;  // The last request of its node's that has been granted.
   bool operator==(const Assignment&) const = default;
 };
-DESCRIBE(Assignment, id, spec, group, index, allotment, after, stop, within, donors, coordinator)
+DESCRIBE(Assignment, id, spec, group, index, allotment, after, stop, within, donors, coordinator,
+         restart_turn)
 
 struct Orders {
   Index index = 0;
@@ -64,8 +66,10 @@ struct Orders {
   std::vector<Uuid> recorded;  // It has stored the end of these, so the node may collect them.
   std::vector<Uuid> hurry;     // Lost ones that a user wants killed now.
   std::vector<std::shared_ptr<const Answer>> answers;
+  std::vector<Uuid>
+      kept{};  // It has stored the end of these too, but their disks are still wanted.
 };
-DESCRIBE(Orders, index, specs, assignments, abandon, forget, recorded, hurry, answers)
+DESCRIBE(Orders, index, specs, assignments, abandon, forget, recorded, hurry, answers, kept)
 
 // How new a node's last orders are. By this a server can tell that its store has gone back in time.
 struct Vintage {
@@ -97,9 +101,10 @@ struct Report {
   bool lacks_answers = false;
   std::string namespace_{};  // These two only in a Hello, for a server that does not know it.
   std::string name{};
+  int restart_asked = 0;  // The number of its request for a turn to restart, while that is open.
 };
 DESCRIBE(Report, id, tasks, outcome, timed_out, waits, spec, services, checks_fail, queries,
-         lacks_answers, namespace_, name)
+         lacks_answers, namespace_, name, restart_asked)
 
 // "job.group[index]".
 std::string alloc_name(std::string_view job, std::string_view group, int index);

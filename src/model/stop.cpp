@@ -22,19 +22,30 @@ Stage stage_of(const Task& task) {
   return task.leader ? Stage::kLeader : Stage::kMain;
 }
 
-Duration longest_stop(const Group& group, Duration node_max, Urgency urgency) {
-  const bool delays = urgency == Urgency::kGraceful;
-  Duration total = delays ? group.shutdown_delay.value_or(0s) : 0s;
-  for (const Stage stage : {Stage::kLeader, Stage::kMain, Stage::kSidecar}) {
-    Duration longest{};
-    for (const Task& task : group.tasks) {
-      if (stage_of(task) != stage) continue;
-      const Duration grace = grace_for(task.kill_timeout, node_max, urgency).length;
-      longest = std::max(longest, grace + (delays ? task.shutdown_delay : 0s));
-    }
-    total += longest;
+std::optional<Duration> longest_stage(const Group& group, Stage stage, Duration node_max,
+                                      Urgency urgency) {
+  std::optional<Duration> longest;
+  for (const Task& task : group.tasks) {
+    if (stage_of(task) != stage) continue;
+    const Duration delay = urgency == Urgency::kGraceful ? task.shutdown_delay : 0s;
+    longest = std::max(longest.value_or(0s),
+                       delay + grace_for(task.kill_timeout, node_max, urgency).length);
   }
+  return longest;
+}
+
+Duration longest_stop(const Group& group, Duration node_max, Urgency urgency) {
+  Duration total = urgency == Urgency::kGraceful ? group.shutdown_delay.value_or(0s) : 0s;
+  for (const Stage stage : {Stage::kLeader, Stage::kMain, Stage::kSidecar})
+    total += longest_stage(group, stage, node_max, urgency).value_or(0s);
   return total;
+}
+
+Duration poststop_share(const Group& group, Duration node_max, Duration time_left) {
+  constexpr Duration kTimeToRun = 30s;
+  const std::optional<Duration> grace =
+      longest_stage(group, Stage::kPoststop, node_max, Urgency::kSkipDelay);
+  return grace ? std::min(kTimeToRun + *grace, time_left / 3) : 0s;
 }
 
 }  // namespace drover::model

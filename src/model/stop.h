@@ -42,7 +42,14 @@ enum class Stage : std::uint8_t { kLeader, kMain, kSidecar, kPoststop };
 
 Stage stage_of(const Task& task);
 
+// The longest that one stage takes, with its tasks' delays. Empty if the group has no such task.
+std::optional<Duration> longest_stage(const Group& group, Stage stage, Duration node_max,
+                                      Urgency urgency);
+
 // The longest that stopping the group takes, not counting `poststop`, which has no limit.
 Duration longest_stop(const Group& group, Duration node_max, Urgency urgency);
+
+// How much of the time until a drain's deadline is set aside for the group's `poststop` tasks.
+Duration poststop_share(const Group& group, Duration node_max, Duration time_left);
 
 }  // namespace drover::model

@@ -91,8 +91,9 @@ void Lifecycle::act_on(const std::vector<const model::Template*>& changed, Task&
   if (live.restart_asked) return;
   if (!alloc_.ending && std::ranges::count(changed, "restart", &model::Template::change_mode) > 0) {
     probe<"a template restarts its task">();
-    ask_restart(task, "Template with change_mode restart re-rendered");
-    return;
+    ask_for_turn(task);
+    take_turn();
+    if (live.restart_asked) return;
   }
   std::set<std::string> signals;
   for (const model::Template* item : changed) {
@@ -100,6 +101,25 @@ void Lifecycle::act_on(const std::vector<const model::Template*>& changed, Task&
       send_signal(task, item->change_signal);
     if (item->change_mode == "script")
       context_.effects.emplace_back(RunScript{order_for(task), *item->change_script});
+  }
+}
+
+// Tasks that ask while a request is open share its turn.
+void Lifecycle::ask_for_turn(Task& task) {
+  if (!alloc_.awaits_turn()) ++alloc_.turns_asked;
+  task.live()->awaits_turn = true;
+}
+
+// budget: all replicas hear of a change at once, so only a server can keep them from all
+// restarting.
+void Lifecycle::take_turn() {
+  const bool has_peers = context_.job->is_system() || group_.count > 1;
+  const bool is_paced = group_.disruption_budget || (group_.rolls() && has_peers);
+  if (alloc_.ending || (is_paced && alloc_.assignment.restart_turn < alloc_.turns_asked)) return;
+  for (Task& task : alloc_.tasks) {
+    if (const Live* live = task.live();
+        live != nullptr && live->awaits_turn && !live->restart_asked)
+      ask_restart(task, "Template with change_mode restart re-rendered");
   }
 }
 

@@ -9,6 +9,7 @@ namespace drover::node {
 void Runner::note_recorded(Uuid id) {
   const Alloc* alloc = find(id);
   if (alloc == nullptr || !alloc->outcome || std::ranges::count(collectable_, id) > 0) return;
+  wanted_disks_.erase(id);
   if (job_of(*alloc).job_set) {
     kept_[alloc->serial] = id;
     return;
@@ -16,6 +17,14 @@ void Runner::note_recorded(Uuid id) {
   collectable_.insert(std::ranges::upper_bound(collectable_, alloc->serial, {},
                                                [&](Uuid each) { return find(each)->serial; }),
                       id);
+}
+
+void Runner::keep_disk(Uuid id) {
+  const Alloc* alloc = find(id);
+  if (alloc == nullptr || !alloc->outcome) return;
+  std::erase(collectable_, id);
+  kept_.erase(alloc->serial);
+  wanted_disks_.insert(id);
 }
 
 // Whether an allocation here has yet to take over its disk.
@@ -43,7 +52,7 @@ std::size_t Runner::collect(std::size_t most) {
 }
 
 std::size_t Runner::collect_excess() {
-  const std::size_t counted = allocs_.size() - kept_.size();
+  const std::size_t counted = allocs_.size() - kept_.size() - wanted_disks_.size();
   return collect(counted - std::min(counted, config_.allocs_kept));
 }
 
@@ -61,7 +70,7 @@ Status Runner::collect_one(Uuid id) {
   if (const Alloc* alloc = find(id); alloc != nullptr && job_of(*alloc).job_set)
     return invalid("allocation {} is not eligible for GC: it is kept as long as its job set {}",
                    id.short_text(), quote(job_of(*alloc).job_set->name));
-  if (std::ranges::count(collectable_, id) == 0)
+  if (std::ranges::count(collectable_, id) == 0 && !wanted_disks_.contains(id))
     return invalid("allocation {} is not eligible for GC: no server has stored its end",
                    id.short_text());
   if (has_heir(id))
@@ -76,6 +85,7 @@ void Runner::remove(Uuid id) {
   release_spec(entry.mapped().assignment.spec);
   std::erase(collectable_, id);
   kept_.erase(entry.mapped().serial);
+  wanted_disks_.erase(id);
   changed_.erase(id);
   monitors_.erase(id);
   output_.changes[entry.mapped().serial] = std::nullopt;

@@ -43,6 +43,11 @@ struct StopRun {  // Never delays a stop that is already due.
   int signal;  // 0 leaves it to the driver.
   Timetable timetable;
 };
+struct LimitRun {  // A stop that holds with no agent, until another of these or a StopRun comes.
+  RunId id;
+  int signal;
+  std::optional<Timetable> timetable;  // Empty to lift the limit.
+};
 struct SignalRun {
   RunId id;
   int signal;
@@ -98,8 +103,9 @@ struct RunChecks {
   std::vector<Item> checks{};
 };
 
-using Effect = std::variant<StartRun, CallOffStart, AdoptRun, StopRun, SignalRun, ReleaseRun,
-                            CleanUp, DeleteFiles, Publish, Render, RunScript, RunChecks>;
+using Effect =
+    std::variant<StartRun, CallOffStart, AdoptRun, StopRun, LimitRun, SignalRun, ReleaseRun,
+                 CleanUp, DeleteFiles, Publish, Render, RunScript, RunChecks>;
 
 struct CheckResult {
   CheckStatus status = CheckStatus::kCritical;
@@ -127,7 +133,14 @@ struct StartProgress {
   std::string message;
   bool operator==(const StartProgress&) const = default;
 };
-struct RunStarted {};
+struct RunStarted {
+  // What the shim of an adopted run knows of a stop. Each is Instant::max() until it is so.
+  struct Told {
+    Instant kill_at;
+    Instant signalled_at;
+  };
+  std::optional<Told> told{};
+};
 struct StartFailed {
   std::string event;  // Such as "Driver Failure".
   std::string reason;

@@ -39,6 +39,7 @@ void date_start_by(model::TaskStatus& status, Instant ended) {
 void Lifecycle::handle(int run, const RunEvent& event) {
   if (task_with(run) == nullptr) return;
   Task& task = *task_with(run);
+  const bool is_adopted = std::exchange(task.is_being_adopted, false);
   const auto confirm_start = [&] {
     if (std::exchange(task.live()->started, true)) return;
     task.status.state = model::TaskState::kRunning;
@@ -53,9 +54,13 @@ void Lifecycle::handle(int run, const RunEvent& event) {
   };
   match(
       event, [&](const StartProgress& progress) { note_progress(task, progress); },
-      [&](const RunStarted&) {
+      [&](const RunStarted& start) {
         confirm_start();
+        if (start.told) restore_grace(task, *start.told);
         send_stop(task);
+        if (const Live& live = *task.live();
+            is_adopted && live.limit && !live.stop && live.limit->signal_at > context_.now.steady)
+          task.live()->limit.reset();  // Its shim may never have heard of it, so it is sent again.
       },
       [&](const StartFailed& failure) {
         note(task, failure.event, failure.reason);
@@ -65,6 +70,7 @@ void Lifecycle::handle(int run, const RunEvent& event) {
         confirm_start();
         const Instant ended = context_.now.wall_at(exit.at);
         date_start_by(task.status, ended);
+        note_stop_by_limit(task, exit);
         announce_signal(task, exit.at);
         note(task, terminated(exit, task.live()->stop, ended));
         // outcome: a stop can go ahead without the store, and be forgotten in a crash. Then the
@@ -109,8 +115,9 @@ void Lifecycle::run_ended(Task& task, bool succeeded, bool may_pass) {
   context_.effects.emplace_back(ReleaseRun{id_of(live)});
   const model::Task& spec = spec_of(task);
   // A sidecar that crashes while its main tasks are still stopping is needed, and comes back.
-  const bool told_to_end = alloc_.ending && live.stop &&
-                           (live.stop_begun || live.start_called_off || !spec.is_sidecar());
+  const bool told_to_end = live.is_stopped_by_limit ||
+                           (alloc_.ending && live.stop &&
+                            (live.stop_begun || live.start_called_off || !spec.is_sidecar()));
   const bool runs_once = !spec.is_sidecar() && (context_.job->is_batch() || spec.lifecycle);
   probe<"a sidecar crashes while its main tasks are stopping">(alloc_.ending && !told_to_end &&
                                                                spec.is_sidecar());

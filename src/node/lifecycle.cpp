@@ -45,8 +45,15 @@ void Lifecycle::wait_for(std::string_view what) {
 }
 
 void Lifecycle::recover() {
+  for (const model::Stage stage : {model::Stage::kLeader, model::Stage::kMain,
+                                   model::Stage::kSidecar, model::Stage::kPoststop}) {
+    for (const Task& task : alloc_.tasks) {
+      if (task.live() != nullptr && model::stage_of(spec_of(task)) == stage)
+        context_.effects.emplace_back(AdoptRun{id_of(*task.live())});
+    }
+  }
   for (Task& task : alloc_.tasks) {
-    if (const Live* live = task.live()) context_.effects.emplace_back(AdoptRun{id_of(*live)});
+    task.is_being_adopted = task.live() != nullptr;
     task.is_rendering = false;
     for (Rendering& rendering : task.renderings) {  // Editions count from the agent's start.
       if (rendering.edition) rendering.edition = 0;
@@ -138,8 +145,12 @@ void Lifecycle::advance() {
   if (alloc_.outcome) return;
   notice_end();
   if (alloc_.ending) cancel_idle_tasks();
+  repeat_prestart();
   start_due_tasks();
-  schedule_stops(context_.now.steady, model::Urgency::kGraceful, true);
+  take_turn();
+  // A restart withdraws the group's services too, so their callers get the same time to notice.
+  const Duration restart_delay = group_.services.empty() ? 0s : group_.shutdown_delay.value_or(0s);
+  schedule_stops(context_.now.steady + restart_delay, model::Urgency::kGraceful, true);
   if (alloc_.ending) {
     const bool delays = alloc_.ending->urgency == model::Urgency::kGraceful;
     const Duration delay = delays ? group_.shutdown_delay.value_or(0s) : 0s;
@@ -147,6 +158,7 @@ void Lifecycle::advance() {
   }
   for (Task& task : alloc_.tasks) {
     call_off_start(task);
+    send_limit(task);
     announce_signal(task, context_.now.steady);
     render_due_templates(task);
   }
@@ -165,16 +177,17 @@ void Lifecycle::finish() {
 }
 
 std::optional<Instant> Lifecycle::next_deadline() const {
-  std::optional<Instant> next = time_limit();
+  std::optional<Instant> next = time_out_at();
   pull_forward(next, solitude_limit());
   if (alloc_.ending && !alloc_.outcome && alloc_.ending->deadline > context_.now.steady)
     pull_forward(next, alloc_.ending->deadline);
   for (const Task& task : alloc_.tasks) {
     const auto* backing_off = std::get_if<BackingOff>(&task.phase);
-    if (backing_off != nullptr && !context_.starts_held && !task.is_rendering)
+    if (backing_off != nullptr && backing_off->until > context_.now.steady)
       pull_forward(next, backing_off->until);
     const Live* live = task.live();
-    if (live != nullptr && live->stop && live->started && !live->signal_announced)
+    if (live != nullptr && live->stop && live->started && !live->signal_announced &&
+        !task.is_being_adopted)
       pull_forward(next, live->stop->signal_at);
     pull_forward(next, call_off_at(task));
     pull_forward(next, next_rendering(task));

@@ -19,6 +19,7 @@ class Lifecycle {
     std::vector<Effect>& effects;
     std::optional<Instant> alone_since;
     std::shared_ptr<const Answers> answers;
+    std::string_view boot;
   };
 
   Lifecycle(Alloc& alloc, Context context);
@@ -49,6 +50,10 @@ class Lifecycle {
 
  private:
   static constexpr std::size_t kEventsKept = 10;
+  // Between one stage's SIGKILL and the next stage's start, if no exit is seen sooner. This is what
+  // keeps the order while the agent is dead, and what ends the wait for a task that cannot be
+  // killed.
+  static constexpr Duration kStageMargin = 1s;
 
   // For one stage of a stop.
   struct Window {
@@ -73,14 +78,24 @@ class Lifecycle {
   void render_due_templates(Task& task);
   [[nodiscard]] static std::optional<Instant> next_rendering(const Task& task);
   void act_on(const std::vector<const model::Template*>& changed, Task& task);
+  void ask_for_turn(Task& task);
+  void take_turn();
 
   // starting.cpp
   [[nodiscard]] StartRun order_for(const Task& task) const;
   void start_due_tasks();
+  void repeat_prestart();
   void start(Task& task);
 
-  // stopping.cpp
+  // time_limit.cpp
   [[nodiscard]] std::optional<Instant> time_limit() const;
+  [[nodiscard]] std::optional<Instant> time_out_at() const;
+  [[nodiscard]] Timetable timetable_at(Instant limit, const model::Task& spec) const;
+  void send_limit(Task& task) const;
+  void time_out();
+  void note_stop_by_limit(Task& task, const RunExited& exit);
+
+  // stopping.cpp
   [[nodiscard]] std::optional<Instant> solitude_limit() const;
   void notice_end();
   void begin_ending(model::Outcome outcome, const std::string& event, const std::string& message);
@@ -92,6 +107,8 @@ class Lifecycle {
   [[nodiscard]] std::optional<Instant> call_off_at(const Task& task) const;
   void call_off_start(Task& task) const;
   void send_stop(const Task& task) const;
+  [[nodiscard]] int stop_signal_of(const Task& task) const;
+  void restore_grace(Task& task, const RunStarted::Told& told);
   void announce_signal(Task& task, Instant by) const;
 
   // exits.cpp

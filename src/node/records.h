@@ -35,7 +35,10 @@ struct Live {  // Has processes, or may have.
   bool signal_announced = false;
   std::string awaits{};  // What its start is waiting for, such as a download.
   bool start_called_off = false;
-  bool is_unhealthy = false;  // Then the restart that was asked counts as a failure.
+  bool is_unhealthy = false;         // Then the restart that was asked counts as a failure.
+  bool awaits_turn = false;          // A template has changed, and it restarts when a server says.
+  std::optional<Timetable> limit{};  // What its shim does for `max_run_duration` with no agent.
+  bool is_stopped_by_limit = false;  // Only within the step of its exit, so it is not stored.
   bool operator==(const Live&) const = default;
 };
 struct BackingOff {
@@ -44,7 +47,7 @@ struct BackingOff {
 struct Dead {};
 BOOST_DESCRIBE_STRUCT(Waiting, (), ())
 DESCRIBE(Live, run, started, restart_asked, stop, stop_begun, signal_announced, awaits,
-         start_called_off, is_unhealthy)
+         start_called_off, is_unhealthy, awaits_turn, limit)
 DESCRIBE(BackingOff, until)
 BOOST_DESCRIBE_STRUCT(Dead, (), ())
 
@@ -67,14 +70,16 @@ struct Task {
   int attempts = 0;
   Instant interval_start{};
   std::vector<Rendering> renderings{};
-  bool is_rendering = false;  // Until that is over, nothing else may touch its folder.
+  bool is_rendering = false;      // Until that is over, nothing else may touch its folder.
+  bool follows_reboot = false;    // Its next start keeps the order of a first one.
+  bool is_being_adopted = false;  // The fate of its run is not yet known. This is not stored.
 
   [[nodiscard]] Live* live() { return std::get_if<Live>(&phase); }
   [[nodiscard]] const Live* live() const { return std::get_if<Live>(&phase); }
   [[nodiscard]] bool waiting() const { return std::holds_alternative<Waiting>(phase); }
   [[nodiscard]] bool dead() const { return std::holds_alternative<Dead>(phase); }
 };
-DESCRIBE(Task, phase, status, attempts, interval_start, renderings, is_rendering)
+DESCRIBE(Task, phase, status, attempts, interval_start, renderings, is_rendering, follows_reboot)
 
 // The allocation is on its way out. What came first decides the outcome.
 struct Ending {
@@ -82,9 +87,10 @@ struct Ending {
   model::Urgency urgency = model::Urgency::kGraceful;
   Instant since{};
   bool timed_out = false;
-  std::optional<Instant> deadline{};  // For all of it, poststop too.
+  std::optional<Instant> deadline{};       // For all of it, poststop too.
+  std::optional<Instant> poststop_from{};  // The other tasks must have ended by then.
 };
-DESCRIBE(Ending, outcome, urgency, since, timed_out, deadline)
+DESCRIBE(Ending, outcome, urgency, since, timed_out, deadline, poststop_from)
 
 enum class CheckStatus : std::uint8_t { kPending, kPassing, kWarning, kCritical };
 DESCRIBE_ENUM(CheckStatus, kPending, kPassing, kWarning, kCritical)
@@ -111,6 +117,13 @@ struct Alloc {
   bool forgotten = false;                                 // To be deleted once it has ended.
   std::map<std::string, CheckState, std::less<>> checks;  // Of those that are being tried, by id.
   bool has_lost_files = false;                            // To a full disk.
+  int turns_asked = 0;                                    // To restart for a template.
+  std::string boot;  // The boot of the machine in which its prestart tasks run or ran.
+
+  [[nodiscard]] bool awaits_turn() const {
+    return std::ranges::any_of(
+        tasks, [](const Task& task) { return task.live() != nullptr && task.live()->awaits_turn; });
+  }
 
   [[nodiscard]] const Task* find_task(std::string_view name) const {
     const auto found =
@@ -122,7 +135,7 @@ struct Alloc {
   }
 };
 DESCRIBE(Alloc, serial, assignment, tasks, runs, admitted, began, ending, outcome, forgotten,
-         checks, has_lost_files)
+         checks, has_lost_files, turns_asked, boot)
 
 struct StoredSpec {
   Serial serial = 0;

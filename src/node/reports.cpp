@@ -84,6 +84,13 @@ std::optional<model::Reason> Runner::wait_of_live(const Task& task, const Alloc&
              {},
              kill_at,
              command(way_out)}};
+  if (live.awaits_turn && !alloc.ending)
+    return {{Code::kTemplate,
+             fmt::format("Task {} restarts for a changed template once a server gives it its turn",
+                         quote(spec.name)),
+             {},
+             {},
+             command("alloc restart")}};
   if (!alloc.ending) return std::nullopt;
   return {{Code::kStopping, fmt::format("The poststop task {} runs to its end", quote(spec.name)),
            task.status.started_at, kill_at, command(way_out)}};
@@ -139,6 +146,7 @@ model::Report Runner::report_on(const Alloc& alloc) const {
       report.waits.push_back(*std::move(wait));
   }
   report.spec = alloc.assignment.spec;
+  if (alloc.awaits_turn()) report.restart_asked = alloc.turns_asked;
   if (const Monitor* monitor = monitor_of(report.id)) monitor->describe(alloc, now_, report);
   if (const auto* queries = lookup(queries_, report.id))
     report.queries.assign(queries->begin(), queries->end());

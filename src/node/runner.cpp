@@ -80,6 +80,7 @@ Status Runner::obey(const model::Orders& orders, Now now) {
   for (const Uuid id : orders.hurry) give_up(id, model::Urgency::kNow, false, now);
   for (const Uuid id : orders.forget) give_up(id, model::Urgency::kGraceful, true, now);
   for (const Uuid id : orders.recorded) note_recorded(id);
+  for (const Uuid id : orders.kept) keep_disk(id);
   membership_.vintage.index = orders.index;
   if (std::ranges::any_of(orders.assignments, [&](const auto& each) { return !find(each.id); }))
     store_membership();
@@ -150,7 +151,8 @@ Lifecycle::Context Runner::context_for(const Alloc& alloc, Now now, Random& rand
           random,
           effects,
           membership_.alone_since,
-          answers_};
+          answers_,
+          config_.boot};
 }
 
 Lifecycle Runner::lifecycle_of(Alloc& alloc, Now now) {

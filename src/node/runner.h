@@ -17,6 +17,7 @@ class Runner {
   struct Config {
     model::Node node;
     std::size_t allocs_kept = 50;  // Beyond this many, ended ones are collected as new ones come.
+    std::string boot{};            // Differs after each restart of the machine.
   };
   struct Output {
     std::map<Serial, std::optional<Record>> changes;  // Empty for a deleted record.
@@ -76,7 +77,8 @@ class Runner {
 
   // collection.cpp
   // Each deletes ended allocations with their files, oldest first, and returns how many. One whose
-  // end no server has stored stays, or it would be ordered again. So does a job set's member.
+  // end no server has stored stays, or it would be ordered again. So does a job set's member,
+  // and one whose disk a successor may want, unless collect_one() names that.
   std::size_t collect(std::size_t most);
   std::size_t collect_excess();
   Status collect_one(Uuid id);
@@ -135,6 +137,7 @@ class Runner {
 
   // collection.cpp
   void note_recorded(Uuid id);
+  void keep_disk(Uuid id);
   [[nodiscard]] bool has_heir(Uuid id) const;
   void remove(Uuid id);
 
@@ -163,6 +166,7 @@ class Runner {
   std::shared_ptr<const Answers> answers_ = std::make_shared<const Answers>();
   std::vector<Uuid> collectable_;  // Oldest first.
   std::map<Serial, Uuid> kept_;    // Those that would be, but for their job sets.
+  std::set<Uuid> wanted_disks_;  // Those that would be, but that a successor may take their disks.
   std::optional<Instant> held_until_;
 
   std::set<Uuid> changed_;

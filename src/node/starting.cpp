@@ -1,5 +1,6 @@
 #include "node/starting.h"
 
+#include "base/probe.h"
 #include "node/lifecycle.h"
 
 namespace drover::node {
@@ -13,11 +14,13 @@ std::optional<Hold> hold_on(const Task& task, const Alloc& alloc, const model::G
                             Instant now) {
   using enum Hold::Kind;
   if (task.is_rendering) return Hold{kNotDue};
-  if (const auto* backing_off = std::get_if<BackingOff>(&task.phase))
-    return backing_off->until <= now ? std::nullopt : std::optional(Hold{kBackOff});
   const model::Hook hook = group.find_task(task.status.name)->hook();
-  if (!task.waiting() || alloc.ending.has_value() != (hook == model::Hook::kPoststop))
+  if (const auto* backing_off = std::get_if<BackingOff>(&task.phase)) {
+    if (backing_off->until > now) return Hold{kBackOff};
+    if (!task.follows_reboot) return std::nullopt;
+  } else if (!task.waiting() || alloc.ending.has_value() != (hook == model::Hook::kPoststop)) {
     return Hold{kNotDue};
+  }
   if (!alloc.admitted) return Hold{kNoRoom};
   for (const Task& other : alloc.tasks) {
     const model::Task& spec = *group.find_task(other.status.name);
@@ -32,8 +35,26 @@ std::optional<Hold> hold_on(const Task& task, const Alloc& alloc, const model::G
   return std::nullopt;
 }
 
+// order: a reboot has undone whatever the prestart tasks left in memory, so they run again. That
+// waits for the end of every older run, since one of those may fail the allocation.
+void Lifecycle::repeat_prestart() {
+  if (alloc_.boot.empty()) alloc_.boot = context_.boot;
+  if (alloc_.boot == context_.boot || std::ranges::any_of(alloc_.tasks, &Task::is_being_adopted))
+    return;
+  alloc_.boot = context_.boot;
+  if (alloc_.ending) return;
+  for (Task& task : alloc_.tasks) {
+    task.follows_reboot = true;
+    if (!task.dead() || task.status.failed || spec_of(task).hook() != model::Hook::kPrestart)
+      continue;
+    probe<"a prestart task runs again after a reboot">();
+    restart_after(task, 0s, "The machine has restarted");
+    task.phase = Waiting{};
+  }
+}
+
 void Lifecycle::start_due_tasks() {
-  if (context_.starts_held) return;
+  if (context_.starts_held || alloc_.boot != context_.boot) return;
   for (Task& task : alloc_.tasks) {
     if (!hold_on(task, alloc_, group_, context_.now.steady)) start(task);
   }
@@ -46,6 +67,7 @@ void Lifecycle::start(Task& task) {
   }
   pull_forward(alloc_.began, context_.now.steady);
   task.phase = Live{.run = ++alloc_.runs};
+  task.follows_reboot = false;
   task.renderings.resize(spec_of(task).templates.size());
   context_.effects.emplace_back(order_for(task));
 }

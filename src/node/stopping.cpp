@@ -16,30 +16,25 @@ namespace {
 using model::Stage;
 using model::Urgency;
 
-// Between one stage's SIGKILL and the next stage's start, if no exit is seen sooner. This is what
-// keeps the order while the agent is dead, and what ends the wait for a task that cannot be killed.
-constexpr Duration kStageMargin = 1s;
-
 }  // namespace
 
 void Lifecycle::stop(Urgency urgency, std::optional<Duration> within) {
   if (alloc_.outcome) return;
   if (!alloc_.ending) alloc_.ending = {model::Outcome::kInterrupted, urgency, context_.now.steady};
   alloc_.ending->urgency = std::max(alloc_.ending->urgency, urgency);
-  if (within)
-    pull_forward(alloc_.ending->deadline,
-                 context_.now.steady + std::clamp(*within, Duration{}, model::kLongestWait));
+  if (!within) return;
+  const Duration left = std::clamp(*within, Duration{}, model::kLongestWait);
+  const Instant deadline = context_.now.steady + left;
+  pull_forward(alloc_.ending->deadline, deadline);
+  if (const Duration share = model::poststop_share(group_, context_.node->max_kill_timeout, left);
+      share > 0s)
+    pull_forward(alloc_.ending->poststop_from, deadline - share);
 }
 
 std::optional<Instant> Lifecycle::solitude_limit() const {
   if (alloc_.ending || !context_.alone_since) return std::nullopt;
   const std::optional<Duration> allowed = group_.disconnect_policy().stop_on_client_after;
   return allowed ? std::optional(*context_.alone_since + *allowed) : std::nullopt;
-}
-
-std::optional<Instant> Lifecycle::time_limit() const {
-  if (alloc_.ending || !alloc_.began || !group_.max_run_duration) return std::nullopt;
-  return *alloc_.began + *group_.max_run_duration;
 }
 
 void Lifecycle::notice_end() {
@@ -62,12 +57,8 @@ void Lifecycle::notice_end() {
     begin_ending(model::Outcome::kSucceeded, "Leader Task Dead", "Leader Task in Group dead");
   } else if (all_dead(Stage::kLeader) && all_dead(Stage::kMain)) {
     begin_ending(model::Outcome::kSucceeded, "Main Tasks Dead", "Main tasks in the group died");
-  } else if (const auto limit = time_limit(); limit && *limit <= context_.now.steady) {
-    begin_ending(model::Outcome::kFailed, "Max Run Duration Exceeded",
-                 "The allocation exceeded its max_run_duration of " +
-                     format_duration(*limit - *alloc_.began));
-    alloc_.ending->timed_out = true;
-    probe<"max_run_duration runs out">();
+  } else if (const auto limit = time_out_at(); limit && *limit <= context_.now.steady) {
+    time_out();
   } else if (const auto alone = solitude_limit(); alone && *alone <= context_.now.steady) {
     probe<"a node stops work because it has no server">();
     begin_ending(model::Outcome::kInterrupted, "Disconnected",
@@ -103,7 +94,7 @@ void Lifecycle::cancel_idle_tasks() {
   }
 }
 
-// Under a deadline, each later stage that has a live task keeps its margin.
+// Under a deadline, poststop keeps its share, and each later stage that has a live task its margin.
 std::optional<Instant> Lifecycle::latest_kill(Stage stage) const {
   if (!alloc_.ending || !alloc_.ending->deadline) return std::nullopt;
   std::set<Stage> later;
@@ -111,7 +102,10 @@ std::optional<Instant> Lifecycle::latest_kill(Stage stage) const {
     if (task.live() != nullptr && model::stage_of(spec_of(task)) > stage)
       later.insert(model::stage_of(spec_of(task)));
   }
-  return *alloc_.ending->deadline - (std::ssize(later) * kStageMargin);
+  const Instant deadline = *alloc_.ending->deadline;
+  const Instant end =
+      stage == Stage::kPoststop ? deadline : alloc_.ending->poststop_from.value_or(deadline);
+  return end - (std::ssize(later) * kStageMargin);
 }
 
 // Gives each live task the latest timetable that its stage allows. As exits come in, this runs
@@ -164,6 +158,11 @@ Timetable Lifecycle::tighten(Task& task, const Window& window, Urgency urgency) 
   if (window.cap && timetable.kill_at > *window.cap) {  // The delay goes before the grace does.
     timetable.kill_at = std::max(*window.cap, window.floor);
     timetable.signal_at = std::max(timetable.kill_at - grace.length, window.floor);
+    // A poststop task is signalled only if it overruns, so at least half of its time is for its
+    // work.
+    if (spec.hook() == model::Hook::kPoststop && urgency != Urgency::kNow)
+      timetable.signal_at =
+          std::max(timetable.signal_at, window.floor + ((timetable.kill_at - window.floor) / 2));
     if (timetable.kill_at - timetable.signal_at < grace.length)
       timetable.set_by = model::Limit::kDeadline;
   }
@@ -203,16 +202,43 @@ void Lifecycle::call_off_start(Task& task) const {
 void Lifecycle::send_stop(const Task& task) const {
   const Live& live = *task.live();
   if (!live.stop || (!live.started && !live.start_called_off)) return;  // It is sent later.
+  context_.effects.emplace_back(StopRun{id_of(live), stop_signal_of(task), *live.stop});
+}
+
+int Lifecycle::stop_signal_of(const Task& task) const {
   const model::Task& spec = spec_of(task);
-  const int signal =
-      model::signal_number(spec.kill_signal).value_or(spec.driver == "docker" ? 0 : SIGINT);
-  context_.effects.emplace_back(StopRun{id_of(live), signal, *live.stop});
+  return model::signal_number(spec.kill_signal).value_or(spec.driver == "docker" ? 0 : SIGINT);
+}
+
+// An agent may have died after it stored a timetable and before the shim had it. The grace then
+// runs from the real signal, and only a drain's deadline cuts it. The stages are adopted in order.
+void Lifecycle::restore_grace(Task& task, const RunStarted::Told& told) {
+  Live& live = *task.live();
+  if (!live.stop || live.stop->set_by == model::Limit::kNow || told.kill_at <= live.stop->kill_at)
+    return;
+  const Stage stage = model::stage_of(spec_of(task));
+  Instant signal_at = context_.now.steady;
+  for (const Task& other : alloc_.tasks) {
+    if (other.live() != nullptr && other.live()->stop && model::stage_of(spec_of(other)) < stage)
+      signal_at = std::max(signal_at, other.live()->stop->kill_at + kStageMargin);
+  }
+  signal_at = std::min(signal_at, told.signalled_at);
+  if (signal_at <= live.stop->signal_at) return;
+  probe<"a stop that its shim was never told keeps its grace">();
+  const Instant whole =
+      std::min(signal_at + (live.stop->kill_at - live.stop->signal_at), told.kill_at);
+  const Instant kill_at = std::clamp(latest_kill(stage).value_or(whole), live.stop->kill_at, whole);
+  live.stop = {std::min(signal_at, kill_at), kill_at,
+               kill_at < whole ? model::Limit::kDeadline : live.stop->set_by};
+  live.signal_announced = false;
 }
 
 // The shim sends the signal on its own clock. This only tells the operator that it was due.
 void Lifecycle::announce_signal(Task& task, Instant by) const {
   Live* live = task.live();
-  if (live == nullptr || !live->started || !live->stop || live->stop->signal_at > by) return;
+  if (live == nullptr || !live->started || !live->stop || live->stop->signal_at > by ||
+      task.is_being_adopted)
+    return;
   if (std::exchange(live->signal_announced, true)) return;
   live->stop_begun = true;
   const Timetable& stop = *live->stop;

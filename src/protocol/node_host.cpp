@@ -224,7 +224,12 @@ void NodeHost::release(std::uint64_t attempt, std::vector<model::Report> reports
     for (model::Report& report : reports) unsent_[report.id] = std::move(report);
     shell_.tick_within(0s);
   }
-  for (const node::Effect& effect : effects) shell_.carry_out(effect);
+  for (const node::Effect& effect : effects) {
+    // A time limit that comes too late would leave no grace. The agent is here to do better.
+    const auto* limit = std::get_if<node::LimitRun>(&effect);
+    if (limit == nullptr || !limit->timetable || limit->timetable->signal_at > shell_.now().steady)
+      shell_.carry_out(effect);
+  }
 }
 
 // A full disk must not keep work from stopping, least of all the task that filled it. So stops go

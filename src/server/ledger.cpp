@@ -18,6 +18,8 @@ void enter_alloc(const model::Alloc& before, const model::Alloc& after, Ledger& 
     ++ledger.stops[stop->cause];
     if (stop->overrode_budget) ++ledger.budget_overrides;
   }
+  if (after.restart.overrode_budget && after.restart.granted != before.restart.granted)
+    ++ledger.budget_overrides;
   if (after.ended() && !before.ended())
     ++ledger.outcomes[std::get<model::Ended>(after.phase).outcome];
   static const model::TaskStatus kUnreported;

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -60,6 +61,8 @@ struct ShortText {
 
 constexpr std::int64_t kRecordVersion = 1;
 
+constexpr std::int64_t kNever = std::numeric_limits<std::int64_t>::max();
+
 struct Record {
   Progress progress = Progress::kUntouched;
   std::int32_t shim_pid = 0;  // Pids are only for looking. The agent signals none.
@@ -75,9 +78,18 @@ struct Record {
   ShortText<72> container;
   ShortText<1024> detail;  // Of a failure: the path that it concerns, or the engine's answer.
   std::int64_t version = kRecordVersion;  // It also says which Commands the shim knows.
+  // Each is kNever until the shim has been told of a stop, and has sent its signal. An older shim
+  // leaves both 0.
+  std::int64_t kill_at = 0;
+  std::int64_t signalled_at = 0;
 };
 
-enum class Verb : std::uint8_t { kStop = 1, kSignal = 2 };
+// A shim skips those that it does not know.
+enum class Verb : std::uint8_t {
+  kStop = 1,
+  kSignal = 2,
+  kLimit = 3,  // A stop that the next kLimit or kStop replaces, unless its signal has been sent.
+};
 
 struct Command {  // Far below PIPE_BUF, so it is written and read whole.
   Verb verb = Verb::kStop;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "os/fd.h"
 #include "shim/workload.h"
@@ -18,6 +19,7 @@ class Supervisor {
   void save(Progress progress);
   void wait_for_news();
   void obey_commands();
+  void schedule_stop(const Command& command);
   void act_on_deadlines();
 
   Record record_;
@@ -25,6 +27,7 @@ class Supervisor {
   std::unique_ptr<Workload> workload_;
   os::Fd timer_;
   std::vector<int> signals_;  // To pass on.
+  std::optional<Command> limit_;
   int stop_signal_ = 0;
   bool stop_signal_sent_ = false;
   bool killed_ = false;

@@ -13,7 +13,6 @@
 namespace drover::shim {
 
 constexpr std::int64_t kSecond = 1'000'000'000;
-constexpr std::int64_t kNever = std::numeric_limits<std::int64_t>::max();
 
 inline std::int64_t now() {
   timespec time{};

@@ -23,6 +23,12 @@ class Archive {
   [[nodiscard]] model::Serial version_with_id(Uuid id) const;
 
   template <class T>
+  [[nodiscard]] const T* find(model::Serial serial) const {
+    const cluster::Record* record = lookup(records_, serial);
+    return record == nullptr ? nullptr : std::get<cluster::Ref<T>>(*record).get();
+  }
+
+  template <class T>
   [[nodiscard]] cluster::Refs<T> all() const {
     cluster::Refs<T> found;
     for (const auto& [serial, record] : records_) {

@@ -35,6 +35,11 @@ void Attendant::carry_out(const node::Effect& effect) {
         for (const auto& [id, order] : std::exchange(awaiting_answers_, {})) try_to_start(order);
       },
       [&](const node::Render& order) { render(order); },
+      [&](const node::LimitRun& order) {
+        if (downloading_.contains(order.id) || awaiting_answers_.contains(order.id))
+          limits_.insert_or_assign(order.id, order);
+        machine_.carry_out(effect);
+      },
       [&](const node::RunChecks& order) { run_checks(order); },
       [&](const auto&) { machine_.carry_out(effect); });
 }
@@ -74,6 +79,7 @@ void Attendant::try_to_start(const node::StartRun& order) {
     }
   }
   machine_.carry_out(order);
+  if (const auto limit = limits_.extract(order.id)) machine_.carry_out(limit.mapped());
 }
 
 void Attendant::call_off(node::RunId id) {

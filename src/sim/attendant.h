@@ -29,6 +29,7 @@ class Attendant {
   Machine& machine_;
   std::shared_ptr<const node::Answers> answers_ = std::make_shared<const node::Answers>();
   std::set<node::RunId> downloading_;
+  std::map<node::RunId, node::LimitRun> limits_;  // For those that have no shim yet.
   std::map<node::RunId, node::StartRun> awaiting_answers_;
   std::set<node::CheckId> checks_;
 };

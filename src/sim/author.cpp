@@ -25,8 +25,8 @@ class Author : Dice {
     for (const auto optional :
          {&Author::operate, &Author::crash_server, &Author::crash_agent, &Author::lose_machine,
           &Author::cut_network, &Author::change_weather, &Author::fail_disk, &Author::freeze,
-          &Author::set_clock, &Author::drain, &Author::taint, &Author::fail_many,
-          &Author::schedule}) {
+          &Author::set_clock, &Author::drain, &Author::taint, &Author::fail_many, &Author::schedule,
+          &Author::rotate_secret, &Author::press_a_stop}) {
       if (chance(50)) moves.emplace_back([this, optional] { (this->*optional)(); });
     }
     if (has_quorum_) moves.insert(moves.end(), 3, [this] { change_leader(); });
@@ -311,6 +311,36 @@ class Author : Dice {
     }
   }
 
+  // Luck alone seldom changes a variable while several healthy replicas read it.
+  void rotate_secret() {
+    if (!std::exchange(has_shop_, true))
+      lines_.insert(lines_.end(),
+                    {"var shop a",
+                     "run shop type=service count=3 proven_after=1s min_healthy_time=1s "
+                     "healthy_deadline=10s progress_deadline=25s" +
+                         one_of({" rolls=1", " rolls=2 min_available=2", " min_available=1",
+                                 " rolls=1 max_unavailable=0"}) +
+                         " : app cpu=50 reads=var" + one_of({"", " shutdown_delay=2s"}),
+                     "advance 3s"});
+    lines_.push_back(fmt::format("var shop v{}", lines_.size()));
+  }
+
+  // A long stop meets a drain's deadline, or its agent dies while it is being stored.
+  void press_a_stop() {
+    const std::string node = any_node();
+    lines_.insert(lines_.end(),
+                  {"run slow type=system : app cpu=50 on_signal=ignore kill_timeout=20s"
+                   " : proxy cpu=50 sidecar hook=prestart : after cpu=50 hook=poststop runs_for=3s",
+                   "advance 1s"});
+    if (chance(40)) {
+      break_until_repair("drain " + node + " deadline=20s force", "undrain " + node);
+      return;
+    }
+    lines_.insert(lines_.end(), {"disk " + node + " latency=50ms", "stop slow",
+                                 "advance " + one_of({"20ms", "70ms"})});
+    break_until_repair("crash " + node, "node " + node);
+  }
+
   void operate() {
     const std::string node = any_node();
     chance(50) ? lines_.push_back("purge " + node)
@@ -426,6 +456,7 @@ class Author : Dice {
   bool has_quorum_;  // There are three servers.
   bool has_short_passes_;
   bool has_services_ = false;  // With deployments, checks and templates.
+  bool has_shop_ = false;
   Strings lines_;
   Strings repairs_;
   StringMap work_;  // These are by job.

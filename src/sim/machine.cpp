@@ -63,7 +63,11 @@ void Machine::set_sick(std::string_view prefix, bool is_sick) {
 
 node::RunEvent Machine::fate_of(node::RunId id) const {
   const Process* process = lookup(runs_, id);
-  return process == nullptr ? node::NeverLaunched{} : process->end.value_or(node::RunStarted{});
+  if (process == nullptr) return node::NeverLaunched{};
+  const node::RunStarted::Told told{
+      process->kill_at ? *process->kill_at + steady_offset : Instant::max(),
+      process->signalled ? process->signalled_at + steady_offset : Instant::max()};
+  return process->end.value_or(node::RunStarted{told});
 }
 
 void Machine::carry_out(const node::Effect& effect) {
@@ -73,10 +77,15 @@ void Machine::carry_out(const node::Effect& effect) {
   match(
       effect, [&](const node::StartRun& order) { start(order); },
       [&](const node::StopRun& order) {
+        if_live(order.id,
+                [&](Process& process) { schedule_stop(process, order.signal, order.timetable); });
+      },
+      [&](const node::LimitRun& order) {
         if_live(order.id, [&](Process& process) {
-          process.signal = order.signal == 0 ? SIGTERM : order.signal;
-          schedule(process.signal_at, order.timetable.signal_at - steady_offset);
-          schedule(process.kill_at, order.timetable.kill_at - steady_offset);
+          process.limit = order;
+          if (order.timetable)
+            stage_.timeline.at(order.timetable->signal_at - steady_offset,
+                               [this] { do_what_is_due(); });
         });
       },
       [&](const node::SignalRun& order) {
@@ -87,7 +96,9 @@ void Machine::carry_out(const node::Effect& effect) {
         runs_.erase(order.id);
       },
       [&](const node::DeleteFiles& order) {
-        if (folders_.erase(order.alloc) > 0) stage_.say("files deleted{}", suffix);
+        if (folders_.erase(order.alloc) == 0) return;
+        stage_.say("files deleted{}", suffix);
+        listener_.lost_files(order.alloc);
       },
       [](const auto&) {});
 }
@@ -110,6 +121,13 @@ void Machine::start(const node::StartRun& order) {
   listener_.tell_agent(order.id, node::RunStarted{});
 }
 
+void Machine::schedule_stop(Process& process, int signal, const node::Timetable& timetable) {
+  process.signal = signal == 0 ? SIGTERM : signal;
+  schedule(process.signal_at, timetable.signal_at - steady_offset);
+  schedule(process.kill_at, timetable.kill_at - steady_offset);
+  process.limit.reset();
+}
+
 void Machine::schedule(std::optional<Instant>& slot, Instant moment) {
   if (slot && *slot <= moment) return;
   slot = moment;
@@ -129,7 +147,11 @@ void Machine::do_what_is_due() {
   const auto due = [&](std::optional<Instant> moment) { return moment && *moment <= stage_.now(); };
   const Instant now = stage_.now() + steady_offset;
   for (Process* process : live()) {
+    if (const auto limit = process->limit;
+        limit && limit->timetable && limit->timetable->signal_at <= now)
+      schedule_stop(*process, limit->signal, *limit->timetable);
     if (due(process->signal_at) && !std::exchange(process->signalled, true)) {
+      process->signalled_at = stage_.now();
       deliver(*process, process->signal);
       listener_.saw(*process, Happening::kSignalled);
     }

@@ -22,6 +22,8 @@ struct Process {
   std::optional<Instant> kill_at{};
   int signal = 0;
   bool signalled = false;  // To stop.
+  Instant signalled_at{};
+  std::optional<node::LimitRun> limit{};
   std::optional<node::RunEvent> end{};
 
   [[nodiscard]] Uuid alloc() const { return order.id.alloc; }
@@ -38,6 +40,7 @@ class Machine {
   struct Listener {
     std::function<void(const Process&, Happening)> saw;
     std::function<void(node::RunId, const node::RunEvent&)> tell_agent;
+    std::function<void(Uuid alloc)> lost_files;
   };
 
   Machine(Stage& stage, Listener listener) : stage_(stage), listener_(std::move(listener)) {}
@@ -62,6 +65,7 @@ class Machine {
 
  private:
   void start(const node::StartRun& order);
+  void schedule_stop(Process& process, int signal, const node::Timetable& timetable);
   void schedule(std::optional<Instant>& slot, Instant moment);
   void do_what_is_due();
   void deliver(Process& process, int signal);

@@ -14,10 +14,13 @@ NodeAgent::NodeAgent(model::Node node, Servers& servers, Network& network, Obser
                         },
                         [this](node::RunId id, const node::RunEvent& event) {
                           after(0s, [this, id, event] { hear(id, event); });
-                        }}),
+                        },
+                        [this](Uuid alloc) { observer_.files_deleted(*this, alloc); }}),
       servers_(servers),
       network_(network),
-      observer_(observer) {}
+      observer_(observer) {
+  config.boot = "0";
+}
 
 void NodeAgent::on_start() {
   Shell& shell = *this;
@@ -54,6 +57,7 @@ void NodeAgent::power_off() {
   has_power_ = false;
   crash();
   machine.kill_shims("", "machine");
+  config.boot += "+";
 }
 
 // As in a real client, the steady clock carries over a reboot by the wall clock.
@@ -71,6 +75,7 @@ void NodeAgent::store(const node::Runner::Output& output) {
 }
 
 void NodeAgent::commit_failed(protocol::Batch batch) {
+  note_hold_up();
   host_->store_failed({Error::Code::kUnavailable, "the disk is full"});
   disk.gate().retry(std::move(batch));
   after(1s, [this] { disk.commit_next(); });

@@ -27,6 +27,7 @@ class Observer {
   virtual void server_acknowledged(model::Index index) = 0;
 
   virtual void node_stored(const NodeAgent& node, const protocol::Batch& batch) = 0;
+  virtual void files_deleted(const NodeAgent& node, Uuid alloc) = 0;
   virtual void process_did(const NodeAgent& node, const Process& process,
                            Machine::Happening happening) = 0;
 };

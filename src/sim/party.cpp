@@ -51,6 +51,7 @@ void Party::crash() {
 }
 
 void Party::freeze() {
+  note_hold_up();
   if (is_awake()) frozen_since_ = stage_.now();
 }
 

@@ -30,6 +30,9 @@ class Party {
   [[nodiscard]] bool is_awake() const { return up_ && !frozen_since_; }
   [[nodiscard]] virtual bool has_power() const { return true; }
   [[nodiscard]] Instant started_at() const { return started_at_; }
+  [[nodiscard]] bool has_restarted() const { return life_ > 0; }
+  // Whether it has ever been frozen, or unable to store.
+  [[nodiscard]] bool was_held_up() const { return was_held_up_; }
   // The last moment at which a fault kept it from its work.
   [[nodiscard]] virtual Instant last_trouble() const {
     return is_awake() ? last_trouble_ : stage_.now();
@@ -48,6 +51,7 @@ class Party {
   void thaw();
   void set_clock(Duration error);
   void note_trouble() { last_trouble_ = stage_.now(); }
+  void note_hold_up() { was_held_up_ = true; }
 
   virtual void opened(const Link&) {}
   // False if it knows of no such connection.
@@ -75,6 +79,7 @@ class Party {
   std::optional<Instant> alarm_;
   Duration clock_error_{};
   bool clock_was_set_ = false;
+  bool was_held_up_ = false;
 };
 
 }  // namespace drover::sim

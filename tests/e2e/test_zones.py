@@ -4,7 +4,7 @@ import time
 
 from harness.case import ShowsFacts, needs_root, slow
 from harness.cluster import DOWN_SECONDS, IMPATIENT, ClusterCase
-from harness.jobs import SECOND, job_file, on, service, task
+from harness.jobs import SECOND, job_file, on, reschedules, service, task
 from harness.waiting import wait_until
 
 PREFIX = "node.kubernetes.io/"
@@ -135,7 +135,8 @@ class Brake(TaintCase):
 
     def test_stand_in_gives_way_to_the_returning_original(self):
         one = self.start_client("one")
-        original = self.api.run(service(Disconnect={"LostAfter": 600 * SECOND}))
+        original = self.api.run(service(Disconnect={"LostAfter": 600 * SECOND},
+                                        ReschedulePolicy=reschedules(None)))
         process = self.journal.process()
         self.start_client("two")
         one.freeze()
@@ -146,7 +147,8 @@ class Brake(TaintCase):
 
     def test_older_spellings_of_disconnect(self):
         one = self.start_client("one")
-        patient = self.api.run(service(MaxClientDisconnect=600 * SECOND))
+        patient = self.api.run(service(MaxClientDisconnect=600 * SECOND,
+                                       ReschedulePolicy=reschedules(None)))
         pinned = self.api.run(service(task(name="db"), name="db", PreventRescheduleOnLost=True))
         self.start_client("two")
         one.freeze()

@@ -34,7 +34,8 @@ Budgets::Ledger* Budgets::ledger_for(const Alloc& alloc) {
 
 bool Budgets::allows(const Alloc& alloc) {
   const Ledger* ledger = ledger_for(alloc);
-  if (ledger == nullptr || alloc.slot.index >= ledger->group->count || alloc.slot.is_spare)
+  if (ledger == nullptr || alloc.slot.index >= ledger->group->count || alloc.slot.is_spare ||
+      is_known_to_be_down(alloc, *ledger->group))
     return true;
   const int own = is_healthy(alloc, *ledger) ? 1 : 0;
   return ledger->by_slot[alloc.slot.index] > own || ledger->healthy - own >= ledger->needed;

@@ -96,7 +96,29 @@ Departure Departures::judge_silence(const Alloc& alloc, const NodeRecord& host,
          {},
          model::remedy("alloc stop", {alloc.id.short_text()}, in_.spec.namespace_)});
   }
-  return policy.replace && !in_.spec.is_system() && is_due(given_up) ? kStandIn : kNone;
+  return policy.replace && !in_.spec.is_system() && is_due(given_up) && has_retry_left(alloc, group)
+             ? kStandIn
+             : kNone;
+}
+
+// A stand-in is a second copy of work that may still run. As in Nomad, it needs a reschedule
+// attempt.
+bool Departures::has_retry_left(const Alloc& alloc, const model::Group& group) {
+  const std::optional<model::ReschedulePolicy>& policy = group.reschedule_policy;
+  if (!policy || policy->unlimited) return policy.has_value();
+  const auto used = std::ranges::count_if(alloc.retries, [&](const model::Retry& retry) {
+    return !is_due(retry.at + policy->interval);
+  });
+  probe<"a silent node's work gets no stand-in">(used >= policy->attempts);
+  if (used >= policy->attempts && in_.explain)
+    in_.explain(
+        alloc.id,
+        {.code = Code::kUnreachable,
+         .message = fmt::format(
+             "Allocation {} gets no stand-in, since its reschedule block has no attempt left",
+             alloc.id.short_text()),
+         .remedy = model::remedy("alloc stop", {alloc.id.short_text()}, in_.spec.namespace_)});
+  return used < policy->attempts;
 }
 
 Departure Departures::judge_drain(const Alloc& alloc, const Site& site, const model::Group& group) {
@@ -104,7 +126,10 @@ Departure Departures::judge_drain(const Alloc& alloc, const Site& site, const mo
   const Drain& drain = *host.drain;
   if (drain.spares(alloc)) return kNone;
   std::optional<Instant> last_moment = drain.system_from;
-  if (last_moment && !in_.spec.is_system()) *last_moment -= stop_time(group, host) + kDrainMargin;
+  if (last_moment && !in_.spec.is_system())
+    *last_moment -=
+        stop_time(group, host) + kDrainMargin +
+        model::poststop_share(group, host.node.max_kill_timeout, *last_moment - drain.updated_at);
   if (last_moment && is_due(*last_moment)) {
     probe<"a drain's deadline comes">();
     return kDrained;

@@ -29,6 +29,7 @@ class Departures {
   Departure judge_silence(const Alloc& alloc, const NodeRecord& host, const model::Group& group,
                           Instant tolerated_until);
   Departure judge_drain(const Alloc& alloc, const Site& site, const model::Group& group);
+  bool has_retry_left(const Alloc& alloc, const model::Group& group);
   bool is_due(Instant moment) { return plan_.is_due(moment, in_.now); }
 
   const PlanInput& in_;

@@ -14,4 +14,7 @@ std::optional<Instant> healthy_at(const model::Alloc& alloc, const model::Group&
 // The same for an update, by its `update` block. Requires: it has one.
 std::optional<Instant> proven_at(const model::Alloc& alloc, const model::Group& group);
 
+// Whether its node says that it serves nobody. Then stopping it takes nothing from a budget.
+bool is_known_to_be_down(const model::Alloc& alloc, const model::Group& group);
+
 }  // namespace drover::cluster

@@ -83,6 +83,13 @@ bool Planner::move(const Seat& seat) {
   const Occupants& occupants = *seat.occupants;
   const Occupant& holder = occupants.holder;
   const Alloc& mover = *holder.alloc;
+  if (holder.departure == Departure::kDrain && is_known_to_be_down(mover, *group_)) {
+    probe<"a drain removes a replica that is not up">();
+    if (!may_add(occupants, 0, mover.id) || !place(seat, {Cause::kDrain}))
+      stop(holder.alloc, Cause::kDrain);
+    return true;
+  }
+  if (holder.must_move()) plan_.awaits_health = true;
   if (!may_add(occupants, 0, mover.id)) {
     if (holder.must_move() && occupants.leaving == 0)
       explain_budget(mover, "a replacement is healthy");
@@ -92,7 +99,6 @@ bool Planner::move(const Seat& seat) {
     place(seat, {.yield = Yield::kToStandIn});
     return true;
   }
-  plan_.awaits_health = true;
   if (!takes_turn(mover)) return false;
   const bool has_slack = draft().budgets().allows(mover);
   if (!has_slack &&
@@ -165,7 +171,7 @@ void Planner::settle_pair(const Seat& seat) {
   ++changes_->migrate;
   if (!update_successor(seat)) return;
   if (original.must_move()) {
-    if (is_healthy(*successor.alloc)) {
+    if (is_healthy(*successor.alloc) || is_known_to_be_down(*original.alloc, *group_)) {
       stop(original.alloc, original.cause());
     } else if (successor.must_move()) {
       stop(successor.alloc, Cause::kDuplicate);  // It would only have to move again.

@@ -114,8 +114,11 @@ void Planner::file(const Ref<Alloc>& alloc, Departure departure) {
   const model::Stop* stop = alloc->stop();
   const bool was_given_up =
       stop != nullptr && (stop->cause == Cause::kJobStop || stop->cause == Cause::kScaleDown);
-  occupants.latest = alloc->id;
+  if (!alloc->was_duplicate() || !occupants.latest) occupants.latest = alloc->id;
   occupants.last_version = was_given_up ? 0 : alloc->version;
+  if (alloc->restart.granted != 0)
+    occupants.restarted_at =
+        std::max(occupants.restarted_at, std::optional(alloc->restart.granted_at));
   if (departure == Departure::kLost && in_.spec.task_groups[0].pod) {
     ++occupants.leaving;  // Its loss is charged first, and that may end its job.
     occupants.last_leaving = alloc.get();
@@ -127,6 +130,7 @@ void Planner::file(const Ref<Alloc>& alloc, Departure departure) {
     dismiss(alloc, departure == Departure::kDrained ? Cause::kDrain : Cause::kTaint);
   } else if (alloc->wanted()) {
     CHECK(occupants.original.alloc == nullptr);  // one-holder
+    if (alloc->restart.is_awaited()) awaiting_restart_[alloc->slot.group].push_back(alloc);
     occupants.original = std::exchange(occupants.holder, {alloc, departure});
     // A canary may be older than the holder that it has joined.
     if (occupants.original.alloc != nullptr && alloc->yields != model::Yield::kNone)
@@ -163,6 +167,7 @@ void Planner::plan_group(const model::Group& group) {
     roll(std::numeric_limits<int>::max());
     note_unplaced();
   }
+  plan_restarts();
   slot_counts_[group.name] = std::max(slots_seen_, plan_.failures.size() > failures_before ? 1 : 0);
   // A newcomer that is not healthy by then no longer holds up a move.
   if (plan_.awaits_health && group.migrate && plan_.placements.size() > placed_before)

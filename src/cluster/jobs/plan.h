@@ -26,7 +26,8 @@ struct Plan {
   Refs<Alloc> placements;               // Not yet in the state. Each names its victims.
   std::map<Uuid, model::Yield> yields;  // Those that stay beside their successors.
   std::vector<Uuid> abandoned_moves;
-  std::set<Uuid> over_budget;  // Of those that it stops.
+  std::vector<Uuid> restarts;  // Those whose turn to restart has come.
+  std::set<Uuid> over_budget;  // Of those that it stops or restarts.
   std::size_t handovers = 0;   // Stops whose successors it places.
   bool awaits_health = false;
   // Promoted canaries, each with the holder of the slot that it joins, if that has one.
@@ -49,7 +50,7 @@ struct Plan {
            abandoned_moves.size() + seatings.size() + (launch ? 1 : 0);
   }
   [[nodiscard]] std::size_t size() const {
-    return actions() + verdicts.size() + (deployment ? 1 : 0);
+    return actions() + restarts.size() + verdicts.size() + (deployment ? 1 : 0);
   }
   // If it is not, the plan is to be made again then.
   bool is_due(Instant moment, Instant now) {

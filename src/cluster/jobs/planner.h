@@ -37,6 +37,7 @@ class Planner {
     Uuid latest;
     Serial last_version = 0;  // That ran in it, unless the slot was given up since.
     Ref<Slot> slot;
+    std::optional<Instant> restarted_at;  // When the slot last had a turn to restart.
     bool takes_canary = false;
   };
   using GroupSlots = std::pmr::map<std::pair<int, Uuid>, Occupants>;
@@ -100,6 +101,13 @@ class Planner {
   void update(const Seat& seat);
   void settle_update(const Occupants& occupants);
 
+  // restarts.cpp
+  void plan_restarts();
+  bool holds_restart_turn(const Occupants& occupants, const model::UpdateStrategy& pace);
+  void grant_restart(const Alloc& alloc);
+  void explain_restart(const Alloc& alloc, model::Reason::Code code, std::string_view why,
+                       std::optional<Instant> until = {});
+
   // membership.cpp
   void count_turns();
   bool may_start_member();
@@ -127,8 +135,9 @@ class Planner {
   std::pmr::map<std::string, GroupSlots> spares_{&arena_};
   std::map<std::pair<Serial, const model::Group*>, Likeness> likenesses_;
   std::optional<Workshop> own_workshop_;
-  std::optional<Ref<JobRecord>> coordinator_;  // That it waits for, once that is known.
-  Counts slot_counts_;                         // By group.
+  std::optional<Ref<JobRecord>> coordinator_;            // That it waits for, once that is known.
+  Counts slot_counts_;                                   // By group.
+  std::map<std::string, Refs<Alloc>> awaiting_restart_;  // By group.
   Plan plan_;
 
   // Of the group in hand, as the job now is.

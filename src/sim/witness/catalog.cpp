@@ -67,7 +67,11 @@ std::optional<Violation> Witness::unsettled_instance(const Alloc& stored) const 
       is_checked ? agent_of(stored.node).machine.answers_checks(stored.id) : live > 0;
   if (is_ready(stored) && (!answers || group.services.empty()))
     return Violation{Guarantee::kNoLeftovers, label(stored) + " is listed, and does not serve"};
-  if (!is_ready(stored) && !group.pod && !group.services.empty() && answers &&
+  // Replicas take turns to restart, so one may always be at it while what they read goes on
+  // changing.
+  const bool is_restarting = std::ranges::any_of(
+      live_processes(stored), [](const Process* each) { return each->kill_at.has_value(); });
+  if (!is_ready(stored) && !is_restarting && !group.pod && !group.services.empty() && answers &&
       live == group.tasks.size())
     return Violation{Guarantee::kConvergence, label(stored) + " serves, and is not listed"};
   return std::nullopt;

@@ -38,6 +38,7 @@ bool is_evicted(const NodeRecord& host, const model::Group& group, Instant now, 
 bool was_healthy(const Alloc& alloc, const model::Group& group, Instant now) {
   return alloc.running_since && !alloc.unknown_since && !alloc.checks_fail &&
          !alloc.slot.is_spare &&
+         (alloc.restart.asked == 0 || alloc.restart.asked > alloc.restart.granted) &&
          std::max(*alloc.running_since, alloc.checks_pass_since) +
                  group.migrate->min_healthy_time <=
              now;
@@ -81,7 +82,14 @@ void Witness::judge_disruptions(const Cluster& cluster, bool has_just_loaded) {
   judge_catalog(state);
   state.scan_by_id<Alloc>({}, [&](const Ref<Alloc>& each) {
     AllocHistory& history = alloc(each->id);
+    if (!history.has_yielded && each->yields == model::Yield::kToStandIn && !has_just_loaded)
+      judge_stand_in(state, *each);
     history.has_yielded = history.has_yielded || each->yields != model::Yield::kNone;
+    history.was_canary = history.was_canary || each->slot.is_spare;
+    if (std::exchange(history.restart_turn, each->restart.granted) != each->restart.granted) {
+      history.took_turn_serving = false;
+      if (!has_just_loaded) judge_turn(state, *each);
+    }
     history.is_part_of_update =
         history.is_part_of_update || each->slot.is_spare || each->yields == model::Yield::kToUpdate;
     if (!std::exchange(history.is_seen_leaving, !each->wanted()) && !each->wanted() &&
@@ -160,7 +168,9 @@ void Witness::judge_departure(const State& state, const Alloc& gone) {
       judge_budget(state, gone);
   }
   if (stop->cause != model::Cause::kDrain && stop->cause != model::Cause::kRebalance) return;
-  if (!stop->overrode_budget) judge_budget(state, gone);
+  const bool was_down = !gone.unknown_since &&
+                        (!gone.running_since || gone.checks_fail || gone.restart.is_under_way());
+  if (!stop->overrode_budget && !was_down) judge_budget(state, gone);
   require(!stop->overrode_budget || host.drain->spec.deadline != 0s, kBudget,
           "the budget of {} is overridden with no deadline", gone.id.short_text());
 }
@@ -185,6 +195,13 @@ void Witness::judge_budget(const State& state, const Alloc& moved) {
   const int needed = group.disruption_budget->needed_of(group.count).value_or(0);
   require(std::ssize(healthy) >= needed || healthy.contains(moved.slot.index), kBudget,
           "a move leaves {} healthy where the budget needs {}", healthy.size(), needed);
+}
+
+void Witness::judge_stand_in(const State& state, const Alloc& original) {
+  const model::Job& spec = state.version(state.job(original.slot.job)->version)->spec;
+  const auto& policy = spec.find_group(original.slot.group)->reschedule_policy;
+  require(policy && (policy->unlimited || policy->attempts > 0), kOneHolder,
+          "{} gets a stand-in, though its group allows no reschedule", original.id.short_text());
 }
 
 void Witness::judge_drain_end(const State& state, const NodeRecord& drained) {

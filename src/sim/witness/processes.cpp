@@ -32,12 +32,17 @@ void Witness::node_stored(const NodeAgent& agent, const protocol::Batch& batch) 
     const Uuid id = now->assignment.id;
     if (now->ending) pull_forward(alloc(id).must_stop_from, stage_.now());
     node::Alloc& stored = node(agent.name()).stored[id];
-    if (stored.serial == now->serial) judge_deadlines(stored, *now);
+    if (now->ending && now->ending->deadline &&
+        (!stored.ending ||
+         stored.ending->deadline.value_or(Instant::max()) > *now->ending->deadline + 1s))
+      alloc(id).deadline_set_at = stage_.now();
+    if (stored.serial == now->serial) judge_deadlines(agent, stored, *now);
     stored = std::move(*now);
   }
 }
 
-void Witness::judge_deadlines(const node::Alloc& before, const node::Alloc& after) {
+void Witness::judge_deadlines(const NodeAgent& agent, const node::Alloc& before,
+                              const node::Alloc& after) {
   bool stands = (!before.began || after.began <= before.began) &&
                 (!before.ending || (after.ending && after.ending->since <= before.ending->since &&
                                     after.ending->deadline.value_or(Instant::max()) <=
@@ -45,8 +50,16 @@ void Witness::judge_deadlines(const node::Alloc& before, const node::Alloc& afte
   for (std::size_t i = 0; i < before.tasks.size(); ++i) {
     const node::Live* was = before.tasks[i].live();
     const node::Live* is = after.tasks[i].live();
-    if (was != nullptr && is != nullptr && was->run == is->run && was->stop)
-      stands = stands && is->stop && is->stop->kill_at <= was->stop->kill_at;
+    if (was != nullptr && is != nullptr && was->run == is->run && was->stop) {
+      // A timetable that never reached its shim counts from the real signal.
+      const Process* process =
+          lookup(agent.machine.runs(), node::RunId{after.assignment.id, is->run});
+      const bool was_told = process != nullptr && process->kill_at &&
+                            *process->kill_at + agent.machine.steady_offset <= was->stop->kill_at;
+      const bool is_from_earlier_agent = !was_told && agent.has_restarted();
+      stands =
+          stands && is->stop && (is->stop->kill_at <= was->stop->kill_at || is_from_earlier_agent);
+    }
     const auto* waited = std::get_if<node::BackingOff>(&before.tasks[i].phase);
     const auto* waits = std::get_if<node::BackingOff>(&after.tasks[i].phase);
     if (waited != nullptr && waits != nullptr && before.runs == after.runs)
@@ -71,7 +84,7 @@ void Witness::process_did(const NodeAgent& agent, const Process& process,
       pull_forward(history.first_start, stage_.now());
       break;
     case Machine::Happening::kSignalled: judge_signal(agent, process); break;
-    case Machine::Happening::kKilled: judge_kill(process); break;
+    case Machine::Happening::kKilled: judge_kill(agent, process); break;
     case Machine::Happening::kEnded: {
       const auto* exit = process.end ? std::get_if<node::RunExited>(&*process.end) : nullptr;
       if (process.signalled && exit != nullptr) break;
@@ -83,7 +96,7 @@ void Witness::process_did(const NodeAgent& agent, const Process& process,
 }
 
 void Witness::judge_start(const NodeAgent& agent, const Process& process) {
-  const AllocHistory& history = alloc(process.alloc());
+  AllocHistory& history = alloc(process.alloc());
   const node::Alloc* stored = lookup(node(agent.name()).stored, process.alloc());
   require(stored != nullptr && stored->runs >= process.order.id.run, kFromState,
           "{} starts before its node has stored that", process.name);
@@ -96,13 +109,19 @@ void Witness::judge_start(const NodeAgent& agent, const Process& process) {
             "{} starts while {} runs", process.name, other->name);
   }
   for (const model::Task& task : process.group().tasks) {
-    if (hook == model::Hook::kMain && task.hook() == model::Hook::kPrestart && !task.is_sidecar())
-      require(history.finished.contains(task.name), kOrder, "{} starts before {} has finished",
-              process.name, task.name);
+    if (hook != model::Hook::kMain || task.hook() != model::Hook::kPrestart || task.is_sidecar())
+      continue;
+    require(history.finished.contains(task.name), kOrder, "{} starts before {} has finished",
+            process.name, task.name);
+    require(history.boots[task.name] == agent.config.boot, kOrder,
+            "{} starts after a reboot without {}", process.name, task.name);
   }
+  const bool follows_reboot =
+      std::exchange(history.boots[process.task->name], agent.config.boot) != agent.config.boot;
 
   const Instant* crashed = lookup(history.ended_unasked, process.task->name);
-  if (crashed == nullptr || history.restart_asked || agent.clock_was_set() ||
+  if (crashed == nullptr || history.restart_asked ||
+      (follows_reboot && hook == model::Hook::kPrestart) || agent.clock_was_set() ||
       may_restart_itself(process))
     return;
   // The policy that counts is the one at the crash, which an update may since have changed.
@@ -175,6 +194,7 @@ bool Witness::is_overdue(const NodeAgent& agent, const Process& process) {
 
 void Witness::judge_signal(const NodeAgent& agent, const Process& process) {
   const AllocHistory& history = alloc(process.alloc());
+  if (may_restart_itself(process)) judge_restart(process);
   if (history.restart_asked || may_restart_itself(process)) return;
   require(!history.stored->wanted() || history.lost_at ||
               job(process.order.job->id).may_stop_alone || !history.ended_unasked.empty() ||
@@ -188,7 +208,7 @@ void Witness::judge_signal(const NodeAgent& agent, const Process& process) {
   }
 }
 
-void Witness::judge_kill(const Process& process) {
+void Witness::judge_kill(const NodeAgent& agent, const Process& process) {
   Duration least = Duration::max();
   Duration most{};
   for (const model::Group* group : groups_of(process)) {
@@ -203,6 +223,10 @@ void Witness::judge_kill(const Process& process) {
                        node(process.order.node->name).had_deadline;
   require(given <= most && (given >= least || hurried), kOneStop, "{} is killed after {}, not {}",
           process.name, Stage::text_of(given), Stage::text_of(most));
+  // A slow commit delays the signal a little, and a frozen agent or a full disk for longer.
+  const Duration really_given = stage_.now() - process.signalled_at;
+  require(hurried || agent.was_held_up() || really_given + 1s >= least, kOneStop,
+          "{} is killed only {} after its signal", process.name, Stage::text_of(really_given));
 }
 
 }  // namespace drover::sim

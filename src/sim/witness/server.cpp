@@ -105,6 +105,7 @@ void Witness::server_stored(const Counters& counters, const Changes& changes) {
     const Ref<Alloc> after = as<Alloc>(change.after);
     if (after == nullptr && before != nullptr && !before->ended())
       alloc(before->id).lost_at = stage_.now();
+    if (after == nullptr && before != nullptr && before->ended()) judge_collection(*before);
     if (after == nullptr) continue;
     before == nullptr ? judge_placement(*after) : judge_change(*before, *after);
     if (after->stop() != nullptr && (before == nullptr || before->stop() == nullptr))

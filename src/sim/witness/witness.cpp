@@ -26,6 +26,8 @@ std::string_view name_of(Guarantee guarantee) {
     case Guarantee::kBrake: return "brake";
     case Guarantee::kBudget: return "budget";
     case Guarantee::kLaunchOnce: return "launch-once";
+    case Guarantee::kContained: return "contained";
+    case Guarantee::kKeepsData: return "keeps-data";
     case Guarantee::kConvergence: return "convergence";
   }
   UNREACHABLE();
@@ -94,6 +96,7 @@ void Witness::after_step() {
 }
 
 void Witness::check_deadlines_of(const NodeAgent& agent, const Process& process) {
+  const AllocHistory& history = allocs_.at(process.alloc());
   const node::Alloc* stored = lookup(node(agent.name()).stored, process.alloc());
   if (stored != nullptr && stored->ending && stored->ending->deadline)
     require(stage_.now() <= std::max(*stored->ending->deadline - agent.machine.steady_offset,
@@ -101,9 +104,34 @@ void Witness::check_deadlines_of(const NodeAgent& agent, const Process& process)
                                 kSlack,
             Guarantee::kOneStop, "{} on {} has outlived its drain's deadline", process.name,
             agent.name());
+
+  if (stored != nullptr && stored->ending && stored->ending->deadline &&
+      stored->ending->urgency != model::Urgency::kNow &&
+      process.task->hook() != model::Hook::kPoststop &&
+      std::ranges::count(process.group().tasks, model::Hook::kPoststop, &model::Task::hook) > 0) {
+    const Instant deadline = *stored->ending->deadline - agent.machine.steady_offset;
+    const Duration share =
+        std::min<Duration>(30s, (*stored->ending->deadline - stored->ending->since) / 4);
+    const bool had_notice =
+        history.deadline_set_at <= stored->ending->since - agent.machine.steady_offset + 1s;
+    require(!had_notice || agent.has_restarted() || agent.was_held_up() ||
+                stage_.now() <= deadline - share + 2s,
+            Guarantee::kOrder, "{} on {} leaves poststop no time", process.name, agent.name());
+  }
   if (process.task->hook() == model::Hook::kPoststop) return;
-  const AllocHistory& history = allocs_.at(process.alloc());
   if (!history.must_stop_from && !process.group().max_run_duration) return;
+  // Its shim keeps the time limit, so a dead agent is no excuse.
+  require(!process.group().max_run_duration || !history.first_start ||
+              groups_of(process).size() > 1 || agent.was_held_up() ||
+              agent.machine.steady_offset != 0s || history.must_stop_from ||
+              stage_.now() <= std::max(*history.first_start + *process.group().max_run_duration,
+                                       process.started_at) +
+                                  model::longest_stop(process.group(),
+                                                      process.order.node->max_kill_timeout,
+                                                      model::Urgency::kGraceful) +
+                                  kSlack,
+          Guarantee::kOneStop, "{} on {} has outlived its max_run_duration", process.name,
+          agent.name());
   Instant latest{};
   for (const model::Group* group : groups_of(process)) {
     std::optional<Instant> from = history.must_stop_from;

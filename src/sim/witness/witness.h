@@ -19,6 +19,8 @@ enum class Guarantee : std::uint8_t {
   kBrake,
   kBudget,
   kLaunchOnce,
+  kContained,
+  kKeepsData,
   kConvergence,  // With no more faults, what should run comes to run.
 };
 std::string_view name_of(Guarantee guarantee);
@@ -68,9 +70,14 @@ class Witness final : public Observer {
     bool is_seen_leaving = false;
     std::optional<Instant> lost_at{};
     std::optional<Instant> must_stop_from{};
+    Instant deadline_set_at{};  // When a drain's deadline last moved on its node.
     std::optional<Instant> first_start{};
     std::map<std::string, Instant> ended_unasked{};  // By task, the last time.
     std::set<std::string> finished{};                // The tasks that exited 0 unasked.
+    StringMap boots{};  // By task, the boot of the machine in which it last started.
+    int restart_turn = 0;
+    bool took_turn_serving = false;
+    bool was_canary = false;
   };
   struct NodeHistory {
     bool purge_asked = false;
@@ -118,6 +125,9 @@ class Witness final : public Observer {
   void server_stored(const cluster::Counters& counters, const cluster::Changes& changes) override;
   void server_acknowledged(model::Index index) override;
 
+  // disks.cpp
+  void files_deleted(const NodeAgent& agent, Uuid alloc) override;
+
   // processes.cpp
   void node_stored(const NodeAgent& agent, const protocol::Batch& batch) override;
   void process_did(const NodeAgent& agent, const Process& process,
@@ -163,6 +173,14 @@ class Witness final : public Observer {
   [[nodiscard]] bool may_wait_in_set(const cluster::JobRecord& record) const;
   [[nodiscard]] std::optional<Violation> unsettled_set() const;
 
+  // disks.cpp
+  void judge_collection(const model::Alloc& collected);
+  [[nodiscard]] bool holds_wanted_disk(const model::Alloc& donor);
+
+  // restarts.cpp
+  void judge_turn(const cluster::State& state, const model::Alloc& granted);
+  void judge_restart(const Process& process);
+
   // launches.cpp
   void judge_new_job(const cluster::JobRecord& created);
 
@@ -189,6 +207,7 @@ class Witness final : public Observer {
   void judge_pace(const cluster::Change& change);
   void judge_departure(const cluster::State& state, const model::Alloc& gone);
   void judge_budget(const cluster::State& state, const model::Alloc& moved);
+  void judge_stand_in(const cluster::State& state, const model::Alloc& original);
   void judge_drain_end(const cluster::State& state, const cluster::NodeRecord& drained);
   void check_drain_deadlines();
   [[nodiscard]] bool is_held(const std::string& zone,
@@ -202,8 +221,8 @@ class Witness final : public Observer {
   void judge_succession(const NodeAgent& agent, const Process& process);
   bool is_overdue(const NodeAgent& agent, const Process& process);
   void judge_signal(const NodeAgent& agent, const Process& process);
-  void judge_kill(const Process& process);
-  void judge_deadlines(const node::Alloc& before, const node::Alloc& after);
+  void judge_kill(const NodeAgent& agent, const Process& process);
+  void judge_deadlines(const NodeAgent& agent, const node::Alloc& before, const node::Alloc& after);
   [[nodiscard]] bool may_have_timed_out(const NodeAgent& agent, const AllocHistory& history) const;
 
   // settled.cpp
