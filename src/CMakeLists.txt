@@ -34,7 +34,7 @@ folder(sim protocol formats)
 # The shells.
 folder(os base spdlog::spdlog)
 folder(net os protocol Boost::url OpenSSL::SSL Threads::Threads)
-folder(store net SQLite::SQLite3 zstd)
+folder(store net SQLite::SQLite3 z zstd)
 folder(server store)
 folder(client store formats)
 folder(cloud store formats CURL::libcurl pugixml)

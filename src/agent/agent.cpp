@@ -126,14 +126,14 @@ class Parts {
                  std::move(exchange));
     };
     server_ = std::make_unique<server::Server>(
-        loop_, server::Server::Settings{config_.cluster,
-                                        static_cast<std::size_t>(config_.server.event_buffer_size),
-                                        serve, key_file_of(config_, data_dir_),
-                                        TRY(member_of(config_, TRY(port))), audit_.get()});
+        loop_, server::Server::Settings{
+                   config_.cluster, static_cast<std::size_t>(config_.server.event_buffer_size),
+                   serve, key_file_of(config_, data_dir_), TRY(member_of(config_, TRY(port))),
+                   audit_.get(), config_.server.discards_variables});
     agent_.server = server_.get();
     TRY(os::make_directory(data_dir_ / "server", 0700));
     const os::Path file = data_dir_ / "server" / "state.db";
-    if (!etcd) return server_->start_alone(TRY(store::open_sqlite(file)));
+    if (!etcd) return server_->start_alone(file);
     if (std::filesystem::exists(file))
       log::warn(
           "{} is not used, since the state is in etcd. A snapshot is the way to move it there",

@@ -30,6 +30,8 @@ struct Agent {
   std::size_t most_queued_writes = 0;  // 0 for no limit.
   bool serves_page = true;
   Lobby lobby{loop};
+  // For work on copies of the state, each of which takes as much memory as the state's indexes.
+  net::Worker forecaster{loop, 2, net::Worker::AtEnd::kDropWaiting};
   std::shared_ptr<void> write_ticket = std::make_shared<bool>();  // Each waiting write has a copy.
 
   // By its own configuration, or by the servers'.

@@ -38,60 +38,94 @@ Status save(Call& call) {
 }
 
 Status restore(Call& call) {
-  call.agent().worker.run([&bytes = call.text()] { return store::read_snapshot(bytes); },
-                          [self = call.shared_from_this()](Result<store::Snapshot> snapshot) {
-                            const auto answer = [self](const Status& stored) {
-                              stored ? self->reply("null") : self->refuse(stored.error());
-                            };
-                            const Status begun = self->health().and_then([&]() -> Status {
-                              self->set_header("X-Nomad-Index",
-                                               std::to_string(self->state().counters().index));
-                              return self->server().restore(TRY(std::move(snapshot)), answer);
-                            });
-                            if (!begun) answer(begun);
-                          });
+  const bool discards = TRY(call.flag("discard_variables"));
+  call.agent().worker.run(
+      [&bytes = call.text()] { return store::read_snapshot(bytes); },
+      [self = call.shared_from_this(), discards](Result<store::Snapshot> snapshot) {
+        const auto answer = [self](const Status& stored) {
+          stored ? self->reply("null") : self->refuse(stored.error());
+        };
+        const Status begun = self->health().and_then([&]() -> Status {
+          self->set_header("X-Nomad-Index", std::to_string(self->state().counters().index));
+          return self->server().restore({TRY(std::move(snapshot)), self->token(), discards},
+                                        answer);
+        });
+        if (!begun) answer(begun);
+      });
   return {};
 }
 
-std::string status_json(const Call& call, const protocol::ServerHost::RestoreReport& report) {
-  const Ref<Restoration> restoration = call.state().restoration();
+using RestoreReport = protocol::ServerHost::RestoreReport;
+
+void write_impact(JsonWriter& out, const Cluster::Impact& impact) {
+  out.key("Stops").array(impact.stops, [&](const Cluster::Impact::Victim& victim) {
+    out.object([&] {
+      out.field("ID", victim.alloc)
+          .field("Namespace", victim.namespace_)
+          .field("Name", victim.name)
+          .field("NodeID", victim.node)
+          .field("NodeName", victim.node_name)
+          .field("Cause", victim.cause);
+    });
+  });
+  out.key("Starts").array(impact.starts, [&](const Cluster::Impact::Start& start) {
+    out.object([&] { out.field("Namespace", start.namespace_).field("Name", start.name); });
+  });
+  out.key("Tokens").array(impact.tokens, [&](const Ref<Token>& token) {
+    out.object([&] { out.field("AccessorID", token->accessor).field("Name", token->name); });
+  });
+  out.key("Policies").array(impact.policies, [&](const Ref<Policy>& policy) {
+    out.object([&] { out.field("Name", policy->name); });
+  });
+  out.key("Variables").array(impact.variables, [&](const Ref<SealedVariable>& variable) {
+    out.object([&] { out.field("Namespace", variable->namespace_).field("Path", variable->path); });
+  });
+}
+
+std::string status_json(const RestoreReport& report, const Restoration* restoration, bool is_held) {
   return json_object([&](JsonWriter& out) {
-    out.field("Held", call.cluster().is_held())
+    out.field("Held", is_held)
         .field("NodesWaiting", report.nodes_waiting)
         .field("NodesUnheard", report.nodes_unheard);
     if (restoration != nullptr)
       out.field("RestoredAt", format_instant(restoration->stamps.create_time));
     if (restoration != nullptr && restoration->saved_at)
       out.field("SavedAt", format_instant(*restoration->saved_at));
-    out.field("Starts", report.impact.starts);
-    out.key("Stops").array(report.impact.stops, [&](const Cluster::Impact::Victim& victim) {
-      out.object([&] {
-        out.field("ID", victim.alloc)
-            .field("Namespace", victim.namespace_)
-            .field("Name", victim.name)
-            .field("NodeID", victim.node)
-            .field("NodeName", victim.node_name)
-            .field("Cause", victim.cause);
-      });
-    });
+    write_impact(out, report.impact);
   });
 }
 
 Status read_status(Call& call) {
-  call.reply_durably(status_json(call, call.server().host().restore_report()));
+  call.reply_apart([report = call.server().host().restore_report(),
+                    restoration = call.state().restoration(), is_held = call.cluster().is_held()] {
+    return status_json(report(), restoration.get(), is_held);
+  });
   return {};
 }
 
+// It takes effect at once, and the list of what it does follows.
 Status confirm(Call& call) {
-  const protocol::ServerHost::RestoreReport report = call.server().host().restore_report();
+  std::function<RestoreReport()> find_report = call.server().host().restore_report();
   TRY(call.server().host().confirm_restore());
-  // The others are logged as any stop is. These have no record that could change.
-  for (Cluster::Impact::Victim victim : report.impact.stops) {
-    if (call.agent().audit == nullptr || call.state().alloc(victim.alloc) != nullptr) continue;
-    victim.cause = "snapshot-restore";
-    call.agent().audit->add_stop(victim);
-  }
-  call.reply_durably(status_json(call, report));
+  call.server().host().when_durable([](bool) {});
+  call.agent().forecaster.run(
+      [find_report = std::move(find_report), restoration = call.state().restoration()] {
+        RestoreReport report = find_report();
+        return std::pair(status_json(report, restoration.get(), false),
+                         std::move(report.impact.stops));
+      },
+      [self = call.shared_from_this()](
+          std::pair<std::string, std::vector<Cluster::Impact::Victim>> result) {
+        // The others are logged as any stop is. These have no record that could change.
+        for (Cluster::Impact::Victim& victim : result.second) {
+          if (self->agent().audit == nullptr ||
+              (victim.cause != "unknown" && victim.cause != "lost"))
+            continue;
+          victim.cause = "snapshot-restore";
+          self->agent().audit->add_stop(victim);
+        }
+        self->reply_if_healthy(std::move(result.first));
+      });
   return {};
 }
 

@@ -169,6 +169,19 @@ void Call::reply_durably(Result<std::string> json, int status) {
   server().follows() ? release(true) : server().host().when_durable(std::move(release));
 }
 
+void Call::reply_if_healthy(Result<std::string> json) {
+  if (const Status healthy = health(); !healthy) {
+    refuse(healthy.error());
+    return;
+  }
+  reply_durably(std::move(json));
+}
+
+void Call::reply_apart(std::function<Result<std::string>()> work) {
+  agent_.forecaster.run(std::move(work),
+                        std::bind_front(&Call::reply_if_healthy, shared_from_this()));
+}
+
 // The token may have lapsed during a wait.
 void Call::answer_query(const IndexOf& index_of, const Render& render) {
   if (const Status allowed = health().and_then([&] { return authorize(); }); !allowed) {

@@ -80,6 +80,11 @@ class Call : public std::enable_shared_from_this<Call> {
   bool queue_write();
   // For what depends on the server's state: held until that is durable.
   void reply_durably(Result<std::string> json, int status = 200);
+  // The same after a wait, during which the server may have lost its state.
+  void reply_if_healthy(Result<std::string> json);
+  // The same for an answer that is slow to work out. That runs on another thread, so it may use
+  // records, which never change, and neither the state nor this call.
+  void reply_apart(std::function<Result<std::string>()> work);
   // Renders once `index_of()` has passed the request's `index`, or its `wait` is over. Both
   // functions may run later, and must not keep the call alive.
   Status query(IndexOf index_of, Render render);

@@ -95,14 +95,9 @@ Status simulate(Call& call) {
   sim::WhatIf what_if = TRY(what_if_in(call));
   sim::Snapshot snapshot{call.state().counters(), call.state().records(), call.cluster().config(),
                          os::wall_time()};
-  call.agent().worker.run(
-      [snapshot = std::move(snapshot), what_if = std::move(what_if)] {
-        return sim::forecast(snapshot, what_if).map(forecast_json);
-      },
-      [self = call.shared_from_this()](Result<std::string> json) {
-        self->health() ? self->reply_durably(std::move(json))
-                       : self->refuse(self->health().error());
-      });
+  call.reply_apart([snapshot = std::move(snapshot), what_if = std::move(what_if)] {
+    return sim::forecast(snapshot, what_if).map(forecast_json);
+  });
   return {};
 }
 

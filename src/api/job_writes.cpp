@@ -74,7 +74,7 @@ Result<std::optional<std::uint64_t>> count_at(const Json& body, std::string_view
 
 // For -preserve-counts and -preserve-resources.
 void carry_over(const Json& body, const model::Job& old, model::Job& next) {
-  for (model::Group& group : next.task_groups) {
+  for (model::Group& group : next.task_groups.edit()) {
     const model::Group* before = old.find_group(group.name);
     if (before == nullptr) continue;
     if (flag_at(body, "PreserveCounts")) group.count = before->count;

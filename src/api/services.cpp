@@ -32,28 +32,31 @@ Status list_services(Call& call) {
 }
 
 // `choose` is as in "3|KEY".
-Status narrow(const std::string& choice, std::vector<model::Listing>& listings) {
+Status narrow(const std::string& choice, std::vector<CatalogEntry>& entries) {
   if (choice.empty()) return {};
   const std::size_t bar = choice.find('|');
   const auto count = parse_integer<std::size_t>(choice.substr(0, bar));
   if (!count || bar == std::string::npos || bar + 1 == choice.size())
     return invalid("malformed choose parameter: write COUNT|KEY");
-  model::choose(listings, *count, choice.substr(bar + 1));
+  if (choice.size() - bar - 1 > model::kMaxChoiceKey)
+    return invalid("the key of choose exceeds the limit of {} bytes", model::kMaxChoiceKey);
+  model::choose(entries, *count, choice.substr(bar + 1),
+                [](const CatalogEntry& entry) -> const std::string& { return entry.instance->id; });
   return {};
 }
 
 Status read_service(Call& call) {
   return call.query(Table::kServices, [&call](JsonWriter& out) -> Status {
-    std::vector<model::Listing> listings =
-        listings_of(call.state(), call.namespace_name(), call.subject());
-    std::erase_if(listings, [](const model::Listing& each) { return !each.instance.is_ready; });
-    TRY(narrow(call.parameter("choose"), listings));
+    std::vector<CatalogEntry> ready =
+        entries_of(call.state(), call.namespace_name(), call.subject());
+    std::erase_if(ready, [](const CatalogEntry& each) { return !each.instance->is_ready; });
+    TRY(narrow(call.parameter("choose"), ready));
     std::vector<Entry> entries;
-    entries.reserve(listings.size());
-    for (const model::Listing& listing : listings) {
-      entries.push_back({listing.instance.id, [&](JsonWriter& to) {
-                           write_listing(to, listing, call.namespace_name(),
-                                         call.state().alloc(listing.alloc)->stamps);
+    entries.reserve(ready.size());
+    for (const CatalogEntry& each : ready) {
+      entries.push_back({each.instance->id, [&](JsonWriter& to) {
+                           write_listing(to, each.listing(call.state()), call.namespace_name(),
+                                         each.stamps());
                          }});
     }
     return write_page(call, std::move(entries), out);

@@ -9,6 +9,7 @@
 #include "base/describe.h"
 #include "base/json.h"
 #include "base/json_writer.h"
+#include "base/shared_list.h"
 
 namespace drover::reflect {
 
@@ -42,7 +43,7 @@ void write(JsonWriter& out, const T& value) {
     out.object([&] { write_members<K>(out, value); });
   } else if constexpr (kIs<T, std::optional>) {
     value ? write<K>(out, *value) : out.value(nullptr);
-  } else if constexpr (kIs<T, std::vector>) {
+  } else if constexpr (kIs<T, std::vector> || kIs<T, SharedList>) {
     out.array(value, [&](const auto& item) { write<K>(out, item); });
   } else if constexpr (kIs<T, std::map>) {
     out.object([&] {
@@ -93,6 +94,8 @@ Status read(const Json& json, T& out) {
   } else if constexpr (kIs<T, std::optional>) {
     out = typename T::value_type{};
     return read<K>(json, *out);
+  } else if constexpr (kIs<T, SharedList>) {
+    return read<K>(json, out.edit());
   } else if constexpr (kIs<T, std::vector>) {
     if (!json.is_array()) return invalid("expected a list");
     out.clear();

@@ -147,6 +147,15 @@ std::string quote(std::string_view text) {
   return result + (text.size() > kLongest ? "...\"" : "\"");
 }
 
+std::string abbreviate(std::string text, std::size_t size) {
+  constexpr std::string_view kMark = "...";
+  if (text.size() <= size) return text;
+  std::size_t end = size - kMark.size();
+  while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U)
+    --end;  // Within a letter.
+  return text.substr(0, end).append(kMark);
+}
+
 std::string query_escape(std::string_view text) {
   std::string encoded;
   for (const char c : text) {

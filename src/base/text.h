@@ -31,6 +31,8 @@ std::string clean_text(std::string_view text);
 
 // In double quotes, with control characters escaped. Long text is cut: this is for messages.
 std::string quote(std::string_view text);
+// At most `size` bytes of it, with "..." at the end if it was longer.
+std::string abbreviate(std::string text, std::size_t size);
 
 // For a value in a URL's query, as Go does it: a space becomes "+".
 std::string query_escape(std::string_view text);

@@ -63,8 +63,16 @@ Result<std::unique_ptr<Client>> Client::open(net::Loop& loop, Settings settings,
   TRY(model::check_node(node));
   settings.host.secret = TRY(lasting_id(state_dir / "secret-id")).text();
   RunFiles files = TRY(RunFiles::open(state_dir / "runs", settings.drivers.shim_program));
-  std::unique_ptr<store::Store> store = TRY(store::open_sqlite(state_dir / "state.db"));
-  protocol::StoredNode stored = TRY(protocol::decode_node(TRY(store->load())));
+  const auto checked = [&](auto result) {
+    return store::with_recovery(
+        std::move(result), state_dir / "state.db",
+        "move that file away and start the agent again. It then stops its tasks and deletes their "
+        "files, so first copy any that you need from " +
+            settings.site.alloc_root.native());
+  };
+  std::unique_ptr<store::Store> store = TRY(checked(store::open_sqlite(state_dir / "state.db")));
+  protocol::StoredNode stored = TRY(checked(store->load().and_then(protocol::decode_node)));
+  TRY(checked(protocol::check_references(stored)));
   stored.clock = TRY(clock_for_this_boot(stored.clock));
   settings.host.runner.boot = stored.clock.boot_id;
   settings.site.may_mount = may_mount();

@@ -101,6 +101,7 @@ Result<Prepared> prepare(const node::StartRun& order, const Site& site, Drivers&
   stage = "Driver Failure";
   const Json config = TRY(formats::read_driver_config(
       task, group, [&](std::string_view text) { return environment.interpolate(text); }));
+  TRY(environment.check_growth());
   shim::Launch launch = TRY(driver->prepare(start, config, limits_of(start, shared_cores)));
   launch.log_name = task.name;
   launch.numbers.grace = order.grace.count();

@@ -25,18 +25,26 @@ Status check_token(const Token& token) {
 
 Result<Credential> credential_for(const State& state, const std::string& secret, Instant now) {
   Credential credential;
+  const Ref<Restoration> restoration = state.restoration();
   if (!secret.empty()) {
     credential.token = state.token_with_digest(digest("SHA256", secret));
     if (credential.token == nullptr || credential.token->type == TokenType::kJoin)
       return fail(Error::Code::kForbidden, "Permission denied: ACL token not found");
     if (credential.token->has_expired(now))
       return fail(Error::Code::kForbidden, "Permission denied: ACL token expired");
+    if (restoration != nullptr && would_come_back(*restoration, *credential.token))
+      return fail(Error::Code::kForbidden,
+                  "Permission denied: this ACL token was deleted or changed after the restored "
+                  "snapshot, and works only once the restore is confirmed");
     if (credential.token->type == TokenType::kManagement)
       credential.access = model::Access::to_everything();
   }
   for (const std::string& name :
        secret.empty() ? Strings{"anonymous"} : credential.token->policies) {
-    const Ref<Policy> policy = state.policy(name);
+    const Policy* policy = state.policy(name).get();
+    // Until a restore is confirmed, the rules from just before it hold.
+    if (policy != nullptr && restoration != nullptr && would_come_back(*restoration, *policy))
+      policy = lookup(restoration->outgoing->policies, name);
     if (policy == nullptr) continue;
     for (const model::Rule& rule : policy->rules) credential.access.add(rule);
   }

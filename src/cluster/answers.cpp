@@ -25,10 +25,13 @@ bool may_ask(const model::Job& job, const model::Group& group, const model::Quer
 std::vector<model::Listing> summarize(const State& state, const std::string& namespace_name) {
   std::map<std::array<std::string, 3>, std::set<std::string>> tags;
   for (const auto& [name, providers] : state.providers()) {
-    for (const model::Listing& each : listings_of(state, namespace_name, name)) {
-      const bool is_ready = each.instance.is_ready;
-      tags[{name, is_ready ? "" : each.job, is_ready ? "" : each.group}].insert(
-          each.instance.tags.begin(), each.instance.tags.end());
+    const CatalogEntry* last = nullptr;  // Replicas mostly have the same tags.
+    for (const CatalogEntry& each : entries_of(state, namespace_name, name)) {
+      const bool is_ready = each.instance->is_ready;
+      if (is_ready && last != nullptr && last->tags() == each.tags()) continue;
+      if (is_ready) last = &each;
+      tags[{name, is_ready ? "" : each.job->id, is_ready ? "" : each.group()}].insert(
+          each.tags().begin(), each.tags().end());
     }
   }
   std::vector<model::Listing> listings;
@@ -47,10 +50,15 @@ std::vector<model::Listing> summarize(const State& state, const std::string& nam
 
 void Cluster::subscribe(Uuid node, const model::Report& report, const Alloc* alloc) {
   Subscriptions::Queries allowed;
-  for (const model::Query& query :
-       alloc == nullptr ? std::vector<model::Query>{} : report.queries) {
-    const model::Job& job = state_.version(alloc->version)->spec;
-    if (may_ask(job, *job.find_group(alloc->slot.group), query)) allowed.insert(query);
+  const Ref<ReportedAlloc> unknown = alloc == nullptr ? state_.reported_alloc(report.id) : nullptr;
+  for (const model::Query& query : report.queries) {
+    // A restored variable may be older than the one that the task has.
+    if (is_held() && query.kind != Kind::kService && query.kind != Kind::kServices) continue;
+    if (alloc == nullptr
+            ? unknown != nullptr && unknown->node == node &&
+                  unknown->job.namespace_ == query.namespace_
+            : may_ask(state_.version(alloc->version)->spec, state_.group_of(*alloc), query))
+      allowed.insert(query);
   }
   subscriptions_.set(node, report.id, std::move(allowed), report.lacks_answers);
 }
@@ -61,14 +69,20 @@ void Cluster::note_catalog_change(const Alloc& before, const Alloc& after) {
   if (was == is) return;
   // Its job may have been collected in the same commit.
   const Ref<JobRecord> job = state_.job(after.slot.job);
-  for (const Ref<Scope>& scope : state_.scopes(ScopeKind::kNamespace)) {
-    if (job != nullptr && job->key.namespace_ != scope->name) continue;
-    subscriptions_.note_change({Kind::kServices, scope->name});
-    for (const auto* instances : {&was, &is}) {
-      for (const model::Instance& instance : *instances)
-        subscriptions_.note_change({Kind::kService, scope->name, instance.name});
-    }
+  for (const Ref<Scope>& scope :
+       job == nullptr ? state_.scopes(ScopeKind::kNamespace)
+                      : Refs<Scope>{state_.scope(ScopeKind::kNamespace, job->key.namespace_)}) {
+    if (scope == nullptr) continue;
+    note_catalog_change(scope->name, was);
+    note_catalog_change(scope->name, is);
   }
+}
+
+void Cluster::note_catalog_change(const std::string& namespace_name,
+                                  const std::vector<model::Instance>& instances) {
+  subscriptions_.note_change({Kind::kServices, namespace_name});
+  for (const model::Instance& instance : instances)
+    subscriptions_.note_change({Kind::kService, namespace_name, instance.name});
 }
 
 void Cluster::note_roster_change(const Ref<Alloc>& before, const Ref<Alloc>& after) {
@@ -104,8 +118,25 @@ void Cluster::note_variable_change(const SealedVariable& variable) {
 Result<model::Answer> Cluster::answer(const model::Query& query) const {
   model::Answer answer{query};
   switch (query.kind) {
-    case Kind::kService: answer.listings = listings_of(state_, query.namespace_, query.name); break;
-    case Kind::kServices: answer.listings = summarize(state_, query.namespace_); break;
+    case Kind::kService: {
+      const std::vector<CatalogEntry> entries = entries_of(state_, query.namespace_, query.name);
+      std::size_t size = 0;
+      for (auto entry = entries.begin(); entry != entries.end() && size <= model::kMaxAnswerSize;
+           ++entry)
+        size += entry->instance->size();
+      answer.is_too_large = size > model::kMaxAnswerSize;
+      if (answer.is_too_large) break;
+      for (const CatalogEntry& entry : entries) answer.listings.push_back(entry.listing(state_));
+      break;
+    }
+    case Kind::kServices: {
+      std::vector<model::Listing> listings = summarize(state_, query.namespace_);
+      std::size_t size = 0;
+      for (const model::Listing& listing : listings) size += listing.instance.size();
+      answer.is_too_large = size > model::kMaxAnswerSize;
+      if (!answer.is_too_large) answer.listings = std::move(listings);
+      break;
+    }
     case Kind::kVariable:
       if (const Ref<SealedVariable> sealed = state_.variable(query.namespace_, query.name))
         answer.variables.push_back(TRY(unseal(*sealed, config_.cipher)));
@@ -137,7 +168,12 @@ void Cluster::add_answers(Output& output) {
     }
     if (const auto variable = as<SealedVariable>(change.after ? change.after : change.before))
       note_variable_change(*variable);
+    for (const Ref<ReportedAlloc>& side :
+         {as<ReportedAlloc>(change.before), as<ReportedAlloc>(change.after)}) {
+      if (side != nullptr) note_catalog_change(side->job.namespace_, side->services);
+    }
   }
+  if (!may_answer()) return;
   for (const auto& [query, nodes] : subscriptions_.take_owed()) {
     Result<model::Answer> found = answer(query);
     if (!found) continue;
@@ -145,6 +181,7 @@ void Cluster::add_answers(Output& output) {
     for (const Uuid node : nodes) {
       output.orders[node].index = output.counters.index;
       output.orders[node].answers.push_back(shared);
+      output.orders[node].is_only_answers = is_held();
     }
   }
 }

@@ -53,6 +53,7 @@ class Cluster {
     Papers papers;
     std::vector<model::Report> reports;
   };
+  // What would follow, at once or in time, from going on after a restore.
   struct Impact {
     struct Victim {
       Uuid alloc;
@@ -62,10 +63,21 @@ class Cluster {
       std::string node_name;
       std::string_view cause;
     };
+    struct Start {
+      std::string namespace_;
+      std::string name;  // Of an allocation, or of a job that has none to start yet.
+    };
     std::vector<Victim> stops;
-    std::size_t starts = 0;
-  };
+    std::vector<Start> starts;
+    Refs<Token> tokens;  // These were deleted or changed after the snapshot.
+    Refs<Policy> policies;
+    Refs<SealedVariable> variables;
 
+    [[nodiscard]] bool is_empty() const {
+      return stops.empty() && starts.empty() && tokens.empty() && policies.empty() &&
+             variables.empty();
+    }
+  };
   // The nodes that are not down, and have not been heard from for this long.
   using SilentFor = std::function<std::vector<Uuid>(Duration)>;
   struct ZoneOutlook {
@@ -186,8 +198,14 @@ class Cluster {
   void end_hold(RestoreStatus status, Instant now);
   // Whether a node whose last orders are of that era must be given none for now.
   [[nodiscard]] bool must_wait(Uuid its_era, const std::vector<model::Report>& reports) const;
-  // What would follow, at once or in time, if those nodes were given their orders.
-  [[nodiscard]] Impact impact_on(const std::vector<const Testimony*>& nodes, Instant now) const;
+  // silence: until now, an instance that no node had reported might still have existed.
+  void note_all_reported() { have_all_reported_ = true; }
+
+  // restore_impact.cpp
+  // Works out what giving those nodes their orders would do. The result is slow, and may be called
+  // on any thread.
+  [[nodiscard]] std::function<Impact()> impact_on(
+      std::vector<std::shared_ptr<const Testimony>> nodes, Instant now) const;
 
   // taints.cpp
   // `remove` holds keys, or as in "key:Effect".
@@ -228,7 +246,8 @@ class Cluster {
 
   // orders.cpp
   [[nodiscard]] bool has_output() const {
-    return state_.has_changes() || !to_tell_.empty() || subscriptions_.owes_answers();
+    return state_.has_changes() || !to_tell_.empty() ||
+           (subscriptions_.owes_answers() && may_answer());
   }
   [[nodiscard]] Output take_output();
   // The allocation whose end this one's order is kept back for; null if none.
@@ -258,6 +277,7 @@ class Cluster {
   void drop_slots(Serial job, const std::function<bool(const Slot&)>& keep);
   void reopen(const Slot& waiting);
   void prune_versions(Serial job);
+  void erase_version(const Ref<JobVersion>& version);
   // job_sets.cpp
   [[nodiscard]] Status check_set(const model::JobSet& spec) const;
   [[nodiscard]] Status check_unowned(const model::JobKey& key) const;
@@ -289,10 +309,18 @@ class Cluster {
   // answers.cpp
   void subscribe(Uuid node, const model::Report& report, const Alloc* alloc);
   void note_catalog_change(const Alloc& before, const Alloc& after);
+  void note_catalog_change(const std::string& namespace_name,
+                           const std::vector<model::Instance>& instances);
   void note_roster_change(const Ref<Alloc>& before, const Ref<Alloc>& after);
   void note_variable_change(const SealedVariable& variable);
   [[nodiscard]] Result<model::Answer> answer(const model::Query& query) const;
   void add_answers(Output& output);
+  [[nodiscard]] bool may_answer() const { return !is_held() || have_all_reported_; }
+
+  // restoration.cpp
+  void note_unknown(Uuid node, const model::Report& report);
+  void forget_unknown(Uuid node, const std::set<Uuid>& except = {});
+
   // launches.cpp
   [[nodiscard]] Result<Ref<JobVersion>> launchable(const model::JobKey& key) const;
   void launch_on_schedule(const JobRecord& job, Instant due);
@@ -381,6 +409,7 @@ class Cluster {
   Subscriptions subscriptions_;
   bool nodes_changed_ = false;
   bool domains_freed_ = false;
+  bool have_all_reported_ = false;
   std::optional<Sweep> sweep_;
   Instant next_sweep_;
   std::map<Uuid, std::map<Uuid, Word>> to_tell_;  // By node, then by allocation.
@@ -392,6 +421,9 @@ Result<model::Variable> unseal(const SealedVariable& sealed, const Cipher& ciphe
 std::string fingerprint_of(const Cipher& cipher);
 // Null if there is none.
 Ref<SealedVariable> any_variable(const State& state);
+// Deletes the variables that this key does not open, and returns how many. The key becomes the
+// state's.
+std::size_t discard_sealed_variables(State& state, const Cipher& cipher, Instant now);
 
 // access.cpp
 struct Credential {
@@ -403,6 +435,14 @@ Result<Credential> credential_for(const State& state, const std::string& secret,
 // restoration.cpp
 // Holds a state that has just come from a snapshot.
 void mark_restored(State& state, Restoration restoration, Instant now);
+// Right after that: carries the catalog over, and notes what the snapshot would bring back.
+// `restorer` stays valid if no other management token would be.
+void compare_with_outgoing(State& restored, const State& outgoing, const Ref<Token>& restorer);
+// During a hold: whether it was deleted or changed after the snapshot, and not again since.
+bool would_come_back(const Restoration& restoration, const Token& token);
+bool would_come_back(const Restoration& restoration, const Policy& policy);
+bool would_come_back(const Restoration& restoration, const SealedVariable& variable);
+bool would_come_back(const Restoration& restoration, const JobVersion& job);
 std::vector<Uuid> eras_of(const State& state);
 constexpr std::string_view kNodeIsWithheld =
     "Node has work that the restored state lacks, and gets no orders";

@@ -136,7 +136,7 @@ bool Cluster::collect_job(const Ref<JobRecord>& job, std::ptrdiff_t& budget, boo
   if (!over) return true;
   // All at once: a job that had lost only some of its slots would run those again.
   std::ranges::for_each(slots, erase);
-  std::ranges::for_each(state_.versions_of(job->serial), erase);
+  for (const Ref<JobVersion>& version : state_.versions_of(job->serial)) erase_version(version);
   erase(job);
   agenda_.forget(job->serial);
   return true;

@@ -35,8 +35,8 @@ void add_cause(const Alloc& failed, model::Reason& reason) {
 
 model::Reason awaits_confirmation(const Restoration& restoration) {
   return {Code::kRestored,
-          "The cluster's state was restored, and nothing starts or stops while that may end newer "
-          "work. See: drover operator snapshot status",
+          "The cluster's state was restored, and nothing starts or stops while that may undo newer "
+          "changes. See: drover operator snapshot status",
           restoration.stamps.create_time,
           {},
           "drover operator snapshot confirm"};

@@ -82,7 +82,7 @@ Result<Cluster::Receipt> Cluster::scale_job(const model::JobKey& key, ScaleEvent
   const Ref<JobVersion> current = state_.version(job.version);
   if (check_index) TRY(check_modify_index(current.get(), *check_index));
   model::Job spec = current->spec;
-  const auto group = std::ranges::find(spec.task_groups, event.group, &model::Group::name);
+  const auto group = std::ranges::find(spec.task_groups.edit(), event.group, &model::Group::name);
   if (group == spec.task_groups.end())
     return invalid("task group {} specified for scaling does not exist in job", quote(event.group));
   event.time = now;
@@ -213,12 +213,16 @@ Cluster::Receipt Cluster::put_version(JobRecord job, model::Job spec,
                                       std::optional<Submission> submission,
                                       std::string_view trigger, Origin origin) {
   const Ref<JobVersion> old = state_.version(job.version);
+  Ref<SharedGroups> shared = state_.shared_groups(spec.task_groups);
+  const bool is_copy = !spec.parent_id.empty() || spec.job_set;
+  if (is_copy && shared == nullptr) shared = state_.put(SharedGroups{.groups = spec.task_groups});
   const Ref<JobVersion> version =
       state_.put(JobVersion{.id = Uuid::generate(random_),
                             .job = job.serial,
                             .number = old == nullptr ? 0 : old->number + 1,
                             .spec = std::move(spec),
-                            .submission = std::move(submission)});
+                            .submission = std::move(submission),
+                            .shared_groups = is_copy ? shared->serial : 0});
   job.version = version->serial;
   if (!version->spec.stop) job.urgency = model::Urgency::kGraceful;
   if (old != nullptr && (old->spec.stop || old->spec.job_set != version->spec.job_set))
@@ -254,8 +258,14 @@ void Cluster::prune_versions(Serial job) {
     in_use.insert(kept->serial);
   for (const Ref<Alloc>& alloc : state_.allocs_of(job)) in_use.insert(alloc->version);
   for (const Ref<JobVersion>& version : versions) {
-    if (!in_use.contains(version->serial)) state_.erase(version);
+    if (!in_use.contains(version->serial)) erase_version(version);
   }
+}
+
+void Cluster::erase_version(const Ref<JobVersion>& version) {
+  state_.erase(version);
+  const Ref<SharedGroups> shared = state_.shared_groups(version->spec.task_groups);
+  if (shared != nullptr && !state_.is_in_use(*shared)) state_.erase(shared);
 }
 
 Plan Cluster::dry_run(const model::Job& spec, Instant now) const {

@@ -114,12 +114,8 @@ Result<Cluster::Launch> Cluster::dispatch_job(const model::JobKey& key, const Di
   if (!rules || parent->spec.dispatched)
     return invalid("Specified job {} is not a parameterized job", quote(key.id));
   TRY(check_dispatch(*rules, request));
-  for (const Ref<JobRecord>& earlier :
-       request.token.empty() ? Refs<JobRecord>{} : children_of(state_, key)) {
-    if (!earlier->purged &&
-        state_.version(earlier->version)->spec.dispatch_idempotency_token == request.token)
-      return Launch{earlier->key.id, {{}, earlier->stamps.create_index}};
-  }
+  if (const Ref<JobRecord> earlier = state_.dispatched_with(key, request.token))
+    return Launch{earlier->key.id, {{}, earlier->stamps.create_index}};
   model::Job child;
   while (child.id.empty() || state_.job(child.key()) != nullptr) {
     child =
@@ -132,6 +128,7 @@ Result<Cluster::Launch> Cluster::dispatch_job(const model::JobKey& key, const Di
   child.dispatch_idempotency_token = request.token;
   if (request.priority != 0) child.priority = request.priority;
   for (const auto& [name, value] : request.meta) child.meta[name] = value;
+  child.dispatched_meta_keys = keys_of(request.meta);
   for (const std::string& name : rules->meta_optional) child.meta.try_emplace(name);
   state_.begin_step(now);
   return Launch{child.id, create_job(child, {}, "job-register")};

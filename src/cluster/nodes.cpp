@@ -38,7 +38,8 @@ Result<Pins> Cluster::pins_for(const model::Node& node, const Papers& papers, In
   }
   if (!config_.has_acls || papers.is_vouched_for) return Pins{};
   const Ref<Token> token = state_.token_with_digest(papers.join_token_digest);
-  if (token != nullptr && token->type == TokenType::kJoin && !token->has_expired(now))
+  if (token != nullptr && token->type == TokenType::kJoin && !token->has_expired(now) &&
+      !(is_held() && would_come_back(*state_.restoration(), *token)))
     return Pins{token->pins.name, token->pins.node_pool, token->accessor};
   return fail(Error::Code::kForbidden,
               "a new node needs a client certificate, or a join token that has not expired: see "
@@ -69,10 +70,11 @@ void Cluster::put_node(NodeRecord record, std::string event) {
 }
 
 // silence: instances leave the catalog when the silence counts as evidence, and so stay while the
-// zone brake holds. The node tells of them again when it returns.
+// zone brake holds. Those of a restored state have no evidence behind them. The node tells of them
+// again when it returns.
 void Cluster::withdraw_services(const NodeRecord& down) {
   for (const Ref<Alloc>& old :
-       down.has_had_its_turn() ? state_.allocs_on(down.node.id) : Refs<Alloc>{}) {
+       down.has_had_its_turn() || is_held() ? state_.allocs_on(down.node.id) : Refs<Alloc>{}) {
     if (!old->is_listed()) continue;
     Alloc alloc = *old;
     alloc.services.clear();
@@ -114,15 +116,18 @@ void Cluster::node_connected(Testimony testimony, Instant now) {
   } else {
     describe_node(std::move(node));
   }
-  state_.set_connected(id, true);
   subscriptions_.forget(id);
-  to_tell_[id].clear();  // Even empty orders are sent: the node waits for them.
+  if (!is_held()) {  // During a hold its word is taken, and it is told nothing.
+    state_.set_connected(id, true);
+    to_tell_[id].clear();  // Even empty orders are sent: the node waits for them.
+  }
 
   std::set<Uuid> present;
   for (const model::Report& report : reports) {
     present.insert(report.id);
     apply_report(id, report);
   }
+  forget_unknown(id, present);
   for (const Ref<Alloc>& alloc : state_.allocs_on(id)) {
     if (alloc->ended()) continue;
     // A node stores a start before it makes it, so its store is gone. Anything less than a start,
@@ -167,6 +172,7 @@ void Cluster::node_down(Uuid node, Instant now) {
   Result<NodeRecord> record = visible_node(node);
   if (!record || record->down_since) return;
   node_disconnected(node);
+  forget_unknown(node);
   record->down_since = now;
   put_node(*std::move(record), "Node heartbeat missed");
   set_unknown(node, now);

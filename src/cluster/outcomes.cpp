@@ -38,6 +38,7 @@ void Cluster::node_reported(Uuid node, const std::vector<model::Report>& reports
 void Cluster::apply_report(Uuid node, const model::Report& report) {
   const Ref<Alloc> known = state_.alloc(report.id);
   if (known == nullptr) tell(node, report.id, Word::kForget);
+  if (known == nullptr && is_held()) note_unknown(node, report);
   const bool is_its_own = known != nullptr && known->node == node;
   subscribe(node, report, is_its_own ? known.get() : nullptr);
   if (!is_its_own) return;

@@ -7,32 +7,63 @@
 namespace drover::cluster {
 namespace {
 
-bool goes_on(const model::Report& report) {
-  return !report.outcome && std::ranges::count(report.waits, model::Reason::Code::kStopping,
-                                               &model::Reason::code) == 0;
+bool is_outdated(const Restoration& restoration, const Stamps& stamps, const Index* outgoing) {
+  return stamps.modify_index < restoration.stamps.create_index &&
+         (outgoing == nullptr || *outgoing != stamps.modify_index);
 }
 
-// These stops wait for health or for time, which a trial at one instant does not show.
-std::string_view cause_of_later_stop(const State& state, const Alloc& alloc) {
-  const NodeRecord& host = *state.node(alloc.node);
-  if (host.is_draining() && !host.drain->spares(alloc)) return name_of(model::Cause::kDrain);
-  if (std::ranges::any_of(host.taints, &model::Taint::evicts)) return name_of(model::Cause::kTaint);
-  if (alloc.move_to) return name_of(model::Cause::kRebalance);
-  const Ref<Deployment> deployment = state.deployment_of(alloc.slot.job);
-  const bool may_be_replaced = alloc.yields != model::Yield::kNone ||
-                               alloc.version != state.job(alloc.slot.job)->version ||
-                               (deployment != nullptr && deployment->is_active());
-  return may_be_replaced ? name_of(model::Cause::kUpdate) : "";
+Outgoing summary_of(const State& state) {
+  Outgoing summary;
+  for (const Ref<Token>& token : state.tokens())
+    summary.tokens[token->accessor.text()] = token->stamps.modify_index;
+  for (const Ref<Policy>& policy : state.policies()) summary.policies[policy->name] = *policy;
+  for (const Ref<Scope>& scope : state.scopes(ScopeKind::kNamespace)) {
+    for (const Ref<SealedVariable>& each : state.variables(scope->name, ""))
+      summary.variables[each->namespace_ + "/" + each->path] = each->stamps.modify_index;
+  }
+  state.scan_jobs({}, [&](const Ref<JobRecord>& job) {
+    if (!state.version(job->version)->spec.stop)
+      summary.jobs.push_back(job->key.namespace_ + "/" + job->key.id);
+    return true;
+  });
+  std::ranges::sort(summary.jobs);
+  return summary;
 }
 
-// Empty if it runs on, or if someone has stopped its job since the restore.
-std::string_view cause_of_stop(const State& state, Uuid id, Index restored_at) {
-  const Ref<Alloc> alloc = state.alloc(id);
-  if (alloc == nullptr) return "unknown";
-  if (alloc->stop() == nullptr) return alloc->ended() ? "lost" : cause_of_later_stop(state, *alloc);
-  const Ref<JobVersion> current = state.version(state.job(alloc->slot.job)->version);
-  const bool is_asked_for = current->stamps.create_index > restored_at && current->spec.stop;
-  return is_asked_for ? "" : name_of(alloc->stop()->cause);
+// Callers go on finding the instances that run, with no gap until the nodes have reported.
+void carry_catalog_over(State& restored, const State& outgoing) {
+  for (const Ref<ReportedAlloc>& stale : restored.reported_allocs()) restored.erase(stale);
+  const auto carry = [&](ReportedAlloc live) {
+    live.serial = 0;
+    if (const Ref<Alloc> known = restored.alloc(live.id); known == nullptr) {
+      restored.put(std::move(live));
+    } else if (known->wanted() && known->services != live.services) {
+      Alloc alloc = *known;
+      alloc.services = std::move(live.services);
+      restored.put(std::move(alloc));
+    }
+  };
+  for (const Record& record : restored.records()) {
+    const Ref<Alloc> old = as<Alloc>(record);
+    const Ref<Alloc> live = old == nullptr ? nullptr : outgoing.alloc(old->id);
+    if (old != nullptr && old->is_listed() && (live == nullptr || !live->is_listed()))
+      carry({.id = old->id});
+  }
+  for (const Ref<ReportedAlloc>& live : outgoing.reported_allocs()) carry(*live);
+  outgoing.scan_by_age<Alloc>(0, [&](const Ref<Alloc>& live) {
+    const model::Node& node = outgoing.node(live->node)->node;
+    if (live->is_listed())
+      carry({0,
+             {},
+             live->id,
+             node.id,
+             node.name,
+             node.datacenter,
+             outgoing.job(live->slot.job)->key,
+             live->slot.group,
+             live->listed_services()});
+    return true;
+  });
 }
 
 }  // namespace
@@ -52,6 +83,59 @@ void mark_restored(State& state, Restoration restoration, Instant now) {
   state.begin_step(now);
   if (const Ref<Restoration> earlier = state.restoration()) state.erase(earlier);
   state.put(std::move(restoration));
+  // launch-once: what the schedules launched after this state was stored is no longer known.
+  for (Ref<JobRecord> job = state.job_after(0); job != nullptr;
+       job = state.job_after(job->serial)) {
+    if (!state.version(job->version)->spec.periodic || job->launched_until >= now) continue;
+    JobRecord settled = *job;
+    settled.launched_until = now;
+    state.put(std::move(settled));
+  }
+}
+
+void compare_with_outgoing(State& restored, const State& outgoing, const Ref<Token>& restorer) {
+  carry_catalog_over(restored, outgoing);
+  Restoration restoration = *restored.restoration();
+  // A state that was itself still held has never been in force.
+  const Ref<Restoration> earlier = outgoing.restoration();
+  const bool was_held = earlier != nullptr && earlier->status == RestoreStatus::kHeld;
+  restoration.outgoing = was_held ? earlier->outgoing : summary_of(outgoing);
+  const bool keeps_a_manager = std::ranges::any_of(restored.tokens(), [&](const Ref<Token>& token) {
+    return token->type == TokenType::kManagement && !token->has_expired(restored.now()) &&
+           !would_come_back(restoration, *token);
+  });
+  restored.put(std::move(restoration));
+  if (keeps_a_manager || restorer == nullptr) return;
+  if (const Ref<Token> same = restored.token_with_digest(restorer->secret_digest))
+    restored.erase(same);
+  Token kept = *restorer;
+  kept.serial = 0;
+  restored.put(std::move(kept));
+}
+
+bool would_come_back(const Restoration& restoration, const Token& token) {
+  return restoration.outgoing &&
+         is_outdated(restoration, token.stamps,
+                     lookup(restoration.outgoing->tokens, token.accessor.text()));
+}
+
+bool would_come_back(const Restoration& restoration, const Policy& policy) {
+  if (!restoration.outgoing) return false;
+  const Policy* outgoing = lookup(restoration.outgoing->policies, policy.name);
+  return (outgoing == nullptr || outgoing->text != policy.text) &&
+         is_outdated(restoration, policy.stamps, nullptr);
+}
+
+bool would_come_back(const Restoration& restoration, const SealedVariable& variable) {
+  return restoration.outgoing && is_outdated(restoration, variable.stamps,
+                                             lookup(restoration.outgoing->variables,
+                                                    variable.namespace_ + "/" + variable.path));
+}
+
+bool would_come_back(const Restoration& restoration, const JobVersion& job) {
+  return restoration.outgoing && !job.spec.stop && is_outdated(restoration, job.stamps, nullptr) &&
+         !std::ranges::binary_search(restoration.outgoing->jobs,
+                                     job.spec.namespace_ + "/" + job.spec.id);
 }
 
 bool Cluster::is_held() const {
@@ -69,9 +153,13 @@ bool Cluster::knows_era(Uuid era) const {
 }
 
 void Cluster::hold(Uuid its_era, Instant now) {
-  const std::optional<Instant> saved_at = is_held() ? state_.restoration()->saved_at : std::nullopt;
+  const Restoration earlier = is_held() ? *state_.restoration() : Restoration{};
+  have_all_reported_ = false;
   mark_restored(state_,
-                {.era = Uuid::generate(random_), .saved_at = saved_at, .earlier_eras = {its_era}},
+                {.era = Uuid::generate(random_),
+                 .saved_at = earlier.saved_at,
+                 .earlier_eras = {its_era},
+                 .outgoing = earlier.outgoing},
                 now);
 }
 
@@ -86,8 +174,10 @@ void Cluster::withhold_node(Uuid node, Instant now) {
 void Cluster::end_hold(RestoreStatus status, Instant now) {
   Restoration restoration = *state_.restoration();
   restoration.status = status;
+  restoration.outgoing.reset();
   state_.begin_step(now);
   state_.put(std::move(restoration));
+  for (const Ref<ReportedAlloc>& alloc : state_.reported_allocs()) state_.erase(alloc);
   clock_was_set(now);
 }
 
@@ -98,32 +188,35 @@ bool Cluster::must_wait(Uuid its_era, const std::vector<model::Report>& reports)
       restoration->status == RestoreStatus::kConfirmed)
     return false;
   return std::ranges::any_of(reports, [&](const model::Report& report) {
-    return goes_on(report) && state_.alloc(report.id) == nullptr;
+    return report.goes_on() && state_.alloc(report.id) == nullptr;
   });
 }
 
-Cluster::Impact Cluster::impact_on(const std::vector<const Testimony*>& nodes, Instant now) const {
-  Cluster trial(State(state_.counters(), state_.records()), config_, 1, now);
-  trial.end_hold(RestoreStatus::kConfirmed, now);
-  for (const Testimony* each : nodes) trial.node_connected(*each, now);
-  while (trial.wake_at() <= now) trial.advance(now, [](Duration) { return std::vector<Uuid>{}; });
+// Only a Hello says whose it is.
+void Cluster::note_unknown(Uuid node, const model::Report& report) {
+  const Ref<ReportedAlloc> known = state_.reported_alloc(report.id);
+  if (known != nullptr && known->node != node) return;
+  if (known != nullptr && report.outcome) state_.erase(known);
+  if (report.outcome ||
+      (known == nullptr ? report.job.empty() : known->services == report.services))
+    return;
+  const model::Node& host = state_.node(node)->node;
+  ReportedAlloc alloc = known != nullptr ? *known : ReportedAlloc{0,
+                                                                  {},
+                                                                  report.id,
+                                                                  node,
+                                                                  host.name,
+                                                                  host.datacenter,
+                                                                  {report.namespace_, report.job},
+                                                                  report.group};
+  alloc.services = report.services;
+  state_.put(std::move(alloc));
+}
 
-  Impact impact;
-  const Index restored_at = state_.restoration()->stamps.create_index;
-  for (const Testimony* each : nodes) {
-    std::set<Uuid> present;
-    for (const model::Report& report : each->reports) {
-      present.insert(report.id);
-      const std::string_view cause = cause_of_stop(trial.state_, report.id, restored_at);
-      if (goes_on(report) && !cause.empty())
-        impact.stops.push_back(
-            {report.id, report.namespace_, report.name, each->node.id, each->node.name, cause});
-    }
-    impact.starts += std::ranges::count_if(
-        trial.state_.allocs_on(each->node.id),
-        [&](const Ref<Alloc>& alloc) { return alloc->wanted() && !present.contains(alloc->id); });
+void Cluster::forget_unknown(Uuid node, const std::set<Uuid>& except) {
+  for (const Ref<ReportedAlloc>& alloc : state_.reported_allocs(node)) {
+    if (!except.contains(alloc->id)) state_.erase(alloc);
   }
-  return impact;
 }
 
 }  // namespace drover::cluster

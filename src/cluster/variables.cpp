@@ -42,6 +42,22 @@ Ref<SealedVariable> any_variable(const State& state) {
   return nullptr;
 }
 
+std::size_t discard_sealed_variables(State& state, const Cipher& cipher, Instant now) {
+  state.begin_step(now);
+  std::size_t count = 0;
+  for (const Ref<Scope>& scope : state.scopes(ScopeKind::kNamespace)) {
+    // The key's fingerprint is stored only with some change.
+    if (state.counters().key_fingerprint != fingerprint_of(cipher)) state.put(Scope(*scope));
+    state.name_key(fingerprint_of(cipher));
+    for (const Ref<SealedVariable>& sealed : state.variables(scope->name, "")) {
+      if (unseal(*sealed, cipher)) continue;
+      state.erase(sealed);
+      ++count;
+    }
+  }
+  return count;
+}
+
 Result<bool> Cluster::put_variable(const model::Variable& variable,
                                    std::optional<Index> check_index, std::string_view nonce,
                                    Instant now) {

@@ -35,7 +35,8 @@ struct AgentConfig {
     int bootstrap_expect = 1;
     int event_buffer_size = 1000;
     std::string variables_key_file;
-    EtcdConfig etcd;  // With no endpoints, the server has SQLite.
+    EtcdConfig etcd;                  // With no endpoints, the server has SQLite.
+    bool discards_variables = false;  // Only a flag sets this, since it is for one start.
   };
   struct ServerJoin {
     Strings retry_join;

@@ -69,7 +69,7 @@ void apply_server_defaults(model::Job& job) {
   if (job.parameterized_job && job.parameterized_job->payload.empty())
     job.parameterized_job->payload = "optional";
   job.take_lineage_of({});
-  for (model::Group& group : job.task_groups) {
+  for (model::Group& group : job.task_groups.edit()) {
     name_host_networks(group.networks);
     name_services(group.services, {job.name, group.name});
     for (model::Task& task : group.tasks) {

@@ -48,12 +48,16 @@ ClientStatus Alloc::client_status() const {
 
 std::vector<Instance> Alloc::listed_services() const {
   if (!is_listed()) return {};
-  std::vector<Instance> listed = services;
-  for (Instance& instance : listed) {
-    if (trial.is_canary && !instance.canary_tags.empty()) instance.tags = instance.canary_tags;
-    if (trial.is_canary && !instance.canary_meta.empty()) instance.meta = instance.canary_meta;
-  }
+  std::vector<Instance> listed;
+  listed.reserve(services.size());
+  for (const Instance& instance : services) listed.push_back(as_listed(instance));
   return listed;
+}
+
+Instance Alloc::as_listed(Instance instance) const {
+  if (trial.is_canary && !instance.canary_tags.empty()) instance.tags = instance.canary_tags;
+  if (trial.is_canary && !instance.canary_meta.empty()) instance.meta = instance.canary_meta;
+  return instance;
 }
 
 std::string_view name_of(Cause cause) {

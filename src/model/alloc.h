@@ -164,6 +164,7 @@ struct Alloc {
   [[nodiscard]] bool is_listed() const { return !services.empty() && wanted(); }
   // Its entries, with a canary's tags and meta in place of the usual ones.
   [[nodiscard]] std::vector<Instance> listed_services() const;
+  [[nodiscard]] Instance as_listed(Instance instance) const;
 };
 DESCRIBE(Alloc, serial, stamps, id, slot, version, priority, node, allotment, phase, unknown_since,
          tasks, preempted, eval, previous, next, followup_eval, preempted_by, retries, waits,

@@ -4,16 +4,20 @@
 
 namespace drover::model {
 
-void choose(std::vector<Listing>& listings, std::size_t count, std::string_view key) {
-  std::map<std::string, Listing> by_lot;
-  for (Listing& listing : listings) {
-    std::string lot = digest("SHA256", listing.instance.id + std::string(key));
-    by_lot.emplace(std::move(lot), std::move(listing));
+std::string rank_in_choice(std::string_view key, const std::string& instance_id) {
+  return digest("SHA256", instance_id + std::string(key));
+}
+
+std::size_t Instance::size() const {
+  constexpr std::size_t kOverhead = sizeof(std::string);
+  std::size_t total = sizeof(Instance) + id.size() + name.size() + address.size();
+  for (const Strings* list : {&tags, &canary_tags}) {
+    for (const std::string& tag : *list) total += kOverhead + tag.size();
   }
-  listings.clear();
-  for (auto& [lot, listing] : by_lot) {
-    if (listings.size() < count) listings.push_back(std::move(listing));
+  for (const StringMap* map : {&meta, &canary_meta}) {
+    for (const auto& [key, value] : *map) total += (2 * kOverhead) + key.size() + value.size();
   }
+  return total;
 }
 
 }  // namespace drover::model

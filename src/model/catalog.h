@@ -2,6 +2,8 @@
 
 // The instances of services, and what a template can ask a server.
 
+#include <algorithm>
+#include <iterator>
 #include <memory>
 
 #include "base/uuid.h"
@@ -20,6 +22,9 @@ struct Instance {
   StringMap meta;
   StringMap canary_meta;
   bool is_ready = false;  // Its tasks run, and its checks pass.
+
+  // About what it takes in memory or in a message.
+  [[nodiscard]] std::size_t size() const;
   bool operator==(const Instance&) const = default;
 };
 DESCRIBE(Instance, id, name, address, port, tags, canary_tags, meta, canary_meta, is_ready)
@@ -37,10 +42,27 @@ struct Listing {
 };
 DESCRIBE(Listing, instance, alloc, node, node_name, datacenter, job, group)
 
-// Keeps `count` of them. A key goes on choosing the same ones as others come and go.
-void choose(std::vector<Listing>& listings, std::size_t count, std::string_view key);
+constexpr std::size_t kMaxChoiceKey = 256;  // In a request.
+std::string rank_in_choice(std::string_view key, const std::string& instance_id);
 
-constexpr std::size_t kMaxQueries = 1'000;  // Of one template.
+// Keeps `count` of them. A key goes on choosing the same ones as others come and go.
+template <class T>
+void choose(std::vector<T>& instances, std::size_t count, std::string_view key, const auto& id_of) {
+  std::vector<std::pair<std::string, T*>> ranked;
+  ranked.reserve(instances.size());
+  for (T& each : instances) ranked.emplace_back(rank_in_choice(key, id_of(each)), &each);
+  const auto end = ranked.begin() + static_cast<std::ptrdiff_t>(std::min(count, ranked.size()));
+  std::partial_sort(ranked.begin(), end, ranked.end());
+  std::vector<T> chosen;
+  std::transform(ranked.begin(), end, std::back_inserter(chosen),
+                 [](auto& each) { return std::move(*each.second); });
+  instances = std::move(chosen);
+}
+
+constexpr std::size_t kMaxQueries = 1'000;             // Of one template.
+constexpr std::size_t kMaxQueriesOfAlloc = 10'000;     // Its tasks have equal shares.
+constexpr std::size_t kMaxServicesSize = 256U << 10U;  // Of one allocation's instances.
+constexpr std::size_t kMaxAnswerSize = 32U << 20U;
 
 struct Query {
   enum class Kind : std::uint8_t {
@@ -74,8 +96,9 @@ struct Answer {
   std::vector<Listing> listings{};
   std::vector<Variable> variables{};
   std::vector<Roster> rosters{};
+  bool is_too_large = false;  // Then it has nothing else, and is no answer.
   bool operator==(const Answer&) const = default;
 };
-DESCRIBE(Answer, query, listings, variables, rosters)
+DESCRIBE(Answer, query, listings, variables, rosters, is_too_large)
 
 }  // namespace drover::model

@@ -103,6 +103,7 @@ void Job::take_lineage_of(const Job& other) {
   dispatched = other.dispatched;
   payload = other.payload;
   dispatch_idempotency_token = other.dispatch_idempotency_token;
+  dispatched_meta_keys = other.dispatched_meta_keys;
 }
 
 bool same_process(const Task& a, const Task& b) {

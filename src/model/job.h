@@ -11,6 +11,7 @@
 
 #include "base/describe.h"
 #include "base/raw_json.h"
+#include "base/shared_list.h"
 #include "base/text.h"
 #include "base/time.h"
 #include "model/launch.h"
@@ -352,7 +353,7 @@ struct Job {
   std::vector<Constraint> constraints;
   std::vector<Affinity> affinities;
   std::vector<Spread> spreads;
-  std::vector<Group> task_groups;
+  SharedList<Group> task_groups;
   std::optional<UpdateStrategy> update;
   std::optional<Ui> ui;
   bool stop = false;
@@ -364,6 +365,8 @@ struct Job {
   std::string payload;  // In base64.
   std::string dispatch_idempotency_token;
   std::optional<Role> job_set;  // Only the server sets this too, on a set's child.
+  Strings
+      dispatched_meta_keys;  // Their values came with the dispatch, so no `${...}` is filled in.
 
   [[nodiscard]] JobKey key() const { return {namespace_, id}; }
   // Whether its work runs to an end, and whether it runs once on each node.
@@ -377,7 +380,8 @@ struct Job {
 };
 DESCRIBE(Job, id, name, namespace_, region, type, priority, datacenters, node_pool, meta,
          constraints, affinities, spreads, task_groups, update, ui, stop, periodic,
-         parameterized_job, parent_id, dispatched, payload, dispatch_idempotency_token, job_set)
+         parameterized_job, parent_id, dispatched, payload, dispatch_idempotency_token, job_set,
+         dispatched_meta_keys)
 
 // The job's meta, overlaid by the group's and then the task's.
 StringMap merged_meta(const Job& job, const Group& group, const Task& task);

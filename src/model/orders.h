@@ -68,8 +68,11 @@ struct Orders {
   std::vector<std::shared_ptr<const Answer>> answers;
   std::vector<Uuid>
       kept{};  // It has stored the end of these too, but their disks are still wanted.
+  bool has_more_pieces = false;  // They are obeyed together, once the last has come.
+  bool is_only_answers = false;  // From a server that is held, and has yet to say what should run.
 };
-DESCRIBE(Orders, index, specs, assignments, abandon, forget, recorded, hurry, answers, kept)
+DESCRIBE(Orders, index, specs, assignments, abandon, forget, recorded, hurry, answers, kept,
+         has_more_pieces, is_only_answers)
 
 // How new a node's last orders are. By this a server can tell that its store has gone back in time.
 struct Vintage {
@@ -99,12 +102,18 @@ struct Report {
   bool checks_fail = false;      // One that counts for its health has failed, or has yet to pass.
   std::vector<Query> queries{};  // What its templates read. It is told of every change to these.
   bool lacks_answers = false;
-  std::string namespace_{};  // These two only in a Hello, for a server that does not know it.
+  std::string namespace_{};  // These, and the last two, only in a Hello, for a server that does not
+                             // know it.
   std::string name{};
   int restart_asked = 0;  // The number of its request for a turn to restart, while that is open.
+  std::string job{};
+  std::string group{};
+
+  // Whether it has neither ended nor begun to stop.
+  [[nodiscard]] bool goes_on() const;
 };
 DESCRIBE(Report, id, tasks, outcome, timed_out, waits, spec, services, checks_fail, queries,
-         lacks_answers, namespace_, name, restart_asked)
+         lacks_answers, namespace_, name, restart_asked, job, group)
 
 // "job.group[index]".
 std::string alloc_name(std::string_view job, std::string_view group, int index);

@@ -47,6 +47,9 @@ struct PriorityClass {
 DESCRIBE(PriorityClass, priority)
 using PriorityClasses = std::map<std::string, PriorityClass, std::less<>>;
 
+// A large message is cut after the item that passes this many bytes.
+constexpr std::size_t kPieceSize = 1U << 20U;
+
 constexpr Duration kShortestTtl = 100ms;
 constexpr Duration kLongestTtl = 24h;
 
@@ -69,6 +72,7 @@ struct ServerConfig {
   // Only the simulator changes these, so that its few allocations take the paths of many.
   int large_job_size = 100;  // A job with more waits in a line of its own.
   int shortest_pass = 128;   // In changes.
+  std::size_t piece_size = kPieceSize;
 
   // How long a node may be silent before it is down.
   [[nodiscard]] Duration patience() const { return min_heartbeat_ttl + heartbeat_grace; }

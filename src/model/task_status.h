@@ -11,6 +11,9 @@
 
 namespace drover::model {
 
+// contained: of each text in an event or a reason, since those travel in every report.
+constexpr std::size_t kMaxReportedText = 2048;
+
 struct TaskEvent {
   std::string type;  // One of Nomad's, such as "Killing".
   Instant time{};

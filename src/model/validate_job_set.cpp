@@ -112,7 +112,7 @@ void validate_coordinator(const JobSet& set, const Coordinator& wanted, const Pl
 
 // What Kubernetes lets change while nothing runs.
 void take_placement_of(const Job& next, Job& old) {
-  for (Group& group : old.task_groups) {
+  for (Group& group : old.task_groups.edit()) {
     const Group* other = next.find_group(group.name);
     if (other == nullptr) continue;
     group.constraints = other->constraints;

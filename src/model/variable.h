@@ -8,6 +8,7 @@ namespace drover::model {
 
 constexpr std::size_t kMaxVariableSize = 64U << 10U;  // Of its keys and values together.
 constexpr std::string_view kJobsPath = "nomad/jobs";
+constexpr std::size_t kMaxVariablePath = 128;
 
 // In the clear. A server stores only a sealed form, and a node none.
 struct Variable {

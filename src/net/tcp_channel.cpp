@@ -23,6 +23,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
       : size_limit(limit), loop_(loop), dialing_(loop.context()) {}
 
   std::size_t size_limit;
+  Channel::OnClose on_refusal;
 
   void adopt(Socket socket) {
     socket_.emplace(std::move(socket));
@@ -127,10 +128,15 @@ class Stream : public std::enable_shared_from_this<Stream> {
     for (Length length; !closed_ && rest.size() >= sizeof length;) {
       rest.copy(reinterpret_cast<char*>(&length), sizeof length);
       constexpr std::uint32_t kTlsGreeting = 0x1603;
-      if (length.value() > size_limit)
-        fail(length.value() >> 16U == kTlsGreeting
-                 ? "it speaks TLS, and this agent's tls block does not set rpc"
-                 : fmt::format("a message exceeds the limit of {} MiB", size_limit >> 20U));
+      if (length.value() > size_limit) {
+        const std::string why =
+            length.value() >> 16U == kTlsGreeting
+                ? "it speaks TLS, and this agent's tls block does not set rpc"
+                : fmt::format("a message exceeds the limit of {} MiB", size_limit >> 20U);
+        if (on_refusal) on_refusal(why);
+        fail(why);
+        return;
+      }
       if (rest.size() < sizeof length + length.value()) break;
       on_message_(rest.substr(sizeof length, length.value()));
       rest.remove_prefix(sizeof length + length.value());
@@ -167,6 +173,7 @@ class TcpChannel final : public Channel {
   }
   void send(std::string message) override { stream_->send(message); }
   void set_size_limit(std::size_t limit) override { stream_->size_limit = limit; }
+  void on_refusal(const OnClose& last_words) override { stream_->on_refusal = last_words; }
 
  private:
   Endpoint peer_;

@@ -12,6 +12,8 @@
 namespace drover::node {
 namespace {
 
+constexpr std::size_t kMostFilledIn = 32U << 20U;
+
 // As Nomad does, so that a shell can name the variable.
 std::string tidy_name(std::string name) {
   std::ranges::replace_if(
@@ -71,7 +73,9 @@ Environment::Environment(const StartRun& run, Surroundings surroundings)
   if (job.job_set) set_role(job, alloc);
   for (const auto& [key, written] : model::merged_meta(job, group, task)) {
     const std::string name = tidy_name(interpolate(key));
-    const std::string value = interpolate(written);
+    const bool is_text = std::ranges::binary_search(job.dispatched_meta_keys, key) &&
+                         !task.meta.contains(key) && !group.meta.contains(key);
+    const std::string value = is_text ? written : interpolate(written);
     set("NOMAD_META_" + ascii_upper(name), value);
     set("NOMAD_META_" + name, value);
   }
@@ -169,17 +173,24 @@ std::optional<std::string> Environment::find(std::string_view name) const {
 std::string Environment::interpolate(std::string_view text) const {
   constexpr std::size_t kLongest = 1U << 20U;  // Past what the kernel lets a process be given.
   std::string result;
-  for (std::size_t close = 0;
-       (close = text.find('}')) != std::string::npos && result.size() < kLongest;) {
+  for (std::size_t close = 0; (close = text.find('}')) != std::string::npos &&
+                              result.size() < kLongest && filled_in_ <= kMostFilledIn;) {
     const std::string_view head = text.substr(0, close);
     const std::size_t open = head.rfind("${");
     const auto value =
         open == std::string::npos ? std::nullopt : find(plain_reference(head.substr(open + 2)));
+    if (value) filled_in_ += value->size();
     result +=
         value ? std::string(head.substr(0, open)) + *value : std::string(text.substr(0, close + 1));
     text.remove_prefix(close + 1);
   }
   return result.append(text);
+}
+
+Status Environment::check_growth() const {
+  if (filled_in_ <= kMostFilledIn) return {};
+  return invalid("what its ${{...}} references stand for exceeds the limit of {} MiB",
+                 kMostFilledIn >> 20U);
 }
 
 Strings Environment::interpolate(Strings texts) const {

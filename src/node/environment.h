@@ -31,6 +31,9 @@ class Environment {
   [[nodiscard]] Strings interpolate(Strings texts) const;
   [[nodiscard]] StringMap interpolate(const StringMap& entries) const;
 
+  // contained: a few references can stand for gigabytes. Past a limit, none is filled in any more.
+  [[nodiscard]] Status check_growth() const;
+
  private:
   void set_limits(const model::Resources& resources, const std::vector<int>& cores, bool may_burst);
   void set_role(const model::Job& job, const model::Assignment& alloc);
@@ -40,6 +43,7 @@ class Environment {
   const model::Node& node_;
   StringMap set_facts_;  // What `${jobset.NAME}` gives.
   StringMap variables_;
+  mutable std::size_t filled_in_ = 0;  // In bytes, by all interpolation so far.
 };
 
 // The number on which the task listens. `inner_ports`, by label, go before the port's own `to`.

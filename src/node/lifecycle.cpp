@@ -20,6 +20,9 @@ const model::Task& Lifecycle::spec_of(const Task& task) const {
 }
 
 void Lifecycle::note(Task& task, model::TaskEvent event) {
+  event.message = abbreviate(std::move(event.message), model::kMaxReportedText);
+  for (auto& [name, detail] : event.details)
+    detail = abbreviate(std::move(detail), model::kMaxReportedText);
   keep_latest(task.status.events, kEventsKept, std::move(event));
 }
 

@@ -85,7 +85,16 @@ Monitor::Monitor(const model::Assignment& assignment, std::shared_ptr<const mode
       job_(std::move(job)),
       node_(std::move(node)),
       group_(job_->find_group(assignment.group)) {
-  for (const model::Offer& offer : group_->offers()) add(offer, assignment);
+  std::size_t size = 0;
+  for (const model::Offer& offer : group_->offers()) {
+    add(offer, assignment);
+    size += entries_.back().instance.size();
+    is_too_large_ = size > model::kMaxServicesSize;
+    if (!is_too_large_) continue;
+    entries_.clear();
+    watches_.clear();
+    break;
+  }
 }
 
 void Monitor::add(const model::Offer& offer, const model::Assignment& assignment) {
@@ -218,6 +227,15 @@ bool Monitor::counts(const Alloc& alloc, const Probe& probe) const {
 
 void Monitor::describe(const Alloc& alloc, Now now, model::Report& report) const {
   if (alloc.ending) return;
+  if (is_too_large_) {
+    report.checks_fail = true;
+    report.waits.push_back(
+        {.code = model::Reason::Code::kUnhealthy,
+         .message = fmt::format(
+             "It is not listed, since its services exceed the limit of {} KiB once filled in",
+             model::kMaxServicesSize >> 10U),
+         .remedy = model::remedy("job stop", {job_->id}, job_->namespace_)});
+  }
   const auto status_of = [&](const std::string& id) {
     const CheckState* state = lookup(alloc.checks, id);
     return state == nullptr ? kPending : state->status;

@@ -55,6 +55,7 @@ class Monitor {
   const model::Group* group_;
   std::vector<Entry> entries_;
   std::map<std::string, Watch> watches_;
+  bool is_too_large_ = false;
   bool has_ordered_ = false;
 };
 

@@ -148,6 +148,11 @@ model::Report Runner::report_on(const Alloc& alloc) const {
   report.spec = alloc.assignment.spec;
   if (alloc.awaits_turn()) report.restart_asked = alloc.turns_asked;
   if (const Monitor* monitor = monitor_of(report.id)) monitor->describe(alloc, now_, report);
+  for (model::Reason& wait : report.waits) {
+    wait.message = abbreviate(std::move(wait.message), model::kMaxReportedText);
+    if (wait.remedy.size() > model::kMaxReportedText)  // Half a command would do harm.
+      wait.remedy = model::remedy("alloc stop", {report.id.short_text()}, job_of(alloc).namespace_);
+  }
   if (const auto* queries = lookup(queries_, report.id))
     report.queries.assign(queries->begin(), queries->end());
   report.lacks_answers = !std::ranges::all_of(
@@ -162,6 +167,8 @@ std::vector<model::Report> Runner::full_report() const {
     model::Report& report = reports.emplace_back(report_on(alloc));
     const model::Job& job = job_of(alloc);
     report.namespace_ = job.namespace_;
+    report.job = job.id;
+    report.group = alloc.assignment.group;
     report.name = model::alloc_name(job.id, alloc.assignment.group, alloc.assignment.index);
   }
   return reports;

@@ -76,6 +76,7 @@ Status Runner::check(const model::Orders& orders) const {
 Status Runner::obey(const model::Orders& orders, Now now) {
   TRY(check(orders));
   learn(orders.answers, now);
+  if (orders.is_only_answers) return {};
   for (const Uuid id : orders.abandon) give_up(id, model::Urgency::kGraceful, false, now);
   for (const Uuid id : orders.hurry) give_up(id, model::Urgency::kNow, false, now);
   for (const Uuid id : orders.forget) give_up(id, model::Urgency::kGraceful, true, now);

@@ -13,6 +13,8 @@ namespace {
 using gotemplate::Value;
 using Kind = model::Query::Kind;
 
+constexpr std::size_t kLongestServiceName = 256;
+
 Value sorted_list(Strings texts) {
   std::ranges::sort(texts);
   return Value::List(texts.begin(), texts.end());
@@ -99,6 +101,9 @@ const model::Answer& TemplateReader::ask(Kind kind, std::string name) {
   const model::Query& query = *queries_.insert({kind, job_.namespace_, std::move(name)}).first;
   const Answers::Entry* entry = lookup(answers_.entries, query);
   is_unanswered_ = is_unanswered_ || entry == nullptr;
+  if (entry != nullptr && entry->answer->is_too_large && is_whole())
+    missing_ = fmt::format("{}, which exceeds the limit of {} MiB", describe(query),
+                           model::kMaxAnswerSize >> 20U);
   has_secrets_ = has_secrets_ ||
                  (entry != nullptr && kind == Kind::kVariable && !entry->answer->variables.empty());
   return entry == nullptr ? kUnknown : *entry->answer;
@@ -147,7 +152,7 @@ Result<Value> TemplateReader::dispatch(std::string_view function, Arguments argu
 }
 
 Result<Value> TemplateReader::service(Arguments arguments, bool is_nomads) {
-  static const RE2 kQuery(R"((?:([^|]+)\.)?([^.@|~]{1,256})(?:@([^|~]+))?(?:\|(any|passing))?)");
+  static const RE2 kQuery(R"((?:([^|]+)\.)?([^.@|~]+)(?:@([^|~]+))?(?:\|(any|passing))?)");
   if (is_nomads && arguments.size() == 2)
     return invalid("give a name; or a number, a key and a name");
   std::string text = arguments[is_nomads ? arguments.size() - 1 : 0].string();
@@ -158,6 +163,8 @@ Result<Value> TemplateReader::service(Arguments arguments, bool is_nomads) {
   std::string filter;
   if (!RE2::FullMatch(text, kQuery, &tag, &name, &datacenter, &filter))
     return invalid("{} is not of the form [TAG.]NAME[@DATACENTER][|any]", quote(text));
+  if (name.size() > kLongestServiceName)
+    return invalid("a service's name has a limit of {} bytes", kLongestServiceName);
   std::vector<model::Listing> listings = ask(Kind::kService, name).listings;
   for (model::Listing& listing : listings) listing.instance.is_ready = counts_as_ready(listing);
   std::erase_if(listings, [&](const model::Listing& listing) {
@@ -166,8 +173,9 @@ Result<Value> TemplateReader::service(Arguments arguments, bool is_nomads) {
            (!is_nomads && !datacenter.empty() && listing.datacenter != datacenter);
   });
   if (arguments.size() == 3)
-    model::choose(listings, std::max<std::int64_t>(arguments[0].integer(), 0),
-                  arguments[1].string());
+    model::choose(
+        listings, std::max<std::int64_t>(arguments[0].integer(), 0), arguments[1].string(),
+        [](const model::Listing& each) -> const std::string& { return each.instance.id; });
   Value::List values;
   for (const model::Listing& listing : listings) values.push_back(value_of(listing, is_nomads));
   return values;
@@ -223,6 +231,8 @@ Result<std::string> TemplateReader::own_path(const std::string& written) const {
 
 Result<const model::Variable*> TemplateReader::variable(const std::string& written) {
   const std::string path = TRY(own_path(written));
+  if (path.size() > model::kMaxVariablePath)
+    return invalid("a variable's path has a limit of {} bytes", model::kMaxVariablePath);
   if (!model::may_read(job_, group_, task_, path))
     return invalid(
         "this task may not read {}: its job's variables are under {}, apart from "

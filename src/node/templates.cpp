@@ -12,11 +12,14 @@ class Press {
  public:
   Press(const StartRun& order, const Answers& answers, TemplateFiles& files,
         Environment& environment)
-      : order_(order), answers_(answers), files_(files), environment_(environment) {}
+      : order_(order), answers_(answers), files_(files), environment_(environment) {
+    for (const Rendering& rendering : order.renderings) count(rendering.queries, 1);
+  }
 
   // Fills in `attempt`, with a digest if there is a text. That is written unless it has `known`.
   Status render(const model::Template& item, std::string_view known, Rendered::Attempt& attempt) {
     const Status status = try_to_render(item, known, attempt);
+    attempt.trouble = abbreviate(std::move(attempt.trouble), model::kMaxReportedText);
     if (status) return {};
     attempt.trouble = fmt::format("template {}: {}", quote(item.dest_path), status.error().message);
     return fail(status.error().code, "{}", attempt.trouble);
@@ -29,6 +32,32 @@ class Press {
   }
 
  private:
+  void count(const std::vector<model::Query>& queries, int sign) {
+    for (const model::Query& query : queries) {
+      readers_[query] += sign;
+      if (readers_[query] == 0) readers_.erase(query);
+    }
+  }
+
+  // contained: all that a task's templates read is named in each of its reports.
+  Status take_queries(const model::Template& item, std::vector<model::Query> queries,
+                      Rendered::Attempt& attempt) {
+    const std::size_t most =
+        model::kMaxQueriesOfAlloc / order_.job->find_group(order_.assignment.group)->tasks.size();
+    const std::vector<model::Query>& before =
+        order_.renderings[&item - order_.spec().templates.data()].queries;
+    count(before, -1);
+    count(queries, 1);
+    if (readers_.size() <= most) {
+      attempt.queries = std::move(queries);
+      return {};
+    }
+    count(queries, -1);
+    count(before, 1);
+    return invalid("the task's templates read more than the limit of {} services and variables",
+                   most);
+  }
+
   Status try_to_render(const model::Template& item, std::string_view known,
                        Rendered::Attempt& attempt) {
     const auto parsed = TRY(gotemplate::Template::parse(
@@ -39,7 +68,7 @@ class Press {
         {.environment = [&](const std::string& name) { return environment_.find(name); },
          .refuses_missing_keys = item.err_missing_key,
          .query = std::bind_front(&TemplateReader::call, &reader)});
-    attempt.queries.assign(reader.queries().begin(), reader.queries().end());
+    TRY(take_queries(item, {reader.queries().begin(), reader.queries().end()}, attempt));
     if (!reader.missing().empty()) {
       attempt.trouble =
           fmt::format("Missing: {}, for template {}", reader.missing(), quote(item.dest_path));
@@ -59,6 +88,7 @@ class Press {
   const Answers& answers_;
   TemplateFiles& files_;
   Environment& environment_;
+  std::map<model::Query, int> readers_;  // How many of the templates read each.
 };
 
 }  // namespace

@@ -24,6 +24,7 @@
 #include "base/describe.h"
 #include "base/raw_json.h"
 #include "base/result.h"
+#include "base/shared_list.h"
 #include "base/time.h"
 #include "base/uuid.h"
 
@@ -70,6 +71,10 @@ class Encoder {
   void put(const std::vector<T>& items) {
     put(items.size());
     for (const T& item : items) put(item);
+  }
+  template <class T>
+  void put(const SharedList<T>& list) {
+    put(list.items());
   }
   template <class T>
   void put(const std::map<std::string, T, std::less<>>& map) {
@@ -147,6 +152,10 @@ class Decoder {
     for (T& item : items) get(item);
   }
   template <class T>
+  void get(SharedList<T>& list) {
+    get(list.edit());
+  }
+  template <class T>
   void get(std::map<std::string, T, std::less<>>& map) {
     constexpr std::size_t kEntrySize = sizeof(T) + 64;
     for (std::size_t left = count_of(kEntrySize); left > 0; --left)
@@ -194,7 +203,7 @@ Result<T> from_bytes(std::string_view bytes, std::size_t memory_limit = 1U << 30
 template <class T>
 Result<T> read_row(std::uint64_t key, std::string_view bytes) {
   Result<T> value = from_bytes<T>(bytes);
-  if (!value) return unavailable("stored record {} is damaged: {}", key, value.error().message);
+  if (!value) return invalid("row {} is damaged: {}", key, value.error().message);
   return value;
 }
 

@@ -19,7 +19,9 @@ std::string Line<Outgoing, Incoming>::seal(Outgoing message) {
 
 template <class Outgoing, class Incoming>
 Result<std::optional<Incoming>> Line<Outgoing, Incoming>::open(std::string_view bytes) {
-  constexpr std::size_t kMemoryLimit = 128U << 20U;
+  // A job of the largest size takes many times its bytes, and comes only from a server.
+  constexpr std::size_t kMemoryLimit = (std::is_same_v<Incoming, ServerMessage> ? 1024U : 128U)
+                                       << 20U;
   Result<Envelope<Incoming>> envelope = from_bytes<Envelope<Incoming>>(bytes, kMemoryLimit);
   if (!envelope) return invalid("malformed message: {}", envelope.error().message);
   if (envelope->number == 0 || !envelope->message) return invalid("malformed message: it is empty");

@@ -12,12 +12,16 @@
 
 namespace drover::protocol {
 
-constexpr int kProtocolVersion = 1;
+//
+// contained: a Hello, reports and orders come in pieces when they are large. Only a Hello in pieces
+// claims version 2, since a server of version 1 would take its first piece for the whole.
+constexpr int kProtocolVersion = 2;
+
 constexpr std::size_t kMaxNodeMessageSize = 16U << 20U;
 constexpr std::size_t kMaxServerMessageSize = 128U << 20U;
 
 struct Hello {
-  int version = kProtocolVersion;
+  int version = 1;
   model::Node node;
   std::string secret;
   Uuid instance;  // New at each start of the agent, which tells a copy of it from itself.
@@ -25,13 +29,16 @@ struct Hello {
   std::vector<model::Report> reports;  // On everything that it has, before it is told anything.
   std::string join_token{};
   model::Vintage vintage{};
+  bool takes_pieces = false;
+  bool has_more_pieces = false;  // Its other reports follow, in Reports.
 };
 struct Liaison {
-  int version = kProtocolVersion;
+  int version = 1;
   std::string pass;  // The leader's, which only those who can read the store know.
 };
 struct Reports {
   std::vector<model::Report> reports;
+  bool has_more_pieces = false;  // Of the Hello.
 };
 struct NodeChanged {
   model::Node node;
@@ -46,21 +53,25 @@ struct Refusal {
   Servers servers{};
 };
 struct Heartbeat {};  // A server answers each with its own.
+struct NextPiece {};  // Asks for it, so that only one is ever on its way.
 struct Relayed {      // Part of an HTTP exchange: see net/relay.h.
   std::string bytes;
 };
-DESCRIBE(Hello, version, node, secret, instance, cluster, reports, join_token, vintage)
+DESCRIBE(Hello, version, node, secret, instance, cluster, reports, join_token, vintage,
+         takes_pieces, has_more_pieces)
 DESCRIBE(Liaison, version, pass)
-DESCRIBE(Reports, reports)
+DESCRIBE(Reports, reports, has_more_pieces)
 DESCRIBE(NodeChanged, node)
 DESCRIBE(Servers, leader, followers)
 DESCRIBE(Refusal, reason, servers)
 BOOST_DESCRIBE_STRUCT(Heartbeat, (), ())
+BOOST_DESCRIBE_STRUCT(NextPiece, (), ())
 DESCRIBE(Relayed, bytes)
 
-using NodeMessage = std::variant<Hello, Reports, NodeChanged, Heartbeat, Relayed, Liaison>;
+using NodeMessage =
+    std::variant<Hello, Reports, NodeChanged, Heartbeat, Relayed, Liaison, NextPiece>;
 using ServerMessage =
-    std::variant<model::Welcome, Refusal, model::Orders, Heartbeat, Relayed, Servers>;
+    std::variant<model::Welcome, Refusal, model::Orders, Heartbeat, Relayed, Servers, NextPiece>;
 
 // One end of one connection. Messages are numbered, so that the protocol holds whatever carries
 // them: a repeat is dropped, and a gap is an error, which a new connection mends.
@@ -68,6 +79,8 @@ template <class Outgoing, class Incoming>
 class Line {
  public:
   [[nodiscard]] std::string seal(Outgoing message);
+  // For the last message that was sealed, if it is not sent after all.
+  void take_back() { --sent_; }
   // Empty for a repeat.
   Result<std::optional<Incoming>> open(std::string_view bytes);
 

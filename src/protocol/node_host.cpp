@@ -6,6 +6,7 @@
 #include "base/overloaded.h"
 #include "base/probe.h"
 #include "model/settings.h"
+#include "protocol/pieces.h"
 
 namespace drover::protocol {
 namespace {
@@ -23,6 +24,7 @@ NodeHost::NodeHost(Config config, std::vector<node::Record> records, std::uint64
       runner_(std::move(config.runner), std::move(records), random_.next(), shell.now()),
       secret_(std::move(config.secret)),
       join_token_(std::move(config.join_token)),
+      piece_size_(config.piece_size),
       servers_(std::move(config.servers)),
       instance_(Uuid::generate(random_)),
       last_awake_(shell.now().steady) {}
@@ -96,18 +98,21 @@ void NodeHost::tick() {
   const Now now = wake_up();
   if (const auto due = runner_.wake_at(); due && *due <= now.steady) runner_.tick(now);
   flush();
-  if (!unsent_.empty()) {
-    Reports latest;
-    for (auto& [id, report] : std::exchange(unsent_, {}))
-      latest.reports.push_back(std::move(report));
-    send(std::move(latest));
-  }
+  send_reports();
   if (link_ == Link::kWaiting && next_dial_ <= now.steady) connect();
   if (has_connection() && next_beat_ <= now.steady) {
     next_beat_ = now.steady + half_ttl();
     send(Heartbeat{});
   }
   schedule();
+}
+
+// They wait for the end of the Hello, which is older than they are.
+void NodeHost::send_reports() {
+  if (unsent_.empty() || !rest_of_hello_.empty()) return;
+  std::deque<model::Report> latest;
+  for (auto& [id, report] : std::exchange(unsent_, {})) latest.push_back(std::move(report));
+  while (!latest.empty()) send(Reports{take_piece(latest, piece_size_)});
 }
 
 void NodeHost::schedule() {
@@ -127,7 +132,8 @@ void NodeHost::connect() {
               .cluster = runner_.membership().cluster,
               .reports = runner_.full_report(),
               .join_token = join_token_,
-              .vintage = runner_.membership().vintage};
+              .vintage = runner_.membership().vintage,
+              .takes_pieces = true};
   auto dial = [this, attempt = ++attempt_, hello = std::move(hello)](bool) mutable {
     if (attempt != attempt_ || link_ != Link::kStoring) return;
     link_ = Link::kGreeting;
@@ -139,6 +145,11 @@ void NodeHost::connect() {
     next_dial_ = last_heard_ + (back_off_ - jitter) / servers_.size();
     shell_.dial(servers_.next());
     hello.node = runner_.node();
+    rest_of_hello_.assign(std::make_move_iterator(hello.reports.begin()),
+                          std::make_move_iterator(hello.reports.end()));
+    hello.reports = take_piece(rest_of_hello_, piece_size_);
+    hello.has_more_pieces = !rest_of_hello_.empty();
+    if (hello.has_more_pieces) hello.version = kProtocolVersion;
     send(std::move(hello));
     schedule();
   };
@@ -151,6 +162,8 @@ void NodeHost::disconnect(const std::string& why) {
   if (is_joined()) runner_.note_solitude(last_heard_, shell_.now());
   link_ = Link::kWaiting;
   shell_.hang_up(why);
+  rest_of_hello_.clear();
+  orders_so_far_ = {};
   schedule();
 }
 
@@ -161,15 +174,24 @@ void NodeHost::send(NodeMessage message) {
 void NodeHost::received(std::string_view bytes) {
   const Now now = wake_up();
   if (!has_connection()) return;
-  const Status status =
-      line_.open(bytes).and_then([&](const std::optional<ServerMessage>& message) {
-        return message ? handle(*message, now) : Status();
-      });
+  const Status status = line_.open(bytes).and_then([&](std::optional<ServerMessage> message) {
+    return message ? handle(*message, now) : Status();
+  });
   if (!status) disconnect(status.error().message);
   flush();
 }
 
-Status NodeHost::handle(const ServerMessage& message, Now now) {
+Status NodeHost::take_orders(model::Orders piece, Now now) {
+  if (!is_joined()) return invalid("orders came before a welcome");
+  const bool is_last = !piece.has_more_pieces;
+  add_piece(orders_so_far_, std::move(piece));
+  if (is_last) return runner_.obey(std::exchange(orders_so_far_, {}), now);
+  probe<"orders come in pieces">();
+  send(NextPiece{});
+  return {};
+}
+
+Status NodeHost::handle(ServerMessage& message, Now now) {
   last_heard_ = now.steady;
   return match(
       message,
@@ -192,9 +214,13 @@ Status NodeHost::handle(const ServerMessage& message, Now now) {
         servers_.learn(servers);
         return Status();
       },
-      [&](const model::Orders& orders) -> Status {
-        if (!is_joined()) return invalid("orders came before a welcome");
-        return runner_.obey(orders, now);
+      [&](model::Orders& orders) { return take_orders(std::move(orders), now); },
+      [&](const NextPiece&) -> Status {
+        if (rest_of_hello_.empty()) return invalid("the Hello has no more pieces");
+        std::vector<model::Report> piece = take_piece(rest_of_hello_, piece_size_);
+        send(Reports{std::move(piece), !rest_of_hello_.empty()});
+        send_reports();
+        return {};
       },
       [&](const Heartbeat&) {
         back_off_ = {};  // The connection has lasted.

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "model/settings.h"
 #include "node/runner.h"
 #include "protocol/gate.h"
 #include "protocol/roster.h"
@@ -34,6 +35,7 @@ class NodeHost {
     std::string secret;
     Strings servers;  // At least one.
     std::string join_token{};
+    std::size_t piece_size = model::kPieceSize;  // Only the simulator changes it.
   };
 
   NodeHost(Config config, std::vector<node::Record> records, std::uint64_t seed, Gate& gate,
@@ -72,7 +74,9 @@ class NodeHost {
   [[nodiscard]] Duration silence_limit() const;
   Now wake_up();
   void connect();
-  Status handle(const ServerMessage& message, Now now);
+  Status handle(ServerMessage& message, Now now);
+  Status take_orders(model::Orders piece, Now now);
+  void send_reports();
   void send(NodeMessage message);
   void flush();
   void release(std::uint64_t attempt, std::vector<model::Report> reports);
@@ -85,6 +89,7 @@ class NodeHost {
   node::Runner runner_;
   std::string secret_;
   std::string join_token_;
+  std::size_t piece_size_;
   Roster servers_;
   Uuid instance_;
   Status storable_;
@@ -97,6 +102,8 @@ class NodeHost {
   Link link_ = Link::kWaiting;
   std::uint64_t attempt_ = 0;
   LineToServer line_;
+  std::deque<model::Report> rest_of_hello_;
+  model::Orders orders_so_far_;
   Duration back_off_{};
   Instant next_dial_{};
   Instant next_beat_{};

@@ -31,29 +31,47 @@ bool ServerHost::holds_reports(Now now) const { return has_gathered(kPassesPerCo
 
 void ServerHost::take_reports(SessionId id, Reports update, Now now) {
   ++reports_since_tick_;
-  std::vector<Reports>& unread = sessions_.at(id).unread;
+  std::deque<Reports>& unread = sessions_.at(id).unread;
   unread.push_back(std::move(update));
   if (unread.size() > 1) return;
   const bool must_wait = !unread_.empty() || holds_reports(now);
   probe<"a report waits for a commit">(must_wait);
-  must_wait ? unread_.push_back(id) : read_reports(id, now);
+  if (must_wait) {
+    unread_.push_back(id);
+  } else {
+    read_reports(id, now);
+  }
+}
+
+// False once none is left.
+bool ServerHost::read_next_reports(SessionId id, Now now) {
+  Session* session = lookup(sessions_, id);
+  if (session == nullptr || session->unread.empty()) return false;
+  const Reports update = std::move(session->unread.front());
+  session->unread.pop_front();
+  if (parked_.contains(session->node)) note_parked(session->node, update);
+  if (!withholds(session->node)) cluster_.node_reported(session->node, update.reports, now.wall);
+  return !session->unread.empty();
 }
 
 void ServerHost::read_reports(SessionId id, Now now) {
-  Session* session = lookup(sessions_, id);
-  if (session == nullptr) return;
-  Testimony* parked = lookup(parked_, session->node);
-  for (const Reports& update : std::exchange(session->unread, {})) {
-    parked != nullptr ? note_parked(*parked, update)
-                      : cluster_.node_reported(session->node, update.reports, now.wall);
+  while (read_next_reports(id, now)) {
   }
 }
 
 void ServerHost::work_on(Now now) {
   constexpr int kMostReportsPerTick = 64;
   constexpr Duration kLongestPause = 100ms;
-  for (; !unread_.empty() && !holds_reports(now); unread_.pop_front())
-    read_reports(unread_.front(), now);
+  // Reports that change nothing fill no commit, and still take time.
+  constexpr std::size_t kMostReadPerTick = 5000;
+  for (std::size_t read = 0; !unread_.empty() && !holds_reports(now) && read < kMostReadPerTick;) {
+    const SessionId id = unread_.front();
+    unread_.pop_front();
+    const Session* session = lookup(sessions_, id);
+    if (session != nullptr && !session->unread.empty())
+      read += session->unread.front().reports.size();
+    if (read_next_reports(id, now)) unread_.push_back(id);
+  }
   const bool has_time = std::exchange(reports_since_tick_, 0) < kMostReportsPerTick &&
                         unread_.empty() && !has_gathered(kPassesPerCommit, now);
   const bool with_large = has_time || now.steady - large_jobs_served_ >= kLongestPause;

@@ -17,15 +17,18 @@ void ServerHost::notice_lost_history(const Hello& hello, Now now) {
     return;
   cluster_.hold(heard.era, now.wall);
   review_ = Review::kNone;
+  ++reviews_begun_;
   attentive_since_ = now.steady;
   while (!session_of_.empty())
     hang_up(session_of_.begin()->second, "the store has gone back in time");
 }
 
-void ServerHost::note_parked(Testimony& parked, const Reports& update) {
+void ServerHost::note_parked(Uuid node, const Reports& update) {
+  std::shared_ptr<Testimony>& parked = parked_.at(node);
+  parked = std::make_shared<Testimony>(*parked);  // A review may be reading the old one.
   for (const model::Report& report : update.reports) {
-    const auto known = std::ranges::find(parked.reports, report.id, &model::Report::id);
-    if (known == parked.reports.end()) continue;
+    const auto known = std::ranges::find(parked->reports, report.id, &model::Report::id);
+    if (known == parked->reports.end()) continue;
     known->tasks = report.tasks;
     known->waits = report.waits;
     known->outcome = report.outcome;
@@ -41,25 +44,38 @@ std::size_t ServerHost::count_unheard() const {
   return count;
 }
 
-ServerHost::RestoreReport ServerHost::restore_report() const {
-  std::vector<const Testimony*> nodes;
+std::function<ServerHost::RestoreReport()> ServerHost::restore_report() const {
+  std::vector<std::shared_ptr<const Testimony>> nodes;
   nodes.reserve(parked_.size());
-  for (const auto& [id, testimony] : parked_) nodes.push_back(&testimony);
-  RestoreReport report{.nodes_waiting = nodes.size(), .nodes_unheard = count_unheard()};
-  if (!nodes.empty()) report.impact = cluster_.impact_on(nodes, shell_.now().wall);
-  return report;
+  for (const auto& [id, testimony] : parked_) nodes.push_back(testimony);
+  const RestoreReport counts{.nodes_waiting = nodes.size(), .nodes_unheard = count_unheard()};
+  if (nodes.empty() && !cluster_.is_held()) return [counts] { return counts; };
+  return [counts, find_impact = cluster_.impact_on(std::move(nodes), shell_.now().wall)] {
+    RestoreReport report = counts;
+    report.impact = find_impact();
+    return report;
+  };
 }
 
-// A hold that would stop nothing ends by itself. If it would start something, that may already run
-// on a node that the state does not know, so all get their full time to report.
+// A hold ends by itself only if going on would change nothing.
 void ServerHost::judge_hold(Now now) {
   const bool time_is_up = now.steady >= attentive_since_ + cluster_.config().patience();
   if (review_ >= (time_is_up ? Review::kTimeIsUp : Review::kAllHaveReported)) return;
   if (!time_is_up && count_unheard() > 0) return;
   review_ = time_is_up ? Review::kTimeIsUp : Review::kAllHaveReported;
-  const cluster::Cluster::Impact impact = restore_report().impact;
-  if (impact.stops.empty() && (time_is_up || impact.starts == 0))
-    end_hold(cluster::RestoreStatus::kResumed);
+  cluster_.note_all_reported();
+  shell_.work_apart(
+      [this, review = ++reviews_begun_, report = restore_report(), nodes = parked_.size()] {
+        return [this, review, nodes, changes_nothing = report().impact.is_empty()] {
+          if (review != reviews_begun_ || !cluster_.is_held() || !changes_nothing) return;
+          if (nodes == parked_.size()) {
+            end_hold(cluster::RestoreStatus::kResumed);
+          } else {
+            review_ = Review::kNone;
+          }
+          shell_.tick_within(0s);
+        };
+      });
 }
 
 Status ServerHost::confirm_restore() {

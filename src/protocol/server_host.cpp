@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/digest.h"
 #include "base/overloaded.h"
 #include "base/probe.h"
+#include "protocol/pieces.h"
 
 namespace drover::protocol {
 namespace {
@@ -13,13 +13,6 @@ namespace {
 constexpr Duration kHelloLimit = 30s;
 // The cluster's deadlines are on the wall clock, which may be set at any time.
 constexpr Duration kLongestSleep = 1s;
-
-// Servers are upgraded first, so they know every version that a node may speak.
-Status check_version(int version) {
-  if (version >= 1 && version <= kProtocolVersion) return {};
-  return invalid("it speaks protocol version {}, and the server only up to {}", version,
-                 kProtocolVersion);
-}
 
 }  // namespace
 
@@ -109,11 +102,41 @@ void ServerHost::hang_up(SessionId id, const std::string& why) {
 void ServerHost::send(SessionId id, ServerMessage message) {
   Session* session = lookup(sessions_, id);
   probe<"a deposed leader keeps a message back">(!shell_.leads());
-  if (session != nullptr && shell_.leads()) shell_.send(id, session->line.seal(std::move(message)));
+  if (session == nullptr || !shell_.leads()) return;
+  std::string bytes = session->line.seal(std::move(message));
+  if (bytes.size() > kMaxServerMessageSize) {
+    const std::string why =
+        fmt::format("a message exceeds the limit of {} MiB", kMaxServerMessageSize >> 20U);
+    shell_.held_back(id, why);
+    session->line.take_back();
+    bytes = session->line.seal(Refusal{why});
+  }
+  shell_.send(id, std::move(bytes));
+}
+
+void ServerHost::send_orders(SessionId id, model::Orders orders) {
+  Session* session = lookup(sessions_, id);
+  if (session == nullptr || !session->takes_pieces) {
+    send(id, std::move(orders));
+    return;
+  }
+  session->unsent.push_back(std::move(orders));
+  if (session->unsent.size() == 1) send_next_piece(id);
+}
+
+void ServerHost::send_next_piece(SessionId id) {
+  for (std::deque<model::Orders>& unsent = sessions_.at(id).unsent; !unsent.empty();
+       unsent.pop_front()) {
+    model::Orders piece = take_piece(unsent.front(), cluster_.config().piece_size);
+    const bool has_more = piece.has_more_pieces;
+    send(id, std::move(piece));
+    if (has_more) return;
+  }
 }
 
 void ServerHost::received(SessionId id, std::string_view bytes) {
   const Now now = shell_.now();
+  if (Session& session = sessions_.at(id); !session.node) session.hello_size += bytes.size();
   const Status status =
       sessions_.at(id).line.open(bytes).and_then([&](std::optional<NodeMessage> message) {
         return message ? handle(id, *message, now) : Status();
@@ -124,6 +147,7 @@ void ServerHost::received(SessionId id, std::string_view bytes) {
 
 Status ServerHost::handle(SessionId id, NodeMessage& message, Now now) {
   const Session& session = sessions_.at(id);
+  if (session.partial_hello != nullptr) return continue_hello(id, message, now);
   const Uuid node = session.node;
   const bool is_greeting =
       std::holds_alternative<Hello>(message) || std::holds_alternative<Liaison>(message);
@@ -132,7 +156,7 @@ Status ServerHost::handle(SessionId id, NodeMessage& message, Now now) {
   if (node) nodes_.renew(node, now.steady);
   if (session.is_server) followers_.renew(id, now.steady);
   return match(
-      message, [&](Hello& hello) { return greet(id, hello, now); },
+      message, [&](Hello& hello) { return begin_hello(id, hello, now); },
       [&](Liaison& liaison) { return greet(id, liaison, now); },
       [&](Reports& update) -> Status {
         if (!node) return invalid("a server has nothing to report");
@@ -146,93 +170,15 @@ Status ServerHost::handle(SessionId id, NodeMessage& message, Now now) {
         if (parked_.contains(node)) return {};
         return cluster_.node_changed(std::move(update.node), now.wall);
       },
+      [&](const NextPiece&) {
+        send_next_piece(id);
+        return Status();
+      },
       [&](const Heartbeat&) {
         send(id, Heartbeat{});
         return Status();
       },
       [&](const Relayed& part) { return shell_.relayed(id, part.bytes); });
-}
-
-Status ServerHost::greet(SessionId id, const Liaison& liaison, Now now) {
-  Session& session = sessions_.at(id);
-  TRY(check_version(liaison.version));
-  if (pass_.empty() || digest("SHA256", liaison.pass) != digest("SHA256", pass_) ||
-      session.proof == Proof::kNode)
-    return invalid("it is no server of this cluster");
-  session.is_server = true;
-  strangers_.drop(id);
-  followers_.renew(id, now.steady);
-  send(id, Heartbeat{});
-  return {};
-}
-
-Status ServerHost::admits(const Hello& hello, const cluster::Cluster::Papers& papers,
-                          Now now) const {
-  TRY(check_version(hello.version));
-  TRY(cluster_.admits(hello.node, papers, now.wall));
-  const std::optional<SessionId> rival = session_of(hello.node.id);
-  if (rival && sessions_.at(*rival).instance != hello.instance &&
-      nodes_.last_heard(hello.node.id) > now.steady - cluster_.config().min_heartbeat_ttl) {
-    return invalid("another agent is connected as node {}; was its data folder copied?",
-                   hello.node.id.text());
-  }
-  // silence: that a new, empty store knows nothing of some work is no reason to stop it.
-  const bool is_busy = !std::ranges::all_of(
-      hello.reports, [](const model::Report& report) { return report.outcome.has_value(); });
-  if (is_busy && hello.cluster != cluster_.state().counters().cluster) {
-    return invalid(
-        "the node runs work of another cluster. Restore a snapshot of that; or, to stop that "
-        "work and join, delete client/state.db from the node's and restart its agent");
-  }
-  return {};
-}
-
-Status ServerHost::greet(SessionId id, Hello& hello, Now now) {
-  const Uuid node = hello.node.id;
-  // silence: what a late Hello leaves out, its node may have started since.
-  if (const SessionId* latest = lookup(last_greeted_, node); latest != nullptr && id < *latest) {
-    probe<"a Hello is overtaken by its node's next">();
-    return invalid("its node has connected again");
-  }
-  cluster::Cluster::Papers papers{digest("SHA256", hello.secret),
-                                  digest("SHA256", hello.join_token),
-                                  sessions_.at(id).proof != Proof::kNone};
-  if (Status admitted = admits(hello, papers, now); !admitted) {
-    shell_.refused(id, hello.node, admitted.error());
-    send(id, Refusal{admitted.error().message});
-    return admitted;
-  }
-  notice_lost_history(hello, now);
-  last_greeted_[node] = id;
-  probe<"a node connects again over its own stale connection">(session_of_.contains(node));
-  if (const auto stale = session_of(node)) hang_up(*stale, "its node has connected again");
-  strangers_.drop(id);
-  if (!strangers_.oldest()) last_greeted_.clear();
-  nodes_.renew(node, now.steady);
-  session_of_[node] = id;
-  Session& session = sessions_.at(id);
-  session.node = node;
-  session.instance = hello.instance;
-  Testimony testimony{std::move(hello.node), std::move(papers), std::move(hello.reports)};
-  if (cluster_.must_wait(hello.vintage.era, testimony.reports)) {
-    if (!cluster_.is_held()) cluster_.withhold_node(node, now.wall);
-    parked_[node] = std::move(testimony);
-    welcome(id, hello.vintage);
-  } else {
-    cluster_.node_connected(std::move(testimony), now.wall);
-    welcome(id, {cluster_.era(), term_, 0});
-  }
-  return {};
-}
-
-void ServerHost::welcome(SessionId id, const model::Vintage& vintage) {
-  waiting_.emplace_back([this, id, vintage](bool durable) {
-    if (!durable) return;
-    const model::ServerConfig& config = cluster_.config();
-    send(id, model::Welcome{cluster_.state().counters().cluster, config.min_heartbeat_ttl,
-                            config.has_acls, vintage});
-    if (!servers_.leader.empty()) send(id, servers_);
-  });
 }
 
 void ServerHost::judge_silence(Now now) {
@@ -287,7 +233,7 @@ void ServerHost::flush() {
   for (Gate::Release& release : waiting) gate_.hold(std::move(release));
   for (auto& [node, due] : output.orders) {
     gate_.hold([this, id = session_of_.at(node), orders = std::move(due)](bool durable) mutable {
-      if (durable) send(id, std::move(orders));
+      if (durable) send_orders(id, std::move(orders));
     });
   }
 }

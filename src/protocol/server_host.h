@@ -35,6 +35,11 @@ class ServerHost {
     virtual void hang_up(SessionId session, const std::string& why) = 0;
     virtual Status relayed(SessionId session, std::string_view bytes) = 0;
     virtual void refused(SessionId, const model::Node&, const Error&) {}
+    // A message was too large to send, and the other end has been told so in its place.
+    virtual void held_back(SessionId, const std::string&) {}
+    // Calls `work` on another thread, and then on this one what that returns, unless the host has
+    // gone.
+    virtual void work_apart(std::function<std::function<void()>()> work) = 0;
   };
 
   ServerHost(cluster::State state, const model::ServerConfig& config, std::uint64_t seed,
@@ -59,7 +64,8 @@ class ServerHost {
     std::size_t nodes_waiting = 0;
     std::size_t nodes_unheard = 0;  // Of those that are not down.
   };
-  [[nodiscard]] RestoreReport restore_report() const;
+  // The result is slow, and may be called on any thread.
+  [[nodiscard]] std::function<RestoreReport()> restore_report() const;
   Status confirm_restore();
   // Whether that node alone awaits the confirmation.
   [[nodiscard]] bool withholds(Uuid node) const {
@@ -70,6 +76,8 @@ class ServerHost {
   // Requires: ids increase.
   void opened(SessionId id, Proof proof);
   void received(SessionId id, std::string_view bytes);
+  // Tells the other end why its connection is about to close.
+  void refuse(SessionId id, std::string why) { send(id, Refusal{std::move(why)}); }
   void closed(SessionId id);
   [[nodiscard]] std::optional<SessionId> session_of(Uuid node) const;
   [[nodiscard]] bool is_server(SessionId id) const { return sessions_.at(id).is_server; }
@@ -86,17 +94,28 @@ class ServerHost {
     Uuid instance;
     Proof proof = Proof::kNone;
     bool is_server = false;
-    std::vector<Reports> unread;
+    bool takes_pieces = false;
+    std::deque<Reports> unread;
+    std::unique_ptr<Hello> partial_hello;
+    std::size_t hello_size = 0;        // In bytes, so far.
+    std::deque<model::Orders> unsent;  // While any is here, a piece is on its way.
   };
   using Testimony = cluster::Cluster::Testimony;
 
   static constexpr Duration kQuickCommit = 25ms;
 
   Status handle(SessionId id, NodeMessage& message, Now now);
+  Status begin_hello(SessionId id, Hello& hello, Now now);
+  Status continue_hello(SessionId id, NodeMessage& message, Now now);
   Status greet(SessionId id, Hello& hello, Now now);
+  std::vector<model::Report> take_history(std::vector<model::Report>& reports) const;
+  void send_orders(SessionId id, model::Orders orders);
+  void send_next_piece(SessionId id);
   Status greet(SessionId id, const Liaison& liaison, Now now);
+  [[nodiscard]] cluster::Cluster::Papers papers_of(SessionId id, const Hello& hello) const;
   [[nodiscard]] Status admits(const Hello& hello, const cluster::Cluster::Papers& papers,
                               Now now) const;
+  Status admit_or_refuse(SessionId id, const Hello& hello, Now now);
   void welcome(SessionId id, const model::Vintage& vintage);
   void send(SessionId id, ServerMessage message);
   void hang_up(SessionId id, const std::string& why);
@@ -110,10 +129,11 @@ class ServerHost {
   [[nodiscard]] bool holds_reports(Now now) const;
   void take_reports(SessionId id, Reports update, Now now);
   void read_reports(SessionId id, Now now);
+  bool read_next_reports(SessionId id, Now now);
   void work_on(Now now);
   // restored_nodes.cpp
   void notice_lost_history(const Hello& hello, Now now);
-  static void note_parked(Testimony& parked, const Reports& update);
+  void note_parked(Uuid node, const Reports& update);
   [[nodiscard]] std::size_t count_unheard() const;
   void judge_hold(Now now);
   void end_hold(cluster::RestoreStatus status);
@@ -131,9 +151,11 @@ class ServerHost {
   std::string pass_;
   std::uint64_t term_;
   model::Index loaded_index_;
-  std::map<Uuid, Testimony> parked_;  // Connected, and given no orders: see must_wait().
+  std::map<Uuid, std::shared_ptr<Testimony>>
+      parked_;  // Connected, and given no orders: see must_wait().
   enum class Review : std::uint8_t { kNone, kAllHaveReported, kTimeIsUp };
   Review review_ = Review::kNone;  // How far a hold has been looked into.
+  std::uint64_t reviews_begun_ = 0;
   Instant last_tick_;
   Instant attentive_since_;
   Instant commit_began_{};

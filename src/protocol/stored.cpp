@@ -1,5 +1,8 @@
 #include "protocol/stored.h"
 
+#include <set>
+
+#include "cluster/state/references.h"
 #include "protocol/codec.h"
 
 namespace drover::protocol {
@@ -21,14 +24,23 @@ namespace {
 // The version comes first, so that it can be read whatever follows.
 Result<Header> read_header(std::string_view bytes) {
   const int format = TRY(read_row<HeaderStart>(kHeaderRow, bytes)).format;
-  if (format == kFormatVersion) return read_row<Header>(kHeaderRow, bytes);
-  return unavailable("the store has format version {}, and this Drover reads only version {}",
+  if (format >= 1 && format <= kFormatVersion) return read_row<Header>(kHeaderRow, bytes);
+  return unavailable("the store has format version {}, and this Drover reads only up to version {}",
                      format, kFormatVersion);
+}
+
+std::string row_of(const cluster::Record& record) {
+  const auto* version = std::get_if<cluster::Ref<cluster::JobVersion>>(&record);
+  if (version == nullptr || (*version)->shared_groups == 0) return to_bytes(record);
+  cluster::JobVersion bare = **version;
+  bare.spec.task_groups = {};
+  return to_bytes(cluster::Record(std::make_shared<const cluster::JobVersion>(std::move(bare))));
 }
 
 Result<Header> read_header(const Rows& rows) {
   if (rows.empty()) return Header{};
-  if (!rows.contains(kHeaderRow)) return unavailable("the store has no header");
+  if (!rows.contains(kHeaderRow))
+    return invalid("the store is damaged: row {} is missing", kHeaderRow);
   return read_header(rows.at(kHeaderRow));
 }
 
@@ -38,7 +50,7 @@ Batch encode_changes(const cluster::Counters& counters, const cluster::Changes& 
   Batch batch;
   for (const auto& [serial, change] : changes) {
     batch.emplace_hint(batch.end(), serial,
-                       change.after ? std::optional(to_bytes(*change.after)) : std::nullopt);
+                       change.after ? std::optional(row_of(*change.after)) : std::nullopt);
   }
   batch[kHeaderRow] = to_bytes(Header{.counters = counters});
   return batch;
@@ -46,8 +58,7 @@ Batch encode_changes(const cluster::Counters& counters, const cluster::Changes& 
 
 Batch encode_whole(const cluster::Counters& counters, const std::vector<cluster::Record>& records) {
   Batch batch = encode_changes(counters, {});
-  for (const cluster::Record& record : records)
-    batch[cluster::serial_of(record)] = to_bytes(record);
+  for (const cluster::Record& record : records) batch[cluster::serial_of(record)] = row_of(record);
   return batch;
 }
 
@@ -71,6 +82,7 @@ Result<ClusterUpdate> decode_cluster(const Update& update) {
     cluster::Change& change = decoded.changes.try_emplace(decoded.changes.end(), key)->second;
     if (bytes) change.after = TRY(read_row<cluster::Record>(key, *bytes));
   }
+  if (update.is_whole) TRY(cluster::check_references(decoded.records()));
   return decoded;
 }
 
@@ -82,6 +94,7 @@ Result<cluster::State> decode_cluster(Rows rows) {
   // Each row's memory is free for the next record.
   for (auto row = rows.begin(); row != rows.end(); row = rows.erase(row))
     records.push_back(TRY(read_row<cluster::Record>(row->first, row->second)));
+  TRY(cluster::check_references(records));
   return cluster::State(header.counters, records);
 }
 
@@ -100,6 +113,19 @@ Result<StoredNode> decode_node(const Rows& rows) {
     if (key != kHeaderRow) stored.records.push_back(TRY(read_row<node::Record>(key, bytes)));
   }
   return stored;
+}
+
+Status check_references(const StoredNode& stored) {
+  std::set<Uuid> specs;
+  for (const node::Record& record : stored.records) {
+    if (const auto* spec = std::get_if<node::StoredSpec>(&record)) specs.insert(spec->spec.id);
+  }
+  for (const node::Record& record : stored.records) {
+    const auto* alloc = std::get_if<node::Alloc>(&record);
+    if (alloc != nullptr && !specs.contains(alloc->assignment.spec))
+      return invalid("the store is damaged: the job of row {} is missing", alloc->serial);
+  }
+  return {};
 }
 
 }  // namespace drover::protocol

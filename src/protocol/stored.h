@@ -10,7 +10,9 @@
 
 namespace drover::protocol {
 
-constexpr int kFormatVersion = 1;
+// Version 2 only adds to version 1, which is read as it is. An older Drover would miss what it
+// adds.
+constexpr int kFormatVersion = 2;
 
 Batch encode_changes(const cluster::Counters& counters, const cluster::Changes& changes);
 Batch encode_whole(const cluster::Counters& counters, const std::vector<cluster::Record>& records);
@@ -41,5 +43,7 @@ struct StoredNode {
 
 Batch encode_changes(const BootClock& clock, const node::Runner::Output& output);
 Result<StoredNode> decode_node(const Rows& rows);
+// For all the rows of a store.
+Status check_references(const StoredNode& stored);
 
 }  // namespace drover::protocol

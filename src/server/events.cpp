@@ -80,8 +80,24 @@ class Chronicler {
       if (service != nullptr) event.service = std::make_shared<const model::Instance>(*service);
     };
     note(nullptr, false);
-    const std::vector<model::Instance> before = ready_in(as<Alloc>(change.before));
-    const std::vector<model::Instance> after = ready_in(alloc);
+    compare(ready_in(as<Alloc>(change.before)), ready_in(alloc), note);
+  }
+
+  void add(const Ref<ReportedAlloc>& alloc, const Change& change) {
+    const auto ready = [](const Ref<ReportedAlloc>& side) {
+      auto instances = side == nullptr ? std::vector<model::Instance>{} : side->services;
+      std::erase_if(instances, std::not_fn(&model::Instance::is_ready));
+      return instances;
+    };
+    compare(ready(as<ReportedAlloc>(change.before)), ready(as<ReportedAlloc>(change.after)),
+            [&](const model::Instance* service, bool is_removal) {
+              add_event(alloc, is_removal).service =
+                  std::make_shared<const model::Instance>(*service);
+            });
+  }
+
+  static void compare(const std::vector<model::Instance>& before,
+                      const std::vector<model::Instance>& after, const auto& note) {
     for (const model::Instance& old : before) {
       if (std::ranges::count(after, old.id, &model::Instance::id) == 0) note(&old, true);
     }

@@ -12,8 +12,9 @@ Result<Cipher> read_key(const KeyFile& file, bool is_in_use) {
     TRY(os::write_file_durably(file.path, *text));
   }
   if (!text)
-    return invalid("cannot read the key to the variables: {}{}", text.error().message,
-                   is_in_use ? ". The store has variables, so put the file back" : "");
+    return invalid("cannot read the key to the variables: {}{}{}", text.error().message,
+                   is_in_use ? ". The store has variables, so put the file back" : "",
+                   is_in_use ? kIfKeyIsLost : "");
   const std::string key = decode_base64(trim(clean_text(*text))).value_or("");
   if (key.size() == Cipher::kKeySize) return Cipher(key);
   return invalid("{0} must hold {1} bytes in base64, as `openssl rand -base64 {1}` prints them",

@@ -11,6 +11,10 @@ struct KeyFile {
   bool may_be_made = false;  // If it is missing, and nothing has been sealed yet.
 };
 
+// How an error about a missing or wrong key ends.
+constexpr std::string_view kIfKeyIsLost =
+    ". If the key is lost for good, -discard-variables deletes the variables and keeps all else";
+
 Result<Cipher> read_key(const KeyFile& file, bool is_in_use);
 
 }  // namespace drover::server

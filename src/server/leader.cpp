@@ -7,13 +7,14 @@
 
 namespace drover::server {
 
-Leader::Leader(net::Loop& loop, cluster::State state, const model::ServerConfig& config,
-               Office office, Listener listener)
+Leader::Leader(net::Loop& loop, net::Worker& reviewer, cluster::State state,
+               const model::ServerConfig& config, Office office, Listener listener)
     : loop_(loop),
       office_(std::move(office)),
       listener_(std::move(listener)),
       alarm_(loop, [this] { tick(); }),
       farewell_(loop),
+      reviewer_(reviewer),
       // Memory then holds changes that the store may lack.
       committer_(
           loop, office_.store, store::Committer::OnFailure::kAbandon,
@@ -75,6 +76,10 @@ void Leader::accept(std::unique_ptr<net::Channel> channel, protocol::ServerHost:
                     log::debug("the connection from {} has ended: {}",
                                connections_.extract(id).mapped().channel->peer(), why);
                   });
+  channel->on_refusal([this, id](const std::string& why) {
+    log::warn("dropping the connection from {}: {}", connections_.at(id).channel->peer(), why);
+    host_.refuse(id, why);
+  });
   connections_[id] = {std::move(channel)};
   host_.opened(id, proof);
 }
@@ -98,6 +103,17 @@ void Leader::send(SessionId session, std::string bytes) {
 void Leader::hang_up(SessionId session, const std::string& why) {
   log::warn("dropping the connection from {}: {}",
             connections_.extract(session).mapped().channel->peer(), why);
+}
+
+void Leader::held_back(SessionId session, const std::string& why) {
+  log::warn("cannot send to {}: {}", connections_.at(session).channel->peer(), why);
+}
+
+void Leader::work_apart(std::function<std::function<void()>()> work) {
+  reviewer_.run(std::move(work),
+                [this, alive = std::weak_ptr(is_alive_)](const net::Callback& then) {
+                  if (!alive.expired() && health()) then();
+                });
 }
 
 net::Relay& Leader::relay_of(SessionId session) {

@@ -32,8 +32,8 @@ class Leader final : protocol::ServerHost::Shell {
     std::function<void(const std::string& peer, const model::Node&, const Error&)> refused;
   };
 
-  Leader(net::Loop& loop, cluster::State state, const model::ServerConfig& config, Office office,
-         Listener listener);
+  Leader(net::Loop& loop, net::Worker& reviewer, cluster::State state,
+         const model::ServerConfig& config, Office office, Listener listener);
   Leader(const Leader&) = delete;
   Leader& operator=(const Leader&) = delete;
   ~Leader() override;
@@ -71,6 +71,9 @@ class Leader final : protocol::ServerHost::Shell {
     listener_.refused(connections_.at(session).channel->peer(), node, error);
   }
 
+  void held_back(SessionId session, const std::string& why) override;
+  void work_apart(std::function<std::function<void()>()> work) override;
+
   void tick();
   void receive(SessionId session, std::string_view bytes);
   net::Relay& relay_of(SessionId session);
@@ -84,6 +87,8 @@ class Leader final : protocol::ServerHost::Shell {
   SessionId last_session_ = 0;
   net::Alarm alarm_;
   net::Timer farewell_;
+  std::shared_ptr<void> is_alive_ = std::make_shared<bool>();
+  net::Worker& reviewer_;
   store::Committer committer_;
   protocol::ServerHost host_;
 };

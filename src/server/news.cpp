@@ -25,7 +25,7 @@ void log_restoration(const cluster::Restoration& restoration) {
     return;
   }
   log::warn(
-      "{}. Nothing starts or stops until it is known that no newer work would be stopped, or an "
+      "{}. Nothing starts or stops until it is known that going on changes nothing, or an "
       "operator confirms. See: drover operator snapshot status",
       restoration.saved_at
           ? "the state is from a snapshot of " + format_instant(*restoration.saved_at)

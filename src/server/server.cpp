@@ -7,12 +7,27 @@
 #include "server/news.h"
 
 namespace drover::server {
+namespace {
+
+Result<cluster::State> load_state(store::Store& store) {
+  return protocol::decode_cluster(TRY(store.load()));
+}
+
+void discard_variables(cluster::State& state, const Cipher& cipher) {
+  if (const std::size_t count = cluster::discard_sealed_variables(state, cipher, os::wall_time());
+      count > 0)
+    log::warn("discarded {} that this key does not open",
+              count_of(static_cast<std::int64_t>(count), "variable"));
+}
+
+}  // namespace
 
 Server::Server(net::Loop& loop, Settings settings)
     : loop_(loop),
       settings_(std::move(settings)),
       events_(settings_.events_kept),
-      next_term_(loop) {}
+      next_term_(loop),
+      reviewer_(loop, 1, net::Worker::AtEnd::kDropWaiting) {}
 
 // The term ends first, or a commit that is under way would be waited for.
 void Server::close() {
@@ -20,13 +35,23 @@ void Server::close() {
   retire(unavailable("the server is exiting").value());
 }
 
-Status Server::start_alone(const std::shared_ptr<store::Store>& store) {
-  cluster::State state = TRY(protocol::decode_cluster(TRY(store->load())));
-  const cluster::Ref<cluster::SealedVariable> sample = cluster::any_variable(state);
+Status Server::start_alone(const os::Path& file) {
+  const auto checked = [&](auto result) {
+    return store::with_recovery(std::move(result), file,
+                                "move that file away, start the server again, and run `drover "
+                                "operator snapshot restore`. The nodes keep their work meanwhile");
+  };
+  const std::shared_ptr<store::Store> store = TRY(checked(store::open_sqlite(file)));
+  return lead_alone(TRY(checked(load_state(*store))), store);
+}
+
+Status Server::lead_alone(cluster::State state, const std::shared_ptr<store::Store>& store) {
+  const cluster::Ref<cluster::SealedVariable> sample =
+      settings_.discards_variables ? nullptr : cluster::any_variable(state);
   settings_.cluster.cipher = TRY(read_key(settings_.key_file, sample != nullptr));
   if (sample != nullptr && !cluster::unseal(*sample, settings_.cluster.cipher))
-    return invalid("{} is not the key that the store's variables were sealed with",
-                   settings_.key_file.path.native());
+    return invalid("{} is not the key that the store's variables were sealed with{}",
+                   settings_.key_file.path.native(), kIfKeyIsLost);
   lead(std::move(state), {store, nullptr});
   return {};
 }
@@ -36,10 +61,10 @@ Status Server::start_with_others(store::etcd::Settings etcd, Ensemble::Dial dial
   settings_.cluster.cipher = TRY(read_key(settings_.key_file, false));
   const auto check_key = [this, own = cluster::fingerprint_of(config().cipher)](
                              const cluster::Counters& counters) -> Status {
-    if (counters.key_fingerprint == own) return {};
+    if (counters.key_fingerprint == own || settings_.discards_variables) return {};
     return invalid(
-        "{} is not this cluster's key to the variables: its fingerprint is {}, and theirs {}",
-        settings_.key_file.path.native(), own, counters.key_fingerprint);
+        "{} is not this cluster's key to the variables: its fingerprint is {}, and theirs {}{}",
+        settings_.key_file.path.native(), own, counters.key_fingerprint, kIfKeyIsLost);
   };
   const auto note_standing = [this] {
     if (!health()) return;
@@ -93,8 +118,9 @@ bool Server::has_acls() const {
 
 void Server::lead(cluster::State state, Office office) {
   settings_.cluster.has_acls = has_acls();
+  if (settings_.discards_variables) discard_variables(state, config().cipher);
   leader_ = std::make_unique<Leader>(
-      loop_, std::move(state), config(), std::move(office),
+      loop_, reviewer_, std::move(state), config(), std::move(office),
       Leader::Listener{std::bind_front(&Server::note_changes, this),
                        [this] { notify_if_changed(); }, std::bind_front(&Server::step_down, this),
                        settings_.serve,
@@ -124,24 +150,28 @@ void Server::step_down(const Error& error) {
 
 void Server::reload_soon(const std::shared_ptr<store::Store>& store) {
   next_term_.after(1s, [this, store] {
-    const Status loaded = start_alone(store);
+    const Status loaded = load_state(*store).and_then(
+        [&](cluster::State state) { return lead_alone(std::move(state), store); });
     if (loaded) return;
     log::error("the server cannot reload its state: {}", loaded.error().message);
     reload_soon(store);
   });
 }
 
-Status Server::restore(store::Snapshot snapshot, std::function<void(const Status&)> done) {
+Status Server::restore(RestoreRequest request, std::function<void(const Status&)> done) {
+  store::Snapshot& snapshot = request.snapshot;
   const auto sample = std::ranges::find_if(snapshot.records, [](const cluster::Record& record) {
     return cluster::as<cluster::SealedVariable>(record) != nullptr;
   });
   const cluster::Counters& present = host().cluster().state().counters();
   cluster::Counters& counters = snapshot.counters;
-  if (sample != snapshot.records.end() && counters.key_fingerprint != present.key_fingerprint)
+  if (!request.discards_variables && sample != snapshot.records.end() &&
+      counters.key_fingerprint != present.key_fingerprint)
     return invalid(
         "the snapshot's variables were sealed with another key than {}: its fingerprint is {}, and "
-        "this one's {}",
-        settings_.key_file.path.native(), counters.key_fingerprint, present.key_fingerprint);
+        "this one's {}{}",
+        settings_.key_file.path.native(), counters.key_fingerprint, present.key_fingerprint,
+        kIfKeyIsLost);
   // No index is used twice, so a blocking query or a check-and-set from before cannot be misled.
   counters.index = std::max(counters.index, present.index) + 1;
   counters.last_serial = std::max(counters.last_serial, present.last_serial);
@@ -149,11 +179,20 @@ Status Server::restore(store::Snapshot snapshot, std::function<void(const Status
   const cluster::Restoration restoration{.era = {os::random_seed(), os::random_seed()},
                                          .saved_at = snapshot.saved_at,
                                          .earlier_eras = cluster::eras_of(this->state())};
+  // Another cluster's state, such as that of a new server, says nothing of what has changed since.
+  const auto outgoing = std::make_shared<std::vector<cluster::Record>>();
+  if (counters.cluster == present.cluster) *outgoing = this->state().records();
   const auto state = std::make_shared<std::optional<cluster::State>>();
   leader_->hand_over(
-      [state, restoration, snapshot = std::move(snapshot)](store::Store& store) {
-        cluster::State& restored = state->emplace(snapshot.counters, snapshot.records);
+      [state, restoration, outgoing, cipher = config().cipher,
+       request = std::make_shared<RestoreRequest>(std::move(request))](store::Store& store) {
+        const store::Snapshot saved = std::move(request->snapshot);
+        cluster::State& restored = state->emplace(saved.counters, saved.records);
+        if (request->discards_variables) discard_variables(restored, cipher);
         cluster::mark_restored(restored, restoration, os::wall_time());
+        if (!outgoing->empty())
+          cluster::compare_with_outgoing(restored, cluster::State({}, std::exchange(*outgoing, {})),
+                                         request->token);
         std::ignore = restored.take_changes();
         return store.replace(protocol::encode_whole(restored.counters(), restored.records()));
       },

@@ -20,12 +20,13 @@ class Server {
     KeyFile key_file;
     Member self;
     AuditLog* audit = nullptr;
+    bool discards_variables = false;  // Those that its key does not open.
   };
 
   Server(net::Loop& loop, Settings settings);
 
   // Call one of these, once.
-  Status start_alone(const std::shared_ptr<store::Store>& store);
+  Status start_alone(const os::Path& file);
   Status start_with_others(store::etcd::Settings etcd, Ensemble::Dial dial,
                            std::function<void(const Error&)> give_up);
 
@@ -63,9 +64,15 @@ class Server {
 
   void accept(std::unique_ptr<net::Channel> channel, protocol::ServerHost::Proof proof);
   // Puts it in the place of the whole state, and holds the cluster. Requires: health().
-  Status restore(store::Snapshot snapshot, std::function<void(const Status&)> done);
+  struct RestoreRequest {
+    store::Snapshot snapshot;
+    cluster::Ref<cluster::Token> token;  // The caller's, where there are ACLs.
+    bool discards_variables = false;
+  };
+  Status restore(RestoreRequest request, std::function<void(const Status&)> done);
 
  private:
+  Status lead_alone(cluster::State state, const std::shared_ptr<store::Store>& store);
   void lead(cluster::State state, Office office);
   void retire(const Error& reason);
   void step_down(const Error& error);
@@ -84,6 +91,7 @@ class Server {
   WatchId last_watch_ = 0;
   model::Index notified_index_ = 0;
   net::Timer next_term_;
+  net::Worker reviewer_;
   std::unique_ptr<Leader> leader_;
   std::unique_ptr<Ensemble> ensemble_;
 };

@@ -15,7 +15,8 @@ class Author : Dice {
       : Dice(seed),
         nodes_(nodes > 0 ? nodes : between(1, 6)),
         has_quorum_(seed % 10 == 5),
-        has_short_passes_(seed % 3 == 0) {}
+        has_short_passes_(seed % 3 == 0),
+        has_small_pieces_(seed % 4 == 1) {}
 
   Strings write() {
     set_the_scene();
@@ -68,6 +69,7 @@ class Author : Dice {
                                          {"", "", " large_zone_size=3"}}));
     if (has_quorum_) lines_.back() += " replicas=3";
     if (has_short_passes_) lines_.back() += " large_job_size=2 shortest_pass=1";
+    if (has_small_pieces_) lines_.back() += " piece_size=1500";
     lines_.push_back("disk server latency=" + one_of({"0s", "2ms", "50ms"}));
     for (int number = 1; number <= nodes_; ++number) {
       lines_.push_back(fmt::format("node n{}", number) +
@@ -455,6 +457,7 @@ class Author : Dice {
   int nodes_;
   bool has_quorum_;  // There are three servers.
   bool has_short_passes_;
+  bool has_small_pieces_;
   bool has_services_ = false;  // With deployments, checks and templates.
   bool has_shop_ = false;
   Strings lines_;

@@ -25,7 +25,8 @@ NodeAgent::NodeAgent(model::Node node, Servers& servers, Network& network, Obser
 void NodeAgent::on_start() {
   Shell& shell = *this;
   host_ = std::make_unique<protocol::NodeHost>(
-      protocol::NodeHost::Config{config, "secret of " + name(), servers_.names()},
+      protocol::NodeHost::Config{config, "secret of " + name(), servers_.names(), "",
+                                 servers_.config.piece_size},
       protocol::decode_node(disk.rows()).value().records, stage().random.next(), disk.gate(),
       shell);
   attendant_ = std::make_unique<Attendant>(*this, *host_, machine);
@@ -85,6 +86,11 @@ void NodeAgent::carry_out(const node::Effect& effect) {
   attendant_->carry_out(effect);
   if (const auto* adoption = std::get_if<node::AdoptRun>(&effect))
     hear(adoption->id, machine.fate_of(adoption->id));
+}
+
+void NodeAgent::send(std::string bytes) {
+  observer_.message_sent(bytes.size());
+  network_.send(link_, *link_.server, std::move(bytes));
 }
 
 void NodeAgent::hang_up(const std::string& why) {

@@ -37,7 +37,7 @@ class NodeAgent final : public Party, protocol::NodeHost::Shell {
   void dial(const std::string& server) override {
     link_ = network_.open(*this, servers_.named(server));
   }
-  void send(std::string bytes) override { network_.send(link_, *link_.server, std::move(bytes)); }
+  void send(std::string bytes) override;
   void welcomed() override { stage().whisper("{} has joined", name()); }
   void hang_up(const std::string& why) override;
   Status relayed(std::string_view) override { return {}; }

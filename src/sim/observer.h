@@ -19,6 +19,8 @@ class Observer {
   // It has sent a node a message, or a user an answer.
   virtual void server_spoke(const std::string& server, bool is_current) = 0;
   virtual void server_heard(const std::string& node) = 0;
+  // Between a node and a server, in either direction.
+  virtual void message_sent(std::size_t size) = 0;
   // It has handed these to its disk; and they are on it.
   virtual void server_decided(const cluster::Changes& changes) = 0;
   virtual void server_stored(const cluster::Counters& counters,

@@ -167,6 +167,7 @@ void ServerAgent::closed(const Link& link) {
 void ServerAgent::send(SessionId session, std::string bytes) {
   const Link& link = links_.at(session);
   observer_.server_spoke(name(), is_current());
+  observer_.message_sent(bytes.size());
   network_.send(link, *link.node, std::move(bytes));
 }
 

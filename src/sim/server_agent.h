@@ -43,6 +43,7 @@ class ServerAgent final : public Party, protocol::ServerHost::Shell {
   void send(SessionId session, std::string bytes) override;
   void hang_up(SessionId session, const std::string& why) override;
   Status relayed(SessionId, std::string_view) override { return {}; }
+  void work_apart(std::function<std::function<void()>()> work) override { after(0s, work()); }
 
   void ring() override;
   void on_start() override;

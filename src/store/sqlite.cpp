@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <sqlite3.h>
+#include <zlib.h>
 
 #include <algorithm>
 
@@ -10,6 +11,26 @@ namespace {
 
 using Database = std::unique_ptr<sqlite3, decltype(&sqlite3_close)>;
 using Statement = std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)>;
+
+// SQLite does not notice a changed byte or a lost row. So each row has a checksum, and one more
+// table has the number of rows and the sum of their keys.
+constexpr const char* kAddChecks =
+    "ALTER TABLE records ADD COLUMN checksum INTEGER;"
+    "UPDATE records SET checksum = checksum_of(key, value);"
+    "CREATE TABLE totals AS SELECT count(*) AS row_count, ifnull(sum(key), 0) AS key_sum FROM "
+    "records";
+
+// It begins from the key, so that a row which has moved fails too.
+std::int64_t checksum_of(std::int64_t key, const void* bytes, std::size_t size) {
+  return static_cast<std::int64_t>(
+      crc32_z(static_cast<std::uint32_t>(key), static_cast<const Bytef*>(bytes), size));
+}
+
+void checksum_in_sql(sqlite3_context* context, int, sqlite3_value** values) {
+  const void* bytes = sqlite3_value_blob(values[1]);
+  sqlite3_result_int64(
+      context, checksum_of(sqlite3_value_int64(values[0]), bytes, sqlite3_value_bytes(values[1])));
+}
 
 class Sqlite final : public Store {
  public:
@@ -23,47 +44,105 @@ class Sqlite final : public Store {
     TRY(execute(
         "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
         "CREATE TABLE IF NOT EXISTS records (key INTEGER PRIMARY KEY, value BLOB NOT NULL)"));
-    put_ = TRY(prepare("INSERT OR REPLACE INTO records VALUES (?, ?)"));
-    erase_ = TRY(prepare("DELETE FROM records WHERE key = ?"));
+    sqlite3_create_function(handle, "checksum_of", 2, SQLITE_UTF8, nullptr, checksum_in_sql,
+                            nullptr, nullptr);
     reserve_journal();
     return {};
   }
 
   Result<protocol::Rows> load() override {
-    const Statement select = TRY(prepare("SELECT key, value FROM records"));
+    const bool is_checked = has_checks();
+    const Statement select = TRY(prepare("SELECT * FROM records"));
     protocol::Rows rows;
+    Totals found;
     int result = SQLITE_OK;
     while ((result = sqlite3_step(select.get())) == SQLITE_ROW) {
+      const std::int64_t key = sqlite3_column_int64(select.get(), 0);
       const auto* bytes = static_cast<const char*>(sqlite3_column_blob(select.get(), 1));
-      rows.emplace_hint(rows.end(), sqlite3_column_int64(select.get(), 0),
-                        std::string(bytes, bytes + sqlite3_column_bytes(select.get(), 1)));
+      const int size = sqlite3_column_bytes(select.get(), 1);
+      if (is_checked && sqlite3_column_int64(select.get(), 2) != checksum_of(key, bytes, size))
+        return invalid("row {} is damaged: its checksum does not match", key);
+      rows.emplace_hint(rows.end(), key, std::string(bytes, bytes + size));
+      found.add(key, 1);
     }
     if (result != SQLITE_DONE) return error();
+    if (is_checked) TRY(check_totals(found));
     return rows;
   }
 
-  Status commit(const protocol::Batch& batch) override { return transact("BEGIN", batch); }
-
-  Status replace(const protocol::Batch& batch) override {
-    return transact("BEGIN; DELETE FROM records", batch);
-  }
+  Status commit(const protocol::Batch& batch) override { return transact(batch, false); }
+  Status replace(const protocol::Batch& batch) override { return transact(batch, true); }
 
  private:
-  Status transact(const char* opening, const protocol::Batch& batch) {
-    Status status = execute(opening).and_then([&] { return write(batch); });
+  struct Totals {
+    std::int64_t row_count = 0;
+    std::int64_t key_sum = 0;
+
+    void add(std::int64_t key, int sign) {
+      row_count += sign;
+      key_sum += sign * key;
+    }
+  };
+
+  // A store of format 1 has none until it is first written to, so a refusal changes nothing.
+  bool has_checks() {
+    return sqlite3_table_column_metadata(database_.get(), nullptr, "records", "checksum", nullptr,
+                                         nullptr, nullptr, nullptr, nullptr) == SQLITE_OK;
+  }
+
+  Status check_totals(const Totals& found) {
+    const Result<Statement> select = prepare("SELECT row_count, key_sum FROM totals");
+    if (!select || sqlite3_step(select->get()) != SQLITE_ROW)
+      return invalid("the store is damaged: the count of its rows is missing");
+    const std::int64_t missing = sqlite3_column_int64(select->get(), 0) - found.row_count;
+    const std::int64_t keys = sqlite3_column_int64(select->get(), 1) - found.key_sum;
+    if (missing == 0 && keys == 0) return {};
+    if (missing == 1) return invalid("the store is damaged: row {} is missing", keys);
+    return invalid("the store is damaged: its rows are not the {} that were written",
+                   found.row_count + missing);
+  }
+
+  Status transact(const protocol::Batch& batch, bool replaces) {
+    Status status = execute("BEGIN").and_then([&] { return write(batch, replaces); });
+    if (status) return {};
     // SQLite rolls back by itself after some errors, and then refuses this, harmlessly.
-    if (!status) sqlite3_exec(database_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+    sqlite3_exec(database_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+    count_.reset();  // Its table may have been rolled back too.
     return status;
   }
 
-  Status write(const protocol::Batch& batch) {
-    for (const auto& [key, value] : batch) {
-      sqlite3_stmt* statement = value ? put_.get() : erase_.get();
-      sqlite3_bind_int64(statement, 1, static_cast<sqlite3_int64>(key));
-      if (value) sqlite3_bind_blob64(statement, 2, value->data(), value->size(), SQLITE_STATIC);
-      sqlite3_step(statement);
-      if (sqlite3_reset(statement) != SQLITE_OK) return error();
+  Status prepare_to_write() {
+    if (!has_checks()) TRY(execute(kAddChecks));
+    update_ = TRY(
+        prepare("UPDATE records SET value = ?2, checksum = checksum_of(?1, ?2) WHERE key = ?1"));
+    insert_ = TRY(prepare("INSERT INTO records VALUES (?1, ?2, checksum_of(?1, ?2))"));
+    erase_ = TRY(prepare("DELETE FROM records WHERE key = ?"));
+    count_ = TRY(prepare("UPDATE totals SET row_count = row_count + ?, key_sum = key_sum + ?"));
+    return {};
+  }
+
+  // Returns whether it has changed a row.
+  Result<bool> run(const Statement& statement, std::int64_t first,
+                   const std::optional<std::string>& value = {}) {
+    sqlite3_bind_int64(statement.get(), 1, first);
+    if (value) sqlite3_bind_blob64(statement.get(), 2, value->data(), value->size(), SQLITE_STATIC);
+    sqlite3_step(statement.get());
+    if (sqlite3_reset(statement.get()) != SQLITE_OK) return error();
+    return sqlite3_changes(database_.get()) > 0;
+  }
+
+  Status write(const protocol::Batch& batch, bool replaces) {
+    if (count_ == nullptr) TRY(prepare_to_write());
+    if (replaces) TRY(execute("DELETE FROM records; UPDATE totals SET row_count = 0, key_sum = 0"));
+    Totals added;
+    for (const auto& [serial, value] : batch) {
+      const auto key = static_cast<std::int64_t>(serial);
+      if (!value && TRY(run(erase_, key))) added.add(key, -1);
+      if (value && !TRY(run(update_, key, value)) && TRY(run(insert_, key, value)))
+        added.add(key, 1);
     }
+    sqlite3_bind_int64(count_.get(), 2, added.key_sum);
+    if (added.row_count != 0 || added.key_sum != 0) TRY(run(count_, added.row_count));
     return execute("COMMIT");
   }
 
@@ -80,6 +159,9 @@ class Sqlite final : public Store {
   }
 
   [[nodiscard]] Failure error() const {
+    const int code = sqlite3_errcode(database_.get());
+    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
+      return invalid("the store is damaged: {}", sqlite3_errmsg(database_.get()));
     return unavailable("{}: {}", file_.native(), sqlite3_errmsg(database_.get()));
   }
 
@@ -97,7 +179,9 @@ class Sqlite final : public Store {
 
   os::Path file_;
   Database database_{nullptr, sqlite3_close};
-  Statement put_{nullptr, sqlite3_finalize};
+  Statement update_{nullptr, sqlite3_finalize};
+  Statement insert_{nullptr, sqlite3_finalize};
+  Statement count_{nullptr, sqlite3_finalize};
   Statement erase_{nullptr, sqlite3_finalize};
 };
 

@@ -20,6 +20,13 @@ class Store {
   virtual Status replace(const protocol::Batch& batch) = 0;
 };
 
+// A store and its decoding give kInvalid only for damage. This adds where that is, and what to do.
+template <class T>
+Result<T> with_recovery(Result<T> result, const os::Path& file, std::string_view recovery) {
+  if (result || result.error().code != Error::Code::kInvalid) return result;
+  return invalid("{}: {}. To recover, {}", file.native(), result.error().message, recovery);
+}
+
 // Creates the file if it is absent, and keeps other processes out of it.
 Result<std::unique_ptr<Store>> open_sqlite(const os::Path& file);
 

@@ -44,7 +44,7 @@ server::Server::Settings settings_in(const TemporaryFolder& folder) {
 class Routes : public ::testing::Test {
  protected:
   void SetUp() override {
-    ASSERT_TRUE(server.start_alone(store::open_sqlite(folder / "state.db").value()));
+    ASSERT_TRUE(server.start_alone(folder / "state.db"));
     ASSERT_TRUE(cluster().put_variable({"default", "secret", {{"a", "b"}}}, {},
                                        std::string(Cipher::kNonceSize, 'n'), os::wall_time()));
     ASSERT_TRUE(cluster().bootstrap("digest", 0, os::wall_time()));

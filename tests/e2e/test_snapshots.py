@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 import sqlite3
+import zlib
 from contextlib import closing
 
 from harness.agent import copy_binaries
@@ -79,7 +80,7 @@ class Holds(Restores, ClusterCase):
         updated = self.journal.process("old", 2)
         self.snapshot("restore", "backup.snap")
         self.await_stops("old.group[0]")
-        self.assertEqual((self.hold()["Starts"], updated.alive()), (1, True))
+        self.assertEqual((len(self.hold()["Starts"]), updated.alive()), (1, True))
         self.snapshot("confirm")
         self.journal.process("old", 3)
 
@@ -198,13 +199,15 @@ class Upgrades(Case):
     def test_a_store_of_a_newer_version_is_refused_untouched(self):
         self.start_agent()
         self.agent.terminate()
+        header = bytes([1, 6])
         for half in "client", "server":
             path = self.agent.data_dir / half / "state.db"
             with closing(sqlite3.connect(path)) as store, store:
-                store.execute("UPDATE records SET value = x'0104' WHERE key = 0")
+                store.execute("UPDATE records SET value = ?, checksum = ? WHERE key = 0",
+                              (header, zlib.crc32(header)))
             before = hashlib.sha256(path.read_bytes()).digest()
             said = self.refusal_to_start(self.agent)
-            self.assertIn("format version 2", said.splitlines()[-1])
+            self.assertIn("format version 3", said.splitlines()[-1])
             self.assertEqual(hashlib.sha256(path.read_bytes()).digest(), before)
 
     def test_replacing_the_binaries_disturbs_no_task(self):

@@ -18,10 +18,10 @@ namespace {
 using ::testing::HasSubstr;
 
 TEST(Stores, OfAnotherFormatOrDamagedAreRefused) {
-  EXPECT_THAT(error_of(protocol::decode_cluster(protocol::Rows{{0, "\x01\x04"}})),
-              HasSubstr("format version 2"));
+  EXPECT_THAT(error_of(protocol::decode_cluster(protocol::Rows{{0, "\x01\x06"}})),
+              HasSubstr("format version 3"));
   EXPECT_THAT(error_of(protocol::decode_node({{0, "\x01\x02"}, {7, "\x01\x09"}})),
-              HasSubstr("record 7 is damaged"));
+              HasSubstr("row 7 is damaged"));
   EXPECT_THAT(error_of(protocol::decode_hooks({{0, "hooks 2"}})), HasSubstr("hooks 2"));
 }
 
@@ -38,7 +38,7 @@ Json named(const T& value) {
   } else if constexpr (kIs<T, std::variant>) {
     return std::visit(
         [&](const auto& held) -> Json { return JsonArray{value.index(), named(held)}; }, value);
-  } else if constexpr (kIs<T, std::vector> || kIs<T, std::map>) {
+  } else if constexpr (kIs<T, std::vector> || kIs<T, std::map> || kIs<T, SharedList>) {
     JsonArray items;
     for (const auto& item : value) items.push_back(named(item));
     return items;

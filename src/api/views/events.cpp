@@ -7,6 +7,18 @@ namespace drover::api {
 
 using namespace cluster;
 
+namespace {
+
+EventLabel label_of_service(const server::Event& event, const model::JobKey& job) {
+  return {"Service",
+          event.is_removal ? "ServiceDeregistration" : "ServiceRegistration",
+          event.service->id,
+          job.namespace_,
+          {job.id, event.service->name}};
+}
+
+}  // namespace
+
 EventLabel label_of(const server::Event& event) {
   const bool gone = event.is_removal;
   return match(
@@ -30,19 +42,14 @@ EventLabel label_of(const server::Event& event) {
                 {event.job->key.id}};
       },
       [&](const Ref<Alloc>& alloc) -> EventLabel {
-        if (event.service != nullptr) {
-          return {"Service",
-                  gone ? "ServiceDeregistration" : "ServiceRegistration",
-                  event.service->id,
-                  event.version->spec.namespace_,
-                  {event.version->spec.id, event.service->name}};
-        }
+        if (event.service != nullptr) return label_of_service(event, event.version->spec.key());
         return {"Allocation",
                 "AllocationUpdated",
                 alloc->id.text(),
                 event.version->spec.namespace_,
                 {event.version->spec.id}};
       },
+      [&](const Ref<ReportedAlloc>& alloc) { return label_of_service(event, alloc->job); },
       [&](const Ref<NodeRecord>& record) -> EventLabel {
         if (gone) return {"Node", "NodeDeregistration", record->node.id.text()};
         // As in Nomad, a change of eligibility counts as one of its drain.
@@ -85,6 +92,10 @@ void write_event(JsonWriter& out, const server::Event& event, const EventLabel& 
                 ? write_alloc_stub(out, *alloc, *event.version, node, {.resources = true})
                 : write_listing(out, listing_of(*event.service, *alloc, job, node), job.namespace_,
                                 alloc->stamps);
+          },
+          [&](const Ref<ReportedAlloc>& alloc) {
+            write_listing(out, listing_of(*event.service, *alloc), alloc->job.namespace_,
+                          alloc->stamps);
           },
           [&](const Ref<Deployment>& deployment) {
             write_deployment(out, *deployment, *event.job);

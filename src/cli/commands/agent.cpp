@@ -50,6 +50,7 @@ Status apply_flags(const Invocation& invocation, AgentConfig& config) {
   config.server.bootstrap_expect =
       static_cast<int>(TRY(invocation.number("bootstrap-expect", config.server.bootstrap_expect)));
   if (invocation.on("acl-enabled")) config.acl.enabled = true;
+  config.server.discards_variables = invocation.on("discard-variables");
   config.join_token = api_setting(invocation, "client-intro-token", "CLIENT_INTRO_TOKEN");
   return {};
 }
@@ -139,6 +140,8 @@ Commands agent_commands() {
            "Later configuration files win over earlier ones, and flags win over all. On SIGINT or\n"
            "SIGTERM the agent exits and its tasks keep running; a -dev agent stops them first.",
            {{"dev", "", "Server and client, with raw_exec on and a temporary data folder."},
+            {"discard-variables", "",
+             "Delete the variables that the key does not open, if theirs is lost."},
             {"config", "PATH", "A file, or a folder of .hcl and .json files. May repeat."},
             {"data-dir", "PATH", "Where state and allocations are kept."},
             {"server", "", "Enable the server."},

@@ -28,7 +28,9 @@ constexpr std::array<std::string_view, std::variant_size_v<cluster::Record>> kKi
     "Job sets",
     "ACL policies",
     "ACL tokens",
-    "Restores"};
+    "Restores",
+    "Shared groups",
+    "Allocations that only nodes know"};
 static_assert(!kKinds.back().empty());
 
 Result<store::Snapshot> read_named(const std::string& name, std::string_view bytes) {
@@ -84,8 +86,22 @@ void print_stops(std::string_view title, const Json& status) {
   if (rows.size() > 1) print_table(title, rows);
 }
 
+void print_list(std::string_view title, std::span<const Json> items, const Strings& columns) {
+  Rows rows{columns};
+  for (const Json& item : items) {
+    Strings& row = rows.emplace_back();
+    for (const std::string& column : columns) row.push_back(cell(item, column));
+  }
+  if (!items.empty()) print_table(title, rows);
+}
+
 bool awaits_operator(const Json& status) {
   return flag_at(status, "Held") || integer_at(status, "NodesWaiting") > 0;
+}
+
+bool changes_nothing(const Json& status) {
+  return std::ranges::all_of(std::array{"Stops", "Starts", "Tokens", "Policies", "Variables"},
+                             [&](const char* list) { return items_at(status, list).empty(); });
 }
 
 int report(const Json& status) {
@@ -99,12 +115,13 @@ int report(const Json& status) {
             : "Some nodes have work that the restored state lacks, and get no orders",
         count_of(integer_at(status, "NodesWaiting"), "node"), integer_at(status, "NodesUnheard"));
   print_stops("Going on would stop", status);
-  if (const std::int64_t starts = integer_at(status, "Starts"); starts > 0)
-    print("\nIt would start {}.\n", count_of(starts, "allocation"));
-  if (items_at(status, "Stops").empty())
+  print_list("Going on would start", items_at(status, "Starts"), {"Namespace", "Name"});
+  print_list("Tokens that would come back", items_at(status, "Tokens"), {"AccessorID", "Name"});
+  print_list("Policies that would go back", items_at(status, "Policies"), {"Name"});
+  print_list("Variables that would go back", items_at(status, "Variables"), {"Namespace", "Path"});
+  if (flag_at(status, "Held") && changes_nothing(status))
     print(
-        "\nIt goes on by itself if, once the nodes have had time to report, nothing would be "
-        "stopped.");
+        "\nIt goes on by itself if, once the nodes have had time to report, that changes nothing.");
   print("\nTo go on now: drover operator snapshot confirm\nOr restore a newer snapshot.\n");
   return 0;
 }
@@ -119,15 +136,16 @@ ExitCode restore(const Invocation& invocation) {
   const std::string bytes = TRY(os::read_file(invocation.argument(0), store::kMaxSnapshotSize));
   const store::Snapshot snapshot = TRY(read_named(invocation.argument(0), bytes));
   Session session = TRY(Session::open(invocation));
-  TRY(session.put_text("operator/snapshot", bytes, {}));
+  TRY(session.put_text("operator/snapshot", bytes,
+                       {{"discard_variables", invocation.on("discard-variables") ? "true" : ""}}));
   print("Snapshot Restored, to the state of {}\n", format_time(snapshot.saved_at));
   print("Waiting up to {} for the nodes to report\n", format_duration(kForNodes));
   for (const Duration end = os::time_since_boot() + kForNodes;;
        std::this_thread::sleep_for(250ms)) {
     const Result<Json> answer = session.get("operator/snapshot/status");
     const bool is_late = os::time_since_boot() >= end;
-    if (answer &&
-        (is_late || !flag_at(*answer, "Held") || integer_at(*answer, "NodesUnheard") == 0))
+    if (answer && (is_late || !flag_at(*answer, "Held") ||
+                   (integer_at(*answer, "NodesUnheard") == 0 && !changes_nothing(*answer))))
       return report(*answer);
     if (!answer && (is_late || answer.error().code != Error::Code::kUnavailable)) {
       print(
@@ -166,16 +184,17 @@ Commands backup_commands() {
       {"operator snapshot restore",
        "FILE",
        "Put a snapshot in the place of the cluster's whole state",
-       "If that would stop any work, it is listed, and the cluster is held until you confirm.",
-       {},
+       "Whatever that would stop, start or bring back is listed, and the cluster is held until you "
+       "confirm.",
+       {{"discard-variables", "", "Leave out the variables that this server's key does not open."}},
        restore},
       {"operator snapshot status",
        "",
-       "Say what a restore would stop",
+       "Say what a restore would stop, start or bring back",
        "",
        {json_flag()},
        restore_status},
-      {"operator snapshot confirm", "", "Let a restore go on, whatever it stops", "", {}, confirm}};
+      {"operator snapshot confirm", "", "Let a restore go on, whatever it does", "", {}, confirm}};
 }
 
 }  // namespace drover::cli

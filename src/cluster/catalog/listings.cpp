@@ -8,21 +8,45 @@ model::Listing listing_of(model::Instance instance, const Alloc& alloc, const mo
           node.datacenter,     job.id,   alloc.slot.group};
 }
 
+model::Listing listing_of(model::Instance instance, const ReportedAlloc& alloc) {
+  return {std::move(instance), alloc.id,     alloc.node, alloc.node_name,
+          alloc.datacenter,    alloc.job.id, alloc.group};
+}
+
+const Strings& CatalogEntry::tags() const {
+  const bool is_canary = alloc != nullptr && alloc->trial.is_canary;
+  return is_canary && !instance->canary_tags.empty() ? instance->canary_tags : instance->tags;
+}
+
+model::Listing CatalogEntry::listing(const State& state) const {
+  if (alloc == nullptr) return listing_of(*instance, *reported);
+  return listing_of(alloc->as_listed(*instance), *alloc, state.version(alloc->version)->spec,
+                    state.node(alloc->node)->node);
+}
+
+std::vector<CatalogEntry> entries_of(const State& state, const std::string& namespace_name,
+                                     const std::string& service) {
+  std::vector<CatalogEntry> entries;
+  const std::set<Uuid>* providers = lookup(state.providers(), service);
+  if (providers == nullptr) return entries;
+  for (const Uuid id : *providers) {
+    const Alloc* alloc = state.alloc(id).get();
+    const ReportedAlloc* reported = alloc == nullptr ? state.reported_alloc(id).get() : nullptr;
+    const model::JobKey& job = alloc == nullptr ? reported->job : state.job(alloc->slot.job)->key;
+    if (job.namespace_ != namespace_name) continue;
+    for (const model::Instance& instance :
+         alloc == nullptr ? reported->services : alloc->services) {
+      if (instance.name == service) entries.push_back({&instance, &job, alloc, reported});
+    }
+  }
+  return entries;
+}
+
 std::vector<model::Listing> listings_of(const State& state, const std::string& namespace_name,
                                         const std::string& service) {
   std::vector<model::Listing> listings;
-  const std::set<Uuid>* providers = lookup(state.providers(), service);
-  if (providers == nullptr) return listings;
-  for (const Uuid id : *providers) {
-    const Ref<Alloc> alloc = state.alloc(id);
-    const model::Job& job = state.version(alloc->version)->spec;
-    if (job.namespace_ != namespace_name) continue;
-    for (model::Instance& instance : alloc->listed_services()) {
-      if (instance.name == service)
-        listings.push_back(
-            listing_of(std::move(instance), *alloc, job, state.node(alloc->node)->node));
-    }
-  }
+  for (const CatalogEntry& entry : entries_of(state, namespace_name, service))
+    listings.push_back(entry.listing(state));
   return listings;
 }
 
@@ -30,9 +54,11 @@ std::map<std::string, std::set<std::string>> services_in(const State& state,
                                                          const std::string& namespace_name) {
   std::map<std::string, std::set<std::string>> services;
   for (const auto& [name, providers] : state.providers()) {
-    for (const model::Listing& listing : listings_of(state, namespace_name, name)) {
-      const model::Instance& instance = listing.instance;
-      if (instance.is_ready) services[name].insert(instance.tags.begin(), instance.tags.end());
+    const Strings* last = nullptr;  // Replicas mostly have the same tags.
+    for (const CatalogEntry& entry : entries_of(state, namespace_name, name)) {
+      if (!entry.instance->is_ready || (last != nullptr && *last == entry.tags())) continue;
+      last = &entry.tags();
+      services[name].insert(last->begin(), last->end());
     }
   }
   return services;

@@ -15,4 +15,27 @@ std::vector<model::Listing> listings_of(const State& state, const std::string& n
 std::map<std::string, std::set<std::string>> services_in(const State& state,
                                                          const std::string& namespace_name);
 
+model::Listing listing_of(model::Instance instance, const ReportedAlloc& alloc);
+
+// An instance in the catalog, with nothing copied. It is valid until the state changes.
+struct CatalogEntry {
+  const model::Instance* instance;
+  const model::JobKey* job;
+  const Alloc* alloc;  // One of these two is null.
+  const ReportedAlloc* reported;
+
+  [[nodiscard]] const Strings& tags() const;
+  [[nodiscard]] const std::string& group() const {
+    return alloc == nullptr ? reported->group : alloc->slot.group;
+  }
+  [[nodiscard]] const Stamps& stamps() const {
+    return alloc == nullptr ? reported->stamps : alloc->stamps;
+  }
+  [[nodiscard]] model::Listing listing(const State& state) const;
+};
+
+// In the order of their allocations' ids.
+std::vector<CatalogEntry> entries_of(const State& state, const std::string& namespace_name,
+                                     const std::string& service);
+
 }  // namespace drover::cluster

@@ -188,7 +188,7 @@ void Planner::fill_each_index() {
   GroupSlots& slots = slots_[group_->name];
   count_turns();
   // A set's coordinator comes first, so that all others know its address.
-  const int first = in_.spec.job_set && group_ == in_.spec.task_groups.data()
+  const int first = in_.spec.job_set && group_ == &in_.spec.task_groups[0]
                         ? in_.spec.job_set->coordinator_index.value_or(-1)
                         : -1;
   if (first >= 0) fill({first, {}, &slots[{first, {}}]});

@@ -86,4 +86,10 @@ void AllocTable::scan_by_age(Serial from, const Visitor& visit, Direction direct
   scan(by_age_, from, [&](const auto& entry) { return visit(find(entry.second)); }, direction);
 }
 
+void AllocTable::for_each(const std::function<void(const Ref<Alloc>&)>& visit) const {
+  for (const auto& [group, seats] : by_slot_) {
+    for (const auto& [seat, alloc] : seats) visit(alloc);
+  }
+}
+
 }  // namespace drover::cluster

@@ -29,6 +29,8 @@ class AllocTable {
   [[nodiscard]] Refs<Alloc> on_node(Uuid node) const;
   void scan_by_id(Uuid from, const Visitor& visit, Direction direction) const;
   void scan_by_age(Serial from, const Visitor& visit, Direction direction) const;
+  // By slot, which needs no lookups.
+  void for_each(const std::function<void(const Ref<Alloc>&)>& visit) const;
 
  private:
   using GroupKey = std::pair<Serial, std::string>;

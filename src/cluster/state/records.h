@@ -64,6 +64,14 @@ struct Submission {
 };
 DESCRIBE(Submission, source, format, variable_flags, variables)
 
+// The groups that the children of one launcher or job set have in common, stored once.
+struct SharedGroups {
+  Serial serial = 0;
+  Stamps stamps;
+  SharedList<model::Group> groups;
+};
+DESCRIBE(SharedGroups, serial, stamps, groups)
+
 struct JobVersion {
   Serial serial = 0;
   Stamps stamps;
@@ -72,8 +80,9 @@ struct JobVersion {
   std::uint64_t number = 0;
   model::Job spec;
   std::optional<Submission> submission;
+  Serial shared_groups = 0;  // If set, its row leaves the groups to that record.
 };
-DESCRIBE(JobVersion, serial, stamps, id, job, number, spec, submission)
+DESCRIBE(JobVersion, serial, stamps, id, job, number, spec, submission, shared_groups)
 
 enum class Standing : std::uint8_t {
   kSucceeded,
@@ -263,10 +272,20 @@ DESCRIBE(Settings, serial, stamps, scheduler)
 
 enum class RestoreStatus : std::uint8_t {
   kHeld,       // Nothing is decided, and no node is given orders.
-  kResumed,    // It would stop nothing, as far as the nodes that had reported could tell.
-  kConfirmed,  // An operator has accepted whatever it stops.
+  kResumed,    // It would change nothing, as far as the nodes that had reported could tell.
+  kConfirmed,  // An operator has accepted whatever it stops, starts or brings back.
 };
 DESCRIBE_ENUM(RestoreStatus, kHeld, kResumed, kConfirmed)
+
+// What the state was just before a restore, as far as going back matters. A modify index is never
+// used twice, so it tells whether a record has changed since the snapshot.
+struct Outgoing {
+  std::map<std::string, Index, std::less<>> tokens;     // By accessor.
+  std::map<std::string, Index, std::less<>> variables;  // By "NAMESPACE/PATH".
+  std::map<std::string, Policy, std::less<>> policies;
+  Strings jobs;  // Those that were not stopped, as "NAMESPACE/ID", sorted.
+};
+DESCRIBE(Outgoing, tokens, variables, policies, jobs)
 
 // The last time that the state went back to an earlier one. There is at most one.
 struct Restoration {
@@ -274,20 +293,35 @@ struct Restoration {
   Stamps stamps;
   Uuid era;
   RestoreStatus status = RestoreStatus::kHeld;
-  std::optional<Instant> saved_at;   // The snapshot's. None if the store itself was put back.
-  std::vector<Uuid> earlier_eras{};  // All that are known to have been given up.
+  std::optional<Instant> saved_at;     // The snapshot's. None if the store itself was put back.
+  std::vector<Uuid> earlier_eras{};    // All that are known to have been given up.
+  std::optional<Outgoing> outgoing{};  // Only during the hold, and if it was this cluster's.
 };
-DESCRIBE(Restoration, serial, stamps, era, status, saved_at, earlier_eras)
+DESCRIBE(Restoration, serial, stamps, era, status, saved_at, earlier_eras, outgoing)
+
+// An allocation that a node runs and a restored state lacks. It is in the catalog during the hold.
+struct ReportedAlloc {
+  Serial serial = 0;
+  Stamps stamps;
+  Uuid id;
+  Uuid node;
+  std::string node_name;
+  std::string datacenter;
+  model::JobKey job;
+  std::string group;
+  std::vector<model::Instance> services{};
+};
+DESCRIBE(ReportedAlloc, serial, stamps, id, node, node_name, datacenter, job, group, services)
 
 template <class T>
 using Ref = std::shared_ptr<const T>;
 template <class T>
 using Refs = std::vector<Ref<T>>;
 
-using Record =
-    std::variant<Ref<JobRecord>, Ref<JobVersion>, Ref<Slot>, Ref<Eval>, Ref<Alloc>, Ref<NodeRecord>,
-                 Ref<Scope>, Ref<Settings>, Ref<Zone>, Ref<Deployment>, Ref<SealedVariable>,
-                 Ref<SetRecord>, Ref<Policy>, Ref<Token>, Ref<Restoration>>;
+using Record = std::variant<Ref<JobRecord>, Ref<JobVersion>, Ref<Slot>, Ref<Eval>, Ref<Alloc>,
+                            Ref<NodeRecord>, Ref<Scope>, Ref<Settings>, Ref<Zone>, Ref<Deployment>,
+                            Ref<SealedVariable>, Ref<SetRecord>, Ref<Policy>, Ref<Token>,
+                            Ref<Restoration>, Ref<SharedGroups>, Ref<ReportedAlloc>>;
 
 inline Serial serial_of(const Record& record) {
   return std::visit([](const auto& held) { return held->serial; }, record);

@@ -96,6 +96,13 @@ struct State::Tables {
   Indexed<Policy, By<&Policy::name>> policies;
   Indexed<Token, By<&Token::accessor>, By<&Token::secret_digest>> tokens;
   Indexed<Restoration, By<&Restoration::serial>> restorations;
+  Indexed<ReportedAlloc, By<&ReportedAlloc::id>, ByAll<&ReportedAlloc::node, &ReportedAlloc::id>>
+      reported_allocs;
+  Indexed<SharedGroups, By<&SharedGroups::serial>> shared_groups;
+  std::unordered_map<const void*, Serial> shared_groups_by_identity;
+  std::unordered_map<Serial, int> users_of_shared_groups;
+  // By parent and idempotency token, the job of each version.
+  std::map<std::pair<model::JobKey, std::string>, std::map<Serial, Serial>> dispatches;
   Providers providers;
   std::unordered_map<Serial, PerJob> per_job;
   boost::unordered_flat_map<Serial, Ref<JobVersion>> version_by_serial;
@@ -117,11 +124,31 @@ struct State::Tables {
   auto& rows_for(const Policy&) { return policies; }
   auto& rows_for(const Token&) { return tokens; }
   auto& rows_for(const Restoration&) { return restorations; }
+  auto& rows_for(const ReportedAlloc&) { return reported_allocs; }
+  auto& rows_for(const SharedGroups&) { return shared_groups; }
 
   // Adds a record to the derived indexes (`sign` 1), or takes it out of them (-1).
   void account(const JobRecord& job, int, Index index) { touch(Table::kJobs, job.serial, index); }
-  void account(const JobVersion& version, int, Index index) {
+  void account(const JobVersion& version, int sign, Index index) {
     touch(Table::kJobs, version.job, index);
+    if (version.shared_groups != 0) users_of_shared_groups[version.shared_groups] += sign;
+    const model::Job& spec = version.spec;
+    if (spec.dispatch_idempotency_token.empty()) return;
+    const std::pair key(model::JobKey{spec.namespace_, spec.parent_id},
+                        spec.dispatch_idempotency_token);
+    if (sign > 0) dispatches[key][version.serial] = version.job;
+    if (sign < 0) dispatches[key].erase(version.serial);
+    if (dispatches[key].empty()) dispatches.erase(key);
+  }
+  void account(const SharedGroups& shared, int sign, Index) {
+    shared_groups_by_identity[shared.groups.identity()] = shared.serial;
+    if (sign > 0) return;
+    shared_groups_by_identity.erase(shared.groups.identity());
+    users_of_shared_groups.erase(shared.serial);
+  }
+  void account(const ReportedAlloc& alloc, int sign, Index index) {
+    last_change(Table::kServices) = index;
+    list(alloc.id, alloc.services, sign);
   }
   void account(const Eval& eval, int, Index index) { touch(Table::kEvals, eval.job, index); }
   void account(const NodeRecord& record, int sign, Index index) {
@@ -163,13 +190,29 @@ struct State::Tables {
     if (alloc.is_ready()) tally.ready += sign;
     if (!alloc.ended()) tally.crashes += sign * alloc.crashes();
     if (!alloc.ended()) (sites.at(alloc.node).*(sign > 0 ? &Site::add : &Site::remove))(alloc);
-    if (!alloc.is_listed()) return;
-    for (const model::Instance& instance : alloc.services) {
+    if (alloc.is_listed()) list(alloc.id, alloc.services, sign);
+  }
+
+  void list(Uuid alloc, const std::vector<model::Instance>& services, int sign) {
+    for (const model::Instance& instance : services) {
       std::set<Uuid>& ids = providers[instance.name];
-      if (sign > 0) ids.insert(alloc.id);
-      if (sign < 0) ids.erase(alloc.id);
+      if (sign > 0) ids.insert(alloc);
+      if (sign < 0) ids.erase(alloc);
       if (ids.empty()) providers.erase(instance.name);
     }
+  }
+
+  // For a record that has been read from a store.
+  void take_in(const Record& record, Index index) {
+    const auto* version = std::get_if<Ref<JobVersion>>(&record);
+    if (version == nullptr || !(*version)->spec.task_groups.empty() ||
+        (*version)->shared_groups == 0) {
+      std::visit([&](const auto& held) { swap_in(held, true, index); }, record);
+      return;
+    }
+    JobVersion whole = **version;
+    whole.spec.task_groups = find(shared_groups, whole.shared_groups)->groups;
+    swap_in(std::make_shared<const JobVersion>(std::move(whole)), true, index);
   }
 
   void note_listing(const Alloc* before, const Alloc* after, Index index) {
@@ -233,8 +276,7 @@ State::State(const Counters& counters, const std::vector<Record>& records)
   by_age.reserve(records.size());
   for (const Record& record : records) by_age.emplace_back(serial_of(record), &record);
   std::ranges::sort(by_age);
-  for (const auto& [serial, record] : by_age)
-    std::visit([&](const auto& held) { tables_->swap_in(held, true, counters.index); }, *record);
+  for (const auto& [serial, record] : by_age) tables_->take_in(*record, counters.index);
 }
 
 State::State(State&&) noexcept = default;
@@ -277,14 +319,13 @@ void State::erase(const Record& record) {
 // A record is newer than all that it refers to, and may take the name of one that has gone.
 void State::replay(const Counters& counters, const Changes& changes) {
   counters_ = counters;
-  const auto swap_in = [&](const Record& record, bool keep) {
-    std::visit([&](const auto& held) { tables_->swap_in(held, keep, counters.index); }, record);
-  };
   for (const auto& [serial, change] : std::views::reverse(changes)) {
-    if (change.before && !change.after) swap_in(*change.before, false);
+    if (!change.before || change.after) continue;
+    std::visit([&](const auto& held) { tables_->swap_in(held, false, counters.index); },
+               *change.before);
   }
   for (const auto& [serial, change] : changes) {
-    if (change.after) swap_in(*change.after, true);
+    if (change.after) tables_->take_in(*change.after, counters.index);
   }
 }
 
@@ -361,6 +402,22 @@ Refs<JobVersion> State::versions_of(Serial job) const {
   Refs<JobVersion> versions = with_prefix(tables_->versions.get<1>(), job);
   std::ranges::reverse(versions);
   return versions;
+}
+
+Ref<SharedGroups> State::shared_groups(const SharedList<model::Group>& groups) const {
+  const Serial* serial = lookup(tables_->shared_groups_by_identity, groups.identity());
+  return serial == nullptr ? nullptr : find(tables_->shared_groups, *serial);
+}
+
+bool State::is_in_use(const SharedGroups& shared) const {
+  const int* users = lookup(tables_->users_of_shared_groups, shared.serial);
+  return users != nullptr && *users > 0;
+}
+
+Ref<JobRecord> State::dispatched_with(const model::JobKey& parent, const std::string& token) const {
+  const auto* versions = lookup(tables_->dispatches, std::pair(parent, token));
+  Ref<JobRecord> child = versions == nullptr ? nullptr : job(versions->rbegin()->second);
+  return child == nullptr || child->purged ? nullptr : child;
 }
 
 const model::Group& State::group_of(const Alloc& alloc) const {
@@ -489,16 +546,23 @@ std::vector<Record> State::records() const {
   };
   const Tables& t = *tables_;
   add(t.nodes, t.jobs, t.versions, t.slots, t.evals, t.scopes, t.settings, t.brakes, t.deployments,
-      t.variables, t.sets, t.policies, t.tokens, t.restorations);
-  scan_by_id<Alloc>({}, [&](const Ref<Alloc>& alloc) {
-    all.emplace_back(alloc);
-    return true;
-  });
+      t.variables, t.sets, t.policies, t.tokens, t.restorations, t.shared_groups,
+      t.reported_allocs);
+  t.allocs.for_each([&](const Ref<Alloc>& alloc) { all.emplace_back(alloc); });
   return all;
 }
 
 Ref<Restoration> State::restoration() const {
   return tables_->restorations.empty() ? nullptr : *tables_->restorations.begin();
+}
+
+Ref<ReportedAlloc> State::reported_alloc(Uuid id) const {
+  return find(tables_->reported_allocs, id);
+}
+
+Refs<ReportedAlloc> State::reported_allocs(std::optional<Uuid> node) const {
+  const auto& rows = tables_->reported_allocs;
+  return node ? with_prefix(rows.get<1>(), *node) : Refs<ReportedAlloc>(rows.begin(), rows.end());
 }
 
 Ref<Settings> State::settings() const {

@@ -107,6 +107,12 @@ class State {
 
   [[nodiscard]] Ref<JobVersion> version(Serial serial) const;
   [[nodiscard]] Refs<JobVersion> versions_of(Serial job) const;  // Newest first.
+  // The record that has this very list in memory.
+  [[nodiscard]] Ref<SharedGroups> shared_groups(const SharedList<model::Group>& groups) const;
+  [[nodiscard]] bool is_in_use(const SharedGroups& shared) const;
+  // The child that a dispatch with this idempotency token made, unless it has been purged.
+  [[nodiscard]] Ref<JobRecord> dispatched_with(const model::JobKey& parent,
+                                               const std::string& token) const;
   // As the version that it runs has it.
   [[nodiscard]] const model::Group& group_of(const Alloc& alloc) const;
 
@@ -153,6 +159,8 @@ class State {
   [[nodiscard]] Refs<Scope> scopes(ScopeKind kind) const;  // By name.
   [[nodiscard]] Ref<Settings> settings() const;
   [[nodiscard]] Ref<Restoration> restoration() const;
+  [[nodiscard]] Ref<ReportedAlloc> reported_alloc(Uuid id) const;
+  [[nodiscard]] Refs<ReportedAlloc> reported_allocs(std::optional<Uuid> node = {}) const;
 
   [[nodiscard]] Ref<Policy> policy(const std::string& name) const;
   [[nodiscard]] Refs<Policy> policies() const;  // By name.

@@ -100,7 +100,7 @@ void read_job_spec(Fields& spec, const TemplateContext& context, model::Replicat
   model::Job& job = kind.job = blank_job();
   job.id = job.name = context.set.child_name(kind, 0);
   job.namespace_ = context.set.key.namespace_;
-  model::Group& group = job.task_groups[0];
+  model::Group& group = job.task_groups.edit()[0];
   group.name = kind.name;
   // Kubernetes' back-off. How many pods may fail is for the Job's own limits to say.
   group.reschedule_policy = {

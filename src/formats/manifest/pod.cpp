@@ -134,7 +134,7 @@ void read_namespaces(Fields& spec, const model::JobSet& set, PodContext& pod) {
 }
 
 void read_spec(Fields& spec, const TemplateContext& context, PodContext& pod, model::Job& job) {
-  model::Group& group = job.task_groups[0];
+  model::Group& group = job.task_groups.edit()[0];
   read_runtime(spec, context.is_in_set, group, pod.model);
   read_placement(spec, group);
   read_priority(spec, context.priority_classes, job);
@@ -155,7 +155,7 @@ void read_spec(Fields& spec, const TemplateContext& context, PodContext& pod, mo
 }  // namespace
 
 void read_pod(Fields& pod_template, const TemplateContext& context, model::Job& job) {
-  model::Group& group = job.task_groups[0];
+  model::Group& group = job.task_groups.edit()[0];
   PodContext pod{.metadata = {.is_indexed = group.pod && group.pod->is_indexed,
                               .has_coordinator = context.set.coordinator.has_value()},
                  .model = std::exchange(group.tasks, {})[0],

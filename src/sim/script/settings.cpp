@@ -24,6 +24,8 @@ Status start_server(const Line& line) {
   TRY(line.head().read("large_zone_size", config.eviction.large_zone_size));
   TRY(line.head().read("large_job_size", config.large_job_size));
   TRY(line.head().read("shortest_pass", config.shortest_pass));
+  TRY(line.head().read("piece_size", config.piece_size));
+  if (config.piece_size == 0) return invalid("a piece has at least one byte");
   if (config.shortest_pass < 1 || config.shortest_pass > 1000)
     return invalid("a pass has from 1 to 1,000 changes");
   if (line.head().has("collects_after")) {

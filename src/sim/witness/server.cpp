@@ -83,6 +83,12 @@ void Witness::server_spoke(const std::string& server, bool is_current) {
   require(is_current, kFromState, "{} speaks, though another server has taken over", server);
 }
 
+void Witness::message_sent(std::size_t size) {
+  constexpr std::size_t kLargestItem = 8000;  // A job or a report, of those that scripts can make.
+  require(size <= leader().config.piece_size + kLargestItem, kContained,
+          "a message has grown to {} bytes", size);
+}
+
 void Witness::server_acknowledged(Index index) {
   require(index <= archive_.index(), kFromState, "index {} was acknowledged with only {} stored",
           index, archive_.index());

@@ -121,6 +121,7 @@ class Witness final : public Observer {
   void server_thawed(Duration frozen_for) override;
   void server_spoke(const std::string& server, bool is_current) override;
   void server_heard(const std::string& name) override { node(name).last_heard = stage_.now(); }
+  void message_sent(std::size_t size) override;
   void server_decided(const cluster::Changes& changes) override;
   void server_stored(const cluster::Counters& counters, const cluster::Changes& changes) override;
   void server_acknowledged(model::Index index) override;

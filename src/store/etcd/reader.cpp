@@ -12,7 +12,10 @@ DESCRIBE(EntryStart, version)
 
 namespace {
 
-constexpr std::int64_t kEntriesAtOnce = 256;
+// Some builds of etcd cap an answer at 4 MiB. The fewest entries fit whatever their size.
+constexpr std::uint64_t kMostBytesAtOnce = 3U << 20U;
+constexpr std::int64_t kFewestAtOnce = (kMostBytesAtOnce / kPartSize) - 1;
+constexpr std::int64_t kMostAtOnce = 256;
 
 Result<Entry> entry_in(const Pair& pair) {
   const Result<EntryStart> start = protocol::from_bytes<EntryStart>(pair.value);
@@ -45,13 +48,24 @@ Result<Entry> Reader::read_base() {
   return base.empty() ? Entry{} : entry_in(base[0]);
 }
 
+// Each entry has the weight of the journal up to it, so the last of a range tells its size.
+Result<std::int64_t> Reader::count_that_fits(const Place& place, std::int64_t unread) {
+  for (std::int64_t count = std::min(unread, kMostAtOnce); count > kFewestAtOnce; count /= 2) {
+    const Pairs last =
+        TRY(gateway_.run(gateway_.begin().get(entry_key(place.number + count)))).pairs;
+    if (last.empty()) break;
+    if (TRY(entry_in(last[0])).place.weight - place.weight <= kMostBytesAtOnce) return count;
+  }
+  return kFewestAtOnce;
+}
+
 Result<bool> Reader::read_on(Place& place, protocol::Update& update) {
-  while (true) {
+  for (std::int64_t count = kFewestAtOnce;;) {
     const std::int64_t from = place.number + 1;
-    Pairs pairs = TRY(gateway_.run(gateway_.begin()
-                                       .get(entry_key(from), entry_key(from + kEntriesAtOnce))
-                                       .get(kHeadKey)))
-                      .pairs;
+    Pairs pairs =
+        TRY(gateway_.run(
+                gateway_.begin().get(entry_key(from), entry_key(from + count)).get(kHeadKey)))
+            .pairs;
     Pair head{.value = "0"};
     if (!pairs.empty() && pairs.back().key == kHeadKey) {
       head = std::move(pairs.back());
@@ -66,6 +80,7 @@ Result<bool> Reader::read_on(Place& place, protocol::Update& update) {
     }
     if (head.version == place.number) return head.value == std::to_string(place.writer);
     if (pairs.empty()) return false;
+    count = TRY(count_that_fits(place, head.version - place.number));
   }
 }
 

@@ -20,6 +20,7 @@ class Reader {
 
  private:
   Result<protocol::Update> content_of(const Entry& entry, std::string_view kind);
+  Result<std::int64_t> count_that_fits(const Place& place, std::int64_t unread);
   // False if the journal does not go on from there.
   Result<bool> read_on(Place& place, protocol::Update& update);
 
