@@ -6,7 +6,8 @@ file(CREATE_LINK ../libexec/drover/drover ${CMAKE_CURRENT_BINARY_DIR}/drover SYM
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/drover DESTINATION bin)
 
 install(DIRECTORY etc DESTINATION share/drover)
-install(FILES copyright ../CONTRIBUTING.md ../LICENSE ../README.md DESTINATION share/doc/drover)
+install(FILES copyright ../CHANGELOG.md ../CONTRIBUTING.md ../LICENSE ../README.md
+        DESTINATION share/doc/drover)
 install(DIRECTORY ../docs ../examples DESTINATION share/doc/drover)
 
 install(CODE "set(drover [[$<TARGET_FILE:drover>]])")

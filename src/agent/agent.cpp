@@ -53,7 +53,7 @@ class Parts {
   Status run(bool dev) {
     ports_ = TRY(Ports::open(loop_, config_));
     if (config_.audit.enabled)
-      audit_ = TRY(server::AuditLog::open(audit_settings(config_, data_dir_)));
+      audit_ = TRY(server::AuditLog::open(loop_, audit_settings(config_, data_dir_)));
     agent_.identity = identity_of(config_);
     agent_.acl = config_.acl;
     agent_.bootstrap_reset_file = data_dir_ / "server" / "acl-bootstrap-reset";

@@ -83,12 +83,12 @@ const Routes& all_routes() {
   static const Routes kRoutes = [] {
     Routes all;
     for (const auto part :
-         {job_write_routes,  launch_routes,  job_read_routes,   job_set_routes, record_routes,
-          deployment_routes, service_routes, variable_routes,   node_routes,    scope_routes,
-          event_routes,      why_routes,     disruption_routes, cluster_routes, agent_routes,
-          client_routes,     file_routes,    usage_routes,      exec_routes,    disk_routes,
-          acl_routes,        server_routes,  backup_routes,     search_routes,  overview_routes,
-          map_routes,        metrics_routes, page_routes}) {
+         {job_write_routes, job_check_routes,  launch_routes,  job_read_routes,   job_set_routes,
+          record_routes,    deployment_routes, service_routes, variable_routes,   node_routes,
+          scope_routes,     event_routes,      why_routes,     disruption_routes, cluster_routes,
+          agent_routes,     client_routes,     file_routes,    usage_routes,      exec_routes,
+          disk_routes,      acl_routes,        server_routes,  backup_routes,     search_routes,
+          overview_routes,  map_routes,        metrics_routes, page_routes}) {
       std::ranges::copy(part(), std::back_inserter(all));
     }
     // The most specific first.

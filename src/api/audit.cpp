@@ -22,16 +22,23 @@ void write_who(JsonWriter& out, const Call& call, const cluster::Ref<cluster::To
 
 }  // namespace
 
-void Call::audit(std::optional<int> status) {
+void Call::audit(std::optional<int> status, const std::function<void(const Status&)>& then) {
   if (agent_.audit == nullptr || sender_.kind == Sender::Kind::kLeader ||
-      std::exchange(is_audited_, true))
+      std::exchange(is_audited_, true) ||
+      (sender_.kind == Sender::Kind::kAgent && header(kVettingHeader) == kVettingAgain &&
+       status != 403)) {
+    then({});
     return;
+  }
   // It may have been refused before its token was looked at, or for that having expired.
   cluster::Ref<cluster::Token> shown = token();
   if (shown == nullptr && agent_.server != nullptr && server().readable())
     shown = state().token_with_digest(digest("SHA256", secret_in(request_)));
   const bool is_stranger = shown == nullptr && status >= 400;
-  if (is_stranger && !agent_.audit->has_room_for_stranger()) return;
+  if (is_stranger && !agent_.audit->has_room_for_stranger()) {
+    then({});
+    return;
+  }
   agent_.audit->add(status == 403 ? "denial" : "change", [&](JsonWriter& out) {
     out.object("who", [&] { write_who(out, *this, shown); });
     out.field("method", request_.method)
@@ -39,6 +46,7 @@ void Call::audit(std::optional<int> status) {
     if (!objects_.empty()) out.field("objects", objects_);
     if (status) out.field("status", *status);
   });
+  agent_.audit->when_on_disk(then);
 }
 
 }  // namespace drover::api

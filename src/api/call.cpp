@@ -5,13 +5,12 @@
 namespace drover::api {
 namespace {
 
-constexpr Duration kLongestWait = 5min;
-
 int status_for(Error::Code code) {
   switch (code) {
     case Error::Code::kInvalid: return 400;
     case Error::Code::kForbidden: return 403;
     case Error::Code::kNotFound: return 404;
+    case Error::Code::kConflict: return 409;
     case Error::Code::kUnavailable: return 503;
   }
   UNREACHABLE();
@@ -74,16 +73,24 @@ std::string Call::header(std::string_view lower_case_name) const {
   return value == nullptr ? "" : *value;
 }
 
-Result<Json> Call::body() const {
-  Json json = TRY(parse_json(request_.body.empty() ? "{}" : clean_text(request_.body)));
+Result<Json> parse_body(const std::string& text) {
+  Json json = TRY(parse_json(text.empty() ? "{}" : clean_text(text)));
   if (!json.is_object() && !json.is_null())
     return invalid("the request body must be a JSON object");
   return json;
 }
 
+Result<Json> Call::body() const {
+  constexpr std::size_t kLargest = 1U << 20U;
+  if (request_.body.size() > kLargest)
+    return invalid("the body of this request has a limit of {} MiB", kLargest >> 20U);
+  return parse_body(request_.body);
+}
+
 net::Response Call::response(std::string body, std::string content_type) const {
   net::Response result{200, headers_, std::move(body)};
-  if (content_type == "application/json" && request_.url.query.contains("pretty")) {
+  if (content_type == "application/json" && request_.url.query.contains("pretty") &&
+      result.body.size() <= 4 * kMebibyte) {
     if (const Result<Json> json = parse_json(result.body))
       result.body = to_indented_text(*json) + "\n";
   }
@@ -93,9 +100,17 @@ net::Response Call::response(std::string body, std::string content_type) const {
 }
 
 void Call::send(net::Response response) {
-  if (route_.changes() || response.status == 403) audit(response.status);
   write_ticket_.reset();
-  exchange_->reply(std::move(response));
+  if (!route_.changes() && response.status != 403) {
+    exchange_->reply(std::move(response));
+    return;
+  }
+  const auto answer = std::make_shared<net::Response>(std::move(response));
+  audit(answer->status, [exchange = exchange_, answer](const Status& logged) {
+    if (!logged && answer->status < 300)
+      *answer = net::refusal(503, logged.error().message + "; the request has taken effect");
+    exchange->reply(std::move(*answer));
+  });
 }
 
 void Call::reply(std::string json, int status) {
@@ -146,11 +161,18 @@ void Call::vet(net::Relay& leader, net::Callback then) {
   question.headers[kVettingHeader] = "1";
   mark_for_leader(question);
   is_audited_ = true;  // By the leader.
-  leader.ask(
-      std::move(question),
-      net::on_answer([self = shared_from_this(), then = std::move(then)](net::Response answer) {
-        answer.status == 204 ? self->agent_.lobby.enter(then) : self->send(std::move(answer));
-      }));
+  leader.ask(std::move(question), net::on_answer([self = shared_from_this(),
+                                                  then = std::move(then)](net::Response answer) {
+               if (answer.status != 204) {
+                 self->send(std::move(answer));
+                 return;
+               }
+               auto rules = std::make_shared<std::vector<model::Rule>>();
+               for (const std::string& name : split_at_commas(answer.headers[kReadableHeader]))
+                 rules->push_back({model::Domain::kNamespace, name, {"read-job"}});
+               self->credential_.access.add(std::move(rules));
+               self->agent_.lobby.enter(then);
+             }));
 }
 
 bool Call::is_for_vetting() const { return request_.headers.contains(kVettingHeader); }
@@ -180,64 +202,6 @@ void Call::reply_if_healthy(Result<std::string> json) {
 void Call::reply_apart(std::function<Result<std::string>()> work) {
   agent_.forecaster.run(std::move(work),
                         std::bind_front(&Call::reply_if_healthy, shared_from_this()));
-}
-
-// The token may have lapsed during a wait.
-void Call::answer_query(const IndexOf& index_of, const Render& render) {
-  if (const Status allowed = health().and_then([&] { return authorize(); }); !allowed) {
-    refuse(allowed.error());
-    return;
-  }
-  JsonWriter out;
-  const Status rendered = render(out);
-  server::Ensemble* follower = server().follows() ? server().ensemble() : nullptr;
-  // silence: what an old copy lacks may exist, and the leader knows.
-  if (follower != nullptr && !rendered && follower->relay_to_leader()) {
-    forward_to_leader(**follower->relay_to_leader());
-    return;
-  }
-  set_header("X-Nomad-Index", std::to_string(index_of()));
-  set_header("X-Nomad-LastContact",
-             std::to_string(follower == nullptr ? 0 : follower->lag() / 1ms));
-  set_header("X-Nomad-KnownLeader",
-             follower == nullptr || follower->relay_to_leader() ? "true" : "false");
-  reply_durably(rendered.map([&] { return out.take(); }));
-}
-
-Status Call::query(cluster::Table table, Render render) {
-  return query([this, table] { return state().last_change(table); }, std::move(render));
-}
-
-Status Call::query(IndexOf index_of, Render render) {
-  const std::optional<model::Index> seen = parse_integer<model::Index>(parameter("index", "0"));
-  if (!seen) return invalid("Invalid index");
-  const Duration asked = parse_duration(parameter("wait", "0")).value_or(-1s);
-  if (asked < 0s) return invalid("Invalid wait time");
-  if (index_of() > *seen) {
-    answer_query(index_of, render);
-    return {};
-  }
-  // One change may wake thousands, so each takes its turn.
-  const auto wake = [this, index_of, render = std::move(render)] {
-    agent_.lobby.enter(
-        [self = shared_from_this(), index_of, render] { self->answer_query(index_of, render); });
-    timeout_.reset();
-  };
-  server::Server& server = *agent_.server;
-  // The watch is what keeps this call alive.
-  const auto watch =
-      server.watch([self = shared_from_this(), seen = *seen, index_of = std::move(index_of), wake] {
-        const bool is_due = !self->health() || index_of() > seen;
-        if (is_due) wake();
-        return is_due;
-      });
-  exchange_->on_hangup([&server, watch] { server.unwatch(watch); });
-  timeout_.emplace(agent_.loop)
-      .after(asked == 0s ? kLongestWait : std::min(asked, kLongestWait), [&server, watch, wake] {
-        wake();
-        server.unwatch(watch);
-      });
-  return {};
 }
 
 }  // namespace drover::api

@@ -40,6 +40,7 @@ class Call : public std::enable_shared_from_this<Call> {
   [[nodiscard]] Strings parameters(std::string_view name) const;  // Of one that repeats.
   [[nodiscard]] Result<bool> flag(std::string_view name, bool fallback = false) const;
   [[nodiscard]] Result<std::int64_t> number(std::string_view name, std::int64_t fallback = 0) const;
+  // Up to a small limit. A job file is read from text(), on another thread.
   [[nodiscard]] Result<Json> body() const;
   [[nodiscard]] const std::string& text() const { return request_.body; }
   [[nodiscard]] std::string header(std::string_view lower_case_name) const;
@@ -56,10 +57,13 @@ class Call : public std::enable_shared_from_this<Call> {
   // Whether a list should show what is in that namespace.
   [[nodiscard]] bool lists(std::string_view namespace_name,
                            std::string_view capability = "read-job") const;
+  // For an answer that lasts or waits: it is cut off soon after the caller loses the right to it.
+  void watch_rights();
   // Whether a node asks in its own name.
   [[nodiscard]] bool is_nodes_own() const;
-  // Writes its line, once. `status` is absent for what a node is yet to carry out.
-  void audit(std::optional<int> status);
+  // Writes its line, once. `status` is absent for what a node is yet to carry out. `then` runs once
+  // the line is as safe as the log promises, or with the error if it cannot be made so.
+  void audit(std::optional<int> status, const std::function<void(const Status&)>& then);
   // For that line: what was changed, where the path does not say.
   void note_object(std::string name) { objects_.push_back(std::move(name)); }
 
@@ -90,8 +94,24 @@ class Call : public std::enable_shared_from_this<Call> {
   Status query(IndexOf index_of, Render render);
   Status query(cluster::Table table, Render render);
 
+  // queries.cpp
+  // For a Render that has written only the beginning of a list. It is called again for the rest.
+  struct Rest {
+    std::string token;
+    std::int64_t count = 0;  // 0 for all.
+  };
+  void leave_for_later(Rest rest) { rest_ = std::move(rest); }
+  [[nodiscard]] bool is_in_pieces() const { return is_in_pieces_; }
+  [[nodiscard]] const std::string* end_of_page() const {
+    return lookup(headers_, "X-Nomad-NextToken");
+  }
+  // For a Render whose answer is slow to write, in place of writing it. See reply_apart().
+  void render_apart(std::function<Result<std::string>()> work) { slow_render_ = std::move(work); }
+
  private:
   void answer_query(const IndexOf& index_of, const Render& render);
+  void send_piece(const std::string& list, const Render& render);
+  void render_next_piece(const Render& render);
   void mark_for_leader(net::Request& request) const;
 
   Agent& agent_;
@@ -105,6 +125,11 @@ class Call : public std::enable_shared_from_this<Call> {
   cluster::Credential credential_;
   Strings objects_;
   bool is_audited_ = false;
+  bool is_watched_ = false;
+  std::optional<Rest> rest_;
+  bool is_in_pieces_ = false;
+  bool has_sent_items_ = false;
+  std::function<Result<std::string>()> slow_render_;
   std::shared_ptr<void> write_ticket_;
 };
 
@@ -113,6 +138,14 @@ constexpr std::string_view kInternalHeaders = "x-drover-";
 constexpr const char* kUsersAddressHeader = "x-drover-for";
 constexpr const char* kVettingHeader = "x-drover-vet";
 constexpr const char* kGuardedHeader = "x-drover-guarded";  // The agent relies on there being ACLs.
+
+// The value of kVettingHeader for a request that was allowed before, and is not audited again.
+constexpr const char* kVettingAgain = "again";
+// On the leader's consent: the namespaces of the asking node's work that the caller may read.
+constexpr const char* kReadableHeader = "x-drover-readable";
+
+// A request's body, which must be an object.
+Result<Json> parse_body(const std::string& text);
 
 // The token that a request shows; empty if none.
 std::string secret_in(const net::Request& request);

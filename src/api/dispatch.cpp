@@ -49,20 +49,54 @@ void settle(Call& call, const Status& status) {
   leads(call.agent()) ? call.reply_durably(Failure(status.error())) : call.refuse(status.error());
 }
 
+// A node knows no policies, so it is told whose work it may show.
+void consent(Call& call) {
+  std::set<std::string> names;
+  const cluster::Sites& sites = call.state().sites();
+  if (call.route().target == Target::kAgent && sites.find(call.sender().node)) {
+    for (const model::Alloc* tenant : sites.of(call.sender().node).tenants)
+      names.insert(call.state().job(tenant->slot.job)->key.namespace_);
+  }
+  std::erase_if(names, [&](const std::string& name) { return !call.may("read-job", name); });
+  call.set_header(kReadableHeader, join({names.begin(), names.end()}, ","));
+  call.reply_durably("", 204);
+}
+
+// Null if the node is this agent's own.
+Result<net::Relay*> relay_for(const Call& call) {
+  const Uuid node = TRY(node_asked_for(call, true));
+  if (is_own(call.agent(), node)) return nullptr;
+  return call.server().relay_to(node);
+}
+
+Status pass_to_node(Call& call) {
+  net::Relay* relay = TRY(relay_for(call));
+  call.watch_rights();
+  if (relay == nullptr) return call.route().handler(call);
+  call.forward_to_node(*relay);
+  return {};
+}
+
 // Requires: it is authorized.
 Status carry_out(Call& call) {
   const Agent& agent = call.agent();
   const Route& route = call.route();
   if (route.changes() && agent.audit != nullptr) TRY(agent.audit->check());
-  const Uuid node =
-      route.is_for_a_node() && !call.is_for_vetting() ? TRY(node_asked_for(call, true)) : Uuid{};
-  net::Relay* relay = node && !is_own(agent, node) ? TRY(agent.server->relay_to(node)) : nullptr;
-  if (route.changes() && route.is_for_a_node()) call.audit(std::nullopt);
-  if (call.is_for_vetting()) {
-    call.reply_durably("", 204);
-  } else if (relay != nullptr) {
-    call.forward_to_node(*relay);
-  } else if (route.changes() && !route.is_for_a_node() && !call.queue_write()) {
+  if (route.changes() && route.is_for_a_node()) {
+    if (!call.is_for_vetting()) TRY(relay_for(call));
+    // The answer will not pass this way again, so the line is on disk before the node acts.
+    call.audit(std::nullopt,
+               [self = call.shared_from_this(), led = leads(agent)](const Status& logged) {
+                 Status status = logged.and_then([&] { return led ? self->health() : Status(); });
+                 if (status && self->is_for_vetting()) consent(*self);
+                 if (status && !self->is_for_vetting()) status = pass_to_node(*self);
+                 settle(*self, status);
+               });
+  } else if (call.is_for_vetting()) {
+    consent(call);
+  } else if (route.is_for_a_node()) {
+    return pass_to_node(call);
+  } else if (route.changes() && !call.queue_write()) {
     call.exchange().reply(net::try_again(
         429, "too many writes are waiting to be stored: see limits.max_queued_writes"));
   } else {
@@ -82,12 +116,6 @@ Result<bool> answers_itself(const Call& call) {
     case Target::kNamedNode: break;
   }
   return is_own(agent, TRY(node_asked_for(call, false)));
-}
-
-Result<net::Relay*> way_to_leader(const Agent& agent) {
-  if (agent.server == nullptr) return agent.client->relay_to_server();
-  if (agent.server->ensemble() != nullptr) return agent.server->ensemble()->relay_to_leader();
-  return Failure(agent.server->health().error());
 }
 
 bool may_find_another_leader(const Agent& agent) {
@@ -131,7 +159,10 @@ Status proceed(const std::shared_ptr<Call>& call, Duration give_up_at) {
   }
   if (!leader) return await_leader(call, leader.error(), give_up_at);
   if (is_local && !call->takes_stale()) {
-    call->vet(**leader, [call] { settle(*call, call->route().handler(*call)); });
+    call->vet(**leader, [call] {
+      if (call->route().is_for_a_node()) call->watch_rights();
+      settle(*call, call->route().handler(*call));
+    });
   } else {
     call->forward_to_leader(**leader);
   }
@@ -146,6 +177,12 @@ void take_turn(const std::shared_ptr<Call>& call, Duration give_up_at) {
 
 void dispatch(const std::shared_ptr<Call>& call) {
   take_turn(call, os::time_since_boot() + kLongestWaitForLeader);
+}
+
+Result<net::Relay*> way_to_leader(const Agent& agent) {
+  if (agent.server == nullptr) return agent.client->relay_to_server();
+  if (agent.server->ensemble() != nullptr) return agent.server->ensemble()->relay_to_leader();
+  return Failure(agent.server->health().error());
 }
 
 }  // namespace drover::api

@@ -48,10 +48,17 @@ Status drain_node(Call& call) {
 }
 
 Status rebalance_job(Call& call) {
-  const std::size_t moves = TRY(call.cluster().rebalance_job(call.job_key(), os::wall_time()));
-  call.reply_durably(json_object([&](JsonWriter& out) {
-    out.field("Moves", moves).field("Index", call.state().counters().index);
-  }));
+  call.agent().forecaster.run(
+      [copy = call.cluster().copy(os::wall_time()), key = call.job_key()] {
+        return copy().choose_rebalance(key, os::wall_time());
+      },
+      [self = call.shared_from_this()](const Result<Cluster::Moves>& moves) {
+        self->reply_if_healthy(self->health().and_then([&]() -> Result<std::string> {
+          const std::size_t count =
+              TRY(self->cluster().begin_rebalance(self->job_key(), TRY(moves), os::wall_time()));
+          return to_text(JsonObject{{"Moves", count}, {"Index", self->state().counters().index}});
+        }));
+      });
   return {};
 }
 
@@ -63,12 +70,16 @@ Status list_zones(Call& call) {
   });
 }
 
-Status add_zone(const State& state, const std::string& zone, std::set<Uuid>& nodes) {
-  if (!state.zones().by_name.contains(zone))
-    return not_found("zone {} not found.{}", quote(zone),
-                     did_you_mean(zone, keys_of(state.zones().by_name)));
-  for (const Ref<NodeRecord>& record : nodes_with_prefix(state, "")) {
-    if (record->node.zone() == zone) nodes.insert(record->node.id);
+Status add_zones(const State& state, const Strings& names, std::set<Uuid>& nodes) {
+  const std::set<std::string> zones(names.begin(), names.end());
+  for (const std::string& zone : zones) {
+    if (!state.zones().by_name.contains(zone))
+      return not_found("zone {} not found.{}", quote(zone),
+                       did_you_mean(zone, keys_of(state.zones().by_name)));
+  }
+  for (const Ref<NodeRecord>& record :
+       zones.empty() ? Refs<NodeRecord>{} : nodes_with_prefix(state, "")) {
+    if (zones.contains(record->node.zone())) nodes.insert(record->node.id);
   }
   return {};
 }
@@ -76,12 +87,10 @@ Status add_zone(const State& state, const std::string& zone, std::set<Uuid>& nod
 Result<sim::WhatIf> what_if_in(const Call& call) {
   const Json body = TRY(call.body());
   sim::WhatIf what_if{.drain_spec = TRY(read_at<DrainSpec>(body, "DrainSpec"))};
-  for (const std::string& zone : TRY(read_at<Strings>(body, "FailZones")))
-    TRY(add_zone(call.state(), zone, what_if.fail));
-  for (const std::string& node : TRY(read_at<Strings>(body, "FailNodes")))
-    what_if.fail.insert(TRY(find_node(call.state(), node)));
-  for (const std::string& node : TRY(read_at<Strings>(body, "Drain")))
-    what_if.drain.push_back(TRY(find_node(call.state(), node)));
+  TRY(add_zones(call.state(), TRY(read_at<Strings>(body, "FailZones")), what_if.fail));
+  for (const Uuid node : TRY(find_nodes(call.state(), TRY(read_at<Strings>(body, "FailNodes")))))
+    what_if.fail.insert(node);
+  what_if.drain = TRY(find_nodes(call.state(), TRY(read_at<Strings>(body, "Drain"))));
   for (const std::string& job : TRY(read_at<Strings>(body, "Rebalance")))
     what_if.rebalance.push_back({call.namespace_name(), job});
   if (what_if.fail.empty() && what_if.drain.empty() && what_if.rebalance.empty())

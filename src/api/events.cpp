@@ -76,7 +76,7 @@ class EventStream : public std::enable_shared_from_this<EventStream> {
   void beat() {
     if (call_ == nullptr) return;
     call_->agent().loop.after(kHeartbeat, [self = shared_from_this()] { self->beat(); });
-    if (!is_writing_) send("{}\n");
+    if (!is_writing_ && !open_line_) send("{}\n");
   }
 
   void send(const std::string& bytes) {
@@ -92,8 +92,8 @@ class EventStream : public std::enable_shared_from_this<EventStream> {
       close();
       return;
     }
-    if (const std::string lines = next_lines(); !lines.empty()) {
-      send(lines);
+    if (const std::string piece = next_piece(); !piece.empty() || log_.peek(*reader_) != nullptr) {
+      send(piece);
     } else if (reader_->cut_off) {
       close();  // With no last chunk, which tells the reader that it has missed some.
     } else {
@@ -106,28 +106,34 @@ class EventStream : public std::enable_shared_from_this<EventStream> {
     }
   }
 
-  // A line holds all the events of one index, so a reader can resume after any line.
-  std::string next_lines() {
-    std::string lines;
-    for (const server::Event* event = nullptr;
-         lines.size() < kPieceSize && (event = log_.peek(*reader_)) != nullptr;) {
-      const model::Index index = event->index;
+  // A line holds all the events of one index, so a reader can resume after any line. It may take
+  // several pieces. Empty if no event is left, or none of the next many is wanted.
+  std::string next_piece() {
+    constexpr int kMostSkipped = 5000;
+    std::string piece;
+    for (int skipped = 0; piece.size() < kPieceSize && skipped < kMostSkipped;) {
+      const server::Event* event = log_.peek(*reader_);
+      if (open_line_ && (event == nullptr ? !reader_->cut_off : event->index != *open_line_)) {
+        piece += "]}\n";
+        open_line_.reset();
+      }
+      if (event == nullptr) break;
+      ++reader_->position;
+      const EventLabel label = label_of(*event);
+      if (!subscription_.covers(label) || !may_hear(*call_, label)) {
+        ++skipped;
+        continue;
+      }
+      piece += open_line_ ? "," : fmt::format(R"({{"Index":{},"Events":[)", event->index);
+      open_line_ = event->index;
       JsonWriter out;
-      bool any = false;
-      out.array([&] {
-        for (; event != nullptr && event->index == index; event = log_.peek(*reader_)) {
-          ++reader_->position;
-          const EventLabel label = label_of(*event);
-          if (!subscription_.covers(label) || !may_hear(*call_, label)) continue;
-          write_event(out, *event, label);
-          any = true;
-        }
-      });
-      if (any) lines += fmt::format("{{\"Index\":{},\"Events\":{}}}\n", index, out.take());
+      write_event(out, *event, label);
+      piece += out.take();
     }
-    return lines;
+    return piece;
   }
 
+  std::optional<model::Index> open_line_;
   std::shared_ptr<Call> call_;  // Null once the stream is over.
   Subscription subscription_;
   server::EventLog& log_;
@@ -145,6 +151,7 @@ Status stream_events(Call& call) {
   }
   if (subscription.topics.empty()) subscription.topics.emplace_back("*", "*");
   const auto from = static_cast<model::Index>(TRY(call.number("index")));
+  call.watch_rights();
   std::make_shared<EventStream>(call, std::move(subscription), from)->start();
   return {};
 }

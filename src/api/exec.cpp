@@ -50,7 +50,17 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
     };
   }
 
-  void let_go() { alive_.reset(); }
+  void let_go() {
+    // No command outlives the right to run it, and the engine would let one run on.
+    if (visit_.kill && (outputs_[0] || outputs_[1]))
+      call_->agent().errands.run(
+          [kill = std::exchange(visit_.kill, nullptr)] {
+            kill();
+            return true;
+          },
+          [](bool) {});
+    alive_.reset();
+  }
 
   // While the command takes no input, nothing else would show that the sender has gone.
   void beat() {

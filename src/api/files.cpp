@@ -137,10 +137,18 @@ Status stat_file(Call& call) {
 }
 
 Status list_files(Call& call) {
-  JsonWriter out;
-  out.array(TRY(TRY(files_of(call)).list(call.parameter("path"))),
-            [&](const FileInfo& file) { write_info(out, file); });
-  call.reply(out.take());
+  // A task decides how many there are.
+  call.agent().errands.run(
+      [files = std::make_shared<AllocFiles>(TRY(files_of(call))),
+       path = call.parameter("path")]() -> Result<std::string> {
+        JsonWriter out;
+        out.array(TRY(files->list(path)), [&](const FileInfo& file) { write_info(out, file); });
+        return out.take();
+      },
+      [self = call.shared_from_this()](Result<std::string> json) {
+        if (json) self->reply(*std::move(json));
+        if (!json) self->refuse(json.error());
+      });
   return {};
 }
 

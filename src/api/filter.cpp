@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "base/regex.h"
 #include "base/text.h"
 
 namespace drover::api {
@@ -12,6 +13,9 @@ namespace {
 
 constexpr std::size_t kLongest = 8192;
 constexpr int kDeepest = 64;
+
+// contained: for one record, and for compiling, in steps of about 10 ns.
+constexpr std::size_t kMostCost = 5'000'000;
 
 using Test = std::function<bool(const Json&)>;
 
@@ -24,10 +28,19 @@ Result<Strings> tokenize(std::string_view text) {
   return tokens;
 }
 
-bool holds(const Json& collection, const std::string& value) {
+// Empty once the limit has been passed.
+std::string text_within(const Json& value, std::size_t& cost) {
+  std::string text = cost > kMostCost ? "" : to_display_text(value);
+  cost += 10 + (text.size() / (value.is_string() ? 16 : 1));
+  return text;
+}
+
+bool holds(const Json& collection, const std::string& value, std::size_t& cost) {
   if (collection.is_object()) return collection.get_object().contains(value);
-  if (collection.is_string()) return contains(collection.get_string(), value);
-  return std::ranges::count(items_of(collection), value, to_display_text) > 0;
+  if (collection.is_string()) return contains(text_within(collection, cost), value);
+  return std::ranges::any_of(items_of(collection), [&](const Json& item) {
+    return cost > kMostCost || text_within(item, cost) == value;
+  });
 }
 
 Filter on_field(Strings path, Test test, bool negated) {
@@ -54,7 +67,13 @@ class Parser {
   Result<Filter> whole() {
     Filter filter = TRY(joined("or", 0));
     if (next_ < tokens_.size()) return expected("and, or, or the end");
-    return filter;
+    return [filter = std::move(filter), cost = cost_](const Json& record) -> Result<bool> {
+      *cost = 0;
+      const Result<bool> passes = filter(record);
+      if (*cost <= kMostCost) return passes;
+      return invalid(
+          "the filter exceeds the limit of work for one record: name smaller fields, or fewer");
+    };
   }
 
  private:
@@ -126,7 +145,9 @@ class Parser {
       const bool negated = accept("not");
       accept("in");
       return on_field(
-          TRY(selector()), [wanted](const Json& field) { return holds(field, wanted); }, negated);
+          TRY(selector()),
+          [wanted, cost = cost_](const Json& field) { return holds(field, wanted, *cost); },
+          negated);
     }
     const Strings path = TRY(selector());
     const bool is = accept("is");
@@ -138,27 +159,36 @@ class Parser {
     if (differs || (!negated && accept("=="))) {
       return on_field(
           path,
-          [wanted = TRY(value())](const Json& field) {
-            return !field.is_null() && to_display_text(field) == wanted;
+          [wanted = TRY(value()), cost = cost_](const Json& field) {
+            return !field.is_null() && text_within(field, *cost) == wanted;
           },
           negated);
     }
     if (accept("contains")) {
       return on_field(
-          path, [wanted = TRY(value())](const Json& field) { return holds(field, wanted); },
+          path,
+          [wanted = TRY(value()), cost = cost_](const Json& field) {
+            return holds(field, wanted, *cost);
+          },
           negated);
     }
     if (!accept("matches")) return expected("==, !=, contains, matches or is");
-    const auto pattern = std::make_shared<const RE2>(TRY(value()), RE2::Quiet);
-    if (!pattern->ok()) return invalid("invalid regular expression: {}", pattern->error());
+    const auto compiled = compile_bounded(TRY(value()));
+    if (!compiled) return invalid("invalid regular expression: {}", compiled.error().message);
+    *cost_ += cost_of_match(**compiled, 50);
+    if (*cost_ > kMostCost)
+      return invalid("the filter's regular expressions exceed the limit of work");
     return on_field(
         path,
-        [pattern](const Json& field) {
-          return RE2::PartialMatch(to_display_text(field), *pattern);
+        [pattern = *compiled, cost = cost_](const Json& field) {
+          const std::string text = text_within(field, *cost);
+          *cost += cost_of_match(*pattern, text.size());
+          return *cost <= kMostCost && RE2::PartialMatch(text, *pattern);
         },
         negated);
   }
 
+  std::shared_ptr<std::size_t> cost_ = std::make_shared<std::size_t>();
   Strings tokens_;
   std::size_t next_ = 0;
 };

@@ -119,4 +119,44 @@ Status check_volumes(const Call& call, const model::Job& job) {
   return {};
 }
 
+Status confine_host_paths(const Call& call, model::Job& job, bool is_trial) {
+  const auto has_path = [](const model::Group& group) {
+    return std::ranges::any_of(
+        group.volumes, [](const auto& each) { return each.second.type == model::kHostPath; });
+  };
+  if (call.access().is_management() || std::ranges::none_of(job.task_groups, has_path)) return {};
+  const cluster::Sites& sites = call.state().sites();
+  std::map<std::size_t, const model::HostVolumes*> offers;  // Nodes of one breed have the same.
+  for (cluster::Row row = 0; row < sites.size(); ++row)
+    offers[sites[row].breed] = &sites[row].node().host_volumes;
+  for (model::Group& group : job.task_groups.edit()) {
+    for (auto& [name, volume] : group.volumes) {
+      const char* mount = model::is_written_to(name, group) ? "mount-readwrite" : "mount-readonly";
+      if (volume.type != model::kHostPath ||
+          call.access().allows_everywhere(Domain::kHostVolume, mount))
+        continue;
+      const auto is_allowed = [&](const std::string& each) {
+        return call.access().allows(Domain::kHostVolume, each, mount);
+      };
+      std::set<std::string> permitted;
+      std::ranges::copy_if(call.access().subjects_named(Domain::kHostVolume),
+                           std::inserter(permitted, permitted.end()), is_allowed);
+      for (const auto& [breed, offered] : offers) {
+        for (const std::string& reached : model::volumes_reached_by(volume.source, *offered)) {
+          if (is_allowed(reached)) {
+            permitted.insert(reached);
+          } else if (!is_trial) {
+            return fail(
+                Error::Code::kForbidden,
+                "Permission denied: the hostPath {} reaches the host volume {}, which needs {}",
+                quote(volume.source), quote(reached), mount);
+          }
+        }
+      }
+      volume.permitted_volumes.emplace(permitted.begin(), permitted.end());
+    }
+  }
+  return {};
+}
+
 }  // namespace drover::api

@@ -77,22 +77,24 @@ Result<Ref<JobVersion>> version_named(const Call& call, const JobRecord& job,
 
 Status read_versions(Call& call) {
   return about_job(
-      call, "job versions not found", [&call](JsonWriter& out, const JobRecord& job) -> Status {
+      call, "job versions not found", [&call](JsonWriter&, const JobRecord& job) -> Status {
         const Refs<JobVersion> versions = kept_versions(call.state(), job);
         const Ref<JobVersion> base = call.parameter("diff_version").empty()
                                          ? nullptr
                                          : TRY(version_named(call, job, "diff_version"));
-        JsonArray diffs;
-        for (std::size_t i = 0;
-             TRY(call.flag("diffs")) && i + (base == nullptr ? 1 : 0) < versions.size(); ++i) {
-          diffs.push_back(formats::diff_jobs(&(base == nullptr ? versions[i + 1] : base)->spec,
-                                             versions[i]->spec));
-        }
-        out.object([&] {
-          out.key("Versions").array(versions, [&](const Ref<JobVersion>& version) {
-            write_job(out, call.state(), *version);
+        call.render_apart([versions, base, job, status = status_of(call.state(), job),
+                           with_diffs = TRY(call.flag("diffs"))] {
+          JsonArray diffs;
+          for (std::size_t i = 0; with_diffs && i + (base == nullptr ? 1 : 0) < versions.size();
+               ++i)
+            diffs.push_back(formats::diff_jobs(&(base == nullptr ? versions[i + 1] : base)->spec,
+                                               versions[i]->spec));
+          return json_object([&](JsonWriter& out) {
+            out.key("Versions").array(versions, [&](const Ref<JobVersion>& version) {
+              write_job(out, job, *version, status);
+            });
+            out.key("Diffs").raw(diffs.empty() ? "null" : to_text(diffs));
           });
-          out.key("Diffs").raw(diffs.empty() ? "null" : to_text(diffs));
         });
         return {};
       });
@@ -146,9 +148,11 @@ Status list_job_evals(Call& call) {
 Status read_latest_deployment(Call& call) {
   return about_name(call, [&call](JsonWriter& out) {
     const Ref<JobRecord> job = call.state().job(call.job_key());
-    const auto all = job == nullptr ? Refs<Deployment>{} : call.state().deployments_of(job->serial);
-    if (all.empty()) out.value(nullptr);
-    if (!all.empty()) write_deployment(out, *all.back(), *job);
+    if (const auto last = job == nullptr ? nullptr : call.state().last_deployment(job->serial)) {
+      write_deployment(out, *last, *job);
+    } else {
+      out.value(nullptr);
+    }
     return Status();
   });
 }

@@ -39,9 +39,10 @@ Status list_members(Call& call) {
   return call.query(index_of_sets(call), [&call](JsonWriter& out) -> Status {
     const State& state = call.state();
     Refs<Alloc> members;
+    const AllocTest has_status = TRY(has_asked_status(call));
     for (const Ref<JobRecord>& job : state.jobs_in(TRY(asked_set(call))->serial))
       std::ranges::copy_if(state.allocs_of(job->serial), std::back_inserter(members),
-                           TRY(has_asked_status(call)),
+                           std::cref(has_status),
                            [](const Ref<Alloc>& alloc) -> const Alloc& { return *alloc; });
     return write_some(call, out, members, [&](JsonWriter& to, const Alloc& alloc) {
       write_alloc_stub(to, state, alloc);
@@ -65,13 +66,16 @@ Status list_sets(Call& call) {
 
 Strings warnings_about(const Call& call, const formats::SetFile& file) {
   Strings warnings = file.warnings;
+  std::size_t examined = 0;
   for (const model::JobSet& set : file.sets) {
     if (const Ref<SetRecord> old = call.state().set(set.key); old != nullptr && old->verdict)
       warnings.push_back(
           fmt::format("The job set {} has {} already. To run it again, delete it first",
                       quote(set.key.id), old->state()));
     for (const model::ReplicatedJob& kind : set.replicated_jobs) {
-      std::ranges::move(call.cluster().warnings_for(kind.job), std::back_inserter(warnings));
+      // Each may look at every node.
+      if (++examined <= model::kMaxReplicatedJobs)
+        std::ranges::move(call.cluster().warnings_for(kind.job), std::back_inserter(warnings));
       std::ranges::move(model::warnings_for(kind.job), std::back_inserter(warnings));
     }
   }
@@ -85,6 +89,7 @@ Result<std::string> submit(Call& call, formats::SetFile file, bool is_trial) {
     if (!call.may(is_trial ? "read-job" : "register-job", set.key.namespace_)) return denied();
     for (model::ReplicatedJob& kind : set.replicated_jobs) {
       if (!is_trial) TRY(check_volumes(call, kind.job));
+      TRY(confine_host_paths(call, kind.job, is_trial));
       if (kind.job.region != "global" && kind.job.region != region)
         return invalid("No path to region {}", quote(kind.job.region));
       kind.job.region = region;
@@ -99,7 +104,10 @@ Result<std::string> submit(Call& call, formats::SetFile file, bool is_trial) {
       out.object([&] {
         out.field("Name", set.key.id)
             .field("Namespace", set.key.namespace_)
-            .field("UID", stored == nullptr ? Uuid{} : stored->id);
+            .field("UID", stored == nullptr ? Uuid{} : stored->id)
+            .field("Suspended", set.suspend.value_or(stored != nullptr && stored->is_suspended));
+        if (set.ttl) out.field("TTLSeconds", *set.ttl / 1s);
+        if (!set.ttl) out.field("TTLSeconds", nullptr);
       });
     });
     out.field("Warnings", model::summarize_warnings(warnings))
@@ -132,12 +140,14 @@ void send_uid(Call& call, Uuid id) {
 
 template <bool Suspends>
 Status suspend(Call& call) {
+  TRY(check_incarnation(call, call.state().set(call.job_key())));
   TRY(call.cluster().suspend_set(call.job_key(), Suspends, os::wall_time()));
   send_uid(call, call.state().set(call.job_key())->id);
   return {};
 }
 
 Status delete_set(Call& call) {
+  TRY(check_incarnation(call, call.state().set(call.job_key())));
   const model::Urgency urgency = TRY(urgency_of(call));
   send_uid(call, TRY(call.cluster().delete_set(call.job_key(), urgency, os::wall_time())));
   return {};

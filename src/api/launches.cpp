@@ -21,6 +21,7 @@ void send_launch(Call& call, const cluster::Cluster::Launch& launch) {
 }
 
 Status force_launch(Call& call) {
+  TRY(check_incarnation(call, call.state().job(call.job_key())));
   send_launch(call, TRY(call.cluster().force_launch(call.job_key(), os::wall_time())));
   return {};
 }

@@ -28,8 +28,9 @@ Result<AllocTest> has_asked_status(const Call& call) {
     if (std::ranges::count(kKnown, status) == 0)
       return invalid("the status {} is none of {}", quote(status), join(kKnown, ", "));
   }
-  return [asked](const cluster::Alloc& alloc) {
-    return asked.empty() || std::ranges::count(asked, name_of(alloc.client_status())) > 0;
+  return [asked = std::set<std::string, std::less<>>(asked.begin(), asked.end())](
+             const cluster::Alloc& alloc) {
+    return asked.empty() || asked.contains(name_of(alloc.client_status()));
   };
 }
 
@@ -46,14 +47,22 @@ Refs<cluster::NodeRecord> nodes_with_prefix(const State& state, const std::strin
   return found;
 }
 
-Result<Uuid> find_node(const State& state, const std::string& name) {
-  Refs<cluster::NodeRecord> found =
-      Uuid::parse(name) ? Refs<cluster::NodeRecord>{} : nodes_with_prefix(state, "");
-  std::erase_if(found, [&](const auto& record) { return record->node.name != name; });
-  if (found.empty() && !name.empty()) found = nodes_with_prefix(state, name);
-  if (found.empty()) return not_found("node {} not found", quote(name));
-  if (found.size() > 1) return invalid("{} matches {} nodes", quote(name), found.size());
-  return found[0]->node.id;
+Result<std::vector<Uuid>> find_nodes(const State& state, const Strings& names) {
+  std::map<std::string_view, Refs<cluster::NodeRecord>> by_name;
+  const bool has_names = !std::ranges::all_of(
+      names, [](const std::string& name) { return Uuid::parse(name).has_value(); });
+  for (const auto& record : has_names ? nodes_with_prefix(state, "") : Refs<cluster::NodeRecord>{})
+    by_name[record->node.name].push_back(record);
+  std::vector<Uuid> ids;
+  for (const std::string& name : names) {
+    Refs<cluster::NodeRecord> found =
+        Uuid::parse(name) ? Refs<cluster::NodeRecord>{} : by_name[name];
+    if (found.empty() && !name.empty()) found = nodes_with_prefix(state, name);
+    if (found.empty()) return not_found("node {} not found", quote(name));
+    if (found.size() > 1) return invalid("{} matches {} nodes", quote(name), found.size());
+    ids.push_back(found[0]->node.id);
+  }
+  return ids;
 }
 
 Strings namespaces_asked_for(const Call& call) {

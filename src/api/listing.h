@@ -114,8 +114,8 @@ Status about_record(Call& call, cluster::Table table,
 // In id order.
 cluster::Refs<cluster::NodeRecord> nodes_with_prefix(const cluster::State& state,
                                                      const std::string& prefix);
-// By name, id or unique prefix.
-Result<Uuid> find_node(const cluster::State& state, const std::string& name);
+// Each by name, id or unique prefix.
+Result<std::vector<Uuid>> find_nodes(const cluster::State& state, const Strings& names);
 // The one that is asked for, or all for "*".
 Strings namespaces_asked_for(const Call& call);
 // Visits the jobs of those namespaces, where the caller has the capability, in the order of their

@@ -11,7 +11,7 @@ namespace {
 
 // The runs of each task, by its labels. A launch goes by its parent's name, which lasts.
 using RunsByTask = std::map<StringMap, std::vector<client::LiveRun>>;
-RunsByTask runs_on(const client::Client& client) {
+RunsByTask runs_on(const client::Client& client, const Call& call) {
   constexpr std::size_t kMostTasks = 250;
   RunsByTask tasks;
   for (const auto& [serial, id] : client.runner().unended()) {
@@ -22,7 +22,8 @@ RunsByTask runs_on(const client::Client& client) {
                        {"job_name", job.parent_id.empty() ? job.id : job.parent_id},
                        {"group", alloc.assignment.group},
                        {"task", task}};
-      if (tasks.size() >= kMostTasks && !tasks.contains(labels))
+      if (!call.may("read-job", job.namespace_) ||
+          (tasks.size() >= kMostTasks && !tasks.contains(labels)))
         labels = {{"job_name", "(others)"}};
       tasks[labels].push_back(run);
     }
@@ -79,7 +80,7 @@ Status read_metrics(Call& call) {
   }
   call.agent().errands.run(
       [sheet = std::move(sheet), client, format,
-       tasks = client == nullptr ? RunsByTask{} : runs_on(*client)] {
+       tasks = client == nullptr ? RunsByTask{} : runs_on(*client, call)] {
         MetricSheet whole = sheet;
         if (client != nullptr) add_usage(whole, *client, tasks);
         return format == "json" ? whole.nomad_json(os::wall_time()) : whole.prometheus_text();

@@ -33,7 +33,7 @@ Status list_node_allocs(Call& call) {
              !call.may("read-job", call.state().job(alloc->slot.job)->key.namespace_);
     });
     return write_some(call, out, allocs, [&](JsonWriter& to, const Alloc& alloc) {
-      write_alloc(to, call.state(), alloc);
+      write_alloc(to, call.state(), alloc, true);
     });
   });
 }

@@ -30,8 +30,14 @@ class Page {
  private:
   // A filter costs a record's whole JSON, and the server does nothing else meanwhile.
   static constexpr std::int64_t kMostFilteredOut = 2000;
+  // contained: a longer list is sent in pieces, with the thread given up in between.
+  static constexpr Duration kLongestPiece = 20ms;
+  static constexpr Duration kLongestFilteredPage = 100ms;
+  static constexpr std::size_t kLargestPiece = 2U << 20U;
 
   Page(Call& call, JsonWriter& out) : call_(call), out_(out) {}
+  [[nodiscard]] bool has_run_for(Duration longest) const;
+  bool set_aside(const Entry& entry);
   [[nodiscard]] Result<bool> passes(const Entry& entry) const;
 
   Call& call_;
@@ -42,6 +48,8 @@ class Page {
   std::int64_t size_ = 0;  // 0 for all.
   std::int64_t written_ = 0;
   std::int64_t filtered_out_ = 0;
+  std::optional<Duration> began_;  // At the first record.
+  std::optional<Call::Rest> rest_;
   Status status_;
 };
 

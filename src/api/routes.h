@@ -8,6 +8,7 @@ namespace drover::api {
 const Routes& all_routes();
 
 Routes job_write_routes();
+Routes job_check_routes();
 Routes launch_routes();
 Routes job_read_routes();
 Routes job_set_routes();
@@ -47,6 +48,9 @@ cluster::Survey survey_briefly(const Call& call, cluster::SurveyScope scope, std
 Status acknowledge_node_change(Call& call);
 // Whether the caller may mount the host volumes that the job names.
 Status check_volumes(const Call& call, const model::Job& job);
+// The same for a pod's host paths. A node that joins later may offer more volumes, so each path
+// also gets the list of those that the caller may use.
+Status confine_host_paths(const Call& call, model::Job& job, bool is_trial);
 // Whether a node asks, in its own name, about itself.
 bool is_about_itself(const Call& call);
 // What a route refuses while the cluster is held after a restore.
@@ -60,5 +64,15 @@ Result<model::Urgency> urgency_of(const Call& call);
 Result<const node::Alloc*> local_alloc(const Call& call);
 // The one of its tasks that the `task` parameter names.
 Result<const node::Task*> local_task(const Call& call);
+
+// With `create_index`, a change is only for the job or set that the caller has seen, and not for a
+// later one of that name.
+Status check_incarnation(const Call& call, const auto& record) {
+  const auto seen = static_cast<model::Index>(TRY(call.number("create_index")));
+  if (seen == 0 || record == nullptr || record->stamps.create_index == seen) return {};
+  return fail(Error::Code::kConflict,
+              "{} has been deleted and made anew since it was read, so nothing was changed",
+              quote(call.subject()));
+}
 
 }  // namespace drover::api

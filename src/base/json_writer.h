@@ -59,6 +59,7 @@ class JsonWriter {
 
   // Requires: `json` is one whole value.
   void raw(std::string_view json);
+  [[nodiscard]] std::size_t size() const { return text_.size(); }
 
   [[nodiscard]] std::string take() { return std::move(text_); }
 

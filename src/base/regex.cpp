@@ -48,4 +48,16 @@ std::string replace_matches(const RE2& pattern, const std::string& text,
   return result + text.substr(copied);
 }
 
+Result<std::shared_ptr<const RE2>> compile_bounded(const std::string& pattern) {
+  constexpr std::size_t kLongest = 8192;
+  if (pattern.size() > kLongest) return invalid("it exceeds the limit of {} bytes", kLongest);
+  RE2::Options options(RE2::Quiet);
+  options.set_max_mem(256 << 10);  // This holds about 20,000 steps.
+  auto compiled = std::make_shared<const RE2>(pattern, options);
+  if (compiled->ok()) return compiled;
+  if (compiled->error_code() == RE2::ErrorPatternTooLarge)
+    return invalid("it exceeds the limit of about 20,000 steps, once its repeats are written out");
+  return invalid("{}", compiled->error());
+}
+
 }  // namespace drover

@@ -3,8 +3,11 @@
 #include <re2/re2.h>
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
+
+#include "base/result.h"
 
 namespace drover {
 
@@ -17,5 +20,14 @@ struct ReplaceGuards {
 // As Go does it: with $1, ${1} or $name for a group, and $$ for a dollar.
 std::string replace_matches(const RE2& pattern, const std::string& text,
                             std::string_view replacement, const ReplaceGuards& guards);
+
+// For a pattern that a server will match against many texts. One that is large is refused before
+// much time has gone into it.
+Result<std::shared_ptr<const RE2>> compile_bounded(const std::string& pattern);
+
+// The most that matching a text of this size can take, in steps of about 10 ns.
+inline std::size_t cost_of_match(const RE2& pattern, std::size_t size) {
+  return static_cast<std::size_t>(std::max(pattern.ProgramSize(), 1)) * (size + 1);
+}
 
 }  // namespace drover

@@ -16,6 +16,7 @@ struct Error {
     kNotFound,     // Known to be absent, which a failed lookup never is.
     kForbidden,    // Understood, and not allowed.
     kUnavailable,  // Not the caller's mistake. The same call may succeed later.
+    kConflict,     // What it was meant for has changed.
   };
   Code code;
   std::string message;

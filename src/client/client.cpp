@@ -118,6 +118,7 @@ Client::Client(net::Loop& loop, Settings settings, Uplink uplink,
   site_.loop = &loop;
   site_.ask_server = std::bind_front(&Client::ask_server, this);
   site_.answers = &answers_;
+  site_.pins_of = std::bind_front(&RunFiles::pins_of, &shims_.files());
   site_.tell_rendered = [this](Uuid alloc, node::Rendered news) {
     loop_.post([this, alloc, news = std::move(news)] { host().hear(alloc, news); });
   };
@@ -258,16 +259,19 @@ void Client::render(const node::Render& order) {
 
 void Client::run_script(const node::RunScript& order, Checker::Done done) {
   const auto run = [this, id = order.run.id,
-                    timeout = order.script.timeout](const Result<Strings>& command) {
+                    timeout = order.script.timeout](const Result<ScriptCommand>& command) {
     const Result<shim::Record> record = shims_.files().read_record(id);
     if (!command) return node::CheckResult{.output = command.error().message};
     if (!record || record->progress != shim::Progress::kRunning)
       return node::CheckResult{.output = "its task is not running"};
     const LiveRun live{id, *record};
-    return client::run_script(drivers_.of(live), live, *command, timeout, is_closing_);
+    node::CheckResult result =
+        client::run_script(drivers_.of(live), live, command->words, timeout, is_closing_);
+    result.output = command->secrets.hide_in(std::move(result.output));
+    return result;
   };
   press_.run([this, order] { return command_of(order, site_, drivers_); },
-             [this, run, done = std::move(done)](const Result<Strings>& command) {
+             [this, run, done = std::move(done)](const Result<ScriptCommand>& command) {
                scripts_.run(std::bind_front(run, command), done);
              });
 }

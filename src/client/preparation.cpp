@@ -65,10 +65,23 @@ Result<Home> home_of(const node::StartRun& order, const Site& site, Drivers& dri
   return home_of(order, site, TRY(footing_of(order, *TRY(driver_of(order.spec(), drivers)))));
 }
 
-// `stage` names the event for a failure at the point that was reached.
+// All of a task in which a reference is filled in once its templates have been rendered.
+std::string references_of(const model::Task& task) {
+  std::string text = task.config.text;
+  for (const model::VolumeMount& mount : task.volume_mounts) text += mount.destination;
+  return text;
+}
+
+// How far a start has come.
+struct Reached {
+  std::string stage = "Driver Failure";  // The event for a failure there.
+  node::Secrets secrets;
+};
+
 Result<Prepared> prepare(const node::StartRun& order, const Site& site, Drivers& drivers,
                          const std::string& shared_cores, const Progress& progress,
-                         std::string& stage) {
+                         Reached& reached) {
+  std::string& stage = reached.stage;
   const model::Group& group = *order.job->find_group(order.assignment.group);
   const model::Task& task = *group.find_task(order.task);
   Driver* driver = TRY(driver_of(task, drivers));
@@ -83,7 +96,8 @@ Result<Prepared> prepare(const node::StartRun& order, const Site& site, Drivers&
     TRY(inherit_disk({order, folder, progress, site.fetch_program, *site.loop, site.ask_server}));
   TRY(folder.furnish(site.may_mount ? std::optional(std::max(task.resources.secrets_mb, 1))
                                     : std::nullopt));
-  const Start start{order, group, task, folder, environment, footing.account, progress};
+  PinnedMounts pins(site.may_mount ? site.pins_of(order.id) : os::Path());
+  const Start start{order, group, task, folder, environment, footing.account, progress, pins};
 
   if (task.dispatch_payload && !order.job->payload.empty() && !order.has_run)
     TRY(folder.root().write_file(folder.destination("local/" + task.dispatch_payload->file),
@@ -96,6 +110,7 @@ Result<Prepared> prepare(const node::StartRun& order, const Site& site, Drivers&
   stage = "Setup Failure";
   TRY(render_for_start(start, *site.answers, std::bind_front(site.tell_rendered, order.id.alloc),
                        environment));
+  reached.secrets = environment.secrets_named_in(references_of(task));
   os::Fd logs = TRY(folder.root().open_file(kLogsPath, O_RDONLY | O_DIRECTORY));
 
   stage = "Driver Failure";
@@ -107,7 +122,7 @@ Result<Prepared> prepare(const node::StartRun& order, const Site& site, Drivers&
   launch.numbers.grace = order.grace.count();
   launch.numbers.log_file_size = std::int64_t{task.log_config.max_file_size_mb} << 20U;
   launch.numbers.log_files = task.log_config.disabled ? 0 : task.log_config.max_files;
-  return Prepared{std::move(launch), std::move(logs)};
+  return Prepared{std::move(launch), std::move(logs), reached.secrets};
 }
 
 }  // namespace
@@ -121,10 +136,17 @@ bool may_start_slowly(const node::StartRun& order) {
 tl::expected<Prepared, node::StartFailed> prepare(const node::StartRun& order, const Site& site,
                                                   Drivers& drivers, const std::string& shared_cores,
                                                   const Progress& progress) {
-  std::string stage = "Driver Failure";
-  return prepare(order, site, drivers, shared_cores, progress, stage)
+  // A pull that several starts share may tell of its progress after this one has given up.
+  const auto reached = std::make_shared<Reached>();
+  const Progress discreet{progress.called_off,
+                          [reached, tell = progress.tell](node::StartProgress news) {
+                            news.message = reached->secrets.hide_in(std::move(news.message));
+                            tell(std::move(news));
+                          }};
+  return prepare(order, site, drivers, shared_cores, discreet, *reached)
       .map_error([&](const Error& error) {
-        return node::StartFailed{stage, error.message, error.code == Error::Code::kUnavailable};
+        return node::StartFailed{reached->stage, reached->secrets.hide_in(error.message),
+                                 error.code == Error::Code::kUnavailable};
       });
 }
 
@@ -137,15 +159,16 @@ node::Rendered render_again(const node::Render& order, const Site& site, Drivers
   return news;
 }
 
-Result<Strings> command_of(const node::RunScript& order, const Site& site, Drivers& drivers) {
+Result<ScriptCommand> command_of(const node::RunScript& order, const Site& site, Drivers& drivers) {
   Strings command = order.script.args;
   command.insert(command.begin(), order.script.command);
-  if (!contains(join(command, " "), "${")) return command;
+  if (!contains(join(command, " "), "${")) return ScriptCommand{command, {}};
   Home home = TRY(home_of(order.run, site, drivers));
   node::Render none_due{order.run, {}, std::make_shared<const node::Answers>()};
   none_due.run.renderings.resize(order.run.spec().templates.size());
   render_again(none_due, home.folder, home.environment);  // For those with `env = true`.
-  return home.environment.interpolate(std::move(command));
+  return ScriptCommand{home.environment.interpolate(command),
+                       home.environment.secrets_named_in(join(command, " "))};
 }
 
 }  // namespace drover::client

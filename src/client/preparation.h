@@ -20,6 +20,7 @@ struct Site {
   AskServer ask_server{};
   const AnswerFeed* answers = nullptr;
   std::function<void(Uuid alloc, node::Rendered)> tell_rendered{};  // From any thread.
+  std::function<os::Path(node::RunId)> pins_of{};
 };
 
 // Whether its start can wait for more than this machine's disk.
@@ -33,7 +34,10 @@ tl::expected<Prepared, node::StartFailed> prepare(const node::StartRun& order, c
 
 // These are for a task that runs, and block.
 node::Rendered render_again(const node::Render& order, const Site& site, Drivers& drivers);
-// With each `${...}` filled in, as the task's own command has.
-Result<Strings> command_of(const node::RunScript& order, const Site& site, Drivers& drivers);
+struct ScriptCommand {
+  Strings words;  // With each `${...}` filled in, as the task's own command has.
+  node::Secrets secrets;
+};
+Result<ScriptCommand> command_of(const node::RunScript& order, const Site& site, Drivers& drivers);
 
 }  // namespace drover::client

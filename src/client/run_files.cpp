@@ -2,8 +2,11 @@
 
 #include <fcntl.h>
 
+#include <set>
+
 #include "base/check.h"
 #include "client/drivers/docker/engine.h"
+#include "client/pinned_mounts.h"
 #include "client/start.h"
 #include "os/spawn.h"
 
@@ -12,6 +15,7 @@ namespace {
 
 constexpr std::string_view kRecord = ".record";
 constexpr std::string_view kControl = ".control";
+constexpr std::string_view kPins = ".mounts";
 
 std::string describe_failure(const shim::Record& record, const std::string& program) {
   const std::string name = program.empty() ? "the command" : quote(program);
@@ -73,14 +77,14 @@ os::Path RunFiles::path_of(node::RunId id, std::string_view suffix) const {
 }
 
 std::vector<node::RunId> RunFiles::list() const {
-  std::vector<node::RunId> runs;
+  std::set<node::RunId> runs;
   const auto names =
       os::Directory::open(directory_).and_then([](const os::Directory& d) { return d.list(""); });
   for (const std::string& name : names.value_or(Strings{})) {
     const std::optional<node::RunId> id = parse_run_name(os::Path(name).stem().native());
-    if (id && name.ends_with(kRecord)) runs.push_back(*id);
+    if (id && (name.ends_with(kRecord) || name.ends_with(kPins))) runs.insert(*id);
   }
-  return runs;
+  return {runs.begin(), runs.end()};
 }
 
 Result<RunFiles::Spawned> RunFiles::spawn(node::RunId id, Prepared prepared) const {
@@ -115,7 +119,10 @@ Result<shim::Record> RunFiles::read_record(node::RunId id) const {
   return record;
 }
 
+os::Path RunFiles::pins_of(node::RunId id) const { return path_of(id, kPins); }
+
 void RunFiles::remove(node::RunId id) const {
+  remove_pinned_mounts(pins_of(id));
   unlink(path_of(id, kControl).c_str());
   unlink(path_of(id, kRecord).c_str());
 }

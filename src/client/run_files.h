@@ -1,6 +1,7 @@
 #pragma once
 
 #include "node/effects.h"
+#include "node/secrets.h"
 #include "os/files.h"
 #include "shim/contract.h"
 
@@ -10,6 +11,7 @@ namespace drover::client {
 struct Prepared {
   shim::Launch launch;
   os::Fd logs;
+  node::Secrets secrets{};  // Those that an error of its start could quote.
 };
 
 // The files through which the agent knows each shim: a record and a control FIFO per run. No pid is
@@ -29,6 +31,8 @@ class RunFiles {
   [[nodiscard]] Result<os::Fd> connect(node::RunId id) const;
   [[nodiscard]] Result<shim::Record> read_record(node::RunId id) const;
   void remove(node::RunId id) const;
+  // Where the run's PinnedMounts are kept. They go with its other files.
+  [[nodiscard]] os::Path pins_of(node::RunId id) const;
 
  private:
   [[nodiscard]] os::Path path_of(node::RunId id, std::string_view suffix) const;

@@ -30,8 +30,9 @@ tl::expected<Shims::Launched, node::RunEvent> Shims::launch(node::RunId id, cons
   if (progress.called_off.is_raised()) return tl::unexpected(node::NeverLaunched{});
   if (!prepared) return tl::unexpected(prepared.error());
   std::string program = prepared->launch.program;
+  node::Secrets secrets = std::move(prepared->secrets);
   Result<RunFiles::Spawned> spawned = files_.spawn(id, *std::move(prepared));
-  if (spawned) return Launched{std::move(program), *std::move(spawned)};
+  if (spawned) return Launched{std::move(program), *std::move(spawned), std::move(secrets)};
   return tl::unexpected(node::StartFailed{
       "Driver Failure", "failed to start the shim: " + spawned.error().message, true});
 }
@@ -62,14 +63,16 @@ void Shims::call_off(node::RunId id) {
 
 void Shims::await_start(node::RunId id, Launched launched) {
   entry(id).program = std::move(launched.program);
+  entry(id).secrets = std::move(launched.secrets);
   watch(id, std::move(launched.spawned.control));
   entry(id).ready =
       std::make_unique<net::Watch>(loop_, std::move(launched.spawned.ready), [this, id] {
         entry(id).ready.reset();
         // Any other state comes with the shim's exit, and is reported then.
         const Result<shim::Record> record = files_.read_record(id);
-        if (!record || record->progress == shim::Progress::kRunning)
-          listener_(id, node::RunStarted{});
+        if (record && record->progress != shim::Progress::kRunning) return;
+        entry(id).secrets = {};
+        listener_(id, node::RunStarted{});
       });
 }
 
@@ -130,7 +133,12 @@ void Shims::conclude(node::RunId id) {
   } else if (record->progress == kVanished) {
     end = node::RunLost{record->detail.get()};
   } else if (record->progress == kFailedToStart) {
-    end = start_failure(*record, program.value_or(""));
+    shim::Record known = *record;
+    // The agent that knew which parts of it are secret has gone.
+    if (!program) known.detail.set("(its details are left out)");
+    node::StartFailed failure = start_failure(known, program.value_or(""));
+    failure.reason = entry(id).secrets.hide_in(std::move(failure.reason));
+    end = std::move(failure);
   } else if (record->progress == kUntouched && program) {
     end = node::StartFailed{"Driver Failure", "the shim exited before it started the task", true};
   } else {

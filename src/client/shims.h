@@ -38,6 +38,7 @@ class Shims {
   struct Run {
     explicit Run(net::Loop& loop) : retry(loop) {}
     std::optional<std::string> program;  // Set if this agent started it.
+    node::Secrets secrets;               // Until it has started.
     bool is_troubled = false;
     std::unique_ptr<net::Watch> ready;
     std::unique_ptr<net::Watch> control;
@@ -47,6 +48,7 @@ class Shims {
   struct Launched {
     std::string program;
     RunFiles::Spawned spawned;
+    node::Secrets secrets;
   };
 
   [[nodiscard]] tl::expected<Launched, node::RunEvent> launch(node::RunId id,

@@ -2,6 +2,7 @@
 
 #include "client/account.h"
 #include "client/cgroups.h"
+#include "client/pinned_mounts.h"
 #include "client/task_folder.h"
 #include "node/environment.h"
 #include "os/flag.h"
@@ -23,6 +24,7 @@ struct Start {
   const node::Environment& environment;
   const std::optional<Account>& account;
   const Progress& progress;
+  PinnedMounts& pins;
 };
 
 // "ALLOC.RUN", which names a run's files, cgroups and container.

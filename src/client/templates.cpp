@@ -96,7 +96,7 @@ Status render_for_start(const Start& start, const AnswerFeed& feed,
         TRY(node::render_for_start(start.order, *edition->answers, files, trial));
     tell(news);
     if (news.is_ready) {
-      for (const auto& [name, value] : trial.variables()) environment.set(name, value);
+      environment = std::move(trial);
       return {};
     }
     TRY(os::Patience{.cancel = &start.progress.called_off}.await(edition->is_outdated.fd(),

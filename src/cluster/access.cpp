@@ -41,12 +41,11 @@ Result<Credential> credential_for(const State& state, const std::string& secret,
   }
   for (const std::string& name :
        secret.empty() ? Strings{"anonymous"} : credential.token->policies) {
-    const Policy* policy = state.policy(name).get();
+    Ref<Policy> policy = state.policy(name);
     // Until a restore is confirmed, the rules from just before it hold.
     if (policy != nullptr && restoration != nullptr && would_come_back(*restoration, *policy))
-      policy = lookup(restoration->outgoing->policies, name);
-    if (policy == nullptr) continue;
-    for (const model::Rule& rule : policy->rules) credential.access.add(rule);
+      policy = {restoration, lookup(restoration->outgoing->policies, name)};
+    if (policy != nullptr) credential.access.add({policy, &policy->rules});
   }
   return credential;
 }

@@ -10,11 +10,15 @@ namespace {
 // Of the nodes that the group could run on, the one that would cut a grace the most; null if none
 // would.
 const model::Node* strictest_node(const Sites& sites, const model::Job& spec,
-                                  const model::Group& group) {
+                                  const model::Group& group, int& examined, bool& has_rules) {
   Duration to_beat = std::ranges::max(group.tasks, {}, &model::Task::kill_timeout).kill_timeout;
-  Feasibility feasibility(sites, spec, group, Instant{});
+  constexpr int kMostGroupsExamined = 50;
+  if (sites.least_kill_limit() >= to_beat || ++examined > kMostGroupsExamined) return nullptr;
+  // A warning is not worth the wait for costly rules, so it may name a node that those leave out.
+  if (examined == 1) has_rules = prepare_rules(sites, spec);
+  Feasibility feasibility(sites, spec, group, Instant{}, has_rules);
   const model::Node* strictest = nullptr;
-  for (Row row = 0; row < sites.size(); ++row) {
+  for (Row row = 0; row < sites.size() && to_beat > sites.least_kill_limit(); ++row) {
     if (sites[row].max_kill_timeout >= to_beat || sites[row].record->purged ||
         !feasibility.of(row).admits())
       continue;
@@ -72,8 +76,10 @@ Strings Cluster::warnings_for(const model::Job& spec) const {
   Strings warnings;
   if (const Ref<JobRecord> job = state_.job(spec.key()))
     warnings = protections_lost(state_.version(job->version)->spec, spec);
+  int examined = 0;
+  bool has_rules = false;
   for (const model::Group& group : spec.task_groups) {
-    const model::Node* strictest = strictest_node(state_.sites(), spec, group);
+    const model::Node* strictest = strictest_node(state_.sites(), spec, group, examined, has_rules);
     for (const model::Task& task : group.tasks) {
       if (task.resources.memory_max_mb != 0 && !group.pod &&
           !scheduler_config().memory_oversubscription_enabled) {

@@ -91,6 +91,9 @@ class Cluster {
 
   [[nodiscard]] const State& state() const { return state_; }
   [[nodiscard]] const model::ServerConfig& config() const { return config_; }
+  // For work that is too slow for this one's thread. The result makes the copy, once, on any
+  // thread.
+  [[nodiscard]] std::function<Cluster()> copy(Instant now) const;
 
   // jobs.cpp
   // Requires: `spec` is valid. `check_index` must equal the job's modify index, or 0 if it is new.
@@ -107,8 +110,12 @@ class Cluster {
   Result<Receipt> evaluate_job(const model::JobKey& key, bool retry_now, Instant now);
   // Stops the allocation, and has its slot filled again.
   Result<Receipt> stop_alloc(Uuid id, model::Urgency urgency, Instant now);
-  // What registering `spec` would do.
-  [[nodiscard]] Plan dry_run(const model::Job& spec, Instant now) const;
+  // What registering `spec` would do. It takes as long as that needs.
+  [[nodiscard]] Plan dry_run(const model::Job& spec, Instant now) const {
+    return dry_run(spec, now, std::numeric_limits<std::size_t>::max());
+  }
+  // The same if that is quick, and otherwise nothing.
+  [[nodiscard]] std::optional<Plan> quick_dry_run(const model::Job& spec, Instant now) const;
 
   // job_sets.cpp
   // Requires: each is valid. One that exists may change only as JobSet allows.
@@ -221,8 +228,12 @@ class Cluster {
   // drains.cpp
   Status drain_node(Uuid node, const DrainSpec& spec, Instant now);
   Status cancel_drain(Uuid node, bool make_eligible, const StringMap& meta, Instant now);
-  // Returns how many allocations it will move.
+  // Returns how many allocations it will move. It is the two below in one.
   Result<std::size_t> rebalance_job(const model::JobKey& key, Instant now);
+  using Moves = std::map<Uuid, Uuid>;  // By allocation, its new node.
+  Result<Moves> choose_rebalance(const model::JobKey& key, Instant now);
+  // They may have been chosen on a copy. One that no longer fits is called off when its turn comes.
+  Result<std::size_t> begin_rebalance(const model::JobKey& key, const Moves& moves, Instant now);
 
   // outcomes.cpp
   void node_reported(Uuid node, const std::vector<model::Report>& reports, Instant now);
@@ -266,6 +277,7 @@ class Cluster {
 
   // jobs.cpp
   [[nodiscard]] Status check_open() const;
+  [[nodiscard]] Plan dry_run(const model::Job& spec, Instant now, std::size_t limit) const;
   Receipt create_job(model::Job spec, std::optional<Submission> submission,
                      std::string_view trigger);
   Receipt put_version(JobRecord job, model::Job spec, std::optional<Submission> submission,
@@ -276,7 +288,7 @@ class Cluster {
   Receipt request_pass(const JobRecord& job, std::string_view trigger);
   void drop_slots(Serial job, const std::function<bool(const Slot&)>& keep);
   void reopen(const Slot& waiting);
-  void prune_versions(Serial job);
+  void prune_versions(Serial job, std::size_t newest = std::numeric_limits<std::size_t>::max());
   void erase_version(const Ref<JobVersion>& version);
   // job_sets.cpp
   [[nodiscard]] Status check_set(const model::JobSet& spec) const;
@@ -338,6 +350,8 @@ class Cluster {
   [[nodiscard]] PlanInput input_for(const JobRecord& job, Instant now) const;
   [[nodiscard]] Status audit_job(const JobRecord& job, Instant now) const;
   std::size_t reconcile(Serial subject, std::string_view trigger);
+  [[nodiscard]] bool has_tried_rules(const JobRecord& job) const;
+  void note_round(const Plan& plan, const JobRecord& job);
   std::size_t carry_out(Plan plan, const JobRecord& job, std::string_view trigger);
   void apply(const Plan& plan, const JobRecord& job, Uuid eval);
   void update_in_place(Alloc alloc, const JobRecord& job, Uuid eval);
@@ -405,6 +419,12 @@ class Cluster {
   std::set<Uuid> to_review_;  // Nodes that are down or draining, and may have become empty.
   std::set<std::pair<Instant, Uuid>> later_reviews_;  // Those whose disks are being copied.
   Agenda agenda_;
+  struct OpenRound {
+    Round round;
+    Serial version = 0;
+    std::uint64_t room_changes = 0;  // As the agenda had counted them when it began.
+  };
+  std::map<Serial, OpenRound> rounds_;  // By job.
   Agenda::Favour opens_step_ = Agenda::Favour::kWaiting;
   Subscriptions subscriptions_;
   bool nodes_changed_ = false;

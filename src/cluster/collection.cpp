@@ -139,6 +139,7 @@ bool Cluster::collect_job(const Ref<JobRecord>& job, std::ptrdiff_t& budget, boo
   for (const Ref<JobVersion>& version : state_.versions_of(job->serial)) erase_version(version);
   erase(job);
   agenda_.forget(job->serial);
+  rounds_.erase(job->serial);
   return true;
 }
 

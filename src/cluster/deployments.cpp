@@ -27,9 +27,9 @@ Result<Deployment> Cluster::deployment_to(std::string_view verb, Uuid id) const 
 
 void Cluster::begin_deployment(const JobVersion& version, Origin origin) {
   std::optional<Deployment> next = propose_deployment(state_, version.job, version.spec, origin);
-  const Refs<Deployment> earlier = state_.deployments_of(version.job);
-  if (!earlier.empty() && earlier.back()->is_active()) {
-    Deployment old = *earlier.back();
+  if (const Ref<Deployment> last = state_.last_deployment(version.job);
+      last != nullptr && last->is_active()) {
+    Deployment old = *last;
     old.status = kCancelled;
     old.cause = version.spec.stop ? "Cancelled because job is stopped"
                                   : "Cancelled due to newer version of job";

@@ -92,23 +92,33 @@ void Cluster::review_node(Uuid id) {
 }
 
 Result<std::size_t> Cluster::rebalance_job(const model::JobKey& key, Instant now) {
+  return begin_rebalance(key, TRY(choose_rebalance(key, now)), now);
+}
+
+Result<Cluster::Moves> Cluster::choose_rebalance(const model::JobKey& key, Instant now) {
   const Ref<JobRecord> job = state_.job(key);
   if (job == nullptr) return not_found("job not found");
   const PlanInput input = input_for(*job, now);
   if (input.spec.type != "service" || input.spec.stop)
     return invalid("only a service that is not stopped can be rebalanced");
+  return choose_moves(input, random_);
+}
+
+Result<std::size_t> Cluster::begin_rebalance(const model::JobKey& key, const Moves& moves,
+                                             Instant now) {
+  const Ref<JobRecord> job = state_.job(key);
+  if (job == nullptr) return not_found("job not found");
   state_.begin_step(now);
-  std::map<Uuid, Uuid> moves = choose_moves(input, random_);
-  const std::size_t count = moves.size();
   for (const Ref<Alloc>& old : state_.allocs_of(job->serial)) {
-    if (!old->wanted() || old->yields != model::Yield::kNone || old->move_to == moves[old->id])
-      continue;
+    const Uuid* chosen = lookup(moves, old->id);
+    const Uuid target = chosen == nullptr ? Uuid{} : *chosen;
+    if (!old->wanted() || old->yields != model::Yield::kNone || old->move_to == target) continue;
     Alloc alloc = *old;
-    alloc.move_to = moves[old->id];
+    alloc.move_to = target;
     state_.put(std::move(alloc));
   }
   mark(job->serial, "alloc-stop");
-  return count;
+  return moves.size();
 }
 
 }  // namespace drover::cluster

@@ -106,6 +106,13 @@ model::Reason Explainer::awaits_turn(const NodeRecord& record) const {
   return reason;
 }
 
+Plan Explainer::foresee(const JobRecord& job, const Explain& explain) const {
+  if (is_spent()) return {};
+  Plan plan = cluster_.foresee(job, now_, explain);
+  effort_ += plan.is_cut_short ? kMostEffort / 2 : plan.effort + 100;
+  return plan;
+}
+
 void Explainer::add_plans(const JobRecord& job, const std::function<bool(const Alloc&)>& is_asked,
                           Reasons& reasons) const {
   if (cluster_.is_held()) {
@@ -115,7 +122,7 @@ void Explainer::add_plans(const JobRecord& job, const std::function<bool(const A
   const auto concerns = [&](Uuid id) { return !is_asked || (id && is_asked(*state_.alloc(id))); };
   const Refs<Eval> blocked = state_.evals_with(EvalStatus::kBlocked, job.serial);
   bool awaits_room = false;
-  const Plan plan = cluster_.foresee(job, now_, [&](Uuid about, model::Reason reason) {
+  const Plan plan = foresee(job, [&](Uuid about, model::Reason reason) {
     if (!about && !reason.since && !blocked.empty()) reason.since = blocked[0]->stamps.create_time;
     if (about && (reason.code == Code::kBackOff || reason.code == Code::kFailed))
       add_cause(*state_.alloc(about), reason);
@@ -301,7 +308,7 @@ Explanation Explainer::of(const SetRecord& set) const {
                                   [](const auto& each) { return each.second.size() > 0; });
   for (const Ref<JobRecord>& job : state_.jobs_in(set.serial)) {
     if (reasons.size() >= kMostReasons) break;
-    if (!cluster_.is_in_gang(*job)) acts |= cluster_.foresee(*job, now_, tell_of(*job)).size() > 0;
+    if (!cluster_.is_in_gang(*job)) acts |= foresee(*job, tell_of(*job)).size() > 0;
     for (const Ref<Alloc>& alloc : state_.allocs_of(job->serial)) {
       if (reasons.size() < kMostReasons) add_own(*alloc, true, reasons);
     }

@@ -32,8 +32,14 @@ class Explainer {
   [[nodiscard]] Explanation of(const SetRecord& set) const;
   [[nodiscard]] Explanation of_zone(const std::string& name) const;
 
+  // contained: once it has worked for long, it plans no more jobs, and leaves their reasons out.
+  [[nodiscard]] bool is_spent() const { return effort_ > kMostEffort; }
+
  private:
   using Reasons = std::vector<model::Reason>;
+  static constexpr std::size_t kMostEffort = 300'000;
+
+  Plan foresee(const JobRecord& job, const Explain& explain) const;
 
   // Only the waits of the allocations that `is_asked` accepts. All, if it is unset.
   void add_plans(const JobRecord& job, const std::function<bool(const Alloc&)>& is_asked,
@@ -46,6 +52,7 @@ class Explainer {
   const State& state_;
   Instant now_;
   DownAt down_at_;
+  mutable std::size_t effort_ = 0;
 };
 
 }  // namespace drover::cluster

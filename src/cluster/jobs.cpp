@@ -7,6 +7,7 @@
 #include "cluster/cluster.h"
 #include "cluster/deployments/proposal.h"
 #include "cluster/jobs/status.h"
+#include "cluster/placement/feasibility.h"
 #include "model/validate.h"
 
 namespace drover::cluster {
@@ -233,7 +234,7 @@ Cluster::Receipt Cluster::put_version(JobRecord job, model::Job spec,
     job.launched_until = std::max(job.launched_until, state_.now());
   const Ref<JobRecord> stored = state_.put(std::move(job));
   begin_deployment(*version, origin);
-  prune_versions(stored->serial);
+  prune_versions(stored->serial, 4 * kVersionsKept);  // Collection sees to any that are older.
   return request_pass(*stored, trigger);
 }
 
@@ -250,15 +251,13 @@ void Cluster::drop_slots(Serial job, const std::function<bool(const Slot&)>& kee
   }
 }
 
-void Cluster::prune_versions(Serial job) {
-  const Refs<JobVersion> versions = state_.versions_of(job);
+void Cluster::prune_versions(Serial job, std::size_t newest) {
+  const Refs<JobVersion> versions = state_.versions_of(job, newest);
   if (versions.size() <= kVersionsKept) return;
-  std::set<Serial> in_use;
-  for (const Ref<JobVersion>& kept : kept_versions(state_, *state_.job(job)))
-    in_use.insert(kept->serial);
-  for (const Ref<Alloc>& alloc : state_.allocs_of(job)) in_use.insert(alloc->version);
+  const Refs<JobVersion> kept = kept_versions(state_, *state_.job(job));
   for (const Ref<JobVersion>& version : versions) {
-    if (!in_use.contains(version->serial)) erase_version(version);
+    if (!state_.has_allocs(*version) && std::ranges::count(kept, version) == 0)
+      erase_version(version);
   }
 }
 
@@ -268,18 +267,16 @@ void Cluster::erase_version(const Ref<JobVersion>& version) {
   if (shared != nullptr && !state_.is_in_use(*shared)) state_.erase(shared);
 }
 
-Plan Cluster::dry_run(const model::Job& spec, Instant now) const {
-  PlanInput input{state_,
-                  scheduler_config(),
-                  spec,
-                  0,
-                  0,
-                  {},
-                  now,
-                  patient_until_,
-                  now,
-                  nullptr,
-                  std::numeric_limits<std::size_t>::max()};
+std::optional<Plan> Cluster::quick_dry_run(const model::Job& spec, Instant now) const {
+  constexpr std::size_t kMostChanges = 2000;
+  if (!prepare_rules(state_.sites(), spec)) return std::nullopt;
+  Plan plan = dry_run(spec, now, kMostChanges);
+  return plan.is_cut_short ? std::nullopt : std::optional(std::move(plan));
+}
+
+Plan Cluster::dry_run(const model::Job& spec, Instant now, std::size_t limit) const {
+  PlanInput input{state_, scheduler_config(), spec, 0,       0,    {},
+                  now,    patient_until_,     now,  nullptr, limit};
   if (const Ref<JobRecord> job = state_.job(spec.key())) {
     const Ref<JobVersion> current = state_.version(job->version);
     input.job = job->serial;

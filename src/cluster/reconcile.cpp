@@ -5,6 +5,8 @@
 
 #include "base/probe.h"
 #include "cluster/cluster.h"
+#include "cluster/jobs/status.h"
+#include "cluster/placement/feasibility.h"
 
 namespace drover::cluster {
 namespace {
@@ -47,6 +49,21 @@ Cluster::Cluster(State state, model::ServerConfig config, std::uint64_t seed, In
   }
 }
 
+std::function<Cluster()> Cluster::copy(Instant now) const {
+  std::vector<Uuid> connected;
+  for (Row row = 0; row < state_.sites().size(); ++row) {
+    if (state_.sites()[row].connected) connected.push_back(state_.sites()[row].node().id);
+  }
+  return [counters = state_.counters(),
+          records = std::make_shared<std::vector<Record>>(state_.records()), config = config_,
+          connected = std::move(connected), patient_until = patient_until_, now] {
+    Cluster cluster(State(counters, std::exchange(*records, {})), config, 1, now);
+    for (const Uuid node : connected) cluster.state_.set_connected(node, true);
+    cluster.patient_until_ = patient_until;
+    return cluster;
+  };
+}
+
 void Cluster::clock_was_set(Instant now) {
   give_fresh_grace(now);
   for (const auto& [due, node] : std::exchange(later_reviews_, {})) to_review_.insert(node);
@@ -68,6 +85,7 @@ void Cluster::mark(Serial job, std::string_view trigger) {
 }
 
 void Cluster::mark_for_changed_nodes() {
+  agenda_.nodes_changed();
   // All in the line of the large, so that the oldest has the new room whatever its size.
   for (const Ref<Eval>& eval : state_.evals_with(EvalStatus::kBlocked))
     agenda_.mark(eval->job, rank_of(eval->job), "node-update", true);
@@ -129,7 +147,27 @@ PlanInput Cluster::input_for(const JobRecord& job, Instant now) const {
           changes_per_pass(size_of(state_, job), config_)};
 }
 
+// It makes some progress with them at each call. A stop needs none.
+bool Cluster::has_tried_rules(const JobRecord& job) const {
+  const auto prepare = [&](const Ref<JobVersion>& version) {
+    return version->spec.stop || prepare_rules(state_.sites(), version->spec);
+  };
+  if (is_in_gang(job))
+    return std::ranges::all_of(
+        state_.set(job.set)->spec->replicated_jobs,
+        [&](const model::ReplicatedJob& kind) { return prepare_rules(state_.sites(), kind.job); });
+  const Ref<JobVersion> current = state_.version(job.version);
+  // Until a deployment is over, slots may be filled with older versions.
+  if (current->spec.stop || state_.deployment_of(job.serial) == nullptr) return prepare(current);
+  return std::ranges::all_of(kept_versions(state_, job), prepare);
+}
+
 Plan Cluster::foresee(const JobRecord& job, Instant now, const Explain& explain) const {
+  if (!has_tried_rules(job)) {
+    if (explain)
+      explain({}, {Code::kScheduling, "The server is still trying its constraints on the nodes"});
+    return {.is_cut_short = true};
+  }
   Random random = random_;
   if (is_in_gang(job)) {
     auto planned = plan_gang_of(job.set, now, random, [&](const JobRecord& each) {
@@ -177,8 +215,36 @@ Status Cluster::audit_job(const JobRecord& job, Instant now) const {
 std::size_t Cluster::reconcile(Serial subject, std::string_view trigger) {
   const Ref<JobRecord> job = state_.job(subject);
   if (job == nullptr) return reconcile_set(*state_.set(subject));
+  if (!has_tried_rules(*job)) {
+    mark(subject, trigger);
+    return kEffortPerStep;
+  }
   if (is_in_gang(*job)) return reconcile_gang(job->set, trigger);
-  return carry_out(make_plan(input_for(*job, state_.now()), random_), *job, trigger);
+  PlanInput input = input_for(*job, state_.now());
+  if (const OpenRound* open = lookup(rounds_, subject);
+      open != nullptr && open->version == job->version)
+    input.round = &open->round;
+  Plan plan = make_plan(input, random_);
+  note_round(plan, *job);
+  return carry_out(std::move(plan), *job, trigger);
+}
+
+void Cluster::note_round(const Plan& plan, const JobRecord& job) {
+  if (!plan.is_cut_short) {
+    // A group that was passed over may have room by now.
+    const auto ended = rounds_.extract(job.serial);
+    if (ended && ended.mapped().room_changes != agenda_.room_changes())
+      mark(job.serial, "queued-allocs");
+    return;
+  }
+  if (plan.failures.empty()) return;
+  OpenRound& open = rounds_[job.serial];
+  if (open.version != job.version) open = {{}, job.version, agenda_.room_changes()};
+  for (const PlacementFailure& failure : plan.failures) {
+    if (std::ranges::count(open.round.failures, failure.group, &PlacementFailure::group) == 0)
+      open.round.failures.push_back(failure);
+  }
+  open.round.want = plan.want;
 }
 
 std::size_t Cluster::carry_out(Plan plan, const JobRecord& job, std::string_view trigger) {

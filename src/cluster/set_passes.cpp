@@ -15,6 +15,7 @@ void Cluster::mark_unplaced_children(Serial set) {
 
 std::size_t Cluster::reconcile_set(const SetRecord& set) {
   constexpr std::ptrdiff_t kErasuresPerPass = 2000;
+  constexpr std::size_t kPassesPerSetPass = 32;
   const Serial serial = set.serial;
   SetPlan plan = plan_set(state_, set, state_.now());
   agenda_.await(serial, kAboveAll, std::nullopt, plan.look_again);
@@ -27,8 +28,17 @@ std::size_t Cluster::reconcile_set(const SetRecord& set) {
   const Ref<JobRecord> coordinating = coordinators_job(state_, *next);
   const std::string coordinators = coordinating == nullptr ? "" : coordinating->key.id;
   bool stirs_others = false;
+  // The next pass finds these steps again. Those of a restart, and a gang's starts, belong
+  // together.
+  const std::size_t most_changes =
+      state_.count_changes() + (kPassesPerSetPass * config_.shortest_pass);
+  const bool may_pause =
+      !plan.record && (next->is_suspended || next->deleted_at || !next->spec->is_gang);
   for (const SetPlan::Step& step : plan.steps) {
     const Child& child = plan.children[step.child];
+    const bool can_wait = step.starts ? child.job == nullptr || child.stance == Stance::kSuspended
+                                      : next->is_suspended || next->deleted_at;
+    if (may_pause && can_wait && state_.count_changes() > most_changes) continue;
     if (step.starts) {
       const auto [role, is_new] = roles.try_emplace(child.kind);
       if (is_new) role->second = next->spec->role_of(*child.kind);
@@ -87,7 +97,7 @@ void Cluster::note_child(const SetRecord& set, const Child& child,
   // In this very step, or the ends of the first would get in the way of the orders to the last.
   const Ref<JobRecord> stopped = state_.job(child.job->serial);
   PlanInput input = input_for(*stopped, state_.now());
-  input.limit = std::numeric_limits<std::size_t>::max();
+  input.limit = 10'000;
   agenda_.unmark(stopped->serial);
   carry_out(make_plan(input, random_), *stopped, "job-deregister");
 }

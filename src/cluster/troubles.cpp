@@ -123,7 +123,8 @@ Survey survey(const State& state, const Explainer& explainer, const SurveyScope&
   suspects.insert(suspects.end(), rest, nodes.end());
 
   for (Trouble& suspect : suspects) {
-    const bool is_examined = result.unexamined == 0 && scope.goes_on(result.troubles.size());
+    const bool is_examined =
+        result.unexamined == 0 && !explainer.is_spent() && scope.goes_on(result.troubles.size());
     if (is_examined) explain(explainer, suspect);
     if (!is_examined) ++result.unexamined;
     if (suspect.is_failing) ++result.failing;

@@ -4,6 +4,7 @@
 #include "base/reflect.h"
 #include "formats/driver_config.h"
 #include "formats/job_defaults.h"
+#include "formats/job_limits.h"
 #include "formats/job_schema.h"
 #include "model/validate.h"
 
@@ -55,6 +56,7 @@ void name_services(std::vector<model::Service>& services, const Strings& owners)
     const Strings references{"${JOB}", "${TASKGROUP}", "${TASK}"};
     for (std::size_t i = 0; i < owners.size(); ++i)
       service.name = replace_all(service.name, references[i], owners[i]);
+    service.name = abbreviate(std::move(service.name), 1024);  // Far too long to be valid, even so.
     for (model::Check& check : service.checks) {
       if (check.name.empty()) check.name = fmt::format("service: {} check", quote(service.name));
       check.type = ascii_lower(check.type);
@@ -102,6 +104,7 @@ void refuse_misplaced(const Json& job, const model::Place& place) {
 tl::expected<model::Job, model::Problems> accept_job(const Json& json) {
   model::Problems problems;
   const model::Place place(problems);
+  if (!fits_limits(json, place)) return tl::unexpected(std::move(problems));
   const Json canonical = canonical_job(json, place);
   refuse_unsupported(canonical, job_block().fields, place);
   refuse_misplaced(canonical, place);

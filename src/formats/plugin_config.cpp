@@ -18,6 +18,7 @@ const Schema* plugin_schema(std::string_view plugin) {
        {text("endpoint"),
         block("auth", {text("config"), text("helper")}),
         flag("allow_privileged"),
+        texts("allow_devices"),
         texts("allow_caps"),
         texts("allow_runtimes"),
         block("volumes", {flag("enabled"), text("selinuxlabel")}),

@@ -54,6 +54,7 @@ struct DockerPlugin {
   std::string endpoint;
   Auth auth;
   bool allow_privileged = false;
+  Strings allow_devices;  // Disks and memory, by their paths.
   Strings allow_caps = default_capabilities();
   Strings allow_runtimes{"runc", "nvidia"};
   Volumes volumes;
@@ -69,8 +70,8 @@ DESCRIBE(DockerPlugin::Volumes, enabled, selinuxlabel)
 DESCRIBE(DockerPlugin::Logging, type, config)
 DESCRIBE(DockerPlugin::Dangling, enabled, dry_run, period)
 DESCRIBE(DockerPlugin::Gc, image, image_delay, dangling_containers)
-DESCRIBE(DockerPlugin, endpoint, auth, allow_privileged, allow_caps, allow_runtimes, volumes,
-         logging, extra_labels, gc, image_pull_timeout, pull_activity_timeout, pids_limit)
+DESCRIBE(DockerPlugin, endpoint, auth, allow_privileged, allow_devices, allow_caps, allow_runtimes,
+         volumes, logging, extra_labels, gc, image_pull_timeout, pull_activity_timeout, pids_limit)
 
 struct Plugins {
   RawExecPlugin raw_exec;

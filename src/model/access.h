@@ -2,6 +2,8 @@
 
 // What Nomad's ACL policies mean.
 
+#include <functional>
+#include <memory>
 #include <set>
 
 #include "base/describe.h"
@@ -38,7 +40,8 @@ Strings grants_in(Domain domain);
 class Access {
  public:
   static Access to_everything();
-  void add(const Rule& rule);
+  // They are shared and not copied, since a token may have very many.
+  void add(std::shared_ptr<const std::vector<Rule>> rules);
 
   [[nodiscard]] bool is_management() const { return is_management_; }
   // Only the rules whose pattern fits the subject most closely count, and among those "deny" wins.
@@ -46,15 +49,22 @@ class Access {
                             std::string_view capability) const;
   [[nodiscard]] bool allows_anything(Domain domain, std::string_view subject) const;
   [[nodiscard]] bool allows_somewhere(Domain domain, std::string_view capability) const;
+  [[nodiscard]] bool allows_everywhere(Domain domain, std::string_view capability) const;
+  // Those that some rule names outright, with no wildcard.
+  [[nodiscard]] Strings subjects_named(Domain domain) const;
 
  private:
-  using Capabilities = std::set<std::string, std::less<>>;
+  using Capabilities = std::set<std::string_view>;
 
-  // Null if it is denied, or no rule fits.
-  [[nodiscard]] const Capabilities* granted(Domain domain, std::string_view subject) const;
+  // Of the rules that fit most closely. It may have "deny".
+  [[nodiscard]] const Capabilities& granted(Domain domain, std::string_view subject) const;
+  [[nodiscard]] bool is_denied(Domain domain, std::string_view subject) const;
+  void for_each_rule(Domain domain, const std::function<void(const Rule&)>& visit) const;
 
   bool is_management_ = false;
-  std::map<Domain, std::map<std::string, Capabilities, std::less<>>> by_pattern_;
+  std::vector<std::shared_ptr<const std::vector<Rule>>> policies_;
+  // A list asks about the same few again and again.
+  mutable std::map<std::pair<Domain, std::string>, Capabilities> granted_;
 };
 
 }  // namespace drover::model

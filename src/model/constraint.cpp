@@ -7,6 +7,7 @@
 #include <memory>
 #include <set>
 
+#include "base/regex.h"
 #include "model/version.h"
 
 namespace drover::model {
@@ -93,8 +94,9 @@ Status check_constraint(const Constraint& constraint) {
   }
   if (right.empty()) return invalid("Operator {} requires an RTarget (a value)", quote(op));
   if (op == "regexp") {
-    const RE2 pattern(right, RE2::Quiet);
-    if (!pattern.ok()) return invalid("Regular expression failed to compile: {}", pattern.error());
+    const auto pattern = compile_bounded(right);
+    if (!pattern)
+      return invalid("Regular expression failed to compile: {}", pattern.error().message);
   }
   if ((op == "version" || op == "semver") && !version_meets("0", right, versioning(op))) {
     return invalid("{} constraint is invalid: {}", op == "semver" ? "Semver" : "Version",
@@ -113,13 +115,24 @@ bool singles_out_nodes(const Constraint& constraint) {
   return contains(targets, ".unique.") || contains(targets, "kubernetes.io/hostname");
 }
 
-NodeTest compile(const Constraint& constraint) {
-  if (constraint.operand.starts_with("distinct_")) return [](const Node&) { return true; };
-  if (constraint.operand != "regexp" || constraint.r_target.starts_with("${"))
-    return [&constraint](const Node& node) { return satisfies(node, constraint); };
-  return [&constraint,
-          pattern = std::make_shared<RE2>(constraint.r_target, RE2::Quiet)](const Node& node) {
+NodeTest compile(const Constraint& constraint, std::size_t& cost) {
+  constexpr std::size_t kCostOfCompiling = 50;  // For each step of a pattern.
+  constexpr std::size_t kCostOfLookup = 20;
+  if (constraint.operand.starts_with("distinct_"))
+    return [](const Node&, std::size_t&) { return true; };
+  if (constraint.operand != "regexp" || constraint.r_target.starts_with("${")) {
+    const std::size_t each =
+        constraint.operand == "regexp" ? 10'000 : kCostOfLookup + (4 * constraint.r_target.size());
+    return [&constraint, each](const Node& node, std::size_t& spent) {
+      spent += each;
+      return satisfies(node, constraint);
+    };
+  }
+  const auto pattern = std::make_shared<RE2>(constraint.r_target, RE2::Quiet);
+  cost += cost_of_match(*pattern, kCostOfCompiling);
+  return [&constraint, pattern](const Node& node, std::size_t& spent) {
     const std::optional<std::string> text = resolve(node, constraint.l_target);
+    spent += kCostOfLookup + (text ? cost_of_match(*pattern, text->size()) : 0);
     return text && RE2::PartialMatch(*text, *pattern);
   };
 }

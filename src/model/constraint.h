@@ -19,8 +19,9 @@ bool singles_out_nodes(const Constraint& constraint);
 
 // The constraint, ready to be tried on many nodes. It must outlive the result. The two `distinct_`
 // operators depend on other allocations, so they are left to placement and hold here.
-using NodeTest = std::function<bool(const Node&)>;
-NodeTest compile(const Constraint& constraint);
+// Both add to `cost` the most that they can have taken, in steps of about 10 ns.
+using NodeTest = std::function<bool(const Node&, std::size_t& cost)>;
+NodeTest compile(const Constraint& constraint, std::size_t& cost);
 
 std::string to_text(const Constraint& constraint);
 

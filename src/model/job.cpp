@@ -147,4 +147,13 @@ bool same_checks(const Group& a, const Group& b) {
   return std::ranges::equal(checked(a), checked(b), {}, essence, essence);
 }
 
+bool is_written_to(const std::string& volume, const Group& group) {
+  return !group.volumes.at(volume).is_for_reading() &&
+         std::ranges::any_of(group.tasks, [&](const Task& task) {
+           return std::ranges::any_of(task.volume_mounts, [&](const VolumeMount& mount) {
+             return mount.volume == volume && !mount.read_only;
+           });
+         });
+}
+
 }  // namespace drover::model

@@ -393,4 +393,7 @@ bool same_work(const Job& a, const Job& b, std::string_view group);
 // Whether one's checks say how the other's stand.
 bool same_checks(const Group& a, const Group& b);
 
+// Whether some task may write to the group's volume of this name.
+bool is_written_to(const std::string& volume, const Group& group);
+
 }  // namespace drover::model

@@ -36,6 +36,8 @@ struct Volume {
   std::string access_mode;
   std::string attachment_mode;
   std::string path_type{};  // Of a host path, as Kubernetes names it.
+  // Of a host path: the host volumes that its submitter may use, sorted. Unset for all.
+  std::optional<Strings> permitted_volumes{};
 
   [[nodiscard]] bool may_create() const {
     return path_type.empty() || path_type == "DirectoryOrCreate";
@@ -45,7 +47,8 @@ struct Volume {
   }
   bool operator==(const Volume&) const = default;
 };
-DESCRIBE(Volume, name, type, source, read_only, access_mode, attachment_mode, path_type)
+DESCRIBE(Volume, name, type, source, read_only, access_mode, attachment_mode, path_type,
+         permitted_volumes)
 
 struct VolumeMount {
   std::string volume;
@@ -68,6 +71,12 @@ using HostVolumes = std::map<std::string, HostVolume, std::less<>>;
 
 // The innermost that has this path in it; null if none has.
 const HostVolume* volume_around(const std::string& path, const HostVolumes& volumes);
+
+// The names of those that mounting this path gives access to: the one around it, and any within it.
+Strings volumes_reached_by(const std::string& path, const HostVolumes& volumes);
+
+// One of those that a host path's submitter may not use; empty if none.
+std::string forbidden_volume(const Volume& host_path, const HostVolumes& volumes);
 
 struct EphemeralDisk {
   int size_mb = 0;

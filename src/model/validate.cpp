@@ -52,7 +52,6 @@ void validate_group(const Group& group, const Job& job, const Place& place) {
   validate_wait(group.shutdown_delay.value_or(0s), "shutdown_delay", "ShutdownDelay", place);
   validate_constraints(group.constraints, place);
   validate_preferences(group.affinities, group.spreads, job, place);
-  validate_count(group, job, place);
   validate_ports(group, place.at(numbered_step("network", 0)));
   validate_policies(group, job, place);
   validate_volumes(group, place);
@@ -125,16 +124,24 @@ void validate(const Job& job, const Place& place) {
   place.require(!job.task_groups.empty(), "", "Missing job task groups");
   place.require(job.task_groups.size() <= kMaxGroups, "", "a job has a limit of {} groups",
                 kMaxGroups);
+  if (!validate_size(job, place)) return;
   validate_launches(job, place);
   validate_constraints(job.constraints, place);
   validate_preferences(job.affinities, job.spreads, job, place);
   std::set<std::string> names;
-  std::int64_t total = 0;
   for (const Group& group : job.task_groups) {
     const Place here = place.at(labelled_step("group", group.name));
     here.require(names.insert(group.name).second, "", "this redefines the group {}",
                  quote(group.name));
     validate_group(group, job, here);
+  }
+  validate_counts(job, place);
+}
+
+void validate_counts(const Job& job, const Place& place) {
+  std::int64_t total = 0;
+  for (const Group& group : job.task_groups) {
+    validate_count(group, job, place.at(labelled_step("group", group.name)));
     total += std::min(group.count, kMaxCount);
   }
   place.require(total <= kMaxCount, "", "the groups' total count exceeds the limit of {}",

@@ -8,6 +8,18 @@ namespace drover::model {
 constexpr int kMaxCount = 100'000;  // Allocations of one job.
 constexpr std::size_t kMaxGroups = 1'000;
 constexpr std::size_t kMaxTasks = 100;  // In one group.
+constexpr std::size_t kMaxTasksInJob = 10'000;
+constexpr std::size_t kMaxSystemGroups = 20;  // Each has work on every node.
+// Constraints and affinities. A group counts its tasks' and its job's too.
+constexpr std::size_t kMaxRules = 1'000;
+constexpr std::size_t kMaxRulesInJob = 10'000;
+constexpr std::size_t kMaxRegexpRules = 1'000;
+constexpr std::size_t kMaxRuleSize = 64U << 10U;
+constexpr std::size_t kMaxSpreads =
+    16;  // Of a group, with its job's, and with `distinct_property`.
+constexpr std::size_t kMaxDatacenters = 1'000;
+// Of a job that is copied for each launch or replica: what it has outside its groups.
+constexpr std::size_t kMaxCopiedSize = 64U << 10U;
 constexpr std::size_t kMaxPorts = 1'000;
 constexpr std::size_t kMaxServices = 100;
 constexpr std::size_t kMaxChecks = 1'000;
@@ -25,6 +37,11 @@ void validate(const Job& job, const Place& place);
 // Settings that are accepted, and will not do what their author hopes.
 Strings warnings_for(const Job& job);
 
+// validate_size.cpp
+// False, with a problem noted, if the job has more of something than a server can afford to check.
+bool validate_size(const Job& job, const Place& place);
+void validate_copied_size(const Job& job, const Place& place);
+
 // The parts of validate().
 void validate_launches(const Job& job, const Place& place);
 void validate_task(const Task& task, const Group& group, const Place& place);
@@ -38,6 +55,7 @@ void validate_constraints(const std::vector<Constraint>& constraints, const Plac
 void validate_preferences(const std::vector<Affinity>& affinities,
                           const std::vector<Spread>& spreads, const Job& job, const Place& place);
 void validate_count(const Group& group, const Job& job, const Place& place);
+void validate_counts(const Job& job, const Place& place);
 void validate_wait(Duration wait, std::string_view key, std::string_view name, const Place& place);
 void validate_name(std::string_view name, std::string_view kind, const Place& place);
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "model/job_set.h"
+#include "model/validate.h"
 
 namespace drover::model {
 namespace {
@@ -136,6 +137,7 @@ void validate(const JobSet& set, const Place& place) {
     here.require(set.find(kind.name) == &kind, "name", "another replicated job is named {} too",
                  quote(kind.name));
     validate_names(set, kind, here);
+    validate_copied_size(kind.job, here);
     validate_dependencies(set, kind, here);
     here.require(kind.exclusive_key.empty() || kind.job.task_groups.size() <= 1, "",
                  "exclusive placement is not supported for a job of several groups");

@@ -80,6 +80,7 @@ void Lifecycle::take_renderings(const Rendered& news) {
       changed.push_back(&spec_of(task).templates[index]);
     rendering = {attempt.queries, attempt.digest.empty() ? rendering.digest : attempt.digest,
                  attempt.trouble, attempt.remedy, news.edition};
+    rendering.secret_queries = attempt.secret_queries;
   }
   if (Live* live = task.live(); live != nullptr && !live->started)
     live->awaits = news.is_ready ? "" : "Its templates are being rendered";

@@ -118,6 +118,7 @@ struct Rendered {
     std::string digest;  // Empty if it gave no text.
     std::string trouble;
     std::string remedy;
+    std::vector<model::Query> secret_queries{};
   };
 
   std::string task;

@@ -48,7 +48,7 @@ std::string inner_port(const model::Port& port, const StringMap& inner_ports) {
 }
 
 Environment::Environment(const StartRun& run, Surroundings surroundings)
-    : node_(*run.node), variables_(std::move(surroundings.inherited)) {
+    : node_(run.node), variables_(std::move(surroundings.inherited)) {
   static const model::Task kNoTask;
   const model::Assignment& alloc = run.assignment;
   const model::Job& job = *run.job;
@@ -64,8 +64,8 @@ Environment::Environment(const StartRun& run, Surroundings surroundings)
   set("NOMAD_JOB_NAME", job.name);
   if (!job.parent_id.empty()) set("NOMAD_JOB_PARENT_ID", job.parent_id);
   set("NOMAD_NAMESPACE", job.namespace_);
-  set("NOMAD_REGION", node_.region);
-  set("NOMAD_DC", node_.datacenter);
+  set("NOMAD_REGION", node_->region);
+  set("NOMAD_DC", node_->datacenter);
   for (const auto& [name, folder] : surroundings.folders) set(name, folder);
   if (!run.task.empty())
     set_limits(task.resources, alloc.allotment.cores_for(group, task), alloc.allotment.may_burst);
@@ -101,13 +101,13 @@ void Environment::set_role(const model::Job& job, const model::Assignment& alloc
   const std::string host = fmt::format("{}-{}", job.id, number);
   set_facts_.insert({{"hostname", as_host_name(host)},
                      {"pod-name", host + "-" + alloc.id.text().substr(0, kSuffixLength)},
-                     {"address", node_.address},
+                     {"address", node_->address},
                      {"dollar", "$"}});  // For a manifest's own "${", which is only text.
 }
 
 void Environment::set_limits(const model::Resources& resources, const std::vector<int>& cores,
                              bool may_burst) {
-  set("NOMAD_CPU_LIMIT", std::to_string(resources.cpu + (std::ssize(cores) * node_.mhz_per_core)));
+  set("NOMAD_CPU_LIMIT", std::to_string(resources.cpu + (std::ssize(cores) * node_->mhz_per_core)));
   set("NOMAD_MEMORY_LIMIT", std::to_string(resources.memory_mb));
   if (!cores.empty()) set("NOMAD_CPU_CORES", fmt::format("{}", fmt::join(cores, ",")));
   if (may_burst && resources.memory_max_mb != 0)
@@ -116,7 +116,7 @@ void Environment::set_limits(const model::Resources& resources, const std::vecto
 
 void Environment::set_ports(const std::vector<model::Port>& ports, const model::Group& group,
                             const StringMap& inner_ports) {
-  const std::string& ip = node_.address;
+  const std::string& ip = node_->address;
   for (const model::Port& port : ports) {
     const std::string label = tidy_name(port.label);
     const std::string address =
@@ -154,8 +154,17 @@ Status Environment::add_file(std::string_view text) {
     if (!RE2::FullMatch(content, kLine, &name, &value))
       return invalid("line {} is not KEY=VALUE", number);
     set(name, unquoted(value));
+    from_files_.insert(name);
   }
   return {};
+}
+
+Secrets Environment::secrets_named_in(std::string_view text) const {
+  Secrets secrets;
+  for (const std::string& name : from_files_) {
+    if (contains(text, name)) secrets.add("${" + name + "}", variables_.at(name));
+  }
+  return secrets;
 }
 
 std::optional<std::string> Environment::find(std::string_view name) const {
@@ -167,7 +176,7 @@ std::optional<std::string> Environment::find(std::string_view name) const {
   if (name.starts_with(kOfSet)) {
     if (const std::string* value = lookup(set_facts_, name.substr(kOfSet.size()))) return *value;
   }
-  return node_.property(name);
+  return node_->property(name);
 }
 
 std::string Environment::interpolate(std::string_view text) const {

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <set>
+
 #include "base/result.h"
 #include "node/effects.h"
+#include "node/secrets.h"
 
 namespace drover::node {
 
@@ -23,6 +26,8 @@ class Environment {
   void set(const std::string& name, std::string value) { variables_[name] = std::move(value); }
   // Adds the KEY=VALUE lines that a template with `env = true` rendered.
   Status add_file(std::string_view text);
+  // The values that came that way, of the variables that `text` names.
+  [[nodiscard]] Secrets secrets_named_in(std::string_view text) const;
 
   // A variable or a property of the node.
   [[nodiscard]] std::optional<std::string> find(std::string_view name) const;
@@ -40,9 +45,10 @@ class Environment {
   void set_ports(const std::vector<model::Port>& ports, const model::Group& group,
                  const StringMap& inner_ports);
 
-  const model::Node& node_;
+  std::shared_ptr<const model::Node> node_;
   StringMap set_facts_;  // What `${jobset.NAME}` gives.
   StringMap variables_;
+  std::set<std::string> from_files_;
   mutable std::size_t filled_in_ = 0;  // In bytes, by all interpolation so far.
 };
 

@@ -60,6 +60,8 @@ struct Rendering {
   std::optional<std::uint64_t> edition;  // The newest answers that have been seen to.
   std::optional<Instant> due{};
   Instant stale_since{};
+  // Those of its queries whose names came from a secret. They are found again, and never stored.
+  std::vector<model::Query> secret_queries{};
 };
 DESCRIBE(Rendering, queries, digest, trouble, remedy, edition, due, stale_since)
 

@@ -40,7 +40,9 @@ std::optional<model::Reason> Runner::wait_of_templates(const Task& task, const A
     }
     for (const model::Query& query : rendering.queries) {
       if (has_started || answers_->entries.contains(query)) continue;
-      reason.message = fmt::format("{}, until a server tells of {}", subject, describe(query));
+      const bool is_secret = std::ranges::count(rendering.secret_queries, query) > 0;
+      reason.message = fmt::format("{}, until a server tells of {}", subject,
+                                   is_secret ? "what a template reads" : describe(query));
       return reason;
     }
   }

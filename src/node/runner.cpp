@@ -9,6 +9,19 @@
 namespace drover::node {
 namespace {
 
+// With no edition, a template is rendered again when its agent starts.
+Alloc without_secrets(Alloc alloc) {
+  for (Task& task : alloc.tasks) {
+    for (Rendering& rendering : task.renderings) {
+      if (rendering.secret_queries.empty()) continue;
+      for (const model::Query& query : rendering.secret_queries)
+        std::erase(rendering.queries, query);
+      rendering.edition.reset();
+    }
+  }
+  return alloc;
+}
+
 const model::Spec* find_spec(const model::Orders& orders, Uuid id) {
   const auto found = std::ranges::find(orders.specs, id, &model::Spec::id);
   return found == orders.specs.end() ? nullptr : &*found;
@@ -224,7 +237,7 @@ void Runner::tick(Now now) {
 Runner::Output Runner::take_output() {
   for (const Uuid id : std::exchange(changed_, {})) {
     const Alloc& alloc = allocs_.at(id);
-    output_.changes[alloc.serial] = alloc;
+    output_.changes[alloc.serial] = without_secrets(alloc);
     output_.reports.push_back(report_on(alloc));
   }
   return std::exchange(output_, {});

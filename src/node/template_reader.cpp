@@ -98,7 +98,8 @@ TemplateReader::TemplateReader(const StartRun& order, const model::Template& ite
 
 const model::Answer& TemplateReader::ask(Kind kind, std::string name) {
   static const model::Answer kUnknown;
-  const model::Query& query = *queries_.insert({kind, job_.namespace_, std::move(name)}).first;
+  const auto [place, is_new] = queries_.insert({kind, job_.namespace_, std::move(name)});
+  const model::Query& query = *place;
   const Answers::Entry* entry = lookup(answers_.entries, query);
   is_unanswered_ = is_unanswered_ || entry == nullptr;
   if (entry != nullptr && entry->answer->is_too_large && is_whole())
@@ -106,7 +107,16 @@ const model::Answer& TemplateReader::ask(Kind kind, std::string name) {
                            model::kMaxAnswerSize >> 20U);
   has_secrets_ = has_secrets_ ||
                  (entry != nullptr && kind == Kind::kVariable && !entry->answer->variables.empty());
+  if (is_new && entry != nullptr && !entry->answer->variables.empty()) {
+    for (const auto& [key, value] : entry->answer->variables[0].items)
+      secrets_.add("${" + key + "}", value);
+  }
   return entry == nullptr ? kUnknown : *entry->answer;
+}
+
+void TemplateReader::add_secrets(const Secrets& secrets) {
+  has_secrets_ = has_secrets_ || !secrets.empty();
+  secrets_.add(secrets);
 }
 
 void TemplateReader::miss(std::string_view what, const std::string& path, const std::string& item) {
@@ -117,7 +127,7 @@ void TemplateReader::miss(std::string_view what, const std::string& path, const 
 
 std::string TemplateReader::without_secrets(const std::string& error) const {
   static const RE2 kPlace(R"(^(line \d+(?:: error calling \w+)?))");
-  if (!has_secrets_ || has_refused_) return error;
+  if (!has_secrets_ || has_refused_) return secrets_.hide_in(error);
   std::string place;
   RE2::PartialMatch(error, kPlace, &place);
   return fmt::format("{}: {}. The rest is left out, since the template has read a variable", place,

@@ -5,6 +5,7 @@
 
 #include "gotemplate/value.h"
 #include "node/effects.h"
+#include "node/secrets.h"
 
 namespace drover::node {
 
@@ -26,6 +27,10 @@ class TemplateReader {
   [[nodiscard]] const std::string& remedy() const { return remedy_; }
   // Events are stored in the clear, and an error of a function may quote what it was given.
   [[nodiscard]] std::string without_secrets(const std::string& error) const;
+
+  // For what it has read from the environment.
+  void add_secrets(const Secrets& secrets);
+  [[nodiscard]] const Secrets& secrets() const { return secrets_; }
 
  private:
   Result<Value> dispatch(std::string_view function, Arguments arguments);
@@ -50,6 +55,7 @@ class TemplateReader {
   std::set<model::Query> queries_;
   bool is_unanswered_ = false;
   bool has_secrets_ = false;
+  Secrets secrets_;
   bool has_refused_ = false;
   std::string missing_;
   std::string remedy_;

@@ -64,15 +64,25 @@ class Press {
         item.embedded_tmpl.empty() ? TRY(files_.source(item)) : item.embedded_tmpl,
         {item.left_delim, item.right_delim}));
     TemplateReader reader(order_, item, answers_);
-    const Result<std::string> text = parsed.render(
-        {.environment = [&](const std::string& name) { return environment_.find(name); },
-         .refuses_missing_keys = item.err_missing_key,
-         .query = std::bind_front(&TemplateReader::call, &reader)});
+    std::set<std::string> names_read;
+    const Result<std::string> text =
+        parsed.render({.environment =
+                           [&](const std::string& name) {
+                             if (names_read.insert(name).second)
+                               reader.add_secrets(environment_.secrets_named_in(name));
+                             return environment_.find(name);
+                           },
+                       .refuses_missing_keys = item.err_missing_key,
+                       .query = std::bind_front(&TemplateReader::call, &reader)});
     TRY(take_queries(item, {reader.queries().begin(), reader.queries().end()}, attempt));
+    std::ranges::copy_if(
+        attempt.queries, std::back_inserter(attempt.secret_queries),
+        [&](const model::Query& query) { return reader.secrets().show_in(query.name); });
     if (!reader.missing().empty()) {
       attempt.trouble =
-          fmt::format("Missing: {}, for template {}", reader.missing(), quote(item.dest_path));
-      attempt.remedy = reader.remedy();
+          fmt::format("Missing: {}, for template {}", reader.secrets().hide_in(reader.missing()),
+                      quote(item.dest_path));
+      if (!reader.secrets().show_in(reader.remedy())) attempt.remedy = reader.remedy();
     }
     if (!reader.is_whole()) return {};
     if (!text) return invalid("{}", reader.without_secrets(text.error().message));
@@ -113,7 +123,10 @@ Result<Rendered> render_for_start(const StartRun& order, const Answers& answers,
     // way-out: a stop waits for a poststop task, so that does not wait for a value that is absent.
     if (!news.is_ready && task.hook() == model::Hook::kPoststop && !attempt.trouble.empty())
       return invalid("{}", attempt.trouble);
-    if (attempt.queries.empty()) attempt.queries = before.queries;
+    if (attempt.queries.empty()) {
+      attempt.queries = before.queries;
+      attempt.secret_queries = before.secret_queries;
+    }
   }
   return news;
 }
@@ -128,7 +141,10 @@ Rendered render_again(const Render& order, TemplateFiles& files, Environment& en
       Rendered::Attempt& attempt = news.attempts[i];
       std::ignore = press.render(items[i], before.digest, attempt);
       if (!attempt.digest.empty()) continue;
-      if (attempt.queries.empty()) attempt.queries = before.queries;
+      if (attempt.queries.empty()) {
+        attempt.queries = before.queries;
+        attempt.secret_queries = before.secret_queries;
+      }
     }
     press.keep(items[i]);
   }

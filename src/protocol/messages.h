@@ -12,7 +12,6 @@
 
 namespace drover::protocol {
 
-//
 // contained: a Hello, reports and orders come in pieces when they are large. Only a Hello in pieces
 // claims version 2, since a server of version 1 would take its first piece for the whole.
 constexpr int kProtocolVersion = 2;

@@ -38,9 +38,9 @@ std::string_view cause_of_stop(const Alloc& alloc) {
 
 }  // namespace
 
-Result<std::unique_ptr<AuditLog>> AuditLog::open(Settings settings) {
+Result<std::unique_ptr<AuditLog>> AuditLog::open(net::Loop& loop, Settings settings) {
   TRY(os::make_directory(settings.path.parent_path(), 0700));
-  auto log = std::make_unique<AuditLog>(std::move(settings));
+  auto log = std::make_unique<AuditLog>(loop, std::move(settings));
   TRY(log->open_file());
   return log;
 }
@@ -49,6 +49,8 @@ Status AuditLog::open_file() {
   file_ = TRY(os::open_file(settings_.path, O_WRONLY | O_CREAT | O_APPEND, settings_.mode));
   size_ = lseek(file_.get(), 0, SEEK_END);
   opened_at_ = os::wall_time();
+  if (settings_.is_enforced)
+    unsynced_.push_back(TRY(os::open_file(settings_.path.parent_path(), O_RDONLY | O_DIRECTORY)));
   return {};
 }
 
@@ -61,7 +63,7 @@ Status AuditLog::rotate() {
                                        path.extension().native());
   if (rename(path.c_str(), older.c_str()) != 0 && errno != ENOENT)
     return os::system_error(older.native());
-  file_.close();
+  reopen();
   Strings names = TRY(TRY(os::Directory::open(path.parent_path())).list(""));
   std::erase_if(names, [&](const std::string& name) {
     return !name.starts_with(stem) || os::Path(name).extension() != path.extension() ||
@@ -111,6 +113,43 @@ Status AuditLog::check() {
   if (flushed || !settings_.is_enforced) return {};
   return unavailable("no change is taken while the audit log cannot be written: {}",
                      flushed.error().message);
+}
+
+void AuditLog::reopen() {
+  if (file_ && settings_.is_enforced) unsynced_.push_back(std::move(file_));
+  file_.close();
+  sync();
+}
+
+void AuditLog::when_on_disk(std::function<void(const Status&)> then) {
+  if (const Status written = check(); !written || !settings_.is_enforced) {
+    then(written);
+    return;
+  }
+  awaiting_sync_.push_back(std::move(then));
+  sync();
+}
+
+void AuditLog::sync() {
+  if (is_syncing_ || (awaiting_sync_.empty() && unsynced_.empty())) return;
+  is_syncing_ = true;
+  if (file_) unsynced_.emplace_back(fcntl(file_.get(), F_DUPFD_CLOEXEC, 0));
+  worker_.run(
+      [files = std::make_shared<std::vector<os::Fd>>(std::exchange(unsynced_, {}))]() -> Status {
+        for (const os::Fd& file : *files) {
+          // A pipe or a terminal has no disk, and says so with EINVAL.
+          if (fsync(file.get()) != 0 && errno != EINVAL)
+            return os::system_error("cannot sync the audit log");
+        }
+        return {};
+      },
+      [this, waiting = std::exchange(awaiting_sync_, {})](const Status& status) {
+        is_syncing_ = false;
+        if (!status) log::error("{}", status.error().message);
+        for (const auto& then : waiting)
+          then(status ? status : unavailable("{}", status.error().message));
+        sync();
+      });
 }
 
 bool AuditLog::has_room_for_stranger() {

@@ -2,6 +2,7 @@
 
 #include "base/json_writer.h"
 #include "cluster/cluster.h"
+#include "net/loop.h"
 #include "os/files.h"
 
 namespace drover::server {
@@ -18,8 +19,8 @@ class AuditLog {
     int rotate_max_files = 0;
   };
 
-  static Result<std::unique_ptr<AuditLog>> open(Settings settings);
-  explicit AuditLog(Settings settings) : settings_(std::move(settings)) {}
+  static Result<std::unique_ptr<AuditLog>> open(net::Loop& loop, Settings settings);
+  AuditLog(net::Loop& loop, Settings settings) : settings_(std::move(settings)), worker_(loop) {}
 
   // `write_fields` adds to "time" and "type". A line that cannot be written is kept until it can.
   void add(std::string_view type, const std::function<void(JsonWriter&)>& write_fields);
@@ -30,12 +31,16 @@ class AuditLog {
   // An error while it is enforced, and lines are waiting.
   Status check();
   // For a file that something else has rotated.
-  void reopen() { file_.close(); }
+  void reopen();
+  // If it is enforced, calls `then` once all lines so far are on disk, or cannot be. Otherwise at
+  // once.
+  void when_on_disk(std::function<void(const Status&)> then);
 
  private:
   Status flush();
   Status open_file();
   Status rotate();
+  void sync();
 
   Settings settings_;
   os::Fd file_;
@@ -45,6 +50,11 @@ class AuditLog {
   std::uint64_t lines_dropped_ = 0;
   bool is_failing_ = false;
   Duration strangers_paid_until_{};
+  // One sync runs at a time, and all that comes meanwhile shares the next.
+  std::vector<std::function<void(const Status&)>> awaiting_sync_;
+  std::vector<os::Fd> unsynced_;  // Files that have been closed, and the folder of a new one.
+  bool is_syncing_ = false;
+  net::Worker worker_;
 };
 
 void audit_refusal(AuditLog& log, const std::string& peer, const model::Node& node,

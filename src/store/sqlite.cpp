@@ -17,8 +17,9 @@ using Statement = std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)>;
 constexpr const char* kAddChecks =
     "ALTER TABLE records ADD COLUMN checksum INTEGER;"
     "UPDATE records SET checksum = checksum_of(key, value);"
-    "CREATE TABLE totals AS SELECT count(*) AS row_count, ifnull(sum(key), 0) AS key_sum FROM "
-    "records";
+    "CREATE TABLE totals AS SELECT count(*) AS row_count, ifnull(sum(key % (1 << 32)), 0) "
+    "AS key_sum FROM records";
+constexpr std::int64_t kKeyRange = std::int64_t{1} << 32U;  // So that the sum cannot overflow.
 
 // It begins from the key, so that a row which has moved fails too.
 std::int64_t checksum_of(std::int64_t key, const void* bytes, std::size_t size) {
@@ -80,7 +81,7 @@ class Sqlite final : public Store {
 
     void add(std::int64_t key, int sign) {
       row_count += sign;
-      key_sum += sign * key;
+      key_sum += sign * (key % kKeyRange);
     }
   };
 

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "base/base64.h"
+#include "client/drivers/docker/container_spec.h"
 #include "client/drivers/docker/registry.h"
 #include "shim/engine_stream.h"
 #include "support/files.h"
@@ -21,6 +22,16 @@ TEST(ImageName, GivesItsTagAndItsRegistry) {
     EXPECT_EQ(name.text(), text);
     EXPECT_EQ(name.registry(), registry);
   }
+}
+
+TEST(Devices, ThatOpenADiskOrMemoryAreKnownByNumberOrName) {
+  using client::docker::opens_disk_or_memory;
+  EXPECT_TRUE(opens_disk_or_memory(1, 1, "renamed"));
+  EXPECT_TRUE(opens_disk_or_memory(1, 4, "port"));
+  EXPECT_TRUE(opens_disk_or_memory(21, 0, "sg0"));
+  EXPECT_TRUE(opens_disk_or_memory(241, 0, "nvme0"));
+  EXPECT_FALSE(opens_disk_or_memory(1, 3, "null"));
+  EXPECT_FALSE(opens_disk_or_memory(195, 0, "nvidia0"));
 }
 
 TEST(ImageName, CannotChangeThePathOfARequest) {

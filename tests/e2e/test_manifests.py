@@ -389,7 +389,7 @@ class Forms(ManifestCase):
                 (first,) = self.sets.submit(text)["JobSets"]
                 edited = self.sets.get(name)
                 edited["spec"]["ttlSecondsAfterFinished"] = 77
-                self.assertEqual(self.sets.submit(edited)["JobSets"], [first])
+                self.assertEqual(self.sets.submit(edited)["JobSets"], [first | {"TTLSeconds": 77}])
                 self.assertEqual(self.sets.get(name)["spec"], edited["spec"])
 
     def test_text_that_looks_like_something_else_stays_as_written(self):

@@ -11,8 +11,8 @@ using ::testing::HasSubstr;
 
 model::Access access_by(std::string_view policy) {
   model::Access access;
-  const std::vector<model::Rule> rules = formats::read_policy("p.hcl", policy).value();
-  for (const model::Rule& rule : rules) access.add(rule);
+  access.add(std::make_shared<const std::vector<model::Rule>>(
+      formats::read_policy("p.hcl", policy).value()));
   return access;
 }
 
@@ -52,6 +52,16 @@ TEST(Access, AVariablesPatternStaysInItsNamespace) {
   EXPECT_FALSE(may("ab", "team/x", "read") || may("ab", "team/x", "destroy"));
   EXPECT_FALSE(may("ab", "team/locked", "write") || may("b", "team/x", "write") ||
                may("a", "x/team/x", "write"));
+}
+
+TEST(Access, ADeniedNamespaceHidesItsVariablesFromWiderRules) {
+  const model::Access access = access_by(R"(
+    namespace "*" { variables { path "*" { capabilities = ["read", "write"] } } }
+    namespace "prod" { policy = "deny" })");
+  for (const char* capability : {"read", "write", "list"}) {
+    EXPECT_TRUE(access.allows(kVariables, model::variable_subject("dev", "a"), capability));
+    EXPECT_FALSE(access.allows(kVariables, model::variable_subject("prod", "a"), capability));
+  }
 }
 
 TEST(Policies, ReadAlikeInJsonAndAsEditorsSaveThem) {

@@ -5,8 +5,13 @@
 namespace drover::model {
 namespace {
 
+bool holds_on(const Node& node, const std::string& op, const std::string& wanted) {
+  std::size_t cost = 0;
+  return compile({"${meta.key}", op, wanted}, cost)(node, cost);
+}
+
 bool holds(const std::string& value, const std::string& op, const std::string& wanted) {
-  return compile({"${meta.key}", op, wanted})({.meta = {{"key", value}}});
+  return holds_on({.meta = {{"key", value}}}, op, wanted);
 }
 
 TEST(Constraints, CompareNumbersAsNumbers) {
@@ -31,10 +36,8 @@ TEST(Constraints, Versions) {
 }
 
 TEST(Constraints, AMissingPropertyOnlyDiffers) {
-  for (const char* op : {"=", "<", "regexp", "is_set"})
-    EXPECT_FALSE(compile({"${meta.key}", op, "x"})({})) << op;
-  for (const char* op : {"!=", "is_not_set"})
-    EXPECT_TRUE(compile({"${meta.key}", op, "x"})({})) << op;
+  for (const char* op : {"=", "<", "regexp", "is_set"}) EXPECT_FALSE(holds_on({}, op, "x")) << op;
+  for (const char* op : {"!=", "is_not_set"}) EXPECT_TRUE(holds_on({}, op, "x")) << op;
 }
 
 TEST(Wildcards, MatchAnyRun) {

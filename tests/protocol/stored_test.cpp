@@ -119,6 +119,13 @@ TEST(Stores, InFormatOneOpenWhole) {
   expect_rows_kept("format-1/handler.txt", read_handler);
 }
 
+TEST(Stores, InFormatTwoOpenWhole) {
+  for (const char* suffix : {"", "-services", "-sets", "-kept"}) {
+    expect_rows_kept(fmt::format("format-2/server{}.txt", suffix), read_server);
+    expect_rows_kept(fmt::format("format-2/client{}.txt", suffix), read_node);
+  }
+}
+
 void write_samples(const std::string& suffix, const Strings& script) {
   sim::World world;
   for (const std::string& line : script) ASSERT_TRUE(sim::perform(world, line)) << line;
@@ -162,6 +169,12 @@ TEST(Stores, DISABLED_WriteSamplesOfThisFormat) {
   write_samples("-sets", {"agent class=a", restarting,
                           "set done ttl=600 : a runs_for=1s decides : b enough=1 : c after=b",
                           "set flaky : a runs_for=1s exit=1 per_index=3", "advance 8s"});
+  write_samples("-kept",
+                {"agent", "var web a", "run web count=2 rolls=1 proven_after=4s : app reads=var",
+                 "run db sticky retries=unlimited retry_delay=30s : app attempts=0",
+                 "run work type=batch parameterized : app runs_for=1h", "dispatch work token=a",
+                 "advance 10s", "kill-shim db", "var web b", "advance 1s"});
+
   write_samples("", {"flags api_wait=20s drain_timeout=10s", "handler h", "instance i1 balanced",
                      "instance i2,i3 blocked_for=ever", "instance i4", "terminate i1,i2,i4",
                      "interrupt i3", "advance 15s", "api refuses", "advance 30s"});

@@ -1,6 +1,7 @@
 #include "store/store.h"
 
 #include <gmock/gmock.h>
+#include <sqlite3.h>
 
 #include "os/system.h"
 #include "store/etcd/reader.h"
@@ -98,8 +99,37 @@ TEST_F(OnAStore, SqliteRefusesAFileThatIsNoDatabase) {
   const std::string text(4096, 'x');
   ASSERT_TRUE(os::write_file_durably(folder / "state.db", text));
   EXPECT_THAT(error_of(store::open_sqlite(folder / "state.db")),
-              HasSubstr("state.db: file is not a database"));
+              HasSubstr("the store is damaged: file is not a database"));
   EXPECT_EQ(read(folder / "state.db"), text);
+}
+
+class OnSqlite : public OnAStore {
+ protected:
+  void edit(const char* sql) {
+    store.reset();
+    sqlite3* database = nullptr;
+    ASSERT_EQ(sqlite3_open((folder / "state.db").c_str(), &database), SQLITE_OK);
+    EXPECT_EQ(sqlite3_exec(database, sql, nullptr, nullptr, nullptr), SQLITE_OK);
+    sqlite3_close(database);
+  }
+
+  std::string refusal() {
+    return error_of(store::open_sqlite(folder / "state.db").value()->load());
+  }
+};
+
+TEST_F(OnSqlite, AFileOfFormatOneOpensWholeAndIsCheckedOnceWrittenTo) {
+  edit(
+      "CREATE TABLE records (key INTEGER PRIMARY KEY, value BLOB NOT NULL);"
+      "INSERT INTO records VALUES (0, x'61'), (7, x'6200'), (9, x'63')");
+  const std::string with_nul("b\0", 2);
+  EXPECT_EQ(reopen(), (Rows{{0, "a"}, {7, with_nul}, {9, "c"}}));
+  ASSERT_TRUE(store->commit({{9, std::nullopt}, {10, "d"}}));
+  EXPECT_EQ(reopen(), (Rows{{0, "a"}, {7, with_nul}, {10, "d"}}));
+  edit("UPDATE records SET value = x'6201' WHERE key = 7");
+  EXPECT_THAT(refusal(), HasSubstr("row 7 is damaged"));
+  edit("DELETE FROM records WHERE key = 7");
+  EXPECT_THAT(refusal(), HasSubstr("row 7 is missing"));
 }
 
 class OnEtcd : public OnAStore {

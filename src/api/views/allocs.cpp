@@ -315,7 +315,8 @@ void write_alloc_stub(JsonWriter& out, const Alloc& alloc, const cluster::JobVer
   });
 }
 
-void write_alloc(JsonWriter& out, const cluster::State& state, const Alloc& alloc) {
+void write_alloc(JsonWriter& out, const cluster::State& state, const Alloc& alloc,
+                 bool is_in_list) {
   const AllocView view(out, alloc, *state.version(alloc.version), state.node(alloc.node)->node);
   out.object([&] {
     view.write_common();
@@ -323,7 +324,14 @@ void write_alloc(JsonWriter& out, const cluster::State& state, const Alloc& allo
     view.write_allocated_resources();
     view.write_legacy_resources();
     out.object("Metrics", [] {});
-    write_job(out.key("Job"), state, *state.version(alloc.version));
+    const cluster::JobVersion& whole = *state.version(alloc.version);
+    cluster::JobVersion shown{whole.serial, whole.stamps, whole.id, whole.job,
+                              whole.number, whole.spec,   {}};
+    if (is_in_list && shown.spec.task_groups.size() > 1) {
+      shown.spec.task_groups = {};
+      shown.spec.task_groups.edit().push_back(state.group_of(alloc));
+    }
+    write_job(out.key("Job"), state, shown);
   });
 }
 

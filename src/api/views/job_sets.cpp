@@ -139,6 +139,7 @@ void write_object(JsonWriter& out, const SetRecord& set, const std::function<voi
     out.object("status", [&] {
       const char* verdict = set.verdict && set.verdict->has_succeeded ? "Completed" : "Failed";
       out.field("state", set.state())
+          .field("createIndex", set.stamps.create_index)
           .field("terminalState", set.verdict ? verdict : "")
           .field("restarts", set.restarts.count)
           .field("restartsCountTowardsMax", set.restarts.charged)

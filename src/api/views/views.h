@@ -39,7 +39,9 @@ struct StubOptions {
   bool task_states = true;
   bool resources = false;
 };
-void write_alloc(JsonWriter& out, const cluster::State& state, const model::Alloc& alloc);
+// In a list, its job has no group but its own, or a job of many would be repeated as many times.
+void write_alloc(JsonWriter& out, const cluster::State& state, const model::Alloc& alloc,
+                 bool is_in_list = false);
 void write_alloc_stub(JsonWriter& out, const model::Alloc& alloc,
                       const cluster::JobVersion& version, const model::Node& node,
                       StubOptions options);

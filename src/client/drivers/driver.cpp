@@ -27,6 +27,11 @@ Result<model::HostVolume> empty_dir(const model::Volume& volume, const TaskFolde
 
 Result<model::HostVolume> host_path(const model::Volume& volume, const model::Node& node,
                                     bool may_use_any_path) {
+  if (const std::string forbidden = model::forbidden_volume(volume, node.host_volumes);
+      !forbidden.empty())
+    return invalid(
+        "the hostPath {} reaches the host volume {}, which its submitter had no right to",
+        quote(volume.source), quote(forbidden));
   const model::HostVolume* around = model::volume_around(volume.source, node.host_volumes);
   if (around == nullptr && !may_use_any_path)
     return invalid("the hostPath {} is in no host_volume of this node", quote(volume.source));
@@ -51,6 +56,25 @@ bool is_of_type(const std::string& path, const std::string& type) {
       {"Socket", socket},       {"CharDevice", character},        {"BlockDevice", block}};
   std::error_code ignored;
   return !kTypes.contains(type) || std::filesystem::status(path, ignored).type() == kTypes.at(type);
+}
+
+// Other tasks may write to the host volume that a host path lies in.
+Result<std::string> pinned_source(const Start& start, const model::Volume& volume,
+                                  const std::string& path) {
+  const model::HostVolume* around =
+      volume.type == model::kHostPath
+          ? model::volume_around(volume.source, start.order.node->host_volumes)
+          : nullptr;
+  const os::Path inside =
+      around == nullptr ? "." : os::Path(volume.source).lexically_relative(around->path);
+  if (inside == ".") return path;
+  if (!start.pins.is_possible())
+    return invalid(
+        "the hostPath {} is below the top of its host volume, which only an agent that may mount "
+        "can offer safely",
+        quote(volume.source));
+  return TRY(start.pins.pin(TRY(TRY(os::Directory::open(around->path)).open_file(inside, O_PATH))))
+      .native();
 }
 
 Result<model::HostVolume> source_of(const model::Volume& volume, const Start& start,
@@ -99,6 +123,7 @@ Result<std::vector<HostMount>> volume_mounts_of(const Start& start, bool may_use
     mounts.push_back({offered.path,
                       "/" + std::string(trim(target.lexically_normal().native(), "/")),
                       offered.read_only || volume.is_for_reading() || mount.read_only, &mount});
+    mounts.back().pinned = TRY(pinned_source(start, volume, offered.path));
     if (mounts.back().target == "/") return invalid("a volume cannot be mounted at the root");
   }
   // One inside another must come after it.

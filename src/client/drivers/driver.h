@@ -66,6 +66,7 @@ struct HostMount {
   std::string target;
   bool read_only = false;
   const model::VolumeMount* block = nullptr;
+  std::string pinned{};  // What to mount: `source`, or a place where no task can swap it.
 };
 // Without `may_use_any_path`, a pod's host path must lie in one of the node's host volumes.
 Result<std::vector<HostMount>> volume_mounts_of(const Start& start, bool may_use_any_path = false);

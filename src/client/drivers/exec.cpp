@@ -110,6 +110,7 @@ Result<shim::Launch> Exec::prepare(const Start& start, const Json& config, Limit
     std::string manner(volume.read_only ? 1 : 0, Mount::kReadOnly);
     if (volume.block->propagation_mode == "host-to-task") manner += Mount::kFollows;
     launch.mounts.push_back(mount_of(volume.source, std::move(volume.target), std::move(manner)));
+    launch.mounts.back().source = volume.pinned;
   }
   if (!launch.numbers.has_own_pids || std::ranges::any_of(launch.mounts, shows_processes)) {
     if ((launch.numbers.capabilities & bits_of({"setgid"})) != 0)

@@ -38,8 +38,7 @@ void carry_over(const Deployment& last, Origin origin, Deployment& next) {
 std::optional<Deployment> propose_deployment(const State& state, Serial job, const model::Job& spec,
                                              Origin origin) {
   if (spec.stop || spec.is_batch()) return std::nullopt;
-  const Refs<Deployment> earlier = state.deployments_of(job);
-  const Ref<Deployment> last = earlier.empty() ? nullptr : earlier.back();
+  const Ref<Deployment> last = state.last_deployment(job);
   const Ref<JobVersion> before = last == nullptr ? nullptr : state.version(last->version);
   const Refs<Alloc> allocs = state.allocs_of(job);
   const bool is_rollback =

@@ -65,6 +65,7 @@ void Agenda::unmark(Serial job) {
 }
 
 void Agenda::room_freed(Uuid node) {
+  ++room_changes_;
   if (wants_.empty()) return;
   freed_.insert(node);
   offered_up_to_ = {std::numeric_limits<int>::min(), 0};

@@ -39,6 +39,8 @@ class Agenda {
   void await_health(Serial job, bool awaits);
   void forget(Serial job);
   void room_freed(Uuid node);
+  void nodes_changed() { ++room_changes_; }
+  [[nodiscard]] std::uint64_t room_changes() const { return room_changes_; }
 
   [[nodiscard]] bool is_marked(Serial job) const { return marks_.contains(job); }
   [[nodiscard]] bool awaits_health(Serial job) const { return health_watchers_.contains(job); }
@@ -76,6 +78,7 @@ class Agenda {
   std::map<Place, Want> wants_;
   std::set<Serial> health_watchers_;
   std::set<Uuid> freed_;
+  std::uint64_t room_changes_ = 0;
   Place offered_up_to_;  // Those before this have been offered `freed_`.
 };
 

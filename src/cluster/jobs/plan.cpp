@@ -33,9 +33,15 @@ Plan make_plan(const PlanInput& input, Random& random) {
   const bool is_spent_launch =
       input.spec.is_system() && !input.spec.parent_id.empty() && input.version != 0 &&
       !input.spec.stop && status_of(input.state, *input.state.job(input.job)) == JobStatus::kDead;
-  Plan plan = is_spent_launch ? Plan{} : Planner(input, random).run();
-  plan.is_cut_short = plan.size() >= input.limit;
-  return plan;
+  return is_spent_launch ? Plan{} : Planner(input, random).run();
+}
+
+// contained: a pass ends early once it has worked for long and has something to show for it.
+bool Planner::is_spent() const {
+  constexpr std::size_t kMostEffort = 200'000;
+  return plan_.effort > kMostEffort + (3 * allocs_.size()) &&
+         in_.limit != std::numeric_limits<std::size_t>::max() &&
+         (plan_.size() > 0 || has_new_failure_);
 }
 
 Plan Planner::run() {
@@ -44,7 +50,9 @@ Plan Planner::run() {
     if (i + kLookAhead < allocs_.size()) prefetch(*allocs_[i + kLookAhead]);
     review(allocs_[i]);
   }
+  plan_.is_cut_short = full();
   if (in_.spec.stop) return std::move(plan_);
+  if (in_.round != nullptr) plan_.want = in_.round->want;
   for (const Ref<Slot>& slot : in_.state.slots_of(in_.job)) {
     if (in_.still_counts(*slot)) occupants_of(slot->key).slot = slot;
   }
@@ -52,6 +60,7 @@ Plan Planner::run() {
     if (!full()) plan_group(group);
   }
   if (in_.deployment != nullptr && !full()) review_deployment(in_, allocs_, slot_counts_, plan_);
+  plan_.is_cut_short = full();
   return std::move(plan_);
 }
 
@@ -156,6 +165,11 @@ void Planner::plan_group(const model::Group& group) {
   due_for_update_.clear();
   has_a_node_ = false;
   turns_left_.reset();
+  known_failure_ = nullptr;
+  if (in_.round != nullptr && !is_held_ && !in_.spec.is_system()) {
+    const auto known = std::ranges::find(in_.round->failures, group.name, &PlacementFailure::group);
+    if (known != in_.round->failures.end()) known_failure_ = &*known;
+  }
   const std::size_t placed_before = plan_.placements.size();
   const std::size_t failures_before = plan_.failures.size();
   if (is_held_) {
@@ -243,6 +257,10 @@ void Planner::note_unplaced() {
   const bool has_no_node =
       in_.spec.is_system() && group_->count > 0 && !has_a_node_ && target_.version == in_.version;
   if (full() || (unplaced_.empty() && !has_no_node)) return;
+  if (known_failure_ != nullptr) {
+    plan_.failures.emplace_back(*known_failure_).unplaced = static_cast<int>(unplaced_.size());
+    return;
+  }
   const Sites& sites = in_.state.sites();
   std::ranges::sort(unplaced_);
   for (const Uuid node : in_.spec.is_system() ? unplaced_ : std::vector<Uuid>{}) {
@@ -258,6 +276,12 @@ void Planner::note_unplaced() {
   failure.unplaced = std::max(1, static_cast<int>(unplaced_.size()));
   placer().describe_want(plan_.want, successor_waits_ || placer().is_fenced());
   if (in_.explain) in_.explain({}, awaits_place(in_.state, placer(), in_.spec, failure, outdated_));
+  plan_.effort += placer().take_effort();
+  // Only these are remembered from one pass to the next.
+  has_new_failure_ = has_new_failure_ || (!is_held_ && !in_.spec.is_system() &&
+                                          group_ != &in_.spec.task_groups.items().back());
+  constexpr std::size_t kMostWithNodes = 20;
+  if (plan_.failures.size() >= kMostWithNodes) failure.nodes.clear();
   if (!plan_.failures.empty() && plan_.failures.back().group == group_->name) {
     plan_.failures.back().unplaced += failure.unplaced;
   } else {
@@ -328,7 +352,8 @@ bool Planner::place(const Seat& seat, const Succession& how) {
   const Alloc* holder = occupants.holder.alloc.get();
   const Slot* slot = occupants.slot.get();
   const bool is_retry = slot != nullptr && !slot->retries.empty();
-  const bool is_hopeless = !node && holder == nullptr && !unplaced_.empty();
+  const bool is_hopeless =
+      !node && holder == nullptr && (!unplaced_.empty() || known_failure_ != nullptr);
   const Uuid previous = holder == nullptr ? occupants.latest : holder->id;
   const Ref<Alloc> donor =
       target_.group->ephemeral_disk.is_handed_on() ? in_.state.alloc(previous) : nullptr;
@@ -338,6 +363,7 @@ bool Planner::place(const Seat& seat, const Succession& how) {
                           node ? node : how.only, is_retry ? slot->retries.back().node : Uuid{},
                           how.yield != model::Yield::kNone, !how.only,
                           donor == nullptr ? Uuid{} : donor->node});
+  if (!is_hopeless) plan_.effort += placer().take_effort();
   if (!pick) {
     if (!how.only) unplaced_.push_back(node);
     successor_waits_ = successor_waits_ || holder != nullptr;

@@ -62,6 +62,13 @@ struct Plan {
 // Hears of each wait that a plan decides on, with the allocation that it concerns, if any.
 using Explain = std::function<void(Uuid alloc, model::Reason)>;
 
+// The groups that have found no room in the passes over a job since the last one that was whole.
+// They are not tried again until the others have had their turn.
+struct Round {
+  std::vector<PlacementFailure> failures;
+  std::optional<Want> want;
+};
+
 struct Workshop;
 
 struct PlanInput {
@@ -75,11 +82,12 @@ struct PlanInput {
   Instant patient_until;  // silence: nothing is lost before this.
   Instant attentive_since;
   Ref<Deployment> deployment;  // Of this version, if it has one.
-  std::size_t limit;           // A plan of this size may be incomplete.
-  Explain explain{};           // Usually unset.
+  std::size_t limit;  // A plan of this size may be incomplete, and so may one that takes long.
+  Explain explain{};  // Usually unset.
   // These are for a gang.
   Workshop* workshop = nullptr;
   bool holds_back = false;
+  const Round* round = nullptr;
 };
 
 // Changes nothing.

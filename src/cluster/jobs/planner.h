@@ -62,7 +62,8 @@ class Planner {
   };
 
   // plan.cpp
-  [[nodiscard]] bool full() const { return plan_.size() >= in_.limit; }
+  [[nodiscard]] bool full() const { return plan_.size() >= in_.limit || is_spent(); }
+  [[nodiscard]] bool is_spent() const;
   bool is_due(Instant moment) { return plan_.is_due(moment, in_.now); }
   Occupants& occupants_of(const SlotKey& key);
   Workshop& workshop();
@@ -139,6 +140,7 @@ class Planner {
   Counts slot_counts_;                                   // By group.
   std::map<std::string, Refs<Alloc>> awaiting_restart_;  // By group.
   Plan plan_;
+  bool has_new_failure_ = false;
 
   // Of the group in hand, as the job now is.
   const model::Group* group_ = nullptr;
@@ -160,6 +162,7 @@ class Planner {
   std::vector<Uuid> unplaced_;       // The node of each, in a system job.
   const Alloc* outdated_ = nullptr;  // One whose update does not fit.
   bool successor_waits_ = false;
+  const PlacementFailure* known_failure_ = nullptr;  // From earlier in this round.
 };
 
 }  // namespace drover::cluster

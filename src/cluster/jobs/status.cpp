@@ -7,12 +7,9 @@
 namespace drover::cluster {
 
 Refs<JobVersion> kept_versions(const State& state, const JobRecord& job) {
-  Refs<JobVersion> kept;
-  for (const Ref<JobVersion>& version : state.versions_of(job.serial)) {
-    if (kept.size() < kVersionsKept ||
-        (!job.stable.empty() && version->serial == job.stable.back()))
-      kept.push_back(version);
-  }
+  Refs<JobVersion> kept = state.versions_of(job.serial, kVersionsKept);
+  const Ref<JobVersion> stable = job.stable.empty() ? nullptr : state.version(job.stable.back());
+  if (stable != nullptr && std::ranges::count(kept, stable) == 0) kept.push_back(stable);
   return kept;
 }
 

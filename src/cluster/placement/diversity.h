@@ -26,6 +26,7 @@ class Diversity {
   [[nodiscard]] const model::Constraint* broken_by(const Profile& profile, int more) const;
 
   [[nodiscard]] bool has_spreads() const { return total_weight_ > 0; }
+  [[nodiscard]] std::size_t count_properties() const { return properties_.size(); }
   // At most 1 for each of `profiles`, which are all that have room.
   [[nodiscard]] std::vector<double> spread_scores(
       const std::vector<const Profile*>& profiles) const;

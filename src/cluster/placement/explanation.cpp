@@ -79,6 +79,7 @@ std::string Placer::in_words(Row row, const Objection& objection) const {
 PlacementFailure Placer::explain(const std::function<bool(Row)>& settled) {
   using enum Objection::Kind;
   PlacementFailure failure{.group = in_.group.name};
+  effort_ += 2 * in_.draft.base().size();
   std::vector<std::pair<Row, Objection>> objections;
   for (Row row = 0; row < in_.draft.base().size(); ++row) {
     const Site& site = in_.draft[row];

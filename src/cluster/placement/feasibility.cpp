@@ -5,21 +5,17 @@
 namespace drover::cluster {
 namespace {
 
-bool is_written_to(const std::string& volume, const model::Group& group) {
-  return !group.volumes.at(volume).is_for_reading() &&
-         std::ranges::any_of(group.tasks, [&](const model::Task& task) {
-           return std::ranges::any_of(task.volume_mounts, [&](const model::VolumeMount& mount) {
-             return mount.volume == volume && !mount.read_only;
-           });
-         });
-}
-
 // A pod's host path needs the operator's consent: a host volume around it, or Docker's for any.
 std::string missing_volume(const std::string& name, const model::Group& group,
                            const model::Node& node) {
   const model::Volume& volume = group.volumes.at(name);
   if (volume.type == model::kEmptyDir) return "";
   const bool is_path = volume.type == model::kHostPath;
+  if (const std::string forbidden = model::forbidden_volume(volume, node.host_volumes);
+      !forbidden.empty())
+    return fmt::format(
+        "the hostPath {} reaches the host volume {}, which its submitter had no right to",
+        quote(volume.source), quote(forbidden));
   const model::HostVolume* offered = is_path
                                          ? model::volume_around(volume.source, node.host_volumes)
                                          : lookup(node.host_volumes, volume.source);
@@ -28,7 +24,7 @@ std::string missing_volume(const std::string& name, const model::Group& group,
                ? ""
                : fmt::format("no host_volume has the hostPath {} in it", quote(volume.source));
   }
-  if (offered != nullptr && (!offered->read_only || !is_written_to(name, group))) return "";
+  if (offered != nullptr && (!offered->read_only || !model::is_written_to(name, group))) return "";
   return fmt::format("missing compatible host volumes: {}{}", quote(volume.source),
                      offered == nullptr ? "" : " is read-only");
 }
@@ -36,15 +32,15 @@ std::string missing_volume(const std::string& name, const model::Group& group,
 }  // namespace
 
 Feasibility::Feasibility(const Sites& sites, const model::Job& job, const model::Group& group,
-                         Instant now)
+                         Instant now, bool with_rules)
     : job_(job),
       group_(group),
       now_(now),
-      rules_(rules_of(job, group)),
+      rules_(with_rules ? rules_of(job, group) : std::vector<Rule>{}),
       before_rules_(sites, Grain::kBreed),
       verdicts_(sites, finest_of(rules_)) {
   for (Rule& rule : rules_) {
-    rule.test = model::compile(rule.constraint);
+    rule.holds = sites.rule_results().of(rule.constraint, sites);
     total_weight_ += std::abs(rule.weight);
   }
 }
@@ -122,25 +118,39 @@ Grain Feasibility::finest_of(const std::vector<Rule>& rules) {
   return finest;
 }
 
-const Verdict& Feasibility::with_rules(Row row, const model::Node& node) {
+const Verdict& Feasibility::verdict_at(Row row) {
   const Verdict& before = before_rules_.get(
       row, [this](const NodeRecord& record) { return with_taints(judge(record.node), record); });
   if (rules_.empty() || before.fit > Verdict::Fit::kFiltered) return before;
   int weight = 0;
   const Rule* broken = nullptr;
   for (auto rule = rules_.begin(); rule != rules_.end() && broken == nullptr; ++rule) {
-    const bool holds = rule->test(node);
+    const bool holds = (*rule->holds)[row];
     if (holds) weight += rule->weight;
     if (!holds && rule->weight == 0) broken = &*rule;
   }
   const auto [entry, is_new] = after_rules_.try_emplace({&before, broken, weight}, before);
   Verdict& verdict = entry->second;
   if (is_new && broken != nullptr)
-    verdict = {Verdict::Fit::kFiltered, model::to_text(broken->constraint), 0, before.repelled_by,
-               before.is_discouraged};
+    verdict = {Verdict::Fit::kFiltered, abbreviate(model::to_text(broken->constraint), 512), 0,
+               before.repelled_by, before.is_discouraged};
   if (is_new && verdict.suits())
     verdict.affinity = static_cast<double>(weight) / std::max(total_weight_, 1);
   return verdict;
+}
+
+bool prepare_rules(const Sites& sites, const model::Job& job) {
+  std::ptrdiff_t budget = 2'000'000;
+  const auto prepare = [&](const model::Constraint& rule) {
+    return sites.rule_results().prepare(rule, sites, budget);
+  };
+  const auto prepare_all = [&](const auto& owner) {
+    return std::ranges::all_of(owner.constraints, prepare) &&
+           std::ranges::all_of(owner.affinities, prepare, &model::Affinity::rule);
+  };
+  return prepare_all(job) && std::ranges::all_of(job.task_groups, [&](const model::Group& group) {
+           return prepare_all(group) && std::ranges::all_of(group.tasks, prepare_all);
+         });
 }
 
 }  // namespace drover::cluster

@@ -25,23 +25,24 @@ struct Verdict {
 // A group's constraints and affinities. All arguments must outlive it.
 class Feasibility {
  public:
-  Feasibility(const Sites& sites, const model::Job& job, const model::Group& group, Instant now);
+  Feasibility(const Sites& sites, const model::Job& job, const model::Group& group, Instant now,
+              bool with_rules = true);
   const Verdict& of(Row row) {
-    return *verdicts_.get(row,
-                          [&](const NodeRecord& record) { return &with_rules(row, record.node); });
+    return *verdicts_.get(row, [&](const NodeRecord&) { return &verdict_at(row); });
   }
   [[nodiscard]] bool has_affinities() const { return total_weight_ > 0; }
+  [[nodiscard]] std::size_t count_rules() const { return rules_.size(); }
 
  private:
   struct Rule {
     model::Constraint constraint;
     int weight;  // 0 for one that must hold.
-    model::NodeTest test;
+    RuleResults::ByRow holds;
   };
 
   static std::vector<Rule> rules_of(const model::Job& job, const model::Group& group);
   static Grain finest_of(const std::vector<Rule>& rules);
-  const Verdict& with_rules(Row row, const model::Node& node);
+  const Verdict& verdict_at(Row row);
   // By all but its taints and the rules.
   [[nodiscard]] Verdict judge(const model::Node& node) const;
   [[nodiscard]] Verdict with_taints(Verdict verdict, const NodeRecord& record) const;
@@ -58,5 +59,9 @@ class Feasibility {
   std::map<std::tuple<const Verdict*, const Rule*, int>, Verdict> after_rules_;
   Memo<const Verdict*> verdicts_;
 };
+
+// contained: tries the job's rules on the nodes for some milliseconds, going on from the last call.
+// True once a Feasibility for any of its groups is quick to make.
+bool prepare_rules(const Sites& sites, const model::Job& job);
 
 }  // namespace drover::cluster

@@ -56,6 +56,7 @@ Placer::Placer(const Input& input, const Refs<Alloc>& allocs)
       diversity_(input.draft.base(), input.spec, input.group),
       packs_(input.config.scheduler_algorithm == "binpack"),
       may_preempt_(input.config.lets_preempt(input.spec)) {
+  effort_ = (feasibility_.count_rules() * (4 + (input.draft.base().size() / 64)));
   count_in(allocs);
 }
 
@@ -189,6 +190,7 @@ std::optional<Placer::Pick> Placer::search(Uuid avoid, bool may_preempt) {
   std::optional<Pick> pick;
   while (!pick) {
     const auto best = ranking_->best();
+    effort_ += ranking_->count_heaps() * (1 + diversity_.count_properties()) / 2;
     if (shunned && (!best || best->second == Tier::kByPreemption)) {
       rank(*std::exchange(shunned, std::nullopt));
       avoid = {};
@@ -211,6 +213,7 @@ std::optional<Placer::Pick> Placer::search(Uuid avoid, bool may_preempt) {
 void Placer::rank_all() {
   ranking_.emplace(in_.draft.base(), diversity_);
   is_weighed_.resize(in_.draft.base().size());
+  effort_ += in_.draft.base().size() * diversity_.count_properties();
   for (Row row = 0; row < in_.draft.base().size(); ++row) rank(row);
 }
 
@@ -233,6 +236,7 @@ void Placer::rank(Row row, bool by_preemption_only) {
 
 void Placer::weigh_victims(Row row) {
   const Victims victims = victims_at(row);
+  effort_ += 8 * in_.draft[row].tenants.size();
   is_weighed_[row] = true;
   ranking_->set(
       row, victims.empty()

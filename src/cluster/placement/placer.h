@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "cluster/placement/feasibility.h"
 #include "cluster/placement/preemption.h"
 #include "cluster/placement/ranking.h"
@@ -77,6 +79,9 @@ class Placer {
   void add(const Alloc& alloc);
   void vacate(const Alloc& alloc);
 
+  // About how many records and nodes it has looked at since the last call.
+  std::size_t take_effort() { return std::exchange(effort_, 0); }
+
   // explanation.cpp. `settled` says which nodes need nothing more, in a system job.
   PlacementFailure explain(const std::function<bool(Row)>& settled);
   // Widens `want` to cover this group. `replaces`: some of what waits has room of its own to give.
@@ -114,6 +119,7 @@ class Placer {
   std::string why_barred_;
   // Many nodes are equally full, so the last score is often the next.
   std::tuple<model::Capacity, model::Capacity, double> last_packing_{};
+  std::size_t effort_ = 0;
   bool packs_;
   bool may_preempt_;
   bool is_preempting_ = false;  // Victims are weighed only once free room has run out.

@@ -31,6 +31,7 @@ class Ranking {
   void set(Row row, std::optional<Score> score);
   // A tie goes to the node that joined first.
   std::optional<std::pair<Row, Tier>> best();
+  [[nodiscard]] std::size_t count_heaps() const { return heaps_.size(); }
 
  private:
   struct Entry {

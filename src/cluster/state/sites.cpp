@@ -99,6 +99,9 @@ void Sites::put(const Ref<NodeRecord>& record) {
   const auto [entry, is_new] = row_of_.try_emplace(record->node.id, rows_.size());
   Site& site = is_new ? rows_.emplace_back() : rows_[entry->second];
   if (!is_new) leave_kind_and_breed(site);
+  editions_.resize(rows_.size());
+  if (is_new || site.node() != record->node) editions_[entry->second] = ++edition_;
+  kill_limits_.insert(record->node.max_kill_timeout);
   site.record = record;
   site.serial = record->serial;
   site.kind = kinds_.join(kind_of(*record));
@@ -118,11 +121,14 @@ void Sites::erase(Uuid node) {
   row_of_[rows_[row].node().id] = row;
   row_of_.erase(node);
   rows_.pop_back();
+  editions_[row] = ++edition_;
+  editions_.pop_back();
 }
 
 void Sites::leave_kind_and_breed(const Site& site) {
   kinds_.leave(kind_of(*site.record));
   breeds_.leave(breed_of(*site.record));
+  kill_limits_.erase(kill_limits_.find(site.max_kill_timeout));
 }
 
 }  // namespace drover::cluster

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <set>
 
 #include "cluster/state/records.h"
+#include "cluster/state/rule_results.h"
 
 namespace drover::cluster {
 
@@ -60,6 +62,15 @@ class Sites {
   [[nodiscard]] const Site& of(Uuid node) const { return rows_[row_of(node)]; }
   Site& at(Uuid node) { return rows_[row_of(node)]; }
 
+  // A count that rises whenever the node of some row is another, or describes itself anew.
+  [[nodiscard]] std::uint64_t edition() const { return edition_; }
+  [[nodiscard]] std::uint64_t edition_at(Row row) const { return editions_[row]; }
+  [[nodiscard]] RuleResults& rule_results() const { return rule_results_; }
+  // The least `max_kill_timeout` of any node.
+  [[nodiscard]] Duration least_kill_limit() const {
+    return kill_limits_.empty() ? Duration::max() : *kill_limits_.begin();
+  }
+
   void put(const Ref<NodeRecord>& record);
   void erase(Uuid node);
 
@@ -70,6 +81,10 @@ class Sites {
   boost::unordered_flat_map<Uuid, Row, UuidHash> row_of_;
   Numbering kinds_;
   Numbering breeds_;
+  std::multiset<Duration> kill_limits_;
+  std::uint64_t edition_ = 0;
+  std::vector<std::uint64_t> editions_;
+  mutable RuleResults rule_results_;
 };
 
 }  // namespace drover::cluster

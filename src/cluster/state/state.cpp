@@ -106,6 +106,7 @@ struct State::Tables {
   Providers providers;
   std::unordered_map<Serial, PerJob> per_job;
   boost::unordered_flat_map<Serial, Ref<JobVersion>> version_by_serial;
+  boost::unordered_flat_map<Serial, int> allocs_by_version;
   Zones zones;
   Sites sites;
   std::array<Index, static_cast<std::size_t>(Table::kSettings) + 1> last_changes{};
@@ -185,6 +186,9 @@ struct State::Tables {
   void account(const Alloc& alloc, int sign, Index index) {
     Tally& tally = touch(Table::kAllocs, alloc.slot.job, index).tallies[alloc.slot.group];
     counter_for(tally, alloc.client_status()) += sign;
+    int& of_version = allocs_by_version[alloc.version];
+    of_version += sign;
+    if (of_version == 0) allocs_by_version.erase(alloc.version);
     if (alloc.wanted() && alloc.yields == model::Yield::kNone && !alloc.slot.is_spare)
       tally.wanted += sign;
     if (alloc.is_ready()) tally.ready += sign;
@@ -398,10 +402,15 @@ Ref<JobVersion> State::version(Serial serial) const {
   return found == nullptr ? nullptr : *found;
 }
 
-Refs<JobVersion> State::versions_of(Serial job) const {
-  Refs<JobVersion> versions = with_prefix(tables_->versions.get<1>(), job);
-  std::ranges::reverse(versions);
+Refs<JobVersion> State::versions_of(Serial job, std::size_t most) const {
+  auto [first, last] = tables_->versions.get<1>().equal_range(std::tie(job));
+  Refs<JobVersion> versions;
+  while (last != first && versions.size() < most) versions.push_back(*--last);
   return versions;
+}
+
+bool State::has_allocs(const JobVersion& version) const {
+  return tables_->allocs_by_version.contains(version.serial);
 }
 
 Ref<SharedGroups> State::shared_groups(const SharedList<model::Group>& groups) const {
@@ -451,11 +460,14 @@ const State::Providers& State::providers() const { return tables_->providers; }
 
 Ref<Deployment> State::deployment(Uuid id) const { return find(tables_->deployments, id); }
 
-Ref<Deployment> State::deployment_of(Serial job) const {
+Ref<Deployment> State::last_deployment(Serial job) const {
   const auto [first, last] = tables_->deployments.get<1>().equal_range(std::tie(job));
-  if (first == last) return nullptr;
-  const Ref<Deployment>& latest = *std::prev(last);
-  return latest->version == this->job(job)->version ? latest : nullptr;
+  return first == last ? nullptr : *std::prev(last);
+}
+
+Ref<Deployment> State::deployment_of(Serial job) const {
+  Ref<Deployment> latest = last_deployment(job);
+  return latest != nullptr && latest->version == this->job(job)->version ? latest : nullptr;
 }
 
 Refs<Deployment> State::deployments_of(Serial job) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <set>
 
 #include "base/result.h"
@@ -106,7 +107,10 @@ class State {
   [[nodiscard]] const Counts& exclusive_keys() const;
 
   [[nodiscard]] Ref<JobVersion> version(Serial serial) const;
-  [[nodiscard]] Refs<JobVersion> versions_of(Serial job) const;  // Newest first.
+  // Newest first.
+  [[nodiscard]] Refs<JobVersion> versions_of(
+      Serial job, std::size_t most = std::numeric_limits<std::size_t>::max()) const;
+  [[nodiscard]] bool has_allocs(const JobVersion& version) const;
   // The record that has this very list in memory.
   [[nodiscard]] Ref<SharedGroups> shared_groups(const SharedList<model::Group>& groups) const;
   [[nodiscard]] bool is_in_use(const SharedGroups& shared) const;
@@ -135,6 +139,7 @@ class State {
   [[nodiscard]] Ref<Deployment> deployment(Uuid id) const;
   [[nodiscard]] Ref<Deployment> deployment_of(
       Serial job) const;  // The last of its current version.
+  [[nodiscard]] Ref<Deployment> last_deployment(Serial job) const;  // Of any version.
   [[nodiscard]] Refs<Deployment> deployments_of(Serial job) const;  // Oldest first.
 
   // These two are for evaluations, allocations and deployments.

@@ -31,8 +31,10 @@ std::vector<SlotKey> slots_of(const JobRecord& record, const model::Job& spec,
 }  // namespace
 
 bool Witness::suits(const model::Node& node, const model::Group& group) {
-  return std::ranges::all_of(
-      group.constraints, [&](const model::Constraint& rule) { return model::compile(rule)(node); });
+  std::size_t cost = 0;
+  return std::ranges::all_of(group.constraints, [&](const model::Constraint& rule) {
+    return model::compile(rule, cost)(node, cost);
+  });
 }
 
 // By brute force, and without preemption.

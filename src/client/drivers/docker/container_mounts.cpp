@@ -1,4 +1,4 @@
-// The files and devices that a container is given.
+// The files that a container is given.
 
 #include <fcntl.h>
 
@@ -11,19 +11,19 @@ namespace {
 class Mounts {
  public:
   Mounts(const Start& start, const formats::DockerPlugin::Volumes& plugin)
-      : folder_(start.folder), plugin_(plugin) {}
+      : start_(start), folder_(start.folder), plugin_(plugin) {}
 
-  void add_own() {
-    const os::Path own = folder_.alloc_dir() / folder_.own();
-    bind(folder_.alloc_dir() / "alloc", "/alloc", false, "", plugin_.selinuxlabel);
-    bind(own / "local", "/local", false, "", plugin_.selinuxlabel);
-    bind(own / "secrets", "/secrets", false, "", plugin_.selinuxlabel);
+  Status add_own() {
+    for (const auto& [source, target] :
+         {std::pair("../alloc", "/alloc"), {"local", "/local"}, {"secrets", "/secrets"}})
+      bind(TRY(host_path(source, false, true)), target, false, "", plugin_.selinuxlabel);
+    return {};
   }
 
   void add_host_volume(const HostMount& volume) {
     static const StringMap kPropagations{
         {"private", ""}, {"host-to-task", "rslave"}, {"bidirectional", "rshared"}};
-    bind(volume.source, volume.target, volume.read_only,
+    bind(volume.pinned, volume.target, volume.read_only,
          kPropagations.at(volume.block->propagation_mode), volume.block->se_linux_label);
   }
 
@@ -107,8 +107,26 @@ class Mounts {
         what, quote(name));
   }
 
+  // Every task can write to alloc/, and a container to what it mounts of its neighbours' folders.
+  // An agent that cannot pin lets no task mount those, which leaves each task's own folder safe.
+  [[nodiscard]] Result<std::string> safe_path(const os::Fd& source, const std::string& written,
+                                              bool is_own) const {
+    const os::Path real = TRY(os::real_path(source.get()));
+    // With volumes enabled, any task may mount any path in any case.
+    if (plugin_.enabled || start_.group.tasks.size() == 1) return real.native();
+    if (start_.pins.is_possible()) return TRY(start_.pins.pin(source)).native();
+    const os::Fd own = TRY(folder_.root().open_file(folder_.own(), O_PATH));
+    if (is_own || *real.lexically_relative(TRY(os::real_path(own.get()))).begin() != "..")
+      return real.native();
+    return invalid(
+        "another task could put a link in the place of {}, and only an agent that may mount can "
+        "prevent that",
+        quote(written));
+  }
+
   // A path is the allocation's only if that is where it really leads, links and all.
-  [[nodiscard]] Result<std::string> host_path(const std::string& written, bool may_create) const {
+  [[nodiscard]] Result<std::string> host_path(const std::string& written, bool may_create,
+                                              bool is_own = false) const {
     const os::Path whole = (folder_.alloc_dir() / folder_.own() / written).lexically_normal();
     const os::Path inside = whole.lexically_relative(folder_.alloc_dir());
     Result<os::Fd> found = folder_.root().open_file(inside, O_PATH);
@@ -117,11 +135,12 @@ class Mounts {
       TRY(folder_.root().make_directories(trim(inside.native(), "/"), {}));
       found = folder_.root().open_file(inside, O_PATH);
     }
-    if (found) return TRY(os::real_path(found->get())).native();
+    if (found) return safe_path(*found, written, is_own);
     TRY(require_consent("the host path", written));
     return whole.native();
   }
 
+  const Start& start_;
   const TaskFolder& folder_;
   const formats::DockerPlugin::Volumes& plugin_;
   JsonArray binds_;
@@ -133,7 +152,7 @@ class Mounts {
 Status add_mounts(const Start& start, const Json& config,
                   const formats::DockerPlugin::Volumes& plugin, JsonObject& host) {
   Mounts mounts(start, plugin);
-  mounts.add_own();
+  TRY(mounts.add_own());
   for (const HostMount& volume : TRY(volume_mounts_of(start, plugin.enabled)))
     mounts.add_host_volume(volume);
   for (const std::string& volume : formats::texts_at(config, "volumes"))
@@ -142,14 +161,6 @@ Status add_mounts(const Start& start, const Json& config,
     for (const Json& block : items_at(config, key)) TRY(mounts.add_mount(block));
   }
   mounts.write_to(host);
-  JsonArray& devices = host["Devices"].emplace_array();
-  for (const Json& device : items_at(config, "devices")) {
-    const std::string inner = text_at(device, "container_path");
-    devices.push_back(
-        JsonObject{{"PathOnHost", at(device, "host_path")},
-                   {"PathInContainer", inner.empty() ? text_at(device, "host_path") : inner},
-                   {"CgroupPermissions", at(device, "cgroup_permissions")}});
-  }
   return {};
 }
 

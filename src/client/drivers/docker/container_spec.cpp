@@ -215,6 +215,7 @@ Result<JsonObject> container_spec(const Start& start, const Json& config, Limits
   limits.pids = TRY(pids_limit_of(config, plugin.pids_limit));
   TRY(add_limits(start, config, std::move(limits), host));
   TRY(add_mounts(start, config, plugin.volumes, host));
+  TRY(add_devices(start, config, plugin, host));
   add_network(start, config, spec, host);
   spec["HostConfig"] = std::move(host);
   return spec;

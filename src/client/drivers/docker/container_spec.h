@@ -16,4 +16,10 @@ Result<JsonObject> container_spec(const Start& start, const Json& config, Limits
 Status add_mounts(const Start& start, const Json& config,
                   const formats::DockerPlugin::Volumes& plugin, JsonObject& host);
 
+// container_devices.cpp
+Status add_devices(const Start& start, const Json& config, const formats::DockerPlugin& plugin,
+                   JsonObject& host);
+// For a character device.
+bool opens_disk_or_memory(unsigned major_number, unsigned minor_number, std::string_view name);
+
 }  // namespace drover::client::docker

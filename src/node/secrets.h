@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/text.h"
+
+namespace drover::node {
+
+// Values that must not reach an event, a reason or a log, all of which are kept in the clear.
+class Secrets {
+ public:
+  // `label` takes the value's place in a message.
+  void add(std::string label, std::string value);
+  void add(const Secrets& others);
+
+  [[nodiscard]] bool empty() const { return entries_.empty(); }
+  // It also finds parts of a value, since a message may have escaped it, trimmed it or cut it
+  // short.
+  [[nodiscard]] std::string hide_in(std::string message) const;
+  [[nodiscard]] bool show_in(const std::string& message) const {
+    return hide_in(message) != message;
+  }
+
+ private:
+  std::vector<std::pair<std::string, std::string>> entries_;
+};
+
+}  // namespace drover::node
