@@ -289,6 +289,51 @@ suite("jobs", { prepare: (cluster) => cluster.addFleet("fake", 2, { memory: 6553
     await confirm(page, "Launch");
   });
 
+  for (const AutoRevert of [false, true]) {
+    test(`says that failing stops the canaries: auto_revert = ${AutoRevert}`, async ({
+      cluster,
+      page,
+    }) => {
+      const name = `dropped-${AutoRevert}`;
+      const group = { Update: { Canary: 2, AutoRevert, MinHealthyTime: 1e7 } };
+      const canaries = async () =>
+        (await cluster.allocations(name)).filter((each) => each.JobVersion === 1 && !each.Stop);
+      await cluster.run(release(name, 1, group));
+      await deployed(cluster, name);
+      await cluster.run(release(name, 2, group));
+      await until("the canaries", async () => (await canaries()).length === 2);
+      await page.goto(`jobs/${name}@default`);
+      await button(page, "Fail").click();
+      const dialog = page.getByRole("dialog");
+      await sees(dialog, "2 canaries will be stopped");
+      await sees(dialog, AutoRevert ? "submitted as a new version" : "No more replicas");
+      await confirm(page, "Fail deployment");
+      await until("their stop", async () => (await canaries()).length === 0);
+      assert.equal((await cluster.get(`job/${name}`)).Version, AutoRevert ? 2 : 1);
+    });
+  }
+
+  test("does not say that failing stops a system job's canaries", async ({ cluster, page }) => {
+    const group = { Count: 1, Update: { Canary: 1, MinHealthyTime: 1e7 } };
+    const run = (R) =>
+      cluster.run(fakeJob("daemon", 1, { job: { Type: "system" }, group, task: { Env: { R } } }));
+    const canary = async () =>
+      (await cluster.allocations("daemon")).find((each) => each.JobVersion === 1 && !each.Stop);
+    await run("1");
+    await deployed(cluster, "daemon");
+    await run("2");
+    await until("a canary", canary);
+    await page.goto("jobs/daemon@default");
+    await button(page, "Fail").click();
+    await sees(page.getByRole("dialog"), "stay as they are");
+    assert.doesNotMatch(await page.getByRole("dialog").innerText(), /will be stopped/);
+    await confirm(page, "Fail deployment");
+    await seesState(page, "failing");
+    await sees(region(page, "Deployment of version 1"), "marked as failed");
+    assert.ok(await canary());
+    await cluster.delete("job/daemon?purge=true&now=true");
+  });
+
   test("does not promise that a failed rollback goes back", async ({ cluster, page }) => {
     const group = { Update: { AutoRevert: true, MinHealthyTime: 120e9 } };
     await cluster.run(release("twice", 1, group));

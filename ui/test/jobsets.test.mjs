@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import * as find from "./harness/locators.mjs";
 import { suite } from "./harness/suite.mjs";
@@ -41,6 +42,12 @@ spec:
       containers:
         - {name: main, command: [/bin/sh, -c, "echo no space left >&2; exit 2"]}
 `;
+
+/** A Job that fails with its first pod, unless `policy` says otherwise. */
+const fragile = (name, script, policy = "backoffLimit: 0") =>
+  MANIFEST.replace("plain", name)
+    .replace("echo no space left >&2; exit 2", `${script}; while sleep 1; do :; done`)
+    .replace("backoffLimit: 0", policy);
 
 async function plan(page, text) {
   await page.goto("run");
@@ -99,6 +106,61 @@ suite("job sets", {}, (test) => {
     await confirm(page, "Delete");
     await seesTitle(page, "Job sets");
     assert.deepEqual(await cluster.get("jobsets?prefix=long"), []);
+  });
+
+  test("warns that stopping a pod can fail its set, as a restart does not", async ({
+    cluster,
+    page,
+  }) => {
+    const state = async () => (await cluster.get("jobset/frail")).status.state;
+    await cluster.put("jobsets", fragile("frail", "true"));
+    const { ID } = await cluster.allocation("frail-job-0");
+    await page.goto(`allocations/${ID}`);
+    await button(page, "Restart").click();
+    await confirm(page, "Restart");
+    await until("the restart", async () => {
+      const { main } = (await cluster.get(`allocation/${ID}`)).TaskStates;
+      return main.Restarts === 1 && main.State === "running";
+    });
+    assert.equal(await state(), "running");
+    await button(page, "Stop").click();
+    const dialog = page.getByRole("dialog");
+    await sees(dialog, "can fail or restart the whole job set frail");
+    assert.doesNotMatch(await dialog.innerText(), /If its job still needs it/);
+    await confirm(page, "Stop allocation");
+    await until("its failure", async () => (await state()) === "failed");
+  });
+
+  test("warns that killing a pod can meet a rule for its exit code", async ({ cluster, page }) => {
+    const mark = `${cluster.folder}/trapped`;
+    const rule = "{action: FailJob, onExitCodes: {operator: In, values: [137]}}";
+    await cluster.put(
+      "jobsets",
+      fragile("ruled", `trap '' INT TERM; touch ${mark}`, `podFailurePolicy: {rules: [${rule}]}`),
+    );
+    const { ID } = await cluster.allocation("ruled-job-0");
+    await until("its trap", () => existsSync(mark));
+    await page.goto(`allocations/${ID}`);
+    await button(page, "Stop").click();
+    await confirm(page, "Stop allocation");
+    await button(page, "Kill now").click();
+    await sees(page.getByRole("dialog"), "can fail or restart the whole job set ruled");
+    await confirm(page, "Kill now");
+    await until(
+      "its failure",
+      async () => (await cluster.get("jobset/ruled")).status.state === "failed",
+    );
+  });
+
+  test("promises a replacement for a member in HCL", async ({ cluster, page }) => {
+    await cluster.put("jobsets?filename=a.hcl", `jobset "hardy" {${job("work", "sleep 600")}\n}`);
+    const { ID } = await cluster.allocation("hardy-work-0");
+    await page.goto(`allocations/${ID}`);
+    await button(page, "Stop").click();
+    await sees(page.getByRole("dialog"), "If its job still needs it, another takes its place");
+    await confirm(page, "Stop allocation");
+    await until("another", async () => (await cluster.allocation("hardy-work-0")).ID !== ID);
+    assert.equal((await cluster.get("jobset/hardy")).status.state, "running");
   });
 
   test("runs a manifest from a file, and leads from its failure to the logs", async ({ page }) => {

@@ -1,6 +1,7 @@
 // Somebody else changes the cluster while a dialog is open.
 import assert from "node:assert/strict";
 import { DIALOGS, open, READER, STAGE, titleOf, visit } from "./harness/dialogs.mjs";
+import { fakeJob } from "./harness/jobs.mjs";
 import { button, sees, seesState, seesTitle } from "./harness/locators.mjs";
 import { suite } from "./harness/suite.mjs";
 
@@ -20,6 +21,32 @@ suite("a dialog that is out of date", STAGE, (test) => {
       for (const write of user.writes) assert.ok(!(await write.response()).ok(), write.url());
     });
   }
+
+  /** Confirms the dialog at `site` after a `change` of which the page has not heard. */
+  const sendsNothingAfter = (site, change) => async (given) => {
+    const { cluster, page, user } = given;
+    const entry = entryAt(site);
+    const { name } = await visit(entry, given);
+    const dialog = await open(entry, page);
+    await user.freeze();
+    await change(cluster, name);
+    await button(dialog, entry.verb).click();
+    await sees(dialog.getByRole("alert"), "has changed since");
+    assert.deepEqual(user.changes, []);
+  };
+
+  test(
+    "does not stop a newer version of its job",
+    sendsNothingAfter("JobActions StopDialog", (cluster, name) => cluster.run(fakeJob(name, 12))),
+  );
+
+  test(
+    "does not fail a deployment whose canaries have been promoted",
+    sendsNothingAfter("Deployments FailDialog", async (cluster, name) => {
+      const { ID } = await cluster.get(`job/${name}/deployment`);
+      await cluster.put(`deployment/promote/${ID}`, { All: true });
+    }),
+  );
 
   test("says so as soon as its set has been replaced", async (given) => {
     const { page, user } = given;

@@ -126,6 +126,8 @@ export interface Group {
   Count: number;
   Services?: Service[] | null;
   Tasks: Task[];
+  /** Only if it comes from a Kubernetes Job. */
+  Pod?: { FailureRules: object[] } | null;
 }
 
 export interface JobKey {
@@ -240,6 +242,8 @@ export interface Rollout {
   Promoted: boolean;
   RequireProgressBy: DateText;
   DesiredCanaries: number;
+  /** With those that have ended. */
+  PlacedCanaries: string[];
   DesiredTotal: number;
   PlacedAllocs: number;
   HealthyAllocs: number;

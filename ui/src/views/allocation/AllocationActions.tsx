@@ -6,7 +6,8 @@ import type { Allocation } from "../../api/types";
 import { Confirm } from "../../components/Confirm";
 import { Opener } from "../../components/Dialog";
 import { Select } from "../../components/Fields";
-import { hasEnded, runningTasksOf } from "./state";
+import { Note } from "../../components/States";
+import { groupOf, hasEnded, runningTasksOf } from "./state";
 
 interface Props {
   allocation: Allocation;
@@ -55,7 +56,18 @@ function RestartDialog({ allocation }: Props) {
   );
 }
 
+function SetAtRisk({ allocation }: Props) {
+  return (
+    <Note tone="warn">
+      This can fail or restart the whole job set {allocation.JobSet?.Name}, which stops all its
+      members. A set that has failed never runs again.
+    </Note>
+  );
+}
+
 function StopDialog({ allocation }: Props) {
+  // Only a Kubernetes Job counts a stop as a failure. A set's job in HCL just replaces the member.
+  const isPod = Boolean(groupOf(allocation)?.Pod);
   return (
     <Confirm
       title={`Stop ${allocation.Name}?`}
@@ -65,12 +77,19 @@ function StopDialog({ allocation }: Props) {
       premise={premiseOf(allocation)}
       action={() => stop(allocation, false)}
     >
-      <p>Its tasks get their usual grace. If its job still needs it, another takes its place.</p>
+      <p>
+        Its tasks get their usual grace.{" "}
+        {isPod
+          ? "It counts as a failed pod, so its job's policy decides whether it is replaced."
+          : "If its job still needs it, another takes its place."}
+      </p>
+      {isPod && <SetAtRisk allocation={allocation} />}
     </Confirm>
   );
 }
 
 function KillDialog({ allocation }: Props) {
+  const hasRules = Boolean(groupOf(allocation)?.Pod?.FailureRules.length);
   return (
     <Confirm
       title={`Kill ${allocation.Name} now?`}
@@ -81,6 +100,12 @@ function KillDialog({ allocation }: Props) {
       action={() => stop(allocation, true)}
     >
       <p>Its tasks lose the rest of their grace and get SIGKILL. No poststop task runs.</p>
+      {hasRules && (
+        <>
+          <p>Its job's podFailurePolicy then sees the exit code 137.</p>
+          <SetAtRisk allocation={allocation} />
+        </>
+      )}
     </Confirm>
   );
 }

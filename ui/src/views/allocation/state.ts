@@ -17,7 +17,7 @@ export function stateOf(allocation: AllocationStub): string {
   return ClientStatus === "pending" ? "starting" : ClientStatus;
 }
 
-function groupOf({ Job, TaskGroup }: Allocation): Group | undefined {
+export function groupOf({ Job, TaskGroup }: Allocation): Group | undefined {
   return Job.TaskGroups.find((group) => group.Name === TaskGroup);
 }
 

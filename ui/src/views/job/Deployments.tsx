@@ -1,5 +1,6 @@
 import { equals } from "../../api/filters";
 import { endpoint, put } from "../../api/http";
+import { type Premise, premiseAbout } from "../../api/premise";
 import { useRights } from "../../api/rights";
 import type { Deployment, Job, Rollout } from "../../api/types";
 import { links } from "../../app/links";
@@ -10,12 +11,14 @@ import { PartsBar } from "../../components/Bars";
 import { Confirm } from "../../components/Confirm";
 import { Opener } from "../../components/Dialog";
 import { Card } from "../../components/Layout";
-import { Empty, Loaded } from "../../components/States";
+import { Empty, Loaded, Note } from "../../components/States";
 import { usePage } from "../../components/Table";
 import { Relative } from "../../components/Time";
 import { count, millis, number, shortId, sum } from "../../lib/format";
+import { runsEverywhere } from "./state";
 
 interface Props {
+  job: Job;
   deployment: Deployment;
 }
 
@@ -30,13 +33,32 @@ function canariesOf({ TaskGroups }: Deployment): number {
   return sum(waiting.map((rollout) => rollout.DesiredCanaries));
 }
 
+/** No group has been promoted. The agent itself refuses to steer a deployment that has ended. */
+function premiseOf(deployment: Deployment): Premise {
+  const subject = `The deployment of version ${deployment.JobVersion}`;
+  return premiseAbout(subject, endpoint(["deployment", deployment.ID]), deployment, (each) =>
+    Object.values(each.TaskGroups).map(awaitsPromotion),
+  );
+}
+
+function fateOfCanaries({ job, deployment }: Props): string {
+  const waiting = Object.values(deployment.TaskGroups).filter(awaitsPromotion);
+  // A system job's canaries have replaced the old allocations, and so are replicas like any other.
+  if (waiting.length === 0 || runsEverywhere(job)) return "";
+  const placed = sum(
+    waiting.map((each) => Math.min(each.PlacedCanaries.length, each.DesiredCanaries)),
+  );
+  if (placed === 0) return "Any canary that starts will be stopped.";
+  return `${count(placed, "canary", "canaries")} will be stopped.`;
+}
+
 function PromoteDialog({ deployment }: Props) {
   return (
     <Confirm
       title={`Promote version ${deployment.JobVersion}?`}
       verb="Promote"
       done={`Promoted version ${deployment.JobVersion}`}
-      premise={null}
+      premise={premiseOf(deployment)}
       action={() => steer(deployment, "promote", { All: true })}
     >
       <p>
@@ -47,8 +69,9 @@ function PromoteDialog({ deployment }: Props) {
   );
 }
 
-function FailDialog({ deployment }: Props) {
+function FailDialog({ job, deployment }: Props) {
   const { JobVersion, TaskGroups, IsRollback } = deployment;
+  const canaries = fateOfCanaries({ job, deployment });
   // A rollback that fails causes no other.
   const reverts = !IsRollback && Object.values(TaskGroups).some((each) => each.AutoRevert);
   return (
@@ -57,19 +80,27 @@ function FailDialog({ deployment }: Props) {
       verb="Fail deployment"
       danger
       done="The deployment has failed"
-      premise={null}
+      premise={premiseOf(deployment)}
       action={() => steer(deployment, "fail", {})}
     >
-      <p>
-        {reverts
-          ? "The job goes back to its last stable version, if it has one."
-          : "No more replicas are replaced. Those that already were stay as they are."}
-      </p>
+      {canaries && <Note tone="warn">{canaries}</Note>}
+      {reverts ? (
+        <>
+          <p>
+            The whole job goes back to its last stable version, counts included. That is submitted
+            as a new version, with no canaries, and replicas that differ from it are stopped and
+            replaced at its pace.
+          </p>
+          <p>If there is no other stable version that can run, the replicas stay as they are.</p>
+        </>
+      ) : (
+        <p>No more replicas are replaced. Those that already were stay as they are.</p>
+      )}
     </Confirm>
   );
 }
 
-function Actions({ deployment }: Props) {
+function Actions({ job, deployment }: Props) {
   const rights = useRights();
   const { Namespace } = deployment;
   const isPaused = deployment.Status === "paused";
@@ -77,7 +108,7 @@ function Actions({ deployment }: Props) {
     <div class="row">
       {canariesOf(deployment) > 0 && rights.may("promote-deployment", Namespace) && (
         <Opener label="Promote" class="primary">
-          <PromoteDialog deployment={deployment} />
+          <PromoteDialog job={job} deployment={deployment} />
         </Opener>
       )}
       {rights.may("pause-deployment", Namespace) && (
@@ -89,7 +120,7 @@ function Actions({ deployment }: Props) {
       )}
       {rights.may("fail-deployment", Namespace) && (
         <Opener label="Fail" class="danger">
-          <FailDialog deployment={deployment} />
+          <FailDialog job={job} deployment={deployment} />
         </Opener>
       )}
     </div>
@@ -138,7 +169,7 @@ function Progress({
   );
 }
 
-export function DeploymentCard({ deployment }: Props) {
+export function DeploymentCard({ job, deployment }: Props) {
   const { Status, IsRollback, JobVersion } = deployment;
   return (
     <Card
@@ -158,7 +189,7 @@ export function DeploymentCard({ deployment }: Props) {
       {Object.entries(deployment.TaskGroups).map(([group, rollout]) => (
         <Progress key={group} group={group} rollout={rollout} isUnderWay={isActive(deployment)} />
       ))}
-      {isActive(deployment) && <Actions deployment={deployment} />}
+      {isActive(deployment) && <Actions job={job} deployment={deployment} />}
     </Card>
   );
 }
@@ -176,7 +207,7 @@ export function Deployments({ job }: { job: Job }) {
         <>
           {deployments.length === 0 && <Empty title="No deployments" />}
           {deployments.map((deployment) => (
-            <DeploymentCard key={deployment.ID} deployment={deployment} />
+            <DeploymentCard key={deployment.ID} job={job} deployment={deployment} />
           ))}
           {prefix && <a href={links.job(job.ID, job.Namespace, "deployments")}>All deployments</a>}
           {pager}

@@ -30,7 +30,7 @@ function StopDialog({ job, summary }: Props) {
       verb="Stop Job"
       danger
       done={`${job.ID} has been told to stop`}
-      premise={jobPremise(job, ({ Stop }) => Stop)}
+      premise={jobPremise(job)}
       action={() => remove(changeUrl(job, "", { now }))}
     >
       {isParent(job) ? (

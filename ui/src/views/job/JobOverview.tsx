@@ -131,7 +131,9 @@ export function JobOverview({ job, summary, reasons }: Props & { reasons?: Reaso
   const deployment = latest.data;
   const isSettled = deployment?.Status === "successful" || deployment?.Status === "cancelled";
   // The key closes a confirmation that was opened for an earlier deployment.
-  const progress = deployment && <DeploymentCard key={deployment.ID} deployment={deployment} />;
+  const progress = deployment && (
+    <DeploymentCard key={deployment.ID} job={job} deployment={deployment} />
+  );
   const allocations = jobUrl(job, "allocations");
   const failed = total(summary, "Failed");
   return (
