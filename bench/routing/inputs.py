@@ -10,6 +10,7 @@ from scaling.workload import service
 
 MEGABYTE = 10**6
 NEARLY_A_BODY = 7_500_000  # the limit is 8 MiB
+NEARLY_A_SMALL_BODY = 850_000  # the limit is 1 MiB where there is no job
 MOST_GROUPS = 1000
 EVERYWHERE = {"namespace": "*"}
 NODE_ID = "${node.unique.id}"

@@ -2,6 +2,7 @@
 #include "api/job_request.h"
 #include "api/routes.h"
 #include "api/views/views.h"
+#include "cluster/placement/feasibility.h"
 #include "formats/job_defaults.h"
 #include "formats/job_diff.h"
 #include "formats/job_file.h"
@@ -110,6 +111,20 @@ struct PlanReport {
   }
 };
 
+// Other plans and dry runs wait for this thread. The limit is a time, since an estimate of the
+// worst case would refuse patterns that are quick in practice.
+Status try_rules(const cluster::State& state, const model::Job& job) {
+  constexpr Duration kLongest = 20s;
+  const Duration began = os::time_since_boot();
+  while (!cluster::prepare_rules(state.sites(), job)) {
+    if (os::time_since_boot() - began > kLongest)
+      return invalid(
+          "trying the job's constraints and affinities on the nodes exceeds a plan's limit of {}",
+          format_duration(kLongest));
+  }
+  return {};
+}
+
 // contained: a plan that is not quick is made on a copy of the state, on another thread.
 Status plan_job(Call& call, JobRequest& request) {
   const Instant now = os::wall_time();
@@ -127,8 +142,10 @@ Status plan_job(Call& call, JobRequest& request) {
                             std::bind_front(&Call::reply_if_healthy, call.shared_from_this()));
     return {};
   }
-  call.reply_apart([report, make_copy = call.cluster().copy(now), access = call.access(), now] {
+  call.reply_apart([report, make_copy = call.cluster().copy(now), access = call.access(),
+                    now]() -> Result<std::string> {
     const cluster::Cluster copy = make_copy();
+    TRY(try_rules(copy.state(), report->job));
     report->take(copy.dry_run(report->job, now), copy.state(), access);
     report->plan.placements.clear();
     return report->json();

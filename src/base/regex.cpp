@@ -56,7 +56,9 @@ Result<std::shared_ptr<const RE2>> compile_bounded(const std::string& pattern) {
   auto compiled = std::make_shared<const RE2>(pattern, options);
   if (compiled->ok()) return compiled;
   if (compiled->error_code() == RE2::ErrorPatternTooLarge)
-    return invalid("it exceeds the limit of about 20,000 steps, once its repeats are written out");
+    return invalid(
+        "it exceeds the limit of about 20,000 steps, once its repeats are written out; a Unicode "
+        "class takes up to 1,200 each time");
   return invalid("{}", compiled->error());
 }
 

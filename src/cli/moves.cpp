@@ -41,12 +41,21 @@ void print_forecast(const Json& forecast) {
 
 void warn_of_unplaced(const Json& forecast) {
   for (const Json& unplaced : items_at(forecast, "Unplaced")) {
+    const std::string prefix =
+        fmt::format("{}.{}[", text_at(unplaced, "JobID"), text_at(unplaced, "TaskGroup"));
+    const auto spared = std::ranges::count_if(items_at(forecast, "Stops"), [&](const Json& stop) {
+      return text_at(stop, "Name").starts_with(prefix) && !flag_at(stop, "OverridesBudget") &&
+             text_at(stop, "Namespace") == text_at(unplaced, "Namespace");
+    });
+    std::string_view fate =
+        "and will be stopped with no replacement. A disruption_budget would make the drain wait";
+    if (flag_at(unplaced, "HasBudget"))
+      fate = spared < integer_at(unplaced, "Count")
+                 ? "so the drain will wait for room, up to any deadline"
+                 : "and will be stopped with no replacement, which its budget allows";
     print("Warning: {} of group {} in job {} cannot be placed elsewhere, {}\n",
           cell(unplaced, "Count"), quote(text_at(unplaced, "TaskGroup")),
-          quote(text_at(unplaced, "JobID")),
-          flag_at(unplaced, "HasBudget") ? "so the drain will wait for room, up to any deadline"
-                                         : "and will be stopped with no replacement. A "
-                                           "disruption_budget would make the drain wait");
+          quote(text_at(unplaced, "JobID")), fate);
   }
 }
 

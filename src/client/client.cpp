@@ -257,8 +257,24 @@ void Client::render(const node::Render& order) {
   });
 }
 
+// A script may print whatever its task's templates have read: the values in its files, and the
+// older ones that are still in its environment.
+node::Secrets Client::secrets_within_reach(const node::StartRun& run) {
+  node::Secrets secrets;
+  const node::Alloc* alloc = find(run.id.alloc);
+  if (alloc == nullptr) return secrets;
+  const std::shared_ptr<const node::Answers> answers = answers_.latest()->answers;
+  for (const node::Rendering& rendering : alloc->find_task(run.task)->renderings) {
+    for (const model::Query& query : rendering.queries) {
+      if (const auto* entry = lookup(answers->entries, query)) secrets.add(*entry->answer);
+    }
+  }
+  if (!secrets.empty()) secrets.add(shims_.loaded_secrets(run.id));
+  return secrets;
+}
+
 void Client::run_script(const node::RunScript& order, Checker::Done done) {
-  const auto run = [this, id = order.run.id,
+  const auto run = [this, id = order.run.id, secrets = secrets_within_reach(order.run),
                     timeout = order.script.timeout](const Result<ScriptCommand>& command) {
     const Result<shim::Record> record = shims_.files().read_record(id);
     if (!command) return node::CheckResult{.output = command.error().message};
@@ -267,7 +283,7 @@ void Client::run_script(const node::RunScript& order, Checker::Done done) {
     const LiveRun live{id, *record};
     node::CheckResult result =
         client::run_script(drivers_.of(live), live, command->words, timeout, is_closing_);
-    result.output = command->secrets.hide_in(std::move(result.output));
+    result.output = secrets.hide_in(command->secrets.hide_in(std::move(result.output)));
     return result;
   };
   press_.run([this, order] { return command_of(order, site_, drivers_); },

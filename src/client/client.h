@@ -62,6 +62,8 @@ class Client final : public NodeShell {
 
   void start(node::StartRun order);
   void render(const node::Render& order);
+  node::Secrets secrets_within_reach(const node::StartRun& run);
+
   void run_script(const node::RunScript& order, Checker::Done done);
   void queue_change_script(const node::RunScript& order);
   void run_change_script(const node::RunScript& order);

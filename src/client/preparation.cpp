@@ -122,7 +122,7 @@ Result<Prepared> prepare(const node::StartRun& order, const Site& site, Drivers&
   launch.numbers.grace = order.grace.count();
   launch.numbers.log_file_size = std::int64_t{task.log_config.max_file_size_mb} << 20U;
   launch.numbers.log_files = task.log_config.disabled ? 0 : task.log_config.max_files;
-  return Prepared{std::move(launch), std::move(logs), reached.secrets};
+  return Prepared{std::move(launch), std::move(logs), reached.secrets, environment.all_secrets()};
 }
 
 }  // namespace

@@ -12,6 +12,8 @@ struct Prepared {
   shim::Launch launch;
   os::Fd logs;
   node::Secrets secrets{};  // Those that an error of its start could quote.
+
+  node::Secrets loaded{};  // All that its templates have put in its environment.
 };
 
 // The files through which the agent knows each shim: a record and a control FIFO per run. No pid is

@@ -31,8 +31,11 @@ tl::expected<Shims::Launched, node::RunEvent> Shims::launch(node::RunId id, cons
   if (!prepared) return tl::unexpected(prepared.error());
   std::string program = prepared->launch.program;
   node::Secrets secrets = std::move(prepared->secrets);
+
+  node::Secrets loaded = std::move(prepared->loaded);
   Result<RunFiles::Spawned> spawned = files_.spawn(id, *std::move(prepared));
-  if (spawned) return Launched{std::move(program), *std::move(spawned), std::move(secrets)};
+  if (spawned)
+    return Launched{std::move(program), *std::move(spawned), std::move(secrets), std::move(loaded)};
   return tl::unexpected(node::StartFailed{
       "Driver Failure", "failed to start the shim: " + spawned.error().message, true});
 }
@@ -57,6 +60,11 @@ void Shims::start(node::RunId id, Prepare prepare, bool may_be_slow) {
   may_be_slow ? errands_.run(std::move(job), done) : launcher_.run(std::move(job), done);
 }
 
+node::Secrets Shims::loaded_secrets(node::RunId id) const {
+  const std::unique_ptr<Run>* run = lookup(runs_, id);
+  return run == nullptr ? node::Secrets{} : (*run)->loaded;
+}
+
 void Shims::call_off(node::RunId id) {
   if (const os::Flag* called_off = lookup(preparing_, id)) called_off->raise();
 }
@@ -64,6 +72,8 @@ void Shims::call_off(node::RunId id) {
 void Shims::await_start(node::RunId id, Launched launched) {
   entry(id).program = std::move(launched.program);
   entry(id).secrets = std::move(launched.secrets);
+
+  entry(id).loaded = std::move(launched.loaded);
   watch(id, std::move(launched.spawned.control));
   entry(id).ready =
       std::make_unique<net::Watch>(loop_, std::move(launched.spawned.ready), [this, id] {

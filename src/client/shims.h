@@ -34,11 +34,16 @@ class Shims {
   void signal(const node::SignalRun& order);
   void release(node::RunId id);
 
+  // What templates put in the run's environment, if this agent started it.
+  [[nodiscard]] node::Secrets loaded_secrets(node::RunId id) const;
+
  private:
   struct Run {
     explicit Run(net::Loop& loop) : retry(loop) {}
     std::optional<std::string> program;  // Set if this agent started it.
     node::Secrets secrets;               // Until it has started.
+
+    node::Secrets loaded;
     bool is_troubled = false;
     std::unique_ptr<net::Watch> ready;
     std::unique_ptr<net::Watch> control;
@@ -49,6 +54,7 @@ class Shims {
     std::string program;
     RunFiles::Spawned spawned;
     node::Secrets secrets;
+    node::Secrets loaded;
   };
 
   [[nodiscard]] tl::expected<Launched, node::RunEvent> launch(node::RunId id,

@@ -46,14 +46,22 @@ std::vector<model::Listing> summarize(const State& state, const std::string& nam
   return listings;
 }
 
+// During a hold. A restored variable may be older than the one that the task has.
+bool is_known_to_be_current(const State& state, const model::Query& query) {
+  if (query.kind == Kind::kService || query.kind == Kind::kServices) return true;
+  const Ref<SealedVariable> variable =
+      query.kind == Kind::kVariable ? state.variable(query.namespace_, query.name) : nullptr;
+  return variable != nullptr && state.restoration()->outgoing &&
+         !would_come_back(*state.restoration(), *variable);
+}
+
 }  // namespace
 
 void Cluster::subscribe(Uuid node, const model::Report& report, const Alloc* alloc) {
   Subscriptions::Queries allowed;
   const Ref<ReportedAlloc> unknown = alloc == nullptr ? state_.reported_alloc(report.id) : nullptr;
   for (const model::Query& query : report.queries) {
-    // A restored variable may be older than the one that the task has.
-    if (is_held() && query.kind != Kind::kService && query.kind != Kind::kServices) continue;
+    if (is_held() && !is_known_to_be_current(state_, query)) continue;
     if (alloc == nullptr
             ? unknown != nullptr && unknown->node == node &&
                   unknown->job.namespace_ == query.namespace_

@@ -202,7 +202,8 @@ class Cluster {
   void hold(Uuid its_era, Instant now);
   // For one that must wait while the others go on.
   void withhold_node(Uuid node, Instant now);
-  void end_hold(RestoreStatus status, Instant now);
+  void end_hold(RestoreStatus status, const std::vector<std::shared_ptr<const Testimony>>& nodes,
+                Instant now);
   // Whether a node whose last orders are of that era must be given none for now.
   [[nodiscard]] bool must_wait(Uuid its_era, const std::vector<model::Report>& reports) const;
   // silence: until now, an instance that no node had reported might still have existed.
@@ -330,6 +331,8 @@ class Cluster {
   [[nodiscard]] bool may_answer() const { return !is_held() || have_all_reported_; }
 
   // restoration.cpp
+  void adopt_disk(Uuid node, const model::Report& report);
+
   void note_unknown(Uuid node, const model::Report& report);
   void forget_unknown(Uuid node, const std::set<Uuid>& except = {});
 

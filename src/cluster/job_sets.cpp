@@ -21,18 +21,20 @@ Status Cluster::check_set(const model::JobSet& spec) const {
 }
 
 Status Cluster::check_sets(const std::vector<model::JobSet>& specs) const {
+  std::map<model::JobKey, const model::JobSet*> sets;
+  // Two children have one name only if the first of their replicated jobs do.
+  std::map<model::JobKey, const model::JobSet*> firsts;
   for (const model::JobSet& spec : specs) {
     TRY(check_set(spec));
-    for (const model::JobSet* other = specs.data(); other != &spec; ++other) {
-      // Two children have one name only if the first of their replicated jobs do.
-      const auto clashes = [&](const model::ReplicatedJob& kind) {
-        return kind.replicas > 0 && other->has_child_named(spec.child_name(kind, 0));
-      };
-      if (other->key.namespace_ == spec.key.namespace_ &&
-          (other->key == spec.key || std::ranges::any_of(spec.replicated_jobs, clashes)))
-        return invalid("the job sets {} and {} would have the same name, or a job of the same name",
-                       quote(other->key.id), quote(spec.key.id));
+    const model::JobSet* other = sets.emplace(spec.key, &spec).first->second;
+    for (const model::ReplicatedJob& kind : spec.replicated_jobs) {
+      if (other == &spec && kind.replicas > 0)
+        other = firsts.emplace(model::JobKey{spec.key.namespace_, spec.child_name(kind, 0)}, &spec)
+                    .first->second;
     }
+    if (other != &spec)
+      return invalid("the job sets {} and {} would have the same name, or a job of the same name",
+                     quote(other->key.id), quote(spec.key.id));
   }
   return {};
 }

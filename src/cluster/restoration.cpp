@@ -12,6 +12,12 @@ bool is_outdated(const Restoration& restoration, const Stamps& stamps, const Ind
          (outgoing == nullptr || *outgoing != stamps.modify_index);
 }
 
+std::optional<Instant> last_start(const std::vector<model::TaskStatus>& tasks) {
+  std::optional<Instant> last;
+  for (const model::TaskStatus& task : tasks) last = std::max(last, task.started_at);
+  return last;
+}
+
 Outgoing summary_of(const State& state) {
   Outgoing summary;
   for (const Ref<Token>& token : state.tokens())
@@ -171,13 +177,45 @@ void Cluster::withhold_node(Uuid node, Instant now) {
     put_node(*std::move(record), std::string(kNodeIsWithheld));
 }
 
-void Cluster::end_hold(RestoreStatus status, Instant now) {
+// keeps-data: work that is newer than the state may have taken its slot's disk over. It is recorded
+// as lost, so that its node stops it and keeps the disk, and its replacement finds that.
+void Cluster::adopt_disk(Uuid node, const model::Report& report) {
+  const Ref<JobRecord> job = state_.job({report.namespace_, report.job});
+  const std::optional<Instant> started = last_start(report.tasks);
+  const auto index = parse_integer<int>(trim(report.name.substr(report.name.rfind('[') + 1), "]"));
+  if (job == nullptr || job->purged || !started || !index || state_.alloc(report.id) != nullptr)
+    return;
+  const model::Job& spec = state_.version(job->version)->spec;
+  const model::Group* group = spec.find_group(report.group);
+  if (group == nullptr || !group->ephemeral_disk.is_handed_on()) return;
+  const SlotKey slot{job->serial, report.group, *index, spec.is_system() ? node : Uuid{}};
+  const Refs<Alloc> older = state_.allocs_in(slot);
+  if (std::ranges::any_of(older, [&](const Ref<Alloc>& other) {
+        return other->wanted() || last_start(other->tasks) > started;
+      }))
+    return;
+  state_.put(Alloc{.id = report.id,
+                   .slot = slot,
+                   .version = job->version,
+                   .priority = spec.priority,
+                   .node = node,
+                   .phase = model::Ended{.mishap = model::Mishap::kRestored},
+                   .tasks = report.tasks,
+                   .previous = older.empty() ? Uuid{} : older.back()->id});
+}
+
+void Cluster::end_hold(RestoreStatus status,
+                       const std::vector<std::shared_ptr<const Testimony>>& nodes, Instant now) {
   Restoration restoration = *state_.restoration();
   restoration.status = status;
   restoration.outgoing.reset();
   state_.begin_step(now);
   state_.put(std::move(restoration));
   for (const Ref<ReportedAlloc>& alloc : state_.reported_allocs()) state_.erase(alloc);
+  for (const auto& each : nodes) {
+    if (state_.node(each->node.id) == nullptr) continue;
+    for (const model::Report& report : each->reports) adopt_disk(each->node.id, report);
+  }
   clock_was_set(now);
 }
 

@@ -18,9 +18,10 @@ std::string_view cause_of_later_stop(const State& state, const Alloc& alloc) {
   if (std::ranges::any_of(host.taints, &model::Taint::evicts)) return name_of(model::Cause::kTaint);
   if (alloc.move_to) return name_of(model::Cause::kRebalance);
   const Ref<Deployment> deployment = state.deployment_of(alloc.slot.job);
+  const bool may_revert = deployment != nullptr && deployment->is_active() &&
+                          state.versions_of(alloc.slot.job).size() > 1;
   const bool may_be_replaced = alloc.yields != model::Yield::kNone ||
-                               alloc.version != state.job(alloc.slot.job)->version ||
-                               (deployment != nullptr && deployment->is_active());
+                               alloc.version != state.job(alloc.slot.job)->version || may_revert;
   return may_be_replaced ? name_of(model::Cause::kUpdate) : "";
 }
 
@@ -84,7 +85,7 @@ std::function<Impact()> Cluster::impact_on(std::vector<std::shared_ptr<const Tes
           restoration = state_.restoration(), nodes = std::move(nodes), now] {
     Cluster trial(State(counters, std::exchange(*records, {})), config, 1, now);
     const State& state = trial.state_;
-    trial.end_hold(RestoreStatus::kConfirmed, now);
+    trial.end_hold(RestoreStatus::kConfirmed, {}, now);
     for (const auto& each : nodes) trial.node_connected(*each, now);
     while (trial.wake_at() <= now) trial.advance(now, [](Duration) { return std::vector<Uuid>{}; });
     Impact impact;

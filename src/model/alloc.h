@@ -39,8 +39,15 @@ struct Stop {
 DESCRIBE(Stop, cause, urgency, since, deadline, overrode_budget)
 
 // Why an allocation was declared lost, or failed without a task's doing.
-enum class Mishap : std::uint8_t { kNone, kNodeDown, kNodePurged, kNodeForgot, kTimedOut };
-DESCRIBE_ENUM(Mishap, kNone, kNodeDown, kNodePurged, kNodeForgot, kTimedOut)
+enum class Mishap : std::uint8_t {
+  kNone,
+  kNodeDown,
+  kNodePurged,
+  kNodeForgot,
+  kTimedOut,
+  kRestored
+};
+DESCRIBE_ENUM(Mishap, kNone, kNodeDown, kNodePurged, kNodeForgot, kTimedOut, kRestored)
 
 // An allocation is in exactly one phase, and moves only downwards through them.
 struct Placed {};

@@ -167,6 +167,12 @@ Strings warnings_for(const Job& job) {
     if (group.disruption_budget && group.disruption_budget->needed_of(group.count) > group.count)
       warnings.push_back(
           where + ": disruption_budget asks for more replicas than count, so it can never be met");
+    if (group.disruption_budget && group.ephemeral_disk.is_handed_on() && group.count > 0 &&
+        group.disruption_budget->needed_of(group.count) == group.count)
+      warnings.push_back(
+          where +
+          ": its ephemeral_disk is handed on only after a stop, and its disruption_budget allows "
+          "none, so an update waits until each replica is stopped by hand");
     warn_of_updates(group, job, warnings);
     warn_of_consul(group, warnings);
   }

@@ -29,7 +29,10 @@ std::optional<model::Reason> Runner::obstacle(const Alloc& newcomer,
         .code = model::Reason::Code::kStopping,
         .message = fmt::format("Waiting for allocation {} to exit{}", id, why),
         .since = newcomer.tasks.front().status.events.front().time,
-        .remedy = model::remedy("alloc stop -now", {id}, job_of(other).namespace_)};
+        // Its readers may have no right to know of another namespace.
+        .remedy = job_of(other).namespace_ == job_of(newcomer).namespace_
+                      ? model::remedy("alloc stop -now", {id}, job_of(other).namespace_)
+                      : ""};
   };
   for (const Alloc* other : leaving) {
     const model::Assignment& theirs = other->assignment;

@@ -66,11 +66,21 @@ std::optional<Instant> Lifecycle::next_rendering(const Task& task) {
   return takes_changes(task) && !task.is_rendering ? next : std::nullopt;
 }
 
+std::string Lifecycle::digests_that_restart(const Task& task) const {
+  std::string digests;
+  for (std::size_t i = 0; i < task.renderings.size(); ++i) {
+    if (spec_of(task).templates[i].change_mode == "restart") digests += task.renderings[i].digest;
+  }
+  return digests;
+}
+
 // from-state: the digest is stored with the restart or the signal that it causes. So a change that
 // a crash cuts short is found again.
 void Lifecycle::take_renderings(const Rendered& news) {
   Task& task = *alloc_.find_task(news.task);
   task.is_rendering = false;
+  if (Live* live = task.live(); live != nullptr && !live->awaits_turn)
+    live->started_with = digests_that_restart(task);
   std::vector<const model::Template*> changed;
   for (const auto& [index, attempt] : news.attempts) {
     Rendering& rendering = task.renderings.at(index);
@@ -90,7 +100,10 @@ void Lifecycle::take_renderings(const Rendered& news) {
 void Lifecycle::act_on(const std::vector<const model::Template*>& changed, Task& task) {
   Live& live = *task.live();
   if (live.restart_asked) return;
-  if (!alloc_.ending && std::ranges::count(changed, "restart", &model::Template::change_mode) > 0) {
+  if (live.awaits_turn && live.started_with == digests_that_restart(task)) {
+    live.awaits_turn = false;  // The change has been taken back, so the task is up to date.
+  } else if (!alloc_.ending &&
+             std::ranges::count(changed, "restart", &model::Template::change_mode) > 0) {
     probe<"a template restarts its task">();
     ask_for_turn(task);
     take_turn();

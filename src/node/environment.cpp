@@ -167,6 +167,12 @@ Secrets Environment::secrets_named_in(std::string_view text) const {
   return secrets;
 }
 
+Secrets Environment::all_secrets() const {
+  Secrets secrets;
+  for (const std::string& name : from_files_) secrets.add("${" + name + "}", variables_.at(name));
+  return secrets;
+}
+
 std::optional<std::string> Environment::find(std::string_view name) const {
   if (const std::string* value = lookup(variables_, name)) return *value;
   if (name.starts_with("NOMAD_")) {

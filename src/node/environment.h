@@ -28,6 +28,7 @@ class Environment {
   Status add_file(std::string_view text);
   // The values that came that way, of the variables that `text` names.
   [[nodiscard]] Secrets secrets_named_in(std::string_view text) const;
+  [[nodiscard]] Secrets all_secrets() const;
 
   // A variable or a property of the node.
   [[nodiscard]] std::optional<std::string> find(std::string_view name) const;

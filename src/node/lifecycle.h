@@ -78,6 +78,8 @@ class Lifecycle {
   void render_due_templates(Task& task);
   [[nodiscard]] static std::optional<Instant> next_rendering(const Task& task);
   void act_on(const std::vector<const model::Template*>& changed, Task& task);
+  [[nodiscard]] std::string digests_that_restart(const Task& task) const;
+
   void ask_for_turn(Task& task);
   void take_turn();
 

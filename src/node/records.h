@@ -38,6 +38,7 @@ struct Live {  // Has processes, or may have.
   bool is_unhealthy = false;         // Then the restart that was asked counts as a failure.
   bool awaits_turn = false;          // A template has changed, and it restarts when a server says.
   std::optional<Timetable> limit{};  // What its shim does for `max_run_duration` with no agent.
+  std::string started_with{};        // While it awaits a turn, what its templates were before.
   bool is_stopped_by_limit = false;  // Only within the step of its exit, so it is not stored.
   bool operator==(const Live&) const = default;
 };
@@ -47,7 +48,7 @@ struct BackingOff {
 struct Dead {};
 BOOST_DESCRIBE_STRUCT(Waiting, (), ())
 DESCRIBE(Live, run, started, restart_asked, stop, stop_begun, signal_announced, awaits,
-         start_called_off, is_unhealthy, awaits_turn, limit)
+         start_called_off, is_unhealthy, awaits_turn, limit, started_with)
 DESCRIBE(BackingOff, until)
 BOOST_DESCRIBE_STRUCT(Dead, (), ())
 

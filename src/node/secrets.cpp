@@ -8,11 +8,20 @@ namespace drover::node {
 
 void Secrets::add(std::string label, std::string value) {
   constexpr std::size_t kShortest = 3;  // Less is in any text, and is no secret.
-  if (value.size() >= kShortest) entries_.emplace_back(std::move(label), std::move(value));
+  if (value.size() < kShortest) return;
+  // Escapes can break it into parts that are too short to be found.
+  if (const std::string quoted = quote(value); quoted.find('\\') != std::string::npos)
+    entries_.emplace_back(label, quoted.substr(1, quoted.size() - 2));
+  entries_.emplace_back(std::move(label), std::move(value));
 }
 
 void Secrets::add(const Secrets& others) {
   entries_.insert(entries_.end(), others.entries_.begin(), others.entries_.end());
+}
+
+void Secrets::add(const model::Answer& answer) {
+  if (answer.variables.empty()) return;
+  for (const auto& [key, value] : answer.variables[0].items) add("${" + key + "}", value);
 }
 
 std::string Secrets::hide_in(std::string message) const {

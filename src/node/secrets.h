@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "model/catalog.h"
 
 namespace drover::node {
 
@@ -13,6 +14,8 @@ class Secrets {
   // `label` takes the value's place in a message.
   void add(std::string label, std::string value);
   void add(const Secrets& others);
+
+  void add(const model::Answer& answer);  // The items of a variable.
 
   [[nodiscard]] bool empty() const { return entries_.empty(); }
   // It also finds parts of a value, since a message may have escaped it, trimmed it or cut it

@@ -43,13 +43,21 @@ void Lifecycle::repeat_prestart() {
     return;
   alloc_.boot = context_.boot;
   if (alloc_.ending) return;
+  // As at a first start, it does not begin before the sidecars that it may use.
+  Instant from = context_.now.steady;
+  for (const Task& task : alloc_.tasks) {
+    const auto* backing_off = std::get_if<BackingOff>(&task.phase);
+    if (backing_off != nullptr && spec_of(task).hook() == model::Hook::kPrestart &&
+        spec_of(task).is_sidecar() && !group_.pod)
+      from = std::max(from, backing_off->until);
+  }
   for (Task& task : alloc_.tasks) {
     task.follows_reboot = true;
     if (!task.dead() || task.status.failed || spec_of(task).hook() != model::Hook::kPrestart)
       continue;
     probe<"a prestart task runs again after a reboot">();
-    restart_after(task, 0s, "The machine has restarted");
-    task.phase = Waiting{};
+    restart_after(task, from - context_.now.steady, "The machine has restarted");
+    if (from == context_.now.steady) task.phase = Waiting{};
   }
 }
 

@@ -107,10 +107,7 @@ const model::Answer& TemplateReader::ask(Kind kind, std::string name) {
                            model::kMaxAnswerSize >> 20U);
   has_secrets_ = has_secrets_ ||
                  (entry != nullptr && kind == Kind::kVariable && !entry->answer->variables.empty());
-  if (is_new && entry != nullptr && !entry->answer->variables.empty()) {
-    for (const auto& [key, value] : entry->answer->variables[0].items)
-      secrets_.add("${" + key + "}", value);
-  }
+  if (is_new && entry != nullptr) secrets_.add(*entry->answer);
   return entry == nullptr ? kUnknown : *entry->answer;
 }
 

@@ -44,10 +44,15 @@ std::size_t ServerHost::count_unheard() const {
   return count;
 }
 
-std::function<ServerHost::RestoreReport()> ServerHost::restore_report() const {
+std::vector<std::shared_ptr<const ServerHost::Testimony>> ServerHost::testimonies() const {
   std::vector<std::shared_ptr<const Testimony>> nodes;
   nodes.reserve(parked_.size());
   for (const auto& [id, testimony] : parked_) nodes.push_back(testimony);
+  return nodes;
+}
+
+std::function<ServerHost::RestoreReport()> ServerHost::restore_report() const {
+  auto nodes = testimonies();
   const RestoreReport counts{.nodes_waiting = nodes.size(), .nodes_unheard = count_unheard()};
   if (nodes.empty() && !cluster_.is_held()) return [counts] { return counts; };
   return [counts, find_impact = cluster_.impact_on(std::move(nodes), shell_.now().wall)] {
@@ -87,7 +92,7 @@ Status ServerHost::confirm_restore() {
 
 // They come back with a fresh account.
 void ServerHost::end_hold(cluster::RestoreStatus status) {
-  cluster_.end_hold(status, shell_.now().wall);
+  cluster_.end_hold(status, testimonies(), shell_.now().wall);
   while (!parked_.empty())
     hang_up(session_of_.at(parked_.begin()->first), "the hold after a restore has ended");
 }

@@ -135,6 +135,8 @@ class ServerHost {
   void notice_lost_history(const Hello& hello, Now now);
   void note_parked(Uuid node, const Reports& update);
   [[nodiscard]] std::size_t count_unheard() const;
+
+  [[nodiscard]] std::vector<std::shared_ptr<const Testimony>> testimonies() const;
   void judge_hold(Now now);
   void end_hold(cluster::RestoreStatus status);
 

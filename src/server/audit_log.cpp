@@ -23,6 +23,8 @@ std::string_view name_of(model::Mishap mishap) {
     case model::Mishap::kNodePurged: return "node-purged";
     case model::Mishap::kNodeForgot: return "node-forgot";
     case model::Mishap::kTimedOut: return "max-run-duration";
+
+    case model::Mishap::kRestored: return "restore";
   }
   UNREACHABLE();
 }

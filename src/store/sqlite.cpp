@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "store/log_end.h"
 #include "store/store.h"
 
 namespace drover::store {
@@ -38,12 +39,21 @@ class Sqlite final : public Store {
   explicit Sqlite(os::Path file) : file_(std::move(file)) {}
 
   Status open() {
+    // SQLite would take it for a new one. The note exists only once it has had a header.
+    if (std::error_code ignored; std::filesystem::file_size(file_, ignored) == 0 &&
+                                 std::filesystem::exists(file_.native() + "-end", ignored))
+      return invalid("the store is damaged: it is empty, and its rows are lost");
+    if (std::error_code ignored; !std::filesystem::exists(file_, ignored))
+      std::filesystem::remove(file_.native() + "-end", ignored);
     sqlite3* handle = nullptr;
     const int result = sqlite3_open(file_.c_str(), &handle);
     database_.reset(handle);
     if (result != SQLITE_OK) return error();
     TRY(execute(
         "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+        "PRAGMA schema_version"));  // A read opens the log.
+    TRY(watch_log());
+    TRY(execute(
         "CREATE TABLE IF NOT EXISTS records (key INTEGER PRIMARY KEY, value BLOB NOT NULL)"));
     sqlite3_create_function(handle, "checksum_of", 2, SQLITE_UTF8, nullptr, checksum_in_sql,
                             nullptr, nullptr);
@@ -52,7 +62,7 @@ class Sqlite final : public Store {
   }
 
   Result<protocol::Rows> load() override {
-    const bool is_checked = has_checks();
+    const bool is_checked = has_column("records", "checksum") || has_column("totals", "key_sum");
     const Statement select = TRY(prepare("SELECT * FROM records"));
     protocol::Rows rows;
     Totals found;
@@ -85,10 +95,36 @@ class Sqlite final : public Store {
     }
   };
 
-  // A store of format 1 has none until it is first written to, so a refusal changes nothing.
-  bool has_checks() {
-    return sqlite3_table_column_metadata(database_.get(), nullptr, "records", "checksum", nullptr,
-                                         nullptr, nullptr, nullptr, nullptr) == SQLITE_OK;
+  Status watch_log() {
+    const LogEnd& end = log_end_.emplace(TRY(LogEnd::open(file_)));
+    int frames = 0;
+    if (const std::optional<int> noted = end.noted_frames();
+        noted &&
+        sqlite3_wal_checkpoint_v2(database_.get(), nullptr, SQLITE_CHECKPOINT_PASSIVE, &frames,
+                                  nullptr) == SQLITE_OK &&
+        frames < *noted) {
+      // Closing would delete the log, and the next start would find nothing wrong.
+      sqlite3_db_config(database_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+      return invalid(
+          "the store is damaged: its latest rows are lost, since only {} of the {} frames in "
+          "{}-wal can be read",
+          frames, *noted, file_.filename().native());
+    }
+    sqlite3_wal_hook(database_.get(), after_commit, this);
+    return {};
+  }
+
+  // It takes the place of SQLite's own hook, and so makes the checkpoints too.
+  static int after_commit(void* self, sqlite3* database, const char* name, int frames) {
+    constexpr int kFramesPerCheckpoint = 1000;
+    if (const std::optional<LogEnd>& end = static_cast<Sqlite*>(self)->log_end_) end->note(frames);
+    if (frames >= kFramesPerCheckpoint) sqlite3_wal_checkpoint(database, name);
+    return SQLITE_OK;
+  }
+
+  bool has_column(const char* table, const char* column) {
+    return sqlite3_table_column_metadata(database_.get(), nullptr, table, column, nullptr, nullptr,
+                                         nullptr, nullptr, nullptr) == SQLITE_OK;
   }
 
   Status check_totals(const Totals& found) {
@@ -113,7 +149,8 @@ class Sqlite final : public Store {
   }
 
   Status prepare_to_write() {
-    if (!has_checks()) TRY(execute(kAddChecks));
+    // A store of format 1 has no checks until it is first written to, so a refusal changes nothing.
+    if (!has_column("records", "checksum")) TRY(execute(kAddChecks));
     update_ = TRY(
         prepare("UPDATE records SET value = ?2, checksum = checksum_of(?1, ?2) WHERE key = ?1"));
     insert_ = TRY(prepare("INSERT INTO records VALUES (?1, ?2, checksum_of(?1, ?2))"));
@@ -179,6 +216,8 @@ class Sqlite final : public Store {
   }
 
   os::Path file_;
+
+  std::optional<LogEnd> log_end_;
   Database database_{nullptr, sqlite3_close};
   Statement update_{nullptr, sqlite3_finalize};
   Statement insert_{nullptr, sqlite3_finalize};

@@ -184,7 +184,7 @@ class Changes(Reads, ServiceCase):
         self.assertEqual((self.text("seen"), process.alive()), ("two", True))
         self.api.put_variable(word="bad")
         alloc = self.api.wait_for_status(self.alloc, "failed")
-        self.assertIn("bad", events(alloc, kind="Task hook failed")[0]["DisplayMessage"])
+        self.assertIn("${word}", events(alloc, kind="Task hook failed")[0]["DisplayMessage"])
 
     def test_scripts_run_one_at_a_time(self):
         body = "echo in >> local/seen; until [ -e local/go ]; do sleep 0.05; done"

@@ -6,7 +6,7 @@ from contextlib import closing
 from harness.acl import AclCase
 from harness.case import slow
 from harness.cluster import DOWN_SECONDS, IMPATIENT, ClusterCase
-from harness.jobs import batch, service, task, template
+from harness.jobs import batch, group, service, task, template
 from harness.services import LOCAL, Serves, http_check, offer
 from harness.stream import EventStream
 from harness.waiting import outlast, wait_until
@@ -160,6 +160,45 @@ class Readers(Restores, Serves, ClusterCase):
             wait_for_text(text)
         self.snapshot("confirm")
         wait_for_text("old:81")
+
+
+class Disks(Restores, ClusterCase):
+    def test_replacement_gets_the_disk_of_the_newer_work(self):
+        def run(word, name):
+            script = f"cat ../alloc/data/kept; echo {word} >> ../alloc/data/kept; echo end; idle"
+            self.api.register(service(task(script, name), EphemeralDisk={"Sticky": True}))
+            return output_of(name)
+
+        def output_of(name):
+            def is_new(alloc):
+                return alloc["ID"] not in seen and alloc["ClientStatus"] == "running"
+
+            (alloc,) = wait_until(lambda: list(filter(is_new, self.api.allocs())), "a new one")
+            seen.add(alloc["ID"])
+            wait_until(lambda: "end" in self.api.logs(alloc, task=name), "its output")
+            return self.api.logs(alloc, task=name).split()
+
+        seen = set()
+        self.start_client()
+        run("first", "main")
+        self.save()
+        self.assertEqual(run("second", "renamed"), ["first", "end"])
+        self.restore()
+        self.snapshot("confirm")
+        self.assertEqual(output_of("main"), ["first", "second", "end"])
+        for alloc in self.api.allocs():
+            self.drover("alloc", "status", alloc["ID"])
+            self.drover("why", alloc["ID"])
+
+    def test_first_deployment_is_not_said_to_stop_anything(self):
+        self.start_client()
+        hour = 3600 * 10**9
+        slow_to_prove = {"MaxParallel": 1, "MinHealthyTime": hour, "HealthyDeadline": 2 * hour,
+                         "ProgressDeadline": 3 * hour}
+        self.api.run(service(task()) | {"TaskGroups": [group(task(), Update=slow_to_prove)]})
+        self.save()
+        self.restore()
+        wait_until(lambda: not self.hold()["Held"], "the hold to end by itself")
 
 
 class Starts(Restores, ClusterCase):

@@ -4,7 +4,9 @@ import json
 
 from harness.case import AgentCase
 from harness.docker import IMAGE, DockerCase
-from harness.jobs import batch, task, template
+from harness.jobs import SECOND, batch, service, task, template
+from harness.services import offer
+from harness.waiting import wait_until
 
 VALUE = '{{ with nomadVar (print "nomad/jobs/" (env "NOMAD_JOB_ID")) }}{{ .password }}{{ end }}'
 LOADER = template(f"PASSWORD={VALUE}", "secrets/env", Envvars=True)
@@ -79,6 +81,22 @@ class Processes(Secrets, AgentCase):
             "escaped": configured(command="/absent/${PASSWORD}"),
             "part": rendering('{{ env "PASSWORD" | trimPrefix "a" | parseInt }}'),
         }, prefix='a\t"é')
+
+    def test_in_what_a_script_prints(self):
+        """It has the old value in its environment, and the new one in a file."""
+        tell = {"Command": "/bin/sh", "Args": [
+            "-c", "echo refused $PASSWORD $(cat $NOMAD_TASK_DIR/out); exit 2"]}
+        check = {"Name": "up", "Type": "script", "Interval": SECOND, "Timeout": 5 * SECOND} | tell
+        main = task(Services=[offer(check)], Templates=[
+            LOADER | {"ChangeMode": "noop"},
+            template(VALUE, "local/out", ChangeMode="script", ChangeScript=tell)])
+        self.api.put_variable("nomad/jobs/app", password=secret_of("app"))
+        alloc = self.api.run(service(main))
+        wait_until(lambda: "refused" in json.dumps(self.api.get("/v1/why/app")), "the check")
+        self.api.put_variable("nomad/jobs/app", password="another-thing-entirely")
+        wait_until(lambda: "change_script failed" in json.dumps(self.api.alloc(alloc)), "its event")
+        self.assert_kept(["app"])
+        self.assertNotIn("another-thing", json.dumps(self.api.alloc(alloc)))
 
     def test_in_the_name_that_a_template_looks_up(self):
         self.check("complete", {

@@ -20,8 +20,8 @@ TEST(Secrets, GiveWayToTheirLabel) {
 
 TEST(Secrets, AreFoundCutEscapedOrInAnotherCase) {
   EXPECT_EQ(hidden("hunter2-b7-and-more", "no hunter2-b..."), "no ${KEY}...");
-  EXPECT_EQ(hidden("first-line\nsecond-line", R"(no "first-line\nsecond-line")"),
-            R"(no "${KEY}\n${KEY}")");
+  EXPECT_EQ(hidden("first-line\nsecond-line", R"(no "first-line\nsecond-line")"), R"(no "${KEY}")");
+  EXPECT_EQ(hidden("ab\"cd\nef", R"(no "ab\"cd\nef")"), R"(no "${KEY}")");
   EXPECT_EQ(hidden("Hunter2-B7", "no host hunter2-b7"), "no host ${KEY}");
 }
 

@@ -132,6 +132,36 @@ TEST_F(OnSqlite, AFileOfFormatOneOpensWholeAndIsCheckedOnceWrittenTo) {
   EXPECT_THAT(refusal(), HasSubstr("row 7 is missing"));
 }
 
+TEST_F(OnSqlite, ADamagedLogAfterACrashIsNamedAtEveryStart) {
+  reopen();
+  ASSERT_TRUE(store->commit({{0, "the first"}}));
+  ASSERT_TRUE(store->commit({{1, "the second"}}));
+  const auto crashed = [&](std::string_view second) {
+    const os::Path copy = folder / fmt::format("{}.db", second);
+    for (const std::string suffix : {"", "-wal", "-end"}) {
+      const std::string bytes = read(folder / ("state.db" + suffix));
+      EXPECT_TRUE(
+          os::write_file_durably(copy.native() + suffix, replace_all(bytes, "second", second)));
+    }
+    return copy;
+  };
+  EXPECT_EQ(store::open_sqlite(crashed("second")).value()->load().value().size(), 2U);
+  const os::Path damaged = crashed("sekond");
+  for (int start = 0; start < 2; ++start)
+    EXPECT_THAT(error_of(store::open_sqlite(damaged)), HasSubstr("its latest rows are lost"));
+}
+
+TEST_F(OnSqlite, AnEmptiedFileOrADroppedTableIsNotTakenForANewStore) {
+  reopen();
+  ASSERT_TRUE(store->commit({{7, "a"}}));
+  edit("DROP TABLE records");
+  EXPECT_THAT(refusal(), HasSubstr("row 7 is missing"));
+  ASSERT_TRUE(os::write_file_durably(folder / "state.db", ""));
+  EXPECT_THAT(error_of(store::open_sqlite(folder / "state.db")), HasSubstr("it is empty"));
+  std::filesystem::remove(folder / "state.db");
+  EXPECT_EQ(reopen(), Rows{});
+}
+
 class OnEtcd : public OnAStore {
  protected:
   void SetUp() override { start_etcd(); }

@@ -4,7 +4,7 @@ import json
 
 from api import Json
 from routing.case import Case, Scene, Turn
-from routing.inputs import EVERYWHERE, NEARLY_A_BODY, costly_filter
+from routing.inputs import EVERYWHERE, NEARLY_A_SMALL_BODY, costly_filter
 from routing.stage import SECRET
 
 POLICIES = 20
@@ -36,7 +36,7 @@ def as_holder(turn: Turn) -> dict[str, str]:
 SCENES = [Scene("access", [
     Case("a second time", "PUT /v1/acl/bootstrap", body={"BootstrapSecret": SECRET}, status=400),
     Case("a long name", "PUT /v1/acl/identity/client-introduction-token",
-         body={"NodeName": "x" * NEARLY_A_BODY, "TTL": "1s"}),
+         body={"NodeName": "x" * NEARLY_A_SMALL_BODY, "TTL": "1s"}),
     Case("20 of 5,000 rules", "PUT /v1/acl/policy/*", policy_name, body=policy, times=POLICIES,
          prepares=True),
     Case(MAKE_TOKEN, "PUT /v1/acl/token", body=TOKEN, keeps_answer=True, prepares=True),

@@ -3,8 +3,8 @@
 from api import Json
 from routing.case import Case, Scene, Turn
 from routing.inputs import (
-    EVERYWHERE, MEGABYTE, MOST_GROUPS, NEARLY_A_BODY, TEMPLATE, alloc_of, collect, costly_filter,
-    group, job, lone_node, many_groups, pairs, purge, runs
+    EVERYWHERE, MEGABYTE, MOST_GROUPS, NEARLY_A_SMALL_BODY, TEMPLATE, alloc_of, collect,
+    costly_filter, group, job, lone_node, many_groups, pairs, purge, runs
 )
 from routing.stage import LONE
 
@@ -68,7 +68,7 @@ HEAVY = Scene("3 MB of meta", [
     Case("revert", "PUT /v1/job/*/revert", "heavy", body={"JobVersion": 1}),
     Case("mark", "PUT /v1/job/*/stable", "heavy", body={"JobVersion": 2, "Stable": True}),
     Case("large events", "PUT /v1/job/*/scale", "heavy", times=5,
-         body={"Target": {"Group": "group"}, "Message": "x" * NEARLY_A_BODY}),
+         body={"Target": {"Group": "group"}, "Message": "x" * NEARLY_A_SMALL_BODY}),
     Case("after large events", "GET /v1/job/*/scale", "heavy"),
     purge("heavy"),
     collect(),

@@ -2,7 +2,7 @@
 
 from api import Json
 from routing.case import Case, Scene, Turn
-from routing.inputs import NEARLY_A_BODY, alloc_of, node_named, pairs
+from routing.inputs import NEARLY_A_SMALL_BODY, alloc_of, node_named, pairs
 from routing.stage import BIG
 from scaling.testbed import ZONES
 
@@ -36,8 +36,8 @@ CHANGES = Scene("nodes", [
     Case("100,000 taints", "PUT /v1/node/*/taints", node_named("z2-1"),
          body=lambda _: {"Add": taints(100_000)}),
     Case("a busy node", "PUT /v1/node/*/drain", busy_node, body={"DrainSpec": {"Force": True}}),
-    Case("7.5 MB of meta", "PUT /v1/node/*/drain", node_named("z3-0"),
-         body=lambda _: {"DrainSpec": {"Deadline": HOUR}, "Meta": pairs(NEARLY_A_BODY)}),
+    Case("850 KB of meta", "PUT /v1/node/*/drain", node_named("z3-0"),
+         body=lambda _: {"DrainSpec": {"Deadline": HOUR}, "Meta": pairs(NEARLY_A_SMALL_BODY)}),
     Case("the one with that meta", "PUT /v1/node/*/purge", node_named("z3-0"), tidies=True),
     Case("a busy node", "PUT /v1/node/*/purge", busy_node),
     Case("one of the big job's", "PUT /v1/allocation/*/stop", alloc_of(BIG)),

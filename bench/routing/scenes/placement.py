@@ -29,18 +29,18 @@ DEMANDS: dict[str, Callable[[], Json]] = {
     "5 costly regexp constraints": lambda: {"Constraints": regexps(5)},
     "500 cheap regexp constraints": lambda: {"Constraints": regexps(500, ".|{}".format)},
     "50 costly regexp affinities": lambda: {"Affinities": regexps(50, Weight=1)},
-    "10,000 plain constraints": lambda: {"Constraints": regexps(10_000, str, Operand="!=")},
-    "a set of 100,000 members": lambda: {"Constraints": [{
+    "1,000 plain constraints": lambda: {"Constraints": regexps(1000, str, Operand="!=")},
+    "a set of 10,000 members": lambda: {"Constraints": [{
         "LTarget": "${meta.rack}", "Operand": "set_contains_any",
-        "RTarget": ",".join(f"r{number}" for number in range(100_000))}]},
-    "50,000 datacenters": lambda: {"Datacenters": [*(f"*x{n}*" for n in range(50_000)), *ZONES]},
-    "100 spreads over nodes": lambda: {"TaskGroups": [group(count=1000, Spreads=SPREAD * 100)]},
+        "RTarget": ",".join(f"r{number}" for number in range(10_000))}]},
+    "1,000 datacenters": lambda: {"Datacenters": [*(f"*x{n}*" for n in range(990)), *ZONES]},
+    "16 spreads over nodes": lambda: {"TaskGroups": [group(count=1000, Spreads=SPREAD * 16)]},
     "1,000 ports each": lambda: {"TaskGroups": [group(count=1000, Networks=PORTS)]},
     "1,000 unlike groups": lambda: {"TaskGroups": unlike_groups([])},
     "1,000 groups that fit nowhere": lambda: {"TaskGroups": unlike_groups(NOWHERE)},
     "a system job": lambda: {"Type": "system"},
-    "a system job of 1,000 groups that fit nowhere": lambda: {
-        "Type": "system", "TaskGroups": unlike_groups(NOWHERE)},
+    "a system job of 20 groups that fit nowhere": lambda: {
+        "Type": "system", "TaskGroups": unlike_groups(NOWHERE)[:20]},
 }
 
 
@@ -59,8 +59,8 @@ PLANS = Scene("plan", [
     Case("the largest count, on distinct racks", "PUT /v1/job/*/plan", "any",
          body=sized("any", Constraints=[
              {"LTarget": "${meta.rack}", "Operand": "distinct_property", "RTarget": "20"}])),
-    Case("a system job of 100 groups", "PUT /v1/job/*/plan", "any",
-         body=lambda _: job("any", many_groups()[:100], Type="system")),
+    Case("a system job of 20 groups", "PUT /v1/job/*/plan", "any",
+         body=lambda _: job("any", many_groups()[:20], Type="system")),
     *(Case(name, "PUT /v1/job/*/plan", "demanding", body=demanding(keys))
       for name, keys in DEMANDS.items()),
 ])

@@ -5,7 +5,7 @@ import json
 from agent import DATACENTER
 from routing.case import Case, Scene, Turn
 from routing.client import WEBSOCKET
-from routing.inputs import MEGABYTE, alloc_of, group, job, pairs, purge
+from routing.inputs import MEGABYTE, NEARLY_A_SMALL_BODY, alloc_of, group, job, pairs, purge
 from routing.stage import REAL_POOL, Stage
 
 FILES = 50_000
@@ -35,7 +35,7 @@ def has_ended(stage: Stage) -> bool:
 def change_meta(turn: Turn) -> dict[str, dict[str, str | None]]:
     """The second turn undoes the first."""
     return {"Meta": {key: None if turn.number else value
-                     for key, value in pairs(5 * MEGABYTE).items()}}
+                     for key, value in pairs(NEARLY_A_SMALL_BODY // 2).items()}}
 
 
 SCENES = [Scene("a real task", [
@@ -64,6 +64,6 @@ SCENES = [Scene("a real task", [
     Case("all", "GET /v1/client/gc"),
     purge("real"),
 ]), Scene("a real node", [
-    Case("5 MB, set and unset", "PUT /v1/client/metadata", body=change_meta, times=2),
+    Case("the most keys, set and unset", "PUT /v1/client/metadata", body=change_meta, times=2),
     Case("read", "GET /v1/client/metadata"),
 ])]

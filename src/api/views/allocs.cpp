@@ -47,6 +47,8 @@ std::string_view describe(const Alloc& alloc) {
     case Mishap::kNodePurged: return "alloc is lost since its node was purged";
     case Mishap::kNodeForgot: return "alloc is lost since its node has no record of it";
     case Mishap::kTimedOut: return "alloc exceeded its max_run_duration";
+
+    case Mishap::kRestored: return "alloc is lost since it is newer than the restored state";
   }
   UNREACHABLE();
 }

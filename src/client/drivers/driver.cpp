@@ -45,8 +45,11 @@ Result<model::HostVolume> host_path(const model::Volume& volume, const model::No
   if (inside == ".") return *around;
   const os::Directory top = TRY(os::Directory::open(around->path));  // No link leads out of it.
   if (volume.may_create() && !top.open_file(inside, O_PATH)) TRY(top.make_directories(inside, {}));
-  const os::Fd found = TRY(top.open_file(inside, O_PATH));
-  return model::HostVolume{TRY(os::real_path(found.get())), around->read_only};
+  const Result<os::Fd> found = top.open_file(inside, O_PATH);
+  if (!found && found.error().code == Error::Code::kForbidden)
+    return invalid("the hostPath {} leads out of its host volume", quote(volume.source));
+  if (!found) return tl::unexpected(found.error());
+  return model::HostVolume{TRY(os::real_path(found->get())), around->read_only};
 }
 
 bool is_of_type(const std::string& path, const std::string& type) {

@@ -47,8 +47,11 @@ void Planner::explain_restart(const Alloc& alloc, Code code, std::string_view wh
 }
 
 void Planner::plan_restarts() {
-  const Refs<Alloc>* waiting = lookup(awaiting_restart_, group_->name);
+  Refs<Alloc>* waiting = lookup(awaiting_restart_, group_->name);
   if (waiting == nullptr) return;
+  std::ranges::sort(*waiting, {}, [](const Ref<Alloc>& each) {
+    return std::pair(each->restart.asked_at, each->serial);
+  });
   plan_.awaits_health = true;
   const model::UpdateStrategy pace = pace_of(*group_);
   std::set<const Occupants*> in_turn;
@@ -62,13 +65,16 @@ void Planner::plan_restarts() {
     if (!holder->restart.overrode_budget)
       last_progress = std::max(last_progress, holder->restart.granted_at);
   }
+  bool is_first_in_line = true;
   for (const Ref<Alloc>& alloc : *waiting) {
     // One that this plan changes in another way is looked at by the next.
     if (full() || alloc->unknown_since || !draft().stays(*alloc) ||
         std::ranges::count(plan_.in_place, alloc) > 0)
       continue;
     const Occupants* seat = &occupants_of(alloc->slot);
-    const std::size_t others = in_turn.size() - in_turn.count(seat);
+    // way-out: a turn covers one restart if another waits, or a value that keeps changing would
+    // never reach the rest.
+    const std::size_t others = in_turn.size() - (is_first_in_line ? in_turn.count(seat) : 0);
     // way-out: a budget that never has slack must not keep an old secret in use for ever.
     const Instant override_at =
         std::max(alloc->restart.asked_at, last_progress) + pace.progress_deadline;
@@ -76,6 +82,7 @@ void Planner::plan_restarts() {
       grant_restart(*alloc);  // It serves nobody, and the change may be what mends it.
     } else if (std::cmp_greater_equal(others, pace.max_parallel)) {
       probe<"a restart waits its turn">();
+      is_first_in_line = false;
       explain_restart(
           *alloc, Code::kUnhealthy,
           fmt::format("update.max_parallel is {}, and as many others are not yet healthy again",
@@ -85,8 +92,8 @@ void Planner::plan_restarts() {
       if (!has_slack) plan_.over_budget.insert(alloc->id);
       grant_restart(*alloc);
       in_turn.insert(seat);
-
     } else {
+      is_first_in_line = false;
       const Budgets::Ledger& ledger = *draft().budgets().of(*alloc);
       explain_restart(*alloc, Code::kBudget,
                       fmt::format("its disruption budget needs {} healthy, and has {}",

@@ -223,7 +223,7 @@ void Planner::update(const Seat& seat) {
   if (occupants.leaving > 0 && !holder->has_started() && (!is_held_ || in_spares_))
     stop(holder, Cause::kUpdate);
   if (occupants.leaving > 0) return;
-  if (!has_slack && target_.group->ephemeral_disk.migrate) {
+  if (!has_slack && target_.group->ephemeral_disk.is_handed_on()) {
     explain_budget(*holder, "it may stop, since its disk moves only after its exit");
     return;
   }
