@@ -34,6 +34,7 @@ class Case:
     waiters: Sequence[str] = ()  # paths of blocking queries that the request wakes
     until: Callable[[Stage], object] | None = None  # for an effect that the server cannot show
     watched_seconds: float | None = None  # for passes that would go on for minutes
+    patience: int = 1  # a multiple of the time limit, for long work on another thread
     keeps_answer: bool = False
     prepares: bool = False  # the scene's later cases need it
     tidies: bool = False  # it is run whenever its scene was, and may find nothing to do

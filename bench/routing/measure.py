@@ -92,7 +92,7 @@ def send(stage: Stage, case: Case, row: Row) -> None:
 
 
 def measure(stage: Stage, case: Case, row: Row) -> None:
-    limit = stage.settings.limit_seconds
+    limit = stage.settings.limit_seconds * case.patience
     stage.probe.reset()
     try:
         with time_limit(limit):

@@ -54,6 +54,7 @@ TurnResult pause(Cluster& cluster, Uuid id, const Json& body) {
 }
 
 TurnResult set_health(Cluster& cluster, Uuid id, const Json& body) {
+  constexpr std::size_t kMostVerdicts = 10'000;  // contained: they are all stored in one step.
   std::map<Uuid, bool> verdicts;
   for (const bool is_healthy : {true, false}) {
     for (const Json& each :
@@ -64,6 +65,8 @@ TurnResult set_health(Cluster& cluster, Uuid id, const Json& body) {
         return invalid("allocation {} cannot be both healthy and unhealthy", alloc->short_text());
     }
   }
+  if (verdicts.size() > kMostVerdicts)
+    return invalid("one request has a limit of {} allocations", kMostVerdicts);
   return cluster.set_health(id, verdicts, os::wall_time());
 }
 

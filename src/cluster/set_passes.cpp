@@ -20,6 +20,11 @@ std::size_t Cluster::reconcile_set(const SetRecord& set) {
   SetPlan plan = plan_set(state_, set, state_.now());
   agenda_.await(serial, kAboveAll, std::nullopt, plan.look_again);
   agenda_.await_health(serial, plan.awaits_readiness);
+  const bool only_suspends =
+      set.is_suspended &&
+      std::ranges::none_of(plan.children,
+                           [](const Child& child) { return child.stance == Stance::kFailed; }) &&
+      plan.record && !plan.record->verdict && plan.record->restarts.count == set.restarts.count;
   const std::size_t keys = state_.exclusive_keys().size();
   const Ref<SetRecord> next =
       plan.record ? state_.put(*std::move(plan.record)) : state_.set(serial);
@@ -33,7 +38,8 @@ std::size_t Cluster::reconcile_set(const SetRecord& set) {
   const std::size_t most_changes =
       state_.count_changes() + (kPassesPerSetPass * config_.shortest_pass);
   const bool may_pause =
-      !plan.record && (next->is_suspended || next->deleted_at || !next->spec->is_gang);
+      only_suspends ||
+      (!plan.record && (next->is_suspended || next->deleted_at || !next->spec->is_gang));
   for (const SetPlan::Step& step : plan.steps) {
     const Child& child = plan.children[step.child];
     const bool can_wait = step.starts ? child.job == nullptr || child.stance == Stance::kSuspended

@@ -85,12 +85,15 @@ def deployment(turn: Turn) -> str:
 
 
 def all_healthy(turn: Turn) -> Json:
+    """A request may name 10,000, so it takes three."""
     members = turn.stage.get(f"/v1/deployment/allocations/{deployment(turn)}?task_states=false")
-    return {"HealthyAllocationIDs": [member["ID"] for member in members]}
+    waiting = [member["ID"] for member in members
+               if not (member.get("DeploymentStatus") or {}).get("Healthy")]
+    return {"HealthyAllocationIDs": waiting[:10_000] or [members[0]["ID"]]}
 
 
 HEALTHY = Case("all are healthy", "PUT /v1/deployment/allocation-health/*", deployment,
-               body=all_healthy, prepares=True)
+               body=all_healthy, prepares=True, times=3)
 
 DEPLOYMENT = Scene("a deployment of a quarter of the cluster", [
     Case("submit", "PUT /v1/jobs", body=rolling, prepares=True),
@@ -103,7 +106,8 @@ DEPLOYMENT = Scene("a deployment of a quarter of the cluster", [
     HEALTHY,
     Case("as many canaries", "PUT /v1/jobs", prepares=True,
          body=lambda turn: rolling(turn, Canary=turn.stage.settings.big_count // 2)),
-    Case("all canaries are healthy", HEALTHY.route, deployment, body=all_healthy, prepares=True),
+    Case("all canaries are healthy", HEALTHY.route, deployment, body=all_healthy, prepares=True,
+         times=3),
     Case("promote", "PUT /v1/deployment/promote/*", deployment, body={"All": True}, prepares=True),
     Case("replace all", "PUT /v1/jobs", body=lambda turn: rolling(turn, AutoRevert=True),
          prepares=True),

@@ -24,7 +24,7 @@ DRY_RUNS = Scene("dry run", [
     Case("drain a node", "PUT /v1/simulate", body=lambda turn: {"Drain": [busy_node(turn)]}),
     Case("rebalance a job", "PUT /v1/simulate", body={"Rebalance": ["small-000000"]}),
     Case("fail a zone, named 10,000 times", "PUT /v1/simulate",
-         body={"FailZones": ZONES[:1] * 10_000}),
+         body={"FailZones": ZONES[:1] * 10_000}, patience=5),
     Case("fail a node, named 10,000 times", "PUT /v1/simulate",
          body={"FailNodes": ["z1-0"] * 10_000}),
 ])

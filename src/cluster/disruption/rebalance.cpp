@@ -5,6 +5,7 @@
 namespace drover::cluster {
 
 std::map<Uuid, Uuid> choose_moves(const PlanInput& input, Random& random) {
+  constexpr std::size_t kMostMoves = 10'000;  // contained: they are all stored in one step.
   std::map<Uuid, Uuid> moves;
   Draft draft(input.state, input.now);
   Refs<Alloc> allocs = input.state.allocs_of(input.job);
@@ -25,6 +26,7 @@ std::map<Uuid, Uuid> choose_moves(const PlanInput& input, Random& random) {
       if (!pick) continue;
       const Uuid node = draft[pick->row].node().id;
       if (node != alloc->node) moves[alloc->id] = node;
+      if (moves.size() == kMostMoves) return moves;
       allocs.push_back(std::make_shared<const Alloc>(
           Alloc{.slot = alloc->slot, .node = node, .allotment = std::move(pick->allotment)}));
       placer.add(*allocs.back());
