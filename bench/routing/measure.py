@@ -58,9 +58,9 @@ def start_waiters(stage: Stage, case: Case) -> list[Future[None]]:
     return [in_background(partial(hear, client)) for client in clients]
 
 
-def renew_time_limit(stage: Stage) -> None:
+def renew_time_limit(stage: Stage, case: Case) -> None:
     """The length of a series depends on the disk, so the limit is for each of its requests."""
-    signal.setitimer(signal.ITIMER_REAL, stage.settings.limit_seconds)
+    signal.setitimer(signal.ITIMER_REAL, stage.settings.limit_seconds * case.patience)
 
 
 def send(stage: Stage, case: Case, row: Row) -> None:
@@ -72,7 +72,7 @@ def send(stage: Stage, case: Case, row: Row) -> None:
             if number == 0:
                 stage.probe.reset()  # what was looked up for the request is no part of it
                 waiters = start_waiters(stage, case)
-            renew_time_limit(stage)
+            renew_time_limit(stage, case)
             client.ask(request, headers)
             reply = client.hear(case.endless, sys.maxsize if case.keeps_answer else KEPT_SIZE)
             replies.append(reply)

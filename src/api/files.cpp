@@ -146,8 +146,7 @@ Status list_files(Call& call) {
         return out.take();
       },
       [self = call.shared_from_this()](Result<std::string> json) {
-        if (json) self->reply(*std::move(json));
-        if (!json) self->refuse(json.error());
+        json ? self->reply(*std::move(json)) : self->refuse(json.error());
       });
   return {};
 }

@@ -69,7 +69,7 @@ class Parser {
     if (next_ < tokens_.size()) return expected("and, or, or the end");
     return [filter = std::move(filter), cost = cost_](const Json& record) -> Result<bool> {
       *cost = 0;
-      const Result<bool> passes = filter(record);
+      Result<bool> passes = filter(record);
       if (*cost <= kMostCost) return passes;
       return invalid(
           "the filter exceeds the limit of work for one record: name smaller fields, or fewer");

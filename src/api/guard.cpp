@@ -119,19 +119,30 @@ Status check_volumes(const Call& call, const model::Job& job) {
   return {};
 }
 
-Status confine_host_paths(const Call& call, model::Job& job, bool is_trial) {
-  const auto has_path = [](const model::Group& group) {
+namespace {
+
+const char* capability_for(const std::string& volume, const model::Group& group) {
+  return model::is_written_to(volume, group) ? "mount-readwrite" : "mount-readonly";
+}
+
+bool has_host_path(const model::Job& job) {
+  return std::ranges::any_of(job.task_groups, [](const model::Group& group) {
     return std::ranges::any_of(
         group.volumes, [](const auto& each) { return each.second.type == model::kHostPath; });
-  };
-  if (call.access().is_management() || std::ranges::none_of(job.task_groups, has_path)) return {};
+  });
+}
+
+}  // namespace
+
+Status confine_host_paths(const Call& call, model::Job& job, bool is_trial) {
+  if (call.access().is_management() || !has_host_path(job)) return {};
   const cluster::Sites& sites = call.state().sites();
   std::map<std::size_t, const model::HostVolumes*> offers;  // Nodes of one breed have the same.
   for (cluster::Row row = 0; row < sites.size(); ++row)
     offers[sites[row].breed] = &sites[row].node().host_volumes;
   for (model::Group& group : job.task_groups.edit()) {
     for (auto& [name, volume] : group.volumes) {
-      const char* mount = model::is_written_to(name, group) ? "mount-readwrite" : "mount-readonly";
+      const char* mount = capability_for(name, group);
       if (volume.type != model::kHostPath ||
           call.access().allows_everywhere(Domain::kHostVolume, mount))
         continue;

@@ -114,13 +114,13 @@ struct PlanReport {
 // Other plans and dry runs wait for this thread. The limit is a time, since an estimate of the
 // worst case would refuse patterns that are quick in practice.
 Status try_rules(const cluster::State& state, const model::Job& job) {
-  constexpr Duration kLongest = 20s;
+  constexpr Duration kTimeLimit = 20s;
   const Duration began = os::time_since_boot();
   while (!cluster::prepare_rules(state.sites(), job)) {
-    if (os::time_since_boot() - began > kLongest)
+    if (os::time_since_boot() - began > kTimeLimit)
       return invalid(
           "trying the job's constraints and affinities on the nodes exceeds a plan's limit of {}",
-          format_duration(kLongest));
+          format_duration(kTimeLimit));
   }
   return {};
 }

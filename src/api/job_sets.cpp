@@ -82,6 +82,18 @@ Strings warnings_about(const Call& call, const formats::SetFile& file) {
   return warnings;
 }
 
+void write_receipt(JsonWriter& out, const cluster::State& state, const model::JobSet& set) {
+  const Ref<SetRecord> stored = state.set(set.key);
+  out.object([&] {
+    out.field("Name", set.key.id)
+        .field("Namespace", set.key.namespace_)
+        .field("UID", stored == nullptr ? Uuid{} : stored->id)
+        .field("Suspended", set.suspend.value_or(stored != nullptr && stored->is_suspended));
+    if (set.ttl) out.field("TTLSeconds", *set.ttl / 1s);
+    if (!set.ttl) out.field("TTLSeconds", nullptr);
+  });
+}
+
 Result<std::string> submit(Call& call, formats::SetFile file, bool is_trial) {
   const std::string& region = call.agent().identity.region;
   for (model::JobSet& set : file.sets) {
@@ -99,17 +111,8 @@ Result<std::string> submit(Call& call, formats::SetFile file, bool is_trial) {
   TRY(is_trial ? call.cluster().check_sets(file.sets)
                : call.cluster().register_sets(file.sets, os::wall_time()));
   return json_object([&](JsonWriter& out) {
-    out.key("JobSets").array(file.sets, [&](const model::JobSet& set) {
-      const Ref<SetRecord> stored = call.state().set(set.key);
-      out.object([&] {
-        out.field("Name", set.key.id)
-            .field("Namespace", set.key.namespace_)
-            .field("UID", stored == nullptr ? Uuid{} : stored->id)
-            .field("Suspended", set.suspend.value_or(stored != nullptr && stored->is_suspended));
-        if (set.ttl) out.field("TTLSeconds", *set.ttl / 1s);
-        if (!set.ttl) out.field("TTLSeconds", nullptr);
-      });
-    });
+    out.key("JobSets").array(
+        file.sets, [&](const model::JobSet& set) { write_receipt(out, call.state(), set); });
     out.field("Warnings", model::summarize_warnings(warnings))
         .field("Index", call.state().counters().index);
   });

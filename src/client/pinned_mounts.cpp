@@ -14,7 +14,7 @@ namespace drover::client {
 
 Result<os::Path> PinnedMounts::pin(const os::Fd& source) {
   TRY(os::make_directory(folder_, 0700));
-  const os::Path target = folder_ / std::to_string(count_++);
+  os::Path target = folder_ / std::to_string(count_++);
   std::error_code ignored;
   if (std::filesystem::is_directory(os::link_to(source.get()), ignored)) {
     TRY(os::make_directory(target, 0700));

@@ -164,22 +164,26 @@ Result<model::Answer> Cluster::answer(const model::Query& query) const {
   return answer;
 }
 
+void Cluster::note_change_for_templates(const Change& change) {
+  const Ref<Alloc> before = as<Alloc>(change.before);
+  const Ref<Alloc> after = as<Alloc>(change.after);
+  if (before != nullptr || after != nullptr) {
+    const Alloc none{.slot = (after == nullptr ? before : after)->slot};
+    note_catalog_change(before == nullptr ? none : *before, after == nullptr ? none : *after);
+    note_roster_change(before, after);
+  }
+  if (const auto variable = as<SealedVariable>(change.after ? change.after : change.before))
+    note_variable_change(*variable);
+  for (const Ref<ReportedAlloc>& side :
+       {as<ReportedAlloc>(change.before), as<ReportedAlloc>(change.after)}) {
+    if (side != nullptr) note_catalog_change(side->job.namespace_, side->services);
+  }
+}
+
 void Cluster::add_answers(Output& output) {
   for (const auto& [serial, change] : output.changes) {
     if (subscriptions_.is_empty()) break;
-    const Ref<Alloc> before = as<Alloc>(change.before);
-    const Ref<Alloc> after = as<Alloc>(change.after);
-    if (before != nullptr || after != nullptr) {
-      const Alloc none{.slot = (after == nullptr ? before : after)->slot};
-      note_catalog_change(before == nullptr ? none : *before, after == nullptr ? none : *after);
-      note_roster_change(before, after);
-    }
-    if (const auto variable = as<SealedVariable>(change.after ? change.after : change.before))
-      note_variable_change(*variable);
-    for (const Ref<ReportedAlloc>& side :
-         {as<ReportedAlloc>(change.before), as<ReportedAlloc>(change.after)}) {
-      if (side != nullptr) note_catalog_change(side->job.namespace_, side->services);
-    }
+    note_change_for_templates(change);
   }
   if (!may_answer()) return;
   for (const auto& [query, nodes] : subscriptions_.take_owed()) {

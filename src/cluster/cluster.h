@@ -327,6 +327,8 @@ class Cluster {
   void note_roster_change(const Ref<Alloc>& before, const Ref<Alloc>& after);
   void note_variable_change(const SealedVariable& variable);
   [[nodiscard]] Result<model::Answer> answer(const model::Query& query) const;
+  void note_change_for_templates(const Change& change);
+
   void add_answers(Output& output);
   [[nodiscard]] bool may_answer() const { return !is_held() || have_all_reported_; }
 
@@ -397,6 +399,8 @@ class Cluster {
   [[nodiscard]] bool minds_health(Serial job) const;
   void note_health(Alloc& alloc, const Alloc& before);
   void release_disks(const Refs<Alloc>& allocs);
+  void acknowledge(const Alloc& known, const model::Report& report);
+
   void apply_report(Uuid node, const model::Report& report);
   void end(Alloc alloc, model::Outcome outcome, model::Mishap mishap = model::Mishap::kNone);
   [[nodiscard]] bool speaks_for_slot(const Alloc& alloc) const;

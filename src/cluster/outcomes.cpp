@@ -35,20 +35,25 @@ void Cluster::node_reported(Uuid node, const std::vector<model::Report>& reports
   for (const model::Report& report : reports) apply_report(node, report);
 }
 
+// Tells the node what to do with an allocation that has ended, there or here.
+void Cluster::acknowledge(const Alloc& known, const model::Report& report) {
+  if (report.outcome) {
+    const bool has_finished =
+        report.outcome == Outcome::kSucceeded && state_.version(known.version)->spec.is_batch();
+    tell(known.node, known.id,
+         !has_finished && is_disk_wanted(state_, known) ? Word::kKept : Word::kRecorded);
+  } else if (known.ended()) {
+    tell(known.node, known.id, Word::kAbandon);
+  }
+}
+
 void Cluster::apply_report(Uuid node, const model::Report& report) {
   const Ref<Alloc> known = state_.alloc(report.id);
-  if (known == nullptr) tell(node, report.id, Word::kForget);
-  if (known == nullptr && is_held()) note_unknown(node, report);
+  if (known == nullptr) note_unknown(node, report);
   const bool is_its_own = known != nullptr && known->node == node;
   subscribe(node, report, is_its_own ? known.get() : nullptr);
   if (!is_its_own) return;
-  if (report.outcome) {
-    const bool has_finished =
-        report.outcome == Outcome::kSucceeded && state_.version(known->version)->spec.is_batch();
-    tell(node, report.id,
-         !has_finished && is_disk_wanted(state_, *known) ? Word::kKept : Word::kRecorded);
-  }
-  if (!report.outcome && known->ended()) tell(node, report.id, Word::kAbandon);
+  acknowledge(*known, report);
   const bool ends = report.outcome && !known->ended();
   const bool is_behind = report.spec && report.spec != state_.version(known->version)->id;
   const bool checks_fail = report.checks_fail || (is_behind && known->checks_fail);

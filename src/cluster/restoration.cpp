@@ -230,8 +230,10 @@ bool Cluster::must_wait(Uuid its_era, const std::vector<model::Report>& reports)
   });
 }
 
-// Only a Hello says whose it is.
+// During a hold it stays in the catalog. Only a Hello says whose it is.
 void Cluster::note_unknown(Uuid node, const model::Report& report) {
+  tell(node, report.id, Word::kForget);
+  if (!is_held()) return;
   const Ref<ReportedAlloc> known = state_.reported_alloc(report.id);
   if (known != nullptr && known->node != node) return;
   if (known != nullptr && report.outcome) state_.erase(known);

@@ -7,6 +7,24 @@
 
 namespace drover::cluster {
 
+namespace {
+
+// contained: the next pass finds the steps that this one leaves. But those of a restart or a
+// verdict, and a gang's starts, belong together.
+bool may_pause(const SetRecord& set, const SetPlan& plan) {
+  if (!plan.record) return set.is_suspended || set.deleted_at || !set.spec->is_gang;
+  return set.is_suspended && !plan.record->verdict &&
+         plan.record->restarts.count == set.restarts.count &&
+         std::ranges::count(plan.children, Stance::kFailed, &Child::stance) == 0;
+}
+
+bool can_wait(const SetRecord& set, const SetPlan::Step& step, const Child& child) {
+  return step.starts ? child.job == nullptr || child.stance == Stance::kSuspended
+                     : set.is_suspended || set.deleted_at;
+}
+
+}  // namespace
+
 void Cluster::mark_unplaced_children(Serial set) {
   for (const Child& child : children_in(state_, *state_.set(set))) {
     if (child.has_unplaced()) mark(child.job->serial, "queued-allocs");
@@ -20,11 +38,7 @@ std::size_t Cluster::reconcile_set(const SetRecord& set) {
   SetPlan plan = plan_set(state_, set, state_.now());
   agenda_.await(serial, kAboveAll, std::nullopt, plan.look_again);
   agenda_.await_health(serial, plan.awaits_readiness);
-  const bool only_suspends =
-      set.is_suspended &&
-      std::ranges::none_of(plan.children,
-                           [](const Child& child) { return child.stance == Stance::kFailed; }) &&
-      plan.record && !plan.record->verdict && plan.record->restarts.count == set.restarts.count;
+  const bool is_divisible = may_pause(set, plan);
   const std::size_t keys = state_.exclusive_keys().size();
   const Ref<SetRecord> next =
       plan.record ? state_.put(*std::move(plan.record)) : state_.set(serial);
@@ -33,18 +47,12 @@ std::size_t Cluster::reconcile_set(const SetRecord& set) {
   const Ref<JobRecord> coordinating = coordinators_job(state_, *next);
   const std::string coordinators = coordinating == nullptr ? "" : coordinating->key.id;
   bool stirs_others = false;
-  // The next pass finds these steps again. Those of a restart, and a gang's starts, belong
-  // together.
   const std::size_t most_changes =
       state_.count_changes() + (kPassesPerSetPass * config_.shortest_pass);
-  const bool may_pause =
-      only_suspends ||
-      (!plan.record && (next->is_suspended || next->deleted_at || !next->spec->is_gang));
   for (const SetPlan::Step& step : plan.steps) {
     const Child& child = plan.children[step.child];
-    const bool can_wait = step.starts ? child.job == nullptr || child.stance == Stance::kSuspended
-                                      : next->is_suspended || next->deleted_at;
-    if (may_pause && can_wait && state_.count_changes() > most_changes) continue;
+    if (is_divisible && can_wait(*next, step, child) && state_.count_changes() > most_changes)
+      continue;
     if (step.starts) {
       const auto [role, is_new] = roles.try_emplace(child.kind);
       if (is_new) role->second = next->spec->role_of(*child.kind);

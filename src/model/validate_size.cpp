@@ -75,7 +75,7 @@ void validate_copied_size(const Job& job, const Place& place) {
   RuleCount rules;
   rules.add(job);
   std::size_t size = rules.bytes;
-  const auto add = [&](const std::string& text) { size += sizeof text + text.size(); };
+  const auto add = [&](const std::string& text) { size += sizeof(std::string) + text.size(); };
   for (const auto& [key, value] : job.meta) add(key + value);
   std::ranges::for_each(job.datacenters, add);
   for (const Spread& spread : job.spreads) {

@@ -53,7 +53,7 @@ std::vector<std::shared_ptr<const ServerHost::Testimony>> ServerHost::testimonie
 
 std::function<ServerHost::RestoreReport()> ServerHost::restore_report() const {
   auto nodes = testimonies();
-  const RestoreReport counts{.nodes_waiting = nodes.size(), .nodes_unheard = count_unheard()};
+  RestoreReport counts{.nodes_waiting = nodes.size(), .nodes_unheard = count_unheard()};
   if (nodes.empty() && !cluster_.is_held()) return [counts] { return counts; };
   return [counts, find_impact = cluster_.impact_on(std::move(nodes), shell_.now().wall)] {
     RestoreReport report = counts;

@@ -345,6 +345,15 @@ void Planner::stop(const Ref<Alloc>& holder, Cause cause) {
   placer().vacate(*holder);
 }
 
+namespace {
+
+Uuid node_with_disk(const State& state, const model::Group& group, Uuid previous) {
+  const Ref<Alloc> donor = group.ephemeral_disk.is_handed_on() ? state.alloc(previous) : nullptr;
+  return donor == nullptr ? Uuid{} : donor->node;
+}
+
+}  // namespace
+
 // A holder whose successor does not fit is left as it is.
 bool Planner::place(const Seat& seat, const Succession& how) {
   const Occupants& occupants = *seat.occupants;
@@ -355,15 +364,15 @@ bool Planner::place(const Seat& seat, const Succession& how) {
   const bool is_hopeless =
       !node && holder == nullptr && (!unplaced_.empty() || known_failure_ != nullptr);
   const Uuid previous = holder == nullptr ? occupants.latest : holder->id;
-  const Ref<Alloc> donor =
-      target_.group->ephemeral_disk.is_handed_on() ? in_.state.alloc(previous) : nullptr;
+
   std::optional<Placer::Pick> pick;
-  if (!is_hopeless)
+  if (!is_hopeless) {
     pick = placer().pick({how.yield == model::Yield::kToUpdate ? nullptr : holder,
                           node ? node : how.only, is_retry ? slot->retries.back().node : Uuid{},
                           how.yield != model::Yield::kNone, !how.only,
-                          donor == nullptr ? Uuid{} : donor->node});
-  if (!is_hopeless) plan_.effort += placer().take_effort();
+                          node_with_disk(in_.state, *target_.group, previous)});
+    plan_.effort += placer().take_effort();
+  }
   if (!pick) {
     if (!how.only) unplaced_.push_back(node);
     successor_waits_ = successor_waits_ || holder != nullptr;

@@ -105,6 +105,8 @@ class Planner {
   // restarts.cpp
   void plan_restarts();
   bool holds_restart_turn(const Occupants& occupants, const model::UpdateStrategy& pace);
+  Instant last_restart_within_budget();
+
   void grant_restart(const Alloc& alloc);
   void explain_restart(const Alloc& alloc, model::Reason::Code code, std::string_view why,
                        std::optional<Instant> until = {});

@@ -46,6 +46,17 @@ void Planner::explain_restart(const Alloc& alloc, Code code, std::string_view wh
                model::remedy("alloc restart", {alloc.id.short_text()}, in_.spec.namespace_)});
 }
 
+Instant Planner::last_restart_within_budget() {
+  Instant last{};
+  for (const auto& [key, occupants] : slots_[group_->name]) {
+    const Alloc* holder = occupants.holder.alloc.get();
+    if (holder == nullptr) continue;
+    if (group_->disruption_budget) is_healthy(*holder);  // For when it will have more slack.
+    if (!holder->restart.overrode_budget) last = std::max(last, holder->restart.granted_at);
+  }
+  return last;
+}
+
 void Planner::plan_restarts() {
   Refs<Alloc>* waiting = lookup(awaiting_restart_, group_->name);
   if (waiting == nullptr) return;
@@ -55,16 +66,10 @@ void Planner::plan_restarts() {
   plan_.awaits_health = true;
   const model::UpdateStrategy pace = pace_of(*group_);
   std::set<const Occupants*> in_turn;
-  Instant last_progress{};
   for (const auto& [key, occupants] : slots_[group_->name]) {
     if (holds_restart_turn(occupants, pace)) in_turn.insert(&occupants);
-    const Alloc* holder = occupants.holder.alloc.get();
-    if (holder == nullptr) continue;
-    if (group_->disruption_budget)
-      is_healthy(*holder);  // For when the budget will have more slack.
-    if (!holder->restart.overrode_budget)
-      last_progress = std::max(last_progress, holder->restart.granted_at);
   }
+  const Instant last_progress = last_restart_within_budget();
   bool is_first_in_line = true;
   for (const Ref<Alloc>& alloc : *waiting) {
     // One that this plan changes in another way is looked at by the next.

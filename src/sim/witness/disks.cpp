@@ -35,6 +35,14 @@ void Witness::files_deleted(const NodeAgent& agent, Uuid id) {
           id.short_text());
 }
 
+void Witness::judge_heir(const model::Alloc& placed) {
+  const model::Alloc* donor = archive_.alloc(placed.previous);
+  require(donor == nullptr || !donor->wanted() || donor->yields != model::Yield::kToUpdate ||
+              !archive_.spec(placed.version).find_group(placed.slot.group)->ephemeral_disk.sticky,
+          Guarantee::kKeepsData, "an update starts {} beside the sticky disk that it needs",
+          label(placed));
+}
+
 // Its node deletes the files of an allocation whose record has gone.
 void Witness::judge_collection(const model::Alloc& collected) {
   const bool has_lost_its_slot =

@@ -107,18 +107,20 @@ void Witness::server_stored(const Counters& counters, const Changes& changes) {
     if (const Ref<JobRecord> record = as<JobRecord>(change.after);
         record != nullptr && !change.before)
       judge_new_job(*record);
-    const Ref<Alloc> before = as<Alloc>(change.before);
-    const Ref<Alloc> after = as<Alloc>(change.after);
-    if (after == nullptr && before != nullptr && !before->ended())
-      alloc(before->id).lost_at = stage_.now();
-    if (after == nullptr && before != nullptr && before->ended()) judge_collection(*before);
-    if (after == nullptr) continue;
-    before == nullptr ? judge_placement(*after) : judge_change(*before, *after);
-    if (after->stop() != nullptr && (before == nullptr || before->stop() == nullptr))
-      judge_stop(*after, *after->stop());
-    if (after->ended() && (before == nullptr || !before->ended()))
-      judge_end(*after, std::get<model::Ended>(after->phase));
+    judge_alloc(as<Alloc>(change.before), as<Alloc>(change.after));
   }
+}
+
+void Witness::judge_alloc(const Ref<Alloc>& before, const Ref<Alloc>& after) {
+  if (after == nullptr && before != nullptr && !before->ended())
+    alloc(before->id).lost_at = stage_.now();
+  if (after == nullptr && before != nullptr && before->ended()) judge_collection(*before);
+  if (after == nullptr) return;
+  before == nullptr ? judge_placement(*after) : judge_change(*before, *after);
+  if (after->stop() != nullptr && (before == nullptr || before->stop() == nullptr))
+    judge_stop(*after, *after->stop());
+  if (after->ended() && (before == nullptr || !before->ended()))
+    judge_end(*after, std::get<model::Ended>(after->phase));
 }
 
 void Witness::narrate(const Change& change) {
@@ -162,6 +164,8 @@ void Witness::judge_version(const JobVersion& version) {
 
 void Witness::judge_placement(const Alloc& placed) {
   alloc(placed.id).placed_at = last_decision_;
+
+  judge_heir(placed);
   const model::Job& spec = archive_.spec(placed.version);
   require(!succeeded_.contains(placed.slot), kOutcome, "{} runs again after it has succeeded",
           label(placed));

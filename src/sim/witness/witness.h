@@ -127,7 +127,7 @@ class Witness final : public Observer {
   void server_acknowledged(model::Index index) override;
 
   // disks.cpp
-  void files_deleted(const NodeAgent& agent, Uuid alloc) override;
+  void files_deleted(const NodeAgent& agent, Uuid id) override;
 
   // processes.cpp
   void node_stored(const NodeAgent& agent, const protocol::Batch& batch) override;
@@ -156,6 +156,9 @@ class Witness final : public Observer {
 
   // server.cpp
   void narrate(const cluster::Change& change);
+  void judge_alloc(const cluster::Ref<model::Alloc>& before,
+                   const cluster::Ref<model::Alloc>& after);
+
   void judge_placement(const model::Alloc& placed);
   void judge_stop(const model::Alloc& stopped, const model::Stop& stop);
   void judge_end(const model::Alloc& ended, const model::Ended& end);
@@ -175,6 +178,8 @@ class Witness final : public Observer {
   [[nodiscard]] std::optional<Violation> unsettled_set() const;
 
   // disks.cpp
+  void judge_heir(const model::Alloc& placed);
+
   void judge_collection(const model::Alloc& collected);
   [[nodiscard]] bool holds_wanted_disk(const model::Alloc& donor);
 
