@@ -173,8 +173,9 @@ class Records(PagingCase):
         route = "/v1/job/app/allocations"
         ends = [self.api.get(route, per_page=1, reverse=way)[0] for way in ("false", "true")]
         either = " or ".join(f'ID == "{alloc["ID"]}"' for alloc in ends)
-        self.assertEqual(
-            self.pages(route, per_page=10, filter=either), [keys(ends[:1]), keys(ends[1:])])
+        # A page also ends after a time, so a slow server sends empty ones between the two.
+        pages = self.pages(route, per_page=10, filter=either)
+        self.assertEqual([page for page in pages if page], [keys(ends[:1]), keys(ends[1:])])
         self.assertEqual(self.pages(route, filter=either), [keys(ends)])
 
     def test_mistakes_are_named(self):
