@@ -64,6 +64,7 @@ def renew_time_limit(stage: Stage, case: Case) -> None:
 
 
 def send(stage: Stage, case: Case, row: Row) -> None:
+    stage.testbed.api.close()  # The server hangs up on an idle connection, and it reopens itself.
     replies = []
     with closing(Client(stage.port, SECRET)) as client:
         for number in range(case.times):

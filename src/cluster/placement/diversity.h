@@ -37,9 +37,10 @@ class Diversity {
   struct Property {
     std::string target;
     Memo<int> value_of;
-    std::map<std::string, int> values{};  // Under `spread` targets, all others share one value.
-    std::vector<int> used = {0};          // By value.
-    std::vector<double> share = {0};      // By value: how many a spread's targets want there.
+    std::unordered_map<std::string, int>
+        values{};                     // Under `spread` targets, all others share one value.
+    std::vector<int> used = {0};      // By value.
+    std::vector<double> share = {0};  // By value: how many a spread's targets want there.
     const model::Spread* spread = nullptr;
     const model::Constraint* distinct = nullptr;
     int limit = 0;
