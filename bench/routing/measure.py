@@ -64,7 +64,9 @@ def renew_time_limit(stage: Stage, case: Case) -> None:
 
 
 def send(stage: Stage, case: Case, row: Row) -> None:
-    stage.testbed.api.close()  # The server hangs up on an idle connection, and it reopens itself.
+    # The server hangs up on idle connections, and a closed one reopens itself.
+    stage.testbed.api.close()
+    stage.testbed.agent.api.close()
     replies = []
     with closing(Client(stage.port, SECRET)) as client:
         for number in range(case.times):
