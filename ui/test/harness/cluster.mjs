@@ -24,7 +24,7 @@ class Daemon {
     const binary = path.resolve(process.env.INIT_CWD ?? "", process.env.DROVER_BIN);
     this.child = spawn(binary, args, { env, stdio: ["ignore", "ignore", "pipe"] });
     this.child.stderr.on("data", (text) => (this.log += text));
-    this.exit = once(this.child, "exit");
+    
   }
 
   get isRunning() {
@@ -32,9 +32,16 @@ class Daemon {
   }
 
   async end(signal = "SIGTERM") {
-    if (this.isRunning) this.child.kill(signal);
-    if (this.isRunning) this.child.kill("SIGCONT"); // A test may have stopped it.
-    await this.exit;
+    // A test may have stopped it. SIGCONT must come first: during an exit it can cancel the stop
+    // that LeakSanitizer asks for, which then waits for ever.
+    this.child.kill("SIGCONT");
+    this.child.kill(signal);
+    try {
+      await until(`the exit of ${this.child.spawnargs.join(" ")}`, () => !this.isRunning);
+    } finally {
+      this.child.kill("SIGKILL");
+    }
+
     assert.doesNotMatch(this.log, /Sanitizer|runtime error:/);
   }
 }
