@@ -98,7 +98,7 @@ class EventStream : public std::enable_shared_from_this<EventStream> {
       close();  // With no last chunk, which tells the reader that it has missed some.
     } else {
       reader_->wake = [weak = weak_from_this(), &lobby = call_->agent().lobby] {
-        lobby.enter([weak] {
+        lobby.return_to([weak] {
           const auto self = weak.lock();
           if (self != nullptr && !self->is_writing_) self->pump();
         });
@@ -151,6 +151,7 @@ Status stream_events(Call& call) {
   }
   if (subscription.topics.empty()) subscription.topics.emplace_back("*", "*");
   const auto from = static_cast<model::Index>(TRY(call.number("index")));
+  call.set_header("X-Drover-Whole-From", std::to_string(call.server().events().whole_from()));
   call.watch_rights();
   std::make_shared<EventStream>(call, std::move(subscription), from)->start();
   return {};

@@ -21,6 +21,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
     bool framed = false;                    // As Nomad's JSON frames, not as plain bytes.
     std::function<bool()> more_may_come{};  // Unset to end at the end of the data.
     std::int64_t limit = std::numeric_limits<std::int64_t>::max();
+    std::shared_ptr<void> files_lease{};
   };
 
   static void start(Call& call, Tail tail, Options options) {
@@ -175,6 +176,8 @@ Status stream_log(Call& call) {
   const std::string type = call.parameter("type");
   if (type != "stdout" && type != "stderr") return invalid("must provide log type (stdout/stderr)");
   Stream::Options options{.framed = !TRY(call.flag("plain"))};
+  // A set with a TTL of 0 is collected at its end, while its last lines are still on their way.
+  options.files_lease = call.agent().client->keep_files(TRY(local_alloc(call))->assignment.id);
   // Nomad follows for ever, and its command line expects that. Ours asks to end with the task.
   const bool until_dead = TRY(call.flag("until_dead"));
   if (TRY(call.flag("follow"))) {

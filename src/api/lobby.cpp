@@ -5,23 +5,29 @@
 namespace drover::api {
 
 bool Lobby::is_full() const {
-  return !line_.empty() && os::time_since_boot() - line_.front().first > kLongestWait;
+  const auto is_overdue = [](const Line& line) {
+    return !line.empty() && os::time_since_boot() - line.front().first > kLongestWait;
+  };
+  return is_overdue(arrivals_) || is_overdue(returns_);
 }
 
-void Lobby::enter(net::Callback work) {
-  line_.emplace_back(os::time_since_boot(), std::move(work));
+void Lobby::join(Line& line, net::Callback work) {
+  line.emplace_back(os::time_since_boot(), std::move(work));
   if (!std::exchange(is_serving_, true)) loop_.post([this] { serve(); });
 }
 
 void Lobby::serve() {
   constexpr Duration kSlice = 5ms;
+  const auto has_work = [this] { return !arrivals_.empty() || !returns_.empty(); };
   for (const Duration end = os::time_since_boot() + kSlice;
-       !line_.empty() && os::time_since_boot() < end;) {
-    const net::Callback work = std::move(line_.front().second);
-    line_.pop_front();
+       has_work() && os::time_since_boot() < end;) {
+    was_arrival_ = returns_.empty() || (!arrivals_.empty() && !was_arrival_);
+    Line& line = was_arrival_ ? arrivals_ : returns_;
+    const net::Callback work = std::move(line.front().second);
+    line.pop_front();
     work();
   }
-  is_serving_ = !line_.empty();
+  is_serving_ = has_work();
   if (is_serving_) loop_.post([this] { serve(); });
 }
 

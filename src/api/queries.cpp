@@ -53,7 +53,7 @@ void Call::send_piece(const std::string& list, const Render& render) {
         self->exchange_->end();
         return;
       }
-      self->agent_.lobby.enter([self, render] { self->render_next_piece(render); });
+      self->agent_.lobby.return_to([self, render] { self->render_next_piece(render); });
     });
   };
   const auto release = [self = shared_from_this(), write](bool durable) {
@@ -100,7 +100,7 @@ Status Call::query(IndexOf index_of, Render render) {
   watch_rights();
   // One change may wake thousands, so each takes its turn.
   const auto wake = [this, index_of, render = std::move(render)] {
-    agent_.lobby.enter(
+    agent_.lobby.return_to(
         [self = shared_from_this(), index_of, render] { self->answer_query(index_of, render); });
     timeout_.reset();
   };

@@ -333,9 +333,24 @@ void Client::carry_out(const node::Effect& effect) {
         if (shared_cores_.are_any_taken()) shared_cores_.review(runner());
         tidy([dir = site_.alloc_root / ended.alloc.text()] { return remove_secrets(dir); });
       },
-      [&](const node::DeleteFiles& gone) {
-        tidy([dir = site_.alloc_root / gone.alloc.text()] { return remove_alloc_folder(dir); });
-      });
+      [&](const node::DeleteFiles& gone) { delete_files(gone.alloc, 30s); });
+}
+
+std::shared_ptr<void> Client::keep_files(Uuid alloc) {
+  std::shared_ptr<void> lease = file_readers_[alloc].lock();
+  if (lease == nullptr) file_readers_[alloc] = lease = std::make_shared<bool>();
+  return lease;
+}
+
+void Client::delete_files(Uuid alloc, Duration patience) {
+  static constexpr Duration kBetweenLooks = 100ms;
+  if (!file_readers_[alloc].expired() && patience > 0s) {
+    loop_.after(kBetweenLooks,
+                [this, alloc, patience] { delete_files(alloc, patience - kBetweenLooks); });
+    return;
+  }
+  file_readers_.erase(alloc);
+  tidy([dir = site_.alloc_root / alloc.text()] { return remove_alloc_folder(dir); });
 }
 
 // no-leftovers: it waits for the renderings that are under way, or one could write a secret back.

@@ -45,6 +45,8 @@ class Client final : public NodeShell {
   [[nodiscard]] const os::Path& fetch_program() const { return site_.fetch_program; }
   [[nodiscard]] const Drivers& drivers() const { return drivers_; }
   [[nodiscard]] bool allows_visits() const { return allows_visits_; }
+  // While the result lives, the allocation's files outlast its collection, for a limited time.
+  [[nodiscard]] std::shared_ptr<void> keep_files(Uuid alloc);
   // By the task's name.
   [[nodiscard]] std::map<std::string, LiveRun> live_runs(const node::Alloc& alloc) const;
   [[nodiscard]] const Status& storable() const { return host().storable(); }
@@ -73,6 +75,7 @@ class Client final : public NodeShell {
   void clear_ownerless();
   void hear(node::RunId id, const node::RunEvent& event);
   void tidy(std::function<Status()> chore);
+  void delete_files(Uuid alloc, Duration patience);
   void collect();
   void sense();
 
@@ -97,6 +100,7 @@ class Client final : public NodeShell {
   Checker checker_;
   std::map<node::RunId, std::deque<node::RunScript>> change_scripts_;  // The first is running.
   SharedCores shared_cores_;
+  std::map<Uuid, std::weak_ptr<void>> file_readers_;
   store::Committer committer_;
 };
 

@@ -25,9 +25,22 @@ std::size_t size_of(const State& state, const JobRecord& job) {
   return std::max(asked, static_cast<std::size_t>(present));
 }
 
+// What a change to one of its allocations costs, in changes to a plain one. Each copies its ports.
+std::size_t weight_of(const model::Job& spec) {
+  constexpr std::size_t kPortsPerChange = 50;
+  std::size_t ports = 0;
+  for (const model::Group& group : spec.task_groups) {
+    for (const model::Network& network : group.networks)
+      ports = std::max(ports, network.reserved_ports.size() + network.dynamic_ports.size());
+  }
+  return 1 + (ports / kPortsPerChange);
+}
+
 // Each pass looks at all the job's allocations, so more of those are worth more changes.
-std::size_t changes_per_pass(std::size_t job_size, const model::ServerConfig& config) {
-  return std::clamp<std::size_t>(job_size / 16, config.shortest_pass, 1000);
+std::size_t changes_per_pass(const State& state, const JobRecord& job,
+                             const model::ServerConfig& config) {
+  const auto plain = std::clamp<std::size_t>(size_of(state, job) / 16, config.shortest_pass, 1000);
+  return std::max<std::size_t>(plain / weight_of(state.version(job.version)->spec), 1);
 }
 
 }  // namespace
@@ -144,7 +157,7 @@ PlanInput Cluster::input_for(const JobRecord& job, Instant now) const {
           patient_until_,
           patient_until_ - config_.patience(),
           state_.deployment_of(job.serial),
-          changes_per_pass(size_of(state_, job), config_)};
+          changes_per_pass(state_, job, config_)};
 }
 
 // It makes some progress with them at each call. A stop needs none.
@@ -273,7 +286,7 @@ std::size_t Cluster::carry_out(Plan plan, const JobRecord& job, std::string_view
                           active_deployment(job.serial) != nullptr))
     mark(job.serial, "deployment-watcher");
   if (plan.deployment) put_deployment(*std::move(plan.deployment), plan.rolls_back);
-  return plan.effort + ((plan.size() + 2) * kEffortPerChange);
+  return plan.effort + ((plan.size() + 2) * kEffortPerChange * weight_of(version->spec));
 }
 
 }  // namespace drover::cluster

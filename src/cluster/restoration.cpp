@@ -36,6 +36,19 @@ Outgoing summary_of(const State& state) {
   return summary;
 }
 
+ReportedAlloc reported_on(const model::Node& node, Uuid id, model::JobKey job, std::string group,
+                          std::vector<model::Instance> services) {
+  return {0,
+          {},
+          id,
+          node.id,
+          node.name,
+          node.datacenter,
+          std::move(job),
+          std::move(group),
+          std::move(services)};
+}
+
 // Callers go on finding the instances that run, with no gap until the nodes have reported.
 void carry_catalog_over(State& restored, const State& outgoing) {
   for (const Ref<ReportedAlloc>& stale : restored.reported_allocs()) restored.erase(stale);
@@ -59,15 +72,8 @@ void carry_catalog_over(State& restored, const State& outgoing) {
   outgoing.scan_by_age<Alloc>(0, [&](const Ref<Alloc>& live) {
     const model::Node& node = outgoing.node(live->node)->node;
     if (live->is_listed())
-      carry({0,
-             {},
-             live->id,
-             node.id,
-             node.name,
-             node.datacenter,
-             outgoing.job(live->slot.job)->key,
-             live->slot.group,
-             live->listed_services()});
+      carry(reported_on(node, live->id, outgoing.job(live->slot.job)->key, live->slot.group,
+                        live->listed_services()));
     return true;
   });
 }
@@ -240,15 +246,10 @@ void Cluster::note_unknown(Uuid node, const model::Report& report) {
   if (report.outcome ||
       (known == nullptr ? report.job.empty() : known->services == report.services))
     return;
-  const model::Node& host = state_.node(node)->node;
-  ReportedAlloc alloc = known != nullptr ? *known : ReportedAlloc{0,
-                                                                  {},
-                                                                  report.id,
-                                                                  node,
-                                                                  host.name,
-                                                                  host.datacenter,
-                                                                  {report.namespace_, report.job},
-                                                                  report.group};
+  ReportedAlloc alloc = known != nullptr
+                            ? *known
+                            : reported_on(state_.node(node)->node, report.id,
+                                          {report.namespace_, report.job}, report.group, {});
   alloc.services = report.services;
   state_.put(std::move(alloc));
 }

@@ -12,6 +12,7 @@ constexpr int kMaxChildren = 10'000;
 constexpr int kMaxMembers = 100'000;      // That run at once.
 constexpr int kMaxRanks = 1'000'000;      // That run in all.
 constexpr int kMaxNamedMembers = 20'000;  // In a hosts file.
+constexpr int kMaxGangMembers = 16'384;  // One step places them all, and holds the server's thread.
 
 struct Dependency {
   std::string name;

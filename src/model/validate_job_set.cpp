@@ -73,6 +73,9 @@ void validate_size(const JobSet& set, const Place& place) {
   place.require(ranks <= kMaxRanks || members > kMaxMembers, "",
                 "replicas x completions is {} in all, which exceeds the limit of {}", ranks,
                 kMaxRanks);
+  place.require(!set.is_gang || members <= kMaxGangMembers || members > kMaxMembers, "",
+                "replicas x parallelism is {} in all, which exceeds a gang's limit of {}", members,
+                kMaxGangMembers);
   place.require(!set.has_host_names || members <= kMaxNamedMembers || members > kMaxMembers, "",
                 "host names have a limit of {} members: set network.enableDNSHostnames to false",
                 kMaxNamedMembers);

@@ -7,6 +7,7 @@
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
+#include <deque>
 #include <list>
 #include <map>
 #include <thread>
@@ -20,6 +21,16 @@ struct Loop::Impl {
   asio::io_context context{1};
   asio::signal_set signals{context};
   std::map<int, Callback> handlers;
+  std::deque<Callback> deferred;
+
+  void run_deferred() {
+    const auto end = std::chrono::steady_clock::now() + 2ms;
+    while (!deferred.empty() && std::chrono::steady_clock::now() < end) {
+      deferred.front()();
+      deferred.pop_front();
+    }
+    if (!deferred.empty()) asio::post(context, [this] { run_deferred(); });
+  }
 
   void await_signal() {
     signals.async_wait([this](error_code error, int signal) {
@@ -37,6 +48,11 @@ void Loop::run() { impl_->context.run(); }
 void Loop::stop() { impl_->context.stop(); }
 void Loop::post(Callback callback) { asio::post(impl_->context, std::move(callback)); }
 asio::io_context& Loop::context() { return impl_->context; }
+
+void Loop::defer(Callback callback) {
+  impl_->deferred.push_back(std::move(callback));
+  if (impl_->deferred.size() == 1) post([this] { impl_->run_deferred(); });
+}
 
 void Loop::after(Duration delay, Callback callback) {
   const auto timer = std::make_shared<asio::steady_timer>(impl_->context, delay);

@@ -24,6 +24,9 @@ class Loop {
   void run();
   void stop();
   void post(Callback callback);
+  // For work that comes in thousands. It is done in order, a few milliseconds at a time, with other
+  // events in between.
+  void defer(Callback callback);
   void after(Duration delay, Callback callback);  // Cannot be called off: see Timer.
   void on_signal(int signal, Callback callback);
   [[nodiscard]] boost::asio::io_context& context();

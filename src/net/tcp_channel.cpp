@@ -59,7 +59,12 @@ class Stream : public std::enable_shared_from_this<Stream> {
     error_code ignored;
     std::ignore = dialing_.close(ignored);
     if (!socket_) return;
-    is_writing_ ? socket_->limit_stalls(kForLastWords) : socket_->close();
+    if (is_writing_) {
+      socket_->limit_stalls(kForLastWords);
+    } else {
+      // contained: the end of a term closes the connection of every node.
+      loop_.defer([self = shared_from_this()] { self->socket_->close(); });
+    }
   }
 
  private:

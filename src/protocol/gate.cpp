@@ -6,13 +6,21 @@
 
 namespace drover::protocol {
 
+namespace {
+
+Gate::Encode encoded(Batch batch) {
+  return [batch = std::move(batch)]() mutable { return std::move(batch); };
+}
+
+}  // namespace
+
 void Gate::write(Batch batch) {
   CHECK(!batch.empty());
-  if (staged_.empty()) staged_.swap(batch);
-  while (!batch.empty()) {
-    auto row = batch.extract(batch.begin());
-    staged_[row.key()] = std::move(row.mapped());
-  }
+  write_later(encoded(std::move(batch)));
+}
+
+void Gate::write_later(Encode encode) {
+  staged_.push_back(std::move(encode));
   ++writes_;
 }
 
@@ -24,10 +32,15 @@ void Gate::hold(Release release) {
   }
 }
 
-std::optional<Batch> Gate::begin_commit() {
-  if (committing_ || staged_.empty()) return std::nullopt;
+Gate::Encode Gate::begin_commit() {
+  if (committing_ || staged_.empty()) return nullptr;
   committing_ = writes_;
-  return std::exchange(staged_, {});
+  return [writes = std::exchange(staged_, {})]() mutable {
+    // A merge keeps the rows that are there already, so the newest write comes first.
+    Batch batch = writes.back()();
+    for (writes.pop_back(); !writes.empty(); writes.pop_back()) batch.merge(writes.back()());
+    return batch;
+  };
 }
 
 void Gate::committed() {
@@ -42,7 +55,7 @@ void Gate::committed() {
 
 void Gate::retry(Batch failed) {
   committing_.reset();
-  staged_.merge(failed);
+  staged_.push_front(encoded(std::move(failed)));
 }
 
 void Gate::abandon() {

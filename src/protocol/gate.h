@@ -16,12 +16,17 @@ class Gate {
   // Told whether the writes before it are durable.
   using Release = std::function<void(bool durable)>;
 
+  // Gives the rows to store. It is called once, on the thread that commits, so that a large write
+  // can be encoded there.
+  using Encode = std::function<Batch()>;
+
   void write(Batch batch);
+  void write_later(Encode encode);
   // Calls `release` once all writes so far are settled, and in the order of these calls.
   void hold(Release release);
 
-  // The batch to commit now; empty if there is none, or if one is under way.
-  [[nodiscard]] std::optional<Batch> begin_commit();
+  // What to commit now; null if there is nothing, or if a commit is under way.
+  [[nodiscard]] Encode begin_commit();
   void committed();
   // After a failed commit, one of these two. Puts the batch back, under any newer writes...
   void retry(Batch failed);
@@ -36,7 +41,7 @@ class Gate {
     Release release;
   };
 
-  Batch staged_;
+  std::deque<Encode> staged_;
   std::deque<Held> held_;
   std::uint64_t writes_ = 0;
   std::uint64_t durable_ = 0;

@@ -23,6 +23,7 @@ class Leases {
     if (const auto entry = heard_.extract(key)) by_age_.erase({entry.mapped(), key});
   }
 
+  [[nodiscard]] std::size_t size() const { return heard_.size(); }
   [[nodiscard]] std::optional<Instant> last_heard(Key key) const {
     const Instant* heard = lookup(heard_, key);
     return heard == nullptr ? std::nullopt : std::optional(*heard);

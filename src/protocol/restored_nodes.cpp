@@ -66,7 +66,7 @@ std::function<ServerHost::RestoreReport()> ServerHost::restore_report() const {
 void ServerHost::judge_hold(Now now) {
   const bool time_is_up = now.steady >= attentive_since_ + cluster_.config().patience();
   if (review_ >= (time_is_up ? Review::kTimeIsUp : Review::kAllHaveReported)) return;
-  if (!time_is_up && count_unheard() > 0) return;
+  if (!time_is_up && nodes_.size() > session_of_.size()) return;
   review_ = time_is_up ? Review::kTimeIsUp : Review::kAllHaveReported;
   cluster_.note_all_reported();
   shell_.work_apart(
@@ -92,9 +92,10 @@ Status ServerHost::confirm_restore() {
 
 // They come back with a fresh account.
 void ServerHost::end_hold(cluster::RestoreStatus status) {
-  cluster_.end_hold(status, testimonies(), shell_.now().wall);
-  while (!parked_.empty())
-    hang_up(session_of_.at(parked_.begin()->first), "the hold after a restore has ended");
+  auto nodes = testimonies();
+  cluster_.end_hold(status, nodes, shell_.now().wall);
+  while (!parked_.empty()) hang_up(session_of_.at(parked_.begin()->first), "");
+  shell_.work_apart([slow_to_free = std::move(nodes)] { return [] {}; });
 }
 
 }  // namespace drover::protocol

@@ -225,7 +225,7 @@ void ServerHost::flush() {
   cluster::Cluster::Output output = cluster_.take_output();
   if (!output.changes.empty()) {
     commit_began_ = shell_.now().steady;
-    shell_.store(output.counters, output.changes);
+    shell_.store(output.counters, std::move(output.changes));
     gate_.hold([&shell = shell_](bool durable) {
       if (durable) shell.tick_within(0s);
     });

@@ -30,8 +30,9 @@ class ServerHost {
     virtual bool leads() = 0;
     virtual void tick_within(Duration delay) = 0;
     // Writes to the gate, and sees to its commit.
-    virtual void store(const cluster::Counters& counters, const cluster::Changes& changes) = 0;
+    virtual void store(const cluster::Counters& counters, cluster::Changes changes) = 0;
     virtual void send(SessionId session, std::string bytes) = 0;
+    // `why` is empty if nothing is wrong.
     virtual void hang_up(SessionId session, const std::string& why) = 0;
     virtual Status relayed(SessionId session, std::string_view bytes) = 0;
     virtual void refused(SessionId, const model::Node&, const Error&) {}

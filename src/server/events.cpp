@@ -164,7 +164,10 @@ void EventLog::publish(std::vector<Event> events) {
     reader->cut_off = old_end - reader->position > kLongestLag + kept_;
     if (!reader->cut_off) keep_from = std::min(keep_from, reader->position);
   }
-  for (; first_position_ < keep_from; ++first_position_) events_.pop_front();
+  for (; first_position_ < keep_from; ++first_position_) {
+    whole_from_ = std::max(whole_from_, events_.front().index + 1);
+    events_.pop_front();
+  }
   for (const auto& reader : all) {
     if (reader->wake) std::exchange(reader->wake, nullptr)();
   }

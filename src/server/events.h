@@ -41,6 +41,10 @@ class EventLog {
 
   // Begins with the first event that is still here and has at least this index.
   [[nodiscard]] std::shared_ptr<Reader> open(model::Index index);
+  // No event with this index or a higher one has been dropped.
+  [[nodiscard]] model::Index whole_from() const { return whole_from_; }
+  // For a new term, which has none of the events up to `index`.
+  void begin_after(model::Index index) { whole_from_ = index + 1; }
   // The event at the reader's position, until the next publish(). Null if it has seen all, or is
   // cut off.
   [[nodiscard]] const Event* peek(const Reader& reader) const;
@@ -51,6 +55,7 @@ class EventLog {
   std::size_t kept_;
   std::deque<Event> events_;
   std::uint64_t first_position_ = 0;
+  model::Index whole_from_ = 0;
   std::vector<std::weak_ptr<Reader>> readers_;
 };
 

@@ -21,13 +21,16 @@ Leader::Leader(net::Loop& loop, net::Worker& reviewer, cluster::State state,
           [this](const Error& error) {
             fail(unavailable("the server cannot store its state: {}", error.message).value());
           }),
-      host_(std::move(state), config, os::random_seed(), committer_.gate(), *this) {}
+      host_(std::make_shared<protocol::ServerHost>(std::move(state), config, os::random_seed(),
+                                                   committer_.gate(), static_cast<Shell&>(*this))) {
+}
 
 Leader::~Leader() {
   fail(unavailable("its term is over").value());
-  host_.abandon();
+  host_->abandon();
   committer_.gate().abandon();
   std::exchange(connections_, {}).clear();
+  reviewer_.run([retired = std::move(host_)] {});  // A large state takes long to free.
 }
 
 Now Leader::now() const { return {Instant(os::time_since_boot()), os::wall_time()}; }
@@ -51,13 +54,16 @@ void Leader::fail(const Error& error) {
 
 void Leader::tick() {
   if (!health()) return;
-  host_.tick();
+  host_->tick();
   listener_.ticked();
 }
 
-void Leader::store(const cluster::Counters& counters, const cluster::Changes& changes) {
-  committer_.write(protocol::encode_changes(counters, changes));
-  committer_.gate().hold([then = listener_.storing(changes)](bool durable) {
+void Leader::store(const cluster::Counters& counters, cluster::Changes changes) {
+  net::Callback then = listener_.storing(changes);
+  committer_.write_later([counters, changes = std::move(changes)] {
+    return protocol::encode_changes(counters, changes);
+  });
+  committer_.gate().hold([then = std::move(then)](bool durable) {
     if (durable) then();
   });
 }
@@ -72,25 +78,25 @@ void Leader::accept(std::unique_ptr<net::Channel> channel, protocol::ServerHost:
   const SessionId id = ++last_session_;
   channel->listen([this, id](std::string_view bytes) { receive(id, bytes); },
                   [this, id](const std::string& why) {
-                    host_.closed(id);
+                    host_->closed(id);
                     log::debug("the connection from {} has ended: {}",
                                connections_.extract(id).mapped().channel->peer(), why);
                   });
   channel->on_refusal([this, id](const std::string& why) {
     log::warn("dropping the connection from {}: {}", connections_.at(id).channel->peer(), why);
-    host_.refuse(id, why);
+    host_->refuse(id, why);
   });
   connections_[id] = {std::move(channel)};
-  host_.opened(id, proof);
+  host_->opened(id, proof);
 }
 
 void Leader::receive(SessionId session, std::string_view bytes) {
-  host_.received(session, bytes);
+  host_->received(session, bytes);
   Connection* connection = lookup(connections_, session);
   if (connection == nullptr || std::exchange(connection->has_greeted, true)) return;
-  if (host_.is_server(session))
+  if (host_->is_server(session))
     connection->channel->set_size_limit(store::kMaxSnapshotSize + protocol::kMaxNodeMessageSize);
-  if (const Uuid node = host_.node_of(session); host_.withholds(node))
+  if (const Uuid node = host_->node_of(session); host_->withholds(node))
     log::warn("{} ({}): {}. See: drover operator snapshot status", connection->channel->peer(),
               node.short_text(), cluster::kNodeIsWithheld);
 }
@@ -101,8 +107,9 @@ void Leader::send(SessionId session, std::string bytes) {
 }
 
 void Leader::hang_up(SessionId session, const std::string& why) {
-  log::warn("dropping the connection from {}: {}",
-            connections_.extract(session).mapped().channel->peer(), why);
+  const auto dropped = connections_.extract(session);
+  if (!why.empty())
+    log::warn("dropping the connection from {}: {}", dropped.mapped().channel->peer(), why);
 }
 
 void Leader::held_back(SessionId session, const std::string& why) {
@@ -121,8 +128,8 @@ net::Relay& Leader::relay_of(SessionId session) {
   if (relay == nullptr) {
     relay = std::make_unique<net::Relay>(
         loop_, "the node",
-        [this, session](std::string bytes) { host_.relay(session, std::move(bytes)); },
-        std::bind_front(listener_.serve, host_.node_of(session)));
+        [this, session](std::string bytes) { host_->relay(session, std::move(bytes)); },
+        std::bind_front(listener_.serve, host_->node_of(session)));
   }
   return *relay;
 }
@@ -132,8 +139,8 @@ Status Leader::relayed(SessionId session, std::string_view bytes) {
 }
 
 Result<net::Relay*> Leader::relay_to(Uuid node) {
-  if (const auto session = host_.session_of(node)) return &relay_of(*session);
-  const auto record = host_.cluster().state().node(node);
+  if (const auto session = host_->session_of(node)) return &relay_of(*session);
+  const auto record = host_->cluster().state().node(node);
   if (record == nullptr || record->purged) return not_found("node not found");
   return unavailable("node {} ({}) is not connected", quote(record->node.name), node.short_text());
 }

@@ -42,7 +42,7 @@ class Leader final : protocol::ServerHost::Shell {
   void fail(const Error& error);
   // After an error, nothing that the host holds can be trusted.
   [[nodiscard]] Status health();
-  [[nodiscard]] protocol::ServerHost& host() { return host_; }
+  [[nodiscard]] protocol::ServerHost& host() { return *host_; }
   [[nodiscard]] const Office& office() const { return office_; }
   [[nodiscard]] const Histogram& commit_times() const { return committer_.times(); }
 
@@ -63,7 +63,7 @@ class Leader final : protocol::ServerHost::Shell {
   [[nodiscard]] Now now() const override;
   bool leads() override;
   void tick_within(Duration delay) override { alarm_.within(delay); }
-  void store(const cluster::Counters& counters, const cluster::Changes& changes) override;
+  void store(const cluster::Counters& counters, cluster::Changes changes) override;
   void send(SessionId session, std::string bytes) override;
   void hang_up(SessionId session, const std::string& why) override;
   Status relayed(SessionId session, std::string_view bytes) override;
@@ -90,7 +90,7 @@ class Leader final : protocol::ServerHost::Shell {
   std::shared_ptr<void> is_alive_ = std::make_shared<bool>();
   net::Worker& reviewer_;
   store::Committer committer_;
-  protocol::ServerHost host_;
+  std::shared_ptr<protocol::ServerHost> host_;
 };
 
 }  // namespace drover::server

@@ -118,6 +118,7 @@ bool Server::has_acls() const {
 
 void Server::lead(cluster::State state, Office office) {
   settings_.cluster.has_acls = has_acls();
+  events_.begin_after(state.counters().index);
   if (settings_.discards_variables) discard_variables(state, config().cipher);
   leader_ = std::make_unique<Leader>(
       loop_, reviewer_, std::move(state), config(), std::move(office),

@@ -10,9 +10,9 @@ void Disk::write(protocol::Batch batch) {
 }
 
 void Disk::commit_next() {
-  std::optional<protocol::Batch> next = gate_.begin_commit();
-  if (!next) return;
-  committing_ = *std::move(next);
+  const protocol::Gate::Encode encode = gate_.begin_commit();
+  if (!encode) return;
+  committing_ = encode();
   owner_.after(latency, [this, crashes = crashes_] {
     if (crashes == crashes_) settle();
   });

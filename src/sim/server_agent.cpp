@@ -132,14 +132,15 @@ void ServerAgent::request(Request request) {
   });
 }
 
-void ServerAgent::store(const cluster::Counters& counters, const cluster::Changes& changes) {
+void ServerAgent::store(const cluster::Counters& counters, cluster::Changes changes) {
   CHECK(disk.gate().is_clear());
   if (is_current()) {
     observer_.server_stepped(host_->cluster());
     observer_.server_decided(changes);
   }
-  committing_ = {counters, changes};
-  disk.write(protocol::encode_changes(counters, changes));
+  protocol::Batch batch = protocol::encode_changes(counters, changes);
+  committing_ = {counters, std::move(changes)};
+  disk.write(std::move(batch));
 }
 
 void ServerAgent::opened(const Link& link) {

@@ -39,7 +39,7 @@ class ServerAgent final : public Party, protocol::ServerHost::Shell {
   [[nodiscard]] Now now() const override { return {stage().now(), wall_time()}; }
   bool leads() override { return !tenure_ || tenure_->holds(stage().now()); }
   void tick_within(Duration delay) override { ring_within(delay); }
-  void store(const cluster::Counters& counters, const cluster::Changes& changes) override;
+  void store(const cluster::Counters& counters, cluster::Changes changes) override;
   void send(SessionId session, std::string bytes) override;
   void hang_up(SessionId session, const std::string& why) override;
   Status relayed(SessionId, std::string_view) override { return {}; }

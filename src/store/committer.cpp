@@ -17,6 +17,11 @@ void Committer::write(protocol::Batch batch) {
   commit_next();
 }
 
+void Committer::write_later(protocol::Gate::Encode encode) {
+  gate_.write_later(std::move(encode));
+  commit_next();
+}
+
 void Committer::use_store(std::function<Status(Store&)> job,
                           std::function<void(const Status&)> done) {
   worker_.run([this, job = std::move(job)] { return job(*store_); },
@@ -26,14 +31,20 @@ void Committer::use_store(std::function<Status(Store&)> job,
 }
 
 void Committer::commit_next() {
-  std::optional<protocol::Batch> next = gate_.begin_commit();
-  if (!next) return;
-  const auto batch = std::make_shared<protocol::Batch>(*std::move(next));
-  use_store([batch](Store& store) { return store.commit(*batch); },
-            [this, batch, began = os::time_since_boot()](const Status& status) {
-              times_.add(os::time_since_boot() - began);
-              settle(status, *batch);
-            });
+  protocol::Gate::Encode encode = gate_.begin_commit();
+  if (!encode) return;
+  const auto batch = std::make_shared<protocol::Batch>();
+  use_store(
+      [batch, encode = std::move(encode)](Store& store) {
+        *batch = encode();
+        Status stored = store.commit(*batch);
+        if (stored) batch->clear();  // Here, since a large one takes long to free.
+        return stored;
+      },
+      [this, batch, began = os::time_since_boot()](const Status& status) {
+        times_.add(os::time_since_boot() - began);
+        settle(status, *batch);
+      });
 }
 
 void Committer::settle(const Status& status, protocol::Batch& batch) {

@@ -19,6 +19,7 @@ class Committer {
             std::function<void(const Error&)> on_failure);
 
   void write(protocol::Batch batch);
+  void write_later(protocol::Gate::Encode encode);
   [[nodiscard]] protocol::Gate& gate() { return gate_; }
   [[nodiscard]] const Histogram& times() const { return times_; }
   // Runs `job` on the thread, after the commit that is under way.

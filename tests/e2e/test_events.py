@@ -69,6 +69,21 @@ class Events(ClusterCase):
         stream.read_until("Job", "app", Priority=20)
         self.assertEqual({event["Key"] for event in stream.seen}, {"app"})
 
+    def test_reader_is_told_from_where_none_is_missing(self):
+        def whole_from():
+            with closing(self.api.connect()) as connection:
+                connection.request("GET", "/v1/event/stream")
+                return int(connection.getresponse().headers["X-Drover-Whole-From"])
+
+        first = self.api.register(unplaceable())["JobModifyIndex"]
+        self.assertLessEqual(whole_from(), first)
+        self.server.kill()
+        self.server.start()
+        after_restart = whole_from()
+        self.assertGreater(after_restart, first)
+        indexes = [self.api.register(unplaceable(f"job{n}"))["JobModifyIndex"] for n in range(600)]
+        self.assertIn(whole_from(), range(indexes[0] + 1, indexes[-1]))
+
     def test_through_a_node(self):
         stream = self.subscribe(self.start_client().api, topic="NodePool")
         self.api.put("/v1/node/pools", {"Name": "gpu"})

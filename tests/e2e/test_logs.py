@@ -6,6 +6,7 @@ from contextlib import closing
 
 from harness.case import AgentCase
 from harness.jobs import POLITE, batch, restarts, service, task
+from harness.waiting import wait_until
 
 MIB = 2**20
 
@@ -58,6 +59,20 @@ class Logs(AgentCase):
             while len(received) < len(expected):
                 received += next(frames)
         self.assertTrue(received == expected, "the stream differs from the output")
+
+    def test_follower_that_is_behind_gets_all_though_the_allocation_is_collected(self):
+        # More than the connection holds, so the later files are not open at the collection.
+        limits = {"MaxFiles": 40, "MaxFileSizeMB": 1}
+        alloc = self.api.run(batch(task("seq 4000000", LogConfig=limits)), "complete")
+        query = "task=main&type=stdout&follow=true&plain=true"
+        with closing(self.api.connect()) as connection:
+            connection.request("GET", f"/v1/client/fs/logs/{alloc['ID']}?{query}")
+            response = connection.getresponse()
+            collect = f"/v1/client/allocation/{alloc['ID']}/gc"
+            wait_until(lambda: self.api.request("GET", collect).status == 200, "the collection")
+            received = response.read().decode()
+        self.assertTrue(received == numbers(4000000), "the stream differs from the output")
+        wait_until(lambda: not self.agent.alloc_dir(alloc).exists(), "the files to go")
 
     def frames(self, response):
         """The data of each frame that has any. A frame holds no nested braces."""

@@ -25,16 +25,16 @@ class Gate : public ::testing::Test {
 TEST_F(Gate, HoldsEachReplyUntilItsOwnWritesAreStored) {
   hold("idle");
   gate.write({{1, "a"}});
-  EXPECT_EQ(gate.begin_commit(), (Batch{{1, "a"}}));
+  EXPECT_EQ(gate.begin_commit()(), (Batch{{1, "a"}}));
   hold("first");
   gate.write({{1, "b"}, {2, "x"}});
-  gate.write({{2, std::nullopt}});
+  gate.write_later([] { return Batch{{2, std::nullopt}}; });
   hold("second");
-  EXPECT_EQ(gate.begin_commit(), std::nullopt);
+  EXPECT_FALSE(gate.begin_commit());
   EXPECT_EQ(released, Strings{"idle"});
   gate.committed();
   EXPECT_EQ(released, (Strings{"idle", "first"}));
-  EXPECT_EQ(gate.begin_commit(), (Batch{{1, "b"}, {2, std::nullopt}}));
+  EXPECT_EQ(gate.begin_commit()(), (Batch{{1, "b"}, {2, std::nullopt}}));
   gate.committed();
   EXPECT_EQ(released, (Strings{"idle", "first", "second"}));
 }
@@ -42,11 +42,11 @@ TEST_F(Gate, HoldsEachReplyUntilItsOwnWritesAreStored) {
 TEST_F(Gate, RetriesUnderNewerWrites) {
   gate.write({{1, "old"}, {2, "kept"}});
   hold("reply");
-  const Batch failed = gate.begin_commit().value_or(Batch{});
+  const Batch failed = gate.begin_commit()();
   gate.write({{1, "new"}});
   gate.retry(failed);
   EXPECT_EQ(released, Strings{});
-  EXPECT_EQ(gate.begin_commit(), (Batch{{1, "new"}, {2, "kept"}}));
+  EXPECT_EQ(gate.begin_commit()(), (Batch{{1, "new"}, {2, "kept"}}));
 }
 
 TEST_F(Gate, AbandoningFailsAllThatWaits) {

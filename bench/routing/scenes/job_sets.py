@@ -9,6 +9,7 @@ from routing.inputs import EVERYWHERE, collect
 
 MOST_CHILDREN = 10_000
 MOST_KINDS = 100
+LARGEST_GANG = 16_384
 MOST_DOCUMENTS = 100
 
 
@@ -30,7 +31,7 @@ def most_children(turn: Turn) -> Json:
 
 
 def one_gang(turn: Turn) -> Json:
-    return manifest("set", 1, 1, turn.stage.settings.big_count, gang=True)
+    return manifest("set", 1, 1, min(LARGEST_GANG, turn.stage.settings.big_count), gang=True)
 
 
 def most_documents(_: Turn) -> bytes:
@@ -57,5 +58,5 @@ SCENES = [
     Scene("manifests", [Case("100 sets of 60 kinds", "PUT /v1/validate/jobset",
                              body=most_documents)]),
     life_of("a set of the most children", most_children),
-    life_of("a gang of half the cluster", one_gang),
+    life_of("the largest gang", one_gang),
 ]

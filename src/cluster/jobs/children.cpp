@@ -46,6 +46,13 @@ Plan plan_launch(const PlanInput& input) {
     plan.look_again = times->next;
   }
   if (!input.explain) return plan;
+  if (job != nullptr && job->launched_until > input.now + 1min) {
+    input.explain({}, {.code = Code::kScheduled,
+                       .message = "The server's clock has gone back, and no time is launched "
+                                  "twice. If it was wrong before, purge the job and run it again",
+                       .until = job->launched_until,
+                       .remedy = model::remedy("job stop -purge", {spec.id}, spec.namespace_)});
+  }
   input.explain({}, {.code = Code::kScheduled,
                      .message = outlook(*spec.periodic, times),
                      .until = plan.look_again,

@@ -218,20 +218,27 @@ void Planner::fill_each_index() {
 }
 
 void Planner::fill_each_node() {
-  GroupSlots& slots = slots_[group_->name];
-  in_.state.scan_nodes({}, [&](const Ref<NodeRecord>& record) {
-    const Occupants& occupants = slots[{0, record->node.id}];
-    if (version_for(occupants) == target_.version)
-      fill_node(in_.state.sites().row_of(record->node.id), occupants);
-    return !full();
-  });
+  static const Occupants kVacant;
+  if (nodes_in_order_.empty()) {
+    in_.state.scan_nodes({}, [&](const Ref<NodeRecord>& record) {
+      nodes_in_order_.emplace_back(record->node.id, in_.state.sites().row_of(record->node.id));
+      return true;
+    });
+  }
+  const GroupSlots& slots = slots_[group_->name];
+  for (const auto& [node, row] : nodes_in_order_) {
+    const auto known = slots.find({0, node});
+    const Occupants& occupants = known == slots.end() ? kVacant : known->second;
+    if (version_for(occupants) == target_.version) fill_node(row, {0, node, &occupants});
+    if (full()) break;
+  }
 }
 
 // A deployment neither counts nor waits for a node that cannot take the new version for a reason
 // of its own: it is closed, or has never had room.
-void Planner::fill_node(Row row, const Occupants& occupants) {
+void Planner::fill_node(Row row, const Seat& seat) {
   const Site& site = in_.state.sites()[row];
-  const Seat seat{0, site.node().id, &occupants};
+  const Occupants& occupants = *seat.occupants;
   const Ref<Alloc>& holder = occupants.holder.alloc;
   if (holder != nullptr && !placer().suits(row)) {
     ++changes_->stop;

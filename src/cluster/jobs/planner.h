@@ -76,7 +76,7 @@ class Planner {
   void fill_slots();
   void fill_each_index();
   void fill_each_node();
-  void fill_node(Row row, const Occupants& occupants);
+  void fill_node(Row row, const Seat& seat);
   void note_unplaced();
   Likeness likeness_of(const Alloc& alloc);
   bool can_update_in_place(const Alloc& alloc);
@@ -141,6 +141,7 @@ class Planner {
   std::optional<Ref<JobRecord>> coordinator_;            // That it waits for, once that is known.
   Counts slot_counts_;                                   // By group.
   std::map<std::string, Refs<Alloc>> awaiting_restart_;  // By group.
+  std::vector<std::pair<Uuid, Row>> nodes_in_order_;     // For a system job.
   Plan plan_;
   bool has_new_failure_ = false;
 

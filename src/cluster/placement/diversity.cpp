@@ -38,7 +38,10 @@ Diversity::Diversity(const Sites& sites, const model::Job& job, const model::Gro
 }
 
 Diversity::Property& Diversity::add_property(const std::string& target) {
-  return properties_.emplace_back(Property{target, {sites_, grain_of({.l_target = target})}});
+  auto column = sites_.property_values().of(target, sites_);
+  std::vector<int> values(column->numbers.size() + 1, kUnseen);
+  values[0] = kMissing;
+  return properties_.emplace_back(Property{std::move(column), std::move(values)});
 }
 
 void Diversity::add_constraints(const std::vector<model::Constraint>& constraints, bool job_wide) {
@@ -62,7 +65,8 @@ void Diversity::add_spread(const model::Spread& spread) {
   int unnamed = 100;
   for (const model::SpreadTarget& target : spread.spread_target) {
     if (target.value == "*") continue;
-    property.values[target.value] = static_cast<int>(property.share.size());
+    if (const std::size_t* number = lookup(property.column->numbers, target.value))
+      property.values[*number] = static_cast<int>(property.share.size());
     property.share.push_back(group_.count * target.percent / 100.0);
     unnamed -= target.percent;
   }
@@ -71,14 +75,12 @@ void Diversity::add_spread(const model::Spread& spread) {
 }
 
 int Diversity::value_at(Property& property, Row row) {
-  return property.value_of.get(row, [&](const NodeRecord& record) {
-    const std::optional<std::string> text = model::resolve(record.node, property.target);
-    if (!text) return kMissing;
-    if (const int* known = lookup(property.values, *text)) return *known;
-    if (property.share.size() > 1) return kOthers;
-    property.used.push_back(0);
-    return property.values[*text] = static_cast<int>(property.used.size()) - 1;
-  });
+  int& value = property.values[property.column->by_row[row]];
+  if (value != kUnseen) return value;
+  if (property.share.size() > 1) return kOthers;
+  value = static_cast<int>(property.used.size());
+  property.used.push_back(0);
+  return value;
 }
 
 void Diversity::count(const Alloc& alloc, int sign) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cluster/placement/memo.h"
+#include "cluster/state/sites.h"
 
 namespace drover::cluster {
 
@@ -33,12 +33,12 @@ class Diversity {
 
  private:
   static constexpr int kMissing = 0;  // The value of a node that lacks the property.
+  static constexpr int kUnseen = -1;
 
   struct Property {
-    std::string target;
-    Memo<int> value_of;
-    std::unordered_map<std::string, int>
-        values{};                     // Under `spread` targets, all others share one value.
+    std::shared_ptr<const PropertyValues::Column> column;
+    // By the column's number, or kUnseen. Under `spread` targets, all others share one value.
+    std::vector<int> values;
     std::vector<int> used = {0};      // By value.
     std::vector<double> share = {0};  // By value: how many a spread's targets want there.
     const model::Spread* spread = nullptr;

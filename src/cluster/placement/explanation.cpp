@@ -83,7 +83,8 @@ PlacementFailure Placer::explain(const std::function<bool(Row)>& settled) {
   std::vector<std::pair<Row, Objection>> objections;
   for (Row row = 0; row < in_.draft.base().size(); ++row) {
     const Site& site = in_.draft[row];
-    if (site.record->purged || feasibility_.of(row).fit == Verdict::Fit::kOtherPool) continue;
+    if (feasibility_.of(row).fit == Verdict::Fit::kOtherPool || (!site.open && site.record->purged))
+      continue;
     failure.nodes_in_pool += site.open ? 1 : 0;
     if (settled(row)) continue;
     const auto& [kind, what] = objections.emplace_back(row, objection_to(row)).second;

@@ -172,6 +172,7 @@ std::optional<Placer::Pick> Placer::try_node(Uuid node, bool may_preempt) {
 std::optional<Placer::Pick> Placer::try_at(Row row, bool by_preemption) {
   Victims victims = by_preemption ? victims_at(row) : Victims{};
   Victims over = over_budget(in_.draft, victims);
+  effort_ += 16 * need_.ports.size();
   for (const Alloc* victim : victims) in_.draft.vacate(*victim);
   if (has_room(in_.draft[row], in_.draft[row].wanted, need_)) {
     if (Result<model::Allotment> allotment = in_.draft.allot(row, need_, in_.random)) {

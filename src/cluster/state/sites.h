@@ -3,6 +3,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <set>
 
+#include "cluster/state/property_values.h"
 #include "cluster/state/records.h"
 #include "cluster/state/rule_results.h"
 
@@ -66,6 +67,7 @@ class Sites {
   [[nodiscard]] std::uint64_t edition() const { return edition_; }
   [[nodiscard]] std::uint64_t edition_at(Row row) const { return editions_[row]; }
   [[nodiscard]] RuleResults& rule_results() const { return rule_results_; }
+  [[nodiscard]] PropertyValues& property_values() const { return property_values_; }
   // The least `max_kill_timeout` of any node.
   [[nodiscard]] Duration least_kill_limit() const {
     return kill_limits_.empty() ? Duration::max() : *kill_limits_.begin();
@@ -85,6 +87,7 @@ class Sites {
   std::uint64_t edition_ = 0;
   std::vector<std::uint64_t> editions_;
   mutable RuleResults rule_results_;
+  mutable PropertyValues property_values_;
 };
 
 }  // namespace drover::cluster
