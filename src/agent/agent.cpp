@@ -33,8 +33,7 @@ void prepare_for_signals(net::Loop& loop) {
 
 // The block alone is enough, unless the configuration also says on which signals to leave.
 bool drains_on(int signal, const AgentConfig& config) {
-  if (signal == SIGUSR2) return false;  // It announces a restart.
-  if (!config.client.enabled || !config.client.drain_on_shutdown) return false;
+  if (!config.client.drain_on_shutdown) return false;
   if (!config.leave_on_interrupt && !config.leave_on_terminate) return true;
   return (signal == SIGINT ? config.leave_on_interrupt : config.leave_on_terminate).value_or(false);
 }
@@ -98,11 +97,26 @@ class Parts {
       client_->stop_everything(
           std::exchange(is_leaving_, true) ? model::Urgency::kNow : model::Urgency::kGraceful,
           exit);
-    } else if (drains_on(signal, config_) && !std::exchange(is_leaving_, true)) {
-      drain_self(agent_, *config_.client.drain_on_shutdown, exit);
+      return;
+    }
+    // SIGUSR2 announces a restart, and a second signal is for one who will not wait.
+    const bool may_stop_work =
+        client_ != nullptr && signal != SIGUSR2 && !std::exchange(is_leaving_, true);
+    const bool ends_machine = may_stop_work && service_manager_.is_shutting_down();
+    const net::Callback finish = [this, exit, ends_machine] {
+      if (ends_machine) {
+        service_manager_.ask_for_time(node::kLongestShutdown + 1min);
+        client_->shut_down(exit);
+      } else {
+        log::info("exiting; any tasks keep running");
+        exit();
+      }
+    };
+    if (may_stop_work && drains_on(signal, config_)) {
+      service_manager_.ask_for_time(config_.client.drain_on_shutdown->deadline + 1min);
+      drain_self(agent_, *config_.client.drain_on_shutdown, finish);
     } else {
-      log::info("exiting; any tasks keep running");
-      exit();
+      finish();
     }
   }
 

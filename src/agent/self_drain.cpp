@@ -43,8 +43,7 @@ void drain_self(api::Agent& agent, const formats::AgentConfig::DrainOnShutdown& 
   const Json body{{"DrainSpec", spec}, {"Meta", JsonObject{{"message", "shutting down"}}}};
   ask(agent, "PUT", "/drain", to_text(body),
       [&agent, done = std::move(done)](const net::Response& answer) {
-        if (answer.status != 200)
-          log::warn("cannot drain, so any tasks keep running: {}", answer.body);
+        if (answer.status != 200) log::warn("cannot drain: {}", answer.body);
         answer.status == 200 ? await_end(agent, done) : done();
       });
 }

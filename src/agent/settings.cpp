@@ -104,7 +104,8 @@ client::Client::Settings client_settings(const AgentConfig& config, const os::Pa
       .allows_visits = !client.disable_remote_exec,
       .collection = {client.gc_interval, static_cast<double>(client.gc_disk_usage_threshold),
                      static_cast<double>(client.gc_inode_usage_threshold)},
-      .pressure = {client.pressure.memory_mb, client.pressure.disk_mb}};
+      .pressure = {client.pressure.memory_mb, client.pressure.disk_mb},
+      .cloud = client.termination_notices};
 }
 
 server::KeyFile key_file_of(const AgentConfig& config, const os::Path& data_dir) {

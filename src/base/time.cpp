@@ -81,8 +81,12 @@ std::string format_instant(Instant instant) {
 }
 
 std::optional<Instant> parse_instant(std::string_view text) {
-  const auto parse = [whole = std::string(text)](auto& into) {
-    return cctz::parse(kRfc3339, whole, cctz::utc_time_zone(), &into);
+  return parse_instant(text, kRfc3339);
+}
+
+std::optional<Instant> parse_instant(std::string_view text, const std::string& format) {
+  const auto parse = [&, whole = std::string(text)](auto& into) {
+    return cctz::parse(format, whole, cctz::utc_time_zone(), &into);
   };
   std::chrono::sys_seconds rough;  // First, since nanoseconds cannot count to every year.
   if (!parse(rough)) return {};

@@ -33,5 +33,7 @@ std::string format_duration(Duration duration);
 std::string format_instant(Instant instant);
 // Clamped to the years 1970 to 2200, so that sums with it cannot overflow.
 std::optional<Instant> parse_instant(std::string_view text);
+// The same for a time in UTC, in the notation of strptime().
+std::optional<Instant> parse_instant(std::string_view text, const std::string& format);
 
 }  // namespace drover

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <set>
 
+#include "client/cpu_weight.h"
 #include "model/node.h"
 #include "os/cgroup.h"
 
@@ -34,9 +35,6 @@ std::vector<int> allowed_cores() {
   }
   return cores;
 }
-
-// As runc converts them, so that processes and containers compare.
-std::int64_t weight_of(std::int64_t shares) { return 1 + ((shares - 2) * 9999 / 262142); }
 
 }  // namespace
 
@@ -139,14 +137,19 @@ void Cgroups::make_slices() {
 bool Cgroups::make_slice(const std::string& controller, const Groups::Group& root) {
   const os::Path slice = root.folder / kSlice;
   if (!is_usable(slice)) return false;
+  const auto set = [this](const os::Path& file, const std::string& value) {
+    if (!os::write_setting(file, value)) return false;
+    slice_settings_.push_back({file, value});
+    return true;
+  };
   if (root.is_unified)
-    return os::write_setting(root.folder / "cgroup.subtree_control", "+" + controller) &&
-           os::write_setting(slice / "cgroup.subtree_control", "+" + controller);
+    return set(root.folder / "cgroup.subtree_control", "+" + controller) &&
+           set(slice / "cgroup.subtree_control", "+" + controller);
   if (controller != "cpuset") return true;
-  memory_nodes_ =
-      read_setting(root.folder / "cpuset.mems");  // A new set is empty, and can hold nothing.
-  return os::write_setting(slice / "cpuset.mems", memory_nodes_) &&
-         os::write_setting(slice / "cpuset.cpus", read_setting(root.folder / "cpuset.cpus"));
+  // A new set is empty, and can hold nothing.
+  memory_nodes_ = read_setting(root.folder / "cpuset.mems");
+  return set(slice / "cpuset.mems", memory_nodes_) &&
+         set(slice / "cpuset.cpus", read_setting(root.folder / "cpuset.cpus"));
 }
 
 Strings Cgroups::missing_controllers() const {
@@ -176,6 +179,7 @@ void Cgroups::plan(const std::string& name, const Limits& limits, shim::Launch& 
   const Groups groups = of_run(name);
   if (tracks_processes()) launch.cgroup = unified_slice_ / name;
   launch.older_cgroups = groups.older_folders();
+  launch.slice_settings = slice_settings_;
   launch.memory_events = groups.file("memory", "memory.events", "memory.oom_control");
   const auto set = [&](std::string_view controller, std::string_view v2_file,
                        std::string_view v1_file, const auto& value) {

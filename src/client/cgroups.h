@@ -41,6 +41,7 @@ class Cgroups {
 
   [[nodiscard]] bool tracks_processes() const { return !unified_slice_.empty(); }
   [[nodiscard]] Strings missing_controllers() const;
+  [[nodiscard]] bool has_cpu_weights() const { return roots_.is_unified("cpu"); }
   [[nodiscard]] const std::vector<int>& all_cores() const { return all_cores_; }
 
   [[nodiscard]] Groups of_run(const std::string& name) const { return slices_.below(name); }
@@ -61,6 +62,7 @@ class Cgroups {
   os::Path unified_slice_;
   Groups roots_;
   Groups slices_;
+  std::vector<shim::Limit> slice_settings_;
   std::vector<int> all_cores_;
   std::string memory_nodes_;
   bool limits_swap_ = false;

@@ -130,6 +130,11 @@ Client::Client(net::Loop& loop, Settings settings, Uplink uplink,
   host().start();
   collect();
   sense();
+  if (settings.cloud.empty()) {
+    hear_notices({});  // An earlier agent may have watched.
+  } else {
+    notices_.emplace(loop, settings.cloud, std::bind_front(&Client::hear_notices, this));
+  }
 }
 
 void Client::report_conditions() {

@@ -6,6 +6,7 @@
 #include "client/cores.h"
 #include "client/fingerprint.h"
 #include "client/node_shell.h"
+#include "client/notices/watcher.h"
 #include "client/preparation.h"
 #include "client/shims.h"
 #include "protocol/stored.h"
@@ -29,6 +30,7 @@ class Client final : public NodeShell {
     bool allows_visits = true;
     Collection collection;
     PressureLimits pressure;
+    std::string cloud;  // Whose termination notices it watches, if any.
   };
   using Request = std::function<Status(node::Runner&, Now)>;
   using Done = std::function<void(Status)>;
@@ -56,6 +58,8 @@ class Client final : public NodeShell {
   void request(const Request& request, Done done);
   // Takes no more orders, stops all work by the usual route, and calls `done` after the last exit.
   void stop_everything(model::Urgency urgency, net::Callback done);
+  // For the machine's own shutdown. Calls `done` once its tasks have stopped.
+  void shut_down(const net::Callback& done);
 
  private:
   [[nodiscard]] Now now() const override;
@@ -78,6 +82,8 @@ class Client final : public NodeShell {
   void delete_files(Uuid alloc, Duration patience);
   void collect();
   void sense();
+  bool hear_notices(const NoticeSource::Reading& reading);
+  void await_shutdown(Duration patience, const net::Callback& done);
 
   net::Loop& loop_;
   Site site_;
@@ -102,6 +108,7 @@ class Client final : public NodeShell {
   SharedCores shared_cores_;
   std::map<Uuid, std::weak_ptr<void>> file_readers_;
   store::Committer committer_;
+  std::optional<NoticeWatcher> notices_;
 };
 
 }  // namespace drover::client

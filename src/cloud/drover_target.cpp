@@ -91,6 +91,7 @@ class DroverTarget final : public Target {
 
   Result<hooks::Sighting> visit_node(const std::string& id, const hooks::Visit& visit) override {
     const Json node = TRY(read_node(id));
+    if (visit.reopens != hooks::Visit::Reopens::kNo) TRY(reopen(id, node, visit.reopens));
     // First, so that nothing can land after the count.
     if (visit.cordons && text_at(node, "SchedulingEligibility") != "ineligible")
       TRY(call("PUT", "node/" + id + "/eligibility", JsonObject{{"Eligibility", "ineligible"}}));
@@ -105,7 +106,7 @@ class DroverTarget final : public Target {
     }
     const std::optional<hooks::Drain> current = drain_of(node);
     const bool has_work = seen.work > 0 || (seen.system_work > 0 && !visit.spares_system_jobs);
-    const bool is_marked = text_at(at(at(node, "LastDrain"), "Meta"), kQueue) == queue_;
+    const bool is_marked = is_ours(node) && (visit.mark.empty() || has_mark(node));
     if (has_work || !is_marked) {
       const hooks::Drain wanted = hooks::drain_for(visit, current, now().steady);
       if (wanted != current || !is_marked) TRY(set_drain(id, wanted, visit.mark, node));
@@ -114,6 +115,27 @@ class DroverTarget final : public Target {
     if (current && seen.work + seen.system_work == 0) seen.work = 1;
     if (current && seen.work > 0) seen.obstacle = TRY(obstacle_on(id));
     return seen;
+  }
+
+  [[nodiscard]] bool is_ours(const Json& node) const {
+    return text_at(at(at(node, "LastDrain"), "Meta"), kQueue) == queue_;
+  }
+
+  [[nodiscard]] bool has_mark(const Json& node) const {
+    return is_ours(node) && !text_at(at(at(node, "LastDrain"), "Meta"), kMark).empty();
+  }
+
+  // The mark is cleared in the request that ends the cordon.
+  [[nodiscard]] Status reopen(const std::string& id, const Json& node,
+                              hooks::Visit::Reopens when) const {
+    if (text_at(node, "SchedulingEligibility") != "ineligible" ||
+        (when != hooks::Visit::Reopens::kYes && !has_mark(node)))
+      return {};
+    TRY(call(
+        "PUT", "node/" + id + "/drain",
+        JsonObject{
+            {"DrainSpec", nullptr}, {"MarkEligible", true}, {"Meta", JsonObject{{kMark, ""}}}}));
+    return {};
   }
 
   [[nodiscard]] Status set_drain(const std::string& id, const hooks::Drain& drain,

@@ -95,7 +95,7 @@ void Intake::read_marks() {
 void Intake::survey() {
   static constexpr Duration kBetweenSurveys = 2min;
   surveys_.run([this] { return scaling_.survey(); },
-               [this](const Result<std::map<std::string, Strings>>& groups) {
+               [this](const Result<aws::AutoScaling::Survey>& groups) {
                  if (!groups) {
                    retry("look for waiting instances", groups.error(), &Intake::survey);
                    return;
@@ -112,7 +112,8 @@ void Intake::survey() {
                });
 }
 
-void Intake::look_into(const std::string& group, const Strings& waiting) {
+void Intake::look_into(const std::string& group,
+                       const std::vector<aws::AutoScaling::Waiter>& waiting) {
   surveys_.run(
       [this, group] { return scaling_.hooks_of(group, 0s); },
       [this, group, waiting](const Result<aws::Hooks>& hooks) {
@@ -128,12 +129,13 @@ void Intake::look_into(const std::string& group, const Strings& waiting) {
               (hook.notifies_a_queue() || std::ranges::count(settings_.hook_names, hook.name) == 0))
             continue;
           if (is_new) check_terms(group, hook);
-          for (const std::string& instance : waiting)
+          for (const auto& [instance, returns_to_pool] : waiting)
             notices.push_back({.instance = instance,
                                .time = now().steady,
                                .group = group,
                                .hook = hook.name,
-                               .is_surely_ours = is_ours});
+                               .is_surely_ours = is_ours,
+                               .returns_to_pool = returns_to_pool});
         }
         listener_.take(notices, [] {});
       });

@@ -35,7 +35,7 @@ class Intake {
   void poll();
   void read_marks();
   void survey();
-  void look_into(const std::string& group, const Strings& waiting);
+  void look_into(const std::string& group, const std::vector<aws::AutoScaling::Waiter>& waiting);
   void check_terms(const std::string& group, const aws::Hook& hook) const;
   // Only the first failure in a row is a warning.
   void retry(const std::string& what, const Error& error, void (Intake::*step)());

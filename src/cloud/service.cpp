@@ -113,7 +113,8 @@ class Service {
         call.what, [&](const Heartbeat&) { return &heartbeats_; },
         [&](const Complete&) { return &heartbeats_; }, [&](const ReadTerms&) { return &terms_; },
         [&](const Visit&) { return &visits_; }, [&](const RemoveNode&) { return &visits_; },
-        [&](const Deregister&) { return &deregistrations_; });
+        [&](const Deregister&) { return &deregistrations_; },
+        [&](const ReadPoolState&) { return &pools_; });
     lane.run([this, call] { return carry_out(call); },
              [this, call](const Result<Reply>& reply) {
                if (!reply) log::debug("{}: {}", call.instance, reply.error().message);
@@ -137,6 +138,9 @@ class Service {
         [&](const RemoveNode&) { return as_reply(target_.remove(call.instance, call.asked_at)); },
         [&](const Deregister& leave) -> Answer {
           return TRY(balancers_.deregister(call.instance, leave.since, call.asked_at));
+        },
+        [&](const ReadPoolState&) -> Answer {
+          return TRY(scaling_.pool_state_of(call.instance, call.asked_at));
         });
   }
 
@@ -149,7 +153,8 @@ class Service {
     if (request.url.path != "/metrics")
       return {404, plain, "there are /metrics, /status and /healthz\n"};
     const std::size_t calls = heartbeats_.unfinished() + terms_.unfinished() +
-                              visits_.unfinished() + deregistrations_.unfinished();
+                              visits_.unfinished() + deregistrations_.unfinished() +
+                              pools_.unfinished();
     return {200,
             {{"Content-Type", "text/plain; version=0.0.4"}},
             metrics_.text(handler_, calls, now().steady)};
@@ -171,6 +176,7 @@ class Service {
   Lane terms_{loop_, 1};
   Lane visits_{loop_, 8};
   Lane deregistrations_{loop_, 2};
+  Lane pools_{loop_, 1};
   Lane events_{loop_, 1};
 };
 

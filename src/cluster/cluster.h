@@ -174,6 +174,9 @@ class Cluster {
   // Requires: admits().
   void node_connected(Testimony testimony, Instant now);
   Status node_changed(model::Node node, Instant now);
+  // terminations.cpp. What the node says of its machine's end, each time that it describes itself.
+  void note_termination(Uuid node, const std::optional<model::TerminationNotice>& notice,
+                        Instant now);
   // Only makes it the last choice for new work. Says nothing of the work that it has.
   void node_disconnected(Uuid node);
   // It has been silent past its deadline, so its allocations are unknown. Their loss is decided
@@ -378,6 +381,8 @@ class Cluster {
                                       Instant now) const;
   void describe_node(model::Node node);
   [[nodiscard]] Result<NodeRecord> visible_node(Uuid id) const;
+  void begin_drain(NodeRecord record, DrainSpec spec);
+  static Status check_may_reopen(const NodeRecord& record);
   void put_node(NodeRecord record, std::string event);
   void withdraw_services(const NodeRecord& down);
   void set_unknown(Uuid node, std::optional<Instant> since);

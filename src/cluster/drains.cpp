@@ -10,17 +10,15 @@
 namespace drover::cluster {
 namespace {
 
-// How long before the deadline system jobs must begin to stop. They get at most half of the time.
+// How long before the deadline system jobs must begin to stop.
 Duration reserve_for_system_jobs(const State& state, const Site& site, const DrainSpec& spec) {
   Duration reserve{};
   for (const Alloc* tenant : site.tenants) {
     if (!tenant->slot.node || spec.ignore_system_jobs) continue;
-    const model::Group& group = state.group_of(*tenant);
-    reserve = std::max(
-        reserve, model::longest_stop(group, site.max_kill_timeout, model::Urgency::kGraceful) +
-                     model::poststop_share(group, site.max_kill_timeout, spec.deadline) + 1s);
+    reserve = std::max(reserve, model::system_share(state.group_of(*tenant), site.max_kill_timeout,
+                                                    spec.deadline));
   }
-  return std::min(reserve, spec.deadline / 2);
+  return reserve;
 }
 
 }  // namespace
@@ -30,6 +28,22 @@ Status Cluster::drain_node(Uuid node, const DrainSpec& spec, Instant now) {
     return invalid("a drain's deadline is at most {}", format_duration(model::kLongestWait));
   NodeRecord record = TRY(visible_node(node));
   state_.begin_step(now);
+  if (record.termination)
+    record.termination->has_cordoned = record.termination->has_drained = false;
+  begin_drain(std::move(record), spec);
+  return {};
+}
+
+void Cluster::begin_drain(NodeRecord record, DrainSpec spec) {
+  const Uuid node = record.node.id;
+  const Instant now = state_.now();
+  // No drain can outlast its machine, or spare anything from that end.
+  if (record.termination &&
+      record.termination->notice.kind == model::TerminationNotice::Kind::kDeadline) {
+    const Duration left = std::max<Duration>(*record.termination->deadline() - now, 1ms);
+    if (spec.deadline == 0s || spec.deadline > left) spec.deadline = left;
+    spec.ignore_system_jobs = false;
+  }
   const bool is_update = record.is_draining();
   Drain drain{spec, DrainStatus::kDraining, is_update ? record.drain->started_at : now, now};
   if (spec.deadline > 0s) {
@@ -46,17 +60,22 @@ Status Cluster::drain_node(Uuid node, const DrainSpec& spec, Instant now) {
     if (!alloc->ended() && !alloc->wanted())
       order_stop(*alloc, alloc->stop()->cause, alloc->stop()->urgency);
   }
-  return {};
 }
 
 Status Cluster::cancel_drain(Uuid node, bool make_eligible, const StringMap& meta, Instant now) {
   NodeRecord record = TRY(visible_node(node));
-  if (!record.is_draining()) return make_eligible ? set_eligibility(node, true, now) : Status();
+  if (!record.is_draining() && (!make_eligible || !record.drain || meta.empty()))
+    return make_eligible ? set_eligibility(node, true, now) : Status();
+  TRY(check_may_reopen(record));
   state_.begin_step(now);
-  record.drain->status = DrainStatus::kCanceled;
-  record.drain->updated_at = now;
+  if (record.is_draining()) {
+    record.drain->status = DrainStatus::kCanceled;
+    record.drain->updated_at = now;
+  }
   for (const auto& [key, value] : meta) record.drain->spec.meta[key] = value;
   record.eligible = make_eligible;
+  if (record.termination)
+    record.termination->has_cordoned = record.termination->has_drained = false;
   put_node(std::move(record), "Node drain disabled");
   return {};
 }

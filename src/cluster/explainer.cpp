@@ -216,6 +216,42 @@ Explanation Explainer::of(const Alloc& alloc) const {
   return why;
 }
 
+// Why the node takes no work, if that is not for its health.
+void Explainer::add_closure(const NodeRecord& record, Reasons& reasons) const {
+  const Uuid id = record.node.id;
+  const bool is_ending = record.termination && record.termination->is_certain();
+  if (record.termination && !record.eligible) {
+    const std::string_view advice =
+        record.is_draining() ? "node drain -disable" : "node eligibility -enable";
+    add({Code::kTerminating, record.termination->notice.cause, record.termination->heard_at,
+         record.termination->deadline(), is_ending ? "" : model::remedy(advice, {id.short_text()})},
+        reasons);
+  }
+  const std::string hurry = model::remedy("node drain -enable -force", {id.short_text()});
+  if (const Ref<Alloc> heir = heir_holding_drain(state_, record, now_)) {
+    add({Code::kDraining,
+         fmt::format(
+             "The drain ends once allocation {} has copied its disk from here, and has started",
+             heir->id.short_text()),
+         record.drain->started_at, record.drain->empty_by, hurry},
+        reasons);
+  } else if (record.is_draining()) {
+    add({Code::kDraining,
+         fmt::format("The drain ends at the last exit, and the node still has {}",
+                     count_of(std::ssize(state_.sites().of(id).tenants), "allocation")),
+         record.drain->started_at, record.drain->empty_by,
+         is_ending ? hurry : model::remedy("node drain -disable", {id.short_text()})},
+        reasons);
+  } else if (!record.eligible && !record.termination) {
+    add({Code::kIneligible,
+         "It takes no new work",
+         {},
+         {},
+         model::remedy("node eligibility -enable", {id.short_text()})},
+        reasons);
+  }
+}
+
 Explanation Explainer::of(const NodeRecord& record,
                           const std::function<bool(const std::string&)>& may_see) const {
   const Uuid id = record.node.id;
@@ -241,29 +277,7 @@ Explanation Explainer::of(const NodeRecord& record,
   }
   if (std::optional<model::Reason> silence = out_of_touch(id))
     add(*std::move(silence), why.reasons);
-  if (const Ref<Alloc> heir = heir_holding_drain(state_, record, now_)) {
-    add({Code::kDraining,
-         fmt::format(
-             "The drain ends once allocation {} has copied its disk from here, and has started",
-             heir->id.short_text()),
-         record.drain->started_at, record.drain->empty_by,
-         model::remedy("node drain -enable -force", {id.short_text()})},
-        why.reasons);
-  } else if (record.is_draining()) {
-    add({Code::kDraining,
-         fmt::format("The drain ends at the last exit, and the node still has {}",
-                     count_of(std::ssize(state_.sites().of(id).tenants), "allocation")),
-         record.drain->started_at, record.drain->empty_by,
-         model::remedy("node drain -disable", {id.short_text()})},
-        why.reasons);
-  } else if (!record.eligible) {
-    add({Code::kIneligible,
-         "It takes no new work",
-         {},
-         {},
-         model::remedy("node eligibility -enable", {id.short_text()})},
-        why.reasons);
-  }
+  add_closure(record, why.reasons);
   const bool is_troubled = state_.sites().of(id).troubled;
   std::set<Serial> jobs;
   for (const Ref<Alloc>& alloc : state_.allocs_on(id)) {

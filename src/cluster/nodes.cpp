@@ -183,7 +183,10 @@ Status Cluster::set_eligibility(Uuid node, bool eligible, Instant now) {
   NodeRecord record = TRY(visible_node(node));
   if (eligible && record.is_draining())
     return invalid("can not set node's scheduling eligibility to eligible while it is draining");
-  if (std::exchange(record.eligible, eligible) == eligible) return {};
+  if (eligible) TRY(check_may_reopen(record));
+  const bool takes_over =
+      record.termination && std::exchange(record.termination->has_cordoned, false);
+  if (std::exchange(record.eligible, eligible) == eligible && !takes_over) return {};
   put_node(std::move(record),
            fmt::format("Node marked as {}eligible for scheduling", eligible ? "" : "in"));
   return {};

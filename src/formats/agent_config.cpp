@@ -148,6 +148,10 @@ void check_client(const AgentConfig::Client& client, const model::Place& place) 
   }
   place.require(std::min(client.pressure.memory_mb, client.pressure.disk_mb.value_or(0)) >= 0,
                 "pressure", "it cannot be negative");
+  const std::string& cloud = client.termination_notices;
+  place.require(cloud.empty() || cloud == "aws" || cloud == "gcp" || cloud == "azure",
+                "termination_notices",
+                R"(termination_notices must be "aws", "gcp" or "azure", not {})", quote(cloud));
   if (client.drain_on_shutdown)
     check_duration(client.drain_on_shutdown->deadline, "deadline", place.at("drain_on_shutdown"),
                    1ms);

@@ -95,6 +95,7 @@ struct AgentConfig {
     Artifact artifact;
     bool disable_remote_exec = false;
     bool fingerprint_aws = false;
+    std::string termination_notices;
   };
 
   std::string name;
@@ -138,7 +139,7 @@ DESCRIBE(AgentConfig::Client, enabled, servers, server_join, node_class, node_po
          disk_total_mb, min_dynamic_port, max_dynamic_port, reservable_cores, max_kill_timeout,
          gc_interval, gc_max_allocs, gc_disk_usage_threshold, gc_inode_usage_threshold, taint,
          pressure, drain_on_shutdown, host_volume, chroot_env, artifact, disable_remote_exec,
-         fingerprint_aws)
+         fingerprint_aws, termination_notices)
 DESCRIBE(AgentConfig, name, region, datacenter, data_dir, bind_addr, log_level, log_json, ui,
          leave_on_interrupt, leave_on_terminate, ports, addresses, advertise, server, client,
          cluster, plugins, tls, acl, audit, limits, allow_unauthenticated_network_access)

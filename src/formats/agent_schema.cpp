@@ -100,6 +100,7 @@ Field client_block() {
             text_map("chroot_env"),
             flag("disable_remote_exec"),
             flag("fingerprint_aws"),
+            text("termination_notices"),
             artifact_block(),
             block("pressure", {whole("memory_mb"), whole("disk_mb")}),
             block("drain_on_shutdown",

@@ -54,8 +54,8 @@ struct DockerPlugin {
   std::string endpoint;
   Auth auth;
   bool allow_privileged = false;
-  Strings allow_devices;  // Disks and memory, by their paths.
-  Strings allow_caps = default_capabilities();
+  Strings allow_devices;              // Disks and memory, by their paths.
+  std::optional<Strings> allow_caps;  // By default, those that a task has unasked.
   Strings allow_runtimes{"runc", "nvidia"};
   Volumes volumes;
   Logging logging;

@@ -20,7 +20,8 @@ void Termination::on_deregistration(const Result<Reply>& reply, const Moment& at
     if (deregistration_.failures() == 0)
       tell(News::Kind::kTrouble, "cannot deregister yet: " + reply.error().message, at);
     deregistration_.failed(reply.error(), at.now, 30s, at.random);
-    if (reply.error().code == Error::Code::kUnavailable || ++refusals_ < kMostRefusals) return;
+    // silence: only an error that is known to be final may end anything.
+    if (reply.error().code != Error::Code::kInvalid || ++refusals_ < kMostRefusals) return;
     probe<"a deregistration is refused">();
     record_.deregistration_failed = true;
     tell(News::Kind::kDeregistrationFailed, "cannot deregister: " + reply.error().message, at);
@@ -33,7 +34,14 @@ void Termination::on_deregistration(const Result<Reply>& reply, const Moment& at
       balancers_.push_back(place);
     }
     deregistration_.succeeded(at.now + std::clamp<Duration>(record_.spent_in_step / 5, 1s, 10s));
-    if (!std::ranges::all_of(balancers_, &Membership::has_left)) return;
+    const bool has_left = std::ranges::all_of(balancers_, &Membership::has_left);
+    // While its connections drained, it may have been put into another balancer.
+    const bool looks_again = std::exchange(is_leaving_balancers_, !has_left) && has_left;
+    if (looks_again) {
+      balancers_since_ = at.now;
+      deregistration_.no_later_than(at.now);
+    }
+    if (!has_left || looks_again) return;
     tell(News::Kind::kDeregistered,
          balancers_.empty() ? "it is in no load balancer" : "it has left its load balancers", at);
   }

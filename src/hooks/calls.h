@@ -39,6 +39,10 @@ struct ReadTerms {  // Gives Terms.
   Notice hook;
 };
 
+// Where Auto Scaling has an instance that went back to a warm pool.
+enum class PoolState : std::uint8_t { kPooled, kInService, kGone };
+struct ReadPoolState {};
+
 // Brings the instance's node one step nearer to this, and gives a Sighting of it.
 struct Visit {
   bool cordons = false;
@@ -52,6 +56,11 @@ struct Visit {
   Instant first_attempt_at{};
   std::optional<Instant> empty_by{};
   std::string mark{};  // A message from which a handler with no disk can resume; empty to clear it.
+  // After this long the instance will be given up, whatever still runs on it.
+  std::optional<Duration> time_left{};
+  // Undoes the cordon, the exclusion and the mark, and does nothing else.
+  enum class Reopens : std::uint8_t { kNo, kIfMarked, kYes };
+  Reopens reopens = Reopens::kNo;
 };
 
 // silence: there is no sighting for "could not tell". That is an error.
@@ -75,6 +84,7 @@ struct Membership {
 using Memberships = std::vector<Membership>;
 
 // Takes the instance out of every balancer that it has been in since then, and gives Memberships.
+// It fails with kInvalid only if AWS has refused for good.
 struct Deregister {
   Instant since;
 };
@@ -83,9 +93,9 @@ struct Call {
   std::uint64_t serial = 0;  // Of the termination.
   std::string instance;
   Instant asked_at{};
-  std::variant<Heartbeat, Complete, ReadTerms, Visit, RemoveNode, Deregister> what;
+  std::variant<Heartbeat, Complete, ReadTerms, Visit, RemoveNode, Deregister, ReadPoolState> what;
 };
 
-using Reply = std::variant<std::monostate, Terms, Sighting, Memberships>;
+using Reply = std::variant<std::monostate, Terms, Sighting, Memberships, PoolState>;
 
 }  // namespace drover::hooks

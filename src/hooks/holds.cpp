@@ -43,7 +43,10 @@ Termination::Pulse& Termination::pulse_of(const Hold& hold) {
 // Returns whether it is new.
 bool Termination::add_hold(const Notice& notice) {
   Hold* known = find_hold(notice);
-  if (known != nullptr && (known->is_open() || known->beat_at)) {
+  // One that has been through a warm pool may be found waiting again, for a new hook.
+  const bool may_be_next = record_.returns_to_pool && record_.step > Step::kCompleting &&
+                           record_.release == Release::kNone && notice.token.empty();
+  if (known != nullptr && (known->is_open() || (known->beat_at && !may_be_next))) {
     probe<"a notice is repeated">();
     known->notice.is_surely_ours |= notice.is_surely_ours;
     if (known->notice.token.empty()) known->notice.time = std::min(known->notice.time, notice.time);
@@ -174,7 +177,9 @@ void Termination::end_hold(Hold& hold, Ending ending, const Moment& at) {
   }
   store(at);
   if (record_.is_held() || record_.step >= Step::kRemoving) return;
-  if (!is_vouched_for() && record_.node.empty()) {
+  // The mark on a pooled node is all that a handler with no disk has of it.
+  if (!is_vouched_for() && record_.node.empty() &&
+      !(record_.returns_to_pool && hold.notice.is_surely_ours)) {
     go_to(Step::kDone, at);
     return;
   }

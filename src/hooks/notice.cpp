@@ -43,7 +43,9 @@ Reading read_hook(const Json& fields, const Json& envelope, Now now) {
                 TRY(name_at(fields, "AutoScalingGroupName")),
                 TRY(name_at(fields, "LifecycleHookName")),
                 TRY(short_text_at(fields, "LifecycleActionToken")),
-                TRY(short_text_at(envelope, request_key))};
+                TRY(short_text_at(envelope, request_key)),
+                true,
+                text_at(fields, "Destination") == "WarmPool"};
 }
 
 Reading read_event(const Json& event, Now now) {
@@ -82,6 +84,7 @@ std::string write_message(const Notice& notice) {
                             {"LifecycleHookName", notice.hook},
                             {"LifecycleActionToken", notice.token},
                             {"RequestId", id},
+                            {"Destination", notice.returns_to_pool ? "WarmPool" : "EC2"},
                             {"Time", format_instant(notice.time)}});
 }
 

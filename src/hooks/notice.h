@@ -22,7 +22,8 @@ struct Notice {
   std::string hook{};
   std::string token{};  // Empty if Auto Scaling was asked, rather than heard from.
   std::string request_id{};
-  bool is_surely_ours = true;  // Otherwise it may be for another cluster's handler.
+  bool is_surely_ours = true;    // Otherwise it may be for another cluster's handler.
+  bool returns_to_pool = false;  // To a warm pool, from which it may come back into service.
 
   bool operator==(const Notice&) const = default;
 };

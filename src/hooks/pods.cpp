@@ -17,6 +17,8 @@ Move move_for(const Pod& pod, const Visit& visit, Instant now) {
   const Duration capped = visit.max_grace > 0s ? std::min(pod.grace, visit.max_grace) : pod.grace;
   Duration allowed = visit.forces ? capped : pod.grace;
   if (visit.empty_by) allowed = std::min(allowed, *visit.empty_by - pod.told_at.value_or(now));
+  // A kubelet does not shorten a grace that is running, so the first must fit.
+  if (visit.time_left && !pod.told_at) allowed = std::min(allowed, *visit.time_left);
   // With a grace of 0, Kubernetes forgets a pod without waiting for its exit.
   const auto grace = std::chrono::floor<std::chrono::seconds>(
       std::max(allowed, std::min<Duration>(pod.grace, 1s)));

@@ -17,7 +17,7 @@ struct Move {
   enum class Kind : std::uint8_t {
     kWait,
     kEvict,   // If its budget allows.
-    kDelete,  // Whatever its budget; or again, to shorten its grace.
+    kDelete,  // Whatever its budget; or again, for a kubelet that can shorten a grace.
   };
   Kind kind = Kind::kWait;
   std::chrono::seconds grace{};

@@ -55,6 +55,11 @@ std::optional<model::Reason> Termination::reason(const Settings& settings, Insta
       case Step::kRemoving:
         return {Code::kAwaitsEnd,
                 record_.node.empty() ? "A node that joins late" : "The node to go down"};
+      case Step::kPooled:
+        until = now + kBetweenPoolChecks;
+        if (pool_.failures() > 0) return {Code::kBackOff, "AWS: " + pool_.trouble()};
+        return {Code::kIneligible, "The instance to leave its warm pool"};
+      case Step::kReopening: return {Code::kIneligible, "Its node to take work again"};
       case Step::kDone: break;
     }
     UNREACHABLE();

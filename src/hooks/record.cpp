@@ -16,6 +16,8 @@ std::string_view name_of(Step step) {
     case Step::kCompleting: return "completing";
     case Step::kRemoving: return "removing";
     case Step::kDone: return "done";
+    case Step::kPooled: return "pooled";
+    case Step::kReopening: return "reopening";
   }
   UNREACHABLE();
 }

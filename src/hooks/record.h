@@ -17,9 +17,12 @@ enum class Step : std::uint8_t {
   kCompleting,
   kRemoving,
   kDone,
+  // For an instance that returns to a warm pool, these come between kCompleting and kDone.
+  kPooled,
+  kReopening,
 };
 DESCRIBE_ENUM(Step, kFinding, kQueued, kDraining, kPausing, kForcing, kDeregistering, kConfirming,
-              kCompleting, kRemoving, kDone)
+              kCompleting, kRemoving, kDone, kPooled, kReopening)
 std::string_view name_of(Step step);
 
 // Why heartbeats have stopped for good.
@@ -31,7 +34,8 @@ DESCRIBE_ENUM(Ending, kNone, kContinue, kAbandon, kElsewhere)
 std::string_view name_of(Ending ending);
 
 DESCRIBE_ENUM(Notice::Kind, kHook, kSpot, kRebalance)
-DESCRIBE(Notice, kind, instance, time, group, hook, token, request_id, is_surely_ours)
+DESCRIBE(Notice, kind, instance, time, group, hook, token, request_id, is_surely_ours,
+         returns_to_pool)
 
 // One hook's hold on the instance. A group may have several.
 struct Hold {
@@ -68,6 +72,7 @@ struct Record {
   std::optional<Duration> spent_down{};  // In which every answer has said that the node is down.
   std::optional<Instant> heard_at{};
   std::optional<Instant> outage_since{};
+  bool returns_to_pool = false;  // By its latest hook.
 
   [[nodiscard]] bool is_held() const { return std::ranges::any_of(holds, &Hold::is_open); }
   [[nodiscard]] bool is_advice() const { return holds.empty() && !spot_warned_at; }
@@ -79,7 +84,7 @@ struct Record {
 };
 DESCRIBE(Record, serial, instance, began, holds, spot_warned_at, step, node, attempt,
          first_attempt_at, drain_failed, deregistration_failed, is_deregistered, release, let_go_at,
-         spent_in_step, spent, spent_down, heard_at, outage_since)
+         spent_in_step, spent, spent_down, heard_at, outage_since, returns_to_pool)
 
 constexpr Duration kSpotWarning = 2min;
 

@@ -39,6 +39,11 @@ void Termination::take_turn(const Moment& at) {
 
 Visit Termination::next_visit(const Moment& at) const {
   const Step step = record_.step;
+  if (step == kReopening) {
+    const bool has_cordoned = at.settings.drains() && !record_.node.empty();
+    return {.looks_afresh = true,
+            .reopens = has_cordoned ? Visit::Reopens::kYes : Visit::Reopens::kIfMarked};
+  }
   const bool is_skipped = !at.settings.drains() || (step > kForcing && record_.attempt == 0);
   Visit visit{.cordons = at.settings.drains() && (step != kRemoving || record_.node.empty()),
               .drains = !is_skipped && step >= kDraining && step <= kConfirming,
@@ -49,13 +54,35 @@ Visit Termination::next_visit(const Moment& at) const {
                                          (step >= kDeregistering || is_near(at)),
               .looks_afresh = step == kFinding || step == kConfirming,
               .max_grace = at.settings.max_grace,
-              .first_attempt_at = record_.first_attempt_at};
+              .first_attempt_at = record_.first_attempt_at,
+              .time_left = time_left(at.settings)};
   if (const std::optional<Instant> deadline = record_.deadline())
     visit.empty_by = *deadline - std::clamp<Duration>((*deadline - record_.began) / 10, 0s, 10s);
   for (const Hold& hold : record_.holds) {
     if (hold.is_open()) visit.mark = write_message(hold.notice);
   }
   return visit;
+}
+
+// Outages stop these clocks, so there may turn out to be more.
+std::optional<Duration> Termination::time_left(const Settings& settings) const {
+  std::optional<Duration> left;
+  for (const Hold& hold : record_.holds) {
+    if (!hold.is_open() || !hold.terms || record_.release != Release::kNone) continue;
+    left = std::min(left.value_or(Duration::max()), settings.max_time_to_process - record_.spent +
+                                                        (hold.terms->heartbeat_timeout / 2));
+  }
+  if (!settings.forces() || record_.is_advice()) return left;
+  Duration until_forced = -record_.spent_in_step;
+  if (record_.step != kForcing) {
+    constexpr std::int64_t kMostCounted = 1000;  // More could overflow.
+    until_forced +=
+        std::clamp<std::int64_t>(settings.drain_retries - record_.attempt, 0, kMostCounted) *
+        (settings.drain_interval + settings.drain_timeout);
+    if (record_.step == kDraining) until_forced += settings.drain_timeout;
+    if (record_.step > kForcing) until_forced = settings.drain_timeout;  // It would begin again.
+  }
+  return std::min(left.value_or(Duration::max()), until_forced + settings.max_grace);
 }
 
 std::optional<Duration> Termination::step_limit(const Settings& settings) const {
@@ -74,6 +101,8 @@ std::optional<Duration> Termination::step_limit(const Settings& settings) const 
     case kQueued:
     case kDeregistering:
     case kCompleting:
+    case kPooled:
+    case kReopening:
     case kDone: return std::nullopt;
   }
   UNREACHABLE();
@@ -164,6 +193,11 @@ void Termination::follow_sighting(const Moment& at) {
       break;
     case kConfirming: follow_confirmation(is_time_up, at); break;
     case kRemoving: follow_removal(at); break;
+    case kReopening:
+      if (is_member) tell(News::Kind::kProgress, "it is back in service", at);
+      go_to(kDone, at);
+      break;
+    case kPooled:
     case kQueued:
     case kCompleting:
     case kDone: break;
@@ -267,6 +301,11 @@ void Termination::let_go(const Moment& at) {
          at);
   }
   record_.let_go_at = at.now;
+  if (record_.returns_to_pool && !record_.spot_warned_at) {
+    if (!pool_.is_out()) pool_.succeeded(at.now + kBetweenPoolChecks);
+    go_to(kPooled, at);
+    return;
+  }
   const bool is_stranger = record_.holds.empty() && record_.node.empty();
   go_to(is_stranger || record_.is_advice() ? kDone : kRemoving, at);
 }

@@ -14,6 +14,7 @@ void Termination::receive(const Notice& notice, const Moment& at) {
         return;
       }
       record_.release = Release::kNone;
+      record_.returns_to_pool = notice.returns_to_pool;
       // silence: each hook has the whole of --api-wait, however long an earlier notice has waited.
       if (record_.outage_since) record_.outage_since = at.now;
       break;
@@ -66,7 +67,8 @@ void Termination::answer(const Call& call, const Result<Reply>& reply, const Mom
               : on_outage(reply.error(), call.asked_at, at);
       },
       [&](const RemoveNode&) { on_removal(reply, at); },
-      [&](const Deregister&) { on_deregistration(reply, at); });
+      [&](const Deregister&) { on_deregistration(reply, at); },
+      [&](const ReadPoolState&) { on_pool_state(reply, at); });
   if (record_ != before) store(at);
 }
 
@@ -82,6 +84,10 @@ std::optional<Instant> Termination::advance(const Moment& at) {
   if (record_.step == Step::kDone) return forget_at();
 
   std::optional<Instant> wake;
+  if (record_.step == Step::kPooled) {
+    if (pool_.begin(at.now, wake)) ask(ReadPoolState{}, at);
+    return wake;
+  }
   keep_holds(wake, at);
   if (!is_vouched_for()) return wake;
   if (record_.step != Step::kCompleting && visits_.begin(at.now, wake)) {
@@ -89,7 +95,7 @@ std::optional<Instant> Termination::advance(const Moment& at) {
     ask(next_visit(at), at);
   }
   if (should_deregister(at) && deregistration_.begin(at.now, wake))
-    ask(Deregister{record_.began}, at);
+    ask(Deregister{std::max(record_.began, balancers_since_)}, at);
   if (!is_near(at)) pull_forward(wake, near_from(at.settings));
   return wake;
 }

@@ -59,6 +59,7 @@ class Termination {
   };
 
   static constexpr Duration kLongestRemoval = 1h;
+  static constexpr Duration kBetweenPoolChecks = 5s;
 
   // termination.cpp
   void begin_again(const Notice& notice, const Moment& at);
@@ -85,6 +86,7 @@ class Termination {
   // steps.cpp
   void go_to(Step step, const Moment& at);
   [[nodiscard]] Visit next_visit(const Moment& at) const;
+  [[nodiscard]] std::optional<Duration> time_left(const Settings& settings) const;
   [[nodiscard]] std::optional<Duration> step_limit(const Settings& settings) const;
   [[nodiscard]] Duration pause_between_visits(const Moment& at) const;
   void on_outage(const Error& error, Instant asked_at, const Moment& at);
@@ -102,6 +104,9 @@ class Termination {
   void let_go(const Moment& at);
   void on_removal(const Result<Reply>& reply, const Moment& at);
 
+  // pools.cpp
+  void on_pool_state(const Result<Reply>& reply, const Moment& at);
+
   // balancers.cpp
   [[nodiscard]] bool should_deregister(const Moment& at) const;
   void on_deregistration(const Result<Reply>& reply, const Moment& at);
@@ -110,11 +115,14 @@ class Termination {
   std::map<std::string, Pulse> pulses_;  // By hook and token.
   Pace visits_;
   Pace deregistration_;
+  Pace pool_;
   Step visited_in_ = Step::kFinding;  // The step for which the last visit was made.
   std::optional<Sighting> sighting_;  // The last.
   bool is_excluded_ = false;
   Memberships balancers_;
-  int refusals_ = 0;  // Of a deregistration.
+  bool is_leaving_balancers_ = false;
+  Instant balancers_since_{};  // No older listing of them will do.
+  int refusals_ = 0;           // Of a deregistration.
 };
 
 }  // namespace drover::hooks

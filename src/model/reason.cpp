@@ -45,6 +45,7 @@ std::string_view name_of(Reason::Code code) {
     case kSuspended: return "suspended";
     case kGang: return "gang";
     case kRestored: return "restored";
+    case kTerminating: return "terminating";
   }
   UNREACHABLE();
 }

@@ -37,7 +37,8 @@ struct Reason {
     kTtl,
     kSuspended,
     kGang,
-    kRestored,  // The cluster is held after a restore.
+    kRestored,     // The cluster is held after a restore.
+    kTerminating,  // A machine has had notice of its end.
   };
 
   Code code = Code::kScheduling;
@@ -51,7 +52,7 @@ struct Reason {
 DESCRIBE_ENUM(Reason::Code, kNoCapacity, kConstraint, kStopping, kBackOff, kDependency, kFailed,
               kUnreachable, kIneligible, kStarting, kScheduling, kTaint, kZoneHeld, kRateLimited,
               kTolerating, kBudget, kUnhealthy, kDraining, kAwaitsEnd, kScheduled, kOverlap,
-              kPromotion, kPaused, kTemplate, kTtl, kSuspended, kGang, kRestored)
+              kPromotion, kPaused, kTemplate, kTtl, kSuspended, kGang, kRestored, kTerminating)
 DESCRIBE(Reason, code, message, since, until, remedy)
 
 std::string_view name_of(Reason::Code code);

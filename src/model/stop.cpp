@@ -48,4 +48,13 @@ Duration poststop_share(const Group& group, Duration node_max, Duration time_lef
   return grace ? std::min(kTimeToRun + *grace, time_left / 3) : 0s;
 }
 
+Duration time_to_leave(const Group& group, Duration node_max, Duration time_left) {
+  return longest_stop(group, node_max, Urgency::kGraceful) +
+         poststop_share(group, node_max, time_left);
+}
+
+Duration system_share(const Group& group, Duration node_max, Duration time_left) {
+  return std::min(time_to_leave(group, node_max, time_left) + 1s, time_left / 2);
+}
+
 }  // namespace drover::model

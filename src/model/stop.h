@@ -52,4 +52,9 @@ Duration longest_stop(const Group& group, Duration node_max, Urgency urgency);
 // How much of the time until a drain's deadline is set aside for the group's `poststop` tasks.
 Duration poststop_share(const Group& group, Duration node_max, Duration time_left);
 
+// The same with the share of `poststop`, when `time_left` remains until a deadline.
+Duration time_to_leave(const Group& group, Duration node_max, Duration time_left);
+// System jobs stop after all others, and get at most half of the time.
+Duration system_share(const Group& group, Duration node_max, Duration time_left);
+
 }  // namespace drover::model

@@ -129,6 +129,9 @@ struct Rendered {
 
 // What the machine says of a run. All but the first two mean that none of its processes is left.
 
+// The event of progress that stays, and that nothing waits for.
+constexpr std::string_view kDriverWarning = "Driver Warning";
+
 struct StartProgress {
   std::string event;
   std::string message;

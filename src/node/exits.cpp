@@ -103,6 +103,10 @@ void Lifecycle::note_progress(Task& task, const StartProgress& progress) const {
   const auto subject = [](std::string_view message) {
     return message.substr(0, message.find(": "));
   };
+  if (progress.event == kDriverWarning) {
+    note(task, progress.event, progress.message, {{"message", progress.message}});
+    return;
+  }
   if (events.back().type == progress.event && contains(events.back().message, ": ") &&
       subject(events.back().message) == subject(progress.message))
     events.pop_back();

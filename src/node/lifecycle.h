@@ -39,6 +39,9 @@ class Lifecycle {
 
   // stopping.cpp
   void stop(model::Urgency urgency, std::optional<Duration> within = {});
+  void leave_machine(const std::string& cause, Duration within);
+  // Stops its tasks as for a restart. Requires: its starts are held.
+  void pause(const std::string& cause);
 
   // exits.cpp
   void handle(int run, const RunEvent& event);

@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "model/orders.h"
+#include "model/termination_notice.h"
 
 namespace drover::node {
 
@@ -146,6 +147,16 @@ struct StoredSpec {
 };
 DESCRIBE(StoredSpec, serial, spec)
 
+// A termination notice, with its times fixed when it was first heard.
+struct Countdown {
+  model::TerminationNotice notice;
+  std::string boot;                      // It is over once the machine has started again.
+  Instant deadline = Instant::max();     // For the last exit.
+  Instant system_from = Instant::max();  // All but system jobs must have ended by then.
+  Duration overrun{};  // How far the deadline lies past the machine's end, to leave some grace.
+};
+DESCRIBE(Countdown, notice, boot, deadline, system_from, overrun)
+
 // What ties the node to its cluster.
 struct Membership {
   Serial serial = 0;
@@ -155,8 +166,10 @@ struct Membership {
   std::optional<Instant> alone_since;  // With no server. Kept only while some allocation minds.
   bool has_acls = false;
   model::Vintage vintage{};
+  std::optional<Countdown> termination{};
 };
-DESCRIBE(Membership, serial, cluster, heartbeat_ttl, meta, alone_since, has_acls, vintage)
+DESCRIBE(Membership, serial, cluster, heartbeat_ttl, meta, alone_since, has_acls, vintage,
+         termination)
 
 using Record = std::variant<StoredSpec, Alloc, Membership>;
 

@@ -40,6 +40,8 @@ Runner::Runner(Config config, std::vector<Record> records, std::uint64_t seed, N
         [&](Alloc& alloc) { allocs_[alloc.assignment.id] = std::move(alloc); },
         [&](Membership& membership) { membership_ = std::move(membership); });
   }
+  if (membership_.termination && membership_.termination->boot != config_.boot)
+    membership_.termination.reset();
   describe_node();
   for (auto& [id, alloc] : allocs_) {
     ++specs_.at(alloc.assignment.spec).users;
@@ -100,6 +102,7 @@ Status Runner::obey(const model::Orders& orders, Now now) {
     store_membership();
   for (const model::Assignment& assignment : orders.assignments) assign(assignment, orders, now);
   if (!orders.assignments.empty()) collect_excess();
+  follow_countdown(now);
   release_starts(now);
   admit_newcomers(now);
   return {};
@@ -156,11 +159,16 @@ void Runner::release_spec(Uuid spec) {
   specs_.erase(spec);
 }
 
+// No server's word would come in time for a poststop task on a machine that is ending.
+bool Runner::holds_starts_of(const Alloc& alloc) const {
+  return pauses(alloc) || (held_until_ && (!alloc.ending || binding_countdown() == nullptr));
+}
+
 Lifecycle::Context Runner::context_for(const Alloc& alloc, Now now, Random& random,
                                        std::vector<Effect>& effects) const {
   return {specs_.at(alloc.assignment.spec).job,
           node_,
-          held_until_.has_value(),
+          holds_starts_of(alloc),
           now,
           random,
           effects,
@@ -184,6 +192,7 @@ void Runner::step(Uuid id, Now now, const std::function<void(Lifecycle&)>& event
   changed_.insert(id);
   deadlines_.erase(id);
   if (const std::optional<Instant> deadline = life.next_deadline()) deadlines_[id] = *deadline;
+  if (binding_countdown() != nullptr) countdown_due_ = now.steady;
   if (!alloc.outcome) return;
   unended_.erase(alloc.serial);
   obstacles_.erase(id);
@@ -219,6 +228,7 @@ void Runner::stop_everything(model::Urgency urgency, Now now) {
 
 std::optional<Instant> Runner::wake_at() const {
   std::optional<Instant> next = held_until_;
+  pull_forward(next, countdown_due_);
   for (const auto& [id, deadline] : deadlines_) pull_forward(next, deadline);
   return next;
 }
@@ -231,6 +241,7 @@ void Runner::tick(Now now) {
   for (const auto& [id, deadline] : std::map(deadlines_)) {
     if (deadline <= now.steady) step(id, now, [](Lifecycle&) {});
   }
+  follow_countdown(now);
   admit_newcomers(now);
 }
 

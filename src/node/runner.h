@@ -10,6 +10,8 @@
 
 namespace drover::node {
 
+constexpr Duration kLongestShutdown = 25min;  // systemd gives up on the whole machine after 30.
+
 // Decides what one machine runs, and when each task starts, restarts and stops. Owns no clock,
 // process, thread or file; not thread-safe.
 class Runner {
@@ -61,6 +63,22 @@ class Runner {
   Status signal(Uuid id, std::string_view task, const std::string& signal, Now now);
   void stop_everything(model::Urgency urgency, Now now);
 
+  // termination.cpp
+  // All that the machine's cloud says now. silence: one that is missing is withdrawn only if the
+  // answer `is_whole`.
+  void hear_notices(const std::vector<model::TerminationNotice>& notices, bool is_whole, Now now);
+  // The machine is shutting down. Work ends, except what is meant to outlast its node's absence:
+  // that only stops its tasks, and goes on when the agent next starts.
+  void shut_down(Now now);
+  // What a server should be told.
+  [[nodiscard]] std::optional<model::TerminationNotice> termination_notice(Now now) const;
+  // Whether nothing runs, or is still to run before the machine ends.
+  [[nodiscard]] bool has_stopped() const;
+  // Whether some allocation has ended, and no server has stored that.
+  [[nodiscard]] bool has_unrecorded_ends() const;
+  // Whether a disk here may yet be copied to another node.
+  [[nodiscard]] bool has_disk_to_hand_on() const;
+
   // services.cpp
   [[nodiscard]] const Monitor* monitor_of(Uuid id) const;  // Null if it has no services.
   // False if that has changed nothing, as is usual.
@@ -108,6 +126,7 @@ class Runner {
   void release_spec(Uuid spec);
   void give_up(Uuid id, model::Urgency urgency, bool forget, Now now);
   void release_starts(Now now);
+  [[nodiscard]] bool holds_starts_of(const Alloc& alloc) const;
   Lifecycle lifecycle_of(Alloc& alloc, Now now);
   // Applies `event` to the allocation, then all that follows from it.
   void step(Uuid id, Now now, const std::function<void(Lifecycle&)>& event);
@@ -141,6 +160,16 @@ class Runner {
   [[nodiscard]] bool has_heir(Uuid id) const;
   void remove(Uuid id);
 
+  // termination.cpp
+  [[nodiscard]] Countdown count_down(const model::TerminationNotice& notice, Instant now) const;
+  [[nodiscard]] bool has_cloud_deadline() const;
+  [[nodiscard]] const Countdown* binding_countdown() const;
+  [[nodiscard]] bool pauses(const Alloc& alloc) const;
+  [[nodiscard]] bool has_stopped(const Alloc& alloc) const;
+  void follow_countdown(Now now);
+  void note_new_countdown(Now now);
+  std::optional<Instant> count_down_for(Uuid id, bool is_due, Now now);
+
   // admission.cpp
   void admit_newcomers(Now now);
   [[nodiscard]] std::optional<model::Reason> obstacle(const Alloc& newcomer,
@@ -168,6 +197,8 @@ class Runner {
   std::map<Serial, Uuid> kept_;    // Those that would be, but for their job sets.
   std::set<Uuid> wanted_disks_;  // Those that would be, but that a successor may take their disks.
   std::optional<Instant> held_until_;
+  std::optional<Countdown> shutdown_;  // Not stored: no agent is started again during one.
+  std::optional<Instant> countdown_due_;
 
   std::set<Uuid> changed_;
   Output output_;

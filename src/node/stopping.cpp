@@ -31,6 +31,18 @@ void Lifecycle::stop(Urgency urgency, std::optional<Duration> within) {
     pull_forward(alloc_.ending->poststop_from, deadline - share);
 }
 
+void Lifecycle::leave_machine(const std::string& cause, Duration within) {
+  if (!alloc_.ending) begin_ending(model::Outcome::kInterrupted, "Node Terminating", cause);
+  stop(Urgency::kGraceful, within);
+}
+
+void Lifecycle::pause(const std::string& cause) {
+  probe<"a shutdown pauses work">();
+  for (Task& task : alloc_.tasks) {
+    if (task.live() != nullptr && !task.live()->restart_asked) ask_restart(task, cause);
+  }
+}
+
 std::optional<Instant> Lifecycle::solitude_limit() const {
   if (alloc_.ending || !context_.alone_since) return std::nullopt;
   const std::optional<Duration> allowed = group_.disconnect_policy().stop_on_client_after;

@@ -10,6 +10,7 @@
 
 #include "os/files.h"
 #include "os/log.h"
+#include "os/spawn.h"
 #include "os/system.h"
 
 namespace drover::os {
@@ -27,6 +28,19 @@ void ServiceManager::say(std::string_view state) const {
   if (sendto(line.get(), state.data(), state.size(), MSG_DONTWAIT, reinterpret_cast<sockaddr*>(&to),
              static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + length)) < 0)
     log::warn("cannot tell systemd {}: {}", state, system_error(address_).value().message);
+}
+
+void ServiceManager::ask_for_time(Duration time) const {
+  say(fmt::format("EXTEND_TIMEOUT_USEC={}", time / 1us));
+}
+
+bool ServiceManager::is_shutting_down() const {
+  if (address_.empty()) return false;
+  const Result<std::string> state =
+      output_of({.arguments = {"systemctl", "is-system-running"}}, {5s});
+  if (!state)
+    log::warn("cannot ask systemd whether the machine is shutting down: {}", state.error().message);
+  return state && trim(*state) == "stopping";
 }
 
 }  // namespace drover::os

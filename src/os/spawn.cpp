@@ -5,6 +5,7 @@
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
@@ -111,6 +112,17 @@ Result<std::string> read_patiently(int fd, const Patience& patience) {
     if (count < 0 && errno != EINTR && errno != EAGAIN) return system_error("read");
   }
   return bytes;
+}
+
+Result<std::string> output_of(Program program, const Patience& patience) {
+  Ends output = TRY(make_pipe());
+  program.fds = {-1, output.writer.get(), STDERR_FILENO};
+  const pid_t pid = TRY(spawn(program));
+  output.writer.close();
+  Result<std::string> text = read_patiently(output.reader.get(), patience);
+  kill(pid, SIGKILL);
+  waitpid(pid, nullptr, 0);
+  return text;
 }
 
 }  // namespace drover::os

@@ -32,4 +32,7 @@ Result<Fd> file_holding(std::string_view bytes);
 // Up to the end, or to 1 MiB.
 Result<std::string> read_patiently(int fd, const Patience& patience);
 
+// Runs the program, and gives what it prints. It is killed once that has ended.
+Result<std::string> output_of(Program program, const Patience& patience);
+
 }  // namespace drover::os

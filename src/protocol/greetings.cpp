@@ -110,6 +110,7 @@ Status ServerHost::continue_hello(SessionId id, NodeMessage& message, Now now) {
       [&](NodeChanged& update) {
         update.node.id = hello.node.id;
         hello.node = std::move(update.node);
+        hello.termination = std::move(update.termination);
         return Status();
       },
       [&](const Heartbeat&) {
@@ -169,6 +170,7 @@ Status ServerHost::greet(SessionId id, Hello& hello, Now now) {
     return {};
   }
   cluster_.node_connected(std::move(testimony), now.wall);
+  cluster_.note_termination(node, hello.termination, now.wall);
   welcome(id, {cluster_.era(), term_, 0});
   for (std::size_t i = 0; i < history.size(); ++i) {
     if (i % kHistoryAtOnce == 0) session.unread.emplace_back();

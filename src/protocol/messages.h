@@ -9,6 +9,7 @@
 #include "base/result.h"
 #include "model/node.h"
 #include "model/orders.h"
+#include "model/termination_notice.h"
 
 namespace drover::protocol {
 
@@ -30,6 +31,7 @@ struct Hello {
   model::Vintage vintage{};
   bool takes_pieces = false;
   bool has_more_pieces = false;  // Its other reports follow, in Reports.
+  std::optional<model::TerminationNotice> termination{};
 };
 struct Liaison {
   int version = 1;
@@ -41,6 +43,7 @@ struct Reports {
 };
 struct NodeChanged {
   model::Node node;
+  std::optional<model::TerminationNotice> termination{};
 };
 struct Servers {       // Where nodes reach them.
   std::string leader;  // Empty if there is none.
@@ -57,10 +60,10 @@ struct Relayed {      // Part of an HTTP exchange: see net/relay.h.
   std::string bytes;
 };
 DESCRIBE(Hello, version, node, secret, instance, cluster, reports, join_token, vintage,
-         takes_pieces, has_more_pieces)
+         takes_pieces, has_more_pieces, termination)
 DESCRIBE(Liaison, version, pass)
 DESCRIBE(Reports, reports, has_more_pieces)
-DESCRIBE(NodeChanged, node)
+DESCRIBE(NodeChanged, node, termination)
 DESCRIBE(Servers, leader, followers)
 DESCRIBE(Refusal, reason, servers)
 BOOST_DESCRIBE_STRUCT(Heartbeat, (), ())

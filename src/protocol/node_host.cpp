@@ -55,7 +55,11 @@ void NodeHost::change(const std::function<void(node::Runner&, Now)>& request) {
   request(runner_, wake_up());
   flush();
   if (runner_.description() == before) return;
-  gate_.hold([this](bool) { send(NodeChanged{runner_.node()}); });
+  gate_.hold([this](bool) { send_description(); });
+}
+
+void NodeHost::send_description() {
+  send(NodeChanged{runner_.node(), runner_.termination_notice(shell_.now())});
 }
 
 void NodeHost::sense(model::Conditions conditions) {
@@ -69,7 +73,7 @@ void NodeHost::report_conditions() {
   if (!storable_) conditions.unfit = storable_.error().message;
   if (conditions == runner_.node().conditions) return;
   runner_.set_conditions(conditions);
-  send(NodeChanged{runner_.node()});
+  send_description();
   schedule();
 }
 
@@ -145,6 +149,7 @@ void NodeHost::connect() {
     next_dial_ = last_heard_ + (back_off_ - jitter) / servers_.size();
     shell_.dial(servers_.next());
     hello.node = runner_.node();
+    hello.termination = runner_.termination_notice(shell_.now());
     rest_of_hello_.assign(std::make_move_iterator(hello.reports.begin()),
                           std::make_move_iterator(hello.reports.end()));
     hello.reports = take_piece(rest_of_hello_, piece_size_);

@@ -77,6 +77,7 @@ class NodeHost {
   Status handle(ServerMessage& message, Now now);
   Status take_orders(model::Orders piece, Now now);
   void send_reports();
+  void send_description();
   void send(NodeMessage message);
   void flush();
   void release(std::uint64_t attempt, std::vector<model::Report> reports);

@@ -168,7 +168,9 @@ Status ServerHost::handle(SessionId id, NodeMessage& message, Now now) {
         update.node.id = node;  // It speaks for no other.
         read_reports(id, now);
         if (parked_.contains(node)) return {};
-        return cluster_.node_changed(std::move(update.node), now.wall);
+        TRY(cluster_.node_changed(std::move(update.node), now.wall));
+        cluster_.note_termination(node, update.termination, now.wall);
+        return {};
       },
       [&](const NextPiece&) {
         send_next_piece(id);

@@ -119,7 +119,7 @@ struct Limit {
 
 struct Launch {
   struct Numbers {
-    std::uint64_t version = 2;
+    std::uint64_t version = 3;
     std::int64_t grace = 0;  // For what outlives the main process.
     std::int64_t log_file_size = 0;
     std::int64_t log_files = 0;  // 0 discards the output.
@@ -148,8 +148,9 @@ struct Launch {
   std::string cgroup;              // Of version 2. Empty for none.
   std::vector<std::string> older_cgroups;
   std::vector<Limit> limits;
-  std::string memory_events;  // The file that counts kills for lack of memory.
-  std::string root;           // Empty for a task that is not isolated.
+  std::vector<Limit> slice_settings;  // For the groups above its own, if those must be made again.
+  std::string memory_events;          // The file that counts kills for lack of memory.
+  std::string root;                   // Empty for a task that is not isolated.
   std::vector<Mount> mounts;
 
   // For a container, which the agent has created.
@@ -188,10 +189,12 @@ struct Launch {
       visit(*text);
     for (auto* texts : {&arguments, &environment, &groups, &cores, &older_cgroups})
       list(*texts, visit);
-    list(limits, [&](Limit& limit) {
-      visit(limit.file);
-      visit(limit.value);
-    });
+    for (auto* settings : {&limits, &slice_settings}) {
+      list(*settings, [&](Limit& limit) {
+        visit(limit.file);
+        visit(limit.value);
+      });
+    }
     list(mounts, [&](Mount& mount) {
       for (std::string* text : {&mount.source, &mount.target, &mount.manner, &mount.masked})
         visit(*text);

@@ -44,6 +44,16 @@ bool make_cgroups(const Launch& launch, Record& record) {
 
 }  // namespace
 
+// On cgroup v1, systemd deletes every empty group that it does not know, whenever it reloads.
+void remake_slices(const Launch& launch) {
+  const auto make_parent = [](const std::string& path) {
+    os::make_cgroup(path.substr(0, path.rfind('/')));
+  };
+  make_parent(launch.cgroup);
+  std::ranges::for_each(launch.older_cgroups, make_parent);
+  for (const Limit& setting : launch.slice_settings) os::write_setting(setting.file, setting.value);
+}
+
 os::Fd watch_children() {
   sigset_t children;
   sigemptyset(&children);
@@ -71,9 +81,16 @@ bool ProcessTree::start() {
     context_.record.error_number = errno;
     return false;
   }
-  if (!make_cgroups(context_.launch, context_.record)) return false;
-  main_ = spawn_task(context_.launch, out.get(), err.get(), context_.record);
-  return main_ > 0;
+  constexpr int kMostTries = 5;
+  const Record untried = context_.record;
+  for (int tries = 1;; ++tries) {
+    if (make_cgroups(context_.launch, context_.record))
+      main_ = spawn_task(context_.launch, out.get(), err.get(), context_.record);
+    if (main_ > 0 || context_.record.failed_step != StartStep::kLimits || tries == kMostTries)
+      return main_ > 0;
+    context_.record = untried;
+    remake_slices(context_.launch);
+  }
 }
 
 Progress ProcessTree::advance() {

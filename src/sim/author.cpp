@@ -27,7 +27,7 @@ class Author : Dice {
          {&Author::operate, &Author::crash_server, &Author::crash_agent, &Author::lose_machine,
           &Author::cut_network, &Author::change_weather, &Author::fail_disk, &Author::freeze,
           &Author::set_clock, &Author::drain, &Author::taint, &Author::fail_many, &Author::schedule,
-          &Author::rotate_secret, &Author::press_a_stop}) {
+          &Author::rotate_secret, &Author::press_a_stop, &Author::end_machine}) {
       if (chance(50)) moves.emplace_back([this, optional] { (this->*optional)(); });
     }
     if (has_quorum_) moves.insert(moves.end(), 3, [this] { change_leader(); });
@@ -377,6 +377,20 @@ class Author : Dice {
     const std::string node = any_node();
     lines_.push_back(one_of({"destroy ", "reboot "}) + node);
     if (chance(60)) repairs_.push_back("reboot " + node);
+  }
+
+  void end_machine() {
+    const std::string node = any_node();
+    if (chance(30)) break_until_repair("partition " + node, "heal " + node);
+    if (chance(30)) {
+      lines_.push_back("shut-down " + node);
+    } else {
+      lines_.push_back("notice " + node +
+                       one_of({"", " ends_in=30s", " ends_in=30s", " ends_in=2m"}));
+      if (chance(30)) repairs_.push_back("notice " + node + " withdrawn");
+    }
+    if (chance(50)) lines_.push_back("advance " + one_of({"12s", "31s"}));
+    repairs_.push_back("reboot " + node);
   }
 
   void drain() {

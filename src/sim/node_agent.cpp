@@ -32,6 +32,7 @@ void NodeAgent::on_start() {
   attendant_ = std::make_unique<Attendant>(*this, *host_, machine);
   clear_ownerless();
   host_->start();
+  if (notices_given_ > 0) poll_notices();
 }
 
 // A crash between a commit and its clean-up leaves these.
@@ -56,6 +57,7 @@ void NodeAgent::on_crash() {
 
 void NodeAgent::power_off() {
   has_power_ = false;
+  notice_.reset();
   crash();
   machine.kill_shims("", "machine");
   config.boot += "+";

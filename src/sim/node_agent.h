@@ -26,6 +26,11 @@ class NodeAgent final : public Party, protocol::NodeHost::Shell {
   // Ends the agent and every process, with no word to the server.
   void power_off();
   void power_on();
+  // What its cloud says. A deadline that stands until its time powers the machine off.
+  void give_notice(std::optional<Duration> time_left);
+  void withdraw_notice();
+  // Stops its work in good order, and then powers off.
+  void shut_down();
 
   bool received(const Link& link, std::string_view bytes, bool is_repeat) override;
   void closed(const Link& link) override;
@@ -46,6 +51,8 @@ class NodeAgent final : public Party, protocol::NodeHost::Shell {
   void on_start() override;
   void on_crash() override;
   void clear_ownerless();
+  void poll_notices();
+  void await_shutdown();
   void hear(node::RunId id, const node::RunEvent& event);
   void commit_failed(protocol::Batch batch);
 
@@ -56,6 +63,12 @@ class NodeAgent final : public Party, protocol::NodeHost::Shell {
   std::unique_ptr<Attendant> attendant_;
   Link link_;  // Its id is 0 when there is none.
   bool has_power_ = true;
+  struct Notice {
+    std::string id;
+    std::optional<Instant> ends_at;
+  };
+  std::optional<Notice> notice_;
+  int notices_given_ = 0;
 };
 
 }  // namespace drover::sim

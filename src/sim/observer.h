@@ -29,6 +29,9 @@ class Observer {
   virtual void server_acknowledged(model::Index index) = 0;
 
   virtual void node_stored(const NodeAgent& node, const protocol::Batch& batch) = 0;
+  virtual void machine_warned(const NodeAgent& node) = 0;
+  // After its own shutdown, or after a notice that was given then.
+  virtual void machine_ends(const NodeAgent& node, std::optional<Instant> warned_at) = 0;
   virtual void files_deleted(const NodeAgent& node, Uuid alloc) = 0;
   virtual void process_did(const NodeAgent& node, const Process& process,
                            Machine::Happening happening) = 0;

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "base/base64.h"
+#include "client/cpu_weight.h"
 #include "client/drivers/docker/container_spec.h"
 #include "client/drivers/docker/registry.h"
 #include "shim/engine_stream.h"
@@ -22,6 +23,16 @@ TEST(ImageName, GivesItsTagAndItsRegistry) {
     EXPECT_EQ(name.text(), text);
     EXPECT_EQ(name.registry(), registry);
   }
+}
+
+// The first three are figures that the runtimes' makers have published.
+TEST(CpuWeights, AreTheSameForAProcessAndUnderACurrentRuntime) {
+  EXPECT_EQ(client::weight_of(2000), 77);
+  EXPECT_EQ(client::curved_weight_of(2000), 170);
+  EXPECT_EQ(client::curved_weight_of(22'000), 1204);
+  for (const int shares : {2, 50, 100, 1024, 2000, 16'000, 262'144})
+    EXPECT_EQ(client::curved_weight_of(client::shares_for_curve(shares)), client::weight_of(shares))
+        << shares;
 }
 
 TEST(Devices, ThatOpenADiskOrMemoryAreKnownByNumberOrName) {

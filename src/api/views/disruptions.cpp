@@ -76,6 +76,13 @@ void write_drain(JsonWriter& out, const cluster::NodeRecord& record) {
         .field("StartedAt", format_instant(drain.started_at));
     if (drain.empty_by) out.field("ForceDeadline", format_instant(*drain.empty_by));
   });
+  if (record.termination) {
+    out.object("TerminationNotice", [&] {
+      out.field("Cause", record.termination->notice.cause);
+      if (const auto deadline = record.termination->deadline())
+        out.field("Deadline", format_instant(*deadline));
+    });
+  }
   out.key("LastDrain");
   !record.drain ? out.value(nullptr) : out.object([&] {
     out.field("Status", name_of(record.drain->status))

@@ -21,15 +21,12 @@ Result<Json> with_retries(const std::function<Result<Json>()>& call) {
 }  // namespace
 
 Result<net::Response> Account::send_signed(const Service& service, HttpRequest request) {
-  Keys keys = TRY(credentials_.keys());
-  if (!keys.token.empty()) request.headers["X-Amz-Security-Token"] = keys.token;
-  request.signing = {region_.signing_region(service), std::string(service.name), std::move(keys.id),
-                     std::move(keys.secret)};
-  return send(request);
+  return send(signed_with(TRY(credentials_.keys()), region_, service, std::move(request)));
 }
 
 Result<Json> Account::note_refusal(Result<Json> reply) {
-  if (!reply && reply.error().code == Error::Code::kForbidden) credentials_.distrust();
+  const Error::Code code = reply ? Error::Code::kUnavailable : reply.error().code;
+  if (code == Error::Code::kForbidden || code == Error::Code::kInvalid) credentials_.distrust();
   return reply;
 }
 

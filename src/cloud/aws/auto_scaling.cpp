@@ -5,6 +5,15 @@
 namespace drover::cloud::aws {
 namespace {
 
+constexpr const char* kDescribeInstances = "DescribeAutoScalingInstances";
+const Account::Pages kInstancePages{"AutoScalingInstances", "NextToken", "NextToken"};
+
+hooks::PoolState pool_state_in(const std::string& lifecycle_state) {
+  if (lifecycle_state == "InService") return hooks::PoolState::kInService;
+  return lifecycle_state.ends_with("Terminated") ? hooks::PoolState::kGone
+                                                 : hooks::PoolState::kPooled;
+}
+
 StringMap naming(const hooks::Notice& hook) {
   return {{"AutoScalingGroupName", hook.group},
           {"LifecycleHookName", hook.hook},
@@ -68,16 +77,44 @@ Status AutoScaling::put_hook(const std::string& group, const Hook& hook) {
   return {};
 }
 
-Result<std::map<std::string, Strings>> AutoScaling::survey() {
-  std::map<std::string, Strings> groups;
-  TRY(account_.query_each(kAutoScaling, "DescribeAutoScalingInstances", {},
-                          {"AutoScalingInstances", "NextToken", "NextToken"},
-                          [&](const Json& instance) {
-                            Strings& waiting = groups[text_at(instance, "AutoScalingGroupName")];
-                            if (text_at(instance, "LifecycleState").ends_with("Terminating:Wait"))
-                              waiting.push_back(text_at(instance, "InstanceId"));
-                          }));
+// A launch into a warm pool waits in the same state as a return to it. A heartbeat tells them
+// apart.
+Result<AutoScaling::Survey> AutoScaling::survey() {
+  Survey groups;
+  TRY(account_.query_each(
+      kAutoScaling, kDescribeInstances, {}, kInstancePages, [&](const Json& instance) {
+        std::vector<Waiter>& waiting = groups[text_at(instance, "AutoScalingGroupName")];
+        const std::string state = text_at(instance, "LifecycleState");
+        if (const bool returns = state == "Warmed:Pending:Wait";
+            returns || state.ends_with("Terminating:Wait"))
+          waiting.push_back({text_at(instance, "InstanceId"), returns});
+      }));
   return groups;
+}
+
+Result<hooks::PoolState> AutoScaling::pool_state_of(const std::string& instance, Instant asked_at) {
+  constexpr std::size_t kMostInOneCall = 50;
+  constexpr Duration kFreshFor = 4s;
+  const Instant began = now().steady;
+  std::erase_if(pooled_, [&](const auto& entry) { return began - entry.second.asked_at > 1min; });
+  Pooled& asked = pooled_[instance];
+  asked.asked_at = began;
+  if (asked.read_at + kFreshFor > asked_at) return asked.state;
+  std::map<std::string, hooks::PoolState> states{{instance, hooks::PoolState::kGone}};
+  for (const auto& [other, known] : pooled_) {
+    if (states.size() < kMostInOneCall && known.read_at + kFreshFor <= began)
+      states.emplace(other, hooks::PoolState::kGone);
+  }
+  StringMap parameters;
+  for (const auto& [id, state] : states)
+    parameters.emplace(fmt::format("InstanceIds.member.{}", parameters.size() + 1), id);
+  TRY(account_.query_each(
+      kAutoScaling, kDescribeInstances, parameters, kInstancePages, [&](const Json& each) {
+        if (hooks::PoolState* state = lookup(states, text_at(each, "InstanceId")))
+          *state = pool_state_in(text_at(each, "LifecycleState"));
+      }));
+  for (const auto& [id, state] : states) pooled_[id] = {pooled_[id].asked_at, began, state};
+  return asked.state;
 }
 
 }  // namespace drover::cloud::aws

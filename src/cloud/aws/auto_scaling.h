@@ -31,8 +31,16 @@ class AutoScaling {
   Result<hooks::Terms> terms_of(const hooks::Notice& hook);
   Status put_hook(const std::string& group, const Hook& hook);
 
-  // Every group that has an instance, with those that are in Terminating:Wait.
-  Result<std::map<std::string, Strings>> survey();
+  // An instance that a termination hook may be holding.
+  struct Waiter {
+    std::string instance;
+    bool returns_to_pool = false;
+  };
+  using Survey =
+      std::map<std::string, std::vector<Waiter>>;  // Of every group that has an instance.
+  Result<Survey> survey();
+  // All that are being asked about share a few calls. Only for one thread at a time.
+  Result<hooks::PoolState> pool_state_of(const std::string& instance, Instant asked_at);
 
  private:
   struct Known {
@@ -43,6 +51,12 @@ class AutoScaling {
   Account& account_;
   std::mutex mutex_;
   std::map<std::string, Known> groups_;
+  struct Pooled {
+    Instant asked_at{};
+    Instant read_at{};
+    hooks::PoolState state = hooks::PoolState::kPooled;
+  };
+  std::map<std::string, Pooled> pooled_;
 };
 
 }  // namespace drover::cloud::aws

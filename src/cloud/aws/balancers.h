@@ -23,14 +23,23 @@ class Balancers {
   struct Balancer {
     std::string name;
     bool is_classic = false;
+    std::string vpc{};  // Set if its targets are addresses, which mean something only there.
   };
   struct Member {
-    std::string instance;
+    std::string id;  // An instance, or an address.
     hooks::Membership place;
     bool is_leaving = false;
+    std::string zone{};
   };
 
+  // What the census knows a target by.
+  static std::string key_of(const std::string& vpc, const std::string& id) {
+    return vpc.empty() ? id : vpc + "/" + id;
+  }
   Result<Census<Balancer>::Listing> list_all();
+  Result<Strings> addresses_of(const std::string& instance);
+  Status remove_everywhere(const std::string& key, Instant since, Instant asked_at,
+                           hooks::Memberships& places);
   Result<std::vector<Member>> members_of(const Balancer& balancer);
   Status remove(const Balancer& balancer, const Member& member);
 

@@ -17,6 +17,14 @@ Duration time_to_keep(const Keys& keys) {
 
 }  // namespace
 
+HttpRequest signed_with(Keys keys, const Region& region, const Service& service,
+                        HttpRequest request) {
+  if (!keys.token.empty()) request.headers["X-Amz-Security-Token"] = keys.token;
+  request.signing = {region.signing_region(service), std::string(service.name), std::move(keys.id),
+                     std::move(keys.secret)};
+  return request;
+}
+
 Result<Keys> Credentials::keys() {
   const std::scoped_lock lock(mutex_);
   if (now().steady < fetch_at_) return keys_;

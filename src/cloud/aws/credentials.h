@@ -13,6 +13,9 @@ struct Keys {
   std::string token{};
   std::optional<Instant> expires_at{};  // On the wall clock.
 };
+HttpRequest signed_with(Keys keys, const Region& region, const Service& service,
+                        HttpRequest request);
+
 using KeySource = std::function<Result<Keys>()>;
 
 // key_sources.cpp

@@ -13,6 +13,7 @@ constexpr Service kSqs{"sqs", "SQS", ""};
 constexpr Service kAutoScaling{"autoscaling", "AUTO_SCALING", "2011-01-01"};
 constexpr Service kClassicBalancers{"elasticloadbalancing", "ELASTIC_LOAD_BALANCING", "2012-06-01"};
 constexpr Service kTargetGroups{"elasticloadbalancing", "ELASTIC_LOAD_BALANCING_V2", "2015-12-01"};
+constexpr Service kEc2{"ec2", "EC2", "2016-11-15"};
 constexpr Service kSts{"sts", "STS", "2011-06-15"};
 constexpr Service kIam{"iam", "IAM", "2010-05-08"};
 

@@ -1,12 +1,11 @@
 // The places where AWS's own tools look for keys.
 
-#include <boost/property_tree/ini_parser.hpp>
-#include <sstream>
-
 #include "cloud/aws/credentials.h"
+#include "cloud/aws/profiles.h"
 #include "cloud/aws/replies.h"
 #include "net/instance_metadata.h"
 #include "os/files.h"
+#include "os/spawn.h"
 #include "os/system.h"
 
 namespace drover::cloud::aws {
@@ -25,43 +24,32 @@ Result<Keys> from_environment() {
               variable("AWS_SESSION_TOKEN")};
 }
 
-Result<Keys> from_web_identity(const Region& region) {
+constexpr const char* kSessionName = "drover-lifecycle";
+
+// `role` has the parameters that both ways of assuming one share.
+Result<Keys> from_web_identity(const Region& region, StringMap role, const std::string& file) {
   const std::string action = "AssumeRoleWithWebIdentity";
-  const HttpRequest request = region.query(
-      kSts, action,
-      {{"RoleArn", variable("AWS_ROLE_ARN")},
-       {"RoleSessionName", variable("AWS_ROLE_SESSION_NAME", "drover-lifecycle")},
-       {"WebIdentityToken", TRY(os::read_value(variable("AWS_WEB_IDENTITY_TOKEN_FILE")))}});
+  role["WebIdentityToken"] = TRY(os::read_value(file));
+  const HttpRequest request = region.query(kSts, action, std::move(role));
   return keys_in(at(TRY(read_xml_reply(action, TRY(send(request)))), "Credentials"));
 }
 
-// kNotFound if the file or the profile is not there.
-Result<Keys> from_shared_file() {
-  const std::string file =
-      variable("AWS_SHARED_CREDENTIALS_FILE", variable("HOME") + "/.aws/credentials");
-  const std::string name = variable("AWS_PROFILE", "default");
-  if (std::error_code ignored; !std::filesystem::exists(file, ignored))
-    return not_found("there is no {}", file);
-  boost::property_tree::ptree profiles;
-  try {
-    std::istringstream text(clean_text(TRY(os::read_file(file))));
-    read_ini(text, profiles);
-  } catch (const boost::property_tree::ini_parser_error& error) {
-    return invalid("{}:{}: {}", file, error.line(), error.message());
-  }
-  const auto found = profiles.find(name);
-  if (found == profiles.not_found()) return not_found("{} has no profile {}", file, quote(name));
-  StringMap profile;
-  for (const auto& [key, value] : found->second) profile[ascii_lower(key)] = value.data();
-  for (const char* key : {"role_arn", "credential_process", "sso_session", "sso_start_url"}) {
-    if (profile.contains(key))
-      return invalid("{}: {} in the profile {} is not supported", file, key, quote(name));
-  }
-  if (profile["aws_access_key_id"].empty() || profile["aws_secret_access_key"].empty())
-    return invalid("{}: the profile {} needs aws_access_key_id and aws_secret_access_key", file,
-                   quote(name));
-  return Keys{profile["aws_access_key_id"], profile["aws_secret_access_key"],
-              profile["aws_session_token"]};
+Result<Keys> from_role(const Region& region, const StringMap& role, const KeySource& source) {
+  const std::string action = "AssumeRole";
+  const HttpRequest request =
+      signed_with(TRY(source()), region, kSts, region.query(kSts, action, role));
+  return keys_in(at(TRY(read_xml_reply(action, TRY(send(request)))), "Credentials"));
+}
+
+// What it prints is never repeated, since that may hold keys.
+Result<Keys> from_process(const std::string& command) {
+  const Result<std::string> text = os::output_of(
+      {.arguments = {"/bin/sh", "-c", command}, .has_own_session = false}, {30s, &aborted()});
+  if (!text) return unavailable("credential_process: {}", text.error().message);
+  const Json json = parse_json(*text).value_or(nullptr);
+  if (at(json, "Version") != Json(1))
+    return unavailable(R"(credential_process printed no JSON with "Version": 1)");
+  return keys_in(json);
 }
 
 Result<Keys> from_container(const std::string& url) {
@@ -96,24 +84,100 @@ Result<bool> is_set_with(const std::string& first, const std::string& second) {
   return true;
 }
 
+// kNotFound if none is configured.
+Result<KeySource> container_source() {
+  if (const std::string path = variable("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI"); !path.empty())
+    return container_at("http://169.254.170.2" + path);
+  if (const std::string url = variable("AWS_CONTAINER_CREDENTIALS_FULL_URI"); !url.empty())
+    return container_at(url);
+  return not_found("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI and _FULL_URI are not set");
+}
+
+bool may_ask_instance() { return ascii_lower(variable("AWS_EC2_METADATA_DISABLED")) != "true"; }
+
+Result<KeySource> source_named(const std::string& name) {
+  if (name == "EcsContainer") return container_source();
+  if (name == "Ec2InstanceMetadata" && may_ask_instance()) return from_instance_metadata;
+  if (name == "Environment" && TRY(is_set_with("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")))
+    return from_environment;
+  return invalid("the credential_source {} is unknown, or not available", quote(name));
+}
+
+Result<KeySource> profile_source(const Region& region, const std::string& name, int depth);
+
+Result<KeySource> role_source(const Region& region, StringMap profile, int depth) {
+  constexpr int kLongestChain = 8;
+  StringMap role{{"RoleArn", profile["role_arn"]},
+                 {"RoleSessionName", profile["role_session_name"]},
+                 {"DurationSeconds", profile["duration_seconds"]}};
+  if (role["RoleSessionName"].empty()) role["RoleSessionName"] = kSessionName;
+  if (const std::string file = profile["web_identity_token_file"]; !file.empty())
+    return [=] { return from_web_identity(region, role, file); };
+  if (profile["source_profile"].empty() == profile["credential_source"].empty())
+    return invalid("role_arn needs either source_profile or credential_source");
+  if (depth == kLongestChain) return invalid("source_profile goes round in a circle");
+  role["ExternalId"] = profile["external_id"];
+  const Result<KeySource> source =
+      profile["source_profile"].empty()
+          ? source_named(profile["credential_source"])
+          : profile_source(region, profile["source_profile"], depth + 1);
+  if (!source) return invalid("{}", source.error().message);
+  return [=] { return from_role(region, role, *source); };
+}
+
+// kNotFound if the profile is not there, or says nothing of keys.
+Result<KeySource> profile_source(const Region& region, const std::string& name, int depth) {
+  StringMap profile = TRY(read_profile(name));
+  const Keys keys{profile["aws_access_key_id"], profile["aws_secret_access_key"],
+                  profile["aws_session_token"]};
+  // A profile that is the source of a role gives its own keys, even if it names a role too.
+  if (!profile["role_arn"].empty() && (depth == 0 || keys.id.empty())) {
+    if (profile.contains("mfa_serial"))
+      return invalid("mfa_serial in the profile {} is not supported", quote(name));
+    Result<KeySource> source = role_source(region, std::move(profile), depth);
+    if (source || depth > 0) return source;
+    return invalid("the profile {}: {}", quote(name), source.error().message);
+  }
+  for (const char* key : {"sso_session", "sso_start_url", "login_session"}) {
+    if (profile.contains(key))
+      return invalid("{} in the profile {} is not supported: use credential_process", key,
+                     quote(name));
+  }
+  if (!keys.id.empty() && !keys.secret.empty()) return [keys] { return Result<Keys>(keys); };
+  if (const std::string command = profile["credential_process"]; !command.empty())
+    return [command] { return from_process(command); };
+  return fail(
+      keys.id.empty() && keys.secret.empty() ? Error::Code::kNotFound : Error::Code::kInvalid,
+      "the profile {} needs aws_access_key_id and aws_secret_access_key, role_arn or "
+      "credential_process",
+      quote(name));
+}
+
 }  // namespace
 
 Result<KeySource> find_key_source(const Region& region, bool only_shared_file) {
   if (!only_shared_file) {
     if (TRY(is_set_with("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"))) return from_environment;
-    if (TRY(is_set_with("AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_ROLE_ARN")))
-      return [region] { return from_web_identity(region); };
+    if (TRY(is_set_with("AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_ROLE_ARN"))) {
+      const StringMap role{{"RoleArn", variable("AWS_ROLE_ARN")},
+                           {"RoleSessionName", variable("AWS_ROLE_SESSION_NAME", kSessionName)}};
+      return
+          [=] { return from_web_identity(region, role, variable("AWS_WEB_IDENTITY_TOKEN_FILE")); };
+    }
   }
-  const Result<Keys> shared = from_shared_file();
-  if (shared) return from_shared_file;
-  if (shared.error().code != Error::Code::kNotFound || only_shared_file ||
+  const auto shared = [region] {
+    return profile_source(region, variable("AWS_PROFILE", "default"), 0);
+  };
+  const Result<KeySource> found = shared();
+  // The files are read again each time, since they may be rewritten.
+  if (found) return [shared]() -> Result<Keys> { return TRY(shared())(); };
+  if (found.error().code != Error::Code::kNotFound || only_shared_file ||
       !variable("AWS_PROFILE").empty())
-    return invalid("no AWS credentials: {}", shared.error().message);
-  if (const std::string path = variable("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI"); !path.empty())
-    return container_at("http://169.254.170.2" + path);
-  if (const std::string url = variable("AWS_CONTAINER_CREDENTIALS_FULL_URI"); !url.empty())
-    return container_at(url);
-  if (ascii_lower(variable("AWS_EC2_METADATA_DISABLED")) != "true") return from_instance_metadata;
+    return invalid("no AWS credentials: {}", found.error().message);
+  if (Result<KeySource> container = container_source();
+      container || container.error().code != Error::Code::kNotFound)
+    return container;
+  if (may_ask_instance()) return from_instance_metadata;
   return invalid(
       "no AWS credentials: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or another source in "
       "docs/aws.md");

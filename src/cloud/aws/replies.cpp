@@ -15,7 +15,7 @@ Json to_json(pugi::xml_node element, int depth = 0) {
   JsonArray items;
   JsonObject fields;
   for (const pugi::xml_node child : element.children()) {
-    if (std::string_view(child.name()) == "member") {
+    if (const std::string_view name = child.name(); name == "member" || name == "item") {
       items.push_back(to_json(child, depth + 1));
     } else {
       fields[child.name()] = to_json(child, depth + 1);
@@ -35,29 +35,49 @@ Error::Code classify(int status, const std::string& code, const std::string& mes
       "QueueDoesNotExist", "AWS.SimpleQueueService.NonExistentQueue",
       "NoSuchEntity",      "TargetGroupNotFound",
       "InvalidTarget",     "LoadBalancerNotFound",
-      "InvalidInstance"};
-  static const std::set<std::string_view> kPassing{"Throttling",
-                                                   "ThrottlingException",
-                                                   "RequestThrottled",
-                                                   "RequestLimitExceeded",
-                                                   "TooManyRequestsException",
-                                                   "RequestTimeout",
-                                                   "OverLimit",
-                                                   "IDPCommunicationError"};
+      "InvalidInstance",   "InvalidInstanceID.NotFound"};
+  static const std::set<std::string_view> kBadKeys{"AuthFailure",
+                                                   "ExpiredToken",
+                                                   "ExpiredTokenException",
+                                                   "IncompleteSignature",
+                                                   "InvalidClientTokenId",
+                                                   "InvalidSecurity",
+                                                   "InvalidSignatureException",
+                                                   "MissingAuthenticationToken",
+                                                   "SignatureDoesNotMatch",
+                                                   "UnrecognizedClientException"};
+  static const std::set<std::string_view> kFinal{"AccessDenied",
+                                                 "AccessDeniedException",
+                                                 "EntityAlreadyExists",
+                                                 "InvalidAction",
+                                                 "InvalidAddress",
+                                                 "InvalidIdentityToken",
+                                                 "InvalidInput",
+                                                 "InvalidParameterCombination",
+                                                 "InvalidParameterValue",
+                                                 "LimitExceeded",
+                                                 "MalformedPolicyDocument",
+                                                 "MissingParameter",
+                                                 "NotAuthorized",
+                                                 "OptInRequired",
+                                                 "QueueNameExists",
+                                                 "UnauthorizedOperation",
+                                                 "ValidationError"};
+  if (status >= 500 || status == 429) return Error::Code::kUnavailable;
   if (kAbsent.contains(code) ||
       (code == "ValidationError" && message.starts_with("No active Lifecycle Action found")))
     return Error::Code::kNotFound;
-  if (code.empty() || kPassing.contains(code) || status >= 500 || status == 429)
-    return Error::Code::kUnavailable;
-  return status == 401 || status == 403 || code.starts_with("ExpiredToken")
-             ? Error::Code::kForbidden
-             : Error::Code::kInvalid;
+  if (kBadKeys.contains(code)) return Error::Code::kForbidden;
+  // silence: AWS has many words for "not now", and sends most of them as HTTP 400.
+  return kFinal.contains(code) ? Error::Code::kInvalid : Error::Code::kUnavailable;
 }
 
 Failure error_of(const std::string& action, const net::Response& response) {
   // Its body may hold keys.
   if (response.status == 200) return unavailable("{}: the reply is broken, or not AWS's", action);
-  Json error = at(at(parse_xml(response.body), "ErrorResponse"), "Error");
+  const Json document = parse_xml(response.body);
+  Json error = at(at(document, "ErrorResponse"), "Error");
+  if (error.is_null()) error = at(at(at(document, "Response"), "Errors"), "Error");  // EC2's.
   if (error.is_null()) error = parse_json(response.body).value_or(nullptr);
   const std::string code = split(text_at(error, "Code") + text_at(error, "__type"), "#").back();
   // After its first line, word of a wrong signature repeats the request, with its session token.
@@ -72,7 +92,8 @@ Result<Json> read_xml_reply(const std::string& action, const net::Response& resp
   const Json document = parse_xml(response.body);
   const Json& root = at(document, action + "Response");
   if (response.status != 200 || root.is_null()) return error_of(action, response);
-  return at(root, action + "Result");
+  return at(root, "requestId").is_null() ? at(root, action + "Result")
+                                         : root;  // EC2 has no wrapper.
 }
 
 Result<Json> read_json_reply(const std::string& action, const net::Response& response) {

@@ -1,24 +1,14 @@
 #include "cloud/kubernetes/api.h"
 
-#include <sys/wait.h>
-
-#include <csignal>
-
 #include "cloud/clock.h"
+#include "os/spawn.h"
 
 namespace drover::cloud::kubernetes {
 namespace {
 
 Result<Json> run_plugin(os::Program program) {
   const std::string name = "the exec plugin " + quote(program.arguments[0]);
-  os::Ends output = TRY(os::make_pipe());
-  program.fds = {-1, output.writer.get(), STDERR_FILENO};
-  const pid_t pid = TRY(os::spawn(program));
-  output.writer.close();
-  const Result<std::string> text = os::read_patiently(output.reader.get(), {30s, &aborted()});
-  // All that it has to say has been said, or never will be.
-  kill(pid, SIGKILL);
-  waitpid(pid, nullptr, 0);
+  const Result<std::string> text = os::output_of(std::move(program), {30s, &aborted()});
   if (!text) return unavailable("{}: {}", name, text.error().message);
   Json status = at(parse_json(*text).value_or(nullptr), "status");
   if (text_at(status, "token").empty() && text_at(status, "clientKeyData").empty())

@@ -14,6 +14,12 @@ std::string annotation(const Json& node, std::string_view key) {
   return text_at(at(at(node, "metadata"), "annotations"), key);
 }
 
+// The labels that keep a node out of load balancers. With null, a patch removes them.
+JsonObject exclusions(const Json& value) {
+  return {{"node.kubernetes.io/exclude-from-external-load-balancers", value},
+          {"alpha.service-controller.kubernetes.io/exclude-balancer", value}};
+}
+
 // A kubelet that says "not ready" is still there to register again.
 bool is_down(const Json& node) {
   return std::ranges::any_of(items_at(at(node, "status"), "conditions"), [](const Json& condition) {
@@ -47,8 +53,16 @@ class Kubernetes final : public Target {
     return nodes;
   }
 
+  [[nodiscard]] JsonObject patch_to_reopen(const Json& node, hooks::Visit::Reopens when) const {
+    if (when != hooks::Visit::Reopens::kYes && !has_our_mark(node)) return {};
+    const JsonObject metadata{{"annotations", JsonObject{{kInProgress, ""}, {kQueue, ""}}},
+                              {"labels", exclusions(nullptr)}};
+    return {{"metadata", metadata}, {"spec", JsonObject{{"unschedulable", nullptr}}}};
+  }
+
   // Empty if the node is as it should be.
   [[nodiscard]] JsonObject patch_for(const Json& node, const hooks::Visit& visit) const {
+    if (visit.reopens != hooks::Visit::Reopens::kNo) return patch_to_reopen(node, visit.reopens);
     JsonObject metadata;
     if (!visit.mark.empty() && annotation(node, kInProgress).empty()) {
       const JsonObject message{{"Body", visit.mark}, {"MessageId", ""}, {"ReceiptHandle", ""}};
@@ -56,8 +70,7 @@ class Kubernetes final : public Target {
     } else if (visit.mark.empty() && has_our_mark(node)) {
       metadata["annotations"] = JsonObject{{kInProgress, ""}, {kQueue, ""}};
     }
-    const JsonObject labels{{"node.kubernetes.io/exclude-from-external-load-balancers", "true"},
-                            {"alpha.service-controller.kubernetes.io/exclude-balancer", "true"}};
+    const JsonObject labels = exclusions("true");
     if (visit.excludes_from_balancers && std::ranges::any_of(labels, [&](const auto& label) {
           return at(at(at(node, "metadata"), "labels"), label.key()) != label.value();
         }))

@@ -127,9 +127,8 @@ Departure Departures::judge_drain(const Alloc& alloc, const Site& site, const mo
   if (drain.spares(alloc)) return kNone;
   std::optional<Instant> last_moment = drain.system_from;
   if (last_moment && !in_.spec.is_system())
-    *last_moment -=
-        stop_time(group, host) + kDrainMargin +
-        model::poststop_share(group, host.node.max_kill_timeout, *last_moment - drain.updated_at);
+    *last_moment -= kDrainMargin + model::time_to_leave(group, host.node.max_kill_timeout,
+                                                        *last_moment - drain.updated_at);
   if (last_moment && is_due(*last_moment)) {
     probe<"a drain's deadline comes">();
     return kDrained;

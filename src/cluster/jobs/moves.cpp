@@ -114,6 +114,10 @@ bool Planner::move(const Seat& seat) {
     plan_.abandoned_moves.push_back(mover.id);
   } else if (group_->disruption_budget) {
     explain_budget(mover, "its replacement has room");
+  } else if (in_.state.node(mover.node)->is_drained_by_notice()) {
+    // No one wants the node empty, so it serves for as long as it can.
+    if (in_.explain)
+      explain_move(mover, Code::kTerminating, "stays until its replacement has room");
   } else {
     stop(holder.alloc, Cause::kDrain);
   }

@@ -58,8 +58,10 @@ int exit_code_of(const model::TaskStatus& task) {
 }
 
 bool is_disrupted(const Alloc& pod) {
-  return pod.ended_as(model::Outcome::kLost) ||
-         (pod.stop() != nullptr && pod.stop()->cause != model::Cause::kAllocStop);
+  if (pod.ended_as(model::Outcome::kLost)) return true;
+  // With no order to stop, its own node has stopped it, as for the machine's end.
+  return pod.stop() == nullptr ? pod.ended_as(model::Outcome::kInterrupted)
+                               : pod.stop()->cause != model::Cause::kAllocStop;
 }
 
 // Empty if the rule does not match.

@@ -12,6 +12,7 @@
 #include "cluster/state/job_set.h"
 #include "model/node.h"
 #include "model/settings.h"
+#include "model/termination_notice.h"
 
 namespace drover::cluster {
 
@@ -192,6 +193,23 @@ struct Drain {
 };
 DESCRIBE(Drain, spec, status, started_at, updated_at, empty_by, system_from)
 
+// A node's own word that its machine is ending, and what has been done about that.
+struct NodeTermination {
+  model::TerminationNotice notice;
+  Instant heard_at{};
+  // These are undone if the notice is withdrawn, unless an operator has taken them over.
+  bool has_cordoned = false;
+  bool has_drained = false;
+
+  [[nodiscard]] bool is_certain() const {
+    return notice.kind != model::TerminationNotice::Kind::kAdvice;
+  }
+  [[nodiscard]] std::optional<Instant> deadline() const {
+    return is_certain() ? std::optional(heard_at + notice.time_left) : std::nullopt;
+  }
+};
+DESCRIBE(NodeTermination, notice, heard_at, has_cordoned, has_drained)
+
 struct NodeRecord {
   Serial serial = 0;
   Stamps stamps;
@@ -209,9 +227,13 @@ struct NodeRecord {
   bool counts = true;                   // Towards its zone's health.
   std::optional<Drain> drain;           // The latest.
   Pins pins{};
+  std::optional<NodeTermination> termination{};
 
   [[nodiscard]] bool is_draining() const {
     return drain && drain->status == DrainStatus::kDraining;
+  }
+  [[nodiscard]] bool is_drained_by_notice() const {
+    return termination && termination->has_drained;
   }
   [[nodiscard]] bool is_unhealthy() const { return taint_due.has_value(); }
   [[nodiscard]] bool has_had_its_turn() const {
@@ -223,7 +245,7 @@ struct NodeRecord {
   [[nodiscard]] bool takes_work() const { return eligible && !down_since && !purged; }
 };
 DESCRIBE(NodeRecord, serial, stamps, node, secret_digest, down_since, eligible, purged, events,
-         taints, taint_due, vacant_since, counts, drain, pins)
+         taints, taint_due, vacant_since, counts, drain, pins, termination)
 
 enum class ZoneState : std::uint8_t { kNormal, kPartialDisruption, kFullDisruption };
 DESCRIBE_ENUM(ZoneState, kNormal, kPartialDisruption, kFullDisruption)

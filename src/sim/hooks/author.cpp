@@ -55,7 +55,8 @@ class HookAuthor : Dice {
       lines_.push_back(
           fmt::format("instance i{}", each) +
           each_of({{"", " pods=2", " pods=0"},
-                   {"", " grace=5s", " grace=5m"},
+                   {"", " grace=5s", " grace=5m", " grace=50m"},
+                   {"", "", "", " pooled_for=20s", " pooled_for=15m"},
                    {"", " exits_after=3m", " exits_after=ever"},
                    {"", " blocked_for=4m", " blocked_for=40m", " blocked_for=ever"},
                    {"", " balanced"},
@@ -93,7 +94,10 @@ class HookAuthor : Dice {
                              : "handler " + handler + one_of({"", "", " store_lost"}));
   }
 
-  void fail_aws() { lines_.push_back("aws throttles_for=" + one_of({"3s", "40s", "6m"})); }
+  void fail_aws() {
+    lines_.push_back(one_of({"aws throttles_for=", "aws throttles_for=", "aws refuses_keys_for="}) +
+                     one_of({"3s", "40s", "6m"}));
+  }
   void meddle() {
     const std::string instance = any_instance();
     if (chance(50)) {

@@ -13,13 +13,25 @@ bool is_for_the_cluster(const hooks::Call& call) {
          std::holds_alternative<hooks::RemoveNode>(call.what);
 }
 
+bool names_another_hook(const hooks::Call& call, const hooks::Notice& open) {
+  const auto* beat = std::get_if<hooks::Heartbeat>(&call.what);
+  const std::string& token =
+      (beat != nullptr ? beat->hook : std::get<hooks::Complete>(call.what).hook).token;
+  return !token.empty() && token != open.token;
+}
+
 }  // namespace
 
 void Cloud::terminate(const std::string& id, int messages) {
   Instance& instance = instances.at(id);
-  if (instance.hook || instance.is_gone) return;
+  if (instance.hook || instance.is_gone || stage_.now() < instance.pooled_until) return;
   instance.hook = {
-      .instance = id, .time = stage_.now(), .group = "group", .hook = "hook", .token = "token"};
+      .instance = id,
+      .time = stage_.now(),
+      .group = "group",
+      .hook = "hook",
+      .token = fmt::format("token{}", instance.pooled_until.time_since_epoch().count()),
+      .returns_to_pool = instance.pooled_for.has_value()};
   instance.beat_at = stage_.now();
   instance.start_is_known &= messages > 0;
   if (!instance.noticed_at) instance.uptime_at_notice = uptime();
@@ -84,6 +96,13 @@ void Cloud::end(const std::string& id, std::string_view how) {
   if (!instance.has_node(stage_.now())) instance.joins_at = Instant::max();
 }
 
+void Cloud::pool(const std::string& id) {
+  Instance& instance = instances.at(id);
+  stage_.say("{} returns to its warm pool", id);
+  instance.pooled_until = stage_.now() + *instance.pooled_for;
+  instance.noticed_at.reset();
+}
+
 std::vector<hooks::Notice> Cloud::waiting() {
   std::vector<hooks::Notice> notices;
   for (const auto& [id, instance] : instances) {
@@ -93,7 +112,8 @@ std::vector<hooks::Notice> Cloud::waiting() {
                          .time = stage_.now(),
                          .group = "group",
                          .hook = "hook",
-                         .is_surely_ours = false});
+                         .is_surely_ours = false,
+                         .returns_to_pool = instance.hook->returns_to_pool});
   }
   return notices;
 }
@@ -119,12 +139,20 @@ Result<hooks::Reply> Cloud::answer_for_aws(const hooks::Call& call, const HookAg
     reply = terms;
   } else if (std::holds_alternative<hooks::Deregister>(call.what)) {
     reply = deregister(instance);
-  } else if (!instance.hook) {
+  } else if (std::holds_alternative<hooks::ReadPoolState>(call.what)) {
+    const bool is_pooled = instance.hook || stage_.now() < instance.pooled_until;
+    const auto state = is_pooled ? hooks::PoolState::kPooled : hooks::PoolState::kInService;
+    reply = instance.is_gone ? hooks::PoolState::kGone : state;
+  } else if (!instance.hook || names_another_hook(call, *instance.hook)) {
     reply = not_found("No active Lifecycle Action found");
   } else if (const auto* completion = std::get_if<hooks::Complete>(&call.what)) {
     check_completion(call.instance, completion->abandons, call, asker);
     instance.hook.reset();
-    end(call.instance, completion->abandons ? "ends by ABANDON" : "ends by CONTINUE");
+    if (instance.pooled_for && !completion->abandons && !instance.is_gone) {
+      pool(call.instance);
+    } else {
+      end(call.instance, completion->abandons ? "ends by ABANDON" : "ends by CONTINUE");
+    }
   } else {
     instance.beat_at = stage_.now();
   }
@@ -132,7 +160,8 @@ Result<hooks::Reply> Cloud::answer_for_aws(const hooks::Call& call, const HookAg
 }
 
 Result<hooks::Reply> Cloud::deregister(Instance& instance) {
-  if (refuses_deregistration) return fail(Error::Code::kForbidden, "AccessDenied");
+  if (refuses_deregistration) return invalid("AccessDenied");
+  if (stage_.now() < keys_refused_until) return fail(Error::Code::kForbidden, "ExpiredToken");
   instance.balanced_until = std::min(instance.balanced_until, stage_.now() + deregistration_delay);
   return stage_.now() < instance.balanced_until ? hooks::Memberships{{"balancer", 80}}
                                                 : hooks::Memberships{};

@@ -71,6 +71,17 @@ void Cloud::check_completion(const std::string& id, bool abandons, const hooks::
   if (abandons) {
     require(refuses_deregistration || has_used_its_attempts(instance), Guarantee::kSilence, id,
             "is abandoned before its drain has had its time");
+    const bool was_undisturbed = agents.size() == 1 && instance.noticed_at &&
+                                 was_served_since(*instance.noticed_at) && !instance.flapped_at &&
+                                 !instance.is_down(now) && !instance.was_advised;
+    require(!settings.forces() || !was_undisturbed || refuses_deregistration ||
+                std::ranges::none_of(instance.pods,
+                                     [&](const Instance::Pod& each) {
+                                       return each.pod.told_at &&
+                                              *each.pod.told_at + each.first_grace >
+                                                  now + kReaction;
+                                     }),
+            Guarantee::kOneStop, id, "is abandoned with a pod whose grace never fitted");
     return;
   }
   require(!settings.deregisters || now >= instance.balanced_until, Guarantee::kOrder, id,
@@ -106,6 +117,12 @@ void Cloud::check_deadline(const std::string& id) {
       instance.is_down(stage_.now()) || !is_api_up() ||
       std::max(api_changed_at_, instance.joins_at) >= since || !was_served_since(since))
     return;
+  // No one can shorten a grace that began before the warning.
+  if (std::ranges::any_of(instance.pods, [&](const Instance::Pod& each) {
+        return instance.interrupted_at && each.pod.told_at &&
+               *each.pod.told_at <= *instance.interrupted_at + kReaction;
+      }))
+    return;
   require(!instance.has_pod_from_before(since), Guarantee::kOneStop, id,
           "meets AWS's deadline with a pod that could have stopped in time");
 }
@@ -125,6 +142,9 @@ void Cloud::check_reasons() {
 std::optional<Violation> Cloud::leftover() const {
   for (const auto& [id, instance] : instances) {
     if (instance.hook) return Violation{Guarantee::kConvergence, id + " is still held"};
+    if (instance.pooled_until != Instant{} && !instance.is_gone && instance.is_cordoned &&
+        !instance.was_advised)
+      return Violation{Guarantee::kWayOut, id + " is back from its warm pool, and still cordoned"};
   }
   for (const auto& [name, agent] : agents) {
     const std::vector<hooks::Record> kept = protocol::decode_hooks(agent.disk.rows()).value();

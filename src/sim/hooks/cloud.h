@@ -18,6 +18,7 @@ class Cloud {
   Duration latency{};
   Duration deregistration_delay = 30s;
   Instant throttled_until{};
+  Instant keys_refused_until{};  // By the load balancers.
   bool refuses_deregistration = false;
   std::map<std::string, Instance, std::less<>> instances;
   std::map<std::string, HookAgent, std::less<>> agents;
@@ -46,6 +47,7 @@ class Cloud {
   // aws.cpp
   void watch_hook(const std::string& id);
   void end(const std::string& id, std::string_view how);
+  void pool(const std::string& id);
   Result<hooks::Reply> answer_for_aws(const hooks::Call& call, const HookAgent& asker);
   Result<hooks::Reply> deregister(Instance& instance);
 

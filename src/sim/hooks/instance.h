@@ -11,6 +11,7 @@ struct Instance {
     Duration exits_after{};  // Its signal.
     Instant blocked_until{};
     Instant landed_at{};
+    Duration first_grace{};  // A kubelet keeps to this, whatever it is told later.
   };
 
   std::vector<Pod> pods{};
@@ -26,6 +27,10 @@ struct Instance {
   Instant beat_at{};
   std::optional<Instant> interrupted_at{};
   bool is_gone = false;
+  std::optional<Duration>
+      pooled_for{};  // If set, a completed hook sends it to a warm pool for so long.
+  Instant pooled_until{};
+  bool was_advised = false;
 
   // For the witness.
   std::optional<Instant> noticed_at{};
@@ -47,7 +52,7 @@ struct Instance {
   // Forgets the pods that have exited. A node that is down reports none.
   void reap(Instant now) {
     std::erase_if(pods, [&](const Pod& each) {
-      return each.pod.told_at && *each.pod.told_at + std::min(each.exits_after, each.pod.grace) <=
+      return each.pod.told_at && *each.pod.told_at + std::min(each.exits_after, each.first_grace) <=
                                      std::min(now, down_from);
     });
   }

@@ -27,6 +27,11 @@ hooks::Sighting Cloud::visit(const std::string& id, const hooks::Visit& visit) {
   const Instant now = stage_.now();
   Instance& instance = instances.at(id);
   if (!instance.has_node(now)) return {};
+  if (visit.reopens != hooks::Visit::Reopens::kNo) {
+    const bool reopens = visit.reopens == hooks::Visit::Reopens::kYes || !instance.mark.empty();
+    if (reopens && std::exchange(instance.is_cordoned, false))
+      stage_.say("{} takes work again", id);
+  }
   if (visit.cordons && !std::exchange(instance.is_cordoned, true)) stage_.say("{} is cordoned", id);
   if (visit.mark.empty() || instance.mark.empty()) instance.mark = visit.mark;
   hooks::Sighting seen{.node = id, .is_down = instance.seems_down(now), .is_overdue = true};
@@ -50,6 +55,7 @@ hooks::Sighting Cloud::visit(const std::string& id, const hooks::Visit& visit) {
                each.pod.told_at ? "hurried" : "stopped", is_blocked ? " against its budget" : "",
                format_duration(move.grace));
     each.pod.grace = move.grace;
+    if (!each.pod.told_at) each.first_grace = move.grace;
     pull_forward(each.pod.told_at, now);
   }
   return seen;

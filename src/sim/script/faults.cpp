@@ -73,6 +73,23 @@ Status reboot(const Line& line) {
   return {};
 }
 
+Status give_notice(const Line& line) {
+  NodeAgent& agent = *TRY(node_named(line));
+  std::optional<Duration> time_left;
+  if (line.head().has("ends_in")) TRY(line.head().read("ends_in", time_left.emplace()));
+  if (line.head().has("withdrawn")) {
+    agent.withdraw_notice();
+  } else {
+    agent.give_notice(time_left);
+  }
+  return {};
+}
+
+Status shut_down(const Line& line) {
+  TRY(node_named(line))->shut_down();
+  return {};
+}
+
 Status partition(const Line& line) {
   line.world.network.cut_off(TRY(node_named(line))->name());
   return {};
@@ -145,7 +162,8 @@ Verbs fault_verbs() {
           {"partition", partition},   {"heal", heal},       {"network", set_weather},
           {"disk", set_disk},         {"clock", set_clock}, {"kill-shim", kill_shims},
           {"sicken", set_health},     {"cure", set_health}, {"unfit", set_fitness},
-          {"ail", ail_driver},        {"fit", set_fitness}};
+          {"ail", ail_driver},        {"fit", set_fitness}, {"notice", give_notice},
+          {"shut-down", shut_down}};
 }
 
 }  // namespace drover::sim

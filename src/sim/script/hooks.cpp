@@ -20,6 +20,9 @@ Status set_aws(const Line& line) {
   TRY(line.head().read("latency", cloud.latency));
   TRY(line.head().read("refuses_deregistration", cloud.refuses_deregistration));
   TRY(line.head().read("throttles_for", throttles_for));
+  Duration refuses_keys_for{};
+  TRY(line.head().read("refuses_keys_for", refuses_keys_for));
+  if (refuses_keys_for > 0s) cloud.keys_refused_until = line.world.stage.now() + refuses_keys_for;
   if (throttles_for > 0s) cloud.throttled_until = line.world.stage.now() + throttles_for;
   return {};
 }
@@ -72,7 +75,8 @@ Status add_instance(const Line& line) {
       .down_from = head.has("down") ? now : Instant::max(),
       .has_returning_pod = head.has("returns"),
       .balanced_until = head.has("balanced") ? Instant::max() : Instant{}};
-  return {};
+  if (!head.has("pooled_for")) return {};
+  return head.read("pooled_for", line.world.cloud.instances[head.word(1)].pooled_for.emplace());
 }
 
 Status on_instance(const Line& line) {
@@ -88,6 +92,7 @@ Status on_instance(const Line& line) {
   if (verb == "interrupt")
     line.head().has("comes_back") ? cloud.send({hooks::Notice::Kind::kSpot, id, now})
                                   : cloud.interrupt(id);
+  instance->was_advised |= verb == "advise";
   if (verb == "advise") cloud.send({hooks::Notice::Kind::kRebalance, id, now});
   if (verb == "land" && instance->has_node(now)) instance->pods.push_back({{30s}, 28s, {}, now});
   if (verb == "flap") pull_forward(instance->flapped_at, now);

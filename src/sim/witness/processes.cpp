@@ -197,6 +197,7 @@ void Witness::judge_signal(const NodeAgent& agent, const Process& process) {
   if (may_restart_itself(process)) judge_restart(process);
   if (history.restart_asked || may_restart_itself(process)) return;
   require(!history.stored->wanted() || history.lost_at ||
+              node(agent.name()).warned_in == agent.config.boot ||
               job(process.order.job->id).may_stop_alone || !history.ended_unasked.empty() ||
               may_have_timed_out(agent, history),
           kOneStop, "{} is signalled for no reason", process.name);

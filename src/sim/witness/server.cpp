@@ -310,8 +310,9 @@ void Witness::judge_end(const Alloc& ended, const model::Ended& end) {
       if (is_current && !alloc(ended.previous).has_yielded) failed_[ended.slot] = ended.id;
       break;
     case model::Outcome::kInterrupted:
-      require(end.stop || job(spec.id).may_stop_alone, kOutcome, "{} was interrupted by nothing",
-              label(ended));
+      require(
+          end.stop || job(spec.id).may_stop_alone || node(agent_of(ended.node).name()).warned_in,
+          kOutcome, "{} was interrupted by nothing", label(ended));
       break;
     case model::Outcome::kLost: history.lost_at = stage_.now(); break;
   }

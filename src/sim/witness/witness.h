@@ -83,6 +83,7 @@ class Witness final : public Observer {
     bool purge_asked = false;
     bool wiped = false;
     bool had_deadline = false;
+    std::optional<std::string> warned_in{};  // The last boot in which its machine was about to end.
     Instant last_heard{};
     std::optional<Instant> last_seen_down{};
     bool is_down = false;
@@ -128,6 +129,10 @@ class Witness final : public Observer {
 
   // disks.cpp
   void files_deleted(const NodeAgent& agent, Uuid id) override;
+
+  // terminations.cpp
+  void machine_warned(const NodeAgent& agent) override;
+  void machine_ends(const NodeAgent& agent, std::optional<Instant> warned_at) override;
 
   // processes.cpp
   void node_stored(const NodeAgent& agent, const protocol::Batch& batch) override;

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/base64.h"
+#include "model/version.h"
+#include "os/log.h"
 #include "os/system.h"
 #include "protocol/codec.h"
 
@@ -49,8 +51,22 @@ void Election::run() {
     if (!standing_.contact && !(standing_.own_term && standing_.own_term->holds()))
       standing_.leader.clear();
     tell_(standing_);
+    if (standing_.contact) check_version();
     if (is_closing_.is_raised_within(kPulse)) return;
   }
+}
+
+void Election::check_version() {
+  if (!checked_members_.insert(gateway_.member()).second) return;
+  const Result<std::string> version = gateway_.version();
+  const auto is = [&](std::string_view rules) {
+    return model::version_meets(*version, rules, model::Versioning::kLoose) == true;
+  };
+  if (version && (is("< 3.4.23") || is(">= 3.5.0, < 3.5.7")))
+    log::warn(
+        "etcd {} at {} can crash when a client cancels a read. Drover avoids those reads, but "
+        "other clients may not: upgrade it to 3.4.23, 3.5.7 or newer",
+        *version, gateway_.member());
 }
 
 Status Election::keep_lease() {

@@ -6,6 +6,7 @@
 //   servers/alive/ADDRESS   nothing, under that member's lease
 //   servers/leader          its address and its pass, under the leader's lease
 
+#include <set>
 #include <thread>
 
 #include "base/describe.h"
@@ -72,6 +73,7 @@ class Election {
   void run();
   Status pulse();
   Status keep_lease();
+  void check_version();
   Status read_standing(const Pairs& pairs);
 
   os::Flag is_closing_;
@@ -85,6 +87,7 @@ class Election {
   bool is_enrolled_ = false;
   Instant renewed_at_{};
   Standing standing_;
+  std::set<std::string> checked_members_;
   std::thread thread_;
 };
 

@@ -1,6 +1,7 @@
 #include "store/etcd/gateway.h"
 
 #include "base/base64.h"
+#include "model/version.h"
 
 namespace drover::store::etcd {
 namespace {
@@ -62,15 +63,36 @@ Json Transaction::json() const {
   return JsonObject{{"compare", conditions_}, {"success", std::move(success)}, {"failure", reads_}};
 }
 
-Result<Json> Gateway::ask_current(const net::Request& request) {
+Result<net::Response> Gateway::exchange(const net::Request& request) {
   if (!wire_) wire_ = TRY(net::connect_to(settings_.endpoints[current_], patience_, settings_.tls));
-  const net::Response response = TRY(net::fetch_over(*wire_, request, patience_));
+  Result<net::Response> response = net::fetch_over(*wire_, request, patience_);
+  if (!response) wire_.reset();
+  return response;
+}
+
+Result<std::string> Gateway::version() {
+  const net::Response response =
+      TRY(exchange({.method = "GET", .target = "/version", .headers = {{"Host", member()}}}));
+  std::string text = text_at(parse_json(response.body).value_or(nullptr), "etcdserver");
+  if (text.empty()) return unavailable("it names no version");
+  return text;
+}
+
+Result<Json> Gateway::ask_current(const net::Request& request) {
+  const net::Response response = TRY(exchange(request));
   Json json = parse_json(response.body).value_or(nullptr);
   // A keep-alive is a stream, of one answer.
   if (at(json, "result").is_object()) json = Json(at(json, "result"));
   if (response.status == 200 && at(json, "header").is_object()) return json;
   const Json& error = at(json, "error").is_object() ? at(json, "error") : json;
   const std::string message = text_at(error, "message");
+  if (const Result<std::string> running =
+          message.empty() && response.status == 404 ? version() : unavailable("");
+      running && model::version_meets(*running, ">= 3.4", model::Versioning::kLoose) == true)
+    return unavailable(
+        "etcd {} has its JSON gateway off: set enable-grpc-gateway to true, which a configuration "
+        "file must do itself",
+        *running);
   if (message.empty())
     return unavailable("HTTP {}, and no answer of etcd 3.4 or newer: {}", response.status,
                        quote(trim(response.body)));
@@ -85,7 +107,7 @@ Result<Json> Gateway::call(const std::string& path, const Json& body) {
   Strings troubles;
   // A connection that was kept may simply have been closed since.
   for (std::size_t left = settings_.endpoints.size() + (wire_ ? 1 : 0); left > 0; --left) {
-    request.headers["Host"] = net::authority_of(settings_.endpoints[current_]);
+    request.headers["Host"] = member();
     Result<Json> answer = ask_current(request);
     if (answer || answer.error().code == Error::Code::kNotFound) return answer;
     troubles.push_back(fmt::format("{}: {}", request.headers["Host"], answer.error().message));
@@ -97,16 +119,35 @@ Result<Json> Gateway::call(const std::string& path, const Json& body) {
   return unavailable("etcd at {}", join(troubles, "; at "));
 }
 
+Status Gateway::add_pairs(const Json& range, Pairs& pairs) const {
+  for (const Json& pair : items_at(range, "kvs")) {
+    pairs.push_back({TRY(bytes_in(pair, "key")).erase(0, settings_.prefix.size()),
+                     TRY(bytes_in(pair, "value")), number_in(pair, "create_revision"),
+                     number_in(pair, "version"), number_in(pair, "lease")});
+  }
+  return {};
+}
+
+// Some versions of etcd crash if a transaction that only reads is cancelled, which any timeout here
+// would do. Plain reads are safe, and those after the first ask for its revision.
+Result<Gateway::Outcome> Gateway::read(const JsonArray& ranges) {
+  Outcome outcome{true, 0, {}};
+  for (const Json& each : ranges) {
+    JsonObject range = fields_at(each, "request_range");
+    range["revision"] = std::to_string(outcome.revision);
+    const Json answer = TRY(call("kv/range", range));
+    if (outcome.revision == 0) outcome.revision = number_in(at(answer, "header"), "revision");
+    TRY(add_pairs(answer, outcome.pairs));
+  }
+  return outcome;
+}
+
 Result<Gateway::Outcome> Gateway::run(const Transaction& transaction) {
+  if (transaction.only_reads()) return read(transaction.reads());
   const Json answer = TRY(call("kv/txn", transaction.json()));
   Outcome outcome{flag_at(answer, "succeeded"), number_in(at(answer, "header"), "revision"), {}};
-  for (const Json& response : items_at(answer, "responses")) {
-    for (const Json& pair : items_at(at(response, "response_range"), "kvs")) {
-      outcome.pairs.push_back({TRY(bytes_in(pair, "key")).erase(0, settings_.prefix.size()),
-                               TRY(bytes_in(pair, "value")), number_in(pair, "create_revision"),
-                               number_in(pair, "version"), number_in(pair, "lease")});
-    }
-  }
+  for (const Json& response : items_at(answer, "responses"))
+    TRY(add_pairs(at(response, "response_range"), outcome.pairs));
   return outcome;
 }
 

@@ -36,6 +36,8 @@ class Transaction {
   Transaction& get(const std::string& key, const std::string& end = "");
 
   [[nodiscard]] Json json() const;
+  [[nodiscard]] bool only_reads() const { return writes_.empty(); }
+  [[nodiscard]] const JsonArray& reads() const { return reads_; }
 
  private:
   [[nodiscard]] JsonObject range(const std::string& key, const std::string& end) const;
@@ -61,6 +63,7 @@ class Gateway {
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] Transaction begin() const { return Transaction(settings_); }
+  // The conditions of one that only reads are not tried.
   Result<Outcome> run(const Transaction& transaction);
   Status compact(std::int64_t revision);
 
@@ -69,7 +72,16 @@ class Gateway {
   Result<bool> renew_lease(std::int64_t lease);
   Status revoke_lease(std::int64_t lease);
 
+  // The member that answered last, and its version, as in "3.5.7".
+  [[nodiscard]] std::string member() const {
+    return net::authority_of(settings_.endpoints[current_]);
+  }
+  Result<std::string> version();
+
  private:
+  Result<Outcome> read(const JsonArray& ranges);
+  Status add_pairs(const Json& range, Pairs& pairs) const;
+  Result<net::Response> exchange(const net::Request& request);
   Result<Json> call(const std::string& path, const Json& body);
   Result<Json> ask_current(const net::Request& request);
 

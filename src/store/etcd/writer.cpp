@@ -87,7 +87,7 @@ class Folder {
 
   // A copy of any of these requests may arrive after the next fold, and must then do no harm.
   Status put_base(Pen& pen, const Place& old, const Place& place, const std::string& packed) {
-    const Pairs present = TRY(pen.persist(pen.fenced().get(kBaseKey))).pairs;
+    const Pairs present = TRY(pen.persist(pen.gateway().begin().get(kBaseKey))).pairs;
     // What earlier tries have left.
     if (old.number + 1 < place.number)
       TRY(pen.write(

@@ -56,6 +56,12 @@ class Mounts {
       mount["Source"] = TRY(host_path(text_at(block, "source"), false));
       mount["BindOptions"].emplace_object()["Propagation"] =
           text_at(at(block, "bind_options"), "propagation");
+    } else if (type == "tmpfs" && start_.group.pod) {
+      // Programs may run from a pod's, which only the older form can say to every engine.
+      tmpfs_[text_at(block, "target")] =
+          fmt::format("{},exec,mode=1777{}", flag_at(block, "readonly") ? "ro" : "rw",
+                      size_option(integer_at(at(block, "tmpfs_options"), "size")));
+      return {};
     } else if (type == "tmpfs") {
       const Json& options = at(block, "tmpfs_options");
       mount["TmpfsOptions"] = {{"SizeBytes", integer_at(options, "size")},
@@ -80,11 +86,17 @@ class Mounts {
     host["Binds"] = std::move(binds_);
     std::map<std::string, Json> by_target;
     for (const Json& mount : mounts_) by_target[text_at(mount, "Target")] = mount;
+    for (const auto& memory : tmpfs_) by_target.erase(memory.key());
+    if (!tmpfs_.empty()) host["Tmpfs"] = std::move(tmpfs_);
     JsonArray& mounts = host["Mounts"].emplace_array();
     for (auto& [target, mount] : by_target) mounts.push_back(std::move(mount));
   }
 
  private:
+  static std::string size_option(std::int64_t bytes) {
+    return bytes > 0 ? fmt::format(",size={}", bytes) : "";
+  }
+
   // Only the older form can carry a label, and only the newer a path with a colon.
   void bind(const std::string& source, const std::string& target, bool read_only,
             const std::string& propagation, const std::string& label) {
@@ -145,6 +157,7 @@ class Mounts {
   const formats::DockerPlugin::Volumes& plugin_;
   JsonArray binds_;
   JsonArray mounts_;
+  JsonObject tmpfs_;
 };
 
 }  // namespace

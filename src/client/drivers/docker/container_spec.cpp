@@ -207,8 +207,10 @@ Result<JsonObject> container_spec(const Start& start, const Json& config, Limits
                                      {"volume_driver", "VolumeDriver"},
                                      {"oom_score_adj", "OomScoreAdj"},
                                      {"cpuset_cpus", "CpusetCpus"}});
+  Strings usual = formats::default_capabilities();
+  if (start.group.pod) usual.emplace_back("net_raw");  // As under Kubernetes.
   const Strings capabilities =
-      TRY(capabilities_of(config, formats::default_capabilities(), plugin.allow_caps));
+      TRY(capabilities_of(config, usual, plugin.allow_caps.value_or(usual)));
   host["CapDrop"] = array_of({"ALL"});
   host["CapAdd"] = array_of(capabilities);
   host["LogConfig"] = log_config(at(config, "logging"), plugin.logging);

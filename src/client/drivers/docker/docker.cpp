@@ -5,10 +5,12 @@
 #include <csignal>
 #include <thread>
 
+#include "client/cpu_weight.h"
 #include "client/drivers/docker/container_spec.h"
 #include "formats/free_form.h"
 #include "model/signals.h"
 #include "model/stop.h"
+#include "os/log.h"
 #include "os/processes.h"
 #include "os/system.h"
 
@@ -110,6 +112,9 @@ Result<shim::Launch> Docker::create(const Start& start, const Json& config, Json
   shim::Launch launch;
   launch.engine = TRY(engine_.address());
   launch.numbers.has_terminal = flag_at(config, "tty");
+  if (Json& shares = spec["HostConfig"].as_object()["CpuShares"];
+      cgroups_.has_cpu_weights() && engine_.curves_cpu_weights())
+    shares = shares_for_curve(shares.as_int64());
   for (bool is_second_try = false;; is_second_try = true) {
     const Images::Image image = TRY(images_.provide(config, start.progress));
     spec["Image"] = image.name;
@@ -124,6 +129,10 @@ Result<shim::Launch> Docker::create(const Start& start, const Json& config, Json
     if (!created)
       return fail(created.error().code, "failed to create the container: {}",
                   created.error().message);
+    // This is how an engine says that it has discarded a limit.
+    for (const Json& warning : items_at(*created, "Warnings"))
+      start.progress.tell({std::string(node::kDriverWarning),
+                           start.environment.all_secrets().hide_in(to_display_text(warning))});
     launch.container = text_at(*created, "Id");
     if (launch.container.empty()) return unavailable("the Docker engine gave the container no id");
     return launch;
@@ -179,7 +188,11 @@ Result<Visit> Docker::visit(const LiveRun& run, const Visit::Wish& wish) const {
 }
 
 Status Docker::confine(const LiveRun& run, const std::string& cores) const {
-  TRY(engine_.call({"POST", path_of(run, "/update"), JsonObject{{"CpusetCpus", cores}}}));
+  const Json updated =
+      TRY(engine_.call({"POST", path_of(run, "/update"), JsonObject{{"CpusetCpus", cores}}}));
+  for (const Json& warning : items_at(updated, "Warnings"))
+    log::warn("the Docker engine, of allocation {}: {}", run.id.alloc.short_text(),
+              to_display_text(warning));
   return {};
 }
 

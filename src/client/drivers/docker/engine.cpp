@@ -2,6 +2,7 @@
 
 #include <netdb.h>
 
+#include "model/version.h"
 #include "os/dial.h"
 
 namespace drover::client::docker {
@@ -74,6 +75,15 @@ Result<std::string> Engine::greet(const os::Patience& patience) {
     return unavailable("the Docker engine at {} has API version {}, and 1.{} is needed", endpoint_,
                        quote(text_at(about, "ApiVersion")), kOldestMinorVersion);
   minor_version_ = std::max(kOldestMinorVersion, minor_of(text_at(about, "MinAPIVersion")));
+  curves_cpu_weights_ = std::ranges::any_of(items_at(about, "Components"), [](const Json& part) {
+    static const StringMap kSince{{"runc", ">= 1.3.2"}, {"crun", ">= 1.23"}};
+    const std::string* rule = lookup(kSince, text_at(part, "Name"));
+    // Distributions add to the number, as in "1.3.3-0ubuntu1".
+    const std::string version = text_at(part, "Version");
+    return rule != nullptr &&
+           model::version_meets(version.substr(0, version.find_first_not_of("0123456789.")), *rule,
+                                model::Versioning::kLoose) == true;
+  });
   return text_at(about, "Version");
 }
 

@@ -28,6 +28,8 @@ class Engine {
 
   // Agrees on an API version, and returns the engine's own version.
   Result<std::string> greet(const os::Patience& patience);
+  // Of its default runtime, as of the last greeting. See curved_weight_of().
+  [[nodiscard]] bool curves_cpu_weights() const { return curves_cpu_weights_; }
   [[nodiscard]] Result<Json> call(const Call& call) const;
   // For a call after which the connection carries a command's input and output.
   [[nodiscard]] Result<os::Fd> hijack(Call call) const;
@@ -37,6 +39,7 @@ class Engine {
 
   std::string endpoint_;
   std::atomic<int> minor_version_ = 0;  // 0 until it is agreed.
+  std::atomic<bool> curves_cpu_weights_ = false;
 };
 
 // The engine's message in an answer's body.

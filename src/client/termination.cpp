@@ -1,0 +1,45 @@
+// The client's part in its machine's end.
+#include "client/client.h"
+#include "os/log.h"
+
+namespace drover::client {
+
+bool Client::hear_notices(const NoticeSource::Reading& reading) {
+  const auto cause = [this] {
+    const std::optional<node::Countdown>& countdown = runner().membership().termination;
+    return countdown ? countdown->notice.cause : "";
+  };
+  const std::string before = cause();
+  host().change([&](node::Runner& runner, Now now) {
+    runner.hear_notices(reading.notices, reading.status.has_value(), now);
+  });
+  if (cause() != before) {
+    log::warn("{}", cause().empty() ? "the termination notice is withdrawn"
+                                    : cause() + ", so this node drains");
+    return false;  // Orders that a server gave before it knew may be on their way.
+  }
+  return !before.empty() && runner().has_stopped() && !runner().has_disk_to_hand_on() &&
+         (!host().is_joined() || !runner().has_unrecorded_ends());
+}
+
+void Client::shut_down(const net::Callback& done) {
+  log::info("the machine is shutting down, so its tasks are being stopped");
+  host().change([](node::Runner& runner, Now now) { runner.shut_down(now); });
+  await_shutdown(3s, done);
+}
+
+// A server that hears of the ends replaces that work at once, so it is given a moment.
+void Client::await_shutdown(Duration patience, const net::Callback& done) {
+  static constexpr Duration kBetweenLooks = 20ms;
+  if (runner().has_stopped()) {
+    const bool is_told = !host().is_joined() || !runner().has_unrecorded_ends();
+    if ((is_told && committer_.gate().is_clear()) || patience <= 0s) {
+      done();
+      return;
+    }
+    patience -= kBetweenLooks;
+  }
+  loop_.after(kBetweenLooks, [this, patience, done] { await_shutdown(patience, done); });
+}
+
+}  // namespace drover::client

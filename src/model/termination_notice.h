@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/describe.h"
+#include "base/time.h"
+
+namespace drover::model {
+
+// Word that a node's machine is about to end.
+struct TerminationNotice {
+  enum class Kind : std::uint8_t {
+    kAdvice,    // It may end soon, and its work should move if it can.
+    kDeadline,  // It ends when `time_left` is over.
+    kShutdown,  // It is shutting down, and waits for its tasks.
+  };
+
+  std::string id;  // The same for as long as the notice and its time are.
+  Kind kind = Kind::kAdvice;
+  std::string cause;     // A sentence.
+  Duration time_left{};  // Not an instant, since clocks differ.
+};
+DESCRIBE_ENUM(TerminationNotice::Kind, kAdvice, kDeadline, kShutdown)
+DESCRIBE(TerminationNotice, id, kind, cause, time_left)
+
+}  // namespace drover::model
