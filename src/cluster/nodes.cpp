@@ -181,9 +181,10 @@ void Cluster::node_down(Uuid node, Instant now) {
 Status Cluster::set_eligibility(Uuid node, bool eligible, Instant now) {
   state_.begin_step(now);
   NodeRecord record = TRY(visible_node(node));
+  if (eligible) TRY(check_may_reopen(record));
   if (eligible && record.is_draining())
     return invalid("can not set node's scheduling eligibility to eligible while it is draining");
-  if (eligible) TRY(check_may_reopen(record));
+
   const bool takes_over =
       record.termination && std::exchange(record.termination->has_cordoned, false);
   if (std::exchange(record.eligible, eligible) == eligible && !takes_over) return {};
