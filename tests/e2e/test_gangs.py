@@ -78,6 +78,9 @@ class Gangs(FleetCase):
             "big-0": "set-large-0", "special-0": "set-picky-0", "plain-0": "set-small-0",
             "plain-1": "set-small-0"})
 
+    def test_gang_that_one_step_cannot_place_is_refused(self):
+        self.assert_refused(self.sets.offer(gang(members("worker", 16_385))), "gang's limit")
+
     def test_later_stage_is_a_gang_of_its_own(self):
         self.add_nodes(2)
         self.sets.submit(gang(members("first", 1), members("second", 2, after={"first": "Ready"})))

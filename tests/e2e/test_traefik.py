@@ -241,3 +241,18 @@ class BehindTraefik(ClusterCase):
         traefik.wait_for_route("shop.test", "/cart")
         for host, path in (("shop.test", "/"), ("cart", "/cart"), ("private", "/")):
             self.assertEqual(traefik.get(host, path).status, 404, (host, path))
+
+    def test_restore_of_an_older_version_loses_no_request_during_its_hold(self):
+        self.deploy(web("old"))
+        self.drover("operator", "snapshot", "save", "backup.snap")
+        self.journal.open_gate("new")
+        self.deploy(web("new"))
+        traefik = self.start_traefik(POLLING)
+        traefik.wait_for_route()
+        with Load(traefik) as load:
+            live = load.sample(2)
+            self.drover("operator", "snapshot", "restore", "backup.snap")
+            self.addCleanup(self.api.request, "PUT", "/v1/operator/snapshot/confirm", {})
+            self.assertTrue(self.api.get("/v1/operator/snapshot/status")["Held"])
+            self.assertEqual(load.sample(2), live)
+        self.assertEqual({instance.version for instance in live}, {"new"})
