@@ -1,6 +1,7 @@
 """Termination hooks: load balancers, and an AWS that refuses."""
 
 from harness.aws_wire import DENIED, THROTTLED, UNAVAILABLE, Refusal
+from harness.balancers import VPC, Ec2
 from harness.case import slow
 from harness.hooks import HookCase
 from harness.jobs import LINGERING, service, system, task
@@ -29,6 +30,16 @@ class RealBalancers(HookCase):
             "elb", "RegisterInstancesWithLoadBalancer", LoadBalancerName="old",
             Instances_member_1_InstanceId=going, Instances_member_2_InstanceId=staying)
 
+        addresses = [
+            each.findtext("{*}privateIpAddress")
+            for each in launched.findall("{*}instancesSet/{*}item")]
+        by_address = query(
+            "elbv2", "CreateTargetGroup", Name="ip", Protocol="HTTP", Port=80, VpcId=vpc,
+            TargetType="ip").findtext(".//{*}TargetGroupArn")
+        query(
+            "elbv2", "RegisterTargets", TargetGroupArn=by_address,
+            Targets_member_1_Id=addresses[0], Targets_member_2_Id=addresses[1])
+
         self.start_node(going)
         self.start_handler()
         self.assert_drained(self.autoscaling.terminate(going))
@@ -36,6 +47,8 @@ class RealBalancers(HookCase):
         instances = query("elb", "DescribeInstanceHealth", LoadBalancerName="old")
         self.assertEqual([each.text for each in targets.findall(".//{*}Id")], [staying])
         self.assertEqual([each.text for each in instances.findall(".//{*}InstanceId")], [staying])
+        targets = query("elbv2", "DescribeTargetHealth", TargetGroupArn=by_address)
+        self.assertEqual([each.text for each in targets.findall(".//{*}Id")], addresses[1:])
         self.handler.wait_for_metrics(successful_lb_deregister_total=1)
 
 
@@ -111,6 +124,52 @@ class Balancers(HookCase):
         self.balancers.target_groups, self.balancers.classic = {}, {}
         self.assert_drained(instance)
 
+    def test_addresses_leave_and_a_late_registration_is_noticed(self):
+        self.start_fake_nodes()
+        interfaces = [["10.0.0.1", "10.0.0.2"], ["10.0.1.1", "2001:db8::1"]]
+        ec2 = self.closing(Ec2({"i-0": interfaces}))
+        ec2.refuse("DescribeInstances", Refusal("RequestLimitExceeded", status=503), times=1)
+        addresses = sum(interfaces, [])
+        self.balancers.add_target_group("ours", "10.0.0.10", *addresses, vpc=VPC)
+        self.balancers.add_target_group("theirs", *addresses, vpc="vpc-2")
+        self.start_handler(env=ec2.env)
+        instance = self.autoscaling.terminate("i-0")
+        self.wait_for_draining(*(("ours", (address, 80)) for address in addresses))
+        self.balancers.add_classic("late", "i-0")
+        self.balancers.finish_draining()
+        self.wait_for_draining(("late", "i-0"))
+        self.assert_nothing_completed()
+        self.balancers.finish_draining()
+        self.assert_drained(instance)
+        self.assertEqual(len(self.balancers.calls_to("DeregisterTargets")), len(addresses))
+
+    def test_connections_drain_before_a_refusal_by_ec2_abandons(self):
+        self.start_fake_nodes()
+        ec2 = self.closing(Ec2({}))
+        ec2.refuse("DescribeInstances", Refusal("UnauthorizedOperation", status=403))
+        self.balancers.add_target_group("web", "i-0")
+        self.balancers.add_target_group("addresses", "10.0.0.1", vpc=VPC)
+        self.start_handler(env=ec2.env)
+        instance = self.autoscaling.terminate("i-0")
+        ec2.wait_for_calls("DescribeInstances", 4)
+        self.wait_for_draining(("web", ("i-0", 80)))
+        self.assert_nothing_completed()
+        self.balancers.finish_draining()
+        self.assertEqual(instance.wait_for_end(), "ABANDON")
+        self.assertIn("UnauthorizedOperation", self.handler.log())
+
+    def test_unhealthy_and_quic_targets_are_deregistered(self):
+        """One that is `unhealthy.draining` is still registered, and has traffic if it recovers."""
+        self.start_fake_nodes()
+        self.balancers.add_target_group("ill", "i-0", state="unhealthy.draining")
+        self.balancers.add_target_group("quic", "i-0")
+        self.balancers.server_ids["quic"] = "0x0123456789abcdef"
+        self.start_handler()
+        instance = self.autoscaling.terminate("i-0")
+        self.wait_for_draining(("ill", ("i-0", 80)), ("quic", ("i-0", 80)))
+        self.balancers.finish_draining()
+        self.assert_drained(instance)
+
     def test_three_refusals_abandon_the_hook(self):
         self.start_fake_nodes()
         self.balancers.add_target_group("web", "i-0")
@@ -137,6 +196,29 @@ class Refusals(HookCase):
         self.balancers.refuse("DescribeLoadBalancers", UNAVAILABLE, times=1)
         self.assert_drained(self.autoscaling.terminate("i-0"))
         self.wait_for_empty_queue()
+
+    @slow
+    def test_only_an_error_known_to_be_final_counts(self):
+        self.start_fake_nodes()
+        self.balancers.add_classic("old", "i-0")
+        self.start_handler()
+        # With the two denials, any one of these would be the third refusal.
+        errors = [
+            DENIED, DENIED, Refusal("DependencyThrottle"), Refusal("NewlyInvented"),
+            Refusal("ExpiredToken", status=403)]
+        list_balancers = self.balancers.do_DescribeLoadBalancers
+
+        def fail_first(call):
+            if errors:
+                raise errors.pop(0)
+            return list_balancers(call)
+
+        self.balancers.do_DescribeLoadBalancers = fail_first
+        instance = self.autoscaling.terminate("i-0")
+        wait_until(lambda: instance.ending or self.balancers.members("draining"), "an outcome")
+        self.assert_nothing_completed()
+        self.balancers.finish_draining()
+        self.assert_drained(instance)
 
     def test_heartbeats_back_off_and_never_give_up(self):
         self.autoscaling.put_hook(heartbeat_timeout=9)

@@ -12,7 +12,7 @@ from .waiting import PATIENCE_SECONDS, wait_until
 
 GROUP = "web"
 HOOK = "lifecycle-manager"
-HELD = "Terminating:Wait"
+POOLED = "Warmed:Running"
 LONGEST_HOLD_SECONDS = 48 * 3600
 
 # An instance ends by one of these, or by the result with which its hook is completed.
@@ -50,9 +50,14 @@ class Instance:
     heartbeats: list = field(default_factory=list)
     ending: str | None = None
     ended_at: float | None = None
+    route: tuple = ()  # Its origin and destination, which only a group with a warm pool tells.
 
     def __str__(self):
         return f"{self.id} {self.ending or self.state} after {len(self.heartbeats)} heartbeats"
+
+    @property
+    def is_held(self):
+        return self.state.endswith(":Wait")
 
     def overdue(self, now):
         """The timeout that has run out, if any."""
@@ -71,7 +76,8 @@ class Instance:
 
     def wait_for_end(self, timeout=PATIENCE_SECONDS):
         """Returns its ending, once `on_end` has run."""
-        wait_until(lambda: self.state == "Terminated", lambda: f"the end of {self}", timeout)
+        wait_until(
+            lambda: self.state in ("Terminated", POOLED), lambda: f"the end of {self}", timeout)
         return self.ending
 
 
@@ -114,11 +120,33 @@ class AutoScaling(FakeService):
         `form` makes the message, or is None if that is lost.
         """
         instance = self.launch(instance_id, group)
-        hooks = self.groups[instance.group].values()
-        (hook,) = (hook for hook in hooks if hook.transition == notices.TERMINATING)
+        if instance.state == POOLED:
+            return self._hold(instance, "Warmed:Terminating:Wait", form, ("WarmPool", "EC2"))
+        return self._hold(instance, "Terminating:Wait", form)
+
+    def return_to_pool(self, instance_id, form=notices.direct):
+        """A scale-in of a group that reuses its instances."""
+        route = "AutoScalingGroup", "WarmPool"
+        return self._hold(self.launch(instance_id), "Warmed:Pending:Wait", form, route)
+
+    def launch_into_pool(self, instance_id):
+        """It waits in the same state as one that returns, but for the group's launch hook."""
+        return self._hold(
+            self.launch(instance_id), "Warmed:Pending:Wait", None, ("EC2", "WarmPool"),
+            notices.LAUNCHING)
+
+    def put_in_service(self, instance_id):
         with self.lock:
-            instance.hook, instance.token = hook, str(uuid.uuid4())
-            instance.state, instance.held_at = HELD, time.time()
+            instance = self.instances[instance_id]
+            self.instances[instance_id] = Instance(instance_id, instance.group)
+
+    def _hold(self, instance, state, form, route=(), transition=notices.TERMINATING):
+        hooks = self.groups[instance.group].values()
+        (hook,) = (hook for hook in hooks if hook.transition == transition)
+        with self.lock:
+            instance.hook, instance.token, instance.route = hook, str(uuid.uuid4()), route
+            instance.state, instance.held_at = state, time.time()
+            instance.heartbeats, instance.ending = [], None
         if form and hook.target == QUEUE_ARN:
             self._send(form(instance))
         return instance
@@ -135,7 +163,7 @@ class AutoScaling(FakeService):
         while not self.closed.wait(0.1):
             with self.lock:
                 now = time.time()
-                due = [i for i in self.instances.values() if i.state == HELD and i.overdue(now)]
+                due = [i for i in self.instances.values() if i.is_held and i.overdue(now)]
                 for instance in due:
                     self._release(instance, instance.overdue(now))
             for instance in due:
@@ -143,7 +171,7 @@ class AutoScaling(FakeService):
 
     @staticmethod
     def _release(instance, ending):
-        instance.state, instance.ending = "Terminating:Proceed", ending
+        instance.state, instance.ending = instance.state.replace("Wait", "Proceed"), ending
         instance.ended_at = time.time()
 
     def _end(self, instance):
@@ -155,7 +183,8 @@ class AutoScaling(FakeService):
                 self.terminate(each.id)
         except Exception as error:
             self._errors.append(error)
-        instance.state = "Terminated"
+        is_kept = instance.route[1:] == ("WarmPool",) and instance.ending == "CONTINUE"
+        instance.state = POOLED if is_kept else "Terminated"
 
     def _hooks(self, call):
         name = call["AutoScalingGroupName"]
@@ -171,7 +200,7 @@ class AutoScaling(FakeService):
         else:
             instance = self.instances.get(call["InstanceId"])
         named = call["AutoScalingGroupName"], call["LifecycleHookName"]
-        if (instance and instance.state == HELD and not instance.overdue(time.time())
+        if (instance and instance.is_held and not instance.overdue(time.time())
                 and named == (instance.group, instance.hook.name)
                 and token in (None, instance.token)):
             return instance

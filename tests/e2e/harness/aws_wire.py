@@ -62,12 +62,12 @@ UNAVAILABLE = Refusal("ServiceUnavailable", status=503)
 DENIED = Refusal("AccessDenied", status=403)
 
 
-def xml(value):
+def xml(value, member="member"):
     """A dict's entries become elements, but for those that are None. A list's become members."""
     if isinstance(value, dict):
-        return "".join(f"<{k}>{xml(v)}</{k}>" for k, v in value.items() if v is not None)
+        return "".join(f"<{k}>{xml(v, member)}</{k}>" for k, v in value.items() if v is not None)
     if isinstance(value, list):
-        return "".join(xml({"member": item}) for item in value)
+        return "".join(xml({member: item}, member) for item in value)
     return escape(str(value))
 
 
@@ -119,13 +119,13 @@ class Request(BaseHTTPRequestHandler):
             call = Call(parameters.pop("Action"), parameters, self.connection)
         try:
             status, result = 200, self.server.answer(call, self, body) or {}
-            tree = {f"{call.action}Response": {f"{call.action}Result": result}}
+            text = self.server.result_as_xml(call.action, result)
         except Refusal as refusal:
             status, call.refusal = refusal.status, refusal.code
             result = {"__type": f"com.amazonaws.sqs#{refusal.code}", "message": refusal.message}
-            tree = {"ErrorResponse": {"Error": {"Code": refusal.code, "Message": refusal.message}}}
+            text = self.server.error_as_xml({"Code": refusal.code, "Message": refusal.message})
         self.server.calls.append(call)
-        reply = (json.dumps(result) if target else xml(tree)).encode()
+        reply = (json.dumps(result) if target else text).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/x-amz-json-1.0" if target else "text/xml")
         self.send_header("Content-Length", len(reply))
@@ -144,6 +144,7 @@ class FakeService(ThreadingHTTPServer):
 
     request_queue_size = 256
     signing_name = None
+    signing_region = REGION
 
     def __init__(self):
         super().__init__((LOOPBACK, 0), Request)
@@ -162,6 +163,12 @@ class FakeService(ThreadingHTTPServer):
         self.closed.set()
         self.shutdown()
         self.server_close()
+
+    def result_as_xml(self, action, result):
+        return xml({f"{action}Response": {f"{action}Result": result}})
+
+    def error_as_xml(self, error):
+        return xml({"ErrorResponse": {"Error": error}})
 
     def refuse(self, action, refusal, times=float("inf")):
         self._refusals[action] = refusal, times
@@ -198,6 +205,7 @@ class FakeService(ThreadingHTTPServer):
         if not (keys := known.get((call.key_id, request.headers["X-Amz-Security-Token"]))):
             raise Refusal("InvalidClientTokenId", "The security token is invalid", 403)
         headers = {name: request.headers[name] for name in names.split(";")}
-        due_scope = f"{headers['x-amz-date'][:8]}/{REGION}/{self.signing_name}/aws4_request"
+        day = headers["x-amz-date"][:8]
+        due_scope = f"{day}/{self.signing_region}/{self.signing_name}/aws4_request"
         if (scope, signature) != (due_scope, keys.sign(due_scope, headers, body, request.path)):
             raise Refusal("SignatureDoesNotMatch", "The signature does not match", 403)

@@ -32,7 +32,7 @@ class Run:
     started: float
     ready: bool = False  # Whether the API has been told of its start.
     told: float | None = None  # When it was first told to stop.
-    grace: int | None = None  # The shortest that it was given.
+    grace: int | None = None  # The first that it was given, since a kubelet shortens none.
     ended: float | None = None
 
 
@@ -106,7 +106,7 @@ class Kubelets:
     def _notice(self, metadata):
         run, grace = self.runs.get(metadata["name"]), metadata.get("deletionGracePeriodSeconds")
         if run and grace is not None and not run.ended:
-            run.grace = grace
+            run.grace = run.grace if run.told else grace
             run.told = run.told or time.time()
 
     def _tick(self):

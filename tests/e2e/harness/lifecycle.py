@@ -14,7 +14,10 @@ METRIC_PREFIX = "lifecycle_manager_"
 
 
 def isolated(env, home, nowhere):
-    """`env` with no way to a real AWS or Kubernetes. `nowhere` is a URL that refuses."""
+    """`env` with no way to a real AWS or Kubernetes. `nowhere` is a URL that refuses.
+
+    `home` hides the user's ~/.aws. A service with no stand-in, such as EC2, is `nowhere`.
+    """
     kept = {
         name: value for name, value in env.items()
         if not name.startswith(("AWS_", "KUBE", "XDG_")) and not name.lower().endswith("_proxy")}

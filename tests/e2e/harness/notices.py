@@ -29,7 +29,7 @@ def hook_detail(instance):
         "LifecycleTransition": TERMINATING, "LifecycleHookName": instance.hook.name,
         "AutoScalingGroupName": instance.group, "EC2InstanceId": instance.id,
         "LifecycleActionToken": instance.token,
-    }
+    } | dict(zip(("Origin", "Destination"), instance.route))
 
 
 def direct(instance):

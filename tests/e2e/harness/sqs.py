@@ -48,6 +48,10 @@ class Queue(FakeService):
             raise Refusal("QueueDoesNotExist", "The specified queue does not exist.")
         return {"QueueUrl": self.queue_url}
 
+    def do_GetQueueAttributes(self, call):
+        self._check_url(call)
+        return {"Attributes": {"QueueArn": QUEUE_ARN}}
+
     def do_ReceiveMessage(self, call):
         self._check_url(call)
         most, wait = call.get("MaxNumberOfMessages", 1), call.get("WaitTimeSeconds", 0)
