@@ -1,6 +1,8 @@
-"""Finding the engine, and sweeping it."""
+"""Finding the engine, hearing its warnings, and sweeping it."""
 
+import json
 import uuid
+from pathlib import Path
 
 from harness.api import events
 from harness.docker import DockerCase, docker_file
@@ -33,6 +35,24 @@ class Endpoint(DockerCase):
         self.api.run(batch(task("true"), name="other"), "complete")
         self.engine.start()
         self.api.wait_for_alloc("running")
+
+
+class Warnings(DockerCase):
+    def test_each_is_an_event(self):
+        # This engine then has two things to warn of. The setting is of the test's own namespace.
+        self.engine.end()
+        Path("/proc/sys/net/ipv4/ip_forward").write_text("0")
+        self.engine.start()
+        image = self.engine.load_foreign_image()
+        body = {"Image": image, "Cmd": ["true"], "HostConfig": {}}
+        said = json.loads(self.engine.request("POST", "/containers/create", body))["Warnings"]
+        self.assertGreaterEqual(len(said), 2, said)
+
+        self.start_agent()
+        alloc = self.launch(image=image)
+        self.assertEqual(
+            [event["DisplayMessage"] for event in events(alloc, kind="Driver Warning")], said)
+        self.assertIn(said[0], self.drover("alloc", "status", alloc["ID"]).stdout)
 
 
 class Sweep(DockerCase):

@@ -436,6 +436,43 @@ class Docker(Volumes, DockerCase):
         self.assertIn(READ_ONLY, refusal)
         self.assertEqual((data / "file").stat().st_uid, 1234)
 
+    def test_programs_run_from_a_volume_in_memory(self):
+        self.start_agent()
+        # A kubelet takes a relative path to start at the root.
+        frozen = {"name": "frozen", "mountPath": "frozen", "readOnly": True}
+        main = shell("""
+            for folder in /fast /dev/shm /secrets; do
+                cp /bin/echo $folder; $folder/echo ran in $folder
+            done
+            head -c 9000000 /dev/zero 2>&1 > /fast/large || true
+            touch /frozen/no 2>&1 || true
+            stat -f -c %T /fast /frozen""", securityContext={"runAsUser": 1234}, volumeMounts=[
+            *mounts(fast="/fast", shm="/dev/shm", keys="/secrets"), frozen])
+        volumes = [
+            {"name": name, "emptyDir": {"medium": "Memory"} | fields} for name, fields in {
+                "fast": {"sizeLimit": "8Mi"}, "shm": {}, "keys": {}, "frozen": {}}.items()]
+        *ran, full, refusal, fast, frozen = self.output_of(self.pod(main, volumes=volumes))
+        self.assertEqual(ran, ["ran in /fast", "ran in /dev/shm", "ran in /secrets"])
+        self.assertRegex(full, "No space left|I/O error")
+        self.assertIn(READ_ONLY, refusal)
+        self.assertEqual([fast, frozen], ["tmpfs"] * 2)
+
+    def test_pods_can_ping_unless_they_or_the_operator_say_no(self):
+        def pings(name, *dropped):
+            context = {"capabilities": {"drop": list(dropped)}}
+            main = shell("ping -c 1 127.0.0.1 2>&1 || true", securityContext=context)
+            said = "\n".join(self.output_of(self.pod(main), name))
+            self.assertRegex(said, "1 packets received|permission denied")
+            return "received" in said
+
+        self.start_agent()
+        self.assertEqual(
+            [pings("usual"), pings("named", "NET_RAW"), pings("all", "ALL")], [True, False, False])
+        self.assertIn("permission denied", self.output("ping -c 1 127.0.0.1 2>&1 || true"))
+        self.agent.terminate()
+        self.start_agent('allow_caps = ["chown"]', name="strict")
+        self.assertFalse(pings("forbidden"))
+
     def test_mount_at_a_folder_of_drovers_own(self):
         """It may be refused, but must not be taken and then fail."""
         self.start_agent()

@@ -144,7 +144,7 @@ class OverQuota(EtcdCase):
         self.assert_undisturbed(alloc, process)
 
 
-class LostAnswers(EtcdCase):
+class Proxied(EtcdCase):
     server_count = 1
 
     def start_etcd(self):
@@ -163,6 +163,65 @@ class LostAnswers(EtcdCase):
         self.server.terminate()
         self.server.start()
         self.assertEqual(self.api.get("/v1/var/a")["ModifyIndex"], index)
+
+    def routes(self):
+        return [route for route, _ in self.proxy.calls]
+
+    def test_every_transaction_writes(self):
+        """Some versions of etcd crash when a client hangs up on one that only reads."""
+        def folded():
+            self.api.put_variable(noise=noise)
+            return "/v3/kv/compaction" in self.routes()
+
+        noise = os.urandom(30_000).hex()
+        for _ in range(70):  # Enough for the journal to be folded, which reads too.
+            self.api.put_variable(noise=noise)
+        wait_until(folded, "a fold")
+        self.server.terminate()
+        self.server.start()
+        self.assertEqual(self.api.get("/v1/var/nomad/jobs/app")["Items"], {"noise": noise})
+        steps = [
+            {kind for step in body["success"] + body["failure"] for kind in step}
+            for route, body in self.proxy.calls if route == "/v3/kv/txn"]
+        self.assertEqual(sum(kinds <= {"request_range"} for kinds in steps), 0)
+        self.assertIn("/v3/kv/range", self.routes())
+
+    def warnings_at(self, version, lose=None):
+        """How often a server that starts on this version warns of it."""
+        before = len(self.server.log())
+        self.proxy.version, self.proxy.lose = version, lose
+        self.proxy.calls.clear()
+        self.server.start()
+        wait_until(lambda: "/version" in self.routes()[:-1], "a call after the version's", 10)
+        self.server.terminate()
+        return self.server.log()[before:].count(f"etcd {version} at")
+
+    def test_versions_that_can_crash_are_warned_of(self):
+        """etcd 3.4 never abandons a read, so a client that hangs up does it no harm."""
+        self.server.terminate()
+        expected = {"3.4.22": 0, "3.5.0": 1, "3.5.6": 1, "3.5.7": 0, "3.5.21": 0}
+        self.assertEqual({version: self.warnings_at(version) for version in expected}, expected)
+
+    def test_the_version_is_asked_until_it_is_known(self):
+        self.server.terminate()
+        self.assertEqual(self.warnings_at("3.5.6", lose="version"), 1)
+
+
+class GatewayOff(EtcdCase):
+    server_count = 1
+
+    def test_the_setting_is_named_and_is_the_cure(self):
+        (etcd,) = self.etcd
+        self.api.put_variable(a="b")
+        is_off_by_default = etcd.api.get("/version")["etcdserver"].startswith("3.4.")
+        etcd.kill()
+        etcd.use_file(**({} if is_off_by_default else {"enable-grpc-gateway": False}))
+        etcd.spawn()
+        self.server.wait_for_log("enable-grpc-gateway")
+        etcd.kill()
+        etcd.use_file(**{"enable-grpc-gateway": True})
+        etcd.start()
+        self.assertEqual(self.leader().api.get("/v1/var/nomad/jobs/app")["Items"], {"a": "b"})
 
 
 class Encrypted(EtcdCase):

@@ -5,12 +5,15 @@ can reach another engine or registry.
 """
 
 import ctypes
+import hashlib
 import http.client
+import io
 import json
 import os
 import shutil
 import signal
 import socket
+import tarfile
 import time
 import unittest
 from contextlib import closing
@@ -72,6 +75,27 @@ class Engine:
         self._script("publish", name, version)
         return f"{REGISTRY}/{name}"
 
+    def load_foreign_image(self):
+        """Returns the name of a busybox that runs here, but claims to be for another processor."""
+        name, layer, archive = "localhost/foreign:test", io.BytesIO(), io.BytesIO()
+        with tarfile.open(fileobj=layer, mode="w") as tar:
+            tar.add(self.folder / "rootfs/bin", "bin")
+        digest = f"sha256:{hashlib.sha256(layer.getvalue()).hexdigest()}"
+        config = {
+            "os": "linux", "architecture": "s390x", "config": {},
+            "rootfs": {"type": "layers", "diff_ids": [digest]}}
+        manifest = [{"Config": "config.json", "RepoTags": [name], "Layers": ["layer.tar"]}]
+        with tarfile.open(fileobj=archive, mode="w") as tar:
+            for path, content in {
+                "layer.tar": layer.getvalue(), "config.json": json.dumps(config).encode(),
+                "manifest.json": json.dumps(manifest).encode(),
+            }.items():
+                entry = tarfile.TarInfo(path)
+                entry.size = len(content)
+                tar.addfile(entry, io.BytesIO(content))
+        self.request("POST", "/images/load", archive.getvalue())
+        return name
+
     def end(self, name="dockerd", number=signal.SIGTERM):
         daemon = self.daemon(name)
         daemon.signal(number)
@@ -90,14 +114,14 @@ class Engine:
         self._script("stop")
 
     def request(self, verb, route, body=None, **query):
-        """The text of a successful answer."""
+        """The text of a successful answer. A dict is sent as JSON."""
+        body = json.dumps(body) if isinstance(body, dict) else body
         with closing(http.client.HTTPConnection("localhost")) as connection:
             connection.sock = socket.socket(socket.AF_UNIX)
             connection.sock.settimeout(PATIENCE_SECONDS)
             connection.sock.connect(f"{self.folder}/docker.sock")
             connection.request(
-                verb, f"{route}?{urlencode(query)}", body and json.dumps(body),
-                {"Content-Type": "application/json"})
+                verb, f"{route}?{urlencode(query)}", body, {"Content-Type": "application/json"})
             response = connection.getresponse()
             text = response.read().decode()
         if response.status >= 300:

@@ -1,7 +1,8 @@
-"""Real etcd members, and a proxy that loses what passes through it."""
+"""Real etcd members, and a proxy that notes and loses what passes through it."""
 
 import base64
 import http.server
+import json
 import shutil
 import threading
 import unittest
@@ -31,7 +32,7 @@ class Member(Daemon):
         if not shutil.which("etcd"):
             raise unittest.SkipTest("needs etcd")
         settings = {
-            "name": self.name, "data-dir": folder / self.name,
+            "name": self.name, "data-dir": str(folder / self.name),
             "listen-client-urls": self.api.address, "advertise-client-urls": self.api.address,
             "listen-peer-urls": self.peer_url, "initial-advertise-peer-urls": self.peer_url,
             "initial-cluster": ",".join(f"{each.name}={each.peer_url}" for each in members)}
@@ -40,8 +41,16 @@ class Member(Daemon):
             settings |= {
                 "cert-file": certificate, "key-file": key, "trusted-ca-file": self._pki.ca,
                 "client-cert-auth": "true"}
-        self._command += [*(self.host.prefix if self.host else []), "etcd", *flags]
+        self._settings = settings
+        self._program = [*(self.host.prefix if self.host else []), "etcd"]
+        self._command += [*self._program, *flags]
         self._command += [f"--{flag}={value}" for flag, value in settings.items()]
+
+    def use_file(self, **settings):
+        """From its next start, it reads its settings and these from a file, and has no flags."""
+        self._command = [
+            *self._program, "--config-file",
+            self._sandbox.write(f"{self.name}.json", json.dumps(self._settings | settings))]
 
     def call(self, route, **body):
         return self.api.request("POST", f"/v3/{route}", body, timeout=5)
@@ -61,24 +70,48 @@ class Member(Daemon):
 
 
 class LossyProxy:
-    """Set `lose` to "request" or "answer", and the next commit loses that."""
+    """Set `lose` to "request" or "answer", and the next commit loses that. With "version", the next
+    question about the version is lost.
+
+    `calls` has the route and body of each request that was answered. `version`, if set, is given
+    in place of the member's.
+    """
 
     def __init__(self, member, port):
-        self.lose = None
+        self.lose = self.version = None
+        self.calls = []
         self.address = f"http://{LOOPBACK}:{port}"
         proxy = self
 
         class Handler(http.server.BaseHTTPRequestHandler):
+            protocol_version = "HTTP/1.1"  # etcd keeps its connections too.
+            disable_nagle_algorithm = True
+
+            def do_GET(self):
+                if proxy.lose == "version":
+                    proxy.lose, self.close_connection = None, True
+                    return
+                about = member.api.get(self.path)
+                about["etcdserver"] = proxy.version or about["etcdserver"]
+                self.answer(None, 200, json.dumps(about))
+
             def do_POST(self):
                 body = self.rfile.read(int(self.headers["Content-Length"]))
                 lose = None
-                if b'"VERSION"' in body:
+                if b'"VERSION"' in body and proxy.lose in ("request", "answer"):
                     lose, proxy.lose = proxy.lose, None
                 reply = None if lose == "request" else member.api.request("POST", self.path, body)
-                if not lose:
-                    self.send_response(reply.status)
-                    self.end_headers()
-                    self.wfile.write(reply.text.encode())
+                if lose:
+                    self.close_connection = True
+                else:
+                    self.answer(json.loads(body), reply.status, reply.text)
+
+            def answer(self, asked, status, text):
+                self.send_response(status)
+                self.send_header("Content-Length", len(text.encode()))
+                self.end_headers()
+                self.wfile.write(text.encode())
+                proxy.calls.append((self.path, asked))
 
             def log_message(self, *_):
                 pass
