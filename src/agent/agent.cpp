@@ -113,8 +113,10 @@ class Parts {
       }
     };
     if (may_stop_work && drains_on(signal, config_)) {
-      service_manager_.ask_for_time(config_.client.drain_on_shutdown->deadline + 1min);
-      drain_self(agent_, *config_.client.drain_on_shutdown, finish);
+      AgentConfig::DrainOnShutdown drain = *config_.client.drain_on_shutdown;
+      if (ends_machine) drain.deadline = std::min(drain.deadline, node::kLongestShutdown);
+      service_manager_.ask_for_time(drain.deadline + 1min);
+      drain_self(agent_, drain, finish);
     } else {
       finish();
     }

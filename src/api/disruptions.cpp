@@ -42,6 +42,7 @@ Status drain_node(Call& call) {
   } else {
     DrainSpec spec = TRY(read_at(body, "DrainSpec", DrainSpec{.deadline = 0s}));
     spec.meta = meta;
+    spec.is_nodes_own = call.is_nodes_own();
     TRY(call.cluster().drain_node(node, spec, os::wall_time()));
   }
   return acknowledge_node_change(call);

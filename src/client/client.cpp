@@ -130,15 +130,12 @@ Client::Client(net::Loop& loop, Settings settings, Uplink uplink,
   host().start();
   collect();
   sense();
-  if (settings.cloud.empty()) {
-    hear_notices({});  // An earlier agent may have watched.
-  } else {
-    notices_.emplace(loop, settings.cloud, std::bind_front(&Client::hear_notices, this));
-  }
+  watch_notices(settings.cloud);
 }
 
 void Client::report_conditions() {
   sensed_.ailing_drivers = drivers_.ailments();
+  sensed_.notice_trouble = notice_trouble_;
   host().sense(sensed_);
 }
 

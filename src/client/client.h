@@ -82,7 +82,8 @@ class Client final : public NodeShell {
   void delete_files(Uuid alloc, Duration patience);
   void collect();
   void sense();
-  bool hear_notices(const NoticeSource::Reading& reading);
+  void watch_notices(const std::string& cloud);
+  std::optional<std::string> hear_notices(const NoticeSource::Reading& reading);
   void await_shutdown(Duration patience, const net::Callback& done);
 
   net::Loop& loop_;
@@ -92,6 +93,7 @@ class Client final : public NodeShell {
   os::Path state_dir_;
   PressureLimits pressure_;
   model::Conditions sensed_;
+  std::string notice_trouble_;
   protocol::BootClock clock_;
   net::Callback on_all_stopped_;
   net::Timer next_collection_;

@@ -175,8 +175,7 @@ class Cluster {
   void node_connected(Testimony testimony, Instant now);
   Status node_changed(model::Node node, Instant now);
   // terminations.cpp. What the node says of its machine's end, each time that it describes itself.
-  void note_termination(Uuid node, const std::optional<model::TerminationNotice>& notice,
-                        Instant now);
+  void note_termination(Uuid node, std::optional<model::TerminationNotice> notice, Instant now);
   // Only makes it the last choice for new work. Says nothing of the work that it has.
   void node_disconnected(Uuid node);
   // It has been silent past its deadline, so its allocations are unknown. Their loss is decided
@@ -382,6 +381,7 @@ class Cluster {
   void describe_node(model::Node node);
   [[nodiscard]] Result<NodeRecord> visible_node(Uuid id) const;
   void begin_drain(NodeRecord record, DrainSpec spec);
+  void end_termination(NodeRecord record);
   static Status check_may_reopen(const NodeRecord& record);
   void put_node(NodeRecord record, std::string event);
   void withdraw_services(const NodeRecord& down);

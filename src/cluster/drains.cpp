@@ -28,7 +28,7 @@ Status Cluster::drain_node(Uuid node, const DrainSpec& spec, Instant now) {
     return invalid("a drain's deadline is at most {}", format_duration(model::kLongestWait));
   NodeRecord record = TRY(visible_node(node));
   state_.begin_step(now);
-  if (record.termination)
+  if (record.termination && !spec.is_nodes_own)
     record.termination->has_cordoned = record.termination->has_drained = false;
   begin_drain(std::move(record), spec);
   return {};
@@ -37,6 +37,8 @@ Status Cluster::drain_node(Uuid node, const DrainSpec& spec, Instant now) {
 void Cluster::begin_drain(NodeRecord record, DrainSpec spec) {
   const Uuid node = record.node.id;
   const Instant now = state_.now();
+  if (record.termination && !record.termination->has_drained)
+    record.termination->operators_drain = Drain{.spec = spec, .updated_at = now};
   // No drain can outlast its machine, or spare anything from that end.
   if (record.termination &&
       record.termination->notice.kind == model::TerminationNotice::Kind::kDeadline) {
@@ -51,6 +53,7 @@ void Cluster::begin_drain(NodeRecord record, DrainSpec spec) {
     drain.system_from =
         *drain.empty_by - reserve_for_system_jobs(state_, state_.sites().of(node), spec);
   }
+  drain.has_cordoned = record.eligible || (is_update && record.drain->has_cordoned);
   record.drain = std::move(drain);
   record.eligible = false;
   put_node(std::move(record),

@@ -13,6 +13,8 @@ constexpr std::size_t kNodeEventsKept = 10;
 
 std::string describe(const model::Conditions& conditions) {
   if (!conditions.unfit.empty()) return "Node is not ready: " + conditions.unfit;
+  if (!conditions.notice_trouble.empty())
+    return "Node cannot read its termination notices: " + conditions.notice_trouble;
   if (conditions.disk_pressure) return "Node is short of disk space";
   return conditions.memory_pressure ? "Node is short of memory" : "Node is well again";
 }

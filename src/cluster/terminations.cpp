@@ -21,10 +21,27 @@ DrainSpec drain_for_notice(const NodeRecord& record, Instant now) {
     return {.deadline = 0s,
             .ignore_system_jobs = true,
             .meta = {{"message", record.termination->notice.cause}}};
-  DrainSpec spec = record.drain->spec;
-  if (record.drain->empty_by)
-    spec.deadline = std::max<Duration>(*record.drain->empty_by - now, 1ms);
+  const Drain asked = record.termination->operators_drain.value_or(*record.drain);
+  DrainSpec spec = asked.spec;
+  if (spec.deadline > 0s)
+    spec.deadline = std::max<Duration>(asked.updated_at + spec.deadline - now, 1ms);
   return spec;
+}
+
+bool is_news(const std::optional<NodeTermination>& known,
+             const std::optional<model::TerminationNotice>& notice, Instant now) {
+  if (!known || !notice) return known || notice;
+  return known->notice.id != notice->id ||
+         (known->is_certain() &&
+          now + notice->time_left < *known->deadline() - model::kLeastChangeOfNotice);
+}
+
+// A drain that the agent has asked for, before the machine's shutdown, is over with that too.
+void take_over_own_drain(NodeRecord& record) {
+  if (!record.drain || !record.drain->spec.is_nodes_own ||
+      !std::exchange(record.drain->has_cordoned, false))
+    return;
+  record.termination->has_cordoned = record.termination->has_drained = true;
 }
 
 }  // namespace
@@ -36,32 +53,42 @@ Status Cluster::check_may_reopen(const NodeRecord& record) {
                  record.termination->notice.cause, quote(record.node.name));
 }
 
-void Cluster::note_termination(Uuid node, const std::optional<model::TerminationNotice>& notice,
+void Cluster::end_termination(NodeRecord record) {
+  probe<"a node is back after its termination notice">();
+  const Uuid node = record.node.id;
+  call_off_own_drain(record, state_.now());
+  const bool was_tightened = record.is_draining() && record.termination->operators_drain;
+  const DrainSpec asked = was_tightened ? drain_for_notice(record, state_.now()) : DrainSpec{};
+  record.eligible |= record.termination->has_cordoned;
+  record.termination.reset();
+  put_node(std::move(record), "The termination notice is over");
+  if (was_tightened) begin_drain(*state_.node(node), asked);
+}
+
+void Cluster::note_termination(Uuid node, std::optional<model::TerminationNotice> notice,
                                Instant now) {
   constexpr std::size_t kLongestText = 512;
-  const Ref<NodeRecord> known = state_.node(node);
-  const std::string id = notice ? abbreviate(notice->id, kLongestText) : "";
-  if (known->termination ? notice && id == known->termination->notice.id : !notice) return;
+  if (notice)
+    notice = {abbreviate(notice->id, kLongestText), notice->kind,
+              abbreviate(notice->cause, kLongestText),
+              std::clamp(notice->time_left, Duration{}, model::kLongestWait)};
+  if (!is_news(state_.node(node)->termination, notice, now)) return;
   state_.begin_step(now);
-  NodeRecord record = *known;
+  NodeRecord record = *state_.node(node);
   if (!notice) {
-    probe<"a node is back after its termination notice">();
-    call_off_own_drain(record, now);
-    record.eligible |= record.termination->has_cordoned;
-    record.termination.reset();
-    put_node(std::move(record), "The termination notice is over");
+    end_termination(std::move(record));
     return;
   }
   NodeTermination& termination =
       record.termination ? *record.termination : record.termination.emplace();
-  termination.notice = {id, notice->kind, abbreviate(notice->cause, kLongestText),
-                        std::clamp(notice->time_left, Duration{}, model::kLongestWait)};
+  termination.notice = *notice;
   termination.heard_at = now;
   termination.has_cordoned |= std::exchange(record.eligible, false);
   // At a shutdown the node itself chooses what ends, and there is no time to wait for budgets.
   const bool drains = notice->kind != NoticeKind::kShutdown;
+  if (!drains) take_over_own_drain(record);
   termination.has_drained |= drains && !record.is_draining();
-  put_node(record, termination.notice.cause);
+  put_node(record, notice->cause);
   if (drains) begin_drain(*state_.node(node), drain_for_notice(record, now));
 }
 

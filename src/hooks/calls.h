@@ -13,6 +13,8 @@ namespace drover::hooks {
 
 constexpr Duration kLongestHold = 48h;  // AWS's limit, whatever a hook's settings.
 
+constexpr Duration kShortestHeartbeatTimeout = 30s;
+
 // A hook's settings.
 struct Terms {
   Duration heartbeat_timeout{};

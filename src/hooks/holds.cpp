@@ -7,13 +7,14 @@
 namespace drover::hooks {
 namespace {
 
-constexpr Duration kShortestHeartbeatTimeout = 30s;
 constexpr Duration kLongestRetry = 30s;
 
 Duration heartbeat_interval(const Hold& hold) {
   return std::min<Duration>(
       (hold.terms ? hold.terms->heartbeat_timeout : kShortestHeartbeatTimeout) / 3, 5min);
 }
+
+std::string key_of(const Hold& hold) { return hold.notice.hook + "\n" + hold.notice.token; }
 
 bool says_it_is_over(const Result<Reply>& reply) {
   return !reply && reply.error().code == Error::Code::kNotFound;
@@ -36,9 +37,7 @@ Hold* Termination::find_hold(const Notice& notice) {
   return found;
 }
 
-Termination::Pulse& Termination::pulse_of(const Hold& hold) {
-  return pulses_[hold.notice.hook + "\n" + hold.notice.token];
-}
+Termination::Pulse& Termination::pulse_of(const Hold& hold) { return pulses_[key_of(hold)]; }
 
 // Returns whether it is new.
 bool Termination::add_hold(const Notice& notice) {
@@ -61,10 +60,15 @@ bool Termination::add_hold(const Notice& notice) {
 
 // silence: a message may be days old, so AWS gets one chance to deny it before a node is touched.
 bool Termination::is_vouched_for() const {
+  const auto vouches = [this](const Hold& hold) {
+    const Pulse* pulse = lookup(pulses_, key_of(hold));
+    // An instance that is launched into a warm pool is found in the same state as one that returns.
+    const bool may_be_a_launch = hold.notice.returns_to_pool && hold.notice.token.empty();
+    return hold.beat_at >= record_.began ||
+           (pulse != nullptr && pulse->was_tried && !may_be_a_launch);
+  };
   return record_.step > Step::kFinding || record_.is_advice() || record_.spot_warned_at ||
-         std::ranges::any_of(record_.holds,
-                             [this](const Hold& hold) { return hold.beat_at >= record_.began; }) ||
-         std::ranges::any_of(pulses_, [](const auto& pulse) { return pulse.second.was_tried; });
+         std::ranges::any_of(record_.holds, vouches);
 }
 
 void Termination::keep_holds(std::optional<Instant>& wake, const Moment& at) {

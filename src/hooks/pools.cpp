@@ -20,7 +20,7 @@ void Termination::on_pool_state(const Result<Reply>& reply, const Moment& at) {
       probe<"an instance comes back from a warm pool">();
       go_to(Step::kReopening, at);
       break;
-    case PoolState::kGone: go_to(record_.node.empty() ? Step::kDone : Step::kRemoving, at); break;
+    case PoolState::kGone: go_to(Step::kRemoving, at); break;
   }
   record_.let_go_at = at.now;
 }

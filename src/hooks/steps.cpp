@@ -45,7 +45,8 @@ Visit Termination::next_visit(const Moment& at) const {
             .reopens = has_cordoned ? Visit::Reopens::kYes : Visit::Reopens::kIfMarked};
   }
   const bool is_skipped = !at.settings.drains() || (step > kForcing && record_.attempt == 0);
-  Visit visit{.cordons = at.settings.drains() && (step != kRemoving || record_.node.empty()),
+  Visit visit{.cordons = at.settings.drains() &&
+                         (step != kRemoving || (record_.node.empty() && !record_.returns_to_pool)),
               .drains = !is_skipped && step >= kDraining && step <= kConfirming,
               .evicts = step != kPausing && !record_.drain_failed,
               .forces = step == kForcing,
@@ -68,9 +69,12 @@ Visit Termination::next_visit(const Moment& at) const {
 std::optional<Duration> Termination::time_left(const Settings& settings) const {
   std::optional<Duration> left;
   for (const Hold& hold : record_.holds) {
-    if (!hold.is_open() || !hold.terms || record_.release != Release::kNone) continue;
-    left = std::min(left.value_or(Duration::max()), settings.max_time_to_process - record_.spent +
-                                                        (hold.terms->heartbeat_timeout / 2));
+    if (!hold.is_open() || record_.release != Release::kNone) continue;
+    // Until AWS has told them, its terms may be the shortest, and there is no deadline to go by.
+    const Terms terms = hold.terms.value_or(Terms{kShortestHeartbeatTimeout});
+    Duration held_for = settings.max_time_to_process + (terms.heartbeat_timeout / 2);
+    if (!hold.terms) held_for = std::min(held_for, terms.longest_hold() - 1min);
+    left = std::min(left.value_or(Duration::max()), held_for - record_.spent);
   }
   if (!settings.forces() || record_.is_advice()) return left;
   Duration until_forced = -record_.spent_in_step;

@@ -18,9 +18,10 @@ struct Conditions {
   bool disk_pressure = false;
   // Why each cannot work for now. silence: that keeps newcomers away, and stops nothing.
   StringMap ailing_drivers{};
+  std::string notice_trouble{};  // Why it cannot read its cloud's termination notices.
   bool operator==(const Conditions&) const = default;
 };
-DESCRIBE(Conditions, unfit, memory_pressure, disk_pressure, ailing_drivers)
+DESCRIBE(Conditions, unfit, memory_pressure, disk_pressure, ailing_drivers, notice_trouble)
 
 // A machine, as its own agent describes it.
 struct Node {

@@ -16,12 +16,15 @@ struct TerminationNotice {
     kShutdown,  // It is shutting down, and waits for its tasks.
   };
 
-  std::string id;  // The same for as long as the notice and its time are.
+  std::string id;  // Under one id, the end can only come closer.
   Kind kind = Kind::kAdvice;
   std::string cause;     // A sentence.
   Duration time_left{};  // Not an instant, since clocks differ.
 };
 DESCRIBE_ENUM(TerminationNotice::Kind, kAdvice, kDeadline, kShutdown)
 DESCRIBE(TerminationNotice, id, kind, cause, time_left)
+
+// Less than this is only the delay in hearing of it again.
+constexpr Duration kLeastChangeOfNotice = 15s;
 
 }  // namespace drover::model

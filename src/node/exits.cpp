@@ -104,6 +104,9 @@ void Lifecycle::note_progress(Task& task, const StartProgress& progress) const {
     return message.substr(0, message.find(": "));
   };
   if (progress.event == kDriverWarning) {
+    // One that comes at every start must not push the exits out.
+    std::erase_if(events,
+                  [&](const model::TaskEvent& event) { return event.message == progress.message; });
     note(task, progress.event, progress.message, {{"message", progress.message}});
     return;
   }

@@ -150,7 +150,8 @@ DESCRIBE(StoredSpec, serial, spec)
 // A termination notice, with its times fixed when it was first heard.
 struct Countdown {
   model::TerminationNotice notice;
-  std::string boot;                      // It is over once the machine has started again.
+  std::string boot;  // It is over once the machine has started again.
+
   Instant deadline = Instant::max();     // For the last exit.
   Instant system_from = Instant::max();  // All but system jobs must have ended by then.
   Duration overrun{};  // How far the deadline lies past the machine's end, to leave some grace.

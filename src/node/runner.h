@@ -10,7 +10,8 @@
 
 namespace drover::node {
 
-constexpr Duration kLongestShutdown = 25min;  // systemd gives up on the whole machine after 30.
+// systemd gives up on the whole machine after 30 minutes, and a drain may come first.
+constexpr Duration kLongestShutdown = 14min;
 
 // Decides what one machine runs, and when each task starts, restarts and stops. Owns no clock,
 // process, thread or file; not thread-safe.

@@ -185,7 +185,9 @@ Timetable Lifecycle::tighten(Task& task, const Window& window, Urgency urgency) 
       return *live.stop;
     timetable.signal_at = std::min(timetable.signal_at, live.stop->signal_at);
     probe<"a timetable moves earlier after its signal">(live.signal_announced);
-    live.signal_announced = false;
+    // A node and its server may each set one deadline, a moment apart.
+    if (timetable.set_by != live.stop->set_by || live.stop->kill_at - timetable.kill_at >= 1s)
+      live.signal_announced = false;
   }
   probe<"a drain's deadline cuts a grace">(timetable.set_by == model::Limit::kDeadline);
   live.stop = timetable;
@@ -255,7 +257,8 @@ void Lifecycle::announce_signal(Task& task, Instant by) const {
   live->stop_begun = true;
   const Timetable& stop = *live->stop;
   const Instant when = stop.set_by == model::Limit::kNow ? stop.kill_at : stop.signal_at;
-  const std::string grace = format_duration(stop.kill_at - when);
+  const std::string grace =
+      format_duration(std::chrono::round<std::chrono::milliseconds>(stop.kill_at - when));
   note(task, {"Killing",
               context_.now.wall_at(when),
               fmt::format("Sent interrupt. Waiting {} before force killing", grace),

@@ -24,6 +24,7 @@ bool has_live_task(const Alloc& alloc) {
 Countdown Runner::count_down(const model::TerminationNotice& notice, Instant now) const {
   Countdown countdown{notice, config_.boot};
   if (notice.kind == NoticeKind::kAdvice) return countdown;
+
   // The last reports must leave, too.
   const Duration usable = notice.time_left - std::clamp<Duration>(notice.time_left / 10, 0s, 10s);
   const Duration span = std::max(usable, kShortestStop);
@@ -48,11 +49,13 @@ void Runner::hear_notices(const std::vector<model::TerminationNotice>& notices, 
   std::optional<Countdown> next = is_whole ? std::nullopt : current;
   for (const model::TerminationNotice& notice : notices) {
     if (!is_current(notice.id) && notice.time_left > kLongestLead) continue;
-    // from-state: hearing of it again moves no deadline.
-    const Countdown heard = is_current(notice.id) ? *current : count_down(notice, now.steady);
-    if (!next || heard.deadline < next->deadline) next = heard;
+    Countdown heard = count_down(notice, now.steady);
+    // from-state: hearing of it again can only bring its deadline closer.
+    if (is_current(notice.id) && heard.deadline > current->deadline - model::kLeastChangeOfNotice)
+      heard = *current;
+    if (!next || heard.deadline < next->deadline) next = std::move(heard);
   }
-  if (next ? is_current(next->notice.id) : !current) return;
+  if (next ? is_current(next->notice.id) && next->deadline == current->deadline : !current) return;
   probe<"a termination notice is withdrawn">(!next);
   current = std::move(next);
   store_membership();

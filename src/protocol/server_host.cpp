@@ -169,7 +169,7 @@ Status ServerHost::handle(SessionId id, NodeMessage& message, Now now) {
         read_reports(id, now);
         if (parked_.contains(node)) return {};
         TRY(cluster_.node_changed(std::move(update.node), now.wall));
-        cluster_.note_termination(node, update.termination, now.wall);
+        cluster_.note_termination(node, std::move(update.termination), now.wall);
         return {};
       },
       [&](const NextPiece&) {

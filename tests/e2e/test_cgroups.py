@@ -1,4 +1,4 @@
-"""Limits and usage of raw_exec and exec tasks, on cgroup v1 or v2. See scripts/with-cgroup2."""
+"""Limits and usage of raw_exec and exec tasks, on cgroup v1 or v2. See scripts/with-vm."""
 
 import os
 import unittest

@@ -197,9 +197,9 @@ class Proxied(EtcdCase):
         return self.server.log()[before:].count(f"etcd {version} at")
 
     def test_versions_that_can_crash_are_warned_of(self):
-        """etcd 3.4 never abandons a read, so a client that hangs up does it no harm."""
+        """The bounds are the releases in which etcd's changelog has the fix."""
         self.server.terminate()
-        expected = {"3.4.22": 0, "3.5.0": 1, "3.5.6": 1, "3.5.7": 0, "3.5.21": 0}
+        expected = {"3.4.22": 1, "3.4.23": 0, "3.5.0": 1, "3.5.6": 1, "3.5.7": 0, "3.5.21": 0}
         self.assertEqual({version: self.warnings_at(version) for version in expected}, expected)
 
     def test_the_version_is_asked_until_it_is_known(self):

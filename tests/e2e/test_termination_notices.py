@@ -79,6 +79,9 @@ class NoticeCase(ClusterCase):
 
     def assert_trouble_changes_nothing(self, give_notice, mention, makes, withdraws):
         """`makes` are bad answers that resemble a notice, and `withdraws` resemble none."""
+        self.metadata.trouble = makes[0]
+        wait_until(lambda: "cannot read its termination notices" in str(self.node()["Events"]),
+                   "the node's event")
         self.suffer(makes)
         self.probe(self.one)
         self.assertIsNone(self.node()["LastDrain"])
@@ -205,6 +208,8 @@ class Gcp(NoticeCase):
 
     def test_maintenance_drains_unless_it_is_a_live_migration(self):
         self.metadata.maintain("MIGRATE")
+        self.assert_never_drained()
+        self.metadata.maintain("TERMINATE", window=from_now(7 * DAY))
         self.assert_never_drained()
         self.metadata.maintain("TERMINATE")
         deadline = datetime.fromisoformat(self.wait_for_notice("maintenance")["Deadline"])

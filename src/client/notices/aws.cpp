@@ -23,7 +23,8 @@ class AwsNotices final : public NoticeSource {
       if (!text && text.error().code == Error::Code::kNotFound) continue;  // There is none.
       const Status taken = text.and_then([](const std::string& body) { return parse_json(body); })
                                .and_then([&](const Json& json) { return take(json, reading); });
-      if (!taken) reading.status = unavailable("{}: {}", path, taken.error().message);
+      if (!taken)
+        reading.status = text ? unavailable("{}: {}", path, taken.error().message) : taken;
     }
     return reading;
   }
@@ -49,6 +50,8 @@ class AwsNotices final : public NoticeSource {
       if (text_at(event, "State") != "active") continue;
       const std::string start = text_at(event, "NotBefore");
       if (const std::optional<Instant> time = parse_instant(start, "%d %b %Y %H:%M:%S GMT")) {
+        // A reboot that has happened can be called active for another hour.
+        if (*time < os::wall_time() - os::time_since_boot()) continue;
         reading.notices.push_back(
             {fmt::format("{} {}", text_at(event, "EventId"), start), Kind::kDeadline,
              fmt::format("AWS has scheduled {} for this instance", quote(text_at(event, "Code"))),

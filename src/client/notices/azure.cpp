@@ -1,7 +1,10 @@
 // Scheduled Events.
+#include <set>
+
 #include "base/json.h"
 #include "client/notices/source.h"
 #include "net/instance_metadata.h"
+#include "os/log.h"
 #include "os/system.h"
 
 namespace drover::client {
@@ -16,17 +19,23 @@ class AzureNotices final : public NoticeSource {
     Reading reading;
     may_start_.clear();
     reading.status = read_into(reading);
+    // The first request turns the service on, which can take two minutes.
+    has_answered_ |= reading.status.has_value();
+    patience_ = has_answered_ ? kUsualPatience : std::min<Duration>(2 * patience_, 150s);
     return reading;
   }
 
-  Status acknowledge() override {
-    if (may_start_.empty()) return {};
-    TRY(ask("POST", kEvents,
-            to_text(JsonObject{{"StartRequests", std::exchange(may_start_, {})}})));
+  Status acknowledge(const std::string& id) override {
+    if (!may_start_.contains(id) || id == acknowledged_) return {};
+    const JsonArray events{JsonObject{{"EventId", id}}};
+    TRY(ask("POST", kEvents, to_text(JsonObject{{"StartRequests", events}})));
+    acknowledged_ = id;
+    log::info("the node is empty, so Azure may start the event {} now", id);
     return {};
   }
 
  private:
+  static constexpr Duration kUsualPatience = 10s;
   static constexpr const char* kEvents = "scheduledevents?api-version=2020-07-01";
 
   [[nodiscard]] Result<std::string> ask(std::string method, const std::string& path,
@@ -45,7 +54,7 @@ class AzureNotices final : public NoticeSource {
     const Json document = TRY(parse_json(TRY(ask("GET", kEvents))));
     if (name_.empty() || !at(document, "Events").is_array())
       return invalid("the answer has no name for this machine, or no list of events");
-    patience_ = 5s;
+
     Status status;
     for (const Json& event : items_at(document, "Events")) {
       if (Status taken = take(event, reading); !taken) status = std::move(taken);
@@ -69,20 +78,20 @@ class AzureNotices final : public NoticeSource {
     const std::optional<Instant> time =
         has_started ? os::wall_time() : parse_instant(start, "%a, %d %b %Y %H:%M:%S GMT");
     if (!time) return invalid("{} is no time", quote(start));
-    reading.notices.push_back({fmt::format("{} {}", text_at(event, "EventId"), start),
-                               model::TerminationNotice::Kind::kDeadline,
+    reading.notices.push_back({text_at(event, "EventId"), model::TerminationNotice::Kind::kDeadline,
                                fmt::format("Azure has scheduled {} for this machine", quote(type)),
                                *time - os::wall_time()});
     // One machine's word would start the event for all that it names.
-    if (!has_started && machines.size() == 1)
-      may_start_.push_back(JsonObject{{"EventId", text_at(event, "EventId")}});
+    if (!has_started && machines.size() == 1) may_start_.insert(text_at(event, "EventId"));
     return {};
   }
 
   const os::Flag& cancel_;
-  Duration patience_ = 150s;  // The first request turns the service on, which can take two minutes.
+  Duration patience_ = kUsualPatience;
+  bool has_answered_ = false;
   std::string name_;
-  JsonArray may_start_;
+  std::set<std::string> may_start_;  // Events, by id.
+  std::string acknowledged_;
 };
 
 }  // namespace

@@ -20,8 +20,8 @@ class NoticeSource {
   virtual ~NoticeSource() = default;
 
   virtual Reading read() = 0;
-  // Lets the events of the last reading go ahead early, where the cloud can do that.
-  virtual Status acknowledge() { return {}; }
+  // Lets a notice's event go ahead early, where the cloud can do that.
+  virtual Status acknowledge(const std::string& /*id*/) { return {}; }
 };
 
 // Raising `cancel` ends their waits.

@@ -21,6 +21,7 @@ NoticeWatcher::NoticeWatcher(net::Loop& loop, std::string_view cloud, Listener l
       listener_(std::move(listener)),
       next_poll_(loop),
       worker_(loop) {
+  log::info("watching the termination notices of {}", cloud);
   poll();
 }
 
@@ -35,9 +36,12 @@ void NoticeWatcher::take(const NoticeSource::Reading& reading) {
     if (!reading.status)
       log::warn("cannot read termination notices, and will go on trying: {}", trouble);
   }
-  if (listener_(reading)) {
-    worker_.run([this] {
-      if (const Status done = source_->acknowledge(); !done)
+  constexpr int kFailuresThatPass = 3;
+  failures_ = reading.status ? 0 : std::min(failures_ + 1, kFailuresThatPass + 1);
+  if (failures_ == 0 || failures_ == kFailuresThatPass) listener_.troubled(trouble);
+  if (const std::optional<std::string> id = listener_.hear(reading)) {
+    worker_.run([this, id] {
+      if (const Status done = source_->acknowledge(*id); !done)
         log::warn("cannot acknowledge the termination notice: {}", done.error().message);
     });
   }

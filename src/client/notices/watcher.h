@@ -12,8 +12,12 @@ namespace drover::client {
 // Asks a cloud for its notices once a second, on a thread of its own.
 class NoticeWatcher {
  public:
-  // Returns whether the machine is ready for the notices' events.
-  using Listener = std::function<bool(const NoticeSource::Reading&)>;
+  struct Listener {
+    // Returns the id of a notice for whose event the machine is ready, if there is one.
+    std::function<std::optional<std::string>(const NoticeSource::Reading&)> hear;
+    // Why the notices have not been read for a while; empty once they are again.
+    std::function<void(const std::string&)> troubled;
+  };
 
   // Requires: `cloud` is "aws", "gcp" or "azure".
   NoticeWatcher(net::Loop& loop, std::string_view cloud, Listener listener);
@@ -29,6 +33,7 @@ class NoticeWatcher {
   std::unique_ptr<NoticeSource> source_;
   Listener listener_;
   std::string trouble_;
+  int failures_ = 0;  // In a row.
   net::Timer next_poll_;
   net::Worker worker_;
 };

@@ -24,8 +24,9 @@ Result<std::vector<Balancers::Member>> Balancers::members_of(const Balancer& bal
     members.push_back({text_at(target, "Id"),
                        {balancer.name, parse_integer<int>(text_at(target, "Port")).value_or(0),
                         state == "unused"},
-                       state.ends_with("draining"),
-                       text_at(target, "AvailabilityZone")});
+                       state == "draining",
+                       text_at(target, "AvailabilityZone"),
+                       text_at(target, "QuicServerId")});
   }
   return members;
 }
@@ -68,6 +69,7 @@ Status Balancers::remove(const Balancer& balancer, const Member& member) {
                            {{"TargetGroupArn", balancer.name},
                             {"Targets.member.1.Id", member.id},
                             {"Targets.member.1.AvailabilityZone", member.zone},
+                            {"Targets.member.1.QuicServerId", member.quic_server},
                             {"Targets.member.1.Port", std::to_string(member.place.port)}})));
   return {};
 }

@@ -30,6 +30,7 @@ class Balancers {
     hooks::Membership place;
     bool is_leaving = false;
     std::string zone{};
+    std::string quic_server{};
   };
 
   // What the census knows a target by.

@@ -128,6 +128,12 @@ Result<KeySource> role_source(const Region& region, StringMap profile, int depth
 // kNotFound if the profile is not there, or says nothing of keys.
 Result<KeySource> profile_source(const Region& region, const std::string& name, int depth) {
   StringMap profile = TRY(read_profile(name));
+  for (const char* key : {"use_fips_endpoint", "use_dualstack_endpoint"}) {
+    if (ascii_lower(profile[key]) == "true")
+      return invalid(
+          "{} in the profile {} is not supported: name those endpoints in AWS_ENDPOINT_URL_*", key,
+          quote(name));
+  }
   const Keys keys{profile["aws_access_key_id"], profile["aws_secret_access_key"],
                   profile["aws_session_token"]};
   // A profile that is the source of a role gives its own keys, even if it names a role too.
@@ -171,8 +177,9 @@ Result<KeySource> find_key_source(const Region& region, bool only_shared_file) {
   const Result<KeySource> found = shared();
   // The files are read again each time, since they may be rewritten.
   if (found) return [shared]() -> Result<Keys> { return TRY(shared())(); };
-  if (found.error().code != Error::Code::kNotFound || only_shared_file ||
-      !variable("AWS_PROFILE").empty())
+  const bool is_misnamed =
+      !variable("AWS_PROFILE").empty() && !read_profile(variable("AWS_PROFILE"));
+  if (found.error().code != Error::Code::kNotFound || only_shared_file || is_misnamed)
     return invalid("no AWS credentials: {}", found.error().message);
   if (Result<KeySource> container = container_source();
       container || container.error().code != Error::Code::kNotFound)

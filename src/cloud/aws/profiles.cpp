@@ -56,6 +56,7 @@ Result<StringMap> read_profile(const std::string& name) {
   take(TRY(read_sections(credentials)), name);
   const ptree configured = TRY(read_sections(config));
   take(configured, "profile " + name);
+  take(configured, fmt::format(R"(profile "{}")", name));
   if (name == "default") take(configured, name);
   if (profile) return *profile;
   return not_found("{} has no profile {}, and nor has {}", credentials, quote(name), config);

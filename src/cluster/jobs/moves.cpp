@@ -1,5 +1,7 @@
 // The part of a plan that moves work which is still wanted: drains, rebalances and stand-ins.
 
+#include <cmath>
+
 #include "base/probe.h"
 #include "cluster/jobs/planner.h"
 
@@ -27,6 +29,25 @@ bool Planner::is_unsettled(const Occupants& occupants) {
          !is_due(holder->stamps.create_time + group_->migrate->healthy_deadline);
 }
 
+// How many must move at once to be gone before their machines end. At a slower pace, all that are
+// left would stop together at the last moment.
+int Planner::pace_for_notices() {
+  double pace = 0;
+  for (const auto& [key, occupants] : slots_[group_->name]) {
+    if (occupants.holder.departure != Departure::kDrain) continue;
+    const NodeRecord& host = *in_.state.node(occupants.holder.alloc->node);
+    if (!host.is_drained_by_notice() || !host.drain->system_from) continue;
+    const Duration stop = model::time_to_leave(*group_, host.node.max_kill_timeout,
+                                               *host.drain->system_from - host.drain->updated_at);
+    const Duration round = group_->migrate->min_healthy_time + 1s;
+    pace +=
+        1.0 /
+        static_cast<double>(
+            1 + (std::max<Duration>(*host.drain->system_from - stop - in_.now - 1s, 0s) / round));
+  }
+  return static_cast<int>(std::ceil(pace - 1e-9));
+}
+
 bool Planner::takes_turn(const Alloc& mover) {
   if (!turns_left_) {
     const GroupSlots& slots = slots_[group_->name];
@@ -37,7 +58,7 @@ bool Planner::takes_turn(const Alloc& mover) {
       taken += key.first < group_->count && is_unsettled(occupants) ? 1 : 0;
     }
     if (is_unsettled({})) taken += group_->count - known;
-    turns_left_ = group_->migrate->max_parallel - taken;
+    turns_left_ = std::max(group_->migrate->max_parallel, pace_for_notices()) - taken;
   }
   if ((*turns_left_)-- > 0) return true;
   if (in_.explain)

@@ -122,6 +122,7 @@ class Planner {
   bool update_successor(const Seat& seat);
   void settle_return(const Occupants& occupants);
   bool takes_turn(const Alloc& mover);
+  int pace_for_notices();
   bool is_unsettled(const Occupants& occupants);
   bool is_healthy(const Alloc& alloc);
   [[nodiscard]] bool keeps_original(const Alloc& original, const Alloc& stand_in);

@@ -167,10 +167,11 @@ struct DrainSpec {
   bool ignore_system_jobs = false;
   StringMap meta{};
   bool force = false;  // Everything is told to stop now, and a deadline still bounds the graces.
+  bool is_nodes_own = false;  // For `drain_on_shutdown`.
 
   [[nodiscard]] bool is_forced() const { return force || deadline < 0s; }
 };
-DESCRIBE(DrainSpec, deadline, ignore_system_jobs, meta, force)
+DESCRIBE(DrainSpec, deadline, ignore_system_jobs, meta, force, is_nodes_own)
 
 enum class DrainStatus : std::uint8_t { kDraining, kComplete, kCanceled };
 DESCRIBE_ENUM(DrainStatus, kDraining, kComplete, kCanceled)
@@ -182,6 +183,7 @@ struct Drain {
   Instant updated_at{};
   std::optional<Instant> empty_by{};
   std::optional<Instant> system_from{};  // All other work must have ended by then.
+  bool has_cordoned = false;             // The node was eligible before it.
 
   [[nodiscard]] bool spares(const Alloc& alloc) const {
     return alloc.slot.node && spec.ignore_system_jobs;
@@ -191,7 +193,7 @@ struct Drain {
     return alloc.slot.node ? empty_by : system_from;
   }
 };
-DESCRIBE(Drain, spec, status, started_at, updated_at, empty_by, system_from)
+DESCRIBE(Drain, spec, status, started_at, updated_at, empty_by, system_from, has_cordoned)
 
 // A node's own word that its machine is ending, and what has been done about that.
 struct NodeTermination {
@@ -200,6 +202,7 @@ struct NodeTermination {
   // These are undone if the notice is withdrawn, unless an operator has taken them over.
   bool has_cordoned = false;
   bool has_drained = false;
+  std::optional<Drain> operators_drain{};  // As it would be without the notice.
 
   [[nodiscard]] bool is_certain() const {
     return notice.kind != model::TerminationNotice::Kind::kAdvice;
@@ -208,7 +211,7 @@ struct NodeTermination {
     return is_certain() ? std::optional(heard_at + notice.time_left) : std::nullopt;
   }
 };
-DESCRIBE(NodeTermination, notice, heard_at, has_cordoned, has_drained)
+DESCRIBE(NodeTermination, notice, heard_at, has_cordoned, has_drained, operators_drain)
 
 struct NodeRecord {
   Serial serial = 0;

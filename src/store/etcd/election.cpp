@@ -57,15 +57,17 @@ void Election::run() {
 }
 
 void Election::check_version() {
-  if (!checked_members_.insert(gateway_.member()).second) return;
+  Instant& due = version_checks_due_[gateway_.member()];
+  if (now() < due) return;
   const Result<std::string> version = gateway_.version();
+  due = version ? Instant::max() : now() + 5s;
   const auto is = [&](std::string_view rules) {
     return model::version_meets(*version, rules, model::Versioning::kLoose) == true;
   };
   if (version && (is("< 3.4.23") || is(">= 3.5.0, < 3.5.7")))
     log::warn(
-        "etcd {} at {} can crash when a client cancels a read. Drover avoids those reads, but "
-        "other clients may not: upgrade it to 3.4.23, 3.5.7 or newer",
+        "etcd {} at {} lacks the fix for a crash after a cancelled read. Drover avoids those "
+        "reads, but other clients may not: upgrade it to 3.4.23, 3.5.7 or newer",
         *version, gateway_.member());
 }
 

@@ -6,7 +6,7 @@
 //   servers/alive/ADDRESS   nothing, under that member's lease
 //   servers/leader          its address and its pass, under the leader's lease
 
-#include <set>
+#include <map>
 #include <thread>
 
 #include "base/describe.h"
@@ -87,7 +87,7 @@ class Election {
   bool is_enrolled_ = false;
   Instant renewed_at_{};
   Standing standing_;
-  std::set<std::string> checked_members_;
+  std::map<std::string, Instant> version_checks_due_;  // By member.
   std::thread thread_;
 };
 

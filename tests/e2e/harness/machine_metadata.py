@@ -140,8 +140,10 @@ class GcpMetadata(MachineMetadata):
     def preempt(self):
         self._values["preempted"] = "TRUE"
 
-    def maintain(self, policy):
-        """`policy` is MIGRATE or TERMINATE."""
+    def maintain(self, policy, window=None):
+        """`policy` is MIGRATE or TERMINATE. Only some machines are told the `window`'s start."""
+        start = window and time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(window))
+        self._values["upcoming-maintenance"] = start and json.dumps({"windowStartTime": start})
         self._values["maintenance-event"] = f"{policy}_ON_HOST_MAINTENANCE"
 
     def withdraw(self):

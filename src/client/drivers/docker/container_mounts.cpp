@@ -58,7 +58,8 @@ class Mounts {
           text_at(at(block, "bind_options"), "propagation");
     } else if (type == "tmpfs" && start_.group.pod) {
       // Programs may run from a pod's, which only the older form can say to every engine.
-      tmpfs_[text_at(block, "target")] =
+      const os::Path target = os::Path("/" + text_at(block, "target")).lexically_normal();
+      tmpfs_["/" + std::string(trim(target.native(), "/"))] =
           fmt::format("{},exec,mode=1777{}", flag_at(block, "readonly") ? "ro" : "rw",
                       size_option(integer_at(at(block, "tmpfs_options"), "size")));
       return {};

@@ -76,7 +76,9 @@ Result<std::string> Engine::greet(const os::Patience& patience) {
                        quote(text_at(about, "ApiVersion")), kOldestMinorVersion);
   minor_version_ = std::max(kOldestMinorVersion, minor_of(text_at(about, "MinAPIVersion")));
   curves_cpu_weights_ = std::ranges::any_of(items_at(about, "Components"), [](const Json& part) {
-    static const StringMap kSince{{"runc", ">= 1.3.2"}, {"crun", ">= 1.23"}};
+    // NVIDIA's runtime gives the version of the runc beneath it.
+    static const StringMap kSince{
+        {"runc", ">= 1.3.2"}, {"nvidia", ">= 1.3.2"}, {"crun", ">= 1.23"}};
     const std::string* rule = lookup(kSince, text_at(part, "Name"));
     // Distributions add to the number, as in "1.3.3-0ubuntu1".
     const std::string version = text_at(part, "Version");
