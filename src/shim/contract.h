@@ -1,7 +1,7 @@
 #pragma once
 
 // What the agent and a shim tell each other. A shim outlives the agent that started it, and may
-// meet a newer one, so Record and Command may only grow at their ends.
+// meet a newer one, so Launch, Record and Command may only grow at their ends.
 
 #include <array>
 #include <cstdint>
@@ -119,7 +119,7 @@ struct Limit {
 
 struct Launch {
   struct Numbers {
-    std::uint64_t version = 3;
+    std::uint64_t version = 2;
     std::int64_t grace = 0;  // For what outlives the main process.
     std::int64_t log_file_size = 0;
     std::int64_t log_files = 0;  // 0 discards the output.
@@ -173,7 +173,7 @@ struct Launch {
       text = at < bytes.size() ? bytes.c_str() + at : "";
       at += text.size() + 1;
     });
-    return at == bytes.size();
+    return at >= bytes.size();  // The lists that an older agent lacks are empty.
   }
 
  private:
@@ -189,16 +189,16 @@ struct Launch {
       visit(*text);
     for (auto* texts : {&arguments, &environment, &groups, &cores, &older_cgroups})
       list(*texts, visit);
-    for (auto* settings : {&limits, &slice_settings}) {
-      list(*settings, [&](Limit& limit) {
-        visit(limit.file);
-        visit(limit.value);
-      });
-    }
+    const auto setting = [&](Limit& limit) {
+      visit(limit.file);
+      visit(limit.value);
+    };
+    list(limits, setting);
     list(mounts, [&](Mount& mount) {
       for (std::string* text : {&mount.source, &mount.target, &mount.manner, &mount.masked})
         visit(*text);
     });
+    list(slice_settings, setting);
   }
 };
 
