@@ -46,15 +46,17 @@ class Machine:
         self._sandbox, self._shared = sandbox, shared
         self._log = sandbox.new_file("machine-", ".log")
         self._cgroup = new_cgroup(sandbox.path.name)
+        self._folder = sandbox.shared_folder("machine")
         self._init = None
 
     def boot(self, init):
-        folder = self._sandbox.shared_folder("machine")
+        """Each boot has a new root, so only what is in the sandbox outlasts it."""
+        self._cgroup.mkdir(exist_ok=True)
         with self._log.open("ab") as log:
             parent = processes.spawn(
                 ["unshare", "--pid", "--fork", "--kill-child", "--mount", "--uts", "--ipc",
                  "sh", "-c", IN_CGROUP, self._cgroup, Path(__file__).with_name("boot"),
-                 folder, CHECKOUT, self._sandbox.path, *self._shared, "--", *init],
+                 self._folder, CHECKOUT, self._sandbox.path, *self._shared, "--", *init],
                 stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
 
         def booted():
@@ -75,7 +77,16 @@ class Machine:
         wait_until(
             lambda: self.run("systemctl", "is-system-running", code=None) == "running\n", "systemd")
 
+    def begin_shutdown(self, verb="poweroff"):
+        self.run("systemctl", verb, code=None)  # The shutdown may end systemctl itself.
+
+    def wait_until_off(self):
+        wait_for_exit(self._init)
+        self.close()
+
     def close(self):
+        if not self._cgroup.exists():
+            return
         if living := processes.descendants():
             (self._cgroup / "cgroup.kill").write_text("1")
             wait_for_exit(*living)
