@@ -42,8 +42,6 @@ bool make_cgroups(const Launch& launch, Record& record) {
          });
 }
 
-}  // namespace
-
 // On cgroup v1, systemd deletes every empty group that it does not know, whenever it reloads.
 void remake_slices(const Launch& launch) {
   const auto make_parent = [](const std::string& path) {
@@ -53,6 +51,8 @@ void remake_slices(const Launch& launch) {
   std::ranges::for_each(launch.older_cgroups, make_parent);
   for (const Limit& setting : launch.slice_settings) os::write_setting(setting.file, setting.value);
 }
+
+}  // namespace
 
 os::Fd watch_children() {
   sigset_t children;

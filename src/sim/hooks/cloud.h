@@ -52,6 +52,7 @@ class Cloud {
   Result<hooks::Reply> deregister(Instance& instance);
 
   // nodes.cpp
+  void patch_node(const std::string& id, const hooks::Visit& visit);
   hooks::Sighting visit(const std::string& id, const hooks::Visit& visit);
   Result<hooks::Reply> remove_node(const std::string& id);
   [[nodiscard]] Duration uptime() const;  // Of the API, in all.

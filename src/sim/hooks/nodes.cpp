@@ -23,17 +23,21 @@ std::vector<hooks::Notice> Cloud::marks() const {
   return notices;
 }
 
+void Cloud::patch_node(const std::string& id, const hooks::Visit& visit) {
+  using enum hooks::Visit::Reopens;
+  Instance& instance = instances.at(id);
+  const bool reopens =
+      visit.reopens == kYes || (visit.reopens == kIfMarked && !instance.mark.empty());
+  if (reopens && std::exchange(instance.is_cordoned, false)) stage_.say("{} takes work again", id);
+  if (visit.cordons && !std::exchange(instance.is_cordoned, true)) stage_.say("{} is cordoned", id);
+  if (visit.mark.empty() || instance.mark.empty()) instance.mark = visit.mark;
+}
+
 hooks::Sighting Cloud::visit(const std::string& id, const hooks::Visit& visit) {
   const Instant now = stage_.now();
   Instance& instance = instances.at(id);
   if (!instance.has_node(now)) return {};
-  if (visit.reopens != hooks::Visit::Reopens::kNo) {
-    const bool reopens = visit.reopens == hooks::Visit::Reopens::kYes || !instance.mark.empty();
-    if (reopens && std::exchange(instance.is_cordoned, false))
-      stage_.say("{} takes work again", id);
-  }
-  if (visit.cordons && !std::exchange(instance.is_cordoned, true)) stage_.say("{} is cordoned", id);
-  if (visit.mark.empty() || instance.mark.empty()) instance.mark = visit.mark;
+  patch_node(id, visit);
   hooks::Sighting seen{.node = id, .is_down = instance.seems_down(now), .is_overdue = true};
   if (!visit.drains) return seen;
   instance.reap(now);
