@@ -41,8 +41,8 @@ class Explainer {
 
   Plan foresee(const JobRecord& job, const Explain& explain) const;
 
-  // Only the waits of the allocations that `is_asked` accepts. All, if it is unset.
   void add_closure(const NodeRecord& record, Reasons& reasons) const;
+  // Only the waits of the allocations that `is_asked` accepts. All, if it is unset.
   void add_plans(const JobRecord& job, const std::function<bool(const Alloc&)>& is_asked,
                  Reasons& reasons) const;
   [[nodiscard]] model::Reason awaits_turn(const NodeRecord& record) const;

@@ -18,6 +18,9 @@ namespace asio = boost::asio;
 using boost::system::error_code;
 
 struct Loop::Impl {
+  // The handlers that the context destroys may still defer work, so this must outlive it.
+  bool is_closing = false;
+
   asio::io_context context{1};
   asio::signal_set signals{context};
   std::map<int, Callback> handlers;
@@ -42,7 +45,7 @@ struct Loop::Impl {
 };
 
 Loop::Loop() : impl_(std::make_unique<Impl>()) { impl_->await_signal(); }
-Loop::~Loop() = default;
+Loop::~Loop() { impl_->is_closing = true; }
 
 void Loop::run() { impl_->context.run(); }
 void Loop::stop() { impl_->context.stop(); }
@@ -50,6 +53,7 @@ void Loop::post(Callback callback) { asio::post(impl_->context, std::move(callba
 asio::io_context& Loop::context() { return impl_->context; }
 
 void Loop::defer(Callback callback) {
+  if (impl_->is_closing) return;
   impl_->deferred.push_back(std::move(callback));
   if (impl_->deferred.size() == 1) post([this] { impl_->run_deferred(); });
 }

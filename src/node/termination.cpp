@@ -11,8 +11,8 @@ namespace {
 using NoticeKind = model::TerminationNotice::Kind;
 
 constexpr Duration kLongestLead = 1h;  // An event that is further off is not acted on yet.
-constexpr Duration kShortestStop =
-    10s;  // Killing a task at once is no better than its machine's end.
+// Killing a task at once is no better than its machine's end.
+constexpr Duration kShortestStop = 10s;
 constexpr Duration kShortestShutdown = 5min;
 
 bool has_live_task(const Alloc& alloc) {
@@ -73,8 +73,8 @@ void Runner::shut_down(Now now) {
 
 void Runner::note_new_countdown(Now now) {
   describe_node();
-  for (const auto& [serial, id] : unended_)
-    deadlines_[id] = now.steady;  // Which starts are held changes.
+  // Each is looked at again, since other starts are held now.
+  for (const auto& [serial, id] : unended_) deadlines_[id] = now.steady;
   follow_countdown(now);
 }
 

@@ -36,8 +36,8 @@ class AutoScaling {
     std::string instance;
     bool returns_to_pool = false;
   };
-  using Survey =
-      std::map<std::string, std::vector<Waiter>>;  // Of every group that has an instance.
+  // Of every group that has an instance.
+  using Survey = std::map<std::string, std::vector<Waiter>>;
   Result<Survey> survey();
   // All that are being asked about share a few calls. Only for one thread at a time.
   Result<hooks::PoolState> pool_state_of(const std::string& instance, Instant asked_at);

@@ -92,8 +92,8 @@ Result<Json> read_xml_reply(const std::string& action, const net::Response& resp
   const Json document = parse_xml(response.body);
   const Json& root = at(document, action + "Response");
   if (response.status != 200 || root.is_null()) return error_of(action, response);
-  return at(root, "requestId").is_null() ? at(root, action + "Result")
-                                         : root;  // EC2 has no wrapper.
+  const bool is_from_ec2 = !at(root, "requestId").is_null();  // Which has no wrapper.
+  return is_from_ec2 ? root : at(root, action + "Result");
 }
 
 Result<Json> read_json_reply(const std::string& action, const net::Response& response) {
