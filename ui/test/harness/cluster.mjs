@@ -24,7 +24,6 @@ class Daemon {
     const binary = path.resolve(process.env.INIT_CWD ?? "", process.env.DROVER_BIN);
     this.child = spawn(binary, args, { env, stdio: ["ignore", "ignore", "pipe"] });
     this.child.stderr.on("data", (text) => (this.log += text));
-    
   }
 
   get isRunning() {
