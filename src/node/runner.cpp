@@ -184,9 +184,13 @@ Lifecycle Runner::lifecycle_of(Alloc& alloc, Now now) {
 void Runner::step(Uuid id, Now now, const std::function<void(Lifecycle&)>& event) {
   now_ = now;
   Alloc& alloc = allocs_.at(id);
+  const bool was_held = holds_starts_of(alloc);
   Lifecycle life = lifecycle_of(alloc, now);
   event(life);
   life.advance();
+  // An ending that has just begun may have lifted the hold.
+  if (was_held && !holds_starts_of(alloc)) lifecycle_of(alloc, now).advance();
+
   follow_tasks(alloc);
   index_queries(alloc);
   changed_.insert(id);
