@@ -8,7 +8,6 @@
 #include <set>
 
 #include "client/cpu_weight.h"
-#include "model/node.h"
 #include "os/cgroup.h"
 
 namespace drover::client {
@@ -37,6 +36,12 @@ std::vector<int> allowed_cores() {
 }
 
 }  // namespace
+
+std::int64_t cpu_shares_of(const model::Task& task, const model::Node& node) {
+  const std::int64_t mhz =
+      task.resources.cpu + (std::int64_t{task.resources.cores} * node.mhz_per_core);
+  return std::clamp<std::int64_t>(mhz, 2, 262144);  // The kernel's range.
+}
 
 std::string list_of_cores(const std::vector<int>& cores) {
   return fmt::format("{}", fmt::join(cores, ","));
@@ -204,6 +209,31 @@ void Cgroups::plan(const std::string& name, const Limits& limits, shim::Launch& 
 Status Cgroups::confine(const std::string& name, const std::string& cores) const {
   const std::string path = of_run(name).file("cpuset", "cpuset.cpus", "cpuset.cpus");
   return path.empty() || os::write_setting(path, cores) ? Status() : os::system_error(path);
+}
+
+// On cgroup v1, systemd moves tasks out of their CPU groups when the controllers of the agent's
+// unit change. It leaves the memory group alone, so that still says which processes are the run's.
+Status Cgroups::restore_cpu_share(const std::string& name, std::int64_t shares) const {
+  const Groups groups = of_run(name);
+  const auto members = [&](std::string_view controller) {
+    return read_setting(groups.file(controller, "", "cgroup.procs"));
+  };
+  const std::string setting = groups.file("cpu", "", "cpu.shares");
+  if (setting.empty() || members("memory").empty() || !members("cpu").empty()) return {};
+  constexpr int kMostRounds = 10;  // Each finds those that were forked during the one before.
+  for (const char* controller : {"cpu", kTime}) {
+    const os::Path list = groups.file(controller, "", "cgroup.procs");
+    if (!os::make_cgroup(list.parent_path())) return os::system_error(list.native());
+    for (int round = 0; round < kMostRounds && !list.empty(); ++round) {
+      const std::string wanted = members("memory");
+      if (wanted == members(controller)) break;
+      for (const std::string& pid : split(wanted, "\n")) os::write_setting(list, pid);
+    }
+  }
+  if (!os::write_setting(setting, std::to_string(shares))) return os::system_error(setting);
+  // no-leftovers: the run may have ended meanwhile, and its shim has then cleaned up too early.
+  if (members("memory").empty()) std::ranges::for_each(groups.older_folders(), os::remove_cgroup);
+  return {};
 }
 
 void Cgroups::kill(const std::string& name) const {

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 #include "client/usage.h"
+#include "model/job.h"
+#include "model/node.h"
 #include "shim/contract.h"
 
 namespace drover::client {
@@ -14,6 +16,8 @@ struct Limits {
   std::int64_t pids = 0;
   std::string cores{};  // As in "0,1". Empty for all.
 };
+
+std::int64_t cpu_shares_of(const model::Task& task, const model::Node& node);
 
 // One group for each controller: in the cgroup v2 tree, or in a v1 tree of the controller's own.
 struct Groups {
@@ -51,6 +55,8 @@ class Cgroups {
   // Says what the shim is to make, set and join.
   void plan(const std::string& name, const Limits& limits, shim::Launch& launch) const;
   [[nodiscard]] Status confine(const std::string& name, const std::string& cores) const;
+  // Puts a run back into its CPU groups, if all its processes have been moved out.
+  [[nodiscard]] Status restore_cpu_share(const std::string& name, std::int64_t shares) const;
   void kill(const std::string& name) const;
   [[nodiscard]] bool remove(const std::string& name) const;
 

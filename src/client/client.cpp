@@ -322,7 +322,7 @@ void Client::carry_out(const node::Effect& effect) {
   match(
       effect, [&](const node::StartRun& order) { start(order); },
       [&](const node::CallOffStart& run) { shims_.call_off(run.id); },
-      [&](const node::AdoptRun& run) { shims_.adopt(run.id); },
+      [&](const node::AdoptRun& run) { adopt(run.id); },
       [&](const node::StopRun& order) { shims_.stop(order); },
       [&](const node::LimitRun& order) { shims_.limit(order); },
       [&](const node::SignalRun& order) { shims_.signal(order); },
@@ -336,6 +336,17 @@ void Client::carry_out(const node::Effect& effect) {
         tidy([dir = site_.alloc_root / ended.alloc.text()] { return remove_secrets(dir); });
       },
       [&](const node::DeleteFiles& gone) { delete_files(gone.alloc, 30s); });
+}
+
+void Client::adopt(node::RunId id) {
+  shims_.adopt(id);
+  const model::Task* task = runner().task_of(id);
+  if (task == nullptr) return;
+  janitor_.run([cgroups = drivers_.cgroups(), id, shares = cpu_shares_of(*task, node())] {
+    if (const Status restored = cgroups.restore_cpu_share(name_of(id), shares); !restored)
+      log::warn("cannot put a task of allocation {} back into its cgroup: {}",
+                id.alloc.short_text(), restored.error().message);
+  });
 }
 
 std::shared_ptr<void> Client::keep_files(Uuid alloc) {

@@ -78,6 +78,7 @@ class Client final : public NodeShell {
   void note_drivers();
   void clear_ownerless();
   void hear(node::RunId id, const node::RunEvent& event);
+  void adopt(node::RunId id);
   void tidy(std::function<Status()> chore);
   void delete_files(Uuid alloc, Duration patience);
   void collect();

@@ -16,10 +16,10 @@ Limits limits_of(const Start& start, const std::string& shared_cores) {
   const model::Allotment& allotment = start.order.assignment.allotment;
   const std::vector<int> cores = allotment.cores_for(start.group, start.task);
   const bool bursts = allotment.may_burst && asked.memory_max_mb != 0;
-  const std::int64_t mhz = asked.cpu + (std::ssize(cores) * start.order.node->mhz_per_core);
+
   return {.memory = std::max(bursts ? asked.memory_max_mb : asked.memory_mb, 0) * kMebibyte,
           .soft_memory = bursts ? asked.memory_mb * kMebibyte : 0,
-          .cpu_shares = std::clamp<std::int64_t>(mhz, 2, 262144),  // The kernel's range.
+          .cpu_shares = cpu_shares_of(start.task, *start.order.node),
           .cores = cores.empty() ? shared_cores : list_of_cores(cores)};
 }
 

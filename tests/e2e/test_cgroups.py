@@ -106,6 +106,25 @@ class Cpu(IsolationCase):
             for cpu, weight in weights.items():
                 self.assertEqual(setting(f"{driver}{cpu}", "cpu.shares", "cpu.weight"), weight[V2])
 
+    def test_share_holds_after_the_agents_restart(self):
+        """On v1, systemd takes it away when the agent's unit is given more controllers."""
+        self.start_agent()
+        alloc = self.api.run(service(limited("raw_exec", name="main", CPU=300)))
+        self.api.wait_for_status(alloc, "running")
+        share = setting("main", "cpu.shares", "cpu.weight")
+        self.agent.kill()
+        for group in [g for g in cgroups_of(alloc) if (g / "cpu.shares").exists()]:
+            for pid in (group / "cgroup.procs").read_text().split():
+                (group.parents[1] / "cgroup.procs").write_text(pid)
+            group.rmdir()
+        self.agent.start()
+        wait_until(lambda: any("drover.slice" in g.parts and (g / name).exists()
+                               and int((g / name).read_text()) == share
+                               for g in resting().cgroups()
+                               for name in ("cpu.shares", "cpu.weight")), "its share")
+        self.api.stop()
+        wait_until(lambda: not cgroups_of(alloc), "its cgroups to go")
+
     @unittest.skipUnless(len(CORES) == 2, "needs two cores")
     def test_others_leave_a_held_core_and_return(self):
         def cores(name):

@@ -24,6 +24,8 @@ class Drivers {
   [[nodiscard]] const Driver& of(const LiveRun& run) const;
   [[nodiscard]] const std::vector<int>& all_cores() const { return machine_.cgroups.all_cores(); }
 
+  [[nodiscard]] const Cgroups& cgroups() const { return machine_.cgroups; }
+
   [[nodiscard]] StringMap ailments() const;
   [[nodiscard]] StringMap attributes() const;
   // For after a run that may have left a container.
