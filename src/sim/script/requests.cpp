@@ -213,7 +213,8 @@ Status drain(const Line& line) {
   TRY(about_node(line, [spec](protocol::ServerHost& host, Uuid id, Instant now) {
     return host.cluster().drain_node(id, spec, now);
   }));
-  if (spec.deadline > 0s) line.world.witness.node(line.head().word(1)).had_deadline = true;
+  if (spec.deadline > 0s)
+    line.world.witness.node(line.head().word(1)).deadline_asked_at = line.world.stage.now();
   return {};
 }
 

@@ -29,7 +29,7 @@ Refs<NodeRecord> nodes_in(const State& state) {
 
 bool is_evicted(const NodeRecord& host, const model::Group& group, Instant now, bool only_if_gone) {
   return std::ranges::any_of(host.taints, [&](const model::Taint& taint) {
-    const Instant until = model::tolerated_until(taint, group.tolerations).value_or(Instant::max());
+    const Instant until = eviction_time(group, taint).value_or(Instant::max());
     return taint.evicts() && (until <= now || until == taint.time_added) &&
            (!only_if_gone || taint.key == model::kUnreachable || taint.key == model::kOutOfService);
   });
@@ -192,7 +192,7 @@ void Witness::judge_budget(const State& state, const Alloc& moved) {
     if (is_there && was_healthy(*other, group, leader().wall_time()))
       healthy.insert(other->slot.index);
   }
-  const int needed = group.disruption_budget->needed_of(group.count).value_or(0);
+  const int needed = least_available(group);
   require(std::ssize(healthy) >= needed || healthy.contains(moved.slot.index), kBudget,
           "a move leaves {} healthy where the budget needs {}", healthy.size(), needed);
 }

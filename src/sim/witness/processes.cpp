@@ -36,6 +36,8 @@ void Witness::node_stored(const NodeAgent& agent, const protocol::Batch& batch) 
         (!stored.ending ||
          stored.ending->deadline.value_or(Instant::max()) > *now->ending->deadline + 1s))
       alloc(id).deadline_set_at = stage_.now();
+    if (now->ending && now->ending->deadline)
+      pull_forward(alloc(id).deadline, *now->ending->deadline - agent.machine.steady_offset);
     if (stored.serial == now->serial) judge_deadlines(agent, stored, *now);
     stored = std::move(*now);
   }
@@ -135,11 +137,11 @@ void Witness::judge_start(const NodeAgent& agent, const Process& process) {
 void Witness::judge_room(const NodeAgent& agent, const Process& process) {
   const model::Assignment& mine = process.order.assignment;
   std::set<Uuid> counted{mine.id};
-  model::Capacity held = mine.allotment.capacity;
+  model::Capacity held = peak_demand(process.group());
   for (const Process* other : live_besides(agent, process)) {
     const model::Assignment& theirs = other->order.assignment;
     if (!counted.insert(theirs.id).second) continue;
-    held = held + theirs.allotment.capacity;
+    held = held + peak_demand(other->group());
     const bool shares_port =
         std::ranges::find_first_of(mine.allotment.ports, theirs.allotment.ports, model::collide) !=
         mine.allotment.ports.end();
@@ -166,68 +168,8 @@ void Witness::judge_succession(const NodeAgent& agent, const Process& process) {
   }
   const bool has_just_returned = history.lost_at && history.lost_at < agent.started_at() &&
                                  stage_.now() < agent.started_at() + 10s;
-  require(!has_just_returned || model::stage_of(*process.task) > model::Stage::kMain, kOneHolder,
+  require(!has_just_returned || !does_the_work(*process.task), kOneHolder,
           "{} is lost, but its returning node starts it", process.name);
-}
-
-bool Witness::may_have_timed_out(const NodeAgent& agent, const AllocHistory& history) const {
-  const std::string& id = archive_.spec(history.stored->version).id;
-  const auto limit = archive_.spec(history.stored->version)
-                         .find_group(history.stored->slot.group)
-                         ->max_run_duration;
-  if (const JobHistory* asked = lookup(jobs_, id);
-      asked != nullptr && (asked->last_request > history.placed_at || !limit))
-    return asked->had_time_limit;
-  return limit && (agent.clock_was_set() || stage_.now() >= history.placed_at + *limit);
-}
-
-// Then its stop is ordered late, by an agent that was away or could not store.
-bool Witness::is_overdue(const NodeAgent& agent, const Process& process) {
-  if (process.kill_at) return process.kill_at <= stage_.now();
-  const node::Alloc* stored = lookup(node(agent.name()).stored, process.alloc());
-  return stored != nullptr && std::ranges::any_of(stored->tasks, [&](const node::Task& task) {
-           const node::Live* live = task.live();
-           return live != nullptr && live->run == process.order.id.run && live->stop &&
-                  live->stop->kill_at - agent.machine.steady_offset <= stage_.now();
-         });
-}
-
-void Witness::judge_signal(const NodeAgent& agent, const Process& process) {
-  const AllocHistory& history = alloc(process.alloc());
-  if (may_restart_itself(process)) judge_restart(process);
-  if (history.restart_asked || may_restart_itself(process)) return;
-  require(!history.stored->wanted() || history.lost_at ||
-              node(agent.name()).warned_in == agent.config.boot ||
-              job(process.order.job->id).may_stop_alone || !history.ended_unasked.empty() ||
-              may_have_timed_out(agent, history),
-          kOneStop, "{} is signalled for no reason", process.name);
-  for (const Process* other : live_besides(agent, process)) {
-    const bool is_provided_for = other->alloc() == process.alloc() &&
-                                 model::stage_of(*other->task) < model::stage_of(*process.task) &&
-                                 !is_overdue(agent, *other);
-    require(!is_provided_for, kOrder, "{} is signalled while {} runs", process.name, other->name);
-  }
-}
-
-void Witness::judge_kill(const NodeAgent& agent, const Process& process) {
-  Duration least = Duration::max();
-  Duration most{};
-  for (const model::Group* group : groups_of(process)) {
-    const Duration grace = std::min(group->find_task(process.task->name)->kill_timeout,
-                                    process.order.node->max_kill_timeout);
-    least = std::min(least, grace);
-    most = std::max(most, grace);
-  }
-  const Duration given =
-      process.kill_at.value_or(Instant{}) - process.signal_at.value_or(Instant{});
-  const bool hurried = alloc(process.alloc()).hurried || job(process.order.job->id).hurried ||
-                       node(process.order.node->name).had_deadline;
-  require(given <= most && (given >= least || hurried), kOneStop, "{} is killed after {}, not {}",
-          process.name, Stage::text_of(given), Stage::text_of(most));
-  // A slow commit delays the signal a little, and a frozen agent or a full disk for longer.
-  const Duration really_given = stage_.now() - process.signalled_at;
-  require(hurried || agent.was_held_up() || really_given + 1s >= least, kOneStop,
-          "{} is killed only {} after its signal", process.name, Stage::text_of(really_given));
 }
 
 }  // namespace drover::sim

@@ -36,7 +36,7 @@ void Witness::judge_turn(const State& state, const Alloc& granted) {
   if (!group->disruption_budget || granted.restart.overrode_budget ||
       up.contains(granted.slot.index))
     return;
-  const int needed = group->disruption_budget->needed_of(group->count).value_or(0);
+  const int needed = least_available(*group);
   require(std::ssize(up) >= needed, kBudget, "a restart leaves {} up where the budget needs {}",
           up.size(), needed);
 }

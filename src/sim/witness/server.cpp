@@ -224,6 +224,7 @@ void Witness::judge_change(const Alloc& before, const Alloc& after) {
 
 // Work stops only when it should.
 void Witness::judge_stop(const Alloc& stopped, const model::Stop& stop) {
+  alloc(stopped.id).stop_ordered_at = stage_.now();
   const Refs<JobVersion> versions = archive_.versions_since(stopped.version);
   const auto any_later = [&](auto test) {
     return std::any_of(versions.begin() + 1, versions.end(),
@@ -295,9 +296,8 @@ void Witness::judge_end(const Alloc& ended, const model::Ended& end) {
       };
       const bool leader_is_done = std::ranges::any_of(
           tasks, [&](const model::Task& task) { return is_done(task) && task.leader; });
-      const bool mains_are_done = std::ranges::all_of(tasks, [&](const model::Task& task) {
-        return model::stage_of(task) > model::Stage::kMain || is_done(task);
-      });
+      const bool mains_are_done = std::ranges::all_of(
+          tasks, [&](const model::Task& task) { return !does_the_work(task) || is_done(task); });
       require(leader_is_done || mains_are_done, kOutcome,
               "{} is said to have succeeded, but did not finish", label(ended));
       if (is_current && spec.is_batch()) succeeded_[ended.slot] = ended.version;

@@ -49,7 +49,7 @@ bool Witness::has_room_for(const JobRecord& record, const model::Group& group,
             [](const model::Taint& taint) { return taint.effect != model::kPreferNoSchedule; }) ||
         (slot.node && slot.node != host->node.id) || !suits(host->node, group))
       return false;
-    model::Capacity taken = model::demand_of(group);
+    model::Capacity taken = peak_demand(group);
     for (const auto& [id, other] : archive_.allocs()) {
       if (other->node != host->node.id || !other->wanted() || other->slot == slot) continue;
       taken = taken + other->allotment.capacity;

@@ -126,10 +126,7 @@ void Witness::check_deadlines_of(const NodeAgent& agent, const Process& process)
               agent.machine.steady_offset != 0s || history.must_stop_from ||
               stage_.now() <= std::max(*history.first_start + *process.group().max_run_duration,
                                        process.started_at) +
-                                  model::longest_stop(process.group(),
-                                                      process.order.node->max_kill_timeout,
-                                                      model::Urgency::kGraceful) +
-                                  kSlack,
+                                  stop_length(process.group(), *process.order.node) + kSlack,
           Guarantee::kOneStop, "{} on {} has outlived its max_run_duration", process.name,
           agent.name());
   Instant latest{};
@@ -138,9 +135,7 @@ void Witness::check_deadlines_of(const NodeAgent& agent, const Process& process)
     const bool is_as_placed = job(process.order.job->id).last_request <= history.placed_at;
     if (group->max_run_duration && history.first_start && is_as_placed && !agent.clock_was_set())
       pull_forward(from, *history.first_start + *group->max_run_duration);
-    const Duration allowed = model::longest_stop(*group, process.order.node->max_kill_timeout,
-                                                 model::Urgency::kGraceful) +
-                             kSlack;
+    const Duration allowed = stop_length(*group, *process.order.node) + kSlack;
     latest =
         std::max(latest, from ? std::max(*from, agent.last_trouble()) + allowed : Instant::max());
   }

@@ -3,6 +3,7 @@
 #include "sim/archive.h"
 #include "sim/node_agent.h"
 #include "sim/servers.h"
+#include "sim/witness/arithmetic.h"
 
 namespace drover::sim {
 
@@ -70,7 +71,9 @@ class Witness final : public Observer {
     bool is_seen_leaving = false;
     std::optional<Instant> lost_at{};
     std::optional<Instant> must_stop_from{};
-    Instant deadline_set_at{};  // When a drain's deadline last moved on its node.
+    Instant stop_ordered_at{};
+    std::optional<Instant> deadline{};  // The earliest that its node has stored.
+    Instant deadline_set_at{};          // When a drain's deadline last moved on its node.
     std::optional<Instant> first_start{};
     std::map<std::string, Instant> ended_unasked{};  // By task, the last time.
     std::set<std::string> finished{};                // The tasks that exited 0 unasked.
@@ -82,7 +85,7 @@ class Witness final : public Observer {
   struct NodeHistory {
     bool purge_asked = false;
     bool wiped = false;
-    bool had_deadline = false;
+    std::optional<Instant> deadline_asked_at{};  // The last time, by an operator or its cloud.
     std::optional<std::string> warned_in{};  // The last boot in which its machine was about to end.
     Instant last_heard{};
     std::optional<Instant> last_seen_down{};
@@ -230,10 +233,15 @@ class Witness final : public Observer {
   void judge_start(const NodeAgent& agent, const Process& process);
   void judge_room(const NodeAgent& agent, const Process& process);
   void judge_succession(const NodeAgent& agent, const Process& process);
-  bool is_overdue(const NodeAgent& agent, const Process& process);
-  void judge_signal(const NodeAgent& agent, const Process& process);
-  void judge_kill(const NodeAgent& agent, const Process& process);
   void judge_deadlines(const NodeAgent& agent, const node::Alloc& before, const node::Alloc& after);
+
+  // signals.cpp
+  void judge_signal(const NodeAgent& agent, const Process& process);
+  void judge_delay(const NodeAgent& agent, const Process& process);
+  void judge_kill(const NodeAgent& agent, const Process& process);
+  bool is_overdue(const NodeAgent& agent, const Process& process);
+  bool is_pressed(const NodeAgent& agent, const Process& process, Instant kill_at);
+
   [[nodiscard]] bool may_have_timed_out(const NodeAgent& agent, const AllocHistory& history) const;
 
   // settled.cpp
