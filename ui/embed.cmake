@@ -6,7 +6,7 @@ foreach(path IN LISTS paths)
   string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${digits}")
   string(APPEND entries "{\"${name}\", \"${bytes}\"sv},\n")
 endforeach()
-file(WRITE page_files.cpp "#include \"api/page_files.h\"
+file(WRITE page_files.cpp "#include \"agent/api/page_files.h\"
 using namespace std::literals;
 std::span<const drover::api::PageFile> drover::api::page_files() {
   static constexpr PageFile kFiles[]{${entries}};

@@ -7,16 +7,16 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "agent/api/api.h"
+#include "agent/client/fingerprint.h"
+#include "agent/client/fingerprint_aws.h"
 #include "agent/ports.h"
 #include "agent/self_drain.h"
 #include "agent/settings.h"
-#include "api/api.h"
-#include "client/fingerprint.h"
-#include "client/fingerprint_aws.h"
-#include "os/lock.h"
-#include "os/log.h"
-#include "os/service_manager.h"
-#include "os/system.h"
+#include "io/os/lock.h"
+#include "io/os/log.h"
+#include "io/os/service_manager.h"
+#include "io/os/system.h"
 
 namespace drover::agent {
 namespace {
@@ -210,8 +210,8 @@ class Parts {
   std::unique_ptr<server::Server> server_;
   std::unique_ptr<client::Client> client_;
   net::Worker worker_{loop_};
-  net::Errands errands_{loop_};
-  api::Agent agent_{loop_, worker_, errands_};
+  net::BlockingTasks blocking_tasks_{loop_};
+  api::Agent agent_{loop_, worker_, blocking_tasks_};
 };
 
 Status serve(const AgentConfig& config, const ReadConfig& read_config, const os::Path& data_dir,

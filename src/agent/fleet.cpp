@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <csignal>
 
+#include "agent/client/node_shell.h"
 #include "base/overloaded.h"
-#include "client/node_shell.h"
-#include "os/log.h"
-#include "os/system.h"
+#include "io/os/log.h"
+#include "io/os/system.h"
 
 namespace drover::agent {
 namespace {
@@ -67,7 +67,7 @@ class FakeNode final : public client::NodeShell {
 
   net::Loop& loop_;
   std::optional<Duration> run_for_;
-  protocol::Gate gate_;
+  durable::Gate gate_;
 };
 
 model::Node describe(const FleetConfig& config, int number) {

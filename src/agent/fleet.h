@@ -1,9 +1,9 @@
 #pragma once
 
 #include "base/result.h"
+#include "io/net/tls.h"
+#include "io/net/url.h"
 #include "model/node.h"
-#include "net/tls.h"
-#include "net/url.h"
 
 namespace drover::agent {
 

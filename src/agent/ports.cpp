@@ -1,7 +1,7 @@
 #include "agent/ports.h"
 
 #include "agent/settings.h"
-#include "os/log.h"
+#include "io/os/log.h"
 
 namespace drover::agent {
 namespace {

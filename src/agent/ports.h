@@ -1,9 +1,9 @@
 #pragma once
 
+#include "core/protocol/server_host.h"
 #include "formats/agent_config.h"
-#include "net/channel.h"
-#include "net/http_server.h"
-#include "protocol/server_host.h"
+#include "io/net/channel.h"
+#include "io/net/http_server.h"
 
 namespace drover::agent {
 

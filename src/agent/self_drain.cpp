@@ -1,7 +1,7 @@
 #include "agent/self_drain.h"
 
 #include "base/json.h"
-#include "os/log.h"
+#include "io/os/log.h"
 
 namespace drover::agent {
 namespace {

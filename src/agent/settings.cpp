@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "os/log.h"
-#include "os/spawn.h"
+#include "io/os/log.h"
+#include "io/os/spawn.h"
 
 namespace drover::agent {
 namespace {
@@ -96,12 +96,12 @@ client::Client::Settings client_settings(const AgentConfig& config, const os::Pa
   return {
       .host = {.runner = {configured_node(config), static_cast<std::size_t>(client.gc_max_allocs)}},
       .survey = {client.network_interface, client.reservable_cores, client.reserved.cores},
-      .site = {data_dir / "alloc", programs / "drover-fetch", rules_of(client.artifact),
-               option_list(config, "user.denylist", "root"),
-               option_list(config, "user.checked_drivers", "exec")},
+      .context = {data_dir / "alloc", programs / "drover-fetch", rules_of(client.artifact),
+                  option_list(config, "user.denylist", "root"),
+                  option_list(config, "user.checked_drivers", "exec")},
       .drivers = {config.plugins, client.chroot_env, denied_variables(config),
                   programs / "drover-shim", data_dir, data_dir / "client"},
-      .allows_visits = !client.disable_remote_exec,
+      .allows_exec = !client.disable_remote_exec,
       .collection = {client.gc_interval, static_cast<double>(client.gc_disk_usage_threshold),
                      static_cast<double>(client.gc_inode_usage_threshold)},
       .pressure = {client.pressure.memory_mb, client.pressure.disk_mb},

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "api/api.h"
+#include "agent/api/api.h"
 #include "formats/agent_config.h"
 
 namespace drover::agent {

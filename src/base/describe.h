@@ -4,10 +4,8 @@
 #include <boost/describe/enum.hpp>
 #include <boost/describe/members.hpp>
 
-// Lists the members that base/reflect.h and protocol/codec.h read and write. The order is part of
-// the stored format: adding at the end is safe, and any other change needs a migration.
+// Lists the members that base/reflect.h reads and writes as JSON. Their names give the keys.
 #define DESCRIBE(Type, ...) BOOST_DESCRIBE_STRUCT(Type, (), (__VA_ARGS__))
-#define DESCRIBE_ENUM(Type, ...) BOOST_DESCRIBE_ENUM(Type, __VA_ARGS__)
 
 namespace drover {
 

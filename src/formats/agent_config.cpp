@@ -5,7 +5,7 @@
 #include "base/reflect.h"
 #include "formats/agent_schema.h"
 #include "formats/decode.h"
-#include "hcl/parse.h"
+#include "lang/hcl/parse.h"
 #include "model/problem.h"
 #include "model/ranges.h"
 #include "model/validate.h"

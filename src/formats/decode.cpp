@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/check.h"
-#include "hcl/json.h"
+#include "lang/hcl/json.h"
 #include "model/problem.h"
 
 namespace drover::formats {

@@ -2,7 +2,7 @@
 
 #include "formats/places.h"
 #include "formats/schema.h"
-#include "hcl/dynamic.h"
+#include "lang/hcl/dynamic.h"
 
 namespace drover::formats {
 

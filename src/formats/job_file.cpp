@@ -5,8 +5,8 @@
 #include "formats/decode.h"
 #include "formats/job_schema.h"
 #include "formats/job_variables.h"
-#include "hcl/functions.h"
-#include "hcl/parse.h"
+#include "lang/hcl/functions.h"
+#include "lang/hcl/parse.h"
 
 namespace drover::formats {
 namespace {

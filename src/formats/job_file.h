@@ -5,7 +5,7 @@
 #include "base/json.h"
 #include "formats/places.h"
 #include "formats/schema.h"
-#include "hcl/evaluate.h"
+#include "lang/hcl/evaluate.h"
 
 namespace drover::formats {
 

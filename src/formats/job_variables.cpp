@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "hcl/parse.h"
-#include "hcl/types.h"
+#include "lang/hcl/parse.h"
+#include "lang/hcl/types.h"
 
 namespace drover::formats {
 namespace {

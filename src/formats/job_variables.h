@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "formats/job_file.h"
-#include "hcl/evaluate.h"
+#include "lang/hcl/evaluate.h"
 
 namespace drover::formats {
 

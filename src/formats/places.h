@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "hcl/source.h"
+#include "lang/hcl/source.h"
 #include "model/problem.h"
 
 namespace drover::formats {

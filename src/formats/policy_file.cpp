@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "formats/decode.h"
-#include "hcl/parse.h"
+#include "lang/hcl/parse.h"
 #include "model/problem.h"
 
 namespace drover::formats {

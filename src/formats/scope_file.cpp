@@ -1,7 +1,7 @@
 #include "formats/scope_file.h"
 
 #include "formats/decode.h"
-#include "hcl/parse.h"
+#include "lang/hcl/parse.h"
 
 namespace drover::formats {
 namespace {

@@ -6,7 +6,6 @@
 #include <memory>
 #include <set>
 
-#include "base/describe.h"
 #include "base/result.h"
 #include "base/text.h"
 
@@ -21,7 +20,6 @@ enum class Domain : std::uint8_t {
   kAgent,
   kOperator,
 };
-DESCRIBE_ENUM(Domain, kNamespace, kVariables, kNodePool, kHostVolume, kNode, kAgent, kOperator)
 
 std::string variable_subject(std::string_view namespace_name, std::string_view path);
 
@@ -31,7 +29,6 @@ struct Rule {
   std::string pattern;  // Of subjects. Each `*` matches any text.
   Strings grants;       // Capabilities, and the block's `policy` as in "policy:read".
 };
-DESCRIBE(Rule, domain, pattern, grants)
 
 // All that a rule of this domain can grant.
 Strings grants_in(Domain domain);

@@ -25,9 +25,6 @@ enum class Cause : std::uint8_t {
   kSetRestart,
   kSuspension,
 };
-DESCRIBE_ENUM(Cause, kJobStop, kUpdate, kScaleDown, kAllocStop, kPreemption, kNodeUnsuited, kTaint,
-              kDrain, kRebalance, kDuplicate, kCanaryDropped, kUnhealthy, kVerdict, kSetRestart,
-              kSuspension)
 
 struct Stop {
   Cause cause = Cause::kJobStop;
@@ -36,7 +33,6 @@ struct Stop {
   Instant deadline{};  // The server's estimate. The node's timetable decides.
   bool overrode_budget = false;
 };
-DESCRIBE(Stop, cause, urgency, since, deadline, overrode_budget)
 
 // Why an allocation was declared lost, or failed without a task's doing.
 enum class Mishap : std::uint8_t {
@@ -47,7 +43,6 @@ enum class Mishap : std::uint8_t {
   kTimedOut,
   kRestored
 };
-DESCRIBE_ENUM(Mishap, kNone, kNodeDown, kNodePurged, kNodeForgot, kTimedOut, kRestored)
 
 // An allocation is in exactly one phase, and moves only downwards through them.
 struct Placed {};
@@ -60,10 +55,6 @@ struct Ended {
   std::optional<Stop> stop;
   Mishap mishap = Mishap::kNone;
 };
-BOOST_DESCRIBE_STRUCT(Placed, (), ())
-BOOST_DESCRIBE_STRUCT(Running, (), ())
-DESCRIBE(Stopping, stop)
-DESCRIBE(Ended, outcome, stop, mishap)
 using Phase = std::variant<Placed, Running, Stopping, Ended>;
 
 // Nomad's ClientStatus.
@@ -78,7 +69,6 @@ struct SlotKey {
   bool is_spare = false;  // Where a canary stands, beside the slot that it takes when promoted.
   auto operator<=>(const SlotKey&) const = default;
 };
-DESCRIBE(SlotKey, job, group, index, node, is_spare)
 
 // A failed allocation's replacement.
 struct Retry {
@@ -87,7 +77,6 @@ struct Retry {
   Uuid failed;
   Uuid node;  // Where that ran.
 };
-DESCRIBE(Retry, at, delay, failed, node)
 
 // Why an allocation that is still wanted has a successor beside it.
 enum class Yield : std::uint8_t {
@@ -96,7 +85,6 @@ enum class Yield : std::uint8_t {
   kToStandIn,  // Its node is down, and may return.
   kToUpdate,   // It stops once its budget allows.
 };
-DESCRIBE_ENUM(Yield, kNone, kToSurge, kToStandIn, kToUpdate)
 
 // An allocation's part in a deployment.
 struct Trial {
@@ -106,7 +94,6 @@ struct Trial {
   std::optional<bool> is_healthy{};  // Written once.
   bool is_canary = false;            // Until it is promoted.
 };
-DESCRIBE(Trial, deployment, since, judged_at, is_healthy, is_canary)
 
 // A restart that a changed template calls for, which is a disruption like any other. Its node
 // numbers the requests.
@@ -120,7 +107,6 @@ struct RestartTurn {
   [[nodiscard]] bool is_awaited() const { return asked > granted; }
   [[nodiscard]] bool is_under_way() const { return asked != 0 && asked <= granted; }
 };
-DESCRIBE(RestartTurn, asked, granted, asked_at, granted_at, overrode_budget)
 
 struct Alloc {
   Serial serial = 0;
@@ -173,9 +159,6 @@ struct Alloc {
   [[nodiscard]] std::vector<Instance> listed_services() const;
   [[nodiscard]] Instance as_listed(Instance instance) const;
 };
-DESCRIBE(Alloc, serial, stamps, id, slot, version, priority, node, allotment, phase, unknown_since,
-         tasks, preempted, eval, previous, next, followup_eval, preempted_by, retries, waits,
-         running_since, yields, move_to, checks_fail, checks_pass_since, trial, services, restart)
 
 std::string_view name_of(Cause cause);
 std::string_view name_of(Outcome outcome);

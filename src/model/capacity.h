@@ -25,7 +25,6 @@ struct Capacity {
   [[nodiscard]] std::string_view excess_over(const Capacity& room) const;
   bool operator==(const Capacity&) const = default;
 };
-DESCRIBE(Capacity, cpu, memory_mb, disk_mb)
 
 // The most that one allocation of the group uses at any moment of its life, but for whole cores.
 Capacity demand_of(const Group& group);
@@ -41,7 +40,6 @@ struct Allotment {
   [[nodiscard]] std::vector<int> cores_for(const Group& group, const Task& task) const;
   bool operator==(const Allotment&) const = default;
 };
-DESCRIBE(Allotment, capacity, ports, cores, may_burst)
 
 // Whether two allocations cannot hold these ports at once.
 inline bool collide(const Port& newcomer, const Port& held) {

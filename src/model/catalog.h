@@ -27,7 +27,6 @@ struct Instance {
   [[nodiscard]] std::size_t size() const;
   bool operator==(const Instance&) const = default;
 };
-DESCRIBE(Instance, id, name, address, port, tags, canary_tags, meta, canary_meta, is_ready)
 
 // An instance in the catalog. Its `tags` and `meta` are the ones in force.
 struct Listing {
@@ -40,7 +39,6 @@ struct Listing {
   std::string group;
   bool operator==(const Listing&) const = default;
 };
-DESCRIBE(Listing, instance, alloc, node, node_name, datacenter, job, group)
 
 constexpr std::size_t kMaxChoiceKey = 256;  // In a request.
 std::string rank_in_choice(std::string_view key, const std::string& instance_id);
@@ -78,8 +76,6 @@ struct Query {
   std::string name{};
   auto operator<=>(const Query&) const = default;
 };
-DESCRIBE_ENUM(Query::Kind, kService, kServices, kVariable, kVariables, kMembers)
-DESCRIBE(Query, kind, namespace_, name)
 
 // Where the members of a set's child are.
 struct Roster {
@@ -88,7 +84,6 @@ struct Roster {
   Strings addresses{};  // One for each of those.
   bool operator==(const Roster&) const = default;
 };
-DESCRIBE(Roster, job, numbers, addresses)
 
 // silence: an empty answer means that there is none. What is unknown has no answer.
 struct Answer {
@@ -99,6 +94,5 @@ struct Answer {
   bool is_too_large = false;  // Then it has nothing else, and is no answer.
   bool operator==(const Answer&) const = default;
 };
-DESCRIBE(Answer, query, listings, variables, rosters, is_too_large)
 
 }  // namespace drover::model

@@ -8,7 +8,7 @@
 #include <set>
 
 #include "base/regex.h"
-#include "model/version.h"
+#include "base/version.h"
 
 namespace drover::model {
 namespace {

@@ -338,7 +338,6 @@ struct JobKey {
   std::string id;
   auto operator<=>(const JobKey&) const = default;
 };
-DESCRIBE(JobKey, namespace_, id)
 
 struct Job {
   std::string id;

@@ -19,7 +19,6 @@ struct Dependency {
   bool must_complete = false;  // Otherwise it must only be ready.
   bool operator==(const Dependency&) const = default;
 };
-DESCRIBE(Dependency, name, must_complete)
 
 struct ReplicatedJob {
   std::string name;
@@ -30,7 +29,6 @@ struct ReplicatedJob {
   Job job;                    // Each child is a copy.
   bool operator==(const ReplicatedJob&) const = default;
 };
-DESCRIBE(ReplicatedJob, name, group_name, replicas, depends_on, exclusive_key, job)
 
 enum class FailureAction : std::uint8_t {
   kFailJobSet,
@@ -39,8 +37,6 @@ enum class FailureAction : std::uint8_t {
   kRestartJob,
   kRestartJobAndIgnoreMaxRestarts,
 };
-DESCRIBE_ENUM(FailureAction, kFailJobSet, kRestartJobSet, kRestartJobSetAndIgnoreMaxRestarts,
-              kRestartJob, kRestartJobAndIgnoreMaxRestarts)
 const Strings& failure_action_names();  // In that order.
 
 // Each list that is empty matches all.
@@ -52,14 +48,12 @@ struct FailureRule {
   Strings targets{};
   bool operator==(const FailureRule&) const = default;
 };
-DESCRIBE(FailureRule, name, action, reasons, message_patterns, targets)
 
 struct FailurePolicy {
   int max_restarts = 0;
   std::vector<FailureRule> rules;
   bool operator==(const FailurePolicy&) const = default;
 };
-DESCRIBE(FailurePolicy, max_restarts, rules)
 
 struct Coordinator {
   std::string replicated_job;
@@ -67,7 +61,6 @@ struct Coordinator {
   int pod_index = 0;
   bool operator==(const Coordinator&) const = default;
 };
-DESCRIBE(Coordinator, replicated_job, job_index, pod_index)
 
 struct JobSet {
   JobKey key;
@@ -96,8 +89,6 @@ struct JobSet {
   [[nodiscard]] Job child(const ReplicatedJob& kind, Role first, int index) const;
   bool operator==(const JobSet&) const = default;
 };
-DESCRIBE(JobSet, key, replicated_jobs, needs_any, success_targets, failure_policy, starts_in_order,
-         is_gang, coordinator, subdomain, has_host_names, names_unready, ttl, suspend, manifest)
 
 // How many members a job has in all, and at once.
 int members_of(const Job& job);

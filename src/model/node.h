@@ -21,7 +21,6 @@ struct Conditions {
   std::string notice_trouble{};  // Why it cannot read its cloud's termination notices.
   bool operator==(const Conditions&) const = default;
 };
-DESCRIBE(Conditions, unfit, memory_pressure, disk_pressure, ailing_drivers, notice_trouble)
 
 // A machine, as its own agent describes it.
 struct Node {
@@ -54,9 +53,6 @@ struct Node {
   [[nodiscard]] std::optional<std::string> property(std::string_view reference) const;
   bool operator==(const Node&) const = default;
 };
-DESCRIBE(Node, id, name, datacenter, region, node_class, node_pool, address, attributes, meta,
-         drivers, total, reserved, reserved_ports, cores, mhz_per_core, min_dynamic_port,
-         max_dynamic_port, max_kill_timeout, taints, conditions, host_volumes)
 
 // For namespaces and node pools.
 Status check_scope_name(std::string_view name);

@@ -21,7 +21,6 @@ struct Spec {
   Uuid id;  // Not a serial: a server restored from a backup would use those again.
   std::shared_ptr<const Job> job;
 };
-DESCRIBE(Spec, id, job)
 
 // An earlier allocation of a slot, which may still have the slot's ephemeral disk.
 struct Donor {
@@ -29,15 +28,13 @@ struct Donor {
   Uuid node;  // None if that is down.
   bool operator==(const Donor&) const = default;
 };
-DESCRIBE(Donor, alloc, node)
 
 // Where a set's coordinator is.
-struct Whereabouts {
+struct Address {
   std::string address;  // Empty until it has been placed.
   std::vector<Port> ports;
-  bool operator==(const Whereabouts&) const = default;
+  bool operator==(const Address&) const = default;
 };
-DESCRIBE(Whereabouts, address, ports)
 
 struct Assignment {
   Uuid id;
@@ -50,12 +47,10 @@ struct Assignment {
   std::optional<Duration>
       within{};  // A drain bounds the whole stop. Not an instant, since clocks differ.
   std::vector<Donor> donors{};  // Newest first. It takes over the disk of the first that has one.
-  Whereabouts coordinator{};
+  Address coordinator{};
   int restart_turn = 0;  // The last request of its node's that has been granted.
   bool operator==(const Assignment&) const = default;
 };
-DESCRIBE(Assignment, id, spec, group, index, allotment, after, stop, within, donors, coordinator,
-         restart_turn)
 
 struct Orders {
   Index index = 0;
@@ -71,25 +66,21 @@ struct Orders {
   bool has_more_pieces = false;  // They are obeyed together, once the last has come.
   bool is_only_answers = false;  // From a server that is held, and has yet to say what should run.
 };
-DESCRIBE(Orders, index, specs, assignments, abandon, forget, recorded, hurry, answers, kept,
-         has_more_pieces, is_only_answers)
 
 // How new a node's last orders are. By this a server can tell that its store has gone back in time.
-struct Vintage {
+struct OrdersVersion {
   Uuid era;                // Each restore begins another.
   std::uint64_t term = 0;  // Tells one start or takeover of a server from the next.
   Index index = 0;
 };
-DESCRIBE(Vintage, era, term, index)
 
 // What a server tells a node that it lets in.
 struct Welcome {
   Uuid cluster;
   Duration heartbeat_ttl{};
   bool has_acls = false;
-  Vintage vintage{};
+  OrdersVersion orders_version{};
 };
-DESCRIBE(Welcome, cluster, heartbeat_ttl, has_acls, vintage)
 
 struct Report {
   Uuid id;
@@ -112,8 +103,6 @@ struct Report {
   // Whether it has neither ended nor begun to stop.
   [[nodiscard]] bool goes_on() const;
 };
-DESCRIBE(Report, id, tasks, outcome, timed_out, waits, spec, services, checks_fail, queries,
-         lacks_answers, namespace_, name, restart_asked, job, group)
 
 // "job.group[index]".
 std::string alloc_name(std::string_view job, std::string_view group, int index);

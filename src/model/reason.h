@@ -2,7 +2,6 @@
 
 #include <optional>
 
-#include "base/describe.h"
 #include "base/text.h"
 #include "base/time.h"
 
@@ -49,11 +48,6 @@ struct Reason {
 
   bool operator==(const Reason&) const = default;
 };
-DESCRIBE_ENUM(Reason::Code, kNoCapacity, kConstraint, kStopping, kBackOff, kDependency, kFailed,
-              kUnreachable, kIneligible, kStarting, kScheduling, kTaint, kZoneHeld, kRateLimited,
-              kTolerating, kBudget, kUnhealthy, kDraining, kAwaitsEnd, kScheduled, kOverlap,
-              kPromotion, kPaused, kTemplate, kTtl, kSuspended, kGang, kRestored, kTerminating)
-DESCRIBE(Reason, code, message, since, until, remedy)
 
 std::string_view name_of(Reason::Code code);
 std::string shell_word(const std::string& text);

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 
-#include "base/describe.h"
 #include "base/time.h"
 
 namespace drover::model {
@@ -18,6 +17,5 @@ struct Stamps {
   Instant modify_time{};
   bool operator==(const Stamps&) const = default;
 };
-DESCRIBE(Stamps, create_index, modify_index, create_time, modify_time)
 
 }  // namespace drover::model

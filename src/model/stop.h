@@ -10,7 +10,6 @@ namespace drover::model {
 
 // What set the time between a task's stop signal and SIGKILL.
 enum class Limit : std::uint8_t { kKillTimeout, kMaxKillTimeout, kNow, kDeadline };
-DESCRIBE_ENUM(Limit, kKillTimeout, kMaxKillTimeout, kNow, kDeadline)
 
 std::string_view name_of(Limit limit);
 
@@ -20,7 +19,6 @@ enum class Urgency : std::uint8_t {
   kSkipDelay,  // No `shutdown_delay`.
   kNow,        // No delay, no grace and no `poststop`; still in order.
 };
-DESCRIBE_ENUM(Urgency, kGraceful, kSkipDelay, kNow)
 
 struct Grace {
   Duration length;

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "base/describe.h"
 #include "base/text.h"
 #include "base/time.h"
 
@@ -21,10 +20,8 @@ struct TaskEvent {
   StringMap details;
   bool operator==(const TaskEvent&) const = default;
 };
-DESCRIBE(TaskEvent, type, time, message, details)
 
 enum class TaskState : std::uint8_t { kPending, kRunning, kDead };
-DESCRIBE_ENUM(TaskState, kPending, kRunning, kDead)
 
 // What a node says of one task.
 struct TaskStatus {
@@ -39,8 +36,6 @@ struct TaskStatus {
   int crashes = 0;                // Of a container, towards its Job's `backoffLimit`.
   bool operator==(const TaskStatus&) const = default;
 };
-DESCRIBE(TaskStatus, name, state, failed, restarts, started_at, finished_at, last_restart, events,
-         crashes)
 
 // The event on a set's member whose files a full disk has forced out.
 constexpr std::string_view kLogsRemoved = "Logs Removed";
@@ -56,6 +51,5 @@ const TaskEvent* latest_setback(const TaskStatus& task);
 // How an allocation ended. It is decided by what came first, never by an exit code alone: a task
 // that exits 0 when told to stop was interrupted.
 enum class Outcome : std::uint8_t { kSucceeded, kFailed, kInterrupted, kLost };
-DESCRIBE_ENUM(Outcome, kSucceeded, kFailed, kInterrupted, kLost)
 
 }  // namespace drover::model

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <string>
 
-#include "base/describe.h"
 #include "base/time.h"
 
 namespace drover::model {
@@ -21,8 +20,6 @@ struct TerminationNotice {
   std::string cause;     // A sentence.
   Duration time_left{};  // Not an instant, since clocks differ.
 };
-DESCRIBE_ENUM(TerminationNotice::Kind, kAdvice, kDeadline, kShutdown)
-DESCRIBE(TerminationNotice, id, kind, cause, time_left)
 
 // Less than this is only the delay in hearing of it again.
 constexpr Duration kLeastChangeOfNotice = 15s;

@@ -1,7 +1,7 @@
 #include <filesystem>
 #include <set>
 
-#include "gotemplate/template.h"
+#include "lang/gotemplate/template.h"
 #include "model/constraint.h"
 #include "model/signals.h"
 #include "model/validate.h"

@@ -18,7 +18,6 @@ struct Variable {
   Stamps stamps{};
   bool operator==(const Variable&) const = default;
 };
-DESCRIBE(Variable, namespace_, path, items, stamps)
 
 Status check_variable(const Variable& variable);
 

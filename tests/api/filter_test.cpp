@@ -1,4 +1,4 @@
-#include "api/filter.h"
+#include "agent/api/filter.h"
 
 #include <gtest/gtest.h>
 

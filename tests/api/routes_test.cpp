@@ -1,12 +1,12 @@
 // Walks the table of routes, on a real server with ACLs.
 
-#include "api/routes.h"
+#include "agent/api/routes.h"
 
 #include <gmock/gmock.h>
 
 #include "base/digest.h"
 #include "formats/policy_file.h"
-#include "os/system.h"
+#include "io/os/system.h"
 #include "support/files.h"
 
 namespace drover::testing {
@@ -94,8 +94,8 @@ class Routes : public ::testing::Test {
   net::Loop loop;
   server::Server server{loop, settings_in(folder)};
   net::Worker worker{loop};
-  net::Errands errands{loop};
-  api::Agent agent{loop, worker, errands, &server};
+  net::BlockingTasks blocking_tasks{loop};
+  api::Agent agent{loop, worker, blocking_tasks, &server};
 };
 
 TEST_F(Routes, AllButAFewRefuseAnUnknownToken) {

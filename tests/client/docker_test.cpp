@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
 
+#include "agent/contracts/engine_stream.h"
+#include "agent/drivers/docker/container_spec.h"
+#include "agent/drivers/docker/registry.h"
+#include "agent/drivers/task/cpu_weight.h"
 #include "base/base64.h"
-#include "client/cpu_weight.h"
-#include "client/drivers/docker/container_spec.h"
-#include "client/drivers/docker/registry.h"
-#include "shim/engine_stream.h"
 #include "support/files.h"
 
 namespace drover::testing {

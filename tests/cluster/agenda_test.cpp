@@ -1,4 +1,4 @@
-#include "cluster/jobs/agenda.h"
+#include "core/cluster/jobs/agenda.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "cluster/state/alloc_table.h"
+#include "core/cluster/state/alloc_table.h"
 
 #include <gtest/gtest.h>
 

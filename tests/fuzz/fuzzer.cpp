@@ -2,19 +2,19 @@
 
 #include <cstdlib>
 
-#include "api/filter.h"
+#include "agent/api/filter.h"
 #include "base/check.h"
+#include "base/version.h"
+#include "core/hooks/notice.h"
+#include "core/protocol/messages.h"
 #include "formats/agent_config.h"
 #include "formats/job_file.h"
 #include "formats/job_json.h"
 #include "formats/policy_file.h"
 #include "formats/set_file.h"
-#include "gotemplate/template.h"
-#include "hooks/notice.h"
+#include "lang/gotemplate/template.h"
 #include "model/artifact_source.h"
 #include "model/node.h"
-#include "model/version.h"
-#include "protocol/messages.h"
 
 namespace drover {
 namespace {
@@ -86,9 +86,9 @@ void short_text(std::string_view text) {
     CHECK(times->due.value_or(now) <= now && times->next.value_or(Instant::max()) > now);
   std::ignore = model::parse_source({.getter_source = std::string(text)});
   const std::size_t bar = std::min(text.find('|'), text.size());
-  for (const auto kind : {model::Versioning::kLoose, model::Versioning::kSemver})
-    std::ignore = model::version_meets(text.substr(0, bar),
-                                       text.substr(std::min(bar + 1, text.size())), kind);
+  for (const auto kind : {Versioning::kLoose, Versioning::kSemver})
+    std::ignore =
+        version_meets(text.substr(0, bar), text.substr(std::min(bar + 1, text.size())), kind);
 }
 
 auto chosen_target() {

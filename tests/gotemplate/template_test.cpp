@@ -1,4 +1,4 @@
-#include "gotemplate/template.h"
+#include "lang/gotemplate/template.h"
 
 #include <gmock/gmock.h>
 

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "base/random.h"
-#include "hcl/functions.h"
-#include "hcl/parse.h"
+#include "lang/hcl/functions.h"
+#include "lang/hcl/parse.h"
 #include "support/files.h"
 
 namespace drover::testing {

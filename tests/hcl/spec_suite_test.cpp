@@ -1,8 +1,8 @@
 // HashiCorp's HCL specification suite, if HCL_SPECSUITE names its folder. Each NAME.hcl has a
 // NAME.t with its result or its errors, and a NAME.hcldec with the names that it may use.
 
-#include "hcl/functions.h"
-#include "hcl/parse.h"
+#include "lang/hcl/functions.h"
+#include "lang/hcl/parse.h"
 #include "support/files.h"
 
 namespace drover::testing {

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "cloud/aws/replies.h"
-#include "hooks/drains.h"
+#include "core/hooks/drains.h"
+#include "programs/lifecycle/cloud/aws/replies.h"
 #include "support/files.h"
 
 namespace drover::testing {
@@ -80,7 +80,7 @@ TEST(AHandlersDrain, IsNeverLooserThanTheOneInForce) {
 
 TEST(AHandlersDrain, CountsItsGraceFromTheFirstForce) {
   const Instant now = at_eight().steady;
-  const hooks::Visit forcing{.forces = true, .max_grace = 20s, .empty_by = now + 48h};
+  const hooks::NodeRequest forcing{.forces = true, .max_grace = 20s, .empty_by = now + 48h};
   const Drain first = drain_for(forcing, std::nullopt, now);
   EXPECT_EQ(first, (Drain{now + 20s, true, true}));
   EXPECT_EQ(drain_for(forcing, first, now + 10s), first);

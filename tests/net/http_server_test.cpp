@@ -1,4 +1,4 @@
-#include "net/http_server.h"
+#include "io/net/http_server.h"
 
 #include <gtest/gtest.h>
 #include <sys/socket.h>

@@ -1,4 +1,4 @@
-#include "node/secrets.h"
+#include "core/node/secrets.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "os/directory.h"
+#include "io/os/directory.h"
 
 #include <fcntl.h>
 

@@ -4,13 +4,13 @@
 
 #include <boost/algorithm/hex.hpp>
 
-#include "client/run_files.h"
-#include "cluster/cluster.h"
-#include "protocol/codec.h"
-#include "protocol/messages.h"
-#include "store/etcd/layout.h"
-#include "store/packing.h"
-#include "store/snapshot.h"
+#include "agent/drivers/task/run_files.h"
+#include "agent/server/snapshot.h"
+#include "base/codec.h"
+#include "core/cluster/cluster.h"
+#include "core/protocol/messages.h"
+#include "io/store/etcd/layout.h"
+#include "io/store/packing.h"
 #include "support/files.h"
 
 namespace drover::testing {
@@ -42,13 +42,13 @@ Message message_in(std::string_view name) {
 TEST(VersionOne, OfTheNodeProtocolIsUnderstood) {
   const auto hello = message_in<protocol::Hello, protocol::LineToNode>("hello");
   EXPECT_EQ(std::tuple(hello.version, hello.node.name, hello.secret, hello.join_token,
-                       hello.vintage.index),
+                       hello.orders_version.index),
             std::tuple(1, "n1", "secret", "token", 9));
   EXPECT_EQ(std::tuple(hello.reports.at(0).outcome, hello.reports[0].name),
             std::tuple(model::Outcome::kFailed, "web.g[0]"));
-  EXPECT_EQ((message_in<protocol::Liaison, protocol::LineToNode>("liaison").pass), "pass");
+  EXPECT_EQ((message_in<protocol::FollowerHello, protocol::LineToNode>("liaison").pass), "pass");
   const auto welcome = message_in<model::Welcome, protocol::LineToServer>("welcome");
-  EXPECT_EQ(std::tuple(welcome.heartbeat_ttl, welcome.has_acls, welcome.vintage.term),
+  EXPECT_EQ(std::tuple(welcome.heartbeat_ttl, welcome.has_acls, welcome.orders_version.term),
             std::tuple(10s, true, 4));
   EXPECT_EQ((message_in<protocol::Refusal, protocol::LineToServer>("refusal").servers),
             (protocol::Servers{"a:1", {"b:1"}}));
@@ -77,15 +77,15 @@ TEST(VersionOne, OfAShimsFilesIsUnderstood) {
 }
 
 TEST(VersionOne, OfAnEntryInEtcdIsUnderstood) {
-  const auto entry = protocol::from_bytes<store::etcd::Entry>(sample("etcd-entry")).value();
+  const auto entry = from_bytes<store::etcd::Entry>(sample("etcd-entry")).value();
   EXPECT_EQ(std::tuple(entry.place.number, entry.place.writer, entry.previous_writer),
             std::tuple(3, 8, 7));
   EXPECT_EQ(store::unpack(entry.tail).value().batch,
-            (protocol::Batch{{1, "row"}, {2, std::nullopt}}));
+            (durable::Batch{{1, "row"}, {2, std::nullopt}}));
 }
 
 TEST(VersionOne, OfASnapshotIsUnderstood) {
-  const store::Snapshot snapshot = store::read_snapshot(sample("snapshot")).value();
+  const server::Snapshot snapshot = server::read_snapshot(sample("snapshot")).value();
   const cluster::State state(snapshot.counters, snapshot.records);
   EXPECT_EQ(std::tuple(snapshot.saved_by, state.counters().index, state.counters().bootstrapped_at),
             std::tuple("0.1.0", 9, 2));
@@ -101,10 +101,10 @@ TEST(Snapshots, ThatAreChangedOrCutAnywhereAreRefused) {
   for (std::size_t at = 0; at < whole.size(); ++at) {
     std::string changed = whole;
     changed[at] ^= 1;
-    EXPECT_FALSE(store::read_snapshot(changed)) << at;
-    EXPECT_FALSE(store::read_snapshot(whole.substr(0, at))) << at;
+    EXPECT_FALSE(server::read_snapshot(changed)) << at;
+    EXPECT_FALSE(server::read_snapshot(whole.substr(0, at))) << at;
   }
-  EXPECT_THAT(error_of(store::read_snapshot(replace_all(whole, "snapshot 1", "snapshot 2"))),
+  EXPECT_THAT(error_of(server::read_snapshot(replace_all(whole, "snapshot 1", "snapshot 2"))),
               HasSubstr(R"(format version "2")"));
 }
 

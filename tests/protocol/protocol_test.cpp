@@ -1,14 +1,15 @@
 #include <gmock/gmock.h>
 
-#include "protocol/codec.h"
-#include "protocol/gate.h"
-#include "protocol/messages.h"
+#include "base/codec.h"
+#include "base/durable/gate.h"
+#include "core/protocol/layout.h"
+#include "core/protocol/messages.h"
 #include "support/files.h"
 
 namespace drover::testing {
 namespace {
 
-using protocol::Batch;
+using durable::Batch;
 using ::testing::HasSubstr;
 
 class Gate : public ::testing::Test {
@@ -18,7 +19,7 @@ class Gate : public ::testing::Test {
         [this, name](bool durable) { released.push_back(durable ? name : name + " failed"); });
   }
 
-  protocol::Gate gate;
+  durable::Gate gate;
   Strings released;
 };
 
@@ -57,9 +58,6 @@ TEST_F(Gate, AbandoningFailsAllThatWaits) {
   EXPECT_TRUE(gate.is_clear());
 }
 
-using protocol::from_bytes;
-using protocol::to_bytes;
-
 TEST(Codec, NumbersComeBackAtTheirLimits) {
   for (const std::int64_t number :
        {std::int64_t{0}, std::int64_t{-1}, std::int64_t{64}, INT64_MIN, INT64_MAX})
@@ -75,8 +73,8 @@ struct Newer {
   int kept = 0;
   std::string added = "default";
 };
-DESCRIBE(Older, kept)
-DESCRIBE(Newer, kept, added)
+LAYOUT(Older, FIELD(1, kept))
+LAYOUT(Newer, FIELD(1, kept), FIELD(2, added))
 
 TEST(Codec, AMemberMayBeAddedAtTheEnd) {
   EXPECT_EQ(

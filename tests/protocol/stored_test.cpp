@@ -1,15 +1,18 @@
-#include "protocol/stored.h"
+#include "core/protocol/stored.h"
 
 #include <gmock/gmock.h>
 
 #include <boost/algorithm/hex.hpp>
-#include <boost/describe/enum_to_string.hpp>
 
+#include "base/codec.h"
+#include "base/describe.h"
 #include "base/json.h"
 #include "base/unicode.h"
-#include "protocol/codec.h"
-#include "protocol/stored_hooks.h"
-#include "sim/script/script.h"
+#include "core/cluster/state/layout.h"
+#include "core/hooks/layout.h"
+#include "core/node/layout.h"
+#include "core/protocol/stored_hooks.h"
+#include "programs/sim/script/script.h"
 #include "support/files.h"
 
 namespace drover::testing {
@@ -18,7 +21,7 @@ namespace {
 using ::testing::HasSubstr;
 
 TEST(Stores, OfAnotherFormatOrDamagedAreRefused) {
-  EXPECT_THAT(error_of(protocol::decode_cluster(protocol::Rows{{0, "\x01\x06"}})),
+  EXPECT_THAT(error_of(protocol::decode_cluster(durable::Rows{{0, "\x01\x06"}})),
               HasSubstr("format version 3"));
   EXPECT_THAT(error_of(protocol::decode_node({{0, "\x01\x02"}, {7, "\x01\x09"}})),
               HasSubstr("row 7 is damaged"));
@@ -28,16 +31,20 @@ TEST(Stores, OfAnotherFormatOrDamagedAreRefused) {
 // By name, where the encoding goes by position.
 template <class T>
 Json named(const T& value) {
-  if constexpr (Described<T>) {
+  if constexpr (layout::Struct<T>) {
     JsonObject object;
-    boost::mp11::mp_for_each<MembersOf<T>>(
-        [&](auto member) { object[member.name] = named(value.*member.pointer); });
+    layout::for_each_field<T>([&](const auto& field) {
+      field.write(value, [&](const auto& member) { object[field.name] = named(member); });
+    });
     return object;
   } else if constexpr (kIs<T, std::optional> || kIs<T, std::shared_ptr>) {
     return value ? named(*value) : Json();
   } else if constexpr (kIs<T, std::variant>) {
     return std::visit(
-        [&](const auto& held) -> Json { return JsonArray{value.index(), named(held)}; }, value);
+        [&]<class Held>(const Held& held) -> Json {
+          return JsonArray{boost::mp11::mp_find<layout::Alternatives<T>, Held>::value, named(held)};
+        },
+        value);
   } else if constexpr (kIs<T, std::vector> || kIs<T, std::map> || kIs<T, SharedList>) {
     JsonArray items;
     for (const auto& item : value) items.push_back(named(item));
@@ -45,15 +52,20 @@ Json named(const T& value) {
   } else if constexpr (kIs<T, std::pair>) {
     return JsonArray{named(value.first), named(value.second)};
   } else if constexpr (std::is_enum_v<T>) {
-    return boost::describe::enum_to_string(value, "?");
+    return enumerators_of(value).at(stored_number_of(value)).name;
   } else if constexpr (std::is_same_v<T, std::string>) {
     return Json(find_malformed_utf8(value) == std::string::npos ? value
                                                                 : boost::algorithm::hex(value));
   } else if constexpr (std::is_arithmetic_v<T>) {
     return Json(value);
   } else {
-    return Json(boost::algorithm::hex(protocol::to_bytes(value)));
+    return Json(boost::algorithm::hex(to_bytes(value)));
   }
+}
+
+// The samples have the names that members had then.
+std::string_view todays_name(std::string_view name) {
+  return name == "vintage" ? "orders_version" : name;
 }
 
 // Every stored value must come back under its name, so moving or dropping a member fails here until
@@ -61,7 +73,7 @@ Json named(const T& value) {
 void expect_kept(const Json& stored, const Json& rewritten, const std::string& path) {
   if (stored.is_object()) {
     for (const auto& member : stored.get_object()) {
-      expect_kept(member.value(), at(rewritten, member.key()),
+      expect_kept(member.value(), at(rewritten, todays_name(member.key())),
                   path + "." + std::string(member.key()));
     }
   } else if (stored.is_array() && items_of(stored).size() == items_of(rewritten).size()) {
@@ -72,9 +84,9 @@ void expect_kept(const Json& stored, const Json& rewritten, const std::string& p
   }
 }
 
-using Reader = std::function<std::map<std::uint64_t, Json>(const protocol::Rows&)>;
+using Reader = std::function<std::map<std::uint64_t, Json>(const durable::Rows&)>;
 
-std::map<std::uint64_t, Json> read_server(const protocol::Rows& rows) {
+std::map<std::uint64_t, Json> read_server(const durable::Rows& rows) {
   const cluster::State state = protocol::decode_cluster(rows).value();
   std::map<std::uint64_t, Json> records{{0, named(state.counters())}};
   for (const cluster::Record& record : state.records())
@@ -82,7 +94,7 @@ std::map<std::uint64_t, Json> read_server(const protocol::Rows& rows) {
   return records;
 }
 
-std::map<std::uint64_t, Json> read_node(const protocol::Rows& rows) {
+std::map<std::uint64_t, Json> read_node(const durable::Rows& rows) {
   const protocol::StoredNode stored = protocol::decode_node(rows).value();
   std::map<std::uint64_t, Json> records{{0, named(stored.clock)}};
   for (const node::Record& record : stored.records)
@@ -90,7 +102,7 @@ std::map<std::uint64_t, Json> read_node(const protocol::Rows& rows) {
   return records;
 }
 
-std::map<std::uint64_t, Json> read_handler(const protocol::Rows& rows) {
+std::map<std::uint64_t, Json> read_handler(const durable::Rows& rows) {
   const std::vector<hooks::Record> stored = protocol::decode_hooks(rows).value();
   std::map<std::uint64_t, Json> records{{0, JsonObject{}}};
   for (const hooks::Record& record : stored) records[record.serial] = named(record);
@@ -98,7 +110,7 @@ std::map<std::uint64_t, Json> read_handler(const protocol::Rows& rows) {
 }
 
 void expect_rows_kept(std::string_view file, const Reader& reader) {
-  protocol::Rows rows;
+  durable::Rows rows;
   std::map<std::uint64_t, Json> expected;
   for (const std::string& line : split(trim(read(data(file))), "\n")) {
     rows[std::stoull(line)] = boost::algorithm::unhex(split(line, " ")[1]);
@@ -129,7 +141,7 @@ TEST(Stores, InFormatTwoOpenWhole) {
 void write_samples(const std::string& suffix, const Strings& script) {
   sim::World world;
   for (const std::string& line : script) ASSERT_TRUE(sim::perform(world, line)) << line;
-  const auto write = [&](const char* name, const protocol::Rows& rows, const Reader& reader) {
+  const auto write = [&](const char* name, const durable::Rows& rows, const Reader& reader) {
     std::string text;
     for (const auto& [key, json] : reader(rows))
       text += fmt::format("{} {} {}\n", key, boost::algorithm::hex(rows.at(key)), to_text(json));

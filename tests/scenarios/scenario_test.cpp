@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "sim/script/script.h"
+#include "programs/sim/script/script.h"
 #include "support/files.h"
 
 namespace drover::testing {

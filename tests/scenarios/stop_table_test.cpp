@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 
-#include "sim/script/script.h"
+#include "programs/sim/script/script.h"
 #include "support/files.h"
 
 namespace drover::testing {

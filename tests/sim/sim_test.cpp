@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "sim/author.h"
-#include "sim/play.h"
+#include "programs/sim/author.h"
+#include "programs/sim/play.h"
 #include "support/files.h"
 
 namespace drover::testing {

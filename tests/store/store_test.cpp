@@ -1,17 +1,17 @@
-#include "store/store.h"
+#include "io/store/store.h"
 
 #include <gmock/gmock.h>
 #include <sqlite3.h>
 
-#include "os/system.h"
-#include "store/etcd/reader.h"
+#include "io/os/system.h"
+#include "io/store/etcd/reader.h"
 #include "support/etcd.h"
 
 namespace drover::testing {
 namespace {
 
-using protocol::Batch;
-using protocol::Rows;
+using durable::Batch;
+using durable::Rows;
 using ::testing::HasSubstr;
 
 std::string noise(Random& random, std::size_t size) {
@@ -206,7 +206,7 @@ TEST_F(OnEtcd, AFollowerGetsOnlyWhatIsNewUntilThatHasBeenFolded) {
   std::size_t size = 0;
   for (const auto& pair : run([](auto& all) { all.get("", "~"); })) size += pair.value.size();
   EXPECT_LT(size, 2U << 20U);
-  const protocol::Update whole = follower.catch_up().value();
+  const durable::Update whole = follower.catch_up().value();
   EXPECT_TRUE(whole.is_whole);
   EXPECT_EQ(whole.batch, (Batch{{0, "header"}, {1, "new"}, {2, "last"}}));
 }
@@ -220,7 +220,7 @@ TEST_F(OnEtcd, AFollowerStartsOverWhenEtcdItselfHasGoneBack) {
   reopen();
   ASSERT_TRUE(store->commit({{2, "a"}}));
   ASSERT_TRUE(store->commit({{3, "b"}}));
-  const protocol::Update whole = follower.catch_up().value();
+  const durable::Update whole = follower.catch_up().value();
   EXPECT_TRUE(whole.is_whole);
   EXPECT_EQ(whole.batch, (Batch{{2, "a"}, {3, "b"}}));
 }

@@ -7,8 +7,8 @@
 #include <condition_variable>
 #include <csignal>
 
-#include "net/listener.h"
-#include "store/etcd/writer.h"
+#include "io/net/listener.h"
+#include "io/store/etcd/writer.h"
 #include "support/files.h"
 
 namespace drover::testing {

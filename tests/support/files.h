@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "base/text.h"
-#include "os/files.h"
+#include "io/os/files.h"
 
 namespace drover::testing {
 

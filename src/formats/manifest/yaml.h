@@ -4,7 +4,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "hcl/source.h"
+#include "lang/hcl/source.h"
 
 namespace drover::formats {
 

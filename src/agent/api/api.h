@@ -1,0 +1,58 @@
+#pragma once
+
+#include "agent/api/request_queue.h"
+#include "agent/client/client.h"
+#include "agent/server/server.h"
+#include "formats/security_config.h"
+#include "io/net/http_server.h"
+
+namespace drover::api {
+
+struct Identity {
+  std::string name;
+  std::string region;
+  std::string datacenter;
+  Strings host_names;  // Besides addresses and "localhost", what a Host header may say.
+  bool speaks_https = false;
+};
+
+// All that a route may use. At least one of the server and the client is there.
+struct Agent {
+  net::Loop& loop;
+  net::Worker& worker;                 // For slow work that needs no state.
+  net::BlockingTasks& blocking_tasks;  // For what waits on a task or an engine.
+  server::Server* server = nullptr;
+  client::Client* client = nullptr;
+  Identity identity{};
+  formats::AclConfig acl{};
+  os::Path bootstrap_reset_file{};
+  server::AuditLog* audit = nullptr;
+  std::size_t most_queued_writes = 0;  // 0 for no limit.
+  bool serves_page = true;
+  RequestQueue queue{loop};
+  // For work on copies of the state, each of which takes as much memory as the state's indexes.
+  net::Worker forecaster{loop, 2, net::Worker::AtEnd::kDropWaiting};
+  std::shared_ptr<void> write_ticket = std::make_shared<bool>();  // Each waiting write has a copy.
+
+  // By its own configuration, or by the servers'.
+  [[nodiscard]] bool has_acls() const;
+};
+
+struct Sender {
+  enum class Kind : std::uint8_t {
+    kUser,
+    kAgent,   // A node or a follower, which asks the leader.
+    kLeader,  // It has checked the request, which goes no further.
+  };
+  Kind kind = Kind::kUser;
+  std::string address{};  // Of a user.
+  Uuid node{};            // If the agent is one.
+};
+
+// Answers the request, or passes it towards the agent that can.
+void serve(Agent& agent, Sender sender, net::Request request,
+           std::shared_ptr<net::Exchange> exchange);
+// How large a body may follow this header.
+std::size_t largest_body(const Agent& agent, const net::Request& request);
+
+}  // namespace drover::api

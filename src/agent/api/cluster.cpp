@@ -1,0 +1,81 @@
+// Routes about the cluster as a whole: collection and the scheduler's configuration.
+
+#include "agent/api/routes.h"
+#include "base/reflect.h"
+#include "io/os/system.h"
+
+namespace drover::api {
+namespace {
+
+// A sweep takes many steps, between which the server goes on serving.
+void reply_after_sweep(const std::shared_ptr<Call>& call) {
+  if (const Status health = call->health(); !health) {
+    call->refuse(health.error());
+  } else if (call->cluster().is_collecting()) {
+    call->agent().loop.after(2ms, [call] { reply_after_sweep(call); });
+  } else {
+    call->reply_durably("");
+  }
+}
+
+Status collect_garbage(Call& call) {
+  TRY(check_not_held(call));
+  call.cluster().collect_garbage();
+  call.server().host().when_durable(
+      [self = call.shared_from_this()](bool) { reply_after_sweep(self); });
+  return {};
+}
+
+// Summaries are derived, so they cannot have drifted.
+Status reconcile_summaries(Call& call) {
+  call.reply_durably("");
+  return {};
+}
+
+model::Stamps settings_stamps(const Call& call) {
+  const auto settings = call.state().settings();
+  return settings == nullptr ? model::Stamps{1, 1} : settings->stamps;
+}
+
+Status read_scheduler(Call& call) {
+  return call.query(cluster::Table::kSettings, [&call](JsonWriter& out) {
+    out.object([&] {
+      out.object("SchedulerConfig", [&] {
+        reflect::write_members<reflect::Keys::kNomad>(out, call.cluster().scheduler_config());
+        out.field("PauseEvalBroker", false)
+            .field("CreateIndex", settings_stamps(call).create_index)
+            .field("ModifyIndex", settings_stamps(call).modify_index);
+      });
+    });
+    return Status();
+  });
+}
+
+// As in Nomad, the body is the whole configuration: what it leaves out is off.
+Status write_scheduler(Call& call) {
+  const Json body = TRY(call.body());
+  if (flag_at(body, "PauseEvalBroker")) return invalid("PauseEvalBroker is not supported");
+  model::SchedulerConfig config{.preemption_config = {.system_scheduler_enabled = false}};
+  TRY(reflect::read<reflect::Keys::kNomad>(body, config));
+  const auto current = static_cast<std::int64_t>(settings_stamps(call).modify_index);
+  const bool applies = TRY(call.number("cas", current)) == current;
+  if (applies) TRY(call.cluster().configure_scheduler(config, os::wall_time()));
+  call.reply_durably(json_object([&](JsonWriter& out) {
+    out.field("Updated", applies).field("Index", call.state().counters().index);
+  }));
+  return {};
+}
+
+}  // namespace
+
+Routes cluster_routes() {
+  using namespace needs;
+  using enum Verb;
+  return {{kWrite, "/v1/system/gc", collect_garbage, kManagement},
+          {kWrite, "/v1/system/reconcile/summaries", reconcile_summaries, kManagement},
+          {kRead, "/v1/operator/scheduler/configuration", read_scheduler, of_operator("read"),
+           Target::kLeader},
+          {kWrite, "/v1/operator/scheduler/configuration", write_scheduler, of_operator("write")}};
+}
+
+}  // namespace drover::api

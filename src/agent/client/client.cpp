@@ -1,0 +1,393 @@
+#include "agent/client/client.h"
+
+#include <algorithm>
+#include <csignal>
+#include <future>
+#include <ranges>
+
+#include "agent/client/script.h"
+#include "agent/drivers/task/task_folder.h"
+#include "agent/drivers/task/usage.h"
+#include "base/overloaded.h"
+#include "io/os/log.h"
+#include "io/os/system.h"
+
+namespace drover::client {
+namespace {
+
+Result<Uuid> lasting_id(const os::Path& file) {
+  const Result<std::string> text = os::read_file(file);
+  if (text) {
+    if (const std::optional<Uuid> id = Uuid::parse(trim(*text))) return *id;
+    return unavailable("{} does not hold an id", file.native());
+  }
+  if (text.error().code != Error::Code::kNotFound) return Failure(text.error());
+  const Uuid id{os::random_seed(), os::random_seed()};
+  TRY(os::write_file_durably(file, id.text()));
+  return id;
+}
+
+Result<protocol::BootClock> clock_for_this_boot(const protocol::BootClock& stored) {
+  const std::string boot_id = TRY(os::boot_id());
+  if (boot_id == stored.boot_id) return stored;
+  return protocol::BootClock{boot_id, os::wall_time().time_since_epoch() - os::time_since_boot()};
+}
+
+// A folder that holds data_dir has it masked. One that is inside it cannot.
+Status check_privacy(const Client::Settings& settings) {
+  Strings shown = keys_of(settings.drivers.chroot_env);
+  for (const auto& [name, volume] : settings.host.runner.node.host_volumes)
+    shown.push_back(volume.path);
+  for (const std::string& path : shown) {
+    std::error_code ignored;
+    const os::Path inside = std::filesystem::weakly_canonical(path, ignored)
+                                .lexically_relative(settings.drivers.data_dir);
+    const std::string top = inside.empty() ? "" : *inside.begin();
+    if (top == "alloc" || top == "client" || top == "server")
+      return invalid("{} is the agent's own data, and cannot be a host_volume or in chroot_env",
+                     quote(path));
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Client>> Client::open(net::Loop& loop, Settings settings, Uplink uplink) {
+  TRY(check_privacy(settings));
+  const os::Path state_dir = settings.drivers.state_dir;
+  TRY(os::make_directory(state_dir, 0700));
+  TRY(os::make_directory(settings.context.alloc_root, 0711));
+  model::Node& node = settings.host.runner.node;
+  node = TRY(fingerprint(node, settings.survey, settings.context.alloc_root));
+  node.id = TRY(lasting_id(state_dir / "client-id"));
+  TRY(model::check_node(node));
+  settings.host.secret = TRY(lasting_id(state_dir / "secret-id")).text();
+  RunFiles files = TRY(RunFiles::open(state_dir / "runs", settings.drivers.shim_program));
+  const auto checked = [&](auto result) {
+    return store::with_recovery(
+        std::move(result), state_dir / "state.db",
+        "move that file away and start the agent again. It then stops its tasks and deletes their "
+        "files, so first copy any that you need from " +
+            settings.context.alloc_root.native());
+  };
+  std::unique_ptr<store::Store> store = TRY(checked(store::open_sqlite(state_dir / "state.db")));
+  protocol::StoredNode stored = TRY(checked(store->load().and_then(protocol::decode_node)));
+  TRY(checked(protocol::check_references(stored)));
+  stored.clock = TRY(clock_for_this_boot(stored.clock));
+  settings.host.runner.boot = stored.clock.boot_id;
+  settings.context.may_mount = may_mount();
+  if (!settings.context.may_mount)
+    log::warn("tasks' secrets are on disk: the agent may not mount a tmpfs");
+  return std::make_unique<Client>(loop, std::move(settings), std::move(uplink), std::move(store),
+                                  std::move(stored), std::move(files));
+}
+
+Client::Client(net::Loop& loop, Settings settings, Uplink uplink,
+               std::unique_ptr<store::Store> store, protocol::StoredNode stored, RunFiles files)
+    : NodeShell(loop, std::move(uplink)),
+      loop_(loop),
+      context_(std::move(settings.context)),
+      allows_exec_(settings.allows_exec),
+      collection_(settings.collection),
+      state_dir_(settings.drivers.state_dir),
+      pressure_(settings.pressure),
+      sensed_(sense_conditions(state_dir_, context_.alloc_root, pressure_, {})),
+      clock_(std::move(stored.clock)),
+      next_collection_(loop),
+      next_sensing_(loop),
+      cleaner_(loop),
+      drivers_(loop, settings.drivers, settings.host.runner.node.drivers,
+               {settings.host.runner.node.id,
+                // One whose store was lost has a shim still, which is stopping it gracefully.
+                [this](node::RunId id) { return runner().knows(id) || shims_.files().connect(id); },
+                [this] { note_drivers(); }}),
+      shims_(loop, std::move(files), drivers_, Instant(clock_.offset),
+             [this](node::RunId id, const node::RunEvent& event) { hear(id, event); }),
+      renderer_(loop),
+      scripts_(loop),
+      checker_(loop, std::bind_front(&Client::run_script, this),
+               [this](const node::CheckId& id, node::CheckResult result) {
+                 host().hear(id, std::move(result));
+               }),
+      shared_cores_(loop, drivers_, shims_.files()),
+      committer_(
+          loop, std::move(store), store::Committer::OnFailure::kRetry, [this](const Error& error) {
+            log::error("the client cannot store its state, and will try again: {}", error.message);
+            host().store_failed(error);
+          }) {
+  context_.loop = &loop;
+  context_.ask_server = std::bind_front(&Client::ask_server, this);
+  context_.answers = &answers_;
+  context_.pins_of = std::bind_front(&RunFiles::pins_of, &shims_.files());
+  context_.tell_rendered = [this](Uuid alloc, node::Rendered news) {
+    loop_.post([this, alloc, news = std::move(news)] { host().hear(alloc, news); });
+  };
+  settings.host.runner.node.attributes.merge(drivers_.attributes());
+  host_node(std::move(settings.host), std::move(stored.records), committer_.gate());
+  clear_ownerless();
+  shared_cores_.review(runner());
+  report_conditions();
+  host().start();
+  collect();
+  sense();
+  watch_notices(settings.cloud);
+}
+
+void Client::report_conditions() {
+  sensed_.ailing_drivers = drivers_.ailments();
+  sensed_.notice_trouble = notice_trouble_;
+  host().sense(sensed_);
+}
+
+void Client::note_drivers() {
+  host().change([&](node::Runner& runner, Now) { runner.add_attributes(drivers_.attributes()); });
+  report_conditions();
+}
+
+void Client::sense() {
+  constexpr Duration kInterval = 2s;
+  next_sensing_.after(kInterval, [this] {
+    cleaner_.run(
+        [state_dir = state_dir_, root = context_.alloc_root, limits = pressure_,
+         before = node().conditions] { return sense_conditions(state_dir, root, limits, before); },
+        [this](model::Conditions conditions) {
+          if (!conditions.unfit.empty() && node().conditions.unfit.empty())
+            log::warn("this node is not ready: {}", conditions.unfit);
+          sensed_ = std::move(conditions);
+          report_conditions();
+          sense();
+        });
+  });
+}
+
+Now Client::now() const {
+  return {Instant(clock_.offset + os::time_since_boot()), os::wall_time()};
+}
+
+void Client::clear_ownerless() {
+  // no-leftovers: what the store does not know has no owner. A crash between a commit and its
+  // clean-up leaves such things, and so does the loss of the store.
+  std::set<Uuid> stopping;
+  for (const node::RunId id : shims_.files().list()) {
+    if (runner().knows(id)) continue;
+    stopping.insert(id.alloc);
+    shims_.adopt(id);
+    shims_.stop({id, SIGTERM, {now().steady, now().steady + node().max_kill_timeout}});
+  }
+  const auto names = os::Directory::open(context_.alloc_root).and_then([](const os::Directory& d) {
+    return d.list("");
+  });
+  for (const std::string& name : names.value_or(Strings{})) {
+    const std::optional<Uuid> id = Uuid::parse(name);
+    if (id && find(*id) == nullptr && !stopping.contains(*id)) carry_out(node::DeleteFiles{*id});
+  }
+}
+
+void Client::hear(node::RunId id, const node::RunEvent& event) {
+  const bool has_started = std::holds_alternative<node::RunStarted>(event);
+  const bool has_ended = !has_started && !std::holds_alternative<node::StartProgress>(event);
+  if (has_started) shared_cores_.catch_up(runner(), id);
+  if (has_ended && !std::holds_alternative<node::RunExited>(event)) drivers_.sweep_soon();
+  if (runner().knows(id)) {
+    host().hear(id, event);
+  } else if (has_ended) {
+    shims_.release(id);
+  }
+}
+
+void Client::request(const Request& request, Done done) {
+  Status status = storable();
+  if (status) host().change([&](node::Runner& runner, Now now) { status = request(runner, now); });
+  if (!status) {
+    done(status);
+    return;
+  }
+  committer_.gate().hold([done = std::move(done)](bool) { done({}); });
+}
+
+void Client::stop_everything(model::Urgency urgency, net::Callback done) {
+  host().leave(urgency);
+  on_all_stopped_ = std::move(done);
+  if (runner().is_idle()) on_all_stopped_();
+}
+
+void Client::store(const node::Runner::Output& output) {
+  committer_.write(protocol::encode_changes(clock_, output));
+  if (on_all_stopped_ && runner().is_idle()) loop_.post(on_all_stopped_);
+}
+
+// The disk is measured on the janitor's thread, and so after each deletion that was asked for.
+void Client::collect() {
+  host().change([](node::Runner& runner, Now) { runner.collect_excess(); });
+  cleaner_.run([root = context_.alloc_root] { return measure_fullness(root); },
+               [this](Fullness fullness) {
+                 bool has_deleted = false;
+                 if (fullness.disk_percent > collection_.disk_percent ||
+                     fullness.inode_percent > collection_.inode_percent)
+                   host().change(
+                       [&](node::Runner& runner, Now now) { has_deleted = runner.free_disk(now); });
+                 if (!has_deleted) {
+                   next_collection_.after(collection_.interval, [this] { collect(); });
+                   return;
+                 }
+                 log::info(
+                     "deleting an ended allocation's files: the disk is {:.0f}% full, and its "
+                     "inodes {:.0f}%",
+                     fullness.disk_percent, fullness.inode_percent);
+                 committer_.gate().hold([this](bool) { collect(); });
+               });
+}
+
+void Client::start(node::StartRun order) {
+  log::debug("starting task {} of allocation {}", quote(order.task), order.id.alloc.short_text());
+  if (!order.assignment.allotment.cores.empty()) shared_cores_.review(runner());
+  std::erase_if(order.assignment.donors, [&](const model::Donor& donor) {
+    return find(donor.alloc) != nullptr && !find(donor.alloc)->outcome;  // It still uses its disk.
+  });
+  const bool may_be_slow = may_start_slowly(order);
+  shims_.start(
+      order.id,
+      [this, order, cores = shared_cores_.list()](const Progress& progress) {
+        return prepare(order, context_, drivers_, cores, progress);
+      },
+      may_be_slow);
+}
+
+void Client::render(const node::Render& order) {
+  renderer_.run([this, order] {
+    context_.tell_rendered(order.run.id.alloc, render_again(order, context_, drivers_));
+  });
+}
+
+// A script may print whatever its task's templates have read: the values in its files, and the
+// older ones that are still in its environment.
+node::Secrets Client::secrets_within_reach(const node::StartRun& run) {
+  node::Secrets secrets;
+  const node::Alloc* alloc = find(run.id.alloc);
+  if (alloc == nullptr) return secrets;
+  const std::shared_ptr<const node::Answers> answers = answers_.latest()->answers;
+  for (const node::Rendering& rendering : alloc->find_task(run.task)->renderings) {
+    for (const model::Query& query : rendering.queries) {
+      if (const auto* entry = lookup(answers->entries, query)) secrets.add(*entry->answer);
+    }
+  }
+  if (!secrets.empty()) secrets.add(shims_.loaded_secrets(run.id));
+  return secrets;
+}
+
+void Client::run_script(const node::RunScript& order, Checker::Done done) {
+  const auto run = [this, id = order.run.id, secrets = secrets_within_reach(order.run),
+                    timeout = order.script.timeout](const Result<ScriptCommand>& command) {
+    const Result<shim::Record> record = shims_.files().read_record(id);
+    if (!command) return node::CheckResult{.output = command.error().message};
+    if (!record || record->progress != shim::Progress::kRunning)
+      return node::CheckResult{.output = "its task is not running"};
+    const LiveRun live{id, *record};
+    node::CheckResult result =
+        client::run_script(drivers_.of(live), live, command->words, timeout, is_closing_);
+    result.output = secrets.hide_in(command->secrets.hide_in(std::move(result.output)));
+    return result;
+  };
+  renderer_.run([this, order] { return command_of(order, context_, drivers_); },
+                [this, run, done = std::move(done)](const Result<ScriptCommand>& command) {
+                  scripts_.run(std::bind_front(run, command), done);
+                });
+}
+
+// One at a time for each task, or an old one could have the last word.
+void Client::queue_change_script(const node::RunScript& order) {
+  std::deque<node::RunScript>& queue = change_scripts_[order.run.id];
+  if (std::ranges::count(queue | std::views::drop(1), order.script, &node::RunScript::script) > 0)
+    return;
+  queue.push_back(order);
+  if (queue.size() == 1) run_change_script(order);
+}
+
+void Client::run_change_script(const node::RunScript& order) {
+  run_script(order, [this, id = order.run.id,
+                     is_vital = order.script.fail_on_error](const node::CheckResult& result) {
+    std::deque<node::RunScript>& queue = change_scripts_.at(id);
+    queue.pop_front();
+    if (!queue.empty() && runner().knows(id)) {
+      run_change_script(queue.front());
+    } else {
+      change_scripts_.erase(id);
+    }
+    host().change(
+        [&](node::Runner& runner, Now now) { runner.script_ended(id, result, is_vital, now); });
+  });
+}
+
+void Client::carry_out(const node::Effect& effect) {
+  match(
+      effect, [&](const node::StartRun& order) { start(order); },
+      [&](const node::CallOffStart& run) { shims_.call_off(run.id); },
+      [&](const node::AdoptRun& run) { adopt(run.id); },
+      [&](const node::StopRun& order) { shims_.stop(order); },
+      [&](const node::LimitRun& order) { shims_.limit(order); },
+      [&](const node::SignalRun& order) { shims_.signal(order); },
+      [&](const node::ReleaseRun& run) { shims_.release(run.id); },
+      [&](const node::Publish& news) { answers_.publish(news.answers); },
+      [&](const node::Render& order) { render(order); },
+      [&](const node::RunScript& order) { queue_change_script(order); },
+      [&](const node::RunChecks& order) { checker_.obey(order); },
+      [&](const node::CleanUp& ended) {
+        if (shared_cores_.are_any_taken()) shared_cores_.review(runner());
+        tidy([dir = context_.alloc_root / ended.alloc.text()] { return remove_secrets(dir); });
+      },
+      [&](const node::DeleteFiles& gone) { delete_files(gone.alloc, 30s); });
+}
+
+void Client::adopt(node::RunId id) {
+  shims_.adopt(id);
+  const model::Task* task = runner().task_of(id);
+  if (task == nullptr) return;
+  cleaner_.run([cgroups = drivers_.cgroups(), id, shares = cpu_shares_of(*task, node())] {
+    if (const Status restored = cgroups.restore_cpu_share(name_of(id), shares); !restored)
+      log::warn("cannot put a task of allocation {} back into its cgroup: {}",
+                id.alloc.short_text(), restored.error().message);
+  });
+}
+
+std::shared_ptr<void> Client::keep_files(Uuid alloc) {
+  std::shared_ptr<void> lease = file_readers_[alloc].lock();
+  if (lease == nullptr) file_readers_[alloc] = lease = std::make_shared<bool>();
+  return lease;
+}
+
+void Client::delete_files(Uuid alloc, Duration patience) {
+  static constexpr Duration kBetweenLooks = 100ms;
+  if (!file_readers_[alloc].expired() && patience > 0s) {
+    loop_.after(kBetweenLooks,
+                [this, alloc, patience] { delete_files(alloc, patience - kBetweenLooks); });
+    return;
+  }
+  file_readers_.erase(alloc);
+  tidy([dir = context_.alloc_root / alloc.text()] { return remove_alloc_folder(dir); });
+}
+
+// no-leftovers: it waits for the renderings that are under way, or one could write a secret back.
+void Client::tidy(std::function<Status()> chore) {
+  const auto rendered = std::make_shared<std::promise<void>>();
+  renderer_.run([rendered] { rendered->set_value(); });
+  cleaner_.run([chore = std::move(chore), turn = rendered->get_future().share()] {
+    turn.wait();
+    const Status status = chore();
+    if (!status && status.error().code != Error::Code::kNotFound)
+      log::warn("cannot clean up: {}", status.error().message);
+  });
+}
+
+std::map<std::string, LiveRun> Client::live_runs(const node::Alloc& alloc) const {
+  std::map<std::string, LiveRun> runs;
+  for (const node::Task& task : alloc.tasks) {
+    if (task.live() == nullptr) continue;
+    const node::RunId id{alloc.assignment.id, task.live()->run};
+    const Result<shim::Record> record = shims_.files().read_record(id);
+    if (record && record->progress == shim::Progress::kRunning)
+      runs[task.status.name] = {id, *record};
+  }
+  return runs;
+}
+
+}  // namespace drover::client

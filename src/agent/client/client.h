@@ -1,0 +1,117 @@
+#pragma once
+
+#include "agent/client/alloc_files.h"
+#include "agent/client/checker.h"
+#include "agent/client/conditions.h"
+#include "agent/client/cores.h"
+#include "agent/client/fingerprint.h"
+#include "agent/client/node_shell.h"
+#include "agent/client/notices/watcher.h"
+#include "agent/client/preparation.h"
+#include "agent/client/shims.h"
+#include "core/protocol/stored.h"
+#include "io/store/committer.h"
+
+namespace drover::client {
+
+// A real node: stores the core's changes, and carries out its effects on this machine.
+class Client final : public NodeShell {
+ public:
+  struct Collection {
+    Duration interval{};
+    double disk_percent = 0;  // Above either, ended allocations are deleted, oldest first.
+    double inode_percent = 0;
+  };
+  struct Settings {
+    protocol::NodeHost::Config host;  // Its node is as configured; the rest is fingerprinted.
+    Survey survey;
+    NodeContext context;
+    Drivers::Settings drivers;
+    bool allows_exec = true;
+    Collection collection;
+    PressureLimits pressure;
+    std::string cloud;  // Whose termination notices it watches, if any.
+  };
+  using Request = std::function<Status(node::Runner&, Now)>;
+  using Done = std::function<void(Status)>;
+
+  static Result<std::unique_ptr<Client>> open(net::Loop& loop, Settings settings, Uplink uplink);
+  Client(net::Loop& loop, Settings settings, Uplink uplink, std::unique_ptr<store::Store> store,
+         protocol::StoredNode stored, RunFiles files);
+  Client(const Client&) = delete;
+  Client& operator=(const Client&) = delete;
+  ~Client() override { is_closing_.raise(); }
+
+  [[nodiscard]] const os::Path& alloc_root() const { return context_.alloc_root; }
+  [[nodiscard]] const node::Alloc* find(Uuid alloc) const { return runner().find(alloc); }
+  [[nodiscard]] const os::Path& fetch_program() const { return context_.fetch_program; }
+  [[nodiscard]] const Drivers& drivers() const { return drivers_; }
+  [[nodiscard]] bool allows_exec() const { return allows_exec_; }
+  // While the result lives, the allocation's files outlast its collection, for a limited time.
+  [[nodiscard]] std::shared_ptr<void> keep_files(Uuid alloc);
+  // By the task's name.
+  [[nodiscard]] std::map<std::string, LiveRun> live_runs(const node::Alloc& alloc) const;
+  [[nodiscard]] const Status& storable() const { return host().storable(); }
+  [[nodiscard]] const Histogram& commit_times() const { return committer_.times(); }
+
+  // Calls `done` once the request is refused, or stored and under way.
+  void request(const Request& request, Done done);
+  // Takes no more orders, stops all work by the usual route, and calls `done` after the last exit.
+  void stop_everything(model::Urgency urgency, net::Callback done);
+  // For the machine's own shutdown. Calls `done` once its tasks have stopped.
+  void shut_down(const net::Callback& done);
+
+ private:
+  [[nodiscard]] Now now() const override;
+  void store(const node::Runner::Output& output) override;
+  void carry_out(const node::Effect& effect) override;
+
+  void start(node::StartRun order);
+  void render(const node::Render& order);
+  node::Secrets secrets_within_reach(const node::StartRun& run);
+
+  void run_script(const node::RunScript& order, Checker::Done done);
+  void queue_change_script(const node::RunScript& order);
+  void run_change_script(const node::RunScript& order);
+
+  void report_conditions();
+  void note_drivers();
+  void clear_ownerless();
+  void hear(node::RunId id, const node::RunEvent& event);
+  void adopt(node::RunId id);
+  void tidy(std::function<Status()> chore);
+  void delete_files(Uuid alloc, Duration patience);
+  void collect();
+  void sense();
+  void watch_notices(const std::string& cloud);
+  std::optional<std::string> hear_notices(const NoticeSource::Reading& reading);
+  void await_shutdown(Duration patience, const net::Callback& done);
+
+  net::Loop& loop_;
+  NodeContext context_;
+  bool allows_exec_;
+  Collection collection_;
+  os::Path state_dir_;
+  PressureLimits pressure_;
+  model::Conditions sensed_;
+  std::string notice_trouble_;
+  protocol::BootClock clock_;
+  net::Callback on_all_stopped_;
+  net::Timer next_collection_;
+  net::Timer next_sensing_;
+  net::Worker cleaner_;
+  Drivers drivers_;
+  AnswerFeed answers_;
+  Shims shims_;
+  os::Flag is_closing_;
+  net::Worker renderer_;  // For what touches the folder of a task that runs.
+  net::BlockingTasks scripts_;
+  Checker checker_;
+  std::map<node::RunId, std::deque<node::RunScript>> change_scripts_;  // The first is running.
+  SharedCores shared_cores_;
+  std::map<Uuid, std::weak_ptr<void>> file_readers_;
+  store::Committer committer_;
+  std::optional<NoticeWatcher> notices_;
+};
+
+}  // namespace drover::client

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "base/result.h"
+#include "io/os/files.h"
+#include "model/node.h"
+
+namespace drover::client {
+
+// What the operator says of where to look.
+struct Survey {
+  std::string network_interface;  // By default, the one with the default route.
+  std::string reservable_cores;   // As in "0-3,6". By default, all that the agent may run on.
+  std::string reserved_cores;
+};
+
+// Fills in what the operator left unset in `node`, and the attributes, under Nomad's names. It
+// reads only this machine: no cloud metadata service is asked.
+Result<model::Node> fingerprint(model::Node node, const Survey& survey, const os::Path& alloc_dir);
+
+std::string host_name();
+
+}  // namespace drover::client

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <mutex>
+
+#include "agent/drivers/task/start.h"
+
+namespace drover::client {
+
+// Passes the core's answers on to the threads that ready runs.
+class AnswerFeed {
+ public:
+  struct Edition {
+    std::shared_ptr<const node::Answers> answers = std::make_shared<const node::Answers>();
+    os::Flag is_outdated{};
+  };
+
+  void publish(std::shared_ptr<const node::Answers> answers);
+  [[nodiscard]] std::shared_ptr<const Edition> latest() const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::shared_ptr<const Edition> latest_ = std::make_shared<const Edition>();
+};
+
+// Those with `env = true` also add to `environment`.
+
+// Blocks until each has what it reads. Every attempt is told.
+Status render_for_start(const Start& start, const AnswerFeed& feed,
+                        const std::function<void(node::Rendered)>& tell,
+                        node::Environment& environment);
+node::Rendered render_again(const node::Render& order, const TaskFolder& folder,
+                            node::Environment& environment);
+
+}  // namespace drover::client

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "agent/drivers/docker/images.h"
+#include "agent/drivers/driver.h"
+
+namespace drover::client::docker {
+
+// Pulls and creates. From there the container is its shim's: see programs/shim/container.h.
+class Docker final : public Driver {
+ public:
+  Docker(formats::DockerPlugin plugin, const Cgroups& cgroups, const os::Path& state_dir);
+
+  [[nodiscard]] const formats::DockerPlugin& plugin() const { return plugin_; }
+  [[nodiscard]] Engine& engine() { return engine_; }
+  [[nodiscard]] Images& images() { return images_; }
+
+  [[nodiscard]] Result<TaskSetup> setup(const model::Task& task, const Json& config) const override;
+  Result<shim::Launch> prepare(const Start& start, const Json& config, Limits limits) override;
+  [[nodiscard]] Result<Counters> measure(const LiveRun& run) const override;
+  [[nodiscard]] Result<ExecSession> exec(const LiveRun& run,
+                                         const ExecSession::Wish& wish) const override;
+  [[nodiscard]] Status confine(const LiveRun& run, const std::string& cores) const override;
+  [[nodiscard]] Status clear(const LiveRun& run) const override;
+
+ private:
+  Result<shim::Launch> create(const Start& start, const Json& config, JsonObject spec);
+  [[nodiscard]] Status await_engine(const Progress& progress);
+
+  formats::DockerPlugin plugin_;
+  const Cgroups& cgroups_;
+  Engine engine_;
+  Images images_;
+};
+
+// With its anonymous volumes, running or not. One that is gone already is no error.
+Status remove_container(const Engine& engine, const std::string& id, const os::Patience& patience);
+
+}  // namespace drover::client::docker

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <atomic>
+
+#include "base/json.h"
+#include "io/net/http_client.h"
+
+namespace drover::client::docker {
+
+// The Docker Engine API. Calls block, and any thread may make them. A 404 is kNotFound, and any
+// other refusal kInvalid. kUnavailable says nothing of what was asked about.
+class Engine {
+ public:
+  struct Call {
+    std::string method;
+    std::string path;
+    Json body{};
+    StringMap headers{};
+    os::Patience patience{5s};
+    net::BodySink sink{};
+  };
+
+  // As in "unix:///var/run/docker.sock" or "tcp://127.0.0.1:2375".
+  explicit Engine(std::string endpoint);
+
+  // As os::dial() takes it.
+  [[nodiscard]] Result<std::string> address() const;
+
+  // Agrees on an API version, and returns the engine's own version.
+  Result<std::string> greet(const os::Patience& patience);
+  // Of its default runtime, as of the last greeting. See curved_weight_of().
+  [[nodiscard]] bool curves_cpu_weights() const { return curves_cpu_weights_; }
+  [[nodiscard]] Result<Json> call(const Call& call) const;
+  // For a call after which the connection carries a command's input and output.
+  [[nodiscard]] Result<os::Fd> hijack(Call call) const;
+
+ private:
+  [[nodiscard]] Result<std::pair<os::Fd, net::Response>> send(const Call& call) const;
+
+  std::string endpoint_;
+  std::atomic<int> minor_version_ = 0;  // 0 until it is agreed.
+  std::atomic<bool> curves_cpu_weights_ = false;
+};
+
+// The engine's message in an answer's body.
+std::string complaint_in(std::string_view body);
+
+}  // namespace drover::client::docker

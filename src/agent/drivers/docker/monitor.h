@@ -1,0 +1,46 @@
+#pragma once
+
+#include "agent/drivers/docker/docker.h"
+#include "io/net/loop.h"
+
+namespace drover::client::docker {
+
+// Watches whether the engine answers, and clears away containers and images that no task needs.
+class EngineMonitor {
+ public:
+  struct Node {
+    Uuid id;
+    std::function<bool(node::RunId)> owns;
+    std::function<void()> on_change;  // Of the ailment or the attributes.
+  };
+
+  // Waits up to a second for the engine's first answer.
+  EngineMonitor(net::Loop& loop, Docker& docker, const os::Path& state_dir, Node node);
+  EngineMonitor(const EngineMonitor&) = delete;
+  EngineMonitor& operator=(const EngineMonitor&) = delete;
+  ~EngineMonitor() { closing_.raise(); }
+
+  [[nodiscard]] const std::string& ailment() const { return ailment_; }  // Empty if it answers.
+  // silence: they outlast an outage and a restart, or a constraint on them would stop work.
+  [[nodiscard]] StringMap attributes() const;
+  void sweep_soon() { next_sweep_ = {}; }
+
+ private:
+  void look_again();
+  void note(const Result<std::string>& version);
+  void tidy(bool sweeps);
+  void remove(const Strings& containers) const;
+
+  Docker& docker_;
+  os::Path version_file_;
+  Node node_;
+  std::string version_;
+  std::string ailment_;
+  Duration next_sweep_{};
+  Duration next_collection_{};
+  os::Flag closing_;
+  net::Timer timer_;
+  net::BlockingTasks blocking_tasks_;
+};
+
+}  // namespace drover::client::docker

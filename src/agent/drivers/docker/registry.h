@@ -1,0 +1,24 @@
+#pragma once
+
+#include "base/json.h"
+#include "formats/plugin_config.h"
+#include "io/os/flag.h"
+
+namespace drover::client::docker {
+
+struct ImageName {
+  std::string repository;
+  std::string tag;  // Or a digest.
+
+  static Result<ImageName> parse(std::string_view text);
+  [[nodiscard]] std::string text() const;
+  [[nodiscard]] std::string registry() const;
+};
+
+// The value of X-Registry-Auth for the image; empty if there are no credentials. They come from the
+// task's `auth` block, or else from where the plugin's says. Blocks.
+Result<std::string> credentials_for(const ImageName& image, const Json& task_auth,
+                                    const formats::DockerPlugin::Auth& plugin,
+                                    const os::Flag& called_off);
+
+}  // namespace drover::client::docker

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "agent/drivers/task/start.h"
+#include "base/json.h"
+
+namespace drover::client {
+
+// What a task stands on before its folder is made.
+struct TaskSetup {
+  View view = View::kMachine;
+  std::optional<Account> account{};  // Empty for the agent's own, or a container's.
+  StringMap inherited{};
+  StringMap inner_ports{};  // By label, in place of a port's `to`.
+};
+
+// A run that has a shim.
+struct LiveRun {
+  node::RunId id;
+  shim::Record record;
+};
+
+// A command that runs beside a task: `alloc exec`.
+struct ExecSession {
+  struct Wish {
+    Strings command;
+    bool has_terminal = false;
+  };
+
+  os::Fd input;
+  os::Fd output;
+  os::Fd errors;                  // Empty if `output` has them too.
+  bool is_engine_stream = false;  // `output` is framed as shim::EngineStream says.
+  // These may block. Dropping them lets go of the command.
+  std::function<void(int rows, int columns)> resize;
+  std::function<Result<int>()> exit_code;  // For when its output has ended.
+  std::function<void()> kill;              // Unset where letting go is enough.
+};
+
+// One way of running tasks. What all have in common is not here: a shim starts the task, keeps its
+// logs and its stop timetable, and records its exit. Any method may block, on any thread.
+class Driver {
+ public:
+  virtual ~Driver() = default;
+
+  // `config` is as formats::read_driver_config() gives it: first as written, and then filled in.
+  [[nodiscard]] virtual Result<TaskSetup> setup(const model::Task& task,
+                                                const Json& config) const = 0;
+  virtual Result<shim::Launch> prepare(const Start& start, const Json& config, Limits limits) = 0;
+
+  [[nodiscard]] virtual Result<Counters> measure(const LiveRun& run) const = 0;
+  [[nodiscard]] virtual Result<ExecSession> exec(const LiveRun& run,
+                                                 const ExecSession::Wish& wish) const = 0;
+  [[nodiscard]] virtual Status confine(const LiveRun& run, const std::string& cores) const = 0;
+  // Ends what a dead shim left. An error means that this is not known to have worked.
+  [[nodiscard]] virtual Status clear(const LiveRun& run) const = 0;
+};
+
+// Rules that the drivers share.
+
+// The task's own `pids_limit`, within the operator's.
+Result<std::int64_t> pids_limit_of(const Json& config, std::int64_t ceiling);
+// `usual`, less `cap_drop`, with `cap_add`: each by name, and all within `allowed`.
+Result<Strings> capabilities_of(const Json& config, const Strings& usual, const Strings& allowed);
+
+struct HostMount {
+  std::string source;
+  std::string target;
+  bool read_only = false;
+  const model::VolumeMount* block = nullptr;
+  std::string pinned{};  // What to mount: `source`, or a place where no task can swap it.
+};
+// Without `may_use_any_path`, a pod's host path must lie in one of the node's host volumes.
+Result<std::vector<HostMount>> volume_mounts_of(const Start& start, bool may_use_any_path = false);
+
+}  // namespace drover::client

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "agent/drivers/processes.h"
+#include "formats/plugin_config.h"
+
+namespace drover::client {
+
+// Says what an isolated task may see. Its shim builds that: see programs/shim/isolation.h.
+class Exec final : public ProcessDriver {
+ public:
+  // `system_folders` maps the machine's paths to the task's; empty for the usual ones.
+  Exec(const Machine& machine, formats::ExecPlugin plugin, StringMap system_folders,
+       os::Path data_dir);
+
+  // Why it cannot work on this machine; empty if it can.
+  static std::string ailment();
+
+  [[nodiscard]] Result<TaskSetup> setup(const model::Task& task, const Json& config) const override;
+  Result<shim::Launch> prepare(const Start& start, const Json& config, Limits limits) override;
+
+ private:
+  [[nodiscard]] bool copy_link(const TaskFolder& folder, const os::Path& source,
+                               const os::Path& target) const;
+  [[nodiscard]] shim::Mount mount_of(const std::string& source, std::string target,
+                                     std::string manner) const;
+
+  formats::ExecPlugin plugin_;
+  StringMap system_folders_;
+  os::Path data_dir_;
+};
+
+}  // namespace drover::client

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "agent/drivers/task/account.h"
+#include "agent/drivers/task/cgroups.h"
+#include "agent/drivers/task/pinned_mounts.h"
+#include "agent/drivers/task/task_folder.h"
+#include "core/node/environment.h"
+#include "io/os/flag.h"
+
+namespace drover::client {
+
+// The thread that readies a run hears of a stop, and tells of its progress, through this.
+struct Progress {
+  const os::Flag& called_off;
+  std::function<void(node::StartProgress)> tell;
+};
+
+// One run of a task, as far as it has been readied.
+struct Start {
+  const node::StartRun& order;
+  const model::Group& group;
+  const model::Task& task;
+  const TaskFolder& folder;
+  const node::Environment& environment;
+  const std::optional<Account>& account;
+  const Progress& progress;
+  PinnedMounts& pins;
+};
+
+// "ALLOC.RUN", which names a run's files, cgroups and container.
+inline std::string name_of(node::RunId id) { return fmt::format("{}.{}", id.alloc.text(), id.run); }
+
+inline std::optional<node::RunId> parse_run_name(std::string_view name) {
+  const Strings parts = split(name, ".");
+  const std::optional<Uuid> alloc = Uuid::parse(parts[0]);
+  const std::optional<int> run = parts.size() == 2 ? parse_integer<int>(parts[1]) : std::nullopt;
+  return alloc && run ? std::optional(node::RunId{*alloc, *run}) : std::nullopt;
+}
+
+}  // namespace drover::client

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+
+#include "io/os/directory.h"
+
+namespace drover::client {
+
+constexpr std::string_view kLogsPath = "alloc/logs";
+constexpr std::string_view kDataPath = "alloc/data";
+// A task's folders that the API never serves, and that are deleted when its allocation ends.
+constexpr std::array<std::string_view, 2> kSecretFolders{"secrets", "private"};
+
+// How much of the machine a task sees.
+enum class View : std::uint8_t { kMachine, kOwnRoot, kContainer };
+
+// One task's part of its allocation's folder.
+class TaskFolder {
+ public:
+  // Makes no more than it takes to read the logs.
+  static Result<TaskFolder> open(const os::Path& alloc_dir, std::string task, View view,
+                                 std::optional<os::Owner> owner);
+  // Makes the rest. With `secrets_mb`, secrets/ is a tmpfs of that size.
+  [[nodiscard]] Status furnish(std::optional<int> secrets_mb) const;
+
+  [[nodiscard]] const os::Directory& root() const { return root_; }  // The allocation's.
+  [[nodiscard]] const os::Path& alloc_dir() const { return alloc_dir_; }
+  [[nodiscard]] const os::Path& own() const { return own_; }  // From the root.
+  [[nodiscard]] std::optional<os::Owner> owner() const { return owner_; }
+
+  // Where the task finds "alloc", "local" or "secrets".
+  [[nodiscard]] os::Path as_seen(std::string_view name) const;
+  // From the root, the file that the task knows by this name. Empty if it is the machine's.
+  [[nodiscard]] std::optional<os::Path> find(std::string_view path) const;
+  // The same for a file to be written. As in Nomad, any other path counts from the task's folder.
+  [[nodiscard]] os::Path destination(std::string_view path) const;
+
+ private:
+  TaskFolder(os::Directory root, os::Path alloc_dir, os::Path own, View view,
+             std::optional<os::Owner> owner);
+
+  os::Directory root_;
+  os::Path alloc_dir_;
+  os::Path own_;
+  View view_;
+  std::optional<os::Owner> owner_;
+};
+
+bool may_mount();
+Status remove_secrets(const os::Path& alloc_dir);
+Status remove_alloc_folder(const os::Path& alloc_dir);
+
+}  // namespace drover::client

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "base/cipher.h"
+#include "io/os/files.h"
+
+namespace drover::server {
+
+// Holds the key to the variables, in base64.
+struct KeyFile {
+  os::Path path;
+  bool may_be_made = false;  // If it is missing, and nothing has been sealed yet.
+};
+
+// How an error about a missing or wrong key ends.
+constexpr std::string_view kIfKeyIsLost =
+    ". If the key is lost for good, -discard-variables deletes the variables and keeps all else";
+
+Result<Cipher> read_key(const KeyFile& file, bool is_in_use);
+
+}  // namespace drover::server

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+namespace drover::durable {
+
+// What a store holds: bytes under integer keys.
+using Rows = std::map<std::uint64_t, std::string>;
+constexpr std::uint64_t kHeaderRow = 0;  // It names the format of the others.
+// One atomic change to them. An empty value deletes its row.
+using Batch = std::map<std::uint64_t, std::optional<std::string>>;
+
+// What has become of a store's rows since a reader last looked.
+struct Update {
+  bool is_whole = false;  // There are no rows but these.
+  Batch batch;
+
+  void add(Update later) {
+    if (later.is_whole) *this = {true, {}};
+    for (auto& [key, value] : later.batch) {
+      if (value || !is_whole)
+        batch[key] = std::move(value);
+      else
+        batch.erase(key);
+    }
+  }
+};
+
+}  // namespace drover::durable

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/cluster/jobs/plan.h"
+
+namespace drover::cluster {
+
+// The jobs that one of this name has launched, purged ones too.
+Refs<JobRecord> children_of(const State& state, const model::JobKey& parent);
+// The child that keeps a job with `prohibit_overlap` from launching; null if none does.
+Ref<JobRecord> overlapping_child(const State& state, const model::Job& parent);
+// The plan for a periodic or parameterized job, which has no allocations.
+Plan plan_launch(const PlanInput& input);
+
+}  // namespace drover::cluster

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+#include <tuple>
+
+#include "core/cluster/placement/memo.h"
+#include "model/constraint.h"
+
+namespace drover::cluster {
+
+// How a node suits a group, however empty it is.
+struct Verdict {
+  enum class Fit : std::uint8_t { kSuits, kFiltered, kOtherDatacenter, kOtherPool };
+  Fit fit = Fit::kSuits;
+  std::string broken_rule;    // The first, if it was filtered.
+  double affinity = 0;        // From -1 to 1.
+  std::string repelled_by{};  // A taint that keeps newcomers away. What is there may stay.
+  bool is_discouraged = false;
+  std::string ailment{};  // A driver that cannot work for now. That too only keeps newcomers away.
+
+  [[nodiscard]] bool suits() const { return fit == Fit::kSuits; }
+  [[nodiscard]] bool admits() const { return suits() && repelled_by.empty() && ailment.empty(); }
+};
+
+// A group's constraints and affinities. All arguments must outlive it.
+class Feasibility {
+ public:
+  Feasibility(const Sites& sites, const model::Job& job, const model::Group& group, Instant now,
+              bool with_rules = true);
+  const Verdict& of(Row row) {
+    return *verdicts_.get(row, [&](const NodeRecord&) { return &verdict_at(row); });
+  }
+  [[nodiscard]] bool has_affinities() const { return total_weight_ > 0; }
+  [[nodiscard]] std::size_t count_rules() const { return rules_.size(); }
+
+ private:
+  struct Rule {
+    model::Constraint constraint;
+    int weight;  // 0 for one that must hold.
+    RuleResults::ByRow holds;
+  };
+
+  static std::vector<Rule> rules_of(const model::Job& job, const model::Group& group);
+  static Grain finest_of(const std::vector<Rule>& rules);
+  const Verdict& verdict_at(Row row);
+  // By all but its taints and the rules.
+  [[nodiscard]] Verdict judge(const model::Node& node) const;
+  [[nodiscard]] Verdict with_taints(Verdict verdict, const NodeRecord& record) const;
+  [[nodiscard]] std::string missing_part(const model::Node& node) const;
+  [[nodiscard]] std::string ailment_of(const model::Node& node) const;
+
+  const model::Job& job_;
+  const model::Group& group_;
+  Instant now_;
+  std::vector<Rule> rules_;
+  int total_weight_ = 0;
+  Memo<Verdict> before_rules_;
+  // By one of those, the first rule that is broken, and the weight of the affinities that hold.
+  std::map<std::tuple<const Verdict*, const Rule*, int>, Verdict> after_rules_;
+  Memo<const Verdict*> verdicts_;
+};
+
+// contained: tries the job's rules on the nodes for some milliseconds, going on from the last call.
+// True once a Feasibility for any of its groups is quick to make.
+bool prepare_rules(const Sites& sites, const model::Job& job);
+
+}  // namespace drover::cluster

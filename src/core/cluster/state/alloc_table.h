@@ -1,0 +1,57 @@
+#pragma once
+
+#include <absl/container/btree_map.h>
+#include <absl/container/btree_set.h>
+
+#include <array>
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <functional>
+
+#include "core/cluster/state/records.h"
+#include "core/cluster/state/scan.h"
+
+namespace drover::cluster {
+
+// The one table that grows to millions. Its trees are shallow and hold their own keys, since each
+// look at a record on the way down would be a wait for memory.
+class AllocTable {
+ public:
+  using Visitor = std::function<bool(const Ref<Alloc>&)>;
+
+  // Each returns the record that had this one's id; null if none.
+  Ref<Alloc> put(const Ref<Alloc>& alloc);
+  Ref<Alloc> erase(const Alloc& alloc);
+
+  [[nodiscard]] std::size_t size() const { return by_age_.size(); }
+  [[nodiscard]] Ref<Alloc> find(Uuid id) const;
+  [[nodiscard]] Refs<Alloc> of_job(Serial job) const;
+  [[nodiscard]] Refs<Alloc> in_slot(const SlotKey& slot) const;
+  [[nodiscard]] Refs<Alloc> on_node(Uuid node) const;
+  void scan_by_id(Uuid from, const Visitor& visit, Direction direction) const;
+  void scan_by_age(Serial from, const Visitor& visit, Direction direction) const;
+  // By slot, which needs no lookups.
+  void for_each(const std::function<void(const Ref<Alloc>&)>& visit) const;
+
+ private:
+  using GroupKey = std::pair<Serial, std::string>;
+  using Seat = std::tuple<int, Uuid, bool, Serial>;  // The rest of a SlotKey, then the age.
+
+  // A hash table stops its thread while it grows, so there are many small ones.
+  static constexpr std::size_t kShards = 64;
+  using Shard = boost::unordered_flat_map<Uuid, Ref<Alloc>, UuidHash>;
+
+  static std::size_t shard_of(Uuid id) { return id.low % kShards; }
+  static Seat seat_of(const SlotKey& slot, Serial serial) {
+    return {slot.index, slot.node, slot.is_spare, serial};
+  }
+  void unseat(const Alloc& alloc);
+
+  std::array<Shard, kShards> by_id_;
+  absl::btree_map<GroupKey, absl::btree_map<Seat, Ref<Alloc>>> by_slot_;
+  // These keys never change, so an update leaves these trees alone.
+  absl::btree_set<Uuid> ids_;
+  absl::btree_map<Serial, Uuid> by_age_;
+  absl::btree_map<std::pair<Uuid, Serial>, Uuid> by_node_;
+};
+
+}  // namespace drover::cluster

@@ -1,0 +1,152 @@
+// When a running task's templates are rendered again, and what a change means for it.
+
+#include <algorithm>
+#include <set>
+
+#include "base/probe.h"
+#include "core/node/lifecycle.h"
+
+namespace drover::node {
+namespace {
+
+bool takes_changes(const Task& task) {
+  return task.live() != nullptr && task.live()->started && !task.live()->signal_announced;
+}
+
+std::uint64_t newest_of(const Rendering& rendering, const Answers& answers) {
+  std::uint64_t newest = 0;
+  for (const model::Query& query : rendering.queries) {
+    if (const Answers::Entry* entry = lookup(answers.entries, query))
+      newest = std::max(newest, entry->edition);
+  }
+  return newest;
+}
+
+}  // namespace
+
+// The splay comes before the rendering, so a change that is over by then disturbs nothing.
+void Lifecycle::schedule_rendering(Rendering& rendering, const model::Template& item) const {
+  const Instant now = context_.now.steady;
+  if (!rendering.edition) {  // Its agent died before it could store the first.
+    pull_forward(rendering.due, now);
+    return;
+  }
+  const std::uint64_t newest = newest_of(rendering, *context_.answers);
+  if (newest <= *rendering.edition) return;
+  rendering.edition = newest;
+  const model::TemplateWait wait = item.wait.value_or(model::TemplateWait{});
+  const Duration quiet = wait.min.value_or(0s);
+  if (rendering.due && quiet == 0s) return;
+  if (!rendering.due) rendering.stale_since = now;
+  const Duration longest = wait.max > 0s ? *wait.max : 4 * quiet;
+  rendering.due = std::min(now + quiet, rendering.stale_since + longest) +
+                  Duration(context_.random.below(item.splay.count()));
+}
+
+void Lifecycle::render_due_templates(Task& task) {
+  if (!takes_changes(task) || task.is_rendering) return;
+  const std::vector<model::Template>& items = spec_of(task).templates;
+  task.renderings.resize(items.size());
+  std::set<std::size_t> due;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    Rendering& rendering = task.renderings[i];
+    schedule_rendering(rendering, items[i]);
+    if (rendering.due.value_or(Instant::max()) > context_.now.steady) continue;
+    rendering.due.reset();
+    due.insert(i);
+  }
+  if (due.empty()) return;
+  task.is_rendering = true;
+  context_.effects.emplace_back(Render{order_for(task), std::move(due), context_.answers});
+}
+
+std::optional<Instant> Lifecycle::next_rendering(const Task& task) {
+  std::optional<Instant> next;
+  for (const Rendering& rendering : task.renderings) pull_forward(next, rendering.due);
+  return takes_changes(task) && !task.is_rendering ? next : std::nullopt;
+}
+
+std::string Lifecycle::digests_that_restart(const Task& task) const {
+  std::string digests;
+  for (std::size_t i = 0; i < task.renderings.size(); ++i) {
+    if (spec_of(task).templates[i].change_mode == "restart") digests += task.renderings[i].digest;
+  }
+  return digests;
+}
+
+// from-state: the digest is stored with the restart or the signal that it causes. So a change that
+// a crash cuts short is found again.
+void Lifecycle::take_renderings(const Rendered& news) {
+  Task& task = *alloc_.find_task(news.task);
+  task.is_rendering = false;
+  if (Live* live = task.live(); live != nullptr && !live->awaits_turn)
+    live->started_with = digests_that_restart(task);
+  std::vector<const model::Template*> changed;
+  for (const auto& [index, attempt] : news.attempts) {
+    Rendering& rendering = task.renderings.at(index);
+    if (!attempt.trouble.empty() && attempt.trouble != rendering.trouble)
+      note(task, "Template", attempt.trouble, {{"message", attempt.trouble}});
+    if (!attempt.digest.empty() && !rendering.digest.empty() && attempt.digest != rendering.digest)
+      changed.push_back(&spec_of(task).templates[index]);
+    rendering = {attempt.queries, attempt.digest.empty() ? rendering.digest : attempt.digest,
+                 attempt.trouble, attempt.remedy, news.edition};
+    rendering.secret_queries = attempt.secret_queries;
+  }
+  if (Live* live = task.live(); live != nullptr && !live->started)
+    live->awaits = news.is_ready ? "" : "Its templates are being rendered";
+  if (takes_changes(task)) act_on(changed, task);
+}
+
+void Lifecycle::act_on(const std::vector<const model::Template*>& changed, Task& task) {
+  Live& live = *task.live();
+  if (live.restart_asked) return;
+  if (live.awaits_turn && live.started_with == digests_that_restart(task)) {
+    live.awaits_turn = false;  // The change has been taken back, so the task is up to date.
+  } else if (!alloc_.ending &&
+             std::ranges::count(changed, "restart", &model::Template::change_mode) > 0) {
+    probe<"a template restarts its task">();
+    ask_for_turn(task);
+    take_turn();
+    if (live.restart_asked) return;
+  }
+  std::set<std::string> signals;
+  for (const model::Template* item : changed) {
+    if (item->change_mode == "signal" && signals.insert(item->change_signal).second)
+      send_signal(task, item->change_signal);
+    if (item->change_mode == "script")
+      context_.effects.emplace_back(RunScript{order_for(task), *item->change_script});
+  }
+}
+
+// Tasks that ask while a request is open share its turn.
+void Lifecycle::ask_for_turn(Task& task) {
+  if (!alloc_.awaits_turn()) ++alloc_.turns_asked;
+  task.live()->awaits_turn = true;
+}
+
+// budget: all replicas hear of a change at once, so only a server can keep them from all
+// restarting.
+void Lifecycle::take_turn() {
+  const bool has_peers = context_.job->is_system() || group_.count > 1;
+  const bool is_paced = group_.disruption_budget || (group_.rolls() && has_peers);
+  if (alloc_.ending || (is_paced && alloc_.assignment.restart_turn < alloc_.turns_asked)) return;
+  for (Task& task : alloc_.tasks) {
+    if (const Live* live = task.live();
+        live != nullptr && live->awaits_turn && !live->restart_asked)
+      ask_restart(task, "Template with change_mode restart re-rendered");
+  }
+}
+
+void Lifecycle::note_script(int run, const CheckResult& result, bool is_vital) {
+  Task& task = *task_with(run);
+  if (result.status == CheckStatus::kPassing) {
+    note(task, "Task hook message", "Template ran its change_script");
+    return;
+  }
+  const bool fails = is_vital && !task.live()->stop;
+  note(task, "Task hook failed", "Template's change_script failed: " + quote(trim(result.output)),
+       {{"fails_task", fails ? "true" : "false"}});
+  task.status.failed = task.status.failed || fails;
+}
+
+}  // namespace drover::node

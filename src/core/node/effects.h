@@ -1,0 +1,167 @@
+#pragma once
+
+#include <memory>
+#include <set>
+
+#include "core/node/answers.h"
+#include "core/node/records.h"
+#include "model/node.h"
+
+namespace drover::node {
+
+// One execution of a task. Each restart is a new one, so late news of an old one does no harm.
+struct RunId {
+  Uuid alloc;
+  int run = 0;
+  auto operator<=>(const RunId&) const = default;
+};
+
+// What the core asks of the machine, to be done once the changes that came with it are stored.
+
+struct StartRun {  // Answer with RunStarted or StartFailed.
+  RunId id;
+  model::Assignment assignment;
+  std::shared_ptr<const model::Job> job;
+  std::shared_ptr<const model::Node> node;
+  std::string task;
+  bool has_run = false;  // Then its templates were written.
+  Duration grace{};      // For what outlives the main process when that exits by itself.
+  std::vector<Rendering> renderings{};  // One for each template. Answer those with Rendered.
+
+  [[nodiscard]] const model::Task& spec() const {
+    return *job->find_group(assignment.group)->find_task(task);
+  }
+};
+struct CallOffStart {  // Answer with NeverLaunched, unless it is too late for that.
+  RunId id;
+};
+struct AdoptRun {  // From before the agent's restart. Answer with whatever became of it.
+  RunId id;
+};
+struct StopRun {  // Never delays a stop that is already due.
+  RunId id;
+  int signal;  // 0 leaves it to the driver.
+  Timetable timetable;
+};
+struct LimitRun {  // A stop that holds with no agent, until another of these or a StopRun comes.
+  RunId id;
+  int signal;
+  std::optional<Timetable> timetable;  // Empty to lift the limit.
+};
+struct SignalRun {
+  RunId id;
+  int signal;
+};
+struct ReleaseRun {  // Its end is stored, so its own record may go.
+  RunId id;
+};
+struct CleanUp {  // The allocation has ended: remove its secrets. Logs and files stay.
+  Uuid alloc;
+};
+struct DeleteFiles {
+  Uuid alloc;
+};
+struct Publish {  // For starts that wait for these, and those to come.
+  std::shared_ptr<const Answers> answers;
+};
+struct Render {  // Answer with Rendered.
+  StartRun run;
+  std::set<std::size_t> due;  // Among its templates.
+  std::shared_ptr<const Answers> answers;
+};
+struct RunScript {  // Beside the task. Answer as for a script check.
+  StartRun run;
+  model::ChangeScript script;
+};
+
+struct CheckTarget {
+  model::Check check;
+  std::string service;
+  std::string task;  // Whose service that is; none if the group's.
+  std::string host;  // The task that a script runs in.
+  std::string address;
+  int port = 0;
+};
+struct CheckId {
+  Uuid alloc;
+  std::string check;
+  int epoch = 0;
+  auto operator<=>(const CheckId&) const = default;
+};
+// Try these at their intervals, and none of the allocation's others. Answer with CheckResults.
+struct RunChecks {
+  struct Item {
+    CheckId id;
+    std::shared_ptr<const CheckTarget> probe;
+    int host_run = 0;
+    Duration first_after{};
+  };
+
+  model::Assignment assignment;
+  std::shared_ptr<const model::Job> job;
+  std::shared_ptr<const model::Node> node;
+  std::vector<Item> checks{};
+};
+
+using Effect =
+    std::variant<StartRun, CallOffStart, AdoptRun, StopRun, LimitRun, SignalRun, ReleaseRun,
+                 CleanUp, DeleteFiles, Publish, Render, RunScript, RunChecks>;
+
+struct CheckResult {
+  CheckStatus status = CheckStatus::kCritical;
+  std::string output{};
+  int status_code = 0;  // HTTP's.
+};
+struct Rendered {
+  struct Attempt {
+    std::vector<model::Query> queries;
+    std::string digest;  // Empty if it gave no text.
+    std::string trouble;
+    std::string remedy;
+    std::vector<model::Query> secret_queries{};
+  };
+
+  std::string task;
+  std::uint64_t edition = 0;
+  std::map<std::size_t, Attempt> attempts{};
+  bool is_ready = true;  // Each template has a file.
+};
+
+// What the machine says of a run. All but the first two mean that none of its processes is left.
+
+// The event of progress that stays, and that nothing waits for.
+constexpr std::string_view kDriverWarning = "Driver Warning";
+
+struct StartProgress {
+  std::string event;
+  std::string message;
+  bool operator==(const StartProgress&) const = default;
+};
+struct RunStarted {
+  // What the shim of an adopted run knows of a stop. Each is Instant::max() until it is so.
+  struct Told {
+    Instant kill_at;
+    Instant signalled_at;
+  };
+  std::optional<Told> told{};
+};
+struct StartFailed {
+  std::string event;  // Such as "Driver Failure".
+  std::string reason;
+  bool may_pass;  // Whether trying again could help.
+};
+struct RunExited {
+  int exit_code;  // 128 plus the signal, if one ended it.
+  int signal;
+  Instant at;
+  bool was_stopped = false;  // It had been sent its stop signal.
+  bool out_of_memory = false;
+};
+struct RunLost {  // Its shim died, or the machine did, with no exit status.
+  std::string reason;
+};
+struct NeverLaunched {};
+using RunEvent =
+    std::variant<StartProgress, RunStarted, StartFailed, RunExited, RunLost, NeverLaunched>;
+
+}  // namespace drover::node

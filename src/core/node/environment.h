@@ -1,0 +1,59 @@
+#pragma once
+
+#include <set>
+
+#include "base/result.h"
+#include "core/node/effects.h"
+#include "core/node/secrets.h"
+
+namespace drover::node {
+
+// A task's variables, and the run-time interpolation of `${...}` that draws on them.
+class Environment {
+ public:
+  // What only the machine knows.
+  struct Surroundings {
+    StringMap inherited{};
+    StringMap folders{};      // By the names of their variables.
+    StringMap inner_ports{};  // By label, in place of a port's `to`.
+  };
+
+  // Holds Nomad's NOMAD_* variables and the task's `env` block, over what it inherits. With no
+  // task, those of the group.
+  Environment(const StartRun& run, Surroundings surroundings);
+
+  [[nodiscard]] const StringMap& variables() const { return variables_; }
+  void set(const std::string& name, std::string value) { variables_[name] = std::move(value); }
+  // Adds the KEY=VALUE lines that a template with `env = true` rendered.
+  Status add_file(std::string_view text);
+  // The values that came that way, of the variables that `text` names.
+  [[nodiscard]] Secrets secrets_named_in(std::string_view text) const;
+  [[nodiscard]] Secrets all_secrets() const;
+
+  // A variable or a property of the node.
+  [[nodiscard]] std::optional<std::string> find(std::string_view name) const;
+  // A reference to something unknown is left as it is, for a shell to expand.
+  [[nodiscard]] std::string interpolate(std::string_view text) const;
+  [[nodiscard]] Strings interpolate(Strings texts) const;
+  [[nodiscard]] StringMap interpolate(const StringMap& entries) const;
+
+  // contained: a few references can stand for gigabytes. Past a limit, none is filled in any more.
+  [[nodiscard]] Status check_growth() const;
+
+ private:
+  void set_limits(const model::Resources& resources, const std::vector<int>& cores, bool may_burst);
+  void set_role(const model::Job& job, const model::Assignment& alloc);
+  void set_ports(const std::vector<model::Port>& ports, const model::Group& group,
+                 const StringMap& inner_ports);
+
+  std::shared_ptr<const model::Node> node_;
+  StringMap set_facts_;  // What `${jobset.NAME}` gives.
+  StringMap variables_;
+  std::set<std::string> from_files_;
+  mutable std::size_t filled_in_ = 0;  // In bytes, by all interpolation so far.
+};
+
+// The number on which the task listens. `inner_ports`, by label, go before the port's own `to`.
+std::string inner_port(const model::Port& port, const StringMap& inner_ports);
+
+}  // namespace drover::node

@@ -1,0 +1,41 @@
+// How a node's records are stored.
+#pragma once
+
+#include "base/layout.h"
+#include "core/node/records.h"
+#include "model/layouts/orders.h"
+
+namespace drover::node {
+
+LAYOUT(Timetable, FIELD(1, signal_at), FIELD(2, kill_at), FIELD(3, set_by))
+LAYOUT(Waiting)
+LAYOUT(Live, FIELD(1, run), FIELD(2, started), FIELD(3, restart_asked), FIELD(4, stop),
+       FIELD(5, stop_begun), FIELD(6, signal_announced), FIELD(7, awaits),
+       FIELD(8, start_called_off), FIELD(9, is_unhealthy), FIELD(10, awaits_turn), FIELD(11, limit),
+       FIELD(12, started_with), NO_FIELD(is_stopped_by_limit))
+LAYOUT(BackingOff, FIELD(1, until))
+LAYOUT(Dead)
+LAYOUT(Rendering, FIELD(1, queries), FIELD(2, digest), FIELD(3, trouble), FIELD(4, remedy),
+       FIELD(5, edition), FIELD(6, due), FIELD(7, stale_since), NO_FIELD(secret_queries))
+LAYOUT(Task, FIELD(1, phase), FIELD(2, status), FIELD(3, attempts), FIELD(4, interval_start),
+       FIELD(5, renderings), FIELD(6, is_rendering), FIELD(7, follows_reboot),
+       NO_FIELD(is_being_adopted))
+LAYOUT(Ending, FIELD(1, outcome), FIELD(2, urgency), FIELD(3, since), FIELD(4, timed_out),
+       FIELD(5, deadline), FIELD(6, poststop_from))
+ENUM_LAYOUT(CheckStatus, kPending, kPassing, kWarning, kCritical)
+LAYOUT(CheckState, FIELD(1, epoch), FIELD(2, status), FIELD(3, began), FIELD(4, changed_at),
+       FIELD(5, output))
+LAYOUT(Alloc, FIELD(1, serial), FIELD(2, assignment), FIELD(3, tasks), FIELD(4, runs),
+       FIELD(5, admitted), FIELD(6, began), FIELD(7, ending), FIELD(8, outcome),
+       FIELD(9, forgotten), FIELD(10, checks), FIELD(11, has_lost_files), FIELD(12, turns_asked),
+       FIELD(13, boot))
+LAYOUT(StoredSpec, FIELD(1, serial), FIELD(2, spec))
+LAYOUT(Countdown, FIELD(1, notice), FIELD(2, boot), FIELD(3, deadline), FIELD(4, system_from),
+       FIELD(5, overrun))
+LAYOUT(Membership, FIELD(1, serial), FIELD(2, cluster), FIELD(3, heartbeat_ttl), FIELD(4, meta),
+       FIELD(5, alone_since), FIELD(6, has_acls), FIELD(7, orders_version), FIELD(8, termination))
+
+VARIANT_LAYOUT(TaskPhase, Waiting, Live, BackingOff, Dead)
+VARIANT_LAYOUT(Record, StoredSpec, Alloc, Membership)
+
+}  // namespace drover::node

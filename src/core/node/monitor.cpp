@@ -1,0 +1,261 @@
+#include "core/node/monitor.h"
+
+#include <algorithm>
+
+#include "base/check.h"
+#include "base/digest.h"
+#include "base/probe.h"
+#include "base/reflect.h"
+#include "core/node/environment.h"
+
+namespace drover::node {
+namespace {
+
+using enum CheckStatus;
+
+constexpr std::size_t kOutputStored = 200;
+constexpr std::size_t kMostReasons = 5;
+
+int port_for(const std::string& label, const model::Assignment& assignment) {
+  const std::vector<model::Port>& ports = assignment.allotment.ports;
+  const auto port = std::ranges::find(ports, label, &model::Port::label);
+  return port == ports.end() ? parse_integer<int>(label).value_or(0) : port->value;
+}
+
+// A script's words are filled in where its task's folders are known.
+model::Check filled_in(model::Check check, const Environment& environment) {
+  for (std::string* text : {&check.name, &check.path, &check.body, &check.tls_server_name})
+    *text = environment.interpolate(*text);
+  for (auto& [name, values] : check.header) values = environment.interpolate(values);
+  return check;
+}
+
+// Of all that it does, so that a check which an update has changed starts afresh.
+std::string id_of(const CheckTarget& probe) {
+  JsonWriter out;
+  reflect::write<reflect::Keys::kMember>(out, probe.check);
+  return digest("SHA256", fmt::format("{} {} {} {} {} {}", probe.service, probe.task, probe.host,
+                                      probe.address, probe.port, out.take()))
+      .substr(0, 32);
+}
+
+CheckStatus first_status(const model::Check& check) {
+  if (check.initial_status.empty()) return kPending;
+  if (check.initial_status == "passing") return kPassing;
+  return check.initial_status == "warning" ? kWarning : kCritical;
+}
+
+CheckStatus status_after(const Monitor::Watch& watch, CheckStatus result, CheckStatus before) {
+  const model::Check& check = watch.probe->check;
+  if (result == kPassing) return watch.passes >= check.success_before_passing ? kPassing : before;
+  if (result == kWarning) return kWarning;
+  if (watch.failures >= check.failures_before_critical) return kCritical;
+  const bool warns =
+      check.failures_before_warning > 0 && watch.failures >= check.failures_before_warning;
+  return warns && before == kPassing ? kWarning : before;
+}
+
+bool is_good_enough(CheckStatus status, bool ignores_warnings) {
+  return status == kPassing || (status == kWarning && ignores_warnings);
+}
+
+model::Reason awaits_pass(const CheckTarget& probe, const CheckState& state, Now now) {
+  return {
+      model::Reason::Code::kUnhealthy,
+      fmt::format("Check {} of service {} is {}{}{}", quote(probe.check.name), quote(probe.service),
+                  name_of(state.status), state.output.empty() ? "" : ": ", state.output),
+      now.wall_at(state.changed_at)};
+}
+
+}  // namespace
+
+std::string_view name_of(CheckStatus status) {
+  switch (status) {
+    case kPending: return "pending";
+    case kPassing: return "passing";
+    case kWarning: return "warning";
+    case kCritical: return "failing";
+  }
+  UNREACHABLE();
+}
+
+Monitor::Monitor(const model::Assignment& assignment, std::shared_ptr<const model::Job> job,
+                 std::shared_ptr<const model::Node> node)
+    : spec_(assignment.spec),
+      job_(std::move(job)),
+      node_(std::move(node)),
+      group_(job_->find_group(assignment.group)) {
+  std::size_t size = 0;
+  for (const model::Offer& offer : group_->offers()) {
+    add(offer, assignment);
+    size += entries_.back().instance.size();
+    is_too_large_ = size > model::kMaxServicesSize;
+    if (!is_too_large_) continue;
+    entries_.clear();
+    watches_.clear();
+    break;
+  }
+}
+
+void Monitor::add(const model::Offer& offer, const model::Assignment& assignment) {
+  const Environment environment(
+      {.assignment = assignment, .job = job_, .node = node_, .task = offer.task}, {});
+  const model::Service& service = *offer.service;
+  model::Instance instance{.name = environment.interpolate(service.name),
+                           .address = service.address.empty()
+                                          ? node_->address
+                                          : environment.interpolate(service.address),
+                           .port = port_for(service.port_label, assignment),
+                           .tags = environment.interpolate(service.tags),
+                           .canary_tags = environment.interpolate(service.canary_tags),
+                           .meta = environment.interpolate(service.meta),
+                           .canary_meta = environment.interpolate(service.canary_meta)};
+  instance.id = fmt::format("_nomad-task-{}-{}-{}-{}", assignment.id.text(),
+                            offer.task.empty() ? "group-" + group_->name : offer.task,
+                            instance.name, service.port_label);
+  if (std::ranges::any_of(entries_,
+                          [&](const Entry& other) { return other.instance.id == instance.id; }))
+    instance.id += fmt::format("-{}", entries_.size());
+  Strings checks;
+  for (const model::Check& check : service.checks) {
+    CheckTarget probe{
+        .check = filled_in(check, environment),
+        .service = instance.name,
+        .task = offer.task,
+        .host = offer.host_of(check),
+        .address = check.address_mode == "host" ? node_->address : instance.address,
+        .port = check.port_label.empty() ? instance.port : port_for(check.port_label, assignment)};
+    checks.push_back(id_of(probe));
+    watches_[checks.back()].probe = std::make_shared<const CheckTarget>(std::move(probe));
+  }
+  entries_.push_back({std::move(instance), offer.task, std::move(checks)});
+}
+
+// Counts up at each restart, and is 0 while there is nothing to serve. one-stop: that is so from
+// the step that fixes a timetable, and so from before its shutdown_delay.
+int Monitor::epoch_of(const Alloc& alloc, const std::string& task) const {
+  int epoch = 0;
+  for (const Task& each : alloc.tasks) {
+    const model::Task& spec = *group_->find_task(each.status.name);
+    const bool lasts = !spec.lifecycle || spec.is_sidecar();
+    if (each.dead() || (task.empty() ? !lasts : spec.name != task)) continue;
+    const Live* live = each.live();
+    if (alloc.ending || live == nullptr || !live->started || live->stop) return 0;
+    epoch = std::max(epoch, live->run);
+  }
+  return epoch;
+}
+
+// The tasks whose startup checks have yet to pass.
+std::set<std::string> Monitor::still_starting(const Alloc& alloc) const {
+  std::set<std::string> tasks;
+  for (const auto& [id, state] : alloc.checks) {
+    const CheckTarget& probe = *watches_.at(id).probe;
+    if (probe.check.is_startup && state.status != kPassing) tasks.insert(probe.task);
+  }
+  return tasks;
+}
+
+std::optional<RunChecks> Monitor::follow_tasks(Alloc& alloc, Instant now) {
+  bool has_changed = !std::exchange(has_ordered_, true) && !alloc.checks.empty();
+  has_changed |=
+      std::erase_if(alloc.checks, [&](const auto& entry) {
+        const Watch* watch = lookup(watches_, entry.first);
+        return watch == nullptr || epoch_of(alloc, watch->probe->task) != entry.second.epoch;
+      }) > 0;
+  for (auto& [id, watch] : watches_) {
+    const int epoch = alloc.checks.contains(id) ? 0 : epoch_of(alloc, watch.probe->task);
+    if (epoch == 0) continue;
+    alloc.checks[id] = {epoch, first_status(watch.probe->check), now, now};
+    watch = {watch.probe};
+    has_changed = true;
+  }
+  const std::set<std::string> starting = still_starting(alloc);
+  for (const auto& [id, state] : alloc.checks) {
+    Watch& watch = watches_.at(id);
+    const Task* host = alloc.find_task(watch.probe->host);
+    const int run = host == nullptr || host->live() == nullptr ? 0 : host->live()->run;
+    has_changed |= std::exchange(watch.host_run, run) != run;
+    const bool is_due = watch.probe->check.is_startup ? state.status != kPassing
+                                                      : !starting.contains(watch.probe->task);
+    has_changed |= std::exchange(watch.is_ordered, is_due) != is_due;
+  }
+  if (!has_changed) return std::nullopt;
+  RunChecks order{alloc.assignment, job_, node_};
+  for (const auto& [id, state] : alloc.checks) {
+    const Watch& watch = watches_.at(id);
+    if (!watch.is_ordered) continue;
+    order.checks.push_back(
+        {{alloc.assignment.id, id, state.epoch},
+         watch.probe,
+         watch.host_run,
+         std::max(state.began + watch.probe->check.initial_delay - now, Duration{})});
+  }
+  return order;
+}
+
+Monitor::Consequence Monitor::take(Alloc& alloc, const CheckId& id, CheckResult result, Now now) {
+  CheckState* state = lookup(alloc.checks, id.check);
+  if (state == nullptr || state->epoch != id.epoch) return {};
+  Watch& watch = watches_.at(id.check);
+  watch.passes = result.status == kPassing ? watch.passes + 1 : 0;
+  watch.failures = result.status == kCritical ? watch.failures + 1 : 0;
+  const CheckStatus status = status_after(watch, result.status, state->status);
+  Consequence consequence{std::exchange(state->status, status) != status};
+  if (consequence.changes_status) {
+    state->changed_at = now.steady;
+    state->output = trim(split(result.output.substr(0, kOutputStored), "\n")[0]);
+  }
+  watch.latest = std::move(result);
+  watch.latest_at = now.wall;
+
+  const model::CheckRestart rule = watch.probe->check.check_restart.value_or(model::CheckRestart{});
+  const bool is_strike = watch.passes == 0 && !is_good_enough(status, rule.ignore_warnings) &&
+                         now.steady >= state->began + rule.grace;
+  watch.strikes = is_strike ? watch.strikes + 1 : 0;
+  if (rule.limit > 0 && watch.strikes >= rule.limit) consequence.restarts = watch.probe.get();
+  probe<"a failing check restarts its task">(consequence.restarts != nullptr);
+  return consequence;
+}
+
+// Towards the health of the allocation, which deployments, drains and budgets go by.
+bool Monitor::counts(const Alloc& alloc, const CheckTarget& probe) const {
+  if (probe.check.on_update == "ignore") return false;
+  return probe.task.empty() || (!alloc.find_task(probe.task)->dead() &&
+                                group_->find_task(probe.task)->hook() != model::Hook::kPoststop);
+}
+
+void Monitor::describe(const Alloc& alloc, Now now, model::Report& report) const {
+  if (alloc.ending) return;
+  if (is_too_large_) {
+    report.checks_fail = true;
+    report.waits.push_back(
+        {.code = model::Reason::Code::kUnhealthy,
+         .message = fmt::format(
+             "It is not listed, since its services exceed the limit of {} KiB once filled in",
+             model::kMaxServicesSize >> 10U),
+         .remedy = model::remedy("job stop", {job_->id}, job_->namespace_)});
+  }
+  const auto status_of = [&](const std::string& id) {
+    const CheckState* state = lookup(alloc.checks, id);
+    return state == nullptr ? kPending : state->status;
+  };
+  for (const Entry& entry : entries_) {
+    if (group_->pod) break;  // Its service only holds its probes.
+    report.services.emplace_back(entry.instance).is_ready =
+        epoch_of(alloc, entry.task) > 0 && std::ranges::all_of(entry.checks, [&](const auto& id) {
+          return status_of(id) == kPassing;
+        });
+  }
+  for (const auto& [id, watch] : watches_) {
+    const CheckTarget& probe = *watch.probe;
+    if (is_good_enough(status_of(id), probe.check.on_update == "ignore_warnings")) continue;
+    report.checks_fail = report.checks_fail || counts(alloc, probe);
+    const CheckState* state = lookup(alloc.checks, id);
+    if (state == nullptr || report.waits.size() >= kMostReasons) continue;
+    report.waits.emplace_back(awaits_pass(probe, *state, now)).remedy =
+        model::remedy("alloc restart", {alloc.assignment.id.short_text()}, job_->namespace_);
+  }
+}
+
+}  // namespace drover::node

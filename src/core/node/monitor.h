@@ -1,0 +1,62 @@
+#pragma once
+
+#include "core/node/effects.h"
+
+namespace drover::node {
+
+std::string_view name_of(CheckStatus status);
+
+// One allocation's services and checks: which to try, what their results add up to, and what the
+// server is told. Only a change of status is stored, so a result that repeats costs next to
+// nothing.
+class Monitor {
+ public:
+  struct Watch {
+    std::shared_ptr<const CheckTarget> probe;
+    std::optional<CheckResult> latest{};
+    Instant latest_at{};
+    int passes = 0;  // These are in a row.
+    int failures = 0;
+    int strikes = 0;   // Towards `check_restart`.
+    int host_run = 0;  // For a script, as it was last ordered.
+    bool is_ordered = false;
+  };
+  struct Consequence {
+    bool changes_status = false;
+    const CheckTarget* restarts = nullptr;
+  };
+
+  Monitor(const model::Assignment& assignment, std::shared_ptr<const model::Job> job,
+          std::shared_ptr<const model::Node> node);
+
+  [[nodiscard]] Uuid spec() const { return spec_; }
+  [[nodiscard]] const std::map<std::string, Watch>& watches() const { return watches_; }
+
+  // Starts and ends checks as the tasks do. Gives the order for that, if there is any change.
+  std::optional<RunChecks> follow_tasks(Alloc& alloc, Instant now);
+  Consequence take(Alloc& alloc, const CheckId& id, CheckResult result, Now now);
+  void describe(const Alloc& alloc, Now now, model::Report& report) const;
+
+ private:
+  struct Entry {
+    model::Instance instance;
+    std::string task;
+    Strings checks;
+  };
+
+  void add(const model::Offer& offer, const model::Assignment& assignment);
+  [[nodiscard]] int epoch_of(const Alloc& alloc, const std::string& task) const;
+  [[nodiscard]] std::set<std::string> still_starting(const Alloc& alloc) const;
+  [[nodiscard]] bool counts(const Alloc& alloc, const CheckTarget& probe) const;
+
+  Uuid spec_;
+  std::shared_ptr<const model::Job> job_;
+  std::shared_ptr<const model::Node> node_;
+  const model::Group* group_;
+  std::vector<Entry> entries_;
+  std::map<std::string, Watch> watches_;
+  bool is_too_large_ = false;
+  bool has_ordered_ = false;
+};
+
+}  // namespace drover::node

@@ -1,0 +1,162 @@
+#pragma once
+
+// All that a node stores. Instants here are on the node's steady clock, which no one can set.
+
+#include <algorithm>
+#include <utility>
+#include <variant>
+
+#include "model/orders.h"
+#include "model/termination_notice.h"
+
+namespace drover::node {
+
+using model::Serial;
+
+// A key with no value is unset.
+using MetaChanges = std::map<std::string, std::optional<std::string>, std::less<>>;
+
+// When a task is signalled and when it is killed. Once fixed, each can only move earlier.
+struct Timetable {
+  Instant signal_at{};
+  Instant kill_at{};
+  model::Limit set_by = model::Limit::kKillTimeout;
+  bool operator==(const Timetable&) const = default;
+};
+
+struct Waiting {  // For its turn to start.
+};
+struct Live {  // Has processes, or may have.
+  int run = 0;
+  bool started = false;
+  bool restart_asked = false;
+  std::optional<Timetable> stop;
+  bool stop_begun = false;  // Its stage has come; until then `stop` is only the latest that it can.
+  bool signal_announced = false;
+  std::string awaits{};  // What its start is waiting for, such as a download.
+  bool start_called_off = false;
+  bool is_unhealthy = false;         // Then the restart that was asked counts as a failure.
+  bool awaits_turn = false;          // A template has changed, and it restarts when a server says.
+  std::optional<Timetable> limit{};  // What its shim does for `max_run_duration` with no agent.
+  std::string started_with{};        // While it awaits a turn, what its templates were before.
+  bool is_stopped_by_limit = false;  // Only within the step of its exit, so it is not stored.
+  bool operator==(const Live&) const = default;
+};
+struct BackingOff {
+  Instant until{};
+};
+struct Dead {};
+
+using TaskPhase = std::variant<Waiting, Live, BackingOff, Dead>;
+
+// How one template stands.
+struct Rendering {
+  std::vector<model::Query> queries;  // What its latest attempt read.
+  std::string digest;                 // Of the text that its task was last given.
+  std::string trouble;                // Why that attempt gave none, unless for want of an answer.
+  std::string remedy;
+  std::optional<std::uint64_t> edition;  // The newest answers that have been seen to.
+  std::optional<Instant> due{};
+  Instant stale_since{};
+  // Those of its queries whose names came from a secret. They are found again, and never stored.
+  std::vector<model::Query> secret_queries{};
+};
+
+struct Task {
+  TaskPhase phase;
+  model::TaskStatus status;
+  // brake: the restarts charged since the policy's interval last began.
+  int attempts = 0;
+  Instant interval_start{};
+  std::vector<Rendering> renderings{};
+  bool is_rendering = false;      // Until that is over, nothing else may touch its folder.
+  bool follows_reboot = false;    // Its next start keeps the order of a first one.
+  bool is_being_adopted = false;  // The fate of its run is not yet known. This is not stored.
+
+  [[nodiscard]] Live* live() { return std::get_if<Live>(&phase); }
+  [[nodiscard]] const Live* live() const { return std::get_if<Live>(&phase); }
+  [[nodiscard]] bool waiting() const { return std::holds_alternative<Waiting>(phase); }
+  [[nodiscard]] bool dead() const { return std::holds_alternative<Dead>(phase); }
+};
+
+// The allocation is on its way out. What came first decides the outcome.
+struct Ending {
+  model::Outcome outcome = model::Outcome::kInterrupted;
+  model::Urgency urgency = model::Urgency::kGraceful;
+  Instant since{};
+  bool timed_out = false;
+  std::optional<Instant> deadline{};       // For all of it, poststop too.
+  std::optional<Instant> poststop_from{};  // The other tasks must have ended by then.
+};
+
+enum class CheckStatus : std::uint8_t { kPending, kPassing, kWarning, kCritical };
+
+// Stored, so that an agent's restart takes no instance out of service.
+struct CheckState {
+  int epoch = 0;  // Which run of its tasks this is about.
+  CheckStatus status = CheckStatus::kPending;
+  Instant began{};
+  Instant changed_at{};
+  std::string output{};  // At that change.
+};
+
+struct Alloc {
+  Serial serial = 0;
+  model::Assignment assignment;
+  std::vector<Task> tasks;
+  int runs = 0;
+  bool admitted = false;         // What held its room has exited.
+  std::optional<Instant> began;  // When its first task was started.
+  std::optional<Ending> ending;
+  std::optional<model::Outcome> outcome;
+  bool forgotten = false;                                 // To be deleted once it has ended.
+  std::map<std::string, CheckState, std::less<>> checks;  // Of those that are being tried, by id.
+  bool has_lost_files = false;                            // To a full disk.
+  int turns_asked = 0;                                    // To restart for a template.
+  std::string boot;  // The boot of the machine in which its prestart tasks run or ran.
+
+  [[nodiscard]] bool awaits_turn() const {
+    return std::ranges::any_of(
+        tasks, [](const Task& task) { return task.live() != nullptr && task.live()->awaits_turn; });
+  }
+
+  [[nodiscard]] const Task* find_task(std::string_view name) const {
+    const auto found =
+        std::ranges::find_if(tasks, [&](const Task& task) { return task.status.name == name; });
+    return found == tasks.end() ? nullptr : &*found;
+  }
+  [[nodiscard]] Task* find_task(std::string_view name) {
+    return const_cast<Task*>(std::as_const(*this).find_task(name));
+  }
+};
+
+struct StoredSpec {
+  Serial serial = 0;
+  model::Spec spec;
+};
+
+// A termination notice, with its times fixed when it was first heard.
+struct Countdown {
+  model::TerminationNotice notice;
+  std::string boot;  // It is over once the machine has started again.
+
+  Instant deadline = Instant::max();     // For the last exit.
+  Instant system_from = Instant::max();  // All but system jobs must have ended by then.
+  Duration overrun{};  // How far the deadline lies past the machine's end, to leave some grace.
+};
+
+// What ties the node to its cluster.
+struct Membership {
+  Serial serial = 0;
+  Uuid cluster;  // None until a server has welcomed it.
+  Duration heartbeat_ttl = 10s;
+  MetaChanges meta;                    // From `node meta apply`, over the agent's configuration.
+  std::optional<Instant> alone_since;  // With no server. Kept only while some allocation minds.
+  bool has_acls = false;
+  model::OrdersVersion orders_version{};
+  std::optional<Countdown> termination{};
+};
+
+using Record = std::variant<StoredSpec, Alloc, Membership>;
+
+}  // namespace drover::node

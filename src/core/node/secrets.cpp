@@ -1,0 +1,52 @@
+#include "core/node/secrets.h"
+
+#include <algorithm>
+
+#include "model/task_status.h"
+
+namespace drover::node {
+
+void Secrets::add(std::string label, std::string value) {
+  constexpr std::size_t kShortest = 3;  // Less is in any text, and is no secret.
+  if (value.size() < kShortest) return;
+  // Escapes can break it into parts that are too short to be found.
+  if (const std::string quoted = quote(value); quoted.find('\\') != std::string::npos)
+    entries_.emplace_back(label, quoted.substr(1, quoted.size() - 2));
+  entries_.emplace_back(std::move(label), std::move(value));
+}
+
+void Secrets::add(const Secrets& others) {
+  entries_.insert(entries_.end(), others.entries_.begin(), others.entries_.end());
+}
+
+void Secrets::add(const model::Answer& answer) {
+  if (answer.variables.empty()) return;
+  for (const auto& [key, value] : answer.variables[0].items) add("${" + key + "}", value);
+}
+
+std::string Secrets::hide_in(std::string message) const {
+  constexpr std::size_t kShortestPart = 6;
+  if (empty()) return message;
+  message = abbreviate(std::move(message), model::kMaxReportedText);
+  std::vector<const std::string*> labels(message.size());  // For each byte that is hidden.
+  const std::string lower = ascii_lower(message);
+  for (const auto& [label, written] : entries_) {
+    const std::string value = ascii_lower(written);
+    const std::size_t size = std::min(kShortestPart, value.size());
+    for (std::size_t at = 0; at + size <= message.size(); ++at) {
+      if (contains(value, std::string_view(lower).substr(at, size)))
+        std::fill_n(labels.begin() + static_cast<std::ptrdiff_t>(at), size, &label);
+    }
+  }
+  std::string hidden;
+  for (std::size_t at = 0; at < message.size(); ++at) {
+    if (labels[at] == nullptr) {
+      hidden += message[at];
+    } else if (at == 0 || labels[at - 1] == nullptr) {
+      hidden += *labels[at];
+    }
+  }
+  return hidden;
+}
+
+}  // namespace drover::node

@@ -1,0 +1,94 @@
+#include "core/node/starting.h"
+
+#include "base/probe.h"
+#include "core/node/lifecycle.h"
+
+namespace drover::node {
+namespace {
+
+bool is_running(const Task& task) { return task.live() != nullptr && task.live()->started; }
+
+}  // namespace
+
+std::optional<Hold> hold_on(const Task& task, const Alloc& alloc, const model::Group& group,
+                            Instant now) {
+  using enum Hold::Kind;
+  if (task.is_rendering) return Hold{kNotDue};
+  const model::Hook hook = group.find_task(task.status.name)->hook();
+  if (const auto* backing_off = std::get_if<BackingOff>(&task.phase)) {
+    if (backing_off->until > now) return Hold{kBackOff};
+    if (!task.follows_reboot) return std::nullopt;
+  } else if (!task.waiting() || alloc.ending.has_value() != (hook == model::Hook::kPoststop)) {
+    return Hold{kNotDue};
+  }
+  if (!alloc.admitted) return Hold{kNoRoom};
+  for (const Task& other : alloc.tasks) {
+    const model::Task& spec = *group.find_task(other.status.name);
+    // Tasks that restart together all stop before any starts.
+    if (other.live() != nullptr && other.live()->restart_asked) return Hold{kOtherTask, &other};
+    const bool is_earlier_init = group.pod && spec.lifecycle && &other < &task;
+    if ((spec.hook() >= hook && !is_earlier_init) || other.dead()) continue;
+    const bool must_finish = hook == model::Hook::kPoststop ||
+                             (spec.hook() == model::Hook::kPrestart && !spec.is_sidecar());
+    if (must_finish || !is_running(other)) return Hold{kOtherTask, &other};
+  }
+  return std::nullopt;
+}
+
+// order: a reboot has undone whatever the prestart tasks left in memory, so they run again. That
+// waits for the end of every older run, since one of those may fail the allocation.
+void Lifecycle::repeat_prestart() {
+  if (alloc_.boot.empty()) alloc_.boot = context_.boot;
+  if (alloc_.boot == context_.boot || std::ranges::any_of(alloc_.tasks, &Task::is_being_adopted))
+    return;
+  alloc_.boot = context_.boot;
+  if (alloc_.ending) return;
+  // As at a first start, it does not begin before the sidecars that it may use.
+  Instant from = context_.now.steady;
+  for (const Task& task : alloc_.tasks) {
+    const auto* backing_off = std::get_if<BackingOff>(&task.phase);
+    if (backing_off != nullptr && spec_of(task).hook() == model::Hook::kPrestart &&
+        spec_of(task).is_sidecar() && !group_.pod)
+      from = std::max(from, backing_off->until);
+  }
+  for (Task& task : alloc_.tasks) {
+    task.follows_reboot = true;
+    if (!task.dead() || task.status.failed || spec_of(task).hook() != model::Hook::kPrestart)
+      continue;
+    probe<"a prestart task runs again after a reboot">();
+    restart_after(task, from - context_.now.steady, "The machine has restarted");
+    if (from == context_.now.steady) task.phase = Waiting{};
+  }
+}
+
+void Lifecycle::start_due_tasks() {
+  if (context_.starts_held || alloc_.boot != context_.boot) return;
+  for (Task& task : alloc_.tasks) {
+    if (!hold_on(task, alloc_, group_, context_.now.steady)) start(task);
+  }
+}
+
+void Lifecycle::start(Task& task) {
+  if (task.status.restarts == 0) {
+    task.interval_start = context_.now.steady;
+    note(task, "Task Setup", "Building Task Directory", {{"message", "Building Task Directory"}});
+  }
+  pull_forward(alloc_.began, context_.now.steady);
+  task.phase = Live{.run = ++alloc_.runs};
+  task.follows_reboot = false;
+  task.renderings.resize(spec_of(task).templates.size());
+  context_.effects.emplace_back(order_for(task));
+}
+
+StartRun Lifecycle::order_for(const Task& task) const {
+  return {id_of(*task.live()),
+          alloc_.assignment,
+          context_.job,
+          context_.node,
+          task.status.name,
+          task.status.started_at.has_value(),
+          model::grace_for(spec_of(task).kill_timeout, context_.node->max_kill_timeout).length,
+          task.renderings};
+}
+
+}  // namespace drover::node

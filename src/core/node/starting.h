@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/node/records.h"
+
+namespace drover::node {
+
+// Why a task that has no process is not started now.
+struct Hold {
+  enum class Kind : std::uint8_t {
+    kNotDue,  // It is live or dead, or its part has not come or has passed.
+    kBackOff,
+    kNoRoom,
+    kOtherTask,
+  };
+  Kind kind;
+  const Task* other = nullptr;
+};
+
+// Start order: prestart, main, poststart, and poststop after all else has ended. Empty if the task
+// may start.
+std::optional<Hold> hold_on(const Task& task, const Alloc& alloc, const model::Group& group,
+                            Instant now);
+
+}  // namespace drover::node

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <set>
+#include <span>
+
+#include "core/node/effects.h"
+#include "core/node/secrets.h"
+#include "lang/gotemplate/value.h"
+
+namespace drover::node {
+
+// The template functions that read services and variables, for one attempt at one template. What
+// is unknown reads as empty, so that one attempt finds all that it must ask for.
+class TemplateReader {
+ public:
+  using Value = gotemplate::Value;
+  using Arguments = std::span<const Value>;
+
+  TemplateReader(const StartRun& order, const model::Template& item, const Answers& answers);
+
+  Result<Value> call(std::string_view function, Arguments arguments);
+
+  [[nodiscard]] const std::set<model::Query>& queries() const { return queries_; }
+  // If not, the text that came of the attempt is worthless.
+  [[nodiscard]] bool is_whole() const { return !is_unanswered_ && missing_.empty(); }
+  [[nodiscard]] const std::string& missing() const { return missing_; }
+  [[nodiscard]] const std::string& remedy() const { return remedy_; }
+  // Events are stored in the clear, and an error of a function may quote what it was given.
+  [[nodiscard]] std::string without_secrets(const std::string& error) const;
+
+  // For what it has read from the environment.
+  void add_secrets(const Secrets& secrets);
+  [[nodiscard]] const Secrets& secrets() const { return secrets_; }
+
+ private:
+  Result<Value> dispatch(std::string_view function, Arguments arguments);
+  const model::Answer& ask(model::Query::Kind kind, std::string name = "");
+  void miss(std::string_view what, const std::string& path, const std::string& item);
+
+  Result<Value> service(Arguments arguments, bool is_nomads);
+  [[nodiscard]] bool counts_as_ready(const model::Listing& listing) const;
+  Value services();
+  Result<Value> hosts();
+  [[nodiscard]] Result<std::string> own_path(const std::string& written) const;
+  Result<const model::Variable*> variable(const std::string& written);
+  Result<Value> variables(const std::string& prefix, bool needs_some);
+  std::optional<std::string> key(const std::string& name);
+
+  const StartRun& order_;
+  const model::Job& job_;
+  const model::Group& group_;
+  const model::Task& task_;
+  const model::Template& item_;
+  const Answers& answers_;
+  std::set<model::Query> queries_;
+  bool is_unanswered_ = false;
+  bool has_secrets_ = false;
+  Secrets secrets_;
+  bool has_refused_ = false;
+  std::string missing_;
+  std::string remedy_;
+};
+
+// As in `service "web"`.
+std::string describe(const model::Query& query);
+
+}  // namespace drover::node

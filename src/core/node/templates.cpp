@@ -1,0 +1,154 @@
+#include "core/node/templates.h"
+
+#include "base/digest.h"
+#include "base/probe.h"
+#include "core/node/template_reader.h"
+#include "lang/gotemplate/template.h"
+
+namespace drover::node {
+namespace {
+
+class TemplateRenderer {
+ public:
+  TemplateRenderer(const StartRun& order, const Answers& answers, TemplateFiles& files,
+                   Environment& environment)
+      : order_(order), answers_(answers), files_(files), environment_(environment) {
+    for (const Rendering& rendering : order.renderings) count(rendering.queries, 1);
+  }
+
+  // Fills in `attempt`, with a digest if there is a text. That is written unless it has `known`.
+  Status render(const model::Template& item, std::string_view known, Rendered::Attempt& attempt) {
+    const Status status = try_to_render(item, known, attempt);
+    attempt.trouble = abbreviate(std::move(attempt.trouble), model::kMaxReportedText);
+    if (status) return {};
+    attempt.trouble = fmt::format("template {}: {}", quote(item.dest_path), status.error().message);
+    return fail(status.error().code, "{}", attempt.trouble);
+  }
+
+  // False if there is no last rendering.
+  bool keep(const model::Template& item) {
+    const std::optional<std::string> text = files_.last(item);
+    return text && (!item.envvars || environment_.add_file(*text));
+  }
+
+ private:
+  void count(const std::vector<model::Query>& queries, int sign) {
+    for (const model::Query& query : queries) {
+      readers_[query] += sign;
+      if (readers_[query] == 0) readers_.erase(query);
+    }
+  }
+
+  // contained: all that a task's templates read is named in each of its reports.
+  Status take_queries(const model::Template& item, std::vector<model::Query> queries,
+                      Rendered::Attempt& attempt) {
+    const std::size_t most =
+        model::kMaxQueriesOfAlloc / order_.job->find_group(order_.assignment.group)->tasks.size();
+    const std::vector<model::Query>& before =
+        order_.renderings[&item - order_.spec().templates.data()].queries;
+    count(before, -1);
+    count(queries, 1);
+    if (readers_.size() <= most) {
+      attempt.queries = std::move(queries);
+      return {};
+    }
+    count(queries, -1);
+    count(before, 1);
+    return invalid("the task's templates read more than the limit of {} services and variables",
+                   most);
+  }
+
+  Status try_to_render(const model::Template& item, std::string_view known,
+                       Rendered::Attempt& attempt) {
+    const auto parsed = TRY(gotemplate::Template::parse(
+        item.embedded_tmpl.empty() ? TRY(files_.source(item)) : item.embedded_tmpl,
+        {item.left_delim, item.right_delim}));
+    TemplateReader reader(order_, item, answers_);
+    std::set<std::string> names_read;
+    const Result<std::string> text =
+        parsed.render({.environment =
+                           [&](const std::string& name) {
+                             if (names_read.insert(name).second)
+                               reader.add_secrets(environment_.secrets_named_in(name));
+                             return environment_.find(name);
+                           },
+                       .refuses_missing_keys = item.err_missing_key,
+                       .query = std::bind_front(&TemplateReader::call, &reader)});
+    TRY(take_queries(item, {reader.queries().begin(), reader.queries().end()}, attempt));
+    std::ranges::copy_if(
+        attempt.queries, std::back_inserter(attempt.secret_queries),
+        [&](const model::Query& query) { return reader.secrets().show_in(query.name); });
+    if (!reader.missing().empty()) {
+      attempt.trouble =
+          fmt::format("Missing: {}, for template {}", reader.secrets().hide_in(reader.missing()),
+                      quote(item.dest_path));
+      if (!reader.secrets().show_in(reader.remedy())) attempt.remedy = reader.remedy();
+    }
+    if (!reader.is_whole()) return {};
+    if (!text) return invalid("{}", reader.without_secrets(text.error().message));
+    if (item.envvars) TRY(environment_.add_file(*text));
+    std::string sum = digest("SHA256", *text);
+    if (sum != known) TRY(files_.write(item, *text));
+    attempt.digest = std::move(sum);
+    if (item.once) attempt.queries.clear();
+    return {};
+  }
+
+  const StartRun& order_;
+  const Answers& answers_;
+  TemplateFiles& files_;
+  Environment& environment_;
+  std::map<model::Query, int> readers_;  // How many of the templates read each.
+};
+
+}  // namespace
+
+Result<Rendered> render_for_start(const StartRun& order, const Answers& answers,
+                                  TemplateFiles& files, Environment& environment) {
+  const model::Task& task = order.spec();
+  TemplateRenderer press(order, answers, files, environment);
+  Rendered news{order.task, answers.edition};
+  for (std::size_t i = 0; i < task.templates.size() && news.is_ready; ++i) {
+    const model::Template& item = task.templates[i];
+    const Rendering& before = order.renderings[i];
+    const bool may_keep = order.has_run && !task.restart_policy.render_templates;
+    if (may_keep && before.queries.empty() && press.keep(item)) continue;
+    Rendered::Attempt& attempt = news.attempts[i];
+    const Status status =
+        press.render(item, may_keep && files.last(item) ? before.digest : "", attempt);
+    if (!attempt.digest.empty()) continue;
+    news.is_ready = order.has_run && !before.queries.empty() && press.keep(item);
+    probe<"a task restarts with its last rendering">(news.is_ready);
+    if (!news.is_ready) TRY(status);
+    // way-out: a stop waits for a poststop task, so that does not wait for a value that is absent.
+    if (!news.is_ready && task.hook() == model::Hook::kPoststop && !attempt.trouble.empty())
+      return invalid("{}", attempt.trouble);
+    if (attempt.queries.empty()) {
+      attempt.queries = before.queries;
+      attempt.secret_queries = before.secret_queries;
+    }
+  }
+  return news;
+}
+
+Rendered render_again(const Render& order, TemplateFiles& files, Environment& environment) {
+  const std::vector<model::Template>& items = order.run.spec().templates;
+  TemplateRenderer press(order.run, *order.answers, files, environment);
+  Rendered news{order.run.task, order.answers->edition};
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    const Rendering& before = order.run.renderings[i];
+    if (order.due.contains(i)) {
+      Rendered::Attempt& attempt = news.attempts[i];
+      std::ignore = press.render(items[i], before.digest, attempt);
+      if (!attempt.digest.empty()) continue;
+      if (attempt.queries.empty()) {
+        attempt.queries = before.queries;
+        attempt.secret_queries = before.secret_queries;
+      }
+    }
+    press.keep(items[i]);
+  }
+  return news;
+}
+
+}  // namespace drover::node

@@ -1,0 +1,86 @@
+#pragma once
+
+// The node protocol. A node opens each connection with Hello, and is answered by Refusal, or by
+// Welcome and all its orders. After that only changes travel. A server that follows opens with
+// FollowerHello instead, and then only relays.
+
+#include <variant>
+
+#include "base/result.h"
+#include "model/node.h"
+#include "model/orders.h"
+#include "model/termination_notice.h"
+
+namespace drover::protocol {
+
+// contained: a Hello, reports and orders come in pieces when they are large. Only a Hello in pieces
+// claims version 2, since a server of version 1 would take its first piece for the whole.
+constexpr int kProtocolVersion = 2;
+
+constexpr std::size_t kMaxNodeMessageSize = 16U << 20U;
+constexpr std::size_t kMaxServerMessageSize = 128U << 20U;
+
+struct Hello {
+  int version = 1;
+  model::Node node;
+  std::string secret;
+  Uuid instance;  // New at each start of the agent, which tells a copy of it from itself.
+  Uuid cluster;   // The one that gave it its work.
+  std::vector<model::Report> reports;  // On everything that it has, before it is told anything.
+  std::string join_token{};
+  model::OrdersVersion orders_version{};
+  bool takes_pieces = false;
+  bool has_more_pieces = false;  // Its other reports follow, in Reports.
+  std::optional<model::TerminationNotice> termination{};
+};
+struct FollowerHello {
+  int version = 1;
+  std::string pass;  // The leader's, which only those who can read the store know.
+};
+struct Reports {
+  std::vector<model::Report> reports;
+  bool has_more_pieces = false;  // Of the Hello.
+};
+struct NodeChanged {
+  model::Node node;
+  std::optional<model::TerminationNotice> termination{};
+};
+struct Servers {       // Where nodes reach them.
+  std::string leader;  // Empty if there is none.
+  Strings followers;
+  bool operator==(const Servers&) const = default;
+};
+struct Refusal {
+  std::string reason;
+  Servers servers{};
+};
+struct Heartbeat {};  // A server answers each with its own.
+struct NextPiece {};  // Asks for it, so that only one is ever on its way.
+struct Relayed {      // Part of an HTTP exchange: see io/net/relay.h.
+  std::string bytes;
+};
+
+using NodeMessage =
+    std::variant<Hello, Reports, NodeChanged, Heartbeat, Relayed, FollowerHello, NextPiece>;
+using ServerMessage =
+    std::variant<model::Welcome, Refusal, model::Orders, Heartbeat, Relayed, Servers, NextPiece>;
+
+// One end of one connection. Messages are numbered, so that the protocol holds whatever carries
+// them: a repeat is dropped, and a gap is an error, which a new connection mends.
+template <class Outgoing, class Incoming>
+class Line {
+ public:
+  [[nodiscard]] std::string seal(Outgoing message);
+  // For the last message that was sealed, if it is not sent after all.
+  void take_back() { --sent_; }
+  // Empty for a repeat.
+  Result<std::optional<Incoming>> open(std::string_view bytes);
+
+ private:
+  std::uint64_t sent_ = 0;
+  std::uint64_t received_ = 0;
+};
+using LineToServer = Line<NodeMessage, ServerMessage>;
+using LineToNode = Line<ServerMessage, NodeMessage>;
+
+}  // namespace drover::protocol

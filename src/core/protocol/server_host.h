@@ -1,0 +1,173 @@
+#pragma once
+
+#include <deque>
+
+#include "base/durable/gate.h"
+#include "core/cluster/cluster.h"
+#include "core/cluster/explainer.h"
+#include "core/protocol/leases.h"
+#include "core/protocol/messages.h"
+
+namespace drover::protocol {
+
+// The cluster core, with its side of the node protocol: who may speak, who has gone silent, and
+// what may be sent when. Owns no clock, socket, thread or file, so an agent and the simulator run
+// this same code. After a failed commit, discard it and make another from the store.
+class ServerHost {
+ public:
+  using SessionId = std::uint64_t;
+
+  // What a connection has shown of itself before its first message.
+  enum class Proof : std::uint8_t { kNone, kNode, kServer };
+
+  // None of these calls back at once.
+  class Shell {
+   public:
+    virtual ~Shell() = default;
+    [[nodiscard]] virtual Now now() const = 0;
+    // False for good from the moment that another server may have taken over. Then no message
+    // leaves, and no answer.
+    virtual bool leads() = 0;
+    virtual void tick_within(Duration delay) = 0;
+    // Writes to the gate, and sees to its commit.
+    virtual void store(const cluster::Counters& counters, cluster::Changes changes) = 0;
+    virtual void send(SessionId session, std::string bytes) = 0;
+    // `why` is empty if nothing is wrong.
+    virtual void hang_up(SessionId session, const std::string& why) = 0;
+    virtual Status relayed(SessionId session, std::string_view bytes) = 0;
+    virtual void refused(SessionId, const model::Node&, const Error&) {}
+    // A message was too large to send, and the other end has been told so in its place.
+    virtual void held_back(SessionId, const std::string&) {}
+    // Calls `work` on another thread, and then on this one what that returns, unless the host has
+    // gone.
+    virtual void work_apart(std::function<std::function<void()>()> work) = 0;
+  };
+
+  ServerHost(cluster::State state, const model::ServerConfig& config, std::uint64_t seed,
+             durable::Gate& gate, Shell& shell);
+
+  // May be ahead of the store: send nothing that was read from it except through when_durable().
+  [[nodiscard]] cluster::Cluster& cluster() { return cluster_; }
+  [[nodiscard]] cluster::Explainer explainer() const;
+  // Starts on all that follows from changes to the cluster, and calls `release` once they are
+  // stored.
+  void when_durable(durable::Gate::Release release);
+  // Fails all that waits for changes which have not reached the gate.
+  void abandon();
+  Status purge_node(Uuid node);
+
+  // Tells the nodes where the other servers are, and lets in those that know `pass`.
+  void introduce(const Servers& servers, const std::string& pass);
+
+  // restored_nodes.cpp
+  struct RestoreReport {
+    cluster::Cluster::Impact impact;
+    std::size_t nodes_waiting = 0;
+    std::size_t nodes_unheard = 0;  // Of those that are not down.
+  };
+  // The result is slow, and may be called on any thread.
+  [[nodiscard]] std::function<RestoreReport()> restore_report() const;
+  Status confirm_restore();
+  // Whether that node alone awaits the confirmation.
+  [[nodiscard]] bool withholds(Uuid node) const {
+    return parked_.contains(node) && !cluster_.is_held();
+  }
+
+  // server_host.cpp
+  // Requires: ids increase.
+  void opened(SessionId id, Proof proof);
+  void received(SessionId id, std::string_view bytes);
+  // Tells the other end why its connection is about to close.
+  void refuse(SessionId id, std::string why) { send(id, Refusal{std::move(why)}); }
+  void closed(SessionId id);
+  [[nodiscard]] std::optional<SessionId> session_of(Uuid node) const;
+  [[nodiscard]] bool is_server(SessionId id) const { return sessions_.at(id).is_server; }
+  // None for another server.
+  [[nodiscard]] Uuid node_of(SessionId id) const { return sessions_.at(id).node; }
+  void relay(SessionId id, std::string bytes) { send(id, Relayed{std::move(bytes)}); }
+
+  void tick();
+
+ private:
+  struct Session {
+    LineToNode line;
+    Uuid node;  // None until its Hello.
+    Uuid instance;
+    Proof proof = Proof::kNone;
+    bool is_server = false;
+    bool takes_pieces = false;
+    std::deque<Reports> unread;
+    std::unique_ptr<Hello> partial_hello;
+    std::size_t hello_size = 0;        // In bytes, so far.
+    std::deque<model::Orders> unsent;  // While any is here, a piece is on its way.
+  };
+  using NodeHello = cluster::Cluster::NodeHello;
+
+  static constexpr Duration kQuickCommit = 25ms;
+
+  Status handle(SessionId id, NodeMessage& message, Now now);
+  Status begin_hello(SessionId id, Hello& hello, Now now);
+  Status continue_hello(SessionId id, NodeMessage& message, Now now);
+  Status greet(SessionId id, Hello& hello, Now now);
+  std::vector<model::Report> take_history(std::vector<model::Report>& reports) const;
+  void send_orders(SessionId id, model::Orders orders);
+  void send_next_piece(SessionId id);
+  Status greet(SessionId id, const FollowerHello& liaison, Now now);
+  [[nodiscard]] cluster::Cluster::NodeCredentials credentials_of(SessionId id,
+                                                                 const Hello& hello) const;
+  [[nodiscard]] Status admits(const Hello& hello,
+                              const cluster::Cluster::NodeCredentials& credentials, Now now) const;
+  Status admit_or_refuse(SessionId id, const Hello& hello, Now now);
+  void welcome(SessionId id, const model::OrdersVersion& orders_version);
+  void send(SessionId id, ServerMessage message);
+  void hang_up(SessionId id, const std::string& why);
+  [[nodiscard]] Instant down_at(Instant last_heard) const;
+  void judge_silence(Now now);
+  void flush();
+  [[nodiscard]] Duration until_next_tick(Now now) const;
+  // pacing.cpp
+  [[nodiscard]] bool has_gathered(std::size_t passes, Now now) const;
+  [[nodiscard]] bool awaits_store(Now now) const;
+  [[nodiscard]] bool holds_reports(Now now) const;
+  void take_reports(SessionId id, Reports update, Now now);
+  void read_reports(SessionId id, Now now);
+  bool read_next_reports(SessionId id, Now now);
+  void work_on(Now now);
+  // restored_nodes.cpp
+  void notice_lost_history(const Hello& hello, Now now);
+  void note_parked(Uuid node, const Reports& update);
+  [[nodiscard]] std::size_t count_unheard() const;
+
+  [[nodiscard]] std::vector<std::shared_ptr<const NodeHello>> hellos() const;
+  void judge_hold(Now now);
+  void end_hold(cluster::RestoreStatus status);
+
+  durable::Gate& gate_;
+  Shell& shell_;
+  cluster::Cluster cluster_;
+  std::map<SessionId, Session> sessions_;
+  std::map<Uuid, SessionId> session_of_;
+  std::map<Uuid, SessionId> last_greeted_;  // Kept only while some stranger could be older.
+  Leases<SessionId> strangers_;             // Those that have yet to say Hello.
+  Leases<Uuid> nodes_;                      // Those that are not down.
+  Leases<SessionId> followers_;
+  Servers servers_;
+  std::string pass_;
+  std::uint64_t term_;
+  model::Index loaded_index_;
+  std::map<Uuid, std::shared_ptr<NodeHello>>
+      parked_;  // Connected, and given no orders: see must_wait().
+  enum class Review : std::uint8_t { kNone, kAllHaveReported, kTimeIsUp };
+  Review review_ = Review::kNone;  // How far a hold has been looked into.
+  std::uint64_t reviews_begun_ = 0;
+  Instant last_tick_;
+  Instant attentive_since_;
+  Instant commit_began_{};
+  Instant large_jobs_served_{};
+  std::deque<SessionId> unread_;  // Those whose reports wait. Some may have closed since.
+  int reports_since_tick_ = 0;
+  Duration wall_offset_;
+  std::vector<durable::Gate::Release> waiting_;  // For changes that have not reached the gate.
+};
+
+}  // namespace drover::protocol

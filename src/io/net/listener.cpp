@@ -1,0 +1,131 @@
+#include "io/net/listener.h"
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+
+#include "io/os/log.h"
+
+namespace drover::net {
+namespace {
+
+namespace asio = boost::asio;
+using asio::ip::tcp;
+using boost::system::error_code;
+
+// Beyond this many that are being turned away, the next are closed without a word.
+constexpr std::size_t kMostRefusals = 256;
+
+using ConnectionCounts = std::map<std::string, std::size_t>;  // By host, and under these two.
+constexpr const char* kAll = "all";
+constexpr const char* kRefused = "refused";
+
+std::size_t count_of(const ConnectionCounts& counts, const std::string& key) {
+  const std::size_t* count = lookup(counts, key);
+  return count == nullptr ? 0 : *count;
+}
+
+// Counts under each key for as long as it is kept.
+std::shared_ptr<void> ticket_for(const std::shared_ptr<ConnectionCounts>& counts, Strings keys) {
+  for (const std::string& key : keys) ++(*counts)[key];
+  return {nullptr, [counts, keys = std::move(keys)](void*) {
+            for (const std::string& key : keys) {
+              if (--counts->at(key) == 0) counts->erase(key);
+            }
+          }};
+}
+
+class TcpListener final : public Listener {
+ public:
+  TcpListener(Loop& loop, const tcp::endpoint& endpoint, Settings settings, OnArrival on_arrival)
+      : loop_(loop),
+        settings_(std::move(settings)),
+        acceptor_(loop.context(), endpoint),
+        pause_(loop),
+        on_arrival_(std::move(on_arrival)) {
+    accept();
+  }
+
+  [[nodiscard]] int port() const override { return acceptor_.local_endpoint().port(); }
+
+ private:
+  void accept() {
+    acceptor_.async_accept(peer_, [this](error_code error, tcp::socket socket) {
+      if (error == asio::error::operation_aborted) return;
+      if (error) {  // Usually out of descriptors, which asking again at once would not mend.
+        log::warn("cannot accept a connection: {}", error.message());
+        pause_.after(100ms, [this] { accept(); });
+        return;
+      }
+      const int on = 1;
+      setsockopt(socket.native_handle(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+      admit(os::Fd(socket.release()), {peer_.address().to_string(), peer_.port()});
+      accept();
+    });
+  }
+
+  [[nodiscard]] Crowding crowding_for(const std::string& host) const {
+    const auto is_full = [&](const std::string& key, std::size_t most) {
+      return most != 0 && count_of(*counts_, key) >= most;
+    };
+    if (is_full(host, settings_.most_per_host)) return Crowding::kByItsHost;
+    return is_full(kAll, settings_.most) ? Crowding::kByAll : Crowding::kNone;
+  }
+
+  void admit(os::Fd fd, const Endpoint& peer) {
+    const Crowding crowding = crowding_for(peer.host);
+    const bool has_room = crowding == Crowding::kNone;
+    if (!has_room && count_of(*counts_, kRefused) >= kMostRefusals) return;
+    Wire wire = settings_.tls == nullptr ? Wire(std::move(fd))
+                                         : Wire::answering(std::move(fd), *settings_.tls,
+                                                           settings_.requires_certificate);
+    const auto arrival = std::make_shared<Arrival>(
+        Arrival{{loop_, std::move(wire),
+                 ticket_for(counts_, has_room ? Strings{kAll, peer.host} : Strings{kRefused})},
+                peer,
+                crowding});
+    const auto limit = std::make_shared<Timer>(loop_);
+    limit->after(settings_.handshake_limit, [socket = &arrival->socket] { socket->close(); });
+    arrival->socket.shake_hands([this, arrival, limit](const Status& status) {
+      limit->cancel();
+      status ? on_arrival_(std::move(*arrival)) : note_failure(arrival->peer, status.error());
+    });
+  }
+
+  // Someone who tries again and again must not fill the log.
+  void note_failure(const Endpoint& peer, const Error& error) {
+    const auto now = std::chrono::steady_clock::now();
+    const bool is_due = now >= quiet_until_;
+    if (is_due) quiet_until_ = now + 1s;
+    log::write(is_due ? log::Level::kWarn : log::Level::kDebug,
+               fmt::format("refusing the connection from {}: {}", peer.text(), error.message));
+  }
+
+  Loop& loop_;
+  Settings settings_;
+  tcp::acceptor acceptor_;
+  tcp::endpoint peer_;
+  Timer pause_;
+  OnArrival on_arrival_;
+  std::shared_ptr<ConnectionCounts> counts_ = std::make_shared<ConnectionCounts>();
+  std::chrono::steady_clock::time_point quiet_until_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Listener>> Listener::open(Loop& loop, Settings settings,
+                                                 OnArrival on_arrival) {
+  const Endpoint where = settings.where;
+  error_code malformed;
+  const asio::ip::address address = asio::ip::make_address(where.host, malformed);
+  if (malformed) return invalid("cannot listen on {}: give an IP address", quote(where.host));
+  try {
+    const tcp::endpoint endpoint(address, static_cast<std::uint16_t>(where.port));
+    return std::make_unique<TcpListener>(loop, endpoint, std::move(settings),
+                                         std::move(on_arrival));
+  } catch (const boost::system::system_error& error) {
+    return unavailable("cannot listen on {} port {}: {}", where.host, where.port,
+                       error.code().message());
+  }
+}
+
+}  // namespace drover::net

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "io/net/socket.h"
+#include "io/net/url.h"
+
+namespace drover::net {
+
+// Accepts TCP connections for as long as it lives.
+class Listener {
+ public:
+  struct Settings {
+    Endpoint where;            // With port 0, any free one is taken.
+    const Tls* tls = nullptr;  // Read at each connection, so it may be replaced.
+    bool requires_certificate = false;
+    Duration handshake_limit = 5s;
+    std::size_t most = 0;  // Connections at once. 0 for no limit.
+    std::size_t most_per_host = 0;
+  };
+  enum class Crowding : std::uint8_t { kNone, kByItsHost, kByAll };
+  struct Arrival {
+    Socket socket;  // Past its handshake.
+    Endpoint peer;
+    Crowding crowding = Crowding::kNone;  // If there is any, it is only to be told so.
+  };
+  using OnArrival = std::function<void(Arrival)>;
+
+  static Result<std::unique_ptr<Listener>> open(Loop& loop, Settings settings,
+                                                OnArrival on_arrival);
+  virtual ~Listener() = default;
+
+  [[nodiscard]] virtual int port() const = 0;
+};
+
+}  // namespace drover::net

@@ -1,0 +1,103 @@
+#include "io/net/tls.h"
+
+#include <openssl/err.h>
+#include <openssl/ssl.h>
+#include <openssl/x509v3.h>
+
+#include <filesystem>
+
+namespace drover::net {
+namespace {
+
+Status expect(int result, std::string_view what, const std::string& name) {
+  if (result == 1) return {};
+  return invalid("cannot use the {} {}: {}", what, quote(name), take_tls_error());
+}
+
+Status load_authorities(SSL_CTX* context, const Tls::Settings& settings) {
+  if (settings.ca_file.empty() && settings.ca_folder.empty())
+    SSL_CTX_set_default_verify_paths(context);
+  Strings files;
+  if (!settings.ca_file.empty()) files.push_back(settings.ca_file);
+  if (!settings.ca_folder.empty()) {
+    std::error_code error;
+    for (const auto& entry : std::filesystem::directory_iterator(settings.ca_folder, error))
+      files.push_back(entry.path());
+    if (error) return invalid("{}: {}", settings.ca_folder, error.message());
+  }
+  for (const std::string& file : files)
+    TRY(expect(SSL_CTX_load_verify_file(context, file.c_str()), "CA file", file));
+  return {};
+}
+
+Status load_identity(SSL_CTX* context, const Tls::Settings& settings) {
+  if (settings.cert_file.empty() != settings.key_file.empty())
+    return invalid("a certificate and its key must be given together");
+  if (settings.cert_file.empty()) return {};
+  // Or OpenSSL would ask the terminal for a pass phrase.
+  SSL_CTX_set_default_passwd_cb(context, [](char*, int, int, void*) { return 0; });
+  TRY(expect(SSL_CTX_use_certificate_chain_file(context, settings.cert_file.c_str()), "certificate",
+             settings.cert_file));
+  TRY(expect(SSL_CTX_use_PrivateKey_file(context, settings.key_file.c_str(), SSL_FILETYPE_PEM),
+             "key", settings.key_file));
+  return expect(SSL_CTX_check_private_key(context), "key", settings.key_file);
+}
+
+Status choose_ciphers(SSL_CTX* context, const Strings& suites) {
+  Strings names;
+  for (const std::string& suite : suites) {
+    names.emplace_back(OPENSSL_cipher_name(suite.c_str()));
+    if (names.back() == "(NONE)") return invalid("the cipher suite {} is unknown", quote(suite));
+  }
+  const std::string list = names.empty() ? "ECDHE+AESGCM:ECDHE+CHACHA20" : join(names, ":");
+  return expect(SSL_CTX_set_cipher_list(context, list.c_str()), "cipher suites", list);
+}
+
+}  // namespace
+
+Result<Tls> Tls::load(const Settings& settings) {
+  Tls tls;
+  tls.settings_ = std::make_shared<const Settings>(settings);
+  tls.context_.reset(SSL_CTX_new(TLS_method()), SSL_CTX_free);
+  SSL_CTX* context = tls.context();
+  SSL_CTX_set_min_proto_version(context,
+                                settings.needs_version_13 ? TLS1_3_VERSION : TLS1_2_VERSION);
+  // No session is resumed, so each connection is judged by the authorities of its own time.
+  SSL_CTX_set_options(context, SSL_OP_NO_TICKET | SSL_OP_NO_RENEGOTIATION |
+                                   SSL_OP_IGNORE_UNEXPECTED_EOF | SSL_OP_CIPHER_SERVER_PREFERENCE);
+  SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
+  SSL_CTX_set_num_tickets(context, 0);
+  SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS | SSL_MODE_ENABLE_PARTIAL_WRITE |
+                                SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER);
+  TRY(load_authorities(context, settings));
+  TRY(load_identity(context, settings));
+  TRY(choose_ciphers(context, settings.cipher_suites));
+  return tls;
+}
+
+Status Tls::check_own(const std::string& name) const {
+  const std::unique_ptr<X509_STORE_CTX, void (*)(X509_STORE_CTX*)> check(X509_STORE_CTX_new(),
+                                                                         X509_STORE_CTX_free);
+  STACK_OF(X509)* chain = nullptr;
+  SSL_CTX_get0_chain_certs(context(), static_cast<void*>(&chain));
+  X509_STORE_CTX_init(check.get(), SSL_CTX_get_cert_store(context()),
+                      SSL_CTX_get0_certificate(context()), chain);
+  X509_VERIFY_PARAM_set1_host(X509_STORE_CTX_get0_param(check.get()), name.data(), name.size());
+  if (X509_verify_cert(check.get()) == 1) return {};
+  return invalid("the certificate {} is not valid for {}: {}", quote(settings_->cert_file), name,
+                 X509_verify_cert_error_string(X509_STORE_CTX_get_error(check.get())));
+}
+
+std::string role_name(std::string_view role, std::string_view region) {
+  return fmt::format("{}.{}.nomad", role, region);
+}
+
+std::string take_tls_error() {
+  const auto code = ERR_get_error();
+  ERR_clear_error();
+  if (ERR_SYSTEM_ERROR(code)) return std::generic_category().message(ERR_GET_REASON(code));
+  const char* reason = ERR_reason_error_string(code);
+  return reason == nullptr ? "it is malformed" : reason;
+}
+
+}  // namespace drover::net

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include <optional>
+
+#include "base/text.h"
+#include "io/os/files.h"
+
+namespace drover::os {
+
+struct Owner {
+  uid_t user;
+  gid_t group;
+};
+
+// A directory that no path can lead out of, by `..` or by a symbolic link. The kernel checks
+// while it resolves (openat2), so a task that swaps a link in at the last moment gains nothing.
+// An escape is an Error::Code::kForbidden.
+class Directory {
+ public:
+  static Result<Directory> open(const Path& path);
+
+  [[nodiscard]] int fd() const { return fd_.get(); }
+  [[nodiscard]] Result<Fd> open_file(const Path& path, int flags, mode_t mode = 0) const;
+  // Leaves an existing directory as it is.
+  [[nodiscard]] Status make_directory(const Path& path, mode_t mode,
+                                      std::optional<Owner> owner = {}) const;
+  // The same, with missing parents.
+  [[nodiscard]] Status make_directories(const Path& path, std::optional<Owner> owner) const;
+  // Gives the mode and the owner to an existing one too. A link in its place is replaced.
+  [[nodiscard]] Status claim_directory(const Path& path, mode_t mode,
+                                       std::optional<Owner> owner) const;
+  // Renames. A folder that is there already takes in what comes, and a file gives way to a file.
+  // If a file and a folder clash anywhere, nothing is moved.
+  [[nodiscard]] Status move(const Path& path, const Directory& other, const Path& to) const;
+  [[nodiscard]] bool has_directory(const Path& path) const;  // And not a link to one.
+  // Makes missing parents too. A reader sees the old file or the new one, whole. A link in its
+  // place is replaced, not followed.
+  [[nodiscard]] Status write_file(const Path& path, std::string_view bytes, mode_t mode,
+                                  std::optional<Owner> owner) const;
+  [[nodiscard]] Status remove_tree(const Path& path) const;
+  [[nodiscard]] Result<Strings> list(const Path& path) const;  // Sorted.
+
+ private:
+  explicit Directory(Fd fd) : fd_(std::move(fd)) {}
+  [[nodiscard]] Result<Directory> parent_of(const Path& path) const;
+  [[nodiscard]] Status merge(const Path& path, const Directory& other, const Path& to,
+                             bool is_trial) const;
+  [[nodiscard]] Status remove_entry(const std::string& name, int depth) const;
+
+  Fd fd_;
+};
+
+// A path that leads to this very file, whatever has been renamed since it was opened.
+Path link_to(int fd);
+// Where an open file really is, with every link resolved.
+Result<Path> real_path(int fd);
+
+}  // namespace drover::os

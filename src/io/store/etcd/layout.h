@@ -1,0 +1,51 @@
+#pragma once
+
+// How rows lie in etcd. A transaction there has room for few keys and 1.5 MiB, so a commit is one
+// entry of a journal, and from time to time the journal is folded into a base.
+//
+//   head                    the last entry's writer. Its version is that entry's number
+//   journal/NUMBER          an Entry
+//   base                    an Entry with all rows, as they were after the entry of its number
+//   parts/KIND/NUMBER/ID/N  what does not fit into an Entry. They are put first, so an entry is
+//                           there whole or not at all
+
+#include "base/layout.h"
+#include "base/result.h"
+#include "base/uuid.h"
+
+namespace drover::store::etcd {
+
+constexpr int kLayoutVersion = 1;
+constexpr std::size_t kPartSize = 512U << 10U;
+constexpr const char* kHeadKey = "head";
+constexpr const char* kBaseKey = "base";
+
+// The point in the journal just after an entry.
+struct Place {
+  std::int64_t number = 0;
+  std::int64_t writer = 0;   // Its lease. If etcd itself is restored, numbers are used again.
+  std::uint64_t weight = 0;  // Of all entries so far, in bytes.
+};
+LAYOUT(Place, FIELD(1, number), FIELD(2, writer), FIELD(3, weight))
+
+struct Entry {
+  int version = kLayoutVersion;
+  Place place;
+  std::int64_t previous_writer = 0;
+  Uuid parts_id;
+  std::size_t parts = 0;
+  std::string tail;  // After the parts. Together they are what pack() gave.
+};
+LAYOUT(Entry, FIELD(1, version), FIELD(2, place), FIELD(3, previous_writer), FIELD(4, parts_id),
+       FIELD(5, parts), FIELD(6, tail))
+
+// These sort by number.
+inline std::string entry_key(std::int64_t number) { return fmt::format("journal/{:016x}", number); }
+inline std::string parts_key(std::string_view kind, std::int64_t number) {
+  return fmt::format("parts/{}/{:016x}", kind, number);
+}
+inline std::string part_key(std::string_view kind, const Entry& entry, std::size_t index) {
+  return fmt::format("{}/{}/{}", parts_key(kind, entry.place.number), entry.parts_id.text(), index);
+}
+
+}  // namespace drover::store::etcd

@@ -1,0 +1,101 @@
+// The number that is acted on comes last, so `subtract 2 5` is 3.
+
+#include <cmath>
+
+#include "lang/gotemplate/functions.h"
+
+namespace drover::gotemplate {
+namespace {
+
+bool are_whole(Arguments args) {
+  return args[0].kind() == Value::Kind::kInt && args[1].kind() == Value::Kind::kInt;
+}
+
+// Whole numbers wrap around, as in Go.
+template <class Operation>
+Value arithmetic(Arguments args) {
+  if (!are_whole(args)) return Operation()(args[1].number(), args[0].number());
+  return static_cast<std::int64_t>(Operation()(static_cast<std::uint64_t>(args[1].integer()),
+                                               static_cast<std::uint64_t>(args[0].integer())));
+}
+
+std::int64_t divisor_of(Arguments args) {
+  if (args[0].integer() == 0) throw Mistake("integer divide by zero");
+  return args[0].integer();
+}
+
+// Dividing the least number by -1 would trap.
+Value divide(Arguments args) {
+  if (!are_whole(args)) return args[1].number() / args[0].number();
+  return divisor_of(args) == -1 ? arithmetic<std::multiplies<>>(args)
+                                : Value(args[1].integer() / args[0].integer());
+}
+
+Value modulo(Arguments args) {
+  return divisor_of(args) == -1 ? 0 : args[1].integer() % args[0].integer();
+}
+
+template <class Order>
+Value extreme(Arguments args) {
+  const bool is_first = are_whole(args) ? Order()(args[0].integer(), args[1].integer())
+                                        : Order()(args[0].number(), args[1].number());
+  return args[is_first ? 0 : 1];
+}
+
+// An empty text reads as zero, so that a variable may be unset.
+template <class T>
+Value parsed(Arguments args) {
+  const std::string_view text = args[0].string();
+  T number{};
+  const auto [end, error] =
+      std::from_chars(text.begin() + (text.starts_with('+') ? 1 : 0), text.end(), number);
+  if (!text.empty() && (error != std::errc() || end != text.end()))
+    throw Mistake(fmt::format("{} is not such a number", quote(text)));
+  return number;
+}
+
+Value parse_unsigned(Arguments args) {
+  if (args[0].string().starts_with('-')) throw Mistake(quote(args[0].string()) + " is negative");
+  return parsed<std::int64_t>(args);
+}
+
+Value parse_flag(Arguments args) {
+  const std::optional<bool> flag = args[0].string().empty() ? false : parse_bool(args[0].string());
+  if (!flag) throw Mistake(quote(args[0].string()) + " is neither true nor false");
+  return *flag;
+}
+
+// `loop STOP` or `loop START STOP`.
+Value loop(Arguments args) {
+  const auto bound = [](const Value& value) {
+    return value.kind() == Value::Kind::kString ? parsed<std::int64_t>({&value, 1}).integer()
+                                                : value.integer();
+  };
+  Value::List numbers;
+  const std::int64_t stop = bound(args.back());
+  for (std::int64_t i = args.size() > 1 ? bound(args[0]) : 0; i < stop; ++i) {
+    if (numbers.size() == kMaxSteps / 2)
+      throw Mistake(fmt::format("it exceeds the limit of {} turns", numbers.size()));
+    numbers.emplace_back(i);
+  }
+  return numbers;
+}
+
+}  // namespace
+
+Functions number_functions() {
+  return {{"add", {2, 2, arithmetic<std::plus<>>}},
+          {"subtract", {2, 2, arithmetic<std::minus<>>}},
+          {"multiply", {2, 2, arithmetic<std::multiplies<>>}},
+          {"divide", {2, 2, divide}},
+          {"modulo", {2, 2, modulo}},
+          {"minimum", {2, 2, extreme<std::less<>>}},
+          {"maximum", {2, 2, extreme<std::greater<>>}},
+          {"parseInt", {1, 1, parsed<std::int64_t>}},
+          {"parseUint", {1, 1, parse_unsigned}},
+          {"parseFloat", {1, 1, parsed<double>}},
+          {"parseBool", {1, 1, parse_flag}},
+          {"loop", {1, 2, loop}}};
+}
+
+}  // namespace drover::gotemplate

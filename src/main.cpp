@@ -1,3 +1,0 @@
-#include "cli/command.h"
-
-int main(int argc, char** argv) { return drover::cli::run({argv + 1, argv + argc}); }

@@ -1,0 +1,99 @@
+#include "programs/cli/tables.h"
+
+#include <algorithm>
+
+#include "base/unicode.h"
+#include "io/os/system.h"
+#include "programs/cli/output.h"
+
+namespace drover::cli {
+namespace {
+
+Style style_of(const std::string& label, const std::string& value) {
+  static const std::map<std::string, Style, std::less<>> kByWord = [] {
+    std::map<std::string, Style, std::less<>> all;
+    for (const auto& [style, words] :
+         {std::pair(Style::kGreen,
+                    "running ready alive successful succeeded success completed normal"),
+          {Style::kYellow,
+           "pending starting stopping blocked paused suspended draining unknown partialdisruption"},
+          {Style::kRed, "failed failure lost down fulldisruption"}}) {
+      for (const std::string& word : split(words, " ")) all[word] = style;
+    }
+    return all;
+  }();
+  const bool is_status =
+      label.ends_with("Status") || label.ends_with("State") || label == "Outcome";
+  const Style* style =
+      is_status ? lookup(kByWord, ascii_lower(value.substr(0, value.find(' ')))) : nullptr;
+  return style == nullptr ? Style::kPlain : *style;
+}
+
+void print_columns(std::string_view title, Rows rows, bool has_heading) {
+  std::vector<std::size_t> widths;
+  for (Strings& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      row[i] =
+          row[i].empty() ? "<none>" : replace_all(replace_all(row[i], "\n", "\\n"), "\t", "\\t");
+      widths[i] = std::max(widths[i], decode_utf8(row[i]).size());
+    }
+  }
+  if (!title.empty()) print_heading(title);
+  const bool in_colour = has_colour(stdout);
+  std::string text;
+  for (const Strings& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const std::string& label = has_heading && i < rows[0].size() ? rows[0][i] : row[0];
+      text += styled(row[i], style_of(label, row[i]), in_colour);
+      if (i + 1 < row.size())
+        text.append(widths[i] - decode_utf8(row[i]).size(), ' ').append(has_heading ? "  " : " = ");
+    }
+    text += '\n';
+  }
+  write_raw(stdout, text);
+}
+
+}  // namespace
+
+void print_table(std::string_view title, const Rows& rows) { print_columns(title, rows, true); }
+void print_fields(std::string_view title, const Rows& rows) { print_columns(title, rows, false); }
+
+std::string cell(const Json& object, std::string_view key) {
+  const Json& value = at(object, key);
+  if (!value.is_array()) return to_display_text(value);
+  Strings items;
+  for (const Json& item : items_of(value)) items.push_back(to_display_text(item));
+  return join(items, ",");
+}
+
+Strings cells(const Json& object, std::initializer_list<std::string_view> keys) {
+  Strings row;
+  for (const std::string_view key : keys) row.push_back(cell(object, key));
+  return row;
+}
+
+std::string id_cell(const Json& object, std::string_view key, bool verbose) {
+  return text_at(object, key).substr(0, verbose ? std::string::npos : 8);
+}
+
+std::string time_cell(const Json& object, std::string_view key) {
+  if (at(object, key).is_number()) return format_time(Instant(Duration(integer_at(object, key))));
+  const std::optional<Instant> instant = parse_instant(text_at(object, key));
+  return instant ? format_time(*instant) : "N/A";
+}
+
+std::string age_cell(const Json& object, std::string_view key, bool verbose) {
+  if (verbose) return time_cell(object, key);
+  const auto age = std::chrono::floor<std::chrono::seconds>(
+      os::wall_time() - Instant(Duration(integer_at(object, key))));
+  if (age >= 24h) return fmt::format("{}d{}h ago", age / 24h, age % 24h / 1h);
+  if (age >= 1h) return fmt::format("{}h{}m ago", age / 1h, age % 1h / 1min);
+  return format_duration(std::max(age, 0s)) + " ago";
+}
+
+std::string format_time(Instant instant) {
+  return format_instant(std::chrono::floor<std::chrono::seconds>(instant));
+}
+
+}  // namespace drover::cli

@@ -1,0 +1,199 @@
+// Commands for policies and tokens.
+
+#include "formats/policy_file.h"
+#include "io/os/files.h"
+#include "programs/cli/output.h"
+#include "programs/cli/session.h"
+#include "programs/cli/tables.h"
+
+namespace drover::cli {
+namespace {
+
+Result<std::string> read_text(const std::string& path) {
+  return clean_text(TRY(os::read_input(path)));
+}
+
+std::string path_of(std::string_view kind, const Invocation& invocation) {
+  return fmt::format("acl/{}/{}", kind, net::percent_encode(invocation.argument(0)));
+}
+
+std::string policies_of(const Json& token) {
+  Strings names;
+  for (const Json& name : items_at(token, "Policies")) names.push_back(to_display_text(name));
+  return join(names, ", ");
+}
+
+std::string expiry_of(const Json& token) {
+  return at(token, "ExpirationTime").is_null() ? "" : time_cell(token, "ExpirationTime");
+}
+
+int show_token(const Invocation& invocation, const Json& token) {
+  if (invocation.on("json")) return print_json(token);
+  const std::string secret = text_at(token, "SecretID");
+  print_fields("", {{"Accessor ID", cell(token, "AccessorID")},
+                    {"Secret ID", secret.empty() ? "<not stored>" : secret},
+                    {"Name", cell(token, "Name")},
+                    {"Type", cell(token, "Type")},
+                    {"Create Time", time_cell(token, "CreateTime")},
+                    {"Expiry Time", expiry_of(token)},
+                    {"Policies", policies_of(token)}});
+  return 0;
+}
+
+ExitCode bootstrap(const Invocation& invocation) {
+  const std::string secret(
+      invocation.arguments().empty() ? "" : trim(TRY(read_text(invocation.argument(0)))));
+  if (secret.empty() && !invocation.arguments().empty())
+    return invalid("{} holds no secret", invocation.argument(0));
+  return show_token(invocation,
+                    TRY(TRY(Session::open(invocation))
+                            .put("acl/bootstrap", JsonObject{{"BootstrapSecret", secret}})));
+}
+
+ExitCode apply_policy(const Invocation& invocation) {
+  const std::string rules = TRY(read_text(invocation.argument(1)));
+  TRY(formats::read_policy(invocation.argument(1), rules));  // So that a mistake names the file.
+  TRY(TRY(Session::open(invocation))
+          .put(path_of("policy", invocation), {{"Name", invocation.argument(0)},
+                                               {"Description", invocation.value("description")},
+                                               {"Rules", rules}}));
+  print("Successfully wrote {} ACL policy!\n", quote(invocation.argument(0)));
+  return 0;
+}
+
+ExitCode list_policies(const Invocation& invocation) {
+  const Json policies = TRY(TRY(Session::open(invocation)).get("acl/policies"));
+  if (invocation.on("json")) return print_json(policies);
+  Rows rows{{"Name", "Description"}};
+  for (const Json& policy : items_of(policies))
+    rows.push_back(cells(policy, {"Name", "Description"}));
+  print_table("", rows);
+  return 0;
+}
+
+ExitCode show_policy(const Invocation& invocation) {
+  const Json policy = TRY(TRY(Session::open(invocation)).get(path_of("policy", invocation)));
+  if (invocation.on("json")) return print_json(policy);
+  print_fields("", {{"Name", cell(policy, "Name")}, {"Description", cell(policy, "Description")}});
+  print("\nRules\n{}\n", trim(text_at(policy, "Rules")));
+  return 0;
+}
+
+ExitCode remove(std::string_view kind, const Invocation& invocation) {
+  TRY(TRY(Session::open(invocation)).remove(path_of(kind, invocation), {}));
+  print("Successfully deleted {} {}!\n", kind, quote(invocation.argument(0)));
+  return 0;
+}
+
+Json with_flags(JsonObject token, const Invocation& invocation) {
+  if (invocation.given("name")) token["Name"] = invocation.value("name");
+  if (invocation.given("type")) token["Type"] = invocation.value("type");
+  const Strings policies = invocation.values("policy");
+  if (!policies.empty() || invocation.value("type") == "management")
+    token["Policies"] = JsonArray(policies.begin(), policies.end());
+  return token;
+}
+
+ExitCode create_token(const Invocation& invocation) {
+  const Json token = with_flags({{"Type", "client"},
+                                 {"Global", invocation.on("global")},
+                                 {"ExpirationTTL", invocation.value("ttl")}},
+                                invocation);
+  return show_token(invocation, TRY(TRY(Session::open(invocation)).put("acl/token", token)));
+}
+
+ExitCode update_token(const Invocation& invocation) {
+  Session session = TRY(Session::open(invocation));
+  const std::string path = path_of("token", invocation);
+  return show_token(
+      invocation,
+      TRY(session.put(path, with_flags(TRY(session.get(path)).as_object(), invocation))));
+}
+
+ExitCode list_tokens(const Invocation& invocation) {
+  const Json tokens = TRY(TRY(Session::open(invocation)).get("acl/tokens"));
+  if (invocation.on("json")) return print_json(tokens);
+  Rows rows{{"Name", "Type", "Accessor ID", "Expires", "Policies"}};
+  for (const Json& token : items_of(tokens)) {
+    rows.push_back(cells(token, {"Name", "Type", "AccessorID"}));
+    rows.back().insert(rows.back().end(), {expiry_of(token), policies_of(token)});
+  }
+  print_table("", rows);
+  return 0;
+}
+
+ExitCode read_token(const Invocation& invocation) {
+  const std::string path =
+      invocation.arguments().empty() ? "acl/token/self" : path_of("token", invocation);
+  return show_token(invocation, TRY(TRY(Session::open(invocation)).get(path)));
+}
+
+ExitCode create_join_token(const Invocation& invocation) {
+  const Json token = TRY(TRY(Session::open(invocation))
+                             .put("acl/identity/client-introduction-token",
+                                  {{"NodeName", invocation.value("node-name")},
+                                   {"NodePool", invocation.value("node-pool")},
+                                   {"TTL", invocation.value("ttl")}}));
+  if (invocation.on("json")) return print_json(token);
+  print("{}\n", text_at(token, "JWT"));
+  return 0;
+}
+
+}  // namespace
+
+Commands acl_commands() {
+  const Flags token_flags{{"name", "NAME", "For people to read."},
+                          {"type", "TYPE", "client, the default, or management."},
+                          {"policy", "NAME", "May repeat."},
+                          json_flag()};
+  Flags new_token_flags = token_flags;
+  new_token_flags.insert(new_token_flags.end(),
+                         {{"ttl", "DURATION", "Default: it never expires."},
+                          {"global", "", "Changes nothing: there is one region."}});
+  return {
+      {"acl bootstrap",
+       "[FILE]",
+       "Make the first management token",
+       "FILE, or - for standard input, holds a UUID to be its secret.",
+       {json_flag()},
+       bootstrap},
+      {"acl policy apply",
+       "NAME FILE",
+       "Create or change a policy",
+       "FILE may be - for standard input. Those who show no token have the policy named anonymous.",
+       {{"description", "TEXT", "For people to read."}},
+       apply_policy},
+      {"acl policy list", "", "List policies", "", {json_flag()}, list_policies},
+      {"acl policy info", "NAME", "Show a policy", "", {json_flag()}, show_policy},
+      {"acl policy delete",
+       "NAME",
+       "Delete a policy",
+       "",
+       {},
+       [](const Invocation& invocation) { return remove("policy", invocation); }},
+      {"acl token create", "", "Make a token",
+       "Its secret is shown only now: the servers keep no more than its digest.", new_token_flags,
+       create_token},
+      {"acl token update", "ACCESSOR", "Change a token's name, type or policies", "", token_flags,
+       update_token},
+      {"acl token list", "", "List tokens", "", {json_flag()}, list_tokens},
+      {"acl token info", "ACCESSOR", "Show a token", "", {json_flag()}, read_token},
+      {"acl token self", "", "Show the token in use", "", {json_flag()}, read_token},
+      {"acl token delete",
+       "ACCESSOR",
+       "Revoke a token",
+       "",
+       {},
+       [](const Invocation& invocation) { return remove("token", invocation); }},
+      {"node intro create",
+       "",
+       "Make a token with which nodes may join",
+       "A node needs it only the first time. Give it to the agent as DROVER_CLIENT_INTRO_TOKEN.",
+       {{"node-name", "NAME", "Default: any."},
+        {"node-pool", "NAME", "Or all, for any. Default: default."},
+        {"ttl", "DURATION", "Default: 5m."},
+        json_flag()},
+       create_join_token}};
+}
+
+}  // namespace drover::cli

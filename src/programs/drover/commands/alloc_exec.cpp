@@ -1,0 +1,209 @@
+// alloc exec.
+
+#include <sys/ioctl.h>
+#include <termios.h>
+
+#include <csignal>
+#include <deque>
+#include <thread>
+
+#include "base/base64.h"
+#include "io/net/pipe.h"
+#include "io/net/websocket.h"
+#include "io/os/spawn.h"
+#include "programs/cli/output.h"
+#include "programs/drover/alloc_access.h"
+
+namespace drover::cli {
+namespace {
+
+// While it lives, each key goes to the command as it is typed.
+class RawTerminal {
+ public:
+  RawTerminal() : is_terminal_(tcgetattr(STDIN_FILENO, &usual_) == 0) {
+    termios raw = usual_;
+    cfmakeraw(&raw);
+    if (is_terminal_) tcsetattr(STDIN_FILENO, TCSANOW, &raw);
+  }
+  RawTerminal(const RawTerminal&) = delete;
+  RawTerminal& operator=(const RawTerminal&) = delete;
+  ~RawTerminal() {
+    if (is_terminal_) tcsetattr(STDIN_FILENO, TCSANOW, &usual_);
+  }
+
+ private:
+  termios usual_{};
+  bool is_terminal_;
+};
+
+// Through a pipe of our own: standard input may be a file, and must be left as we found it.
+Result<os::Fd> copy_of_input() {
+  os::Ends pipe = TRY(os::make_pipe());
+  std::thread([out = std::move(pipe.writer)] {
+    std::array<char, 32768> buffer{};
+    for (ssize_t count = 0;
+         (count = TEMP_FAILURE_RETRY(read(STDIN_FILENO, buffer.data(), buffer.size()))) > 0;) {
+      if (!os::write_all(out.get(), {buffer.data(), static_cast<std::size_t>(count)})) return;
+    }
+  }).detach();
+  return std::move(pipe.reader);
+}
+
+class Terminal {
+ public:
+  struct Options {
+    bool has_terminal;
+    bool sends_input;
+    std::string escape;  // One character, or "none".
+  };
+
+  Terminal(net::Wire wire, Options options)
+      : options_(std::move(options)),
+        socket_(loop_, {loop_, std::move(wire)}, [this] { loop_.stop(); }) {}
+
+  ExitCode run(const Session& session, const std::string& target) {
+    std::signal(SIGPIPE, SIG_IGN);
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP})
+      loop_.on_signal(signal, [this, signal] { end(128 + signal); });
+    socket_.ask(net::authority_of(session.server()), target, session.headers(),
+                [this](const net::Response& answer) {
+                  const Status begun = answer.status == 101 ? begin() : invalid("{}", answer.body);
+                  if (!begun) end(Failure(begun.error()));
+                });
+    loop_.run();
+    return outcome_;
+  }
+
+ private:
+  Status begin() {
+    if (options_.has_terminal) {
+      raw_.emplace();
+      send_size();
+      loop_.on_signal(SIGWINCH, [this] { send_size(); });
+    }
+    if (options_.sends_input) {
+      input_.emplace(loop_, TRY(copy_of_input()));
+      read_input();
+    } else {
+      send(R"({"stdin":{"close":true}})");
+    }
+    listen();
+    return {};
+  }
+
+  void end(ExitCode outcome) {
+    outcome_ = std::move(outcome);
+    loop_.stop();
+  }
+
+  void send(std::string frame, net::Callback then = {}) {
+    unsent_.emplace_back(std::move(frame), std::move(then));
+    if (unsent_.size() == 1) write_next();
+  }
+
+  void write_next() {
+    socket_.write(unsent_.front().first, [this] {
+      const net::Callback then = std::move(unsent_.front().second);
+      unsent_.pop_front();
+      if (!unsent_.empty()) write_next();
+      if (then) then();
+    });
+  }
+
+  void send_size() {
+    winsize size{};
+    if (ioctl(STDIN_FILENO, TIOCGWINSZ, &size) == 0)
+      send(fmt::format(R"({{"tty_size":{{"height":{},"width":{}}}}})", size.ws_row, size.ws_col));
+  }
+
+  // As in ssh: at the start of a line, the escape and "." hang up, and two escapes are one.
+  std::string unescaped(std::string_view typed) {
+    std::string meant;
+    for (const char key : typed) {
+      const bool is_escape = options_.escape == std::string(1, key);
+      if (std::exchange(is_escaping_, false)) {
+        if (key == '.') end(invalid("the connection was closed by the escape sequence"));
+        if (!is_escape) meant += options_.escape;
+      } else if (is_escape && is_at_line_start_) {
+        is_escaping_ = true;
+        continue;
+      }
+      meant += key;
+      is_at_line_start_ = key == '\r' || key == '\n';
+    }
+    return meant;
+  }
+
+  void read_input() {
+    input_->read([this](std::string_view typed) {
+      if (typed.empty()) {
+        send(R"({"stdin":{"close":true}})");
+        return;
+      }
+      const std::string data = encode_base64(options_.has_terminal ? unescaped(typed) : typed);
+      send(fmt::format(R"({{"stdin":{{"data":"{}"}}}})", data), [this] { read_input(); });
+    });
+  }
+
+  void listen() {
+    socket_.read([this](const std::string& message) {
+      const Json frame = parse_json(message).value_or(nullptr);
+      for (const auto& [name, fd] :
+           {std::pair("stdout", STDOUT_FILENO), {"stderr", STDERR_FILENO}}) {
+        if (!os::write_all(fd, decode_base64(text_at(at(frame, name), "data")).value_or("")))
+          end(128 + SIGPIPE);
+      }
+      flag_at(frame, "exited") ? end(static_cast<int>(integer_at(at(frame, "result"), "exit_code")))
+                               : listen();
+    });
+  }
+
+  Options options_;
+  net::Loop loop_;
+  net::WebSocket socket_;
+  std::optional<RawTerminal> raw_;
+  std::optional<net::Pipe> input_;
+  std::deque<std::pair<std::string, net::Callback>> unsent_;  // The first is being written.
+  bool is_at_line_start_ = true;
+  bool is_escaping_ = false;
+  ExitCode outcome_ = unavailable("the connection ended before the command did");
+};
+
+ExitCode exec(const Invocation& invocation) {
+  const bool sends_input = invocation.value("i", "true") == "true";
+  const bool is_at_terminal =
+      sends_input && isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0;
+  const Terminal::Options options{invocation.given("t") ? invocation.on("t") : is_at_terminal,
+                                  sends_input, invocation.value("e", "~")};
+  if (options.escape != "none" && options.escape.size() != 1)
+    return invalid(R"(-e takes one character, or "none")");
+  Session session = TRY(Session::open(invocation));
+  const std::string id = TRY(choose_alloc(session, invocation));
+  const std::string task =
+      TRY(choose_task(TRY(session.get("allocation/" + id)), invocation.value("task")));
+  const JsonArray command(invocation.arguments().begin() + 1, invocation.arguments().end());
+  const std::string target = session.target_of("client/allocation/" + id + "/exec",
+                                               {{"task", task},
+                                                {"tty", options.has_terminal ? "true" : "false"},
+                                                {"command", to_text(command)}});
+  return Terminal(TRY(session.connect()), options).run(session, target);
+}
+
+}  // namespace
+
+Commands alloc_exec_commands() {
+  return {
+      {"alloc exec",
+       "ALLOC COMMAND...",
+       "Run a command inside a task",
+       "Options go before COMMAND. It exits with the command's code; 126 if that cannot be run.",
+       {{"task", "NAME", "Needed if the allocation has several."},
+        {"job", "", "ALLOC names a job: take its newest running allocation."},
+        {"group", "NAME", "With -job, choose within this group."},
+        {"i", "", "Pass on standard input. Default: true."},
+        {"t", "", "Give the command a terminal. Default: true if this is one."},
+        {"e", "CHAR", R"(On a terminal, this and "." at a line's start hang up. Default: ~.)"}},
+       exec}};
+}
+
+}  // namespace drover::cli

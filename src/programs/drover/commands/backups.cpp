@@ -1,0 +1,200 @@
+// operator snapshot.
+
+#include <thread>
+
+#include "agent/server/snapshot.h"
+#include "io/os/files.h"
+#include "io/os/system.h"
+#include "programs/cli/output.h"
+#include "programs/cli/session.h"
+#include "programs/cli/tables.h"
+
+namespace drover::cli {
+namespace {
+
+// The names of cluster::Record's alternatives.
+constexpr std::array<std::string_view, std::variant_size_v<cluster::Record>> kKinds{
+    "Jobs",
+    "Job versions",
+    "Slots",
+    "Evaluations",
+    "Allocations",
+    "Nodes",
+    "Namespaces and node pools",
+    "Scheduler settings",
+    "Zones",
+    "Deployments",
+    "Variables",
+    "Job sets",
+    "ACL policies",
+    "ACL tokens",
+    "Restores",
+    "Shared groups",
+    "Allocations that only nodes know"};
+static_assert(!kKinds.back().empty());
+
+Result<server::Snapshot> read_named(const std::string& name, std::string_view bytes) {
+  Result<server::Snapshot> snapshot = server::read_snapshot(bytes);
+  return snapshot ? snapshot : invalid("{}: {}", name, snapshot.error().message);
+}
+
+ExitCode save(const Invocation& invocation) {
+  const std::string file = invocation.argument(0);
+  const net::Response answer =
+      TRY(TRY(Session::open(invocation))
+              .download("operator/snapshot", {{"stale", invocation.value("stale")}}));
+  const server::Snapshot snapshot = TRY(read_named("what the server sent", answer.body));
+  TRY(os::write_file_durably(std::filesystem::absolute(file), answer.body));
+  print("State file written to {}, at index {}\n", file, snapshot.counters.index);
+  return 0;
+}
+
+ExitCode inspect_snapshot(const Invocation& invocation) {
+  const std::string bytes = TRY(os::read_file(invocation.argument(0), server::kMaxSnapshotSize));
+  const server::Snapshot snapshot = TRY(read_named(invocation.argument(0), bytes));
+  std::map<std::string_view, std::int64_t> counts;
+  for (const cluster::Record& record : snapshot.records) ++counts[kKinds.at(record.index())];
+  const cluster::Counters& counters = snapshot.counters;
+  const Json facts{{"SavedAt", format_instant(snapshot.saved_at)},
+                   {"SavedBy", snapshot.saved_by},
+                   {"Cluster", counters.cluster.text()},
+                   {"Index", counters.index},
+                   {"Size", bytes.size()},
+                   {"KeyFingerprint", counters.key_fingerprint},
+                   {"Records", JsonObject(counts.begin(), counts.end())}};
+  if (invocation.on("json")) return print_json(facts);
+  print_fields("", {{"Saved", time_cell(facts, "SavedAt")},
+                    {"By Drover", snapshot.saved_by},
+                    {"Cluster", cell(facts, "Cluster")},
+                    {"Index", cell(facts, "Index")},
+                    {"Size", format_bytes(static_cast<double>(bytes.size()))},
+                    {"Variables key", counters.key_fingerprint}});
+  Rows rows{{"Kind", "Count"}};
+  for (const auto& [kind, count] : counts)
+    rows.push_back({std::string(kind), std::to_string(count)});
+  print_table("Records", rows);
+  return 0;
+}
+
+void print_stops(std::string_view title, const Json& status) {
+  Rows rows{{"ID", "Namespace", "Name", "Node", "Cause"}};
+  for (const Json& stop : items_at(status, "Stops")) {
+    rows.push_back(cells(stop, {"ID", "Namespace", "Name", "NodeName", "Cause"}));
+    rows.back()[0] = id_cell(stop, "ID", false);
+    if (rows.back().back() == "unknown") rows.back().back() = "it is newer than the restored state";
+  }
+  if (rows.size() > 1) print_table(title, rows);
+}
+
+void print_list(std::string_view title, std::span<const Json> items, const Strings& columns) {
+  Rows rows{columns};
+  for (const Json& item : items) {
+    Strings& row = rows.emplace_back();
+    for (const std::string& column : columns) row.push_back(cell(item, column));
+  }
+  if (!items.empty()) print_table(title, rows);
+}
+
+bool awaits_operator(const Json& status) {
+  return flag_at(status, "Held") || integer_at(status, "NodesWaiting") > 0;
+}
+
+bool changes_nothing(const Json& status) {
+  return std::ranges::all_of(std::array{"Stops", "Starts", "Tokens", "Policies", "Variables"},
+                             [&](const char* list) { return items_at(status, list).empty(); });
+}
+
+int report(const Json& status) {
+  if (!awaits_operator(status)) {
+    print("Nothing is held.\n");
+    return 0;
+  }
+  print("{}: {} waiting, and {} yet to report.\n",
+        flag_at(status, "Held")
+            ? "The cluster is held, and nothing starts or stops"
+            : "Some nodes have work that the restored state lacks, and get no orders",
+        count_of(integer_at(status, "NodesWaiting"), "node"), integer_at(status, "NodesUnheard"));
+  print_stops("Going on would stop", status);
+  print_list("Going on would start", items_at(status, "Starts"), {"Namespace", "Name"});
+  print_list("Tokens that would come back", items_at(status, "Tokens"), {"AccessorID", "Name"});
+  print_list("Policies that would go back", items_at(status, "Policies"), {"Name"});
+  print_list("Variables that would go back", items_at(status, "Variables"), {"Namespace", "Path"});
+  if (flag_at(status, "Held") && changes_nothing(status))
+    print(
+        "\nIt goes on by itself if, once the nodes have had time to report, that changes nothing.");
+  print("\nTo go on now: drover operator snapshot confirm\nOr restore a newer snapshot.\n");
+  return 0;
+}
+
+ExitCode restore_status(const Invocation& invocation) {
+  const Json answer = TRY(TRY(Session::open(invocation)).get("operator/snapshot/status"));
+  return invocation.on("json") ? print_json(answer) : report(answer);
+}
+
+ExitCode restore(const Invocation& invocation) {
+  constexpr Duration kForNodes = 10s;
+  const std::string bytes = TRY(os::read_file(invocation.argument(0), server::kMaxSnapshotSize));
+  const server::Snapshot snapshot = TRY(read_named(invocation.argument(0), bytes));
+  Session session = TRY(Session::open(invocation));
+  TRY(session.put_text("operator/snapshot", bytes,
+                       {{"discard_variables", invocation.on("discard-variables") ? "true" : ""}}));
+  print("Snapshot Restored, to the state of {}\n", format_time(snapshot.saved_at));
+  print("Waiting up to {} for the nodes to report\n", format_duration(kForNodes));
+  for (const Duration end = os::time_since_boot() + kForNodes;;
+       std::this_thread::sleep_for(250ms)) {
+    const Result<Json> answer = session.get("operator/snapshot/status");
+    const bool is_late = os::time_since_boot() >= end;
+    if (answer && (is_late || !flag_at(*answer, "Held") ||
+                   (integer_at(*answer, "NodesUnheard") == 0 && !changes_nothing(*answer))))
+      return report(*answer);
+    if (!answer && (is_late || answer.error().code != Error::Code::kUnavailable)) {
+      print(
+          "The cluster may be held ({}). With a token that the snapshot has, run: drover operator "
+          "snapshot status\n",
+          answer.error().message);
+      return 0;
+    }
+  }
+}
+
+ExitCode confirm(const Invocation& invocation) {
+  print_stops("Stopping",
+              TRY(TRY(Session::open(invocation)).put("operator/snapshot/confirm", JsonObject{})));
+  print("The restore is confirmed.\n");
+  return 0;
+}
+
+}  // namespace
+
+Commands backup_commands() {
+  return {
+      {"operator snapshot save",
+       "FILE",
+       "Save the cluster's whole state",
+       "Variables are in it sealed, and their key is not: back that up apart.",
+       {{"stale", "", "Let a follower answer, as it can with no leader or etcd."}},
+       save},
+      {"operator snapshot inspect",
+       "FILE",
+       "Check a snapshot, and say what it holds",
+       "",
+       {json_flag()},
+       inspect_snapshot,
+       false},
+      {"operator snapshot restore",
+       "FILE",
+       "Put a snapshot in the place of the cluster's whole state",
+       "Whatever that would stop, start or bring back is listed, and the cluster is held until you "
+       "confirm.",
+       {{"discard-variables", "", "Leave out the variables that this server's key does not open."}},
+       restore},
+      {"operator snapshot status",
+       "",
+       "Say what a restore would stop, start or bring back",
+       "",
+       {json_flag()},
+       restore_status},
+      {"operator snapshot confirm", "", "Let a restore go on, whatever it does", "", {}, confirm}};
+}
+
+}  // namespace drover::cli

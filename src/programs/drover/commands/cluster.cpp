@@ -1,0 +1,102 @@
+// Commands about the whole: status, why, system gc and version.
+
+#include "programs/cli/output.h"
+#include "programs/cli/session.h"
+#include "programs/drover/reports.h"
+
+namespace drover::cli {
+namespace {
+
+// Ids by kind. The route leaves job sets out, because `nomad status` could not show one.
+Result<Json> search(Session& session, const std::string& prefix) {
+  const Json found = TRY(session.put("search", {{"Prefix", prefix}, {"Context", "all"}}));
+  Result<Json> listed = session.get("jobsets", {{"prefix", prefix}});
+  if (!listed && listed.error().code == Error::Code::kForbidden) listed = JsonArray{};
+  const Json sets = TRY(listed);
+  JsonArray names;
+  for (const Json& set : items_of(sets)) names.push_back(at(at(set, "metadata"), "name"));
+  JsonObject matches = fields_at(found, "Matches");
+  matches["jobsets"] = std::move(names);
+  return matches;
+}
+
+ExitCode status(const Invocation& invocation) {
+  if (invocation.arguments().empty()) return job_status(invocation);
+  const std::string prefix = invocation.argument(0);
+  Session session = TRY(Session::open(invocation));
+  const Json matches = TRY(search(session, prefix));
+  const std::map<std::string, ExitCode (*)(const Invocation&), std::less<>> shows{
+      {"jobs", job_status},   {"jobsets", job_set_status},       {"allocs", alloc_status},
+      {"evals", eval_status}, {"deployment", deployment_status}, {"nodes", node_status}};
+  Strings kinds;
+  std::string candidates;
+  for (const auto& [kind, show] : shows) {
+    for (const Json& id : items_at(matches, kind)) {
+      if (to_display_text(id) == prefix) return show(invocation);
+      kinds.push_back(kind);
+      candidates += fmt::format("\n  {:<7} {}", kind + ":", to_display_text(id));
+    }
+  }
+  if (kinds.empty() && session.find_node(prefix)) return node_status(invocation);
+  if (kinds.empty())
+    return not_found(
+        "No job, job set, allocation, evaluation, deployment or node has the prefix {}",
+        quote(prefix));
+  if (kinds.size() > 1)
+    return invalid("Multiple matches were found for {}:{}", quote(prefix), candidates);
+  return shows.at(kinds[0])(invocation);
+}
+
+ExitCode why(const Invocation& invocation) {
+  if (invocation.argument(0).empty()) return invalid("the id must not be empty");
+  const Json answer = TRY(TRY(Session::open(invocation))
+                              .get("why/" + net::percent_encode(invocation.argument(0)),
+                                   {{"kind", invocation.value("kind")}}));
+  if (invocation.on("json")) return print_json(answer);
+  print("The {} {} is {}, and waits for{}\n", text_at(answer, "Kind"), quote(text_at(answer, "ID")),
+        text_at(answer, "State"), items_at(answer, "Reasons").empty() ? " nothing." : ":");
+  print_reasons(answer);
+  return 0;
+}
+
+ExitCode collect(const Invocation& invocation) {
+  TRY(TRY(Session::open(invocation)).put("system/gc", JsonObject{}));
+  print("All that had ended is collected\n");
+  return 0;
+}
+
+ExitCode version(const Invocation& invocation) {
+  if (invocation.on("json"))
+    return print_json({{"Version", DROVER_VERSION}, {"NomadInterface", DROVER_NOMAD_VERSION}});
+  print("Drover v{} (interface of Nomad {})\n", DROVER_VERSION, DROVER_NOMAD_VERSION);
+  return 0;
+}
+
+}  // namespace
+
+Commands cluster_commands() {
+  return {{"status",
+           "[ID]",
+           "Show whatever has this id or prefix, or list jobs",
+           "",
+           {json_flag(), verbose_flag()},
+           status},
+          {"why",
+           "ID",
+           "Say what a job, job set, allocation, deployment, node or zone waits for",
+           "ID may be a unique prefix, or a node's name. Each reason says since when, until when, "
+           "and\nwhich command would end the wait.",
+           {{"kind", "KIND", "Look only for a job, jobset, allocation, deployment, node or zone."},
+            json_flag()},
+           why},
+
+          {"system gc",
+           "",
+           "Delete dead jobs and ended allocations, with their files and logs",
+           "Work that has finished does not run again because of this.",
+           {},
+           collect},
+          {"version", "", "Print the version", "", {json_flag()}, version, false}};
+}
+
+}  // namespace drover::cli

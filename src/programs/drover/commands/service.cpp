@@ -1,0 +1,89 @@
+// service list and info, and alloc checks.
+
+#include <algorithm>
+
+#include "programs/cli/output.h"
+#include "programs/cli/session.h"
+#include "programs/cli/tables.h"
+
+namespace drover::cli {
+namespace {
+
+ExitCode list_services(const Invocation& invocation) {
+  Session session = TRY(Session::open(invocation));
+  const Json namespaces = TRY(session.get("services"));
+  if (invocation.on("json")) return print_json(namespaces);
+  Rows rows{{"Service Name", "Namespace", "Tags"}};
+  for (const Json& each : items_of(namespaces)) {
+    for (const Json& service : items_at(each, "Services"))
+      rows.push_back(
+          {cell(service, "ServiceName"), cell(each, "Namespace"), cell(service, "Tags")});
+  }
+  for (Strings& row : rows) {
+    if (!session.spans_namespaces()) row.erase(row.begin() + 1);
+  }
+  print_table("", rows.size() > 1 ? rows : Rows{{"No service registrations found"}});
+  return 0;
+}
+
+ExitCode info(const Invocation& invocation) {
+  Session session = TRY(Session::open(invocation));
+  if (session.spans_namespaces()) return invalid("give the service's namespace, not *");
+  const Json instances =
+      TRY(session.get_page("service/" + net::percent_encode(invocation.argument(0)), invocation));
+  if (items_of(instances).empty() && !invocation.given("filter"))
+    return not_found("No service registrations found: {} has no healthy instance",
+                     quote(invocation.argument(0)));
+  if (invocation.on("json")) return print_json(instances);
+  Rows rows{{"Job ID", "Address", "Tags", "Node ID", "Alloc ID"}};
+  for (const Json& each : items_of(instances)) {
+    const net::Endpoint where{text_at(each, "Address"), static_cast<int>(integer_at(each, "Port"))};
+    rows.push_back({cell(each, "JobID"), where.port == 0 ? where.host : where.text(),
+                    cell(each, "Tags"), id_cell(each, "NodeID", session.verbose()),
+                    id_cell(each, "AllocID", session.verbose())});
+  }
+  print_table("", rows.size() > 1 ? rows : Rows{{"No service registrations found"}});
+  return 0;
+}
+
+ExitCode checks(const Invocation& invocation) {
+  Session session = TRY(Session::open(invocation));
+  const Json found = TRY(session.get("client/allocation/" +
+                                     TRY(session.find_alloc(invocation.argument(0))) + "/checks"));
+  if (invocation.on("json")) return print_json(found);
+  Rows rows;
+  for (const auto& entry : found.as_object()) {
+    const Json& check = entry.value();
+    const std::chrono::seconds time(integer_at(check, "Timestamp"));
+    const std::string output(trim(text_at(check, "Output")));
+    Strings& row = rows.emplace_back(cells(check, {"Service", "Task", "Check", "Mode", "Status"}));
+    row.push_back(time == 0s ? "" : format_time(Instant(time)));
+    row.push_back(session.verbose() ? output : split(output, "\n")[0]);
+  }
+  std::ranges::sort(rows);
+  rows.insert(rows.begin(), {"Service", "Task", "Name", "Mode", "Status", "Time", "Output"});
+  print_table("", rows.size() > 1 ? rows : Rows{{"No checks are running"}});
+  return 0;
+}
+
+}  // namespace
+
+Commands service_commands() {
+  return {{"service list",
+           "",
+           "List the services that have a healthy instance",
+           "",
+           {json_flag()},
+           list_services},
+          {"service info", "SERVICE", "List a service's healthy instances",
+           "It exits 1 if there is none. `drover why JOB` says what any others wait for.",
+           with_paging({json_flag(), verbose_flag()}), info},
+          {"alloc checks",
+           "ALLOC",
+           "Show the latest result of each of an allocation's checks",
+           "",
+           {json_flag(), verbose_flag()},
+           checks}};
+}
+
+}  // namespace drover::cli

@@ -1,0 +1,95 @@
+// Commands that make certificates. The files are named as Nomad names them.
+
+#include "io/net/tls.h"
+
+#include <fcntl.h>
+
+#include "io/net/certificates.h"
+#include "io/os/files.h"
+#include "io/os/system.h"
+#include "programs/cli/command.h"
+#include "programs/cli/output.h"
+
+namespace drover::cli {
+namespace {
+
+Status write_new(const std::string& name, std::string_view text, mode_t mode) {
+  return os::write_all(TRY(os::open_file(name, O_WRONLY | O_CREAT | O_EXCL, mode)).get(), text);
+}
+
+ExitCode save(const std::string& stem, const net::KeyPair& pair) {
+  const std::string certificate = stem + ".pem";
+  const std::string key = stem + "-key.pem";
+  for (const std::string& name : {certificate, key}) {
+    if (std::error_code ignored; std::filesystem::exists(name, ignored))
+      return invalid("{} exists already: move it away first", name);
+  }
+  TRY(write_new(key, pair.key, 0600));
+  TRY(write_new(certificate, pair.certificate, 0644));
+  print("Certificate saved to {}\nKey saved to {}\n", certificate, key);
+  return 0;
+}
+
+Result<int> days_of(const Invocation& invocation, int usual) {
+  return static_cast<int>(std::min<std::int64_t>(TRY(invocation.number("days", usual)),
+                                                 std::numeric_limits<int>::max()));
+}
+
+ExitCode create_authority(const Invocation& invocation) {
+  // A name of its own keeps it apart from the next, while both are trusted.
+  const std::string usual_name = fmt::format("Drover Agent CA {:016x}", os::random_seed());
+  return save("nomad-agent-ca",
+              TRY(net::make_authority(
+                  {invocation.value("common-name", usual_name), TRY(days_of(invocation, 1825))})));
+}
+
+ExitCode create_certificate(const Invocation& invocation) {
+  Strings roles{"server", "client", "cli"};
+  std::erase_if(roles, [&](const std::string& role) { return !invocation.on(role); });
+  if (roles.size() != 1) return invalid("give one of -server, -client and -cli");
+  const std::string region = invocation.value("region", "global");
+  const std::string name = net::role_name(roles[0], region);
+  net::CertificateOrder order{name, TRY(days_of(invocation, 365)),
+                              invocation.values("additional-dnsname"),
+                              invocation.values("additional-ipaddress")};
+  order.host_names.insert(order.host_names.begin(), {name, "localhost"});
+  if (roles[0] != "cli") order.addresses.emplace_back("127.0.0.1");
+  if (!invocation.given("ca") && !std::filesystem::exists("nomad-agent-ca.pem"))
+    return not_found(
+        "there is no nomad-agent-ca.pem here: give -ca and -key, or run: drover tls ca create");
+  const net::KeyPair authority{
+      clean_text(TRY(os::read_file(invocation.value("ca", "nomad-agent-ca.pem")))),
+      clean_text(TRY(os::read_file(invocation.value("key", "nomad-agent-ca-key.pem"))))};
+  return save(fmt::format("{}-{}-nomad", region, roles[0]),
+              TRY(net::make_certificate(order, authority)));
+}
+
+}  // namespace
+
+Commands tls_commands() {
+  return {{"tls ca create",
+           "",
+           "Make a certificate authority, in this folder",
+           "Whoever has its key can pass for a server: keep that off the cluster's machines.",
+           {{"days", "N", "How long it lasts. Default: 1825."},
+            {"common-name", "NAME", "Default: Drover Agent CA, and a number."}},
+           create_authority,
+           false},
+          {"tls cert create",
+           "",
+           "Make a certificate for one role, in this folder",
+           "",
+           {{"server", "", "For a server, or an agent that is both."},
+            {"client", "", "For a node."},
+            {"cli", "", "For a person or a program."},
+            {"region", "NAME", "Default: global."},
+            {"additional-dnsname", "NAME", "Besides localhost. May repeat."},
+            {"additional-ipaddress", "ADDRESS", "Besides 127.0.0.1. May repeat."},
+            {"days", "N", "How long it lasts. Default: 365."},
+            {"ca", "FILE", "Default: nomad-agent-ca.pem."},
+            {"key", "FILE", "Default: nomad-agent-ca-key.pem."}},
+           create_certificate,
+           false}};
+}
+
+}  // namespace drover::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "formats/job_file.h"
+#include "programs/cli/command.h"
+
+namespace drover::cli {
+
+struct LoadedJob {
+  formats::JobFile file;
+  Json submission;  // The source and its variables, for `job inspect -hcl`.
+};
+
+struct SourceFile {
+  std::string name;
+  std::string text;
+  formats::JobInputs inputs;
+};
+
+// Both read the file that the first argument names, or standard input for "-".
+Result<SourceFile> read_source(const Invocation& invocation);
+Result<LoadedJob> load_job(const Invocation& invocation);
+// Finds what the server would refuse, but here each problem can be shown at its line.
+Status check_job(const LoadedJob& job);
+Flags variable_flags(Flags more);
+Flags job_file_flags(Flags more);
+
+// file() and its kin, with relative paths counted from `base`.
+hcl::Functions file_functions(const std::string& base);
+
+}  // namespace drover::cli

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "programs/cli/session.h"
+
+namespace drover::cli {
+
+// Follows the evaluation that `reply` names, or only names it under -detach. If it has a
+// deployment, that decides the exit code. If not, it is 2 if some allocation could not be placed.
+ExitCode monitor(Session& session, const Json& reply, const Invocation& invocation);
+
+}  // namespace drover::cli

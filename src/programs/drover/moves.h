@@ -1,0 +1,29 @@
+#pragma once
+
+#include <set>
+
+#include "programs/cli/session.h"
+
+namespace drover::cli {
+
+// From an answer of /v1/simulate.
+void print_forecast(const Json& forecast);
+// Of work that would be stopped with nowhere to go.
+void warn_of_unplaced(const Json& forecast);
+
+// Tells of moves as they happen, and of what holds them up. It says each thing once.
+class MoveNarrator {
+ public:
+  explicit MoveNarrator(Session& session) : session_(session) {}
+
+  // Those that had ended when they were first seen are left out.
+  Status follow(const Json& allocs);
+  Status tell_obstacles(const std::string& kind, const std::string& id);
+
+ private:
+  Session& session_;
+  std::set<std::string> watched_;
+  std::set<std::string> said_;
+};
+
+}  // namespace drover::cli

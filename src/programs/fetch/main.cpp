@@ -1,0 +1,103 @@
+// drover-fetch: one for each download. Only the agent starts it; see request.h.
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+
+#include <clocale>
+#include <csignal>
+#include <cstdio>
+#include <mutex>
+#include <thread>
+
+#include "base/reflect.h"
+#include "io/os/system.h"
+#include "model/artifact_source.h"
+#include "programs/fetch/fetch.h"
+
+namespace drover::fetch {
+namespace {
+
+// Takes git and all that it started along: the agent gave this program a session of its own.
+[[noreturn]] void finish(const Status& status) {
+  static std::mutex first;
+  first.lock();
+  const Answer answer{status ? "" : status.error().message,
+                      !status && status.error().code == Error::Code::kUnavailable};
+  JsonWriter out;
+  reflect::write<reflect::Keys::kMember>(out, answer);
+  std::ignore = os::write_all(kLineFd, out.take());
+  if (getsid(0) == getpid()) kill(0, SIGKILL);
+  _exit(0);
+}
+
+std::int64_t size_of_folder() {
+  std::int64_t size = 0;
+  std::error_code error;
+  for (std::filesystem::recursive_directory_iterator entry(".", error);
+       !error && entry != end(entry); entry.increment(error)) {
+    struct stat status{};
+    if (lstat(entry->path().c_str(), &status) == 0) size += status.st_size;
+  }
+  return size;
+}
+
+bool is_clone(const Request& request) {
+  const Result<model::Source> source = model::parse_source(request.artifact);
+  return source && source->kind == model::Source::Kind::kGit;
+}
+
+// git has no limit of its own on what it fetches.
+Status check_clone_size(const Rules& rules) {
+  if (rules.download_size == 0 || size_of_folder() <= rules.download_size) return {};
+  return invalid("it exceeds the http_max_size limit of {}", format_bytes(rules.download_size));
+}
+
+// Returns when the work must be given up.
+Status keep_watch(const Request& request) {
+  const bool clones = is_clone(request);
+  const Duration limit = clones ? request.rules.git_time : request.rules.http_time;
+  const Duration began = os::time_since_boot();
+  for (pollfd line{kLineFd, POLLIN, 0}; poll(&line, 1, 250) <= 0;) {
+    if (limit > 0s && os::time_since_boot() - began > limit)
+      return unavailable("it timed out at the {} limit of {}",
+                         clones ? "git_timeout" : "http_read_timeout", format_duration(limit));
+    if (clones) TRY(check_clone_size(request.rules));
+  }
+  return unavailable("called off");
+}
+
+Status serve(const Request& request) try {
+  if (fchdir(kFolderFd) != 0) return os::system_error("fchdir");
+  if (request.verb == kPack) return pack_disk(request.paths);
+  if (request.verb == kUnpack) return unpack_disk();
+  TRY(download(request));
+  return is_clone(request) ? check_clone_size(request.rules) : Status();
+} catch (const std::filesystem::filesystem_error& error) {
+  return unavailable("{}: {}", error.path1().native(), error.code().message());
+}
+
+Result<Request> read_request() {
+  if (fcntl(kLineFd, F_GETFD) < 0) return invalid("no line");
+  Request request;
+  TRY(reflect::read<reflect::Keys::kMember>(
+      TRY(parse_json(TRY(os::read_all(kRequestFd, 8U << 20U, "request")))), request));
+  return request;
+}
+
+}  // namespace
+}  // namespace drover::fetch
+
+int main() {
+  using namespace drover::fetch;
+  const drover::Result<Request> request = read_request();
+  if (!request) {
+    std::fputs("drover-fetch is started by a drover agent, not by hand\n", stderr);
+    return 2;
+  }
+  std::signal(SIGPIPE, SIG_IGN);
+  std::setlocale(LC_CTYPE, "C.UTF-8");  // Or libarchive refuses names beyond ASCII.
+  umask(022);
+  std::thread([&] { finish(keep_watch(*request)); }).detach();
+  finish(serve(*request));
+}

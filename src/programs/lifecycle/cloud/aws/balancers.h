@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/hooks/calls.h"
+#include "programs/lifecycle/cloud/aws/account.h"
+#include "programs/lifecycle/cloud/census.h"
+
+namespace drover::cloud::aws {
+
+// A region's load balancers. Thread-safe.
+class Balancers {
+ public:
+  struct Kinds {
+    bool classic = true;
+    bool target_groups = true;
+  };
+
+  Balancers(Account& account, Kinds kinds) : account_(account), kinds_(kinds) {}
+
+  Result<hooks::Memberships> deregister(const std::string& instance, Instant since,
+                                        Instant asked_at);
+
+ private:
+  struct Balancer {
+    std::string name;
+    bool is_classic = false;
+    std::string vpc{};  // Set if its targets are addresses, which mean something only there.
+  };
+  struct Member {
+    std::string id;  // An instance, or an address.
+    hooks::Membership place;
+    bool is_leaving = false;
+    std::string zone{};
+    std::string quic_server{};
+  };
+
+  // What the census knows a target by.
+  static std::string key_of(const std::string& vpc, const std::string& id) {
+    return vpc.empty() ? id : vpc + "/" + id;
+  }
+  Result<Census<Balancer>::Listing> list_all();
+  Result<Strings> addresses_of(const std::string& instance);
+  Status remove_everywhere(const std::string& key, Instant since, Instant asked_at,
+                           hooks::Memberships& places);
+  Result<std::vector<Member>> members_of(const Balancer& balancer);
+  Status remove(const Balancer& balancer, const Member& member);
+
+  Account& account_;
+  Kinds kinds_;
+  Census<Balancer> census_{[this] { return list_all(); }};
+};
+
+}  // namespace drover::cloud::aws

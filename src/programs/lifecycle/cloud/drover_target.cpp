@@ -1,0 +1,187 @@
+#include "programs/lifecycle/cloud/drover_target.h"
+
+#include "base/json.h"
+#include "core/hooks/drains.h"
+#include "io/net/http_client.h"
+#include "io/os/files.h"
+#include "programs/lifecycle/cloud/http.h"
+
+namespace drover::cloud {
+namespace {
+
+// Keys of a drain's meta.
+constexpr std::string_view kMark = "lifecycle.notice";
+constexpr std::string_view kQueue = "lifecycle.queue";
+
+std::optional<hooks::Drain> drain_of(const Json& node) {
+  const Json& strategy = at(node, "DrainStrategy");
+  if (!strategy.is_object()) return std::nullopt;
+  std::optional<Instant> empty_by = parse_instant(text_at(strategy, "ForceDeadline"));
+  if (empty_by) *empty_by += now().steady - now().wall;
+  return hooks::Drain{empty_by, flag_at(strategy, "Force"), flag_at(strategy, "IgnoreSystemJobs")};
+}
+
+Result<Tls> read_files(const net::Tls::Settings& settings) {
+  // A missing file must never read as a missing node.
+  const auto in = [](const std::string& file) -> Result<std::string> {
+    const Result<std::string> text = file.empty() ? "" : os::read_file(file);
+    return text ? text : unavailable("{}", text.error().message);
+  };
+  return Tls{TRY(in(settings.ca_file)), TRY(in(settings.cert_file)), TRY(in(settings.key_file)),
+             settings.server_name, settings.trusts_anyone};
+}
+
+class DroverTarget final : public Target {
+ public:
+  DroverTarget(DroverAccess access, std::string queue)
+      : access_(std::move(access)), queue_(std::move(queue)) {}
+
+ private:
+  Result<Json> call(std::string method, const std::string& path, const Json& body = nullptr,
+                    std::string* next_page = nullptr) const {
+    std::size_t turn = turn_;
+    const std::string_view address = trim(access_.addresses[turn % access_.addresses.size()], "/");
+    HttpRequest request{.method = method,
+                        .url = fmt::format("{}/v1/{}", address, path),
+                        .body = to_text(body),
+                        .tls = TRY(read_files(access_.tls))};
+    if (!access_.token.empty()) request.headers["X-Nomad-Token"] = access_.token;
+    Result<net::Response> answer = send(request);
+    if (!answer || answer->status == 503) turn_.compare_exchange_strong(turn, turn + 1);
+    net::Response response = TRY(std::move(answer));
+    Result<Json> json = parse_json(response.body);
+    if (response.status != 200 || !json || !json->is_structured())
+      return fail(response.status == 404 ? Error::Code::kNotFound : Error::Code::kUnavailable,
+                  "{} /v1/{}: {}", method, split(path, "?")[0], summary_of(response));
+    if (next_page != nullptr) *next_page = response.headers["x-nomad-nexttoken"];
+    return json;
+  }
+
+  // Each item must have text under `key`.
+  Result<Json> list(const std::string& path, std::string_view key,
+                    std::string* next_page = nullptr) const {
+    Json items = TRY(call("GET", path, nullptr, next_page));
+    if (items.is_array() && std::ranges::all_of(items_of(items), [&](const Json& item) {
+          return at(item, key).is_string();
+        }))
+      return items;
+    return unavailable("GET /v1/{}: the reply is not Drover's list", split(path, "?")[0]);
+  }
+
+  [[nodiscard]] Result<Json> read_node(const std::string& id) const {
+    Json node = TRY(call("GET", "node/" + id));
+    if (text_at(node, "ID") == id && at(node, "Drain").is_bool()) return node;
+    return unavailable("GET /v1/node/{}: the reply is not that node", id);
+  }
+
+  Result<std::vector<Node>> list_nodes() override {
+    std::vector<Node> nodes;
+    std::string page;
+    do {
+      const std::string query = net::form_of({{"per_page", "500"}, {"next_token", page}});
+      const Json items = TRY(list("nodes?" + query, "InstanceID", &page));
+      for (const Json& item : items_of(items)) {
+        const Json& meta = at(at(item, "LastDrain"), "Meta");
+        nodes.push_back({net::percent_encode(text_at(item, "ID")), text_at(item, "InstanceID"),
+                         text_at(meta, kQueue) == queue_ ? text_at(meta, kMark) : ""});
+      }
+    } while (!page.empty());
+    return nodes;
+  }
+
+  Result<hooks::NodeStatus> apply_to_node(const std::string& id,
+                                          const hooks::NodeRequest& request) override {
+    const Json node = TRY(read_node(id));
+    if (request.reopens != hooks::NodeRequest::Reopens::kNo) TRY(reopen(id, node, request.reopens));
+    // First, so that nothing can land after the count.
+    if (request.cordons && text_at(node, "SchedulingEligibility") != "ineligible")
+      TRY(call("PUT", "node/" + id + "/eligibility", JsonObject{{"Eligibility", "ineligible"}}));
+    hooks::NodeStatus seen{text_at(node, "Name"), text_at(node, "Status") == "down"};
+    if (!request.drains) return seen;
+
+    const Json allocs = TRY(list("node/" + id + "/allocations", "ClientStatus"));
+    for (const Json& alloc : items_of(allocs)) {
+      const std::string status = text_at(alloc, "ClientStatus");
+      if (status == "complete" || status == "failed" || status == "lost") continue;
+      ++(text_at(at(alloc, "Job"), "Type").starts_with("sys") ? seen.system_work : seen.work);
+    }
+    const std::optional<hooks::Drain> current = drain_of(node);
+    const bool has_work = seen.work > 0 || (seen.system_work > 0 && !request.spares_system_jobs);
+    const bool is_marked = is_ours(node) && (request.mark.empty() || has_mark(node));
+    if (has_work || !is_marked) {
+      const hooks::Drain wanted = hooks::drain_for(request, current, now().steady);
+      if (wanted != current || !is_marked) TRY(set_drain(id, wanted, request.mark, node));
+    }
+    // With nothing left to stop, a drain may still wait for a disk to be copied.
+    if (current && seen.work + seen.system_work == 0) seen.work = 1;
+    if (current && seen.work > 0) seen.obstacle = TRY(obstacle_on(id));
+    return seen;
+  }
+
+  [[nodiscard]] bool is_ours(const Json& node) const {
+    return text_at(at(at(node, "LastDrain"), "Meta"), kQueue) == queue_;
+  }
+
+  [[nodiscard]] bool has_mark(const Json& node) const {
+    return is_ours(node) && !text_at(at(at(node, "LastDrain"), "Meta"), kMark).empty();
+  }
+
+  // The mark is cleared in the request that ends the cordon.
+  [[nodiscard]] Status reopen(const std::string& id, const Json& node,
+                              hooks::NodeRequest::Reopens when) const {
+    if (text_at(node, "SchedulingEligibility") != "ineligible" ||
+        (when != hooks::NodeRequest::Reopens::kYes && !has_mark(node)))
+      return {};
+    TRY(call(
+        "PUT", "node/" + id + "/drain",
+        JsonObject{
+            {"DrainSpec", nullptr}, {"MarkEligible", true}, {"Meta", JsonObject{{kMark, ""}}}}));
+    return {};
+  }
+
+  [[nodiscard]] Status set_drain(const std::string& id, const hooks::Drain& drain,
+                                 const std::string& mark, const Json& node) const {
+    const Duration deadline =
+        drain.empty_by ? std::max<Duration>(*drain.empty_by - now().steady, 1s) : 0s;
+    const JsonObject meta{{"message", "AWS is taking away " + text_at(node, "InstanceID")},
+                          {kQueue, queue_},
+                          {kMark, mark}};
+    const JsonObject spec{{"Deadline", deadline.count()},
+                          {"Force", drain.forces},
+                          {"IgnoreSystemJobs", drain.spares_system_jobs}};
+    TRY(call("PUT", "node/" + id + "/drain", JsonObject{{"DrainSpec", spec}, {"Meta", meta}}));
+    return {};
+  }
+
+  [[nodiscard]] Result<std::string> obstacle_on(const std::string& id) const {
+    const Json why = TRY(call("GET", "why/" + id));
+    for (const Json& reason : items_at(why, "Reasons")) {
+      const std::string code = text_at(reason, "Code");
+      if (code != "draining" && code != "stopping" && code != "taint")
+        return text_at(reason, "Message");
+    }
+    return "";
+  }
+
+  Status remove_node(const std::string& id) override {
+    if (text_at(TRY(read_node(id)), "Status") != "down") return unavailable("the node is up again");
+    TRY(call("PUT", "node/" + id + "/purge", JsonObject{}));
+    return {};
+  }
+
+  DroverAccess access_;
+  mutable std::atomic<std::size_t> turn_ = 0;
+  std::string queue_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Target>> open_drover(DroverAccess access, std::string queue) {
+  for (const std::string& address : access.addresses) TRY(net::parse_server(address));
+  if (!access.tls.ca_folder.empty())
+    return invalid("--ca-path is not supported here: use --ca-cert");
+  TRY(read_files(access.tls));
+  return std::make_unique<DroverTarget>(std::move(access), std::move(queue));
+}
+
+}  // namespace drover::cloud

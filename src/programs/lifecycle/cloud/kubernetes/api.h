@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+
+#include "base/json.h"
+#include "programs/lifecycle/cloud/kubernetes/access.h"
+
+namespace drover::cloud::kubernetes {
+
+// A Kubernetes API server. Paths are below /api/v1/. Thread-safe.
+class Api {
+ public:
+  explicit Api(Access access) : access_(std::move(access)) {}
+
+  // Any status is a response.
+  Result<net::Response> request(const std::string& method, const std::string& path,
+                                const Json& body = nullptr);
+  // The reply must be an object of this kind. A 404 is kNotFound.
+  Result<Json> call(const std::string& method, const std::string& path, std::string_view kind,
+                    const Json& body = nullptr);
+  // Page by page.
+  Status list(const std::string& path, std::string_view kind, const std::string& field_selector,
+              const std::function<void(const Json&)>& take);
+
+ private:
+  Result<Json> plugin_credential();
+
+  Access access_;
+  std::mutex mutex_;
+  Json credential_;  // The `status` that the plugin last printed.
+};
+
+// For one that is not a success.
+Failure error_of(const std::string& what, const net::Response& response);
+
+}  // namespace drover::cloud::kubernetes

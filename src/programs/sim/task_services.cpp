@@ -1,0 +1,116 @@
+#include "programs/sim/task_services.h"
+
+#include "base/overloaded.h"
+#include "core/node/templates.h"
+
+namespace drover::sim {
+namespace {
+
+class Files final : public node::TemplateFiles {
+ public:
+  Files(Machine& machine, const node::StartRun& order) : machine_(machine), order_(order) {}
+
+  [[nodiscard]] Result<std::string> source(const model::Template&) const override { return ""; }
+  [[nodiscard]] std::optional<std::string> last(const model::Template&) const override {
+    return machine_.file_of(order_);
+  }
+  Status write(const model::Template&, std::string_view text) override {
+    machine_.write_file(order_, text);
+    return {};
+  }
+
+ private:
+  Machine& machine_;
+  const node::StartRun& order_;
+};
+
+}  // namespace
+
+void TaskServices::carry_out(const node::Effect& effect) {
+  match(
+      effect, [&](const node::StartRun& order) { download(order); },
+      [&](const node::CallOffStart& order) { call_off(order.id); },
+      [&](const node::Publish& news) {
+        answers_ = news.answers;
+        for (const auto& [id, order] : std::exchange(awaiting_answers_, {})) try_to_start(order);
+      },
+      [&](const node::Render& order) { render(order); },
+      [&](const node::LimitRun& order) {
+        if (downloading_.contains(order.id) || awaiting_answers_.contains(order.id))
+          limits_.insert_or_assign(order.id, order);
+        machine_.carry_out(effect);
+      },
+      [&](const node::RunChecks& order) { run_checks(order); },
+      [&](const auto&) { machine_.carry_out(effect); });
+}
+
+void TaskServices::download(const node::StartRun& order) {
+  const std::string* length = lookup(order.spec().env, "downloads_for");
+  if (length == nullptr) {
+    try_to_start(order);
+    return;
+  }
+  downloading_.insert(order.id);
+  agent_.after(0s, [this, id = order.id] {
+    host_.hear(id, node::StartProgress{"Downloading Artifacts", "Downloading an artifact"});
+  });
+  if (const std::optional<Duration> time = parse_duration(*length)) {
+    agent_.after(*time, [this, order] {
+      if (downloading_.erase(order.id) > 0) try_to_start(order);
+    });
+  }
+}
+
+void TaskServices::try_to_start(const node::StartRun& order) {
+  if (!order.spec().templates.empty()) {
+    Files files(machine_, order);
+    node::Environment environment(order, {});
+    const Result<node::Rendered> news = render_for_start(order, *answers_, files, environment);
+    if (!news) {
+      agent_.after(0s, [this, id = order.id, news] {
+        host_.hear(id, node::StartFailed{"Setup Failure", news.error().message, false});
+      });
+      return;
+    }
+    agent_.after(0s, [this, alloc = order.id.alloc, news] { host_.hear(alloc, *news); });
+    if (!news->is_ready) {
+      awaiting_answers_.emplace(order.id, order);
+      return;
+    }
+  }
+  machine_.carry_out(order);
+  if (const auto limit = limits_.extract(order.id)) machine_.carry_out(limit.mapped());
+}
+
+void TaskServices::call_off(node::RunId id) {
+  if (downloading_.erase(id) + awaiting_answers_.erase(id) > 0)
+    agent_.after(0s, [this, id] { host_.hear(id, node::NeverLaunched{}); });
+}
+
+void TaskServices::render(const node::Render& order) {
+  Files files(machine_, order.run);
+  node::Environment environment(order.run, {});
+  agent_.after(0s, [this, alloc = order.run.id.alloc,
+                    news = render_again(order, files, environment)] { host_.hear(alloc, news); });
+}
+
+void TaskServices::run_checks(const node::RunChecks& order) {
+  const std::set<node::CheckId> before = checks_;
+  std::erase_if(checks_, [&](const node::CheckId& id) { return id.alloc == order.assignment.id; });
+  for (const node::RunChecks::Item& item : order.checks) {
+    checks_.insert(item.id);
+    if (!before.contains(item.id)) try_check(item.id, item.first_after, item.probe->check.interval);
+  }
+}
+
+void TaskServices::try_check(const node::CheckId& id, Duration delay, Duration interval) {
+  agent_.after(delay, [this, id, interval] {
+    if (!checks_.contains(id)) return;
+    try_check(id, interval, interval);
+    host_.hear(id, machine_.answers_checks(id.alloc)
+                       ? node::CheckResult{node::CheckStatus::kPassing}
+                       : node::CheckResult{.output = "no answer"});
+  });
+}
+
+}  // namespace drover::sim

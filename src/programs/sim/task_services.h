@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/protocol/node_host.h"
+#include "programs/sim/agent_process.h"
+#include "programs/sim/machine.h"
+
+namespace drover::sim {
+
+// What one life of an agent does for its tasks besides their shims: downloads, templates and
+// checks. As in a real client, all of it ends with the agent.
+class TaskServices {
+ public:
+  TaskServices(AgentProcess& agent, protocol::NodeHost& host, Machine& machine)
+      : agent_(agent), host_(host), machine_(machine) {}
+
+  // Hands the rest on to the machine.
+  void carry_out(const node::Effect& effect);
+
+ private:
+  void download(const node::StartRun& order);
+  void try_to_start(const node::StartRun& order);
+  void call_off(node::RunId id);
+  void render(const node::Render& order);
+  void run_checks(const node::RunChecks& order);
+  void try_check(const node::CheckId& id, Duration delay, Duration interval);
+
+  AgentProcess& agent_;
+  protocol::NodeHost& host_;
+  Machine& machine_;
+  std::shared_ptr<const node::Answers> answers_ = std::make_shared<const node::Answers>();
+  std::set<node::RunId> downloading_;
+  std::map<node::RunId, node::LimitRun> limits_;  // For those that have no shim yet.
+  std::map<node::RunId, node::StartRun> awaiting_answers_;
+  std::set<node::CheckId> checks_;
+};
+
+}  // namespace drover::sim

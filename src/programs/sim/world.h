@@ -1,0 +1,35 @@
+#pragma once
+
+#include "programs/sim/hooks/cloud.h"
+#include "programs/sim/witness/witness.h"
+
+namespace drover::sim {
+
+// Servers and their nodes, under the eye of a witness. It stands still after a violation.
+class World {
+ public:
+  World() : network(stage), witness(stage, servers, nodes), servers(stage, network, witness) {}
+
+  Stage stage;
+  Network network;
+  Nodes nodes;
+  Witness witness;
+  Servers servers;
+  Cloud cloud{stage, witness};
+
+  [[nodiscard]] ServerAgent& server() const { return servers.current(); }
+  // Makes it if it is new, and does not start it.
+  NodeAgent& node(const std::string& name);
+  void advance(Duration time);
+
+  // Ends every fault but the destruction of nodes. Then what should run must come to run, and
+  // nothing else.
+  void converge();
+  // Stops every job. Then collection must leave nothing, anywhere.
+  void wind_down();
+
+ private:
+  void await(const std::function<std::optional<Violation>()>& what_is_wrong, const Callback& nudge);
+};
+
+}  // namespace drover::sim
