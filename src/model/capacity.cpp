@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/sets/group_rules.h"
+
 namespace drover::model {
 
 std::string_view Capacity::excess_over(const Capacity& room) const {
@@ -11,17 +13,18 @@ std::string_view Capacity::excess_over(const Capacity& room) const {
 }
 
 Capacity demand_of(const Group& group) {
+  const bool in_order = rules_of(group).prestarts_in_order;
   Capacity before;
   Capacity during;
   Capacity after;
   for (const Task& task : group.tasks) {
     const Capacity own{task.resources.cpu, task.resources.memory_mb};
     const Hook hook = task.hook();
-    if (hook == Hook::kPrestart && group.pod && !task.is_sidecar()) {
-      // A pod's run one at a time, beside the sidecars that are listed before them.
+    if (hook == Hook::kPrestart && in_order && !task.is_sidecar()) {
+      // They run one at a time, beside the sidecars that are listed before them.
       before = {std::max(before.cpu, during.cpu + own.cpu),
                 std::max(before.memory_mb, during.memory_mb + own.memory_mb)};
-    } else if (hook == Hook::kPrestart && !group.pod) {
+    } else if (hook == Hook::kPrestart && !in_order) {
       before = before + own;
     }
     if (hook == Hook::kPoststop) {

@@ -15,9 +15,9 @@
 #include "base/text.h"
 #include "base/time.h"
 #include "model/launch.h"
-#include "model/pod.h"
-#include "model/role.h"
 #include "model/service.h"
+#include "model/sets/pod.h"
+#include "model/sets/role.h"
 #include "model/storage.h"
 #include "model/taint.h"
 

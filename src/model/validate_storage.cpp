@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "model/artifact_source.h"
+#include "model/sets/group_rules.h"
 #include "model/validate.h"
 
 namespace drover::model {
@@ -73,7 +74,7 @@ void validate_destination(const std::string& destination, const Place& place) {
 
 void validate_volumes(const Group& group, const Place& place) {
   for (const auto& [name, volume] : group.volumes) {
-    if (group.pod) break;
+    if (rules_of(group).has_pod_volumes) break;
     const Place here = place.at(labelled_step("volume", name));
     here.require(volume.type == "host", "type", "volume type {} is not supported: only \"host\" is",
                  quote(volume.type));

@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "base/digest.h"
+#include "core/cluster/variables/requests.h"
 #include "formats/policy_file.h"
 #include "io/os/system.h"
 #include "support/files.h"
@@ -45,9 +46,9 @@ class Routes : public ::testing::Test {
  protected:
   void SetUp() override {
     ASSERT_TRUE(server.start_alone(folder / "state.db"));
-    ASSERT_TRUE(cluster().put_variable({"default", "secret", {{"a", "b"}}}, {},
-                                       std::string(Cipher::kNonceSize, 'n'), os::wall_time()));
-    ASSERT_TRUE(cluster().bootstrap("digest", 0, os::wall_time()));
+    ASSERT_TRUE(cluster::put_variable(cluster(), {"default", "secret", {{"a", "b"}}}, {},
+                                      std::string(Cipher::kNonceSize, 'n'), os::wall_time()));
+    ASSERT_TRUE(cluster::bootstrap_acls(cluster(), "digest", 0, os::wall_time()));
   }
   void TearDown() override { server.close(); }
 
@@ -55,10 +56,11 @@ class Routes : public ::testing::Test {
 
   // The secret is the name.
   std::string token(const std::string& name, const std::string& policy) {
-    EXPECT_TRUE(cluster().put_policy(
-        {.name = name, .rules = formats::read_policy(name, policy).value()}, os::wall_time()));
-    EXPECT_TRUE(cluster().put_token({.secret_digest = digest("SHA256", name), .policies = {name}},
-                                    os::wall_time()));
+    EXPECT_TRUE(cluster::put_policy(
+        cluster(), {.name = name, .rules = formats::read_policy(name, policy).value()},
+        os::wall_time()));
+    EXPECT_TRUE(cluster::put_token(
+        cluster(), {.secret_digest = digest("SHA256", name), .policies = {name}}, os::wall_time()));
     return name;
   }
 

@@ -1,4 +1,4 @@
-#include "core/cluster/jobs/agenda.h"
+#include "core/cluster/kernel/agenda.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "core/cluster/state/alloc_table.h"
+#include "core/cluster/allocs/alloc_table.h"
 
 #include <gtest/gtest.h>
 
@@ -57,7 +57,7 @@ TEST(AllocTable, AnswersAsAPlainListWould) {
       next.slot.is_spare = false;  // As when a canary is promoted.
     }
     if (old != nullptr && random.below(2) == 0) {
-      EXPECT_EQ(table.erase(next), old);
+      EXPECT_EQ(table.remove(std::make_shared<const Alloc>(next)), old);
       EXPECT_EQ(table.find(next.id), nullptr);
     } else {
       EXPECT_EQ(table.put(all.emplace_back(std::make_shared<const Alloc>(next))), old);

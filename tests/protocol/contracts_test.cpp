@@ -7,7 +7,7 @@
 #include "agent/drivers/task/run_files.h"
 #include "agent/server/snapshot.h"
 #include "base/codec.h"
-#include "core/cluster/cluster.h"
+#include "core/cluster/access/requests.h"
 #include "core/protocol/messages.h"
 #include "io/store/etcd/layout.h"
 #include "io/store/packing.h"

@@ -8,7 +8,7 @@
 #include "base/describe.h"
 #include "base/json.h"
 #include "base/unicode.h"
-#include "core/cluster/state/layout.h"
+#include "core/cluster/layout.h"
 #include "core/hooks/layout.h"
 #include "core/node/layout.h"
 #include "core/protocol/stored_hooks.h"

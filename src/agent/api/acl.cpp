@@ -60,7 +60,7 @@ bool holds_policy(const Call& call, const std::string& name) {
 
 template <bool OnlyOwn>
 Status list_policies(Call& call) {
-  return call.query(Table::kAccess, [&call](JsonWriter& out) {
+  return call.query(Topic::kAccess, [&call](JsonWriter& out) {
     std::vector<Entry> entries;
     for (const Ref<Policy>& policy : call.state().policies()) {
       if (policy->name.starts_with(call.parameter("prefix")) &&
@@ -73,7 +73,7 @@ Status list_policies(Call& call) {
 }
 
 Status read_policy(Call& call) {
-  return call.query(Table::kAccess, [&call](JsonWriter& out) -> Status {
+  return call.query(Topic::kAccess, [&call](JsonWriter& out) -> Status {
     const Ref<Policy> policy = call.state().policy(call.subject());
     if (policy == nullptr) return not_found("ACL policy not found");
     write_policy(out, *policy, true);
@@ -89,23 +89,24 @@ Status put_policy(Call& call) {
   if (text_at(body, "Name") != call.subject())
     return invalid("ACL policy name does not match request path");
   const std::string text = text_at(body, "Rules");
-  TRY(call.cluster().put_policy({.name = call.subject(),
-                                 .description = text_at(body, "Description"),
-                                 .text = text,
-                                 .rules = TRY(formats::read_policy(call.subject(), text))},
-                                os::wall_time()));
+  TRY(cluster::put_policy(call.cluster(),
+                          {.name = call.subject(),
+                           .description = text_at(body, "Description"),
+                           .text = text,
+                           .rules = TRY(formats::read_policy(call.subject(), text))},
+                          os::wall_time()));
   call.reply_durably("null");
   return {};
 }
 
 Status delete_policy(Call& call) {
-  TRY(call.cluster().delete_policy(call.subject(), os::wall_time()));
+  TRY(cluster::delete_policy(call.cluster(), call.subject(), os::wall_time()));
   call.reply_durably("null");
   return {};
 }
 
 Status list_tokens(Call& call) {
-  return call.query(Table::kAccess, [&call](JsonWriter& out) {
+  return call.query(Topic::kAccess, [&call](JsonWriter& out) {
     std::vector<Entry> entries;
     for (const Ref<Token>& token : call.state().tokens()) {
       if (token->accessor.text().starts_with(call.parameter("prefix")))
@@ -117,7 +118,7 @@ Status list_tokens(Call& call) {
 }
 
 Status read_token(Call& call) {
-  return about_record(call, Table::kAccess, &State::token, "ACL token",
+  return about_record(call, Topic::kAccess, &State::token, "ACL token",
                       [](JsonWriter& out, const Token& token) {
                         write_token(out, token);
                         return Status();
@@ -125,7 +126,7 @@ Status read_token(Call& call) {
 }
 
 Status read_own_token(Call& call) {
-  return call.query(Table::kAccess, [&call](JsonWriter& out) {
+  return call.query(Topic::kAccess, [&call](JsonWriter& out) {
     write_token(out, *call.token(), secret_in(call.request()));
     return Status();
   });
@@ -134,7 +135,7 @@ Status read_own_token(Call& call) {
 // So that a page can hide what would be refused, with no copy of the rules.
 Status read_capabilities(Call& call) {
   using model::Domain;
-  return call.query(Table::kAccess, [&call](JsonWriter& out) {
+  return call.query(Topic::kAccess, [&call](JsonWriter& out) {
     const auto granted = [&](Domain domain, const std::string& subject) {
       Strings all = model::grants_in(domain);
       std::erase_if(all, [&](const std::string& each) {
@@ -210,12 +211,12 @@ Status put_token(Call& call) {
   } else {
     token.accessor = TRY(call.subject_id());
   }
-  send_token(call, *TRY(call.cluster().put_token(std::move(token), now)), secret);
+  send_token(call, *TRY(cluster::put_token(call.cluster(), std::move(token), now)), secret);
   return {};
 }
 
 Status delete_token(Call& call) {
-  TRY(call.cluster().delete_token(TRY(call.subject_id()), os::wall_time()));
+  TRY(cluster::delete_token(call.cluster(), TRY(call.subject_id()), os::wall_time()));
   call.reply_durably("null");
   return {};
 }
@@ -228,8 +229,8 @@ Status bootstrap(Call& call) {
   const std::string reset = os::read_value(call.agent().bootstrap_reset_file).value_or("");
   send_token(
       call,
-      *TRY(call.cluster().bootstrap(digest("SHA256", secret),
-                                    parse_integer<Index>(reset).value_or(0), os::wall_time())),
+      *TRY(cluster::bootstrap_acls(call.cluster(), digest("SHA256", secret),
+                                   parse_integer<Index>(reset).value_or(0), os::wall_time())),
       secret);
   return {};
 }
@@ -247,12 +248,13 @@ Status make_join_token(Call& call) {
   const std::string secret = new_secret();
   const Instant now = os::wall_time();
   const Ref<Token> token =
-      TRY(call.cluster().put_token({.secret_digest = digest("SHA256", secret),
-                                    .name = "Join token for node pool " + pool,
-                                    .type = TokenType::kJoin,
-                                    .expires_at = now + (ttl == 0s ? kUsualTtl : ttl),
-                                    .pins = {text_at(body, "NodeName"), pool == "all" ? "" : pool}},
-                                   now));
+      TRY(cluster::put_token(call.cluster(),
+                             {.secret_digest = digest("SHA256", secret),
+                              .name = "Join token for node pool " + pool,
+                              .type = TokenType::kJoin,
+                              .expires_at = now + (ttl == 0s ? kUsualTtl : ttl),
+                              .pins = {text_at(body, "NodeName"), pool == "all" ? "" : pool}},
+                             now));
   call.note_object(token->accessor.text());
   call.reply_durably(json_object([&](JsonWriter& out) {
     out.field("JWT", secret)

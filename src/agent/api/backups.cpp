@@ -57,8 +57,8 @@ Status restore(Call& call) {
 
 using RestoreReport = protocol::ServerHost::RestoreReport;
 
-void write_impact(JsonWriter& out, const Cluster::Impact& impact) {
-  out.key("Stops").array(impact.stops, [&](const Cluster::Impact::Victim& victim) {
+void write_impact(JsonWriter& out, const cluster::Impact& impact) {
+  out.key("Stops").array(impact.stops, [&](const cluster::Impact::Victim& victim) {
     out.object([&] {
       out.field("ID", victim.alloc)
           .field("Namespace", victim.namespace_)
@@ -68,7 +68,7 @@ void write_impact(JsonWriter& out, const Cluster::Impact& impact) {
           .field("Cause", victim.cause);
     });
   });
-  out.key("Starts").array(impact.starts, [&](const Cluster::Impact::Start& start) {
+  out.key("Starts").array(impact.starts, [&](const cluster::Impact::Start& start) {
     out.object([&] { out.field("Namespace", start.namespace_).field("Name", start.name); });
   });
   out.key("Tokens").array(impact.tokens, [&](const Ref<Token>& token) {
@@ -97,7 +97,8 @@ std::string status_json(const RestoreReport& report, const Restoration* restorat
 
 Status read_status(Call& call) {
   call.reply_apart([report = call.server().host().restore_report(),
-                    restoration = call.state().restoration(), is_held = call.cluster().is_held()] {
+                    restoration = call.state().restoration(),
+                    is_held = call.cluster().state().is_held()] {
     return status_json(report(), restoration.get(), is_held);
   });
   return {};
@@ -115,9 +116,9 @@ Status confirm(Call& call) {
                          std::move(report.impact.stops));
       },
       [self = call.shared_from_this()](
-          std::pair<std::string, std::vector<Cluster::Impact::Victim>> result) {
+          std::pair<std::string, std::vector<cluster::Impact::Victim>> result) {
         // The others are logged as any stop is. These have no record that could change.
-        for (Cluster::Impact::Victim& victim : result.second) {
+        for (cluster::Impact::Victim& victim : result.second) {
           if (self->agent().audit == nullptr ||
               (victim.cause != "unknown" && victim.cause != "lost"))
             continue;
@@ -132,7 +133,7 @@ Status confirm(Call& call) {
 }  // namespace
 
 Status check_not_held(const Call& call) {
-  if (!call.cluster().is_held()) return {};
+  if (!call.cluster().state().is_held()) return {};
   return unavailable("the cluster is held after a restore: see `drover operator snapshot status`");
 }
 

@@ -4,6 +4,7 @@
 #include "agent/api/route.h"
 #include "base/json.h"
 #include "base/json_writer.h"
+#include "core/cluster/access/requests.h"
 
 namespace drover::api {
 
@@ -92,7 +93,7 @@ class Call : public std::enable_shared_from_this<Call> {
   // Renders once `index_of()` has passed the request's `index`, or its `wait` is over. Both
   // functions may run later, and must not keep the call alive.
   Status query(IndexOf index_of, Render render);
-  Status query(cluster::Table table, Render render);
+  Status query(cluster::Topic topic, Render render);
 
   // queries.cpp
   // For a Render that has written only the beginning of a list. It is called again for the rest.

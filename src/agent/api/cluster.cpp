@@ -2,6 +2,8 @@
 
 #include "agent/api/routes.h"
 #include "base/reflect.h"
+#include "core/cluster/collection/collector.h"
+#include "core/cluster/settings/requests.h"
 #include "io/os/system.h"
 
 namespace drover::api {
@@ -11,7 +13,7 @@ namespace {
 void reply_after_sweep(const std::shared_ptr<Call>& call) {
   if (const Status health = call->health(); !health) {
     call->refuse(health.error());
-  } else if (call->cluster().is_collecting()) {
+  } else if (cluster::is_collecting(call->cluster())) {
     call->agent().loop.after(2ms, [call] { reply_after_sweep(call); });
   } else {
     call->reply_durably("");
@@ -20,7 +22,7 @@ void reply_after_sweep(const std::shared_ptr<Call>& call) {
 
 Status collect_garbage(Call& call) {
   TRY(check_not_held(call));
-  call.cluster().collect_garbage();
+  cluster::collect_garbage(call.cluster());
   call.server().host().when_durable(
       [self = call.shared_from_this()](bool) { reply_after_sweep(self); });
   return {};
@@ -38,10 +40,11 @@ model::Stamps settings_stamps(const Call& call) {
 }
 
 Status read_scheduler(Call& call) {
-  return call.query(cluster::Table::kSettings, [&call](JsonWriter& out) {
+  return call.query(cluster::Topic::kSettings, [&call](JsonWriter& out) {
     out.object([&] {
       out.object("SchedulerConfig", [&] {
-        reflect::write_members<reflect::Keys::kNomad>(out, call.cluster().scheduler_config());
+        reflect::write_members<reflect::Keys::kNomad>(out,
+                                                      cluster::scheduler_config(call.cluster()));
         out.field("PauseEvalBroker", false)
             .field("CreateIndex", settings_stamps(call).create_index)
             .field("ModifyIndex", settings_stamps(call).modify_index);
@@ -59,7 +62,7 @@ Status write_scheduler(Call& call) {
   TRY(reflect::read<reflect::Keys::kNomad>(body, config));
   const auto current = static_cast<std::int64_t>(settings_stamps(call).modify_index);
   const bool applies = TRY(call.number("cas", current)) == current;
-  if (applies) TRY(call.cluster().configure_scheduler(config, os::wall_time()));
+  if (applies) TRY(cluster::configure_scheduler(call.cluster(), config, os::wall_time()));
   call.reply_durably(json_object([&](JsonWriter& out) {
     out.field("Updated", applies).field("Index", call.state().counters().index);
   }));

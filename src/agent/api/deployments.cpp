@@ -3,6 +3,7 @@
 #include "agent/api/listing.h"
 #include "agent/api/routes.h"
 #include "agent/api/views/views.h"
+#include "core/cluster/deployments/requests.h"
 #include "io/os/system.h"
 
 namespace drover::api {
@@ -11,7 +12,7 @@ namespace {
 using namespace cluster;
 
 Status list_deployments(Call& call) {
-  return call.query(Table::kDeployments, [&call](JsonWriter& out) {
+  return call.query(Topic::kDeployments, [&call](JsonWriter& out) {
     return write_all<Deployment>(
         call, out, [](const Deployment&) { return true; },
         [&](JsonWriter& to, const Deployment& each) { write_deployment(to, call.state(), each); });
@@ -19,7 +20,7 @@ Status list_deployments(Call& call) {
 }
 
 Status read_deployment(Call& call) {
-  return about_record(call, Table::kDeployments, &State::deployment, "deployment",
+  return about_record(call, Topic::kDeployments, &State::deployment, "deployment",
                       [&call](JsonWriter& out, const Deployment& deployment) {
                         write_deployment(out, call.state(), deployment);
                         return Status();
@@ -36,21 +37,21 @@ Status list_deployment_allocs(Call& call) {
                            [id](const Alloc& alloc) { return alloc.trial.deployment == id; });
 }
 
-using TurnResult = Result<Cluster::Turn>;
+using TurnResult = Result<cluster::DeploymentReceipt>;
 
 TurnResult promote(Cluster& cluster, Uuid id, const Json& body) {
   Strings groups;
   for (const Json& group : items_at(body, "Groups")) groups.push_back(to_display_text(group));
   if (flag_at(body, "All") != groups.empty()) return invalid("give either All or Groups");
-  return cluster.promote_deployment(id, groups, os::wall_time());
+  return cluster::promote_deployment(cluster, id, groups, os::wall_time());
 }
 
 TurnResult give_up(Cluster& cluster, Uuid id, const Json&) {
-  return cluster.fail_deployment(id, os::wall_time());
+  return cluster::fail_deployment(cluster, id, os::wall_time());
 }
 
 TurnResult pause(Cluster& cluster, Uuid id, const Json& body) {
-  return cluster.pause_deployment(id, flag_at(body, "Pause"), os::wall_time());
+  return cluster::pause_deployment(cluster, id, flag_at(body, "Pause"), os::wall_time());
 }
 
 TurnResult set_health(Cluster& cluster, Uuid id, const Json& body) {
@@ -67,7 +68,7 @@ TurnResult set_health(Cluster& cluster, Uuid id, const Json& body) {
   }
   if (verdicts.size() > kMostVerdicts)
     return invalid("one request has a limit of {} allocations", kMostVerdicts);
-  return cluster.set_health(id, verdicts, os::wall_time());
+  return cluster::set_health(cluster, id, verdicts, os::wall_time());
 }
 
 template <TurnResult (*Act)(Cluster&, Uuid, const Json&)>
@@ -77,7 +78,7 @@ Status steer(Call& call) {
   if (const std::string named = text_at(body, "DeploymentID");
       !named.empty() && Uuid::parse(named) != id)
     return invalid("Deployment ID does not match");
-  const Cluster::Turn turn = TRY(Act(call.cluster(), id, body));
+  const cluster::DeploymentReceipt turn = TRY(Act(call.cluster(), id, body));
   const Index index = call.state().counters().index;
   call.reply_durably(json_object([&](JsonWriter& out) {
     out.field("EvalID", turn.eval)

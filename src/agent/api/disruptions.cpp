@@ -4,6 +4,9 @@
 #include "agent/api/routes.h"
 #include "agent/api/views/views.h"
 #include "base/reflect.h"
+#include "core/cluster/jobs/rebalance.h"
+#include "core/cluster/nodes/drains.h"
+#include "core/cluster/nodes/taints.h"
 #include "io/os/system.h"
 
 namespace drover::api {
@@ -23,7 +26,7 @@ Status change_taints(Call& call) {
   const auto add = TRY(read_at<std::vector<model::Taint>>(body, "Add"));
   const auto remove = TRY(read_at<Strings>(body, "Remove"));
   if (add.empty() && remove.empty()) return invalid("give taints to Add, or keys to Remove");
-  TRY(call.cluster().change_taints(TRY(call.subject_id()), add, remove, os::wall_time()));
+  TRY(cluster::change_taints(call.cluster(), TRY(call.subject_id()), add, remove, os::wall_time()));
   return acknowledge_node_change(call);
 }
 
@@ -38,12 +41,13 @@ Status drain_node(Call& call) {
     if (record != nullptr && record->is_draining()) return acknowledge_node_change(call);
   }
   if (at(body, "DrainSpec").is_null()) {
-    TRY(call.cluster().cancel_drain(node, flag_at(body, "MarkEligible"), meta, os::wall_time()));
+    TRY(cluster::cancel_drain(call.cluster(), node, flag_at(body, "MarkEligible"), meta,
+                              os::wall_time()));
   } else {
     DrainSpec spec = TRY(read_at(body, "DrainSpec", DrainSpec{.deadline = 0s}));
     spec.meta = meta;
     spec.is_nodes_own = call.is_nodes_own();
-    TRY(call.cluster().drain_node(node, spec, os::wall_time()));
+    TRY(cluster::drain_node(call.cluster(), node, spec, os::wall_time()));
   }
   return acknowledge_node_change(call);
 }
@@ -51,12 +55,13 @@ Status drain_node(Call& call) {
 Status rebalance_job(Call& call) {
   call.agent().forecaster.run(
       [copy = call.cluster().copy(os::wall_time()), key = call.job_key()] {
-        return copy().choose_rebalance(key, os::wall_time());
+        cluster::Cluster cluster = copy();
+        return cluster::choose_rebalance(cluster, key, os::wall_time());
       },
-      [self = call.shared_from_this()](const Result<Cluster::Moves>& moves) {
+      [self = call.shared_from_this()](const Result<cluster::Moves>& moves) {
         self->reply_if_healthy(self->health().and_then([&]() -> Result<std::string> {
-          const std::size_t count =
-              TRY(self->cluster().begin_rebalance(self->job_key(), TRY(moves), os::wall_time()));
+          const std::size_t count = TRY(cluster::begin_rebalance(self->cluster(), self->job_key(),
+                                                                 TRY(moves), os::wall_time()));
           return to_text(JsonObject{{"Moves", count}, {"Index", self->state().counters().index}});
         }));
       });
@@ -64,7 +69,7 @@ Status rebalance_job(Call& call) {
 }
 
 Status list_zones(Call& call) {
-  return call.query(Table::kNodes, [&call](JsonWriter& out) {
+  return call.query(Topic::kNodes, [&call](JsonWriter& out) {
     out.array(call.state().zones().by_name,
               [&](const auto& zone) { write_zone(out, call.cluster(), zone.first); });
     return Status();

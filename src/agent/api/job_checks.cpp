@@ -2,6 +2,7 @@
 #include "agent/api/job_request.h"
 #include "agent/api/routes.h"
 #include "agent/api/views/views.h"
+#include "core/cluster/jobs/dry_run.h"
 #include "core/cluster/placement/feasibility.h"
 #include "formats/job_defaults.h"
 #include "formats/job_diff.h"
@@ -136,7 +137,8 @@ Status plan_job(Call& call, JobRequest& request) {
   if (const auto stored = call.state().job(report->job.key()))
     report->old = call.state().version(stored->version);
   report->warnings = warnings_about(call, report->job);
-  if (std::optional<cluster::Plan> plan = call.cluster().quick_dry_run(report->job, now)) {
+  if (std::optional<cluster::Plan> plan =
+          cluster::quick_dry_run(call.cluster(), report->job, now)) {
     report->take(*std::move(plan), call.state(), call.access());
     call.agent().worker.run([report] { return report->json(); },
                             std::bind_front(&Call::reply_if_healthy, call.shared_from_this()));
@@ -146,7 +148,7 @@ Status plan_job(Call& call, JobRequest& request) {
                     now]() -> Result<std::string> {
     const cluster::Cluster copy = make_copy();
     TRY(try_rules(copy.state(), report->job));
-    report->take(copy.dry_run(report->job, now), copy.state(), access);
+    report->take(cluster::dry_run(copy, report->job, now), copy.state(), access);
     report->plan.placements.clear();
     return report->json();
   });

@@ -119,8 +119,8 @@ Status read_submission(Call& call) {
                    });
 }
 
-template <class T>
-Status list_of_job(Call& call, Refs<T> (State::*records_of)(Serial) const, const auto& keep,
+template <class T, class Tables>
+Status list_of_job(Call& call, Refs<T> (Tables::*records_of)(Serial) const, const auto& keep,
                    auto write) {
   return about_name(call, [&call, records_of, keep, write](JsonWriter& out) -> Status {
     Refs<T> records;
@@ -173,7 +173,7 @@ Status list_job_deployments(Call& call) {
 
 Status list_jobs_where(Call& call, std::function<bool(const model::Job&)> keep) {
   const bool with_meta = TRY(call.flag("meta"));
-  return call.query(Table::kJobs, [&call, with_meta, keep = std::move(keep)](JsonWriter& out) {
+  return call.query(Topic::kJobs, [&call, with_meta, keep = std::move(keep)](JsonWriter& out) {
     const State& state = call.state();
     const auto entry_of = [&](const JobRecord& job) -> Entry {
       return {token_of(job.key), [&](JsonWriter& to) { write_job_stub(to, state, job, with_meta); },

@@ -1,5 +1,6 @@
 #include "agent/api/job_request.h"
 
+#include "core/cluster/jobs/admission.h"
 #include "formats/job_json.h"
 #include "io/os/system.h"
 #include "model/validate.h"
@@ -82,13 +83,13 @@ Result<model::Job> valid_job_in(const Call& call, JobRequest& request) {
   if (!request.job) return invalid("{}", model::summarize(request.job.error()));
   model::Job job = *std::move(request.job);
   if (const model::Job* old = stored_spec(call, job.key())) job.take_lineage_of(*old);
-  TRY(call.cluster().check_scopes(job));
-  TRY(call.cluster().check_kind(job, os::wall_time()));
+  TRY(cluster::check_scopes(call.cluster().state(), job));
+  TRY(cluster::check_kind(call.cluster().state(), job, os::wall_time()));
   return job;
 }
 
 std::string warnings_about(const Call& call, const model::Job& job) {
-  Strings warnings = call.cluster().warnings_for(job);
+  Strings warnings = cluster::warnings_for(call.cluster(), job);
   std::ranges::move(model::warnings_for(job), std::back_inserter(warnings));
   return model::summarize_warnings(warnings);
 }

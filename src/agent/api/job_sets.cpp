@@ -3,6 +3,8 @@
 #include "agent/api/listing.h"
 #include "agent/api/routes.h"
 #include "agent/api/views/views.h"
+#include "core/cluster/jobs/admission.h"
+#include "core/cluster/sets/requests.h"
 #include "formats/set_file.h"
 #include "io/os/system.h"
 #include "model/validate.h"
@@ -24,7 +26,7 @@ Result<Ref<SetRecord>> asked_set(const Call& call) {
 // Its counts follow from its children's records.
 Call::IndexOf index_of_sets(const Call& call) {
   return [&call] {
-    return std::max(call.state().last_change(Table::kSets), call.state().last_change(Table::kJobs));
+    return std::max(call.state().last_change(Topic::kSets), call.state().last_change(Topic::kJobs));
   };
 }
 
@@ -75,7 +77,8 @@ Strings warnings_about(const Call& call, const formats::SetFile& file) {
     for (const model::ReplicatedJob& kind : set.replicated_jobs) {
       // Each may look at every node.
       if (++examined <= model::kMaxReplicatedJobs)
-        std::ranges::move(call.cluster().warnings_for(kind.job), std::back_inserter(warnings));
+        std::ranges::move(cluster::warnings_for(call.cluster(), kind.job),
+                          std::back_inserter(warnings));
       std::ranges::move(model::warnings_for(kind.job), std::back_inserter(warnings));
     }
   }
@@ -108,8 +111,8 @@ Result<std::string> submit(Call& call, formats::SetFile file, bool is_trial) {
     }
   }
   const Strings warnings = warnings_about(call, file);
-  TRY(is_trial ? call.cluster().check_sets(file.sets)
-               : call.cluster().register_sets(file.sets, os::wall_time()));
+  TRY(is_trial ? cluster::check_sets(call.cluster().state(), file.sets)
+               : cluster::register_sets(call.cluster(), file.sets, os::wall_time()));
   return json_object([&](JsonWriter& out) {
     out.key("JobSets").array(
         file.sets, [&](const model::JobSet& set) { write_receipt(out, call.state(), set); });
@@ -144,7 +147,7 @@ void send_uid(Call& call, Uuid id) {
 template <bool Suspends>
 Status suspend(Call& call) {
   TRY(check_incarnation(call, call.state().set(call.job_key())));
-  TRY(call.cluster().suspend_set(call.job_key(), Suspends, os::wall_time()));
+  TRY(cluster::suspend_set(call.cluster(), call.job_key(), Suspends, os::wall_time()));
   send_uid(call, call.state().set(call.job_key())->id);
   return {};
 }
@@ -152,7 +155,8 @@ Status suspend(Call& call) {
 Status delete_set(Call& call) {
   TRY(check_incarnation(call, call.state().set(call.job_key())));
   const model::Urgency urgency = TRY(urgency_of(call));
-  send_uid(call, TRY(call.cluster().delete_set(call.job_key(), urgency, os::wall_time())));
+  send_uid(call,
+           TRY(cluster::delete_set(call.cluster(), call.job_key(), urgency, os::wall_time())));
   return {};
 }
 

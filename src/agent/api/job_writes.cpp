@@ -4,6 +4,8 @@
 
 #include "agent/api/job_request.h"
 #include "agent/api/routes.h"
+#include "core/cluster/deployments/requests.h"
+#include "core/cluster/jobs/requests.h"
 #include "io/os/system.h"
 #include "model/validate.h"
 
@@ -41,8 +43,7 @@ Status carry_over(const Json& options, const model::Job& old, model::Job& next) 
   return invalid("with its counts preserved, {}", model::summarize(problems));
 }
 
-void send_receipt(Call& call, const cluster::Cluster::Receipt& receipt,
-                  const std::string& warnings = "") {
+void send_receipt(Call& call, const cluster::Receipt& receipt, const std::string& warnings = "") {
   const model::Index index = call.state().counters().index;
   call.reply_durably(json_object([&](JsonWriter& out) {
     out.field("EvalID", receipt.eval)
@@ -62,10 +63,11 @@ Status register_job(Call& call, JobRequest& request) {
   if (flag_at(request.options, "EnforceIndex"))
     check_index = TRY(count_at(request.options, "JobModifyIndex")).value_or(0);
   const std::string warnings = warnings_about(call, job);
-  send_receipt(call,
-               TRY(call.cluster().register_job(std::move(job), std::move(request.submission),
-                                               check_index, os::wall_time())),
-               warnings);
+  send_receipt(
+      call,
+      TRY(cluster::register_job(call.cluster(), std::move(job), std::move(request.submission),
+                                check_index, os::wall_time())),
+      warnings);
   return {};
 }
 
@@ -78,8 +80,9 @@ Status revert_job(Call& call) {
       if (version->number == number) TRY(check_volumes(call, version->spec));
     }
   }
-  const auto receipt = TRY(call.cluster().revert_job(
-      call.job_key(), number, TRY(count_at(body, "EnforcePriorVersion")), os::wall_time()));
+  const auto receipt =
+      TRY(cluster::revert_job(call.cluster(), call.job_key(), number,
+                              TRY(count_at(body, "EnforcePriorVersion")), os::wall_time()));
   send_receipt(call, receipt, warnings_about(call, *stored_spec(call, call.job_key())));
   return {};
 }
@@ -99,30 +102,32 @@ Status scale_job(Call& call) {
   }
   std::optional<model::Index> check_index = TRY(count_at(body, "JobModifyIndex"));
   if (check_index == 0U) check_index.reset();
-  send_receipt(call, TRY(call.cluster().scale_job(call.job_key(), std::move(event), check_index,
-                                                  os::wall_time())));
+  send_receipt(call, TRY(cluster::scale_job(call.cluster(), call.job_key(), std::move(event),
+                                            check_index, os::wall_time())));
   return {};
 }
 
 Status set_stability(Call& call) {
   const Json body = TRY(call.body());
-  TRY(call.cluster().set_stability(call.job_key(), TRY(count_at(body, "JobVersion")).value_or(0),
-                                   flag_at(body, "Stable"), os::wall_time()));
+  TRY(cluster::set_stability(call.cluster(), call.job_key(),
+                             TRY(count_at(body, "JobVersion")).value_or(0), flag_at(body, "Stable"),
+                             os::wall_time()));
   call.reply_durably(to_text(JsonObject{{"Index", call.state().counters().index}}));
   return {};
 }
 
 Status evaluate_job(Call& call) {
   const bool retry_now = flag_at(at(TRY(call.body()), "EvalOptions"), "ForceReschedule");
-  send_receipt(call, TRY(call.cluster().evaluate_job(call.job_key(), retry_now, os::wall_time())));
+  send_receipt(
+      call, TRY(cluster::evaluate_job(call.cluster(), call.job_key(), retry_now, os::wall_time())));
   return {};
 }
 
 Status stop_job(Call& call) {
   TRY(check_incarnation(call, call.state().job(call.job_key())));
   const model::Urgency urgency = TRY(urgency_of(call));
-  send_receipt(call, call.cluster().stop_job(call.job_key(), urgency, TRY(call.flag("purge")),
-                                             os::wall_time()));
+  send_receipt(call, cluster::stop_job(call.cluster(), call.job_key(), urgency,
+                                       TRY(call.flag("purge")), os::wall_time()));
   return {};
 }
 

@@ -1,5 +1,7 @@
 // Routes that launch a child of a periodic or parameterized job.
 
+#include "core/cluster/jobs/launches.h"
+
 #include <algorithm>
 
 #include "agent/api/routes.h"
@@ -9,7 +11,7 @@
 namespace drover::api {
 namespace {
 
-void send_launch(Call& call, const cluster::Cluster::Launch& launch) {
+void send_launch(Call& call, const cluster::Launch& launch) {
   const model::Index index = call.state().counters().index;
   call.reply_durably(json_object([&](JsonWriter& out) {
     out.field("DispatchedJobID", launch.job)
@@ -22,11 +24,11 @@ void send_launch(Call& call, const cluster::Cluster::Launch& launch) {
 
 Status force_launch(Call& call) {
   TRY(check_incarnation(call, call.state().job(call.job_key())));
-  send_launch(call, TRY(call.cluster().force_launch(call.job_key(), os::wall_time())));
+  send_launch(call, TRY(cluster::force_launch(call.cluster(), call.job_key(), os::wall_time())));
   return {};
 }
 
-Result<cluster::Cluster::Dispatch> dispatch_in(const Json& body) {
+Result<cluster::Dispatch> dispatch_in(const Json& body) {
   const auto is_absent_or = [&](std::string_view key, boost::json::kind kind) {
     return at(body, key).is_null() || at(body, key).kind() == kind;
   };
@@ -36,10 +38,10 @@ Result<cluster::Cluster::Dispatch> dispatch_in(const Json& body) {
   if (!is_absent_or("Meta", boost::json::kind::object)) return invalid("Meta must be an object");
   if (!is_absent_or("Priority", boost::json::kind::int64))
     return invalid("Priority must be a whole number");
-  cluster::Cluster::Dispatch request{.payload = *std::move(payload),
-                                     .id_prefix = text_at(body, "IdPrefixTemplate"),
-                                     .priority = static_cast<int>(std::clamp<std::int64_t>(
-                                         integer_at(body, "Priority"), -1, 101))};
+  cluster::Dispatch request{.payload = *std::move(payload),
+                            .id_prefix = text_at(body, "IdPrefixTemplate"),
+                            .priority = static_cast<int>(
+                                std::clamp<std::int64_t>(integer_at(body, "Priority"), -1, 101))};
   for (const auto& entry : fields_at(body, "Meta"))
     request.meta[entry.key()] = to_display_text(entry.value());
   return request;
@@ -49,9 +51,10 @@ Status dispatch_job(Call& call) {
   const Json body = TRY(call.body());
   if (const std::string id = text_at(body, "JobID"); !id.empty() && id != call.subject())
     return invalid("Job ID does not match");
-  cluster::Cluster::Dispatch request = TRY(dispatch_in(body));
+  cluster::Dispatch request = TRY(dispatch_in(body));
   request.token = call.parameter("idempotency_token");
-  send_launch(call, TRY(call.cluster().dispatch_job(call.job_key(), request, os::wall_time())));
+  send_launch(call,
+              TRY(cluster::dispatch_job(call.cluster(), call.job_key(), request, os::wall_time())));
   return {};
 }
 

@@ -3,7 +3,6 @@
 #include <limits>
 
 #include "agent/api/paging.h"
-#include "core/cluster/state/state.h"
 
 namespace drover::api {
 
@@ -18,7 +17,7 @@ std::optional<Uuid> first_id(const std::string& prefix, cluster::Direction direc
 // Visits those whose ids begin with `prefix`, in id order.
 template <class T>
 void scan_prefix(const cluster::State& state, const std::string& prefix,
-                 const cluster::State::Visitor<T>& visit, cluster::Direction direction = {},
+                 const cluster::Visitor<T>& visit, cluster::Direction direction = {},
                  std::optional<Uuid> from = {}) {
   const std::optional<Uuid> first = first_id(prefix, direction);
   if (!first) return;
@@ -94,15 +93,14 @@ using AllocTest = std::function<bool(const cluster::Alloc&)>;
 Result<AllocTest> has_asked_status(const Call& call);
 
 // A blocking query for the record that the route's `*` names.
-template <class T>
-Status about_record(Call& call, cluster::Table table,
-                    cluster::Ref<T> (cluster::State::*find)(Uuid) const, std::string_view kind,
-                    auto write) {
+template <class T, class Tables>
+Status about_record(Call& call, cluster::Topic topic, cluster::Ref<T> (Tables::*find)(Uuid) const,
+                    std::string_view kind, auto write) {
   const Uuid id = TRY(call.subject_id());
   return call.query(
-      [&call, table, find, id] {
+      [&call, topic, find, id] {
         const cluster::Ref<T> record = (call.state().*find)(id);
-        return record == nullptr ? call.state().last_change(table) : record->stamps.modify_index;
+        return record == nullptr ? call.state().last_change(topic) : record->stamps.modify_index;
       },
       [&call, find, id, kind, write](JsonWriter& out) -> Status {
         const cluster::Ref<T> record = (call.state().*find)(id);
@@ -121,7 +119,7 @@ Strings namespaces_asked_for(const Call& call);
 // Visits the jobs of those namespaces, where the caller has the capability, in the order of their
 // names.
 void scan_jobs_asked_for(const Call& call, const std::string& prefix, std::string_view capability,
-                         const cluster::State::Visitor<cluster::JobRecord>& visit,
+                         const cluster::Visitor<cluster::JobRecord>& visit,
                          const Page* page = nullptr);
 cluster::Refs<cluster::JobRecord> jobs_asked_for(
     const Call& call, const std::string& prefix, std::string_view capability,

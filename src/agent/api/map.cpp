@@ -4,6 +4,7 @@
 
 #include "agent/api/routes.h"
 #include "agent/api/views/views.h"
+#include "core/cluster/nodes/zone_brakes.h"
 #include "io/os/system.h"
 
 namespace drover::api {
@@ -56,7 +57,8 @@ class MapBuilder {
                         site->serial);
     });
     out_.object([&] {
-      out_.field("Name", name).field("State", name_of(call_.cluster().outlook_of(name).state));
+      out_.field("Name", name)
+          .field("State", name_of(cluster::outlook_of(call_.cluster(), name).state));
       out_.key("Nodes").array(sites,
                               [&](const Site* site) { out_.object([&] { write_site(*site); }); });
     });
@@ -132,8 +134,8 @@ Status read_map(Call& call) {
   if (const std::string node = call.parameter("node"); !node.empty() && !Uuid::parse(node))
     return invalid("the node id {} is not a UUID", quote(node));
   const auto index_of = [&call] {
-    return std::max(call.state().last_change(Table::kNodes),
-                    call.state().last_change(Table::kAllocs));
+    return std::max(call.state().last_change(Topic::kNodes),
+                    call.state().last_change(Topic::kAllocs));
   };
   return call.query(index_of, [&call](JsonWriter& out) {
     out.object([&] { MapBuilder(call, out).write_map(); });

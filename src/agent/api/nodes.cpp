@@ -15,7 +15,7 @@ Status list_nodes(Call& call) {
 }
 
 Status read_node(Call& call) {
-  return about_record(call, Table::kNodes, &State::node, "node",
+  return about_record(call, Topic::kNodes, &State::node, "node",
                       [](JsonWriter& out, const NodeRecord& record) -> Status {
                         if (record.purged) return not_found("node not found");
                         write_node(out, record, true);
@@ -25,7 +25,7 @@ Status read_node(Call& call) {
 
 Status list_node_allocs(Call& call) {
   const Uuid id = TRY(call.subject_id());
-  return call.query(Table::kAllocs, [&call, id](JsonWriter& out) -> Status {
+  return call.query(Topic::kAllocs, [&call, id](JsonWriter& out) -> Status {
     const AllocTest keep = TRY(has_asked_status(call));
     Refs<Alloc> allocs = call.state().allocs_on(id);
     std::erase_if(allocs, [&](const Ref<Alloc>& alloc) {
@@ -42,8 +42,8 @@ Status set_eligibility(Call& call) {
   const std::string wanted = text_at(TRY(call.body()), "Eligibility");
   if (wanted != "eligible" && wanted != "ineligible")
     return invalid("invalid scheduling eligibility {}: use eligible or ineligible", quote(wanted));
-  TRY(call.cluster().set_eligibility(TRY(call.subject_id()), wanted == "eligible",
-                                     os::wall_time()));
+  TRY(cluster::set_eligibility(call.cluster(), TRY(call.subject_id()), wanted == "eligible",
+                               os::wall_time()));
   return acknowledge_node_change(call);
 }
 
@@ -63,7 +63,7 @@ Status list_nodes_where(Call& call, std::function<bool(const model::Node&)> keep
   const std::string order = call.parameter("sort", "id");
   if (order != "id" && order != "name")
     return invalid("sort must be id or name, not {}", quote(order));
-  return call.query(Table::kNodes, [&call, is_by_name = order == "name",
+  return call.query(Topic::kNodes, [&call, is_by_name = order == "name",
                                     keep = std::move(keep)](JsonWriter& out) {
     std::vector<Entry> entries;
     for (const Ref<NodeRecord>& record :

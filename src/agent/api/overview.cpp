@@ -3,7 +3,7 @@
 #include "agent/api/routes.h"
 #include "agent/api/views/views.h"
 #include "base/overloaded.h"
-#include "core/cluster/census.h"
+#include "core/cluster/nodes/census.h"
 #include "formats/reason_json.h"
 #include "io/os/system.h"
 

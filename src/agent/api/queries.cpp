@@ -84,8 +84,8 @@ void Call::render_next_piece(const Render& render) {
   if (health() && authorize() && render(out)) send_piece(out.take(), render);
 }
 
-Status Call::query(cluster::Table table, Render render) {
-  return query([this, table] { return state().last_change(table); }, std::move(render));
+Status Call::query(cluster::Topic topic, Render render) {
+  return query([this, topic] { return state().last_change(topic); }, std::move(render));
 }
 
 Status Call::query(IndexOf index_of, Render render) {

@@ -3,6 +3,7 @@
 #include "agent/api/listing.h"
 #include "agent/api/routes.h"
 #include "agent/api/views/views.h"
+#include "core/cluster/jobs/requests.h"
 #include "core/cluster/jobs/status.h"
 #include "io/os/system.h"
 
@@ -13,7 +14,7 @@ using namespace cluster;
 
 Status list_allocs(Call& call) {
   const StubOptions options{TRY(call.flag("task_states", true)), TRY(call.flag("resources"))};
-  return call.query(Table::kAllocs, [&call, options](JsonWriter& out) -> Status {
+  return call.query(Topic::kAllocs, [&call, options](JsonWriter& out) -> Status {
     return write_all<Alloc>(call, out, TRY(has_asked_status(call)),
                             [&](JsonWriter& to, const Alloc& alloc) {
                               write_alloc_stub(to, call.state(), alloc, options);
@@ -22,7 +23,7 @@ Status list_allocs(Call& call) {
 }
 
 Status read_alloc(Call& call) {
-  return about_record(call, Table::kAllocs, &State::alloc, "alloc",
+  return about_record(call, Topic::kAllocs, &State::alloc, "alloc",
                       [&call](JsonWriter& out, const Alloc& alloc) {
                         write_alloc(out, call.state(), alloc);
                         return Status();
@@ -30,8 +31,8 @@ Status read_alloc(Call& call) {
 }
 
 Status stop_alloc(Call& call) {
-  const auto receipt = TRY(
-      call.cluster().stop_alloc(TRY(call.subject_id()), TRY(urgency_of(call)), os::wall_time()));
+  const auto receipt = TRY(cluster::stop_alloc(call.cluster(), TRY(call.subject_id()),
+                                               TRY(urgency_of(call)), os::wall_time()));
   call.reply_durably(json_object([&](JsonWriter& out) {
     out.field("EvalID", receipt.eval).field("Index", call.state().counters().index);
   }));
@@ -39,7 +40,7 @@ Status stop_alloc(Call& call) {
 }
 
 Status list_evals(Call& call) {
-  return call.query(Table::kEvals, [&call](JsonWriter& out) -> Status {
+  return call.query(Topic::kEvals, [&call](JsonWriter& out) -> Status {
     const std::string job = call.parameter("job");
     const std::string status = call.parameter("status");
     static const Strings kKnown{"", "pending", "blocked", "complete", "failed", "canceled"};
@@ -57,7 +58,7 @@ Status list_evals(Call& call) {
 }
 
 Status read_eval(Call& call) {
-  return about_record(call, Table::kEvals, &State::eval, "eval",
+  return about_record(call, Topic::kEvals, &State::eval, "eval",
                       [&call](JsonWriter& out, const Eval& eval) {
                         write_eval(out, call.state(), eval);
                         return Status();
@@ -79,7 +80,7 @@ Status list_allocs_where(Call& call, std::function<model::Serial()> job,
                          std::function<bool(const model::Alloc&)> keep) {
   const AllocTest has_status = TRY(has_asked_status(call));
   return call.query(
-      Table::kAllocs,
+      Topic::kAllocs,
       [&call, has_status, job = std::move(job), keep = std::move(keep)](JsonWriter& out) -> Status {
         const Serial serial = job();
         Refs<Alloc> allocs = serial == 0 ? Refs<Alloc>{} : call.state().allocs_of(serial);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "agent/api/call.h"
-#include "core/cluster/troubles.h"
+#include "core/cluster/overview/troubles.h"
 
 namespace drover::api {
 

@@ -4,6 +4,7 @@
 #include "agent/api/routes.h"
 #include "agent/api/views/views.h"
 #include "base/reflect.h"
+#include "core/cluster/settings/requests.h"
 #include "io/os/system.h"
 
 namespace drover::api {
@@ -29,7 +30,7 @@ bool has_part_in_namespace(const Call& call) {
 
 template <ScopeKind Kind>
 Status list_scopes(Call& call) {
-  return call.query(Table::kScopes, [&call](JsonWriter& out) {
+  return call.query(Topic::kScopes, [&call](JsonWriter& out) {
     std::vector<Entry> entries;
     for (const Ref<Scope>& scope : call.state().scopes(Kind)) {
       if (scope->name.starts_with(call.parameter("prefix")) && is_visible(call, Kind, scope->name))
@@ -41,7 +42,7 @@ Status list_scopes(Call& call) {
 
 template <ScopeKind Kind>
 Status read_scope(Call& call) {
-  return call.query(Table::kScopes, [&call](JsonWriter& out) -> Status {
+  return call.query(Topic::kScopes, [&call](JsonWriter& out) -> Status {
     write_scope(out, *TRY(scope_named<Kind>(call)));
     return {};
   });
@@ -71,14 +72,14 @@ Status put_scope(Call& call) {
   if (Kind == ScopeKind::kNodePool &&
       !call.access().allows(model::Domain::kNodePool, scope.name, "write"))
     return denied();
-  TRY(call.cluster().put_scope(std::move(scope), os::wall_time()));
+  TRY(cluster::put_scope(call.cluster(), std::move(scope), os::wall_time()));
   call.reply_durably("null");
   return {};
 }
 
 template <ScopeKind Kind>
 Status delete_scope(Call& call) {
-  TRY(call.cluster().delete_scope(Kind, call.subject(), os::wall_time()));
+  TRY(cluster::delete_scope(call.cluster(), Kind, call.subject(), os::wall_time()));
   call.reply_durably("null");
   return {};
 }

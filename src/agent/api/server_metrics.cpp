@@ -6,7 +6,8 @@
 
 #include "agent/api/routes.h"
 #include "base/ordering.h"
-#include "core/cluster/census.h"
+#include "core/cluster/nodes/census.h"
+#include "core/cluster/nodes/zone_brakes.h"
 #include "model/layouts/server.h"
 
 namespace drover::api {
@@ -96,7 +97,7 @@ void add_zones(MetricSheet& sheet, const Cluster& cluster) {
       [](const auto&, const auto& tally) { return tally.waiting.size(); });
   add("zone_held", "1 while the zone's brake lets none of them go.",
       [&](const auto& zone, const auto& tally) {
-        return !tally.waiting.empty() && cluster.outlook_of(zone).rate == 0;
+        return !tally.waiting.empty() && cluster::outlook_of(cluster, zone).rate == 0;
       });
 }
 
@@ -110,7 +111,7 @@ void add_server_metrics(MetricSheet& sheet, const Call& call) {
   sheet.family("commit_seconds", "How long the leader's commits take.")
       .add(call.server().commit_times());
   sheet.family("held_after_restore", "1 while a restore awaits confirmation.")
-      .add(call.cluster().is_held());
+      .add(call.cluster().state().is_held());
   add_work(sheet, call);
   add_machines(sheet, call.state());
   add_zones(sheet, call.cluster());

@@ -11,7 +11,7 @@ namespace {
 using namespace cluster;
 
 Status list_services(Call& call) {
-  return call.query(Table::kServices, [&call](JsonWriter& out) {
+  return call.query(Topic::kServices, [&call](JsonWriter& out) {
     out.array(namespaces_asked_for(call), [&](const std::string& name) {
       auto services = services_in(call.state(), name);
       std::erase_if(services, [&](const auto& service) {
@@ -46,7 +46,7 @@ Status narrow(const std::string& choice, std::vector<CatalogEntry>& entries) {
 }
 
 Status read_service(Call& call) {
-  return call.query(Table::kServices, [&call](JsonWriter& out) -> Status {
+  return call.query(Topic::kServices, [&call](JsonWriter& out) -> Status {
     std::vector<CatalogEntry> ready =
         entries_of(call.state(), call.namespace_name(), call.subject());
     std::erase_if(ready, [](const CatalogEntry& each) { return !each.instance->is_ready; });
@@ -77,7 +77,7 @@ void write_services_of(JsonWriter& out, const State& state, const Alloc& alloc) 
 }
 
 Status list_job_services(Call& call) {
-  return call.query(Table::kServices, [&call](JsonWriter& out) -> Status {
+  return call.query(Topic::kServices, [&call](JsonWriter& out) -> Status {
     const Ref<JobRecord> job = call.state().job(call.job_key());
     if (job == nullptr) return not_found("job not found");
     out.array(call.state().allocs_of(job->serial),
@@ -87,7 +87,7 @@ Status list_job_services(Call& call) {
 }
 
 Status list_alloc_services(Call& call) {
-  return about_record(call, Table::kAllocs, &State::alloc, "alloc",
+  return about_record(call, Topic::kAllocs, &State::alloc, "alloc",
                       [&call](JsonWriter& out, const Alloc& alloc) {
                         out.array([&] { write_services_of(out, call.state(), alloc); });
                         return Status();

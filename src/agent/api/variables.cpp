@@ -4,6 +4,7 @@
 #include "agent/api/routes.h"
 #include "agent/api/views/views.h"
 #include "base/reflect.h"
+#include "core/cluster/variables/requests.h"
 #include "io/os/system.h"
 
 namespace drover::api {
@@ -31,7 +32,7 @@ Ref<SealedVariable> sealed_of(const Call& call) {
 }
 
 Status list_variables(Call& call) {
-  return call.query(Table::kVariables, [&call](JsonWriter& out) {
+  return call.query(Topic::kVariables, [&call](JsonWriter& out) {
     std::vector<Entry> entries;
     for (const std::string& name : namespaces_asked_for(call)) {
       for (const Ref<SealedVariable>& each :
@@ -50,7 +51,7 @@ Status read_variable(Call& call) {
   return call.query(
       [&call] {
         const Ref<SealedVariable> sealed = sealed_of(call);
-        return sealed == nullptr ? call.state().last_change(Table::kVariables)
+        return sealed == nullptr ? call.state().last_change(Topic::kVariables)
                                  : sealed->stamps.modify_index;
       },
       [&call](JsonWriter& out) -> Status {
@@ -91,14 +92,15 @@ Status put_variable(Call& call) {
   if (const Status read = reflect::read<reflect::Keys::kNomad>(at(body, "Items"), variable.items);
       !read)
     return reflect::under("Items", read.error());
-  const bool is_put = TRY(call.cluster().put_variable(
-      variable, check_index, os::random_bytes(Cipher::kNonceSize), os::wall_time()));
+  const bool is_put =
+      TRY(cluster::put_variable(call.cluster(), variable, check_index,
+                                os::random_bytes(Cipher::kNonceSize), os::wall_time()));
   return reply_with_variable(call, is_put ? 200 : 409);
 }
 
 Status delete_variable(Call& call) {
-  if (!call.cluster().delete_variable(call.namespace_name(), call.subject(),
-                                      TRY(check_index_of(call)), os::wall_time()))
+  if (!cluster::delete_variable(call.cluster(), call.namespace_name(), call.subject(),
+                                TRY(check_index_of(call)), os::wall_time()))
     return reply_with_variable(call, 409);
   call.reply_durably("", 204);
   return {};

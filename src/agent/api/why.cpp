@@ -1,5 +1,7 @@
 // /v1/why.
 
+#include "core/cluster/why.h"
+
 #include "agent/api/listing.h"
 #include "agent/api/routes.h"
 #include "agent/api/views/views.h"
@@ -23,8 +25,9 @@ struct Candidate {
 
 template <class T>
 Candidate candidate(std::string_view kind, std::string id, std::string name, const Ref<T>& record) {
-  return {kind, std::move(id), std::move(name),
-          [record](const Explainer& explainer) { return explainer.of(*record); }};
+  return {kind, std::move(id), std::move(name), [record](const Explainer& explainer) {
+            return cluster::explanation_of(explainer, *record);
+          }};
 }
 
 // As with a purged job, the stop of one that is deleted may be what is asked about.
@@ -46,15 +49,15 @@ void add_nodes_and_zones(const Call& call, const std::string& prefix,
     if (record->node.name != prefix && !record->node.id.text().starts_with(prefix)) continue;
     found.push_back({"node", record->node.id.text(), record->node.name,
                      [&call, record](const Explainer& explainer) {
-                       return explainer.of(*record, [&](const std::string& name) {
-                         return call.may("read-job", name);
-                       });
+                       return cluster::explanation_of(
+                           explainer, *record,
+                           [&](const std::string& name) { return call.may("read-job", name); });
                      }});
   }
   for (const auto& [zone, tally] : call.state().zones().by_name) {
     if (zone.starts_with(prefix))
       found.push_back({"zone", zone, zone, [name = zone](const Explainer& explainer) {
-                         return explainer.of_zone(name);
+                         return cluster::explanation_of_zone(explainer, name);
                        }});
   }
 }

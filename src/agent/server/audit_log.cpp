@@ -175,7 +175,7 @@ void audit_refusal(AuditLog& log, const std::string& peer, const model::Node& no
   });
 }
 
-void AuditLog::add_stop(const Cluster::Impact::Victim& victim, const model::Stop* stop) {
+void AuditLog::add_stop(const cluster::Impact::Victim& victim, const model::Stop* stop) {
   add("stop", [&](JsonWriter& out) {
     out.field("cause", victim.cause)
         .field("namespace", victim.namespace_)
@@ -190,7 +190,7 @@ void AuditLog::add_stop(const Cluster::Impact::Victim& victim, const model::Stop
 }
 
 std::function<void()> audit_changes(AuditLog& log, const State& state, const Changes& changes) {
-  std::vector<std::pair<Cluster::Impact::Victim, Ref<Alloc>>> stops;
+  std::vector<std::pair<cluster::Impact::Victim, Ref<Alloc>>> stops;
   Refs<NodeRecord> joined;
   for (const auto& [serial, change] : changes) {
     if (const Ref<NodeRecord> node = as<NodeRecord>(change.after);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/json_writer.h"
-#include "core/cluster/cluster.h"
+#include "core/cluster/restores/impact.h"
 #include "io/net/loop.h"
 #include "io/os/files.h"
 
@@ -27,7 +27,7 @@ class AuditLog {
   // Whether to add a line about a failure of someone unknown, who must not be able to fill the
   // disk. One that is left out is counted.
   bool has_room_for_stranger();
-  void add_stop(const cluster::Cluster::Impact::Victim& victim, const model::Stop* stop = nullptr);
+  void add_stop(const cluster::Impact::Victim& victim, const model::Stop* stop = nullptr);
   // An error while it is enforced, and lines are waiting.
   Status check();
   // For a file that something else has rotated.

@@ -2,6 +2,7 @@
 
 #include "agent/server/leader.h"
 #include "agent/server/leader_link.h"
+#include "core/cluster/kernel/state.h"
 #include "core/protocol/replica.h"
 #include "io/store/etcd/election.h"
 #include "io/store/etcd/reader.h"

@@ -1,6 +1,7 @@
 #include "agent/server/leader.h"
 
 #include "agent/server/snapshot.h"
+#include "core/cluster/restores/hold.h"
 #include "core/protocol/stored.h"
 #include "io/os/log.h"
 #include "io/os/system.h"

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/durable/tenure.h"
+#include "core/cluster/kernel/state.h"
 #include "core/protocol/server_host.h"
 #include "io/net/channel.h"
 #include "io/net/relay.h"

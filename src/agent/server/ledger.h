@@ -1,7 +1,5 @@
 #pragma once
 
-#include "core/cluster/state/records.h"
-
 namespace drover::server {
 
 // What has become of allocations.

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "agent/server/news.h"
+#include "core/cluster/restores/comparison.h"
+#include "core/cluster/variables/requests.h"
 #include "io/os/log.h"
 #include "io/os/system.h"
 
@@ -131,7 +133,7 @@ void Server::lead(cluster::State state, WriteLease office) {
                            audit_refusal(*audit, peer, node, error);
                        }});
   if (ensemble_ != nullptr) host().introduce(addresses(), ensemble_->standing().pass);
-  if (host().cluster().is_held())
+  if (host().cluster().state().is_held())
     log_holds({{0, {.after = host().cluster().state().restoration()}}});
 }
 

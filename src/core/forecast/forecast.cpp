@@ -2,7 +2,12 @@
 
 #include <algorithm>
 
-#include "core/cluster/explainer.h"
+#include "core/cluster/allocs/outbox.h"
+#include "core/cluster/allocs/reports.h"
+#include "core/cluster/jobs/rebalance.h"
+#include "core/cluster/nodes/drains.h"
+#include "core/cluster/nodes/requests.h"
+#include "core/cluster/why.h"
 #include "model/validate.h"
 
 namespace drover::forecast {
@@ -45,7 +50,7 @@ class Forecaster {
         state_(cluster_.state()) {}
 
   Result<Forecast> run() {
-    for (const Uuid node : what_if_.fail) cluster_.node_disconnected(node);
+    for (const Uuid node : what_if_.fail) node_disconnected(cluster_, node);
     state_.scan_by_id<Alloc>({}, [&](const Ref<Alloc>& alloc) {
       if (!alloc->ended() && (!alloc->wanted() || !alloc->has_started())) expect_report(*alloc);
       return true;
@@ -55,8 +60,8 @@ class Forecaster {
         unplaced_before_[{eval->job, failure.group}] = failure.unplaced;
     }
     for (const Uuid node : what_if_.drain)
-      TRY(cluster_.drain_node(node, what_if_.drain_spec, now_));
-    for (const model::JobKey& job : what_if_.rebalance) TRY(cluster_.rebalance_job(job, now_));
+      TRY(drain_node(cluster_, node, what_if_.drain_spec, now_));
+    for (const model::JobKey& job : what_if_.rebalance) TRY(rebalance_job(cluster_, job, now_));
     if (!what_if_.fail.empty()) failure_at_ = start_ + cluster_.config().patience();
 
     while (now_ - start_ <= 2 * model::kLongestWait) {
@@ -86,7 +91,7 @@ class Forecaster {
 
   void step() {
     if (failure_at_ && *failure_at_ <= now_) {
-      for (const Uuid node : what_if_.fail) cluster_.node_down(node, now_);
+      for (const Uuid node : what_if_.fail) node_down(cluster_, node, now_);
       failure_at_.reset();
     }
     while (!reports_.empty() && reports_.begin()->first <= now_)
@@ -95,7 +100,7 @@ class Forecaster {
       return failure_at_ ? std::vector(what_if_.fail.begin(), what_if_.fail.end())
                          : std::vector<Uuid>{};
     });
-    const Cluster::Output output = cluster_.take_output();
+    const cluster::Output output = cluster_.take_output();
     for (const auto& [serial, change] : output.changes) {
       if (const Ref<Alloc> after = as<Alloc>(change.after)) note(as<Alloc>(change.before), *after);
     }
@@ -107,7 +112,7 @@ class Forecaster {
 
   void expect_report(const Alloc& alloc) {
     if (what_if_.fail.contains(alloc.node) || alloc.unknown_since ||
-        cluster_.awaited_predecessor(alloc) != nullptr)
+        awaited_predecessor(cluster_.state(), alloc) != nullptr)
       return;
     reports_.emplace(alloc.wanted() || !alloc.has_started() ? now_ : alloc.stop()->deadline,
                      alloc.id);
@@ -123,7 +128,7 @@ class Forecaster {
         report.tasks.push_back(
             {.name = task.name, .state = model::TaskState::kRunning, .started_at = now_});
     }
-    cluster_.node_reported(alloc->node, {report}, now_);
+    node_reported(cluster_, alloc->node, {report}, now_);
   }
 
   static bool is_settled(const Alloc& alloc) {
@@ -173,10 +178,12 @@ class Forecaster {
         if (blocks && seen_.insert(reason.message).second) result_.blocked.push_back(reason);
       }
     };
-    for (const Uuid node : what_if_.fail) note_reasons(explainer.of(*state_.node(node)));
-    for (const Uuid node : what_if_.drain) note_reasons(explainer.of(*state_.node(node)));
+    for (const Uuid node : what_if_.fail)
+      note_reasons(explanation_of(explainer, *state_.node(node)));
+    for (const Uuid node : what_if_.drain)
+      note_reasons(explanation_of(explainer, *state_.node(node)));
     for (const model::JobKey& job : what_if_.rebalance)
-      note_reasons(explainer.of(*state_.job(job)));
+      note_reasons(explanation_of(explainer, *state_.job(job)));
   }
 
   const WhatIf& what_if_;

@@ -1,6 +1,7 @@
 #pragma once
-
-#include "core/cluster/cluster.h"
+#include "core/cluster/jobs/records.h"
+#include "core/cluster/nodes/records.h"
+#include "model/settings.h"
 
 namespace drover::forecast {
 

@@ -7,7 +7,7 @@
 #include <cctype>
 
 #include "base/json.h"
-#include "model/job_set.h"
+#include "model/sets/job_set.h"
 
 namespace drover::node {
 namespace {

@@ -6,6 +6,7 @@
 #include "base/overloaded.h"
 #include "base/probe.h"
 #include "core/node/lifecycle.h"
+#include "model/sets/group_rules.h"
 
 namespace drover::node {
 namespace {
@@ -147,7 +148,7 @@ void Lifecycle::run_ended(Task& task, bool succeeded, bool may_pass) {
 void Lifecycle::apply_restart_policy(Task& task) {
   const model::RestartPolicy& policy = spec_of(task).restart_policy;
   const Instant now = context_.now.steady;
-  if (group_.pod && policy.attempts > 0) {
+  if (model::rules_of(group_).backs_off_for_ever && policy.attempts > 0) {
     restart_container(task);
     return;
   }
@@ -179,7 +180,7 @@ void Lifecycle::restart_container(Task& task) {
   const Duration delay =
       std::min(policy.delay * (1U << std::min(task.attempts++, kMostDoublings)), kLongest);
   task.interval_start = now + delay;
-  if (group_.pod->restarts_in_place) ++task.status.crashes;
+  if (model::rules_of(group_).counts_crashes) ++task.status.crashes;
   restart_after(task, delay, "Restart within policy");
 }
 

@@ -7,6 +7,7 @@
 #include "base/probe.h"
 #include "base/reflect.h"
 #include "core/node/environment.h"
+#include "model/sets/group_rules.h"
 
 namespace drover::node {
 namespace {
@@ -241,7 +242,7 @@ void Monitor::describe(const Alloc& alloc, Now now, model::Report& report) const
     return state == nullptr ? kPending : state->status;
   };
   for (const Entry& entry : entries_) {
-    if (group_->pod) break;  // Its service only holds its probes.
+    if (!model::rules_of(*group_).lists_services) break;
     report.services.emplace_back(entry.instance).is_ready =
         epoch_of(alloc, entry.task) > 0 && std::ranges::all_of(entry.checks, [&](const auto& id) {
           return status_of(id) == kPassing;

@@ -2,6 +2,7 @@
 
 #include "base/probe.h"
 #include "core/node/lifecycle.h"
+#include "model/sets/group_rules.h"
 
 namespace drover::node {
 namespace {
@@ -26,7 +27,8 @@ std::optional<Hold> hold_on(const Task& task, const Alloc& alloc, const model::G
     const model::Task& spec = *group.find_task(other.status.name);
     // Tasks that restart together all stop before any starts.
     if (other.live() != nullptr && other.live()->restart_asked) return Hold{kOtherTask, &other};
-    const bool is_earlier_init = group.pod && spec.lifecycle && &other < &task;
+    const bool is_earlier_init =
+        model::rules_of(group).prestarts_in_order && spec.lifecycle && &other < &task;
     if ((spec.hook() >= hook && !is_earlier_init) || other.dead()) continue;
     const bool must_finish = hook == model::Hook::kPoststop ||
                              (spec.hook() == model::Hook::kPrestart && !spec.is_sidecar());
@@ -48,7 +50,7 @@ void Lifecycle::repeat_prestart() {
   for (const Task& task : alloc_.tasks) {
     const auto* backing_off = std::get_if<BackingOff>(&task.phase);
     if (backing_off != nullptr && spec_of(task).hook() == model::Hook::kPrestart &&
-        spec_of(task).is_sidecar() && !group_.pod)
+        spec_of(task).is_sidecar() && !model::rules_of(group_).prestarts_in_order)
       from = std::max(from, backing_off->until);
   }
   for (Task& task : alloc_.tasks) {

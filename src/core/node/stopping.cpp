@@ -7,6 +7,7 @@
 
 #include "base/probe.h"
 #include "core/node/lifecycle.h"
+#include "model/sets/group_rules.h"
 #include "model/signals.h"
 #include "model/validate.h"
 
@@ -62,7 +63,8 @@ void Lifecycle::notice_end() {
       alloc_.tasks, [&](const Task& task) { return task.dead() && spec_of(task).leader; });
   // As in Kubernetes, a pod's containers run on when one of them has failed.
   const bool has_failed = failed != alloc_.tasks.end();
-  if (has_failed && (!group_.pod || spec_of(*failed).lifecycle || all_dead(Stage::kMain))) {
+  if (has_failed && (!model::rules_of(group_).outlasts_failed_task || spec_of(*failed).lifecycle ||
+                     all_dead(Stage::kMain))) {
     begin_ending(model::Outcome::kFailed, "Sibling Task Failed",
                  fmt::format("Task's sibling {} failed", quote(failed->status.name)));
   } else if (leader_dead) {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/check.h"
-#include "model/job_set.h"
+#include "model/sets/job_set.h"
 
 namespace drover::node {
 namespace {

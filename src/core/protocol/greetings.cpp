@@ -6,6 +6,8 @@
 #include "base/digest.h"
 #include "base/overloaded.h"
 #include "base/probe.h"
+#include "core/cluster/nodes/terminations.h"
+#include "core/cluster/restores/hold.h"
 #include "core/protocol/server_host.h"
 
 namespace drover::protocol {
@@ -37,10 +39,10 @@ Status ServerHost::greet(SessionId id, const FollowerHello& liaison, Now now) {
   return {};
 }
 
-Status ServerHost::admits(const Hello& hello, const cluster::Cluster::NodeCredentials& credentials,
+Status ServerHost::admits(const Hello& hello, const cluster::NodeCredentials& credentials,
                           Now now) const {
   TRY(check_version(hello.version));
-  TRY(cluster_.admits(hello.node, credentials, now.wall));
+  TRY(cluster::check_admission(cluster_, hello.node, credentials, now.wall));
   const std::optional<SessionId> rival = session_of(hello.node.id);
   if (rival && sessions_.at(*rival).instance != hello.instance &&
       nodes_.last_heard(hello.node.id) > now.steady - cluster_.config().min_heartbeat_ttl) {
@@ -58,8 +60,7 @@ Status ServerHost::admits(const Hello& hello, const cluster::Cluster::NodeCreden
   return {};
 }
 
-cluster::Cluster::NodeCredentials ServerHost::credentials_of(SessionId id,
-                                                             const Hello& hello) const {
+cluster::NodeCredentials ServerHost::credentials_of(SessionId id, const Hello& hello) const {
   return {digest("SHA256", hello.secret), digest("SHA256", hello.join_token),
           sessions_.at(id).proof != Proof::kNone};
 }
@@ -160,19 +161,19 @@ Status ServerHost::greet(SessionId id, Hello& hello, Now now) {
   std::vector<model::Report> history = take_history(hello.reports);
   NodeHello accepted{{}, credentials_of(id, hello), std::move(hello.reports)};
   accepted.node = std::move(hello.node);
-  if (cluster_.must_wait(hello.orders_version.era, accepted.reports)) {
+  if (cluster::must_wait(cluster_.state(), hello.orders_version.era, accepted.reports)) {
     parked_[node] = std::make_shared<NodeHello>(accepted);
-    if (cluster_.is_held()) {
-      cluster_.node_connected(std::move(accepted), now.wall);
+    if (cluster_.state().is_held()) {
+      cluster::node_connected(cluster_, std::move(accepted), now.wall);
     } else {
-      cluster_.withhold_node(node, now.wall);
+      cluster::withhold_node(cluster_, node, now.wall);
     }
     welcome(id, hello.orders_version);
     return {};
   }
-  cluster_.node_connected(std::move(accepted), now.wall);
-  cluster_.note_termination(node, hello.termination, now.wall);
-  welcome(id, {cluster_.era(), term_, 0});
+  cluster::node_connected(cluster_, std::move(accepted), now.wall);
+  cluster::note_termination(cluster_, node, hello.termination, now.wall);
+  welcome(id, {cluster::era_of(cluster_.state()), term_, 0});
   for (std::size_t i = 0; i < history.size(); ++i) {
     if (i % kHistoryAtOnce == 0) session.unread.emplace_back();
     session.unread.back().reports.push_back(std::move(history[i]));

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/probe.h"
+#include "core/cluster/allocs/reports.h"
 #include "core/protocol/server_host.h"
 
 namespace drover::protocol {
@@ -50,7 +51,8 @@ bool ServerHost::read_next_reports(SessionId id, Now now) {
   const Reports update = std::move(session->unread.front());
   session->unread.pop_front();
   if (parked_.contains(session->node)) note_parked(session->node, update);
-  if (!withholds(session->node)) cluster_.node_reported(session->node, update.reports, now.wall);
+  if (!withholds(session->node))
+    cluster::node_reported(cluster_, session->node, update.reports, now.wall);
   return !session->unread.empty();
 }
 

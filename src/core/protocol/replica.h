@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/cluster/kernel/state.h"
 #include "core/protocol/stored.h"
 
 namespace drover::protocol {

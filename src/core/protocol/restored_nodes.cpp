@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/cluster/catalog/queries.h"
+#include "core/cluster/restores/hold.h"
 #include "core/protocol/server_host.h"
 
 namespace drover::protocol {
@@ -10,12 +12,12 @@ namespace drover::protocol {
 // loaded, someone has put back an old data folder, or an old copy of etcd.
 void ServerHost::notice_lost_history(const Hello& hello, Now now) {
   const model::OrdersVersion& heard = hello.orders_version;
-  const bool is_ahead =
-      heard.era == cluster_.era() && heard.term != term_ && heard.index > loaded_index_;
+  const bool is_ahead = heard.era == cluster::era_of(cluster_.state()) && heard.term != term_ &&
+                        heard.index > loaded_index_;
   if (hello.cluster != cluster_.state().counters().cluster ||
-      (!is_ahead && cluster_.knows_era(heard.era)))
+      (!is_ahead && cluster::knows_era(cluster_.state(), heard.era)))
     return;
-  cluster_.hold(heard.era, now.wall);
+  cluster::begin_hold(cluster_, heard.era, now.wall);
   review_ = Review::kNone;
   ++reviews_begun_;
   attentive_since_ = now.steady;
@@ -54,8 +56,9 @@ std::vector<std::shared_ptr<const ServerHost::NodeHello>> ServerHost::hellos() c
 std::function<ServerHost::RestoreReport()> ServerHost::restore_report() const {
   auto nodes = hellos();
   RestoreReport counts{.nodes_waiting = nodes.size(), .nodes_unheard = count_unheard()};
-  if (nodes.empty() && !cluster_.is_held()) return [counts] { return counts; };
-  return [counts, find_impact = cluster_.impact_on(std::move(nodes), shell_.now().wall)] {
+  if (nodes.empty() && !cluster_.state().is_held()) return [counts] { return counts; };
+  return [counts, find_impact =
+                      cluster::impact_of_resuming(cluster_, std::move(nodes), shell_.now().wall)] {
     RestoreReport report = counts;
     report.impact = find_impact();
     return report;
@@ -68,11 +71,11 @@ void ServerHost::judge_hold(Now now) {
   if (review_ >= (time_is_up ? Review::kTimeIsUp : Review::kAllHaveReported)) return;
   if (!time_is_up && nodes_.size() > session_of_.size()) return;
   review_ = time_is_up ? Review::kTimeIsUp : Review::kAllHaveReported;
-  cluster_.note_all_reported();
+  cluster::set_all_reported(cluster_, true);
   shell_.work_apart(
       [this, review = ++reviews_begun_, report = restore_report(), nodes = parked_.size()] {
         return [this, review, nodes, changes_nothing = report().impact.is_empty()] {
-          if (review != reviews_begun_ || !cluster_.is_held() || !changes_nothing) return;
+          if (review != reviews_begun_ || !cluster_.state().is_held() || !changes_nothing) return;
           if (nodes == parked_.size()) {
             end_hold(cluster::RestoreStatus::kResumed);
           } else {
@@ -84,7 +87,7 @@ void ServerHost::judge_hold(Now now) {
 }
 
 Status ServerHost::confirm_restore() {
-  if (!cluster_.is_held() && parked_.empty())
+  if (!cluster_.state().is_held() && parked_.empty())
     return invalid("no restore is waiting to be confirmed");
   end_hold(cluster::RestoreStatus::kConfirmed);
   return {};
@@ -93,7 +96,7 @@ Status ServerHost::confirm_restore() {
 // They come back with a fresh account.
 void ServerHost::end_hold(cluster::RestoreStatus status) {
   auto nodes = hellos();
-  cluster_.end_hold(status, nodes, shell_.now().wall);
+  cluster::end_hold(cluster_, status, nodes, shell_.now().wall);
   while (!parked_.empty()) hang_up(session_of_.at(parked_.begin()->first), "");
   shell_.work_apart([slow_to_free = std::move(nodes)] { return [] {}; });
 }

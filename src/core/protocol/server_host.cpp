@@ -5,6 +5,7 @@
 
 #include "base/overloaded.h"
 #include "base/probe.h"
+#include "core/cluster/nodes/terminations.h"
 #include "core/protocol/pieces.h"
 
 namespace drover::protocol {
@@ -63,7 +64,7 @@ void ServerHost::abandon() {
 
 Status ServerHost::purge_node(Uuid node) {
   if (const auto session = session_of(node)) read_reports(*session, shell_.now());
-  TRY(cluster_.purge_node(node, shell_.now().wall));
+  TRY(cluster::purge_node(cluster_, node, shell_.now().wall));
   nodes_.drop(node);
   if (const auto session = session_of(node)) hang_up(*session, "its node was purged");
   return {};
@@ -91,7 +92,7 @@ void ServerHost::closed(SessionId id) {
   strangers_.drop(id);
   followers_.drop(id);
   parked_.erase(node);
-  if (session_of_.erase(node) > 0) cluster_.node_disconnected(node);
+  if (session_of_.erase(node) > 0) cluster::node_disconnected(cluster_, node);
 }
 
 void ServerHost::hang_up(SessionId id, const std::string& why) {
@@ -168,8 +169,8 @@ Status ServerHost::handle(SessionId id, NodeMessage& message, Now now) {
         update.node.id = node;  // It speaks for no other.
         read_reports(id, now);
         if (parked_.contains(node)) return {};
-        TRY(cluster_.node_changed(std::move(update.node), now.wall));
-        cluster_.note_termination(node, std::move(update.termination), now.wall);
+        TRY(cluster::node_changed(cluster_, std::move(update.node), now.wall));
+        cluster::note_termination(cluster_, node, std::move(update.termination), now.wall);
         return {};
       },
       [&](const NextPiece&) {
@@ -204,7 +205,7 @@ void ServerHost::judge_silence(Now now) {
     if (!node) break;
     if (const auto id = session_of(*node)) hang_up(*id, "its node has gone silent");
     const std::size_t before = cluster_.state().count_changes();
-    cluster_.node_down(*node, now.wall);
+    cluster::node_down(cluster_, *node, now.wall);
     allocs += cluster_.state().count_changes() - before;
   }
 }
@@ -215,7 +216,7 @@ void ServerHost::tick() {
   if (std::chrono::abs(offset - std::exchange(wall_offset_, offset)) > kLongestSleep)
     cluster_.clock_was_set(now.wall);
   judge_silence(now);
-  if (cluster_.is_held()) judge_hold(now);
+  if (cluster_.state().is_held()) judge_hold(now);
   work_on(now);
   // While a commit runs, changes gather in the core, where a record that changes twice costs once.
   if (gate_.is_clear()) flush();
@@ -224,7 +225,7 @@ void ServerHost::tick() {
 
 void ServerHost::flush() {
   std::vector<durable::Gate::Release> waiting = std::exchange(waiting_, {});
-  cluster::Cluster::Output output = cluster_.take_output();
+  cluster::Output output = cluster_.take_output();
   if (!output.changes.empty()) {
     commit_began_ = shell_.now().steady;
     shell_.store(output.counters, std::move(output.changes));

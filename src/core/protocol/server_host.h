@@ -3,8 +3,8 @@
 #include <deque>
 
 #include "base/durable/gate.h"
-#include "core/cluster/cluster.h"
-#include "core/cluster/explainer.h"
+#include "core/cluster/kernel/explainer.h"
+#include "core/cluster/restores/impact.h"
 #include "core/protocol/leases.h"
 #include "core/protocol/messages.h"
 
@@ -61,7 +61,7 @@ class ServerHost {
 
   // restored_nodes.cpp
   struct RestoreReport {
-    cluster::Cluster::Impact impact;
+    cluster::Impact impact;
     std::size_t nodes_waiting = 0;
     std::size_t nodes_unheard = 0;  // Of those that are not down.
   };
@@ -70,7 +70,7 @@ class ServerHost {
   Status confirm_restore();
   // Whether that node alone awaits the confirmation.
   [[nodiscard]] bool withholds(Uuid node) const {
-    return parked_.contains(node) && !cluster_.is_held();
+    return parked_.contains(node) && !cluster_.state().is_held();
   }
 
   // server_host.cpp
@@ -101,7 +101,7 @@ class ServerHost {
     std::size_t hello_size = 0;        // In bytes, so far.
     std::deque<model::Orders> unsent;  // While any is here, a piece is on its way.
   };
-  using NodeHello = cluster::Cluster::NodeHello;
+  using NodeHello = cluster::NodeHello;
 
   static constexpr Duration kQuickCommit = 25ms;
 
@@ -113,10 +113,9 @@ class ServerHost {
   void send_orders(SessionId id, model::Orders orders);
   void send_next_piece(SessionId id);
   Status greet(SessionId id, const FollowerHello& liaison, Now now);
-  [[nodiscard]] cluster::Cluster::NodeCredentials credentials_of(SessionId id,
-                                                                 const Hello& hello) const;
-  [[nodiscard]] Status admits(const Hello& hello,
-                              const cluster::Cluster::NodeCredentials& credentials, Now now) const;
+  [[nodiscard]] cluster::NodeCredentials credentials_of(SessionId id, const Hello& hello) const;
+  [[nodiscard]] Status admits(const Hello& hello, const cluster::NodeCredentials& credentials,
+                              Now now) const;
   Status admit_or_refuse(SessionId id, const Hello& hello, Now now);
   void welcome(SessionId id, const model::OrdersVersion& orders_version);
   void send(SessionId id, ServerMessage message);

@@ -3,8 +3,7 @@
 #include <set>
 
 #include "base/codec.h"
-#include "core/cluster/state/layout.h"
-#include "core/cluster/state/references.h"
+#include "core/cluster/layout.h"
 #include "core/node/layout.h"
 
 namespace drover::protocol {

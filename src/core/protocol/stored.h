@@ -6,7 +6,7 @@
 #include "base/durable/rows.h"
 #include "base/layout.h"
 #include "base/result.h"
-#include "core/cluster/state/state.h"
+#include "core/cluster/kernel/state.h"
 #include "core/node/runner.h"
 
 namespace drover::protocol {

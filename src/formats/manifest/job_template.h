@@ -1,7 +1,7 @@
 #pragma once
 
 #include "formats/manifest/fields.h"
-#include "model/job_set.h"
+#include "model/sets/job_set.h"
 #include "model/settings.h"
 
 namespace drover::formats {

@@ -2,7 +2,7 @@
 
 #include <re2/re2.h>
 
-#include "model/role.h"
+#include "model/sets/role.h"
 
 namespace drover::formats {
 namespace {

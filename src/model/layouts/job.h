@@ -3,11 +3,11 @@
 
 #include "base/layout.h"
 #include "model/job.h"
-#include "model/job_set.h"
 #include "model/launch.h"
-#include "model/pod.h"
-#include "model/role.h"
 #include "model/service.h"
+#include "model/sets/job_set.h"
+#include "model/sets/pod.h"
+#include "model/sets/role.h"
 #include "model/storage.h"
 #include "model/taint.h"
 

@@ -1,6 +1,6 @@
 #pragma once
-
-#include "core/cluster/state/records.h"
+#include "core/cluster/jobs/records.h"
+#include "core/cluster/nodes/records.h"
 
 namespace drover::sim {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/durable/rows.h"
-#include "core/cluster/cluster.h"
+#include "core/cluster/kernel/cluster.h"
 #include "programs/sim/machine.h"
 
 namespace drover::sim {

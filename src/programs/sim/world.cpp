@@ -1,5 +1,9 @@
 #include "programs/sim/world.h"
 
+#include "core/cluster/collection/collector.h"
+#include "core/cluster/jobs/requests.h"
+#include "core/cluster/sets/requests.h"
+
 namespace drover::sim {
 namespace {
 
@@ -69,13 +73,14 @@ void World::wind_down() {
           server().request([this](protocol::ServerHost& host, Instant now) {
             for (const auto& set : host.cluster().state().sets()) {
               witness.note_deletion(*set, false);
-              std::ignore = host.cluster().delete_set(set->key, model::Urgency::kGraceful, now);
+              std::ignore =
+                  cluster::delete_set(host.cluster(), set->key, model::Urgency::kGraceful, now);
             }
             for (const auto& job : witness.archive().all<cluster::JobRecord>()) {
               if (job->set == 0 && !witness.archive().spec(job->version).stop)
-                host.cluster().stop_job(job->key, model::Urgency::kGraceful, false, now);
+                cluster::stop_job(host.cluster(), job->key, model::Urgency::kGraceful, false, now);
             }
-            host.cluster().collect_garbage();
+            cluster::collect_garbage(host.cluster());
             return Status();
           });
         });

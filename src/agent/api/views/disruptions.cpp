@@ -1,4 +1,5 @@
 #include "agent/api/views/views.h"
+#include "core/cluster/nodes/zone_brakes.h"
 #include "formats/reason_json.h"
 
 namespace drover::api {
@@ -53,7 +54,7 @@ std::string forecast_json(const Forecast& forecast) {
 
 void write_zone(JsonWriter& out, const cluster::Cluster& cluster, const std::string& name) {
   const cluster::Zones::Tally& tally = cluster.state().zones().by_name.at(name);
-  const cluster::Cluster::ZoneOutlook outlook = cluster.outlook_of(name);
+  const cluster::ZoneOutlook outlook = cluster::outlook_of(cluster, name);
   out.object([&] {
     out.field("Name", name)
         .field("State", name_of(outlook.state))

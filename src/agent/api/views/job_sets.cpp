@@ -2,6 +2,7 @@
 
 #include "agent/api/views/views.h"
 #include "base/check.h"
+#include "core/cluster/sets/members.h"
 #include "formats/manifest/job_set.h"
 
 namespace drover::api {

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "agent/api/views/views.h"
+#include "core/cluster/deployments/changes.h"
 #include "core/cluster/jobs/children.h"
 #include "core/cluster/jobs/status.h"
 #include "formats/job_json.h"
@@ -84,7 +85,7 @@ void write_job_stub(JsonWriter& out, const State& state, const JobRecord& job, b
 
 // A parent's summary counts other jobs.
 Index summary_index(const State& state, const JobRecord& job) {
-  return state.version(job.version)->spec.is_parent() ? state.last_change(Table::kJobs)
+  return state.version(job.version)->spec.is_parent() ? state.last_change(Topic::kJobs)
                                                       : state.last_change(job.key);
 }
 
@@ -120,7 +121,7 @@ void write_summary(JsonWriter& out, const State& state, const JobRecord& job) {
 
 void write_scale_status(JsonWriter& out, const State& state, const JobRecord& job) {
   const Ref<JobVersion> version = state.version(job.version);
-  const Ref<Deployment> deployment = state.deployment_of(job.serial);
+  const Ref<Deployment> deployment = cluster::deployment_of(state, job.serial);
   const auto write_group = [&](const model::Group& group) {
     const Tally tally = tally_of(state, job, group.name);
     const Rollout* rollout =

@@ -4,8 +4,8 @@
 
 #include "agent/server/events.h"
 #include "base/json_writer.h"
-#include "core/cluster/cluster.h"
 #include "core/cluster/jobs/status.h"
+#include "core/cluster/kernel/cluster.h"
 #include "core/forecast/forecast.h"
 #include "core/node/runner.h"
 

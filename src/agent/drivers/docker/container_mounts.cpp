@@ -4,6 +4,7 @@
 
 #include "agent/drivers/docker/container_spec.h"
 #include "formats/free_form.h"
+#include "model/sets/group_rules.h"
 
 namespace drover::client::docker {
 namespace {
@@ -56,7 +57,7 @@ class Mounts {
       mount["Source"] = TRY(host_path(text_at(block, "source"), false));
       mount["BindOptions"].emplace_object()["Propagation"] =
           text_at(at(block, "bind_options"), "propagation");
-    } else if (type == "tmpfs" && start_.group.pod) {
+    } else if (type == "tmpfs" && model::rules_of(start_.group).has_pod_volumes) {
       // Programs may run from a pod's, which only the older form can say to every engine.
       const os::Path target = os::Path("/" + text_at(block, "target")).lexically_normal();
       tmpfs_["/" + std::string(trim(target.native(), "/"))] =

@@ -4,6 +4,7 @@
 
 #include "formats/free_form.h"
 #include "model/constraint.h"
+#include "model/sets/group_rules.h"
 
 namespace drover::client::docker {
 namespace {
@@ -208,7 +209,7 @@ Result<JsonObject> container_spec(const Start& start, const Json& config, Limits
                                      {"oom_score_adj", "OomScoreAdj"},
                                      {"cpuset_cpus", "CpusetCpus"}});
   Strings usual = formats::default_capabilities();
-  if (start.group.pod) usual.emplace_back("net_raw");  // As under Kubernetes.
+  if (model::rules_of(start.group).has_raw_sockets) usual.emplace_back("net_raw");
   const Strings capabilities =
       TRY(capabilities_of(config, usual, plugin.allow_caps.value_or(usual)));
   host["CapDrop"] = array_of({"ALL"});

@@ -1,6 +1,5 @@
 #pragma once
-
-#include "core/cluster/state/state.h"
+#include "core/cluster/kernel/state.h"
 
 namespace drover::cluster {
 

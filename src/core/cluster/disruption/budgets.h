@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/cluster/disruption/health.h"
-#include "core/cluster/state/state.h"
+#include "core/cluster/kernel/state.h"
 
 namespace drover::cluster {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/probe.h"
-#include "core/cluster/jobs/reasons.h"
+#include "core/cluster/jobs/plan/reasons.h"
 
 namespace drover::cluster {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/cluster/jobs/plan.h"
+#include "core/cluster/jobs/plan/plan.h"
 
 namespace drover::cluster {
 

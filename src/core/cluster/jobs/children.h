@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/cluster/jobs/plan.h"
+#include "core/cluster/jobs/plan/plan.h"
+#include "core/cluster/kernel/state.h"
 
 namespace drover::cluster {
 

@@ -51,24 +51,6 @@ JobStatus status_of(const State& state, const JobRecord& job) {
   return waits ? JobStatus::kPending : JobStatus::kDead;
 }
 
-std::string_view name_of(ZoneState state) {
-  switch (state) {
-    case ZoneState::kNormal: return "Normal";
-    case ZoneState::kPartialDisruption: return "PartialDisruption";
-    case ZoneState::kFullDisruption: return "FullDisruption";
-  }
-  UNREACHABLE();
-}
-
-std::string_view name_of(DrainStatus status) {
-  switch (status) {
-    case DrainStatus::kDraining: return "draining";
-    case DrainStatus::kComplete: return "complete";
-    case DrainStatus::kCanceled: return "canceled";
-  }
-  UNREACHABLE();
-}
-
 std::string_view name_of(JobStatus status) {
   switch (status) {
     case JobStatus::kPending: return "pending";

@@ -1,8 +1,7 @@
 #pragma once
+#include "core/cluster/kernel/state.h"
 
 // A job's status and summary are derived from its allocations and slots, and never stored.
-
-#include "core/cluster/state/state.h"
 
 namespace drover::cluster {
 
@@ -11,8 +10,6 @@ enum class JobStatus : std::uint8_t { kPending, kRunning, kDead };
 JobStatus status_of(const State& state, const JobRecord& job);
 std::string_view name_of(JobStatus status);
 std::string_view name_of(EvalStatus status);
-std::string_view name_of(ZoneState state);
-std::string_view name_of(DrainStatus status);
 
 constexpr std::size_t kVersionsKept = 6;
 // Those that can be listed and reverted to, newest first: the latest few, and the last stable one.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/cluster/state/sites.h"
+#include "core/cluster/nodes/sites.h"
 
 namespace drover::cluster {
 

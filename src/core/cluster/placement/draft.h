@@ -5,7 +5,8 @@
 #include "base/random.h"
 #include "base/result.h"
 #include "core/cluster/disruption/budgets.h"
-#include "core/cluster/state/sites.h"
+#include "core/cluster/kernel/state.h"
+#include "core/cluster/nodes/sites.h"
 
 namespace drover::cluster {
 

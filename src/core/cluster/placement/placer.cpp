@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "model/sets/group_rules.h"
+
 namespace drover::cluster {
 namespace {
 
@@ -35,19 +37,6 @@ std::size_t fewest_victims(const Site& site, const Demand& demand) {
 }
 
 }  // namespace
-
-bool Want::may_fit(const Site& site) const {
-  return site.open && site.kind < kinds.size() && kinds[site.kind] &&
-         (site.wanted + least).fits_in(site.usable);
-}
-
-bool Want::may_fit_in_all(const Sites& sites) const {
-  model::Capacity free;
-  for (Row row = 0; row < sites.size() && !in_all.fits_in(free); ++row) {
-    if (may_fit(sites[row])) free = free + sites[row].usable - sites[row].wanted;
-  }
-  return in_all.fits_in(free);
-}
 
 Placer::Placer(const Input& input, const Refs<Alloc>& allocs)
     : in_(input),
@@ -176,7 +165,8 @@ std::optional<Placer::Pick> Placer::try_at(Row row, bool by_preemption) {
   for (const Alloc* victim : victims) in_.draft.vacate(*victim);
   if (has_room(in_.draft[row], in_.draft[row].wanted, demand_)) {
     if (Result<model::Allotment> allotment = in_.draft.allot(row, demand_, in_.random)) {
-      allotment->may_burst = in_.config.memory_oversubscription_enabled || in_.group.pod;
+      allotment->may_burst =
+          in_.config.memory_oversubscription_enabled || model::rules_of(in_.group).always_bursts;
       return Pick{row, *std::move(allotment), std::move(victims), std::move(over)};
     }
   }

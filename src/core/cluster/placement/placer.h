@@ -2,22 +2,14 @@
 
 #include <utility>
 
+#include "core/cluster/jobs/records.h"
 #include "core/cluster/placement/feasibility.h"
 #include "core/cluster/placement/preemption.h"
 #include "core/cluster/placement/ranking.h"
+#include "core/cluster/placement/want.h"
+#include "model/settings.h"
 
 namespace drover::cluster {
-
-// What could end a job's wait for room. It only spares passes that would fail again.
-struct Want {
-  model::Capacity least;    // No less than this would help...
-  std::vector<bool> kinds;  // ...and only on a node of these kinds.
-
-  model::Capacity in_all{};  // What those nodes must have free between them, for a gang.
-
-  [[nodiscard]] bool may_fit(const Site& site) const;
-  [[nodiscard]] bool may_fit_in_all(const Sites& sites) const;
-};
 
 // Chooses nodes, ports, cores and victims for one group's allocations. It changes only the draft,
 // so a dry run and a real pass are the same code.

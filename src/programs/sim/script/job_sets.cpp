@@ -1,5 +1,6 @@
 // Commands about job sets. A line becomes a manifest, which is read as a user's would be.
 
+#include "core/cluster/sets/requests.h"
 #include "formats/manifest/job_set.h"
 #include "programs/sim/script/script.h"
 
@@ -117,7 +118,7 @@ Status submit(const Line& line) {
   if (!accepted.errors.empty())
     return invalid("{}", formats::text_of_manifest_problem(accepted.errors[0]));
   line.world.server().request([sets = accepted.sets](protocol::ServerHost& host, Instant now) {
-    return host.cluster().register_sets(sets, now);
+    return cluster::register_sets(host.cluster(), sets, now);
   });
   return {};
 }
@@ -127,11 +128,12 @@ Status steer_set(const Line& line) {
                                   protocol::ServerHost& host, Instant now) -> Status {
     const model::JobKey key{"default", head.word(1)};
     if (head.word(0) != "delete")
-      return host.cluster().suspend_set(key, head.word(0) == "suspend", now);
+      return cluster::suspend_set(host.cluster(), key, head.word(0) == "suspend", now);
     for (const auto& set : host.cluster().state().sets_named(key))
       witness.note_deletion(*set, head.has("now"));
-    TRY(host.cluster().delete_set(
-        key, head.has("now") ? model::Urgency::kNow : model::Urgency::kGraceful, now));
+    TRY(cluster::delete_set(host.cluster(), key,
+                            head.has("now") ? model::Urgency::kNow : model::Urgency::kGraceful,
+                            now));
     return {};
   });
   return {};

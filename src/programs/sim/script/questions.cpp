@@ -2,6 +2,7 @@
 
 #include "core/cluster/catalog/listings.h"
 #include "core/cluster/jobs/status.h"
+#include "core/cluster/why.h"
 #include "core/forecast/forecast.h"
 #include "programs/sim/script/script.h"
 
@@ -71,12 +72,12 @@ void show_why(const Line& line, const protocol::ServerHost& host, const State& s
   const Ref<Alloc> alloc = line.head().has("alloc") ? alloc_named(line.head(), state) : nullptr;
   const Refs<JobRecord> jobs = state.incarnations({"default", name});
   Explanation why{.state = "not found"};
-  if (!jobs.empty()) why = host.explainer().of(*jobs.back());
+  if (!jobs.empty()) why = explanation_of(host.explainer(), *jobs.back());
   if (const Refs<SetRecord> sets = state.sets_named({"default", name}); !sets.empty())
-    why = host.explainer().of(*sets.back());
-  if (alloc != nullptr) why = host.explainer().of(*alloc);
-  if (state.zones().by_name.contains(name)) why = host.explainer().of_zone(name);
-  if (node != nullptr) why = host.explainer().of(*node);
+    why = explanation_of(host.explainer(), *sets.back());
+  if (alloc != nullptr) why = explanation_of(host.explainer(), *alloc);
+  if (state.zones().by_name.contains(name)) why = explanation_of_zone(host.explainer(), name);
+  if (node != nullptr) why = explanation_of(host.explainer(), *node);
   line.world.stage.say("{} is {}", name, why.state);
   for (const model::Reason& reason : why.reasons) {
     line.world.stage.say("  {}{}{}: {}{}", name_of(reason.code),

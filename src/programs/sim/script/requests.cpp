@@ -1,5 +1,17 @@
 // Commands that a user could give.
 
+#include "core/cluster/deployments/requests.h"
+
+#include "core/cluster/collection/collector.h"
+#include "core/cluster/deployments/changes.h"
+#include "core/cluster/jobs/admission.h"
+#include "core/cluster/jobs/launches.h"
+#include "core/cluster/jobs/rebalance.h"
+#include "core/cluster/jobs/requests.h"
+#include "core/cluster/nodes/drains.h"
+#include "core/cluster/nodes/taints.h"
+#include "core/cluster/settings/requests.h"
+#include "core/cluster/variables/requests.h"
 #include "programs/sim/script/jobs.h"
 #include "programs/sim/script/script.h"
 
@@ -8,8 +20,8 @@ namespace {
 
 using cluster::Cluster;
 
-Status ignore_receipt(const Result<Cluster::Receipt>& receipt) {
-  return receipt.map([](const Cluster::Receipt&) {});
+Status ignore_receipt(const Result<cluster::Receipt>& receipt) {
+  return receipt.map([](const cluster::Receipt&) {});
 }
 
 model::Urgency urgency_of(const Clause& head) {
@@ -20,7 +32,7 @@ model::Urgency urgency_of(const Clause& head) {
 // A frozen server takes the request later, so `act` owns all that it uses.
 Status about_job(
     const Line& line,
-    std::function<Result<Cluster::Receipt>(Cluster&, const model::JobKey&, Instant)> act) {
+    std::function<Result<cluster::Receipt>(Cluster&, const model::JobKey&, Instant)> act) {
   line.world.server().request([&world = line.world,
                                key = model::JobKey{"default", line.head().word(1)},
                                act = std::move(act)](protocol::ServerHost& host, Instant now) {
@@ -42,18 +54,18 @@ Status run(const Line& line) {
     line.world.witness.job(job.id).may_overlap = true;
   return about_job(
       line, [job, &stage = line.world.stage](Cluster& cluster, const model::JobKey&, Instant now) {
-        for (const std::string& warning : cluster.warnings_for(job))
+        for (const std::string& warning : cluster::warnings_for(cluster, job))
           stage.say("warning: {}", warning);
-        return cluster.register_job(job, {}, {}, now);
+        return cluster::register_job(cluster, job, {}, {}, now);
       });
 }
 
 Status stop(const Line& line) {
   if (line.head().has("now")) line.world.witness.job(line.head().word(1)).hurried = true;
-  return about_job(line,
-                   [head = line.head()](Cluster& cluster, const model::JobKey& key, Instant now) {
-                     return cluster.stop_job(key, urgency_of(head), head.has("purge"), now);
-                   });
+  return about_job(
+      line, [head = line.head()](Cluster& cluster, const model::JobKey& key, Instant now) {
+        return cluster::stop_job(cluster, key, urgency_of(head), head.has("purge"), now);
+      });
 }
 
 Result<int> number_in(const Line& line) {
@@ -65,40 +77,41 @@ Result<int> number_in(const Line& line) {
 Status revert(const Line& line) {
   return about_job(line, [version = TRY(number_in(line))](Cluster& cluster,
                                                           const model::JobKey& key, Instant now) {
-    return cluster.revert_job(key, version, {}, now);
+    return cluster::revert_job(cluster, key, version, {}, now);
   });
 }
 
 Status scale(const Line& line) {
   return about_job(line, [count = TRY(number_in(line))](Cluster& cluster, const model::JobKey& key,
                                                         Instant now) {
-    return cluster.scale_job(key, {.group = "g", .count = count}, {}, now);
+    return cluster::scale_job(cluster, key, {.group = "g", .count = count}, {}, now);
   });
 }
 
 Status retry(const Line& line) {
   return about_job(line, [](Cluster& cluster, const model::JobKey& key, Instant now) {
-    return cluster.evaluate_job(key, true, now);
+    return cluster::evaluate_job(cluster, key, true, now);
   });
 }
 
 Status steer(const Line& line) {
-  return about_job(line,
-                   [verb = line.head().word(0)](Cluster& cluster, const model::JobKey& key,
-                                                Instant now) -> Result<Cluster::Receipt> {
-                     const auto job = cluster.state().job(key);
-                     const auto deployment =
-                         job == nullptr ? nullptr : cluster.state().deployment_of(job->serial);
-                     if (deployment == nullptr) return invalid("no deployment");
-                     if (verb == "promote") {
-                       TRY(cluster.promote_deployment(deployment->id, {}, now));
-                     } else {
-                       TRY(verb == "fail"
-                               ? cluster.fail_deployment(deployment->id, now)
-                               : cluster.pause_deployment(deployment->id, verb == "pause", now));
-                     }
-                     return Cluster::Receipt{};
-                   });
+  return about_job(
+      line,
+      [verb = line.head().word(0)](Cluster& cluster, const model::JobKey& key,
+                                   Instant now) -> Result<cluster::Receipt> {
+        const auto job = cluster.state().job(key);
+        const auto deployment =
+            job == nullptr ? nullptr : cluster::deployment_of(cluster.state(), job->serial);
+        if (deployment == nullptr) return invalid("no deployment");
+        if (verb == "promote") {
+          TRY(cluster::promote_deployment(cluster, deployment->id, {}, now));
+        } else {
+          TRY(verb == "fail"
+                  ? cluster::fail_deployment(cluster, deployment->id, now)
+                  : cluster::pause_deployment(cluster, deployment->id, verb == "pause", now));
+        }
+        return cluster::Receipt{};
+      });
 }
 
 Status set_variable(const Line& line) {
@@ -107,9 +120,9 @@ Status set_variable(const Line& line) {
   line.world.server().request([variable](protocol::ServerHost& host, Instant now) -> Status {
     const std::string nonce = fmt::format("{:012}", host.cluster().state().counters().index);
     if (variable.items.at("value").empty()) {
-      host.cluster().delete_variable(variable.namespace_, variable.path, {}, now);
+      cluster::delete_variable(host.cluster(), variable.namespace_, variable.path, {}, now);
     } else {
-      TRY(host.cluster().put_variable(variable, {}, nonce, now));
+      TRY(cluster::put_variable(host.cluster(), variable, {}, nonce, now));
     }
     return {};
   });
@@ -119,7 +132,7 @@ Status set_variable(const Line& line) {
 Status force(const Line& line) {
   return about_job(line, [&witness = line.world.witness](Cluster& cluster, const model::JobKey& key,
                                                          Instant now) {
-    return cluster.force_launch(key, now).map([&](const Cluster::Launch& launch) {
+    return cluster::force_launch(cluster, key, now).map([&](const cluster::Launch& launch) {
       witness.job(key.id).forced.insert(launch.job);
       return launch.receipt;
     });
@@ -129,9 +142,8 @@ Status force(const Line& line) {
 Status dispatch(const Line& line) {
   return about_job(line, [token = line.head().text("token")](
                              Cluster& cluster, const model::JobKey& key, Instant now) {
-    return cluster.dispatch_job(key, {.token = token}, now).map([](const Cluster::Launch& launch) {
-      return launch.receipt;
-    });
+    return cluster::dispatch_job(cluster, key, {.token = token}, now)
+        .map([](const cluster::Launch& launch) { return launch.receipt; });
   });
 }
 
@@ -139,12 +151,12 @@ Status stop_alloc(const Line& line) {
   return about_job(
       line,
       [head = line.head(), &witness = line.world.witness](Cluster& cluster, const model::JobKey&,
-                                                          Instant now) -> Result<Cluster::Receipt> {
+                                                          Instant now) -> Result<cluster::Receipt> {
         const auto alloc = alloc_named(head, cluster.state());
         if (alloc == nullptr) return invalid("no allocation");
         witness.alloc(alloc->id).stop_asked = true;
         if (head.has("now")) witness.alloc(alloc->id).hurried = true;
-        return cluster.stop_alloc(alloc->id, urgency_of(head), now);
+        return cluster::stop_alloc(cluster, alloc->id, urgency_of(head), now);
       });
 }
 
@@ -191,7 +203,7 @@ Status purge(const Line& line) {
 template <bool Eligible>
 Status set_eligibility(const Line& line) {
   return about_node(line, [](protocol::ServerHost& host, Uuid id, Instant now) {
-    return host.cluster().set_eligibility(id, Eligible, now);
+    return cluster::set_eligibility(host.cluster(), id, Eligible, now);
   });
 }
 
@@ -202,7 +214,7 @@ Status taint(const Line& line) {
   text.ends_with('-') ? remove.push_back(text.substr(0, text.size() - 1))
                       : add.push_back(TRY(model::parse_taint(text)));
   return about_node(line, [add, remove](protocol::ServerHost& host, Uuid id, Instant now) {
-    return host.cluster().change_taints(id, add, remove, now);
+    return cluster::change_taints(host.cluster(), id, add, remove, now);
   });
 }
 
@@ -211,7 +223,7 @@ Status drain(const Line& line) {
                           .force = line.head().has("force")};
   TRY(line.head().read("deadline", spec.deadline));
   TRY(about_node(line, [spec](protocol::ServerHost& host, Uuid id, Instant now) {
-    return host.cluster().drain_node(id, spec, now);
+    return cluster::drain_node(host.cluster(), id, spec, now);
   }));
   if (spec.deadline > 0s)
     line.world.witness.node(line.head().word(1)).deadline_asked_at = line.world.stage.now();
@@ -220,13 +232,15 @@ Status drain(const Line& line) {
 
 Status undrain(const Line& line) {
   return about_node(line, [](protocol::ServerHost& host, Uuid id, Instant now) {
-    return host.cluster().cancel_drain(id, true, {}, now);
+    return cluster::cancel_drain(host.cluster(), id, true, {}, now);
   });
 }
 
 Status rebalance(const Line& line) {
   return about_job(line, [](Cluster& cluster, const model::JobKey& key, Instant now) {
-    return cluster.rebalance_job(key, now).map([](std::size_t) { return Cluster::Receipt{}; });
+    return cluster::rebalance_job(cluster, key, now).map([](std::size_t) {
+      return cluster::Receipt{};
+    });
   });
 }
 
@@ -235,14 +249,14 @@ Status configure(const Line& line) {
   const model::SchedulerConfig config{line.head().has("spreads") ? "spread" : "binpack",
                                       {true, all, all, all}};
   line.world.server().request([config](protocol::ServerHost& host, Instant now) {
-    return host.cluster().configure_scheduler(config, now);
+    return cluster::configure_scheduler(host.cluster(), config, now);
   });
   return {};
 }
 
 Status collect(const Line& line) {
   line.world.server().request([](protocol::ServerHost& host, Instant) {
-    host.cluster().collect_garbage();
+    cluster::collect_garbage(host.cluster());
     return Status();
   });
   return {};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/cluster/catalog/listings.h"
+#include "core/cluster/variables/requests.h"
 #include "programs/sim/witness/witness.h"
 
 namespace drover::sim {

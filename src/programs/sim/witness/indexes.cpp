@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "core/cluster/jobs/status.h"
+#include "core/cluster/sets/members.h"
+#include "core/cluster/why.h"
 #include "programs/sim/witness/witness.h"
 
 namespace drover::sim {
@@ -68,26 +70,27 @@ void Witness::check_explanations() {
           Guarantee::kWayOut, "a wait has neither a limit nor a remedy: {}", reason.message);
   };
   state.scan_jobs({}, [&](const Ref<JobRecord>& job) {
-    if (!is_as_wanted(state, *job)) require_reason(host.explainer().of(*job));
+    if (!is_as_wanted(state, *job)) require_reason(explanation_of(host.explainer(), *job));
     return true;
   });
   state.scan_by_id<Alloc>({}, [&](const Ref<Alloc>& alloc) {
     if (!alloc->ended() && !runs_whole(state, *alloc, state.group_of(*alloc)))
-      require_reason(host.explainer().of(*alloc));
+      require_reason(explanation_of(host.explainer(), *alloc));
     return true;
   });
   for (const Ref<SetRecord>& set : state.sets()) {
     const bool has_nothing_running = std::ranges::none_of(
         children_in(state, *set), [](const Child& child) { return child.tally.unended() > 0; });
     if (!set->deleted_at && has_nothing_running && (!set->verdict || set->spec->ttl))
-      require_reason(host.explainer().of(*set));
+      require_reason(explanation_of(host.explainer(), *set));
   }
   state.scan_by_id<Deployment>({}, [&](const Ref<Deployment>& deployment) {
-    if (deployment->is_active()) require_reason(host.explainer().of(*deployment));
+    if (deployment->is_active()) require_reason(explanation_of(host.explainer(), *deployment));
     return true;
   });
   state.scan_nodes({}, [&](const Ref<NodeRecord>& record) {
-    if (!record->purged && !record->takes_work()) require_reason(host.explainer().of(*record));
+    if (!record->purged && !record->takes_work())
+      require_reason(explanation_of(host.explainer(), *record));
     return true;
   });
 }

@@ -43,7 +43,8 @@ void Witness::server_thawed(Duration frozen_for) {
 }
 
 void Witness::server_stepped(const Cluster& cluster) {
-  require(!cluster.is_held(), kFromState, "the cluster is held, though nothing was restored");
+  require(!cluster.state().is_held(), kFromState,
+          "the cluster is held, though nothing was restored");
   if (const Duration error = leader().wall_time() - stage_.now();
       std::exchange(known_clock_error_, error) != error)
     patient_until_ = leader().wall_time() + cluster.config().patience();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/cluster/deployments/changes.h"
 #include "core/protocol/stored.h"
 #include "model/constraint.h"
 #include "programs/sim/witness/witness.h"

@@ -1,0 +1,44 @@
+// The records of access control.
+#pragma once
+#include "core/cluster/kernel/record.h"
+#include "model/access.h"
+
+namespace drover::cluster {
+
+struct Policy {
+  model::Serial serial = 0;
+  model::Stamps stamps;
+  std::string name;
+  std::string description;
+  std::string text;
+  std::vector<model::Rule> rules;
+};
+
+// What a join token lets a node call itself, for good. Empty text allows any.
+struct Pins {
+  std::string name;
+  std::string node_pool;
+  Uuid token{};  // On a node: the one that let it in, if any.
+};
+
+enum class TokenType : std::uint8_t { kClient, kManagement, kJoin };
+
+struct Token {
+  model::Serial serial = 0;
+  model::Stamps stamps;
+  Uuid accessor;
+  std::string secret_digest;
+  std::string name;
+  TokenType type = TokenType::kClient;
+  Strings policies{};
+  bool is_global = false;  // Kept for Nomad's clients: there is one region.
+  std::optional<Instant> expires_at{};
+  Pins pins{};
+
+  [[nodiscard]] bool has_expired(Instant now) const { return expires_at && *expires_at <= now; }
+};
+
+inline Links links_of(const Policy&) { return {Topic::kAccess}; }
+inline Links links_of(const Token&) { return {Topic::kAccess}; }
+
+}  // namespace drover::cluster

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "base/digest.h"
+#include "core/cluster/access/records.h"
+#include "core/cluster/kernel/table.h"
+
+namespace drover::cluster {
+
+// Policies and tokens.
+class AccessTables {
+ public:
+  [[nodiscard]] Ref<Policy> policy(const std::string& name) const;
+  [[nodiscard]] Refs<Policy> policies() const;  // By name.
+  [[nodiscard]] Ref<Token> token(Uuid accessor) const;
+  [[nodiscard]] Ref<Token> token_with_digest(const std::string& secret_digest) const;
+  [[nodiscard]] Refs<Token> tokens() const;
+
+ protected:
+  AccessTables();
+  Table<Policy>& table(Of<Policy>) const;
+  Table<Token>& table(Of<Token>) const;
+
+ private:
+  struct Rows;
+  Opaque<Rows> rows_;
+};
+
+}  // namespace drover::cluster

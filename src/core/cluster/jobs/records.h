@@ -1,0 +1,135 @@
+// The records of jobs: their versions, their slots and their evaluations.
+#pragma once
+#include "core/cluster/kernel/record.h"
+#include "core/cluster/sets/records.h"
+
+namespace drover::cluster {
+
+// A request to scale a group. One with no count only leaves a note, as an autoscaler does.
+struct ScaleEvent {
+  std::string group;
+  Instant time{};
+  int previous_count = 0;
+  std::optional<int> count;
+  std::string message;
+  bool error = false;
+  RawJson meta;
+  Uuid eval;
+};
+
+// One incarnation of a job. After a purge, the same name makes a new one.
+struct JobRecord {
+  Serial serial = 0;
+  Stamps stamps;
+  model::JobKey key;
+  bool is_system = false;
+  Serial version = 0;
+  Serial run_since = 0;                                // The first version after its last stop.
+  model::Urgency urgency = model::Urgency::kGraceful;  // Of its stop, if it is stopped.
+  bool purged = false;                   // Hidden, and kept only for its allocations' sake.
+  std::vector<ScaleEvent> scale_events;  // The latest few, oldest first.
+  Instant launched_until{};  // launch-once: its schedule is settled up to here. It only advances.
+  std::vector<Serial> stable{};  // The versions that have been deployed in health, oldest first.
+  model::Cause stop_cause = model::Cause::kJobStop;
+  Serial set = 0;  // The job set whose child it is, if any.
+  Part part{};
+};
+
+// The file that a job version came from.
+struct Submission {
+  std::string source;
+  std::string format;
+  StringMap variable_flags;
+  std::string variables;
+};
+
+// The groups that the children of one launcher or job set have in common, stored once.
+struct SharedGroups {
+  Serial serial = 0;
+  Stamps stamps;
+  SharedList<model::Group> groups;
+};
+
+struct JobVersion {
+  Serial serial = 0;
+  Stamps stamps;
+  Uuid id;
+  Serial job = 0;
+  std::uint64_t number = 0;
+  model::Job spec;
+  std::optional<Submission> submission;
+  Serial shared_groups = 0;  // If set, its row leaves the groups to that record.
+};
+
+enum class Standing : std::uint8_t {
+  kSucceeded,
+  kFailed,    // For good: its `reschedule` policy allows no more.
+  kRetrying,  // It may be filled from the time of its last retry.
+};
+
+// A slot whose allocation ended by itself. It outlives that allocation, so that collection can
+// neither make finished work run again nor reset a back-off.
+struct Slot {
+  Serial serial = 0;
+  Stamps stamps;
+  SlotKey key;
+  Standing standing = Standing::kSucceeded;
+  std::vector<model::Retry> retries;  // Oldest first.
+  int failures = 0;                   // Of its pods, towards `backoffLimitPerIndex`.
+};
+
+struct Rejection {
+  Uuid node_id;
+  std::string node_name;
+  std::string node_class;
+  std::string reason;
+  bool operator==(const Rejection&) const = default;
+};
+
+// Why some of a group's allocations have no node.
+struct PlacementFailure {
+  std::string group;
+  int unplaced = 0;
+  int nodes_in_pool = 0;
+  Counts available;  // By datacenter.
+  Counts filtered;   // By the rule that they broke.
+  Counts exhausted;  // By what they lacked.
+  Counts classes_filtered;
+  Counts classes_exhausted;
+  std::vector<Rejection> nodes;  // The nearest misses first.
+  bool operator==(const PlacementFailure&) const = default;
+};
+
+enum class EvalStatus : std::uint8_t { kPending, kDelayed, kBlocked, kComplete, kCanceled };
+
+// The record of a scheduling pass. No work depends on one.
+struct Eval {
+  Serial serial = 0;
+  Stamps stamps;
+  Uuid id;
+  Serial job = 0;
+  Index job_modify_index = 0;
+  std::string triggered_by;
+  EvalStatus status = EvalStatus::kPending;
+  std::optional<Instant> wait_until;
+  Uuid previous;
+  Uuid blocked;
+  std::vector<PlacementFailure> failures;
+  Uuid deployment{};  // For whoever follows it to follow next.
+
+  [[nodiscard]] bool is_open() const { return status < EvalStatus::kComplete; }
+};
+
+inline Links links_of(const JobRecord& job) {
+  return {Topic::kJobs,
+          job.serial,
+          {reference_to<JobVersion>(job.version), reference_to<SetRecord>(job.set)}};
+}
+inline Links links_of(const JobVersion& version) {
+  return {Topic::kJobs, version.job, {reference_to<SharedGroups>(version.shared_groups)}};
+}
+inline Links links_of(const SharedGroups&) { return {Topic::kJobs}; }
+inline Links links_of(const Slot& slot) { return {Topic::kJobs, slot.key.job}; }
+inline Links links_of(const Eval& eval) { return {Topic::kEvals, eval.job}; }
+
+}  // namespace drover::cluster

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/cluster/kernel/table.h"
+#include "core/cluster/nodes/sites.h"
+#include "core/cluster/nodes/zones.h"
+
+namespace drover::cluster {
+
+// Nodes and their zones, with what each node's allocations take of it.
+class NodeTables {
+ public:
+  [[nodiscard]] Ref<NodeRecord> node(Uuid id) const;  // Purged ones too.
+  void scan_nodes(Uuid from, const Visitor<NodeRecord>& visit) const;
+  [[nodiscard]] const Sites& sites() const;
+  [[nodiscard]] const Zones& zones() const;
+  [[nodiscard]] Ref<Zone> brake(const std::string& zone) const;
+  [[nodiscard]] Refs<Zone> brakes() const;
+  // Not stored: it only ranks the node.
+  void set_connected(Uuid node, bool connected);
+
+ protected:
+  NodeTables();
+  Table<NodeRecord>& table(Of<NodeRecord>) const;
+  Table<Zone>& table(Of<Zone>) const;
+  void index(const Ref<NodeRecord>& before, const Ref<NodeRecord>& after, Topics&);
+  void index(const Ref<Alloc>& before, const Ref<Alloc>& after, Topics&);
+  [[nodiscard]] Status compare(const NodeTables& rebuilt) const;
+
+ private:
+  struct Rows;
+  Opaque<Rows> rows_;
+};
+
+}  // namespace drover::cluster

@@ -1,0 +1,17 @@
+#pragma once
+#include "core/cluster/nodes/sites.h"
+
+namespace drover::cluster {
+
+// What could end a job's wait for room. It only spares passes that would fail again.
+struct Want {
+  model::Capacity least;    // No less than this would help...
+  std::vector<bool> kinds;  // ...and only on a node of these kinds.
+
+  model::Capacity in_all{};  // What those nodes must have free between them, for a gang.
+
+  [[nodiscard]] bool may_fit(const Site& site) const;
+  [[nodiscard]] bool may_fit_in_all(const Sites& sites) const;
+};
+
+}  // namespace drover::cluster

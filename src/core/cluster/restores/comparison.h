@@ -1,0 +1,24 @@
+// Readies a restored state, and compares it with the one that it replaces.
+#pragma once
+#include "core/cluster/kernel/state.h"
+
+namespace drover::cluster {
+
+ReportedAlloc reported_on(const model::Node& node, Uuid id, model::JobKey job, std::string group,
+                          std::vector<model::Instance> services);
+std::vector<Uuid> eras_of(const State& state);
+
+// Holds a state that has just come from a snapshot.
+void mark_restored(State& state, Restoration restoration, Instant now);
+
+// Right after that: carries the catalog over, and notes what the snapshot would bring back.
+// `restorer` stays valid if no other management token would be.
+void compare_with_outgoing(State& restored, const State& outgoing, const Ref<Token>& restorer);
+
+// During a hold: whether it was deleted or changed after the snapshot, and not again since.
+bool would_come_back(const Restoration& restoration, const Token& token);
+bool would_come_back(const Restoration& restoration, const Policy& policy);
+bool would_come_back(const Restoration& restoration, const SealedVariable& variable);
+bool would_come_back(const Restoration& restoration, const JobVersion& job);
+
+}  // namespace drover::cluster

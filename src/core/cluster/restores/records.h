@@ -1,0 +1,50 @@
+// The records of a restore.
+#pragma once
+#include "core/cluster/access/records.h"
+#include "core/cluster/kernel/record.h"
+
+namespace drover::cluster {
+
+enum class RestoreStatus : std::uint8_t {
+  kHeld,       // Nothing is decided, and no node is given orders.
+  kResumed,    // It would change nothing, as far as the nodes that had reported could tell.
+  kConfirmed,  // An operator has accepted whatever it stops, starts or brings back.
+};
+
+// What the state was just before a restore, as far as going back matters. A modify index is never
+// used twice, so it tells whether a record has changed since the snapshot.
+struct Outgoing {
+  std::map<std::string, Index, std::less<>> tokens;     // By accessor.
+  std::map<std::string, Index, std::less<>> variables;  // By "NAMESPACE/PATH".
+  std::map<std::string, Policy, std::less<>> policies;
+  Strings jobs;  // Those that were not stopped, as "NAMESPACE/ID", sorted.
+};
+
+// The last time that the state went back to an earlier one. There is at most one.
+struct Restoration {
+  Serial serial = 0;
+  Stamps stamps;
+  Uuid era;
+  RestoreStatus status = RestoreStatus::kHeld;
+  std::optional<Instant> saved_at;     // The snapshot's. None if the store itself was put back.
+  std::vector<Uuid> earlier_eras{};    // All that are known to have been given up.
+  std::optional<Outgoing> outgoing{};  // Only during the hold, and if it was this cluster's.
+};
+
+// An allocation that a node runs and a restored state lacks. It is in the catalog during the hold.
+struct ReportedAlloc {
+  Serial serial = 0;
+  Stamps stamps;
+  Uuid id;
+  Uuid node;
+  std::string node_name;
+  std::string datacenter;
+  model::JobKey job;
+  std::string group;
+  std::vector<model::Instance> services{};
+};
+
+inline Links links_of(const Restoration&) { return {Topic::kSettings}; }
+inline Links links_of(const ReportedAlloc&) { return {Topic::kServices}; }
+
+}  // namespace drover::cluster

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/cluster/kernel/table.h"
+#include "core/cluster/settings/records.h"
+
+namespace drover::cluster {
+
+// Namespaces, node pools and the scheduler's configuration.
+class SettingTables {
+ public:
+  [[nodiscard]] Ref<Scope> scope(ScopeKind kind, const std::string& name) const;
+  [[nodiscard]] Refs<Scope> scopes(ScopeKind kind) const;  // By name.
+  [[nodiscard]] Ref<Settings> settings() const;
+
+ protected:
+  SettingTables();
+  Table<Scope>& table(Of<Scope>) const;
+  Table<Settings>& table(Of<Settings>) const;
+
+ private:
+  struct Rows;
+  Opaque<Rows> rows_;
+};
+
+}  // namespace drover::cluster

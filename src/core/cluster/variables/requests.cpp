@@ -1,0 +1,94 @@
+#include "core/cluster/variables/requests.h"
+
+#include "base/reflect.h"
+
+namespace drover::cluster {
+namespace {
+
+// Sealed items that are moved to another path in the store do not open there.
+std::string label_of(const SealedVariable& variable) {
+  return variable.namespace_ + "\n" + variable.path;
+}
+
+bool is_as_expected(const SealedVariable* known, std::optional<Index> check_index) {
+  return !check_index || *check_index == (known == nullptr ? 0 : known->stamps.modify_index);
+}
+
+}  // namespace
+
+void add_variables(Cluster& cluster) {
+  cluster.edit_state().name_key(fingerprint_of(cluster.config().cipher));
+}
+
+Result<model::Variable> unseal(const SealedVariable& sealed, const Cipher& cipher) {
+  const std::optional<std::string> text = cipher.open(sealed.items, label_of(sealed));
+  if (!text)
+    return unavailable("the variable {} was sealed with another key, or is damaged",
+                       quote(sealed.path));
+  model::Variable variable{sealed.namespace_, sealed.path, {}, sealed.stamps};
+  TRY(reflect::read<reflect::Keys::kNomad>(TRY(parse_json(*text)), variable.items));
+  return variable;
+}
+
+// Tells keys apart, and gives nothing of them away.
+std::string fingerprint_of(const Cipher& cipher) {
+  const std::string nothing = cipher.seal("", "fingerprint", std::string(Cipher::kNonceSize, '\0'));
+  return digest("SHA256", nothing).substr(0, 12);
+}
+
+// Null if there is none.
+Ref<SealedVariable> any_variable(const State& state) {
+  for (const Ref<Scope>& scope : state.scopes(ScopeKind::kNamespace)) {
+    if (const Refs<SealedVariable> all = state.variables(scope->name, ""); !all.empty())
+      return all[0];
+  }
+  return nullptr;
+}
+
+// Deletes the variables that this key does not open, and returns how many. The key becomes the
+// state's.
+std::size_t discard_sealed_variables(State& state, const Cipher& cipher, Instant now) {
+  state.begin_step(now);
+  std::size_t count = 0;
+  for (const Ref<Scope>& scope : state.scopes(ScopeKind::kNamespace)) {
+    // The key's fingerprint is stored only with some change.
+    if (state.counters().key_fingerprint != fingerprint_of(cipher)) state.put(Scope(*scope));
+    state.name_key(fingerprint_of(cipher));
+    for (const Ref<SealedVariable>& sealed : state.variables(scope->name, "")) {
+      if (unseal(*sealed, cipher)) continue;
+      state.erase(sealed);
+      ++count;
+    }
+  }
+  return count;
+}
+
+Result<bool> put_variable(Cluster& cluster, const model::Variable& variable,
+                          std::optional<Index> check_index, std::string_view nonce, Instant now) {
+  const State& state = cluster.state();
+  TRY(model::check_variable(variable));
+  if (state.scope(ScopeKind::kNamespace, variable.namespace_) == nullptr)
+    return invalid("the namespace {} does not exist", quote(variable.namespace_));
+  const Ref<SealedVariable> known = state.variable(variable.namespace_, variable.path);
+  if (!is_as_expected(known.get(), check_index)) return false;
+  SealedVariable sealed =
+      known != nullptr ? *known
+                       : SealedVariable{.namespace_ = variable.namespace_, .path = variable.path};
+  JsonWriter items;
+  items.value(variable.items);
+  sealed.items = cluster.config().cipher.seal(items.take(), label_of(sealed), nonce);
+  cluster.begin_step(now);
+  cluster.put(std::move(sealed));
+  return true;
+}
+
+bool delete_variable(Cluster& cluster, const std::string& namespace_name, const std::string& path,
+                     std::optional<Index> check_index, Instant now) {
+  const Ref<SealedVariable> known = cluster.state().variable(namespace_name, path);
+  if (!is_as_expected(known.get(), check_index)) return false;
+  cluster.begin_step(now);
+  if (known != nullptr) cluster.erase(known);
+  return true;
+}
+
+}  // namespace drover::cluster

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/cluster/kernel/table.h"
+#include "core/cluster/variables/records.h"
+
+namespace drover::cluster {
+
+// Variables, by namespace and path.
+class VariableTables {
+ public:
+  [[nodiscard]] Ref<SealedVariable> variable(const std::string& namespace_name,
+                                             const std::string& path) const;
+  [[nodiscard]] Refs<SealedVariable> variables(const std::string& namespace_name,
+                                               const std::string& prefix) const;  // By path.
+
+ protected:
+  VariableTables();
+  Table<SealedVariable>& table(Of<SealedVariable>) const;
+
+ private:
+  struct Rows;
+  Opaque<Rows> rows_;
+};
+
+}  // namespace drover::cluster
