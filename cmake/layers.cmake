@@ -41,17 +41,18 @@ function(folder target path)
                              -P ${PROJECT_SOURCE_DIR}/cmake/check_includes.cmake
                      COMMAND ${CMAKE_COMMAND} -E touch ${target}.checked
                      COMMENT "Checking what ${path} includes" VERBATIM)
+  add_custom_target(${target}-includes DEPENDS ${target}.checked)
 
-  list(FILTER files INCLUDE REGEX "[.]cpp$")
   if(arg_PROGRAM)
-    add_executable(${target} ${files} ${target}.checked)
+    add_executable(${target} ${files})
   else()
     list(FILTER files EXCLUDE REGEX "/main[.]cpp$") # The tests link the rest.
-    add_library(${target} STATIC ${files} ${target}.checked)
+    add_library(${target} STATIC ${files})
   endif()
+  add_dependencies(${target} ${target}-includes)
   set_target_properties(${target} PROPERTIES LAYER ${layer} VISIBLE "${visible}" LINKER_LANGUAGE CXX)
   target_link_libraries(${target} PUBLIC common_settings ${arg_USES} ${arg_LIBRARIES})
-  if("base/.*" IN_LIST visible AND NOT target STREQUAL base)
+  if(NOT target STREQUAL base)
     target_precompile_headers(${target} REUSE_FROM base)
   endif()
 endfunction()

@@ -15,9 +15,10 @@ folder(gotemplate lang/gotemplate USES base LIBRARIES yaml-cpp)
 folder(model model USES gotemplate)
 folder(formats formats USES hcl model)
 
-folder(cluster core/cluster USES formats
+folder(resources core/resources USES formats)
+folder(cluster core/cluster USES resources
        LIBRARIES -l:libabsl_throw_delegate.a -l:libabsl_raw_logging_internal.a)
-folder(node core/node USES formats)
+folder(node core/node USES resources)
 folder(hooks core/hooks USES model)
 folder(protocol core/protocol USES cluster node hooks)
 folder(forecast core/forecast USES cluster)

@@ -5,6 +5,7 @@
 
 #include "agent/client/node_shell.h"
 #include "base/overloaded.h"
+#include "formats/drivers/registry.h"
 #include "io/os/log.h"
 #include "io/os/system.h"
 
@@ -32,6 +33,11 @@ class FakeNode final : public client::NodeShell {
         effect, [&](const node::StartRun& order) { start(order); },
         [&](const node::StopRun& order) {
           exit_after(order.id, order.timetable.signal_at - now().steady);
+        },
+        [&](const node::SetUp& order) {
+          loop_.post([this, id = order.assignment.id, made = node::StageMade{order.stages.back()}] {
+            host().hear(id, made);
+          });
         },
         [&](const node::RunChecks& order) { loop_.post([this, order] { pass(order); }); },
         [&](const node::Render& order) {
@@ -77,7 +83,8 @@ model::Node describe(const FleetConfig& config, int number) {
   node.datacenter = config.datacenters[number % config.datacenters.size()];
   for (auto& [key, value] : node.meta) value = replace_all(value, "{n}", std::to_string(number));
   node.address = "127.0.0.1";
-  node.drivers = {"docker", "exec", "java", "qemu", "raw_exec"};
+  for (const formats::DriverTraits& driver : formats::all_drivers())
+    node.drivers.emplace_back(driver.name);
   node.attributes = {{"kernel.name", "linux"},
                      {"cpu.arch", "amd64"},
                      {"unique.hostname", node.name},

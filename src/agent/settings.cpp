@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/drivers/registry.h"
 #include "io/os/log.h"
 #include "io/os/spawn.h"
 
@@ -16,9 +17,17 @@ Strings option_list(const AgentConfig& config, std::string_view name,
   return split_at_commas(text == nullptr ? usual : *text);
 }
 
+Strings drivers_that(bool formats::DriverTraits::* trait) {
+  Strings names;
+  for (const formats::DriverTraits& driver : formats::all_drivers()) {
+    if (driver.*trait) names.emplace_back(driver.name);
+  }
+  return names;
+}
+
 Strings drivers_of(const AgentConfig& config) {
   const Strings old_switch = option_list(config, "driver.raw_exec.enable");
-  Strings drivers{"docker", "exec"};
+  Strings drivers = drivers_that(&formats::DriverTraits::is_on_by_default);
   if (config.plugins.raw_exec.enabled || (!old_switch.empty() && parse_bool(old_switch[0]) == true))
     drivers.emplace_back("raw_exec");
   const Strings allowed = option_list(config, "driver.allowlist");
@@ -98,7 +107,9 @@ client::Client::Settings client_settings(const AgentConfig& config, const os::Pa
       .survey = {client.network_interface, client.reservable_cores, client.reserved.cores},
       .context = {data_dir / "alloc", programs / "drover-fetch", rules_of(client.artifact),
                   option_list(config, "user.denylist", "root"),
-                  option_list(config, "user.checked_drivers", "exec")},
+                  option_list(
+                      config, "user.checked_drivers",
+                      join(drivers_that(&formats::DriverTraits::checks_user_by_default), ","))},
       .drivers = {config.plugins, client.chroot_env, denied_variables(config),
                   programs / "drover-shim", data_dir, data_dir / "client"},
       .allows_exec = !client.disable_remote_exec,

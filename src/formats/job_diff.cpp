@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "formats/job_changes.h"
 #include "formats/job_json.h"
 
 namespace drover::formats {

@@ -2,7 +2,7 @@
 
 #include "base/check.h"
 #include "base/reflect.h"
-#include "formats/driver_config.h"
+#include "formats/drivers/registry.h"
 #include "formats/job_defaults.h"
 #include "formats/job_limits.h"
 #include "formats/job_schema.h"
@@ -81,6 +81,28 @@ void apply_server_defaults(model::Job& job) {
   }
 }
 
+// The older spellings of `disconnect` become that block, so nothing after this knows of them.
+void normalize_disconnect(JsonObject& group, const model::Place& place) {
+  JsonObject block;
+  if (Json time = take(group, "MaxClientDisconnect"); !time.is_null())
+    block["LostAfter"] = std::move(time);
+  if (Json time = take(group, "StopAfterClientDisconnect"); !time.is_null())
+    block["StopOnClientAfter"] = std::move(time);
+  if (take(group, "PreventRescheduleOnLost") == true) block["Replace"] = false;
+  if (block.empty()) return;
+  place.require(group.emplace("Disconnect", std::move(block)).second, "disconnect",
+                "a disconnect block cannot go with max_client_disconnect, "
+                "stop_after_client_disconnect or prevent_reschedule_on_lost");
+}
+
+void normalize_spellings(Json& job, const model::Place& place) {
+  Json* groups = job.get_object().if_contains("TaskGroups");
+  if (groups == nullptr) return;
+  for (Json& group : groups->get_array())
+    normalize_disconnect(group.get_object(),
+                         place.at(model::labelled_step("group", text_at(group, "Name"))));
+}
+
 // Keys that the schema has and the model lacks, which would be dropped without a word.
 void refuse_misplaced(const Json& job, const model::Place& place) {
   place.require(is_empty(at(job, "Tasks")), "", "Tasks belong in TaskGroups");
@@ -105,9 +127,10 @@ tl::expected<model::Job, model::Problems> accept_job(const Json& json) {
   model::Problems problems;
   const model::Place place(problems);
   if (!fits_limits(json, place)) return tl::unexpected(std::move(problems));
-  const Json canonical = canonical_job(json, place);
+  Json canonical = canonical_job(json, place);
   refuse_unsupported(canonical, job_block().fields, place);
   refuse_misplaced(canonical, place);
+  normalize_spellings(canonical, place);
   model::Job job;
   if (const Status read = reflect::read<reflect::Keys::kNomad>(canonical, job); !read) {
     place.report(read.error().message);
@@ -120,8 +143,7 @@ tl::expected<model::Job, model::Problems> accept_job(const Json& json) {
     if (group.scaling)
       parse_free_form(group.scaling->policy, "policy", here.at("scaling").at("policy"));
     for (const model::Task& task : group.tasks) {
-      check_driver_config(task, group,
-                          here.at(model::labelled_step("task", task.name)).at("config"));
+      check_for_driver(task, group, here.at(model::labelled_step("task", task.name)));
     }
   }
   if (!problems.empty()) return tl::unexpected(std::move(problems));

@@ -1,6 +1,7 @@
 #include "formats/job_schema.h"
 
 #include "base/text.h"
+#include "model/features.h"
 
 namespace drover::formats {
 namespace {
@@ -83,43 +84,48 @@ Field volume_blocks() {
                     flag("per_alloc").not_yet(), text("access_mode"), text("attachment_mode"),
                     block("mount_options", {text("fs_type").as("FSType"), texts("mount_flags")})
                         .not_yet()})
+      .with_internal({texts("permitted_volumes").needs(model::kChecksVolumeRights)})
       .labelled();
 }
 
 Field group_blocks() {
   return blocks(
              "group",
-             {whole("count"),
+             {whole("count").in_place(),
               task_blocks(),
-              text_map("meta").or_argument(),
-              constraint_blocks(),
-              affinity_blocks(),
-              spread_blocks(),
+              text_map("meta").or_argument().in_place(),
+              constraint_blocks().in_place(),
+              affinity_blocks().in_place(),
+              spread_blocks().in_place(),
               network_blocks(),
-              service_blocks(),
+              service_blocks().in_place(),
               volume_blocks(),
-              restart_block(),
-              reschedule_block().as("ReschedulePolicy"),
-              update_block(),
-              migrate_block(),
-              duration("shutdown_delay"),
+              restart_block().in_place(),
+              reschedule_block().as("ReschedulePolicy").in_place(),
+              update_block().in_place(),
+              migrate_block().in_place(),
+              duration("shutdown_delay").in_place(),
               consul_block(),
               vault_block(),
               secret_blocks(),
-              block("scaling", scaling_fields()),
-              duration("max_run_duration"),
+              block("scaling", scaling_fields()).in_place(),
+              duration("max_run_duration").in_place(),
               blocks("toleration", {text("key"), text("operator").or_else("Equal"), text("value"),
-                                    text("effect"), duration("duration")}),
-              block("disruption_budget", {anything("min_available"), anything("max_unavailable")}),
+                                    text("effect"), duration("duration")})
+                  .in_place(),
+              block("disruption_budget", {anything("min_available"), anything("max_unavailable")})
+                  .in_place(),
               block("ephemeral_disk",
                     {whole("size").as("SizeMB").or_else(300), flag("sticky"), flag("migrate")})
                   .implied(),
               block("disconnect",
                     {duration("lost_after"), duration("stop_on_client_after"),
-                     flag("replace").or_else(true), text("reconcile").or_else("best_score")}),
+                     flag("replace").or_else(true), text("reconcile").or_else("best_score")})
+                  .in_place(),
               duration("max_client_disconnect"),
               duration("stop_after_client_disconnect"),
               flag("prevent_reschedule_on_lost")})
+      .with_internal({anything("pod").in_place()})
       .as("TaskGroups")
       .labelled();
 }
@@ -129,6 +135,15 @@ Field periodic_block() {
                {text("cron").as("Spec"), texts("crons").as("Specs"),
                 text("spec_type").json_only().or_else("cron"), flag("enabled").or_else(true),
                 flag("prohibit_overlap"), text("time_zone").or_else("UTC")});
+}
+
+// A server sets these on a job that another job or a set has made.
+Schema lineage_fields() {
+  Schema fields;
+  for (const char* name :
+       {"parent_id", "dispatched", "dispatch_idempotency_token", "dispatched_meta_keys", "job_set"})
+    fields.push_back(anything(name).in_place());
+  return fields;
 }
 
 Field multiregion_block() {
@@ -194,15 +209,15 @@ Field affinity_blocks() {
 }
 
 Field network_blocks() {
-  return blocks(
-             "network",
-             {text("mode"), whole("mbits").as("MBits"), text("device").not_yet(),
-              text("cidr").as("CIDR").not_yet(), text("ip").not_yet(), text("hostname").not_yet(),
-              block("dns", {texts("servers"), texts("searches"), texts("options")}).not_yet(),
-              block("cni", {text_map("args").or_argument()}).as("CNI").not_yet(),
-              port_blocks("port"), port_blocks("reserved_ports").as("UnusedPorts"),
-              port_blocks("port").as("ReservedPorts").json_only(),
-              port_blocks("port").as("DynamicPorts").json_only()})
+  return blocks("network",
+                {text("mode").empty_means("host"), whole("mbits").as("MBits").in_place(),
+                 text("device").not_yet(), text("cidr").as("CIDR").not_yet(), text("ip").not_yet(),
+                 text("hostname").not_yet(),
+                 block("dns", {texts("servers"), texts("searches"), texts("options")}).not_yet(),
+                 block("cni", {text_map("args").or_argument()}).as("CNI").not_yet(),
+                 port_blocks("port"), port_blocks("reserved_ports").as("UnusedPorts"),
+                 port_blocks("port").as("ReservedPorts").json_only(),
+                 port_blocks("port").as("DynamicPorts").json_only()})
       .then(sort_ports);
 }
 
@@ -212,35 +227,37 @@ Schema scaling_fields() {
 
 const Field& job_block() {
   static const Field kJob =
-      block(
-          "job",
-          {text("id"),
-           text("name"),
-           text("namespace").or_else("default"),
-           text("region").or_else("global"),
-           text("type").or_else("service"),
-           whole("priority").or_else(50),
-           texts("datacenters"),
-           text("node_pool"),
-           flag("all_at_once").not_yet(),
-           text_map("meta").or_argument(),
-           group_blocks(),
-           task_blocks(),
-           constraint_blocks(),
-           affinity_blocks(),
-           spread_blocks(),
-           update_block(),
-           migrate_block(),
-           reschedule_block(),
-           vault_block(),
-           secret_blocks(),
-           periodic_block(),
-           multiregion_block(),
-           block("parameterized", {text("payload"), texts("meta_required"), texts("meta_optional")})
-               .as("ParameterizedJob"),
-           block("ui", {text("description"), blocks("link", {text("label"), text("url")})}),
-           flag("stop").json_only(),
-           text("payload").json_only().not_yet()})
+      block("job", {text("id"),
+                    text("name").in_place(),
+                    text("namespace").or_else("default"),
+                    text("region").or_else("global").in_place(),
+                    text("type").or_else("service"),
+                    whole("priority").or_else(50).in_place(),
+                    texts("datacenters").in_place(),
+                    text("node_pool").in_place(),
+                    flag("all_at_once").not_yet(),
+                    text_map("meta").or_argument().in_place(),
+                    group_blocks(),
+                    task_blocks(),
+                    constraint_blocks().in_place(),
+                    affinity_blocks().in_place(),
+                    spread_blocks().in_place(),
+                    update_block().in_place(),
+                    migrate_block(),
+                    reschedule_block(),
+                    vault_block(),
+                    secret_blocks(),
+                    periodic_block().in_place(),
+                    multiregion_block(),
+                    block("parameterized",
+                          {text("payload"), texts("meta_required"), texts("meta_optional")})
+                        .as("ParameterizedJob")
+                        .in_place(),
+                    block("ui", {text("description"), blocks("link", {text("label"), text("url")})})
+                        .in_place(),
+                    flag("stop").json_only().in_place(),
+                    text("payload").json_only().not_yet().in_place()})
+          .with_internal(lineage_fields())
           .labelled("Label")
           .then(flatten_job);
   return kJob;

@@ -39,6 +39,17 @@ Field Field::then(void (*function)(JsonObject&)) && {
   return with(*this, &Field::rewrite, function);
 }
 
+Field Field::in_place() && { return with(*this, &Field::is_in_place, true); }
+Field Field::empty_means(std::string text) && {
+  return with(*this, &Field::if_empty, std::move(text));
+}
+Field Field::needs(std::string_view node_feature) && {
+  return with(*this, &Field::feature, node_feature);
+}
+Field Field::with_internal(Schema members) && {
+  return with(*this, &Field::internal_fields, std::move(members));
+}
+
 Field text(std::string_view name) { return make(Shape::kText, name); }
 Field whole(std::string_view name) { return make(Shape::kWhole, name); }
 Field flag(std::string_view name) { return make(Shape::kFlag, name); }

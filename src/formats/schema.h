@@ -47,6 +47,12 @@ struct Field {
   bool is_argument_too = false;
   void (*rewrite)(JsonObject&) = nullptr;  // Turns HCL's shorthands into their JSON.
 
+  // The rest is only for a job's keys. formats/job_changes.h reads it.
+  bool is_in_place = false;    // If not, a change to it replaces the allocation.
+  std::string if_empty{};      // The text that an empty one stands for.
+  std::string_view feature{};  // A node that lacks this would run the job without the key.
+  Schema internal_fields{};    // Of the block's members that only Drover itself sets.
+
   [[nodiscard]] bool is_block() const { return shape >= Shape::kTextMap; }
 
   Field as(std::string json_key) &&;
@@ -61,6 +67,10 @@ struct Field {
   Field json_only() &&;
   Field or_argument() &&;
   Field then(void (*function)(JsonObject&)) &&;
+  Field in_place() &&;
+  Field empty_means(std::string text) &&;
+  Field needs(std::string_view node_feature) &&;
+  Field with_internal(Schema members) &&;
 };
 
 Field text(std::string_view name);

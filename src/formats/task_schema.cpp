@@ -89,6 +89,7 @@ Field restart_block() {
       .as("RestartPolicy");
 }
 
+// The shim takes its log limits at the start, so a change to them needs a new one.
 Field logs_block() {
   return block("logs", {whole("max_files").or_else(10),
                         whole("max_file_size").as("MaxFileSizeMB").or_else(10), flag("disabled"),
@@ -135,19 +136,19 @@ Field task_blocks() {
                  text_map("env").or_argument(),
                  text_map("meta").or_argument(),
                  resources_block(),
-                 restart_block(),
+                 restart_block().in_place(),
                  logs_block(),
                  template_blocks(),
-                 constraint_blocks(),
-                 affinity_blocks(),
+                 constraint_blocks().in_place(),
+                 affinity_blocks().in_place(),
                  block("lifecycle", {text("hook").required(), flag("sidecar")}),
-                 flag("leader"),
-                 duration("shutdown_delay"),
-                 text("kill_signal"),
-                 duration("kill_timeout").or_else(5s),
+                 flag("leader").in_place(),
+                 duration("shutdown_delay").in_place(),
+                 text("kill_signal").in_place(),
+                 duration("kill_timeout").or_else(5s).in_place(),
                  text("kind").not_yet(),
                  artifact_blocks(),
-                 service_blocks(),
+                 service_blocks().in_place(),
                  volume_mount_blocks(),
                  csi_plugin_block(),
                  vault_block(),

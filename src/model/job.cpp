@@ -92,45 +92,12 @@ std::optional<int> DisruptionBudget::needed_of(int count) const {
   return is_floor() ? replicas : std::max(0, count - replicas);
 }
 
-DisconnectStrategy Group::disconnect_policy() const {
-  return disconnect.value_or(DisconnectStrategy{max_client_disconnect.value_or(0s),
-                                                stop_after_client_disconnect,
-                                                !prevent_reschedule_on_lost, "best_score"});
-}
-
 void Job::take_lineage_of(const Job& other) {
   parent_id = other.parent_id;
   dispatched = other.dispatched;
   payload = other.payload;
   dispatch_idempotency_token = other.dispatch_idempotency_token;
   dispatched_meta_keys = other.dispatched_meta_keys;
-}
-
-bool same_process(const Task& a, const Task& b) {
-  // The shim takes its log limits at the start, so a change to them needs a new one.
-  const auto essence = [](const Task& task) {
-    return std::tie(task.driver, task.user, task.config, task.env, task.meta, task.templates,
-                    task.resources, task.log_config, task.lifecycle, task.artifacts,
-                    task.volume_mounts, task.dispatch_payload);
-  };
-  return essence(a) == essence(b);
-}
-
-bool same_work(const Job& a, const Job& b, std::string_view group) {
-  const Group* old_group = a.find_group(group);
-  const Group* new_group = b.find_group(group);
-  if (old_group == nullptr || new_group == nullptr) return false;
-  if (old_group->ports() != new_group->ports() ||
-      old_group->ephemeral_disk != new_group->ephemeral_disk ||
-      old_group->volumes != new_group->volumes ||
-      old_group->tasks.size() != new_group->tasks.size()) {
-    return false;
-  }
-  return std::ranges::all_of(old_group->tasks, [&](const Task& old_task) {
-    const Task* new_task = new_group->find_task(old_task.name);
-    return new_task != nullptr && same_process(old_task, *new_task) &&
-           merged_meta(a, *old_group, old_task) == merged_meta(b, *new_group, *new_task);
-  });
 }
 
 bool same_checks(const Group& a, const Group& b) {

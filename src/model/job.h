@@ -117,7 +117,7 @@ struct DisconnectStrategy {
   Duration lost_after{};
   std::optional<Duration> stop_on_client_after;
   bool replace = true;
-  std::string reconcile;
+  std::string reconcile = "best_score";
   bool operator==(const DisconnectStrategy&) const = default;
 };
 DESCRIBE(DisconnectStrategy, lost_after, stop_on_client_after, replace, reconcile)
@@ -294,17 +294,15 @@ struct Group {
   std::optional<UpdateStrategy> update;
   std::optional<MigrateStrategy> migrate;
   std::optional<DisconnectStrategy> disconnect;
-  std::optional<Duration> max_client_disconnect;
-  std::optional<Duration> stop_after_client_disconnect;
-  bool prevent_reschedule_on_lost = false;
   std::vector<Toleration> tolerations;
   std::optional<DisruptionBudget> disruption_budget;
   std::map<std::string, Volume, std::less<>> volumes;
   std::vector<Service> services;
   std::optional<Pod> pod;
 
-  // The `disconnect` block, or what its older spellings amount to.
-  [[nodiscard]] DisconnectStrategy disconnect_policy() const;
+  [[nodiscard]] DisconnectStrategy disconnect_policy() const {
+    return disconnect.value_or(DisconnectStrategy{});
+  }
 
   [[nodiscard]] const Task* find_task(std::string_view task) const;
   [[nodiscard]] std::vector<const Network*> all_networks() const;  // With its tasks'.
@@ -316,8 +314,8 @@ struct Group {
 };
 DESCRIBE(Group, name, count, tasks, meta, constraints, affinities, spreads, networks,
          ephemeral_disk, restart_policy, shutdown_delay, reschedule_policy, max_run_duration,
-         scaling, update, migrate, disconnect, max_client_disconnect, stop_after_client_disconnect,
-         prevent_reschedule_on_lost, tolerations, disruption_budget, volumes, services, pod)
+         scaling, update, migrate, disconnect, tolerations, disruption_budget, volumes, services,
+         pod)
 
 struct Link {
   std::string label;
@@ -385,10 +383,6 @@ DESCRIBE(Job, id, name, namespace_, region, type, priority, datacenters, node_po
 // The job's meta, overlaid by the group's and then the task's.
 StringMap merged_meta(const Job& job, const Group& group, const Task& task);
 
-// Whether a process started for one would serve for the other. If not, an update replaces it.
-bool same_process(const Task& a, const Task& b);
-// The same for a whole group. False if either job lacks the group.
-bool same_work(const Job& a, const Job& b, std::string_view group);
 // Whether one's checks say how the other's stand.
 bool same_checks(const Group& a, const Group& b);
 

@@ -45,6 +45,7 @@ struct Node {
   std::vector<Taint> taints;  // Only those of its configuration.
   Conditions conditions;
   HostVolumes host_volumes;
+  Strings features{};  // See model/features.h.
 
   [[nodiscard]] std::string zone() const;
 

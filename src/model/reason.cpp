@@ -46,6 +46,7 @@ std::string_view name_of(Reason::Code code) {
     case kGang: return "gang";
     case kRestored: return "restored";
     case kTerminating: return "terminating";
+    case kUpgrade: return "upgrade";
   }
   UNREACHABLE();
 }

@@ -38,6 +38,7 @@ struct Reason {
     kGang,
     kRestored,     // The cluster is held after a restore.
     kTerminating,  // A machine has had notice of its end.
+    kUpgrade,      // The nodes that would suit are too old for one of the job's keys.
   };
 
   Code code = Code::kScheduling;

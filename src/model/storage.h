@@ -8,9 +8,6 @@
 
 namespace drover::model {
 
-// The attribute of a node whose Docker driver may mount any path.
-constexpr std::string_view kAllowsAnyVolume = "driver.docker.volumes.enabled";
-
 struct Artifact {
   std::string getter_source;
   std::string relative_dest;
@@ -64,7 +61,7 @@ DESCRIBE(VolumeMount, volume, destination, read_only, propagation_mode, se_linux
 struct HostVolume {
   std::string path;
   bool read_only = false;
-  bool operator==(const HostVolume&) const = default;
+  auto operator<=>(const HostVolume&) const = default;
 };
 DESCRIBE(HostVolume, path, read_only)
 using HostVolumes = std::map<std::string, HostVolume, std::less<>>;

@@ -35,7 +35,7 @@ struct Taint {
   [[nodiscard]] bool evicts() const { return effect == kNoExecute; }
   [[nodiscard]] bool evicts_for_ill_health() const { return evicts() && is_automatic(); }
   [[nodiscard]] std::string text() const;  // "key=value:Effect".
-  bool operator==(const Taint&) const = default;
+  auto operator<=>(const Taint&) const = default;
 };
 DESCRIBE(Taint, key, value, effect, time_added)
 

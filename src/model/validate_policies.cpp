@@ -103,12 +103,6 @@ void validate_disconnect(const DisconnectStrategy& disconnect, const Place& plac
 void validate_disruption(const Group& group, const Job& job, const Place& place) {
   const DisconnectStrategy disconnect = group.disconnect_policy();
   validate_disconnect(disconnect, place.at("disconnect"));
-  place.require(
-      !group.disconnect || !(group.max_client_disconnect || group.stop_after_client_disconnect ||
-                             group.prevent_reschedule_on_lost),
-      "disconnect",
-      "a disconnect block cannot go with max_client_disconnect, stop_after_client_disconnect or "
-      "prevent_reschedule_on_lost");
   place.require(!job.is_system() || !disconnect.stop_on_client_after, "disconnect",
                 "stop_on_client_after can only be used with service or batch job types");
   place.require(group.tolerations.size() <= kMaxTaints, "", "a group has at most {} tolerations",

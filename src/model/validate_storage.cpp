@@ -45,23 +45,17 @@ void validate_artifact(const Artifact& artifact, const Place& place) {
   }
 }
 
-void validate_mount(const VolumeMount& mount, const Task& task, const Group& group,
-                    const Place& place) {
+void validate_mount(const VolumeMount& mount, const Group& group, const Place& place) {
   place.require(group.volumes.contains(mount.volume), "volume",
                 "Volume Mount references undefined volume {}.{}", quote(mount.volume),
                 did_you_mean(mount.volume, keys_of(group.volumes)));
   place.require(!trim(mount.destination, "/").empty(), "destination",
                 "a volume_mount needs a destination other than the root");
-  place.require(task.driver != "raw_exec", "",
-                "volume_mount is not supported by raw_exec, which has no mounts of its own");
   place.require(is_one_of(mount.propagation_mode, {"private", "host-to-task", "bidirectional"}),
                 "propagation_mode",
                 "propagation_mode must be private, host-to-task or bidirectional");
-  place.require(task.driver != "exec" || mount.propagation_mode != "bidirectional",
-                "propagation_mode", "bidirectional is not supported by exec");
-  place.require(mount.se_linux_label.empty() ||
-                    (task.driver != "exec" && is_one_of(mount.se_linux_label, {"z", "Z"})),
-                "selinux_label", "selinux_label must be z or Z, and is not supported by exec");
+  place.require(mount.se_linux_label.empty() || is_one_of(mount.se_linux_label, {"z", "Z"}),
+                "selinux_label", "selinux_label must be z or Z");
 }
 
 }  // namespace
@@ -92,7 +86,7 @@ void validate_task_storage(const Task& task, const Group& group, const Place& pl
   for (std::size_t i = 0; i < task.artifacts.size(); ++i)
     validate_artifact(task.artifacts[i], place.at(numbered_step("artifact", i)));
   for (std::size_t i = 0; i < task.volume_mounts.size(); ++i)
-    validate_mount(task.volume_mounts[i], task, group, place.at(numbered_step("volume_mount", i)));
+    validate_mount(task.volume_mounts[i], group, place.at(numbered_step("volume_mount", i)));
   place.at("resources")
       .require(
           task.resources.secrets_mb >= 0 && task.resources.secrets_mb <= task.resources.memory_mb,

@@ -58,8 +58,9 @@ TEST(Credentials, ComeFromAConfigFileAsPeopleSaveIt) {
       folder / "config.json",
       "\xEF\xBB\xBF{\"auths\": {\r\n\"https://index.docker.io/v1/\": " + entry + "}}\r\n\r\n"));
   const auto credentials = [&](const char* image) {
-    return decode_base64(client::docker::credentials_for(ImageName::parse(image).value(), nullptr,
-                                                         {folder / "config.json", ""}, os::Flag())
+    return decode_base64(client::docker::credentials_for(ImageName::parse(image).value(),
+                                                         std::nullopt, {folder / "config.json", ""},
+                                                         os::Flag())
                              .value());
   };
   const Json hub = parse_json(credentials("redis").value()).value();

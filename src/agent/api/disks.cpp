@@ -4,6 +4,7 @@
 
 #include "agent/api/routes.h"
 #include "agent/client/fetcher.h"
+#include "agent/client/setup/disk.h"
 #include "io/net/pipe.h"
 #include "io/os/spawn.h"
 

@@ -5,6 +5,7 @@
 #include "agent/api/routes.h"
 #include "agent/contracts/engine_stream.h"
 #include "base/base64.h"
+#include "formats/drivers/registry.h"
 #include "io/net/pipe.h"
 
 namespace drover::api {
@@ -200,12 +201,12 @@ Status exec(Call& call) {
   return {};
 }
 
-// A command beside a raw_exec task is one on the node itself.
+// A command beside a task with no isolation is one on the node itself.
 bool may_enter_task(const Call& call) {
   const auto alloc = call.state().alloc(*call.subject_id());
   const model::Job& job = call.state().version(alloc->version)->spec;
   const model::Task* task = job.find_group(alloc->slot.group)->find_task(call.parameter("task"));
-  return task == nullptr || task->driver != "raw_exec" ||
+  return task == nullptr || formats::traits_of(*task).is_isolated() ||
          call.may("alloc-node-exec", job.namespace_);
 }
 

@@ -139,7 +139,7 @@ Status confine_host_paths(const Call& call, model::Job& job, bool is_trial) {
   const cluster::Sites& sites = call.state().sites();
   std::map<std::size_t, const model::HostVolumes*> offers;  // Nodes of one breed have the same.
   for (cluster::Row row = 0; row < sites.size(); ++row)
-    offers[sites[row].breed] = &sites[row].node().host_volumes;
+    offers[sites[row].feasibility_class] = &sites[row].node().host_volumes;
   for (model::Group& group : job.task_groups.edit()) {
     for (auto& [name, volume] : group.volumes) {
       const char* mount = capability_for(name, group);

@@ -104,6 +104,7 @@ Client::Client(net::Loop& loop, Settings settings, Uplink uplink,
       shims_(loop, std::move(files), drivers_, Instant(clock_.offset),
              [this](node::RunId id, const node::RunEvent& event) { hear(id, event); }),
       renderer_(loop),
+      setting_up_(loop),
       scripts_(loop),
       checker_(loop, std::bind_front(&Client::run_script, this),
                [this](const node::CheckId& id, node::CheckResult result) {
@@ -179,7 +180,8 @@ void Client::clear_ownerless() {
   });
   for (const std::string& name : names.value_or(Strings{})) {
     const std::optional<Uuid> id = Uuid::parse(name);
-    if (id && find(*id) == nullptr && !stopping.contains(*id)) carry_out(node::DeleteFiles{*id});
+    if (id && find(*id) == nullptr && !stopping.contains(*id))
+      carry_out(node::TearDown{*id, node::all_stages_to_undo()});
   }
 }
 
@@ -238,19 +240,50 @@ void Client::collect() {
                });
 }
 
-void Client::start(node::StartRun order) {
+void Client::start(const node::StartRun& order) {
   log::debug("starting task {} of allocation {}", quote(order.task), order.id.alloc.short_text());
   if (!order.assignment.allotment.cores.empty()) shared_cores_.review(runner());
+  const auto in_hand = std::make_shared<StageInHand>();
+  shims_.start(
+      order.id,
+      [this, order, in_hand, cores = shared_cores_.list()](const Progress& progress) {
+        return prepare(order, context_, drivers_, cores, progress, *in_hand);
+      },
+      may_start_slowly(order));
+  // These stages are quick unless the disk hangs, so only then are they told of.
+  loop_.after(1s, [this, id = order.id, in_hand] {
+    if (const node::StageTraits* stage = *in_hand)
+      hear(id, node::StartProgress{"Task Setup", std::string(stage->doing)});
+  });
+}
+
+void Client::set_up(node::SetUp order) {
+  const Uuid id = order.assignment.id;
   std::erase_if(order.assignment.donors, [&](const model::Donor& donor) {
     return find(donor.alloc) != nullptr && !find(donor.alloc)->outcome;  // It still uses its disk.
   });
-  const bool may_be_slow = may_start_slowly(order);
-  shims_.start(
-      order.id,
-      [this, order, cores = shared_cores_.list()](const Progress& progress) {
-        return prepare(order, context_, drivers_, cores, progress);
+  const Progress progress{
+      setups_[id], [this, id](node::StartProgress news) {
+        loop_.post([this, id, news = std::move(news)] { host().hear(id, news); });
+      }};
+  const node::StageMade made{order.stages.back()};
+  setting_up_.run(
+      [this, order = std::move(order), progress] {
+        StageInHand in_hand;
+        return make_stages(order.stages,
+                           {context_, order.assignment,
+                            *order.job->find_group(order.assignment.group), *order.node, progress},
+                           in_hand);
       },
-      may_be_slow);
+      [this, id, made](const Status& status) {
+        setups_.erase(id);
+        if (status) {
+          host().hear(id, made);
+          return;
+        }
+        host().hear(id, node::StartFailed{"Setup Failure", status.error().message,
+                                          status.error().code == Error::Code::kUnavailable});
+      });
 }
 
 void Client::render(const node::Render& order) {
@@ -331,11 +364,14 @@ void Client::carry_out(const node::Effect& effect) {
       [&](const node::Render& order) { render(order); },
       [&](const node::RunScript& order) { queue_change_script(order); },
       [&](const node::RunChecks& order) { checker_.obey(order); },
-      [&](const node::CleanUp& ended) {
-        if (shared_cores_.are_any_taken()) shared_cores_.review(runner());
-        tidy([dir = context_.alloc_root / ended.alloc.text()] { return remove_secrets(dir); });
+      [&](const node::SetUp& order) { set_up(order); },
+      [&](const node::CallOffSetUp& order) {
+        if (const os::Flag* flag = lookup(setups_, order.alloc)) flag->raise();
       },
-      [&](const node::DeleteFiles& gone) { delete_files(gone.alloc, 30s); });
+      [&](const node::TearDown& order) {
+        if (shared_cores_.are_any_taken()) shared_cores_.review(runner());
+        tear_down(order, 30s);
+      });
 }
 
 void Client::adopt(node::RunId id) {
@@ -355,15 +391,19 @@ std::shared_ptr<void> Client::keep_files(Uuid alloc) {
   return lease;
 }
 
-void Client::delete_files(Uuid alloc, Duration patience) {
+void Client::tear_down(const node::TearDown& order, Duration patience) {
   static constexpr Duration kBetweenLooks = 100ms;
-  if (!file_readers_[alloc].expired() && patience > 0s) {
-    loop_.after(kBetweenLooks,
-                [this, alloc, patience] { delete_files(alloc, patience - kBetweenLooks); });
-    return;
+  if (std::ranges::count(order.stages, node::SetupStage::kFolder) > 0) {
+    if (!file_readers_[order.alloc].expired() && patience > 0s) {
+      loop_.after(kBetweenLooks,
+                  [this, order, patience] { tear_down(order, patience - kBetweenLooks); });
+      return;
+    }
+    file_readers_.erase(order.alloc);
   }
-  file_readers_.erase(alloc);
-  tidy([dir = context_.alloc_root / alloc.text()] { return remove_alloc_folder(dir); });
+  tidy([stages = order.stages, dir = context_.alloc_root / order.alloc.text()] {
+    return undo_stages(stages, dir);
+  });
 }
 
 // no-leftovers: it waits for the renderings that are under way, or one could write a secret back.

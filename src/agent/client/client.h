@@ -40,7 +40,10 @@ class Client final : public NodeShell {
          protocol::StoredNode stored, RunFiles files);
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
-  ~Client() override { is_closing_.raise(); }
+  ~Client() override {
+    is_closing_.raise();
+    for (const auto& [id, flag] : setups_) flag.raise();
+  }
 
   [[nodiscard]] const os::Path& alloc_root() const { return context_.alloc_root; }
   [[nodiscard]] const node::Alloc* find(Uuid alloc) const { return runner().find(alloc); }
@@ -66,7 +69,8 @@ class Client final : public NodeShell {
   void store(const node::Runner::Output& output) override;
   void carry_out(const node::Effect& effect) override;
 
-  void start(node::StartRun order);
+  void start(const node::StartRun& order);
+  void set_up(node::SetUp order);
   void render(const node::Render& order);
   node::Secrets secrets_within_reach(const node::StartRun& run);
 
@@ -80,7 +84,7 @@ class Client final : public NodeShell {
   void hear(node::RunId id, const node::RunEvent& event);
   void adopt(node::RunId id);
   void tidy(std::function<Status()> chore);
-  void delete_files(Uuid alloc, Duration patience);
+  void tear_down(const node::TearDown& order, Duration patience);
   void collect();
   void sense();
   void watch_notices(const std::string& cloud);
@@ -104,7 +108,9 @@ class Client final : public NodeShell {
   AnswerFeed answers_;
   Shims shims_;
   os::Flag is_closing_;
-  net::Worker renderer_;  // For what touches the folder of a task that runs.
+  net::Worker renderer_;             // For what touches the folder of a task that runs.
+  std::map<Uuid, os::Flag> setups_;  // Raising one calls its set-up off.
+  net::BlockingTasks setting_up_;
   net::BlockingTasks scripts_;
   Checker checker_;
   std::map<node::RunId, std::deque<node::RunScript>> change_scripts_;  // The first is running.

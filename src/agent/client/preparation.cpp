@@ -6,7 +6,7 @@
 
 #include "agent/client/artifacts.h"
 #include "base/base64.h"
-#include "formats/driver_config.h"
+#include "formats/drivers/registry.h"
 
 namespace drover::client {
 namespace {
@@ -41,7 +41,7 @@ Result<TaskSetup> setup_of(const node::StartRun& order, const Driver& driver) {
   const auto as_written = [](std::string_view text) { return std::string(text); };
   const model::Group& group = *order.job->find_group(order.assignment.group);
   return driver.setup(order.spec(),
-                      TRY(formats::read_driver_config(order.spec(), group, as_written)));
+                      TRY(formats::shape_driver_config(order.spec(), group, as_written)));
 }
 
 struct Home {
@@ -52,8 +52,7 @@ struct Home {
 Result<Home> home_of(const node::StartRun& order, const NodeContext& context,
                      const TaskSetup& setup) {
   TaskFolder folder =
-      TRY(TaskFolder::open(context.alloc_root / order.id.alloc.text(), order.task, setup.view,
-                           setup.account ? std::optional(setup.account->owner) : std::nullopt));
+      TRY(folder_of(context.alloc_root / order.id.alloc.text(), order.spec(), setup));
   node::Environment environment(order, {setup.inherited,
                                         {{"NOMAD_ALLOC_DIR", folder.as_seen("alloc")},
                                          {"NOMAD_TASK_DIR", folder.as_seen("local")},
@@ -75,29 +74,27 @@ std::string references_of(const model::Task& task) {
 
 // How far a start has come.
 struct Reached {
-  std::string stage = "Driver Failure";  // The event for a failure there.
+  std::string failure_event = "Driver Failure";  // The event for a failure there.
   node::Secrets secrets;
 };
 
 Result<Prepared> prepare(const node::StartRun& order, const NodeContext& context, Drivers& drivers,
                          const std::string& shared_cores, const Progress& progress,
-                         Reached& reached) {
-  std::string& stage = reached.stage;
+                         StageInHand& in_hand, Reached& reached) {
+  std::string& failure_event = reached.failure_event;
   const model::Group& group = *order.job->find_group(order.assignment.group);
   const model::Task& task = *group.find_task(order.task);
   Driver* driver = TRY(driver_of(task, drivers));
   TRY(check_user(task, context));
   const TaskSetup setup = TRY(setup_of(order, *driver));
 
-  stage = "Setup Failure";
+  failure_event = "Setup Failure";
+  TRY(make_stages(order.stages,
+                  {context, order.assignment, group, *order.node, progress, &task, &setup},
+                  in_hand));
   Home home = TRY(home_of(order, context, setup));
   const TaskFolder& folder = home.folder;
   node::Environment& environment = home.environment;
-  if (!order.assignment.donors.empty() && !order.has_run)
-    TRY(inherit_disk(
-        {order, folder, progress, context.fetch_program, *context.loop, context.ask_server}));
-  TRY(folder.furnish(context.may_mount ? std::optional(std::max(task.resources.secrets_mb, 1))
-                                       : std::nullopt));
   PinnedMounts pins(context.may_mount ? context.pins_of(order.id) : os::Path());
   const Start start{order, group, task, folder, environment, setup.account, progress, pins};
 
@@ -106,17 +103,17 @@ Result<Prepared> prepare(const node::StartRun& order, const NodeContext& context
                                  decode_base64(order.job->payload).value_or(""), 0644,
                                  folder.owner()));
 
-  stage = "Failed Artifact Download";
+  failure_event = "Failed Artifact Download";
   TRY(fetch_artifacts(start, context.fetch_program, context.artifact_rules));
 
-  stage = "Setup Failure";
+  failure_event = "Setup Failure";
   TRY(render_for_start(start, *context.answers,
                        std::bind_front(context.tell_rendered, order.id.alloc), environment));
   reached.secrets = environment.secrets_named_in(references_of(task));
   os::Fd logs = TRY(folder.root().open_file(kLogsPath, O_RDONLY | O_DIRECTORY));
 
-  stage = "Driver Failure";
-  const Json config = TRY(formats::read_driver_config(
+  failure_event = "Driver Failure";
+  const Json config = TRY(formats::shape_driver_config(
       task, group, [&](std::string_view text) { return environment.interpolate(text); }));
   TRY(environment.check_growth());
   shim::Launch launch = TRY(driver->prepare(start, config, limits_of(start, shared_cores)));
@@ -131,14 +128,14 @@ Result<Prepared> prepare(const node::StartRun& order, const NodeContext& context
 
 bool may_start_slowly(const node::StartRun& order) {
   const model::Task& task = order.spec();
-  return task.driver == "docker" || !task.artifacts.empty() || !task.volume_mounts.empty() ||
-         !task.templates.empty() || !order.assignment.donors.empty();
+  return formats::traits_of(task).runs_containers() || !task.artifacts.empty() ||
+         !task.volume_mounts.empty() || !task.templates.empty();
 }
 
 tl::expected<Prepared, node::StartFailed> prepare(const node::StartRun& order,
                                                   const NodeContext& context, Drivers& drivers,
                                                   const std::string& shared_cores,
-                                                  const Progress& progress) {
+                                                  const Progress& progress, StageInHand& in_hand) {
   // A pull that several starts share may tell of its progress after this one has given up.
   const auto reached = std::make_shared<Reached>();
   const Progress discreet{progress.called_off,
@@ -146,9 +143,9 @@ tl::expected<Prepared, node::StartFailed> prepare(const node::StartRun& order,
                             news.message = reached->secrets.hide_in(std::move(news.message));
                             tell(std::move(news));
                           }};
-  return prepare(order, context, drivers, shared_cores, discreet, *reached)
+  return prepare(order, context, drivers, shared_cores, discreet, in_hand, *reached)
       .map_error([&](const Error& error) {
-        return node::StartFailed{reached->stage, reached->secrets.hide_in(error.message),
+        return node::StartFailed{reached->failure_event, reached->secrets.hide_in(error.message),
                                  error.code == Error::Code::kUnavailable};
       });
 }

@@ -40,6 +40,12 @@ class Files final : public node::TemplateFiles {
     return text ? std::optional(*std::move(text)) : std::nullopt;
   }
 
+  [[nodiscard]] bool holds(const model::Template& item, std::string_view text) const override {
+    const Result<std::string> written =
+        read_within(folder_, environment_.interpolate(item.dest_path));
+    return written && *written == text;
+  }
+
   Status write(const model::Template& item, std::string_view text) override {
     if (item.is_mounted && last(item)) return overwrite(item, text);
     std::optional<os::Owner> owner = folder_.owner();

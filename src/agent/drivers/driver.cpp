@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "formats/driver_config.h"
+#include "formats/drivers/capabilities.h"
 
 namespace drover::client {
 namespace {
@@ -95,24 +95,24 @@ Result<model::HostVolume> source_of(const model::Volume& volume, const Start& st
 
 }  // namespace
 
-Result<std::int64_t> pids_limit_of(const Json& config, std::int64_t ceiling) {
-  const std::int64_t asked = integer_at(config, "pids_limit");
+Result<std::int64_t> pids_limit_of(std::int64_t asked, std::int64_t ceiling) {
   if (ceiling > 0 && asked > ceiling)
     return invalid("pids_limit cannot be greater than the plugin's pids_limit of {}", ceiling);
   return asked > 0 ? asked : ceiling;
 }
 
-Result<Strings> capabilities_of(const Json& config, const Strings& usual, const Strings& allowed) {
+Result<Strings> capabilities_of(const Strings& added, const Strings& dropped, const Strings& usual,
+                                const Strings& allowed) {
   const std::set<std::string> consent = named(allowed);
-  const std::set<std::string> dropped = named(formats::texts_at(config, "cap_drop"));
-  std::set<std::string> kept = named(formats::texts_at(config, "cap_add"));
+  const std::set<std::string> unwanted = named(dropped);
+  std::set<std::string> kept = named(added);
   Strings refused;
   std::ranges::set_difference(kept, consent, std::back_inserter(refused));
   if (!refused.empty())
     return invalid("the plugin's allow_caps does not allow these capabilities: {}",
                    join(refused, ", "));
   for (const std::string& name : usual) {
-    if (consent.contains(name) && !dropped.contains(name)) kept.insert(name);
+    if (consent.contains(name) && !unwanted.contains(name)) kept.insert(name);
   }
   return Strings(kept.begin(), kept.end());
 }

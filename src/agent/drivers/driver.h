@@ -2,6 +2,7 @@
 
 #include "agent/drivers/task/start.h"
 #include "base/json.h"
+#include "io/net/loop.h"
 
 namespace drover::client {
 
@@ -36,16 +37,36 @@ struct ExecSession {
   std::function<void()> kill;              // Unset where letting go is enough.
 };
 
+// What a driver may ask of the node that offers it.
+struct DriverHost {
+  Uuid node;
+  std::function<bool(node::RunId)> owns;
+  std::function<void()> on_change;  // Of its ailment or its attributes.
+};
+
 // One way of running tasks. What all have in common is not here: a shim starts the task, keeps its
 // logs and its stop timetable, and records its exit. Any method may block, on any thread.
 class Driver {
  public:
   virtual ~Driver() = default;
 
-  // `config` is as formats::read_driver_config() gives it: first as written, and then filled in.
+  // These four are called on the loop. offer() comes first, and only if the node takes new tasks
+  // for
+  // this driver.
+  virtual void offer(net::Loop& /*loop*/, const DriverHost& /*host*/) {}
+  // Why it cannot start a task now; empty if it can.
+  [[nodiscard]] virtual std::string ailment() const { return ""; }
+  [[nodiscard]] virtual StringMap attributes() const = 0;
+  // A run has ended in a way that may have left something behind.
+  virtual void sweep_soon() {}
+
+  // `shaped` is as formats::shape_driver_config() gives it: first as written, and then filled in.
   [[nodiscard]] virtual Result<TaskSetup> setup(const model::Task& task,
-                                                const Json& config) const = 0;
-  virtual Result<shim::Launch> prepare(const Start& start, const Json& config, Limits limits) = 0;
+                                                const Json& shaped) const = 0;
+  virtual Result<shim::Launch> prepare(const Start& start, const Json& shaped, Limits limits) = 0;
+
+  // Whether it can look after the run, as far as the shim's record shows.
+  [[nodiscard]] virtual bool can_tend(const LiveRun& run) const = 0;
 
   [[nodiscard]] virtual Result<Counters> measure(const LiveRun& run) const = 0;
   [[nodiscard]] virtual Result<ExecSession> exec(const LiveRun& run,
@@ -58,9 +79,10 @@ class Driver {
 // Rules that the drivers share.
 
 // The task's own `pids_limit`, within the operator's.
-Result<std::int64_t> pids_limit_of(const Json& config, std::int64_t ceiling);
-// `usual`, less `cap_drop`, with `cap_add`: each by name, and all within `allowed`.
-Result<Strings> capabilities_of(const Json& config, const Strings& usual, const Strings& allowed);
+Result<std::int64_t> pids_limit_of(std::int64_t asked, std::int64_t ceiling);
+// `usual`, less `dropped`, with `added`: each by name, and all within `allowed`.
+Result<Strings> capabilities_of(const Strings& added, const Strings& dropped, const Strings& usual,
+                                const Strings& allowed);
 
 struct HostMount {
   std::string source;

@@ -1,20 +1,34 @@
 #include "agent/drivers/drivers.h"
 
-#include <algorithm>
-
+#include "agent/drivers/docker/docker.h"
+#include "agent/drivers/exec.h"
+#include "agent/drivers/raw_exec.h"
+#include "base/check.h"
+#include "formats/drivers/registry.h"
 #include "io/os/log.h"
 #include "io/os/system.h"
 
 namespace drover::client {
+namespace {
 
-Drivers::Drivers(net::Loop& loop, const Settings& settings, Strings offered,
-                 docker::EngineMonitor::Node node)
-    : offered_(std::move(offered)),
-      machine_{Cgroups::discover(), settings.shim_program,
-               without_matching(os::environment(), settings.denied_variables)},
-      raw_exec_(machine_, settings.plugins.raw_exec),
-      exec_(machine_, settings.plugins.exec, settings.chroot_env, settings.data_dir),
-      docker_(settings.plugins.docker, machine_.cgroups, settings.state_dir) {
+// Each driver that formats/drivers/registry.cpp calls built has a line here.
+std::unique_ptr<Driver> make_driver(std::string_view name, const ProcessDriver::Machine& machine,
+                                    const Drivers::Settings& settings) {
+  const formats::Plugins& plugins = settings.plugins;
+  if (name == "docker")
+    return std::make_unique<docker::Docker>(plugins.docker, machine.cgroups, settings.state_dir);
+  if (name == "exec")
+    return std::make_unique<Exec>(machine, plugins.exec, settings.chroot_env, settings.data_dir);
+  if (name == "raw_exec") return std::make_unique<RawExec>(machine, plugins.raw_exec);
+  UNREACHABLE();
+}
+
+}  // namespace
+
+Drivers::Drivers(net::Loop& loop, const Settings& settings, const Strings& offered,
+                 const DriverHost& host)
+    : machine_{Cgroups::discover(), settings.shim_program,
+               without_matching(os::environment(), settings.denied_variables)} {
   log::info("tasks' processes are tracked by {}",
             machine_.cgroups.tracks_processes() ? "cgroup" : "their shims alone, with no cgroup");
   if (const Strings missing = machine_.cgroups.missing_controllers(); !missing.empty())
@@ -22,40 +36,45 @@ Drivers::Drivers(net::Loop& loop, const Settings& settings, Strings offered,
         "raw_exec and exec tasks have no limit on {}: the agent cannot use those cgroup "
         "controllers",
         join(missing, ", "));
-  if (std::string ailment = Exec::ailment(); !ailment.empty() && named("exec") != nullptr)
-    lasting_ailments_["exec"] = std::move(ailment);
-  if (named("docker") != nullptr)
-    monitor_.emplace(loop, docker_, settings.state_dir, std::move(node));
+  for (const formats::DriverTraits& traits : formats::all_drivers()) {
+    if (!traits.is_built) continue;
+    Driver& driver = *all_.emplace_back(make_driver(traits.name, machine_, settings));
+    if (std::ranges::count(offered, traits.name) == 0) continue;
+    driver.offer(loop, host);
+    offered_.emplace(traits.name, &driver);
+  }
 }
 
 Driver* Drivers::named(std::string_view name) {
-  if (std::ranges::count(offered_, name) == 0) return nullptr;
-  if (name == "docker") return &docker_;
-  return name == "exec" ? static_cast<Driver*>(&exec_) : &raw_exec_;
+  Driver* const* driver = lookup(offered_, name);
+  return driver == nullptr ? nullptr : *driver;
 }
 
-// Once it runs, an exec task is looked after as a raw_exec one is.
+// A run may have outlived its record in the store, so only its shim can say what it is.
 const Driver& Drivers::of(const LiveRun& run) const {
-  if (run.record.container.get().empty()) return raw_exec_;
-  return docker_;
+  const auto found =
+      std::ranges::find_if(all_, [&](const auto& driver) { return driver->can_tend(run); });
+  CHECK(found != all_.end());
+  return **found;
 }
 
 StringMap Drivers::ailments() const {
-  StringMap ailments = lasting_ailments_;
-  if (monitor_ && !monitor_->ailment().empty()) ailments["docker"] = monitor_->ailment();
+  StringMap ailments;
+  for (const auto& [name, driver] : offered_) {
+    if (std::string ailment = driver->ailment(); !ailment.empty())
+      ailments[name] = std::move(ailment);
+  }
   return ailments;
 }
 
 StringMap Drivers::attributes() const {
-  StringMap attributes = monitor_ ? monitor_->attributes() : StringMap{};
-  for (const std::string& name : offered_) {
-    if (name != "docker" && !lasting_ailments_.contains(name)) attributes["driver." + name] = "1";
-  }
+  StringMap attributes;
+  for (const auto& [name, driver] : offered_) attributes.merge(driver->attributes());
   return attributes;
 }
 
 void Drivers::sweep_soon() {
-  if (monitor_) monitor_->sweep_soon();
+  for (const auto& [name, driver] : offered_) driver->sweep_soon();
 }
 
 }  // namespace drover::client

@@ -1,8 +1,6 @@
 #pragma once
-
-#include "agent/drivers/docker/monitor.h"
-#include "agent/drivers/exec.h"
-#include "agent/drivers/raw_exec.h"
+#include "agent/drivers/processes.h"
+#include "formats/plugin_config.h"
 
 namespace drover::client {
 
@@ -18,9 +16,10 @@ class Drivers {
     os::Path state_dir;
   };
 
-  Drivers(net::Loop& loop, const Settings& settings, Strings offered,
-          docker::EngineMonitor::Node node);
+  Drivers(net::Loop& loop, const Settings& settings, const Strings& offered,
+          const DriverHost& host);
 
+  // Null unless it is offered.
   [[nodiscard]] Driver* named(std::string_view name);
   [[nodiscard]] const Driver& of(const LiveRun& run) const;
   [[nodiscard]] const std::vector<int>& all_cores() const { return machine_.cgroups.all_cores(); }
@@ -29,17 +28,13 @@ class Drivers {
 
   [[nodiscard]] StringMap ailments() const;
   [[nodiscard]] StringMap attributes() const;
-  // For after a run that may have left a container.
+  // For after a run that may have left something behind.
   void sweep_soon();
 
  private:
-  Strings offered_;
   ProcessDriver::Machine machine_;
-  RawExec raw_exec_;
-  Exec exec_;
-  docker::Docker docker_;
-  StringMap lasting_ailments_;
-  std::optional<docker::EngineMonitor> monitor_;
+  std::vector<std::unique_ptr<Driver>> all_;
+  std::map<std::string, Driver*, std::less<>> offered_;
 };
 
 }  // namespace drover::client

@@ -5,7 +5,8 @@
 
 #include <algorithm>
 
-#include "formats/driver_config.h"
+#include "formats/drivers/capabilities.h"
+#include "formats/drivers/exec.h"
 #include "io/os/system.h"
 
 namespace drover::client {
@@ -53,10 +54,16 @@ Exec::Exec(const Machine& machine, formats::ExecPlugin plugin, StringMap system_
       system_folders_(system_folders.empty() ? usual_system_folders() : std::move(system_folders)),
       data_dir_(std::move(data_dir)) {}
 
-std::string Exec::ailment() {
-  if (geteuid() != 0 || !may_mount()) return "the agent must run as root, and be allowed to mount";
-  const bool is_too_old = mount_setattr(-1, "", 0, nullptr, 0) != 0 && errno == ENOSYS;
-  return is_too_old ? "it needs Linux 5.12 or newer" : "";
+void Exec::offer(net::Loop&, const DriverHost&) {
+  if (geteuid() != 0 || !may_mount()) {
+    ailment_ = "the agent must run as root, and be allowed to mount";
+  } else if (mount_setattr(-1, "", 0, nullptr, 0) != 0 && errno == ENOSYS) {
+    ailment_ = "it needs Linux 5.12 or newer";
+  }
+}
+
+StringMap Exec::attributes() const {
+  return ailment_.empty() ? StringMap{{"driver.exec", "1"}} : StringMap{};
 }
 
 Result<TaskSetup> Exec::setup(const model::Task& task, const Json&) const {
@@ -86,15 +93,17 @@ Mount Exec::mount_of(const std::string& source, std::string target, std::string 
   return {source, std::move(target), std::move(manner), holds_data ? to_data.native() : ""};
 }
 
-Result<shim::Launch> Exec::prepare(const Start& start, const Json& config, Limits limits) {
-  limits.pids = TRY(pids_limit_of(config, plugin_.pids_limit));
+Result<shim::Launch> Exec::prepare(const Start& start, const Json& shaped, Limits limits) {
+  const auto config = formats::ExecConfig::read(shaped);
+  limits.pids = TRY(pids_limit_of(config.pids_limit, plugin_.pids_limit));
   shim::Launch launch = launch_for(start, config, limits, "/");
-  const auto is_private = [&](std::string_view key, const std::string& usual) {
-    return (text_at(config, key).empty() ? usual : text_at(config, key)) == "private";
+  const auto is_private = [](const std::string& mode, const std::string& usual) {
+    return (mode.empty() ? usual : mode) == "private";
   };
-  launch.numbers.has_own_pids = is_private("pid_mode", plugin_.default_pid_mode);
-  launch.numbers.has_own_ipc = is_private("ipc_mode", plugin_.default_ipc_mode);
-  launch.numbers.capabilities = bits_of(TRY(capabilities_of(config, {}, plugin_.allow_caps)));
+  launch.numbers.has_own_pids = is_private(config.pid_mode, plugin_.default_pid_mode);
+  launch.numbers.has_own_ipc = is_private(config.ipc_mode, plugin_.default_ipc_mode);
+  launch.numbers.capabilities =
+      bits_of(TRY(capabilities_of(config.cap_add, config.cap_drop, {}, plugin_.allow_caps)));
   launch.root = start.folder.alloc_dir() / start.folder.own();
 
   for (const auto& [source, target] : system_folders_) {

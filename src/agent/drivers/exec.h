@@ -12,11 +12,12 @@ class Exec final : public ProcessDriver {
   Exec(const Machine& machine, formats::ExecPlugin plugin, StringMap system_folders,
        os::Path data_dir);
 
-  // Why it cannot work on this machine; empty if it can.
-  static std::string ailment();
+  void offer(net::Loop& loop, const DriverHost& host) override;
+  [[nodiscard]] std::string ailment() const override { return ailment_; }
 
-  [[nodiscard]] Result<TaskSetup> setup(const model::Task& task, const Json& config) const override;
-  Result<shim::Launch> prepare(const Start& start, const Json& config, Limits limits) override;
+  [[nodiscard]] StringMap attributes() const override;
+  [[nodiscard]] Result<TaskSetup> setup(const model::Task& task, const Json& shaped) const override;
+  Result<shim::Launch> prepare(const Start& start, const Json& shaped, Limits limits) override;
 
  private:
   [[nodiscard]] bool copy_link(const TaskFolder& folder, const os::Path& source,
@@ -27,6 +28,7 @@ class Exec final : public ProcessDriver {
   formats::ExecPlugin plugin_;
   StringMap system_folders_;
   os::Path data_dir_;
+  std::string ailment_;
 };
 
 }  // namespace drover::client

@@ -7,7 +7,6 @@
 #include <thread>
 
 #include "agent/drivers/process_exec.h"
-#include "formats/free_form.h"
 #include "io/os/log.h"
 #include "io/os/processes.h"
 #include "io/os/system.h"
@@ -77,21 +76,21 @@ Result<TaskSetup> ProcessDriver::setup_for(View view, const std::string& user,
   return setup;
 }
 
-shim::Launch ProcessDriver::launch_for(const Start& start, const Json& config, const Limits& limits,
-                                       const os::Path& home) const {
+shim::Launch ProcessDriver::launch_for(const Start& start, const formats::ProcessConfig& config,
+                                       const Limits& limits, const os::Path& home) const {
   shim::Launch launch;
-  launch.program = find_program(text_at(config, "command"), start.folder, home);
-  launch.arguments = formats::texts_at(config, "args");
+  launch.program = find_program(config.command, start.folder, home);
+  launch.arguments = config.args;
   launch.arguments.insert(launch.arguments.begin(), launch.program);
   StringMap variables = start.environment.variables();
   variables[kMarker] = name_of(start.order.id);
   for (const auto& [name, value] : variables)
     launch.environment.push_back(fmt::format("{}={}", name, value));
-  launch.directory = text_at(config, "work_dir");
+  launch.directory = config.work_dir;
   if (launch.directory.empty()) launch.directory = home;
   for (const int core : start.order.assignment.allotment.cores_for(start.group, start.task))
     launch.cores.push_back(std::to_string(core));
-  launch.numbers.oom_score_adj = integer_at(config, "oom_score_adj");
+
   launch.numbers.open_files = os::raise_open_file_limit();
   if (start.account) {
     launch.numbers.user = start.account->owner.user;

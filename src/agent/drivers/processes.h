@@ -1,6 +1,7 @@
 #pragma once
 
 #include "agent/drivers/driver.h"
+#include "formats/drivers/process.h"
 
 namespace drover::client {
 
@@ -15,6 +16,9 @@ class ProcessDriver : public Driver {
 
   explicit ProcessDriver(const Machine& machine) : machine_(machine) {}
 
+  [[nodiscard]] bool can_tend(const LiveRun& run) const override {
+    return run.record.container.get().empty();
+  }
   [[nodiscard]] Result<Counters> measure(const LiveRun& run) const override;
   [[nodiscard]] Result<ExecSession> exec(const LiveRun& run,
                                          const ExecSession::Wish& wish) const override;
@@ -26,7 +30,7 @@ class ProcessDriver : public Driver {
   [[nodiscard]] Result<TaskSetup> setup_for(View view, const std::string& user,
                                             const Strings& denied) const;
   // `home` is the task's folder, as the task sees it.
-  [[nodiscard]] shim::Launch launch_for(const Start& start, const Json& config,
+  [[nodiscard]] shim::Launch launch_for(const Start& start, const formats::ProcessConfig& config,
                                         const Limits& limits, const os::Path& home) const;
 
  private:

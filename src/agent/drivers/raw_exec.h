@@ -10,8 +10,9 @@ class RawExec final : public ProcessDriver {
   RawExec(const Machine& machine, formats::RawExecPlugin plugin)
       : ProcessDriver(machine), plugin_(std::move(plugin)) {}
 
-  [[nodiscard]] Result<TaskSetup> setup(const model::Task& task, const Json& config) const override;
-  Result<shim::Launch> prepare(const Start& start, const Json& config, Limits limits) override;
+  [[nodiscard]] StringMap attributes() const override;
+  [[nodiscard]] Result<TaskSetup> setup(const model::Task& task, const Json& shaped) const override;
+  Result<shim::Launch> prepare(const Start& start, const Json& shaped, Limits limits) override;
 
  private:
   formats::RawExecPlugin plugin_;

@@ -175,10 +175,7 @@ Status Server::restore(RestoreRequest request, std::function<void(const Status&)
         "this one's {}{}",
         settings_.key_file.path.native(), counters.key_fingerprint, present.key_fingerprint,
         kIfKeyIsLost);
-  // No index is used twice, so a blocking query or a check-and-set from before cannot be misled.
-  counters.index = std::max(counters.index, present.index) + 1;
-  counters.last_serial = std::max(counters.last_serial, present.last_serial);
-  counters.key_fingerprint = present.key_fingerprint;
+  counters = cluster::counters_after_restore(counters, present);
   const cluster::Restoration restoration{.era = {os::random_seed(), os::random_seed()},
                                          .saved_at = snapshot.saved_at,
                                          .earlier_eras = cluster::eras_of(this->state())};

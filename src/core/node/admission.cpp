@@ -5,6 +5,7 @@
 
 #include "base/probe.h"
 #include "core/node/runner.h"
+#include "core/resources/demand.h"
 
 namespace drover::node {
 
@@ -42,13 +43,9 @@ std::optional<model::Reason> Runner::obstacle(const Alloc& newcomer,
       return exit(", which this one replaces");
     }
     if (std::ranges::count(mine.after, theirs.id) > 0) return exit(", which this one preempted");
-    for (const model::Port& port : mine.allotment.ports) {
-      const auto clashes = [&](const model::Port& taken) { return model::collide(port, taken); };
-      if (std::ranges::any_of(theirs.allotment.ports, clashes))
-        return exit(fmt::format(" and free port {}", port.value));
-    }
-    const auto core = std::ranges::find_first_of(mine.allotment.cores, theirs.allotment.cores);
-    if (core != mine.allotment.cores.end()) return exit(fmt::format(" and free core {}", *core));
+    if (const std::string item = resources::conflict(mine.allotment, theirs.allotment);
+        !item.empty())
+      return exit(" and free " + item);
   }
   const std::string_view lacking = (held + mine.allotment.capacity).excess_over(node_->usable());
   if (leaving.empty() || lacking.empty()) return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/check.h"
 #include "core/node/runner.h"
 
 namespace drover::node {
@@ -82,6 +83,7 @@ Status Runner::collect_one(Uuid id) {
 
 void Runner::remove(Uuid id) {
   const auto entry = allocs_.extract(id);
+  CHECK(entry && entry.mapped().outcome);
   release_spec(entry.mapped().assignment.spec);
   std::erase(collectable_, id);
   kept_.erase(entry.mapped().serial);
@@ -89,7 +91,8 @@ void Runner::remove(Uuid id) {
   changed_.erase(id);
   monitors_.erase(id);
   output_.changes[entry.mapped().serial] = std::nullopt;
-  output_.effects.emplace_back(DeleteFiles{id});
+  output_.effects.emplace_back(
+      TearDown{id, entry.mapped().setup.to_undo(StageTraits::Undoing::kAtDeletion)});
 }
 
 }  // namespace drover::node

@@ -27,6 +27,7 @@ struct StartRun {  // Answer with RunStarted or StartFailed.
   bool has_run = false;  // Then its templates were written.
   Duration grace{};      // For what outlives the main process when that exits by itself.
   std::vector<Rendering> renderings{};  // One for each template. Answer those with Rendered.
+  std::vector<SetupStage> stages{};     // Make these first.
 
   [[nodiscard]] const model::Task& spec() const {
     return *job->find_group(assignment.group)->find_task(task);
@@ -55,11 +56,18 @@ struct SignalRun {
 struct ReleaseRun {  // Its end is stored, so its own record may go.
   RunId id;
 };
-struct CleanUp {  // The allocation has ended: remove its secrets. Logs and files stay.
+struct SetUp {  // Make these stages in order. Answer with StageMade for the last, or StartFailed.
+  model::Assignment assignment;
+  std::shared_ptr<const model::Job> job;
+  std::shared_ptr<const model::Node> node;
+  std::vector<SetupStage> stages;
+};
+struct CallOffSetUp {  // The answer to the SetUp still comes.
   Uuid alloc;
 };
-struct DeleteFiles {
+struct TearDown {  // Undo these stages in order. None of the allocation's processes is left.
   Uuid alloc;
+  std::vector<SetupStage> stages;
 };
 struct Publish {  // For starts that wait for these, and those to come.
   std::shared_ptr<const Answers> answers;
@@ -104,8 +112,8 @@ struct RunChecks {
 };
 
 using Effect =
-    std::variant<StartRun, CallOffStart, AdoptRun, StopRun, LimitRun, SignalRun, ReleaseRun,
-                 CleanUp, DeleteFiles, Publish, Render, RunScript, RunChecks>;
+    std::variant<StartRun, CallOffStart, AdoptRun, StopRun, LimitRun, SignalRun, ReleaseRun, SetUp,
+                 CallOffSetUp, TearDown, Publish, Render, RunScript, RunChecks>;
 
 struct CheckResult {
   CheckStatus status = CheckStatus::kCritical;
@@ -163,5 +171,10 @@ struct RunLost {  // Its shim died, or the machine did, with no exit status.
 struct NeverLaunched {};
 using RunEvent =
     std::variant<StartProgress, RunStarted, StartFailed, RunExited, RunLost, NeverLaunched>;
+
+struct StageMade {
+  SetupStage stage;
+};
+using SetupEvent = std::variant<StartProgress, StageMade, StartFailed>;
 
 }  // namespace drover::node

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/check.h"
 #include "base/overloaded.h"
 #include "base/probe.h"
 #include "core/node/lifecycle.h"
@@ -59,9 +60,14 @@ void Lifecycle::handle(int run, const RunEvent& event) {
         confirm_start();
         if (start.told) restore_grace(task, *start.told);
         send_stop(task);
+        // Its shim may never have heard of the limit. If that is yet to come, it is sent again. If
+        // it
+        // has passed and the shim has not acted on it, the stop begins now, with its whole grace.
         if (const Live& live = *task.live();
-            is_adopted && live.limit && !live.stop && live.limit->signal_at > context_.now.steady)
-          task.live()->limit.reset();  // Its shim may never have heard of it, so it is sent again.
+            is_adopted && live.limit && !live.stop &&
+            (live.limit->signal_at > context_.now.steady ||
+             (start.told && start.told->kill_at == Instant::max())))
+          task.live()->limit.reset();
       },
       [&](const StartFailed& failure) {
         note(task, failure.event, failure.reason);
@@ -119,6 +125,7 @@ void Lifecycle::note_progress(Task& task, const StartProgress& progress) const {
 }
 
 void Lifecycle::run_ended(Task& task, bool succeeded, bool may_pass) {
+  CHECK(task.live() != nullptr);
   const Live live = *task.live();
   context_.effects.emplace_back(ReleaseRun{id_of(live)});
   const model::Task& spec = spec_of(task);

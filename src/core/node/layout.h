@@ -25,10 +25,14 @@ LAYOUT(Ending, FIELD(1, outcome), FIELD(2, urgency), FIELD(3, since), FIELD(4, t
 ENUM_LAYOUT(CheckStatus, kPending, kPassing, kWarning, kCritical)
 LAYOUT(CheckState, FIELD(1, epoch), FIELD(2, status), FIELD(3, began), FIELD(4, changed_at),
        FIELD(5, output))
+ENUM_LAYOUT(SetupStage, kFolder, kDisk, kTaskFolder, kSecrets)
+LAYOUT(RecordedStage, FIELD(1, stage), FIELD(2, is_made))
+LAYOUT(Setup, FIELD(1, recorded), NO_FIELD(is_under_way), NO_FIELD(is_called_off),
+       NO_FIELD(progress))
 LAYOUT(Alloc, FIELD(1, serial), FIELD(2, assignment), FIELD(3, tasks), FIELD(4, runs),
        FIELD(5, admitted), FIELD(6, began), FIELD(7, ending), FIELD(8, outcome),
        FIELD(9, forgotten), FIELD(10, checks), FIELD(11, has_lost_files), FIELD(12, turns_asked),
-       FIELD(13, boot))
+       FIELD(13, boot), FIELD(14, setup))
 LAYOUT(StoredSpec, FIELD(1, serial), FIELD(2, spec))
 LAYOUT(Countdown, FIELD(1, notice), FIELD(2, boot), FIELD(3, deadline), FIELD(4, system_from),
        FIELD(5, overrun))

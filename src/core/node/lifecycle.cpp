@@ -37,6 +37,7 @@ void Lifecycle::bury(Task& task) const {
 }
 
 void Lifecycle::receive() {
+  CHECK(alloc_.tasks.empty());
   for (const model::Task& spec : group_.tasks) {
     Task& task = alloc_.tasks.emplace_back(Task{.status = {.name = spec.name}});
     note(task, "Received", "Task received by client");
@@ -62,15 +63,18 @@ void Lifecycle::recover() {
       if (rendering.edition) rendering.edition = 0;
     }
   }
-  if (alloc_.outcome) context_.effects.emplace_back(CleanUp{alloc_.assignment.id});
+  // An older agent made the stages without recording them.
+  if (alloc_.runs > 0) alloc_.setup.record(alloc_.assignment);
+  if (alloc_.outcome) tear_down(StageTraits::Undoing::kAtEnd);
 }
 
 void Lifecycle::lose_files() {
+  CHECK(alloc_.outcome.has_value());
   alloc_.has_lost_files = true;
   for (Task& task : alloc_.tasks)
     note(task, std::string(model::kLogsRemoved),
          "Its logs and files were deleted ahead of its job set, since the disk is full");
-  context_.effects.emplace_back(DeleteFiles{alloc_.assignment.id});
+  tear_down(StageTraits::Undoing::kAtDeletion);
 }
 
 Result<std::vector<Task*>> Lifecycle::select(std::string_view task) {
@@ -170,13 +174,14 @@ void Lifecycle::advance() {
 
 void Lifecycle::finish() {
   if (!alloc_.ending || !std::ranges::all_of(alloc_.tasks, &Task::dead) ||
-      std::ranges::any_of(alloc_.tasks, &Task::is_rendering))
+      std::ranges::any_of(alloc_.tasks, &Task::is_rendering) || alloc_.setup.is_under_way)
     return;
+  CHECK(!alloc_.outcome);
   const bool spoiled =
       alloc_.ending->outcome == model::Outcome::kSucceeded &&
       std::ranges::any_of(alloc_.tasks, [](const Task& task) { return task.status.failed; });
   alloc_.outcome = spoiled ? model::Outcome::kFailed : alloc_.ending->outcome;
-  context_.effects.emplace_back(CleanUp{alloc_.assignment.id});
+  tear_down(StageTraits::Undoing::kAtEnd);
 }
 
 std::optional<Instant> Lifecycle::next_deadline() const {

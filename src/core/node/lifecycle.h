@@ -46,6 +46,11 @@ class Lifecycle {
   // exits.cpp
   void handle(int run, const RunEvent& event);
 
+  // setup/setting_up.cpp
+  // Requires: a SetUp is under way.
+  void handle(const SetupEvent& event);
+  void tear_down(StageTraits::Undoing by) const;
+
   // changes.cpp
   void take_renderings(const Rendered& news);
   // Requires: the run is live.
@@ -91,6 +96,10 @@ class Lifecycle {
   void start_due_tasks();
   void repeat_prestart();
   void start(Task& task);
+
+  // setup/setting_up.cpp
+  [[nodiscard]] std::vector<Task*> tasks_awaiting_setup() const;
+  void advance_setup(bool is_awaited);
 
   // time_limit.cpp
   [[nodiscard]] std::optional<Instant> time_limit() const;

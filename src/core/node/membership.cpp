@@ -86,6 +86,7 @@ void Runner::store_membership() {
 
 void Runner::describe_node() {
   model::Node node = config_.node;
+  node.features = config_.features;
   for (const auto& [key, value] : membership_.meta) {
     node.meta.erase(key);
     if (value) node.meta[key] = *value;

@@ -6,6 +6,7 @@
 #include <utility>
 #include <variant>
 
+#include "core/node/setup/stages.h"
 #include "model/orders.h"
 #include "model/termination_notice.h"
 
@@ -114,6 +115,7 @@ struct Alloc {
   bool has_lost_files = false;                            // To a full disk.
   int turns_asked = 0;                                    // To restart for a template.
   std::string boot;  // The boot of the machine in which its prestart tasks run or ran.
+  Setup setup;
 
   [[nodiscard]] bool awaits_turn() const {
     return std::ranges::any_of(

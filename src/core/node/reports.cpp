@@ -3,6 +3,7 @@
 #include "core/node/runner.h"
 #include "core/node/starting.h"
 #include "core/node/template_reader.h"
+#include "formats/drivers/registry.h"
 
 namespace drover::node {
 namespace {
@@ -62,13 +63,12 @@ std::optional<model::Reason> Runner::wait_of_live(const Task& task, const Alloc&
   const std::optional<Instant> ending_since =
       alloc.ending ? std::optional(now_.wall_at(alloc.ending->since)) : std::nullopt;
   if (live.start_called_off && !live.started)
-    return {
-        {Code::kStopping,
-         fmt::format("Task {} is being started, and stops once {} has answered", quote(spec.name),
-                     spec.driver == "docker" ? "the Docker engine" : "its driver"),
-         ending_since,
-         {},
-         command("alloc stop -now")}};
+    return {{Code::kStopping,
+             fmt::format("Task {} is being started, and stops once {} has answered",
+                         quote(spec.name), formats::traits_of(spec).engine),
+             ending_since,
+             {},
+             command("alloc stop -now")}};
   if (live.stop && (live.signal_announced || spec.hook() != model::Hook::kPoststop))
     return {{Code::kStopping,
              describe_stop(task, live, *live.stop) + (trouble == nullptr ? "" : "; " + *trouble),
@@ -125,6 +125,16 @@ std::optional<model::Reason> Runner::wait_of(const Task& task, const Alloc& allo
                            task.status.restarts, setback == nullptr ? "" : ": " + setback->message),
                task.status.last_restart, now_.wall_at(std::get<BackingOff>(task.phase).until),
                command("alloc restart")}};
+    }
+    case Hold::Kind::kSetup: {
+      const StageTraits* stage = alloc.setup.awaited(alloc.assignment);
+      const std::string_view doing =
+          alloc.setup.progress.empty() && stage != nullptr ? stage->doing : alloc.setup.progress;
+      return {{alloc.ending ? Code::kStopping : Code::kStarting,
+               fmt::format("Task {}: {}", quoted(), doing),
+               task.status.events.back().time,
+               {},
+               command(alloc.ending ? "alloc stop -now" : "alloc stop")}};
     }
     case Hold::Kind::kOtherTask:
       if (alloc.ending) break;  // The other's own stop says more.

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/check.h"
 #include "base/overloaded.h"
 #include "base/probe.h"
+#include "formats/job_changes.h"
 
 namespace drover::node {
 namespace {
@@ -81,7 +83,7 @@ Status Runner::check(const model::Orders& orders) const {
     const Alloc* known = find(assignment.id);
     if (group == nullptr || model::cores_of(*group) != std::ssize(assignment.allotment.cores) ||
         (known != nullptr && known->assignment.spec != assignment.spec &&
-         !same_work(job_of(*known), *spec->job, known->assignment.group))) {
+         !formats::same_work(job_of(*known), *spec->job, known->assignment.group))) {
       return invalid("the order for allocation {} does not match its job", assignment.id.text());
     }
   }
@@ -154,6 +156,7 @@ void Runner::use_spec(Uuid spec, const model::Orders& orders) {
 
 void Runner::release_spec(Uuid spec) {
   KnownSpec& known = specs_.at(spec);
+  CHECK(known.users > 0);
   if (--known.users > 0) return;
   output_.changes[known.serial] = std::nullopt;
   specs_.erase(spec);
@@ -206,6 +209,11 @@ void Runner::step(Uuid id, Now now, const std::function<void(Lifecycle&)>& event
 void Runner::handle(RunId id, const RunEvent& event, Now now) {
   if (!knows(id)) return;
   step(id.alloc, now, [&](Lifecycle& life) { life.handle(id.run, event); });
+  admit_newcomers(now);
+}
+
+void Runner::handle(Uuid id, const SetupEvent& event, Now now) {
+  step(id, now, [&](Lifecycle& life) { life.handle(event); });
   admit_newcomers(now);
 }
 

@@ -6,6 +6,7 @@
 
 #include "core/node/lifecycle.h"
 #include "core/node/monitor.h"
+#include "model/features.h"
 #include "model/node.h"
 
 namespace drover::node {
@@ -21,6 +22,7 @@ class Runner {
     model::Node node;
     std::size_t allocs_kept = 50;  // Beyond this many, ended ones are collected as new ones come.
     std::string boot{};            // Differs after each restart of the machine.
+    Strings features{model::kAllFeatures.begin(), model::kAllFeatures.end()};
   };
   struct Output {
     std::map<Serial, std::optional<Record>> changes;  // Empty for a deleted record.
@@ -60,6 +62,7 @@ class Runner {
   // Malformed orders change nothing.
   Status obey(const model::Orders& orders, Now now);
   void handle(RunId id, const RunEvent& event, Now now);
+  void handle(Uuid id, const SetupEvent& event, Now now);
   Status restart(Uuid id, std::string_view task, bool all_tasks, Now now);
   Status signal(Uuid id, std::string_view task, const std::string& signal, Now now);
   void stop_everything(model::Urgency urgency, Now now);

@@ -1,5 +1,6 @@
 #include "core/node/starting.h"
 
+#include "base/check.h"
 #include "base/probe.h"
 #include "core/node/lifecycle.h"
 #include "model/sets/group_rules.h"
@@ -8,6 +9,15 @@ namespace drover::node {
 namespace {
 
 bool is_running(const Task& task) { return task.live() != nullptr && task.live()->started; }
+
+// Once a task has run, the set-up is over, whatever later orders say.
+std::optional<Hold> hold_for_setup(const Alloc& alloc) {
+  const bool has_run = std::ranges::any_of(
+      alloc.tasks, [](const Task& task) { return task.status.started_at.has_value(); });
+  const bool waits =
+      alloc.setup.is_under_way || (!has_run && alloc.setup.awaited(alloc.assignment) != nullptr);
+  return waits ? std::optional(Hold{Hold::Kind::kSetup}) : std::nullopt;
+}
 
 }  // namespace
 
@@ -18,7 +28,7 @@ std::optional<Hold> hold_on(const Task& task, const Alloc& alloc, const model::G
   const model::Hook hook = group.find_task(task.status.name)->hook();
   if (const auto* backing_off = std::get_if<BackingOff>(&task.phase)) {
     if (backing_off->until > now) return Hold{kBackOff};
-    if (!task.follows_reboot) return std::nullopt;
+    if (!task.follows_reboot) return hold_for_setup(alloc);
   } else if (!task.waiting() || alloc.ending.has_value() != (hook == model::Hook::kPoststop)) {
     return Hold{kNotDue};
   }
@@ -34,7 +44,7 @@ std::optional<Hold> hold_on(const Task& task, const Alloc& alloc, const model::G
                              (spec.hook() == model::Hook::kPrestart && !spec.is_sidecar());
     if (must_finish || !is_running(other)) return Hold{kOtherTask, &other};
   }
-  return std::nullopt;
+  return hold_for_setup(alloc);
 }
 
 // order: a reboot has undone whatever the prestart tasks left in memory, so they run again. That
@@ -64,13 +74,18 @@ void Lifecycle::repeat_prestart() {
 }
 
 void Lifecycle::start_due_tasks() {
-  if (context_.starts_held || alloc_.boot != context_.boot) return;
+  bool awaits_setup = false;
   for (Task& task : alloc_.tasks) {
-    if (!hold_on(task, alloc_, group_, context_.now.steady)) start(task);
+    if (context_.starts_held || alloc_.boot != context_.boot) break;
+    const std::optional<Hold> hold = hold_on(task, alloc_, group_, context_.now.steady);
+    if (!hold) start(task);
+    awaits_setup = awaits_setup || (hold && hold->kind == Hold::Kind::kSetup);
   }
+  advance_setup(awaits_setup);
 }
 
 void Lifecycle::start(Task& task) {
+  CHECK(alloc_.admitted && task.live() == nullptr && !task.dead());
   if (task.status.restarts == 0) {
     task.interval_start = context_.now.steady;
     note(task, "Task Setup", "Building Task Directory", {{"message", "Building Task Directory"}});
@@ -79,7 +94,9 @@ void Lifecycle::start(Task& task) {
   task.phase = Live{.run = ++alloc_.runs};
   task.follows_reboot = false;
   task.renderings.resize(spec_of(task).templates.size());
-  context_.effects.emplace_back(order_for(task));
+  StartRun order = order_for(task);
+  order.stages = alloc_.setup.record(alloc_.assignment);
+  context_.effects.emplace_back(std::move(order));
 }
 
 StartRun Lifecycle::order_for(const Task& task) const {

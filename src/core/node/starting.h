@@ -11,6 +11,7 @@ struct Hold {
     kBackOff,
     kNoRoom,
     kOtherTask,
+    kSetup,  // All else allows it.
   };
   Kind kind;
   const Task* other = nullptr;

@@ -5,8 +5,10 @@
 #include <set>
 #include <utility>
 
+#include "base/check.h"
 #include "base/probe.h"
 #include "core/node/lifecycle.h"
+#include "formats/drivers/registry.h"
 #include "model/sets/group_rules.h"
 #include "model/signals.h"
 #include "model/validate.h"
@@ -82,6 +84,7 @@ void Lifecycle::notice_end() {
 
 void Lifecycle::begin_ending(model::Outcome outcome, const std::string& event,
                              const std::string& message) {
+  CHECK(!alloc_.ending);
   alloc_.ending = {outcome, Urgency::kGraceful, context_.now.steady};
   for (Task& task : alloc_.tasks) {
     if (!task.dead() && !task.status.failed && model::stage_of(spec_of(task)) != Stage::kPoststop)
@@ -163,6 +166,7 @@ void Lifecycle::announce_delay(Task& task, const Timetable& timetable, Urgency u
 }
 
 Timetable Lifecycle::tighten(Task& task, const Window& window, Urgency urgency) {
+  CHECK(task.live() != nullptr && window.floor <= window.opens);
   const model::Task& spec = spec_of(task);
   const model::Grace grace =
       model::grace_for(spec.kill_timeout, context_.node->max_kill_timeout, urgency);
@@ -192,6 +196,8 @@ Timetable Lifecycle::tighten(Task& task, const Window& window, Urgency urgency) 
       live.signal_announced = false;
   }
   probe<"a drain's deadline cuts a grace">(timetable.set_by == model::Limit::kDeadline);
+  CHECK(!live.stop ||
+        (timetable.signal_at <= live.stop->signal_at && timetable.kill_at <= live.stop->kill_at));
   live.stop = timetable;
   send_stop(task);
   return timetable;
@@ -223,7 +229,8 @@ void Lifecycle::send_stop(const Task& task) const {
 
 int Lifecycle::stop_signal_of(const Task& task) const {
   const model::Task& spec = spec_of(task);
-  return model::signal_number(spec.kill_signal).value_or(spec.driver == "docker" ? 0 : SIGINT);
+  return model::signal_number(spec.kill_signal)
+      .value_or(formats::traits_of(spec).runs_containers() ? 0 : SIGINT);
 }
 
 // An agent may have died after it stored a timetable and before the shim had it. The grace then

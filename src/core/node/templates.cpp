@@ -88,7 +88,10 @@ class TemplateRenderer {
     if (!text) return invalid("{}", reader.without_secrets(text.error().message));
     if (item.envvars) TRY(environment_.add_file(*text));
     std::string sum = digest("SHA256", *text);
-    if (sum != known) TRY(files_.write(item, *text));
+    // An agent may have died after it wrote a newer value and before it stored that digest. If the
+    // value has since gone back, only the file itself shows that it is out of date.
+    if (sum != known || (!attempt.queries.empty() && !files_.holds(item, *text)))
+      TRY(files_.write(item, *text));
     attempt.digest = std::move(sum);
     if (item.once) attempt.queries.clear();
     return {};

@@ -12,6 +12,7 @@ class TemplateFiles {
   [[nodiscard]] virtual Result<std::string> source(const model::Template& item) const = 0;
   // Empty if it is gone. Its text is needed only with `env = true`.
   [[nodiscard]] virtual std::optional<std::string> last(const model::Template& item) const = 0;
+  [[nodiscard]] virtual bool holds(const model::Template& item, std::string_view text) const = 0;
   virtual Status write(const model::Template& item, std::string_view text) = 0;
 };
 

@@ -91,6 +91,11 @@ void NodeHost::hear(Uuid alloc, const node::Rendered& news) {
   flush();
 }
 
+void NodeHost::hear(Uuid alloc, const node::SetupEvent& event) {
+  runner_.handle(alloc, event, wake_up());
+  flush();
+}
+
 void NodeHost::leave(model::Urgency urgency) {
   disconnect("");
   link_ = Link::kLeft;

@@ -49,6 +49,7 @@ class NodeHost {
   void hear(node::RunId id, const node::RunEvent& event);
   void hear(const node::CheckId& id, node::CheckResult result);
   void hear(Uuid alloc, const node::Rendered& news);
+  void hear(Uuid alloc, const node::SetupEvent& event);
   // Takes no more orders, and stops all work by the usual route.
   void leave(model::Urgency urgency);
 

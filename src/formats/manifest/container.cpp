@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "formats/drivers/registry.h"
 #include "model/ranges.h"
 #include "model/validate.h"
 
@@ -47,7 +48,7 @@ class ContainerReader {
     read_lifecycle(is_init);
     fields_.list("env", kMostVariables, [&](Fields& item) { text_.add_variable(item); });
     task_.env = text_.environment();
-    is_docker() ? read_image() : read_process();
+    is_container() ? read_image() : read_process();
     read_directory();
     fields_.object("resources", [&](Fields& resources) { read_resources(resources); });
     fields_.list("ports", kMostPorts, [&](Fields& port) { read_port(port); });
@@ -63,7 +64,7 @@ class ContainerReader {
   }
 
  private:
-  [[nodiscard]] bool is_docker() const { return task_.driver == "docker"; }
+  [[nodiscard]] bool is_container() const { return traits_of(task_).runs_containers(); }
 
   void read_lifecycle(bool is_init) {
     if (!is_init) {
@@ -200,11 +201,11 @@ class ContainerReader {
     mount.require(targets_.insert(target).second, "mountPath", "another mount is there too");
     mount.refuse("subPath subPathExpr");
     mount.refuse_unless("recursiveReadOnly", {"Disabled"});
-    mount.require(task_.driver != "raw_exec", "",
+    mount.require(traits_of(task_).is_isolated(), "",
                   "it is not supported by raw_exec, which has no mounts of its own: use exec, or "
                   "share files in $NOMAD_ALLOC_DIR");
     if (const std::int64_t* size = lookup(pod_.memory_volumes, name)) {
-      mount.require(is_docker() && ++pod_.mounts_of[name] == 1, "",
+      mount.require(is_container() && ++pod_.mounts_of[name] == 1, "",
                     "a volume in Memory is supported only in one container, under docker");
       add_mount({{"type", "tmpfs"},
                  {"target", target},
@@ -224,7 +225,7 @@ class ContainerReader {
     const auto [user, group, must_not_be_root] = identity_;
     fields_.require(!must_not_be_root || user.value_or(0) != 0, "securityContext",
                     "runAsNonRoot is supported only with a runAsUser other than 0");
-    fields_.require(!group || (user && is_docker()), "securityContext",
+    fields_.require(!group || (user && is_container()), "securityContext",
                     "runAsGroup is supported only under docker, and with runAsUser");
     if (user) task_.user = group ? fmt::format("{}:{}", *user, *group) : std::to_string(*user);
   }
@@ -234,16 +235,17 @@ class ContainerReader {
     context.refuse_unless("procMount", {"Default"});
     // `exec` never allows it, and `raw_exec` cannot forbid it.
     const bool forbids_escalation = context.flag("allowPrivilegeEscalation") == false;
-    context.require(!forbids_escalation || task_.driver != "raw_exec", "allowPrivilegeEscalation",
-                    "it is not supported by raw_exec");
-    if (task_.driver == "raw_exec") context.refuse("capabilities", "raw_exec has no isolation");
+    context.require(!forbids_escalation || traits_of(task_).is_isolated(),
+                    "allowPrivilegeEscalation", "it is not supported by raw_exec");
+    if (!traits_of(task_).is_isolated())
+      context.refuse("capabilities", "raw_exec has no isolation");
     context.object("capabilities", [&](Fields& capabilities) {
       for (const char* key : {"add", "drop"}) {
         if (const Strings names = capabilities.texts(key); !names.empty())
           config_[fmt::format("cap_{}", key)] = array_of(names);
       }
     });
-    if (!is_docker()) {
+    if (!is_container()) {
       context.refuse("privileged readOnlyRootFilesystem", "it is only for containers");
       return;
     }
@@ -274,7 +276,9 @@ void read_identity(Fields& context, std::string_view driver, Identity& identity)
   if (const std::optional<int> group = context.whole("runAsGroup")) identity.group = group;
   identity.must_not_be_root = context.flag("runAsNonRoot").value_or(identity.must_not_be_root);
   context.object("seccompProfile", [&](Fields& profile) {
-    profile.choice("type", {driver == "docker" ? "RuntimeDefault" : "Unconfined"});
+    const DriverTraits* traits = find_driver(driver);
+    profile.choice(
+        "type", {traits != nullptr && traits->runs_containers() ? "RuntimeDefault" : "Unconfined"});
   });
   context.refuse("seLinuxOptions appArmorProfile");
   context.warn_of("windowsOptions", "nodes run Linux");

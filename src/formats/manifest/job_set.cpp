@@ -2,7 +2,7 @@
 
 #include <re2/re2.h>
 
-#include "formats/driver_config.h"
+#include "formats/drivers/registry.h"
 #include "formats/job_json.h"
 #include "formats/manifest/job_template.h"
 #include "formats/manifest/yaml.h"
@@ -24,7 +24,9 @@ void pass_on(const model::Problems& problems, const model::Place& place) {
 
 bool has_containers(const model::ReplicatedJob& kind) {
   return std::ranges::any_of(kind.job.task_groups, [](const model::Group& group) {
-    return group.pod && std::ranges::count(group.tasks, "docker", &model::Task::driver) > 0;
+    return group.pod && std::ranges::any_of(group.tasks, [](const model::Task& task) {
+             return traits_of(task).runs_containers();
+           });
   });
 }
 
@@ -109,8 +111,8 @@ class SetReader {
     model::Problems problems;
     validate(job, model::Place(problems));
     for (const model::Task& task : job.task_groups[0].tasks)
-      check_driver_config(task, job.task_groups[0],
-                          model::Place(problems).at(model::labelled_step("container", task.name)));
+      check_for_driver(task, job.task_groups[0],
+                       model::Place(problems).at(model::labelled_step("container", task.name)));
     for (const model::Problem& problem : problems) place.report(problem.text());
   }
 

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "formats/drivers/registry.h"
 #include "formats/manifest/container.h"
 #include "formats/manifest/job_template.h"
 #include "model/validate.h"
@@ -25,8 +26,12 @@ void read_metadata(Fields& metadata, PodMetadata& pod) {
 }
 
 void read_runtime(Fields& spec, bool is_in_set, model::Group& group, model::Task& task) {
-  task.driver = spec.choice("runtimeClassName", {"docker", "exec", "raw_exec"});
-  if (task.driver != "docker") task.kill_signal = "SIGTERM";
+  Strings runtimes;
+  for (const DriverTraits& driver : all_drivers()) {
+    if (driver.is_built) runtimes.emplace_back(driver.name);
+  }
+  task.driver = spec.choice("runtimeClassName", runtimes);
+  if (!traits_of(task).runs_containers()) task.kill_signal = "SIGTERM";
   task.kill_timeout = spec.seconds("terminationGracePeriodSeconds").value_or(30s);
   task.resources.memory_max_mb = -1;
   if (!is_in_set) spec.required_text("restartPolicy");
@@ -117,7 +122,7 @@ void read_volume(Fields& item, PodContext& pod, model::Group& group) {
 
 void read_namespaces(Fields& spec, const model::JobSet& set, PodContext& pod) {
   for (const auto& [key, mode] : {std::pair("hostPID", "pid_mode"), {"hostIPC", "ipc_mode"}}) {
-    if (spec.flag(key) == true && pod.model.driver != "raw_exec") pod.config[mode] = "host";
+    if (spec.flag(key) == true && traits_of(pod.model).is_isolated()) pod.config[mode] = "host";
   }
   spec.flag("hostNetwork");  // It always has that.
   spec.require(spec.flag("hostUsers") != false, "hostUsers", "false is not supported");

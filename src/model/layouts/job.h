@@ -51,14 +51,30 @@ LAYOUT(Task, FIELD(1, name), FIELD(2, driver), FIELD(3, user), FIELD(4, config),
        FIELD(14, leader), FIELD(15, shutdown_delay), FIELD(16, kill_signal),
        FIELD(17, kill_timeout), FIELD(18, artifacts), FIELD(19, volume_mounts),
        FIELD(20, dispatch_payload), FIELD(21, services))
+
+// Format 1 kept the older spellings of `disconnect` as they were written.
+inline DisconnectStrategy& disconnect_of(Group& group) {
+  return group.disconnect ? *group.disconnect : group.disconnect.emplace();
+}
+constexpr layout::Converted<18, Group, std::optional<Duration>> kMaxClientDisconnect{
+    "max_client_disconnect", [](Group& group, std::optional<Duration> time) {
+      if (time) disconnect_of(group).lost_after = *time;
+    }};
+constexpr layout::Converted<19, Group, std::optional<Duration>> kStopAfterClientDisconnect{
+    "stop_after_client_disconnect", [](Group& group, std::optional<Duration> time) {
+      if (time) disconnect_of(group).stop_on_client_after = time;
+    }};
+constexpr layout::Converted<20, Group, bool> kPreventRescheduleOnLost{
+    "prevent_reschedule_on_lost", [](Group& group, bool prevents) {
+      if (prevents) disconnect_of(group).replace = false;
+    }};
 LAYOUT(Group, FIELD(1, name), FIELD(2, count), FIELD(3, tasks), FIELD(4, meta),
        FIELD(5, constraints), FIELD(6, affinities), FIELD(7, spreads), FIELD(8, networks),
        FIELD(9, ephemeral_disk), FIELD(10, restart_policy), FIELD(11, shutdown_delay),
        FIELD(12, reschedule_policy), FIELD(13, max_run_duration), FIELD(14, scaling),
-       FIELD(15, update), FIELD(16, migrate), FIELD(17, disconnect),
-       FIELD(18, max_client_disconnect), FIELD(19, stop_after_client_disconnect),
-       FIELD(20, prevent_reschedule_on_lost), FIELD(21, tolerations), FIELD(22, disruption_budget),
-       FIELD(23, volumes), FIELD(24, services), FIELD(25, pod))
+       FIELD(15, update), FIELD(16, migrate), FIELD(17, disconnect), kMaxClientDisconnect,
+       kStopAfterClientDisconnect, kPreventRescheduleOnLost, FIELD(21, tolerations),
+       FIELD(22, disruption_budget), FIELD(23, volumes), FIELD(24, services), FIELD(25, pod))
 LAYOUT(Link, FIELD(1, label), FIELD(2, url))
 LAYOUT(Ui, FIELD(1, description), FIELD(2, links))
 LAYOUT(JobKey, FIELD(1, namespace_), FIELD(2, id))

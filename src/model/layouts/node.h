@@ -19,7 +19,7 @@ LAYOUT(Node, FIELD(1, id), FIELD(2, name), FIELD(3, datacenter), FIELD(4, region
        FIELD(9, meta), FIELD(10, drivers), FIELD(11, total), FIELD(12, reserved),
        FIELD(13, reserved_ports), FIELD(14, cores), FIELD(15, mhz_per_core),
        FIELD(16, min_dynamic_port), FIELD(17, max_dynamic_port), FIELD(18, max_kill_timeout),
-       FIELD(19, taints), FIELD(20, conditions), FIELD(21, host_volumes))
+       FIELD(19, taints), FIELD(20, conditions), FIELD(21, host_volumes), FIELD(22, features))
 
 ENUM_LAYOUT(TerminationNotice::Kind, kAdvice, kDeadline, kShutdown)
 LAYOUT(TerminationNotice, FIELD(1, id), FIELD(2, kind), FIELD(3, cause), FIELD(4, time_left))

@@ -22,7 +22,8 @@ ENUM_LAYOUT(Urgency, kGraceful, kSkipDelay, kNow)
 ENUM_LAYOUT(Reason::Code, kNoCapacity, kConstraint, kStopping, kBackOff, kDependency, kFailed,
             kUnreachable, kIneligible, kStarting, kScheduling, kTaint, kZoneHeld, kRateLimited,
             kTolerating, kBudget, kUnhealthy, kDraining, kAwaitsEnd, kScheduled, kOverlap,
-            kPromotion, kPaused, kTemplate, kTtl, kSuspended, kGang, kRestored, kTerminating)
+            kPromotion, kPaused, kTemplate, kTtl, kSuspended, kGang, kRestored, kTerminating,
+            kUpgrade)
 LAYOUT(Reason, FIELD(1, code), FIELD(2, message), FIELD(3, since), FIELD(4, until),
        FIELD(5, remedy))
 

@@ -1,5 +1,6 @@
 #include "programs/drover/starts.h"
 
+#include "formats/drivers/registry.h"
 #include "io/os/system.h"
 #include "programs/cli/output.h"
 #include "programs/cli/tables.h"
@@ -15,7 +16,8 @@ std::set<std::pair<std::string, std::string>> tasks_to_follow(const Json& job) {
   std::set<std::pair<std::string, std::string>> tasks;
   for (const Json& group : items_at(job, "TaskGroups")) {
     for (const Json& task : items_at(group, "Tasks")) {
-      if ((text_at(task, "Driver") != "raw_exec" || !items_at(task, "Artifacts").empty()) &&
+      const formats::DriverTraits* driver = formats::find_driver(text_at(task, "Driver"));
+      if ((driver == nullptr || driver->is_isolated() || !items_at(task, "Artifacts").empty()) &&
           text_at(at(task, "Lifecycle"), "Hook") != "poststop")
         tasks.emplace(text_at(group, "Name"), text_at(task, "Name"));
     }

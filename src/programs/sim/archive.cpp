@@ -17,6 +17,16 @@ void Archive::apply(const Counters& counters, const Changes& changes) {
   }
 }
 
+void Archive::replace(const State& state) {
+  records_.clear();
+  allocs_.clear();
+  nodes_.clear();
+  versions_.clear();
+  Changes all;
+  for (const Record& record : state.records()) all[serial_of(record)].after = record;
+  apply(state.counters(), all);
+}
+
 const Alloc* Archive::alloc(Uuid id) const {
   const Ref<Alloc>* found = lookup(allocs_, id);
   return found == nullptr ? nullptr : found->get();

@@ -1,5 +1,6 @@
 #pragma once
 #include "core/cluster/jobs/records.h"
+#include "core/cluster/kernel/state.h"
 #include "core/cluster/nodes/records.h"
 
 namespace drover::sim {
@@ -9,6 +10,8 @@ namespace drover::sim {
 class Archive {
  public:
   void apply(const cluster::Counters& counters, const cluster::Changes& changes);
+  // The versions that it has known are still remembered.
+  void replace(const cluster::State& state);
 
   [[nodiscard]] model::Index index() const { return index_; }
   [[nodiscard]] const std::map<model::Serial, cluster::Record>& records() const { return records_; }

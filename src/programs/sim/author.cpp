@@ -17,7 +17,8 @@ class Author : Dice {
         nodes_(nodes > 0 ? nodes : between(1, 6)),
         has_quorum_(seed % 10 == 5),
         has_short_passes_(seed % 3 == 0),
-        has_small_pieces_(seed % 4 == 1) {}
+        has_small_pieces_(seed % 4 == 1),
+        has_restore_(seed % 10 == 7) {}
 
   Strings write() {
     set_the_scene();
@@ -40,6 +41,7 @@ class Author : Dice {
         lines_.push_back("advance " +
                          one_of({"1ms", "5ms", "20ms", "1s", "2s", "3s", "6s", "12s", "25s"}));
       if (chance(40) && !repairs_.empty()) repair();
+      if (has_restore_) go_towards_restore(left);
     }
     lines_.emplace_back("wind-down");
     return std::move(lines_);
@@ -78,7 +80,8 @@ class Author : Dice {
                                 {"", " dc=dc2"},
                                 {"", " cpu=600", " cpu=2000"},
                                 {"", " max_kill_timeout=3s", " max_kill_timeout=8s"},
-                                {"", " keeps=0"}}));
+                                {"", " keeps=0"},
+                                {"", "", "", " old"}}));
       lines_.push_back(fmt::format("disk n{} latency=", number) + one_of({"0s", "2ms", "50ms"}));
     }
     if (chance(60)) lines_.push_back("scheduler preempts" + one_of({"", " spreads"}));
@@ -87,7 +90,8 @@ class Author : Dice {
   std::string temperament() {
     return each_of({{"", " on_signal=2s", " on_signal=ignore", " on_signal=ignore"},
                     {"", "", " shutdown_delay=2s"},
-                    {"", "", "", "", "", "", "", "", " downloads_for=4s", " downloads_for=ever"}});
+                    {"", "", "", "", "", "", "", "", " downloads_for=4s", " downloads_for=ever"},
+                    {"", " copies_for=3s"}});
   }
 
   std::string tasks_for(bool is_batch) {
@@ -202,7 +206,8 @@ class Author : Dice {
     std::string head = fmt::format("run {} type={}", job, type);
     head += each_of({{"", " priority=10", " priority=30", " priority=90"},
                      {"", "", "", " class=a"},
-                     {"", "", "", " shutdown_delay=1s"}});
+                     {"", "", "", " shutdown_delay=1s"},
+                     {"", "", "", "", "", " new_key"}});
     if (!type.starts_with("sys")) {
       head += fmt::format(" count={}", between(0, nodes_ + 2));
       head += each_of(
@@ -358,6 +363,17 @@ class Author : Dice {
     if (is_delayed) chance(50) ? run_job() : act_on_job();
   }
 
+  // It comes near the end, since the witness makes fewer checks after it.
+  void go_towards_restore(int moves_left) {
+    constexpr int kMovesAfter = 6;
+    if (moves_left > kMovesAfter && (moves_left == 20 || chance(10)))
+      lines_.emplace_back("snapshot");
+    if (moves_left != kMovesAfter) return;
+    if (chance(50)) cut_network();
+    lines_.insert(lines_.end(), {"restore", "advance " + one_of({"1s", "25s", "25s"})});
+    repairs_.emplace_back("confirm");
+  }
+
   void crash_server() { crash("server", "server"); }
 
   void change_leader() {
@@ -473,6 +489,7 @@ class Author : Dice {
   bool has_quorum_;  // There are three servers.
   bool has_short_passes_;
   bool has_small_pieces_;
+  bool has_restore_;
   bool has_services_ = false;  // With deployments, checks and templates.
   bool has_shop_ = false;
   Strings lines_;

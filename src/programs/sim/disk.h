@@ -29,6 +29,10 @@ class Disk {
   void commit_next();
   void crash();
   void wipe() { rows_.clear(); }
+  void replace(const durable::Batch& rows) {
+    wipe();
+    for (const auto& [key, value] : rows) rows_[key] = *value;
+  }
 
  private:
   void store(const durable::Batch& batch);

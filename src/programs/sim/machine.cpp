@@ -95,12 +95,26 @@ void Machine::carry_out(const node::Effect& effect) {
         if_live(order.id, [](const Process&) { UNREACHABLE(); });
         runs_.erase(order.id);
       },
-      [&](const node::DeleteFiles& order) {
-        if (folders_.erase(order.alloc) == 0) return;
-        stage_.say("files deleted{}", suffix);
-        listener_.lost_files(order.alloc);
+      [&](const node::TearDown& order) {
+        for (const node::SetupStage stage : order.stages) undo(order.alloc, stage);
       },
       [](const auto&) {});
+}
+
+void Machine::make(Uuid alloc, node::SetupStage stage) {
+  listener_.stage_changes(alloc, stage, true);
+  stages_.emplace(alloc, stage);
+  folders_.try_emplace(alloc);
+}
+
+void Machine::undo(Uuid alloc, node::SetupStage stage) {
+  if (!stages_.contains({alloc, stage})) return;
+  listener_.stage_changes(alloc, stage, false);
+  stages_.erase({alloc, stage});
+  if (stage != node::SetupStage::kFolder) return;
+  folders_.erase(alloc);
+  stage_.say("files deleted{}", suffix);
+  listener_.lost_files(alloc);
 }
 
 void Machine::start(const node::StartRun& order) {
@@ -108,7 +122,7 @@ void Machine::start(const node::StartRun& order) {
       order.id, Process{order, &order.spec(), name_of(order), ++last_number_, stage_.now()});
   CHECK(is_new);
   Process& process = entry->second;
-  folders_.try_emplace(order.id.alloc);
+
   if (const std::string broken = trait(process, "broken"); !broken.empty()) {
     finish(process, "cannot start",
            node::StartFailed{"Driver Failure", "broken", broken == "for-now"});

@@ -41,6 +41,8 @@ class Machine {
     std::function<void(const Process&, Happening)> saw;
     std::function<void(node::RunId, const node::RunEvent&)> tell_agent;
     std::function<void(Uuid alloc)> lost_files;
+    // It is about to be made or undone.
+    std::function<void(Uuid alloc, node::SetupStage, bool is_made)> stage_changes;
   };
 
   Machine(Stage& stage, Listener listener) : stage_(stage), listener_(std::move(listener)) {}
@@ -52,6 +54,7 @@ class Machine {
     return runs_;
   }  // Ended ones too, until released.
   [[nodiscard]] const auto& folders() const { return folders_; }
+  [[nodiscard]] const auto& stages() const { return stages_; }
   [[nodiscard]] node::RunEvent fate_of(node::RunId id) const;
 
   [[nodiscard]] std::optional<std::string> file_of(const node::StartRun& order) const;
@@ -59,12 +62,14 @@ class Machine {
 
   void write_file(const node::StartRun& order, std::string_view text);
   void carry_out(const node::Effect& effect);
+  void make(Uuid alloc, node::SetupStage stage);
   // These are for the runs whose names begin so.
   void set_sick(std::string_view prefix, bool is_sick);
   void kill_shims(std::string_view prefix, std::string_view what);
 
  private:
   void start(const node::StartRun& order);
+  void undo(Uuid alloc, node::SetupStage stage);
   void schedule_stop(Process& process, int signal, const node::Timetable& timetable);
   void schedule(std::optional<Instant>& slot, Instant moment);
   void do_what_is_due();
@@ -77,6 +82,7 @@ class Machine {
   Listener listener_;
   std::map<node::RunId, Process> runs_;
   std::map<Uuid, StringMap> folders_;  // With what each task's one template has written.
+  std::set<std::pair<Uuid, node::SetupStage>> stages_;  // Those that are made.
   std::uint64_t last_number_ = 0;
 };
 

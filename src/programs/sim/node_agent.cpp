@@ -15,7 +15,10 @@ NodeAgent::NodeAgent(model::Node node, Servers& servers, Network& network, Obser
                         [this](node::RunId id, const node::RunEvent& event) {
                           after(0s, [this, id, event] { hear(id, event); });
                         },
-                        [this](Uuid alloc) { observer_.files_deleted(*this, alloc); }}),
+                        [this](Uuid alloc) { observer_.files_deleted(*this, alloc); },
+                        [this](Uuid alloc, node::SetupStage changed, bool is_made) {
+                          observer_.stage_changes(*this, alloc, changed, is_made);
+                        }}),
       servers_(servers),
       network_(network),
       observer_(observer) {
@@ -29,7 +32,7 @@ void NodeAgent::on_start() {
                                  servers_.config.piece_size},
       protocol::decode_node(disk.rows()).value().records, stage().random.next(), disk.gate(),
       shell);
-  attendant_ = std::make_unique<TaskServices>(*this, *host_, machine);
+  services_ = std::make_unique<TaskServices>(*this, *host_, machine);
   clear_ownerless();
   host_->start();
   if (notices_given_ > 0) poll_notices();
@@ -42,14 +45,15 @@ void NodeAgent::clear_ownerless() {
     if (!host_->runner().knows(id)) chores.emplace_back(node::ReleaseRun{id});
   }
   for (const auto& [alloc, files] : machine.folders()) {
-    if (host_->runner().find(alloc) == nullptr) chores.emplace_back(node::DeleteFiles{alloc});
+    if (host_->runner().find(alloc) == nullptr)
+      chores.emplace_back(node::TearDown{alloc, node::all_stages_to_undo()});
   }
   for (const node::Effect& chore : chores) machine.carry_out(chore);
 }
 
 void NodeAgent::on_crash() {
   disk.crash();
-  attendant_.reset();
+  services_.reset();
   host_.reset();
   if (link_.id != 0 && has_power_) network_.close(link_, *link_.server);
   link_ = {};
@@ -85,7 +89,7 @@ void NodeAgent::commit_failed(durable::Batch batch) {
 }
 
 void NodeAgent::carry_out(const node::Effect& effect) {
-  attendant_->carry_out(effect);
+  services_->carry_out(effect);
   if (const auto* adoption = std::get_if<node::AdoptRun>(&effect))
     hear(adoption->id, machine.fate_of(adoption->id));
 }

@@ -60,7 +60,7 @@ class NodeAgent final : public AgentProcess, protocol::NodeHost::Shell {
   Network& network_;
   Observer& observer_;
   std::unique_ptr<protocol::NodeHost> host_;
-  std::unique_ptr<TaskServices> attendant_;
+  std::unique_ptr<TaskServices> services_;
   Link link_;  // Its id is 0 when there is none.
   bool has_power_ = true;
   struct Notice {

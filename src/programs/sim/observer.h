@@ -14,6 +14,8 @@ class Observer {
   virtual ~Observer() = default;
 
   virtual void server_loaded(const cluster::Cluster& cluster) = 0;
+  // Its disk now holds this, from a snapshot.
+  virtual void server_restored(const cluster::State& state) = 0;
   virtual void server_stepped(const cluster::Cluster& cluster) = 0;
   virtual void server_thawed(Duration frozen_for) = 0;
   // It has sent a node a message, or a user an answer.
@@ -33,6 +35,8 @@ class Observer {
   // After its own shutdown, or after a notice that was given then.
   virtual void machine_ends(const NodeAgent& node, std::optional<Instant> warned_at) = 0;
   virtual void files_deleted(const NodeAgent& node, Uuid alloc) = 0;
+  virtual void stage_changes(const NodeAgent& node, Uuid alloc, node::SetupStage stage,
+                             bool is_made) = 0;
   virtual void process_did(const NodeAgent& node, const Process& process,
                            Machine::Happening happening) = 0;
 };

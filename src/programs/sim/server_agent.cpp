@@ -2,6 +2,7 @@
 
 #include "base/check.h"
 #include "base/probe.h"
+#include "core/cluster/restores/comparison.h"
 #include "programs/sim/servers.h"
 
 namespace drover::sim {
@@ -130,6 +131,27 @@ void ServerAgent::request(Request request) {
       observer_.server_acknowledged(index);
     });
   });
+}
+
+Status ServerAgent::restore_snapshot() {
+  if (servers_.quorum) return invalid("only a lone server is restored");
+  if (snapshot_.empty()) {
+    stage().say("refused: no snapshot");
+    return {};
+  }
+  crash();
+  const cluster::State outgoing = protocol::decode_cluster(disk.rows()).value();
+  const cluster::State saved = protocol::decode_cluster(snapshot_).value();
+  cluster::State restored(cluster::counters_after_restore(saved.counters(), outgoing.counters()),
+                          saved.records());
+  cluster::mark_restored(
+      restored, {.era = Uuid::generate(stage().random), .earlier_eras = cluster::eras_of(outgoing)},
+      wall_time());
+  cluster::compare_with_outgoing(restored, outgoing, nullptr);
+  disk.replace(protocol::encode_whole(restored.counters(), restored.records()));
+  observer_.server_restored(restored);
+  start();
+  return {};
 }
 
 void ServerAgent::store(const cluster::Counters& counters, cluster::Changes changes) {

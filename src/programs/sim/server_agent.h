@@ -26,6 +26,9 @@ class ServerAgent final : public AgentProcess, protocol::ServerHost::Shell {
   [[nodiscard]] protocol::ServerHost* host() const { return host_.get(); }
   // As the API would: applies it, and answers once that is stored.
   void request(Request request);
+  // As `operator snapshot save` and `restore`, for a lone server. Its agent is then running.
+  void save_snapshot() { snapshot_ = disk.rows(); }
+  Status restore_snapshot();
 
   [[nodiscard]] Instant last_trouble() const override;
 
@@ -63,6 +66,8 @@ class ServerAgent final : public AgentProcess, protocol::ServerHost::Shell {
   std::unique_ptr<protocol::ServerHost> host_;
   std::map<SessionId, Link> links_;
   std::pair<cluster::Counters, cluster::Changes> committing_;
+
+  durable::Rows snapshot_;
 
   // These are for one of several.
   std::optional<durable::Tenure> tenure_;

@@ -14,6 +14,9 @@ class Files final : public node::TemplateFiles {
   [[nodiscard]] std::optional<std::string> last(const model::Template&) const override {
     return machine_.file_of(order_);
   }
+  [[nodiscard]] bool holds(const model::Template&, std::string_view text) const override {
+    return machine_.file_of(order_) == text;
+  }
   Status write(const model::Template&, std::string_view text) override {
     machine_.write_file(order_, text);
     return {};
@@ -28,7 +31,18 @@ class Files final : public node::TemplateFiles {
 
 void TaskServices::carry_out(const node::Effect& effect) {
   match(
-      effect, [&](const node::StartRun& order) { download(order); },
+      effect,
+      [&](const node::StartRun& order) {
+        for (const node::SetupStage stage : order.stages) machine_.make(order.id.alloc, stage);
+        download(order);
+      },
+      [&](const node::SetUp& order) { set_up(order); },
+      [&](const node::CallOffSetUp& order) {
+        if (copying_.erase(order.alloc) > 0)
+          agent_.after(0s, [this, id = order.alloc] {
+            host_.hear(id, node::StartFailed{"Setup Failure", "called off", true});
+          });
+      },
       [&](const node::CallOffStart& order) { call_off(order.id); },
       [&](const node::Publish& news) {
         answers_ = news.answers;
@@ -42,6 +56,31 @@ void TaskServices::carry_out(const node::Effect& effect) {
       },
       [&](const node::RunChecks& order) { run_checks(order); },
       [&](const auto&) { machine_.carry_out(effect); });
+}
+
+// The first task's `copies_for` says how long the disk takes: a duration, "ever", or "fails-once".
+void TaskServices::set_up(const node::SetUp& order) {
+  const Uuid id = order.assignment.id;
+  const node::SetupStage last = order.stages.back();
+  for (const node::SetupStage stage : order.stages) {
+    if (stage != last) machine_.make(id, stage);
+  }
+  const std::string* given =
+      lookup(order.job->find_group(order.assignment.group)->tasks[0].env, "copies_for");
+  const std::string length = given == nullptr ? "" : *given;
+  const int attempt = copying_[id] = ++copies_;
+  if (length == "ever") return;
+  const bool fails = length == "fails-once" && failed_copies_.insert(id).second;
+  agent_.after(parse_duration(length).value_or(0s), [this, id, last, attempt, fails] {
+    if (!copying_.contains(id) || copying_.at(id) != attempt) return;
+    copying_.erase(id);
+    if (fails) {
+      host_.hear(id, node::StartFailed{"Setup Failure", "the disk cannot be written", true});
+      return;
+    }
+    machine_.make(id, last);
+    host_.hear(id, node::StageMade{last});
+  });
 }
 
 void TaskServices::download(const node::StartRun& order) {

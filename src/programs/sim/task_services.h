@@ -6,7 +6,7 @@
 
 namespace drover::sim {
 
-// What one life of an agent does for its tasks besides their shims: downloads, templates and
+// What one life of an agent does for its tasks besides their shims: disks, downloads, templates and
 // checks. As in a real client, all of it ends with the agent.
 class TaskServices {
  public:
@@ -17,6 +17,7 @@ class TaskServices {
   void carry_out(const node::Effect& effect);
 
  private:
+  void set_up(const node::SetUp& order);
   void download(const node::StartRun& order);
   void try_to_start(const node::StartRun& order);
   void call_off(node::RunId id);
@@ -28,6 +29,9 @@ class TaskServices {
   protocol::NodeHost& host_;
   Machine& machine_;
   std::shared_ptr<const node::Answers> answers_ = std::make_shared<const node::Answers>();
+  std::map<Uuid, int> copying_;  // With the number of the attempt.
+  int copies_ = 0;
+  std::set<Uuid> failed_copies_;
   std::set<node::RunId> downloading_;
   std::map<node::RunId, node::LimitRun> limits_;  // For those that have no shim yet.
   std::map<node::RunId, node::StartRun> awaiting_answers_;

@@ -45,6 +45,12 @@ void World::await(const std::function<std::optional<Violation>()>& what_is_wrong
   witness.check_explanations();
 }
 
+void World::confirm_restore() {
+  server().request([this](protocol::ServerHost& host, Instant) {
+    return host.confirm_restore().map([&] { witness.note_confirmation(); });
+  });
+}
+
 void World::converge() {
   const auto mend = [](AgentProcess& party, Disk& disk) {
     disk.failures_due = 0;
@@ -64,7 +70,10 @@ void World::converge() {
     servers.quorum->is_lost = false;
     servers.quorum->cut_off.clear();
   }
-  await([this] { return witness.unsettled(); }, [] {});
+  await([this] { return witness.unsettled(); },
+        [this] {
+          if (witness.awaits_confirmation()) confirm_restore();
+        });
 }
 
 void World::wind_down() {

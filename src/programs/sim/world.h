@@ -21,6 +21,7 @@ class World {
   // Makes it if it is new, and does not start it.
   NodeAgent& node(const std::string& name);
   void advance(Duration time);
+  void confirm_restore();
 
   // Ends every fault but the destruction of nodes. Then what should run must come to run, and
   // nothing else.

@@ -26,12 +26,10 @@ class Devices {
 
   // The engine would look into a folder only at the start, when it may have more. So each device is
   // named.
-  Status add(const Json& block) {
-    const os::Path written = text_at(block, "host_path");
-    const os::Path inner = text_at(block, "container_path").empty()
-                               ? written
-                               : os::Path(text_at(block, "container_path"));
-    const Json& permissions = at(block, "cgroup_permissions");
+  Status add(const formats::DockerDevice& block) {
+    const os::Path written = block.host_path;
+    const os::Path inner = block.container_path.empty() ? written : os::Path(block.container_path);
+    const std::string& permissions = block.cgroup_permissions;
     if (has_consent(written)) {
       give(written, inner, permissions);
       return {};
@@ -63,7 +61,7 @@ class Devices {
   }
 
   Status add_one(const os::Path& written, const os::Path& real, const os::Path& inner,
-                 const Json& permissions) {
+                 const std::string& permissions) {
     struct stat facts{};
     if (lstat(real.c_str(), &facts) != 0) return os::system_error(real.native());
     const bool is_grave =
@@ -78,7 +76,7 @@ class Devices {
     return {};
   }
 
-  void give(const os::Path& outer, const os::Path& inner, const Json& permissions) {
+  void give(const os::Path& outer, const os::Path& inner, const std::string& permissions) {
     devices_.push_back(JsonObject{{"PathOnHost", outer.native()},
                                   {"PathInContainer", inner.native()},
                                   {"CgroupPermissions", permissions}});
@@ -102,10 +100,10 @@ bool opens_disk_or_memory(unsigned major_number, unsigned minor_number, std::str
          name.starts_with("ng");
 }
 
-Status add_devices(const Start& start, const Json& config, const formats::DockerPlugin& plugin,
-                   JsonObject& host) {
+Status add_devices(const Start& start, const formats::DockerConfig& config,
+                   const formats::DockerPlugin& plugin, JsonObject& host) {
   Devices devices(start, plugin);
-  for (const Json& block : items_at(config, "devices")) TRY(devices.add(block));
+  for (const formats::DockerDevice& block : config.devices) TRY(devices.add(block));
   host["Devices"] = devices.take();
   return {};
 }

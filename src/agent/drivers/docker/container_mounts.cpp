@@ -3,7 +3,6 @@
 #include <fcntl.h>
 
 #include "agent/drivers/docker/container_spec.h"
-#include "formats/free_form.h"
 #include "model/sets/group_rules.h"
 
 namespace drover::client::docker {
@@ -47,35 +46,34 @@ class Mounts {
     return {};
   }
 
-  Status add_mount(const Json& block) {
-    const std::string type = text_at(block, "type");
+  Status add_mount(const formats::DockerMount& block) {
+    const std::string& type = block.type;
     JsonObject mount{{"Type", type},
-                     {"Source", text_at(block, "source")},
-                     {"Target", text_at(block, "target")},
-                     {"ReadOnly", flag_at(block, "readonly")}};
+                     {"Source", block.source},
+                     {"Target", block.target},
+                     {"ReadOnly", block.readonly}};
     if (type == "bind") {
-      mount["Source"] = TRY(host_path(text_at(block, "source"), false));
-      mount["BindOptions"].emplace_object()["Propagation"] =
-          text_at(at(block, "bind_options"), "propagation");
+      mount["Source"] = TRY(host_path(block.source, false));
+      mount["BindOptions"].emplace_object()["Propagation"] = block.bind_options.propagation;
     } else if (type == "tmpfs" && model::rules_of(start_.group).has_pod_volumes) {
       // Programs may run from a pod's, which only the older form can say to every engine.
-      const os::Path target = os::Path("/" + text_at(block, "target")).lexically_normal();
+      const os::Path target = os::Path("/" + block.target).lexically_normal();
       tmpfs_["/" + std::string(trim(target.native(), "/"))] =
-          fmt::format("{},exec,mode=1777{}", flag_at(block, "readonly") ? "ro" : "rw",
-                      size_option(integer_at(at(block, "tmpfs_options"), "size")));
+          fmt::format("{},exec,mode=1777{}", block.readonly ? "ro" : "rw",
+                      size_option(block.tmpfs_options.size));
       return {};
     } else if (type == "tmpfs") {
-      const Json& options = at(block, "tmpfs_options");
-      mount["TmpfsOptions"] = {{"SizeBytes", integer_at(options, "size")},
-                               {"Mode", integer_at(options, "mode")}};
+      const formats::DockerTmpfsOptions& options = block.tmpfs_options;
+      mount["TmpfsOptions"] = {{"SizeBytes", options.size}, {"Mode", options.mode}};
     } else if (type == "volume") {
-      TRY(require_consent("the named volume", text_at(block, "source")));
-      const Json& options = at(block, "volume_options");
-      const Json& driver = at(options, "driver_config");
-      mount["VolumeOptions"] = {{"NoCopy", flag_at(options, "no_copy")},
-                                {"Labels", at(options, "labels")},
-                                {"DriverConfig", JsonObject{{"Name", text_at(driver, "name")},
-                                                            {"Options", at(driver, "options")}}}};
+      TRY(require_consent("the named volume", block.source));
+      const formats::DockerVolumeOptions& options = block.volume_options;
+      const formats::DockerVolumeDriver& driver = options.driver_config;
+      mount["VolumeOptions"] = {
+          {"NoCopy", options.no_copy},
+          {"Labels", object_of(options.labels)},
+          {"DriverConfig",
+           JsonObject{{"Name", driver.name}, {"Options", object_of(driver.options)}}}};
     } else {
       return invalid("a mount's type must be bind, volume or tmpfs, not {}", quote(type));
     }
@@ -164,16 +162,16 @@ class Mounts {
 
 }  // namespace
 
-Status add_mounts(const Start& start, const Json& config,
+Status add_mounts(const Start& start, const formats::DockerConfig& config,
                   const formats::DockerPlugin::Volumes& plugin, JsonObject& host) {
   Mounts mounts(start, plugin);
   TRY(mounts.add_own());
   for (const HostMount& volume : TRY(volume_mounts_of(start, plugin.enabled)))
     mounts.add_host_volume(volume);
-  for (const std::string& volume : formats::texts_at(config, "volumes"))
-    TRY(mounts.add_volume(volume, !text_at(config, "volume_driver").empty()));
-  for (const char* key : {"mount", "mounts"}) {
-    for (const Json& block : items_at(config, key)) TRY(mounts.add_mount(block));
+  for (const std::string& volume : config.volumes)
+    TRY(mounts.add_volume(volume, !config.volume_driver.empty()));
+  for (const auto* blocks : {&config.mount, &config.mounts}) {
+    for (const formats::DockerMount& block : *blocks) TRY(mounts.add_mount(block));
   }
   mounts.write_to(host);
   return {};

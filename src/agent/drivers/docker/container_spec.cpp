@@ -2,54 +2,55 @@
 
 #include <algorithm>
 
-#include "formats/free_form.h"
 #include "model/constraint.h"
 #include "model/sets/group_rules.h"
 
 namespace drover::client::docker {
 namespace {
 
-using formats::text_map_at;
-using formats::texts_at;
-using Renamings = std::initializer_list<std::pair<const char*, const char*>>;
-
 JsonArray array_of(const Strings& texts) {
   JsonArray array(texts.begin(), texts.end());
   return array;
 }
 
-// For the settings that the engine takes as they are, under another name.
-JsonObject renamed(const Json& config, Renamings renamings) {
-  JsonObject result;
-  for (const auto& [ours, theirs] : renamings) {
-    if (!at(config, ours).is_null()) result[theirs] = at(config, ours);
+// The engine takes an absent setting for its default.
+JsonObject without_unset(const JsonObject& settings) {
+  JsonObject given;
+  for (const auto& [key, value] : settings) {
+    if (!is_zero(value)) given[key] = value;
   }
-  return result;
+  return given;
 }
 
-Status check_consent(const Json& config, const formats::DockerPlugin& plugin) {
-  for (const char* key : {"privileged", "pid_mode", "ipc_mode", "uts_mode", "userns_mode"}) {
-    const std::string mode = text_at(config, key);
-    const bool is_asked = flag_at(config, key) || mode == "host" || mode.starts_with("container:");
+Status check_consent(const formats::DockerConfig& config, const formats::DockerPlugin& plugin) {
+  const auto shares = [](const std::string& mode) {
+    return mode == "host" || mode.starts_with("container:");
+  };
+  for (const auto& [key, is_asked] : {std::pair("privileged", config.privileged),
+                                      {"pid_mode", shares(config.pid_mode)},
+                                      {"ipc_mode", shares(config.ipc_mode)},
+                                      {"uts_mode", shares(config.uts_mode)},
+                                      {"userns_mode", shares(config.userns_mode)}}) {
     if (is_asked && !plugin.allow_privileged)
       return invalid(
           R"(Docker privileged mode is disabled on this node: {} needs allow_privileged in plugin "docker")",
           key);
   }
-  const std::string runtime = text_at(config, "runtime");
+  const std::string& runtime = config.runtime;
   if (!runtime.empty() && std::ranges::count(plugin.allow_runtimes, runtime) == 0)
     return invalid("the runtime {} is not in the plugin's allow_runtimes", quote(runtime));
-  for (const std::string& option : texts_at(config, "security_opt")) {
+  for (const std::string& option : config.security_opt) {
     if (option.starts_with("seccomp=") && option != "seccomp=unconfined" && !contains(option, "{"))
       return invalid("a seccomp profile in a file is not supported: give its text, as with file()");
   }
   return {};
 }
 
-JsonObject labels_of(const Start& start, const Json& config, const Strings& extra) {
+JsonObject labels_of(const Start& start, const formats::DockerConfig& config,
+                     const Strings& extra) {
   const model::Job& job = *start.order.job;
   const model::Node& node = *start.order.node;
-  JsonObject labels = fields_at(config, "labels");
+  JsonObject labels = object_of(config.labels);
   // Under the names that log shippers know.
   for (const auto& [name, value] : StringMap{{"job_name", job.name},
                                              {"job_id", job.id},
@@ -70,19 +71,20 @@ JsonObject labels_of(const Start& start, const Json& config, const Strings& extr
 }
 
 // A task's own `network` block, which is the older way, publishes all of its ports.
-Strings published_labels(const Start& start, const Json& config) {
-  Strings labels = texts_at(config, "ports");
-  std::ranges::copy(keys_of(text_map_at(config, "port_map")), std::back_inserter(labels));
+Strings published_labels(const Start& start, const formats::DockerConfig& config) {
+  Strings labels = config.ports;
+  std::ranges::copy(keys_of(config.port_map), std::back_inserter(labels));
   for (const model::Port& port : model::ports_of(start.task.resources.networks))
     labels.push_back(port.label);
   return labels;
 }
 
-void add_network(const Start& start, const Json& config, JsonObject& spec, JsonObject& host) {
-  const std::string mode = text_at(config, "network_mode");
+void add_network(const Start& start, const formats::DockerConfig& config, JsonObject& spec,
+                 JsonObject& host) {
+  const std::string& mode = config.network_mode;
   if (mode == "host" || mode == "none" || mode.starts_with("container:")) return;
   const Strings labels = published_labels(start, config);
-  const StringMap inner_ports = text_map_at(config, "port_map");
+  const StringMap& inner_ports = config.port_map;
   JsonObject exposed;
   JsonObject bindings;
   for (const model::Port& port : start.order.assignment.allotment.ports) {
@@ -99,9 +101,9 @@ void add_network(const Start& start, const Json& config, JsonObject& spec, JsonO
   }
   spec["ExposedPorts"] = std::move(exposed);
   host["PortBindings"] = std::move(bindings);
-  JsonObject endpoint = renamed(config, {{"network_aliases", "Aliases"}});
+  JsonObject endpoint = without_unset({{"Aliases", array_of(config.network_aliases)}});
   JsonObject addresses =
-      renamed(config, {{"ipv4_address", "IPv4Address"}, {"ipv6_address", "IPv6Address"}});
+      without_unset({{"IPv4Address", config.ipv4_address}, {"IPv6Address", config.ipv6_address}});
   if (!addresses.empty()) endpoint["IPAMConfig"] = std::move(addresses);
   if (!endpoint.empty())
     spec["NetworkingConfig"]
@@ -109,8 +111,9 @@ void add_network(const Start& start, const Json& config, JsonObject& spec, JsonO
         .emplace_object()[mode.empty() ? "bridge" : mode] = std::move(endpoint);
 }
 
-Status add_limits(const Start& start, const Json& config, Limits limits, JsonObject& host) {
-  if (const std::int64_t hard = integer_at(config, "memory_hard_limit") << 20U;
+Status add_limits(const Start& start, const formats::DockerConfig& config, Limits limits,
+                  JsonObject& host) {
+  if (const std::int64_t hard = config.memory_hard_limit << 20U;
       hard > limits.memory && limits.memory > 0) {
     limits.soft_memory = std::int64_t{start.task.resources.memory_mb} << 20U;
     limits.memory = hard;
@@ -121,16 +124,16 @@ Status add_limits(const Start& start, const Json& config, Limits limits, JsonObj
                {"CpuShares", limits.cpu_shares},
                {"PidsLimit", limits.pids},
                {"CpusetCpus", limits.cores}});
-  if (flag_at(config, "cpu_hard_limit")) {
+  if (config.cpu_hard_limit) {
     constexpr std::int64_t kLeastQuota = 1000;  // The kernel's, in microseconds.
-    const std::int64_t asked = integer_at(config, "cpu_cfs_period");
+    const std::int64_t asked = config.cpu_cfs_period;
     const std::int64_t period = asked > 0 ? asked : 100'000;
     host["CpuPeriod"] = period;
     host["CpuQuota"] = std::max(
         kLeastQuota, period * limits.cpu_shares / std::max(start.order.node->mhz_per_core, 1));
   }
   JsonArray ulimits;
-  for (const auto& [name, value] : text_map_at(config, "ulimit")) {
+  for (const auto& [name, value] : config.ulimit) {
     const Strings parts = split(value, ":");
     const auto soft = parse_integer<std::int64_t>(parts.front());
     const auto hard = parse_integer<std::int64_t>(parts.back());
@@ -143,9 +146,10 @@ Status add_limits(const Start& start, const Json& config, Limits limits, JsonObj
   return {};
 }
 
-JsonObject log_config(const Json& logging, const formats::DockerPlugin::Logging& usual) {
-  std::string type = text_at(logging, text_at(logging, "type").empty() ? "driver" : "type");
-  StringMap options = text_map_at(logging, "config");
+JsonObject log_config(const formats::DockerLogging& logging,
+                      const formats::DockerPlugin::Logging& usual) {
+  std::string type = logging.type.empty() ? logging.driver : logging.type;
+  StringMap options = logging.config;
   if (type.empty()) {
     type = usual.type;
     options.insert(usual.config.begin(), usual.config.end());
@@ -154,74 +158,77 @@ JsonObject log_config(const Json& logging, const formats::DockerPlugin::Logging&
     type = "json-file";
     options.insert({{"max-file", "2"}, {"max-size", "2m"}});
   }
-  JsonObject config;
-  for (const auto& [name, value] : options) config[name] = value;
-  return {{"Type", type}, {"Config", std::move(config)}};
+  return {{"Type", type}, {"Config", object_of(options)}};
 }
 
-JsonObject process_spec(const Start& start, const Json& config) {
-  JsonObject spec = renamed(config, {{"entrypoint", "Entrypoint"},
-                                     {"work_dir", "WorkingDir"},
-                                     {"hostname", "Hostname"},
-                                     {"mac_address", "MacAddress"},
-                                     {"tty", "Tty"},
-                                     {"interactive", "OpenStdin"}});
-  Strings command = texts_at(config, "args");
-  if (!text_at(config, "command").empty())
-    command.insert(command.begin(), text_at(config, "command"));
+JsonObject process_spec(const Start& start, const formats::DockerConfig& config) {
+  JsonObject spec = without_unset({{"WorkingDir", config.work_dir},
+                                   {"Hostname", config.hostname},
+                                   {"MacAddress", config.mac_address},
+                                   {"Tty", config.tty},
+                                   {"OpenStdin", config.interactive}});
+  if (config.entrypoint) spec["Entrypoint"] = array_of(*config.entrypoint);
+  Strings command = config.args;
+  if (!config.command.empty()) command.insert(command.begin(), config.command);
   if (!command.empty()) spec["Cmd"] = array_of(command);
   JsonArray& variables = spec["Env"].emplace_array();
   for (const auto& [name, value] : start.environment.variables())
     variables.emplace_back(fmt::format("{}={}", name, value));
   spec["User"] = start.task.user;
-  if (flag_at(at(config, "healthchecks"), "disable"))
+  if (config.healthchecks.disable)
     spec["Healthcheck"].emplace_object()["Test"] = array_of({"NONE"});
   return spec;
 }
 
 }  // namespace
 
-Result<JsonObject> container_spec(const Start& start, const Json& config, Limits limits,
-                                  const formats::DockerPlugin& plugin) {
+Result<JsonObject> container_spec(const Start& start, const formats::DockerConfig& config,
+                                  Limits limits, const formats::DockerPlugin& plugin) {
   TRY(check_consent(config, plugin));
   JsonObject spec = process_spec(start, config);
   spec["Labels"] = labels_of(start, config, plugin.extra_labels);
-  JsonObject host = renamed(config, {{"network_mode", "NetworkMode"},
-                                     {"dns_servers", "Dns"},
-                                     {"dns_search_domains", "DnsSearch"},
-                                     {"dns_options", "DnsOptions"},
-                                     {"extra_hosts", "ExtraHosts"},
-                                     {"privileged", "Privileged"},
-                                     {"security_opt", "SecurityOpt"},
-                                     {"group_add", "GroupAdd"},
-                                     {"pid_mode", "PidMode"},
-                                     {"ipc_mode", "IpcMode"},
-                                     {"uts_mode", "UTSMode"},
-                                     {"userns_mode", "UsernsMode"},
-                                     {"cgroupns", "CgroupnsMode"},
-                                     {"sysctl", "Sysctls"},
-                                     {"shm_size", "ShmSize"},
-                                     {"init", "Init"},
-                                     {"readonly_rootfs", "ReadonlyRootfs"},
-                                     {"runtime", "Runtime"},
-                                     {"storage_opt", "StorageOpt"},
-                                     {"volume_driver", "VolumeDriver"},
-                                     {"oom_score_adj", "OomScoreAdj"},
-                                     {"cpuset_cpus", "CpusetCpus"}});
+  JsonObject host = without_unset({{"NetworkMode", config.network_mode},
+                                   {"Dns", array_of(config.dns_servers)},
+                                   {"DnsSearch", array_of(config.dns_search_domains)},
+                                   {"DnsOptions", array_of(config.dns_options)},
+                                   {"ExtraHosts", array_of(config.extra_hosts)},
+                                   {"Privileged", config.privileged},
+                                   {"SecurityOpt", array_of(config.security_opt)},
+                                   {"GroupAdd", array_of(config.group_add)},
+                                   {"PidMode", config.pid_mode},
+                                   {"IpcMode", config.ipc_mode},
+                                   {"UTSMode", config.uts_mode},
+                                   {"UsernsMode", config.userns_mode},
+                                   {"CgroupnsMode", config.cgroupns},
+                                   {"Sysctls", object_of(config.sysctl)},
+                                   {"ShmSize", config.shm_size},
+                                   {"ReadonlyRootfs", config.readonly_rootfs},
+                                   {"Runtime", config.runtime},
+                                   {"StorageOpt", object_of(config.storage_opt)},
+                                   {"VolumeDriver", config.volume_driver},
+                                   {"OomScoreAdj", config.oom_score_adj},
+                                   {"CpusetCpus", config.cpuset_cpus}});
+  if (config.init) host["Init"] = *config.init;
   Strings usual = formats::default_capabilities();
   if (model::rules_of(start.group).has_raw_sockets) usual.emplace_back("net_raw");
-  const Strings capabilities =
-      TRY(capabilities_of(config, usual, plugin.allow_caps.value_or(usual)));
+  const Strings capabilities = TRY(
+      capabilities_of(config.cap_add, config.cap_drop, usual, plugin.allow_caps.value_or(usual)));
   host["CapDrop"] = array_of({"ALL"});
   host["CapAdd"] = array_of(capabilities);
-  host["LogConfig"] = log_config(at(config, "logging"), plugin.logging);
-  limits.pids = TRY(pids_limit_of(config, plugin.pids_limit));
+  host["LogConfig"] = log_config(config.logging, plugin.logging);
+  limits.pids = TRY(pids_limit_of(config.pids_limit, plugin.pids_limit));
   TRY(add_limits(start, config, std::move(limits), host));
   TRY(add_mounts(start, config, plugin.volumes, host));
   TRY(add_devices(start, config, plugin, host));
   add_network(start, config, spec, host);
   spec["HostConfig"] = std::move(host);
   return spec;
+}
+
+JsonObject object_of(const StringMap& texts) {
+  JsonObject object;
+  for (const auto& [name, value] : texts) object[name] = value;
+  return object;
 }
 
 }  // namespace drover::client::docker

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "agent/drivers/driver.h"
+#include "formats/drivers/docker.h"
 #include "formats/plugin_config.h"
 
 namespace drover::client::docker {
@@ -9,17 +10,19 @@ constexpr const char* kNodeLabel = "drover.node_id";
 constexpr const char* kRunLabel = "drover.run";
 
 // The body of /containers/create, but for the image. Refuses what the operator has not allowed.
-Result<JsonObject> container_spec(const Start& start, const Json& config, Limits limits,
-                                  const formats::DockerPlugin& plugin);
+Result<JsonObject> container_spec(const Start& start, const formats::DockerConfig& config,
+                                  Limits limits, const formats::DockerPlugin& plugin);
 
 // container_mounts.cpp: its part for files.
-Status add_mounts(const Start& start, const Json& config,
+Status add_mounts(const Start& start, const formats::DockerConfig& config,
                   const formats::DockerPlugin::Volumes& plugin, JsonObject& host);
 
 // container_devices.cpp
-Status add_devices(const Start& start, const Json& config, const formats::DockerPlugin& plugin,
-                   JsonObject& host);
+Status add_devices(const Start& start, const formats::DockerConfig& config,
+                   const formats::DockerPlugin& plugin, JsonObject& host);
 // For a character device.
 bool opens_disk_or_memory(unsigned major_number, unsigned minor_number, std::string_view name);
+
+JsonObject object_of(const StringMap& texts);
 
 }  // namespace drover::client::docker

@@ -6,8 +6,9 @@
 #include <thread>
 
 #include "agent/drivers/docker/container_spec.h"
+#include "agent/drivers/docker/monitor.h"
 #include "agent/drivers/task/cpu_weight.h"
-#include "formats/free_form.h"
+#include "formats/drivers/docker.h"
 #include "io/os/log.h"
 #include "io/os/processes.h"
 #include "io/os/system.h"
@@ -77,15 +78,29 @@ Docker::Docker(formats::DockerPlugin plugin, const Cgroups& cgroups, const os::P
     : plugin_(std::move(plugin)),
       cgroups_(cgroups),
       engine_(endpoint_of(plugin_)),
-      images_(engine_, plugin_, state_dir / "docker-images") {}
+      images_(engine_, plugin_, state_dir / "docker-images"),
+      state_dir_(state_dir) {}
 
-Result<TaskSetup> Docker::setup(const model::Task&, const Json& config) const {
+Docker::~Docker() = default;
+
+void Docker::offer(net::Loop& loop, const DriverHost& host) {
+  monitor_ = std::make_unique<EngineMonitor>(loop, *this, state_dir_, host);
+}
+
+std::string Docker::ailment() const { return monitor_->ailment(); }
+
+StringMap Docker::attributes() const { return monitor_->attributes(); }
+
+void Docker::sweep_soon() { monitor_->sweep_soon(); }
+
+Result<TaskSetup> Docker::setup(const model::Task&, const Json& shaped) const {
   return TaskSetup{.view = View::kContainer,
-                   .inner_ports = formats::text_map_at(config, "port_map")};
+                   .inner_ports = formats::DockerConfig::read(shaped).port_map};
 }
 
 // silence: an engine that is away says nothing of the task, and costs it no restart.
-Result<shim::Launch> Docker::prepare(const Start& start, const Json& config, Limits limits) {
+Result<shim::Launch> Docker::prepare(const Start& start, const Json& shaped, Limits limits) {
+  const auto config = formats::DockerConfig::read(shaped);
   const JsonObject spec = TRY(container_spec(start, config, std::move(limits), plugin_));
   const os::Patience patience{5s, &start.progress.called_off};
   while (true) {
@@ -109,10 +124,11 @@ Status Docker::await_engine(const Progress& progress) {
   }
 }
 
-Result<shim::Launch> Docker::create(const Start& start, const Json& config, JsonObject spec) {
+Result<shim::Launch> Docker::create(const Start& start, const formats::DockerConfig& config,
+                                    JsonObject spec) {
   shim::Launch launch;
   launch.engine = TRY(engine_.address());
-  launch.numbers.has_terminal = flag_at(config, "tty");
+  launch.numbers.has_terminal = config.tty;
   if (Json& shares = spec["HostConfig"].as_object()["CpuShares"];
       cgroups_.has_cpu_weights() && engine_.curves_cpu_weights())
     shares = shares_for_curve(shares.as_int64());

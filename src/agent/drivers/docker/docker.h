@@ -5,17 +5,27 @@
 
 namespace drover::client::docker {
 
+class EngineMonitor;
+
 // Pulls and creates. From there the container is its shim's: see programs/shim/container.h.
 class Docker final : public Driver {
  public:
   Docker(formats::DockerPlugin plugin, const Cgroups& cgroups, const os::Path& state_dir);
+  ~Docker() override;
 
   [[nodiscard]] const formats::DockerPlugin& plugin() const { return plugin_; }
   [[nodiscard]] Engine& engine() { return engine_; }
   [[nodiscard]] Images& images() { return images_; }
 
-  [[nodiscard]] Result<TaskSetup> setup(const model::Task& task, const Json& config) const override;
-  Result<shim::Launch> prepare(const Start& start, const Json& config, Limits limits) override;
+  void offer(net::Loop& loop, const DriverHost& host) override;
+  [[nodiscard]] std::string ailment() const override;
+  void sweep_soon() override;
+  [[nodiscard]] StringMap attributes() const override;
+  [[nodiscard]] Result<TaskSetup> setup(const model::Task& task, const Json& shaped) const override;
+  Result<shim::Launch> prepare(const Start& start, const Json& shaped, Limits limits) override;
+  [[nodiscard]] bool can_tend(const LiveRun& run) const override {
+    return !run.record.container.get().empty();
+  }
   [[nodiscard]] Result<Counters> measure(const LiveRun& run) const override;
   [[nodiscard]] Result<ExecSession> exec(const LiveRun& run,
                                          const ExecSession::Wish& wish) const override;
@@ -23,13 +33,16 @@ class Docker final : public Driver {
   [[nodiscard]] Status clear(const LiveRun& run) const override;
 
  private:
-  Result<shim::Launch> create(const Start& start, const Json& config, JsonObject spec);
+  Result<shim::Launch> create(const Start& start, const formats::DockerConfig& config,
+                              JsonObject spec);
   [[nodiscard]] Status await_engine(const Progress& progress);
 
   formats::DockerPlugin plugin_;
   const Cgroups& cgroups_;
   Engine engine_;
   Images images_;
+  os::Path state_dir_;
+  std::unique_ptr<EngineMonitor> monitor_;
 };
 
 // With its anonymous volumes, running or not. One that is gone already is no error.

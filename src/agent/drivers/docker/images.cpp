@@ -28,28 +28,29 @@ Result<Json> Images::inspect(const std::string& name, const os::Patience& patien
   return engine_.call({.method = "GET", .path = "/images/" + name + "/json", .patience = patience});
 }
 
-Status Images::pull(const ImageName& name, const Json& config, const Progress& progress) {
-  const Duration asked(integer_at(config, "image_pull_timeout"));
+Status Images::pull(const ImageName& name, const formats::DockerImage& config,
+                    const Progress& progress) {
+  const Duration asked(config.image_pull_timeout);
   const Duration limit = asked > 0s ? asked : plugin_.image_pull_timeout;
   const Result<std::string> credentials =
-      credentials_for(name, at(config, "auth"), plugin_.auth, progress.called_off);
+      credentials_for(name, config.auth, plugin_.auth, progress.called_off);
   Status pulled = credentials
                       ? pulls_.pull(name, *credentials, limit, progress)
                       : unavailable("cannot find its credentials: {}", credentials.error().message);
-  if (!pulled && credentials != "" && flag_at(config, "auth_soft_fail") &&
-      !progress.called_off.is_raised())
+  if (!pulled && credentials != "" && config.auth_soft_fail && !progress.called_off.is_raised())
     pulled = pulls_.pull(name, "", limit, progress);
   if (pulled) return {};
   return unavailable("Failed to pull `{}`: {}", name.text(), pulled.error().message);
 }
 
-Result<Images::Image> Images::provide(const Json& config, const Progress& progress) {
-  const ImageName name = TRY(ImageName::parse(text_at(config, "image")));
+Result<Images::Image> Images::provide(const formats::DockerImage& config,
+                                      const Progress& progress) {
+  const ImageName name = TRY(ImageName::parse(config.image));
   const os::Patience patience{1min, &progress.called_off};
   Result<Json> found = inspect(name.text(), patience);
   if (!found && found.error().code != Error::Code::kNotFound) return Failure(found.error());
   const std::string old_id = found ? text_at(*found, "Id") : "";
-  const bool must_pull = !found || flag_at(config, "force_pull");
+  const bool must_pull = !found || config.force_pull;
   if (must_pull || name.tag == "latest") {
     const Status pulled = pull(name, config, progress);
     if (!pulled && (must_pull || progress.called_off.is_raised())) return Failure(pulled.error());

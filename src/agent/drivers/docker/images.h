@@ -19,7 +19,7 @@ class Images {
   // `ledger` is the file that lists what was pulled.
   Images(const Engine& engine, const formats::DockerPlugin& plugin, os::Path ledger);
 
-  Result<Image> provide(const Json& config, const Progress& progress);
+  Result<Image> provide(const formats::DockerImage& config, const Progress& progress);
   [[nodiscard]] bool has_pulled_any() const;
   void collect(const std::set<std::string>& ids_in_use, const os::Patience& patience);
 
@@ -27,7 +27,7 @@ class Images {
   using Key = std::pair<std::string, std::string>;  // An id, and the name that it was pulled by.
 
   [[nodiscard]] Result<Json> inspect(const std::string& name, const os::Patience& patience) const;
-  Status pull(const ImageName& name, const Json& config, const Progress& progress);
+  Status pull(const ImageName& name, const formats::DockerImage& config, const Progress& progress);
   void note_use(const Key& key, bool was_pulled);
   [[nodiscard]] Status remove(const Key& key, const os::Patience& patience) const;
   void save() const;

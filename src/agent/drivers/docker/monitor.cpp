@@ -13,10 +13,11 @@ constexpr Duration kLongestChore = 30s;
 
 }  // namespace
 
-EngineMonitor::EngineMonitor(net::Loop& loop, Docker& docker, const os::Path& state_dir, Node node)
+EngineMonitor::EngineMonitor(net::Loop& loop, Docker& docker, const os::Path& state_dir,
+                             DriverHost host)
     : docker_(docker),
       version_file_(state_dir / "docker-version"),
-      node_(std::move(node)),
+      host_(std::move(host)),
       version_(os::read_file(version_file_).value_or("")),
       timer_(loop),
       blocking_tasks_(loop) {
@@ -31,7 +32,7 @@ StringMap EngineMonitor::attributes() const {
                 {"driver.docker.version", version_},
                 {"driver.docker.os_type", "linux"}};
   if (docker_.plugin().allow_privileged) attributes["driver.docker.privileged.enabled"] = "true";
-  if (docker_.plugin().volumes.enabled) attributes.emplace(model::kAllowsAnyVolume, "true");
+  if (docker_.plugin().volumes.enabled) attributes.emplace(formats::kAllowsAnyVolume, "true");
   return attributes;
 }
 
@@ -62,7 +63,7 @@ void EngineMonitor::look_again() {
   blocking_tasks_.run(ask, [this](const Result<std::string>& version) {
     const std::string before = ailment_;
     note(version);
-    if (ailment_ != before) node_.on_change();
+    if (ailment_ != before) host_.on_change();
     timer_.after(kInterval, [this] { look_again(); });
 
     const formats::DockerPlugin::Gc& gc = docker_.plugin().gc;
@@ -88,7 +89,7 @@ void EngineMonitor::tidy(bool sweeps) {
     for (const Json& container : all ? items_of(*all) : std::span<const Json>()) {
       images.insert(text_at(container, "ImageID"));
       const Json& labels = at(container, "Labels");
-      if (text_at(labels, kNodeLabel) == node_.id.text())
+      if (text_at(labels, kNodeLabel) == host_.node.text())
         ours[text_at(container, "Id")] = text_at(labels, kRunLabel);
     }
     if (all && docker_.plugin().gc.image)
@@ -99,7 +100,7 @@ void EngineMonitor::tidy(bool sweeps) {
     Strings dangling;
     for (const auto& [container, name] : ours) {
       const std::optional<node::RunId> run = parse_run_name(name);
-      if (sweeps && (!run || !node_.owns(*run))) dangling.push_back(container);
+      if (sweeps && (!run || !host_.owns(*run))) dangling.push_back(container);
     }
     if (dangling.empty()) return;
     blocking_tasks_.run(

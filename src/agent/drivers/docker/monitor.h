@@ -8,14 +8,8 @@ namespace drover::client::docker {
 // Watches whether the engine answers, and clears away containers and images that no task needs.
 class EngineMonitor {
  public:
-  struct Node {
-    Uuid id;
-    std::function<bool(node::RunId)> owns;
-    std::function<void()> on_change;  // Of the ailment or the attributes.
-  };
-
   // Waits up to a second for the engine's first answer.
-  EngineMonitor(net::Loop& loop, Docker& docker, const os::Path& state_dir, Node node);
+  EngineMonitor(net::Loop& loop, Docker& docker, const os::Path& state_dir, DriverHost host);
   EngineMonitor(const EngineMonitor&) = delete;
   EngineMonitor& operator=(const EngineMonitor&) = delete;
   ~EngineMonitor() { closing_.raise(); }
@@ -33,7 +27,7 @@ class EngineMonitor {
 
   Docker& docker_;
   os::Path version_file_;
-  Node node_;
+  DriverHost host_;
   std::string version_;
   std::string ailment_;
   Duration next_sweep_{};

@@ -91,18 +91,20 @@ std::string ImageName::registry() const {
   return is_host ? host_of(first) : std::string(kHub);
 }
 
-Result<std::string> credentials_for(const ImageName& image, const Json& task_auth,
+Result<std::string> credentials_for(const ImageName& image,
+                                    const std::optional<formats::DockerAuth>& task_auth,
                                     const formats::DockerPlugin::Auth& plugin,
                                     const os::Flag& called_off) {
   Json found;
-  if (!is_empty(task_auth))
-    found = {{"username", at(task_auth, "username")}, {"password", at(task_auth, "password")}};
+  const formats::DockerAuth own = task_auth.value_or(formats::DockerAuth{});
+  if (!(own.username + own.password + own.email + own.server_address).empty())
+    found = {{"username", own.username}, {"password", own.password}};
   if (found.is_null() && !plugin.config.empty())
     found = TRY(read_config(plugin.config, image.registry(), called_off));
   if (found.is_null() && !plugin.helper.empty())
     found = TRY(ask_helper(plugin.helper, image.registry(), called_off));
   if (found.is_null()) return "";
-  const std::string server = text_at(task_auth, "server_address");
+  const std::string& server = own.server_address;
   const std::string usual = image.registry() == kHub ? kHubServer : image.registry();
   found.get_object()["serveraddress"] = server.empty() ? usual : server;
   return encode_base64_url(to_text(found));

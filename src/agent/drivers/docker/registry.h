@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "formats/drivers/docker.h"
 #include "formats/plugin_config.h"
 #include "io/os/flag.h"
 
@@ -17,7 +18,8 @@ struct ImageName {
 
 // The value of X-Registry-Auth for the image; empty if there are no credentials. They come from the
 // task's `auth` block, or else from where the plugin's says. Blocks.
-Result<std::string> credentials_for(const ImageName& image, const Json& task_auth,
+Result<std::string> credentials_for(const ImageName& image,
+                                    const std::optional<formats::DockerAuth>& task_auth,
                                     const formats::DockerPlugin::Auth& plugin,
                                     const os::Flag& called_off);
 

@@ -35,25 +35,24 @@ TaskFolder::TaskFolder(os::Directory root, os::Path alloc_dir, os::Path own, Vie
 
 Result<TaskFolder> TaskFolder::open(const os::Path& alloc_dir, std::string task, View view,
                                     std::optional<os::Owner> owner) {
-  TRY(os::make_directory(alloc_dir, 0755));
-  os::Directory root = TRY(os::Directory::open(alloc_dir));
-  // The group's tasks may be different users. The sticky bit stops them moving `logs` away.
-  TRY(root.make_directory("alloc", 01777));
-  TRY(root.make_directory(kLogsPath, 0755));
-  return TaskFolder(std::move(root), alloc_dir, std::move(task), view, owner);
+  return TaskFolder(TRY(os::Directory::open(alloc_dir)), alloc_dir, std::move(task), view, owner);
 }
 
-Status TaskFolder::furnish(std::optional<int> secrets_mb) const {
+Status TaskFolder::furnish() const {
   TRY(root_.make_directory(kDataPath, 0777));
   TRY(root_.make_directory("alloc/tmp", 01777));
   // A container may be any user. So its folders are open, and the one around them is shut.
   const bool is_for_anyone = view_ == View::kContainer;
   TRY(root_.claim_directory(own_, is_for_anyone ? 0700 : 0755, owner_));
   TRY(root_.claim_directory(own_ / "local", is_for_anyone ? 0777 : 0755, owner_));
-  TRY(root_.claim_directory(own_ / "tmp", 01777, owner_));
+  return root_.claim_directory(own_ / "tmp", 01777, owner_);
+}
+
+Status TaskFolder::make_secrets(std::optional<int> size_mb) const {
+  const bool is_for_anyone = view_ == View::kContainer;
   for (const std::string_view folder : kSecretFolders)
     TRY(root_.claim_directory(own_ / folder, is_for_anyone ? 0777 : 0700, owner_));
-  return secrets_mb ? mount_secrets(root_, own_ / "secrets", *secrets_mb) : Status();
+  return size_mb ? mount_secrets(root_, own_ / "secrets", *size_mb) : Status();
 }
 
 os::Path TaskFolder::as_seen(std::string_view name) const {
@@ -93,9 +92,12 @@ Status remove_secrets(const os::Path& alloc_dir) {
   return result;
 }
 
-Status remove_alloc_folder(const os::Path& alloc_dir) {
-  std::ignore = remove_secrets(alloc_dir);  // For the mounts. Any trouble will show again.
-  return os::remove_tree(alloc_dir);
+Status make_alloc_folder(const os::Path& alloc_dir) {
+  TRY(os::make_directory(alloc_dir, 0755));
+  const os::Directory root = TRY(os::Directory::open(alloc_dir));
+  // The group's tasks may be different users. The sticky bit stops them moving `logs` away.
+  TRY(root.make_directory("alloc", 01777));
+  return root.make_directory(kLogsPath, 0755);
 }
 
 }  // namespace drover::client

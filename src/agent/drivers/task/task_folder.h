@@ -17,11 +17,13 @@ enum class View : std::uint8_t { kMachine, kOwnRoot, kContainer };
 // One task's part of its allocation's folder.
 class TaskFolder {
  public:
-  // Makes no more than it takes to read the logs.
+  // Requires: make_alloc_folder() has been called.
   static Result<TaskFolder> open(const os::Path& alloc_dir, std::string task, View view,
                                  std::optional<os::Owner> owner);
-  // Makes the rest. With `secrets_mb`, secrets/ is a tmpfs of that size.
-  [[nodiscard]] Status furnish(std::optional<int> secrets_mb) const;
+  // Makes the task's own folders, and those that the group shares.
+  [[nodiscard]] Status furnish() const;
+  // With `size_mb`, secrets/ is a tmpfs of that size.
+  [[nodiscard]] Status make_secrets(std::optional<int> size_mb) const;
 
   [[nodiscard]] const os::Directory& root() const { return root_; }  // The allocation's.
   [[nodiscard]] const os::Path& alloc_dir() const { return alloc_dir_; }
@@ -47,7 +49,8 @@ class TaskFolder {
 };
 
 bool may_mount();
+// Makes no more than it takes to read the logs.
+Status make_alloc_folder(const os::Path& alloc_dir);
 Status remove_secrets(const os::Path& alloc_dir);
-Status remove_alloc_folder(const os::Path& alloc_dir);
 
 }  // namespace drover::client

@@ -8,6 +8,7 @@
 #include "core/cluster/allocs/stops.h"
 #include "core/cluster/deployments/changes.h"
 #include "core/cluster/jobs/evals.h"
+#include "formats/job_changes.h"
 #include "model/sets/group_rules.h"
 
 namespace drover::cluster {
@@ -73,7 +74,7 @@ bool speaks_for_slot(const State& state, const Alloc& alloc) {
   const Ref<Deployment> deployment = deployment_of(state, job->serial);
   if (alloc.version != job->version &&
       (deployment == nullptr || !deployment->holds(alloc.slot.group)) &&
-      !same_work(state.version(alloc.version)->spec, current, alloc.slot.group))
+      !formats::same_work(state.version(alloc.version)->spec, current, alloc.slot.group))
     return false;
   if (alloc.slot.index >= current.find_group(alloc.slot.group)->count) return false;
   if (alloc.wanted() && alloc.yields != model::Yield::kNone) return false;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "formats/job_changes.h"
+
 namespace drover::cluster {
 namespace {
 
@@ -16,7 +18,7 @@ void add_canaries(const State& state, const Refs<Alloc>& allocs, const model::Jo
     ++all;
   }
   std::erase_if(by_version, [&](const auto& entry) {
-    return same_work(state.version(entry.first)->spec, spec, group.name);
+    return formats::same_work(state.version(entry.first)->spec, spec, group.name);
   });
   if (by_version.empty()) return;
   rollout.standby =
@@ -52,7 +54,7 @@ std::optional<Deployment> propose_deployment(const State& state, Serial job, con
     Rollout& rollout = deployment.groups[group.name] = {update.auto_revert, update.auto_promote,
                                                         update.progress_deadline,
                                                         spec.is_system() ? 0 : group.count};
-    const bool is_same = before != nullptr && same_work(before->spec, spec, group.name);
+    const bool is_same = before != nullptr && formats::same_work(before->spec, spec, group.name);
     const Rollout* was = is_same ? lookup(last->groups, group.name) : nullptr;
     goes_on = goes_on && is_same;
     rollout.promoted =

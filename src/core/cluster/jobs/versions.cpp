@@ -5,6 +5,7 @@
 #include "core/cluster/jobs/evals.h"
 #include "core/cluster/jobs/status.h"
 #include "core/cluster/jobs/wakeups.h"
+#include "formats/job_changes.h"
 
 namespace drover::cluster {
 
@@ -78,7 +79,7 @@ Result<Ref<JobVersion>> kept_version(const State& state, const model::JobKey& ke
 std::function<bool(const Slot&)> settled_after(const model::Job& old, const model::Job& next) {
   Counts kept;  // By group, how many slots carry over.
   for (const model::Group& group : next.task_groups) {
-    if (!old.stop && next.is_batch() && same_work(old, next, group.name))
+    if (!old.stop && next.is_batch() && formats::same_work(old, next, group.name))
       kept[group.name] = group.count;
   }
   return [kept = std::move(kept)](const Slot& slot) {

@@ -91,7 +91,12 @@ void wake_for_update(Cluster& cluster, const Alloc& before, const Alloc& after) 
 }
 
 void wake_for_alloc(Cluster& cluster, const Alloc* before, const Alloc* after) {
-  if (after == nullptr) return;
+  if (after == nullptr) {
+    // A turn to restart that it still held for its slot goes with it.
+    if (before->restart.granted != 0 && cluster.agenda().awaits_health(before->slot.job))
+      wake_job(cluster, before->slot.job, "node-update");
+    return;
+  }
   if (before == nullptr) {
     wake_for_placement(cluster, *after);
     return;

@@ -20,52 +20,25 @@ void spell(const StringMap& properties, std::string& text) {
   }
 }
 
-// All that counts for a job whose rules name no meta and no attribute.
-std::string breed_of(const NodeRecord& record) {
-  const model::Node& node = record.node;
-  std::string text = node.attributes.contains(model::kAllowsAnyVolume) ? "v" : "";
-  for (const auto* part : {&node.datacenter, &node.region, &node.node_class, &node.node_pool})
-    spell(*part, text);
-  for (const std::string& driver : node.drivers) spell(driver, text);
-  for (const model::Taint& taint : record.taints) {
-    text += '!';
-    spell(taint.text(), text);
-    if (taint.evicts() && !record.down_since) spell(format_instant(taint.time_added), text);
+resources::FeasibilityClass class_of(const NodeRecord& record) {
+  std::vector<model::Taint> taints = record.taints;
+  // Only an eviction counts from its time, and only on a node that could take work.
+  for (model::Taint& taint : taints) {
+    if (!taint.evicts() || record.down_since) taint.time_added = {};
   }
-  for (const auto& [name, volume] : node.host_volumes) {
-    text += volume.read_only ? 'r' : 'w';
-    spell(name, text);
-    spell(volume.path, text);
-  }
-  spell(node.conditions.ailing_drivers, text);
-  return text;
+  return resources::feasibility_class_of(record.node, std::move(taints));
 }
 
-// All that a rule can see of a node, unless it names something unique.
-std::string kind_of(const NodeRecord& record) {
-  std::string text = breed_of(record);
-  spell(record.node.attributes, text);
-  spell(record.node.meta, text);
+// All else that a rule can see of a node, unless it names something unique.
+std::string properties_of(const model::Node& node) {
+  std::string text;
+  spell(node.region, text);
+  spell(node.attributes, text);
+  spell(node.meta, text);
   return text;
 }
 
 }  // namespace
-
-std::size_t Numbering::join(std::string text) {
-  Entry& entry = entries_.try_emplace(std::move(text), Entry{entries_.size()}).first->second;
-  if (entry.members++ == 0 && !spare_.empty()) {
-    entry.number = spare_.back();
-    spare_.pop_back();
-  }
-  return entry.number;
-}
-
-void Numbering::leave(const std::string& text) {
-  const auto entry = entries_.find(text);
-  if (--entry->second.members > 0) return;
-  spare_.push_back(entry->second.number);
-  entries_.erase(entry);
-}
 
 void Site::add(const Alloc& alloc) {
   const model::Capacity& own = alloc.allotment.capacity;
@@ -98,14 +71,14 @@ std::optional<Row> Sites::find(Uuid node) const {
 void Sites::put(const Ref<NodeRecord>& record) {
   const auto [entry, is_new] = row_of_.try_emplace(record->node.id, rows_.size());
   Site& site = is_new ? rows_.emplace_back() : rows_[entry->second];
-  if (!is_new) leave_kind_and_breed(site);
+  if (!is_new) leave_kind_and_class(site);
   editions_.resize(rows_.size());
   if (is_new || site.node() != record->node) editions_[entry->second] = ++edition_;
   kill_limits_.insert(record->node.max_kill_timeout);
   site.record = record;
   site.serial = record->serial;
-  site.kind = kinds_.join(kind_of(*record));
-  site.breed = breeds_.join(breed_of(*record));
+  site.feasibility_class = classes_.join(class_of(*record));
+  site.kind = kinds_.join({site.feasibility_class, properties_of(record->node)});
   site.open = record->takes_work();
   site.troubled = record->is_unhealthy() || record->is_draining() ||
                   std::ranges::any_of(record->taints, &model::Taint::evicts);
@@ -116,7 +89,7 @@ void Sites::put(const Ref<NodeRecord>& record) {
 void Sites::erase(Uuid node) {
   const Row row = row_of(node);
   CHECK(rows_[row].tenants.empty());
-  leave_kind_and_breed(rows_[row]);
+  leave_kind_and_class(rows_[row]);
   std::swap(rows_[row], rows_.back());
   row_of_[rows_[row].node().id] = row;
   row_of_.erase(node);
@@ -125,9 +98,9 @@ void Sites::erase(Uuid node) {
   editions_.pop_back();
 }
 
-void Sites::leave_kind_and_breed(const Site& site) {
-  kinds_.leave(kind_of(*site.record));
-  breeds_.leave(breed_of(*site.record));
+void Sites::leave_kind_and_class(const Site& site) {
+  kinds_.leave(site.kind);
+  classes_.leave(site.feasibility_class);
   kill_limits_.erase(kill_limits_.find(site.max_kill_timeout));
 }
 

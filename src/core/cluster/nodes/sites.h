@@ -6,6 +6,7 @@
 #include "core/cluster/nodes/records.h"
 #include "core/cluster/placement/property_values.h"
 #include "core/cluster/placement/rule_results.h"
+#include "core/resources/feasibility_class.h"
 
 namespace drover::cluster {
 
@@ -13,8 +14,8 @@ namespace drover::cluster {
 struct Site {
   Ref<NodeRecord> record;
   Serial serial = 0;
-  std::size_t kind = 0;   // Shared by nodes that differ only in what is unique to each.
-  std::size_t breed = 0;  // Shared by kinds that differ only in their meta and attributes.
+  std::size_t kind = 0;  // Shared by nodes that differ only in what is unique to each.
+  std::size_t feasibility_class = 0;
   bool open = false;      // It takes work.
   bool troubled = false;  // Its work may have to leave.
   bool connected = false;
@@ -33,12 +34,31 @@ struct Site {
 
 using Row = std::size_t;
 
-// Gives a small number to each text that is in use.
+// Gives a small number to each value that is in use.
+template <class T>
 class Numbering {
  public:
-  std::size_t join(std::string text);
-  void leave(const std::string& text);
-  [[nodiscard]] std::size_t limit() const { return entries_.size() + spare_.size(); }
+  std::size_t join(T value) {
+    const auto [entry, is_new] = entries_.try_emplace(std::move(value));
+    if (is_new) {
+      if (spare_.empty()) {
+        spare_.push_back(by_number_.size());
+        by_number_.emplace_back();
+      }
+      entry->second.number = spare_.back();
+      spare_.pop_back();
+      by_number_[entry->second.number] = entry;
+    }
+    ++entry->second.members;
+    return entry->second.number;
+  }
+  void leave(std::size_t number) {
+    if (--by_number_[number]->second.members > 0) return;
+    entries_.erase(by_number_[number]);
+    spare_.push_back(number);
+  }
+  const T& operator[](std::size_t number) const { return by_number_[number]->first; }
+  [[nodiscard]] std::size_t limit() const { return by_number_.size(); }
 
  private:
   struct Entry {
@@ -46,17 +66,21 @@ class Numbering {
     int members = 0;
   };
 
-  std::map<std::string, Entry> entries_;
+  std::map<T, Entry> entries_;
+  std::vector<typename std::map<T, Entry>::iterator> by_number_;
   std::vector<std::size_t> spare_;
 };
 
-// Every node's site in one dense array. Rows, kinds and breeds are reused, so no decision may
+// Every node's site in one dense array. Rows, kinds and classes are reused, so no decision may
 // depend on their order.
 class Sites {
  public:
   [[nodiscard]] std::size_t size() const { return rows_.size(); }
   [[nodiscard]] std::size_t kind_limit() const { return kinds_.limit(); }
-  [[nodiscard]] std::size_t breed_limit() const { return breeds_.limit(); }
+  [[nodiscard]] std::size_t class_limit() const { return classes_.limit(); }
+  [[nodiscard]] const resources::FeasibilityClass& class_at(Row row) const {
+    return classes_[rows_[row].feasibility_class];
+  }
   const Site& operator[](Row row) const { return rows_[row]; }
   [[nodiscard]] std::optional<Row> find(Uuid node) const;
   [[nodiscard]] Row row_of(Uuid node) const { return row_of_.at(node); }
@@ -77,12 +101,13 @@ class Sites {
   void erase(Uuid node);
 
  private:
-  void leave_kind_and_breed(const Site& site);
+  void leave_kind_and_class(const Site& site);
 
   std::vector<Site> rows_;
   boost::unordered_flat_map<Uuid, Row, UuidHash> row_of_;
-  Numbering kinds_;
-  Numbering breeds_;
+  Numbering<resources::FeasibilityClass> classes_;
+  Numbering<std::pair<std::size_t, std::string>> kinds_;  // A class, with meta and attributes.
+
   std::multiset<Duration> kill_limits_;
   std::uint64_t edition_ = 0;
   std::vector<std::uint64_t> editions_;

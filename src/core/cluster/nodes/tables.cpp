@@ -63,12 +63,13 @@ Status NodeTables::compare(const NodeTables& rebuilt) const {
   if (sites().size() != rebuilt.sites().size())
     return invalid("there are not as many sites as nodes");
   Pairing kinds;
-  Pairing breeds;
+  Pairing classes;
   for (Row row = 0; row < sites().size(); ++row) {
     const Site& site = sites()[row];
     const Site& fresh = rebuilt.sites().of(site.node().id);
     if (sites().row_of(site.node().id) != row || essence(site) != essence(fresh) ||
-        !kinds.holds(site.kind, fresh.kind) || !breeds.holds(site.breed, fresh.breed))
+        !kinds.holds(site.kind, fresh.kind) ||
+        !classes.holds(site.feasibility_class, fresh.feasibility_class))
       return invalid("the site of node {} differs from its records", quote(site.node().name));
   }
   return {};

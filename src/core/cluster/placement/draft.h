@@ -7,24 +7,11 @@
 #include "core/cluster/disruption/budgets.h"
 #include "core/cluster/kernel/state.h"
 #include "core/cluster/nodes/sites.h"
+#include "core/resources/demand.h"
 
 namespace drover::cluster {
 
-// What each of a group's allocations asks of a node.
-struct Demand {
-  explicit Demand(const model::Group& group)
-      : capacity(model::demand_of(group)), cores(model::cores_of(group)), ports(group.ports()) {}
-
-  // A whole core costs its node's clock speed.
-  [[nodiscard]] model::Capacity on(const Site& site) const {
-    return cores == 0 ? capacity
-                      : capacity + model::Capacity{std::int64_t{cores} * site.node().mhz_per_core};
-  }
-
-  model::Capacity capacity;
-  int cores;
-  std::vector<model::Port> ports;
-};
+using resources::Demand;
 
 // The sites as a plan would leave them. It copies only those that it changes.
 //
@@ -50,13 +37,11 @@ class Draft {
   void vacate(const Alloc& alloc);
   void restore(const Alloc& alloc);
 
-  // Chooses ports and cores. Does not check capacity. The error is Nomad's name for what ran out.
+  // Chooses the items, and does not check the capacity. The error is Nomad's name for what ran out.
   Result<model::Allotment> allot(Row row, const Demand& demand, Random& random) const;
 
  private:
   Site& copy_of(Row row);
-  Status choose_ports(const Site& site, std::vector<model::Port>& ports, Random& random) const;
-  [[nodiscard]] Result<std::vector<int>> choose_cores(const Site& site, int count) const;
 
   const Sites& sites_;
   std::vector<std::unique_ptr<Site>> copies_;

@@ -48,6 +48,9 @@ Placer::Objection Placer::objection_to(Row row) {
     return {kClosedAndFiltered, fmt::format("{}, and filtered by {}", state, verdict.broken_rule)};
   }
   if (!verdict.suits()) return {kFiltered, verdict.broken_rule};
+  if (!verdict.missing_feature.empty())
+    return {kFiltered,
+            fmt::format("{}{}: upgrade its agent", kNeedsUpgrade, verdict.missing_feature)};
   if (!verdict.ailment.empty()) return {kFiltered, verdict.ailment};
   if (!verdict.admits()) return {kFiltered, "taint " + verdict.repelled_by};
   if (is_barred(row)) return {kFiltered, why_barred_};
@@ -69,7 +72,7 @@ std::string Placer::in_words(Row row, const Objection& objection) const {
   using enum Objection::Kind;
   const Site& site = in_.draft[row];
   if (objection.kind == kExhausted)
-    return shortfall(objection.what, demand_.on(site), site.usable - site.wanted);
+    return shortfall(objection.what, demand_.on(site.node()), site.usable - site.wanted);
   if (objection.kind == kFiltered) return "filtered by " + objection.what;
   if (objection.kind == kOtherDatacenter)
     return fmt::format("its datacenter {} is not one of the job's", quote(site.node().datacenter));
@@ -112,9 +115,10 @@ PlacementFailure Placer::explain(const std::function<bool(Row)>& settled) {
 
 void Placer::describe_want(std::optional<Want>& want, bool replaces) {
   const Sites& sites = in_.draft.base();
-  if (!want) want = {demand_.capacity, std::vector<bool>(sites.kind_limit())};
+  if (!want) want = {demand_.request().capacity, std::vector<bool>(sites.kind_limit())};
   // Any room at all may complete what victims or a predecessor would give up.
-  const model::Capacity least = replaces || may_preempt_ ? model::Capacity{} : demand_.capacity;
+  const model::Capacity least =
+      replaces || may_preempt_ ? model::Capacity{} : demand_.request().capacity;
   want->least = {std::min(want->least.cpu, least.cpu),
                  std::min(want->least.memory_mb, least.memory_mb),
                  std::min(want->least.disk_mb, least.disk_mb)};

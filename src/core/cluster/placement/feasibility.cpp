@@ -2,42 +2,20 @@
 
 #include <algorithm>
 
+#include "core/resources/demand.h"
+#include "formats/job_changes.h"
+
 namespace drover::cluster {
-namespace {
-
-// A pod's host path needs the operator's consent: a host volume around it, or Docker's for any.
-std::string missing_volume(const std::string& name, const model::Group& group,
-                           const model::Node& node) {
-  const model::Volume& volume = group.volumes.at(name);
-  if (volume.type == model::kEmptyDir) return "";
-  const bool is_path = volume.type == model::kHostPath;
-  if (const std::string forbidden = model::forbidden_volume(volume, node.host_volumes);
-      !forbidden.empty())
-    return fmt::format(
-        "the hostPath {} reaches the host volume {}, which its submitter had no right to",
-        quote(volume.source), quote(forbidden));
-  const model::HostVolume* offered = is_path
-                                         ? model::volume_around(volume.source, node.host_volumes)
-                                         : lookup(node.host_volumes, volume.source);
-  if (offered == nullptr && is_path) {
-    return group.tasks[0].driver == "docker" && node.attributes.contains(model::kAllowsAnyVolume)
-               ? ""
-               : fmt::format("no host_volume has the hostPath {} in it", quote(volume.source));
-  }
-  if (offered != nullptr && (!offered->read_only || !model::is_written_to(name, group))) return "";
-  return fmt::format("missing compatible host volumes: {}{}", quote(volume.source),
-                     offered == nullptr ? "" : " is read-only");
-}
-
-}  // namespace
 
 Feasibility::Feasibility(const Sites& sites, const model::Job& job, const model::Group& group,
                          Instant now, bool with_rules)
-    : job_(job),
+    : sites_(sites),
+      job_(job),
       group_(group),
       now_(now),
+      features_(formats::features_needed(job, group)),
       rules_(with_rules ? rules_of(job, group) : std::vector<Rule>{}),
-      before_rules_(sites, Grain::kBreed),
+      before_rules_(sites, Grain::kClass),
       verdicts_(sites, finest_of(rules_)) {
   for (Rule& rule : rules_) {
     rule.holds = sites.rule_results().of(rule.constraint, sites);
@@ -60,35 +38,32 @@ std::vector<Feasibility::Rule> Feasibility::rules_of(const model::Job& job,
   return rules;
 }
 
-std::string Feasibility::missing_part(const model::Node& node) const {
+std::string Feasibility::missing_part(const NodeClass& node) const {
   for (const model::Task& task : group_.tasks) {
     if (std::ranges::count(node.drivers, task.driver) == 0)
       return "missing drivers: " + task.driver;
-    if (!task.resources.devices.empty())
-      return "missing devices: " + task.resources.devices[0].name;
   }
-  for (const model::Port& port : group_.ports()) {
-    if (port.host_network == "default") continue;
-    return fmt::format("missing host network {} for port {}", quote(port.host_network),
-                       quote(port.label));
-  }
-  for (const auto& [name, volume] : group_.volumes) {
-    if (std::string missing = missing_volume(name, group_, node); !missing.empty()) return missing;
-  }
-  return "";
+  return resources::missing(group_, node);
 }
 
-std::string Feasibility::ailment_of(const model::Node& node) const {
+std::string Feasibility::ailment_of(const NodeClass& node) const {
   for (const model::Task& task : group_.tasks) {
-    if (const std::string* trouble = lookup(node.conditions.ailing_drivers, task.driver))
+    if (const std::string* trouble = lookup(node.ailing_drivers, task.driver))
       return fmt::format("missing drivers: {} ({})", task.driver, *trouble);
   }
   return "";
 }
 
+std::string_view Feasibility::missing_feature(const NodeClass& node) const {
+  for (const std::string_view feature : features_) {
+    if (std::ranges::count(node.features, feature) == 0) return feature;
+  }
+  return "";
+}
+
 // A toleration that has run out admits nothing, or the newcomer would be evicted at once.
-Verdict Feasibility::with_taints(Verdict verdict, const NodeRecord& record) const {
-  for (const model::Taint& taint : record.taints) {
+Verdict Feasibility::with_taints(Verdict verdict, const NodeClass& node) const {
+  for (const model::Taint& taint : node.taints) {
     const std::optional<Instant> until = model::tolerated_until(taint, group_.tolerations);
     if (!until || (*until > now_ && *until > taint.time_added)) continue;
     if (taint.effect == model::kPreferNoSchedule) {
@@ -100,7 +75,7 @@ Verdict Feasibility::with_taints(Verdict verdict, const NodeRecord& record) cons
   return verdict;
 }
 
-Verdict Feasibility::judge(const model::Node& node) const {
+Verdict Feasibility::judge(const NodeClass& node) const {
   using enum Verdict::Fit;
   if (job_.node_pool != "all" && job_.node_pool != node.node_pool) return {.fit = kOtherPool};
   const auto covers = [&](const std::string& pattern) {
@@ -109,18 +84,19 @@ Verdict Feasibility::judge(const model::Node& node) const {
   if (std::ranges::none_of(job_.datacenters, covers)) return {.fit = kOtherDatacenter};
   if (std::string missing = missing_part(node); !missing.empty())
     return {kFiltered, std::move(missing)};
-  return {.ailment = ailment_of(node)};
+  return {.ailment = ailment_of(node), .missing_feature = missing_feature(node)};
 }
 
 Grain Feasibility::finest_of(const std::vector<Rule>& rules) {
-  Grain finest = Grain::kBreed;
+  Grain finest = Grain::kClass;
   for (const Rule& rule : rules) finest = std::max(finest, grain_of(rule.constraint));
   return finest;
 }
 
 const Verdict& Feasibility::verdict_at(Row row) {
-  const Verdict& before = before_rules_.get(
-      row, [this](const NodeRecord& record) { return with_taints(judge(record.node), record); });
+  const Verdict& before = before_rules_.get(row, [&](const NodeRecord&) {
+    return with_taints(judge(sites_.class_at(row)), sites_.class_at(row));
+  });
   if (rules_.empty() || before.fit > Verdict::Fit::kFiltered) return before;
   int weight = 0;
   const Rule* broken = nullptr;

@@ -8,6 +8,9 @@
 
 namespace drover::cluster {
 
+// How the rule begins by which a node is filtered for lack of a feature.
+constexpr std::string_view kNeedsUpgrade = "missing feature ";
+
 // How a node suits a group, however empty it is.
 struct Verdict {
   enum class Fit : std::uint8_t { kSuits, kFiltered, kOtherDatacenter, kOtherPool };
@@ -17,9 +20,12 @@ struct Verdict {
   std::string repelled_by{};  // A taint that keeps newcomers away. What is there may stay.
   bool is_discouraged = false;
   std::string ailment{};  // A driver that cannot work for now. That too only keeps newcomers away.
+  std::string_view missing_feature{};  // So does this, and updates in place as well.
 
   [[nodiscard]] bool suits() const { return fit == Fit::kSuits; }
-  [[nodiscard]] bool admits() const { return suits() && repelled_by.empty() && ailment.empty(); }
+  [[nodiscard]] bool admits() const {
+    return suits() && repelled_by.empty() && ailment.empty() && missing_feature.empty();
+  }
 };
 
 // A group's constraints and affinities. All arguments must outlive it.
@@ -34,6 +40,7 @@ class Feasibility {
   [[nodiscard]] std::size_t count_rules() const { return rules_.size(); }
 
  private:
+  using NodeClass = resources::FeasibilityClass;
   struct Rule {
     model::Constraint constraint;
     int weight;  // 0 for one that must hold.
@@ -44,14 +51,17 @@ class Feasibility {
   static Grain finest_of(const std::vector<Rule>& rules);
   const Verdict& verdict_at(Row row);
   // By all but its taints and the rules.
-  [[nodiscard]] Verdict judge(const model::Node& node) const;
-  [[nodiscard]] Verdict with_taints(Verdict verdict, const NodeRecord& record) const;
-  [[nodiscard]] std::string missing_part(const model::Node& node) const;
-  [[nodiscard]] std::string ailment_of(const model::Node& node) const;
+  [[nodiscard]] Verdict judge(const NodeClass& node) const;
+  [[nodiscard]] Verdict with_taints(Verdict verdict, const NodeClass& node) const;
+  [[nodiscard]] std::string missing_part(const NodeClass& node) const;
+  [[nodiscard]] std::string ailment_of(const NodeClass& node) const;
+  [[nodiscard]] std::string_view missing_feature(const NodeClass& node) const;
 
+  const Sites& sites_;
   const model::Job& job_;
   const model::Group& group_;
   Instant now_;
+  std::vector<std::string_view> features_;
   std::vector<Rule> rules_;
   int total_weight_ = 0;
   Memo<Verdict> before_rules_;

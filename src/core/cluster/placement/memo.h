@@ -6,15 +6,15 @@
 namespace drover::cluster {
 
 // Which nodes are sure to give one answer.
-enum class Grain : std::uint8_t { kBreed, kKind, kNode };
+enum class Grain : std::uint8_t { kClass, kKind, kNode };
 
 inline Grain grain_of(const model::Constraint& rule) {
   if (model::singles_out_nodes(rule)) return Grain::kNode;
-  const auto is_of_breed = [](const std::string& target) {
+  const auto is_of_class = [](const std::string& target) {
     return !contains(target, "${") || target == "${node.datacenter}" || target == "${node.class}" ||
            target == "${node.pool}";
   };
-  return is_of_breed(rule.l_target) && is_of_breed(rule.r_target) ? Grain::kBreed : Grain::kKind;
+  return is_of_class(rule.l_target) && is_of_class(rule.r_target) ? Grain::kClass : Grain::kKind;
 }
 
 // Remembers an answer about nodes, once for all that share it.
@@ -22,20 +22,20 @@ template <class T>
 class Memo {
  public:
   Memo(const Sites& sites, Grain grain) : sites_(&sites), grain_(grain) {
-    answers_.resize(choose(sites.breed_limit(), sites.kind_limit(), sites.size()));
+    answers_.resize(choose(sites.class_limit(), sites.kind_limit(), sites.size()));
   }
 
   const T& get(Row row, auto work_out) {
     const Site& site = (*sites_)[row];
-    std::optional<T>& answer = answers_[choose(site.breed, site.kind, row)];
+    std::optional<T>& answer = answers_[choose(site.feasibility_class, site.kind, row)];
     if (!answer) answer = work_out(*site.record);
     return *answer;
   }
 
  private:
-  [[nodiscard]] std::size_t choose(std::size_t of_breed, std::size_t of_kind,
+  [[nodiscard]] std::size_t choose(std::size_t of_class, std::size_t of_kind,
                                    std::size_t of_node) const {
-    if (grain_ == Grain::kBreed) return of_breed;
+    if (grain_ == Grain::kClass) return of_class;
     return grain_ == Grain::kKind ? of_kind : of_node;
   }
 

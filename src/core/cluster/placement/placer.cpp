@@ -22,11 +22,11 @@ double fullness(const model::Capacity& used, const model::Capacity& usable) {
 }
 
 bool has_room(const Site& site, const model::Capacity& taken, const Demand& demand) {
-  return (taken + demand.on(site)).fits_in(site.usable);
+  return (taken + demand.on(site.node())).fits_in(site.usable);
 }
 
 std::size_t fewest_victims(const Site& site, const Demand& demand) {
-  const model::Capacity lack = site.wanted + demand.on(site) - site.usable;
+  const model::Capacity lack = site.wanted + demand.on(site.node()) - site.usable;
   std::int64_t fewest = 1;
   for (const auto amount :
        {&model::Capacity::cpu, &model::Capacity::memory_mb, &model::Capacity::disk_mb}) {
@@ -80,9 +80,8 @@ std::int64_t Placer::room_at(Row row, bool by_preemption) {
   } else if (!in_.draft.allot(row, demand_, in_.random)) {
     return 0;
   }
-  const model::Capacity each = demand_.on(site);
-  const bool is_one_each =
-      diversity_.keeps_apart() || std::ranges::any_of(demand_.ports, &model::Port::value);
+  const model::Capacity each = demand_.on(site.node());
+  const bool is_one_each = diversity_.keeps_apart() || demand_.excludes_itself();
   return std::clamp<std::int64_t>(
       std::min({free.cpu / std::max<std::int64_t>(each.cpu, 1), free.memory_mb / each.memory_mb,
                 free.disk_mb / each.disk_mb}),
@@ -91,7 +90,8 @@ std::int64_t Placer::room_at(Row row, bool by_preemption) {
 
 bool Placer::may_stay(const Alloc& alloc) {
   const Row row = in_.draft.base().row_of(alloc.node);
-  return suits(row) && diversity_.rivals(row) <= 1 &&
+  return suits(row) && feasibility_.of(row).missing_feature.empty() &&
+         diversity_.rivals(row) <= 1 &&
          diversity_.broken_by(diversity_.profile_of(row), 0) == nullptr;
 }
 
@@ -161,7 +161,7 @@ std::optional<Placer::Pick> Placer::try_node(Uuid node, bool may_preempt) {
 std::optional<Placer::Pick> Placer::try_at(Row row, bool by_preemption) {
   Victims victims = by_preemption ? victims_at(row) : Victims{};
   Victims over = over_budget(in_.draft, victims);
-  effort_ += 16 * demand_.ports.size();
+  effort_ += demand_.effort();
   for (const Alloc* victim : victims) in_.draft.vacate(*victim);
   if (has_room(in_.draft[row], in_.draft[row].wanted, demand_)) {
     if (Result<model::Allotment> allotment = in_.draft.allot(row, demand_, in_.random)) {
@@ -174,7 +174,7 @@ std::optional<Placer::Pick> Placer::try_at(Row row, bool by_preemption) {
   return std::nullopt;
 }
 
-// Ports and cores are looked at only on the node that comes first.
+// Items, such as ports, are looked for only on the node that comes first.
 std::optional<Placer::Pick> Placer::search(Uuid avoid, bool may_preempt) {
   if (!ranking_) rank_all();
   std::optional<Row> shunned;
@@ -252,7 +252,7 @@ Ranking::Score Placer::score_by_preemption(Row row, std::size_t overrides, int p
 
 double Placer::packing_at(const Site& site) {
   auto& [used, usable, full] = last_packing_;
-  if (const model::Capacity after = site.wanted + demand_.on(site);
+  if (const model::Capacity after = site.wanted + demand_.on(site.node());
       after != used || site.usable != usable)
     last_packing_ = {after, site.usable, fullness(after, site.usable)};
   return packs_ && !in_.evens ? full : 1 - full;

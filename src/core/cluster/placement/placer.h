@@ -11,7 +11,7 @@
 
 namespace drover::cluster {
 
-// Chooses nodes, ports, cores and victims for one group's allocations. It changes only the draft,
+// Chooses nodes, items and victims for one group's allocations. It changes only the draft,
 // so a dry run and a real pass are the same code.
 class Placer {
  public:
@@ -61,7 +61,7 @@ class Placer {
   const Verdict& verdict_on(Uuid node) { return feasibility_.of(in_.draft.base().row_of(node)); }
   // What the node has too little of even when it is empty; nothing if it is large enough.
   [[nodiscard]] std::string_view outgrows(Row row) const {
-    return demand_.on(in_.draft[row]).excess_over(in_.draft[row].usable);
+    return demand_.on(in_.draft[row].node()).excess_over(in_.draft[row].usable);
   }
   // Whether one more could go there, if there were room.
   bool is_candidate(Row row);

@@ -8,30 +8,22 @@
 namespace drover::cluster {
 namespace {
 
-// CPU, memory, disk, whole cores, and ports in the dynamic range.
-using Amounts = std::array<std::int64_t, 5>;
-
-Amounts amounts_of(const model::Allotment& allotment, const model::Node& node) {
-  const auto is_dynamic = [&](const model::Port& port) {
-    return port.value == 0 ||
-           (port.value >= node.min_dynamic_port && port.value <= node.max_dynamic_port);
-  };
-  const model::Capacity& capacity = allotment.capacity;
-  return {capacity.cpu, capacity.memory_mb, capacity.disk_mb, std::ssize(allotment.cores),
-          std::ranges::count_if(allotment.ports, is_dynamic)};
-}
+// CPU, memory and disk, and then one for each resource that is asked for.
+using Amounts = std::array<std::int64_t, 3 + std::tuple_size_v<decltype(resources::all())>>;
 
 // What is still lacking; zero or less where there is enough.
 class Shortfall {
  public:
-  Shortfall(const Site& site, const Demand& demand) : node_(site.node()) {
-    add({demand.on(site) - site.usable, demand.ports, std::vector<int>(demand.cores)}, 1);
-    lack_[3] -= std::ssize(node_.cores);
-    lack_[4] -= node_.max_dynamic_port - node_.min_dynamic_port + 1;
+  Shortfall(const Site& site, const Demand& demand) : node_(site.node()), demand_(demand) {
+    model::Allotment lacking = demand.request();
+    lacking.capacity = demand.on(node_) - site.usable;
+    add(lacking, 1);
+    for (std::size_t i = 0; i < demand.resources().size(); ++i)
+      lack_[3 + i] -= demand.resources()[i]->supply(node_);
   }
 
   void add(const model::Allotment& allotment, int sign) {
-    const Amounts amounts = amounts_of(allotment, node_);
+    const Amounts amounts = amounts_of(allotment);
     for (std::size_t i = 0; i < lack_.size(); ++i) lack_[i] += sign * amounts[i];
   }
 
@@ -39,7 +31,7 @@ class Shortfall {
 
   // How far the allotment is from being exactly what is lacking.
   [[nodiscard]] double distance(const model::Allotment& allotment) const {
-    const Amounts amounts = amounts_of(allotment, node_);
+    const Amounts amounts = amounts_of(allotment);
     double sum = 0;
     for (std::size_t i = 0; i < lack_.size(); ++i) {
       if (lack_[i] <= 0) continue;
@@ -51,13 +43,22 @@ class Shortfall {
   }
 
  private:
+  [[nodiscard]] Amounts amounts_of(const model::Allotment& allotment) const {
+    const model::Capacity& capacity = allotment.capacity;
+    Amounts amounts{capacity.cpu, capacity.memory_mb, capacity.disk_mb};
+    for (std::size_t i = 0; i < demand_.resources().size(); ++i)
+      amounts[3 + i] = demand_.resources()[i]->amount(allotment, node_);
+    return amounts;
+  }
+
   const model::Node& node_;
+  const Demand& demand_;
   Amounts lack_{};
 };
 
-bool holds_wanted_port(const Alloc& tenant, const Demand& demand) {
-  return std::ranges::find_first_of(demand.ports, tenant.allotment.ports, model::collide) !=
-         demand.ports.end();
+bool holds_wanted_item(const Alloc& tenant, const Demand& demand) {
+  return demand.excludes_itself() &&
+         !resources::conflict(demand.request(), tenant.allotment).empty();
 }
 
 }  // namespace
@@ -79,7 +80,7 @@ Victims choose_victims(Draft& draft, Row row, const Demand& demand, Serial job, 
   for (const Alloc* tenant : draft[row].tenants) {
     if (!draft.stays(*tenant)) continue;
     const bool yields = tenant->slot.job != job && tenant->priority + kPriorityGap <= priority;
-    if (holds_wanted_port(*tenant, demand)) {
+    if (holds_wanted_item(*tenant, demand)) {
       if (!yields) return {};
       probe<"a victim is chosen for its port">();
       victims.push_back(tenant);

@@ -8,9 +8,9 @@ constexpr int kPriorityGap = 10;  // A victim's priority is at least this much l
 
 using Victims = std::vector<const Alloc*>;
 
-// The allocations to stop so that `need` fits at this site: those within their budgets first, then
-// the lowest priorities, among equals the closest fit, and none that proves unnecessary. Empty if
-// no choice would do.
+// The allocations to stop so that `demand` fits at this site: those within their budgets first,
+// then the lowest priorities, among equals the closest fit, and none that proves unnecessary. Empty
+// if no choice would do.
 Victims choose_victims(Draft& draft, Row row, const Demand& demand, Serial job, int priority);
 // Those that their budgets do not allow, when all are taken in turn.
 Victims over_budget(Draft& draft, const Victims& victims);

@@ -79,6 +79,13 @@ std::vector<Uuid> eras_of(const State& state) {
 }
 
 // Holds a state that has just come from a snapshot.
+Counters counters_after_restore(Counters saved, const Counters& present) {
+  saved.index = std::max(saved.index, present.index) + 1;
+  saved.last_serial = std::max(saved.last_serial, present.last_serial);
+  saved.key_fingerprint = present.key_fingerprint;
+  return saved;
+}
+
 void mark_restored(State& state, Restoration restoration, Instant now) {
   std::set<Uuid> eras(restoration.earlier_eras.begin(), restoration.earlier_eras.end());
   for (const Uuid era : eras_of(state)) eras.insert(era);

@@ -8,6 +8,9 @@ ReportedAlloc reported_on(const model::Node& node, Uuid id, model::JobKey job, s
                           std::vector<model::Instance> services);
 std::vector<Uuid> eras_of(const State& state);
 
+// No index is used twice, so a blocking query or a check-and-set from before cannot be misled.
+Counters counters_after_restore(Counters saved, const Counters& present);
+
 // Holds a state that has just come from a snapshot.
 void mark_restored(State& state, Restoration restoration, Instant now);
 

@@ -60,6 +60,18 @@ Status trouble_quorum(const Line& line) {
   return {};
 }
 
+Status save_snapshot(const Line& line) {
+  line.world.server().save_snapshot();
+  return {};
+}
+
+Status restore_snapshot(const Line& line) { return line.world.server().restore_snapshot(); }
+
+Status confirm_restore(const Line& line) {
+  line.world.confirm_restore();
+  return {};
+}
+
 Status destroy(const Line& line) {
   TRY(node_named(line))->power_off();
   return {};
@@ -157,13 +169,28 @@ Status set_health(const Line& line) {
 }  // namespace
 
 Verbs fault_verbs() {
-  return {{"crash", crash},           {"freeze", freeze},   {"thaw", thaw},
-          {"quorum", trouble_quorum}, {"destroy", destroy}, {"reboot", reboot},
-          {"partition", partition},   {"heal", heal},       {"network", set_weather},
-          {"disk", set_disk},         {"clock", set_clock}, {"kill-shim", kill_shims},
-          {"sicken", set_health},     {"cure", set_health}, {"unfit", set_fitness},
-          {"ail", ail_driver},        {"fit", set_fitness}, {"notice", give_notice},
-          {"shut-down", shut_down}};
+  return {{"crash", crash},
+          {"freeze", freeze},
+          {"thaw", thaw},
+          {"quorum", trouble_quorum},
+          {"destroy", destroy},
+          {"reboot", reboot},
+          {"partition", partition},
+          {"heal", heal},
+          {"network", set_weather},
+          {"disk", set_disk},
+          {"clock", set_clock},
+          {"kill-shim", kill_shims},
+          {"sicken", set_health},
+          {"cure", set_health},
+          {"unfit", set_fitness},
+          {"ail", ail_driver},
+          {"fit", set_fitness},
+          {"notice", give_notice},
+          {"shut-down", shut_down},
+          {"snapshot", save_snapshot},
+          {"restore", restore_snapshot},
+          {"confirm", confirm_restore}};
 }
 
 }  // namespace drover::sim

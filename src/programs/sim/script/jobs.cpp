@@ -112,9 +112,9 @@ Result<model::Job> job_from(const std::vector<Clause>& clauses) {
     group += fmt::format(
         "task \"{}\" {{\ndriver = \"raw_exec\"\nconfig {{ command = \"x\" }}\n{}{}{}{}{}{}}}\n",
         task.word(0), arguments(task, {"kill_timeout", "kill_signal", "shutdown_delay", "leader"}),
-        block(
-            task, "env",
-            {"runs_for", "exit", "on_signal", "broken", "downloads_for", "ready_after", "release"}),
+        block(task, "env",
+              {"runs_for", "exit", "on_signal", "broken", "downloads_for", "copies_for",
+               "ready_after", "release"}),
         template_settings(task, head.word(1)), block(task, "lifecycle", {"hook", "sidecar"}),
         block(task, "resources", {"cpu", "memory"}),
         block(task, "restart", {"attempts", "delay", "interval", "mode"}));
@@ -123,6 +123,10 @@ Result<model::Job> job_from(const std::vector<Clause>& clauses) {
                                        job_settings(head), group);
   auto job = formats::accept_job(TRY(formats::read_hcl_job("script", text, {})).job);
   if (!job) return invalid("{}", job.error()[0].text());
+  // Only a manifest can have a key that old nodes lack, so the model is given one directly.
+  if (head.has("new_key"))
+    job->task_groups.edit()[0].volumes["v"] = {.type = std::string(model::kEmptyDir),
+                                               .permitted_volumes = Strings{}};
   return *std::move(job);
 }
 

@@ -53,6 +53,8 @@ Status start_node_named(const Line& line, const std::string& name) {
   TRY(head.read("cpu", node.total.cpu));
   TRY(head.read("max_kill_timeout", node.max_kill_timeout));
   TRY(head.read("keeps", agent.config.allocs_kept));
+  if (head.has("old")) agent.config.features.clear();
+  if (head.has("upgraded")) agent.config.features = node::Runner::Config{}.features;
   if (head.has("store_lost")) {
     agent.machine.kill_shims("", "machine");
     agent.disk.wipe();

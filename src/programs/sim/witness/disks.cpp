@@ -30,7 +30,7 @@ bool Witness::holds_wanted_disk(const model::Alloc& donor) {
 
 void Witness::files_deleted(const NodeAgent& agent, Uuid id) {
   const model::Alloc* stored = archive_.alloc(id);
-  require(stored == nullptr || !holds_wanted_disk(*stored), Guarantee::kKeepsData,
+  require(restore_ || stored == nullptr || !holds_wanted_disk(*stored), Guarantee::kKeepsData,
           "{} deletes the sticky disk of {} before a successor has it", agent.name(),
           id.short_text());
 }

@@ -30,6 +30,7 @@ void Witness::node_stored(const NodeAgent& agent, const durable::Batch& batch) {
     auto* now = std::get_if<node::Alloc>(&record);
     if (now == nullptr) continue;
     const Uuid id = now->assignment.id;
+    if (restore_) judge_during_restore(agent, *now);
     if (now->ending) pull_forward(alloc(id).must_stop_from, stage_.now());
     node::Alloc& stored = node(agent.name()).stored[id];
     if (now->ending && now->ending->deadline &&
@@ -73,6 +74,7 @@ void Witness::judge_deadlines(const NodeAgent& agent, const node::Alloc& before,
 
 void Witness::process_did(const NodeAgent& agent, const Process& process,
                           Machine::Happening happening) {
+  if (restore_) return;
   AllocHistory& history = alloc(process.alloc());
   require(history.stored != nullptr, kFromState, "{} was ordered before the server had stored it",
           process.name);
@@ -83,13 +85,19 @@ void Witness::process_did(const NodeAgent& agent, const Process& process,
       judge_room(agent, process);
       judge_succession(agent, process);
       judge_attempts(process);
+      judge_setup(agent, process);
+      require(!is_too_old(*process.order.node, process.group()), kOutcome,
+              "{} runs on {}, which skips one of its keys", process.name, agent.name());
       pull_forward(history.first_start, stage_.now());
       break;
     case Machine::Happening::kSignalled: judge_signal(agent, process); break;
     case Machine::Happening::kKilled: judge_kill(agent, process); break;
     case Machine::Happening::kEnded: {
       const auto* exit = process.end ? std::get_if<node::RunExited>(&*process.end) : nullptr;
-      if (process.signalled && exit != nullptr) break;
+      // One that a shutdown has signalled was asked to end, even if the machine goes first.
+      if (process.signalled &&
+          (exit != nullptr || node(agent.name()).warned_in == agent.config.boot))
+        break;
       history.ended_unasked[process.task->name] = stage_.now();
       if (exit != nullptr && exit->exit_code == 0) history.finished.insert(process.task->name);
       break;

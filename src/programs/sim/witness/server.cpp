@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/protocol/stored.h"
+#include "formats/job_changes.h"
 #include "programs/sim/witness/witness.h"
 
 namespace drover::sim {
@@ -28,7 +29,7 @@ void Witness::server_loaded(const Cluster& cluster) {
     const NodeRecord* stored = archive_.node(nodes_.at(name).id());
     history.is_down = stored != nullptr && stored->down_since;
   }
-  judge_disruptions(cluster, true);
+  if (!restore_) judge_disruptions(cluster, true);
   if (archive_.records().empty()) return;
   std::vector<Record> stored;
   for (const auto& [serial, record] : archive_.records()) stored.push_back(record);
@@ -43,6 +44,11 @@ void Witness::server_thawed(Duration frozen_for) {
 }
 
 void Witness::server_stepped(const Cluster& cluster) {
+  if (restore_) {
+    restore_->is_held = restore_->is_held && cluster.state().is_held();
+    known_clock_error_ = leader().wall_time() - stage_.now();
+    return;
+  }
   require(!cluster.state().is_held(), kFromState,
           "the cluster is held, though nothing was restored");
   if (const Duration error = leader().wall_time() - stage_.now();
@@ -64,6 +70,7 @@ void Witness::server_stepped(const Cluster& cluster) {
 }
 
 void Witness::server_decided(const Changes& changes) {
+  if (restore_) return;
   for (const auto& [serial, change] : changes) {
     const Ref<Alloc> before = as<Alloc>(change.before);
     const Ref<Alloc> after = as<Alloc>(change.after);
@@ -97,6 +104,10 @@ void Witness::server_acknowledged(Index index) {
 
 void Witness::server_stored(const Counters& counters, const Changes& changes) {
   archive_.apply(counters, changes);
+  if (restore_) {
+    for (const auto& [serial, change] : changes) narrate(change);
+    return;
+  }
   for (const auto& [serial, change] : changes) {
     if (const Ref<JobVersion> version = as<JobVersion>(change.after)) judge_version(*version);
     if (const Ref<Alloc> after = as<Alloc>(change.after)) alloc(after->id).stored = after;
@@ -157,9 +168,10 @@ void Witness::judge_version(const JobVersion& version) {
   judge_rollback(version);
   std::erase_if(succeeded_, [&](const auto& entry) {
     const auto& [slot, ran] = entry;
-    return slot.job == version.job && (ends_run(archive_.spec(ran), version.spec) ||
-                                       !same_work(archive_.spec(ran), version.spec, slot.group) ||
-                                       slot.index >= version.spec.find_group(slot.group)->count);
+    return slot.job == version.job &&
+           (ends_run(archive_.spec(ran), version.spec) ||
+            !formats::same_work(archive_.spec(ran), version.spec, slot.group) ||
+            slot.index >= version.spec.find_group(slot.group)->count);
   });
 }
 
@@ -178,7 +190,8 @@ void Witness::judge_placement(const Alloc& placed) {
     for (const auto& [task, moment] : failed.ended_unasked) failed_at = std::max(failed_at, moment);
     if (failed.stored->trial.is_healthy == false)  // Then that is when it was charged.
       failed_at = std::min(failed_at, failed.stored->trial.judged_at);
-    const bool is_new_run = spec.job_set && placed.version != failed.stored->version;
+    // A set's restart and a rollback each make a version, which no request stands behind.
+    const bool is_new_run = placed.version > failed.stored->version;
     const bool is_excused = is_new_run ||
                             job(spec.id).last_request >= failed.placed_at - kLongestCommit ||
                             leader().clock_was_set();

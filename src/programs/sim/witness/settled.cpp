@@ -38,6 +38,12 @@ bool Witness::suits(const model::Node& node, const model::Group& group) {
   });
 }
 
+bool Witness::is_too_old(const model::Node& node, const model::Group& group) {
+  return node.features.empty() && std::ranges::any_of(group.volumes, [](const auto& entry) {
+           return entry.second.permitted_volumes.has_value();
+         });
+}
+
 // By brute force, and without preemption.
 bool Witness::has_room_for(const JobRecord& record, const model::Group& group,
                            const SlotKey& slot) const {
@@ -48,7 +54,8 @@ bool Witness::has_room_for(const JobRecord& record, const model::Group& group,
         std::ranges::any_of(
             host->taints,
             [](const model::Taint& taint) { return taint.effect != model::kPreferNoSchedule; }) ||
-        (slot.node && slot.node != host->node.id) || !suits(host->node, group))
+        (slot.node && slot.node != host->node.id) || !suits(host->node, group) ||
+        is_too_old(host->node, group))
       return false;
     model::Capacity taken = peak_demand(group);
     for (const auto& [id, other] : archive_.allocs()) {
@@ -144,6 +151,7 @@ std::optional<Violation> Witness::unsettled() const {
         spec.stop || group == nullptr || stored->slot.index >= group->count)
       return Violation{Guarantee::kConvergence, label(*stored) + " is not stopped"};
   }
+  if (auto trouble = leftover_secrets()) return trouble;
   if (auto trouble = unsettled_deployment()) return trouble;
 
   if (auto trouble = unsettled_catalog()) return trouble;
@@ -172,7 +180,7 @@ std::optional<Violation> Witness::unsettled_slot() const {
 std::optional<Violation> Witness::leftover() const {
   const std::size_t lasting =
       archive_.all<Scope>().size() + archive_.all<Settings>().size() +
-      archive_.all<SealedVariable>().size() +
+      archive_.all<SealedVariable>().size() + archive_.all<Restoration>().size() +
       std::ranges::count_if(nodes_, [](const auto& entry) { return entry.second.has_power(); });
   if (archive_.records().size() != lasting)
     return Violation{Guarantee::kNoLeftovers,

@@ -32,12 +32,13 @@ bool Witness::is_overdue(const NodeAgent& agent, const Process& process) {
 
 void Witness::judge_signal(const NodeAgent& agent, const Process& process) {
   const AllocHistory& history = alloc(process.alloc());
-  if (may_restart_itself(process)) judge_restart(process);
+  // A node that cannot store still stops its work for a shutdown, and leaves no record of why.
+  const bool is_warned = node(agent.name()).warned_in == agent.config.boot;
+  if (may_restart_itself(process) && !is_warned) judge_restart(process);
   if (history.restart_asked || may_restart_itself(process)) return;
   const bool may_be_nodes_idea =
-      history.lost_at || node(agent.name()).warned_in == agent.config.boot ||
-      job(process.order.job->id).may_stop_alone || !history.ended_unasked.empty() ||
-      may_have_timed_out(agent, history);
+      history.lost_at || is_warned || job(process.order.job->id).may_stop_alone ||
+      !history.ended_unasked.empty() || may_have_timed_out(agent, history);
   require(!history.stored->wanted() || may_be_nodes_idea, kOneStop, "{} is signalled for no reason",
           process.name);
   if (!may_be_nodes_idea) judge_delay(agent, process);

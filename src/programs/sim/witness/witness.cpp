@@ -144,6 +144,7 @@ void Witness::check_deadlines_of(const NodeAgent& agent, const Process& process)
 }
 
 void Witness::check_deadlines() {
+  if (restore_) return;
   for (const auto& [name, agent] : nodes_) {
     for (const auto& [id, process] : agent.machine.runs()) {
       if (!process.end) check_deadlines_of(agent, process);

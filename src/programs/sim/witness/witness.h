@@ -133,6 +133,15 @@ class Witness final : public Observer {
   // disks.cpp
   void files_deleted(const NodeAgent& agent, Uuid id) override;
 
+  // restores.cpp
+  void server_restored(const cluster::State& state) override;
+  void note_confirmation();
+  [[nodiscard]] bool awaits_confirmation() const;
+
+  // stages.cpp
+  void stage_changes(const NodeAgent& agent, Uuid id, node::SetupStage stage,
+                     bool is_made) override;
+
   // terminations.cpp
   void machine_warned(const NodeAgent& agent) override;
   void machine_ends(const NodeAgent& agent, std::optional<Instant> warned_at) override;
@@ -190,6 +199,13 @@ class Witness final : public Observer {
 
   void judge_collection(const model::Alloc& collected);
   [[nodiscard]] bool holds_wanted_disk(const model::Alloc& donor);
+
+  // stages.cpp
+  void judge_setup(const NodeAgent& agent, const Process& process);
+  [[nodiscard]] std::optional<Violation> leftover_secrets() const;
+
+  // restores.cpp
+  void judge_during_restore(const NodeAgent& agent, const node::Alloc& stored);
 
   // restarts.cpp
   void judge_turn(const cluster::State& state, const model::Alloc& granted);
@@ -249,6 +265,7 @@ class Witness final : public Observer {
   [[nodiscard]] std::string trouble_with(const model::Alloc& holder) const;
   [[nodiscard]] std::string trouble_in(const cluster::JobRecord& record, const model::Group& group,
                                        const model::SlotKey& slot) const;
+  static bool is_too_old(const model::Node& node, const model::Group& group);
   static bool suits(const model::Node& node, const model::Group& group);
   [[nodiscard]] bool has_room_for(const cluster::JobRecord& record, const model::Group& group,
                                   const model::SlotKey& slot) const;
@@ -273,6 +290,12 @@ class Witness final : public Observer {
   std::map<model::SlotKey, std::deque<Instant>> placements_;  // The latest few.
   std::map<model::Serial, std::uint64_t> asked_versions_;     // By job, the last that a user made.
   std::map<std::string, Instant> last_taints_;                // By zone, on the server's clock.
+  struct Restore {
+    std::set<Uuid> running;  // Just before it. Empty once it is confirmed.
+    std::set<Uuid> known;    // To the restored state.
+    bool is_held = true;
+  };
+  std::optional<Restore> restore_;  // The latest.
   model::Index last_judged_ = 0;
   Duration known_clock_error_{};
   Instant attentive_since_{};

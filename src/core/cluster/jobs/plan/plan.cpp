@@ -10,6 +10,7 @@
 #include "core/cluster/jobs/plan/planner.h"
 #include "core/cluster/jobs/plan/reasons.h"
 #include "core/cluster/jobs/status.h"
+#include "formats/job_changes.h"
 #include "model/sets/group_rules.h"
 
 namespace drover::cluster {
@@ -300,7 +301,7 @@ Planner::Likeness Planner::likeness_of(const Alloc& alloc) {
   const auto [entry, is_new] = likenesses_.try_emplace({alloc.version, target_.group});
   if (is_new) {
     const model::Job& old = in_.state.version(alloc.version)->spec;
-    entry->second = {same_work(old, *target_.spec, group_->name),
+    entry->second = {formats::same_work(old, *target_.spec, group_->name),
                      same_checks(*old.find_group(group_->name), *target_.group)};
   }
   return entry->second;

@@ -18,6 +18,15 @@ std::optional<std::string> opening_of(const NodeRecord& record, const Verdict& v
   return std::nullopt;
 }
 
+Code code_of_filter(const PlacementFailure& failure) {
+  const auto any_begins = [&](std::string_view prefix) {
+    return std::ranges::any_of(failure.filtered,
+                               [&](const auto& rule) { return rule.first.starts_with(prefix); });
+  };
+  if (any_begins(kNeedsUpgrade)) return Code::kUpgrade;
+  return any_begins("taint ") ? Code::kTaint : Code::kConstraint;
+}
+
 std::string remedy_for(const State& state, Placer& placer, const model::Job& spec,
                        const PlacementFailure& failure, const Alloc* outdated) {
   for (const Rejection& rejection : failure.nodes) {
@@ -110,10 +119,7 @@ model::Reason awaits_place(const State& state, Placer& placer, const model::Job&
                            node.reason);
   }
   if (failure.nodes.size() > kNodesNamed) message += ". `job status -verbose` names more";
-  const bool is_tainted = std::ranges::any_of(
-      failure.filtered, [](const auto& rule) { return rule.first.starts_with("taint "); });
-  const Code filter = is_tainted ? Code::kTaint : Code::kConstraint;
-  return {is_filtered ? filter : Code::kNoCapacity,
+  return {is_filtered ? code_of_filter(failure) : Code::kNoCapacity,
           std::move(message),
           {},
           {},

@@ -1,7 +1,6 @@
-#include "agent/client/ephemeral_disk.h"
+#include "agent/client/setup/disk.h"
 
 #include <fcntl.h>
-#include <sys/file.h>
 
 #include <future>
 
@@ -54,49 +53,50 @@ class Download final : public net::Exchange, public std::enable_shared_from_this
   net::Callback on_hangup_;
 };
 
-const model::Group& group_of(const Inheritance& heir) {
-  return *heir.order.job->find_group(heir.order.assignment.group);
-}
+struct Heir : StageInput {
+  os::Directory root;  // Of its folder.
+};
 
 // alloc/data goes last: it is the sign that a folder has the disk, so a crash loses nothing.
-Status take_from(const os::Path& folder, const Inheritance& heir) {
+Status take_from(const os::Path& folder, const Heir& heir) {
   const Result<os::Directory> donor = os::Directory::open(folder);
   if (!donor || !donor->has_directory(kDataPath)) return not_found("its files are gone");
-  for (const os::Path path : lasting_paths(group_of(heir))) {
+  for (const os::Path path : lasting_paths(heir.group)) {
     if (!donor->has_directory(path)) continue;
-    TRY(heir.folder.root().make_directories(path.parent_path(), {}));
-    TRY(donor->move(path, heir.folder.root(), path));
+    TRY(heir.root.make_directories(path.parent_path(), {}));
+    TRY(donor->move(path, heir.root, path));
   }
   return {};
 }
 
-Status receive(Uuid donor, const Inheritance& heir) {
-  const os::Directory& root = heir.folder.root();
+Status receive(Uuid donor, const Heir& heir) {
+  const os::Directory& root = heir.root;
   TRY(root.make_directory(kIncoming, 0700));
   os::Ends pipe = TRY(os::make_pipe());
   const Fetcher fetcher = TRY(Fetcher::start(
-      heir.fetch_program, {fetch::kUnpack},
+      heir.context.fetch_program, {fetch::kUnpack},
       TRY(root.open_file(kIncoming, O_RDONLY | O_DIRECTORY)).get(), pipe.reader.get()));
   pipe.reader.close();
   const auto parts = std::make_shared<std::pair<os::Fd, std::promise<Status>>>();
   parts->first = std::move(pipe.writer);
   std::future<Status> outcome = parts->second.get_future();
-  heir.loop.post([&loop = heir.loop, ask = heir.ask_server, donor, parts] {
+  heir.context.loop->post([&loop = *heir.context.loop, ask = heir.context.ask_server, donor,
+                           parts] {
     ask({.method = "GET", .target = fmt::format("/v1/client/allocation/{}/snapshot", donor.text())},
         std::make_shared<Download>(loop, std::move(parts->first), std::move(parts->second)));
   });
   const Status unpacked = fetcher.finish(&heir.progress.called_off);
   if (outcome.wait_for(0s) == std::future_status::ready) TRY(outcome.get());
   TRY(unpacked);
-  return take_from(heir.folder.alloc_dir() / kIncoming, heir);
+  return take_from(heir.alloc_dir() / kIncoming, heir);
 }
 
-Status take_from(const model::Donor& donor, const Inheritance& heir) {
-  if (donor.node == heir.order.node->id)
-    return take_from(heir.folder.alloc_dir().parent_path() / donor.alloc.text(), heir);
+Status take_from(const model::Donor& donor, const Heir& heir) {
+  if (donor.node == heir.node.id)
+    return take_from(heir.context.alloc_root / donor.alloc.text(), heir);
   if (!donor.node) return not_found("its node is down");
   heir.progress.tell({kEvent, "Copying the disk of allocation " + donor.alloc.short_text()});
-  const os::Directory& root = heir.folder.root();
+  const os::Directory& root = heir.root;
   std::optional<Duration> give_up_at;
   for (int cuts = 0;;) {
     std::ignore = root.remove_tree(kIncoming);
@@ -123,15 +123,12 @@ Strings lasting_paths(const model::Group& group) {
   return paths;
 }
 
-Status inherit_disk(const Inheritance& heir) {
-  const os::Directory& root = heir.folder.root();
-  const os::Fd turn = TRY(root.open_file("", O_RDONLY | O_DIRECTORY));
-  while (flock(turn.get(), LOCK_EX | LOCK_NB) != 0) {
-    if (heir.progress.called_off.is_raised_within(50ms)) return unavailable("called off");
-  }
+Status inherit_disk(const StageInput& input) {
+  const Heir heir{input, TRY(os::Directory::open(input.alloc_dir()))};
+  const os::Directory& root = heir.root;
   if (root.has_directory(kDataPath)) return {};
   std::string trouble;
-  for (const model::Donor& donor : heir.order.assignment.donors) {
+  for (const model::Donor& donor : heir.assignment.donors) {
     const Status taken = take_from(donor, heir);
     if (taken || heir.progress.called_off.is_raised()) return taken;
     trouble =

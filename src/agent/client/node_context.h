@@ -1,0 +1,28 @@
+#pragma once
+
+#include "agent/client/templates.h"
+#include "agent/contracts/fetch.h"
+#include "io/net/http_server.h"
+#include "io/net/loop.h"
+
+namespace drover::client {
+
+// Has a request answered by way of a server.
+using AskServer = std::function<void(net::Request, std::shared_ptr<net::Exchange>)>;
+
+// What all of a node's tasks have in common.
+struct NodeContext {
+  os::Path alloc_root;
+  os::Path fetch_program;
+  fetch::Rules artifact_rules;
+  Strings denied_users;  // For the drivers below.
+  Strings checked_drivers;
+  bool may_mount = false;
+  net::Loop* loop = nullptr;
+  AskServer ask_server{};
+  const AnswerFeed* answers = nullptr;
+  std::function<void(Uuid alloc, node::Rendered)> tell_rendered{};  // From any thread.
+  std::function<os::Path(node::RunId)> pins_of{};
+};
+
+}  // namespace drover::client

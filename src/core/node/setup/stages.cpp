@@ -1,0 +1,76 @@
+#include "core/node/setup/stages.h"
+
+#include <ranges>
+
+#include "base/check.h"
+
+namespace drover::node {
+
+std::span<const StageTraits> all_stages() {
+  using enum SetupStage;
+  using enum StageTraits::Making;
+  using enum StageTraits::Undoing;
+  static constexpr std::array kAll{
+      StageTraits{kFolder, "Making the allocation's folder", kAtEachStart, kAtDeletion},
+      StageTraits{kDisk, "Taking over the disk of its predecessor", kOnce, kAtDeletion,
+                  [](const model::Assignment& assignment) { return !assignment.donors.empty(); }},
+      StageTraits{kTaskFolder, "Making the task's folder", kAtEachStart, kAtDeletion},
+      StageTraits{kSecrets, "Making the task's secrets folder", kAtEachStart, kAtEnd},
+  };
+  static_assert(std::ranges::is_sorted(kAll, {}, &StageTraits::stage));
+  return kAll;
+}
+
+const StageTraits& traits_of(SetupStage stage) {
+  const auto found = std::ranges::find(all_stages(), stage, &StageTraits::stage);
+  CHECK(found != all_stages().end());
+  return *found;
+}
+
+const StageTraits* Setup::awaited(const model::Assignment& assignment) const {
+  for (const StageTraits& traits : all_stages()) {
+    if (traits.making != StageTraits::Making::kOnce || !traits.applies(assignment)) continue;
+    const auto known = std::ranges::find(recorded, traits.stage, &RecordedStage::stage);
+    if (known == recorded.end() || !known->is_made) return &traits;
+  }
+  return nullptr;
+}
+
+std::vector<SetupStage> Setup::record(const model::Assignment& assignment,
+                                      std::optional<SetupStage> last) {
+  std::vector<SetupStage> stages;
+  for (const StageTraits& traits : all_stages()) {
+    if (last && traits.stage > *last) break;
+    if (!traits.applies(assignment) ||
+        (traits.making == StageTraits::Making::kOnce && traits.stage != last))
+      continue;
+    stages.push_back(traits.stage);
+    const auto place = std::ranges::lower_bound(recorded, traits.stage, {}, &RecordedStage::stage);
+    if (place == recorded.end() || place->stage != traits.stage)
+      recorded.insert(place, {traits.stage});
+  }
+  return stages;
+}
+
+void Setup::note_made(SetupStage stage) {
+  const auto known = std::ranges::find(recorded, stage, &RecordedStage::stage);
+  CHECK(known != recorded.end());
+  known->is_made = true;
+}
+
+std::vector<SetupStage> Setup::to_undo(StageTraits::Undoing by) const {
+  std::vector<SetupStage> stages;
+  for (const RecordedStage& each : std::views::reverse(recorded)) {
+    if (traits_of(each.stage).undoing <= by) stages.push_back(each.stage);
+  }
+  return stages;
+}
+
+std::vector<SetupStage> all_stages_to_undo() {
+  std::vector<SetupStage> stages;
+  for (const StageTraits& traits : std::views::reverse(all_stages()))
+    stages.push_back(traits.stage);
+  return stages;
+}
+
+}  // namespace drover::node

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "formats/schema.h"
+#include "model/job.h"
+#include "model/problem.h"
+
+namespace drover::formats {
+
+enum class Isolation : std::uint8_t {
+  kNone,  // A task is a process on the node itself, with no mounts of its own.
+  kOwnRoot,
+  kContainer,  // A task comes from an image, which may name its own stop signal.
+};
+
+// All that code outside a driver may know of it.
+struct DriverTraits {
+  std::string_view name;
+  Isolation isolation = Isolation::kOwnRoot;
+  bool is_built = false;  // If not, its jobs are read, and only a fake node offers it.
+  bool is_on_by_default = false;
+  bool checks_user_by_default = false;  // Against the client's `user.denylist`.
+  bool has_shared_mounts = false;       // `propagation_mode` may be "bidirectional".
+  bool has_selinux_labels = false;
+  std::string_view engine = "its driver";  // What a start waits for, as a message names it.
+  // A node with this attribute lets a pod mount any path. Empty if the driver never does.
+  std::string_view any_path_attribute{};
+
+  Schema task_keys{};    // Of a task's `config`.
+  Schema plugin_keys{};  // Of its `plugin` block in an agent's configuration.
+  // Checks a `config` that has its shape against what no schema can say.
+  void (*check)(const Json& config, const model::Group& group, const model::Place& place) = nullptr;
+
+  [[nodiscard]] bool is_isolated() const { return isolation != Isolation::kNone; }
+  [[nodiscard]] bool runs_containers() const { return isolation == Isolation::kContainer; }
+};
+
+}  // namespace drover::formats

@@ -1,0 +1,16 @@
+// What a node can do that an older one cannot. A node skips the keys that it does not know, so the
+// schema names the feature that each newer key needs, and its jobs go only to nodes that have it.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace drover::model {
+
+// It checks a pod's host paths against the rights of their submitter.
+constexpr std::string_view kChecksVolumeRights = "volume-rights";
+
+// Those that a node of this version has. The first release has none.
+constexpr std::array kAllFeatures{kChecksVolumeRights};
+
+}  // namespace drover::model
