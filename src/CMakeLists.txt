@@ -27,15 +27,16 @@ folder(os io/os USES base LIBRARIES spdlog::spdlog)
 folder(net io/net USES os LIBRARIES Boost::url OpenSSL::SSL Threads::Threads)
 folder(store io/store USES net LIBRARIES SQLite::SQLite3 z zstd)
 
+folder(api_types agent/api/types USES formats)
 folder(contracts agent/contracts USES model os)
 folder(server agent/server USES protocol store)
 folder(drivers agent/drivers USES contracts node net)
 folder(client agent/client USES drivers protocol store)
 add_subdirectory(${PROJECT_SOURCE_DIR}/ui ui)
-folder(api agent/api USES server client forecast LIBRARIES page)
+folder(api agent/api EXCEPT types USES api_types server client forecast LIBRARIES page)
 folder(agent agent TOP_ONLY USES api)
 
-folder(cli programs/cli USES model net)
+folder(cli programs/cli USES api_types net)
 set(example ${PROJECT_SOURCE_DIR}/examples/hello.nomad.hcl)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${example}
              programs/cli/examples.txt)
@@ -45,7 +46,7 @@ configure_file(programs/cli/embedded.h.in generated/embedded.h @ONLY)
 target_include_directories(cli PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 folder(commands programs/drover USES cli agent)
-folder(cloud programs/lifecycle/cloud USES protocol store LIBRARIES CURL::libcurl pugixml)
+folder(cloud programs/lifecycle/cloud USES api_types protocol store LIBRARIES CURL::libcurl pugixml)
 folder(drover-lifecycle programs/lifecycle TOP_ONLY PROGRAM USES cloud cli)
 folder(drover-fetch programs/fetch PROGRAM USES contracts
        LIBRARIES CURL::libcurl LibArchive::LibArchive Threads::Threads)

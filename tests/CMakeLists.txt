@@ -15,6 +15,6 @@ target_link_libraries(fuzzer PRIVATE api)
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 target_precompile_headers(fuzzer REUSE_FROM base)
 # Counters cost the other tests little, and spare the fuzzer a build of its own.
-foreach(target base hcl gotemplate model formats node hooks protocol api)
+foreach(target base hcl gotemplate model formats resources node hooks protocol api)
   target_compile_options(${target} PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
 endforeach()

@@ -69,7 +69,13 @@ class Parts {
       loop_.on_signal(signal, [this, signal, dev] { leave(signal, dev); });
     // A dev agent whose terminal has closed must leave nothing behind.
     const bool hangs_up = dev && !config_.tls.http && !config_.tls.rpc;
-    loop_.on_signal(SIGHUP, [this, hangs_up] { hangs_up ? leave(SIGHUP, true) : reload(); });
+    loop_.on_signal(SIGHUP, [this, hangs_up] {
+      if (hangs_up) {
+        leave(SIGHUP, true);
+      } else {
+        reload();
+      }
+    });
     log::info("Drover {} has started, with its data in {}", DROVER_VERSION, data_dir_.native());
     service_manager_.say_ready();
     loop_.run();

@@ -1,5 +1,6 @@
 #include "agent/self_drain.h"
 
+#include "agent/api/types/nodes.h"
 #include "base/json.h"
 #include "io/os/log.h"
 
@@ -19,7 +20,8 @@ void ask(api::Agent& agent, std::string method, std::string_view route, std::str
 void await_end(api::Agent& agent, const net::Callback& done) {
   ask(agent, "GET", "", "", [&agent, done](const net::Response& answer) {
     if (answer.status == 404 ||
-        (answer.status == 200 && !flag_at(parse_json(answer.body).value_or(nullptr), "Drain"))) {
+        (answer.status == 200 &&
+         !from_json<api::types::NodeStub>(parse_json(answer.body).value_or(nullptr)).Drain)) {
       log::info("the drain has ended");
       done();
     } else {
@@ -44,7 +46,11 @@ void drain_self(api::Agent& agent, const formats::AgentConfig::DrainOnShutdown& 
   ask(agent, "PUT", "/drain", to_text(body),
       [&agent, done = std::move(done)](const net::Response& answer) {
         if (answer.status != 200) log::warn("cannot drain: {}", answer.body);
-        answer.status == 200 ? await_end(agent, done) : done();
+        if (answer.status == 200) {
+          await_end(agent, done);
+        } else {
+          done();
+        }
       });
 }
 

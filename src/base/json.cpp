@@ -118,10 +118,13 @@ std::span<const Json> items_at(const Json& object, std::string_view key) {
   return items_of(at(object, key));
 }
 
-const JsonObject& fields_at(const Json& object, std::string_view key) {
+const JsonObject& members_of(const Json& object) {
   static const JsonObject kEmpty;
-  const Json& value = at(object, key);
-  return value.is_object() ? value.get_object() : kEmpty;
+  return object.is_object() ? object.get_object() : kEmpty;
+}
+
+const JsonObject& fields_at(const Json& object, std::string_view key) {
+  return members_of(at(object, key));
 }
 
 bool is_empty(const Json& json) {

@@ -35,6 +35,7 @@ std::int64_t integer_at(const Json& object, std::string_view key);
 double number_at(const Json& object, std::string_view key);
 bool flag_at(const Json& object, std::string_view key);
 std::span<const Json> items_of(const Json& array);
+const JsonObject& members_of(const Json& object);
 std::span<const Json> items_at(const Json& object, std::string_view key);
 const JsonObject& fields_at(const Json& object, std::string_view key);
 

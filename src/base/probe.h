@@ -1,10 +1,10 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <atomic>
 #include <cstdint>
 #include <vector>
+
+#include "base/literal.h"
 
 namespace drover {
 
@@ -23,17 +23,10 @@ struct Probe {
   std::atomic<std::uint64_t> hits = 0;
 };
 
-template <std::size_t Size>
-struct ProbeName {
-  // NOLINTNEXTLINE(modernize-avoid-c-arrays): it is made from a literal.
-  constexpr ProbeName(const char (&literal)[Size]) { std::ranges::copy(literal, text.begin()); }
-  std::array<char, Size> text{};
-};
-
-template <ProbeName Name>
+template <Literal Name>
 inline Probe probe_named{Name.text.data()};
 
-template <ProbeName Name>
+template <Literal Name>
 void probe(bool is_reached = true) {
   if (is_reached) probe_named<Name>.hits.fetch_add(1, std::memory_order_relaxed);
 }

@@ -42,7 +42,11 @@ void write(JsonWriter& out, const T& value) {
   if constexpr (Described<T>) {
     out.object([&] { write_members<K>(out, value); });
   } else if constexpr (kIs<T, std::optional>) {
-    value ? write<K>(out, *value) : out.value(nullptr);
+    if (value) {
+      write<K>(out, *value);
+    } else {
+      out.value(nullptr);
+    }
   } else if constexpr (kIs<T, std::vector> || kIs<T, SharedList>) {
     out.array(value, [&](const auto& item) { write<K>(out, item); });
   } else if constexpr (kIs<T, std::map>) {

@@ -16,7 +16,7 @@ std::string_view change_type(bool was, bool is, bool differs) {
   return differs ? "Edited" : "None";
 }
 
-bool is_change(const Json& diff) { return text_at(diff, "Type") != "None"; }
+constexpr auto is_change = [](const auto& diff) { return diff.Type != "None"; };
 
 // What Nomad calls one element of the list under this key.
 std::string singular(const std::string& key) {
@@ -44,16 +44,13 @@ void flatten(const Json& json, const std::string& name, StringMap& fields) {
   }
 }
 
-JsonObject field_diff(std::string_view name, const std::string& old, const std::string& next) {
-  return {{"Type", change_type(!old.empty(), !next.empty(), old != next)},
-          {"Name", name},
-          {"Old", old},
-          {"New", next}};
+FieldDiff field_diff(const std::string& name, const std::string& old, const std::string& next) {
+  return {change_type(!old.empty(), !next.empty(), old != next), name, old, next};
 }
 
-JsonArray diff_fields(StringMap old, StringMap next) {
+std::vector<FieldDiff> diff_fields(StringMap old, StringMap next) {
   for (const auto& field : old) next.try_emplace(field.first);
-  JsonArray fields;
+  std::vector<FieldDiff> fields;
   for (const auto& [name, value] : next) fields.push_back(field_diff(name, old[name], value));
   return fields;
 }
@@ -74,17 +71,17 @@ class BlockDiff {
   }
 
   // The job, its groups and its tasks show only the fields that changed; blocks show them all.
-  JsonObject finish(std::string_view name, bool with_context, bool children_differ = false) {
-    JsonArray fields;
-    for (Json& field : diff_fields(old_fields_, new_fields_)) {
+  Diff finish(const std::string& name, bool with_context, bool children_differ = false) {
+    std::vector<FieldDiff> fields;
+    for (FieldDiff& field : diff_fields(old_fields_, new_fields_)) {
       if (with_context || is_change(field)) fields.push_back(std::move(field));
     }
     const bool differs =
         children_differ || !objects_.empty() || std::ranges::any_of(fields, is_change);
-    return {{"Type", change_type(was_, is_, differs)},
-            {"Name", name},
-            {"Fields", std::move(fields)},
-            {"Objects", std::move(objects_)}};
+    return {.Type = change_type(was_, is_, differs),
+            .Name = name,
+            .Fields = std::move(fields),
+            .Objects = std::move(objects_)};
   }
 
  private:
@@ -107,7 +104,7 @@ class BlockDiff {
     }
   }
 
-  void add_object(Json object) {
+  void add_object(Diff object) {
     if (is_change(object)) objects_.push_back(std::move(object));
   }
 
@@ -130,29 +127,29 @@ class BlockDiff {
     std::map<std::string, std::pair<std::string, std::string>> sides;
     for (const Json& item : old) sides[to_display_text(item)].first = to_display_text(item);
     for (const Json& item : next) sides[to_display_text(item)].second = to_display_text(item);
-    JsonArray fields;
+    std::vector<FieldDiff> fields;
     for (const auto& [text, side] : sides)
       fields.push_back(field_diff(name, side.first, side.second));
     const bool differs = std::ranges::any_of(fields, is_change);
-    add_object({{"Type", change_type(!old.empty(), !next.empty(), differs)},
-                {"Name", name},
-                {"Fields", std::move(fields)}});
+    add_object({.Type = change_type(!old.empty(), !next.empty(), differs),
+                .Name = name,
+                .Fields = std::move(fields)});
   }
 
   bool was_;
   bool is_;
   StringMap old_fields_;
   StringMap new_fields_;
-  JsonArray objects_;
+  std::vector<Diff> objects_;
 };
 
 // Calls `diff` for each name in either list, in name order.
-JsonArray diff_named(const Json& old, const Json& next, auto diff) {
+std::vector<Diff> diff_named(const Json& old, const Json& next, auto diff) {
   std::map<std::string, std::pair<const Json*, const Json*>> pairs;
   for (const Json& item : items_of(old)) pairs[text_at(item, "Name")] = {&item, &kAbsent};
   for (const Json& item : items_of(next))
     pairs.try_emplace(text_at(item, "Name"), &kAbsent, nullptr).first->second.second = &item;
-  JsonArray diffs;
+  std::vector<Diff> diffs;
   for (const auto& [name, pair] : pairs) diffs.push_back(diff(name, *pair.first, *pair.second));
   return diffs;
 }
@@ -168,45 +165,46 @@ const char* consequence(const model::Task* old, const model::Task* next) {
   return same_process(*old, *next) ? "forces in-place update" : "forces create/destroy update";
 }
 
-void annotate_count(JsonObject& group, std::int64_t old, std::int64_t next) {
-  for (Json& field : group.at("Fields").get_array()) {
-    if (text_at(field, "Name") != "Count") continue;
-    field.get_object()["Annotations"] = JsonArray{next > old ? "forces create" : "forces destroy"};
+void annotate_count(Diff& group, std::int64_t old, std::int64_t next) {
+  for (FieldDiff& field : group.Fields) {
+    if (field.Name == "Count")
+      field.Annotations = Strings{next > old ? "forces create" : "forces destroy"};
   }
 }
 
 }  // namespace
 
-Json diff_jobs(const model::Job* old, const model::Job& next) {
+Diff diff_jobs(const model::Job* old, const model::Job& next) {
   const Json old_json = old == nullptr ? kAbsent : to_json(*old);
   const Json new_json = to_json(next);
   const auto diff_group = [&](const std::string& group, const Json& was, const Json& is) {
-    JsonArray tasks = diff_named(
+    std::vector<Diff> tasks = diff_named(
         at(was, "Tasks"), at(is, "Tasks"),
         [&](const std::string& name, const Json& a, const Json& b) {
-          JsonObject task = BlockDiff(a, b, {"Name", "RestartPolicy"}).finish(name, false);
+          Diff task = BlockDiff(a, b, {"Name", "RestartPolicy"}).finish(name, false);
           if (at(a, "RestartPolicy") != at(was, "RestartPolicy") ||
               at(b, "RestartPolicy") != at(is, "RestartPolicy")) {
             task = BlockDiff(a, b, {"Name"}).finish(name, false);  // It has a policy of its own.
           }
-          if (task.at("Type") != "None") {
-            task["Annotations"] =
-                JsonArray{consequence(find_task(old, group, name), find_task(&next, group, name))};
+          if (is_change(task)) {
+            task.Annotations =
+                Strings{consequence(find_task(old, group, name), find_task(&next, group, name))};
           }
           return task;
         });
-    JsonObject diff = BlockDiff(was, is, {"Name", "Tasks"})
-                          .finish(group, false, std::ranges::any_of(tasks, is_change));
+    Diff diff = BlockDiff(was, is, {"Name", "Tasks"})
+                    .finish(group, false, std::ranges::any_of(tasks, is_change));
     annotate_count(diff, integer_at(was, "Count"), integer_at(is, "Count"));
-    diff["Tasks"] = std::move(tasks);
+    diff.Tasks = std::move(tasks);
     return diff;
   };
-  JsonArray groups = diff_named(at(old_json, "TaskGroups"), at(new_json, "TaskGroups"), diff_group);
-  JsonObject diff = BlockDiff(old_json, new_json, {"ID", "TaskGroups", "Update"})
-                        .finish("", false, std::ranges::any_of(groups, is_change));
-  diff.erase("Name");
-  diff["ID"] = next.id;
-  diff["TaskGroups"] = std::move(groups);
+  std::vector<Diff> groups =
+      diff_named(at(old_json, "TaskGroups"), at(new_json, "TaskGroups"), diff_group);
+  Diff diff = BlockDiff(old_json, new_json, {"ID", "TaskGroups", "Update"})
+                  .finish("", false, std::ranges::any_of(groups, is_change));
+  diff.Name.reset();
+  diff.ID = next.id;
+  diff.TaskGroups = std::move(groups);
   return diff;
 }
 

@@ -132,7 +132,7 @@ tl::expected<model::Job, model::Problems> accept_job(const Json& json) {
   refuse_misplaced(canonical, place);
   normalize_spellings(canonical, place);
   model::Job job;
-  if (const Status read = reflect::read<reflect::Keys::kNomad>(canonical, job); !read) {
+  if (const Status read = read_job_fields(canonical, job); !read) {
     place.report(read.error().message);
     return tl::unexpected(std::move(problems));
   }
@@ -152,6 +152,10 @@ tl::expected<model::Job, model::Problems> accept_job(const Json& json) {
 
 void write_job_fields(JsonWriter& out, const model::Job& job) {
   reflect::write_members<reflect::Keys::kNomad>(out, job);
+}
+
+Status read_job_fields(const Json& json, model::Job& job) {
+  return reflect::read<reflect::Keys::kNomad>(json, job);
 }
 
 Json to_json(const model::Job& job) {

@@ -1,6 +1,6 @@
 // Walks the table of routes, on a real server with ACLs.
 
-#include "agent/api/routes.h"
+#include "agent/api/routes/routes.h"
 
 #include <gmock/gmock.h>
 

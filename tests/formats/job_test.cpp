@@ -110,7 +110,9 @@ TEST(JobDiff, SaysWhatChangedAndWhatThatForces) {
   const model::Job old = accepted(job_with("env { A = 1 }"));
   const auto task_diff = [&](const std::string& text) {
     return to_text(without_zeros(
-        formats::diff_jobs(&old, accepted(text)).at("TaskGroups").at(0).at("Tasks").at(0)));
+        parse_json(
+            json_text(formats::diff_jobs(&old, accepted(text)).TaskGroups->at(0).Tasks->at(0)))
+            .value()));
   };
   EXPECT_EQ(task_diff(job_with("env { A = 1 }")), R"({"Name":"t","Type":"None"})");
   EXPECT_EQ(

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "agent/api/dispatch.h"
-#include "agent/api/routes.h"
+#include "agent/api/routes/routes.h"
 #include "io/os/log.h"
 #include "io/os/system.h"
 
@@ -128,7 +128,11 @@ void serve(Agent& agent, Sender sender, net::Request request,
   const auto call =
       std::make_shared<Call>(agent, *found.route, std::move(sender), std::move(request),
                              std::move(exchange), std::move(found.subject));
-  is_safe ? dispatch(call) : call->refuse(is_safe.error());
+  if (is_safe) {
+    dispatch(call);
+  } else {
+    call->refuse(is_safe.error());
+  }
 }
 
 // Only a server takes a snapshot whole, and only from someone who may restore it.

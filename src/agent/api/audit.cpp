@@ -1,6 +1,6 @@
 // What the audit log says of a request.
 
-#include "agent/api/routes.h"
+#include "agent/api/routes/routes.h"
 #include "base/digest.h"
 
 namespace drover::api {

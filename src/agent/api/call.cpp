@@ -185,10 +185,18 @@ void Call::reply_durably(Result<std::string> json, int status) {
           "{}{}", self->server().health().error().message,
           self->route_.changes() ? "; the request may or may not have taken effect" : "");
     }
-    json ? self->reply(*std::move(json), status) : self->refuse(json.error());
+    if (json) {
+      self->reply(*std::move(json), status);
+    } else {
+      self->refuse(json.error());
+    }
   };
   // All of a follower's copy is stored.
-  server().follows() ? release(true) : server().host().when_durable(std::move(release));
+  if (server().follows()) {
+    release(true);
+  } else {
+    server().host().when_durable(std::move(release));
+  }
 }
 
 void Call::reply_if_healthy(Result<std::string> json) {

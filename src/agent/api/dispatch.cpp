@@ -46,7 +46,11 @@ bool is_own(const Agent& agent, Uuid node) {
 void settle(Call& call, const Status& status) {
   if (status) return;
   // A refusal may rest on state too, as "job not found" does after a purge.
-  leads(call.agent()) ? call.reply_durably(Failure(status.error())) : call.refuse(status.error());
+  if (leads(call.agent())) {
+    call.reply_durably(Failure(status.error()));
+  } else {
+    call.refuse(status.error());
+  }
 }
 
 // A node knows no policies, so it is told whose work it may show.

@@ -1,6 +1,6 @@
 // Who is asking, and whether they may.
 
-#include "agent/api/routes.h"
+#include "agent/api/routes/routes.h"
 #include "io/os/system.h"
 
 namespace drover::api {

@@ -77,7 +77,7 @@ Strings namespaces_asked_for(const Call& call) {
 std::string token_of(const model::JobKey& key) { return key.namespace_ + "." + key.id; }
 
 void scan_jobs_asked_for(const Call& call, const std::string& prefix, std::string_view capability,
-                         const Visitor<cluster::JobRecord>& visit, const Page* page) {
+                         const cluster::Visitor<cluster::JobRecord>& visit, const Page* page) {
   const bool is_reversed = page != nullptr && page->is_reversed();
   const std::string token = page == nullptr ? "" : page->token();
   const model::JobKey resumed{token.substr(0, token.find('.')), token.substr(token.find('.') + 1)};

@@ -62,9 +62,11 @@ Status write_all(Call& call, JsonWriter& out, auto keep, auto write) {
              page.offer({prefix.empty() ? std::to_string(record->serial) : record->id.text(),
                          [&](JsonWriter& to) { write(to, *record); }});
     };
-    prefix.empty()
-        ? state.scan_by_age<T>(first, offer, page.direction())
-        : scan_prefix<T>(state, prefix, offer, page.direction(), Uuid::parse(page.token()));
+    if (prefix.empty()) {
+      state.scan_by_age<T>(first, offer, page.direction());
+    } else {
+      scan_prefix<T>(state, prefix, offer, page.direction(), Uuid::parse(page.token()));
+    }
   });
 }
 

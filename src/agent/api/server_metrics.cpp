@@ -4,7 +4,7 @@
 #include <boost/describe/enumerators.hpp>
 #include <boost/mp11/algorithm.hpp>
 
-#include "agent/api/routes.h"
+#include "agent/api/routes/routes.h"
 #include "base/ordering.h"
 #include "core/cluster/nodes/census.h"
 #include "core/cluster/nodes/zone_brakes.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "agent/client/script.h"
 #include "io/os/system.h"
 
 namespace drover::client {
@@ -22,42 +23,53 @@ std::string target_of(const std::string& path) {
   return target;
 }
 
-std::string request_for(const model::Check& check, const net::Endpoint& peer) {
-  std::string text = fmt::format("{} {} HTTP/1.1\r\n", check.method.empty() ? "GET" : check.method,
-                                 target_of(check.path));
-  StringMap usual{{"host", peer.text()}, {"user-agent", "Drover"}, {"accept", "*/*"}};
-  for (const auto& [name, values] : check.header) {
-    usual.erase(ascii_lower(name));
-    for (std::string value : values) {
-      std::erase_if(value, [](char c) { return c == '\r' || c == '\n'; });  // From a `${...}`.
-      text += fmt::format("{}: {}\r\n", name, value);
-    }
+// The machine's authorities take long to read, so all checks share them.
+Result<net::Tls> tls_for(const model::Check& check) {
+  if (check.tls_skip_verify) {
+    static const Result<net::Tls> kTrusting = net::Tls::load({.trusts_anyone = true});
+    return kTrusting;
   }
-  for (const auto& [name, value] : usual) text += fmt::format("{}: {}\r\n", name, value);
-  return fmt::format("{}connection: close\r\ncontent-length: {}\r\n\r\n{}", text, check.body.size(),
-                     check.body);
+  static const Result<net::Tls> kVerifying = net::Tls::load({});
+  return kVerifying;
 }
 
-net::Probe probe_for(const node::CheckTarget& wanted) {
-  const model::Check& check = wanted.check;
-  const net::Endpoint peer{wanted.address, wanted.port};
-  return {.peer = peer,
-          .timeout = check.timeout,
-          .request = check.type == "http" ? request_for(check, peer) : "",
-          .uses_tls = check.protocol == "https",
-          .tls_name = check.tls_server_name,
-          .trusts_any_certificate = check.tls_skip_verify};
-}
-
-node::CheckResult verdict_on(const Result<net::Response>& response, const net::Probe& probe) {
-  if (!response)
-    return {kCritical, fmt::format("{}: {}", probe.peer.text(), response.error().message)};
-  if (probe.request.empty()) return {kPassing, "tcp ok"};
-  const int status = response->status;
+node::CheckResult verdict_on(const net::Response& response) {
+  const int status = response.status;
   if (status >= 200 && status < 400) return {kPassing, "http ok", status};
-  const std::string_view body = trim(response->body);
+  const std::string_view body = trim(response.body);
   return {status == 429 ? kWarning : kCritical,
           fmt::format("HTTP {}{}{}", status, body.empty() ? "" : ": ", body), status};
+}
+
+// Each try has a connection of its own, since that is part of what is checked.
+Result<net::HttpClient::Ticket> try_over_network(
+    net::Loop& loop, const node::CheckTarget& target,
+    const std::function<void(Result<node::CheckResult>)>& done) {
+  const model::Check& check = target.check;
+  net::Origin origin{.endpoint = {target.address, target.port}, .tls_name = check.tls_server_name};
+  if (check.type != "http") {
+    return net::HttpClient(loop, origin).reach(check.timeout, [done](const Status& reached) {
+      done(reached.map([] { return node::CheckResult{kPassing, "tcp ok"}; }));
+    });
+  }
+  if (check.protocol == "https") origin.tls = TRY(tls_for(check));
+  net::Request request{.method = check.method.empty() ? "GET" : check.method,
+                       .target = target_of(check.path),
+                       .headers = {{"user-agent", "Drover"}, {"accept", "*/*"}},
+                       .body = check.body};
+  net::HttpClient::Options options{
+      {.longest_body = kMaxCheckOutput}, check.timeout, std::nullopt, true};
+  for (const auto& [name, values] : check.header) {
+    request.headers.erase(ascii_lower(name));
+    for (std::string value : values) {
+      std::erase_if(value, [](char c) { return c == '\r' || c == '\n'; });  // From a `${...}`.
+      options.more_headers.emplace_back(name, std::move(value));
+    }
+  }
+  request.headers["connection"] = "close";
+  return net::HttpClient(loop, std::move(origin))
+      .send(std::move(request), std::move(options),
+            [done](const Result<net::Response>& response) { done(response.map(verdict_on)); });
 }
 
 }  // namespace
@@ -79,7 +91,7 @@ void Checker::obey(const node::RunChecks& order) {
       check->script = {{{alloc, host_run}, order.assignment, order.job, order.node, probe->host},
                        {wanted.command, wanted.args, wanted.timeout}};
     } else {
-      check->probe = std::make_shared<const net::Probe>(probe_for(*probe));
+      check->target = probe;
     }
   }
 }
@@ -98,14 +110,20 @@ void Checker::attempt(const std::shared_ptr<Check>& check) {
     try_after(began + wanted->interval - os::time_since_boot(), wanted);
     listener_(wanted->id, std::move(result));
   };
-  if (check->probe == nullptr) {
+  if (check->target == nullptr) {
     run_script_(check->script, std::move(done));
     return;
   }
-  net::send_probe(loop_, check->probe,
-                  [done = std::move(done), probe = check->probe](const Result<net::Response>& got) {
-                    done(verdict_on(got, *probe));
-                  });
+  const auto judge = [done = std::move(done),
+                      target = check->target](Result<node::CheckResult> result) {
+    const net::Endpoint peer{target->address, target->port};
+    done(result ? *std::move(result)
+                : node::CheckResult{kCritical,
+                                    fmt::format("{}: {}", peer.text(), result.error().message)});
+  };
+  Result<net::HttpClient::Ticket> begun = try_over_network(loop_, *check->target, judge);
+  check->under_way = begun.value_or(nullptr);
+  if (!begun) loop_.post([judge, error = begun.error()] { judge(Failure(error)); });
 }
 
 }  // namespace drover::client

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/node/effects.h"
-#include "io/net/probe.h"
+#include "io/net/http_client.h"
 
 namespace drover::client {
 
@@ -23,7 +23,8 @@ class Checker {
     explicit Check(net::Loop& loop) : timer(loop) {}
     node::CheckId id;
     Duration interval{};
-    std::shared_ptr<const net::Probe> probe;  // Null for a script.
+    std::shared_ptr<const node::CheckTarget> target;  // Null for a script.
+    net::HttpClient::Ticket under_way;
     node::RunScript script;
     net::Timer timer;
   };

@@ -41,8 +41,11 @@ net::Relay& NodeShell::relay() {
 void NodeShell::ask_server(net::Request request, std::shared_ptr<net::Exchange> exchange) {
   request.headers[kOwnRequestHeader] = "1";
   const Result<net::Relay*> way = relay_to_server();
-  way ? (*way)->ask(std::move(request), std::move(exchange))
-      : exchange->reply(net::try_again(503, way.error().message));
+  if (way) {
+    (*way)->ask(std::move(request), std::move(exchange));
+  } else {
+    exchange->reply(net::try_again(503, way.error().message));
+  }
 }
 
 Result<net::Relay*> NodeShell::relay_to_server() {

@@ -4,7 +4,6 @@
 #include <sys/socket.h>
 
 #include "agent/contracts/engine_stream.h"
-#include "io/net/probe.h"
 #include "io/os/system.h"
 
 namespace drover::client {
@@ -18,7 +17,7 @@ Status gather(const ExecSession& session, Duration timeout, const os::Flag& call
                                  {session.errors.get(), POLLIN, 0},
                                  {called_off.fd(), POLLIN, 0}}};
   shim::EngineStream stream(!session.is_engine_stream);
-  std::array<char, net::kMaxProbeOutput> buffer{};
+  std::array<char, kMaxCheckOutput> buffer{};
   while (sources[0].fd >= 0 || sources[1].fd >= 0) {
     const Duration left = deadline - os::time_since_boot();
     if (left <= 0s) return unavailable("it did not end within {}", format_duration(timeout));
@@ -32,7 +31,7 @@ Status gather(const ExecSession& session, Duration timeout, const os::Flag& call
       if (count == 0 || (count < 0 && errno != EINTR && errno != EAGAIN)) source.fd = -1;
       stream.feed({buffer.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))},
                   [&](bool, std::string_view piece) {
-                    text += piece.substr(0, net::kMaxProbeOutput - text.size());
+                    text += piece.substr(0, kMaxCheckOutput - text.size());
                   });
     }
   }

@@ -57,7 +57,11 @@ void Shims::start(node::RunId id, Prepare prepare, bool may_be_slow) {
     await_start(id, *std::move(launched));
     if (limit) send(id, limit.mapped());
   };
-  may_be_slow ? blocking_tasks_.run(std::move(job), done) : launcher_.run(std::move(job), done);
+  if (may_be_slow) {
+    blocking_tasks_.run(std::move(job), done);
+  } else {
+    launcher_.run(std::move(job), done);
+  }
 }
 
 node::Secrets Shims::loaded_secrets(node::RunId id) const {
@@ -173,8 +177,11 @@ void Shims::clear_up(const LiveRun& run) {
   };
   const auto clear = [this, run] { return drivers_.of(run).clear(run); };
   // An engine that does not answer must hold up no other run.
-  run.record.container.get().empty() ? sweeper_.run(clear, report)
-                                     : blocking_tasks_.run(clear, report);
+  if (run.record.container.get().empty()) {
+    sweeper_.run(clear, report);
+  } else {
+    blocking_tasks_.run(clear, report);
+  }
 }
 
 void Shims::send(node::RunId id, const shim::Command& command) {

@@ -58,9 +58,13 @@ void Ensemble::resign() {
 }
 
 void Ensemble::note(Standing standing) {
-  if (trouble_in(standing.contact) != trouble_in(standing_.contact))
-    standing.contact ? log::info("etcd answers again")
-                     : log::warn("{}", trouble_in(standing.contact));
+  if (trouble_in(standing.contact) != trouble_in(standing_.contact)) {
+    if (standing.contact) {
+      log::info("etcd answers again");
+    } else {
+      log::warn("{}", trouble_in(standing.contact));
+    }
+  }
   if (standing.leader != standing_.leader && !standing.leader.empty() &&
       standing.leader != address_)
     log::info("the server at {} leads", standing.leader);

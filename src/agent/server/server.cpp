@@ -147,7 +147,11 @@ void Server::retire(const Error& reason) {
 void Server::step_down(const Error& error) {
   log::error("{}; it {}", error.message, ensemble_ == nullptr ? "will reload it" : "steps down");
   next_term_.cancel();
-  ensemble_ == nullptr ? reload_soon(leader_->office().store) : ensemble_->resign();
+  if (ensemble_ == nullptr) {
+    reload_soon(leader_->office().store);
+  } else {
+    ensemble_->resign();
+  }
   retire(error);
 }
 
@@ -244,7 +248,11 @@ void Server::notify() {
 }
 
 void Server::accept(std::unique_ptr<net::Channel> channel, protocol::ServerHost::Proof proof) {
-  health() ? leader_->accept(std::move(channel), proof) : turn_away(std::move(channel));
+  if (health()) {
+    leader_->accept(std::move(channel), proof);
+  } else {
+    turn_away(std::move(channel));
+  }
 }
 
 // Closing at once, with the greeting unread, might lose the answer.

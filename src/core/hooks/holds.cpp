@@ -82,7 +82,11 @@ void Termination::keep_holds(std::optional<Instant>& wake, const Moment& at) {
       const Instant lapses_at =
           hold.beat_at.value_or(hold.notice.time) +
           (hold.terms ? hold.terms->heartbeat_timeout : kLongestHeartbeatTimeout);
-      at.now >= lapses_at ? end_hold(hold, Ending::kElsewhere, at) : pull_forward(wake, lapses_at);
+      if (at.now >= lapses_at) {
+        end_hold(hold, Ending::kElsewhere, at);
+      } else {
+        pull_forward(wake, lapses_at);
+      }
     }
     if (!hold.terms && pulse.terms.begin(at.now, wake)) ask(ReadTerms{hold.notice}, at);
   }

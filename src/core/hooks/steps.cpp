@@ -295,7 +295,11 @@ void Termination::follow_confirmation(bool is_time_up, const Moment& at) {
     if (node_status_->system_work > 0 && !is_time_up) return;
     record_.drain_failed = node_status_->system_work > 0;
   }
-  record_.is_held() ? complete_holds(at) : let_go(at);
+  if (record_.is_held()) {
+    complete_holds(at);
+  } else {
+    let_go(at);
+  }
 }
 
 void Termination::let_go(const Moment& at) {
@@ -335,9 +339,12 @@ void Termination::follow_removal(const Moment& at) {
 void Termination::on_removal(const Result<Reply>& reply, const Moment& at) {
   requests_.succeeded(at.now + pause_between_requests(at));
   if (record_.step != kRemoving || (!reply && record_.spent_in_step < kLongestRemoval)) return;
-  reply ? tell(News::Kind::kRemoved,
-               fmt::format("node {} is down, and removed", quote(record_.node)), at)
-        : tell(News::Kind::kRemovalFailed, "cannot remove its node: " + reply.error().message, at);
+  if (reply) {
+    tell(News::Kind::kRemoved, fmt::format("node {} is down, and removed", quote(record_.node)),
+         at);
+  } else {
+    tell(News::Kind::kRemovalFailed, "cannot remove its node: " + reply.error().message, at);
+  }
   go_to(kDone, at);
 }
 

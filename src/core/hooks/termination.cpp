@@ -63,8 +63,11 @@ void Termination::answer(const Call& call, const Result<Reply>& reply, const Mom
         on_open_hold(read.hook, [&](Hold& hold) { on_terms(hold, reply, at); });
       },
       [&](const NodeRequest&) {
-        reply ? on_node_status(std::get<NodeStatus>(*reply), call, at)
-              : on_outage(reply.error(), call.asked_at, at);
+        if (reply) {
+          on_node_status(std::get<NodeStatus>(*reply), call, at);
+        } else {
+          on_outage(reply.error(), call.asked_at, at);
+        }
       },
       [&](const RemoveNode&) { on_removal(reply, at); },
       [&](const Deregister&) { on_deregistration(reply, at); },

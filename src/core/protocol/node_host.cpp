@@ -164,7 +164,11 @@ void NodeHost::connect() {
     schedule();
   };
   // A node that cannot store must still be heard from, and be told what to stop.
-  storable_ ? gate_.hold(std::move(dial)) : dial(false);
+  if (storable_) {
+    gate_.hold(std::move(dial));
+  } else {
+    dial(false);
+  }
 }
 
 void NodeHost::disconnect(const std::string& why) {

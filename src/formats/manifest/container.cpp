@@ -48,7 +48,11 @@ class ContainerReader {
     read_lifecycle(is_init);
     fields_.list("env", kMostVariables, [&](Fields& item) { text_.add_variable(item); });
     task_.env = text_.environment();
-    is_container() ? read_image() : read_process();
+    if (is_container()) {
+      read_image();
+    } else {
+      read_process();
+    }
     read_directory();
     fields_.object("resources", [&](Fields& resources) { read_resources(resources); });
     fields_.list("ports", kMostPorts, [&](Fields& port) { read_port(port); });

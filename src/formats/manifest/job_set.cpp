@@ -44,7 +44,11 @@ class SetReader {
     const bool has_spec = top.object("spec", [&](Fields& spec) {
       set_.suspend = spec.flag("suspend");
       set_.ttl = spec.seconds("ttlSecondsAfterFinished");
-      is_set ? read_set(spec) : read_job(spec);
+      if (is_set) {
+        read_set(spec);
+      } else {
+        read_job(spec);
+      }
     });
     top.require(has_spec, "spec", "it is required");
     if (has_spec && is_set) validate(set_, top.place());

@@ -1,125 +1,216 @@
 #include "io/net/http_client.h"
 
-#include <netdb.h>
-#include <netinet/tcp.h>
 #include <poll.h>
-#include <sys/socket.h>
 
-#include <array>
-#include <boost/beast/http/parser.hpp>
-#include <boost/beast/http/string_body.hpp>
-#include <limits>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/posix/stream_descriptor.hpp>
+#include <cstring>
+
+#include "base/text.h"
 
 namespace drover::net {
-namespace {
 
-namespace http = boost::beast::http;
+struct HttpClient::Pool {
+  static constexpr std::size_t kMostIdle = 8;
 
-// Tries `step` until it has nothing to wait for.
-Result<std::size_t> persist(const Wire& wire, const os::Patience& patience, auto step) {
-  while (true) {
-    const Wire::Progress progress = TRY(step());
-    if (progress.awaits == 0) return progress.count;
-    TRY(patience.await(wire.fd(), progress.awaits));
+  // One that has anything to read while it is idle has been closed.
+  std::optional<Wire> take() {
+    while (!idle.empty()) {
+      Wire wire = std::move(idle.back());
+      idle.pop_back();
+      std::array<char, 1> room{};
+      if (const auto progress = wire.read(room); progress && progress->awaits != 0) return wire;
+    }
+    return std::nullopt;
   }
-}
 
-Status send_all(Wire& wire, std::string_view bytes, const os::Patience& patience) {
-  while (!bytes.empty())
-    bytes.remove_prefix(TRY(persist(wire, patience, [&] { return wire.write(bytes); })));
-  return {};
-}
+  Loop& loop;
+  Origin origin;
+  std::vector<Wire> idle{};
+};
 
-Result<os::Fd> connect_to(const addrinfo& address, const os::Patience& patience) {
-  os::Fd fd(socket(address.ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-  int error = fd && connect(fd.get(), address.ai_addr, address.ai_addrlen) == 0 ? 0 : errno;
-  if (error == EINPROGRESS) {
-    TRY(patience.await(fd.get(), POLLOUT));
-    socklen_t size = sizeof error;
-    getsockopt(fd.get(), SOL_SOCKET, SO_ERROR, &error, &size);
+class HttpClient::Attempt : public std::enable_shared_from_this<Attempt> {
+ public:
+  // With no request, it is enough to connect.
+  Attempt(std::shared_ptr<Pool> pool, std::optional<Request> request, Options options, Done done)
+      : pool_(std::move(pool)),
+        request_(std::move(request)),
+        options_(std::move(options)),
+        done_(std::move(done)),
+        descriptor_(pool_->loop.context()),
+        deadline_(pool_->loop),
+        silence_(pool_->loop) {}
+  Attempt(const Attempt&) = delete;
+  Attempt& operator=(const Attempt&) = delete;
+  ~Attempt() { stop_waiting(); }
+
+  void begin() {
+    if (const auto limit = options_.timeout)
+      deadline_.after(*limit, give_up("no answer within", *limit));
+    pool_->loop.post(unless_over([this] {
+      if (request_) wire_ = pool_->take();
+      is_reused_ = wire_.has_value();
+      go_on(is_reused_ ? prepare() : look_up());
+    }));
   }
-  if (error != 0) return unavailable("{}", std::generic_category().message(error));
-  const int on = 1;
-  setsockopt(fd.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-  return fd;
-}
 
-std::string port_of(const Url& server) {
-  if (!server.port.empty()) return server.port;
-  return server.scheme == "https" ? "443" : "80";
-}
+ private:
+  using Descriptor = boost::asio::posix::stream_descriptor;
+  using Resolver = boost::asio::ip::tcp::resolver;
 
-Result<Response> read_response(Wire& wire, std::size_t read_size, const os::Patience& patience,
-                               const BodySink& sink) {
-  http::response_parser<http::string_body> parser;
-  parser.eager(true);
-  parser.body_limit(std::numeric_limits<std::uint64_t>::max());
-  std::string unparsed;
-  std::string buffer(read_size, '\0');
-  while (!parser.is_done()) {
-    if (!wire.has_pending()) TRY(patience.await(wire.fd(), POLLIN));
-    const std::size_t count = TRY(persist(wire, patience, [&] { return wire.read(buffer); }));
-    if (count == 0 && !parser.is_header_done()) return unavailable("End of file");
+  template <class Then>
+  struct UnlessOver {
+    std::weak_ptr<Attempt> attempt;
+    Then then;
+    void operator()(const auto&... results) const {
+      if (const auto self = attempt.lock(); self != nullptr && self->done_ != nullptr)
+        then(results...);
+    }
+  };
+  template <class Then>
+  UnlessOver<Then> unless_over(Then then) {
+    return {weak_from_this(), std::move(then)};
+  }
+
+  Callback give_up(const char* complaint, Duration limit) {
+    return unless_over([this, complaint, limit] {
+      go_on(unavailable("{} {}", complaint, format_duration(limit)));
+    });
+  }
+
+  Status look_up() {
+    // The resolver has a thread, which most requests need not wake.
+    if (std::optional<SocketAddresses> known = literal_addresses_of(pool_->origin))
+      return dial(*std::move(known));
+    if (!pool_->origin.socket_path.empty()) return dial(TRY(addresses_of(pool_->origin)));
+    const Endpoint& endpoint = pool_->origin.endpoint;
+    resolver_.emplace(pool_->loop.context())
+        .async_resolve(
+            endpoint.host, std::to_string(endpoint.port), Resolver::numeric_service,
+            unless_over(
+                [this](boost::system::error_code error, const Resolver::results_type& found) {
+                  SocketAddresses addresses;
+                  for (const auto& each : found) {
+                    const auto size = static_cast<socklen_t>(each.endpoint().size());
+                    std::memcpy(&addresses.emplace_back(SocketAddress{.size = size}).bytes,
+                                each.endpoint().data(), size);
+                  }
+                  go_on(error ? unavailable("{}", error.message()) : dial(std::move(addresses)));
+                }));
+    return {};
+  }
+
+  Status dial(SocketAddresses addresses) {
+    dialing_.emplace(pool_->origin, std::move(addresses));
+    return connect();
+  }
+
+  Status connect() {
+    if (const std::int16_t event = TRY(dialing_->advance()))
+      return await(dialing_->fd(), event, &Attempt::connect);
+    wire_ = dialing_->take();
+    if (request_) return prepare();
+    finish(Response{});
+    return {};
+  }
+
+  Status prepare() {
+    transfer_.emplace(TRY(Transfer::of(*request_, options_)));
+    return exchange();
+  }
+
+  Status exchange() {
+    if (const std::int16_t event = TRY(transfer_->advance(*wire_)))
+      return await(wire_->fd(), event, &Attempt::exchange);
+    if (transfer_->leaves_it_open() && pool_->idle.size() < Pool::kMostIdle)
+      pool_->idle.push_back(*std::move(wire_));
+    finish(transfer_->take());
+    return {};
+  }
+
+  Status await(int fd, std::int16_t event, Status (Attempt::*step)()) {
     boost::system::error_code error;
-    if (count == 0) parser.put_eof(error);
-    if (count > 0) unparsed.append(buffer.data(), count);
-    while (!error && !parser.is_done() && !unparsed.empty())
-      unparsed.erase(0, parser.put(boost::asio::buffer(unparsed), error));
-    if (error && error != http::error::need_more) return unavailable("{}", error.message());
-    if (sink && parser.is_header_done() && parser.get().result() == http::status::ok)
-      sink(std::exchange(parser.get().body(), ""));
+    if (descriptor_.assign(fd, error)) return unavailable("{}", error.message());
+    if (const auto limit = options_.silence) silence_.after(*limit, give_up("silent for", *limit));
+    descriptor_.async_wait(event == POLLIN ? Descriptor::wait_read : Descriptor::wait_write,
+                           unless_over([this, step](boost::system::error_code) {
+                             stop_waiting();
+                             const Status status = (this->*step)();
+                             go_on(!status && may_repeat() ? repeat() : status);
+                           }));
+    return {};
   }
-  Response response{
-      static_cast<int>(parser.get().result_int()), {}, std::move(parser.get().body())};
-  for (const auto& field : parser.get())
-    response.headers.emplace(ascii_lower(field.name_string()), field.value());
-  return response;
-}
 
-}  // namespace
-
-Result<Url> parse_server(std::string_view address) {
-  Result<Url> url = parse_url(address);
-  if (url && (url->scheme == "http" || url->scheme == "https") && !url->host.empty()) return url;
-  return invalid("the address {} must begin with http:// or https://, and a host", quote(address));
-}
-
-std::string authority_of(const Url& server) {
-  return (contains(server.host, ":") ? "[" + server.host + "]" : server.host) + ":" +
-         port_of(server);
-}
-
-Result<Wire> connect_to(const Url& server, const os::Patience& patience, const Tls::Settings& tls) {
-  const addrinfo wanted{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
-  addrinfo* first = nullptr;
-  if (const int error = getaddrinfo(server.host.c_str(), port_of(server).c_str(), &wanted, &first))
-    return unavailable("{}", gai_strerror(error));
-  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(first, freeaddrinfo);
-  Result<os::Fd> fd = connect_to(*first, patience);
-  for (const addrinfo* other = first->ai_next; !fd && other != nullptr; other = other->ai_next)
-    fd = connect_to(*other, patience);
-  if (!fd) return Failure(fd.error());
-  if (server.scheme != "https") return Wire(*std::move(fd));
-  Wire wire = Wire::calling(*std::move(fd), TRY(Tls::load(tls)), server.host);
-  TRY(persist(wire, patience, [&] { return wire.shake_hands(); }));
-  return wire;
-}
-
-Result<Response> fetch_over(Wire& wire, const Request& request, const os::Patience& patience,
-                            const BodySink& sink) {
-  std::string text = fmt::format("{} {} HTTP/1.1\r\nContent-Length: {}\r\n", request.method,
-                                 request.target, request.body.size());
-  for (const auto& [name, value] : request.headers) {
-    if (value.find_first_of("\r\n") != std::string::npos)
-      return invalid("{} cannot hold a line break", name);
-    text += fmt::format("{}: {}\r\n", name, value);
+  [[nodiscard]] bool may_repeat() const {
+    return is_reused_ && request_->method == "GET" && !transfer_->has_heard_anything();
   }
-  const Status sent = send_all(wire, text.append("\r\n").append(request.body), patience);
-  // The other end may have said why it would take no more.
-  Result<Response> response = read_response(wire, request.headers.contains("Upgrade") ? 1 : 32768,
-                                            sent ? patience : os::Patience{0s}, sink);
-  if (sent || response || response.error().message.starts_with("TLS")) return response;
-  return Failure(sent.error());
+
+  Status repeat() {
+    is_reused_ = false;
+    wire_.reset();
+    return look_up();
+  }
+
+  // The wire or the dialing owns the socket.
+  void stop_waiting() {
+    if (descriptor_.is_open()) descriptor_.release();
+  }
+
+  void go_on(const Status& status) {
+    if (status) return;
+    if (options_.needs_only_status && transfer_ && transfer_->has_status()) {
+      finish(transfer_->take());
+    } else {
+      finish(Failure(status.error()));
+    }
+  }
+
+  void finish(Result<Response> result) {
+    stop_waiting();
+    deadline_.cancel();
+    silence_.cancel();
+    wire_.reset();
+    dialing_.reset();
+    std::exchange(done_, nullptr)(std::move(result));
+  }
+
+  std::shared_ptr<Pool> pool_;
+  std::optional<Request> request_;
+  Options options_;
+  Done done_;  // Null once it is over.
+  std::optional<Resolver> resolver_;
+  std::optional<Dialing> dialing_;
+  std::optional<Wire> wire_;
+  std::optional<Transfer> transfer_;
+  bool is_reused_ = false;
+  Descriptor descriptor_;
+  Timer deadline_;
+  Timer silence_;
+};
+
+HttpClient::HttpClient(Loop& loop, Origin origin)
+    : pool_(std::make_shared<Pool>(Pool{loop, std::move(origin)})) {}
+
+HttpClient::Ticket HttpClient::send(Request request, Options options, Done done) {
+  const auto is_host = [](const auto& header) { return equal_ignoring_case(header.first, "host"); };
+  if (std::ranges::none_of(request.headers, is_host) &&
+      std::ranges::none_of(options.more_headers, is_host))
+    request.headers["Host"] = pool_->origin.endpoint.text();
+  const auto attempt =
+      std::make_shared<Attempt>(pool_, std::move(request), std::move(options), std::move(done));
+  attempt->begin();
+  return attempt;
+}
+
+HttpClient::Ticket HttpClient::reach(Duration timeout, std::function<void(const Status&)> done) {
+  const auto attempt =
+      std::make_shared<Attempt>(pool_, std::nullopt, Options{{}, timeout},
+                                [done = std::move(done)](const Result<Response>& result) {
+                                  done(result.map([](const Response&) {}));
+                                });
+  attempt->begin();
+  return attempt;
 }
 
 }  // namespace drover::net

@@ -1,29 +1,38 @@
 #pragma once
 
-// HTTP for threads that may block.
-
-#include <functional>
-
-#include "io/net/http.h"
-#include "io/net/wire.h"
-#include "io/os/flag.h"
+#include "io/net/dialing.h"
+#include "io/net/loop.h"
+#include "io/net/transfer.h"
 
 namespace drover::net {
 
-// Takes a successful response's body as it arrives.
-using BodySink = std::function<void(std::string_view)>;
+// Sends requests to one server, on the loop. Each request under way has a connection of its own, so
+// a long poll holds up no other, and a few connections are kept for later ones.
+class HttpClient {
+ public:
+  struct Options : Transfer::Options {
+    std::optional<Duration> timeout{};  // For all of it, from the name's lookup on.
+    std::optional<Duration> silence{};  // For each wait, as suits a stream.
+    // Once the status has come, a body that breaks off or is late is no error.
+    bool needs_only_status = false;
+  };
+  using Done = std::function<void(Result<Response>)>;
+  // Dropping it calls the request off, and nothing is called back then. It may outlive the client.
+  using Ticket = std::shared_ptr<void>;
 
-// An http:// or https:// address.
-Result<Url> parse_server(std::string_view address);
-std::string authority_of(const Url& server);
+  HttpClient(Loop& loop, Origin origin);
 
-// `tls` is read only for https://.
-Result<Wire> connect_to(const Url& server, const os::Patience& patience,
-                        const Tls::Settings& tls = {});
+  // Calls `done` once, and never at once. A GET is sent again if a kept connection turns out to be
+  // closed. Any other request is not, since it may have taken effect.
+  [[nodiscard]] Ticket send(Request request, Options options, Done done);
+  // Only connects, and hangs up.
+  [[nodiscard]] Ticket reach(Duration timeout, std::function<void(const Status&)> done);
 
-// The headers of the result have lower-case names. With a sink, only an unsuccessful response has a
-// body. After a 101, nothing past the head has been read.
-Result<Response> fetch_over(Wire& wire, const Request& request, const os::Patience& patience,
-                            const BodySink& sink = {});
+ private:
+  struct Pool;
+  class Attempt;
+
+  std::shared_ptr<Pool> pool_;
+};
 
 }  // namespace drover::net

@@ -84,7 +84,11 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
   }
 
   void end() override {
-    websocket_ ? websocket_->close() : send("0\r\n\r\n", [this] { finish(); });
+    if (websocket_) {
+      websocket_->close();
+    } else {
+      send("0\r\n\r\n", [this] { finish(); });
+    }
   }
 
   void read(const OnMessage& then) override {
@@ -135,7 +139,11 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
   void send(std::string bytes, Callback then) {
     socket_.write(std::move(bytes),
                   [self = shared_from_this(), then = std::move(then)](const Status& status) {
-                    status ? then() : self->hang_up();
+                    if (status) {
+                      then();
+                    } else {
+                      self->hang_up();
+                    }
                   });
   }
 

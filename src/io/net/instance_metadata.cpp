@@ -1,6 +1,6 @@
 #include "io/net/instance_metadata.h"
 
-#include "io/net/http_client.h"
+#include "io/net/blocking_http.h"
 #include "io/os/system.h"
 
 namespace drover::net {

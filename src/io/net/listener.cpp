@@ -87,7 +87,11 @@ class TcpListener final : public Listener {
     limit->after(settings_.handshake_limit, [socket = &arrival->socket] { socket->close(); });
     arrival->socket.shake_hands([this, arrival, limit](const Status& status) {
       limit->cancel();
-      status ? on_arrival_(std::move(*arrival)) : note_failure(arrival->peer, status.error());
+      if (status) {
+        on_arrival_(std::move(*arrival));
+      } else {
+        note_failure(arrival->peer, status.error());
+      }
     });
   }
 

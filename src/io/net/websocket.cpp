@@ -82,7 +82,11 @@ struct WebSocket::Impl : std::enable_shared_from_this<Impl> {
 
     void operator()(error_code error, std::size_t = 0) const {
       if (!impl->on_hangup) return;
-      error ? std::exchange(impl->on_hangup, nullptr)() : then();
+      if (error) {
+        std::exchange(impl->on_hangup, nullptr)();
+      } else {
+        then();
+      }
     }
   };
   Completion upon(Callback then) { return {shared_from_this(), std::move(then)}; }

@@ -43,8 +43,11 @@ Result<pid_t> spawn(const Program& program) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (int target = 0; target < count; ++target) {
-    copies[target] ? posix_spawn_file_actions_adddup2(&actions, copies[target].get(), target)
-                   : posix_spawn_file_actions_addopen(&actions, target, "/dev/null", O_RDWR, 0);
+    if (copies[target]) {
+      posix_spawn_file_actions_adddup2(&actions, copies[target].get(), target);
+    } else {
+      posix_spawn_file_actions_addopen(&actions, target, "/dev/null", O_RDWR, 0);
+    }
   }
   posix_spawn_file_actions_addclosefrom_np(&actions, count);
   if (program.has_own_session) posix_spawn_file_actions_addchdir_np(&actions, "/");

@@ -203,8 +203,13 @@ class Parser {
     do {
       result.commands.push_back(command(context, !result.commands.empty()));
     } while (accept(TokenKind::kMark, "|"));
-    for (const std::string& name : result.variables)
-      result.declares ? variables_.push_back(short_name(name)) : require_variable(name);
+    for (const std::string& name : result.variables) {
+      if (result.declares) {
+        variables_.push_back(short_name(name));
+      } else {
+        require_variable(name);
+      }
+    }
     if (variables_.size() > kMaxVariables)
       throw Mistake(fmt::format("it exceeds the limit of {} variables", kMaxVariables));
     return result;

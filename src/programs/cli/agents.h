@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/net/http_client.h"
+#include "io/net/blocking_http.h"
 #include "programs/cli/command.h"
 
 namespace drover::cli {

@@ -4,6 +4,14 @@
 
 #include <algorithm>
 
+#include "agent/api/types/acl.h"
+#include "agent/api/types/allocs.h"
+#include "agent/api/types/deployments.h"
+#include "agent/api/types/evals.h"
+#include "agent/api/types/job_sets.h"
+#include "agent/api/types/nodes.h"
+#include "agent/api/types/scopes.h"
+#include "agent/api/types/variables.h"
 #include "programs/cli/help.h"
 #include "programs/cli/output.h"
 #include "programs/cli/session.h"
@@ -13,25 +21,32 @@ namespace {
 
 struct Source {
   std::string list;
-  std::string key;
+  std::string (*name_of)(const Json& item);
 };
+
+template <class T, std::string T::* Name>
+std::string name_in(const Json& item) {
+  return from_json<T>(item).*Name;
+}
+
+std::string name_of_set(const Json& item) { return from_json<types::JobSet>(item).metadata.name; }
 
 // An argument's name in the usage line says what it is.
 std::optional<Source> source_for(const Command& command, const std::string& argument) {
   static const std::map<std::string, Source, std::less<>> kByArgument{
-      {"JOB", {"jobs", "ID"}},
-      {"ID", {"jobs", "ID"}},
-      {"ALLOC", {"allocations", "ID"}},
-      {"EVAL", {"evaluations", "ID"}},
-      {"DEPLOYMENT", {"deployments", "ID"}},
-      {"NODE", {"nodes", "Name"}},
-      {"ACCESSOR", {"acl/tokens", "AccessorID"}}};
+      {"JOB", {"jobs", name_in<types::JobStub, &types::JobStub::ID>}},
+      {"ID", {"jobs", name_in<types::JobStub, &types::JobStub::ID>}},
+      {"ALLOC", {"allocations", name_in<types::AllocationStub, &types::AllocationStub::ID>}},
+      {"EVAL", {"evaluations", name_in<types::Evaluation, &types::Evaluation::ID>}},
+      {"DEPLOYMENT", {"deployments", name_in<types::Deployment, &types::Deployment::ID>}},
+      {"NODE", {"nodes", name_in<types::NodeStub, &types::NodeStub::Name>}},
+      {"ACCESSOR", {"acl/tokens", name_in<types::Token, &types::Token::AccessorID>}}};
   static const std::map<std::string, Source, std::less<>> kByFamily{
-      {"jobset", {"jobsets", "name"}},
-      {"namespace", {"namespaces", "Name"}},
-      {"node pool", {"node/pools", "Name"}},
-      {"acl policy", {"acl/policies", "Name"}},
-      {"var", {"vars", "Path"}}};
+      {"jobset", {"jobsets", name_of_set}},
+      {"namespace", {"namespaces", name_in<types::Scope, &types::Scope::Name>}},
+      {"node pool", {"node/pools", name_in<types::Scope, &types::Scope::Name>}},
+      {"acl policy", {"acl/policies", name_in<types::Policy, &types::Policy::Name>}},
+      {"var", {"vars", name_in<types::Variable, &types::Variable::Path>}}};
   const Source* source = argument == "NAME" || argument == "PATH"
                              ? lookup(kByFamily, command.name.substr(0, command.name.rfind(' ')))
                              : lookup(kByArgument, argument);
@@ -47,8 +62,7 @@ Result<Strings> ask_agent(const Invocation& invocation, const Source& source,
               .get(source.list,
                    is_by_name ? StringMap{} : StringMap{{"prefix", typed}, {"per_page", "200"}}));
   Strings names;
-  for (const Json& item : items_of(listed))
-    names.push_back(text_at(source.key == "name" ? at(item, "metadata") : item, source.key));
+  for (const Json& item : items_of(listed)) names.push_back(source.name_of(item));
   return names;
 }
 

@@ -1,23 +1,37 @@
 #pragma once
 
+#include "agent/api/types/reasons.h"
 #include "base/json.h"
+#include "base/json_type.h"
 #include "programs/cli/agents.h"
 
 namespace drover::cli {
 
-// A command's way to the HTTP API. Paths are below /v1/.
+namespace types = api::types;
+
+// A command's way to the HTTP API. Paths are below /v1/. Each answer is read as a `T`, which is
+// one of the API's types, or else stays JSON.
 class Session {
  public:
   static Result<Session> open(const Invocation& invocation);
 
   [[nodiscard]] bool verbose() const { return verbose_; }
 
-  Result<Json> get(const std::string& path, const StringMap& query = {});
-  Result<Json> put(const std::string& path, const Json& body, const StringMap& query = {});
+  template <class T = Json>
+  Result<T> get(const std::string& path, const StringMap& query = {}) {
+    return exchange("GET", path, query, "").map(from_json<T>);
+  }
+  template <class T = Json>
+  Result<T> put(const std::string& path, const Json& body, const StringMap& query = {}) {
+    return put_text(path, to_text(body), query).map(from_json<T>);
+  }
   Result<Json> put_text(const std::string& path, std::string_view body, const StringMap& query) {
     return exchange("PUT", path, query, body);
   }
-  Result<Json> remove(const std::string& path, const StringMap& query);
+  template <class T = Json>
+  Result<T> remove(const std::string& path, const StringMap& query) {
+    return exchange("DELETE", path, query, "").map(from_json<T>);
+  }
   // For a body that is not JSON.
   [[nodiscard]] Result<net::Response> download(const std::string& path,
                                                const StringMap& query) const {
@@ -29,7 +43,12 @@ class Session {
   Result<Json> get_page(const std::string& path, const Invocation& invocation,
                         StringMap query = {});
   // Reads `path` again at each change, and at least once a second, until `done` accepts it.
-  Result<Json> await(const std::string& path, const std::function<bool(const Json&)>& done);
+  template <class T>
+  Result<T> await(const std::string& path, const std::function<bool(const T&)>& done) {
+    T value = TRY(get<T>(path));
+    while (!done(value)) value = TRY(get<T>(path, {{"index", last_index()}, {"wait", "1s"}}));
+    return value;
+  }
 
   // Each takes a prefix, and fails with the candidates if several match. Later requests go to the
   // namespace of what it found.
@@ -39,8 +58,9 @@ class Session {
   Result<std::string> find_deployment(const std::string& prefix);
   Result<std::string> find_node(const std::string& prefix);
   Result<std::string> own_node();
-  // A job file's own namespace wins over the flag and the environment.
-  void use_namespace_of(const Json& object);
+  // A job file's own namespace wins over the flag and the environment. An empty one changes
+  // nothing.
+  void use_namespace(const std::string& name);
   [[nodiscard]] const std::string& namespace_name() const { return scope_.at("namespace"); }
   [[nodiscard]] bool spans_namespaces() const { return scope_.at("namespace") == "*"; }
   [[nodiscard]] const net::Url& server() const { return agents_.current(); }
@@ -59,8 +79,9 @@ class Session {
                         std::string_view body);
   // For a name that is none of that kind.
   [[nodiscard]] std::string hint_for(std::string_view kind, const std::string& name) const;
+  template <class T, class Label>
   Result<std::string> find(const std::string& list, std::string_view kind,
-                           const std::string& prefix, std::string_view label);
+                           const std::string& prefix, Label T::* label);
 
   mutable Agents agents_;  // Which of them is asked is no part of the session.
   StringMap headers_;

@@ -59,34 +59,20 @@ void print_columns(std::string_view title, Rows rows, bool has_heading) {
 void print_table(std::string_view title, const Rows& rows) { print_columns(title, rows, true); }
 void print_fields(std::string_view title, const Rows& rows) { print_columns(title, rows, false); }
 
-std::string cell(const Json& object, std::string_view key) {
-  const Json& value = at(object, key);
-  if (!value.is_array()) return to_display_text(value);
-  Strings items;
-  for (const Json& item : items_of(value)) items.push_back(to_display_text(item));
-  return join(items, ",");
+std::string cell(const Strings& list) { return join(list, ","); }
+
+std::string id_cell(const std::string& id, bool verbose) {
+  return id.substr(0, verbose ? std::string::npos : 8);
 }
 
-Strings cells(const Json& object, std::initializer_list<std::string_view> keys) {
-  Strings row;
-  for (const std::string_view key : keys) row.push_back(cell(object, key));
-  return row;
-}
-
-std::string id_cell(const Json& object, std::string_view key, bool verbose) {
-  return text_at(object, key).substr(0, verbose ? std::string::npos : 8);
-}
-
-std::string time_cell(const Json& object, std::string_view key) {
-  if (at(object, key).is_number()) return format_time(Instant(Duration(integer_at(object, key))));
-  const std::optional<Instant> instant = parse_instant(text_at(object, key));
+std::string time_cell(const std::optional<DateText>& time) {
+  const std::optional<Instant> instant = or_empty(time).instant();
   return instant ? format_time(*instant) : "N/A";
 }
 
-std::string age_cell(const Json& object, std::string_view key, bool verbose) {
-  if (verbose) return time_cell(object, key);
-  const auto age = std::chrono::floor<std::chrono::seconds>(
-      os::wall_time() - Instant(Duration(integer_at(object, key))));
+std::string age_cell(Instant time, bool verbose) {
+  if (verbose) return format_time(time);
+  const auto age = std::chrono::floor<std::chrono::seconds>(os::wall_time() - time);
   if (age >= 24h) return fmt::format("{}d{}h ago", age / 24h, age % 24h / 1h);
   if (age >= 1h) return fmt::format("{}h{}m ago", age / 1h, age % 1h / 1min);
   return format_duration(std::max(age, 0s)) + " ago";

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "base/json_type.h"
 #include "base/text.h"
 #include "base/time.h"
 
@@ -12,13 +13,12 @@ void print_table(std::string_view title, const Rows& rows);
 // Each row is a name and its value.
 void print_fields(std::string_view title, const Rows& rows);
 
-// Ways to show one member of an API object.
-std::string cell(const Json& object, std::string_view key);
-Strings cells(const Json& object, std::initializer_list<std::string_view> keys);
-std::string id_cell(const Json& object, std::string_view key, bool verbose);
-std::string time_cell(const Json& object, std::string_view key);  // From nanoseconds or RFC 3339.
-std::string age_cell(const Json& object, std::string_view key, bool verbose);
-
+// Ways to show a value.
+std::string cell(const auto& value) { return fmt::format("{}", value); }
+std::string cell(const Strings& list);
+std::string id_cell(const std::string& id, bool verbose);
+std::string time_cell(const std::optional<DateText>& time);
+std::string age_cell(Instant time, bool verbose);
 std::string format_time(Instant instant);
 
 }  // namespace drover::cli

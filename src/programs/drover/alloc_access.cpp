@@ -14,7 +14,7 @@ Result<std::size_t> size_of_last_lines(const Session& session, const std::string
     query["offset"] = std::to_string(window);
     std::string text;
     TRY(read_frames(session, path, query,
-                    [&](const Json&, std::string_view bytes) { text += bytes; }));
+                    [&](const types::FileFrame&, std::string_view bytes) { text += bytes; }));
     std::int64_t seen = 0;
     for (std::size_t size = 1; size < text.size() && lines > 0; ++size) {
       if (text[text.size() - size - 1] == '\n' && ++seen == lines) return size;
@@ -28,23 +28,22 @@ Result<std::size_t> size_of_last_lines(const Session& session, const std::string
 Result<std::string> choose_alloc(Session& session, const Invocation& invocation) {
   if (!invocation.on("job")) return session.find_alloc(invocation.argument(0));
   const std::string job = TRY(session.find_job(invocation.argument(0)));
-  const Json allocs = TRY(session.get(job_path(job, "/allocations")));
-  const Json* best = nullptr;
-  for (const Json& alloc : items_of(allocs)) {
-    if (invocation.value("group", text_at(alloc, "TaskGroup")) != text_at(alloc, "TaskGroup"))
-      continue;
-    if (best == nullptr || text_at(alloc, "ClientStatus") == "running" ||
-        text_at(*best, "ClientStatus") != "running")
+  const auto allocs =
+      TRY(session.get<std::vector<types::AllocationStub>>(job_path(job, "/allocations")));
+  const types::AllocationStub* best = nullptr;
+  for (const types::AllocationStub& alloc : allocs) {
+    if (invocation.value("group", alloc.TaskGroup) != alloc.TaskGroup) continue;
+    if (best == nullptr || alloc.ClientStatus == "running" || best->ClientStatus != "running")
       best = &alloc;
   }
   if (best == nullptr) return not_found("job {} has no such allocation", quote(job));
-  return text_at(*best, "ID");
+  return best->ID;
 }
 
-Result<std::string> choose_task(const Json& alloc, std::string named) {
+Result<std::string> choose_task(const types::Allocation& alloc, std::string named) {
   if (!named.empty()) return named;
   Strings tasks;
-  for (const auto& task : fields_at(alloc, "TaskResources")) tasks.emplace_back(task.key());
+  for (const auto& task : alloc.TaskResources) tasks.emplace_back(task.name);
   if (tasks.size() == 1) return tasks[0];
   return invalid("the allocation has several tasks, so name one: {}", join(tasks, ", "));
 }
@@ -55,9 +54,10 @@ Status read_frames(const Session& session, const std::string& path, const String
   return session.stream(path, query, [&](std::string_view bytes) {
     pending += bytes;
     for (std::size_t end = 0; (end = pending.find('}', end)) != std::string::npos;) {
-      const Result<Json> frame = parse_json(std::string_view(pending).substr(0, ++end));
-      if (!frame) continue;  // That brace was in the file's name.
-      sink(*frame, decode_base64(text_at(*frame, "Data")).value_or(""));
+      const Result<Json> json = parse_json(std::string_view(pending).substr(0, ++end));
+      if (!json) continue;  // That brace was in the file's name.
+      const auto frame = from_json<types::FileFrame>(*json);
+      sink(frame, decode_base64(frame.Data).value_or(""));
       pending.erase(0, std::exchange(end, 0));
     }
   });

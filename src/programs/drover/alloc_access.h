@@ -2,6 +2,8 @@
 
 // What the commands that look into an allocation share.
 
+#include "agent/api/types/allocs.h"
+#include "agent/api/types/files.h"
 #include "programs/cli/session.h"
 
 namespace drover::cli {
@@ -9,10 +11,10 @@ namespace drover::cli {
 // Under -job, the argument names a job, and its newest allocation is taken, a running one if any.
 Result<std::string> choose_alloc(Session& session, const Invocation& invocation);
 // `named`, or else the only one.
-Result<std::string> choose_task(const Json& alloc, std::string named);
+Result<std::string> choose_task(const types::Allocation& alloc, std::string named);
 
 // Passes on each of a stream's JSON frames, which follow each other with no separator.
-using FrameSink = std::function<void(const Json& frame, std::string_view data)>;
+using FrameSink = std::function<void(const types::FileFrame& frame, std::string_view data)>;
 Status read_frames(const Session& session, const std::string& path, const StringMap& query,
                    const FrameSink& sink);
 // Adds to `query` where -tail, -n or -c say to begin.

@@ -16,13 +16,13 @@ namespace {
 constexpr Duration kLongestOutage = 10min;
 constexpr std::int64_t kMostWatched = 500;  // More allocations are too many to read every second.
 
-std::string progress_of(const Json& group) {
-  const std::int64_t canaries = integer_at(group, "DesiredCanaries");
-  const bool is_trial = canaries > 0 && !flag_at(group, "Promoted");
-  const std::int64_t unhealthy = integer_at(group, "UnhealthyAllocs");
-  return fmt::format("{} of {} {}healthy, {} placed{}", cell(group, "HealthyAllocs"),
-                     is_trial ? canaries : integer_at(group, "DesiredTotal"),
-                     is_trial ? "canaries " : "", cell(group, "PlacedAllocs"),
+std::string progress_of(const types::Rollout& group) {
+  const std::int64_t canaries = group.DesiredCanaries;
+  const bool is_trial = canaries > 0 && !group.Promoted;
+  const std::int64_t unhealthy = group.UnhealthyAllocs;
+  return fmt::format("{} of {} {}healthy, {} placed{}", cell(group.HealthyAllocs),
+                     is_trial ? canaries : group.DesiredTotal, is_trial ? "canaries " : "",
+                     cell(group.PlacedAllocs),
                      unhealthy > 0 ? fmt::format(", {} unhealthy", unhealthy) : "");
 }
 
@@ -31,13 +31,14 @@ class Follower {
  public:
   Follower(Session& session, std::string id) : session_(session), id_(std::move(id)) {}
 
-  Result<Json> to_the_end() {
+  Result<types::Deployment> to_the_end() {
     std::optional<Duration> lost_at;
     while (true) {
-      Result<Json> deployment = session_.await("deployment/" + id_, [&](const Json& now) {
-        lost_at.reset();
-        return has_ended(now);
-      });
+      auto deployment =
+          session_.await<types::Deployment>("deployment/" + id_, [&](const types::Deployment& now) {
+            lost_at.reset();
+            return has_ended(now);
+          });
       if (deployment || deployment.error().code != Error::Code::kUnavailable) return deployment;
       if (!lost_at) {
         complain("    The deployment goes on, and so does this: {}\n", deployment.error().message);
@@ -49,15 +50,15 @@ class Follower {
   }
 
  private:
-  bool has_ended(const Json& deployment) {
+  bool has_ended(const types::Deployment& deployment) {
     std::int64_t placed = 0;
-    for (const auto& group : fields_at(deployment, "TaskGroups")) {
-      const std::string line = progress_of(group.value());
-      if (std::exchange(progress_[group.key()], line) != line)
-        print("    Group {}: {}\n", quote(group.key()), line);
-      placed += integer_at(group.value(), "PlacedAllocs");
+    for (const auto& group : deployment.TaskGroups) {
+      const std::string line = progress_of(group.value);
+      if (std::exchange(progress_[group.name], line) != line)
+        print("    Group {}: {}\n", quote(group.name), line);
+      placed += group.value.PlacedAllocs;
     }
-    const std::string status = text_at(deployment, "Status");
+    const std::string& status = deployment.Status;
     const bool goes_on = status == "running" || status == "paused";
     const bool is_due = goes_on && os::time_since_boot() - last_asked_ >= 900ms;
     if (status == "failed" || (is_due && placed <= kMostWatched)) tell_of_allocs();
@@ -68,15 +69,15 @@ class Follower {
   // These two are extras, so an error only leaves them out. They use a copy of the session, which
   // keeps the index that it waits on.
   void tell_of_allocs() {
-    const Json allocs = Session(session_).get("deployment/allocations/" + id_).value_or(nullptr);
-    for (const Json& alloc : items_of(allocs)) {
-      const Json& verdict = at(at(alloc, "DeploymentStatus"), "Healthy");
+    const auto allocs =
+        Session(session_).get<std::vector<types::AllocationStub>>("deployment/allocations/" + id_);
+    for (const types::AllocationStub& alloc : or_empty(allocs)) {
+      const std::optional<bool> verdict = or_empty(alloc.DeploymentStatus).Healthy;
       if (verdict == true) continue;
-      for (const auto& task : fields_at(alloc, "TaskStates"))
-        starts_.hear(alloc, task.key(), task.value());
-      if (verdict == false && said_.insert(text_at(alloc, "ID")).second)
-        print("    Allocation {} is unhealthy: {}\n",
-              quote(id_cell(alloc, "ID", session_.verbose())),
+      for (const auto& task : or_empty(alloc.TaskStates))
+        starts_.hear(alloc, task.name, task.value);
+      if (verdict == false && said_.insert(alloc.ID).second)
+        print("    Allocation {} is unhealthy: {}\n", quote(id_cell(alloc.ID, session_.verbose())),
               trouble_of(alloc).value_or("it did not become healthy in time (healthy_deadline)"));
     }
   }
@@ -84,17 +85,15 @@ class Follower {
   // Only those that have lasted from one look to the next.
   void tell_waits() {
     last_asked_ = os::time_since_boot();
-    const Json why =
-        Session(session_).get("why/" + id_, {{"kind", "deployment"}}).value_or(nullptr);
+    const auto why = Session(session_).get<types::Why>("why/" + id_, {{"kind", "deployment"}});
     const std::set<std::string> before = std::exchange(waits_, {});
-    for (const Json& reason : items_at(why, "Reasons")) {
-      const std::string message = text_at(reason, "Message");
-      const bool needs_operator =
-          text_at(reason, "Code") == "promotion" || text_at(reason, "Code") == "paused";
+    for (const types::Reason& reason : or_empty(why).Reasons) {
+      const std::string& message = reason.Message;
+      const bool needs_operator = reason.Code == "promotion" || reason.Code == "paused";
       const bool is_progress = !needs_operator && message.starts_with("Deployment ");
       waits_.insert(message);
       if (is_progress || !before.contains(message) || !said_.insert(message).second) continue;
-      print("    {}{}\n", message, needs_operator ? ": " + text_at(reason, "Remedy") : "");
+      print("    {}{}\n", message, needs_operator ? ": " + reason.Remedy : "");
     }
   }
 
@@ -107,77 +106,73 @@ class Follower {
   std::set<std::string> said_;
 };
 
-// Null if its failure has caused none.
-Result<Json> rollback_of(Session& session, const Json& failed) {
-  const Json all = TRY(session.get(job_path(text_at(failed, "JobID"), "/deployments")));
-  for (const Json& each : items_of(all)) {
-    if (flag_at(each, "IsRollback") &&
-        integer_at(each, "JobVersion") == integer_at(failed, "JobVersion") + 1)
-      return each;
+// Empty if its failure has caused none.
+Result<std::optional<types::Deployment>> rollback_of(Session& session,
+                                                     const types::Deployment& failed) {
+  const auto all =
+      TRY(session.get<std::vector<types::Deployment>>(job_path(failed.JobID, "/deployments")));
+  for (const types::Deployment& each : all) {
+    if (each.IsRollback && each.JobVersion == failed.JobVersion + 1) return each;
   }
-  return nullptr;
+  return std::nullopt;
 }
 
 }  // namespace
 
-void print_deployments(const Json& deployments, bool verbose) {
+void print_deployments(const std::vector<types::Deployment>& deployments, bool verbose) {
   Rows rows{{"ID", "Job ID", "Job Version", "Status", "Description"}};
-  for (const Json& each : items_of(deployments)) {
-    rows.push_back(cells(each, {"JobID", "JobVersion", "Status", "StatusDescription"}));
-    rows.back().insert(rows.back().begin(), id_cell(each, "ID", verbose));
+  for (const types::Deployment& each : deployments) {
+    rows.push_back({id_cell(each.ID, verbose), each.JobID, cell(each.JobVersion), each.Status,
+                    each.StatusDescription});
   }
   print_table("", rows.size() > 1 ? rows : Rows{{"No deployments found"}});
 }
 
-void print_deployment(std::string_view title, const Json& deployment, bool verbose) {
-  print_fields(title, {{"ID", id_cell(deployment, "ID", verbose)},
-                       {"Job ID", cell(deployment, "JobID")},
-                       {"Job Version", cell(deployment, "JobVersion")},
-                       {"Status", cell(deployment, "Status")},
-                       {"Description", cell(deployment, "StatusDescription")}});
+void print_deployment(std::string_view title, const types::Deployment& deployment, bool verbose) {
+  print_fields(title, {{"ID", id_cell(deployment.ID, verbose)},
+                       {"Job ID", deployment.JobID},
+                       {"Job Version", cell(deployment.JobVersion)},
+                       {"Status", deployment.Status},
+                       {"Description", deployment.StatusDescription}});
   Rows rows{{"Task Group", "Auto Revert", "Promoted", "Desired", "Canaries", "Placed", "Healthy",
              "Unhealthy", "Progress Deadline"}};
-  for (const auto& entry : fields_at(deployment, "TaskGroups")) {
-    const Json& group = entry.value();
-    Strings& row =
-        rows.emplace_back(cells(group, {"AutoRevert", "Promoted", "DesiredTotal", "DesiredCanaries",
-                                        "PlacedAllocs", "HealthyAllocs", "UnhealthyAllocs"}));
-    if (integer_at(group, "DesiredCanaries") == 0) row[1] = "N/A";
-    row.emplace(row.begin(), entry.key());
-    const bool has_deadline = text_at(deployment, "Status") == "running" &&
-                              !text_at(group, "RequireProgressBy").starts_with("0001");
-    row.push_back(has_deadline ? time_cell(group, "RequireProgressBy") : "N/A");
+  for (const auto& [name, group] : deployment.TaskGroups) {
+    const bool has_deadline =
+        deployment.Status == "running" && !group.RequireProgressBy.starts_with("0001");
+    rows.push_back({name, cell(group.AutoRevert),
+                    group.DesiredCanaries == 0 ? "N/A" : cell(group.Promoted),
+                    cell(group.DesiredTotal), cell(group.DesiredCanaries), cell(group.PlacedAllocs),
+                    cell(group.HealthyAllocs), cell(group.UnhealthyAllocs),
+                    has_deadline ? time_cell(group.RequireProgressBy) : "N/A"});
   }
   print_table("Deployed", rows);
 }
 
-std::optional<std::string> trouble_of(const Json& alloc) {
+std::optional<std::string> trouble_of(const types::AllocationStub& alloc) {
   std::optional<std::string> trouble;
-  for (const auto& task : fields_at(alloc, "TaskStates")) {
+  for (const auto& task : or_empty(alloc.TaskStates)) {
     bool was_stopped = false;
-    for (const Json& event : items_at(task.value(), "Events")) {
-      const std::string type = text_at(event, "Type");
+    for (const types::TaskEvent& event : task.value.Events) {
+      const std::string& type = event.Type;
       was_stopped = type != "Started" && (was_stopped || type == "Killing");
       if (contains(type, "Fail") || type == "Restart Signaled" ||
           (type == "Terminated" && !was_stopped))
-        trouble = fmt::format("task {}: {}: {}", quote(task.key()), type,
-                              text_at(event, "DisplayMessage"));
+        trouble = fmt::format("task {}: {}: {}", quote(task.name), type, event.DisplayMessage);
     }
   }
   return trouble;
 }
 
 ExitCode follow_deployment(Session& session, const std::string& id) {
-  const std::string name = quote(id_cell(JsonObject{{"ID", id}}, "ID", session.verbose()));
+  const std::string name = quote(id_cell(id, session.verbose()));
   print("==> Monitoring deployment {}\n", name);
   if (isatty(STDOUT_FILENO) == 1)
     print("    It ends by its progress_deadline, and Ctrl-C leaves it running\n");
-  const Json last = TRY(Follower(session, id).to_the_end());
-  print("==> Deployment {} {}: {}\n", name, text_at(last, "Status"),
-        text_at(last, "StatusDescription"));
-  if (text_at(last, "Status") == "successful") return 0;
-  if (const Json rollback = TRY(rollback_of(session, last)); !rollback.is_null())
-    TRY(follow_deployment(session, text_at(rollback, "ID")));
+  const types::Deployment last = TRY(Follower(session, id).to_the_end());
+  print("==> Deployment {} {}: {}\n", name, last.Status, last.StatusDescription);
+  if (last.Status == "successful") return 0;
+  if (const auto rollback = TRY(rollback_of(session, last)))
+    TRY(follow_deployment(session, rollback->ID));
   return 1;
 }
 

@@ -73,9 +73,9 @@ Result<LoadedJob> load_job(const Invocation& invocation) {
   return LoadedJob{std::move(file), std::move(submission)};
 }
 
-Status check_job(const LoadedJob& job) {
-  const auto accepted = formats::accept_job(job.file.job);
-  if (accepted) return {};
+Result<model::Job> check_job(const LoadedJob& job) {
+  auto accepted = formats::accept_job(job.file.job);
+  if (accepted) return *std::move(accepted);
   return invalid("{}", formats::describe(accepted.error(), job.file.places, *job.file.source));
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/job_file.h"
+#include "model/job.h"
 #include "programs/cli/command.h"
 
 namespace drover::cli {
@@ -20,7 +21,7 @@ struct SourceFile {
 Result<SourceFile> read_source(const Invocation& invocation);
 Result<LoadedJob> load_job(const Invocation& invocation);
 // Finds what the server would refuse, but here each problem can be shown at its line.
-Status check_job(const LoadedJob& job);
+Result<model::Job> check_job(const LoadedJob& job);
 Flags variable_flags(Flags more);
 Flags job_file_flags(Flags more);
 

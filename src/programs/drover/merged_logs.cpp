@@ -72,7 +72,7 @@ class Lines {
 };
 
 bool is_worth_waiting_for(Session& session, const std::string& id) {
-  const Result<Json> alloc = session.get("allocation/" + id);
+  const auto alloc = session.get<types::AllocationStub>("allocation/" + id);
   return alloc ? !has_ended(*alloc) : alloc.error().code == Error::Code::kUnavailable;
 }
 
@@ -88,12 +88,12 @@ Status copy(Session session, const Log& log, const Invocation& invocation) {
     query["follow"] = invocation.value("f", "false");
     if (copied) {
       copied = read_frames(session, path, StringMap(query),
-                           [&](const Json& frame, std::string_view data) {
+                           [&](const types::FileFrame& frame, std::string_view data) {
                              if (data.empty()) return;
                              lines.add(data);
                              query["origin"] = "start";
-                             query["file"] = split(text_at(frame, "File"), ".").back();
-                             query["offset"] = std::to_string(integer_at(frame, "Offset"));
+                             query["file"] = split(frame.File, ".").back();
+                             query["offset"] = std::to_string(frame.Offset);
                            });
     }
     if (copied || !may_go_on) {
@@ -104,28 +104,27 @@ Status copy(Session session, const Log& log, const Invocation& invocation) {
   }
 }
 
-std::vector<Log> logs_of(const Json& allocs, const LogSource& source,
+std::vector<Log> logs_of(const std::vector<types::AllocationStub>& allocs, const LogSource& source,
                          const Invocation& invocation) {
-  std::vector<const Json*> oldest_first;
-  for (const Json& alloc : items_of(allocs)) oldest_first.push_back(&alloc);
-  std::ranges::sort(oldest_first, {}, [](const Json* alloc) {
-    return std::pair(integer_at(*alloc, "CreateIndex"), text_at(*alloc, "Name"));
+  std::vector<const types::AllocationStub*> oldest_first;
+  for (const types::AllocationStub& alloc : allocs) oldest_first.push_back(&alloc);
+  std::ranges::sort(oldest_first, {}, [](const types::AllocationStub* alloc) {
+    return std::pair(alloc->CreateIndex, alloc->Name);
   });
   std::vector<Log> logs;
-  for (const Json* alloc : oldest_first) {
-    const std::string group = text_at(*alloc, "TaskGroup");
-    const std::string name = text_at(*alloc, "Name");
-    for (const auto& task : fields_at(*alloc, "TaskStates")) {
+  for (const types::AllocationStub* alloc : oldest_first) {
+    const std::string& group = alloc->TaskGroup;
+    const std::string& name = alloc->Name;
+    for (const auto& task : or_empty(alloc->TaskStates)) {
       if (invocation.value("group", group) != group ||
-          invocation.value("task", task.key()) != task.key() ||
-          at(task.value(), "StartedAt").is_null())
+          invocation.value("task", task.name) != task.name || !task.value.StartedAt)
         continue;
-      const std::string label = fmt::format(
-          "{}{}.{} {}", source.label(*alloc), name.substr(name.rfind('[')),
-          std::string_view(task.key()), id_cell(*alloc, "ID", invocation.on("verbose")));
+      const std::string label =
+          fmt::format("{}{}.{} {}", source.label(*alloc), name.substr(name.rfind('[')), task.name,
+                      id_cell(alloc->ID, invocation.on("verbose")));
       for (const char* stream : {"stdout", "stderr"}) {
         if (invocation.on(stream) || invocation.on("stdout") == invocation.on("stderr"))
-          logs.push_back({text_at(*alloc, "ID"), task.key(), stream, label});
+          logs.push_back({alloc->ID, task.name, stream, label});
       }
     }
   }
@@ -133,7 +132,7 @@ std::vector<Log> logs_of(const Json& allocs, const LogSource& source,
 }
 
 bool is_gone(Session session, const std::string& id) {
-  const Result<Json> alloc = session.get("allocation/" + id);
+  const auto alloc = session.get<types::AllocationStub>("allocation/" + id);
   return !alloc && alloc.error().code == Error::Code::kNotFound;
 }
 
@@ -171,8 +170,8 @@ bool follow(Session& session, const LogSource& source, const Invocation& invocat
   for (bool is_first = true, is_dead = false; !is_dead;) {
     // Asked first, so that the allocations which follow are the last.
     is_dead = is_known_to_be_dead(session, source);
-    const Result<Json> allocs =
-        session.get(source.path + "/allocations", is_dead ? source.query : wait);
+    const auto allocs = session.get<std::vector<types::AllocationStub>>(
+        source.path + "/allocations", is_dead ? source.query : wait);
     if (!allocs && allocs.error().code == Error::Code::kForbidden) {
       print_error(allocs.error().message);
       is_whole = false;
@@ -208,8 +207,9 @@ ExitCode print_merged_logs(Session& session, const LogSource& source,
   TRY(invocation.number("n", 0));
   if (invocation.on("f")) return follow(session, source, invocation) ? 0 : 1;
   bool is_whole = true;
-  for (const Log& log :
-       logs_of(TRY(session.get(source.path + "/allocations", source.query)), source, invocation))
+  for (const Log& log : logs_of(TRY(session.get<std::vector<types::AllocationStub>>(
+                                    source.path + "/allocations", source.query)),
+                                source, invocation))
     is_whole = copy_or_complain(session, log, invocation) && is_whole;
   return is_whole ? 0 : 1;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "agent/api/types/allocs.h"
 #include "programs/cli/session.h"
 
 namespace drover::cli {
@@ -9,7 +10,7 @@ struct LogSource {
   std::string path;  // Its allocations are below this.
   StringMap query;
   bool (*is_over)(const Json& owner);
-  std::string (*label)(const Json& alloc);
+  std::string (*label)(const types::AllocationStub& alloc);
 };
 
 // Prints the output of all its tasks, each line labelled. 1 if some log could not be read.

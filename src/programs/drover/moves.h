@@ -2,14 +2,16 @@
 
 #include <set>
 
+#include "agent/api/types/allocs.h"
+#include "agent/api/types/forecasts.h"
 #include "programs/cli/session.h"
 
 namespace drover::cli {
 
 // From an answer of /v1/simulate.
-void print_forecast(const Json& forecast);
+void print_forecast(const types::Forecast& forecast);
 // Of work that would be stopped with nowhere to go.
-void warn_of_unplaced(const Json& forecast);
+void warn_of_unplaced(const types::Forecast& forecast);
 
 // Tells of moves as they happen, and of what holds them up. It says each thing once.
 class MoveNarrator {
@@ -17,7 +19,7 @@ class MoveNarrator {
   explicit MoveNarrator(Session& session) : session_(session) {}
 
   // Those that had ended when they were first seen are left out.
-  Status follow(const Json& allocs);
+  Status follow(const std::vector<types::AllocationStub>& allocs);
   Status tell_obstacles(const std::string& kind, const std::string& id);
 
  private:

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "agent/api/types/allocs.h"
 #include "base/time.h"
 #include "programs/cli/session.h"
 
@@ -13,7 +14,8 @@ class StartNarrator {
  public:
   explicit StartNarrator(bool verbose);
 
-  void hear(const Json& alloc, const std::string& task, const Json& state);
+  void hear(const types::AllocationStub& alloc, const std::string& task,
+            const types::TaskState& state);
   [[nodiscard]] bool has_failed() const { return has_failed_; }
   [[nodiscard]] bool is_silent() const;
 
@@ -27,6 +29,6 @@ class StartNarrator {
 // Prints the pulls and downloads of the allocations that an evaluation has placed, until their
 // tasks have started. Returns 1 at a start that fails. A job with nothing of the kind is not
 // followed, nor one that has a deployment to be judged by.
-ExitCode follow_starts(Session& session, const Json& job, const std::string& eval);
+ExitCode follow_starts(Session& session, const model::Job& job, const std::string& eval);
 
 }  // namespace drover::cli

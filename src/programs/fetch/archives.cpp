@@ -106,8 +106,11 @@ Status extract(const os::Path& archive, std::string_view type, const os::Path& d
   if (is_only_compressed(type)) {
     archive_read_support_format_raw(from.get());
   } else {
-    type == "zip" ? archive_read_support_format_zip_seekable(from.get())
-                  : archive_read_support_format_tar(from.get());
+    if (type == "zip") {
+      archive_read_support_format_zip_seekable(from.get());
+    } else {
+      archive_read_support_format_tar(from.get());
+    }
   }
   TRY(check(archive_read_open_filename(from.get(), archive.c_str(), kBlockSize), from));
   const Archive to = disk_writer(0);

@@ -1,5 +1,6 @@
 #include "programs/cli/output.h"
 #include "programs/cli/tables.h"
+#include "programs/lifecycle/cloud/hook_status.h"
 #include "programs/lifecycle/cloud/service.h"
 #include "programs/lifecycle/commands.h"
 
@@ -19,37 +20,37 @@ Result<Json> ask_handler(const cli::Invocation& flags) {
   return unavailable("what listens at {} is no handler: {}", address, cloud::summary_of(*response));
 }
 
-Strings row_of(const Json& entry) {
-  const Duration left(integer_at(entry, "TimeLeft"));
-  const std::string hook = text_at(entry, "Hook");
-  std::string step = text_at(entry, "Step");
-  if (step == "draining") step += fmt::format(" (attempt {})", integer_at(entry, "Attempt"));
-  if (const std::string result = text_at(entry, "Result"); !result.empty()) {
+Strings row_of(const cloud::HookStatus& entry) {
+  const std::string& hook = entry.Hook;
+  std::string step = entry.Step;
+  if (step == "draining") step += fmt::format(" (attempt {})", entry.Attempt);
+  if (const std::string& result = entry.Result; !result.empty()) {
     step += fmt::format(" ({})", result);
-  } else if (!hook.empty() && !flag_at(entry, "Heartbeating")) {
+  } else if (!hook.empty() && !entry.Heartbeating) {
     step += " (no heartbeats)";
   }
-  return {text_at(entry, "InstanceID"),
-          hook.empty() ? text_at(entry, "Kind") : text_at(entry, "Group") + "/" + hook,
-          text_at(entry, "Node"),
+  return {entry.InstanceID,
+          hook.empty() ? entry.Kind : entry.Group + "/" + hook,
+          entry.Node,
           step,
-          at(entry, "TimeLeft").is_null()
+          !entry.TimeLeft
               ? ""
-              : format_duration(std::chrono::floor<std::chrono::seconds>(left)),
-          text_at(at(entry, "Reason"), "Message")};
+              : format_duration(std::chrono::floor<std::chrono::seconds>(*entry.TimeLeft)),
+          or_empty(entry.Reason).Message};
 }
 
 cli::ExitCode status(const cli::Invocation& flags) {
   const Json all = TRY(ask_handler(flags));
   JsonArray shown;
   cli::Rows rows{{"Instance", "Hook", "Node", "Step", "Time Left", "Waiting For"}};
-  for (const Json& entry : items_of(all)) {
-    if (text_at(entry, "Step") == "done" && !flags.on("all")) continue;
-    shown.push_back(entry);
+  for (const Json& item : items_of(all)) {
+    const auto entry = from_json<cloud::HookStatus>(item);
+    if (entry.Step == "done" && !flags.on("all")) continue;
+    shown.push_back(item);
     rows.push_back(row_of(entry));
   }
   if (flags.on("json")) return cli::print_json(shown);
-  shown.empty() ? cli::print("No hooks are being held\n") : cli::print_table("", rows);
+  cli::print_table("", shown.empty() ? cli::Rows{{"No hooks are being held"}} : rows);
   return 0;
 }
 

@@ -167,8 +167,11 @@ void Container::note_state() {
   const bool is_wrong = !is_running && process_ && !has_seen_exit();
   if (!is_wrong && call_.status() == 404 &&
       call_.body().find("o such container") != std::string::npos) {
-    awaited_code_ ? exited(*awaited_code_)
-                  : end_as(Progress::kVanished, "its container was removed");
+    if (awaited_code_) {
+      exited(*awaited_code_);
+    } else {
+      end_as(Progress::kVanished, "its container was removed");
+    }
   } else if (is_wrong || call_.status() != 200 || !code) {
     go_to(Step::kPause);
   } else if (is_running) {
@@ -246,8 +249,11 @@ void Container::kill() {
 void Container::stop_waiting_for_engine() {
   give_up_at_ = step_ < Step::kDrain ? now() + kRetryAfter : kNever;
   if (step_ >= Step::kDrain || !has_seen_exit()) return;
-  killed_directly_ ? exited(128 + SIGKILL)
-                   : end_as(Progress::kVanished, "the Docker engine does not answer");
+  if (killed_directly_) {
+    exited(128 + SIGKILL);
+  } else {
+    end_as(Progress::kVanished, "the Docker engine does not answer");
+  }
   go_to(Step::kDone);
 }
 

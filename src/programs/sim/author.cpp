@@ -351,8 +351,11 @@ class Author : Dice {
 
   void operate() {
     const std::string node = any_node();
-    chance(50) ? lines_.push_back("purge " + node)
-               : break_until_repair("ineligible " + node, "eligible " + node);
+    if (chance(50)) {
+      lines_.push_back("purge " + node);
+    } else {
+      break_until_repair("ineligible " + node, "eligible " + node);
+    }
   }
 
   // A crash after a few steps falls inside the work that the next command sets off.
@@ -360,7 +363,13 @@ class Author : Dice {
     const bool is_delayed = chance(60);
     break_until_repair(
         "crash " + party + (is_delayed ? fmt::format(" after={}", between(1, 8)) : ""), restart);
-    if (is_delayed) chance(50) ? run_job() : act_on_job();
+    if (is_delayed) {
+      if (chance(50)) {
+        run_job();
+      } else {
+        act_on_job();
+      }
+    }
   }
 
   // It comes near the end, since the witness makes fewer checks after it.

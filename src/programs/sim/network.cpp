@@ -7,7 +7,11 @@ void Network::carry(const Link& link, Duration lag, Callback arrive) {
   path.last_arrival =
       std::max(path.last_arrival, stage_.now() + weather.latency + stage_.up_to(weather.jitter));
   stage_.timeline.at(path.last_arrival + lag, [&path, arrive = std::move(arrive)]() mutable {
-    path.is_cut ? path.held.push_back(std::move(arrive)) : arrive();
+    if (path.is_cut) {
+      path.held.push_back(std::move(arrive));
+    } else {
+      arrive();
+    }
   });
 }
 

@@ -35,7 +35,11 @@ Instant ServerAgent::last_trouble() const {
 }
 
 void ServerAgent::on_start() {
-  servers_.quorum ? pulse() : take_office(protocol::decode_cluster(disk.rows()).value());
+  if (servers_.quorum) {
+    pulse();
+  } else {
+    take_office(protocol::decode_cluster(disk.rows()).value());
+  }
 }
 
 // It may be frozen between a question to the quorum and the answer.

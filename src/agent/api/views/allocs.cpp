@@ -63,278 +63,187 @@ std::pair<std::string_view, std::string_view> desire(const Alloc& alloc) {
   return {"run", ""};
 }
 
-void write_retry(JsonWriter& out, const Retry& retry) {
-  out.object([&] {
-    out.field("RescheduleTime", retry.at)
-        .field("Delay", retry.delay)
-        .field("PrevAllocID", retry.failed)
-        .field("PrevNodeID", retry.node);
-  });
-}
-
-void write_time(JsonWriter& out, std::string_view name, const std::optional<Instant>& time) {
-  time ? out.field(name, format_instant(*time)) : out.field(name, nullptr);
-}
-
-// Nomad repeats some of an event's details as typed fields of their own.
-void write_task_event(JsonWriter& out, const TaskEvent& event) {
+types::TaskEvent task_event_view(const TaskEvent& event) {
   const auto detail = [&](std::string_view key) {
     const std::string* value = lookup(event.details, key);
-    return value == nullptr ? std::string_view() : *value;
+    return value == nullptr ? "" : *value;
   };
   const auto number = [&](std::string_view key) {
     return parse_integer<std::int64_t>(detail(key)).value_or(0);
   };
-  out.object([&] {
-    out.field("Type", event.type)
-        .field("Time", event.time)
-        .field("DisplayMessage", event.message)
-        .field("Details", event.details)
-        .field("Message", detail("message"))
-        .field("FailsTask", detail("fails_task") == "true")
-        .field("ExitCode", number("exit_code"))
-        .field("Signal", number("signal"))
-        .field("KillTimeout", parse_duration(detail("kill_timeout")).value_or(0s))
-        .field("StartDelay", number("start_delay"))
-        .field("RestartReason", detail("restart_reason"))
-        .field("TaskSignal", detail("task_signal"));
-    if (event.type == "Driver Failure") out.field("DriverError", event.message);
-    if (event.type == "Driver") out.field("DriverMessage", event.message);
-    if (event.type == "Failed Artifact Download") out.field("DownloadError", event.message);
-    if (event.type == "Setup Failure") out.field("SetupError", event.message);
-  });
+  const auto message_if = [&](std::string_view type) {
+    return event.type == type ? std::optional(event.message) : std::nullopt;
+  };
+  return {.Type = event.type,
+          .Time = event.time,
+          .DisplayMessage = event.message,
+          .Details = event.details,
+          .Message = detail("message"),
+          .FailsTask = detail("fails_task") == "true",
+          .ExitCode = number("exit_code"),
+          .Signal = number("signal"),
+          .KillTimeout = parse_duration(detail("kill_timeout")).value_or(0s),
+          .StartDelay = number("start_delay"),
+          .RestartReason = detail("restart_reason"),
+          .TaskSignal = detail("task_signal"),
+          .DriverError = message_if("Driver Failure"),
+          .DriverMessage = message_if("Driver"),
+          .DownloadError = message_if("Failed Artifact Download"),
+          .SetupError = message_if("Setup Failure")};
 }
 
-void write_task_states(JsonWriter& out, const Alloc& alloc) {
-  out.object("TaskStates", [&] {
-    for (const TaskStatus& task : alloc.tasks) {
-      out.object(task.name, [&] {
-        out.field("State", name_of(task.state))
-            .field("Failed", task.failed)
-            .field("Restarts", task.restarts);
-        write_time(out, "StartedAt", task.started_at);
-        write_time(out, "FinishedAt", task.finished_at);
-        write_time(out, "LastRestart", task.last_restart);
-        out.key("Events").array(task.events,
-                                [&](const TaskEvent& event) { write_task_event(out, event); });
-      });
-    }
-  });
+Named<types::TaskState> task_state_view(const TaskStatus& task) {
+  return {task.name,
+          {.State = name_of(task.state),
+           .Failed = task.failed,
+           .Restarts = task.restarts,
+           .StartedAt = task.started_at,
+           .FinishedAt = task.finished_at,
+           .LastRestart = task.last_restart,
+           .Events = views_of(task.events, task_event_view)}};
 }
 
-// The views of one allocation, which share its job, group and node.
-class AllocView {
- public:
-  AllocView(JsonWriter& out, const Alloc& alloc, const cluster::JobVersion& version,
-            const Node& node)
-      : out_(out),
-        alloc_(alloc),
-        version_(version),
-        group_(*version.spec.find_group(alloc.slot.group)),
-        node_(node) {}
+std::optional<types::AllocHealth> health_view(const Trial& trial) {
+  if (!trial.deployment) return std::nullopt;
+  return types::AllocHealth{.Canary = trial.is_canary,
+                            .Timestamp = trial.is_healthy ? trial.judged_at : trial.since,
+                            .Healthy = trial.is_healthy};
+}
 
-  void write_common() const {
-    const Stop* stop = alloc_.stop();
-    const Job& job = version_.spec;
-    out_.field("ID", alloc_.id)
-        .field("EvalID", alloc_.eval)
-        .field("Name", alloc_name(job.id, alloc_.slot.group, alloc_.slot.index))
-        .field("Namespace", job.namespace_)
-        .field("NodeID", alloc_.node)
-        .field("NodeName", node_.name)
-        .field("JobID", job.id)
-        .field("JobType", job.type)
-        .field("JobVersion", version_.number)
-        .field("TaskGroup", alloc_.slot.group)
-        .field("DesiredStatus", desire(alloc_).first)
-        .field("DesiredDescription", desire(alloc_).second)
-        .field("ClientStatus", name_of(alloc_.client_status()))
-        .field("ClientDescription", describe(alloc_))
-        .field("DeploymentID", alloc_.trial.deployment);
-    write_trial();
-    const auto* end = std::get_if<Ended>(&alloc_.phase);
-    out_.field("Outcome", end == nullptr ? "" : name_of(end->outcome));
-    out_.key("Stop");
-    stop == nullptr ? out_.value(nullptr) : out_.object([&] {
-      out_.field("Cause", name_of(stop->cause))
-          .field("Since", stop->since)
-          .field("Deadline", stop->deadline)
-          .field("OverrodeBudget", stop->overrode_budget);
-    });
-    out_.object("DesiredTransition", [&] {
-      out_.field("Migrate", stop == nullptr
-                                ? alloc_.move_to || alloc_.yields == Yield::kToSurge
-                                : stop->cause == Cause::kDrain || stop->cause == Cause::kRebalance);
-    });
-    write_membership();
-    write_links();
-    write_stamps(out_, alloc_.stamps);
-  }
+std::optional<types::StopOrder> stop_view(const Stop* stop) {
+  if (stop == nullptr) return std::nullopt;
+  return types::StopOrder{.Cause = std::string(name_of(stop->cause)),
+                          .Since = stop->since,
+                          .Deadline = stop->deadline,
+                          .OverrodeBudget = stop->overrode_budget};
+}
 
-  void write_membership() const {
-    const Job& job = version_.spec;
-    if (!job.job_set) return;
-    const int number = member_number(job, alloc_.slot.group, alloc_.slot.index);
-    out_.object("JobSet", [&] {
-      out_.field("Name", job.job_set->name)
-          .field("Member", fmt::format("{}-{}", job.id, number))
-          .field("Rank", job.job_set->in_set.first_rank + number)
-          .field("Attempt", job.job_set->attempt)
-          .field("JobAttempt", job.job_set->job_attempt);
-    });
-  }
+bool is_migrating(const Alloc& alloc) {
+  if (const Stop* stop = alloc.stop())
+    return stop->cause == Cause::kDrain || stop->cause == Cause::kRebalance;
+  return alloc.move_to || alloc.yields == Yield::kToSurge;
+}
 
-  void write_allocated_resources() const {
-    out_.object("AllocatedResources", [&] {
-      out_.object("Tasks", [&] {
-        for (const Task& task : group_.tasks) {
-          out_.object(task.name, [&] {
-            out_.object("Cpu", [&] {
-              out_.field("CpuShares", cpu_of(task));
-              out_.key("ReservedCores")
-                  .array(alloc_.allotment.cores_for(group_, task),
-                         [&](int core) { out_.value(core); });
-            });
-            out_.object("Memory", [&] { write_memory(task); });
-          });
-        }
-      });
-      out_.object("Shared", [&] {
-        out_.field("DiskMB", alloc_.allotment.capacity.disk_mb);
-        write_networks();
-        write_ports("Ports", alloc_.allotment.ports);
-      });
-    });
-  }
+std::optional<types::SetMembership> membership_view(const Job& job, const SlotKey& slot) {
+  if (!job.job_set) return std::nullopt;
+  const int number = member_number(job, slot.group, slot.index);
+  return types::SetMembership{.Name = job.job_set->name,
+                              .Member = fmt::format("{}-{}", job.id, number),
+                              .Rank = job.job_set->in_set.first_rank + number,
+                              .Attempt = job.job_set->attempt,
+                              .JobAttempt = job.job_set->job_attempt};
+}
 
-  // The older forms, without which Nomad's command line crashes.
-  void write_legacy_resources() const {
-    out_.object("Resources", [&] {
-      out_.field("CPU", alloc_.allotment.capacity.cpu)
-          .field("MemoryMB", alloc_.allotment.capacity.memory_mb)
-          .field("DiskMB", alloc_.allotment.capacity.disk_mb);
-      write_networks();
-    });
-    out_.object("TaskResources", [&] {
-      for (const Task& task : group_.tasks) {
-        out_.object(task.name, [&] {
-          out_.field("CPU", cpu_of(task)).field("Cores", task.resources.cores);
-          write_memory(task);
-        });
-      }
-    });
-  }
+std::optional<types::Reschedules> reschedules_view(const Alloc& alloc) {
+  if (alloc.retries.empty()) return std::nullopt;
+  return types::Reschedules{views_of(alloc.retries, [](const Retry& retry) {
+    return types::RescheduleEvent{retry.at, retry.delay, retry.failed.text(), retry.node.text()};
+  })};
+}
 
- private:
+// What one allocation holds on its node.
+struct Holdings {
+  const Allotment& allotment;
+  const Group& group;
+  const Node& node;
+
   [[nodiscard]] int cpu_of(const Task& task) const {
-    return task.resources.cores > 0 ? task.resources.cores * node_.mhz_per_core
-                                    : task.resources.cpu;
+    return task.resources.cores > 0 ? task.resources.cores * node.mhz_per_core : task.resources.cpu;
   }
 
-  void write_memory(const Task& task) const {
-    out_.field("MemoryMB", task.resources.memory_mb)
-        .field("MemoryMaxMB", alloc_.allotment.may_burst ? task.resources.memory_max_mb : 0);
+  [[nodiscard]] types::TaskMemory memory_of(const Task& task) const {
+    return {task.resources.memory_mb, allotment.may_burst ? task.resources.memory_max_mb : 0};
   }
 
-  void write_trial() const {
-    const Trial& trial = alloc_.trial;
-    out_.key("DeploymentStatus");
-    !trial.deployment ? out_.value(nullptr) : out_.object([&] {
-      out_.field("Canary", trial.is_canary)
-          .field("Timestamp", format_instant(trial.is_healthy ? trial.judged_at : trial.since));
-      trial.is_healthy ? out_.field("Healthy", *trial.is_healthy) : out_.field("Healthy", nullptr);
+  [[nodiscard]] std::vector<types::AllocPort> ports() const {
+    return views_of(allotment.ports, [&](const Port& port) {
+      return types::AllocPort{port.label, port.value, port.to, node.address, port.host_network};
     });
   }
 
-  void write_links() const {
-    out_.field("PreviousAllocation", alloc_.previous)
-        .field("NextAllocation", alloc_.next)
-        .field("FollowupEvalID", alloc_.followup_eval)
-        .field("PreemptedByAllocation", alloc_.preempted_by);
-    out_.key("PreemptedAllocations").array(alloc_.preempted, [&](Uuid id) { out_.value(id); });
-    out_.key("RescheduleTracker");
-    alloc_.retries.empty() ? out_.value(nullptr) : out_.object([&] {
-      out_.key("Events").array(alloc_.retries,
-                               [&](const Retry& retry) { write_retry(out_, retry); });
-    });
-  }
-
-  void write_ports(std::string_view name, const std::vector<Port>& ports) const {
-    out_.key(name).array(ports, [&](const Port& port) {
-      out_.object([&] {
-        out_.field("Label", port.label)
-            .field("Value", port.value)
-            .field("To", port.to)
-            .field("HostIP", node_.address)
-            .field("HostNetwork", port.host_network);
-      });
-    });
-  }
-
-  void write_networks() const {
-    if (alloc_.allotment.ports.empty()) return;
-    auto first_dynamic = alloc_.allotment.ports.begin();
-    for (const Network* network : group_.all_networks())
+  [[nodiscard]] std::optional<std::vector<types::AllocNetwork>> networks() const {
+    const std::vector<types::AllocPort> all = ports();
+    if (all.empty()) return std::nullopt;
+    auto first_dynamic = all.begin();
+    for (const Network* network : group.all_networks())
       first_dynamic += std::ssize(network->reserved_ports);
-    out_.key("Networks").array([&] {
-      out_.object([&] {
-        out_.field("IP", node_.address).field("Mode", "host");
-        write_ports("ReservedPorts", {alloc_.allotment.ports.begin(), first_dynamic});
-        write_ports("DynamicPorts", {first_dynamic, alloc_.allotment.ports.end()});
-      });
-    });
+    return std::vector{types::AllocNetwork{
+        node.address, "host", {all.begin(), first_dynamic}, {first_dynamic, all.end()}}};
   }
 
-  JsonWriter& out_;
-  const Alloc& alloc_;
-  const cluster::JobVersion& version_;
-  const Group& group_;
-  const Node& node_;
+  [[nodiscard]] types::Allotment view() const {
+    const auto of_task = [&](const Task& task) -> Named<types::TaskAllotment> {
+      const auto cores = allotment.cores_for(group, task);
+      return {task.name, {{cpu_of(task), {cores.begin(), cores.end()}}, memory_of(task)}};
+    };
+    return {views_of(group.tasks, of_task), {allotment.capacity.disk_mb, networks(), ports()}};
+  }
 };
 
 }  // namespace
 
-void write_stamps(JsonWriter& out, const Stamps& stamps) {
-  out.field("CreateIndex", stamps.create_index)
-      .field("ModifyIndex", stamps.modify_index)
-      .field("CreateTime", stamps.create_time)
-      .field("ModifyTime", stamps.modify_time);
+types::AllocationStub alloc_stub_view(const Alloc& alloc, const cluster::JobVersion& version,
+                                      const Node& node, StubOptions options) {
+  const Job& job = version.spec;
+  const auto* end = std::get_if<Ended>(&alloc.phase);
+  const auto [desired, why_desired] = desire(alloc);
+  types::AllocationStub view{
+      .ID = alloc.id.text(),
+      .EvalID = alloc.eval.text(),
+      .Name = alloc_name(job.id, alloc.slot.group, alloc.slot.index),
+      .Namespace = job.namespace_,
+      .NodeID = alloc.node.text(),
+      .NodeName = node.name,
+      .JobID = job.id,
+      .JobType = job.type,
+      .JobVersion = version.number,
+      .TaskGroup = alloc.slot.group,
+      .DesiredStatus = std::string(desired),
+      .DesiredDescription = std::string(why_desired),
+      .ClientStatus = name_of(alloc.client_status()),
+      .ClientDescription = std::string(describe(alloc)),
+      .DeploymentID = alloc.trial.deployment.text(),
+      .DeploymentStatus = health_view(alloc.trial),
+      .Outcome = end == nullptr ? "" : name_of(end->outcome),
+      .Stop = stop_view(alloc.stop()),
+      .DesiredTransition = {.Migrate = is_migrating(alloc)},
+      .JobSet = membership_view(job, alloc.slot),
+      .PreviousAllocation = alloc.previous.text(),
+      .NextAllocation = alloc.next.text(),
+      .FollowupEvalID = alloc.followup_eval.text(),
+      .PreemptedByAllocation = alloc.preempted_by.text(),
+      .PreemptedAllocations = views_of(alloc.preempted, std::mem_fn(&Uuid::text)),
+      .RescheduleTracker = reschedules_view(alloc)};
+  if (options.task_states) view.TaskStates = views_of(alloc.tasks, task_state_view);
+  if (options.resources)
+    view.AllocatedResources =
+        Holdings{alloc.allotment, *job.find_group(alloc.slot.group), node}.view();
+  return stamped(alloc.stamps, std::move(view));
 }
 
-void write_alloc_stub(JsonWriter& out, const cluster::State& state, const Alloc& alloc,
-                      StubOptions options) {
-  write_alloc_stub(out, alloc, *state.version(alloc.version), state.node(alloc.node)->node,
-                   options);
+types::AllocationStub alloc_stub_view(const cluster::State& state, const Alloc& alloc,
+                                      StubOptions options) {
+  return alloc_stub_view(alloc, *state.version(alloc.version), state.node(alloc.node)->node,
+                         options);
 }
 
-void write_alloc_stub(JsonWriter& out, const Alloc& alloc, const cluster::JobVersion& version,
-                      const Node& node, StubOptions options) {
-  const AllocView view(out, alloc, version, node);
-  out.object([&] {
-    view.write_common();
-    if (options.task_states) write_task_states(out, alloc);
-    if (options.resources) view.write_allocated_resources();
-  });
-}
-
-void write_alloc(JsonWriter& out, const cluster::State& state, const Alloc& alloc,
-                 bool is_in_list) {
-  const AllocView view(out, alloc, *state.version(alloc.version), state.node(alloc.node)->node);
-  out.object([&] {
-    view.write_common();
-    write_task_states(out, alloc);
-    view.write_allocated_resources();
-    view.write_legacy_resources();
-    out.object("Metrics", [] {});
-    const cluster::JobVersion& whole = *state.version(alloc.version);
-    cluster::JobVersion shown{whole.serial, whole.stamps, whole.id, whole.job,
-                              whole.number, whole.spec,   {}};
-    if (is_in_list && shown.spec.task_groups.size() > 1) {
-      shown.spec.task_groups = {};
-      shown.spec.task_groups.edit().push_back(state.group_of(alloc));
-    }
-    write_job(out.key("Job"), state, shown);
-  });
+types::Allocation alloc_view(const cluster::State& state, const Alloc& alloc, bool is_in_list) {
+  const Holdings holdings{alloc.allotment, state.group_of(alloc), state.node(alloc.node)->node};
+  const Capacity& held = alloc.allotment.capacity;
+  types::Allocation view{alloc_stub_view(state, alloc, {.resources = true})};
+  view.Resources = {held.cpu, held.memory_mb, held.disk_mb, holdings.networks()};
+  for (const Task& task : holdings.group.tasks) {
+    const types::TaskMemory memory = holdings.memory_of(task);
+    view.TaskResources.push_back(
+        {task.name,
+         {holdings.cpu_of(task), task.resources.cores, memory.MemoryMB, memory.MemoryMaxMB}});
+  }
+  view.Job = job_view(state, *state.version(alloc.version));
+  if (is_in_list && view.Job.task_groups.size() > 1) {
+    view.Job.task_groups = {};
+    view.Job.task_groups.edit().push_back(holdings.group);
+  }
+  return view;
 }
 
 }  // namespace drover::api

@@ -12,71 +12,56 @@ int total(const Counts& counts) {
                          [](int sum, const auto& entry) { return sum + entry.second; });
 }
 
-void write_rejection(JsonWriter& out, const Rejection& node) {
-  out.object([&] {
-    out.field("NodeID", node.node_id)
-        .field("NodeName", node.node_name)
-        .field("NodeClass", node.node_class)
-        .field("Reason", node.reason);
-  });
+types::Rejection rejection_view(const Rejection& node) {
+  return {node.node_id.text(), node.node_name, node.node_class, node.reason};
+}
+
+Named<types::PlacementFailure> failure_view(const PlacementFailure& failure) {
+  return {failure.group,
+          {.NodesInPool = failure.nodes_in_pool,
+           .NodesAvailable = failure.available,
+           .NodesEvaluated = total(failure.available),
+           .NodesFiltered = total(failure.filtered),
+           .ConstraintFiltered = failure.filtered,
+           .NodesExhausted = total(failure.exhausted),
+           .DimensionExhausted = failure.exhausted,
+           .ClassFiltered = failure.classes_filtered,
+           .ClassExhausted = failure.classes_exhausted,
+           .CoalescedFailures = failure.unplaced - 1,
+           .Nodes = views_of(failure.nodes, rejection_view)}};
 }
 
 }  // namespace
 
-void write_failures(JsonWriter& out, const std::vector<PlacementFailure>& failures) {
-  if (failures.empty()) {
-    out.field("FailedTGAllocs", nullptr);
-    return;
-  }
-  out.object("FailedTGAllocs", [&] {
-    for (const PlacementFailure& failure : failures) {
-      out.object(failure.group, [&] {
-        out.field("NodesInPool", failure.nodes_in_pool)
-            .field("NodesAvailable", failure.available)
-            .field("NodesEvaluated", total(failure.available))
-            .field("NodesFiltered", total(failure.filtered))
-            .field("ConstraintFiltered", failure.filtered)
-            .field("NodesExhausted", total(failure.exhausted))
-            .field("DimensionExhausted", failure.exhausted)
-            .field("ClassFiltered", failure.classes_filtered)
-            .field("ClassExhausted", failure.classes_exhausted)
-            .field("CoalescedFailures", failure.unplaced - 1);
-        out.key("Nodes").array(failure.nodes,
-                               [&](const Rejection& node) { write_rejection(out, node); });
-      });
-    }
-  });
+types::PlacementFailures failures_view(const std::vector<PlacementFailure>& failures) {
+  if (failures.empty()) return std::nullopt;
+  return views_of(failures, failure_view);
 }
 
-void write_eval(JsonWriter& out, const State& state, const Eval& eval) {
-  write_eval(out, eval, state.version(state.job(eval.job)->version)->spec);
+types::Evaluation eval_view(const State& state, const Eval& eval) {
+  return eval_view(eval, state.version(state.job(eval.job)->version)->spec);
 }
 
-void write_eval(JsonWriter& out, const Eval& eval, const model::Job& spec) {
-  out.object([&] {
-    out.field("ID", eval.id)
-        .field("Namespace", spec.namespace_)
-        .field("JobID", spec.id)
-        .field("JobModifyIndex", eval.job_modify_index)
-        .field("Type", spec.type)
-        .field("Priority", spec.priority)
-        .field("TriggeredBy", eval.triggered_by)
-        .field("Status", name_of(eval.status))
-        .field("StatusDescription",
-               eval.status == EvalStatus::kBlocked ? "created to place remaining allocations" : "")
-        .field("PreviousEval", eval.previous)
-        .field("BlockedEval", eval.blocked)
-        .field("NextEval", "")
-        .field("NodeID", "")
-        .field("DeploymentID", eval.deployment);
-    if (eval.wait_until) out.field("WaitUntil", format_instant(*eval.wait_until));
-    write_failures(out, eval.failures);
-    out.object("QueuedAllocations", [&] {
-      for (const PlacementFailure& failure : eval.failures)
-        out.field(failure.group, failure.unplaced);
-    });
-    write_stamps(out, eval.stamps);
-  });
+types::Evaluation eval_view(const Eval& eval, const model::Job& spec) {
+  types::Evaluation view{.ID = eval.id.text(),
+                         .Namespace = spec.namespace_,
+                         .JobID = spec.id,
+                         .JobModifyIndex = eval.job_modify_index,
+                         .Type = spec.type,
+                         .Priority = spec.priority,
+                         .TriggeredBy = eval.triggered_by,
+                         .Status = std::string(name_of(eval.status)),
+                         .StatusDescription = eval.status == EvalStatus::kBlocked
+                                                  ? "created to place remaining allocations"
+                                                  : "",
+                         .PreviousEval = eval.previous.text(),
+                         .BlockedEval = eval.blocked.text(),
+                         .DeploymentID = eval.deployment.text(),
+                         .WaitUntil = eval.wait_until,
+                         .FailedTGAllocs = failures_view(eval.failures)};
+  for (const PlacementFailure& failure : eval.failures)
+    view.QueuedAllocations.push_back({failure.group, failure.unplaced});
+  return stamped(eval.stamps, std::move(view));
 }
 
 }  // namespace drover::api

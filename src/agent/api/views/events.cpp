@@ -69,43 +69,40 @@ EventLabel label_of(const server::Event& event) {
       [](const auto&) -> EventLabel { UNREACHABLE(); });
 }
 
-void write_event(JsonWriter& out, const server::Event& event, const EventLabel& label) {
-  out.object([&] {
-    out.field("Topic", label.topic)
-        .field("Type", label.type)
-        .field("Key", label.key)
-        .field("Namespace", label.namespace_name)
-        .field("FilterKeys", label.filter_keys)
-        .field("Index", event.index);
-    out.object("Payload", [&] {
-      out.key(label.topic);
-      match(
-          event.subject,
-          [&](const Ref<JobVersion>& version) {
-            write_job(out, *event.job, *version, event.job_status);
-          },
-          [&](const Ref<Eval>& eval) { write_eval(out, *eval, event.version->spec); },
-          [&](const Ref<Alloc>& alloc) {
-            const model::Job& job = event.version->spec;
-            const model::Node& node = event.node->node;
-            event.service == nullptr
-                ? write_alloc_stub(out, *alloc, *event.version, node, {.resources = true})
-                : write_listing(out, listing_of(*event.service, *alloc, job, node), job.namespace_,
-                                alloc->stamps);
-          },
-          [&](const Ref<ReportedAlloc>& alloc) {
-            write_listing(out, listing_of(*event.service, *alloc), alloc->job.namespace_,
-                          alloc->stamps);
-          },
-          [&](const Ref<Deployment>& deployment) {
-            write_deployment(out, *deployment, *event.job);
-          },
-          [&](const Ref<NodeRecord>& record) { write_node(out, *record, true); },
-          [&](const Ref<SetRecord>& set) { write_set(out, *set); },
-          [&](const Ref<Scope>& pool) { write_scope(out, *pool); },
-          [](const auto&) { UNREACHABLE(); });
-    });
-  });
+types::Event event_view(const server::Event& event, const EventLabel& label) {
+  std::string payload = match(
+      event.subject,
+      [&](const Ref<JobVersion>& version) {
+        return json_text(job_view(*event.job, *version, event.job_status));
+      },
+      [&](const Ref<Eval>& eval) { return json_text(eval_view(*eval, event.version->spec)); },
+      [&](const Ref<Alloc>& alloc) {
+        const model::Job& job = event.version->spec;
+        const model::Node& node = event.node->node;
+        if (event.service == nullptr)
+          return json_text(alloc_stub_view(*alloc, *event.version, node, {.resources = true}));
+        return json_text(listing_view(listing_of(*event.service, *alloc, job, node), job.namespace_,
+                                      alloc->stamps));
+      },
+      [&](const Ref<ReportedAlloc>& alloc) {
+        return json_text(
+            listing_view(listing_of(*event.service, *alloc), alloc->job.namespace_, alloc->stamps));
+      },
+      [&](const Ref<Deployment>& deployment) {
+        return json_text(deployment_view(*deployment, *event.job));
+      },
+      [&](const Ref<NodeRecord>& record) { return json_text(node_view(*record)); },
+      [&](const Ref<SetRecord>& set) { return json_text(set_view(*set)); },
+      [&](const Ref<Scope>& pool) { return json_text(scope_view(*pool)); },
+      [](const auto&) -> std::string { UNREACHABLE(); });
+  const std::string topic(label.topic);
+  return {.Topic = topic,
+          .Type = std::string(label.type),
+          .Key = label.key,
+          .Namespace = label.namespace_name,
+          .FilterKeys = label.filter_keys,
+          .Index = event.index,
+          .Payload = {{topic, {std::move(payload)}}}};
 }
 
 }  // namespace drover::api

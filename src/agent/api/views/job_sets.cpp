@@ -28,53 +28,48 @@ std::string_view state_of(const Child& child, const SetRecord& set) {
   UNREACHABLE();
 }
 
-void write_child(JsonWriter& out, const Child& child, const SetRecord& set) {
+types::ChildJob child_view(const Child& child, const SetRecord& set) {
   const bool is_current = child.stance != Stance::kStale && child.stance != Stance::kRestarting;
   const Ruling ruling = is_current ? child.part.ruling.value_or(Ruling{}) : Ruling{};
-  out.object([&] {
-    out.field("name", set.spec->child_name(*child.kind, child.index))
-        .field("replicatedJob", child.kind->name)
-        .field("state", state_of(child, set))
-        .field("reason", ruling.reason)
-        .field("message", ruling.message)
-        .field("completions", model::members_of(child.kind->job))
-        .field("active", child.tally.unended())
-        .field("ready", child.tally.ready)
-        .field("succeeded", is_current ? child.tally.slots_succeeded : 0)
-        .field("failed", is_current ? std::max(child.part.failures, child.tally.slots_failed) : 0)
-        .field("restarts", child.part.restarts.count);
-  });
+  return {.name = set.spec->child_name(*child.kind, child.index),
+          .replicatedJob = child.kind->name,
+          .state = std::string(state_of(child, set)),
+          .reason = ruling.reason,
+          .message = ruling.message,
+          .completions = model::members_of(child.kind->job),
+          .active = child.tally.unended(),
+          .ready = child.tally.ready,
+          .succeeded = is_current ? child.tally.slots_succeeded : 0,
+          .failed = is_current ? std::max(child.part.failures, child.tally.slots_failed) : 0,
+          .restarts = child.part.restarts.count};
 }
 
-void write_counts(JsonWriter& out, const SetRecord& set, const std::vector<Child>& children) {
+void add_counts(const SetRecord& set, const std::vector<Child>& children,
+                types::SetStatus& status) {
   const std::map<std::string, Census> all = census_of(set, children);
   std::span<const Child> rest = children;
-  out.key("replicatedJobsStatus")
-      .array(set.spec->replicated_jobs, [&](const model::ReplicatedJob& kind) {
+  status.replicatedJobsStatus =
+      views_of(set.spec->replicated_jobs, [&](const model::ReplicatedJob& kind) {
         const Census& census = all.at(kind.name);
         const std::span<const Child> own = rest.first(kind.replicas);
         rest = rest.subspan(kind.replicas);
-        out.object([&] {
-          out.field("name", kind.name)
-              .field("ready", census.ready)
-              .field("succeeded", census.succeeded)
-              .field("failed", census.failed)
-              .field("active", census.active)
-              .field("suspended", census.suspended);
-          out.key("jobRestarts").array(own, [&](const Child& child) {
-            out.value(child.part.restarts.count);
-          });
-          out.key("jobRestartsCountTowardsMax").array(own, [&](const Child& child) {
-            out.value(child.part.restarts.charged);
-          });
-        });
+        return types::ReplicatedJobStatus{
+            .name = kind.name,
+            .ready = census.ready,
+            .succeeded = census.succeeded,
+            .failed = census.failed,
+            .active = census.active,
+            .suspended = census.suspended,
+            .jobRestarts =
+                views_of(own, [](const Child& child) { return child.part.restarts.count; }),
+            .jobRestartsCountTowardsMax =
+                views_of(own, [](const Child& child) { return child.part.restarts.charged; })};
       });
-  int members = 0;
-  for (const Child& child : children) members += child.tally.unended();
-  out.field("activeMembers", members);
+  status.activeMembers = 0;
+  for (const Child& child : children) *status.activeMembers += child.tally.unended();
 }
 
-void write_names(JsonWriter& out, const model::JobSet& set) {
+void add_names(const model::JobSet& set, types::SetStatus& status) {
   std::set<std::string> groups;
   std::set<std::string> tasks;
   for (const model::ReplicatedJob& kind : set.replicated_jobs) {
@@ -83,93 +78,76 @@ void write_names(JsonWriter& out, const model::JobSet& set) {
       for (const model::Task& task : group.tasks) tasks.insert(task.name);
     }
   }
-  const auto write = [&](const std::string& name) { out.value(name); };
-  out.key("groups").array(groups, write);
-  out.key("tasks").array(tasks, write);
+  status.groups.emplace(groups.begin(), groups.end());
+  status.tasks.emplace(tasks.begin(), tasks.end());
 }
 
-void write_history(JsonWriter& out, const SetRecord& set) {
-  out.key("conditions").array(set.conditions, [&](const SetCondition& condition) {
-    out.object([&] {
-      out.field("type", condition.type)
-          .field("status", condition.holds ? "True" : "False")
-          .field("reason", condition.reason)
-          .field("message", condition.message)
-          .field("lastTransitionTime", format_instant(condition.since));
-    });
-  });
-  out.key("earlierAttempts").array(set.attempts, [&](const Attempt& attempt) {
-    out.object([&] {
-      out.field("attempt", attempt.number)
-          .field("startTime", format_instant(attempt.began))
-          .field("endTime", format_instant(attempt.ended))
-          .field("cause", attempt.cause);
-    });
-  });
-  out.key("events").array(set.events, [&](const SetEvent& event) {
-    out.object([&] {
-      out.field("time", format_instant(event.time))
-          .field("reason", event.reason)
-          .field("message", event.message);
-    });
-  });
+types::SetStatus status_view(const SetRecord& set) {
+  types::SetStatus view{.state = set.state(),
+                        .createIndex = set.stamps.create_index,
+                        .restarts = set.restarts.count,
+                        .restartsCountTowardsMax = set.restarts.charged,
+                        .attemptStartTime = set.attempt_began,
+                        .expirationTime = set.expires_at()};
+  if (set.verdict) {
+    view.terminalState = set.verdict->has_succeeded ? "Completed" : "Failed";
+    view.completionTime = set.verdict->at;
+  }
+  for (const SetCondition& each : set.conditions)
+    view.conditions.push_back(
+        {each.type, each.holds ? "True" : "False", each.reason, each.message, each.since});
+  for (const Attempt& each : set.attempts)
+    view.earlierAttempts.push_back({each.number, each.began, each.ended, each.cause});
+  for (const SetEvent& each : set.events)
+    view.events.push_back({each.time, each.reason, each.message});
+  return view;
 }
 
-void write_metadata(JsonWriter& out, const SetRecord& set, const Json& manifest) {
-  out.field("name", set.key.id)
-      .field("namespace", set.key.namespace_)
-      .field("uid", set.id)
-      .field("resourceVersion", std::to_string(set.stamps.modify_index))
-      .field("creationTimestamp", format_instant(set.stamps.create_time));
-  if (set.deleted_at) out.field("deletionTimestamp", format_instant(*set.deleted_at));
+types::SetMetadata metadata_view(const SetRecord& set, const Json& manifest) {
+  types::SetMetadata view{{},
+                          set.key.id,
+                          set.key.namespace_,
+                          set.id.text(),
+                          std::to_string(set.stamps.modify_index),
+                          set.stamps.create_time,
+                          set.deleted_at};
   for (const auto& member : fields_at(manifest, "metadata")) {
-    if (!is_empty(member.value())) out.key(member.key()).raw(to_text(member.value()));
+    if (!is_empty(member.value())) view.others.insert(member);
   }
-}
-
-void write_object(JsonWriter& out, const SetRecord& set, const std::function<void()>& write_more) {
-  Json manifest = parse_json(set.spec->manifest.text).value_or(JsonObject{});
-  if (Json& spec = manifest.get_object()["spec"]; spec.is_object()) {
-    spec.get_object()["suspend"] = set.is_suspended;
-    if (set.spec->ttl) spec.get_object()["ttlSecondsAfterFinished"] = *set.spec->ttl / 1s;
-  }
-  out.object([&] {
-    out.field("apiVersion", formats::kJobSetVersion).field("kind", "JobSet");
-    out.object("metadata", [&] { write_metadata(out, set, manifest); });
-    out.key("spec").raw(to_text(at(manifest, "spec")));
-    out.object("status", [&] {
-      const char* verdict = set.verdict && set.verdict->has_succeeded ? "Completed" : "Failed";
-      out.field("state", set.state())
-          .field("createIndex", set.stamps.create_index)
-          .field("terminalState", set.verdict ? verdict : "")
-          .field("restarts", set.restarts.count)
-          .field("restartsCountTowardsMax", set.restarts.charged)
-          .field("attemptStartTime", format_instant(set.attempt_began));
-      if (set.verdict) out.field("completionTime", format_instant(set.verdict->at));
-      if (const auto end = set.expires_at()) out.field("expirationTime", format_instant(*end));
-      write_history(out, set);
-      write_more();
-    });
-  });
+  types::SetMetadata::for_each_key([&](std::string_view key, auto) { view.others.erase(key); });
+  return view;
 }
 
 }  // namespace
 
-void write_set(JsonWriter& out, const SetRecord& set) {
-  write_object(out, set, [] {});
+types::JobSet set_view(const SetRecord& set) {
+  const Json manifest = parse_json(set.spec->manifest.text).value_or(JsonObject{});
+  Json spec = at(manifest, "spec");
+  if (spec.is_object()) {
+    spec.get_object()["suspend"] = set.is_suspended;
+    if (set.spec->ttl) spec.get_object()["ttlSecondsAfterFinished"] = *set.spec->ttl / 1s;
+  }
+  types::JobSet view{.apiVersion = std::string(formats::kJobSetVersion),
+                     .kind = "JobSet",
+                     .metadata = metadata_view(set, manifest),
+                     .status = status_view(set)};
+  view.spec = std::move(spec);
+  return view;
 }
 
-void write_set_stub(JsonWriter& out, const State& state, const SetRecord& set) {
-  write_object(out, set, [&] { write_counts(out, set, children_in(state, set)); });
+types::JobSet set_stub_view(const State& state, const SetRecord& set) {
+  types::JobSet view = set_view(set);
+  add_counts(set, children_in(state, set), view.status);
+  return view;
 }
 
-void write_set(JsonWriter& out, const State& state, const SetRecord& set) {
+types::JobSet set_view(const State& state, const SetRecord& set) {
   const std::vector<Child> children = children_in(state, set);
-  write_object(out, set, [&] {
-    write_counts(out, set, children);
-    write_names(out, *set.spec);
-    out.key("jobs").array(children, [&](const Child& child) { write_child(out, child, set); });
-  });
+  types::JobSet view = set_view(set);
+  add_counts(set, children, view.status);
+  add_names(*set.spec, view.status);
+  view.status.jobs = views_of(children, [&](const Child& child) { return child_view(child, set); });
+  return view;
 }
 
 }  // namespace drover::api

@@ -4,29 +4,15 @@
 namespace drover::api {
 namespace {
 
-void write_capacity(JsonWriter& out, const model::Capacity& capacity,
-                    const std::vector<int>& cores = {}) {
-  out.object("Cpu", [&] {
-    out.field("CpuShares", capacity.cpu);
-    if (!cores.empty())
-      out.key("ReservableCpuCores").array(cores, [&](int core) { out.value(core); });
-  });
-  out.object("Memory", [&] { out.field("MemoryMB", capacity.memory_mb); });
-  out.object("Disk", [&] { out.field("DiskMB", capacity.disk_mb); });
-}
-
-void write_drivers(JsonWriter& out, const cluster::NodeRecord& record) {
+Keyed<types::Driver> drivers_view(const cluster::NodeRecord& record) {
   const model::Node& node = record.node;
-  out.object("Drivers", [&] {
-    for (const std::string& driver : node.drivers) {
-      const std::string* trouble = lookup(node.conditions.ailing_drivers, driver);
-      out.object(driver, [&] {
-        out.field("Detected", trouble == nullptr || node.attributes.contains("driver." + driver))
-            .field("Healthy", trouble == nullptr)
-            .field("HealthDescription", trouble == nullptr ? "Healthy" : *trouble)
-            .field("UpdateTime", format_instant(record.stamps.modify_time));
-      });
-    }
+  return views_of(node.drivers, [&](const std::string& driver) -> Named<types::Driver> {
+    const std::string* trouble = lookup(node.conditions.ailing_drivers, driver);
+    return {driver,
+            {.Detected = trouble == nullptr || node.attributes.contains("driver." + driver),
+             .Healthy = trouble == nullptr,
+             .HealthDescription = trouble == nullptr ? "Healthy" : *trouble,
+             .UpdateTime = record.stamps.modify_time}};
   });
 }
 
@@ -36,88 +22,77 @@ std::string instance_of(const model::Node& node) {
   return id == nullptr ? "" : *id;
 }
 
-void write_details(JsonWriter& out, const cluster::NodeRecord& record) {
-  const model::Node& node = record.node;
-  // With no address here, Nomad's command line sends everything through the agent that it asked.
-  out.field("HTTPAddr", "")
-      .field("Attributes", node.attributes)
-      .field("Meta", node.meta)
-      .field("MaxKillTimeout", node.max_kill_timeout)
-      .field("StatusUpdatedAt", std::chrono::floor<std::chrono::seconds>(record.stamps.modify_time)
-                                    .time_since_epoch()
-                                    .count());
-  out.object("HostVolumes", [&] {
-    for (const auto& [name, volume] : node.host_volumes) {
-      out.object(name, [&] {
-        out.field("Name", name).field("Path", volume.path).field("ReadOnly", volume.read_only);
-      });
-    }
-  });
-  out.key("Events").array(record.events, [&](const cluster::NodeEvent& event) {
-    out.object([&] {
-      out.field("Message", event.message)
-          .field("Subsystem", "Cluster")
-          .field("Timestamp", format_instant(event.time));
-    });
-  });
+void add_drain(const cluster::NodeRecord& record, types::NodeStub& view) {
+  view.Drain = record.is_draining();
+  if (record.termination)
+    view.TerminationNotice =
+        types::TerminationNotice{record.termination->notice.cause, record.termination->deadline()};
+  if (!record.drain) return;
+  const cluster::Drain& drain = *record.drain;
+  view.LastDrain = {.Status = std::string(name_of(drain.status)),
+                    .StartedAt = drain.started_at,
+                    .UpdatedAt = drain.updated_at,
+                    .Meta = drain.spec.meta};
+  if (!record.is_draining()) return;
+  view.DrainStrategy = {.Deadline = drain.spec.deadline,
+                        .IgnoreSystemJobs = drain.spec.ignore_system_jobs,
+                        .Force = drain.spec.is_forced(),
+                        .StartedAt = drain.started_at,
+                        .ForceDeadline = drain.empty_by};
 }
 
 }  // namespace
 
-std::string node_receipt(model::Index index) {
-  return json_object([&](JsonWriter& out) {
-    out.field("EvalIDs", nullptr).field("NodeModifyIndex", index).field("Index", index);
-  });
+types::Scope scope_view(const cluster::Scope& scope) {
+  return {scope.name, scope.description, scope.meta, scope.stamps.create_index,
+          scope.stamps.modify_index};
 }
 
-void write_scope(JsonWriter& out, const cluster::Scope& scope) {
-  out.object([&] {
-    out.field("Name", scope.name)
-        .field("Description", scope.description)
-        .field("Meta", scope.meta)
-        .field("CreateIndex", scope.stamps.create_index)
-        .field("ModifyIndex", scope.stamps.modify_index);
-  });
-}
-
-void write_node(JsonWriter& out, const cluster::NodeRecord& record, bool whole) {
+types::NodeStub node_stub_view(const cluster::NodeRecord& record) {
   const model::Node& node = record.node;
-  out.object([&] {
-    out.field("ID", node.id)
-        .field("Name", node.name)
-        .field("Address", node.address)
-        .field("Datacenter", node.datacenter)
-        .field("NodeClass", node.node_class)
-        .field("NodePool", node.node_pool)
-        .field("Version", node.property("attr.nomad.version").value_or(""))
-        .field("Status", record.down_since ? "down" : "ready")
-        .field("StatusDescription", record.down_since ? "" : node.conditions.unfit)
-        .field("Zone", node.zone())
-        .field("InstanceID", instance_of(node))
-        .field("SchedulingEligibility", record.eligible ? "eligible" : "ineligible")
-        .field("CreateIndex", record.stamps.create_index)
-        .field("ModifyIndex", record.stamps.modify_index);
-    write_drain(out, record);
-    out.key("Taints").array(record.taints, [&](const model::Taint& taint) {
-      out.object([&] {
-        out.field("Key", taint.key)
-            .field("Value", taint.value)
-            .field("Effect", taint.effect)
-            .field("TimeAdded", taint.time_added);
-      });
-    });
-    write_drivers(out, record);
-    out.object("NodeResources", [&] {
-      write_capacity(out, node.total, node.cores);
-      out.field("MinDynamicPort", node.min_dynamic_port)
-          .field("MaxDynamicPort", node.max_dynamic_port);
-    });
-    out.object("ReservedResources", [&] {
-      write_capacity(out, node.reserved);
-      out.object("Networks", [&] { out.field("ReservedHostPorts", node.reserved_ports); });
-    });
-    if (whole) write_details(out, record);
-  });
+  types::NodeStub view{.ID = node.id.text(),
+                       .Name = node.name,
+                       .Address = node.address,
+                       .Datacenter = node.datacenter,
+                       .NodeClass = node.node_class,
+                       .NodePool = node.node_pool,
+                       .Version = std::string(node.property("attr.nomad.version").value_or("")),
+                       .Status = record.down_since ? "down" : "ready",
+                       .StatusDescription = record.down_since ? "" : node.conditions.unfit,
+                       .Zone = node.zone(),
+                       .InstanceID = instance_of(node),
+                       .SchedulingEligibility = record.eligible ? "eligible" : "ineligible",
+                       .CreateIndex = record.stamps.create_index,
+                       .ModifyIndex = record.stamps.modify_index,
+                       .Drivers = drivers_view(record),
+                       .NodeResources = {{node.total.cpu},
+                                         {node.total.memory_mb},
+                                         {node.total.disk_mb},
+                                         node.min_dynamic_port,
+                                         node.max_dynamic_port},
+                       .ReservedResources = {{node.reserved.cpu},
+                                             {node.reserved.memory_mb},
+                                             {node.reserved.disk_mb},
+                                             {node.reserved_ports}}};
+  if (!node.cores.empty()) view.NodeResources.Cpu.ReservableCpuCores = node.cores;
+  for (const model::Taint& taint : record.taints)
+    view.Taints.push_back({taint.key, taint.value, taint.effect, taint.time_added});
+  add_drain(record, view);
+  return view;
+}
+
+types::Node node_view(const cluster::NodeRecord& record) {
+  const model::Node& node = record.node;
+  types::Node view{node_stub_view(record)};
+  view.Attributes = node.attributes;
+  view.Meta = node.meta;
+  view.MaxKillTimeout = node.max_kill_timeout;
+  view.StatusUpdatedAt = record.stamps.modify_time.time_since_epoch() / 1s;
+  for (const auto& [name, volume] : node.host_volumes)
+    view.HostVolumes.push_back({name, {name, volume.path, volume.read_only}});
+  for (const cluster::NodeEvent& event : record.events)
+    view.Events.push_back({event.message, "Cluster", event.time});
+  return view;
 }
 
 }  // namespace drover::api

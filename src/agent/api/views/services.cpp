@@ -4,56 +4,54 @@ namespace drover::api {
 namespace {
 
 // Nomad has no word for a warning.
-std::string_view status_text(node::CheckStatus status) {
+const char* status_text(node::CheckStatus status) {
   if (status == node::CheckStatus::kPending) return "pending";
   return status == node::CheckStatus::kPassing ? "success" : "failure";
 }
 
 }  // namespace
 
-void write_listing(JsonWriter& out, const model::Listing& listing,
-                   const std::string& namespace_name, const model::Stamps& stamps) {
+types::ServiceInstance listing_view(const model::Listing& listing,
+                                    const std::string& namespace_name,
+                                    const model::Stamps& stamps) {
   const model::Instance& instance = listing.instance;
-  out.object([&] {
-    out.field("ID", instance.id)
-        .field("ServiceName", instance.name)
-        .field("Namespace", namespace_name)
-        .field("NodeID", listing.node)
-        .field("Datacenter", listing.datacenter)
-        .field("JobID", listing.job)
-        .field("AllocID", listing.alloc)
-        .field("Tags", instance.tags)
-        .field("Meta", instance.meta)
-        .field("Address", instance.address)
-        .field("Port", instance.port)
-        .field("CreateIndex", stamps.create_index)
-        .field("ModifyIndex", stamps.modify_index);
-  });
+  return {.ID = instance.id,
+          .ServiceName = instance.name,
+          .Namespace = namespace_name,
+          .NodeID = listing.node.text(),
+          .Datacenter = listing.datacenter,
+          .JobID = listing.job,
+          .AllocID = listing.alloc.text(),
+          .Tags = instance.tags,
+          .Meta = instance.meta,
+          .Address = instance.address,
+          .Port = instance.port,
+          .CreateIndex = stamps.create_index,
+          .ModifyIndex = stamps.modify_index};
 }
 
-void write_checks(JsonWriter& out, const node::Runner& runner, const node::Alloc& alloc) {
+Keyed<types::CheckResult> checks_view(const node::Runner& runner, const node::Alloc& alloc) {
   const model::Assignment& assignment = alloc.assignment;
-  const auto write_check = [&](const std::string& id, const node::CheckState& state) {
+  Keyed<types::CheckResult> views;
+  for (const auto& [id, state] : alloc.checks) {
     const node::Monitor::Watch& watch = runner.monitor_of(assignment.id)->watches().at(id);
-    const node::CheckTarget& probe = *watch.probe;
+    const node::CheckTarget& target = *watch.probe;
     const node::CheckResult latest =
         watch.latest.value_or(node::CheckResult{.output = state.output});
-    out.field("ID", id)
-        .field("Check", probe.check.name)
-        .field("Group",
-               model::alloc_name(runner.job_of(alloc).id, assignment.group, assignment.index))
-        .field("Task", probe.task)
-        .field("Service", probe.service)
-        .field("Mode", probe.check.on_update == "ignore" ? "readiness" : "healthiness")
-        .field("Status", status_text(state.status))
-        .field("StatusCode", latest.status_code)
-        .field("Output", latest.output)
-        .field("Timestamp", watch.latest_at.time_since_epoch() / 1s);
-  };
-  out.object([&] {
-    for (const auto& check : alloc.checks)
-      out.object(check.first, [&] { write_check(check.first, check.second); });
-  });
+    views.push_back(
+        {id,
+         {.ID = id,
+          .Check = target.check.name,
+          .Group = model::alloc_name(runner.job_of(alloc).id, assignment.group, assignment.index),
+          .Task = target.task,
+          .Service = target.service,
+          .Mode = target.check.on_update == "ignore" ? "readiness" : "healthiness",
+          .Status = status_text(state.status),
+          .StatusCode = latest.status_code,
+          .Output = latest.output,
+          .Timestamp = watch.latest_at.time_since_epoch() / 1s}});
+  }
+  return views;
 }
 
 }  // namespace drover::api

@@ -1,7 +1,16 @@
+// The API's types, as views of the records. Statuses and summaries are derived here. Those that
+// take no state are for events, which show records as they once were.
 #pragma once
 
-// Nomad's JSON, as a view of the records. Statuses and summaries are derived here.
-
+#include "agent/api/types/allocs.h"
+#include "agent/api/types/deployments.h"
+#include "agent/api/types/evals.h"
+#include "agent/api/types/events.h"
+#include "agent/api/types/forecasts.h"
+#include "agent/api/types/job_sets.h"
+#include "agent/api/types/nodes.h"
+#include "agent/api/types/scopes.h"
+#include "agent/api/types/services.h"
 #include "agent/server/events.h"
 #include "base/json_writer.h"
 #include "core/cluster/jobs/status.h"
@@ -11,28 +20,43 @@
 
 namespace drover::api {
 
-// Those that take no state are for events, which show records as they once were.
+// The views of each of the records.
+template <class Records, class View>
+auto views_of(const Records& records, View view) {
+  std::vector<decltype(view(*std::begin(records)))> views;
+  views.reserve(std::size(records));
+  for (const auto& record : records) views.push_back(view(record));
+  return views;
+}
+
+template <class View>
+View stamped(const model::Stamps& stamps, View view) {
+  view.CreateIndex = stamps.create_index;
+  view.ModifyIndex = stamps.modify_index;
+  view.CreateTime = stamps.create_time;
+  view.ModifyTime = stamps.modify_time;
+  return view;
+}
 
 // jobs.cpp
-void write_job(JsonWriter& out, const cluster::JobRecord& job, const cluster::JobVersion& version,
-               cluster::JobStatus status);
-void write_job(JsonWriter& out, const cluster::State& state, const cluster::JobVersion& version);
-void write_job_stub(JsonWriter& out, const cluster::State& state, const cluster::JobRecord& job,
-                    bool with_meta);
+types::Job job_view(const cluster::JobRecord& job, const cluster::JobVersion& version,
+                    cluster::JobStatus status);
+types::Job job_view(const cluster::State& state, const cluster::JobVersion& version);
+types::JobStub job_stub_view(const cluster::State& state, const cluster::JobRecord& job,
+                             bool with_meta);
 model::Index summary_index(const cluster::State& state, const cluster::JobRecord& job);
-void write_summary(JsonWriter& out, const cluster::State& state, const cluster::JobRecord& job);
-void write_scale_status(JsonWriter& out, const cluster::State& state,
-                        const cluster::JobRecord& job);
+types::JobSummary summary_view(const cluster::State& state, const cluster::JobRecord& job);
+types::ScaleStatus scale_status_view(const cluster::State& state, const cluster::JobRecord& job);
 
-// job_sets.cpp. These have the shape of the Kubernetes object. A stub does not list the children.
-void write_set(JsonWriter& out, const cluster::State& state, const cluster::SetRecord& set);
-void write_set_stub(JsonWriter& out, const cluster::State& state, const cluster::SetRecord& set);
-void write_set(JsonWriter& out, const cluster::SetRecord& set);
+// job_sets.cpp. A stub does not list the children.
+types::JobSet set_view(const cluster::State& state, const cluster::SetRecord& set);
+types::JobSet set_stub_view(const cluster::State& state, const cluster::SetRecord& set);
+types::JobSet set_view(const cluster::SetRecord& set);
 
 // evals.cpp
-void write_eval(JsonWriter& out, const cluster::Eval& eval, const model::Job& spec);
-void write_eval(JsonWriter& out, const cluster::State& state, const cluster::Eval& eval);
-void write_failures(JsonWriter& out, const std::vector<cluster::PlacementFailure>& failures);
+types::Evaluation eval_view(const cluster::Eval& eval, const model::Job& spec);
+types::Evaluation eval_view(const cluster::State& state, const cluster::Eval& eval);
+types::PlacementFailures failures_view(const std::vector<cluster::PlacementFailure>& failures);
 
 // allocs.cpp
 struct StubOptions {
@@ -40,36 +64,33 @@ struct StubOptions {
   bool resources = false;
 };
 // In a list, its job has no group but its own, or a job of many would be repeated as many times.
-void write_alloc(JsonWriter& out, const cluster::State& state, const model::Alloc& alloc,
-                 bool is_in_list = false);
-void write_alloc_stub(JsonWriter& out, const model::Alloc& alloc,
-                      const cluster::JobVersion& version, const model::Node& node,
-                      StubOptions options);
-void write_alloc_stub(JsonWriter& out, const cluster::State& state, const model::Alloc& alloc,
-                      StubOptions options = {});
-void write_stamps(JsonWriter& out, const model::Stamps& stamps);
+types::Allocation alloc_view(const cluster::State& state, const model::Alloc& alloc,
+                             bool is_in_list = false);
+types::AllocationStub alloc_stub_view(const model::Alloc& alloc, const cluster::JobVersion& version,
+                                      const model::Node& node, StubOptions options);
+types::AllocationStub alloc_stub_view(const cluster::State& state, const model::Alloc& alloc,
+                                      StubOptions options = {});
 
 // deployments.cpp
-void write_deployment(JsonWriter& out, const cluster::Deployment& deployment,
-                      const cluster::JobRecord& job);
-void write_deployment(JsonWriter& out, const cluster::State& state,
-                      const cluster::Deployment& deployment);
+types::Deployment deployment_view(const cluster::Deployment& deployment,
+                                  const cluster::JobRecord& job);
+types::Deployment deployment_view(const cluster::State& state,
+                                  const cluster::Deployment& deployment);
 
 // services.cpp
-void write_listing(JsonWriter& out, const model::Listing& listing,
-                   const std::string& namespace_name, const model::Stamps& stamps);
-void write_checks(JsonWriter& out, const node::Runner& runner, const node::Alloc& alloc);
+types::ServiceInstance listing_view(const model::Listing& listing,
+                                    const std::string& namespace_name, const model::Stamps& stamps);
+Keyed<types::CheckResult> checks_view(const node::Runner& runner, const node::Alloc& alloc);
 
 // nodes.cpp
-void write_node(JsonWriter& out, const cluster::NodeRecord& record, bool whole);
-void write_scope(JsonWriter& out, const cluster::Scope& scope);
-
-std::string node_receipt(model::Index index);
+types::NodeStub node_stub_view(const cluster::NodeRecord& record);
+types::Node node_view(const cluster::NodeRecord& record);
+types::Scope scope_view(const cluster::Scope& scope);
 
 // disruptions.cpp
-void write_zone(JsonWriter& out, const cluster::Cluster& cluster, const std::string& name);
-void write_drain(JsonWriter& out, const cluster::NodeRecord& record);
-std::string forecast_json(const forecast::Forecast& forecast);
+types::Zone zone_view(const cluster::Cluster& cluster, const std::string& name);
+std::vector<types::Zone> zones_view(const cluster::Cluster& cluster);
+types::Forecast forecast_view(const forecast::Forecast& forecast);
 
 // events.cpp
 struct EventLabel {  // What a subscription can ask for.
@@ -80,6 +101,6 @@ struct EventLabel {  // What a subscription can ask for.
   Strings filter_keys{};
 };
 EventLabel label_of(const server::Event& event);
-void write_event(JsonWriter& out, const server::Event& event, const EventLabel& label);
+types::Event event_view(const server::Event& event, const EventLabel& label);
 
 }  // namespace drover::api

@@ -40,7 +40,11 @@ class Download final : public net::Exchange, public std::enable_shared_from_this
     pipe_.write(std::string(bytes), [this, then = std::move(then)](bool is_taken) {
       const auto self = shared_from_this();
       if (!is_taken) status_ = {};  // The reader has given up, and knows why.
-      is_taken ? then() : on_hangup_();
+      if (is_taken) {
+        then();
+      } else {
+        on_hangup_();
+      }
     });
   }
   void end() override { status_ = {}; }

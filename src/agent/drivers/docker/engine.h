@@ -3,7 +3,7 @@
 #include <atomic>
 
 #include "base/json.h"
-#include "io/net/http_client.h"
+#include "io/net/blocking_http.h"
 
 namespace drover::client::docker {
 

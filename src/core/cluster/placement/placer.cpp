@@ -194,7 +194,11 @@ std::optional<Placer::Pick> Placer::search(Uuid avoid, bool may_preempt) {
     } else if (tier == Tier::kByPreemption && !is_weighed_[row]) {
       weigh_victims(row);
     } else if (pick = try_at(row, tier == Tier::kByPreemption); !pick) {
-      tier == Tier::kByPreemption ? ranking_->set(row, std::nullopt) : rank(row, true);
+      if (tier == Tier::kByPreemption) {
+        ranking_->set(row, std::nullopt);
+      } else {
+        rank(row, true);
+      }
     }
   }
   if (shunned) rank(*shunned);

@@ -130,8 +130,11 @@ Status Election::read_standing(const Pairs& pairs) {
   standing_.pass = claim.empty() ? "" : claim.back();
   std::shared_ptr<Term>& term = standing_.own_term;
   if (term != nullptr) {
-    leader != nullptr && leader->created == term->revision ? term->tenure.renew(renewed_at_)
-                                                           : term->end();
+    if (leader != nullptr && leader->created == term->revision) {
+      term->tenure.renew(renewed_at_);
+    } else {
+      term->end();
+    }
   } else if (leader != nullptr && leader->lease == lease_) {
     term = std::make_shared<Term>(*leader, renewed_at_, gateway_.settings().lease_ttl);
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "io/net/http_client.h"
+#include "io/net/blocking_http.h"
 
 namespace drover::store::etcd {
 

@@ -141,7 +141,11 @@ class Writer final : public Store {
   Status append(const std::string& packed) {
     Status status =
         term_->is_over.is_raised() ? unavailable("its lease has ended") : put_entry(packed);
-    status ? folder_.consider(place_) : term_->end();
+    if (status) {
+      folder_.consider(place_);
+    } else {
+      term_->end();
+    }
     return status;
   }
 

@@ -86,8 +86,13 @@ Value element_at(Arguments args) {
 }
 
 void flatten_into(Items& flat, const Value& list) {
-  for (const Value& item : list.items())
-    item.has_items() ? flatten_into(flat, item) : flat.push_back(item);
+  for (const Value& item : list.items()) {
+    if (item.has_items()) {
+      flatten_into(flat, item);
+    } else {
+      flat.push_back(item);
+    }
+  }
 }
 
 Value flatten(Arguments args) {

@@ -1,5 +1,7 @@
 // Commands for policies and tokens.
 
+#include "agent/api/types/acl.h"
+
 #include "formats/policy_file.h"
 #include "io/os/files.h"
 #include "programs/cli/output.h"
@@ -17,24 +19,21 @@ std::string path_of(std::string_view kind, const Invocation& invocation) {
   return fmt::format("acl/{}/{}", kind, net::percent_encode(invocation.argument(0)));
 }
 
-std::string policies_of(const Json& token) {
-  Strings names;
-  for (const Json& name : items_at(token, "Policies")) names.push_back(to_display_text(name));
-  return join(names, ", ");
+std::string policies_of(const types::Token& token) { return join(token.Policies, ", "); }
+
+std::string expiry_of(const types::Token& token) {
+  return token.ExpirationTime ? time_cell(token.ExpirationTime) : "";
 }
 
-std::string expiry_of(const Json& token) {
-  return at(token, "ExpirationTime").is_null() ? "" : time_cell(token, "ExpirationTime");
-}
-
-int show_token(const Invocation& invocation, const Json& token) {
-  if (invocation.on("json")) return print_json(token);
-  const std::string secret = text_at(token, "SecretID");
-  print_fields("", {{"Accessor ID", cell(token, "AccessorID")},
+int show_token(const Invocation& invocation, const Json& reply) {
+  if (invocation.on("json")) return print_json(reply);
+  const auto token = from_json<types::Token>(reply);
+  const std::string& secret = token.SecretID;
+  print_fields("", {{"Accessor ID", token.AccessorID},
                     {"Secret ID", secret.empty() ? "<not stored>" : secret},
-                    {"Name", cell(token, "Name")},
-                    {"Type", cell(token, "Type")},
-                    {"Create Time", time_cell(token, "CreateTime")},
+                    {"Name", cell(token.Name)},
+                    {"Type", token.Type},
+                    {"Create Time", time_cell(token.CreateTime)},
                     {"Expiry Time", expiry_of(token)},
                     {"Policies", policies_of(token)}});
   return 0;
@@ -62,20 +61,22 @@ ExitCode apply_policy(const Invocation& invocation) {
 }
 
 ExitCode list_policies(const Invocation& invocation) {
-  const Json policies = TRY(TRY(Session::open(invocation)).get("acl/policies"));
-  if (invocation.on("json")) return print_json(policies);
+  const Json reply = TRY(TRY(Session::open(invocation)).get("acl/policies"));
+  if (invocation.on("json")) return print_json(reply);
+  const auto policies = from_json<std::vector<types::Policy>>(reply);
   Rows rows{{"Name", "Description"}};
-  for (const Json& policy : items_of(policies))
-    rows.push_back(cells(policy, {"Name", "Description"}));
+  for (const types::Policy& policy : policies)
+    rows.push_back({cell(policy.Name), policy.Description});
   print_table("", rows);
   return 0;
 }
 
 ExitCode show_policy(const Invocation& invocation) {
-  const Json policy = TRY(TRY(Session::open(invocation)).get(path_of("policy", invocation)));
-  if (invocation.on("json")) return print_json(policy);
-  print_fields("", {{"Name", cell(policy, "Name")}, {"Description", cell(policy, "Description")}});
-  print("\nRules\n{}\n", trim(text_at(policy, "Rules")));
+  const Json reply = TRY(TRY(Session::open(invocation)).get(path_of("policy", invocation)));
+  if (invocation.on("json")) return print_json(reply);
+  const auto policy = from_json<types::Policy>(reply);
+  print_fields("", {{"Name", cell(policy.Name)}, {"Description", policy.Description}});
+  print("\nRules\n{}\n", trim(or_empty(policy.Rules)));
   return 0;
 }
 
@@ -111,12 +112,13 @@ ExitCode update_token(const Invocation& invocation) {
 }
 
 ExitCode list_tokens(const Invocation& invocation) {
-  const Json tokens = TRY(TRY(Session::open(invocation)).get("acl/tokens"));
-  if (invocation.on("json")) return print_json(tokens);
+  const Json reply = TRY(TRY(Session::open(invocation)).get("acl/tokens"));
+  if (invocation.on("json")) return print_json(reply);
+  const auto tokens = from_json<std::vector<types::Token>>(reply);
   Rows rows{{"Name", "Type", "Accessor ID", "Expires", "Policies"}};
-  for (const Json& token : items_of(tokens)) {
-    rows.push_back(cells(token, {"Name", "Type", "AccessorID"}));
-    rows.back().insert(rows.back().end(), {expiry_of(token), policies_of(token)});
+  for (const types::Token& token : tokens) {
+    rows.push_back(
+        {cell(token.Name), token.Type, token.AccessorID, expiry_of(token), policies_of(token)});
   }
   print_table("", rows);
   return 0;
@@ -129,13 +131,14 @@ ExitCode read_token(const Invocation& invocation) {
 }
 
 ExitCode create_join_token(const Invocation& invocation) {
-  const Json token = TRY(TRY(Session::open(invocation))
+  const Json reply = TRY(TRY(Session::open(invocation))
                              .put("acl/identity/client-introduction-token",
                                   {{"NodeName", invocation.value("node-name")},
                                    {"NodePool", invocation.value("node-pool")},
                                    {"TTL", invocation.value("ttl")}}));
-  if (invocation.on("json")) return print_json(token);
-  print("{}\n", text_at(token, "JWT"));
+  if (invocation.on("json")) return print_json(reply);
+  const auto token = from_json<types::JoinToken>(reply);
+  print("{}\n", token.JWT);
   return 0;
 }
 

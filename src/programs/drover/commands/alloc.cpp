@@ -1,5 +1,7 @@
 // alloc status, signal, restart and stop.
 
+#include "agent/api/types/receipts.h"
+#include "agent/api/types/usage.h"
 #include "programs/cli/output.h"
 #include "programs/cli/tables.h"
 #include "programs/drover/monitor.h"
@@ -8,91 +10,93 @@
 namespace drover::cli {
 namespace {
 
-void print_overview(Session& session, const Json& alloc) {
+void print_overview(Session& session, const types::Allocation& alloc) {
   const bool verbose = session.verbose();
-  Rows rows{{"ID", cell(alloc, "ID")},
-            {"Eval ID", id_cell(alloc, "EvalID", verbose)},
-            {"Name", cell(alloc, "Name")},
-            {"Node ID", id_cell(alloc, "NodeID", verbose)},
-            {"Node Name", cell(alloc, "NodeName")},
-            {"Job ID", cell(alloc, "JobID")},
-            {"Job Version", cell(alloc, "JobVersion")},
-            {"Client Status", cell(alloc, "ClientStatus")},
-            {"Client Description", cell(alloc, "ClientDescription")},
-            {"Desired Status", cell(alloc, "DesiredStatus")},
-            {"Desired Description", cell(alloc, "DesiredDescription")},
-            {"Created", age_cell(alloc, "CreateTime", verbose)},
-            {"Modified", age_cell(alloc, "ModifyTime", verbose)}};
-  if (const Json& trial = at(alloc, "DeploymentStatus"); trial.is_object()) {
-    const std::string verdict = flag_at(trial, "Healthy") ? "healthy" : "unhealthy";
-    rows.push_back({"Deployment ID", id_cell(alloc, "DeploymentID", verbose)});
-    rows.push_back({"Deployment Health", at(trial, "Healthy").is_null() ? "unset" : verdict});
-    if (flag_at(trial, "Canary")) rows.push_back({"Canary", "true"});
+  Rows rows{{"ID", cell(alloc.ID)},
+            {"Eval ID", id_cell(alloc.EvalID, verbose)},
+            {"Name", cell(alloc.Name)},
+            {"Node ID", id_cell(alloc.NodeID, verbose)},
+            {"Node Name", alloc.NodeName},
+            {"Job ID", alloc.JobID},
+            {"Job Version", cell(alloc.JobVersion)},
+            {"Client Status", alloc.ClientStatus},
+            {"Client Description", alloc.ClientDescription},
+            {"Desired Status", alloc.DesiredStatus},
+            {"Desired Description", alloc.DesiredDescription},
+            {"Created", age_cell(alloc.CreateTime, verbose)},
+            {"Modified", age_cell(alloc.ModifyTime, verbose)}};
+  if (const auto& trial = alloc.DeploymentStatus) {
+    const std::string verdict = trial->Healthy == true ? "healthy" : "unhealthy";
+    rows.push_back({"Deployment ID", id_cell(alloc.DeploymentID, verbose)});
+    rows.push_back({"Deployment Health", trial->Healthy ? verdict : "unset"});
+    if (trial->Canary) rows.push_back({"Canary", "true"});
   }
-  if (const Json& stop = at(alloc, "Stop"); stop.is_object()) {
-    rows.push_back({"Stop Cause", cell(stop, "Cause")});
-    if (!has_ended(alloc)) rows.push_back({"Stop Deadline", time_cell(stop, "Deadline")});
+  if (const auto& stop = alloc.Stop) {
+    rows.push_back({"Stop Cause", stop->Cause});
+    if (!has_ended(alloc)) rows.push_back({"Stop Deadline", format_time(stop->Deadline)});
   }
-  if (has_ended(alloc)) rows.push_back({"Outcome", cell(alloc, "Outcome")});
-  for (const auto& [label, key] : {std::pair("Replacement Alloc ID", "NextAllocation"),
-                                   {"Preempted By", "PreemptedByAllocation"}}) {
-    if (!text_at(alloc, key).empty()) rows.push_back({label, id_cell(alloc, key, verbose)});
+  if (has_ended(alloc)) rows.push_back({"Outcome", alloc.Outcome});
+  for (const auto& [label, id] : {std::pair("Replacement Alloc ID", alloc.NextAllocation),
+                                  {"Preempted By", alloc.PreemptedByAllocation}}) {
+    if (!id.empty()) rows.push_back({label, id_cell(id, verbose)});
   }
-  if (const std::string id = text_at(alloc, "FollowupEvalID"); !id.empty()) {
-    const Json eval = session.get("evaluation/" + id).value_or(nullptr);
-    if (text_at(eval, "Status") == "pending")
-      rows.push_back({"Reschedule Eligibility", wait_cell(eval)});
+  if (const std::string& id = alloc.FollowupEvalID; !id.empty()) {
+    const auto eval = session.get<types::Evaluation>("evaluation/" + id);
+    if (eval && eval->Status == "pending")
+      rows.push_back({"Reschedule Eligibility", wait_cell(*eval)});
   }
   print_fields("", rows);
 
   Rows ports{{"Label", "Address"}};
-  for (const Json& port : items_at(at(at(alloc, "AllocatedResources"), "Shared"), "Ports")) {
-    const std::string mapping = integer_at(port, "To") > 0 ? " -> " + cell(port, "To") : "";
-    ports.push_back({cell(port, "Label"),
-                     fmt::format("{}:{}{}", cell(port, "HostIP"), cell(port, "Value"), mapping)});
+  for (const types::AllocPort& port : or_empty(alloc.AllocatedResources).Shared.Ports) {
+    const std::string mapping = port.To > 0 ? " -> " + cell(port.To) : "";
+    ports.push_back({port.Label, fmt::format("{}:{}{}", port.HostIP, cell(port.Value), mapping)});
   }
   if (ports.size() > 1) print_table("Allocation Addresses", ports);
 }
 
-void print_usage(const Json& used) {
-  const Json& memory = at(used, "MemoryStats");
-  const Json& cpu = at(used, "CpuStats");
-  const auto size = [&](std::string_view key) { return format_bytes(number_at(memory, key)); };
-  const auto share = [&](std::string_view key) {
-    return fmt::format("{:.2f}%", number_at(cpu, key));
-  };
+void print_usage(const types::ResourceUsage& used) {
+  const types::MemoryStats& memory = used.MemoryStats;
+  const types::CpuStats& cpu = used.CpuStats;
+  const auto share = [](double percent) { return fmt::format("{:.2f}%", percent); };
   print_table("Memory Stats", {{"RSS", "Cache", "Swap", "Usage"},
-                               {size("RSS"), size("Cache"), size("Swap"), size("Usage")}});
+                               {format_bytes(static_cast<double>(memory.RSS)),
+                                format_bytes(static_cast<double>(memory.Cache)),
+                                format_bytes(static_cast<double>(memory.Swap)),
+                                format_bytes(static_cast<double>(memory.Usage))}});
   print_table(
       "CPU Stats",
       {{"Percent", "User Mode", "System Mode", "Throttled Periods", "Throttled Time", "Processes"},
-       {share("Percent"), share("UserMode"), share("SystemMode"), cell(cpu, "ThrottledPeriods"),
-        format_duration(Duration(integer_at(cpu, "ThrottledTime"))), cell(used, "Processes")}});
+       {share(cpu.Percent), share(cpu.UserMode), share(cpu.SystemMode), cell(cpu.ThrottledPeriods),
+        format_duration(cpu.ThrottledTime), cell(used.Processes)}});
 }
 
-void print_task(const Json& alloc, const std::string& name, const Json& state, const Json& used,
-                bool with_stats) {
-  print("\nTask {} is {}\n", quote(name), quote(cell(state, "State")));
-  const Json& reserved = at(at(alloc, "TaskResources"), name);
-  std::string cpu = cell(reserved, "CPU") + " MHz";
-  std::string memory = format_bytes(number_at(reserved, "MemoryMB") * (1U << 20U));
-  if (used.is_object()) {
-    cpu = fmt::format("{:.0f}/{}", number_at(at(used, "CpuStats"), "TotalTicks"), cpu);
-    memory = format_bytes(number_at(at(used, "MemoryStats"), "RSS")) + "/" + memory;
+void print_task(const types::Allocation& alloc, const std::string& name,
+                const types::TaskState& state, const types::TaskUsage* usage, bool with_stats) {
+  print("\nTask {} is {}\n", quote(name), quote(state.State));
+  const types::LegacyTaskResources* found = find_named(alloc.TaskResources, name);
+  const auto reserved = found == nullptr ? types::LegacyTaskResources{} : *found;
+  std::string cpu = cell(reserved.CPU) + " MHz";
+  std::string memory = format_bytes(static_cast<double>(reserved.MemoryMB) * (1U << 20U));
+  if (usage != nullptr) {
+    const types::ResourceUsage& used = usage->ResourceUsage;
+    cpu = fmt::format("{:.0f}/{}", used.CpuStats.TotalTicks, cpu);
+    memory = format_bytes(static_cast<double>(used.MemoryStats.RSS)) + "/" + memory;
   }
   print_fields("", {{"CPU", cpu},
                     {"Memory", memory},
-                    {"Started At", time_cell(state, "StartedAt")},
-                    {"Finished At", time_cell(state, "FinishedAt")},
-                    {"Total Restarts", cell(state, "Restarts")},
-                    {"Last Restart", time_cell(state, "LastRestart")}});
-  if (with_stats && used.is_object()) print_usage(used);
+                    {"Started At", time_cell(state.StartedAt)},
+                    {"Finished At", time_cell(state.FinishedAt)},
+                    {"Total Restarts", cell(state.Restarts)},
+                    {"Last Restart", time_cell(state.LastRestart)}});
+  if (with_stats && usage != nullptr) print_usage(usage->ResourceUsage);
   Rows events{{"Time", "Type", "Description"}};
-  for (const Json& event : items_at(state, "Events")) {
-    std::string text = cell(event, "DisplayMessage");
-    if (text_at(at(event, "Details"), "limited_by") == "max_kill_timeout")
+  for (const types::TaskEvent& event : state.Events) {
+    std::string text = event.DisplayMessage;
+    if (const std::string* limit = lookup(event.Details, "limited_by");
+        limit != nullptr && *limit == "max_kill_timeout")
       text += " (the node's max_kill_timeout)";
-    events.insert(events.begin() + 1, {time_cell(event, "Time"), cell(event, "Type"), text});
+    events.insert(events.begin() + 1, {format_time(event.Time), event.Type, text});
   }
   print_table("Recent Events:", events);
 }
@@ -119,11 +123,11 @@ ExitCode restart(const Invocation& invocation) {
 
 ExitCode stop_alloc(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
-  const Json reply = TRY(session.put(
+  const auto reply = TRY(session.put<types::EvalReceipt>(
       "allocation/" + TRY(session.find_alloc(invocation.argument(0))) + "/stop", JsonObject{},
       {{"no_shutdown_delay", invocation.value("no-shutdown-delay")},
        {"now", invocation.value("now")}}));
-  return monitor(session, reply, invocation);
+  return monitor(session, reply.EvalID, invocation);
 }
 
 }  // namespace
@@ -131,23 +135,24 @@ ExitCode stop_alloc(const Invocation& invocation) {
 ExitCode alloc_status(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
   if (invocation.arguments().empty()) {
-    const Json allocs = TRY(session.get_page("allocations", invocation));
-    if (invocation.on("json")) return print_json(allocs);
+    const Json reply = TRY(session.get_page("allocations", invocation));
+    if (invocation.on("json")) return print_json(reply);
+    const auto allocs = from_json<std::vector<types::AllocationStub>>(reply);
     print_allocs(allocs, session.verbose());
     return 0;
   }
   const std::string id = TRY(session.find_alloc(invocation.argument(0)));
-  const Json alloc = TRY(session.get("allocation/" + id));
-  if (invocation.on("json")) return print_json(alloc);
+  const Json reply = TRY(session.get("allocation/" + id));
+  if (invocation.on("json")) return print_json(reply);
+  const auto alloc = from_json<types::Allocation>(reply);
   print_overview(session, alloc);
   if (invocation.on("short")) return 0;
   // Usage is an extra: the rest is worth showing when the node cannot give it.
-  const Json usage = has_ended(alloc)
-                         ? Json()
-                         : session.get("client/allocation/" + id + "/stats").value_or(nullptr);
-  for (const auto& task : fields_at(alloc, "TaskStates"))
-    print_task(alloc, task.key(), task.value(),
-               at(at(at(usage, "Tasks"), task.key()), "ResourceUsage"), invocation.on("stats"));
+  const Result<types::AllocUsage> usage =
+      has_ended(alloc) ? types::AllocUsage{}
+                       : session.get<types::AllocUsage>("client/allocation/" + id + "/stats");
+  for (const auto& [name, state] : or_empty(alloc.TaskStates))
+    print_task(alloc, name, state, find_named(or_empty(usage).Tasks, name), invocation.on("stats"));
   return 0;
 }
 

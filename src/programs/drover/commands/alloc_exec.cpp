@@ -153,8 +153,11 @@ class Terminal {
         if (!os::write_all(fd, decode_base64(text_at(at(frame, name), "data")).value_or("")))
           end(128 + SIGPIPE);
       }
-      flag_at(frame, "exited") ? end(static_cast<int>(integer_at(at(frame, "result"), "exit_code")))
-                               : listen();
+      if (flag_at(frame, "exited")) {
+        end(static_cast<int>(integer_at(at(frame, "result"), "exit_code")));
+      } else {
+        listen();
+      }
     });
   }
 
@@ -179,8 +182,8 @@ ExitCode exec(const Invocation& invocation) {
     return invalid(R"(-e takes one character, or "none")");
   Session session = TRY(Session::open(invocation));
   const std::string id = TRY(choose_alloc(session, invocation));
-  const std::string task =
-      TRY(choose_task(TRY(session.get("allocation/" + id)), invocation.value("task")));
+  const std::string task = TRY(choose_task(TRY(session.get<types::Allocation>("allocation/" + id)),
+                                           invocation.value("task")));
   const JsonArray command(invocation.arguments().begin() + 1, invocation.arguments().end());
   const std::string target = session.target_of("client/allocation/" + id + "/exec",
                                                {{"task", task},

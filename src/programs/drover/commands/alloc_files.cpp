@@ -22,13 +22,14 @@ Status copy_to(std::FILE* out, const Session& session, const std::string& path, 
   constexpr std::size_t kLongestLine = 1U << 20U;
   const bool is_terminal = isatty(fileno(out)) == 1;
   std::string unsent;
-  const Status copied = read_frames(session, path, query, [&](const Json&, std::string_view bytes) {
-    unsent += bytes;
-    const bool may_wait = is_terminal && !bytes.empty() && unsent.size() < kLongestLine;
-    const std::size_t end = may_wait ? unsent.rfind('\n') + 1 : unsent.size();
-    write_log(out, std::string_view(unsent).substr(0, end));
-    unsent.erase(0, end);
-  });
+  const Status copied =
+      read_frames(session, path, query, [&](const types::FileFrame&, std::string_view bytes) {
+        unsent += bytes;
+        const bool may_wait = is_terminal && !bytes.empty() && unsent.size() < kLongestLine;
+        const std::size_t end = may_wait ? unsent.rfind('\n') + 1 : unsent.size();
+        write_log(out, std::string_view(unsent).substr(0, end));
+        unsent.erase(0, end);
+      });
   write_log(out, unsent);
   return copied;
 }
@@ -36,16 +37,18 @@ Status copy_to(std::FILE* out, const Session& session, const std::string& path, 
 ExitCode logs(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
   const std::string id = TRY(choose_alloc(session, invocation));
-  const std::string task = TRY(choose_task(TRY(session.get("allocation/" + id)),
+  const std::string task = TRY(choose_task(TRY(session.get<types::Allocation>("allocation/" + id)),
                                            invocation.value("task", invocation.argument(1))));
   if (invocation.on("f")) {
     bool has_said = false;
-    TRY(session.await("allocation/" + id, [&](const Json& alloc) {
-      const bool is_pending = text_at(alloc, "ClientStatus") == "pending";
-      if (is_pending && isatty(STDERR_FILENO) == 1 && !std::exchange(has_said, true))
-        complain("Waiting for it to start. For the reason, run: drover why {}\n", id.substr(0, 8));
-      return !is_pending;
-    }));
+    TRY(session.await<types::AllocationStub>(
+        "allocation/" + id, [&](const types::AllocationStub& alloc) {
+          const bool is_pending = alloc.ClientStatus == "pending";
+          if (is_pending && isatty(STDERR_FILENO) == 1 && !std::exchange(has_said, true))
+            complain("Waiting for it to start. For the reason, run: drover why {}\n",
+                     id.substr(0, 8));
+          return !is_pending;
+        }));
   }
   // Each thread has its own session, since a request may move it on to another agent.
   const auto copy = [&, session](const char* type, std::FILE* out) {
@@ -61,14 +64,14 @@ ExitCode logs(const Invocation& invocation) {
   return 0;
 }
 
-void print_entries(std::span<const Json> entries, const Invocation& invocation) {
+void print_entries(const std::vector<types::FileInfo>& entries, const Invocation& invocation) {
   Rows rows{{"Mode", "Size", "Modified Time", "Name"}};
-  for (const Json& entry : entries) {
+  for (const types::FileInfo& entry : entries) {
     rows.push_back(
-        {cell(entry, "FileMode"),
-         invocation.on("H") ? cell(entry, "Size") : format_bytes(number_at(entry, "Size")),
-         time_cell(entry, "ModTime"),
-         cell(entry, "Name") + (flag_at(entry, "IsDir") && cell(entry, "Name") != "/" ? "/" : "")});
+        {entry.FileMode,
+         invocation.on("H") ? cell(entry.Size) : format_bytes(static_cast<double>(entry.Size)),
+         time_cell(entry.ModTime),
+         cell(entry.Name) + (entry.IsDir && cell(entry.Name) != "/" ? "/" : "")});
   }
   print_table("", rows);
 }
@@ -78,14 +81,16 @@ ExitCode files(const Invocation& invocation) {
   const std::string id = TRY(choose_alloc(session, invocation));
   const StringMap query{{"path", invocation.argument(1)}};
   const Json info = TRY(session.get("client/fs/stat/" + id, query));
-  if (!invocation.on("stat") && !flag_at(info, "IsDir")) {
+  if (!invocation.on("stat") && !from_json<types::FileInfo>(info).IsDir) {
     if (invocation.on("json")) return invalid("for a file, -json goes only with -stat");
     TRY(copy_to(stdout, session, "client/fs/stream/" + id, query, invocation));
     return 0;
   }
   const Json shown = invocation.on("stat") ? info : TRY(session.get("client/fs/ls/" + id, query));
   if (invocation.on("json")) return print_json(shown);
-  print_entries(shown.is_array() ? items_of(shown) : std::span(&shown, 1), invocation);
+  print_entries(shown.is_array() ? from_json<std::vector<types::FileInfo>>(shown)
+                                 : std::vector{from_json<types::FileInfo>(shown)},
+                invocation);
   return 0;
 }
 

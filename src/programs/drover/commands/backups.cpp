@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "agent/api/types/restores.h"
 #include "agent/server/snapshot.h"
 #include "io/os/files.h"
 #include "io/os/system.h"
@@ -63,10 +64,10 @@ ExitCode inspect_snapshot(const Invocation& invocation) {
                    {"KeyFingerprint", counters.key_fingerprint},
                    {"Records", JsonObject(counts.begin(), counts.end())}};
   if (invocation.on("json")) return print_json(facts);
-  print_fields("", {{"Saved", time_cell(facts, "SavedAt")},
+  print_fields("", {{"Saved", format_time(snapshot.saved_at)},
                     {"By Drover", snapshot.saved_by},
-                    {"Cluster", cell(facts, "Cluster")},
-                    {"Index", cell(facts, "Index")},
+                    {"Cluster", counters.cluster.text()},
+                    {"Index", cell(counters.index)},
                     {"Size", format_bytes(static_cast<double>(bytes.size()))},
                     {"Variables key", counters.key_fingerprint}});
   Rows rows{{"Kind", "Count"}};
@@ -76,50 +77,49 @@ ExitCode inspect_snapshot(const Invocation& invocation) {
   return 0;
 }
 
-void print_stops(std::string_view title, const Json& status) {
+void print_stops(std::string_view title, const types::RestoreStatus& status) {
   Rows rows{{"ID", "Namespace", "Name", "Node", "Cause"}};
-  for (const Json& stop : items_at(status, "Stops")) {
-    rows.push_back(cells(stop, {"ID", "Namespace", "Name", "NodeName", "Cause"}));
-    rows.back()[0] = id_cell(stop, "ID", false);
-    if (rows.back().back() == "unknown") rows.back().back() = "it is newer than the restored state";
-  }
+  for (const types::RestoreStop& stop : status.Stops)
+    rows.push_back({id_cell(stop.ID, false), stop.Namespace, stop.Name, stop.NodeName,
+                    stop.Cause == "unknown" ? "it is newer than the restored state" : stop.Cause});
   if (rows.size() > 1) print_table(title, rows);
 }
 
-void print_list(std::string_view title, std::span<const Json> items, const Strings& columns) {
-  Rows rows{columns};
-  for (const Json& item : items) {
-    Strings& row = rows.emplace_back();
-    for (const std::string& column : columns) row.push_back(cell(item, column));
-  }
+// Each key of the type is a column.
+template <class T>
+void print_list(std::string_view title, const std::vector<T>& items) {
+  Rows rows(items.size() + 1);
+  T::for_each_key([&](std::string_view key, std::string T::* member) {
+    rows[0].emplace_back(key);
+    for (std::size_t i = 0; i < items.size(); ++i) rows[i + 1].push_back(items[i].*member);
+  });
   if (!items.empty()) print_table(title, rows);
 }
 
-bool awaits_operator(const Json& status) {
-  return flag_at(status, "Held") || integer_at(status, "NodesWaiting") > 0;
+bool awaits_operator(const types::RestoreStatus& status) {
+  return status.Held || status.NodesWaiting > 0;
 }
 
-bool changes_nothing(const Json& status) {
-  return std::ranges::all_of(std::array{"Stops", "Starts", "Tokens", "Policies", "Variables"},
-                             [&](const char* list) { return items_at(status, list).empty(); });
+bool changes_nothing(const types::RestoreStatus& status) {
+  return status.Stops.empty() && status.Starts.empty() && status.Tokens.empty() &&
+         status.Policies.empty() && status.Variables.empty();
 }
 
-int report(const Json& status) {
+int report(const types::RestoreStatus& status) {
   if (!awaits_operator(status)) {
     print("Nothing is held.\n");
     return 0;
   }
   print("{}: {} waiting, and {} yet to report.\n",
-        flag_at(status, "Held")
-            ? "The cluster is held, and nothing starts or stops"
-            : "Some nodes have work that the restored state lacks, and get no orders",
-        count_of(integer_at(status, "NodesWaiting"), "node"), integer_at(status, "NodesUnheard"));
+        status.Held ? "The cluster is held, and nothing starts or stops"
+                    : "Some nodes have work that the restored state lacks, and get no orders",
+        count_of(status.NodesWaiting, "node"), status.NodesUnheard);
   print_stops("Going on would stop", status);
-  print_list("Going on would start", items_at(status, "Starts"), {"Namespace", "Name"});
-  print_list("Tokens that would come back", items_at(status, "Tokens"), {"AccessorID", "Name"});
-  print_list("Policies that would go back", items_at(status, "Policies"), {"Name"});
-  print_list("Variables that would go back", items_at(status, "Variables"), {"Namespace", "Path"});
-  if (flag_at(status, "Held") && changes_nothing(status))
+  print_list("Going on would start", status.Starts);
+  print_list("Tokens that would come back", status.Tokens);
+  print_list("Policies that would go back", status.Policies);
+  print_list("Variables that would go back", status.Variables);
+  if (status.Held && changes_nothing(status))
     print(
         "\nIt goes on by itself if, once the nodes have had time to report, that changes nothing.");
   print("\nTo go on now: drover operator snapshot confirm\nOr restore a newer snapshot.\n");
@@ -128,7 +128,8 @@ int report(const Json& status) {
 
 ExitCode restore_status(const Invocation& invocation) {
   const Json answer = TRY(TRY(Session::open(invocation)).get("operator/snapshot/status"));
-  return invocation.on("json") ? print_json(answer) : report(answer);
+  return invocation.on("json") ? print_json(answer)
+                               : report(from_json<types::RestoreStatus>(answer));
 }
 
 ExitCode restore(const Invocation& invocation) {
@@ -142,10 +143,10 @@ ExitCode restore(const Invocation& invocation) {
   print("Waiting up to {} for the nodes to report\n", format_duration(kForNodes));
   for (const Duration end = os::time_since_boot() + kForNodes;;
        std::this_thread::sleep_for(250ms)) {
-    const Result<Json> answer = session.get("operator/snapshot/status");
+    const auto answer = session.get<types::RestoreStatus>("operator/snapshot/status");
     const bool is_late = os::time_since_boot() >= end;
-    if (answer && (is_late || !flag_at(*answer, "Held") ||
-                   (integer_at(*answer, "NodesUnheard") == 0 && !changes_nothing(*answer))))
+    if (answer &&
+        (is_late || !answer->Held || (answer->NodesUnheard == 0 && !changes_nothing(*answer))))
       return report(*answer);
     if (!answer && (is_late || answer.error().code != Error::Code::kUnavailable)) {
       print(
@@ -159,7 +160,8 @@ ExitCode restore(const Invocation& invocation) {
 
 ExitCode confirm(const Invocation& invocation) {
   print_stops("Stopping",
-              TRY(TRY(Session::open(invocation)).put("operator/snapshot/confirm", JsonObject{})));
+              TRY(TRY(Session::open(invocation))
+                      .put<types::RestoreStatus>("operator/snapshot/confirm", JsonObject{})));
   print("The restore is confirmed.\n");
   return 0;
 }

@@ -1,5 +1,7 @@
 // Commands about the whole: status, why, system gc and version.
 
+#include "agent/api/types/job_sets.h"
+#include "agent/api/types/overview.h"
 #include "programs/cli/output.h"
 #include "programs/cli/session.h"
 #include "programs/drover/reports.h"
@@ -8,15 +10,14 @@ namespace drover::cli {
 namespace {
 
 // Ids by kind. The route leaves job sets out, because `nomad status` could not show one.
-Result<Json> search(Session& session, const std::string& prefix) {
-  const Json found = TRY(session.put("search", {{"Prefix", prefix}, {"Context", "all"}}));
-  Result<Json> listed = session.get("jobsets", {{"prefix", prefix}});
-  if (!listed && listed.error().code == Error::Code::kForbidden) listed = JsonArray{};
-  const Json sets = TRY(listed);
-  JsonArray names;
-  for (const Json& set : items_of(sets)) names.push_back(at(at(set, "metadata"), "name"));
-  JsonObject matches = fields_at(found, "Matches");
-  matches["jobsets"] = std::move(names);
+Result<Keyed<Strings>> search(Session& session, const std::string& prefix) {
+  Keyed<Strings> matches =
+      TRY(session.put<types::PrefixMatches>("search", {{"Prefix", prefix}, {"Context", "all"}}))
+          .Matches;
+  const auto sets = session.get<std::vector<types::JobSet>>("jobsets", {{"prefix", prefix}});
+  if (!sets && sets.error().code != Error::Code::kForbidden) return Failure(sets.error());
+  matches.push_back({"jobsets", {}});
+  for (const types::JobSet& set : or_empty(sets)) matches.back().value.push_back(set.metadata.name);
   return matches;
 }
 
@@ -24,17 +25,18 @@ ExitCode status(const Invocation& invocation) {
   if (invocation.arguments().empty()) return job_status(invocation);
   const std::string prefix = invocation.argument(0);
   Session session = TRY(Session::open(invocation));
-  const Json matches = TRY(search(session, prefix));
+  const Keyed<Strings> matches = TRY(search(session, prefix));
   const std::map<std::string, ExitCode (*)(const Invocation&), std::less<>> shows{
       {"jobs", job_status},   {"jobsets", job_set_status},       {"allocs", alloc_status},
       {"evals", eval_status}, {"deployment", deployment_status}, {"nodes", node_status}};
   Strings kinds;
   std::string candidates;
   for (const auto& [kind, show] : shows) {
-    for (const Json& id : items_at(matches, kind)) {
-      if (to_display_text(id) == prefix) return show(invocation);
+    const Strings* ids = find_named(matches, kind);
+    for (const std::string& id : ids == nullptr ? Strings{} : *ids) {
+      if (id == prefix) return show(invocation);
       kinds.push_back(kind);
-      candidates += fmt::format("\n  {:<7} {}", kind + ":", to_display_text(id));
+      candidates += fmt::format("\n  {:<7} {}", kind + ":", id);
     }
   }
   if (kinds.empty() && session.find_node(prefix)) return node_status(invocation);
@@ -49,13 +51,14 @@ ExitCode status(const Invocation& invocation) {
 
 ExitCode why(const Invocation& invocation) {
   if (invocation.argument(0).empty()) return invalid("the id must not be empty");
-  const Json answer = TRY(TRY(Session::open(invocation))
-                              .get("why/" + net::percent_encode(invocation.argument(0)),
-                                   {{"kind", invocation.value("kind")}}));
-  if (invocation.on("json")) return print_json(answer);
-  print("The {} {} is {}, and waits for{}\n", text_at(answer, "Kind"), quote(text_at(answer, "ID")),
-        text_at(answer, "State"), items_at(answer, "Reasons").empty() ? " nothing." : ":");
-  print_reasons(answer);
+  const Json reply = TRY(TRY(Session::open(invocation))
+                             .get("why/" + net::percent_encode(invocation.argument(0)),
+                                  {{"kind", invocation.value("kind")}}));
+  if (invocation.on("json")) return print_json(reply);
+  const auto answer = from_json<types::Why>(reply);
+  print("The {} {} is {}, and waits for{}\n", answer.Kind, quote(answer.ID), answer.State,
+        answer.Reasons.empty() ? " nothing." : ":");
+  print_reasons(answer.Reasons);
   return 0;
 }
 

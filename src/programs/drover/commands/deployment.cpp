@@ -1,5 +1,6 @@
 // deployment list, status, promote, fail, pause and resume; job deployments and promote.
 
+#include "agent/api/types/receipts.h"
 #include "programs/cli/output.h"
 #include "programs/cli/tables.h"
 #include "programs/drover/deployments.h"
@@ -13,14 +14,15 @@ ExitCode list(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
   const Json all = TRY(session.get_page("deployments", invocation, {{"reverse", "true"}}));
   if (invocation.on("json")) return print_json(all);
-  print_deployments(all, session.verbose());
+  print_deployments(from_json<std::vector<types::Deployment>>(all), session.verbose());
   return 0;
 }
 
-ExitCode show(Session& session, const Json& deployment, const Invocation& invocation) {
-  if (invocation.on("json")) return print_json(deployment);
+ExitCode show(Session& session, const Json& reply, const Invocation& invocation) {
+  if (invocation.on("json")) return print_json(reply);
+  const auto deployment = from_json<types::Deployment>(reply);
   print_deployment("", deployment, session.verbose());
-  TRY(print_waits(session, "deployment", text_at(deployment, "ID")));
+  TRY(print_waits(session, "deployment", deployment.ID));
   return 0;
 }
 
@@ -32,17 +34,19 @@ ExitCode list_of_job(const Invocation& invocation) {
   if (invocation.on("latest") && !items_of(all).empty())
     return show(session, all.at(0), invocation);
   if (invocation.on("json")) return print_json(invocation.on("latest") ? Json() : all);
-  print_deployments(all, session.verbose());
+  print_deployments(from_json<std::vector<types::Deployment>>(all), session.verbose());
   return 0;
 }
 
 ExitCode send_promotion(Session& session, const std::string& id, const Invocation& invocation) {
   const Strings groups = invocation.values("group");
-  return monitor(session,
-                 TRY(session.put("deployment/promote/" + id,
-                                 {{"All", groups.empty()},
-                                  {"Groups", JsonArray(groups.begin(), groups.end())}})),
-                 invocation);
+  return monitor(
+      session,
+      TRY(session.put<types::DeploymentReceipt>(
+              "deployment/promote/" + id,
+              {{"All", groups.empty()}, {"Groups", JsonArray(groups.begin(), groups.end())}}))
+          .EvalID,
+      invocation);
 }
 
 ExitCode promote(const Invocation& invocation) {
@@ -53,31 +57,33 @@ ExitCode promote(const Invocation& invocation) {
 ExitCode promote_job(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
   const std::string job = TRY(session.find_job(invocation.argument(0)));
-  const Json latest = TRY(session.get(job_path(job, "/deployment")));
-  if (latest.is_null()) return invalid("the job {} has no deployment to promote", quote(job));
-  return send_promotion(session, text_at(latest, "ID"), invocation);
+  const auto latest = TRY(session.get<types::Deployment>(job_path(job, "/deployment")));
+  if (latest.ID.empty()) return invalid("the job {} has no deployment to promote", quote(job));
+  return send_promotion(session, latest.ID, invocation);
 }
 
 ExitCode give_up(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
   const std::string id = TRY(session.find_deployment(invocation.argument(0)));
-  const Json reply = TRY(session.put("deployment/fail/" + id, JsonObject{}));
+  const auto reply =
+      TRY(session.put<types::DeploymentReceipt>("deployment/fail/" + id, JsonObject{}));
   print("Deployment {} failed\n", quote(id));
-  if (at(reply, "RevertedJobVersion").is_null()) return 0;
-  print("Auto-reverted to job version {}\n", cell(reply, "RevertedJobVersion"));
-  const Json latest = TRY(
-      session.get(job_path(text_at(TRY(session.get("deployment/" + id)), "JobID"), "/deployment")));
-  if (invocation.on("detach") || text_at(latest, "ID") == id) return 0;
-  return follow_deployment(session, text_at(latest, "ID"));
+  if (!reply.RevertedJobVersion) return 0;
+  print("Auto-reverted to job version {}\n", *reply.RevertedJobVersion);
+  const std::string job = TRY(session.get<types::Deployment>("deployment/" + id)).JobID;
+  const auto latest = TRY(session.get<types::Deployment>(job_path(job, "/deployment")));
+  if (invocation.on("detach") || latest.ID == id) return 0;
+  return follow_deployment(session, latest.ID);
 }
 
 template <bool Pauses>
 ExitCode set_pause(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
   const std::string id = TRY(session.find_deployment(invocation.argument(0)));
-  const Json reply = TRY(session.put("deployment/pause/" + id, JsonObject{{"Pause", Pauses}}));
+  const auto reply = TRY(session.put<types::DeploymentReceipt>("deployment/pause/" + id,
+                                                               JsonObject{{"Pause", Pauses}}));
   print("Deployment {} {}\n", quote(id), Pauses ? "paused" : "resumed");
-  return Pauses ? 0 : monitor(session, reply, invocation);
+  return Pauses ? 0 : monitor(session, reply.EvalID, invocation);
 }
 
 }  // namespace

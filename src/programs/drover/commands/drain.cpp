@@ -4,6 +4,7 @@
 #include <array>
 #include <thread>
 
+#include "agent/api/types/receipts.h"
 #include "programs/cli/output.h"
 #include "programs/drover/moves.h"
 #include "programs/drover/reports.h"
@@ -16,7 +17,7 @@ constexpr Duration kLookEvery = 200ms;
 ExitCode show_forecast(Session& session, const Json& what_if, const Invocation& invocation) {
   const Json forecast = TRY(session.put("simulate", what_if));
   if (invocation.on("json")) return print_json(forecast);
-  print_forecast(forecast);
+  print_forecast(from_json<types::Forecast>(forecast));
   return 0;
 }
 
@@ -37,16 +38,17 @@ ExitCode monitor_drains(Session& session, MoveNarrator& narrator, Strings nodes)
   int code = 0;
   for (; !nodes.empty(); std::this_thread::sleep_for(nodes.empty() ? 0s : kLookEvery)) {
     for (const std::string& id : std::exchange(nodes, {})) {
-      const Json node = TRY(session.get("node/" + id));
-      TRY(narrator.follow(TRY(session.get("node/" + id + "/allocations"))));
-      if (flag_at(node, "Drain")) {
+      const auto node = TRY(session.get<types::Node>("node/" + id));
+      TRY(narrator.follow(
+          TRY(session.get<std::vector<types::AllocationStub>>("node/" + id + "/allocations"))));
+      if (node.Drain) {
         TRY(narrator.tell_obstacles("node", id));
         nodes.push_back(id);
         continue;
       }
-      const bool is_complete = text_at(at(node, "LastDrain"), "Status") == "complete";
+      const bool is_complete = or_empty(node.LastDrain).Status == "complete";
       print("==> {} for node {} ({})\n", is_complete ? "Drain complete" : "No drain is under way",
-            quote(id), text_at(node, "Name"));
+            quote(id), node.Name);
       if (!is_complete) code = 1;
     }
   }
@@ -59,7 +61,7 @@ ExitCode begin_drains(Session& session, const Strings& nodes, const JsonObject& 
   const Json what_if{{"Drain", JsonArray(nodes.begin(), nodes.end())}, {"DrainSpec", spec}};
   if (invocation.on("dry-run")) return show_forecast(session, what_if, invocation);
   // The warning is an extra: a forecast needs read-job in every namespace, and a drain does not.
-  const Result<Json> forecast = session.put("simulate", what_if);
+  const auto forecast = session.put<types::Forecast>("simulate", what_if);
   if (forecast) warn_of_unplaced(*forecast);
   if (!forecast && forecast.error().code != Error::Code::kForbidden)
     return Failure(forecast.error());
@@ -69,7 +71,8 @@ ExitCode begin_drains(Session& session, const Strings& nodes, const JsonObject& 
     if (nodes.size() > 1)
       TRY(session.put("node/" + id + "/eligibility", JsonObject{{"Eligibility", "ineligible"}}));
     if (!invocation.on("detach"))
-      TRY(narrator.follow(TRY(session.get("node/" + id + "/allocations"))));
+      TRY(narrator.follow(
+          TRY(session.get<std::vector<types::AllocationStub>>("node/" + id + "/allocations"))));
   }
   for (const std::string& id : nodes) {
     TRY(session.put("node/" + id + "/drain", {{"DrainSpec", spec}, {"Meta", meta}}));
@@ -132,20 +135,22 @@ ExitCode rebalance(const Invocation& invocation) {
   if (invocation.on("dry-run"))
     return show_forecast(session, JsonObject{{"Rebalance", JsonArray(1, id.c_str())}}, invocation);
   MoveNarrator narrator(session);
-  TRY(narrator.follow(TRY(session.get(job_path(id, "/allocations")))));
-  const std::int64_t moves =
-      integer_at(TRY(session.put(job_path(id, "/rebalance"), JsonObject{})), "Moves");
+  TRY(narrator.follow(
+      TRY(session.get<std::vector<types::AllocationStub>>(job_path(id, "/allocations")))));
+  const std::uint64_t moves =
+      TRY(session.put<types::RebalanceReceipt>(job_path(id, "/rebalance"), JsonObject{})).Moves;
   print("==> Job {} {}\n", quote(id),
         moves == 0 ? "is as even as it can be"
                    : fmt::format("has {} to move", count_of(moves, "allocation")));
   if (moves == 0 || invocation.on("detach")) return 0;
-  const auto is_moving = [](const Json& alloc) {
-    return !has_ended(alloc) && flag_at(at(alloc, "DesiredTransition"), "Migrate");
+  const auto is_moving = [](const types::AllocationStub& alloc) {
+    return !has_ended(alloc) && alloc.DesiredTransition.Migrate;
   };
   for (;; std::this_thread::sleep_for(kLookEvery)) {
-    const Json allocs = TRY(session.get(job_path(id, "/allocations")));
+    const auto allocs =
+        TRY(session.get<std::vector<types::AllocationStub>>(job_path(id, "/allocations")));
     TRY(narrator.follow(allocs));
-    if (std::ranges::none_of(items_of(allocs), is_moving)) break;
+    if (std::ranges::none_of(allocs, is_moving)) break;
     TRY(narrator.tell_obstacles("job", id));
   }
   print("==> Rebalance complete\n");

@@ -8,10 +8,11 @@ namespace {
 
 ExitCode list_evals(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
-  const Json evals = TRY(
+  const Json reply = TRY(
       session.get_page("evaluations", invocation,
                        {{"job", invocation.value("job")}, {"status", invocation.value("status")}}));
-  if (invocation.on("json")) return print_json(evals);
+  if (invocation.on("json")) return print_json(reply);
+  const auto evals = from_json<std::vector<types::Evaluation>>(reply);
   print_evals("", evals, session.verbose());
   return 0;
 }
@@ -22,24 +23,27 @@ ExitCode eval_status(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
   const bool verbose = session.verbose();
   const std::string id = TRY(session.find_eval(invocation.argument(0)));
-  if (invocation.on("monitor")) return monitor(session, JsonObject{{"EvalID", id}}, invocation);
-  const Json eval = TRY(session.get("evaluation/" + id));
-  if (invocation.on("json")) return print_json(eval);
-  const bool failed = !is_empty(at(eval, "FailedTGAllocs"));
-  print_fields("", {{"ID", id_cell(eval, "ID", verbose)},
-                    {"Create Time", age_cell(eval, "CreateTime", verbose)},
-                    {"Modify Time", age_cell(eval, "ModifyTime", verbose)},
-                    {"Status", cell(eval, "Status")},
-                    {"Type", cell(eval, "Type")},
-                    {"TriggeredBy", cell(eval, "TriggeredBy")},
-                    {"Job ID", cell(eval, "JobID")},
-                    {"Namespace", cell(eval, "Namespace")},
-                    {"Priority", cell(eval, "Priority")},
+  if (invocation.on("monitor")) return monitor(session, id, invocation);
+  const Json reply = TRY(session.get("evaluation/" + id));
+  if (invocation.on("json")) return print_json(reply);
+  const auto eval = from_json<types::Evaluation>(reply);
+  const bool failed = eval.FailedTGAllocs.has_value();
+  print_fields("", {{"ID", id_cell(eval.ID, verbose)},
+                    {"Create Time", age_cell(eval.CreateTime, verbose)},
+                    {"Modify Time", age_cell(eval.ModifyTime, verbose)},
+                    {"Status", eval.Status},
+                    {"Type", eval.Type},
+                    {"TriggeredBy", eval.TriggeredBy},
+                    {"Job ID", eval.JobID},
+                    {"Namespace", eval.Namespace},
+                    {"Priority", cell(eval.Priority)},
                     {"Placement Failures", failed ? "true" : "false"},
-                    {"Blocked Eval", id_cell(eval, "BlockedEval", verbose)}});
+                    {"Blocked Eval", id_cell(eval.BlockedEval, verbose)}});
   if (failed) print("\nFailed Placements\n");
-  print_placement_failures(eval, verbose);
-  print_allocs(TRY(session.get("evaluation/" + id + "/allocations")), verbose);
+  print_placement_failures(eval.FailedTGAllocs, verbose);
+  print_allocs(
+      TRY(session.get<std::vector<types::AllocationStub>>("evaluation/" + id + "/allocations")),
+      verbose);
   return 0;
 }
 

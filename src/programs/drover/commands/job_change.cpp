@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "agent/api/types/receipts.h"
 #include "programs/cli/output.h"
 #include "programs/drover/deployments.h"
 #include "programs/drover/monitor.h"
@@ -12,10 +13,10 @@ namespace {
 
 ExitCode go_back(Session& session, const std::string& id, std::uint64_t version,
                  const Invocation& invocation) {
-  const Json reply =
-      TRY(session.put(job_path(id, "/revert"), {{"JobID", id}, {"JobVersion", version}}));
-  print_warnings(reply);
-  return monitor(session, reply, invocation);
+  const auto reply = TRY(session.put<types::JobReceipt>(job_path(id, "/revert"),
+                                                        {{"JobID", id}, {"JobVersion", version}}));
+  print_warnings(reply.Warnings);
+  return monitor(session, reply.EvalID, invocation);
 }
 
 ExitCode revert(const Invocation& invocation) {
@@ -29,14 +30,14 @@ ExitCode revert(const Invocation& invocation) {
 ExitCode start(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
   const std::string id = TRY(session.find_job(invocation.argument(0)));
-  const Json history = TRY(session.get(job_path(id, "/versions")));
-  const std::span<const Json> versions = items_at(history, "Versions");
+  const auto history = TRY(session.get<types::JobVersions>(job_path(id, "/versions")));
+  const std::vector<types::Job>& versions = history.Versions;
   const auto last_run =
-      std::ranges::find_if(versions, [](const Json& job) { return !flag_at(job, "Stop"); });
+      std::ranges::find_if(versions, [](const types::Job& job) { return !job.stop; });
   if (last_run == versions.begin()) return invalid("the job {} is not stopped", quote(id));
   if (last_run == versions.end())
     return invalid("no version of the job {} that ran is kept", quote(id));
-  return go_back(session, id, integer_at(*last_run, "Version"), invocation);
+  return go_back(session, id, last_run->Version, invocation);
 }
 
 ExitCode scale(const Invocation& invocation) {
@@ -48,26 +49,26 @@ ExitCode scale(const Invocation& invocation) {
   Strings groups{invocation.argument(1)};
   if (invocation.arguments().size() == 2) {
     groups.clear();
-    const Json job = TRY(session.get(job_path(id)));
-    for (const Json& group : items_at(job, "TaskGroups")) groups.push_back(text_at(group, "Name"));
+    const auto job = TRY(session.get<types::Job>(job_path(id)));
+    for (const model::Group& group : job.task_groups) groups.push_back(group.name);
   }
   if (groups.size() != 1)
     return invalid("the job has several groups, so name one: {}", join(groups, ", "));
-  const Json reply = TRY(session.put(
+  const auto reply = TRY(session.put<types::JobReceipt>(
       job_path(id, "/scale"), {{"Count", *count},
                                {"Target", {{"Job", id}, {"Group", groups[0]}}},
                                {"Message", "submitted using the Drover CLI"},
                                {"JobModifyIndex", TRY(invocation.number("check-index", 0))}}));
-  return monitor(session, reply, invocation);
+  return monitor(session, reply.EvalID, invocation);
 }
 
 ExitCode evaluate(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
-  const Json reply = TRY(session.put(
+  const auto reply = TRY(session.put<types::JobReceipt>(
       job_path(TRY(session.find_job(invocation.argument(0))), "/evaluate"),
       JsonObject{
           {"EvalOptions", JsonObject{{"ForceReschedule", invocation.on("force-reschedule")}}}}));
-  return monitor(session, reply, invocation);
+  return monitor(session, reply.EvalID, invocation);
 }
 
 }  // namespace

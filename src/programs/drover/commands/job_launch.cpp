@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "agent/api/types/receipts.h"
 #include "base/base64.h"
 #include "io/os/files.h"
 #include "model/launch.h"
@@ -12,16 +13,18 @@
 namespace drover::cli {
 namespace {
 
-ExitCode follow(Session& session, const Json& reply, const Invocation& invocation) {
-  print("Launched Job ID: {}\n", text_at(reply, "DispatchedJobID"));
-  return monitor(session, reply, invocation);
+ExitCode follow(Session& session, const types::LaunchReceipt& reply, const Invocation& invocation) {
+  print("Launched Job ID: {}\n", reply.DispatchedJobID);
+  return monitor(session, reply.EvalID, invocation);
 }
 
 ExitCode force(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
   const std::string id = TRY(session.find_job(invocation.argument(0)));
-  return follow(session, TRY(session.put(job_path(id, "/periodic/force"), JsonObject{})),
-                invocation);
+  return follow(
+      session,
+      TRY(session.put<types::LaunchReceipt>(job_path(id, "/periodic/force"), JsonObject{})),
+      invocation);
 }
 
 // The task gets these very bytes, whatever they are.
@@ -36,13 +39,13 @@ ExitCode dispatch(const Invocation& invocation) {
   const std::string payload = TRY(read_payload(invocation.argument(1)));
   Session session = TRY(Session::open(invocation));
   const std::string id = TRY(session.find_job(invocation.argument(0)));
-  const Json reply =
-      TRY(session.put(job_path(id, "/dispatch"),
-                      {{"Payload", encode_base64(payload)},
-                       {"Meta", meta},
-                       {"IdPrefixTemplate", invocation.value("id-prefix-template")},
-                       {"Priority", TRY(invocation.number("priority", 0))}},
-                      {{"idempotency_token", invocation.value("idempotency-token")}}));
+  const auto reply = TRY(session.put<types::LaunchReceipt>(
+      job_path(id, "/dispatch"),
+      {{"Payload", encode_base64(payload)},
+       {"Meta", meta},
+       {"IdPrefixTemplate", invocation.value("id-prefix-template")},
+       {"Priority", TRY(invocation.number("priority", 0))}},
+      {{"idempotency_token", invocation.value("idempotency-token")}}));
   return follow(session, reply, invocation);
 }
 

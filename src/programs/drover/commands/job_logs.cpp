@@ -5,12 +5,12 @@
 namespace drover::cli {
 namespace {
 
-Status check_names(const Json& job, const Invocation& invocation) {
+Status check_names(const model::Job& job, const Invocation& invocation) {
   Strings groups;
   Strings tasks;
-  for (const Json& group : items_at(job, "TaskGroups")) {
-    groups.push_back(text_at(group, "Name"));
-    for (const Json& task : items_at(group, "Tasks")) tasks.push_back(text_at(task, "Name"));
+  for (const model::Group& group : job.task_groups) {
+    groups.push_back(group.name);
+    for (const model::Task& task : group.tasks) tasks.push_back(task.name);
   }
   return check_log_filters("job", groups, tasks, invocation);
 }
@@ -18,13 +18,14 @@ Status check_names(const Json& job, const Invocation& invocation) {
 ExitCode job_logs(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
   const std::string path = job_path(TRY(session.find_job(invocation.argument(0))));
-  TRY(check_names(TRY(session.get(path)), invocation));
-  return print_merged_logs(session,
-                           {path,
-                            {},
-                            [](const Json& job) { return text_at(job, "Status") == "dead"; },
-                            [](const Json& alloc) { return text_at(alloc, "TaskGroup"); }},
-                           invocation);
+  TRY(check_names(TRY(session.get<types::Job>(path)), invocation));
+  return print_merged_logs(
+      session,
+      {path,
+       {},
+       [](const Json& job) { return from_json<types::JobStub>(job).Status == "dead"; },
+       [](const types::AllocationStub& alloc) { return alloc.TaskGroup; }},
+      invocation);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <future>
 #include <set>
 
+#include "agent/api/types/receipts.h"
 #include "formats/set_file.h"
 #include "io/os/system.h"
 #include "programs/cli/output.h"
@@ -38,7 +39,7 @@ ExitCode validate_sets(const Invocation& invocation) {
   if (!reply && reply.error().code != Error::Code::kUnavailable) return Failure(reply.error());
   if (reply && invocation.on("json")) return print_json(*reply);
   if (reply) {
-    print_warnings(*reply);
+    print_warnings(from_json<types::SubmittedSets>(*reply).Warnings);
   } else {
     complain("Warning: the set was not checked against the cluster: {}\n", reply.error().message);
   }
@@ -52,18 +53,18 @@ class Narrator {
  public:
   explicit Narrator(SetHandle& set) : set_(set) {}
 
-  void update(const Json& status) {
+  void update(const types::SetStatus& status) {
     constexpr std::size_t kMostJobsNamed = 20;
     constexpr Duration kQuietFor = 3s;
-    const std::span<const Json> jobs = items_at(status, "jobs");
-    for (const Json& job : jobs.size() <= kMostJobsNamed ? jobs : std::span<const Json>{}) {
-      const std::string state = text_at(job, "state");
-      if (std::exchange(states_[text_at(job, "name")], state) != state)
-        say(fmt::format("{}: {}", text_at(job, "name"), state));
+    const std::span<const types::ChildJob> jobs = or_empty(status.jobs);
+    for (const types::ChildJob& job : jobs.size() <= kMostJobsNamed ? jobs : jobs.first(0)) {
+      const std::string& state = job.state;
+      if (std::exchange(states_[job.name], state) != state)
+        say(fmt::format("{}: {}", job.name, state));
     }
-    for (const Json& event : items_at(status, "events")) {
-      if (events_.insert(to_text(event)).second)
-        say(fmt::format("{}: {}", text_at(event, "reason"), text_at(event, "message")));
+    for (const types::SetEvent& event : status.events) {
+      if (events_.insert(json_text(event)).second)
+        say(fmt::format("{}: {}", event.reason, event.message));
     }
     if (last_word_ && os::time_since_boot() - *last_word_ > kQuietFor) {
       last_word_.reset();
@@ -85,11 +86,11 @@ class Narrator {
 
 Result<bool> await_verdict(SetHandle& set) {
   Narrator narrator(set);
-  const Json last = TRY(set.await([&](const Json& now) {
-    narrator.update(at(now, "status"));
+  const types::JobSet last = TRY(set.await([&](const types::JobSet& now) {
+    narrator.update(now.status);
     return is_over(now);
   }));
-  const std::string verdict = ascii_lower(text_at(at(last, "status"), "terminalState"));
+  const std::string verdict = ascii_lower(last.status.terminalState);
   print("==> Job set {} {}\n", quote(set.name),
         verdict.empty() ? "was deleted before its verdict" : "has " + verdict);
   return verdict == "completed";
@@ -98,12 +99,13 @@ Result<bool> await_verdict(SetHandle& set) {
 ExitCode run(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
   SourceFile file = TRY(read_source(invocation));
-  const Json reply = TRY(send_file(session, "jobsets", std::move(file), invocation));
-  print_warnings(reply);
+  const auto reply = from_json<types::SubmittedSets>(
+      TRY(send_file(session, "jobsets", std::move(file), invocation)));
+  print_warnings(reply.Warnings);
   std::vector<SetHandle> sets;
-  for (const Json& each : items_at(reply, "JobSets")) {
-    session.use_namespace_of(each);
-    sets.push_back({session, text_at(each, "Name"), text_at(each, "UID")});
+  for (const types::SubmittedSet& each : reply.JobSets) {
+    session.use_namespace(each.Namespace);
+    sets.push_back({session, each.Name, each.UID});
     print("==> Job set {} is submitted\n", quote(sets.back().name));
   }
   // All at once, since one with a short TTL may be gone before another has ended.
@@ -122,11 +124,11 @@ ExitCode run(const Invocation& invocation) {
 
 Status await_exits(SetHandle& set, std::string_view while_state) {
   std::int64_t shown = 0;
-  const Result<Json> last = set.await([&](const Json& now) {
-    const std::int64_t members = integer_at(at(now, "status"), "activeMembers");
+  const auto last = set.await([&](const types::JobSet& now) {
+    const std::int64_t members = or_empty(now.status.activeMembers);
     if (std::exchange(shown, members) != members && members > 0)
       print("    {} stopping\n", count_of(members, "member"));
-    return members == 0 || text_at(at(now, "status"), "state") != while_state;
+    return members == 0 || now.status.state != while_state;
   });
   return last || last.error().code == Error::Code::kNotFound ? Status() : Failure(last.error());
 }
@@ -150,7 +152,9 @@ ExitCode resume(const Invocation& invocation) {
 ExitCode remove(const Invocation& invocation) {
   SetHandle set{TRY(Session::open(invocation)), invocation.argument(0), ""};
   if (set.name.empty()) return invalid("the job set's name must not be empty");
-  set.uid = text_at(TRY(set.session.remove(set.path(), {{"now", invocation.value("now")}})), "UID");
+  set.uid =
+      TRY(set.session.remove<types::SetReceipt>(set.path(), {{"now", invocation.value("now")}}))
+          .UID;
   if (!invocation.on("detach")) TRY(await_exits(set, "deleted"));
   print("==> Job set {} is deleted\n", quote(set.name));
   return 0;

@@ -22,143 +22,136 @@ void print_some(std::string_view title, Rows rows, bool verbose) {
   if (hidden > 0) print("And {} more: -verbose shows all\n", hidden);
 }
 
-std::string jobs_done(const Json& status) {
+std::string jobs_done(const types::SetStatus& status) {
   std::int64_t done = 0;
   std::size_t all = 0;
-  for (const Json& kind : items_at(status, "replicatedJobsStatus")) {
-    done += integer_at(kind, "succeeded");
-    all += items_at(kind, "jobRestarts").size();
+  for (const types::ReplicatedJobStatus& kind : or_empty(status.replicatedJobsStatus)) {
+    done += kind.succeeded;
+    all += kind.jobRestarts.size();
   }
   return fmt::format("{}/{}", done, all);
 }
 
 ExitCode list_sets(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
-  const Json sets = TRY(session.get_page("jobsets", invocation));
-  if (invocation.on("json")) return print_json(sets);
+  const Json reply = TRY(session.get_page("jobsets", invocation));
+  if (invocation.on("json")) return print_json(reply);
+  const auto sets = from_json<std::vector<types::JobSet>>(reply);
   Rows rows{{"Name", "Namespace", "State", "Jobs Succeeded", "Members", "Restarts", "Submitted"}};
-  for (const Json& set : items_of(sets)) {
-    const Json& metadata = at(set, "metadata");
-    const Json& status = at(set, "status");
-    rows.push_back({cell(metadata, "name"), cell(metadata, "namespace"), cell(status, "state"),
-                    jobs_done(status), cell(status, "activeMembers"), cell(status, "restarts"),
-                    time_cell(metadata, "creationTimestamp")});
+  for (const types::JobSet& set : sets) {
+    const types::SetMetadata& metadata = set.metadata;
+    const types::SetStatus& status = set.status;
+    rows.push_back({metadata.name, metadata.namespace_, status.state, jobs_done(status),
+                    cell(or_empty(status.activeMembers)), cell(status.restarts),
+                    time_cell(metadata.creationTimestamp)});
   }
-  rows.size() > 1 ? print_table("", rows) : print("No job sets\n");
+  print_table("", rows.size() > 1 ? rows : Rows{{"No job sets"}});
   return 0;
 }
 
-std::string verdict_cell(const Json& status) {
-  for (const Json& condition : items_at(status, "conditions")) {
-    if (text_at(condition, "type") == text_at(status, "terminalState"))
-      return fmt::format("{} ({}): {}", cell(condition, "type"), cell(condition, "reason"),
-                         cell(condition, "message"));
+std::string verdict_cell(const types::SetStatus& status) {
+  for (const types::SetCondition& condition : status.conditions) {
+    if (condition.type == status.terminalState)
+      return fmt::format("{} ({}): {}", condition.type, condition.reason, condition.message);
   }
   return "";
 }
 
-void print_set_summary(const Json& set) {
-  const Json& metadata = at(set, "metadata");
-  const Json& status = at(set, "status");
-  Rows fields{
-      {"Name", cell(metadata, "name")},
-      {"Namespace", cell(metadata, "namespace")},
-      {"Submitted", time_cell(metadata, "creationTimestamp")},
-      {"State", cell(status, "state")},
-      {"Restarts", fmt::format("{} (maxRestarts is {})", cell(status, "restarts"),
-                               integer_at(at(at(set, "spec"), "failurePolicy"), "maxRestarts"))}};
+void print_set_summary(const types::JobSet& set) {
+  const types::SetMetadata& metadata = set.metadata;
+  const types::SetStatus& status = set.status;
+  Rows fields{{"Name", metadata.name},
+              {"Namespace", metadata.namespace_},
+              {"Submitted", time_cell(metadata.creationTimestamp)},
+              {"State", status.state},
+              {"Restarts", fmt::format("{} (maxRestarts is {})", cell(status.restarts),
+                                       integer_at(at(set.spec, "failurePolicy"), "maxRestarts"))}};
   if (const std::string verdict = verdict_cell(status); !verdict.empty()) {
     fields.push_back({"Verdict", verdict});
-    fields.push_back({"Kept Until", at(status, "expirationTime").is_null()
-                                        ? "`jobset delete`"
-                                        : time_cell(status, "expirationTime")});
+    fields.push_back({"Kept Until", !status.expirationTime ? "`jobset delete`"
+                                                           : time_cell(status.expirationTime)});
   }
   print_fields("", fields);
   Rows attempts{{"Attempt", "Began", "Ended", "Outcome"}};
-  for (const Json& attempt : items_at(status, "earlierAttempts"))
-    attempts.push_back({cell(attempt, "attempt"), time_cell(attempt, "startTime"),
-                        time_cell(attempt, "endTime"), cell(attempt, "cause")});
-  attempts.push_back({cell(status, "restarts"), time_cell(status, "attemptStartTime"),
-                      time_cell(status, "completionTime"), cell(status, "state")});
+  for (const types::SetAttempt& attempt : status.earlierAttempts)
+    attempts.push_back({cell(attempt.attempt), time_cell(attempt.startTime),
+                        time_cell(attempt.endTime), attempt.cause});
+  attempts.push_back({cell(status.restarts), time_cell(status.attemptStartTime),
+                      time_cell(status.completionTime), status.state});
   print_table("Attempts", attempts);
 }
 
-void print_jobs_of(const Json& status, bool verbose) {
+void print_jobs_of(const types::SetStatus& status, bool verbose) {
   Rows rows{{"Name", "State", "Active", "Ready", "Succeeded", "Failed", "Restarts", "Reason"}};
-  for (const Json& job : items_at(status, "jobs")) {
-    rows.push_back(cells(
-        job, {"name", "state", "active", "ready", "succeeded", "failed", "restarts", "reason"}));
-    rows.back()[4] += "/" + cell(job, "completions");
+  for (const types::ChildJob& job : or_empty(status.jobs)) {
+    rows.push_back({job.name, job.state, cell(job.active), cell(job.ready), cell(job.succeeded),
+                    cell(job.failed), cell(job.restarts), job.reason});
+    rows.back()[4] += "/" + cell(job.completions);
   }
   print_some("Jobs", std::move(rows), verbose);
 }
 
-std::string member_state(const Json& alloc) {
-  const std::string cause = text_at(at(alloc, "Stop"), "Cause");
-  std::string state = text_at(alloc, has_ended(alloc) ? "Outcome" : "ClientStatus");
+std::string member_state(const types::AllocationStub& alloc) {
+  const std::string cause = or_empty(alloc.Stop).Cause;
+  std::string state = has_ended(alloc) ? cell(alloc.Outcome) : cell(alloc.ClientStatus);
   if (!has_ended(alloc) && !cause.empty()) state = "stopping";
   return cause.empty() ? state : fmt::format("{} ({})", state, cause);
 }
 
-std::string last_event(const Json& alloc) {
-  const Json* last = nullptr;
-  for (const auto& task : fields_at(alloc, "TaskStates")) {
-    const auto events = std::views::reverse(items_at(task.value(), "Events"));
-    const auto own = std::ranges::find_if(events, [&](const Json& event) {
-      const std::string type = text_at(event, "Type");
+std::string last_event(const types::AllocationStub& alloc) {
+  const types::TaskEvent* last = nullptr;
+  for (const auto& task : or_empty(alloc.TaskStates)) {
+    const auto events = std::views::reverse(task.value.Events);
+    const auto own = std::ranges::find_if(events, [&](const types::TaskEvent& event) {
+      const std::string& type = event.Type;
       return !has_ended(alloc) || (!type.ends_with("Restarting") && type != "Killed");
     });
-    if (own != events.end() &&
-        (last == nullptr || integer_at(*own, "Time") >= integer_at(*last, "Time")))
-      last = &*own;
+    if (own != events.end() && (last == nullptr || own->Time >= last->Time)) last = &*own;
   }
-  return last == nullptr ? "" : text_at(*last, "DisplayMessage");
+  return last == nullptr ? "" : last->DisplayMessage;
 }
 
 // As in "2", or "2.1" once its job has restarted by itself.
-std::string attempt_cell(const Json& role) {
-  return cell(role, "Attempt") +
-         (integer_at(role, "JobAttempt") > 0 ? "." + cell(role, "JobAttempt") : "");
+std::string attempt_cell(const types::SetMembership& role) {
+  return cell(role.Attempt) + (role.JobAttempt > 0 ? "." + cell(role.JobAttempt) : "");
 }
 
 // A job in HCL may have groups of other names.
-std::string log_label(const Json& alloc) {
-  const std::string job = text_at(alloc, "JobID");
-  const std::string group = text_at(alloc, "TaskGroup");
+std::string log_label(const types::AllocationStub& alloc) {
+  const std::string& job = alloc.JobID;
+  const std::string& group = alloc.TaskGroup;
   return job.substr(0, job.rfind('-')).ends_with("-" + group) ? job : job + "." + group;
 }
 
 // Those that have not ended come first, and then the newest.
-void print_members(const Json& allocs, bool verbose) {
-  std::vector<const Json*> members;
-  for (const Json& alloc : items_of(allocs)) members.push_back(&alloc);
-  std::ranges::sort(members, {}, [](const Json* alloc) {
-    return std::tuple(has_ended(*alloc), -integer_at(at(*alloc, "JobSet"), "Attempt"),
-                      integer_at(at(*alloc, "JobSet"), "Rank"), -integer_at(*alloc, "CreateIndex"));
+void print_members(const std::vector<types::AllocationStub>& allocs, bool verbose) {
+  std::vector<const types::AllocationStub*> members;
+  for (const types::AllocationStub& alloc : allocs) members.push_back(&alloc);
+  std::ranges::sort(members, {}, [](const types::AllocationStub* alloc) {
+    return std::tuple(has_ended(*alloc), -or_empty(alloc->JobSet).Attempt,
+                      or_empty(alloc->JobSet).Rank, ~alloc->CreateIndex);
   });
   Rows rows{{"Member", "Attempt", "Allocation", "Node", "State", "Last Event"}};
-  for (const Json* alloc : members) {
-    const Json& role = at(*alloc, "JobSet");
-    rows.push_back({cell(role, "Member"), attempt_cell(role), id_cell(*alloc, "ID", verbose),
-                    cell(*alloc, "NodeName"), member_state(*alloc), last_event(*alloc)});
+  for (const types::AllocationStub* alloc : members) {
+    const types::SetMembership& role = or_empty(alloc->JobSet);
+    rows.push_back({role.Member, attempt_cell(role), id_cell(alloc->ID, verbose), alloc->NodeName,
+                    member_state(*alloc), last_event(*alloc)});
   }
   print_some("Members", std::move(rows), verbose);
 }
 
 Status check_names(SetHandle& set, const Invocation& invocation) {
   if (!invocation.given("group") && !invocation.given("task")) return {};
-  const Json status = at(TRY(set.session.get(set.path(), {{"uid", set.uid}})), "status");
-  Strings groups;
-  Strings tasks;
-  for (const Json& name : items_at(status, "groups")) groups.push_back(to_display_text(name));
-  for (const Json& name : items_at(status, "tasks")) tasks.push_back(to_display_text(name));
-  return check_log_filters("job set", groups, tasks, invocation);
+  const types::SetStatus status =
+      TRY(set.session.get<types::JobSet>(set.path(), {{"uid", set.uid}})).status;
+  return check_log_filters("job set", or_empty(status.groups), or_empty(status.tasks), invocation);
 }
 
 ExitCode set_logs(const Invocation& invocation) {
   SetHandle set = TRY(find_set(invocation));
   TRY(check_names(set, invocation));
-  return print_merged_logs(set.session, {set.path(), {{"uid", set.uid}}, is_over, log_label},
+  const auto has_ended = [](const Json& reply) { return is_over(from_json<types::JobSet>(reply)); };
+  return print_merged_logs(set.session, {set.path(), {{"uid", set.uid}}, has_ended, log_label},
                            invocation);
 }
 
@@ -168,15 +161,18 @@ ExitCode job_set_status(const Invocation& invocation) {
   if (invocation.arguments().empty()) return list_sets(invocation);
   SetHandle handle = TRY(find_set(invocation));
   const StringMap query{{"uid", handle.uid}};
-  const Json set = TRY(handle.session.get(handle.path(), query));
-  if (invocation.on("json")) return print_json(set);
+  const Json reply = TRY(handle.session.get(handle.path(), query));
+  if (invocation.on("json")) return print_json(reply);
+  const auto set = from_json<types::JobSet>(reply);
   const bool verbose = invocation.on("verbose");
   print_set_summary(set);
-  print_jobs_of(at(set, "status"), verbose);
-  print_members(TRY(handle.session.get(handle.path("/allocations"), query)), verbose);
+  print_jobs_of(set.status, verbose);
+  print_members(TRY(handle.session.get<std::vector<types::AllocationStub>>(
+                    handle.path("/allocations"), query)),
+                verbose);
   Rows events{{"Time", "Reason", "Message"}};
-  for (const Json& event : items_at(at(set, "status"), "events"))
-    events.push_back({time_cell(event, "time"), cell(event, "reason"), cell(event, "message")});
+  for (const types::SetEvent& event : set.status.events)
+    events.push_back({time_cell(event.time), event.reason, event.message});
   print_some("Events", std::move(events), verbose);
   TRY(print_waits(handle.session, "jobset", handle.name, true));
   return 0;

@@ -11,39 +11,59 @@ namespace drover::cli {
 namespace {
 
 ExitCode list_jobs(Session& session, const Invocation& invocation) {
-  const Json jobs = TRY(session.get_page("jobs", invocation));
-  if (invocation.on("json")) return print_json(jobs);
+  const Json reply = TRY(session.get_page("jobs", invocation));
+  if (invocation.on("json")) return print_json(reply);
+  const auto jobs = from_json<std::vector<types::JobStub>>(reply);
   print_jobs(jobs, session.spans_namespaces());
   return 0;
 }
 
-void print_summary(const Json& summary) {
+void print_summary(const types::JobSummary& summary) {
   Rows rows{
       {"Task Group", "Queued", "Starting", "Running", "Failed", "Complete", "Lost", "Unknown"}};
-  for (const auto& group : fields_at(summary, "Summary")) {
-    rows.push_back(cells(
-        group.value(), {"Queued", "Starting", "Running", "Failed", "Complete", "Lost", "Unknown"}));
-    rows.back().emplace(rows.back().begin(), group.key());
-  }
+  for (const auto& [name, group] : summary.Summary)
+    rows.push_back({name, cell(group.Queued), cell(group.Starting), cell(group.Running),
+                    cell(group.Failed), cell(group.Complete), cell(group.Lost),
+                    cell(group.Unknown)});
   print_table("Summary", rows);
 }
 
-ExitCode print_children(Session& session, const Json& job) {
-  const Json& rules = at(job, "ParameterizedJob");
-  if (rules.is_object()) {
-    print_fields("Parameterized Job", {{"Payload", cell(rules, "Payload")},
-                                       {"Required Meta", cell(rules, "MetaRequired")},
-                                       {"Optional Meta", cell(rules, "MetaOptional")}});
+void print_scheduling(const std::vector<types::Evaluation>& evals, const Invocation& invocation) {
+  const bool verbose = invocation.on("verbose");
+  if (invocation.on("evals") || verbose) print_evals("Evaluations", evals, verbose);
+  Rows retries{{"Eval ID", "Eval Time"}};
+  for (const types::Evaluation& eval : evals) {
+    if (eval.Status == "pending" && eval.WaitUntil)
+      retries.push_back({id_cell(eval.ID, verbose), wait_cell(eval)});
+    if (eval.Status != "blocked") continue;
+    print("\nPlacement Failure\n");
+    print_placement_failures(eval.FailedTGAllocs, verbose);
   }
-  const Json jobs = TRY(session.get("jobs", {{"prefix", text_at(job, "ID") + "/"}}));
+  if (retries.size() > 1) print_table("Future Rescheduling Attempts", retries);
+}
+
+ExitCode print_children(Session& session, const model::Job& job) {
+  if (const auto& rules = job.parameterized_job) {
+    print_fields("Parameterized Job", {{"Payload", rules->payload},
+                                       {"Required Meta", cell(rules->meta_required)},
+                                       {"Optional Meta", cell(rules->meta_optional)}});
+  }
+  const auto jobs =
+      TRY(session.get<std::vector<types::JobStub>>("jobs", {{"prefix", job.id + "/"}}));
   Rows rows{{"ID", "Status", "Launched"}};
-  for (const Json& child : items_of(jobs)) {
-    if (at(child, "ParentID") == at(job, "ID"))
-      rows.push_back({cell(child, "ID"), job_status_cell(child), time_cell(child, "SubmitTime")});
+  for (const types::JobStub& child : jobs) {
+    if (child.ParentID == job.id)
+      rows.push_back(
+          {child.ID, job_status_cell(child.Status, child.Stop), format_time(child.SubmitTime)});
   }
   print_table("Launched Jobs", rows.size() > 1 ? rows : Rows{{"None"}});
   return 0;
 }
+
+std::string version_of(const Json& job) { return cell(from_json<types::Job>(job).Version); }
+
+// They stay JSON, so that all the keys of a newer server are printed.
+const Json& versions_in(const Json& history) { return at(history, "Versions"); }
 
 ExitCode inspect(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
@@ -51,22 +71,21 @@ ExitCode inspect(const Invocation& invocation) {
   Json job = TRY(session.get(job_path(id)));
   if (invocation.given("version")) {
     const Json history = TRY(session.get(job_path(id, "/versions")));
-    const std::span<const Json> versions = items_at(history, "Versions");
-    const auto found = std::ranges::find(versions, invocation.value("version"),
-                                         [](const Json& each) { return cell(each, "Version"); });
+    const std::span<const Json> versions = items_of(versions_in(history));
+    const auto found = std::ranges::find(versions, invocation.value("version"), version_of);
     if (found == versions.end())
       return not_found("job {} has no version {}", quote(id), invocation.value("version"));
     job = *found;
   }
   if (!invocation.on("hcl"))
     return print_json(invocation.on("json") ? job : JsonObject{{"Job", job}});
-  const Json submission =
-      TRY(session.get(job_path(id, "/submission"), {{"version", cell(job, "Version")}}));
-  write_log(stdout, text_at(submission, "Source"));
+  const auto submission = TRY(
+      session.get<types::Submission>(job_path(id, "/submission"), {{"version", version_of(job)}}));
+  write_log(stdout, submission.Source);
   if (!invocation.on("with-vars")) return 0;
-  complain("{}", text_at(submission, "Variables"));
-  for (const auto& flag : fields_at(submission, "VariableFlags"))
-    complain("{}={}\n", std::string_view(flag.key()), to_text(flag.value()));
+  complain("{}", submission.Variables);
+  for (const auto& [name, value] : submission.VariableFlags)
+    complain("{}={}\n", name, to_text(Json(value)));
   return 0;
 }
 
@@ -77,20 +96,19 @@ ExitCode history(const Invocation& invocation) {
       TRY(session.get(job_path(id, "/versions"),
                       {{"diffs", invocation.given("diff-version") ? "true" : invocation.value("p")},
                        {"diff_version", invocation.value("diff-version")}}));
-  const std::span<const Json> versions = items_at(reply, "Versions");
-  const std::span<const Json> diffs = items_at(reply, "Diffs");
-  if (invocation.on("json") && !invocation.given("version"))
-    return print_json(at(reply, "Versions"));
+  const auto [versions, all_diffs] = from_json<types::JobVersions>(reply);
+  const std::vector<formats::Diff>& diffs = or_empty(all_diffs);
+  if (invocation.on("json") && !invocation.given("version")) return print_json(versions_in(reply));
   bool shown = false;
   for (std::size_t i = 0; i < versions.size(); ++i) {
-    const Json& version = versions[i];
-    if (invocation.value("version", cell(version, "Version")) != cell(version, "Version")) continue;
-    if (invocation.on("json")) return print_json(version);
+    const types::Job& version = versions[i];
+    if (invocation.value("version", cell(version.Version)) != cell(version.Version)) continue;
+    if (invocation.on("json")) return print_json(versions_in(reply).at(i));
     if (std::exchange(shown, true) && i > diffs.size()) print("\n");
-    print_fields("", {{"Version", cell(version, "Version")},
-                      {"Stable", cell(version, "Stable")},
-                      {"Submit Date", time_cell(version, "SubmitTime")}});
-    if (invocation.on("full")) print_json(version);
+    print_fields("", {{"Version", cell(version.Version)},
+                      {"Stable", cell(version.Stable)},
+                      {"Submit Date", format_time(version.SubmitTime)}});
+    if (invocation.on("full")) print_json(versions_in(reply).at(i));
     if (i >= diffs.size()) continue;
     print("Diff        =\n");
     print_job_diff(diffs[i], false);
@@ -118,36 +136,28 @@ ExitCode job_status(const Invocation& invocation) {
                                     {"Evaluations", evals},
                                     {"LatestDeployment", deployment}}));
   }
+  const auto spec = from_json<types::Job>(job);
   Rows fields{{"ID", id},
-              {"Name", cell(job, "Name")},
-              {"Submit Date", time_cell(job, "SubmitTime")},
-              {"Type", cell(job, "Type")},
-              {"Priority", cell(job, "Priority")},
-              {"Datacenters", cell(job, "Datacenters")},
-              {"Namespace", cell(job, "Namespace")},
-              {"Node Pool", cell(job, "NodePool")},
-              {"Version", cell(job, "Version")},
-              {"Status", job_status_cell(job)}};
-  if (const Json& role = at(job, "JobSet"); role.is_object())
-    fields.push_back({"Job Set", cell(role, "Name")});
+              {"Name", spec.name},
+              {"Submit Date", format_time(spec.SubmitTime)},
+              {"Type", spec.type},
+              {"Priority", cell(spec.priority)},
+              {"Datacenters", cell(spec.datacenters)},
+              {"Namespace", spec.namespace_},
+              {"Node Pool", spec.node_pool},
+              {"Version", cell(spec.Version)},
+              {"Status", job_status_cell(spec.Status, spec.stop)}};
+  if (spec.job_set) fields.push_back({"Job Set", spec.job_set->name});
   print_fields("", fields);
   if (invocation.on("short")) return 0;
   TRY(print_waits(session, "job", id));
-  if (launches_jobs(job)) return print_children(session, job);
-  print_summary(summary);
-  if (invocation.on("evals") || session.verbose())
-    print_evals("Evaluations", evals, session.verbose());
-  Rows retries{{"Eval ID", "Eval Time"}};
-  for (const Json& eval : items_of(evals)) {
-    if (text_at(eval, "Status") == "pending" && !text_at(eval, "WaitUntil").empty())
-      retries.push_back({id_cell(eval, "ID", session.verbose()), wait_cell(eval)});
-    if (text_at(eval, "Status") != "blocked") continue;
-    print("\nPlacement Failure\n");
-    print_placement_failures(eval, session.verbose());
-  }
-  if (retries.size() > 1) print_table("Future Rescheduling Attempts", retries);
-  if (!deployment.is_null()) print_deployment("Latest Deployment", deployment, session.verbose());
-  print_allocs(allocs, session.verbose());
+  if (launches_jobs(spec)) return print_children(session, spec);
+  print_summary(from_json<types::JobSummary>(summary));
+  print_scheduling(from_json<std::vector<types::Evaluation>>(evals), invocation);
+  if (!deployment.is_null())
+    print_deployment("Latest Deployment", from_json<types::Deployment>(deployment),
+                     session.verbose());
+  print_allocs(from_json<std::vector<types::AllocationStub>>(allocs), session.verbose());
   return 0;
 }
 

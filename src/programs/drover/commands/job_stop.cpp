@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "agent/api/types/receipts.h"
 #include "io/os/system.h"
 #include "programs/cli/output.h"
 #include "programs/drover/reports.h"
@@ -12,16 +13,17 @@
 namespace drover::cli {
 namespace {
 
-bool is_stopping(const Json& alloc) {
-  return !has_ended(alloc) && text_at(alloc, "DesiredStatus") != "run";
+bool is_stopping(const types::AllocationStub& alloc) {
+  return !has_ended(alloc) && alloc.DesiredStatus != "run";
 }
 
 Result<std::string> choose_job(Session& session, const std::string& prefix,
                                const Invocation& invocation) {
   // A purged job is in no list, but its tasks may still need hurrying.
   if (!prefix.empty()) {
-    const Json allocs = TRY(session.get(job_path(prefix, "/allocations")));
-    if (std::ranges::any_of(items_of(allocs), is_stopping)) return prefix;
+    const auto allocs =
+        TRY(session.get<std::vector<types::AllocationStub>>(job_path(prefix, "/allocations")));
+    if (std::ranges::any_of(allocs, is_stopping)) return prefix;
   }
   std::string id = TRY(session.find_job(prefix));
   if (id == prefix || invocation.on("yes")) return id;
@@ -37,13 +39,13 @@ Result<std::string> choose_job(Session& session, const std::string& prefix,
 class Countdown {
  public:
   // Returns whether all have exited.
-  bool update(const Json& allocs) {
+  bool update(const std::vector<types::AllocationStub>& allocs) {
     std::size_t stopping = 0;
     Instant deadline{};
-    for (const Json& alloc : items_of(allocs)) {
+    for (const types::AllocationStub& alloc : allocs) {
       if (!is_stopping(alloc)) continue;
       ++stopping;
-      deadline = std::max(deadline, Instant(Duration(integer_at(at(alloc, "Stop"), "Deadline"))));
+      deadline = std::max(deadline, or_empty(alloc.Stop).Deadline);
     }
     if (on_terminal_) write_raw(stdout, "\r\x1b[K");
     const auto left = std::chrono::ceil<std::chrono::seconds>(deadline - os::wall_time());
@@ -64,17 +66,18 @@ class Countdown {
 
 Status await_exits(Session& session, const std::string& id, const std::string& eval) {
   print("==> Stopping job {}\n", quote(id));
-  const Result<Json> ordered =
-      eval.empty() ? Json() : session.await("evaluation/" + eval, [](const Json& now) {
-        return text_at(now, "Status") != "pending";
-      });
-  Countdown countdown;
+  const auto is_done = [](const types::Evaluation& now) { return now.Status != "pending"; };
+  Status ended;
+  if (!eval.empty())
+    ended = session.await<types::Evaluation>("evaluation/" + eval, is_done).map([](const auto&) {});
   // Collection may take the evaluation first, and only does so once all is over.
-  const Result<Json> ended =
-      !ordered && ordered.error().code != Error::Code::kNotFound
-          ? ordered
-          : session.await(job_path(id, "/allocations"),
-                          [&](const Json& allocs) { return countdown.update(allocs); });
+  if (ended || ended.error().code == Error::Code::kNotFound) {
+    Countdown countdown;
+    ended = session
+                .await<std::vector<types::AllocationStub>>(
+                    job_path(id, "/allocations"), std::bind_front(&Countdown::update, &countdown))
+                .map([](const auto&) {});
+  }
   if (!ended)
     return unavailable("the stop is stored and goes on, but cannot be watched: {}",
                        ended.error().message);
@@ -95,12 +98,11 @@ ExitCode stop(const Invocation& invocation) {
   }
   // All are told before any is waited for, so that their graces do not add up.
   for (auto& [session, job, eval] : stops) {
-    eval =
-        text_at(TRY(session.remove(job_path(job),
-                                   {{"purge", invocation.value("purge")},
-                                    {"now", invocation.value("now")},
-                                    {"no_shutdown_delay", invocation.value("no-shutdown-delay")}})),
-                "EvalID");
+    eval = TRY(session.remove<types::JobReceipt>(
+                   job_path(job), {{"purge", invocation.value("purge")},
+                                   {"now", invocation.value("now")},
+                                   {"no_shutdown_delay", invocation.value("no-shutdown-delay")}}))
+               .EvalID;
   }
   for (auto& [session, job, eval] : stops) {
     if (invocation.on("detach")) {

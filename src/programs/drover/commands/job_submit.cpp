@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "agent/api/types/plans.h"
+#include "agent/api/types/receipts.h"
 #include "embedded.h"
 #include "io/os/files.h"
 #include "model/reason.h"
@@ -33,12 +35,8 @@ ExitCode init(const Invocation& invocation) {
 
 Result<Session> session_for(const LoadedJob& job, const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
-  session.use_namespace_of(job.file.job);
+  session.use_namespace(text_at(job.file.job, "Namespace"));
   return session;
-}
-
-std::string id_of(const LoadedJob& job) {
-  return text_at(job.file.job, text_at(job.file.job, "ID").empty() ? "Name" : "ID");
 }
 
 ExitCode validate(const Invocation& invocation) {
@@ -47,10 +45,10 @@ ExitCode validate(const Invocation& invocation) {
   const Result<Json> reply =
       TRY(session_for(job, invocation)).put("validate/job", JsonObject{{"Job", job.file.job}});
   if (reply) {
-    if (const std::string error = text_at(*reply, "Error"); !error.empty())
-      return invalid("{}", error);
+    const auto validation = from_json<types::Validation>(*reply);
+    if (!validation.Error.empty()) return invalid("{}", validation.Error);
     if (invocation.on("json-output")) return print_json(*reply);
-    print_warnings(*reply);
+    print_warnings(validation.Warnings);
   } else if (reply.error().code == Error::Code::kUnavailable) {
     complain("Warning: the job was not checked against the nodes' limits: {}\n",
              reply.error().message);
@@ -62,19 +60,17 @@ ExitCode validate(const Invocation& invocation) {
   return 0;
 }
 
-bool changes_allocations(const Json& plan) {
-  return std::ranges::any_of(
-      fields_at(at(plan, "Annotations"), "DesiredTGUpdates"), [](const auto& group) {
-        return integer_at(group.value(), "Place") + integer_at(group.value(), "Stop") +
-                   integer_at(group.value(), "DestructiveUpdate") +
-                   integer_at(group.value(), "Canary") >
-               0;
-      });
+bool changes_allocations(const types::Plan& plan) {
+  return std::ranges::any_of(plan.Annotations.DesiredTGUpdates, [](const auto& group) {
+    return group.value.Place + group.value.Stop + group.value.DestructiveUpdate +
+               group.value.Canary >
+           0;
+  });
 }
 
 // With every flag that made the job what was planned.
-std::string command_to_run(const Json& plan, const Invocation& invocation) {
-  Strings words{"-check-index", cell(plan, "JobModifyIndex")};
+std::string command_to_run(const types::Plan& plan, const Invocation& invocation) {
+  Strings words{"-check-index", cell(plan.JobModifyIndex)};
   for (const std::string flag : {"namespace", "var-file", "var"}) {
     for (const std::string& value : invocation.values(flag))
       words.insert(words.end(), {"-" + flag, value});
@@ -86,39 +82,47 @@ std::string command_to_run(const Json& plan, const Invocation& invocation) {
 
 ExitCode plan(const Invocation& invocation) {
   const LoadedJob job = TRY(load_job(invocation));
-  TRY(check_job(job));
+  const model::Job spec = TRY(check_job(job));
   const bool diff = invocation.value("diff", "true") == "true";
-  const Json reply =
+  const Json answer =
       TRY(TRY(session_for(job, invocation))
-              .put(job_path(id_of(job), "/plan"), {{"Job", job.file.job}, {"Diff", diff}}));
-  if (invocation.on("json-output")) return print_json(reply) + (changes_allocations(reply) ? 1 : 0);
-  if (diff) print_job_diff(at(reply, "Diff"), invocation.on("verbose"));
-  const bool fits = is_empty(at(reply, "FailedTGAllocs"));
+              .put(job_path(spec.id, "/plan"), {{"Job", job.file.job}, {"Diff", diff}}));
+  const auto reply = from_json<types::Plan>(answer);
+  if (invocation.on("json-output"))
+    return print_json(answer) + (changes_allocations(reply) ? 1 : 0);
+  if (diff) print_job_diff(or_empty(reply.Diff), invocation.on("verbose"));
+  const bool fits = !reply.FailedTGAllocs;
   print("Scheduler dry-run:\n- {}\n",
         fits ? "All tasks successfully allocated." : "WARNING: Failed to place all allocations.");
-  print_placement_failures(reply, invocation.on("verbose"), "  ");
-  if (!text_at(reply, "NextPeriodicLaunch").empty())
-    print("- The next launch would be at {}.\n", time_cell(reply, "NextPeriodicLaunch"));
+  print_placement_failures(reply.FailedTGAllocs, invocation.on("verbose"), "  ");
+  if (reply.NextPeriodicLaunch)
+    print("- The next launch would be at {}.\n", time_cell(reply.NextPeriodicLaunch));
   Rows victims{{"Alloc ID", "Job ID", "Task Group", "Node"}};
-  for (const Json& alloc : items_at(at(reply, "Annotations"), "PreemptedAllocs"))
-    victims.push_back(cells(alloc, {"ID", "JobID", "TaskGroup", "NodeName"}));
+  for (const types::AllocationStub& alloc : reply.Annotations.PreemptedAllocs)
+    victims.push_back({cell(alloc.ID), alloc.JobID, alloc.TaskGroup, alloc.NodeName});
   if (victims.size() > 1) print_table("Preemptions:", victims);
   print("\n");
-  print_warnings(reply);
+  print_warnings(reply.Warnings);
   print(
       "Job Modify Index: {}\nTo submit the job only if no one has changed it since this plan, "
       "run:\n\n{}\n",
-      cell(reply, "JobModifyIndex"), command_to_run(reply, invocation));
+      cell(reply.JobModifyIndex), command_to_run(reply, invocation));
   return changes_allocations(reply) ? 1 : 0;
 }
 
-std::string counts_in(const Json& summary) {
+std::string counts_in(const types::JobSummary& summary) {
   Strings counts;
-  for (const char* key :
-       {"Queued", "Starting", "Running", "Unknown", "Complete", "Failed", "Lost"}) {
+  using Group = types::GroupSummary;
+  for (const auto& [word, member] : {std::pair("queued", &Group::Queued),
+                                     {"starting", &Group::Starting},
+                                     {"running", &Group::Running},
+                                     {"unknown", &Group::Unknown},
+                                     {"complete", &Group::Complete},
+                                     {"failed", &Group::Failed},
+                                     {"lost", &Group::Lost}}) {
     std::int64_t count = 0;
-    for (const auto& group : fields_at(summary, "Summary")) count += integer_at(group.value(), key);
-    if (count > 0) counts.push_back(fmt::format("{} {}", count, ascii_lower(key)));
+    for (const auto& group : summary.Summary) count += group.value.*member;
+    if (count > 0) counts.push_back(fmt::format("{} {}", count, word));
   }
   return join(counts, ", ");
 }
@@ -127,25 +131,25 @@ std::string counts_in(const Json& summary) {
 ExitCode await_end(Session& session, const std::string& id) {
   print("==> Waiting for job {} to end\n", quote(id));
   std::string shown;
-  const Json job = TRY(session.await(job_path(id), [&](const Json& now) {
+  const auto job = TRY(session.await<types::Job>(job_path(id), [&](const types::Job& now) {
     const std::string counts =
-        counts_in(Session(session).get(job_path(id, "/summary")).value_or(nullptr));
+        counts_in(or_empty(Session(session).get<types::JobSummary>(job_path(id, "/summary"))));
     if (!counts.empty() && std::exchange(shown, counts) != counts) print("    {}\n", counts);
-    return text_at(now, "Status") == "dead";
+    return now.Status == "dead";
   }));
-  const Json allocs = TRY(session.get(job_path(id, "/allocations")));
-  for (const Json& alloc : items_of(allocs)) {
-    const std::string outcome = text_at(alloc, "Outcome");
-    if (outcome == "succeeded" || !text_at(alloc, "NextAllocation").empty()) continue;
-    const std::string name = id_cell(alloc, "ID", session.verbose());
+  const auto allocs =
+      TRY(session.get<std::vector<types::AllocationStub>>(job_path(id, "/allocations")));
+  for (const types::AllocationStub& alloc : allocs) {
+    const std::string& outcome = alloc.Outcome;
+    if (outcome == "succeeded" || !alloc.NextAllocation.empty()) continue;
+    const std::string name = id_cell(alloc.ID, session.verbose());
     print("    Allocation {} {}{}\n", quote(name), outcome,
           outcome == "failed" ? ": " + trouble_of(alloc).value_or("its time ran out") : "");
     if (outcome == "failed")
-      print("      See: {}\n",
-            model::remedy("alloc logs -stderr", {name}, text_at(alloc, "Namespace")));
+      print("      See: {}\n", model::remedy("alloc logs -stderr", {name}, alloc.Namespace));
   }
-  const bool succeeded = !flag_at(job, "Stop") &&
-                         integer_at(TRY(session.get(job_path(id, "/summary"))), "SlotsFailed") == 0;
+  const bool succeeded =
+      !job.stop && TRY(session.get<types::JobSummary>(job_path(id, "/summary"))).SlotsFailed == 0;
   print("==> Job {} {}\n", quote(id), succeeded ? "succeeded" : "did not succeed");
   return succeeded ? 0 : 1;
 }
@@ -153,31 +157,30 @@ ExitCode await_end(Session& session, const std::string& id) {
 ExitCode run_job(const Invocation& invocation) {
   const LoadedJob job = TRY(load_job(invocation));
   if (invocation.on("output")) return print_json(JsonObject{{"Job", job.file.job}});
-  TRY(check_job(job));
+  const model::Job spec = TRY(check_job(job));
   if (invocation.on("wait") && invocation.on("detach"))
     return invalid("-wait cannot go with -detach");
-  if (invocation.on("wait") && !text_at(job.file.job, "Type").ends_with("batch"))
+  if (invocation.on("wait") && !spec.is_batch())
     return invalid("-wait is for batch jobs: a service has no end");
-  if (invocation.on("wait") && launches_jobs(job.file.job))
+  if (invocation.on("wait") && launches_jobs(spec))
     return invalid("a periodic or parameterized job has no end to -wait for");
   Session session = TRY(session_for(job, invocation));
-  const Json reply =
-      TRY(session.put("jobs", {{"Job", job.file.job},
-                               {"Submission", job.submission},
-                               {"EnforceIndex", invocation.given("check-index")},
-                               {"JobModifyIndex", TRY(invocation.number("check-index", 0))},
-                               {"PreserveCounts", invocation.on("preserve-counts")},
-                               {"PreserveResources", invocation.on("preserve-resources")}}));
-  print_warnings(reply);
-  const bool is_parent = text_at(reply, "EvalID").empty();
+  const auto reply = TRY(session.put<types::JobReceipt>(
+      "jobs", {{"Job", job.file.job},
+               {"Submission", job.submission},
+               {"EnforceIndex", invocation.given("check-index")},
+               {"JobModifyIndex", TRY(invocation.number("check-index", 0))},
+               {"PreserveCounts", invocation.on("preserve-counts")},
+               {"PreserveResources", invocation.on("preserve-resources")}}));
+  print_warnings(reply.Warnings);
+  const bool is_parent = reply.EvalID.empty();
   if (invocation.on("detach") || is_parent) print("Job registration successful\n");
-  if (is_parent) return print_waits(session, "job", id_of(job)).map([] { return 0; });
-  const int code = TRY(monitor(session, reply, invocation));
+  if (is_parent) return print_waits(session, "job", spec.id).map([] { return 0; });
+  const int code = TRY(monitor(session, reply.EvalID, invocation));
   if (invocation.on("detach")) return code;
-  const int started = TRY(follow_starts(session, job.file.job, text_at(reply, "EvalID")));
+  const int started = TRY(follow_starts(session, spec, reply.EvalID));
   if (!invocation.on("wait")) return started != 0 ? started : code;
-  return await_end(session,
-                   text_at(TRY(session.get("evaluation/" + text_at(reply, "EvalID"))), "JobID"));
+  return await_end(session, spec.id);
 }
 
 }  // namespace

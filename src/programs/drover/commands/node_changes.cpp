@@ -1,5 +1,6 @@
 // node eligibility, taint, meta and purge.
 
+#include "agent/api/types/agents.h"
 #include "model/taint.h"
 #include "programs/cli/output.h"
 #include "programs/drover/reports.h"
@@ -74,12 +75,15 @@ ExitCode apply_meta(const Invocation& invocation) {
 
 ExitCode read_meta(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
-  const Json meta = TRY(session.get("client/metadata", TRY(node_query(session, invocation))));
-  if (invocation.on("json")) return print_json(meta);
-  if (is_empty(at(meta, "Meta"))) print("The node has no meta\n");
-  print_map("All Meta", at(meta, "Meta"));
-  print_map("Dynamic Meta", at(meta, "Dynamic"));
-  print_map("Static Meta", at(meta, "Static"));
+  const Json reply = TRY(session.get("client/metadata", TRY(node_query(session, invocation))));
+  if (invocation.on("json")) return print_json(reply);
+  const auto meta = from_json<types::NodeMeta>(reply);
+  if (meta.Meta.empty()) print("The node has no meta\n");
+  print_map("All Meta", meta.Meta);
+  StringMap dynamic;
+  for (const auto& [key, value] : meta.Dynamic) dynamic[key] = or_empty(value);
+  print_map("Dynamic Meta", dynamic);
+  print_map("Static Meta", meta.Static);
   return 0;
 }
 

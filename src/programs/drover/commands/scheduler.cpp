@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "agent/api/types/receipts.h"
+#include "agent/api/types/settings.h"
 #include "programs/cli/output.h"
 #include "programs/cli/session.h"
 #include "programs/cli/tables.h"
@@ -14,38 +16,44 @@ constexpr const char* kRoute = "operator/scheduler/configuration";
 
 struct Switch {
   const char* flag;
-  const char* pointer;  // Into the configuration's JSON.
+  bool& (*in)(model::SchedulerConfig&);
   const char* label;
   const char* help;
 };
-constexpr std::array kSwitches{
-    Switch{"memory-oversubscription", "/MemoryOversubscriptionEnabled", "Memory Oversubscription",
-           "Honour memory_max."},
-    Switch{"reject-job-registration", "/RejectJobRegistration", "Reject Job Registration",
-           "Refuse new jobs, updates and scaling."},
-    Switch{"preempt-system-scheduler", "/PreemptionConfig/SystemSchedulerEnabled",
-           "Preemption System Scheduler", "System jobs may preempt."},
-    Switch{"preempt-service-scheduler", "/PreemptionConfig/ServiceSchedulerEnabled",
-           "Preemption Service Scheduler", "Services may preempt."},
-    Switch{"preempt-batch-scheduler", "/PreemptionConfig/BatchSchedulerEnabled",
-           "Preemption Batch Scheduler", "Batch jobs may preempt."},
-    Switch{"preempt-sysbatch-scheduler", "/PreemptionConfig/SysBatchSchedulerEnabled",
-           "Preemption SysBatch Scheduler", "Sysbatch jobs may preempt."}};
-
-Result<Json*> find_switch(Json& config, const Switch& which) {
-  std::error_code error;
-  if (Json* value = config.find_pointer(which.pointer, error)) return value;
-  return unavailable("the server's configuration lacks {}", which.pointer);
+template <bool model::SchedulerConfig::* Member>
+bool& own(model::SchedulerConfig& config) {
+  return config.*Member;
 }
+
+template <bool model::PreemptionConfig::* Member>
+bool& preemption(model::SchedulerConfig& config) {
+  return config.preemption_config.*Member;
+}
+
+constexpr std::array kSwitches{
+    Switch{"memory-oversubscription", own<&model::SchedulerConfig::memory_oversubscription_enabled>,
+           "Memory Oversubscription", "Honour memory_max."},
+    Switch{"reject-job-registration", own<&model::SchedulerConfig::reject_job_registration>,
+           "Reject Job Registration", "Refuse new jobs, updates and scaling."},
+    Switch{"preempt-system-scheduler",
+           preemption<&model::PreemptionConfig::system_scheduler_enabled>,
+           "Preemption System Scheduler", "System jobs may preempt."},
+    Switch{"preempt-service-scheduler",
+           preemption<&model::PreemptionConfig::service_scheduler_enabled>,
+           "Preemption Service Scheduler", "Services may preempt."},
+    Switch{"preempt-batch-scheduler", preemption<&model::PreemptionConfig::batch_scheduler_enabled>,
+           "Preemption Batch Scheduler", "Batch jobs may preempt."},
+    Switch{"preempt-sysbatch-scheduler",
+           preemption<&model::PreemptionConfig::sys_batch_scheduler_enabled>,
+           "Preemption SysBatch Scheduler", "Sysbatch jobs may preempt."}};
 
 ExitCode get_config(const Invocation& invocation) {
   const Json reply = TRY(TRY(Session::open(invocation)).get(kRoute));
   if (invocation.on("json")) return print_json(reply);
-  Json config = at(reply, "SchedulerConfig");
-  Rows rows{{"Scheduler Algorithm", cell(config, "SchedulerAlgorithm")}};
-  for (const Switch& each : kSwitches)
-    rows.push_back({each.label, to_text(*TRY(find_switch(config, each)))});
-  rows.push_back({"Modify Index", cell(config, "ModifyIndex")});
+  types::SchedulerConfig config = from_json<types::Settings>(reply).SchedulerConfig;
+  Rows rows{{"Scheduler Algorithm", config.scheduler_algorithm}};
+  for (const Switch& each : kSwitches) rows.push_back({each.label, cell(each.in(config))});
+  rows.push_back({"Modify Index", cell(config.ModifyIndex)});
   print_fields("", rows);
   return 0;
 }
@@ -55,16 +63,15 @@ ExitCode set(const Invocation& invocation) {
   if (!invocation.given("scheduler-algorithm") && std::ranges::none_of(kSwitches, is_given))
     return invalid("name a setting to change, such as -scheduler-algorithm=spread");
   Session session = TRY(Session::open(invocation));
-  Json config = at(TRY(session.get(kRoute)), "SchedulerConfig");
+  types::SchedulerConfig config = TRY(session.get<types::Settings>(kRoute)).SchedulerConfig;
   for (const Switch& each : kSwitches) {
-    Json* value = TRY(find_switch(config, each));
-    if (invocation.given(each.flag)) *value = invocation.on(each.flag);
+    if (invocation.given(each.flag)) each.in(config) = invocation.on(each.flag);
   }
-  config.as_object()["SchedulerAlgorithm"] =
-      invocation.value("scheduler-algorithm", text_at(config, "SchedulerAlgorithm"));
-  const Json reply = TRY(session.put(
-      kRoute, config, {{"cas", invocation.value("check-index", cell(config, "ModifyIndex"))}}));
-  if (!flag_at(reply, "Updated"))
+  config.scheduler_algorithm = invocation.value("scheduler-algorithm", config.scheduler_algorithm);
+  const auto reply = from_json<types::SettingsReceipt>(
+      TRY(session.put_text(kRoute, json_text(config),
+                           {{"cas", invocation.value("check-index", cell(config.ModifyIndex))}})));
+  if (!reply.Updated)
     return invalid("the configuration has changed since that index, so nothing was set");
   print("Scheduler configuration updated!\n");
   return 0;

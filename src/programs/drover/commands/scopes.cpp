@@ -1,5 +1,7 @@
 // Commands for namespaces and node pools.
 
+#include "agent/api/types/scopes.h"
+
 #include "formats/scope_file.h"
 #include "io/os/files.h"
 #include "programs/cli/output.h"
@@ -23,21 +25,23 @@ constexpr Kind kNodePool{"node pool", "node/pool", formats::read_node_pool_file}
 
 template <const Kind& K>
 ExitCode list(const Invocation& invocation) {
-  const Json scopes =
+  const Json reply =
       TRY(TRY(Session::open(invocation)).get_page(fmt::format("{}s", K.route), invocation));
-  if (invocation.on("json")) return print_json(scopes);
+  if (invocation.on("json")) return print_json(reply);
+  const auto scopes = from_json<std::vector<types::Scope>>(reply);
   Rows rows{{"Name", "Description"}};
-  for (const Json& scope : items_of(scopes)) rows.push_back(cells(scope, {"Name", "Description"}));
+  for (const types::Scope& scope : scopes) rows.push_back({cell(scope.Name), scope.Description});
   print_table("", rows);
   return 0;
 }
 
 template <const Kind& K>
 ExitCode show(const Invocation& invocation) {
-  const Json scope = TRY(TRY(Session::open(invocation)).get(K.path(invocation.argument(0))));
-  if (invocation.on("json")) return print_json(scope);
-  print_fields("", {{"Name", cell(scope, "Name")}, {"Description", cell(scope, "Description")}});
-  print_map("Metadata", at(scope, "Meta"));
+  const Json reply = TRY(TRY(Session::open(invocation)).get(K.path(invocation.argument(0))));
+  if (invocation.on("json")) return print_json(reply);
+  const auto scope = from_json<types::Scope>(reply);
+  print_fields("", {{"Name", cell(scope.Name)}, {"Description", scope.Description}});
+  print_map("Metadata", scope.Meta);
   return 0;
 }
 
@@ -49,7 +53,7 @@ ExitCode remove(const Invocation& invocation) {
 }
 
 ExitCode put(Session& session, const Kind& kind, const Json& scope) {
-  const std::string name = text_at(scope, "Name");
+  const std::string name = from_json<types::Scope>(scope).Name;
   if (name.empty()) return invalid("the {} has no name", kind.name);
   TRY(session.put(kind.path(name), scope));
   print("Successfully applied {} {}!\n", kind.name, quote(name));
@@ -83,19 +87,21 @@ ExitCode apply_namespace(const Invocation& invocation) {
 }
 
 ExitCode list_nodes(const Invocation& invocation) {
-  const Json nodes =
+  const Json reply =
       TRY(TRY(Session::open(invocation))
               .get_page(kNodePool.path(invocation.argument(0)) + "/nodes", invocation));
-  if (invocation.on("json")) return print_json(nodes);
+  if (invocation.on("json")) return print_json(reply);
+  const auto nodes = from_json<std::vector<types::NodeStub>>(reply);
   print_nodes(nodes, invocation.on("verbose"));
   return 0;
 }
 
 ExitCode list_jobs(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
-  const Json jobs =
+  const Json reply =
       TRY(session.get_page(kNodePool.path(invocation.argument(0)) + "/jobs", invocation));
-  if (invocation.on("json")) return print_json(jobs);
+  if (invocation.on("json")) return print_json(reply);
+  const auto jobs = from_json<std::vector<types::JobStub>>(reply);
   print_jobs(jobs, session.spans_namespaces());
   return 0;
 }

@@ -1,5 +1,6 @@
 // Commands about the servers.
 
+#include "agent/api/types/agents.h"
 #include "programs/cli/output.h"
 #include "programs/cli/session.h"
 #include "programs/cli/tables.h"
@@ -11,16 +12,13 @@ ExitCode members(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
   const Json reply = TRY(session.get("agent/members"));
   if (invocation.on("json")) return print_json(at(reply, "Members"));
-  const std::string leader = to_display_text(TRY(session.get("status/leader")));
+  const std::string leader = TRY(session.get<std::string>("status/leader"));
   Rows rows{{"Name", "Address", "Port", "Status", "Leader", "Build", "Datacenter", "Region"}};
-  for (const Json& member : items_at(reply, "Members")) {
-    const Json& tags = at(member, "Tags");
-    const bool leads =
-        leader ==
-        net::Endpoint{text_at(member, "Addr"), static_cast<int>(integer_at(member, "Port"))}.text();
-    rows.push_back(cells(member, {"Name", "Addr", "Port", "Status"}));
-    rows.back().insert(rows.back().end(), {leads ? "true" : "false", cell(tags, "drover"),
-                                           cell(tags, "dc"), cell(tags, "region")});
+  for (const types::Member& member : from_json<types::Members>(reply).Members) {
+    const types::MemberTags& tags = member.Tags;
+    const bool leads = leader == net::Endpoint{member.Addr, member.Port}.text();
+    rows.push_back({cell(member.Name), member.Addr, cell(member.Port), member.Status,
+                    leads ? "true" : "false", tags.drover, tags.dc, tags.region});
   }
   print_table("", rows);
   return 0;
@@ -37,10 +35,10 @@ ExitCode list_peers(const Invocation& invocation) {
   const Json reply = TRY(TRY(Session::open(invocation)).get("operator/raft/configuration"));
   if (invocation.on("json")) return print_json(reply);
   Rows rows{{"Node", "ID", "Address", "State", "Voter", "Store"}};
-  for (const Json& server : items_at(reply, "Servers")) {
-    rows.push_back(cells(server, {"Node", "ID", "Address"}));
-    rows.back().insert(rows.back().end(), {flag_at(server, "Leader") ? "leader" : "follower",
-                                           cell(server, "Voter"), cell(server, "RaftProtocol")});
+  for (const types::RaftServer& server : from_json<types::RaftConfiguration>(reply).Servers) {
+    rows.push_back({cell(server.Node), cell(server.ID), server.Address,
+                    server.Leader ? "leader" : "follower", cell(server.Voter),
+                    server.RaftProtocol});
   }
   print_table("", rows);
   return 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "agent/api/types/services.h"
 #include "programs/cli/output.h"
 #include "programs/cli/session.h"
 #include "programs/cli/tables.h"
@@ -11,13 +12,13 @@ namespace {
 
 ExitCode list_services(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
-  const Json namespaces = TRY(session.get("services"));
-  if (invocation.on("json")) return print_json(namespaces);
+  const Json reply = TRY(session.get("services"));
+  if (invocation.on("json")) return print_json(reply);
+  const auto namespaces = from_json<std::vector<types::NamespaceServices>>(reply);
   Rows rows{{"Service Name", "Namespace", "Tags"}};
-  for (const Json& each : items_of(namespaces)) {
-    for (const Json& service : items_at(each, "Services"))
-      rows.push_back(
-          {cell(service, "ServiceName"), cell(each, "Namespace"), cell(service, "Tags")});
+  for (const types::NamespaceServices& each : namespaces) {
+    for (const types::ServiceStub& service : each.Services)
+      rows.push_back({service.ServiceName, each.Namespace, cell(service.Tags)});
   }
   for (Strings& row : rows) {
     if (!session.spans_namespaces()) row.erase(row.begin() + 1);
@@ -36,11 +37,11 @@ ExitCode info(const Invocation& invocation) {
                      quote(invocation.argument(0)));
   if (invocation.on("json")) return print_json(instances);
   Rows rows{{"Job ID", "Address", "Tags", "Node ID", "Alloc ID"}};
-  for (const Json& each : items_of(instances)) {
-    const net::Endpoint where{text_at(each, "Address"), static_cast<int>(integer_at(each, "Port"))};
-    rows.push_back({cell(each, "JobID"), where.port == 0 ? where.host : where.text(),
-                    cell(each, "Tags"), id_cell(each, "NodeID", session.verbose()),
-                    id_cell(each, "AllocID", session.verbose())});
+  for (const auto& each : from_json<std::vector<types::ServiceInstance>>(instances)) {
+    const net::Endpoint where{each.Address, each.Port};
+    rows.push_back({each.JobID, where.port == 0 ? where.host : where.text(), cell(each.Tags),
+                    id_cell(each.NodeID, session.verbose()),
+                    id_cell(each.AllocID, session.verbose())});
   }
   print_table("", rows.size() > 1 ? rows : Rows{{"No service registrations found"}});
   return 0;
@@ -48,15 +49,16 @@ ExitCode info(const Invocation& invocation) {
 
 ExitCode checks(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
-  const Json found = TRY(session.get("client/allocation/" +
+  const Json reply = TRY(session.get("client/allocation/" +
                                      TRY(session.find_alloc(invocation.argument(0))) + "/checks"));
-  if (invocation.on("json")) return print_json(found);
+  if (invocation.on("json")) return print_json(reply);
+  const auto found = from_json<Keyed<types::CheckResult>>(reply);
   Rows rows;
-  for (const auto& entry : found.as_object()) {
-    const Json& check = entry.value();
-    const std::chrono::seconds time(integer_at(check, "Timestamp"));
-    const std::string output(trim(text_at(check, "Output")));
-    Strings& row = rows.emplace_back(cells(check, {"Service", "Task", "Check", "Mode", "Status"}));
+  for (const auto& [id, check] : found) {
+    const std::chrono::seconds time(check.Timestamp);
+    const std::string output(trim(check.Output));
+    Strings& row = rows.emplace_back(
+        Strings{check.Service, check.Task, check.Check, check.Mode, check.Status});
     row.push_back(time == 0s ? "" : format_time(Instant(time)));
     row.push_back(session.verbose() ? output : split(output, "\n")[0]);
   }

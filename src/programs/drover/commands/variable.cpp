@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "agent/api/types/variables.h"
 #include "base/unicode.h"
 #include "formats/scope_file.h"
 #include "io/os/files.h"
@@ -27,23 +28,23 @@ Result<std::string> format_of(const Invocation& invocation, const std::string& f
   return invalid("-out {} is not supported: use one of {}", quote(format), join(known, ", "));
 }
 
-int print_variable(const Json& variable, const std::string& format) {
-  if (format == "json") return print_json(variable);
+int print_variable(const Json& reply, const std::string& format) {
+  if (format == "json") return print_json(reply);
+  const auto variable = from_json<types::Variable>(reply);
+  const auto quoted = [](const std::string& text) { return harmless_json(to_text(Json(text))); };
   if (format == "hcl") {
     print("namespace    = {}\npath         = {}\nmodify_index = {}\n\nitems = {{\n",
-          to_text(at(variable, "Namespace")), to_text(at(variable, "Path")),
-          cell(variable, "ModifyIndex"));
-    for (const auto& item : fields_at(variable, "Items"))
-      print("  {} = {}\n", harmless_json(to_text(Json(item.key()))),
-            harmless_json(to_text(item.value())));
+          quoted(variable.Namespace), quoted(variable.Path), variable.ModifyIndex);
+    for (const auto& [key, value] : or_empty(variable.Items))
+      print("  {} = {}\n", quoted(key), quoted(value));
     print("}}\n");
   } else if (format == "table") {
-    print_fields("", {{"Namespace", cell(variable, "Namespace")},
-                      {"Path", cell(variable, "Path")},
-                      {"Create Time", time_cell(variable, "CreateTime")},
-                      {"Modify Time", time_cell(variable, "ModifyTime")},
-                      {"Check Index", cell(variable, "ModifyIndex")}});
-    print_map("Items", at(variable, "Items"));
+    print_fields("", {{"Namespace", variable.Namespace},
+                      {"Path", variable.Path},
+                      {"Create Time", format_time(variable.CreateTime)},
+                      {"Modify Time", format_time(variable.ModifyTime)},
+                      {"Check Index", cell(variable.ModifyIndex)}});
+    print_map("Items", or_empty(variable.Items));
   }
   return 0;
 }
@@ -101,18 +102,19 @@ Result<Json> variable_in(const Invocation& invocation) {
 }
 
 Status keep_other_items(Session& session, JsonObject& variable) {
-  const Result<Json> known = session.get(route_of(text_at(variable, "Path")));
+  const auto known = session.get<types::Variable>(route_of(text_at(variable, "Path")));
   if (!known)
     return known.error().code == Error::Code::kNotFound ? Status() : Failure(known.error());
-  for (const auto& item : fields_at(*known, "Items"))
-    variable["Items"].as_object().emplace(item.key(), item.value());
-  variable["ModifyIndex"] = at(*known, "ModifyIndex");
+  for (const auto& [key, value] : or_empty(known->Items))
+    variable["Items"].as_object().emplace(key, value);
+  variable["ModifyIndex"] = known->ModifyIndex;
   return {};
 }
 
-Failure conflict(const Json& current, const std::string& expected) {
-  const std::string path = quote(text_at(current, "Path"));
-  const std::int64_t index = integer_at(current, "ModifyIndex");
+Failure conflict(const Json& reply, const std::string& expected) {
+  const auto current = from_json<types::Variable>(reply);
+  const std::string path = quote(current.Path);
+  const std::uint64_t index = current.ModifyIndex;
   if (index == 0) return invalid("Check-and-set conflict: the variable {} does not exist", path);
   return invalid(
       "Check-and-set conflict: the variable {} {}. Give -merge to add to it, or -check-index {} to "
@@ -129,7 +131,7 @@ ExitCode put(const Invocation& invocation) {
   Json variable = TRY(variable_in(invocation));
   const std::string path = text_at(variable, "Path");
   Session session = TRY(Session::open(invocation));
-  if (!invocation.given("namespace")) session.use_namespace_of(variable);
+  if (!invocation.given("namespace")) session.use_namespace(text_at(variable, "Namespace"));
   if (invocation.on("merge")) TRY(keep_other_items(session, variable.as_object()));
   for (const std::string& word : invocation.arguments()) {  // As in Nomad, KEY= takes an item out.
     if (word.ends_with('=') && word.find('=') + 1 == word.size())
@@ -141,7 +143,8 @@ ExitCode put(const Invocation& invocation) {
       TRY(session.put(route_of(path), variable, {{"cas", invocation.on("force") ? "" : expected}}));
   if (session.met_conflict()) return conflict(reply, expected);
   if (format == "none")
-    complain("Wrote the variable {} at index {}\n", quote(path), cell(reply, "ModifyIndex"));
+    complain("Wrote the variable {} at index {}\n", quote(path),
+             from_json<types::Variable>(reply).ModifyIndex);
   return print_variable(reply, format);
 }
 
@@ -149,10 +152,11 @@ ExitCode get(const Invocation& invocation) {
   const std::string format = TRY(format_of(invocation, "table", {"none", "table", "json", "hcl"}));
   const Json variable = TRY(TRY(Session::open(invocation)).get(route_of(invocation.argument(0))));
   if (!invocation.given("item")) return print_variable(variable, format);
-  const Json* item = fields_at(variable, "Items").if_contains(invocation.value("item"));
+  const StringMap items = or_empty(from_json<types::Variable>(variable).Items);
+  const std::string* item = lookup(items, invocation.value("item"));
   if (item == nullptr)
     return not_found("the variable has no item {}", quote(invocation.value("item")));
-  (isatty(STDOUT_FILENO) == 0 ? write_raw : write_text)(stdout, to_display_text(*item));
+  (isatty(STDOUT_FILENO) == 0 ? write_raw : write_text)(stdout, *item);
   return 0;
 }
 
@@ -162,11 +166,10 @@ ExitCode list_variables(const Invocation& invocation) {
   const Json all = TRY(session.get_page("vars", invocation, {{"prefix", invocation.argument(0)}}));
   if (format == "json") return print_json(all);
   Rows rows{{"Namespace", "Path", "Last Updated"}};
-  for (const Json& each : items_of(all)) {
-    rows.push_back({cell(each, "Namespace"), cell(each, "Path"), time_cell(each, "ModifyTime")});
+  for (const auto& each : from_json<std::vector<types::Variable>>(all)) {
+    rows.push_back({each.Namespace, each.Path, format_time(each.ModifyTime)});
     if (format == "terse")
-      print("{}{}\n", cell(each, "Path"),
-            session.spans_namespaces() ? "@" + cell(each, "Namespace") : "");
+      print("{}{}\n", each.Path, session.spans_namespaces() ? "@" + each.Namespace : "");
   }
   if (format == "table") print_table("", rows.size() > 1 ? rows : Rows{{"No variables found"}});
   return 0;

@@ -1,24 +1,34 @@
 #include "programs/lifecycle/cloud/drover_target.h"
 
+#include "agent/api/types/allocs.h"
+#include "agent/api/types/nodes.h"
+#include "agent/api/types/reasons.h"
 #include "base/json.h"
 #include "core/hooks/drains.h"
-#include "io/net/http_client.h"
+#include "io/net/blocking_http.h"
 #include "io/os/files.h"
 #include "programs/lifecycle/cloud/http.h"
 
 namespace drover::cloud {
 namespace {
 
+namespace types = api::types;
+
 // Keys of a drain's meta.
 constexpr std::string_view kMark = "lifecycle.notice";
 constexpr std::string_view kQueue = "lifecycle.queue";
 
-std::optional<hooks::Drain> drain_of(const Json& node) {
-  const Json& strategy = at(node, "DrainStrategy");
-  if (!strategy.is_object()) return std::nullopt;
-  std::optional<Instant> empty_by = parse_instant(text_at(strategy, "ForceDeadline"));
+std::string drain_meta(const types::NodeStub& node, std::string_view key) {
+  const std::string* value = lookup(or_empty(node.LastDrain).Meta, key);
+  return value == nullptr ? "" : *value;
+}
+
+std::optional<hooks::Drain> drain_of(const types::Node& node) {
+  const auto& strategy = node.DrainStrategy;
+  if (!strategy) return std::nullopt;
+  std::optional<Instant> empty_by = or_empty(strategy->ForceDeadline).instant();
   if (empty_by) *empty_by += now().steady - now().wall;
-  return hooks::Drain{empty_by, flag_at(strategy, "Force"), flag_at(strategy, "IgnoreSystemJobs")};
+  return hooks::Drain{empty_by, strategy->Force, strategy->IgnoreSystemJobs};
 }
 
 Result<Tls> read_files(const net::Tls::Settings& settings) {
@@ -68,9 +78,10 @@ class DroverTarget final : public Target {
     return unavailable("GET /v1/{}: the reply is not Drover's list", split(path, "?")[0]);
   }
 
-  [[nodiscard]] Result<Json> read_node(const std::string& id) const {
+  [[nodiscard]] Result<types::Node> read_node(const std::string& id) const {
     Json node = TRY(call("GET", "node/" + id));
-    if (text_at(node, "ID") == id && at(node, "Drain").is_bool()) return node;
+    if (text_at(node, "ID") == id && at(node, "Drain").is_bool())
+      return from_json<types::Node>(node);
     return unavailable("GET /v1/node/{}: the reply is not that node", id);
   }
 
@@ -80,10 +91,9 @@ class DroverTarget final : public Target {
     do {
       const std::string query = net::form_of({{"per_page", "500"}, {"next_token", page}});
       const Json items = TRY(list("nodes?" + query, "InstanceID", &page));
-      for (const Json& item : items_of(items)) {
-        const Json& meta = at(at(item, "LastDrain"), "Meta");
-        nodes.push_back({net::percent_encode(text_at(item, "ID")), text_at(item, "InstanceID"),
-                         text_at(meta, kQueue) == queue_ ? text_at(meta, kMark) : ""});
+      for (const auto& item : from_json<std::vector<types::NodeStub>>(items)) {
+        nodes.push_back({net::percent_encode(item.ID), item.InstanceID,
+                         drain_meta(item, kQueue) == queue_ ? drain_meta(item, kMark) : ""});
       }
     } while (!page.empty());
     return nodes;
@@ -91,19 +101,18 @@ class DroverTarget final : public Target {
 
   Result<hooks::NodeStatus> apply_to_node(const std::string& id,
                                           const hooks::NodeRequest& request) override {
-    const Json node = TRY(read_node(id));
+    const types::Node node = TRY(read_node(id));
     if (request.reopens != hooks::NodeRequest::Reopens::kNo) TRY(reopen(id, node, request.reopens));
     // First, so that nothing can land after the count.
-    if (request.cordons && text_at(node, "SchedulingEligibility") != "ineligible")
+    if (request.cordons && node.SchedulingEligibility != "ineligible")
       TRY(call("PUT", "node/" + id + "/eligibility", JsonObject{{"Eligibility", "ineligible"}}));
-    hooks::NodeStatus seen{text_at(node, "Name"), text_at(node, "Status") == "down"};
+    hooks::NodeStatus seen{node.Name, node.Status == "down"};
     if (!request.drains) return seen;
 
     const Json allocs = TRY(list("node/" + id + "/allocations", "ClientStatus"));
-    for (const Json& alloc : items_of(allocs)) {
-      const std::string status = text_at(alloc, "ClientStatus");
-      if (status == "complete" || status == "failed" || status == "lost") continue;
-      ++(text_at(at(alloc, "Job"), "Type").starts_with("sys") ? seen.system_work : seen.work);
+    for (const auto& alloc : from_json<std::vector<types::Allocation>>(allocs)) {
+      if (has_ended(alloc)) continue;
+      ++(alloc.Job.is_system() ? seen.system_work : seen.work);
     }
     const std::optional<hooks::Drain> current = drain_of(node);
     const bool has_work = seen.work > 0 || (seen.system_work > 0 && !request.spares_system_jobs);
@@ -118,18 +127,18 @@ class DroverTarget final : public Target {
     return seen;
   }
 
-  [[nodiscard]] bool is_ours(const Json& node) const {
-    return text_at(at(at(node, "LastDrain"), "Meta"), kQueue) == queue_;
+  [[nodiscard]] bool is_ours(const types::Node& node) const {
+    return drain_meta(node, kQueue) == queue_;
   }
 
-  [[nodiscard]] bool has_mark(const Json& node) const {
-    return is_ours(node) && !text_at(at(at(node, "LastDrain"), "Meta"), kMark).empty();
+  [[nodiscard]] bool has_mark(const types::Node& node) const {
+    return is_ours(node) && !drain_meta(node, kMark).empty();
   }
 
   // The mark is cleared in the request that ends the cordon.
-  [[nodiscard]] Status reopen(const std::string& id, const Json& node,
+  [[nodiscard]] Status reopen(const std::string& id, const types::Node& node,
                               hooks::NodeRequest::Reopens when) const {
-    if (text_at(node, "SchedulingEligibility") != "ineligible" ||
+    if (node.SchedulingEligibility != "ineligible" ||
         (when != hooks::NodeRequest::Reopens::kYes && !has_mark(node)))
       return {};
     TRY(call(
@@ -140,12 +149,11 @@ class DroverTarget final : public Target {
   }
 
   [[nodiscard]] Status set_drain(const std::string& id, const hooks::Drain& drain,
-                                 const std::string& mark, const Json& node) const {
+                                 const std::string& mark, const types::Node& node) const {
     const Duration deadline =
         drain.empty_by ? std::max<Duration>(*drain.empty_by - now().steady, 1s) : 0s;
-    const JsonObject meta{{"message", "AWS is taking away " + text_at(node, "InstanceID")},
-                          {kQueue, queue_},
-                          {kMark, mark}};
+    const JsonObject meta{
+        {"message", "AWS is taking away " + node.InstanceID}, {kQueue, queue_}, {kMark, mark}};
     const JsonObject spec{{"Deadline", deadline.count()},
                           {"Force", drain.forces},
                           {"IgnoreSystemJobs", drain.spares_system_jobs}};
@@ -154,17 +162,16 @@ class DroverTarget final : public Target {
   }
 
   [[nodiscard]] Result<std::string> obstacle_on(const std::string& id) const {
-    const Json why = TRY(call("GET", "why/" + id));
-    for (const Json& reason : items_at(why, "Reasons")) {
-      const std::string code = text_at(reason, "Code");
-      if (code != "draining" && code != "stopping" && code != "taint")
-        return text_at(reason, "Message");
+    const auto why = from_json<types::Why>(TRY(call("GET", "why/" + id)));
+    for (const types::Reason& reason : why.Reasons) {
+      const std::string& code = reason.Code;
+      if (code != "draining" && code != "stopping" && code != "taint") return reason.Message;
     }
     return "";
   }
 
   Status remove_node(const std::string& id) override {
-    if (text_at(TRY(read_node(id)), "Status") != "down") return unavailable("the node is up again");
+    if (TRY(read_node(id)).Status != "down") return unavailable("the node is up again");
     TRY(call("PUT", "node/" + id + "/purge", JsonObject{}));
     return {};
   }

@@ -75,7 +75,11 @@ class HookAuthor : Dice {
   void stop_api() {
     lines_.push_back("api " + one_of({"refuses", "hangs"}));
     if (chance(50)) take_instance();
-    chance(4) ? advance({"30h", "47h", "49h"}) : advance({"20s", "3m", "25m", "70m"});
+    if (chance(4)) {
+      advance({"30h", "47h", "49h"});
+    } else {
+      advance({"20s", "3m", "25m", "70m"});
+    }
     if (chance(25)) fail_handler();
     lines_.emplace_back("api answers");
     if (chance(30)) lines_.push_back("flap " + any_instance());

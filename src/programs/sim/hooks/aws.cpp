@@ -81,7 +81,11 @@ void Cloud::watch_hook(const std::string& id) {
     stage_.timeline.at(std::min(last, lapse), [this, id] { watch_hook(id); });
     return;
   }
-  lapse < last ? check_lapse(id) : check_deadline(id);
+  if (lapse < last) {
+    check_lapse(id);
+  } else {
+    check_deadline(id);
+  }
   instance.hook.reset();
   end(id, lapse < last ? "ends for want of a heartbeat" : "ends at its global timeout");
 }

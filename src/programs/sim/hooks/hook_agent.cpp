@@ -28,7 +28,11 @@ void HookAgent::on_crash() {
 }
 
 void HookAgent::read_marks() {
-  cloud_.is_api_up() ? take(cloud_.marks(), [] {}) : after(5s, [this] { read_marks(); });
+  if (cloud_.is_api_up()) {
+    take(cloud_.marks(), [] {});
+  } else {
+    after(5s, [this] { read_marks(); });
+  }
 }
 
 void HookAgent::survey() {

@@ -25,7 +25,11 @@ Status crash(const Line& line) {
   int steps = 0;
   TRY(line.head().read("after", steps));
   AgentProcess& party = *TRY(party_named(line));
-  steps > 0 && party.is_up() ? party.crash_after(steps) : party.crash();
+  if (steps > 0 && party.is_up()) {
+    party.crash_after(steps);
+  } else {
+    party.crash();
+  }
   return {};
 }
 
@@ -109,7 +113,11 @@ Status partition(const Line& line) {
 
 Status heal(const Line& line) {
   Network& network = line.world.network;
-  line.head().word(1).empty() ? network.heal_all() : network.heal(TRY(node_named(line))->name());
+  if (line.head().word(1).empty()) {
+    network.heal_all();
+  } else {
+    network.heal(TRY(node_named(line))->name());
+  }
   return {};
 }
 

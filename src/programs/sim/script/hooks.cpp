@@ -89,9 +89,13 @@ Status on_instance(const Line& line) {
   int messages = 1;
   TRY(line.head().read("messages", messages));
   if (verb == "terminate") cloud.terminate(id, messages);
-  if (verb == "interrupt")
-    line.head().has("comes_back") ? cloud.send({hooks::Notice::Kind::kSpot, id, now})
-                                  : cloud.interrupt(id);
+  if (verb == "interrupt") {
+    if (line.head().has("comes_back")) {
+      cloud.send({hooks::Notice::Kind::kSpot, id, now});
+    } else {
+      cloud.interrupt(id);
+    }
+  }
   instance->was_advised |= verb == "advise";
   if (verb == "advise") cloud.send({hooks::Notice::Kind::kRebalance, id, now});
   if (verb == "land" && instance->has_node(now)) instance->pods.push_back({{30s}, 28s, {}, now});

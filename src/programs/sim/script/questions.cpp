@@ -14,8 +14,11 @@ using namespace cluster;
 template <void (*Show)(const Line&, const protocol::ServerHost&, const State&)>
 Status ask(const Line& line) {
   protocol::ServerHost* host = line.world.server().host();
-  host == nullptr ? line.world.stage.say("refused: no server")
-                  : Show(line, *host, host->cluster().state());
+  if (host == nullptr) {
+    line.world.stage.say("refused: no server");
+  } else {
+    Show(line, *host, host->cluster().state());
+  }
   return {};
 }
 

@@ -211,8 +211,11 @@ Status taint(const Line& line) {
   const std::string text = taint_key(line.head().word(2));
   std::vector<model::Taint> add;
   Strings remove;
-  text.ends_with('-') ? remove.push_back(text.substr(0, text.size() - 1))
-                      : add.push_back(TRY(model::parse_taint(text)));
+  if (text.ends_with('-')) {
+    remove.push_back(text.substr(0, text.size() - 1));
+  } else {
+    add.push_back(TRY(model::parse_taint(text)));
+  }
   return about_node(line, [add, remove](protocol::ServerHost& host, Uuid id, Instant now) {
     return cluster::change_taints(host.cluster(), id, add, remove, now);
   });

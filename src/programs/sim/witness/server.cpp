@@ -128,7 +128,11 @@ void Witness::judge_alloc(const Ref<Alloc>& before, const Ref<Alloc>& after) {
     alloc(before->id).lost_at = stage_.now();
   if (after == nullptr && before != nullptr && before->ended()) judge_collection(*before);
   if (after == nullptr) return;
-  before == nullptr ? judge_placement(*after) : judge_change(*before, *after);
+  if (before == nullptr) {
+    judge_placement(*after);
+  } else {
+    judge_change(*before, *after);
+  }
   if (after->stop() != nullptr && (before == nullptr || before->stop() == nullptr))
     judge_stop(*after, *after->stop());
   if (after->ended() && (before == nullptr || !before->ended()))

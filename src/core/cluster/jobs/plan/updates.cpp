@@ -209,7 +209,11 @@ void Planner::update(const Seat& seat) {
     return;
   }
   if (occupants.original.alloc != nullptr) {  // It stands in, and its slot has no room for a third.
-    has_slack ? stop(holder, Cause::kUpdate) : explain_budget(*holder, "it may stop");
+    if (has_slack) {
+      stop(holder, Cause::kUpdate);
+    } else {
+      explain_budget(*holder, "it may stop");
+    }
     return;
   }
   if (!may_add(occupants, std::numeric_limits<int>::max(), holder->id)) {

@@ -1,0 +1,18 @@
+// The event stream.
+#pragma once
+
+#include "base/json_type.h"
+
+namespace drover::api::types {
+
+JSON_TYPE(Event,
+  (std::string, Topic),
+  (std::string, Type),
+  (std::string, Key),
+  (std::string, Namespace),
+  (Strings, FilterKeys),
+  (std::uint64_t, Index),
+  // Its one key is the topic.
+  (Keyed<RawJson>, Payload));
+
+}  // namespace drover::api::types

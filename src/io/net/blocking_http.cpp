@@ -1,0 +1,45 @@
+#include "io/net/blocking_http.h"
+
+#include "base/text.h"
+#include "io/net/dialing.h"
+
+namespace drover::net {
+namespace {
+
+Endpoint endpoint_of(const Url& server) {
+  return {server.host,
+          parse_integer<int>(server.port).value_or(server.scheme == "https" ? 443 : 80)};
+}
+
+}  // namespace
+
+Result<Url> parse_server(std::string_view address) {
+  Result<Url> url = parse_url(address);
+  if (url && (url->port.empty() || parse_integer<std::uint16_t>(url->port)) &&
+      (url->scheme == "http" || url->scheme == "https") && !url->host.empty())
+    return url;
+  return invalid("the address {} must begin with http:// or https://, and a host", quote(address));
+}
+
+std::string authority_of(const Url& server) { return endpoint_of(server).text(); }
+
+Result<Wire> connect_to(const Url& server, const os::Patience& patience, const Tls::Settings& tls) {
+  Origin origin{endpoint_of(server)};
+  if (server.scheme == "https") origin.tls = TRY(Tls::load(tls));
+  Dialing dialing(origin, TRY(addresses_of(origin)));
+  while (const std::int16_t event = TRY(dialing.advance())) {
+    if (const Status waited = patience.await(dialing.fd(), event); !waited && !dialing.skip())
+      return Failure(waited.error());
+  }
+  return dialing.take();
+}
+
+Result<Response> fetch_over(Wire& wire, const Request& request, const os::Patience& patience,
+                            const BodySink& sink) {
+  Transfer transfer = TRY(Transfer::of(request, {sink}));
+  while (const std::int16_t event = TRY(transfer.advance(wire)))
+    TRY(patience.await(wire.fd(), event));
+  return transfer.take();
+}
+
+}  // namespace drover::net

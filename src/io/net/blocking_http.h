@@ -1,0 +1,25 @@
+#pragma once
+
+// The HTTP client, for threads that may block. On the loop, use io/net/http_client.h.
+
+#include "io/net/http.h"
+#include "io/net/transfer.h"
+#include "io/net/wire.h"
+#include "io/os/flag.h"
+
+namespace drover::net {
+
+// An http:// or https:// address.
+Result<Url> parse_server(std::string_view address);
+std::string authority_of(const Url& server);
+
+// `tls` is read only for https://.
+Result<Wire> connect_to(const Url& server, const os::Patience& patience,
+                        const Tls::Settings& tls = {});
+
+// The headers of the result have lower-case names. With a sink, only an unsuccessful response has a
+// body. After a 101, nothing past the head has been read.
+Result<Response> fetch_over(Wire& wire, const Request& request, const os::Patience& patience,
+                            const BodySink& sink = {});
+
+}  // namespace drover::net
