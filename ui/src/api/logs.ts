@@ -3,6 +3,7 @@ import type { Store } from "../lib/store";
 import { fromBase64 } from "../lib/text";
 import { ApiError, endpoint, request, withQuery } from "./http";
 import { POLL_INTERVAL, turn, whenVisible } from "./turns";
+import type { FileFrame } from "./types";
 
 export type Stream = "stdout" | "stderr";
 
@@ -14,11 +15,8 @@ export interface Log {
   stream: Stream;
 }
 
-interface Frame {
-  Data?: string;
-  File?: string;
-  Offset?: number;
-}
+/** A heartbeat is an empty frame. */
+type Frame = Partial<FileFrame>;
 
 interface Listener {
   onText(text: string): void;

@@ -70,6 +70,8 @@ export const NO_RIGHTS = new Rights({
   Management: false,
   Namespaces: {},
   Node: [],
+  Operator: [],
+  Agent: [],
   ListsVariables: false,
 });
 export const RightsContext = createContext(NO_RIGHTS);

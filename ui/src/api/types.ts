@@ -1,32 +1,834 @@
-// The parts of the API's answers that the page reads.
+// The API's answers. tests/api/page_types_test.cpp makes this from src/agent/api/types.
 
 export type Nanoseconds = number;
 /** In RFC 3339. */
 export type DateText = string;
-export type TextMap = Record<string, string>;
+
+export interface AffinitySpec {
+  LTarget: string;
+  Operand: string;
+  RTarget: string;
+  Weight: number;
+}
+
+export interface AgentConfig {
+  NodeName: string;
+  Region: string;
+  Datacenter: string;
+  Version: AgentVersion;
+  ACL: Switch;
+  UI: Switch;
+}
+
+export interface AgentSelf {
+  config: AgentConfig;
+  member: unknown;
+  stats: AgentStats;
+}
+
+export interface AgentStats {
+  nomad?: ServerStats;
+  client?: ClientStats;
+}
+
+export interface AgentVersion {
+  Version: string;
+  VersionMetadata: string;
+}
+
+export interface AllocCounts {
+  Starting: number;
+  Running: number;
+  Unknown: number;
+}
+
+export interface AllocHealth {
+  Canary: boolean;
+  Timestamp: DateText;
+  Healthy: boolean | null;
+}
+
+export interface AllocNetwork {
+  IP: string;
+  Mode: string;
+  ReservedPorts: AllocPort[];
+  DynamicPorts: AllocPort[];
+}
+
+export interface AllocPort {
+  Label: string;
+  Value: number;
+  To: number;
+  HostIP: string;
+  HostNetwork: string;
+}
+
+export interface AllocUsage {
+  ResourceUsage: ResourceUsage;
+  Tasks: Record<string, TaskUsage>;
+  Timestamp: Nanoseconds;
+}
+
+export interface Allocation extends AllocationStub {
+  Resources: LegacyResources;
+  TaskResources: Record<string, LegacyTaskResources>;
+  Metrics: Record<string, string>;
+  Job: Job;
+}
+
+export interface AllocationStub {
+  ID: string;
+  EvalID: string;
+  Name: string;
+  Namespace: string;
+  NodeID: string;
+  NodeName: string;
+  JobID: string;
+  JobType: string;
+  JobVersion: number;
+  TaskGroup: string;
+  DesiredStatus: string;
+  DesiredDescription: string;
+  ClientStatus: "pending" | "running" | "complete" | "failed" | "lost" | "unknown";
+  ClientDescription: string;
+  DeploymentID: string;
+  DeploymentStatus: AllocHealth | null;
+  Outcome: "" | "succeeded" | "failed" | "interrupted" | "lost";
+  Stop: StopOrder | null;
+  DesiredTransition: Transition;
+  JobSet?: SetMembership;
+  PreviousAllocation: string;
+  NextAllocation: string;
+  FollowupEvalID: string;
+  PreemptedByAllocation: string;
+  PreemptedAllocations: string[];
+  RescheduleTracker: Reschedules | null;
+  CreateIndex: number;
+  ModifyIndex: number;
+  CreateTime: Nanoseconds;
+  ModifyTime: Nanoseconds;
+  TaskStates?: Record<string, TaskState>;
+  AllocatedResources?: Allotment;
+}
+
+export interface Allotment {
+  Tasks: Record<string, TaskAllotment>;
+  Shared: SharedAllotment;
+}
+
+export interface ArtifactSpec {
+  GetterSource: string;
+  RelativeDest: string;
+  GetterMode: string;
+  GetterInsecure: boolean;
+  Chown: boolean;
+  GetterOptions: Record<string, string>;
+  GetterHeaders: Record<string, string>;
+}
 
 export interface Capabilities {
   ACLs: boolean;
   Management: boolean;
   Namespaces: Record<string, string[]>;
   Node: string[];
+  Operator: string[];
+  Agent: string[];
   ListsVariables: boolean;
 }
 
-export interface Token {
-  Name: string;
-  Type: string;
-  Policies: string[] | null;
-  ExpirationTime?: DateText | null;
+export interface ChangeScriptSpec {
+  Command: string;
+  Args: string[];
+  Timeout: Nanoseconds;
+  FailOnError: boolean;
 }
 
-export type Kind = "job" | "jobset" | "allocation" | "evaluation" | "deployment" | "node" | "zone";
+export interface CheckRestartSpec {
+  Limit: number;
+  Grace: Nanoseconds;
+  IgnoreWarnings: boolean;
+}
 
-export interface Match {
-  Kind: Kind;
+export interface CheckResult {
+  ID: string;
+  Check: string;
+  Group: string;
+  Task: string;
+  Service: string;
+  Mode: string;
+  Status: string;
+  StatusCode: number;
+  Output: string;
+  Timestamp: number;
+}
+
+export interface CheckSpec {
+  Name: string;
+  Type: string;
+  Interval: Nanoseconds;
+  Timeout: Nanoseconds;
+  PortLabel: string;
+  AddressMode: string;
+  Protocol: string;
+  Method: string;
+  Path: string;
+  Header: Record<string, string[]>;
+  Body: string;
+  TLSServerName: string;
+  TLSSkipVerify: boolean;
+  TaskName: string;
+  Command: string;
+  Args: string[];
+  InitialStatus: string;
+  SuccessBeforePassing: number;
+  FailuresBeforeWarning: number;
+  FailuresBeforeCritical: number;
+  OnUpdate: string;
+  CheckRestart: CheckRestartSpec | null;
+  Notes: string;
+  InitialDelay: Nanoseconds;
+  IsStartup: boolean;
+}
+
+export interface ChildJob {
+  name: string;
+  replicatedJob: string;
+  state: string;
+  reason: string;
+  message: string;
+  completions: number;
+  active: number;
+  ready: number;
+  succeeded: number;
+  failed: number;
+  restarts: number;
+}
+
+export interface ClientStats {
+  node_id: string;
+}
+
+export interface ClusterCapacity {
+  CPU: Share;
+  MemoryMB: Share;
+  DiskMB: Share;
+}
+
+export interface ClusterMap {
+  Detailed: boolean;
+  Zones: MapZone[];
+  Moves: Move[];
+}
+
+export interface ConstraintSpec {
+  LTarget: string;
+  Operand: string;
+  RTarget: string;
+}
+
+export interface CpuStats {
+  Percent: number;
+  UserMode: number;
+  SystemMode: number;
+  TotalTicks: number;
+  ThrottledPeriods: number;
+  ThrottledTime: Nanoseconds;
+  Measured: string[];
+}
+
+export interface Deployment {
+  ID: string;
+  Namespace: string;
+  JobID: string;
+  JobVersion: number;
+  JobModifyIndex: number;
+  JobSpecModifyIndex: number;
+  JobCreateIndex: number;
+  IsMultiregion: boolean;
+  IsRollback: boolean;
+  Status: string;
+  StatusDescription: string;
+  TaskGroups: Record<string, Rollout>;
+  CreateIndex: number;
+  ModifyIndex: number;
+  CreateTime: Nanoseconds;
+  ModifyTime: Nanoseconds;
+}
+
+export interface DeviceSpec {
+  Name: string;
+  Count: number;
+  Constraints: ConstraintSpec[];
+  Affinities: AffinitySpec[];
+}
+
+export interface Diff {
+  Type: "Added" | "Deleted" | "Edited" | "None";
+  ID?: string;
+  Name?: string;
+  Fields: FieldDiff[];
+  Objects: Diff[];
+  TaskGroups?: Diff[];
+  Tasks?: Diff[];
+  Annotations?: string[];
+  Updates?: Record<string, number>;
+}
+
+export interface DisconnectStrategySpec {
+  LostAfter: Nanoseconds;
+  StopOnClientAfter: Nanoseconds | null;
+  Replace: boolean;
+  Reconcile: string;
+}
+
+export interface DispatchPayloadSpec {
+  File: string;
+}
+
+export interface DisruptionBudgetSpec {
+  MinAvailable: unknown;
+  MaxUnavailable: unknown;
+}
+
+export interface DrainRecord {
+  Status: string;
+  StartedAt: DateText;
+  UpdatedAt: DateText;
+  Meta: Record<string, string>;
+}
+
+export interface DrainStrategy {
+  Deadline: Nanoseconds;
+  IgnoreSystemJobs: boolean;
+  Force: boolean;
+  StartedAt: DateText;
+  ForceDeadline?: DateText;
+}
+
+export interface Driver {
+  Detected: boolean;
+  Healthy: boolean;
+  HealthDescription: string;
+  UpdateTime: DateText;
+}
+
+export interface EphemeralDiskSpec {
+  SizeMB: number;
+  Sticky: boolean;
+  Migrate: boolean;
+}
+
+export interface Evaluation {
+  ID: string;
+  Namespace: string;
+  JobID: string;
+  JobModifyIndex: number;
+  Type: string;
+  Priority: number;
+  TriggeredBy: string;
+  Status: string;
+  StatusDescription: string;
+  PreviousEval: string;
+  BlockedEval: string;
+  NextEval: string;
+  NodeID: string;
+  DeploymentID: string;
+  WaitUntil?: DateText;
+  FailedTGAllocs: Record<string, PlacementFailure> | null;
+  QueuedAllocations: Record<string, number>;
+  CreateIndex: number;
+  ModifyIndex: number;
+  CreateTime: Nanoseconds;
+  ModifyTime: Nanoseconds;
+}
+
+export interface FieldDiff {
+  Type: "Added" | "Deleted" | "Edited" | "None";
+  Name: string;
+  Old: string;
+  New: string;
+  Annotations?: string[];
+}
+
+export interface FileFrame {
+  Data: string;
+  File: string;
+  Offset: number;
+  FileEvent?: string;
+}
+
+export interface FileInfo {
+  Name: string;
+  IsDir: boolean;
+  Size: number;
+  FileMode: string;
+  ModTime: DateText;
+  ContentType: string;
+}
+
+export interface Forecast {
+  Moves: ForecastMove[];
+  Stops: ForecastMove[];
+  Unplaced: Unplaced[];
+  Blocked: Reason[];
+  Duration: Nanoseconds;
+  Finishes: boolean;
+}
+
+export interface ForecastMove {
+  AllocID: string;
+  Name: string;
+  JobID: string;
+  Namespace: string;
+  Cause: string;
+  After: Nanoseconds;
+  OverridesBudget: boolean;
+  From: string;
+  FromName: string;
+  To?: string;
+  ToName?: string;
+}
+
+export interface GroupChanges {
+  Place: number;
+  DestructiveUpdate: number;
+  InPlaceUpdate: number;
+  Stop: number;
+  Ignore: number;
+  Migrate: number;
+  Canary: number;
+  Preemptions: number;
+}
+
+export interface GroupSpec {
+  Name: string;
+  Count: number;
+  Tasks: TaskSpec[];
+  Meta: Record<string, string>;
+  Constraints: ConstraintSpec[];
+  Affinities: AffinitySpec[];
+  Spreads: SpreadSpec[];
+  Networks: NetworkSpec[];
+  EphemeralDisk: EphemeralDiskSpec;
+  RestartPolicy: RestartPolicySpec;
+  ShutdownDelay: Nanoseconds | null;
+  ReschedulePolicy: ReschedulePolicySpec | null;
+  MaxRunDuration: Nanoseconds | null;
+  Scaling: ScalingSpec | null;
+  Update: UpdateStrategySpec | null;
+  Migrate: MigrateStrategySpec | null;
+  Disconnect: DisconnectStrategySpec | null;
+  Tolerations: TolerationSpec[];
+  DisruptionBudget: DisruptionBudgetSpec | null;
+  Volumes: Record<string, VolumeSpec>;
+  Services: ServiceSpec[];
+  Pod: PodSpec | null;
+}
+
+export interface GroupSummary {
+  Queued: number;
+  Starting: number;
+  Running: number;
+  Complete: number;
+  Failed: number;
+  Lost: number;
+  Unknown: number;
+}
+
+export interface HostVolume {
+  Name: string;
+  Path: string;
+  ReadOnly: boolean;
+}
+
+export interface Job extends JobSpec {
+  Status: "pending" | "running" | "dead";
+  StatusDescription: string;
+  SubmitTime: Nanoseconds;
+  CreateIndex: number;
+  ModifyIndex: number;
+  JobModifyIndex: number;
+  Multiregion: unknown;
+  Version: number;
+  Stable: boolean;
+  AllAtOnce: boolean;
+}
+
+export interface JobCounts {
+  Pending: number;
+  Running: number;
+  Dead: number;
+}
+
+export interface JobReceipt {
+  EvalID: string;
+  EvalCreateIndex: number;
+  JobModifyIndex: number;
+  Warnings: string;
+  Index: number;
+}
+
+export interface JobSet {
+  apiVersion: string;
+  kind: string;
+  metadata: SetMetadata;
+  spec: unknown;
+  status: SetStatus;
+}
+
+export interface JobSpec {
   ID: string;
   Name: string;
   Namespace: string;
+  Region: string;
+  Type: string;
+  Priority: number;
+  Datacenters: string[];
+  NodePool: string;
+  Meta: Record<string, string>;
+  Constraints: ConstraintSpec[];
+  Affinities: AffinitySpec[];
+  Spreads: SpreadSpec[];
+  TaskGroups: GroupSpec[];
+  Update: UpdateStrategySpec | null;
+  UI: UiSpec | null;
+  Stop: boolean;
+  Periodic: PeriodicSpec | null;
+  ParameterizedJob: ParameterizedSpec | null;
+  ParentID: string;
+  Dispatched: boolean;
+  Payload: string;
+  DispatchIdempotencyToken: string;
+  JobSet: RoleSpec | null;
+  DispatchedMetaKeys: string[];
+}
+
+export interface JobStub {
+  ID: string;
+  Name: string;
+  Namespace: string;
+  Datacenters: string[];
+  NodePool: string;
+  Type: string;
+  Priority: number;
+  Stop: boolean;
+  ParentID: string;
+  Periodic: boolean;
+  ParameterizedJob: boolean;
+  Status: "pending" | "running" | "dead";
+  StatusDescription: string;
+  SubmitTime: Nanoseconds;
+  CreateIndex: number;
+  ModifyIndex: number;
+  JobModifyIndex: number;
+  Multiregion: unknown;
+  JobSummary: JobSummary;
+  Meta?: Record<string, string>;
+}
+
+export interface JobSummary {
+  JobID: string;
+  Namespace: string;
+  CreateIndex: number;
+  ModifyIndex: number;
+  SlotsFailed: number;
+  Children: JobCounts;
+  Summary: Record<string, GroupSummary>;
+}
+
+export interface JobVersions {
+  Versions: Job[];
+  Diffs: Diff[] | null;
+}
+
+export interface LaunchReceipt {
+  DispatchedJobID: string;
+  JobCreateIndex: number;
+  EvalID: string;
+  EvalCreateIndex: number;
+  Index: number;
+}
+
+export interface LegacyResources {
+  CPU: number;
+  MemoryMB: number;
+  DiskMB: number;
+  Networks?: AllocNetwork[];
+}
+
+export interface LegacyTaskResources {
+  CPU: number;
+  Cores: number;
+  MemoryMB: number;
+  MemoryMaxMB: number;
+}
+
+export interface LifecycleSpec {
+  Hook: string;
+  Sidecar: boolean;
+}
+
+export interface LinkSpec {
+  Label: string;
+  URL: string;
+}
+
+export interface LogConfigSpec {
+  MaxFiles: number;
+  MaxFileSizeMB: number;
+  Disabled: boolean;
+}
+
+export interface MapAllocation {
+  Name: string;
+  JobID: string;
+  Namespace: string;
+  ID: string;
+  State: "starting" | "running" | "stopping" | "unknown";
+}
+
+export interface MapNode {
+  ID: string;
+  Name: string;
+  Status: "ready" | "down" | "not ready";
+  Eligible: boolean;
+  Draining: boolean;
+  CPU: number;
+  Memory: number;
+  Count: number;
+  Taints: string[];
+  Allocations: MapAllocation[];
+}
+
+export interface MapZone {
+  Name: string;
+  State: string;
+  Nodes: MapNode[];
+}
+
+export interface Match {
+  Kind: "job" | "jobset" | "allocation" | "evaluation" | "deployment" | "node" | "zone";
+  ID: string;
+  Name: string;
+  Namespace: string;
+  JobID: string;
+}
+
+export interface Member {
+  Name: string;
+  Addr: string;
+  Port: number;
+  Status: string;
+  Tags: MemberTags;
+}
+
+export interface MemberTags {
+  role: string;
+  id: string;
+  region: string;
+  dc: string;
+  build: string;
+  drover: string;
+  port: string;
+}
+
+export interface Members {
+  ServerName: string;
+  ServerRegion: string;
+  ServerDC: string;
+  Members: Member[];
+}
+
+export interface MemoryStats {
+  RSS: number;
+  Cache: number;
+  Swap: number;
+  Usage: number;
+  Measured: string[];
+}
+
+export interface MigrateStrategySpec {
+  MaxParallel: number;
+  HealthCheck: string;
+  MinHealthyTime: Nanoseconds;
+  HealthyDeadline: Nanoseconds;
+}
+
+export interface Move {
+  Name: string;
+  JobID: string;
+  Namespace: string;
+  AllocID: string;
+  From: string;
+  To: string;
+  NextID: string;
+  State: "waiting" | "starting" | "stopping";
+}
+
+export interface NetworkSpec {
+  Mode: string;
+  MBits: number;
+  ReservedPorts: PortSpec[];
+  DynamicPorts: PortSpec[];
+}
+
+export interface Node extends NodeStub {
+  HTTPAddr: string;
+  Attributes: Record<string, string>;
+  Meta: Record<string, string>;
+  MaxKillTimeout: Nanoseconds;
+  StatusUpdatedAt: number;
+  HostVolumes: Record<string, HostVolume>;
+  Events: NodeEvent[];
+}
+
+export interface NodeCounts {
+  Ready: number;
+  Draining: number;
+  Ineligible: number;
+  NotReady: number;
+  Down: number;
+}
+
+export interface NodeCpu {
+  CpuShares: number;
+  ReservableCpuCores?: number[];
+}
+
+export interface NodeDisk {
+  DiskMB: number;
+}
+
+export interface NodeEvent {
+  Message: string;
+  Subsystem: string;
+  Timestamp: DateText;
+}
+
+export interface NodeMemory {
+  MemoryMB: number;
+}
+
+export interface NodeResources {
+  Cpu: NodeCpu;
+  Memory: NodeMemory;
+  Disk: NodeDisk;
+  MinDynamicPort: number;
+  MaxDynamicPort: number;
+}
+
+export interface NodeStub {
+  ID: string;
+  Name: string;
+  Address: string;
+  Datacenter: string;
+  NodeClass: string;
+  NodePool: string;
+  Version: string;
+  Status: "ready" | "down";
+  StatusDescription: string;
+  Zone: string;
+  InstanceID: string;
+  SchedulingEligibility: "eligible" | "ineligible";
+  CreateIndex: number;
+  ModifyIndex: number;
+  Drain: boolean;
+  DrainStrategy: DrainStrategy | null;
+  TerminationNotice?: TerminationNotice;
+  LastDrain: DrainRecord | null;
+  Taints: Taint[];
+  Drivers: Record<string, Driver>;
+  NodeResources: NodeResources;
+  ReservedResources: ReservedResources;
+}
+
+export interface Overview {
+  Troubles: Trouble[];
+  MoreTroubles: number;
+  Jobs: JobCounts;
+  Allocations: AllocCounts;
+  Zones: Zone[] | null;
+  Nodes: NodeCounts | null;
+  Capacity: ClusterCapacity | null;
+}
+
+export interface ParameterizedSpec {
+  Payload: string;
+  MetaRequired: string[];
+  MetaOptional: string[];
+}
+
+export interface PeriodicSpec {
+  Spec: string;
+  Specs: string[];
+  SpecType: string;
+  Enabled: boolean;
+  ProhibitOverlap: boolean;
+  TimeZone: string;
+}
+
+export interface PlacementFailure {
+  NodesInPool: number;
+  NodesAvailable: Record<string, number>;
+  NodesEvaluated: number;
+  NodesFiltered: number;
+  ConstraintFiltered: Record<string, number>;
+  NodesExhausted: number;
+  DimensionExhausted: Record<string, number>;
+  ClassFiltered: Record<string, number>;
+  ClassExhausted: Record<string, number>;
+  CoalescedFailures: number;
+  Nodes: Rejection[];
+}
+
+export interface Plan {
+  Diff: Diff | null;
+  Annotations: PlanAnnotations;
+  FailedTGAllocs: Record<string, PlacementFailure> | null;
+  NextPeriodicLaunch: DateText | null;
+  JobModifyIndex: number;
+  CreatedEvals: unknown;
+  Warnings: string;
+  Index: number;
+}
+
+export interface PlanAnnotations {
+  PreemptedAllocs: AllocationStub[];
+  DesiredTGUpdates: Record<string, GroupChanges>;
+}
+
+export interface PodFailureRuleSpec {
+  Action: string;
+  OnDisruption: boolean;
+  Container: string;
+  IsNegated: boolean;
+  ExitCodes: number[];
+}
+
+export interface PodSpec {
+  Parallelism: number;
+  IsIndexed: boolean;
+  IsQueue: boolean;
+  RestartsInPlace: boolean;
+  BackoffLimit: number;
+  BackoffLimitPerIndex: number | null;
+  MaxFailedIndexes: number | null;
+  ActiveDeadline: Nanoseconds | null;
+  FailureRules: PodFailureRuleSpec[];
+  SuccessRules: PodSuccessRuleSpec[];
+}
+
+export interface PodSuccessRuleSpec {
+  Indexes: string;
+  Count: number;
+}
+
+export interface PortSpec {
+  Label: string;
+  Value: number;
+  To: number;
+  HostNetwork: string;
+  IgnoreCollision: boolean;
 }
 
 export interface Reason {
@@ -37,323 +839,270 @@ export interface Reason {
   Remedy: string;
 }
 
-export interface Why {
-  State: string;
-  Reasons: Reason[];
+export interface Rejection {
+  NodeID: string;
+  NodeName: string;
+  NodeClass: string;
+  Reason: string;
 }
 
-export interface Trouble extends Match, Why {
-  Failing: boolean;
-  Failure: { AllocID: string; Task: string; Message: string; Time: Nanoseconds } | null;
+export interface ReplicatedJobStatus {
+  name: string;
+  ready: number;
+  succeeded: number;
+  failed: number;
+  active: number;
+  suspended: number;
+  jobRestarts: number[];
+  jobRestartsCountTowardsMax: number[];
 }
 
-export interface Zone {
-  Name: string;
-  State: string;
-  Nodes: number;
-  Unhealthy: number;
-  Waiting: number;
-  Held: boolean;
+export interface RescheduleEvent {
+  RescheduleTime: Nanoseconds;
+  Delay: Nanoseconds;
+  PrevAllocID: string;
+  PrevNodeID: string;
 }
 
-export interface Overview {
-  Troubles: Trouble[];
-  MoreTroubles: number;
-  Zones: Zone[] | null;
-  Nodes: Record<"Ready" | "Draining" | "Ineligible" | "NotReady" | "Down", number> | null;
-  Capacity: Record<"CPU" | "MemoryMB" | "DiskMB", { Total: number; Used: number }> | null;
-  Jobs: Record<"Pending" | "Running" | "Dead", number>;
-  Allocations: Record<"Starting" | "Running" | "Unknown", number>;
+export interface ReschedulePolicySpec {
+  Attempts: number;
+  Interval: Nanoseconds;
+  Delay: Nanoseconds;
+  DelayFunction: string;
+  MaxDelay: Nanoseconds;
+  Unlimited: boolean;
 }
 
-export interface MapAllocation {
-  ID: string;
-  Name: string;
-  JobID: string;
-  Namespace: string;
-  State: "starting" | "running" | "stopping" | "unknown";
+export interface Reschedules {
+  Events: RescheduleEvent[];
 }
 
-export interface MapNode {
-  ID: string;
-  Name: string;
-  Status: "ready" | "down" | "not ready";
-  Eligible: boolean;
-  Draining: boolean;
-  Taints: string[];
+export interface ReservedNetworks {
+  ReservedHostPorts: string;
+}
+
+export interface ReservedResources {
+  Cpu: NodeCpu;
+  Memory: NodeMemory;
+  Disk: NodeDisk;
+  Networks: ReservedNetworks;
+}
+
+export interface ResourceUsage {
+  CpuStats: CpuStats;
+  MemoryStats: MemoryStats;
+  Processes: number;
+}
+
+export interface ResourcesSpec {
   CPU: number;
-  Memory: number;
-  Count: number;
-  Allocations: MapAllocation[];
+  Cores: number;
+  MemoryMB: number;
+  MemoryMaxMB: number;
+  DiskMB: number;
+  Devices: DeviceSpec[];
+  SecretsMB: number;
+  Networks: NetworkSpec[];
 }
 
-export interface MapZone {
+export interface RestartPolicySpec {
+  Attempts: number;
+  Interval: Nanoseconds;
+  Delay: Nanoseconds;
+  Mode: string;
+  RenderTemplates: boolean;
+}
+
+export interface RoleSpec {
   Name: string;
-  State: string;
-  Nodes: MapNode[];
-}
-
-export interface Move {
-  AllocID: string;
-  Name: string;
-  From: string;
-  To: string;
-  NextID: string;
-  State: "waiting" | "starting" | "stopping";
-}
-
-export interface ClusterMap {
-  Zones: MapZone[];
-  Detailed: boolean;
-  Moves: Move[];
-}
-
-export interface Service {
-  Checks?: object[] | null;
-}
-
-export interface Task {
-  Name: string;
-  Services?: Service[] | null;
-  Driver: string;
-  KillTimeout: Nanoseconds;
-  Lifecycle?: { Hook: string; Sidecar: boolean } | null;
-  Resources: { CPU: number; Cores: number; MemoryMB: number };
-}
-
-export interface Group {
-  Name: string;
-  Count: number;
-  Services?: Service[] | null;
-  Tasks: Task[];
-  /** Only if it comes from a Kubernetes Job. */
-  Pod?: { FailureRules: object[] } | null;
-}
-
-export interface JobKey {
-  ID: string;
-  Namespace: string;
-}
-
-interface JobBase extends JobKey {
-  Type: "service" | "batch" | "system" | "sysbatch";
-  Status: "pending" | "running" | "dead";
-  Stop: boolean;
-  Priority: number;
-  NodePool: string;
-  Datacenters: string[] | null;
-  ParentID: string;
-  SubmitTime: Nanoseconds;
-  CreateIndex: number;
-  JobModifyIndex: number;
-}
-
-export interface Job extends JobBase {
-  Version: number;
-  Stable: boolean;
-  Meta?: TextMap | null;
-  TaskGroups: Group[];
-  Periodic?: { Spec?: string; Specs?: string[] | null; TimeZone?: string } | null;
-  ParameterizedJob?: object | null;
-  /** A dispatched job keeps the `ParameterizedJob` of its parent. */
-  Dispatched?: boolean;
-  JobSet?: { Name: string } | null;
-}
-
-export interface JobStub extends JobBase {
-  Periodic: boolean;
-  ParameterizedJob: boolean;
-  JobSummary: JobSummary;
-}
-
-export type Tally = Record<
-  "Queued" | "Starting" | "Running" | "Complete" | "Failed" | "Lost" | "Unknown",
-  number
->;
-
-export interface JobSummary {
-  Summary: Record<string, Tally>;
-  SlotsFailed: number;
-}
-
-export interface Submission {
-  Source: string;
-  Format: string;
-  Variables: string;
-  VariableFlags?: TextMap | null;
-}
-
-export type Change = "Added" | "Deleted" | "Edited" | "None";
-
-export interface FieldDiff {
-  Type: Change;
-  Name: string;
-  Old: string;
-  New: string;
-  Annotations?: string[] | null;
-}
-
-/** Of a job, a group, a task or any block in them. */
-export interface Diff {
-  Type: Change;
-  Name?: string;
-  Fields?: FieldDiff[] | null;
-  Objects?: Diff[] | null;
-  TaskGroups?: Diff[] | null;
-  Tasks?: Diff[] | null;
-  Annotations?: string[] | null;
-}
-
-export interface Versions {
-  Versions: Job[];
-  Diffs: Diff[] | null;
-}
-
-export interface PlacementFailure {
-  NodesInPool: number;
-  NodesEvaluated: number;
-  ConstraintFiltered: Record<string, number> | null;
-  DimensionExhausted: Record<string, number> | null;
-  CoalescedFailures: number;
-  Nodes: { NodeID: string; NodeName: string; Reason: string }[];
-}
-
-export type PlacementFailures = Record<string, PlacementFailure> | null;
-
-export type GroupChanges = Record<
-  "Place" | "DestructiveUpdate" | "InPlaceUpdate" | "Stop" | "Ignore" | "Migrate" | "Canary",
-  number
->;
-
-export interface Plan {
-  Diff: Diff;
-  Annotations: {
-    DesiredTGUpdates: Record<string, GroupChanges>;
-    PreemptedAllocs: { ID: string; Name: string }[];
-  };
-  FailedTGAllocs: PlacementFailures;
-  JobModifyIndex: number;
-  Warnings: string;
+  Uid: string;
+  ReplicatedJob: string;
+  Index: number;
+  Replicas: number;
+  Attempt: number;
+  JobAttempt: number;
+  InSet: SpanSpec;
+  GroupName: string;
+  InGroup: SpanSpec;
+  Subdomain: string;
+  Coordinator: string;
+  CoordinatorIndex: number | null;
+  IsGang: boolean;
+  ExclusiveKey: string;
 }
 
 export interface Rollout {
   AutoRevert: boolean;
   AutoPromote: boolean;
-  Promoted: boolean;
+  ProgressDeadline: Nanoseconds;
   RequireProgressBy: DateText;
+  Promoted: boolean;
   DesiredCanaries: number;
-  /** With those that have ended. */
-  PlacedCanaries: string[];
   DesiredTotal: number;
   PlacedAllocs: number;
   HealthyAllocs: number;
   UnhealthyAllocs: number;
+  PlacedCanaries: string[];
 }
 
-export interface Deployment {
-  ID: string;
-  Namespace: string;
-  JobID: string;
-  JobVersion: number;
-  IsRollback: boolean;
-  Status: string;
-  StatusDescription: string;
-  TaskGroups: Record<string, Rollout>;
-  CreateTime: Nanoseconds;
-}
-
-export interface Evaluation {
-  ID: string;
-  Namespace: string;
-  JobID: string;
-  TriggeredBy: string;
-  Status: string;
-  StatusDescription: string;
-  PreviousEval: string;
-  BlockedEval: string;
-  DeploymentID: string;
-  WaitUntil?: DateText;
-  FailedTGAllocs: PlacementFailures;
-  CreateTime: Nanoseconds;
-}
-
-export interface TaskEvent {
+export interface ScalingSpec {
+  Min: number;
+  Max: number | null;
+  Enabled: boolean;
   Type: string;
-  Time: Nanoseconds;
-  DisplayMessage: string;
-  Details: TextMap | null;
-  FailsTask: boolean;
-  ExitCode: number;
-  Signal: number;
-  KillTimeout: Nanoseconds;
+  Policy: unknown;
 }
 
-export interface TaskState {
-  State: "pending" | "running" | "dead";
-  Failed: boolean;
-  Restarts: number;
-  Events: TaskEvent[];
+export interface Scope {
+  Name: string;
+  Description: string;
+  Meta: Record<string, string>;
+  CreateIndex: number;
+  ModifyIndex: number;
 }
 
-export interface AllocationStub {
-  ID: string;
+export interface ServerStats {
+  leader: string;
+  leader_addr: string;
+  server: string;
+}
+
+export interface ServiceSpec {
+  Name: string;
+  Provider: string;
+  Cluster: string;
+  PortLabel: string;
+  Address: string;
+  AddressMode: string;
+  TaskName: string;
+  Tags: string[];
+  CanaryTags: string[];
+  EnableTagOverride: boolean;
+  Meta: Record<string, string>;
+  CanaryMeta: Record<string, string>;
+  OnUpdate: string;
+  Checks: CheckSpec[];
+}
+
+export interface SetAttempt {
+  attempt: number;
+  startTime: DateText;
+  endTime: DateText;
+  cause: string;
+}
+
+export interface SetCondition {
+  type: string;
+  status: string;
+  reason: string;
+  message: string;
+  lastTransitionTime: DateText;
+}
+
+export interface SetEvent {
+  time: DateText;
+  reason: string;
+  message: string;
+}
+
+export interface SetMembership {
+  Name: string;
+  Member: string;
+  Rank: number;
+  Attempt: number;
+  JobAttempt: number;
+}
+
+export interface SetMetadata {
+  name: string;
+  namespace: string;
+  uid: string;
+  resourceVersion: string;
+  creationTimestamp: DateText;
+  deletionTimestamp?: DateText;
+}
+
+export interface SetStatus {
+  state: "running" | "restarting" | "suspended" | "completed" | "failed" | "deleted";
+  createIndex: number;
+  terminalState: string;
+  restarts: number;
+  restartsCountTowardsMax: number;
+  attemptStartTime: DateText;
+  completionTime?: DateText;
+  expirationTime?: DateText;
+  conditions: SetCondition[];
+  earlierAttempts: SetAttempt[];
+  events: SetEvent[];
+  replicatedJobsStatus?: ReplicatedJobStatus[];
+  activeMembers?: number;
+  groups?: string[];
+  tasks?: string[];
+  jobs?: ChildJob[];
+}
+
+export interface Share {
+  Total: number;
+  Used: number;
+}
+
+export interface SharedAllotment {
+  DiskMB: number;
+  Networks?: AllocNetwork[];
+  Ports: AllocPort[];
+}
+
+export interface SpanSpec {
+  JobIndex: number;
+  Jobs: number;
+  FirstRank: number;
+  Members: number;
+}
+
+export interface SpreadSpec {
+  Attribute: string;
+  Weight: number;
+  SpreadTarget: SpreadTargetSpec[];
+}
+
+export interface SpreadTargetSpec {
+  Value: string;
+  Percent: number;
+}
+
+export interface StopOrder {
+  Cause: string;
+  Since: Nanoseconds;
+  Deadline: Nanoseconds;
+  OverrodeBudget: boolean;
+}
+
+export interface Submission {
+  Source: string;
+  Format: string;
+  VariableFlags: Record<string, string>;
+  Variables: string;
+  JobID: string;
+  Namespace: string;
+  Version: number;
+}
+
+export interface SubmittedSet {
   Name: string;
   Namespace: string;
-  JobID: string;
-  JobVersion: number;
-  TaskGroup: string;
-  NodeID: string;
-  NodeName: string;
-  EvalID: string;
-  ClientStatus: "pending" | "running" | "complete" | "failed" | "lost" | "unknown";
-  ClientDescription: string;
-  DesiredDescription: string;
-  Outcome: "" | "succeeded" | "failed" | "interrupted" | "lost";
-  Stop: {
-    Cause: string;
-    Since: Nanoseconds;
-    Deadline: Nanoseconds;
-    OverrodeBudget: boolean;
-  } | null;
-  DeploymentStatus: { Canary: boolean; Healthy: boolean | null } | null;
-  JobSet?: { Name: string; Member: string; Attempt: number };
-  PreviousAllocation: string;
-  NextAllocation: string;
-  TaskStates: Record<string, TaskState>;
-  CreateTime: Nanoseconds;
-  ModifyTime: Nanoseconds;
+  UID: string;
+  Suspended: boolean;
+  TTLSeconds: number | null;
 }
 
-export interface Allocation extends AllocationStub {
-  Job: Job;
-  AllocatedResources: {
-    Tasks: Record<string, { Cpu: { CpuShares: number }; Memory: { MemoryMB: number } }>;
-    Shared: { Ports: { Label: string; Value: number; HostIP: string }[] };
-  };
+export interface SubmittedSets {
+  JobSets: SubmittedSet[];
+  Warnings: string;
+  Index: number;
 }
 
-export interface Check {
-  ID: string;
-  Check: string;
-  Service: string;
-  Status: string;
-  Output: string;
-}
-
-export interface Usage {
-  Timestamp: Nanoseconds;
-  Tasks: Record<
-    string,
-    { ResourceUsage: { CpuStats: { TotalTicks: number }; MemoryStats: { Usage: number } } }
-  >;
-}
-
-export interface FileInfo {
-  Name: string;
-  IsDir: boolean;
-  Size: number;
-  FileMode: string;
-  ModTime: DateText;
+export interface Switch {
+  Enabled: boolean;
 }
 
 export interface Taint {
@@ -363,126 +1112,220 @@ export interface Taint {
   TimeAdded: Nanoseconds;
 }
 
-export interface NodeStub {
+export interface TaskAllotment {
+  Cpu: TaskCpu;
+  Memory: TaskMemory;
+}
+
+export interface TaskCpu {
+  CpuShares: number;
+  ReservedCores: number[];
+}
+
+export interface TaskEvent {
+  Type: string;
+  Time: Nanoseconds;
+  DisplayMessage: string;
+  Details: Record<string, string>;
+  Message: string;
+  FailsTask: boolean;
+  ExitCode: number;
+  Signal: number;
+  KillTimeout: Nanoseconds;
+  StartDelay: number;
+  RestartReason: string;
+  TaskSignal: string;
+  DriverError?: string;
+  DriverMessage?: string;
+  DownloadError?: string;
+  SetupError?: string;
+}
+
+export interface TaskFailure {
+  AllocID: string;
+  Task: string;
+  Message: string;
+  Time: Nanoseconds;
+}
+
+export interface TaskMemory {
+  MemoryMB: number;
+  MemoryMaxMB: number;
+}
+
+export interface TaskSpec {
+  Name: string;
+  Driver: string;
+  User: string;
+  Config: unknown;
+  Env: Record<string, string>;
+  Meta: Record<string, string>;
+  Constraints: ConstraintSpec[];
+  Affinities: AffinitySpec[];
+  Templates: TemplateSpec[];
+  Resources: ResourcesSpec;
+  RestartPolicy: RestartPolicySpec;
+  LogConfig: LogConfigSpec;
+  Lifecycle: LifecycleSpec | null;
+  Leader: boolean;
+  ShutdownDelay: Nanoseconds;
+  KillSignal: string;
+  KillTimeout: Nanoseconds;
+  Artifacts: ArtifactSpec[];
+  VolumeMounts: VolumeMountSpec[];
+  DispatchPayload: DispatchPayloadSpec | null;
+  Services: ServiceSpec[];
+}
+
+export interface TaskState {
+  State: "pending" | "running" | "dead";
+  Failed: boolean;
+  Restarts: number;
+  StartedAt: DateText | null;
+  FinishedAt: DateText | null;
+  LastRestart: DateText | null;
+  Events: TaskEvent[];
+}
+
+export interface TaskUsage {
+  ResourceUsage: ResourceUsage;
+  Timestamp: Nanoseconds;
+}
+
+export interface TemplateSpec {
+  EmbeddedTmpl: string;
+  DestPath: string;
+  Perms: string;
+  Uid: number | null;
+  Gid: number | null;
+  LeftDelim: string;
+  RightDelim: string;
+  Envvars: boolean;
+  ChangeMode: string;
+  ChangeSignal: string;
+  ChangeScript: ChangeScriptSpec | null;
+  Splay: Nanoseconds;
+  Wait: TemplateWaitSpec | null;
+  Once: boolean;
+  ErrMissingKey: boolean;
+  SourcePath: string;
+  IsMounted: boolean;
+}
+
+export interface TemplateWaitSpec {
+  Min: Nanoseconds | null;
+  Max: Nanoseconds | null;
+}
+
+export interface TerminationNotice {
+  Cause: string;
+  Deadline?: DateText;
+}
+
+export interface Token {
+  AccessorID: string;
+  SecretID: string;
+  Name: string;
+  Type: string;
+  Policies: string[];
+  Global: boolean;
+  CreateTime: DateText;
+  ExpirationTime: DateText | null;
+  CreateIndex: number;
+  ModifyIndex: number;
+}
+
+export interface TolerationSpec {
+  Key: string;
+  Operator: string;
+  Value: string;
+  Effect: string;
+  Duration: Nanoseconds | null;
+}
+
+export interface Transition {
+  Migrate: boolean;
+}
+
+export interface Trouble {
+  Kind: "job" | "jobset" | "allocation" | "evaluation" | "deployment" | "node" | "zone";
   ID: string;
   Name: string;
-  Address: string;
-  Zone: string;
-  NodeClass: string;
-  NodePool: string;
-  InstanceID: string;
-  Status: "ready" | "down";
-  StatusDescription: string;
-  SchedulingEligibility: "eligible" | "ineligible";
-  DrainStrategy: (DrainSpec & { StartedAt: DateText; ForceDeadline?: DateText }) | null;
-  LastDrain: { Status: string; UpdatedAt: DateText; Meta: TextMap | null } | null;
-  Taints: Taint[];
-  Drivers: Record<string, { Healthy: boolean; HealthDescription: string }>;
-  NodeResources: { Cpu: { CpuShares: number }; Memory: { MemoryMB: number } };
-}
-
-export interface ClusterNode extends NodeStub {
-  Attributes: TextMap | null;
-  Meta: TextMap | null;
-  MaxKillTimeout: Nanoseconds;
-  Events: { Message: string; Timestamp: DateText }[];
-}
-
-export interface DrainSpec {
-  /** 0 for none. */
-  Deadline: Nanoseconds;
-  Force: boolean;
-  IgnoreSystemJobs: boolean;
-}
-
-export interface ForecastMove {
-  AllocID: string;
-  Name: string;
-  FromName: string;
-  ToName?: string;
-  After: Nanoseconds;
-  OverridesBudget: boolean;
-}
-
-export interface Forecast {
-  Moves: ForecastMove[];
-  Stops: ForecastMove[];
-  Unplaced: { JobID: string; Namespace: string; TaskGroup: string; Count: number }[];
-  Blocked: Reason[];
-  Duration: Nanoseconds;
-  Finishes: boolean;
-}
-
-export interface ReplicatedJob {
-  name: string;
-  replicas?: number | null;
-  dependsOn?: { name: string; status?: string | null }[] | null;
-}
-
-export interface ChildJob {
-  name: string;
-  replicatedJob: string;
-  state: string;
-  message: string;
-  completions: number;
-  succeeded: number;
-  restarts: number;
-}
-
-export interface JobSetStub {
-  metadata: { name: string; namespace: string; uid: string; creationTimestamp: DateText };
-  spec: {
-    replicatedJobs: ReplicatedJob[];
-    suspend: boolean;
-    startupPolicy?: { startupPolicyOrder?: string } | null;
-    failurePolicy?: { maxRestarts?: number | null } | null;
-    ttlSecondsAfterFinished?: number | null;
-  };
-  status: {
-    state: "running" | "restarting" | "suspended" | "completed" | "failed" | "deleted";
-    createIndex: number;
-    restarts: number;
-    restartsCountTowardsMax: number;
-    activeMembers: number;
-    attemptStartTime: DateText;
-    completionTime?: DateText;
-    expirationTime?: DateText;
-    conditions: { type: string; status: string; message: string }[];
-    earlierAttempts: { attempt: number; startTime: DateText; endTime: DateText; cause: string }[];
-    events: { time: DateText; reason: string; message: string }[];
-  };
-}
-
-export interface JobSet extends JobSetStub {
-  status: JobSetStub["status"] & { jobs: ChildJob[] };
-}
-
-export interface SubmittedSet {
-  Name: string;
   Namespace: string;
-  /** Empty if no set has that name yet. */
-  UID: string;
-  /** As the set would be. An older server gives neither. */
-  Suspended?: boolean;
-  TTLSeconds?: number | null;
+  State: string;
+  Failing: boolean;
+  Failure: TaskFailure | null;
+  Reasons: Reason[];
 }
 
-export interface JobSetReceipt {
-  JobSets: SubmittedSet[];
-  Warnings: string;
+export interface UiSpec {
+  Description: string;
+  Links: LinkSpec[];
 }
 
-export interface Server {
-  Name: string;
-  Addr: string;
-  Port: number;
-  Status: string;
-  Tags: { dc: string; drover: string };
+export interface Unplaced {
+  JobID: string;
+  Namespace: string;
+  TaskGroup: string;
+  Count: number;
+  HasBudget: boolean;
+  FailedTGAllocs: Record<string, PlacementFailure> | null;
+}
+
+export interface UpdateStrategySpec {
+  Stagger: Nanoseconds;
+  MaxParallel: number;
+  HealthCheck: string;
+  MinHealthyTime: Nanoseconds;
+  HealthyDeadline: Nanoseconds;
+  ProgressDeadline: Nanoseconds;
+  Canary: number;
+  AutoRevert: boolean;
+  AutoPromote: boolean;
 }
 
 export interface Variable {
   Namespace: string;
   Path: string;
-  Items?: TextMap;
+  Items?: Record<string, string>;
+  CreateIndex: number;
+  ModifyIndex: number;
+  CreateTime: Nanoseconds;
   ModifyTime: Nanoseconds;
+}
+
+export interface VolumeMountSpec {
+  Volume: string;
+  Destination: string;
+  ReadOnly: boolean;
+  PropagationMode: string;
+  SELinuxLabel: string;
+}
+
+export interface VolumeSpec {
+  Name: string;
+  Type: string;
+  Source: string;
+  ReadOnly: boolean;
+  AccessMode: string;
+  AttachmentMode: string;
+  PathType: string;
+  PermittedVolumes: string[] | null;
+}
+
+export interface Why {
+  Kind: "job" | "jobset" | "allocation" | "evaluation" | "deployment" | "node" | "zone";
+  ID: string;
+  State: string;
+  Reasons: Reason[];
+}
+
+export interface Zone {
+  Name: string;
+  State: string;
+  Nodes: number;
+  Unhealthy: number;
+  Rate: number;
+  Waiting: number;
+  Held: boolean;
 }

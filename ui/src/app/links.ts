@@ -31,7 +31,9 @@ export const links = {
   find: (text: string) => `/ui/find/${encode(text)}`,
 };
 
-export function linkTo({ Kind, ID, Namespace }: Match, tab?: string): string {
+export type Target = Pick<Match, "Kind" | "ID" | "Namespace">;
+
+export function linkTo({ Kind, ID, Namespace }: Target, tab?: string): string {
   switch (Kind) {
     case "job":
       return links.job(ID, Namespace, tab);

@@ -1,4 +1,4 @@
-import type { Kind } from "../api/types";
+import type { Match } from "../api/types";
 
 type PlainView =
   | "overview"
@@ -20,7 +20,7 @@ export type Route =
   | { view: "allocation"; id: string; tab: string }
   | { view: "node" | "evaluation" | "deployment"; id: string }
   | { view: "variables"; prefix: string }
-  | { view: "find"; text: string; kind?: Kind; tab?: string };
+  | { view: "find"; text: string; kind?: Match["Kind"]; tab?: string };
 
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 const JOB_TAB =

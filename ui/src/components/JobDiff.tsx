@@ -1,12 +1,12 @@
-import type { Change, Diff, FieldDiff } from "../api/types";
+import type { Diff, FieldDiff } from "../api/types";
 import { duration, millis } from "../lib/format";
 import { Tag } from "./Badge";
 
-const MARKS: Record<Change, string> = { Added: "+", Deleted: "−", Edited: "~", None: "" };
+const MARKS: Record<Diff["Type"], string> = { Added: "+", Deleted: "−", Edited: "~", None: "" };
 /** These fields hold nanoseconds. */
 const DURATION = /(Timeout|Delay|Deadline|Interval|Time|Stagger|Splay|Duration|Grace|After)$/;
 
-const isChange = ({ Type }: { Type: Change }) => Type !== "None";
+const isChange = ({ Type }: Diff | FieldDiff) => Type !== "None";
 
 function shown(name: string, value: string): string {
   const isDuration = DURATION.test(name) && /^[1-9]\d*0{6}$/.test(value);
@@ -15,7 +15,7 @@ function shown(name: string, value: string): string {
   return length % 1000 === 0 ? duration(length, 4) : `${length}ms`;
 }
 
-function Annotations({ of }: { of: { Annotations?: string[] | null } }) {
+function Annotations({ of }: { of: Diff | FieldDiff }) {
   return (
     <>
       {of.Annotations?.map((text) => (
@@ -40,11 +40,11 @@ function FieldLine({ field }: { field: FieldDiff }) {
 }
 
 function Contents({ diff }: { diff: Diff }) {
-  const blocks = (kind: string, list?: Diff[] | null) =>
+  const blocks = (kind: string, list?: Diff[]) =>
     list?.filter(isChange).map((block, index) => <Block key={index} kind={kind} diff={block} />);
   return (
     <ul>
-      {diff.Fields?.filter(isChange).map((field, index) => (
+      {diff.Fields.filter(isChange).map((field, index) => (
         <FieldLine key={index} field={field} />
       ))}
       {blocks("", diff.Objects)}

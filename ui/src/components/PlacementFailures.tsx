@@ -1,4 +1,4 @@
-import type { PlacementFailure, PlacementFailures as Failures } from "../api/types";
+import type { Evaluation, PlacementFailure } from "../api/types";
 import { count } from "../lib/format";
 import { NodeLink } from "./Links";
 import { LongTable } from "./Table";
@@ -6,8 +6,8 @@ import { LongTable } from "./Table";
 function causesOf(failure: PlacementFailure): string[] {
   if (failure.NodesInPool === 0) return ["Its node pool has no nodes."];
   const { NodesEvaluated: tried, NodesInPool: all } = failure;
-  const each = (counts: Record<string, number> | null, verb: string) =>
-    Object.entries(counts ?? {}).map(([what, nodes]) => `${count(nodes, "node")} ${verb} ${what}`);
+  const each = (counts: Record<string, number>, verb: string) =>
+    Object.entries(counts).map(([what, nodes]) => `${count(nodes, "node")} ${verb} ${what}`);
   return [
     ...(tried < all ? [`${count(all - tried, "node")} not available to it`] : []),
     ...each(failure.ConstraintFiltered, "ruled out by"),
@@ -15,7 +15,7 @@ function causesOf(failure: PlacementFailure): string[] {
   ];
 }
 
-export function PlacementFailures({ failures }: { failures: Failures }) {
+export function PlacementFailures({ failures }: { failures: Evaluation["FailedTGAllocs"] }) {
   return (
     <>
       {Object.entries(failures ?? {}).map(([group, failure]) => (

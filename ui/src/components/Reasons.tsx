@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { endpoint } from "../api/http";
 import { type Pace, type Reading, useApi } from "../api/live";
 import { useRights } from "../api/rights";
-import type { Kind, Reason, Why } from "../api/types";
+import type { Match, Reason, Why } from "../api/types";
 import { links } from "../app/links";
 import { Tag, type Tone } from "./Badge";
 import { Copyable } from "./Copy";
@@ -108,7 +108,12 @@ export function Reasons({
   );
 }
 
-export function useWhy(kind: Kind, id: string, namespace?: string, pace?: Pace): Reading<Why> {
+export function useWhy(
+  kind: Match["Kind"],
+  id: string,
+  namespace?: string,
+  pace?: Pace,
+): Reading<Why> {
   return useApi<Why>(id ? endpoint(["why", id], { kind, namespace }) : null, pace);
 }
 

@@ -1,7 +1,7 @@
-import type { Kind } from "../api/types";
+import type { Match } from "../api/types";
 import type { IconName } from "./Icon";
 
-export const KINDS: Record<Kind, { name: string; icon: IconName }> = {
+export const KINDS: Record<Match["Kind"], { name: string; icon: IconName }> = {
   job: { name: "job", icon: "job" },
   jobset: { name: "job set", icon: "jobset" },
   allocation: { name: "allocation", icon: "allocation" },

@@ -1,6 +1,6 @@
 import { endpoint, withQuery } from "../api/http";
 import { useApi } from "../api/live";
-import type { Deployment, Kind, Match } from "../api/types";
+import type { Deployment, Match } from "../api/types";
 import { links, linkTo } from "../app/links";
 import { Redirect, useAddress } from "../app/location";
 import { KINDS } from "../components/kinds";
@@ -10,7 +10,7 @@ import { Empty, Loaded } from "../components/States";
 
 interface Props {
   text: string;
-  kind?: Kind;
+  kind?: Match["Kind"];
   tab?: string;
 }
 

@@ -1,17 +1,17 @@
 import { endpoint } from "../api/http";
 import { useApi } from "../api/live";
-import type { Server } from "../api/types";
+import type { Member, Members } from "../api/types";
 import { Badge, Tag } from "../components/Badge";
 import { Page } from "../components/Layout";
 import { Loaded, Unread } from "../components/States";
 import { Table } from "../components/Table";
 
-const addressOf = ({ Addr, Port }: Server) => `${Addr.includes(":") ? `[${Addr}]` : Addr}:${Port}`;
+const addressOf = ({ Addr, Port }: Member) => `${Addr.includes(":") ? `[${Addr}]` : Addr}:${Port}`;
 
 export function Servers() {
-  const reading = useApi<{ Members: Server[] }>(endpoint(["agent", "members"]), "watch");
+  const reading = useApi<Members>(endpoint(["agent", "members"]), "watch");
   const leader = useApi<string>(endpoint(["status", "leader"]));
-  const nameOf = (server: Server) => (
+  const nameOf = (server: Member) => (
     <>
       <b>{server.Name}</b> {addressOf(server) === leader.data && <Tag tone="busy">leader</Tag>}
     </>

@@ -99,7 +99,7 @@ export function TokenView() {
                 facts={{
                   Name,
                   Type,
-                  Policies: Policies?.join(", "),
+                  Policies: Policies.join(", "),
                   Expires: ExpirationTime ? <Relative at={ExpirationTime} /> : "never",
                 }}
               />

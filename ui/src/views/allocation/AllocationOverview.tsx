@@ -1,6 +1,6 @@
 import { endpoint } from "../../api/http";
 import { useApi } from "../../api/live";
-import type { Allocation, Check, Task } from "../../api/types";
+import type { Allocation, CheckResult, TaskSpec } from "../../api/types";
 import { links } from "../../app/links";
 import { Badge } from "../../components/Badge";
 import { Copyable } from "../../components/Copy";
@@ -46,7 +46,7 @@ function FailureCard({ allocation }: Props) {
 
 function Checks({ allocation }: Props) {
   const url = endpoint(["client", "allocation", allocation.ID, "checks"]);
-  const reading = useApi<Record<string, Check>>(url);
+  const reading = useApi<Record<string, CheckResult>>(url);
   const checks = Object.values(reading.data ?? {});
   const unread = <Unread what="Its checks" reading={reading} />;
   if (checks.length === 0) return unread;
@@ -68,8 +68,8 @@ function Checks({ allocation }: Props) {
   );
 }
 
-function TaskCard({ allocation, task }: Props & { task: Task }) {
-  const allotted = allocation.AllocatedResources.Tasks[task.Name];
+function TaskCard({ allocation, task }: Props & { task: TaskSpec }) {
+  const allotted = allocation.AllocatedResources?.Tasks[task.Name];
   return (
     <Card title={`Task ${task.Name}`}>
       <Facts
@@ -81,7 +81,7 @@ function TaskCard({ allocation, task }: Props & { task: Task }) {
           CPU: allotted && megahertz(allotted.Cpu.CpuShares),
           Memory: allotted && mebibytes(allotted.Memory.MemoryMB),
           kill_timeout: duration(millis(task.KillTimeout)),
-          Restarts: allocation.TaskStates[task.Name]?.Restarts,
+          Restarts: allocation.TaskStates?.[task.Name]?.Restarts,
         }}
       />
     </Card>
@@ -111,7 +111,7 @@ function Details({ allocation }: Props) {
 
 export function AllocationOverview({ allocation }: Props) {
   const why = useWhy("allocation", allocation.ID);
-  const ports = allocation.AllocatedResources.Shared.Ports.map(
+  const ports = (allocation.AllocatedResources?.Shared.Ports ?? []).map(
     (port) => [port.Label, `${port.HostIP}:${port.Value}`] as const,
   );
   return (

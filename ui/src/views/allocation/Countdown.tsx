@@ -42,7 +42,7 @@ function Clock({ from, to, headline, children }: ClockProps) {
 }
 
 function TaskClock({ task, signal }: { task: string; signal: TaskEvent }) {
-  const limit = signal.Details?.limited_by ?? "kill_timeout";
+  const limit = signal.Details.limited_by ?? "kill_timeout";
   return (
     <Clock
       from={millis(signal.Time)}
@@ -58,7 +58,7 @@ function TaskClock({ task, signal }: { task: string; signal: TaskEvent }) {
 /** While tasks are being stopped or restarted: how long each has, and which limit says so. */
 export function Countdown({ allocation }: { allocation: AllocationStub }) {
   const { Stop, TaskStates } = allocation;
-  const signalled = Object.entries(TaskStates).flatMap(([task, state]) => {
+  const signalled = Object.entries(TaskStates ?? {}).flatMap(([task, state]) => {
     const signal = signalOf(state);
     return signal ? [{ task, signal }] : [];
   });

@@ -144,7 +144,7 @@ export function Logs({ allocation }: { allocation: Allocation }) {
         <Output
           key={`${task} ${stream}`}
           log={{ allocation: allocation.ID, task, stream }}
-          isLive={!hasEnded(allocation) && allocation.TaskStates[task]?.State !== "dead"}
+          isLive={!hasEnded(allocation) && allocation.TaskStates?.[task]?.State !== "dead"}
           filter={filter}
           wraps={wraps}
         />

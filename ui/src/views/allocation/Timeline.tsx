@@ -80,7 +80,7 @@ function Lanes({ allocation }: { allocation: AllocationStub }) {
   const isOver = hasEnded(allocation);
   const present = useNow(isOver ? null : 1000);
   const end = isOver ? millis(allocation.ModifyTime) : present;
-  const lanes = Object.entries(allocation.TaskStates).map(([task, state]) => ({
+  const lanes = Object.entries(allocation.TaskStates ?? {}).map(([task, state]) => ({
     task,
     spans: spansOf(state, end),
   }));
@@ -123,7 +123,7 @@ function toneOf(event: TaskEvent): Tone {
 }
 
 export function Timeline({ allocation }: { allocation: AllocationStub }) {
-  const tasks = Object.entries(allocation.TaskStates);
+  const tasks = Object.entries(allocation.TaskStates ?? {});
   const events = tasks.flatMap(([task, state]) =>
     inOrder(state).map((event, index, all): Happening => {
       const hasFailed = isFailure(event, index, all);

@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { endpoint } from "../../api/http";
 import { useApi } from "../../api/live";
-import type { Allocation, Usage } from "../../api/types";
+import type { Allocation, AllocUsage } from "../../api/types";
 import { Chart } from "../../components/Chart";
 import { Card } from "../../components/Layout";
 import { Empty, Failure, Loading, Note } from "../../components/States";
@@ -18,9 +18,9 @@ function TaskCharts({
 }: {
   allocation: Allocation;
   task: string;
-  samples: Usage[];
+  samples: AllocUsage[];
 }) {
-  const allotted = allocation.AllocatedResources.Tasks[task];
+  const allotted = allocation.AllocatedResources?.Tasks[task];
   const own = samples.flatMap(({ Timestamp, Tasks }) => {
     const usage = Tasks[task]?.ResourceUsage;
     return usage ? [{ time: millis(Timestamp), ...usage }] : [];
@@ -48,11 +48,11 @@ function TaskCharts({
 export function UsageCharts({ allocation }: { allocation: Allocation }) {
   const isRunning = !hasEnded(allocation) && runningTasksOf(allocation).length > 0;
   const url = endpoint(["client", "allocation", allocation.ID, "stats"]);
-  const { data: latest, error } = useApi<Usage>(isRunning ? url : null, "sample");
-  const [samples, setSamples] = useState<Usage[]>([]);
+  const { data: latest, error } = useApi<AllocUsage>(isRunning ? url : null, "sample");
+  const [samples, setSamples] = useState<AllocUsage[]>([]);
   useEffect(() => {
     if (!latest) return;
-    const isRecent = ({ Timestamp }: Usage) => Timestamp > latest.Timestamp - KEPT_FOR;
+    const isRecent = ({ Timestamp }: AllocUsage) => Timestamp > latest.Timestamp - KEPT_FOR;
     setSamples((old) => [...old.filter(isRecent), latest]);
   }, [latest]);
 

@@ -1,5 +1,5 @@
 // What an allocation's record means.
-import type { Allocation, AllocationStub, Group, Task, TaskEvent } from "../../api/types";
+import type { Allocation, AllocationStub, GroupSpec, TaskEvent, TaskSpec } from "../../api/types";
 
 export function hasEnded(allocation: AllocationStub): boolean {
   return allocation.Outcome !== "";
@@ -10,18 +10,18 @@ export function stateOf(allocation: AllocationStub): string {
   if (Outcome) return Outcome === "interrupted" ? "stopped" : Outcome;
   if (ClientStatus === "unknown") return ClientStatus;
   if (Stop) return "stopping";
-  const isBetweenRuns = Object.values(allocation.TaskStates).some(
+  const isBetweenRuns = Object.values(allocation.TaskStates ?? {}).some(
     (task) => task.State === "pending" && task.Restarts > 0,
   );
   if (isBetweenRuns) return "restarting";
   return ClientStatus === "pending" ? "starting" : ClientStatus;
 }
 
-export function groupOf({ Job, TaskGroup }: Allocation): Group | undefined {
+export function groupOf({ Job, TaskGroup }: Allocation): GroupSpec | undefined {
   return Job.TaskGroups.find((group) => group.Name === TaskGroup);
 }
 
-export function tasksOf(allocation: Allocation): Task[] {
+export function tasksOf(allocation: Allocation): TaskSpec[] {
   return groupOf(allocation)?.Tasks ?? [];
 }
 
@@ -29,11 +29,11 @@ export function hasChecks(allocation: Allocation): boolean {
   const services = [groupOf(allocation), ...tasksOf(allocation)].flatMap(
     (owner) => owner?.Services ?? [],
   );
-  return services.some(({ Checks }) => Checks?.length);
+  return services.some(({ Checks }) => Checks.length > 0);
 }
 
 export function runningTasksOf({ TaskStates }: AllocationStub): string[] {
-  return Object.entries(TaskStates)
+  return Object.entries(TaskStates ?? {})
     .filter(([, task]) => task.State === "running")
     .map(([name]) => name);
 }
@@ -52,7 +52,7 @@ export interface Mishap {
 
 /** The latest thing that went wrong, by its cause rather than by the giving up that followed. */
 export function latestMishap({ TaskStates }: AllocationStub): Mishap | undefined {
-  const mishaps = Object.entries(TaskStates).flatMap(([task, { Events }]) => {
+  const mishaps = Object.entries(TaskStates ?? {}).flatMap(([task, { Events }]) => {
     const failures = Events.filter(isFailure);
     const event = failures.findLast(({ Type }) => Type !== "Not Restarting") ?? failures.at(-1);
     return event ? [{ task, event }] : [];

@@ -2,7 +2,7 @@ import { equals } from "../../api/filters";
 import { endpoint } from "../../api/http";
 import { useApi } from "../../api/live";
 import { useRights } from "../../api/rights";
-import type { Deployment, Evaluation, Group, Job, JobSummary, Reason } from "../../api/types";
+import type { Deployment, Evaluation, GroupSpec, Job, JobSummary, Reason } from "../../api/types";
 import { links } from "../../app/links";
 import { PartsBar } from "../../components/Bars";
 import { Opener } from "../../components/Dialog";
@@ -41,7 +41,7 @@ function Unplaced({ job }: Props) {
   );
 }
 
-function sizeOf({ Tasks }: Group): string {
+function sizeOf({ Tasks }: GroupSpec): string {
   const of = (resource: "CPU" | "Cores" | "MemoryMB") =>
     sum(Tasks.map((task) => task.Resources[resource]));
   const cpu = of("Cores") > 0 ? `${of("Cores")} cores` : megahertz(of("CPU"));
@@ -53,7 +53,7 @@ function Groups({ job, summary }: Props) {
   const mayScale = useRights().may("scale-job", job.Namespace) && isScalable;
   const tallies = new Map(Object.entries(summary?.Summary ?? {}));
   const slotsFailed = summary?.SlotsFailed ?? 0;
-  const bar = ({ Name }: Group) => {
+  const bar = ({ Name }: GroupSpec) => {
     const tally = tallies.get(Name);
     return tally && <PartsBar parts={partsOf(job, [tally], slotsFailed)} />;
   };
@@ -117,7 +117,7 @@ function Details({ job }: Props) {
           Schedule: schedule && <code>{crons.join(", ")}</code>,
           "Time zone": schedule?.TimeZone,
           Priority: job.Priority,
-          Datacenters: job.Datacenters?.join(", "),
+          Datacenters: job.Datacenters.join(", "),
           "Node pool": job.NodePool,
           Namespace: job.Namespace,
         }}

@@ -1,5 +1,5 @@
 import { useApi } from "../../api/live";
-import type { Job, JobKey, JobSummary } from "../../api/types";
+import type { Job, JobSummary } from "../../api/types";
 import { links } from "../../app/links";
 import { Badge, NamespaceTag } from "../../components/Badge";
 import { type Crumb, Page, Tabs } from "../../components/Layout";
@@ -12,7 +12,7 @@ import { Definition } from "./Definition";
 import { Deployments } from "./Deployments";
 import { JobActions } from "./JobActions";
 import { JobOverview } from "./JobOverview";
-import { isParent, jobUrl, stateOf } from "./state";
+import { isParent, type JobKey, jobUrl, stateOf } from "./state";
 import { Versions } from "./Versions";
 
 function JobAllocations({ job }: { job: Job }) {

@@ -1,13 +1,13 @@
 import { useState } from "preact/hooks";
 import { put } from "../../api/http";
-import type { Group, Job } from "../../api/types";
+import type { GroupSpec, Job } from "../../api/types";
 import { Confirm } from "../../components/Confirm";
 import { TextField } from "../../components/Fields";
 import { Note } from "../../components/States";
 import { count, number } from "../../lib/format";
 import { jobPremise, jobUrl } from "./state";
 
-export function ScaleDialog({ job, group }: { job: Job; group: Group }) {
+export function ScaleDialog({ job, group }: { job: Job; group: GroupSpec }) {
   const [text, setText] = useState(String(group.Count));
   const wanted = /^\d+$/.test(text) ? Number(text) : group.Count;
   const change = wanted - group.Count;

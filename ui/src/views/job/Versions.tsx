@@ -1,7 +1,7 @@
 import { put } from "../../api/http";
 import { useApi } from "../../api/live";
 import { useRights } from "../../api/rights";
-import type { Diff, Job, Versions as History } from "../../api/types";
+import type { Diff, Job, JobVersions } from "../../api/types";
 import { Tag } from "../../components/Badge";
 import { Confirm } from "../../components/Confirm";
 import { Opener } from "../../components/Dialog";
@@ -73,7 +73,7 @@ function VersionCard({ job, version, diff }: Props & { diff?: Diff }) {
 }
 
 export function Versions({ job }: { job: Job }) {
-  const reading = useApi<History>(jobUrl(job, "versions", { diffs: true }));
+  const reading = useApi<JobVersions>(jobUrl(job, "versions", { diffs: true }));
   return (
     <Loaded reading={reading}>
       {({ Versions: versions, Diffs: diffs }) =>

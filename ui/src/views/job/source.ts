@@ -2,7 +2,7 @@ import { useCallback } from "preact/hooks";
 import { ApiError, get } from "../../api/http";
 import type { Reading } from "../../api/live";
 import { useAnswer } from "../../api/question";
-import type { Job, JobKey, Submission } from "../../api/types";
+import type { Job, Submission } from "../../api/types";
 import { jobUrl } from "./state";
 
 export interface Source {
@@ -23,7 +23,7 @@ export function asJson(job: Job): Source {
 
 /** The file that this version came from; null if none was kept. */
 export async function submissionOf(
-  job: JobKey & { Version: number },
+  job: Pick<Job, "ID" | "Namespace" | "Version">,
   signal?: AbortSignal,
 ): Promise<Submission | null> {
   try {

@@ -1,9 +1,11 @@
 // What a job's record and summary mean.
 import { endpoint, type Query } from "../../api/http";
 import { type Premise, premiseAbout } from "../../api/premise";
-import type { Job, JobKey, JobStub, JobSummary, Tally } from "../../api/types";
+import type { GroupSummary, Job, JobStub, JobSummary } from "../../api/types";
 import type { Part } from "../../components/Bars";
 import { sum } from "../../lib/format";
+
+export type JobKey = Pick<Job, "ID" | "Namespace">;
 
 export function jobUrl({ ID, Namespace }: JobKey, route = "", query: Query = {}): string {
   const segments = route.split("/").filter(Boolean);
@@ -52,14 +54,14 @@ export function stateOf(job: Job | JobStub, summary?: JobSummary): string {
   return summary ? "complete" : job.Status;
 }
 
-export function total(summary: JobSummary | undefined, ...states: (keyof Tally)[]): number {
+export function total(summary: JobSummary | undefined, ...states: (keyof GroupSummary)[]): number {
   const tallies = Object.values(summary?.Summary ?? {});
   return sum(tallies.flatMap((tally) => states.map((state) => tally[state])));
 }
 
 /** Leaves out what is only history: a service's ended allocations, and retried failures. */
-export function partsOf(job: Job | JobStub, tallies: Tally[], slotsFailed: number): Part[] {
-  const of = (state: keyof Tally) => sum(tallies.map((tally) => tally[state]));
+export function partsOf(job: Job | JobStub, tallies: GroupSummary[], slotsFailed: number): Part[] {
+  const of = (state: keyof GroupSummary) => sum(tallies.map((tally) => tally[state]));
   const isBatch = job.Type.endsWith("batch");
   return [
     { label: "running", amount: of("Running"), tone: "good" },

@@ -1,4 +1,5 @@
-import type { ChildJob, JobSet } from "../../api/types";
+import type { JobSet } from "../../api/manifest";
+import type { ChildJob } from "../../api/types";
 import { Badge, toneOf } from "../../components/Badge";
 import { classes, number } from "../../lib/format";
 import { type Dependency, layOut, type Vertex } from "./layout";
@@ -54,7 +55,8 @@ function Box({ vertex, jobs }: { vertex: Vertex; jobs: ChildJob[] }) {
 export function Graph({ set }: { set: JobSet }) {
   const byName = layOut(set.spec);
   const vertices = [...byName.values()];
-  const jobsOf = (name: string) => set.status.jobs.filter((job) => job.replicatedJob === name);
+  const jobsOf = (name: string) =>
+    (set.status.jobs ?? []).filter((job) => job.replicatedJob === name);
   const size = {
     width: Math.max(...vertices.map(leftOf)) + BOX.width,
     height: Math.max(...vertices.map(topOf)) + BOX.height + GAP.y / 2 + 2,

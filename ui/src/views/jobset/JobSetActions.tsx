@@ -1,7 +1,7 @@
 import { put, remove } from "../../api/http";
+import type { JobSet } from "../../api/manifest";
 import { type Premise, premiseAbout } from "../../api/premise";
 import { useRights } from "../../api/rights";
-import type { JobSet } from "../../api/types";
 import { links } from "../../app/links";
 import { ActionButton } from "../../components/ActionButton";
 import { Confirm } from "../../components/Confirm";
@@ -22,7 +22,7 @@ function premiseOf(set: JobSet): Premise {
   ]);
 }
 
-function stops({ status: { activeMembers, state } }: JobSet): string {
+function stops({ status: { activeMembers = 0, state } }: JobSet): string {
   if (activeMembers > 0) return `${count(activeMembers, "member")} will be stopped. `;
   return /^(running|restarting)$/.test(state) ? "Any member that starts will be stopped. " : "";
 }

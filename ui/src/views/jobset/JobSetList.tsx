@@ -1,6 +1,6 @@
 import { contains } from "../../api/filters";
 import { endpoint } from "../../api/http";
-import type { JobSetStub } from "../../api/types";
+import type { JobSet } from "../../api/manifest";
 import { links } from "../../app/links";
 import { useParameter } from "../../app/location";
 import { Badge, NamespaceTag } from "../../components/Badge";
@@ -23,7 +23,7 @@ export function JobSetList() {
         <NamespaceSelect />
       </div>
       <div class="card">
-        <PagedTable<JobSetStub>
+        <PagedTable<JobSet>
           label="Job sets"
           url={endpoint(["jobsets"], { namespace: useNamespace(), filter })}
           pace="watch"
@@ -47,7 +47,7 @@ export function JobSetList() {
             {
               title: "Active members",
               minor: true,
-              cell: ({ status }) => number(status.activeMembers),
+              cell: ({ status }) => number(status.activeMembers ?? 0),
             },
             { title: "Restarts", minor: true, cell: ({ status }) => status.restarts },
             {

@@ -1,5 +1,6 @@
 import { useApi } from "../../api/live";
-import type { ChildJob, JobSet } from "../../api/types";
+import type { JobSet } from "../../api/manifest";
+import type { ChildJob } from "../../api/types";
 import { links } from "../../app/links";
 import { Badge, NamespaceTag } from "../../components/Badge";
 import { Events } from "../../components/Events";
@@ -30,7 +31,7 @@ function Children({ set }: Props) {
     <Card title="Jobs" flush>
       <LongTable
         label="Jobs"
-        rows={set.status.jobs}
+        rows={set.status.jobs ?? []}
         perPage={10}
         keyOf={(job) => job.name}
         columns={[

@@ -1,5 +1,5 @@
 // A job set's attempts, its verdict, and how long it is kept.
-import type { JobSet } from "../../api/types";
+import type { JobSet } from "../../api/manifest";
 import { Badge } from "../../components/Badge";
 import { Card } from "../../components/Layout";
 import { LogsLink } from "../../components/Reasons";

@@ -1,5 +1,5 @@
 // Lays a set's replicated jobs out in columns, each to the right of all that it depends on.
-import type { JobSetStub } from "../../api/types";
+import type { JobSetSpec } from "../../api/manifest";
 
 export interface Dependency {
   name: string;
@@ -14,7 +14,7 @@ export interface Vertex {
   row: number;
 }
 
-function dependenciesOf(spec: JobSetStub["spec"], index: number): Dependency[] {
+function dependenciesOf(spec: JobSetSpec, index: number): Dependency[] {
   const previous = spec.replicatedJobs[index - 1];
   // It waits for all earlier ones, which follows from a chain.
   if (spec.startupPolicy?.startupPolicyOrder === "InOrder" && previous)
@@ -24,7 +24,7 @@ function dependenciesOf(spec: JobSetStub["spec"], index: number): Dependency[] {
 }
 
 /** The server refuses a cycle. */
-export function layOut(spec: JobSetStub["spec"]): Map<string, Vertex> {
+export function layOut(spec: JobSetSpec): Map<string, Vertex> {
   const needs = new Map(
     spec.replicatedJobs.map(({ name }, index) => [name, dependenciesOf(spec, index)]),
   );

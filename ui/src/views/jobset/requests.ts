@@ -1,5 +1,5 @@
 import { endpoint } from "../../api/http";
-import type { JobSet } from "../../api/types";
+import type { JobSet } from "../../api/manifest";
 
 export function setUrl(name: string, namespace: string, ...route: string[]): string {
   return endpoint(["jobset", name, ...route], { namespace });

@@ -1,7 +1,7 @@
 import { useCallback, useState } from "preact/hooks";
 import { endpoint, put } from "../../api/http";
 import { useAnswer } from "../../api/question";
-import type { DrainSpec, Forecast, ForecastMove, NodeStub } from "../../api/types";
+import type { DrainStrategy, Forecast, ForecastMove, NodeStub } from "../../api/types";
 import { Tag } from "../../components/Badge";
 import { Confirm } from "../../components/Confirm";
 import { Checkbox, type Option, Select } from "../../components/Fields";
@@ -26,21 +26,26 @@ const DEADLINES: Option[] = [
   [FORCE, "Now: stop everything at once"],
 ];
 
-type Drain = NonNullable<NodeStub["DrainStrategy"]>;
+/** What a request sets. A `Deadline` of 0 is none. */
+type DrainSpec = Pick<DrainStrategy, "Deadline" | "Force" | "IgnoreSystemJobs">;
 
-function keeping({ Force, ForceDeadline }: Drain): Option {
+function keeping({ Force, ForceDeadline }: DrainStrategy): Option {
   const end = ForceDeadline ? `by ${dateAndTime(millis(ForceDeadline))}` : "no deadline";
   return [KEEP, `Unchanged: ${Force ? "forced, " : ""}${end}`];
 }
 
 /** The agent counts a deadline from each request. One that is past must not become 0, for none. */
-function timeLeftOf(drain: Drain | null): number {
+function timeLeftOf(drain: DrainStrategy | null): number {
   return drain?.ForceDeadline
     ? Math.round(Math.max(millis(drain.ForceDeadline) - now(), 1)) * 1e6
     : 0;
 }
 
-function specOf(deadline: string, IgnoreSystemJobs: boolean, present: Drain | null): DrainSpec {
+function specOf(
+  deadline: string,
+  IgnoreSystemJobs: boolean,
+  present: DrainStrategy | null,
+): DrainSpec {
   if (deadline !== KEEP && deadline !== FORCE)
     return { Deadline: Number(deadline) * MINUTE, Force: false, IgnoreSystemJobs };
   // The deadline of a forced drain still bounds the graces, so forcing one keeps it.

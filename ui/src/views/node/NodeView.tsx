@@ -1,6 +1,6 @@
 import { endpoint } from "../../api/http";
 import { type Reading, useApi } from "../../api/live";
-import type { ClusterMap, ClusterNode, Why } from "../../api/types";
+import type { ClusterMap, Node as ClusterNode, Why } from "../../api/types";
 import { links } from "../../app/links";
 import { Badge, Tag } from "../../components/Badge";
 import { Meter } from "../../components/Bars";

@@ -1,4 +1,4 @@
-import type { GroupChanges, Plan } from "../../api/types";
+import type { AllocationStub, GroupChanges, Plan } from "../../api/types";
 import { Tag, type Tone } from "../../components/Badge";
 import { JobDiff } from "../../components/JobDiff";
 import { PlacementFailures } from "../../components/PlacementFailures";
@@ -17,7 +17,7 @@ const CHANGES: [keyof GroupChanges, string, Tone][] = [
 
 const MOST_VICTIMS_NAMED = 10;
 
-function Preemptions({ victims }: { victims: { Name: string }[] }) {
+function Preemptions({ victims }: { victims: AllocationStub[] }) {
   if (victims.length === 0) return null;
   const names = victims.slice(0, MOST_VICTIMS_NAMED).map(({ Name }) => Name);
   return (
@@ -46,7 +46,7 @@ export function PlanReport({ plan }: { plan: Plan }) {
       {plan.Warnings && <Note tone="warn">{plan.Warnings.trim()}</Note>}
       <Preemptions victims={plan.Annotations.PreemptedAllocs} />
       <PlacementFailures failures={plan.FailedTGAllocs} />
-      <JobDiff diff={plan.Diff} />
+      {plan.Diff && <JobDiff diff={plan.Diff} />}
     </>
   );
 }

@@ -1,10 +1,13 @@
 import { ApiError, endpoint, messageOf, put } from "../../api/http";
-import type { JobKey, Plan, Submission } from "../../api/types";
+import type { Job, Plan, Submission } from "../../api/types";
 import type { Source } from "../job/source";
-import { jobUrl } from "../job/state";
+import { type JobKey, jobUrl } from "../job/state";
 
 /** A whole job, of which the page reads only the key. */
-export type Spec = JobKey & { Stop?: boolean };
+export type Spec = JobKey & Partial<Pick<Job, "Stop">>;
+
+/** What a request has to give of a submission. */
+type SourceFile = Pick<Submission, "Source" | "Format" | "Variables">;
 
 const isJson = (text: string) => text.trimStart().startsWith("{");
 
@@ -42,12 +45,12 @@ export function plan(spec: Spec, signal: AbortSignal): Promise<Plan> {
   return put(jobUrl(spec, "plan"), { Job: spec, Diff: true }, signal);
 }
 
-export function asSubmission({ text, variables }: Source): Submission {
+export function asSubmission({ text, variables }: Source): SourceFile {
   return { Source: text, Variables: variables, Format: isJson(text) ? "json" : "hcl2" };
 }
 
 /** Is refused if the job has changed since the plan was made. */
-export function register(spec: Spec, planned: Plan, file: Submission | null): Promise<unknown> {
+export function register(spec: Spec, planned: Plan, file: SourceFile | null): Promise<unknown> {
   return put(endpoint(["jobs"], { namespace: spec.Namespace }), {
     Job: spec,
     EnforceIndex: true,

@@ -1,6 +1,7 @@
 // What running a file of job sets would do.
 import { endpoint, get, put } from "../../api/http";
-import type { JobSet, JobSetReceipt, SubmittedSet } from "../../api/types";
+import type { JobSet } from "../../api/manifest";
+import type { SubmittedSet, SubmittedSets } from "../../api/types";
 import { count, dateAndTime, duration, millis } from "../../lib/format";
 import { setUrl } from "../jobset/requests";
 import { outerBlockOf } from "./plan";
@@ -24,7 +25,7 @@ export interface Effect {
 
 function send(route: string[], text: string, namespace: string, signal?: AbortSignal) {
   const filename = outerBlockOf(text) ? "input.hcl" : "input.yaml";
-  return put<JobSetReceipt>(endpoint(route, { namespace, filename }), text, signal);
+  return put<SubmittedSets>(endpoint(route, { namespace, filename }), text, signal);
 }
 
 export function submitSets(text: string, namespace: string): Promise<unknown> {
@@ -57,7 +58,7 @@ export function factsOf({ changes }: SetsPlan): unknown {
 function suspension({ spec, status }: JobSet, isSuspended: boolean): Effect[] {
   if (status.completionTime || spec.suspend === isSuspended) return [];
   if (!isSuspended) return [{ text: "It will be resumed, and its members will start." }];
-  const members = count(status.activeMembers, "member");
+  const members = count(status.activeMembers ?? 0, "member");
   return [{ text: `It will be suspended: ${members} will be stopped.`, isHarmful: true }];
 }
 
@@ -77,7 +78,8 @@ function expiry({ spec, status }: JobSet, ttl: number | null, now: number): Effe
 }
 
 export function effectsOf({ next, present }: SetChange, now: number): Effect[] {
-  const { Suspended: isSuspended, TTLSeconds: ttl } = next;
+  // An older server gives neither.
+  const { Suspended: isSuspended, TTLSeconds: ttl } = next as Partial<SubmittedSet>;
   if (!present) {
     const start = isSuspended ? "It begins suspended" : "Its jobs are placed as they fall due";
     return [{ text: `It is new. ${start}.` }];
