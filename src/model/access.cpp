@@ -9,7 +9,7 @@
 namespace drover::model {
 namespace {
 
-// Each grant that brings others with it, and those others. The empty one lists the rest.
+// Maps each grant to the grants that it implies. The empty key lists the remaining grants.
 const StringMap& implications_in(Domain domain) {
   static const StringMap kSwitch{
       {"policy:deny", "deny"}, {"policy:read", "read"}, {"policy:write", "read write"}};
@@ -58,7 +58,7 @@ void add_with_implied(const StringMap& implications, const std::string& grant, a
     add_with_implied(implications, each, capabilities);
 }
 
-// With the grant itself.
+// The grants that `grant` implies, including itself.
 const std::set<std::string, std::less<>>& implied_by(Domain domain, const std::string& grant) {
   using Implied = std::set<std::string, std::less<>>;
   static const auto kAll = [] {

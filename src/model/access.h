@@ -1,6 +1,6 @@
 #pragma once
 
-// What Nomad's ACL policies mean.
+// Decides what a caller may do, with the semantics of Nomad's ACL policies.
 
 #include <functional>
 #include <memory>
@@ -16,7 +16,7 @@ enum class Domain : std::uint8_t {
   kVariables,  // Its subjects are made by variable_subject().
   kNodePool,
   kHostVolume,
-  kNode,  // These three have one subject, the empty text.
+  kNode,  // kNode, kAgent and kOperator each have one subject, the empty string.
   kAgent,
   kOperator,
 };
@@ -26,7 +26,7 @@ std::string variable_subject(std::string_view namespace_name, std::string_view p
 // One block of a policy.
 struct Rule {
   Domain domain = Domain::kNamespace;
-  std::string pattern;  // Of subjects. Each `*` matches any text.
+  std::string pattern;  // Matched against subjects. Each `*` matches any text.
   Strings grants;       // Capabilities, and the block's `policy` as in "policy:read".
 };
 
@@ -37,7 +37,7 @@ Strings grants_in(Domain domain);
 class Access {
  public:
   static Access to_everything();
-  // They are shared and not copied, since a token may have very many.
+  // Adds a policy's rules. They are shared, not copied, since a token may have very many.
   void add(std::shared_ptr<const std::vector<Rule>> rules);
 
   [[nodiscard]] bool is_management() const { return is_management_; }
@@ -47,20 +47,20 @@ class Access {
   [[nodiscard]] bool allows_anything(Domain domain, std::string_view subject) const;
   [[nodiscard]] bool allows_somewhere(Domain domain, std::string_view capability) const;
   [[nodiscard]] bool allows_everywhere(Domain domain, std::string_view capability) const;
-  // Those that some rule names outright, with no wildcard.
+  // The subjects that some rule names literally, with no wildcard.
   [[nodiscard]] Strings subjects_named(Domain domain) const;
 
  private:
   using Capabilities = std::set<std::string_view>;
 
-  // Of the rules that fit most closely. It may have "deny".
+  // The capabilities of the rules that match most closely. The set may contain "deny".
   [[nodiscard]] const Capabilities& granted(Domain domain, std::string_view subject) const;
   [[nodiscard]] bool is_denied(Domain domain, std::string_view subject) const;
   void for_each_rule(Domain domain, const std::function<void(const Rule&)>& visit) const;
 
   bool is_management_ = false;
   std::vector<std::shared_ptr<const std::vector<Rule>>> policies_;
-  // A list asks about the same few again and again.
+  // Caches granted(), since a list request checks the same few subjects repeatedly.
   mutable std::map<std::pair<Domain, std::string>, Capabilities> granted_;
 };
 

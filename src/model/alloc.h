@@ -18,10 +18,10 @@ enum class Cause : std::uint8_t {
   kTaint,
   kDrain,
   kRebalance,
-  kDuplicate,  // Its slot had two, and the other was kept.
+  kDuplicate,  // Its slot had two allocations, and the other was kept.
   kCanaryDropped,
-  kUnhealthy,  // Its deployment has judged it so, and tries another.
-  kVerdict,    // Of its job set, or of its job within that.
+  kUnhealthy,  // Its deployment judged it unhealthy, and tries a replacement.
+  kVerdict,    // Its job set, or its job in that set, has succeeded or failed.
   kSetRestart,
   kSuspension,
 };
@@ -47,7 +47,7 @@ enum class Mishap : std::uint8_t {
 // An allocation is in exactly one phase, and moves only downwards through them.
 struct Placed {};
 struct Running {};
-struct Stopping {  // Still holds its resources.
+struct Stopping {  // A stopping allocation still holds its resources.
   Stop stop;
 };
 struct Ended {
@@ -66,7 +66,8 @@ struct SlotKey {
   std::string group;
   int index = 0;
   Uuid node;
-  bool is_spare = false;  // Where a canary stands, beside the slot that it takes when promoted.
+  // A spare slot holds a canary, which moves to the regular slot when it is promoted.
+  bool is_spare = false;
   auto operator<=>(const SlotKey&) const = default;
 };
 
@@ -75,30 +76,30 @@ struct Retry {
   Instant at{};
   Duration delay{};
   Uuid failed;
-  Uuid node;  // Where that ran.
+  Uuid node;  // The node that the failed allocation ran on.
 };
 
 // Why an allocation that is still wanted has a successor beside it.
 enum class Yield : std::uint8_t {
   kNone,
-  kToSurge,    // It stops once that is healthy.
+  kToSurge,    // It stops once the successor is healthy.
   kToStandIn,  // Its node is down, and may return.
   kToUpdate,   // It stops once its budget allows.
 };
 
 // An allocation's part in a deployment.
 struct Trial {
-  Uuid deployment;  // None if it has no part.
+  Uuid deployment;  // Unset if the allocation is in no deployment.
   Instant since{};
   Instant judged_at{};
   std::optional<bool> is_healthy{};  // Written once.
-  bool is_canary = false;            // Until it is promoted.
+  bool is_canary = false;            // Cleared when the canary is promoted.
 };
 
-// A restart that a changed template calls for, which is a disruption like any other. Its node
-// numbers the requests.
+// A restart that a changed template requires. It counts as a disruption, so the node must ask the
+// server first. The node numbers its requests.
 struct RestartTurn {
-  int asked = 0;  // 0 once the tasks have exited for it.
+  int asked = 0;  // The open request's number; 0 once the tasks have exited for the restart.
   int granted = 0;
   Instant asked_at{};
   Instant granted_at{};
@@ -118,7 +119,8 @@ struct Alloc {
   Uuid node;
   Allotment allotment;
   Phase phase;
-  std::optional<Instant> unknown_since;  // Its node is down, which is not yet its loss.
+  // Set while its node is down and the allocation is not yet declared lost.
+  std::optional<Instant> unknown_since;
   std::vector<TaskStatus> tasks;
   std::vector<Uuid> preempted;
   Uuid eval;
@@ -129,7 +131,7 @@ struct Alloc {
   std::vector<Retry> retries;
   std::vector<Reason> waits;  // As its node last reported them.
 
-  std::optional<Instant> running_since;  // With every task up, and no restart.
+  std::optional<Instant> running_since;  // Since when every task has run without a restart.
   Yield yields = Yield::kNone;
   Uuid move_to;  // The node that a rebalance has chosen for it.
   bool checks_fail = false;
@@ -153,7 +155,8 @@ struct Alloc {
   [[nodiscard]] int crashes() const;
   [[nodiscard]] bool ended_as(Outcome outcome) const;
   [[nodiscard]] ClientStatus client_status() const;
-  // no-leftovers: the catalog is derived from this, so it ends with the order to stop.
+  // no-leftovers: the catalog is derived from this, so an allocation leaves the catalog as soon as
+  // it is told to stop.
   [[nodiscard]] bool is_listed() const { return !services.empty() && wanted(); }
   // Its entries, with a canary's tags and meta in place of the usual ones.
   [[nodiscard]] std::vector<Instance> listed_services() const;

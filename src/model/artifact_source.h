@@ -11,7 +11,7 @@ struct Source {
   Kind kind = Kind::kHttp;
   std::string address;  // With the part of its query that is meant for the server.
   std::string folder;   // What followed "//".
-  StringMap options;    // Those that are meant for us, from the query and the block.
+  StringMap options;    // The download options, from the source's query and the `artifact` block.
 };
 Result<Source> parse_source(const Artifact& artifact);
 // The type that a file's name says, as in "tar.gz"; empty if none.

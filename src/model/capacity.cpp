@@ -21,7 +21,7 @@ Capacity demand_of(const Group& group) {
     const Capacity own{task.resources.cpu, task.resources.memory_mb};
     const Hook hook = task.hook();
     if (hook == Hook::kPrestart && in_order && !task.is_sidecar()) {
-      // They run one at a time, beside the sidecars that are listed before them.
+      // Ordered prestart tasks run one at a time, beside the sidecars listed before them.
       before = {std::max(before.cpu, during.cpu + own.cpu),
                 std::max(before.memory_mb, during.memory_mb + own.memory_mb)};
     } else if (hook == Hook::kPrestart && !in_order) {

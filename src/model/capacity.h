@@ -26,7 +26,7 @@ struct Capacity {
   bool operator==(const Capacity&) const = default;
 };
 
-// The most that one allocation of the group uses at any moment of its life, but for whole cores.
+// The peak resource use of one allocation of the group, not counting reserved cores.
 Capacity demand_of(const Group& group);
 int cores_of(const Group& group);
 

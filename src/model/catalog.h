@@ -23,7 +23,7 @@ struct Instance {
   StringMap canary_meta;
   bool is_ready = false;  // Its tasks run, and its checks pass.
 
-  // About what it takes in memory or in a message.
+  // Its approximate size in bytes, in memory or in a message.
   [[nodiscard]] std::size_t size() const;
   bool operator==(const Instance&) const = default;
 };
@@ -40,10 +40,10 @@ struct Listing {
   bool operator==(const Listing&) const = default;
 };
 
-constexpr std::size_t kMaxChoiceKey = 256;  // In a request.
+constexpr std::size_t kMaxChoiceKey = 256;  // The longest key that a request may pass to choose().
 std::string rank_in_choice(std::string_view key, const std::string& instance_id);
 
-// Keeps `count` of them. A key goes on choosing the same ones as others come and go.
+// Keeps `count` instances. The same key keeps choosing the same ones as others come and go.
 template <class T>
 void choose(std::vector<T>& instances, std::size_t count, std::string_view key, const auto& id_of) {
   std::vector<std::pair<std::string, T*>> ranked;
@@ -57,8 +57,8 @@ void choose(std::vector<T>& instances, std::size_t count, std::string_view key, 
   instances = std::move(chosen);
 }
 
-constexpr std::size_t kMaxQueries = 1'000;             // Of one template.
-constexpr std::size_t kMaxQueriesOfAlloc = 10'000;     // Its tasks have equal shares.
+constexpr std::size_t kMaxQueries = 1'000;          // Per template.
+constexpr std::size_t kMaxQueriesOfAlloc = 10'000;  // Divided equally among the allocation's tasks.
 constexpr std::size_t kMaxServicesSize = 256U << 10U;  // Of one allocation's instances.
 constexpr std::size_t kMaxAnswerSize = 32U << 20U;
 
@@ -81,17 +81,18 @@ struct Query {
 struct Roster {
   std::string job;
   std::vector<int> numbers{};
-  Strings addresses{};  // One for each of those.
+  Strings addresses{};  // Parallel to `numbers`.
   bool operator==(const Roster&) const = default;
 };
 
-// silence: an empty answer means that there is none. What is unknown has no answer.
+// silence: an empty answer means that nothing matches. A query whose result is unknown gets no
+// answer at all.
 struct Answer {
   Query query;
   std::vector<Listing> listings{};
   std::vector<Variable> variables{};
   std::vector<Roster> rosters{};
-  bool is_too_large = false;  // Then it has nothing else, and is no answer.
+  bool is_too_large = false;  // If set, the result was left out, and must not be read as empty.
   bool operator==(const Answer&) const = default;
 };
 

@@ -17,9 +17,9 @@ std::optional<std::string> resolve(const Node& node, std::string_view target);
 // Whether the constraint can tell apart nodes that differ only in what is unique to each.
 bool singles_out_nodes(const Constraint& constraint);
 
-// The constraint, ready to be tried on many nodes. It must outlive the result. The two `distinct_`
-// operators depend on other allocations, so they are left to placement and hold here.
-// Both add to `cost` the most that they can have taken, in steps of about 10 ns.
+// Compiles a constraint, which must outlive the result, for testing on many nodes. The two
+// `distinct_` operators depend on other allocations, so they always pass here and placement checks
+// them. Compiling and testing each add their worst-case time to `cost`, in units of about 10 ns.
 using NodeTest = std::function<bool(const Node&, std::size_t& cost)>;
 NodeTest compile(const Constraint& constraint, std::size_t& cost);
 

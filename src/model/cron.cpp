@@ -87,7 +87,7 @@ cctz::civil_day last_of_month(cctz::civil_day day) {
   return cctz::civil_day(cctz::civil_month(day) + 1) - 1;
 }
 
-// It never leaves the month.
+// The nearest Monday to Friday within the same month.
 cctz::civil_day nearest_workday(cctz::civil_day day) {
   if (weekday_of(day) == 6) return day + (day.day() == 1 ? 2 : -1);
   if (weekday_of(day) == 0) return day + (day == last_of_month(day) ? -2 : 1);
@@ -150,7 +150,7 @@ bool Cron::is_in_weekdays(cctz::civil_day day) const {
          (last_weekdays_[weekday] && day + 7 > last_of_month(day));
 }
 
-// If both kinds of day are limited, either will do.
+// If both the day of the month and the weekday are restricted, either may match.
 bool Cron::fires_on(cctz::civil_day day) const {
   if (limits_days_ && limits_weekdays_) return is_in_days(day) || is_in_weekdays(day);
   return is_in_days(day) && is_in_weekdays(day);
@@ -178,7 +178,7 @@ std::optional<cctz::civil_second> Cron::first_from(cctz::civil_second time,
   return std::nullopt;
 }
 
-// Goes from one change of the zone's clocks to the next, since between them local time is even.
+// Steps from one clock change to the next, since the zone's offset is constant between them.
 std::optional<Instant> Cron::first_after(Instant moment, const cctz::time_zone& zone) const {
   const bool is_hourly = hours_.count() == 24;
   auto from = std::chrono::floor<std::chrono::seconds>(moment);
@@ -189,13 +189,14 @@ std::optional<Instant> Cron::first_after(Instant moment, const cctz::time_zone& 
     cctz::time_zone::civil_transition change;
     if (zone.next_transition(from, &change) && change.from <= *match) {
       from += std::chrono::seconds(change.from - local);
-      if (*match < change.to && !is_hourly) return from;  // Its time was skipped.
+      // The clock change skipped the matching time.
+      if (*match < change.to && !is_hourly) return from;
       local = change.to;
       match = *match < local ? first_from(local) : first_from(local, change.from).value_or(*match);
     } else if (is_hourly || zone.lookup(*match).pre == due) {
       return due;
     } else {
-      match = first_from(*match + 1);  // Its time has come for the second time.
+      match = first_from(*match + 1);  // The clock change repeated this time, so skip it.
     }
   }
   return std::nullopt;

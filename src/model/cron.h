@@ -19,7 +19,7 @@ class Cron {
                                                    const cctz::time_zone& zone) const;
 
  private:
-  using Values = std::bitset<130>;  // By their distance from the least that the field can hold.
+  using Values = std::bitset<130>;  // Indexed by a value's offset from the field's minimum.
 
   Status read_day(std::string_view item);
   Status read_weekday(std::string_view item);

@@ -7,10 +7,10 @@
 
 namespace drover::model {
 
-// It checks a pod's host paths against the rights of their submitter.
+// The node checks a pod's host paths against the rights of the job's submitter.
 constexpr std::string_view kChecksVolumeRights = "volume-rights";
 
-// Those that a node of this version has. The first release has none.
+// The features of a node of this version. The first release has none.
 constexpr std::array kAllFeatures{kChecksVolumeRights};
 
 }  // namespace drover::model

@@ -220,7 +220,8 @@ struct Template {
   bool once = false;
   bool err_missing_key = false;
   std::string source_path;
-  bool is_mounted = false;  // A container has this very file, so it is rewritten and not replaced.
+  // A container mounts this file, so it is rewritten in place and not replaced.
+  bool is_mounted = false;
   bool operator==(const Template&) const = default;
 };
 DESCRIBE(Template, embedded_tmpl, dest_path, perms, uid, gid, left_delim, right_delim, envvars,
@@ -305,9 +306,9 @@ struct Group {
   }
 
   [[nodiscard]] const Task* find_task(std::string_view task) const;
-  [[nodiscard]] std::vector<const Network*> all_networks() const;  // With its tasks'.
+  [[nodiscard]] std::vector<const Network*> all_networks() const;  // Includes the tasks' networks.
   [[nodiscard]] std::vector<Port> ports() const;                   // Static ones first.
-  [[nodiscard]] std::vector<Offer> offers() const;                 // With its tasks'.
+  [[nodiscard]] std::vector<Offer> offers() const;  // The group's services and its tasks' services.
   // Whether a change comes as a deployment, rather than all at once.
   [[nodiscard]] bool rolls() const { return update && update->max_parallel > 0; }
   bool operator==(const Group&) const = default;
@@ -362,8 +363,8 @@ struct Job {
   std::string payload;  // In base64.
   std::string dispatch_idempotency_token;
   std::optional<Role> job_set;  // Only the server sets this too, on a set's child.
-  Strings
-      dispatched_meta_keys;  // Their values came with the dispatch, so no `${...}` is filled in.
+  // These meta values came with the dispatch, so `${...}` in them is not interpolated.
+  Strings dispatched_meta_keys;
 
   [[nodiscard]] JobKey key() const { return {namespace_, id}; }
   // Whether its work runs to an end, and whether it runs once on each node.
@@ -383,7 +384,7 @@ DESCRIBE(Job, id, name, namespace_, region, type, priority, datacenters, node_po
 // The job's meta, overlaid by the group's and then the task's.
 StringMap merged_meta(const Job& job, const Group& group, const Task& task);
 
-// Whether one's checks say how the other's stand.
+// Whether the groups have the same checks, so that results for one are valid for the other.
 bool same_checks(const Group& a, const Group& b);
 
 // Whether some task may write to the group's volume of this name.

@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t kMaxCronLength = 1024;
 
 Result<cctz::time_zone> zone_named(const std::string& name) {
-  // The library would also take the path of any file.
+  // The name is checked first, since cctz would also accept the path of any file.
   static const RE2 kName(R"([A-Z][\w+-]{0,31}(/[\w+-]{1,32}){0,2})");
   cctz::time_zone zone;
   if (name.empty() || (RE2::FullMatch(name, kName) && cctz::load_time_zone(name, &zone)))
@@ -44,7 +44,8 @@ Result<LaunchTimes> launch_times(const Periodic& periodic, Instant cursor, Insta
     return first;
   };
   LaunchTimes times{.next = first_after(cursor)};
-  // An outage may have missed millions, so each turn also halves the time that is left to search.
+  // An outage may have missed millions of launches, so each iteration also halves the time left to
+  // search.
   for (Instant none_after = now; times.next && *times.next <= now;) {
     const Instant middle = *times.next + ((none_after - *times.next) / 2);
     const Instant later = first_after(middle).value_or(Instant::max());

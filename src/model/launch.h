@@ -34,7 +34,7 @@ struct Parameterized {
 DESCRIBE(Parameterized, payload, meta_required, meta_optional)
 
 struct DispatchPayload {
-  std::string file;  // From the task's local/.
+  std::string file;  // Relative to the task's local/ folder.
   bool operator==(const DispatchPayload&) const = default;
 };
 DESCRIBE(DispatchPayload, file)

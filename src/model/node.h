@@ -13,10 +13,11 @@ namespace drover::model {
 
 // What an agent senses of its machine's health.
 struct Conditions {
-  std::string unfit;  // Why it cannot run work; empty if it can.
+  std::string unfit;  // Why the node cannot run work; empty if it can.
   bool memory_pressure = false;
   bool disk_pressure = false;
-  // Why each cannot work for now. silence: that keeps newcomers away, and stops nothing.
+  // By driver, why it cannot work for now. silence: an unhealthy driver blocks new placements, and
+  // stops no running task.
   StringMap ailing_drivers{};
   std::string notice_trouble{};  // Why it cannot read its cloud's termination notices.
   bool operator==(const Conditions&) const = default;
@@ -37,12 +38,12 @@ struct Node {
   Capacity total;
   Capacity reserved;
   std::string reserved_ports;  // As in "22,8000-8100".
-  std::vector<int> cores;      // Those that a task may have to itself.
+  std::vector<int> cores;      // The cores that a task may reserve exclusively.
   int mhz_per_core = 0;
   int min_dynamic_port = 20000;
   int max_dynamic_port = 32000;
   Duration max_kill_timeout = 30s;
-  std::vector<Taint> taints;  // Only those of its configuration.
+  std::vector<Taint> taints;  // Only the taints from the agent's configuration.
   Conditions conditions;
   HostVolumes host_volumes;
   Strings features{};  // See model/features.h.

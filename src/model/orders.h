@@ -1,7 +1,7 @@
 #pragma once
 
-// What a server and a node tell each other. Each item states a whole truth, never a step, so
-// repeating one is harmless.
+// What a server and a node tell each other. Each item states the full current state, never a delta,
+// so repeating one is harmless.
 
 #include <cstdint>
 #include <memory>
@@ -25,7 +25,7 @@ struct Spec {
 // An earlier allocation of a slot, which may still have the slot's ephemeral disk.
 struct Donor {
   Uuid alloc;
-  Uuid node;  // None if that is down.
+  Uuid node;  // Unset if the donor's node is down.
   bool operator==(const Donor&) const = default;
 };
 
@@ -42,13 +42,16 @@ struct Assignment {
   std::string group;
   int index = 0;
   Allotment allotment;
-  std::vector<Uuid> after;  // It starts only once these, which it preempted, have exited.
+  // The allocations that this one preempted. It starts only after they have exited.
+  std::vector<Uuid> after;
   std::optional<Urgency> stop;
-  std::optional<Duration>
-      within{};  // A drain bounds the whole stop. Not an instant, since clocks differ.
-  std::vector<Donor> donors{};  // Newest first. It takes over the disk of the first that has one.
+  // A drain's limit on the whole stop. It is a duration because the two clocks may differ.
+  std::optional<Duration> within{};
+  // Newest first. The allocation takes over the disk of the first donor that has one.
+  std::vector<Donor> donors{};
   Address coordinator{};
-  int restart_turn = 0;  // The last request of its node's that has been granted.
+  // The number of the node's latest restart request that the server has granted.
+  int restart_turn = 0;
   bool operator==(const Assignment&) const = default;
 };
 
@@ -56,20 +59,23 @@ struct Orders {
   Index index = 0;
   std::vector<Spec> specs;  // Each one that `assignments` name.
   std::vector<Assignment> assignments;
-  std::vector<Uuid> abandon;   // The server has given these up as lost: stop them.
-  std::vector<Uuid> forget;    // It has no record of these: stop them, and delete their files.
-  std::vector<Uuid> recorded;  // It has stored the end of these, so the node may collect them.
-  std::vector<Uuid> hurry;     // Lost ones that a user wants killed now.
+  std::vector<Uuid> abandon;  // The server has given these up as lost: stop them.
+  // The server has no record of these: stop them, and delete their files.
+  std::vector<Uuid> forget;
+  // The server has stored the end of these, so the node may collect them.
+  std::vector<Uuid> recorded;
+  std::vector<Uuid> hurry;  // Lost allocations that a user wants killed now.
   std::vector<std::shared_ptr<const Answer>> answers;
-  std::vector<Uuid>
-      kept{};  // It has stored the end of these too, but their disks are still wanted.
-  bool has_more_pieces = false;  // They are obeyed together, once the last has come.
-  bool is_only_answers = false;  // From a server that is held, and has yet to say what should run.
+  // The server has stored the end of these, but a successor may still need their disks.
+  std::vector<Uuid> kept{};
+  bool has_more_pieces = false;  // The node applies the pieces together, once the last has arrived.
+  // Set by a server that is held after a restore and has not yet decided what should run.
+  bool is_only_answers = false;
 };
 
-// How new a node's last orders are. By this a server can tell that its store has gone back in time.
+// The version of a node's last orders. A server uses it to detect that its store was rolled back.
 struct OrdersVersion {
-  Uuid era;                // Each restore begins another.
+  Uuid era;                // Each restore begins a new era.
   std::uint64_t term = 0;  // Tells one start or takeover of a server from the next.
   Index index = 0;
 };
@@ -88,15 +94,18 @@ struct Report {
   std::optional<Outcome> outcome;  // Set once every process has exited.
   bool timed_out = false;          // It failed by `max_run_duration`.
   std::vector<Reason> waits{};
-  Uuid spec{};  // The one that it runs.
+  Uuid spec{};  // The id of the Spec that the allocation runs.
   std::vector<Instance> services{};
-  bool checks_fail = false;      // One that counts for its health has failed, or has yet to pass.
-  std::vector<Query> queries{};  // What its templates read. It is told of every change to these.
+  // A check that counts towards its health has failed, or has not yet passed.
+  bool checks_fail = false;
+  // What its templates read. The server sends the node every change to these.
+  std::vector<Query> queries{};
   bool lacks_answers = false;
-  std::string namespace_{};  // These, and the last two, only in a Hello, for a server that does not
-                             // know it.
+  // `namespace_`, `name`, `job` and `group` are sent only in a Hello, for a server that has no
+  // record of the allocation.
+  std::string namespace_{};
   std::string name{};
-  int restart_asked = 0;  // The number of its request for a turn to restart, while that is open.
+  int restart_asked = 0;  // The number of its open request to restart; 0 if none is open.
   std::string job{};
   std::string group{};
 

@@ -14,7 +14,7 @@ struct Reason {
     kConstraint,
     kStopping,
     kBackOff,
-    kDependency,   // On another task of the allocation, or another job of the set.
+    kDependency,   // Waits for another task of the allocation, or another job of the set.
     kFailed,       // No more retries are allowed.
     kUnreachable,  // A node is out of touch, or down.
     kIneligible,
@@ -32,12 +32,12 @@ struct Reason {
     kOverlap,
     kPromotion,
     kPaused,
-    kTemplate,  // On a variable, or on a server to answer.
+    kTemplate,  // A template waits for a variable, or for a server's answer.
     kTtl,
     kSuspended,
     kGang,
     kRestored,     // The cluster is held after a restore.
-    kTerminating,  // A machine has had notice of its end.
+    kTerminating,  // A node has received a termination notice.
     kUpgrade,      // The nodes that would suit are too old for one of the job's keys.
   };
 

@@ -11,7 +11,7 @@
 namespace drover::model {
 
 struct CheckRestart {
-  int limit = 0;  // Of failures in a row. 0 never restarts.
+  int limit = 0;  // Consecutive failures that cause a restart. 0 never restarts.
   Duration grace{};
   bool ignore_warnings = false;
   bool operator==(const CheckRestart&) const = default;
@@ -23,7 +23,7 @@ struct Check {
   std::string type;
   Duration interval{};
   Duration timeout{};
-  std::string port_label;  // Its service's, if empty.
+  std::string port_label;  // If empty, the service's port is used.
   std::string address_mode;
   std::string protocol;
   std::string method;
@@ -44,7 +44,8 @@ struct Check {
   std::string notes;
   // These come from a pod's probes.
   Duration initial_delay{};
-  bool is_startup = false;  // It is tried until it passes, and its task's other checks only then.
+  // A startup check runs until it passes. The task's other checks begin only then.
+  bool is_startup = false;
   bool operator==(const Check&) const = default;
 };
 DESCRIBE(Check, name, type, interval, timeout, port_label, address_mode, protocol, method, path,
@@ -54,10 +55,10 @@ DESCRIBE(Check, name, type, interval, timeout, port_label, address_mode, protoco
 
 struct Service {
   std::string name;
-  std::string provider;  // Either is served by the built-in catalog.
+  std::string provider;  // The built-in catalog serves both providers.
   std::string cluster;
-  std::string port_label;  // Or a number.
-  std::string address;     // Its node's, if empty.
+  std::string port_label;  // A port's label or number.
+  std::string address;     // If empty, the node's address is used.
   std::string address_mode;
   std::string task_name;
   Strings tags;

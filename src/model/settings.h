@@ -31,7 +31,7 @@ struct SchedulerConfig {
 DESCRIBE(SchedulerConfig, scheduler_algorithm, preemption_config, memory_oversubscription_enabled,
          reject_job_registration)
 
-// The zone brake. Rates are in nodes a second, for each zone.
+// Limits how fast unhealthy nodes are evicted. Rates are in nodes a second, for each zone.
 struct EvictionConfig {
   double rate = 0.1;
   double secondary_rate = 0.01;
@@ -63,14 +63,14 @@ struct ServerConfig {
   Duration batch_eval_gc_threshold = 24h;
   Duration node_gc_threshold = 24h;
   Duration deployment_gc_threshold = 1h;
-  SchedulerConfig default_scheduler_config;  // Until an operator stores one.
+  SchedulerConfig default_scheduler_config;  // Applies until an operator stores a configuration.
   EvictionConfig eviction;
   PriorityClasses priority_class;
   Duration acl_token_gc_threshold = 1h;
   Cipher cipher;  // For variables. Its key is in a file of its own.
   bool has_acls = false;
-  // Only the simulator changes these, so that its few allocations take the paths of many.
-  int large_job_size = 100;  // A job with more waits in a line of its own.
+  // Only the simulator changes these, so that small clusters reach the code for large ones.
+  int large_job_size = 100;  // A job with more allocations waits in a separate queue.
   int shortest_pass = 128;   // In changes.
   std::size_t piece_size = kPieceSize;
 

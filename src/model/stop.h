@@ -13,7 +13,7 @@ enum class Limit : std::uint8_t { kKillTimeout, kMaxKillTimeout, kNow, kDeadline
 
 std::string_view name_of(Limit limit);
 
-// How hard a stop is pressed. It can only rise.
+// How urgent a stop is. A stop's urgency can only rise.
 enum class Urgency : std::uint8_t {
   kGraceful,
   kSkipDelay,  // No `shutdown_delay`.
@@ -50,7 +50,7 @@ Duration longest_stop(const Group& group, Duration node_max, Urgency urgency);
 // How much of the time until a drain's deadline is set aside for the group's `poststop` tasks.
 Duration poststop_share(const Group& group, Duration node_max, Duration time_left);
 
-// The same with the share of `poststop`, when `time_left` remains until a deadline.
+// Like longest_stop(), plus poststop_share(), when `time_left` remains until a deadline.
 Duration time_to_leave(const Group& group, Duration node_max, Duration time_left);
 // System jobs stop after all others, and get at most half of the time.
 Duration system_share(const Group& group, Duration node_max, Duration time_left);

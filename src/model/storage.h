@@ -33,7 +33,7 @@ struct Volume {
   std::string access_mode;
   std::string attachment_mode;
   std::string path_type{};  // Of a host path, as Kubernetes names it.
-  // Of a host path: the host volumes that its submitter may use, sorted. Unset for all.
+  // For a host path, the host volumes that the submitter may use, sorted. Unset allows all.
   std::optional<Strings> permitted_volumes{};
 
   [[nodiscard]] bool may_create() const {
@@ -66,13 +66,14 @@ struct HostVolume {
 DESCRIBE(HostVolume, path, read_only)
 using HostVolumes = std::map<std::string, HostVolume, std::less<>>;
 
-// The innermost that has this path in it; null if none has.
+// The innermost host volume that contains this path; null if none does.
 const HostVolume* volume_around(const std::string& path, const HostVolumes& volumes);
 
-// The names of those that mounting this path gives access to: the one around it, and any within it.
+// The names of the host volumes that a mount of this path exposes: the one that contains the path,
+// and any below it.
 Strings volumes_reached_by(const std::string& path, const HostVolumes& volumes);
 
-// One of those that a host path's submitter may not use; empty if none.
+// A host volume that the path exposes and its submitter may not use; empty if there is none.
 std::string forbidden_volume(const Volume& host_path, const HostVolumes& volumes);
 
 struct EphemeralDisk {

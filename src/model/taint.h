@@ -22,7 +22,8 @@ constexpr std::string_view kMemoryPressure = "node.kubernetes.io/memory-pressure
 constexpr std::string_view kDiskPressure = "node.kubernetes.io/disk-pressure";
 constexpr std::string_view kOutOfService = "node.kubernetes.io/out-of-service";
 
-constexpr std::size_t kMaxTaints = 100;  // On a node; and as many tolerations in a group.
+// The most taints on a node, and the most tolerations in a group.
+constexpr std::size_t kMaxTaints = 100;
 
 // A node has at most one for each key and effect.
 struct Taint {
@@ -51,12 +52,12 @@ struct Toleration {
 };
 DESCRIBE(Toleration, key, operator_, value, effect, duration)
 
-// When the taint stops being tolerated: at once if nothing matches it, and never if this is empty.
-// As in Kubernetes, the first match decides.
+// When the taint stops being tolerated: at once if no toleration matches, and never if the result
+// is empty. As in Kubernetes, the first match decides.
 std::optional<Instant> tolerated_until(const Taint& taint, std::span<const Toleration> tolerations);
 
 Result<Taint> parse_taint(std::string_view text);
-// For one that an operator gives.
+// Validates a taint that an operator supplies.
 Status check_taint(const Taint& taint);
 Status check_taint_key(std::string_view key);
 Status check_toleration(const Toleration& toleration);

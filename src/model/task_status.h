@@ -10,7 +10,7 @@
 
 namespace drover::model {
 
-// contained: of each text in an event or a reason, since those travel in every report.
+// contained: limits each text in an event or a reason, since those travel in every report.
 constexpr std::size_t kMaxReportedText = 2048;
 
 struct TaskEvent {
@@ -33,11 +33,11 @@ struct TaskStatus {
   std::optional<Instant> finished_at;
   std::optional<Instant> last_restart;
   std::vector<TaskEvent> events;  // The latest few, oldest first.
-  int crashes = 0;                // Of a container, towards its Job's `backoffLimit`.
+  int crashes = 0;  // The container's crashes, which count towards its Job's `backoffLimit`.
   bool operator==(const TaskStatus&) const = default;
 };
 
-// The event on a set's member whose files a full disk has forced out.
+// The event on a set's member whose files were deleted because the disk was full.
 constexpr std::string_view kLogsRemoved = "Logs Removed";
 
 // The detail on a Terminated event, if the run was still there when its grace ran out.
@@ -45,7 +45,7 @@ constexpr std::string_view kForceKilled = "force_killed";
 
 // Why the task's latest start or run went wrong, where an exit code does not say it all.
 const TaskEvent* latest_mishap(const TaskStatus& task);
-// That, or else how its last run ended.
+// The result of latest_mishap(), or else the event that ended the task's last run.
 const TaskEvent* latest_setback(const TaskStatus& task);
 
 // How an allocation ended. It is decided by what came first, never by an exit code alone: a task

@@ -9,16 +9,16 @@ constexpr int kMaxCount = 100'000;  // Allocations of one job.
 constexpr std::size_t kMaxGroups = 1'000;
 constexpr std::size_t kMaxTasks = 100;  // In one group.
 constexpr std::size_t kMaxTasksInJob = 10'000;
-constexpr std::size_t kMaxSystemGroups = 20;  // Each has work on every node.
+constexpr std::size_t kMaxSystemGroups = 20;  // Each group of a system job runs on every node.
 // Constraints and affinities. A group counts its tasks' and its job's too.
 constexpr std::size_t kMaxRules = 1'000;
 constexpr std::size_t kMaxRulesInJob = 10'000;
 constexpr std::size_t kMaxRegexpRules = 1'000;
 constexpr std::size_t kMaxRuleSize = 64U << 10U;
 constexpr std::size_t kMaxSpreads =
-    16;  // Of a group, with its job's, and with `distinct_property`.
+    16;  // Per group, counting its job's spreads and `distinct_property` constraints.
 constexpr std::size_t kMaxDatacenters = 1'000;
-// Of a job that is copied for each launch or replica: what it has outside its groups.
+// Limits the size, outside its groups, of a job that is copied for each launch or replica.
 constexpr std::size_t kMaxCopiedSize = 64U << 10U;
 constexpr std::size_t kMaxPorts = 1'000;
 constexpr std::size_t kMaxServices = 100;

@@ -1,4 +1,4 @@
-// The rules for what says where, and how many.
+// Validates the settings that say where a group runs, and how many allocations it has.
 
 #include <set>
 

@@ -15,7 +15,7 @@ void require_one_of(const std::string& value, const Strings& known, std::string_
                 "{} must be one of {}, not {}", key, join(known, ", "), quote(value));
 }
 
-// What a service and a check both say: where to go, and what it counts for.
+// Validates the fields that services and checks share.
 void validate_target(const auto& block, const Group& group, const Place& place) {
   const std::string& label = block.port_label;
   const int number = parse_integer<int>(label).value_or(0);

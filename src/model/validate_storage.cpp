@@ -21,7 +21,8 @@ void validate_artifact(const Artifact& artifact, const Place& place) {
                 "invalid artifact mode {}; must be one of: any, file, dir",
                 quote(artifact.getter_mode));
   validate_destination(artifact.relative_dest, place);
-  if (artifact.getter_source.starts_with("${")) return;  // Only its node can tell.
+  // Only the node can interpolate the source.
+  if (artifact.getter_source.starts_with("${")) return;
   const Result<Source> source = parse_source(artifact);
   if (!source) {
     place.at("source").report(source.error().message);
@@ -60,7 +61,8 @@ void validate_mount(const VolumeMount& mount, const Group& group, const Place& p
 
 }  // namespace
 
-// By its text alone. The client checks again after interpolation, and follows no link out.
+// Checks only the path's text. The client checks again after interpolation, and follows no link out
+// of the folder.
 void validate_destination(const std::string& destination, const Place& place) {
   const auto path = std::filesystem::path("task/" + destination).lexically_normal();
   place.require(*path.begin() != "..", "destination", "destination escapes allocation directory");

@@ -10,7 +10,7 @@ constexpr std::size_t kMaxVariableSize = 64U << 10U;  // Of its keys and values 
 constexpr std::string_view kJobsPath = "nomad/jobs";
 constexpr std::size_t kMaxVariablePath = 128;
 
-// In the clear. A server stores only a sealed form, and a node none.
+// A variable in plaintext. A server stores only the encrypted form, and a node stores none.
 struct Variable {
   std::string namespace_;
   std::string path;
@@ -21,11 +21,12 @@ struct Variable {
 
 Status check_variable(const Variable& variable);
 
-// "nomad/jobs/ID". A launched job has its parent's.
+// Returns "nomad/jobs/ID". A launched job uses its parent's path.
 std::string variables_path(const Job& job);
-// The task's, its group's, its job's, and the one that all jobs share.
+// The variable paths of the task, its group and its job, and the one that all jobs share.
 Strings own_paths(const Job& job, const Group& group, const Task& task);
-// Its own paths, and any under its job's that is not another group's or task's.
+// A task may read its own paths, and any path under its job's that does not belong to another group
+// or task.
 bool may_read(const Job& job, const Group& group, const Task& task, std::string_view path);
 
 }  // namespace drover::model

@@ -15,14 +15,14 @@ namespace {
 
 using namespace cluster;
 
-// A pause this long is a stand, and its reasons are reported.
+// A pause this long counts as a stall, and its reasons are reported.
 constexpr Duration kStand = 2min;
 
 State state_of(const Snapshot& snapshot) {
   State state(snapshot.counters, snapshot.records);
   for (Row row = 0; row < state.sites().size(); ++row)
     state.set_connected(state.sites()[row].node().id, !state.sites()[row].record->down_since);
-  // Launches to come are left out, or twenty years of them would be played.
+  // Future launches are left out, or the forecast would simulate twenty years of them.
   state.begin_step(snapshot.now);
   for (Ref<JobRecord> job = state.job_after(0); job != nullptr;
        job = state.job_after(job->serial)) {

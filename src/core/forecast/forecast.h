@@ -31,7 +31,7 @@ struct Forecast {
     std::string_view cause;
     Duration after{};
     cluster::Ref<cluster::NodeRecord> from;
-    cluster::Ref<cluster::NodeRecord> to;  // Null if it ends with no successor.
+    cluster::Ref<cluster::NodeRecord> to;  // Null if the allocation ends with no successor.
     bool overrides_budget = false;
   };
   struct Unplaced {
@@ -42,9 +42,10 @@ struct Forecast {
 
   std::vector<Move> moves;  // In order.
   std::vector<Unplaced> unplaced;
-  std::vector<model::Reason> blocked;  // What it came to a stand on, for good or until a deadline.
+  // The waits that stall the forecast, for good or until a deadline.
+  std::vector<model::Reason> blocked;
   Duration duration{};
-  bool finishes = true;  // If not, it needs an operator.
+  bool finishes = true;  // False if an operator must step in.
 };
 
 // Touches nothing of the running server, so it may be called on any thread.

@@ -1,4 +1,4 @@
-// Leaving load balancers.
+// Deregisters an instance from its load balancers.
 
 #include "base/probe.h"
 #include "base/text.h"

@@ -39,11 +39,11 @@ struct ReadTerms {  // Gives Terms.
   Notice hook;
 };
 
-// Where Auto Scaling has an instance that went back to a warm pool.
+// The Auto Scaling state of an instance that went back to a warm pool.
 enum class PoolState : std::uint8_t { kPooled, kInService, kGone };
 struct ReadPoolState {};
 
-// Brings the instance's node one step nearer to this, and gives a NodeStatus of it.
+// Moves the instance's node one step towards this state. The reply is a NodeStatus.
 struct NodeRequest {
   bool cordons = false;
   bool drains = false;
@@ -51,7 +51,8 @@ struct NodeRequest {
   bool forces = false;  // Budgets no longer count, and graces are cut to `max_grace`.
   bool spares_system_jobs = true;
   bool excludes_from_balancers = false;
-  bool looks_afresh = false;  // Which nodes the instance has must not come from memory.
+  // The instance's nodes must be looked up again, not taken from a cache.
+  bool looks_afresh = false;
   Duration max_grace{};
   Instant first_attempt_at{};
   std::optional<Instant> empty_by{};
@@ -63,13 +64,13 @@ struct NodeRequest {
   Reopens reopens = Reopens::kNo;
 };
 
-// silence: there is no sighting for "could not tell". That is an error.
+// silence: a NodeStatus is always a definite answer. If the cluster cannot tell, the call fails.
 struct NodeStatus {
-  std::string node{};  // Empty if a whole list of nodes has none for the instance.
+  std::string node{};  // Empty if a complete list of nodes has none for the instance.
   bool is_down = false;
   int work = 0;  // What has yet to exit, apart from system jobs.
   int system_work = 0;
-  bool is_overdue = false;  // All that work is past the end of its grace.
+  bool is_overdue = false;  // All the remaining work is past the end of its grace period.
   std::string obstacle{};
 };
 
@@ -77,20 +78,20 @@ struct RemoveNode {};
 
 // An instance's place in a load balancer.
 struct Membership {
-  std::string balancer;  // A classic one's name, or a target group's ARN.
-  int port = 0;          // 0 in a classic one.
+  std::string balancer;  // A classic load balancer's name, or a target group's ARN.
+  int port = 0;          // 0 for a classic load balancer.
   bool has_left = false;
 };
 using Memberships = std::vector<Membership>;
 
-// Takes the instance out of every balancer that it has been in since then, and gives Memberships.
-// It fails with kInvalid only if AWS has refused for good.
+// Removes the instance from every balancer that it has been in since `since`. The reply is
+// Memberships. The call fails with kInvalid only if AWS has refused permanently.
 struct Deregister {
   Instant since;
 };
 
 struct Call {
-  std::uint64_t serial = 0;  // Of the termination.
+  std::uint64_t serial = 0;  // The serial of the termination's record.
   std::string instance;
   Instant asked_at{};
   std::variant<Heartbeat, Complete, ReadTerms, NodeRequest, RemoveNode, Deregister, ReadPoolState>

@@ -15,7 +15,8 @@ struct Drain {
   bool operator==(const Drain&) const = default;
 };
 
-// one-stop: never looser than `current`, which may be an operator's or another handler's.
+// one-stop: the result is never looser than `current`, which may be an operator's drain or another
+// handler's.
 Drain drain_for(const NodeRequest& request, const std::optional<Drain>& current, Instant now);
 
 }  // namespace drover::hooks

@@ -35,7 +35,7 @@ class Handler {
   Terminations terminations_;
   std::uint64_t last_serial_ = 0;
   std::set<std::pair<Instant, std::string>> agenda_;
-  std::map<std::string, Instant> due_;  // The same, by instance.
+  std::map<std::string, Instant> due_;  // The times in `agenda_`, by instance.
   Output out_;
 };
 

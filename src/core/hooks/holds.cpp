@@ -22,8 +22,9 @@ bool says_it_is_over(const Result<Reply>& reply) {
 
 }  // namespace
 
-// One that was found, rather than sent, has no token. It stands for whichever is open, or had begun
-// by its last heartbeat.
+// A hook that was found by polling has no token. Such a notice matches a hold that is open or has
+// had a heartbeat. Such a hold matches a notice while it is open, or if the notice's time is not
+// after its last heartbeat.
 Hold* Termination::find_hold(const Notice& notice) {
   Hold* found = nullptr;
   for (Hold& hold : record_.holds) {
@@ -39,10 +40,10 @@ Hold* Termination::find_hold(const Notice& notice) {
 
 Termination::Pulse& Termination::pulse_of(const Hold& hold) { return pulses_[key_of(hold)]; }
 
-// Returns whether it is new.
+// Returns whether the hold is new.
 bool Termination::add_hold(const Notice& notice) {
   Hold* known = find_hold(notice);
-  // One that has been through a warm pool may be found waiting again, for a new hook.
+  // An instance that has been through a warm pool may be found waiting again, for a new hook.
   const bool may_be_next = record_.returns_to_pool && record_.step > Step::kCompleting &&
                            record_.release == Release::kNone && notice.token.empty();
   if (known != nullptr && (known->is_open() || (known->beat_at && !may_be_next))) {
@@ -51,7 +52,7 @@ bool Termination::add_hold(const Notice& notice) {
     if (known->notice.token.empty()) known->notice.time = std::min(known->notice.time, notice.time);
     return false;
   }
-  // AWS has never taken a heartbeat for it, so there is nothing to remember.
+  // The hold is new or never had a heartbeat accepted, so it has no state to keep.
   Hold& hold = known != nullptr ? *known : record_.holds.emplace_back();
   hold = {notice};
   pulse_of(hold) = {};
@@ -90,7 +91,7 @@ void Termination::keep_holds(std::optional<Instant>& wake, const Moment& at) {
     }
     if (!hold.terms && pulse.terms.begin(at.now, wake)) ask(ReadTerms{hold.notice}, at);
   }
-  // A completion has failed, or a restart has cut it short. What was confirmed is now old.
+  // A completion failed or was cut short by a restart, so the node must be confirmed empty again.
   if (record_.step == Step::kCompleting &&
       std::ranges::none_of(record_.holds, [this](const Hold& hold) {
         return hold.is_open() && pulse_of(hold).completion.is_out();
@@ -130,7 +131,7 @@ void Termination::on_heartbeat(Hold& hold, Instant asked_at, const Result<Reply>
   Pulse& pulse = pulse_of(hold);
   if (says_it_is_over(reply)) {
     pulse.heartbeat.succeeded(asked_at + heartbeat_interval(hold));
-    // Our own completion may have overtaken it. That call's answer will tell.
+    // Our own completion may have overtaken the heartbeat. The completion's answer will tell.
     if (!pulse.completion.is_out()) end_hold(hold, Ending::kElsewhere, at);
     return;
   }
@@ -185,7 +186,7 @@ void Termination::end_hold(Hold& hold, Ending ending, const Moment& at) {
   }
   store(at);
   if (record_.is_held() || record_.step >= Step::kRemoving) return;
-  // The mark on a pooled node is all that a handler with no disk has of it.
+  // A handler with no disk knows of a pooled instance only by the mark on its node.
   if (!is_vouched_for() && record_.node.empty() &&
       !(record_.returns_to_pool && hold.notice.is_surely_ours)) {
     go_to(Step::kDone, at);

@@ -25,7 +25,7 @@ struct News {
   Kind kind;
   Notice about;
   std::string message;
-  Duration age{};  // Of the termination.
+  Duration age{};  // How long ago the termination began.
   Memberships balancers{};
 
   [[nodiscard]] bool is_bad() const {

@@ -9,7 +9,7 @@ namespace drover::hooks {
 namespace {
 
 constexpr std::size_t kLongestName = 255;  // AWS's own limit.
-// A stopped instance starts again under its id, so old word of its stop proves nothing.
+// A stopped instance restarts under the same id, so an older notice of its stop is ignored.
 constexpr Duration kOldestStop = 5min;
 
 using Reading = Result<std::optional<Notice>>;

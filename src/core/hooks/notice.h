@@ -11,7 +11,7 @@ namespace drover::hooks {
 
 constexpr std::string_view kTerminating = "autoscaling:EC2_INSTANCE_TERMINATING";
 
-// Word that AWS is about to take an instance away.
+// A notice that AWS is about to terminate an instance.
 struct Notice {
   enum class Kind : std::uint8_t { kHook, kSpot, kRebalance };
 
@@ -20,10 +20,12 @@ struct Notice {
   Instant time{};
   std::string group{};
   std::string hook{};
-  std::string token{};  // Empty if Auto Scaling was asked, rather than heard from.
+  // Empty if the hook was found by polling Auto Scaling, and not from a message.
+  std::string token{};
   std::string request_id{};
-  bool is_surely_ours = true;    // Otherwise it may be for another cluster's handler.
-  bool returns_to_pool = false;  // To a warm pool, from which it may come back into service.
+  bool is_surely_ours = true;  // If false, the notice may be meant for another cluster's handler.
+  // The instance goes to a warm pool, from which it may return to service.
+  bool returns_to_pool = false;
 
   bool operator==(const Notice&) const = default;
 };
@@ -31,7 +33,7 @@ struct Notice {
 // A message from the queue, in any of its envelopes. Empty for one that asks for nothing. Its time
 // is on the steady clock, and never after `now`.
 Result<std::optional<Notice>> read_message(std::string_view body, Now now);
-// A hook's, as Auto Scaling sends it.
+// Formats a lifecycle hook's notice as Auto Scaling sends it.
 std::string write_message(const Notice& notice);
 
 }  // namespace drover::hooks

@@ -6,8 +6,8 @@
 
 namespace drover::hooks {
 
-// When to make one kind of call again. One is out at a time. Not stored: after a restart, every
-// call is due at once.
+// When to repeat one kind of call. At most one is in flight. This is not stored, so after a restart
+// every call is due at once.
 class Pace {
  public:
   // Whether to make the call now. If it is not yet due, pulls `wake` forward to when it is.

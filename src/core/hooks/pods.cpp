@@ -4,7 +4,7 @@
 
 namespace drover::hooks {
 
-// way-out: one that has come back in spite of the cordon would do so for ever.
+// way-out: a pod that came back despite the cordon is left alone, or it would be evicted for ever.
 bool must_leave(const Pod& pod, const NodeRequest& request) {
   const bool has_come_back = pod.tolerates_cordon && pod.created_at > request.first_attempt_at;
   probe<"a pod comes back to a cordoned node">(has_come_back);

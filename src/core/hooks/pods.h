@@ -7,8 +7,8 @@
 namespace drover::hooks {
 
 struct Pod {
-  Duration grace{};                  // Once it has been told to stop, the one in force.
-  std::optional<Instant> told_at{};  // To stop.
+  Duration grace{};  // Once the pod has been told to stop, this is the grace period in force.
+  std::optional<Instant> told_at{};  // When the pod was told to stop.
   bool tolerates_cordon = false;
   Instant created_at{};
 };
@@ -16,8 +16,9 @@ struct Pod {
 struct Move {
   enum class Kind : std::uint8_t {
     kWait,
-    kEvict,   // If its budget allows.
-    kDelete,  // Whatever its budget; or again, for a kubelet that can shorten a grace.
+    kEvict,  // Evict the pod if its disruption budget allows.
+    // Delete the pod whatever its budget. A repeat lets a kubelet shorten the grace period.
+    kDelete,
   };
   Kind kind = Kind::kWait;
   std::chrono::seconds grace{};

@@ -33,7 +33,7 @@ std::string_view name_of(Ending ending);
 struct Hold {
   Notice notice;
   std::optional<Terms> terms{};
-  std::optional<Instant> beat_at{};  // When the last heartbeat that AWS took was sent.
+  std::optional<Instant> beat_at{};  // The send time of the last heartbeat that AWS accepted.
   Ending ending = Ending::kNone;
 
   [[nodiscard]] bool is_open() const { return ending == Ending::kNone; }
@@ -48,22 +48,23 @@ struct Record {
   std::optional<Instant> spot_warned_at{};
 
   Step step = Step::kFinding;
-  std::string node{};  // Once it has been seen.
+  std::string node{};  // Empty until the instance's node has been found.
   std::int64_t attempt = 0;
   Instant first_attempt_at{};
   bool drain_failed = false;
   bool deregistration_failed = false;
   bool is_deregistered = false;
   Release release = Release::kNone;
-  std::optional<Instant> let_go_at{};  // When AWS got the instance.
+  std::optional<Instant> let_go_at{};  // When the instance was released to AWS.
 
   // silence: these three advance only between good answers from the cluster.
   Duration spent_in_step{};
   Duration spent{};
-  std::optional<Duration> spent_down{};  // In which every answer has said that the node is down.
+  // The time for which every answer has said that the node is down.
+  std::optional<Duration> spent_down{};
   std::optional<Instant> heard_at{};
   std::optional<Instant> outage_since{};
-  bool returns_to_pool = false;  // By its latest hook.
+  bool returns_to_pool = false;  // As the instance's latest hook says.
 
   [[nodiscard]] bool is_held() const { return std::ranges::any_of(holds, &Hold::is_open); }
   [[nodiscard]] bool is_advice() const { return holds.empty() && !spot_warned_at; }

@@ -11,7 +11,8 @@ namespace drover::hooks {
 struct Settings {
   enum class OnTimeout : std::uint8_t { kForce, kHold, kAbandon };
 
-  std::optional<Duration> api_wait;  // Empty for as long as AWS allows.
+  // How long to wait out an API outage. Empty waits as long as AWS allows.
+  std::optional<Duration> api_wait;
   Duration drain_timeout = 300s;
   Duration drain_timeout_unknown = 30s;
   std::int64_t drain_retries = 3;

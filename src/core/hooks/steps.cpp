@@ -13,14 +13,14 @@ using enum Step;
 // silence: time in which nothing was asked, or nothing answered, may have been an outage.
 constexpr Duration kMostChargedUnasked = 30s;
 constexpr Duration kMostChargedUnanswered = 1s;
-// For a node that was only cut off to come back and say so.
+// Time for a node that was only cut off to come back and report.
 constexpr Duration kTimeToDeclareLoss = 30s;
 constexpr Duration kLongestLateJoin = 10min;
 
 }  // namespace
 
 void Termination::go_to(Step step, const Moment& at) {
-  // Back from a failed completion, the pace is that call's own.
+  // After a failed completion, that call's own back-off sets the pace.
   if (record_.step != kCompleting || step != kConfirming) {
     record_.spent_in_step = {};
     if (requests_.failures() == 0) requests_.no_later_than(at.now);
@@ -66,12 +66,12 @@ NodeRequest Termination::next_request(const Moment& at) const {
   return request;
 }
 
-// Outages stop these clocks, so there may turn out to be more.
+// Outages stop these clocks, so more time may turn out to be left.
 std::optional<Duration> Termination::time_left(const Settings& settings) const {
   std::optional<Duration> left;
   for (const Hold& hold : record_.holds) {
     if (!hold.is_open() || record_.release != Release::kNone) continue;
-    // Until AWS has told them, its terms may be the shortest, and there is no deadline to go by.
+    // Until AWS has given the hook's terms, the shortest possible terms are assumed.
     const Terms terms = hold.terms.value_or(Terms{kShortestHeartbeatTimeout});
     Duration held_for = settings.max_time_to_process + (terms.heartbeat_timeout / 2);
     if (!hold.terms) held_for = std::min(held_for, terms.longest_hold() - 1min);
@@ -85,7 +85,8 @@ std::optional<Duration> Termination::time_left(const Settings& settings) const {
         std::clamp<std::int64_t>(settings.drain_retries - record_.attempt, 0, kMostCounted) *
         (settings.drain_interval + settings.drain_timeout);
     if (record_.step == kDraining) until_forced += settings.drain_timeout;
-    if (record_.step > kForcing) until_forced = settings.drain_timeout;  // It would begin again.
+    // The drain would begin again.
+    if (record_.step > kForcing) until_forced = settings.drain_timeout;
   }
   return std::min(left.value_or(Duration::max()), until_forced + settings.max_grace);
 }
@@ -94,7 +95,7 @@ std::optional<Duration> Termination::step_limit(const Settings& settings) const 
   switch (record_.step) {
     case kFinding: return settings.join_wait;
     case kDraining:
-      // The shorter limit counts from when the node was seen down, which may be a passing thing.
+      // The shorter limit counts from when the node was seen down, since that may be temporary.
       if (!record_.spent_down || settings.drain_timeout_unknown == 0s)
         return settings.drain_timeout;
       return std::max<Duration>(record_.spent_in_step - *record_.spent_down, 0s) +
@@ -113,7 +114,7 @@ std::optional<Duration> Termination::step_limit(const Settings& settings) const 
   UNREACHABLE();
 }
 
-// Often at first, and less as a step drags on.
+// Requests are frequent at first, and rarer as a step goes on.
 Duration Termination::pause_between_requests(const Moment& at) const {
   if (record_.step == kQueued) return 15s;
   const Duration longest = record_.step == kRemoving ? 15s : 5s;
@@ -122,7 +123,8 @@ Duration Termination::pause_between_requests(const Moment& at) const {
   return left > 0s ? std::min(pause, left) : pause;
 }
 
-// silence: nothing is learnt, and so no step is taken and no clock runs but this one.
+// silence: an outage says nothing about the node, so no step is taken and only the outage's own
+// clock runs.
 void Termination::on_outage(const Error& error, Instant asked_at, const Moment& at) {
   requests_.failed(error, at.now, 5s, at.random);
   record_.heard_at.reset();
@@ -167,7 +169,7 @@ void Termination::on_node_status(const NodeStatus& status, const Call& call, con
   record_.spent_down =
       status.is_down ? std::optional(record_.spent_down.value_or(0s)) : std::nullopt;
   is_excluded_ = request.excludes_from_balancers;
-  // It was made for an earlier step, or before a deadline was known.
+  // The request was made for an earlier step, or before a deadline was known.
   const bool is_outdated =
       requested_in_ != record_.step || request.empty_by != next_request(at).empty_by;
   requests_.succeeded(is_outdated ? at.now : at.now + pause_between_requests(at));
@@ -182,7 +184,7 @@ void Termination::follow_node_status(const Moment& at) {
     probe<"a node joins after its notice">(record_.node.empty() && record_.spent > 0s);
     record_.node = node_status_->node;
   } else if (record_.step >= kQueued && record_.step <= kConfirming && !record_.node.empty()) {
-    // A server that has lost its store says this too, until the node is back.
+    // A server that has lost its store also reports no node, until the node is back.
     probe<"a node vanishes during its drain">();
     record_.node.clear();
     record_.attempt = 0;
@@ -229,7 +231,7 @@ void Termination::follow_search(bool is_time_up, const Moment& at) {
 // silence: nodes that are well look down for a moment after an outage.
 bool Termination::is_surely_down() const { return record_.spent_down >= kTimeToDeclareLoss; }
 
-// exit-releases: each has exited, or is declared lost with its node.
+// exit-releases: a node is empty once all its work has exited, or is declared lost with the node.
 bool Termination::is_empty(const Moment& at) const {
   if (node_status_->work == 0) return true;
   if (!node_status_->is_down || !node_status_->is_overdue) return false;
@@ -325,7 +327,7 @@ void Termination::follow_removal(const Moment& at) {
   if (node_status_->node.empty()) {
     if (is_time_up || !record_.node.empty()) go_to(kDone, at);
   } else if (node_status_->is_down) {
-    // In the place of the next request, so that the two never cross.
+    // The removal takes the place of the next request, so that the two never overlap.
     std::optional<Instant> ignored;
     requests_.succeeded(at.now);
     if (requests_.begin(at.now, ignored)) ask(RemoveNode{}, at);

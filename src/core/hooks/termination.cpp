@@ -113,7 +113,7 @@ bool Termination::can_be_forgotten(Instant now) const {
   return record_.step == Step::kDone && now >= forget_at();
 }
 
-// From then on there is no time to do one thing after another.
+// From this time on the deadline is too near to take the steps one after another.
 std::optional<Instant> Termination::near_from(const Settings& settings) const {
   if (record_.spot_warned_at) return record_.spot_warned_at;
   const std::optional<Instant> deadline = record_.deadline();

@@ -17,7 +17,7 @@ struct Output {
   std::vector<News> news;
 };
 
-// One event's surroundings.
+// The context in which one event is handled.
 struct Moment {
   const Settings& settings;
   Instant now;
@@ -55,7 +55,7 @@ class Termination {
     Pace terms{};
     Pace completion{};
     bool was_tried = false;
-    bool may_be_completed = false;  // By a call whose answer was lost.
+    bool may_be_completed = false;  // A call whose answer was lost may have completed the hook.
   };
 
   static constexpr Duration kLongestRemoval = 1h;
@@ -117,12 +117,12 @@ class Termination {
   Pace deregistration_;
   Pace pool_;
   Step requested_in_ = Step::kFinding;     // The step for which the last request was made.
-  std::optional<NodeStatus> node_status_;  // The last.
+  std::optional<NodeStatus> node_status_;  // The cluster's latest answer about the node.
   bool is_excluded_ = false;
   Memberships balancers_;
   bool is_leaving_balancers_ = false;
-  Instant balancers_since_{};  // No older listing of them will do.
-  int refusals_ = 0;           // Of a deregistration.
+  Instant balancers_since_{};  // A listing of the balancers must be at least this recent.
+  int refusals_ = 0;           // How often AWS has refused the deregistration.
 };
 
 }  // namespace drover::hooks

@@ -30,7 +30,7 @@ std::optional<model::Reason> Runner::obstacle(const Alloc& newcomer,
         .code = model::Reason::Code::kStopping,
         .message = fmt::format("Waiting for allocation {} to exit{}", id, why),
         .since = newcomer.tasks.front().status.events.front().time,
-        // Its readers may have no right to know of another namespace.
+        // The reason's readers may have no right to know of another namespace.
         .remedy = job_of(other).namespace_ == job_of(newcomer).namespace_
                       ? model::remedy("alloc stop -now", {id}, job_of(other).namespace_)
                       : ""};

@@ -4,12 +4,12 @@
 
 namespace drover::node {
 
-// What servers have last said of the things that this node's templates read. It is never stored,
-// and stands while they are away.
+// The latest answers from servers to this node's template queries. They are never stored, and stay
+// in use while no server is reachable.
 struct Answers {
   struct Entry {
     std::shared_ptr<const model::Answer> answer;
-    std::uint64_t edition;  // In which it last changed.
+    std::uint64_t edition;  // The edition in which the answer last changed.
   };
 
   std::map<model::Query, Entry> entries;

@@ -27,7 +27,7 @@ std::uint64_t newest_of(const Rendering& rendering, const Answers& answers) {
 // The splay comes before the rendering, so a change that is over by then disturbs nothing.
 void Lifecycle::schedule_rendering(Rendering& rendering, const model::Template& item) const {
   const Instant now = context_.now.steady;
-  if (!rendering.edition) {  // Its agent died before it could store the first.
+  if (!rendering.edition) {  // The agent died before it stored the first rendering.
     pull_forward(rendering.due, now);
     return;
   }

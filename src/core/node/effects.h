@@ -24,8 +24,9 @@ struct StartRun {  // Answer with RunStarted or StartFailed.
   std::shared_ptr<const model::Job> job;
   std::shared_ptr<const model::Node> node;
   std::string task;
-  bool has_run = false;  // Then its templates were written.
-  Duration grace{};      // For what outlives the main process when that exits by itself.
+  bool has_run = false;  // The task has run before, so its templates have been written.
+  // The grace period for processes that outlive a main process which exits by itself.
+  Duration grace{};
   std::vector<Rendering> renderings{};  // One for each template. Answer those with Rendered.
   std::vector<SetupStage> stages{};     // Make these first.
 
@@ -36,7 +37,8 @@ struct StartRun {  // Answer with RunStarted or StartFailed.
 struct CallOffStart {  // Answer with NeverLaunched, unless it is too late for that.
   RunId id;
 };
-struct AdoptRun {  // From before the agent's restart. Answer with whatever became of it.
+// Adopts a run from before the agent's restart. Answer with whatever became of it.
+struct AdoptRun {
   RunId id;
 };
 struct StopRun {  // Never delays a stop that is already due.
@@ -44,7 +46,8 @@ struct StopRun {  // Never delays a stop that is already due.
   int signal;  // 0 leaves it to the driver.
   Timetable timetable;
 };
-struct LimitRun {  // A stop that holds with no agent, until another of these or a StopRun comes.
+// Schedules a stop that happens even with no agent. A later LimitRun or StopRun replaces it.
+struct LimitRun {
   RunId id;
   int signal;
   std::optional<Timetable> timetable;  // Empty to lift the limit.
@@ -53,7 +56,7 @@ struct SignalRun {
   RunId id;
   int signal;
 };
-struct ReleaseRun {  // Its end is stored, so its own record may go.
+struct ReleaseRun {  // The run's end is stored, so the shell may delete its own record of the run.
   RunId id;
 };
 struct SetUp {  // Make these stages in order. Answer with StageMade for the last, or StartFailed.
@@ -69,15 +72,15 @@ struct TearDown {  // Undo these stages in order. None of the allocation's proce
   Uuid alloc;
   std::vector<SetupStage> stages;
 };
-struct Publish {  // For starts that wait for these, and those to come.
+struct Publish {  // Gives the latest answers to starts that wait for them, and to later starts.
   std::shared_ptr<const Answers> answers;
 };
 struct Render {  // Answer with Rendered.
   StartRun run;
-  std::set<std::size_t> due;  // Among its templates.
+  std::set<std::size_t> due;  // The indexes of the task's templates to render.
   std::shared_ptr<const Answers> answers;
 };
-struct RunScript {  // Beside the task. Answer as for a script check.
+struct RunScript {  // Runs a change script beside the task. Answer as for a script check.
   StartRun run;
   model::ChangeScript script;
 };
@@ -85,7 +88,7 @@ struct RunScript {  // Beside the task. Answer as for a script check.
 struct CheckTarget {
   model::Check check;
   std::string service;
-  std::string task;  // Whose service that is; none if the group's.
+  std::string task;  // The task that declares the service; empty if the group does.
   std::string host;  // The task that a script runs in.
   std::string address;
   int port = 0;
@@ -96,7 +99,7 @@ struct CheckId {
   int epoch = 0;
   auto operator<=>(const CheckId&) const = default;
 };
-// Try these at their intervals, and none of the allocation's others. Answer with CheckResults.
+// Run these checks at their intervals, and stop the allocation's others. Answer with CheckResults.
 struct RunChecks {
   struct Item {
     CheckId id;
@@ -123,7 +126,7 @@ struct CheckResult {
 struct Rendered {
   struct Attempt {
     std::vector<model::Query> queries;
-    std::string digest;  // Empty if it gave no text.
+    std::string digest;  // Empty if the attempt produced no text.
     std::string trouble;
     std::string remedy;
     std::vector<model::Query> secret_queries{};
@@ -137,7 +140,7 @@ struct Rendered {
 
 // What the machine says of a run. All but the first two mean that none of its processes is left.
 
-// The event of progress that stays, and that nothing waits for.
+// A progress event that stays in the task's history, and does not mean that the start waits.
 constexpr std::string_view kDriverWarning = "Driver Warning";
 
 struct StartProgress {
@@ -146,7 +149,7 @@ struct StartProgress {
   bool operator==(const StartProgress&) const = default;
 };
 struct RunStarted {
-  // What the shim of an adopted run knows of a stop. Each is Instant::max() until it is so.
+  // What the shim of an adopted run knows of a stop. An unset time is Instant::max().
   struct Told {
     Instant kill_at;
     Instant signalled_at;

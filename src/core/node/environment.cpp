@@ -27,7 +27,7 @@ std::string plain_reference(std::string_view reference) {
   return name.starts_with("env.") ? name.substr(4) : name;
 }
 
-// Only a plain Job's can be too long. Its end is what tells its pods apart.
+// Keeps the end of a long name, which tells pods apart. Only a plain Job's names can be too long.
 std::string as_host_name(std::string_view name) {
   constexpr std::size_t kLongest = 63;
   return std::string(trim(name.substr(name.size() - std::min(name.size(), kLongest)), "-."));
@@ -186,7 +186,7 @@ std::optional<std::string> Environment::find(std::string_view name) const {
 }
 
 std::string Environment::interpolate(std::string_view text) const {
-  constexpr std::size_t kLongest = 1U << 20U;  // Past what the kernel lets a process be given.
+  constexpr std::size_t kLongest = 1U << 20U;  // More than the kernel lets a process be given.
   std::string result;
   for (std::size_t close = 0; (close = text.find('}')) != std::string::npos &&
                               result.size() < kLongest && filled_in_ <= kMostFilledIn;) {

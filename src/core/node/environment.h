@@ -26,7 +26,7 @@ class Environment {
   void set(const std::string& name, std::string value) { variables_[name] = std::move(value); }
   // Adds the KEY=VALUE lines that a template with `env = true` rendered.
   Status add_file(std::string_view text);
-  // The values that came that way, of the variables that `text` names.
+  // The values that add_file() added, for the variables that `text` names.
   [[nodiscard]] Secrets secrets_named_in(std::string_view text) const;
   [[nodiscard]] Secrets all_secrets() const;
 
@@ -37,7 +37,8 @@ class Environment {
   [[nodiscard]] Strings interpolate(Strings texts) const;
   [[nodiscard]] StringMap interpolate(const StringMap& entries) const;
 
-  // contained: a few references can stand for gigabytes. Past a limit, none is filled in any more.
+  // contained: a few references can expand to gigabytes. Past a limit, interpolation stops and this
+  // returns an error.
   [[nodiscard]] Status check_growth() const;
 
  private:
@@ -53,7 +54,7 @@ class Environment {
   mutable std::size_t filled_in_ = 0;  // In bytes, by all interpolation so far.
 };
 
-// The number on which the task listens. `inner_ports`, by label, go before the port's own `to`.
+// The port on which the task listens. An entry in `inner_ports` overrides the port's `to`.
 std::string inner_port(const model::Port& port, const StringMap& inner_ports);
 
 }  // namespace drover::node

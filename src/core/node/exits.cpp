@@ -60,9 +60,9 @@ void Lifecycle::handle(int run, const RunEvent& event) {
         confirm_start();
         if (start.told) restore_grace(task, *start.told);
         send_stop(task);
-        // Its shim may never have heard of the limit. If that is yet to come, it is sent again. If
-        // it
-        // has passed and the shim has not acted on it, the stop begins now, with its whole grace.
+        // An adopted run's shim may never have received the time limit. A future limit is sent
+        // again. If the limit has passed and the shim has not acted, the stop begins now, with its
+        // whole grace.
         if (const Live& live = *task.live();
             is_adopted && live.limit && !live.stop &&
             (live.limit->signal_at > context_.now.steady ||
@@ -104,14 +104,14 @@ void Lifecycle::handle(int run, const RunEvent& event) {
       });
 }
 
-// Progress takes the place of the progress before it, so a long pull pushes no history out.
+// A progress event replaces the previous one, so that a long pull pushes no history out.
 void Lifecycle::note_progress(Task& task, const StartProgress& progress) const {
   std::vector<model::TaskEvent>& events = task.status.events;
   const auto subject = [](std::string_view message) {
     return message.substr(0, message.find(": "));
   };
   if (progress.event == kDriverWarning) {
-    // One that comes at every start must not push the exits out.
+    // A warning that comes at every start must not push the exits out of the history.
     std::erase_if(events,
                   [&](const model::TaskEvent& event) { return event.message == progress.message; });
     note(task, progress.event, progress.message, {{"message", progress.message}});
@@ -183,7 +183,8 @@ void Lifecycle::restart_container(Task& task) {
   constexpr int kMostDoublings = 5;
   const model::RestartPolicy& policy = spec_of(task).restart_policy;
   const Instant now = context_.now.steady;
-  if (now >= task.interval_start + policy.interval) task.attempts = 0;  // It ran well for long.
+  // A long run resets the back-off.
+  if (now >= task.interval_start + policy.interval) task.attempts = 0;
   const Duration delay =
       std::min(policy.delay * (1U << std::min(task.attempts++, kMostDoublings)), kLongest);
   task.interval_start = now + delay;

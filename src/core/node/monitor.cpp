@@ -23,7 +23,7 @@ int port_for(const std::string& label, const model::Assignment& assignment) {
   return port == ports.end() ? parse_integer<int>(label).value_or(0) : port->value;
 }
 
-// A script's words are filled in where its task's folders are known.
+// A script check's command is interpolated later, where its task's folders are known.
 model::Check filled_in(model::Check check, const Environment& environment) {
   for (std::string* text : {&check.name, &check.path, &check.body, &check.tls_server_name})
     *text = environment.interpolate(*text);
@@ -31,7 +31,7 @@ model::Check filled_in(model::Check check, const Environment& environment) {
   return check;
 }
 
-// Of all that it does, so that a check which an update has changed starts afresh.
+// The id is a digest of the whole check, so that a check which an update changes starts afresh.
 std::string id_of(const CheckTarget& probe) {
   JsonWriter out;
   reflect::write<reflect::Keys::kMember>(out, probe.check);
@@ -132,8 +132,8 @@ void Monitor::add(const model::Offer& offer, const model::Assignment& assignment
   entries_.push_back({std::move(instance), offer.task, std::move(checks)});
 }
 
-// Counts up at each restart, and is 0 while there is nothing to serve. one-stop: that is so from
-// the step that fixes a timetable, and so from before its shutdown_delay.
+// The epoch rises at each restart, and is 0 while there is nothing to serve. one-stop: it is 0 from
+// the step that fixes a stop's timetable, which is before the shutdown_delay.
 int Monitor::epoch_of(const Alloc& alloc, const std::string& task) const {
   int epoch = 0;
   for (const Task& each : alloc.tasks) {
@@ -219,7 +219,8 @@ Monitor::Consequence Monitor::take(Alloc& alloc, const CheckId& id, CheckResult 
   return consequence;
 }
 
-// Towards the health of the allocation, which deployments, drains and budgets go by.
+// Whether the check counts towards the allocation's health, which deployments, drains and budgets
+// use.
 bool Monitor::counts(const Alloc& alloc, const CheckTarget& probe) const {
   if (probe.check.on_update == "ignore") return false;
   return probe.task.empty() || (!alloc.find_task(probe.task)->dead() &&

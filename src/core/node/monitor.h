@@ -15,10 +15,10 @@ class Monitor {
     std::shared_ptr<const CheckTarget> probe;
     std::optional<CheckResult> latest{};
     Instant latest_at{};
-    int passes = 0;  // These are in a row.
+    int passes = 0;  // `passes` and `failures` count consecutive results.
     int failures = 0;
-    int strikes = 0;   // Towards `check_restart`.
-    int host_run = 0;  // For a script, as it was last ordered.
+    int strikes = 0;   // The failures that count towards `check_restart`.
+    int host_run = 0;  // For a script check, the run in which it was last ordered to execute.
     bool is_ordered = false;
   };
   struct Consequence {
@@ -32,7 +32,7 @@ class Monitor {
   [[nodiscard]] Uuid spec() const { return spec_; }
   [[nodiscard]] const std::map<std::string, Watch>& watches() const { return watches_; }
 
-  // Starts and ends checks as the tasks do. Gives the order for that, if there is any change.
+  // Starts and stops checks as their tasks do. Returns the effect for that, if anything changed.
   std::optional<RunChecks> follow_tasks(Alloc& alloc, Instant now);
   Consequence take(Alloc& alloc, const CheckId& id, CheckResult result, Now now);
   void describe(const Alloc& alloc, Now now, model::Report& report) const;

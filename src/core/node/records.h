@@ -25,21 +25,25 @@ struct Timetable {
   bool operator==(const Timetable&) const = default;
 };
 
-struct Waiting {  // For its turn to start.
+struct Waiting {  // The task waits for its turn to start.
 };
-struct Live {  // Has processes, or may have.
+struct Live {  // The task has processes, or may have.
   int run = 0;
   bool started = false;
   bool restart_asked = false;
   std::optional<Timetable> stop;
-  bool stop_begun = false;  // Its stage has come; until then `stop` is only the latest that it can.
+  // The task's stop stage has begun. Until then, `stop` holds only the latest possible times.
+  bool stop_begun = false;
   bool signal_announced = false;
   std::string awaits{};  // What its start is waiting for, such as a download.
   bool start_called_off = false;
-  bool is_unhealthy = false;         // Then the restart that was asked counts as a failure.
-  bool awaits_turn = false;          // A template has changed, and it restarts when a server says.
-  std::optional<Timetable> limit{};  // What its shim does for `max_run_duration` with no agent.
-  std::string started_with{};        // While it awaits a turn, what its templates were before.
+  bool is_unhealthy = false;  // If set, the requested restart counts as a failure.
+  // A template has changed, and the task restarts once a server allows it.
+  bool awaits_turn = false;
+  // The stop that the shim carries out for `max_run_duration`, even with no agent.
+  std::optional<Timetable> limit{};
+  // The digests of the templates that the task started with, kept while it awaits a restart.
+  std::string started_with{};
   bool is_stopped_by_limit = false;  // Only within the step of its exit, so it is not stored.
   bool operator==(const Live&) const = default;
 };
@@ -53,13 +57,14 @@ using TaskPhase = std::variant<Waiting, Live, BackingOff, Dead>;
 // How one template stands.
 struct Rendering {
   std::vector<model::Query> queries;  // What its latest attempt read.
-  std::string digest;                 // Of the text that its task was last given.
-  std::string trouble;                // Why that attempt gave none, unless for want of an answer.
+  std::string digest;                 // The digest of the text that the task was last given.
+  std::string trouble;  // Why the latest attempt produced no text, unless it only lacked an answer.
   std::string remedy;
-  std::optional<std::uint64_t> edition;  // The newest answers that have been seen to.
+  std::optional<std::uint64_t> edition;  // The newest edition of the answers that has been handled.
   std::optional<Instant> due{};
   Instant stale_since{};
-  // Those of its queries whose names came from a secret. They are found again, and never stored.
+  // The queries whose names came from a secret. They are never stored, and are found again by
+  // rendering.
   std::vector<model::Query> secret_queries{};
 };
 
@@ -70,8 +75,10 @@ struct Task {
   int attempts = 0;
   Instant interval_start{};
   std::vector<Rendering> renderings{};
-  bool is_rendering = false;      // Until that is over, nothing else may touch its folder.
-  bool follows_reboot = false;    // Its next start keeps the order of a first one.
+  // While a rendering is under way, nothing else may touch the task's folder.
+  bool is_rendering = false;
+  // After a reboot, the task's next start follows the same order as a first start.
+  bool follows_reboot = false;
   bool is_being_adopted = false;  // The fate of its run is not yet known. This is not stored.
 
   [[nodiscard]] Live* live() { return std::get_if<Live>(&phase); }
@@ -86,8 +93,9 @@ struct Ending {
   model::Urgency urgency = model::Urgency::kGraceful;
   Instant since{};
   bool timed_out = false;
-  std::optional<Instant> deadline{};       // For all of it, poststop too.
-  std::optional<Instant> poststop_from{};  // The other tasks must have ended by then.
+  std::optional<Instant> deadline{};  // The deadline for the whole stop, including poststop tasks.
+  // All tasks except poststop tasks must have ended by this time.
+  std::optional<Instant> poststop_from{};
 };
 
 enum class CheckStatus : std::uint8_t { kPending, kPassing, kWarning, kCritical };
@@ -98,7 +106,7 @@ struct CheckState {
   CheckStatus status = CheckStatus::kPending;
   Instant began{};
   Instant changed_at{};
-  std::string output{};  // At that change.
+  std::string output{};  // The check's output when its status last changed.
 };
 
 struct Alloc {
@@ -106,15 +114,15 @@ struct Alloc {
   model::Assignment assignment;
   std::vector<Task> tasks;
   int runs = 0;
-  bool admitted = false;         // What held its room has exited.
+  bool admitted = false;         // Set once the allocations that held its resources have exited.
   std::optional<Instant> began;  // When its first task was started.
   std::optional<Ending> ending;
   std::optional<model::Outcome> outcome;
   bool forgotten = false;                                 // To be deleted once it has ended.
-  std::map<std::string, CheckState, std::less<>> checks;  // Of those that are being tried, by id.
-  bool has_lost_files = false;                            // To a full disk.
-  int turns_asked = 0;                                    // To restart for a template.
-  std::string boot;  // The boot of the machine in which its prestart tasks run or ran.
+  std::map<std::string, CheckState, std::less<>> checks;  // The state of each active check, by id.
+  bool has_lost_files = false;  // Its files were deleted because the disk was full.
+  int turns_asked = 0;          // How many restarts it has requested for changed templates.
+  std::string boot;             // The boot of the machine in which its prestart tasks run or ran.
   Setup setup;
 
   [[nodiscard]] bool awaits_turn() const {
@@ -140,9 +148,10 @@ struct StoredSpec {
 // A termination notice, with its times fixed when it was first heard.
 struct Countdown {
   model::TerminationNotice notice;
-  std::string boot;  // It is over once the machine has started again.
+  // The boot in which the notice came. The countdown ends when the machine reboots.
+  std::string boot;
 
-  Instant deadline = Instant::max();     // For the last exit.
+  Instant deadline = Instant::max();     // Every task must have exited by this time.
   Instant system_from = Instant::max();  // All but system jobs must have ended by then.
   Duration overrun{};  // How far the deadline lies past the machine's end, to leave some grace.
 };
@@ -150,10 +159,12 @@ struct Countdown {
 // What ties the node to its cluster.
 struct Membership {
   Serial serial = 0;
-  Uuid cluster;  // None until a server has welcomed it.
+  Uuid cluster;  // Unset until a server has welcomed the node.
   Duration heartbeat_ttl = 10s;
-  MetaChanges meta;                    // From `node meta apply`, over the agent's configuration.
-  std::optional<Instant> alone_since;  // With no server. Kept only while some allocation minds.
+  MetaChanges meta;  // From `node meta apply`, over the agent's configuration.
+  // Since when no server has been reachable. Stored only while some allocation has
+  // `stop_on_client_after`.
+  std::optional<Instant> alone_since;
   bool has_acls = false;
   model::OrdersVersion orders_version{};
   std::optional<Countdown> termination{};

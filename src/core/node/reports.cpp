@@ -117,7 +117,7 @@ std::optional<model::Reason> Runner::wait_of(const Task& task, const Alloc& allo
   }
   switch (hold->kind) {
     case Hold::Kind::kNotDue:
-    case Hold::Kind::kNoRoom: break;  // That is said once, for the whole allocation.
+    case Hold::Kind::kNoRoom: break;  // Reported once, for the whole allocation.
     case Hold::Kind::kBackOff: {
       const model::TaskEvent* setback = model::latest_setback(task.status);
       return {{Code::kBackOff,
@@ -137,7 +137,7 @@ std::optional<model::Reason> Runner::wait_of(const Task& task, const Alloc& allo
                command(alloc.ending ? "alloc stop -now" : "alloc stop")}};
     }
     case Hold::Kind::kOtherTask:
-      if (alloc.ending) break;  // The other's own stop says more.
+      if (alloc.ending) break;  // The other task's own stop explains the wait.
       return {{Code::kDependency,
                fmt::format("Task {} waits for task {}", quoted(), quote(hold->other->status.name)),
                hold->other->status.started_at,
@@ -162,7 +162,7 @@ model::Report Runner::report_on(const Alloc& alloc) const {
   if (const Monitor* monitor = monitor_of(report.id)) monitor->describe(alloc, now_, report);
   for (model::Reason& wait : report.waits) {
     wait.message = abbreviate(std::move(wait.message), model::kMaxReportedText);
-    if (wait.remedy.size() > model::kMaxReportedText)  // Half a command would do harm.
+    if (wait.remedy.size() > model::kMaxReportedText)  // A truncated command could do harm.
       wait.remedy = model::remedy("alloc stop", {report.id.short_text()}, job_of(alloc).namespace_);
   }
   if (const auto* queries = lookup(queries_, report.id))

@@ -110,8 +110,8 @@ Status Runner::obey(const model::Orders& orders, Now now) {
   return {};
 }
 
-// A server says this in answer to each report. So a repeat must change nothing, or the report of
-// that change would bring another.
+// A server repeats this order in answer to each report. So a repeat must change nothing, or the
+// report of that change would bring another repeat.
 void Runner::give_up(Uuid id, model::Urgency urgency, bool forget, Now now) {
   Alloc* alloc = lookup(allocs_, id);
   if (alloc == nullptr ||
@@ -162,7 +162,8 @@ void Runner::release_spec(Uuid spec) {
   specs_.erase(spec);
 }
 
-// No server's word would come in time for a poststop task on a machine that is ending.
+// Starts are not held for an ending allocation on a terminating machine, since no server's orders
+// would come in time for its poststop tasks.
 bool Runner::holds_starts_of(const Alloc& alloc) const {
   return pauses(alloc) || (held_until_ && (!alloc.ending || binding_countdown() == nullptr));
 }

@@ -20,8 +20,9 @@ class Runner {
  public:
   struct Config {
     model::Node node;
-    std::size_t allocs_kept = 50;  // Beyond this many, ended ones are collected as new ones come.
-    std::string boot{};            // Differs after each restart of the machine.
+    // Beyond this many allocations, ended ones are collected as new ones arrive.
+    std::size_t allocs_kept = 50;
+    std::string boot{};  // Differs after each restart of the machine.
     Strings features{model::kAllFeatures.begin(), model::kAllFeatures.end()};
   };
   struct Output {
@@ -35,7 +36,7 @@ class Runner {
   Runner(Config config, std::vector<Record> records, std::uint64_t seed, Now now);
 
   [[nodiscard]] const model::Node& node() const { return *node_; }
-  // The same, as a value that is replaced when it changes.
+  // The value of node(), as a pointer that is replaced whenever the value changes.
   [[nodiscard]] const std::shared_ptr<const model::Node>& description() const { return node_; }
   [[nodiscard]] const StringMap& configured_meta() const { return config_.node.meta; }
   [[nodiscard]] const Membership& membership() const { return membership_; }
@@ -46,7 +47,7 @@ class Runner {
   [[nodiscard]] const model::Task* task_of(RunId id) const;  // Null unless the run is live.
   [[nodiscard]] std::vector<model::Report> full_report() const;
   [[nodiscard]] const model::Job& job_of(const Alloc& alloc) const;
-  // Those that admitted allocations have to themselves.
+  // The cores that admitted allocations have reserved.
   [[nodiscard]] std::set<int> taken_cores() const;
   // from-state: whether the indexes are what the records alone would give.
   [[nodiscard]] Status audit(Now now) const;
@@ -68,13 +69,13 @@ class Runner {
   void stop_everything(model::Urgency urgency, Now now);
 
   // termination.cpp
-  // All that the machine's cloud says now. silence: one that is missing is withdrawn only if the
-  // answer `is_whole`.
+  // Takes all the current notices from the machine's cloud. silence: a notice that is missing
+  // counts as withdrawn only if `is_whole`.
   void hear_notices(const std::vector<model::TerminationNotice>& notices, bool is_whole, Now now);
-  // The machine is shutting down. Work ends, except what is meant to outlast its node's absence:
-  // that only stops its tasks, and goes on when the agent next starts.
+  // Handles the machine's shutdown. Allocations end, except those meant to outlast the node's
+  // absence, which stop their tasks and resume when the agent next starts.
   void shut_down(Now now);
-  // What a server should be told.
+  // The termination notice to report to a server, if any.
   [[nodiscard]] std::optional<model::TerminationNotice> termination_notice(Now now) const;
   // Whether nothing runs, or is still to run before the machine ends.
   [[nodiscard]] bool has_stopped() const;
@@ -85,7 +86,7 @@ class Runner {
 
   // services.cpp
   [[nodiscard]] const Monitor* monitor_of(Uuid id) const;  // Null if it has no services.
-  // False if that has changed nothing, as is usual.
+  // Records a check's result. False if the result changed nothing, as is usual.
   bool checked(const CheckId& id, CheckResult result, Now now);
 
   // answers.cpp
@@ -98,9 +99,10 @@ class Runner {
   void hold_starts(Instant until) { held_until_ = until; }
 
   // collection.cpp
-  // Each deletes ended allocations with their files, oldest first, and returns how many. One whose
-  // end no server has stored stays, or it would be ordered again. So does a job set's member,
-  // and one whose disk a successor may want, unless collect_one() names that.
+  // These delete ended allocations and their files, oldest first, and return how many. An
+  // allocation stays until a server has stored its end, or it would be ordered again. A job set's
+  // member, and an allocation whose disk a successor may need, stay unless collect_one() names
+  // them.
   std::size_t collect(std::size_t most);
   std::size_t collect_excess();
   Status collect_one(Uuid id);
@@ -183,7 +185,7 @@ class Runner {
   Config config_;
   std::shared_ptr<const model::Node> node_;
   Random random_;
-  Now now_;  // Of the last step.
+  Now now_;  // The time of the last step.
   Serial last_serial_ = 0;
   Membership membership_;
   std::map<Uuid, KnownSpec> specs_;
@@ -192,16 +194,18 @@ class Runner {
   std::map<Serial, Uuid> unended_;  // In order of arrival.
   std::map<Uuid, Instant> deadlines_;
   bool has_newcomers_ = false;
-  std::map<Uuid, model::Reason> obstacles_;  // Of each that has not been admitted.
+  // Why each allocation that has not been admitted must wait.
+  std::map<Uuid, model::Reason> obstacles_;
   std::map<Uuid, Monitor> monitors_;
   std::map<Uuid, std::set<model::Query>> queries_;
-  // Learnt again after a restart.
+  // Not stored. Servers send the answers again after a restart.
   std::shared_ptr<const Answers> answers_ = std::make_shared<const Answers>();
   std::vector<Uuid> collectable_;  // Oldest first.
-  std::map<Serial, Uuid> kept_;    // Those that would be, but for their job sets.
-  std::set<Uuid> wanted_disks_;  // Those that would be, but that a successor may take their disks.
+  std::map<Serial, Uuid> kept_;    // Ended allocations that are kept only for their job sets.
+  // Ended allocations that are kept only because a successor may take their disks.
+  std::set<Uuid> wanted_disks_;
   std::optional<Instant> held_until_;
-  std::optional<Countdown> shutdown_;  // Not stored: no agent is started again during one.
+  std::optional<Countdown> shutdown_;  // Not stored, since no agent restarts during a shutdown.
   std::optional<Instant> countdown_due_;
 
   std::set<Uuid> changed_;

@@ -7,9 +7,9 @@
 namespace drover::node {
 
 void Secrets::add(std::string label, std::string value) {
-  constexpr std::size_t kShortest = 3;  // Less is in any text, and is no secret.
+  constexpr std::size_t kShortest = 3;  // A shorter value occurs in any text, so it is not hidden.
   if (value.size() < kShortest) return;
-  // Escapes can break it into parts that are too short to be found.
+  // The quoted form is added too, since escapes can split a value into parts too short to find.
   if (const std::string quoted = quote(value); quoted.find('\\') != std::string::npos)
     entries_.emplace_back(label, quoted.substr(1, quoted.size() - 2));
   entries_.emplace_back(std::move(label), std::move(value));

@@ -18,8 +18,8 @@ class Secrets {
   void add(const model::Answer& answer);  // The items of a variable.
 
   [[nodiscard]] bool empty() const { return entries_.empty(); }
-  // It also finds parts of a value, since a message may have escaped it, trimmed it or cut it
-  // short.
+  // Masks the secrets in `message`. It also masks parts of a value, since the message may have
+  // escaped, trimmed or truncated it.
   [[nodiscard]] std::string hide_in(std::string message) const;
   [[nodiscard]] bool show_in(const std::string& message) const {
     return hide_in(message) != message;

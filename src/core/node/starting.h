@@ -7,11 +7,11 @@ namespace drover::node {
 // Why a task that has no process is not started now.
 struct Hold {
   enum class Kind : std::uint8_t {
-    kNotDue,  // It is live or dead, or its part has not come or has passed.
+    kNotDue,  // The task is live or dead, or its lifecycle phase has not come or has passed.
     kBackOff,
     kNoRoom,
     kOtherTask,
-    kSetup,  // All else allows it.
+    kSetup,  // Only the allocation's setup is missing.
   };
   Kind kind;
   const Task* other = nullptr;

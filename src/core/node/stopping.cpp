@@ -134,7 +134,8 @@ void Lifecycle::schedule_stops(Instant earliest, Urgency urgency, bool restarts_
     if (!restarts_only) window.cap = latest_kill(stage);
     if (stage == Stage::kPoststop && urgency != Urgency::kNow) {
       if (!window.cap) return;
-      window.opens = std::max(window.opens, *window.cap);  // It runs for as long as it can.
+      // Poststop tasks run for as long as they can.
+      window.opens = std::max(window.opens, *window.cap);
     }
     std::optional<Instant> last_kill;
     for (Task& task : alloc_.tasks) {
@@ -173,7 +174,8 @@ Timetable Lifecycle::tighten(Task& task, const Window& window, Urgency urgency) 
   const Instant signal_at =
       window.opens + (urgency == Urgency::kGraceful ? spec.shutdown_delay : 0s);
   Timetable timetable{signal_at, signal_at + grace.length, grace.set_by};
-  if (window.cap && timetable.kill_at > *window.cap) {  // The delay goes before the grace does.
+  // The shutdown delay is cut before the grace period is.
+  if (window.cap && timetable.kill_at > *window.cap) {
     timetable.kill_at = std::max(*window.cap, window.floor);
     timetable.signal_at = std::max(timetable.kill_at - grace.length, window.floor);
     // A poststop task is signalled only if it overruns, so at least half of its time is for its
@@ -223,7 +225,7 @@ void Lifecycle::call_off_start(Task& task) const {
 
 void Lifecycle::send_stop(const Task& task) const {
   const Live& live = *task.live();
-  if (!live.stop || (!live.started && !live.start_called_off)) return;  // It is sent later.
+  if (!live.stop || (!live.started && !live.start_called_off)) return;  // The stop is sent later.
   context_.effects.emplace_back(StopRun{id_of(live), stop_signal_of(task), *live.stop});
 }
 

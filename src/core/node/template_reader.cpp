@@ -261,7 +261,8 @@ Result<Value> TemplateReader::variables(const std::string& prefix, bool needs_so
   return values;
 }
 
-// "PATH/ITEM", if the task may read that path. Any other key is an item of its own variables.
+// Reads `name` as "PATH/ITEM" if the task may read that path, and otherwise as an item of the
+// task's own variables.
 std::optional<std::string> TemplateReader::key(const std::string& name) {
   const auto item_of = [&](const std::string& path,
                            std::string_view item) -> std::optional<std::string> {

@@ -21,14 +21,15 @@ class TemplateReader {
   Result<Value> call(std::string_view function, Arguments arguments);
 
   [[nodiscard]] const std::set<model::Query>& queries() const { return queries_; }
-  // If not, the text that came of the attempt is worthless.
+  // Whether everything that the template read was available. If not, discard the rendered text.
   [[nodiscard]] bool is_whole() const { return !is_unanswered_ && missing_.empty(); }
   [[nodiscard]] const std::string& missing() const { return missing_; }
   [[nodiscard]] const std::string& remedy() const { return remedy_; }
-  // Events are stored in the clear, and an error of a function may quote what it was given.
+  // Masks secrets in an error. Events are stored in plaintext, and a template function's error may
+  // quote its arguments.
   [[nodiscard]] std::string without_secrets(const std::string& error) const;
 
-  // For what it has read from the environment.
+  // Adds the secrets that the template has read from the environment.
   void add_secrets(const Secrets& secrets);
   [[nodiscard]] const Secrets& secrets() const { return secrets_; }
 

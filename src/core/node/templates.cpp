@@ -16,7 +16,8 @@ class TemplateRenderer {
     for (const Rendering& rendering : order.renderings) count(rendering.queries, 1);
   }
 
-  // Fills in `attempt`, with a digest if there is a text. That is written unless it has `known`.
+  // Fills in `attempt`, with a digest if there is a text. The text is written unless its digest is
+  // `known` and the file is up to date.
   Status render(const model::Template& item, std::string_view known, Rendered::Attempt& attempt) {
     const Status status = try_to_render(item, known, attempt);
     attempt.trouble = abbreviate(std::move(attempt.trouble), model::kMaxReportedText);
@@ -123,7 +124,7 @@ Result<Rendered> render_for_start(const StartRun& order, const Answers& answers,
     news.is_ready = order.has_run && !before.queries.empty() && press.keep(item);
     probe<"a task restarts with its last rendering">(news.is_ready);
     if (!news.is_ready) TRY(status);
-    // way-out: a stop waits for a poststop task, so that does not wait for a value that is absent.
+    // way-out: a stop waits for a poststop task, so such a task does not wait for an absent value.
     if (!news.is_ready && task.hook() == model::Hook::kPoststop && !attempt.trouble.empty())
       return invalid("{}", attempt.trouble);
     if (attempt.queries.empty()) {

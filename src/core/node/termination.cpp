@@ -1,4 +1,4 @@
-// The end of the node's own machine. None of this needs a server.
+// Handles the termination of the node's own machine. None of this needs a server.
 #include <algorithm>
 
 #include "base/probe.h"
@@ -11,7 +11,7 @@ namespace {
 using NoticeKind = model::TerminationNotice::Kind;
 
 constexpr Duration kLongestLead = 1h;  // An event that is further off is not acted on yet.
-// Killing a task at once is no better than its machine's end.
+// The least time that a stop is given, since an immediate kill is no better than the machine's end.
 constexpr Duration kShortestStop = 10s;
 constexpr Duration kShortestShutdown = 5min;
 
@@ -25,7 +25,7 @@ Countdown Runner::count_down(const model::TerminationNotice& notice, Instant now
   Countdown countdown{notice, config_.boot};
   if (notice.kind == NoticeKind::kAdvice) return countdown;
 
-  // The last reports must leave, too.
+  // Some time is kept back for sending the last reports.
   const Duration usable = notice.time_left - std::clamp<Duration>(notice.time_left / 10, 0s, 10s);
   const Duration span = std::max(usable, kShortestStop);
   countdown.overrun = span - std::max(usable, Duration{});
@@ -50,7 +50,7 @@ void Runner::hear_notices(const std::vector<model::TerminationNotice>& notices, 
   for (const model::TerminationNotice& notice : notices) {
     if (!is_current(notice.id) && notice.time_left > kLongestLead) continue;
     Countdown heard = count_down(notice, now.steady);
-    // from-state: hearing of it again can only bring its deadline closer.
+    // from-state: a repeated notice can only bring its deadline closer.
     if (is_current(notice.id) && heard.deadline > current->deadline - model::kLeastChangeOfNotice)
       heard = *current;
     if (!next || heard.deadline < next->deadline) next = std::move(heard);
@@ -73,7 +73,7 @@ void Runner::shut_down(Now now) {
 
 void Runner::note_new_countdown(Now now) {
   describe_node();
-  // Each is looked at again, since other starts are held now.
+  // Every allocation is advanced again, since the set of held starts has changed.
   for (const auto& [serial, id] : unended_) deadlines_[id] = now.steady;
   follow_countdown(now);
 }
@@ -98,7 +98,7 @@ std::optional<model::TerminationNotice> Runner::termination_notice(Now now) cons
   return notice;
 }
 
-// keeps-data: a reboot must not move such work to an empty disk.
+// keeps-data: such work pauses for a shutdown, so that a reboot does not move it to an empty disk.
 bool Runner::pauses(const Alloc& alloc) const {
   if (!shutdown_ || has_cloud_deadline() || alloc.ending) return false;
   const model::Group& group = group_of(alloc);
@@ -125,8 +125,8 @@ bool Runner::has_disk_to_hand_on() const {
                              [&](Uuid id) { return group_of(*find(id)).ephemeral_disk.migrate; });
 }
 
-// A server that knows of the deadline moves work sooner, within its budgets. Without one nothing
-// could take its place, so each allocation runs until its last moment.
+// A server that knows of the deadline moves work sooner, within its budgets. With no server nothing
+// could replace the work, so each allocation runs until its last moment.
 void Runner::follow_countdown(Now now) {
   std::optional<Instant> next;
   bool others_have_stopped = true;

@@ -54,7 +54,7 @@ void Lifecycle::time_out() {
         live->limit->signal_at > context_.now.steady || !live->started ||
         task.status.started_at > context_.now.wall_at(live->limit->signal_at))
       continue;
-    live->stop = live->limit;  // Its shim has begun on that already.
+    live->stop = live->limit;  // The shim has already begun this stop.
     send_stop(task);
   }
 }

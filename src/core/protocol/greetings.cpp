@@ -49,7 +49,8 @@ Status ServerHost::admits(const Hello& hello, const cluster::NodeCredentials& cr
     return invalid("another agent is connected as node {}; was its data folder copied?",
                    hello.node.id.text());
   }
-  // silence: that a new, empty store knows nothing of some work is no reason to stop it.
+  // silence: a new, empty store does not know the node's work, which is no reason to stop that
+  // work.
   const bool is_busy = !std::ranges::all_of(
       hello.reports, [](const model::Report& report) { return report.outcome.has_value(); });
   if (is_busy && hello.cluster != cluster_.state().counters().cluster) {
@@ -73,12 +74,12 @@ Status ServerHost::admit_or_refuse(SessionId id, const Hello& hello, Now now) {
   return admitted;
 }
 
-// No memory is spent on the other pieces of one that would be refused.
+// A Hello is checked at its first piece, so that a refused one costs no memory for the rest.
 Status ServerHost::begin_hello(SessionId id, Hello& hello, Now now) {
   if (!hello.has_more_pieces) return greet(id, hello, now);
   TRY(admit_or_refuse(id, hello, now));
   probe<"a Hello comes in pieces">();
-  // Or the agent that it takes over from would seem alive for as long as the pieces come.
+  // The old agent's session is closed now, or that agent would seem alive while the pieces arrive.
   if (const auto stale = session_of(hello.node.id);
       stale && sessions_.at(*stale).instance != hello.instance)
     hang_up(*stale, "its node has connected again");
@@ -122,8 +123,8 @@ Status ServerHost::continue_hello(SessionId id, NodeMessage& message, Now now) {
       [](const auto&) -> Status { return invalid("its Hello has not ended"); });
 }
 
-// The reports of ends that no decision depends on, if there are so many that they must wait their
-// turn.
+// Removes and returns the reports of ends that no decision depends on, if there are too many to
+// apply at once.
 std::vector<model::Report> ServerHost::take_history(std::vector<model::Report>& reports) const {
   if (reports.size() <= kHistoryAtOnce) return {};
   std::vector<model::Report> history;
@@ -140,7 +141,7 @@ std::vector<model::Report> ServerHost::take_history(std::vector<model::Report>& 
 
 Status ServerHost::greet(SessionId id, Hello& hello, Now now) {
   const Uuid node = hello.node.id;
-  // silence: what a late Hello leaves out, its node may have started since.
+  // silence: an overtaken Hello is refused, since it may omit work that the node has started since.
   if (const SessionId* latest = lookup(last_greeted_, node); latest != nullptr && id < *latest) {
     probe<"a Hello is overtaken by its node's next">();
     return invalid("its node has connected again");

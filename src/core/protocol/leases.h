@@ -33,7 +33,7 @@ class Leases {
     return by_age_.empty() ? std::nullopt : std::optional(by_age_.begin()->first);
   }
 
-  // Those not heard from since `moment`. Costs only as much as there are of them.
+  // The keys not heard from since `moment`. The cost is proportional to their number.
   [[nodiscard]] std::vector<Key> silent_since(Instant moment) const {
     std::vector<Key> silent;
     for (auto entry = by_age_.begin(); entry != by_age_.end() && entry->first < moment; ++entry)
@@ -41,7 +41,7 @@ class Leases {
     return silent;
   }
 
-  // Drops one that has not been heard from after `moment`, the longest silent first.
+  // Removes and returns the longest-silent key, if it has not been heard from after `moment`.
   std::optional<Key> take_silent_since(Instant moment) {
     if (by_age_.empty() || by_age_.begin()->first > moment) return std::nullopt;
     const Key key = by_age_.begin()->second;

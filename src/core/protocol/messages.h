@@ -24,28 +24,30 @@ struct Hello {
   int version = 1;
   model::Node node;
   std::string secret;
-  Uuid instance;  // New at each start of the agent, which tells a copy of it from itself.
-  Uuid cluster;   // The one that gave it its work.
-  std::vector<model::Report> reports;  // On everything that it has, before it is told anything.
+  // New at each start of the agent, so that a server can tell two copies of a node apart.
+  Uuid instance;
+  Uuid cluster;  // The cluster that gave the node its work.
+  // Reports on every allocation that the node has, sent before it gets any orders.
+  std::vector<model::Report> reports;
   std::string join_token{};
   model::OrdersVersion orders_version{};
   bool takes_pieces = false;
-  bool has_more_pieces = false;  // Its other reports follow, in Reports.
+  bool has_more_pieces = false;  // The remaining reports follow in Reports messages.
   std::optional<model::TerminationNotice> termination{};
 };
 struct FollowerHello {
   int version = 1;
-  std::string pass;  // The leader's, which only those who can read the store know.
+  std::string pass;  // The leader's password, known only to those who can read the store.
 };
 struct Reports {
   std::vector<model::Report> reports;
-  bool has_more_pieces = false;  // Of the Hello.
+  bool has_more_pieces = false;  // More pieces of the Hello follow.
 };
 struct NodeChanged {
   model::Node node;
   std::optional<model::TerminationNotice> termination{};
 };
-struct Servers {       // Where nodes reach them.
+struct Servers {       // The addresses at which nodes reach the servers.
   std::string leader;  // Empty if there is none.
   Strings followers;
   bool operator==(const Servers&) const = default;
@@ -55,7 +57,7 @@ struct Refusal {
   Servers servers{};
 };
 struct Heartbeat {};  // A server answers each with its own.
-struct NextPiece {};  // Asks for it, so that only one is ever on its way.
+struct NextPiece {};  // Asks for the next piece, so that only one is ever in flight.
 struct Relayed {      // Part of an HTTP exchange: see io/net/relay.h.
   std::string bytes;
 };
@@ -71,7 +73,7 @@ template <class Outgoing, class Incoming>
 class Line {
  public:
   [[nodiscard]] std::string seal(Outgoing message);
-  // For the last message that was sealed, if it is not sent after all.
+  // Reuses the number of the last sealed message, if that message is not sent after all.
   void take_back() { --sent_; }
   // Empty for a repeat.
   Result<std::optional<Incoming>> open(std::string_view bytes);

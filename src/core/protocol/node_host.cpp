@@ -39,8 +39,8 @@ void NodeHost::start() {
 
 Duration NodeHost::silence_limit() const { return std::max<Duration>(2 * half_ttl(), 1s); }
 
-// Comes before all else. one-holder: an agent that was frozen may since have been given up, so it
-// trusts neither its old orders nor those that are waiting to be read.
+// Call this first for every event. one-holder: an agent that was frozen may have been declared
+// lost, so it trusts neither its old orders nor those that are waiting to be read.
 Now NodeHost::wake_up() {
   const Now now = shell_.now();
   if (now.steady - std::exchange(last_awake_, now.steady) > silence_limit())
@@ -67,7 +67,7 @@ void NodeHost::sense(model::Conditions conditions) {
   report_conditions();
 }
 
-// Not through the gate, which may be the very thing that is stuck.
+// Conditions bypass the gate, since the store may be what is stuck.
 void NodeHost::report_conditions() {
   model::Conditions conditions = sensed_;
   if (!storable_) conditions.unfit = storable_.error().message;
@@ -116,7 +116,7 @@ void NodeHost::tick() {
   schedule();
 }
 
-// They wait for the end of the Hello, which is older than they are.
+// Reports wait until the whole Hello has been sent, since the Hello is older.
 void NodeHost::send_reports() {
   if (unsent_.empty() || !rest_of_hello_.empty()) return;
   std::deque<model::Report> latest;
@@ -265,7 +265,8 @@ void NodeHost::release(std::uint64_t attempt, std::vector<model::Report> reports
     shell_.tick_within(0s);
   }
   for (const node::Effect& effect : effects) {
-    // A time limit that comes too late would leave no grace. The agent is here to do better.
+    // A time limit that is already due is dropped, since it would leave no grace. The running agent
+    // stops the task instead.
     const auto* limit = std::get_if<node::LimitRun>(&effect);
     if (limit == nullptr || !limit->timetable || limit->timetable->signal_at > shell_.now().steady)
       shell_.carry_out(effect);

@@ -14,16 +14,16 @@ namespace drover::protocol {
 // thread or file, so an agent, the fake fleet and the simulator run this same code.
 class NodeHost {
  public:
-  // Only carry_out() may call back at once, and only to hear().
+  // Only carry_out() may call back into the host before it returns, and only to call hear().
   class Shell {
    public:
     virtual ~Shell() = default;
     [[nodiscard]] virtual Now now() const = 0;
     virtual void tick_within(Duration delay) = 0;
-    // Writes to the gate, and sees to its commit.
+    // Writes the changes to the gate, and schedules their commit.
     virtual void store(const node::Runner::Output& output) = 0;
     virtual void carry_out(const node::Effect& effect) = 0;
-    // What is sent before it answers is kept for it.
+    // Messages that are sent before the server answers are queued for it.
     virtual void dial(const std::string& server) = 0;
     virtual void send(std::string bytes) = 0;
     virtual void welcomed() = 0;
@@ -53,10 +53,10 @@ class NodeHost {
   // Takes no more orders, and stops all work by the usual route.
   void leave(model::Urgency urgency);
 
-  // An error from a failed commit until the next that succeeds.
+  // Holds the error of a failed commit until a later commit succeeds.
   [[nodiscard]] const Status& storable() const { return storable_; }
   void store_failed(const Error& error);
-  // What the machine says of itself. A store that fails makes it unfit besides.
+  // Takes the machine's sensed conditions. A failing store also makes the node unfit.
   void sense(model::Conditions conditions);
 
   [[nodiscard]] bool is_joined() const { return link_ == Link::kJoined; }
@@ -97,8 +97,8 @@ class NodeHost {
   Status storable_;
   model::Conditions sensed_;
   std::deque<std::vector<node::Effect>> awaiting_store_;
-  std::map<Uuid, model::Report>
-      unsent_;  // Gathered until the next tick, so that only the latest of each goes.
+  // Reports are gathered until the next tick, so that only each allocation's latest is sent.
+  std::map<Uuid, model::Report> unsent_;
   Instant last_awake_;
 
   Link link_ = Link::kWaiting;

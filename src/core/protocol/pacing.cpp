@@ -27,7 +27,7 @@ bool ServerHost::awaits_store(Now now) const {
   return !gate_.is_clear() && has_gathered(kPassesPerCommit, now);
 }
 
-// They leave room for one pass.
+// Reports are held back early enough to leave room in the commit for one pass.
 bool ServerHost::holds_reports(Now now) const { return has_gathered(kPassesPerCommit - 1, now); }
 
 void ServerHost::take_reports(SessionId id, Reports update, Now now) {
@@ -44,7 +44,7 @@ void ServerHost::take_reports(SessionId id, Reports update, Now now) {
   }
 }
 
-// False once none is left.
+// Returns false once the session has no unread reports.
 bool ServerHost::read_next_reports(SessionId id, Now now) {
   Session* session = lookup(sessions_, id);
   if (session == nullptr || session->unread.empty()) return false;

@@ -1,4 +1,4 @@
-// contained: cuts what grows with a node's work into messages of a bounded size.
+// contained: splits messages that grow with a node's work into pieces of a bounded size.
 #pragma once
 
 #include <deque>
@@ -11,10 +11,10 @@ namespace drover::protocol {
 // Takes reports from the front until they pass `size` bytes.
 std::vector<model::Report> take_piece(std::deque<model::Report>& reports, std::size_t size);
 
-// The same for orders. The piece says whether any are left.
+// Takes items from `orders` until they pass `size` bytes. The piece says whether any are left.
 model::Orders take_piece(model::Orders& orders, std::size_t size);
 
-// Puts them together again.
+// Appends a piece to the orders that are being reassembled.
 void add_piece(model::Orders& whole, model::Orders piece);
 
 }  // namespace drover::protocol

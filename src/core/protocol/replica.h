@@ -16,7 +16,8 @@ class Replica {
 
  private:
   cluster::State state_;
-  std::map<model::Serial, cluster::Record> records_;  // A deletion names only the serial.
+  // By serial, since a deletion names only the serial.
+  std::map<model::Serial, cluster::Record> records_;
 };
 
 }  // namespace drover::protocol

@@ -93,7 +93,7 @@ Status ServerHost::confirm_restore() {
   return {};
 }
 
-// They come back with a fresh account.
+// Hangs up on the waiting nodes, so that each reconnects with a fresh Hello.
 void ServerHost::end_hold(cluster::RestoreStatus status) {
   auto nodes = hellos();
   cluster::end_hold(cluster_, status, nodes, shell_.now().wall);

@@ -12,9 +12,10 @@ class Roster {
 
   [[nodiscard]] std::ptrdiff_t size() const { return std::ssize(queue_); }
   std::string next();
-  // From a server that does not lead.
+  // Takes the addresses given by a server that is not the leader.
   void redirect(const Servers& servers);
-  // From the leader. It goes last, since it will have failed by the time that another is needed.
+  // Takes the addresses given by the leader. The leader goes last, since it will have failed by the
+  // time that another server is needed.
   void learn(const Servers& servers);
 
  private:

@@ -166,7 +166,7 @@ Status ServerHost::handle(SessionId id, NodeMessage& message, Now now) {
       },
       [&](NodeChanged& update) -> Status {
         if (!node) return invalid("a server has nothing to report");
-        update.node.id = node;  // It speaks for no other.
+        update.node.id = node;  // A node may describe only itself.
         read_reports(id, now);
         if (parked_.contains(node)) return {};
         TRY(cluster::node_changed(cluster_, std::move(update.node), now.wall));
@@ -198,7 +198,7 @@ void ServerHost::judge_silence(Now now) {
     hang_up(*id, "it has not said Hello");
   while (const auto id = followers_.take_silent_since(now.steady - kHelloLimit))
     hang_up(*id, "that server has gone silent");
-  // A whole zone takes many ticks, between which the living are heard.
+  // A whole zone is marked down over many ticks, so that live nodes are heard in between.
   constexpr std::size_t kMostAllocsPerTick = 2000;
   for (std::size_t allocs = 0; allocs < kMostAllocsPerTick;) {
     const std::optional<Uuid> node = nodes_.take_silent_since(now.steady - config.patience());
@@ -245,7 +245,7 @@ Duration ServerHost::until_next_tick(Now now) const {
   if (gate_.is_clear() && (cluster_.has_output() || !waiting_.empty() || !unread_.empty()))
     return 0s;
   Duration delay = std::clamp(cluster_.wake_at(), now.wall, now.wall + kLongestSleep) - now.wall;
-  // The commit's end brings a tick, but a slow one makes room before that.
+  // A commit's end causes a tick, but a slow commit allows more changes before that.
   if (awaits_store(now)) delay = std::max(delay, kQuickCommit);
   if (!unread_.empty()) delay = holds_reports(now) ? kQuickCommit : Duration{};
   if (const std::optional<Instant> oldest = nodes_.oldest()) {

@@ -17,29 +17,29 @@ class ServerHost {
  public:
   using SessionId = std::uint64_t;
 
-  // What a connection has shown of itself before its first message.
+  // What a connection has proved about its peer before its first message.
   enum class Proof : std::uint8_t { kNone, kNode, kServer };
 
-  // None of these calls back at once.
+  // None of these calls back into the host before it returns.
   class Shell {
    public:
     virtual ~Shell() = default;
     [[nodiscard]] virtual Now now() const = 0;
-    // False for good from the moment that another server may have taken over. Then no message
-    // leaves, and no answer.
+    // Permanently false once another server may have taken over. From then on no message or answer
+    // is sent.
     virtual bool leads() = 0;
     virtual void tick_within(Duration delay) = 0;
-    // Writes to the gate, and sees to its commit.
+    // Writes the changes to the gate, and schedules their commit.
     virtual void store(const cluster::Counters& counters, cluster::Changes changes) = 0;
     virtual void send(SessionId session, std::string bytes) = 0;
     // `why` is empty if nothing is wrong.
     virtual void hang_up(SessionId session, const std::string& why) = 0;
     virtual Status relayed(SessionId session, std::string_view bytes) = 0;
     virtual void refused(SessionId, const model::Node&, const Error&) {}
-    // A message was too large to send, and the other end has been told so in its place.
+    // A message was too large to send, and the peer was sent a notice of that instead.
     virtual void held_back(SessionId, const std::string&) {}
-    // Calls `work` on another thread, and then on this one what that returns, unless the host has
-    // gone.
+    // Calls `work` on another thread. Then calls the function that it returns on this thread,
+    // unless the host has been destroyed.
     virtual void work_apart(std::function<std::function<void()>()> work) = 0;
   };
 
@@ -63,12 +63,12 @@ class ServerHost {
   struct RestoreReport {
     cluster::Impact impact;
     std::size_t nodes_waiting = 0;
-    std::size_t nodes_unheard = 0;  // Of those that are not down.
+    std::size_t nodes_unheard = 0;  // Counts only nodes that are not down.
   };
-  // The result is slow, and may be called on any thread.
+  // The returned function is slow, and may be called on any thread.
   [[nodiscard]] std::function<RestoreReport()> restore_report() const;
   Status confirm_restore();
-  // Whether that node alone awaits the confirmation.
+  // Whether this node's orders await a restore's confirmation although the cluster is not held.
   [[nodiscard]] bool withholds(Uuid node) const {
     return parked_.contains(node) && !cluster_.state().is_held();
   }
@@ -82,7 +82,7 @@ class ServerHost {
   void closed(SessionId id);
   [[nodiscard]] std::optional<SessionId> session_of(Uuid node) const;
   [[nodiscard]] bool is_server(SessionId id) const { return sessions_.at(id).is_server; }
-  // None for another server.
+  // Unset if the session is another server's.
   [[nodiscard]] Uuid node_of(SessionId id) const { return sessions_.at(id).node; }
   void relay(SessionId id, std::string bytes) { send(id, Relayed{std::move(bytes)}); }
 
@@ -91,7 +91,7 @@ class ServerHost {
  private:
   struct Session {
     LineToNode line;
-    Uuid node;  // None until its Hello.
+    Uuid node;  // Unset until the session's Hello.
     Uuid instance;
     Proof proof = Proof::kNone;
     bool is_server = false;
@@ -99,7 +99,7 @@ class ServerHost {
     std::deque<Reports> unread;
     std::unique_ptr<Hello> partial_hello;
     std::size_t hello_size = 0;        // In bytes, so far.
-    std::deque<model::Orders> unsent;  // While any is here, a piece is on its way.
+    std::deque<model::Orders> unsent;  // While this is not empty, a piece is in flight.
   };
   using NodeHello = cluster::NodeHello;
 
@@ -146,9 +146,10 @@ class ServerHost {
   cluster::Cluster cluster_;
   std::map<SessionId, Session> sessions_;
   std::map<Uuid, SessionId> session_of_;
-  std::map<Uuid, SessionId> last_greeted_;  // Kept only while some stranger could be older.
-  Leases<SessionId> strangers_;             // Those that have yet to say Hello.
-  Leases<Uuid> nodes_;                      // Those that are not down.
+  // Each node's latest session, kept only while a session that has not said Hello could be older.
+  std::map<Uuid, SessionId> last_greeted_;
+  Leases<SessionId> strangers_;  // The sessions that have yet to say Hello.
+  Leases<Uuid> nodes_;           // The nodes that are not down.
   Leases<SessionId> followers_;
   Servers servers_;
   std::string pass_;
@@ -157,13 +158,13 @@ class ServerHost {
   std::map<Uuid, std::shared_ptr<NodeHello>>
       parked_;  // Connected, and given no orders: see must_wait().
   enum class Review : std::uint8_t { kNone, kAllHaveReported, kTimeIsUp };
-  Review review_ = Review::kNone;  // How far a hold has been looked into.
+  Review review_ = Review::kNone;  // The last review that was begun of whether the hold can end.
   std::uint64_t reviews_begun_ = 0;
   Instant last_tick_;
   Instant attentive_since_;
   Instant commit_began_{};
   Instant large_jobs_served_{};
-  std::deque<SessionId> unread_;  // Those whose reports wait. Some may have closed since.
+  std::deque<SessionId> unread_;  // The sessions with unread reports. Some may have closed since.
   int reports_since_tick_ = 0;
   Duration wall_offset_;
   std::vector<durable::Gate::Release> waiting_;  // For changes that have not reached the gate.

@@ -93,7 +93,7 @@ Result<cluster::State> decode_cluster(durable::Rows rows) {
   rows.erase(durable::kHeaderRow);
   std::vector<cluster::Record> records;
   records.reserve(rows.size());
-  // Each row's memory is free for the next record.
+  // Each row is erased once read, so that the next record can reuse its memory.
   for (auto row = rows.begin(); row != rows.end(); row = rows.erase(row))
     records.push_back(TRY(read_row<cluster::Record>(row->first, row->second)));
   TRY(cluster::check_references(records));

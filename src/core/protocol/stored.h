@@ -11,8 +11,8 @@
 
 namespace drover::protocol {
 
-// Version 2 only adds to version 1, which is read as it is. An older Drover would miss what it
-// adds.
+// Version 2 only adds to version 1, so version 1 is read unchanged. An older Drover would miss the
+// additions, so it must refuse version 2.
 constexpr int kFormatVersion = 2;
 
 durable::Batch encode_changes(const cluster::Counters& counters, const cluster::Changes& changes);
@@ -45,7 +45,7 @@ struct StoredNode {
 
 durable::Batch encode_changes(const BootClock& clock, const node::Runner::Output& output);
 Result<StoredNode> decode_node(const durable::Rows& rows);
-// For all the rows of a store.
+// Checks that no record refers to a missing one. `stored` must hold all the rows of a store.
 Status check_references(const StoredNode& stored);
 
 }  // namespace drover::protocol

@@ -10,9 +10,9 @@ class Demand {
   explicit Demand(const model::Group& group);
 
   [[nodiscard]] const model::Allotment& request() const { return request_; }
-  // The resources of which it asks for any.
+  // The resources of which the group asks for at least one item.
   [[nodiscard]] const std::vector<const Resource*>& resources() const { return asked_; }
-  // With what its items cost there.
+  // The capacity that an allocation takes on this node, including the cost of its items.
   [[nodiscard]] model::Capacity on(const model::Node& node) const {
     model::Capacity capacity = request_.capacity;
     for (const Resource* resource : asked_) capacity = capacity + resource->cost(request_, node);
@@ -22,7 +22,7 @@ class Demand {
   Result<model::Allotment> allot(const model::Node& node, std::span<const Holding> held,
                                  Random& random) const;
   [[nodiscard]] std::size_t effort() const;
-  // Whether it names an item, so that no two of its allocations can share a node.
+  // Whether the group asks for a specific item, so that no two of its allocations can share a node.
   [[nodiscard]] bool excludes_itself() const {
     return std::ranges::any_of(asked_,
                                [&](const Resource* each) { return each->names_an_item(request_); });
@@ -33,7 +33,7 @@ class Demand {
   std::vector<const Resource*> asked_;
 };
 
-// Each gives the first answer of any resource that is not empty.
+// Each asks every resource in turn, and returns the first answer that is not empty.
 std::string missing(const model::Group& group, const FeasibilityClass& node);
 std::string conflict(const model::Allotment& newcomer, const model::Allotment& held);
 

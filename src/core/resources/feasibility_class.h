@@ -14,7 +14,7 @@ struct FeasibilityClass {
   Strings features;
   Strings drivers;
   StringMap ailing_drivers;
-  Strings drivers_with_any_path{};  // They may mount any path for a pod.
+  Strings drivers_with_any_path{};  // The drivers that may mount any host path for a pod.
   model::HostVolumes host_volumes;
   std::vector<model::Taint> taints{};
 

@@ -26,10 +26,10 @@ class Ports final : public Resource {
 
   Status choose(const model::Node& node, std::span<const Holding> held, model::Allotment& request,
                 Random& random) const override {
-    std::bitset<model::kHighestPort + 1> kept;  // These will not come free.
+    std::bitset<model::kHighestPort + 1> kept;  // The ports that will not become free.
     for (const int port : model::parse_ranges(node.reserved_ports).value_or(std::vector<int>{}))
       kept.set(port);
-    auto busy = kept;  // These are in use now.
+    auto busy = kept;  // The ports that are in use now.
     for (const Holding& holding : held) {
       for (const model::Port& port : holding.allotment->ports) {
         busy.set(port.value);
@@ -41,7 +41,7 @@ class Ports final : public Resource {
       if (port.value != 0 && !port.ignore_collision && kept[port.value])
         return invalid("network: reserved port collision {}={}", port.label, port.value);
       const auto offset = static_cast<int>(random.below(span));
-      // One that is being vacated would keep the newcomer waiting, so it comes last.
+      // A port that is being vacated would keep the newcomer waiting, so it is tried last.
       for (int tried = 0; port.value == 0; ++tried) {
         if (tried >= 2 * span) return invalid("network: dynamic port selection failed");
         const int value = node.min_dynamic_port + ((offset + tried) % span);

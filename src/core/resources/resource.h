@@ -12,12 +12,12 @@ namespace drover::resources {
 // What an allocation that has not ended holds of its node.
 struct Holding {
   const model::Allotment* allotment;
-  bool stays;  // If not, it is being vacated, and whoever is given it must wait for the exit.
+  bool stays;  // If false, the allocation is leaving, and the next holder must wait for its exit.
 };
 
-// Something that a node has a number of, and of which an allocation is given particular ones.
-// Placement, preemption, the feasibility cache and a node's admission know them only through this.
-// CPU, memory and disk are plain amounts, and are in model::Capacity.
+// A kind of item, such as a port or a core, of which an allocation is given specific ones.
+// Placement, preemption, the feasibility cache and a node's admission know items only through this
+// interface. CPU, memory and disk are plain amounts, and are in model::Capacity.
 //
 // A request is an allotment whose items have yet to be chosen.
 class Resource {
@@ -35,7 +35,7 @@ class Resource {
   virtual bool ask(const model::Group& /*group*/, model::Allotment& /*request*/) const {
     return false;
   }
-  // What the items take of the node's capacity too.
+  // The node capacity that the requested items also consume.
   [[nodiscard]] virtual model::Capacity cost(const model::Allotment& /*request*/,
                                              const model::Node& /*node*/) const {
     return {};
@@ -45,7 +45,7 @@ class Resource {
                         model::Allotment& /*request*/, Random& /*random*/) const {
     return {};
   }
-  // About how many records' worth of work choose() is.
+  // The rough cost of choose(), in units of examining one record.
   [[nodiscard]] virtual std::size_t effort(const model::Allotment& /*request*/) const { return 0; }
 
   // How many interchangeable items the node has, and how many of those an allotment takes.
@@ -70,7 +70,7 @@ const Resource& devices();
 const Resource& ports();
 const Resource& volumes();
 
-// The registry. Of several that are missing or have run out, the first is the one that is named.
+// All resources. If several are missing or exhausted, the first in this order is reported.
 inline auto all() { return std::array{&devices(), &cores(), &ports(), &volumes()}; }
 
 }  // namespace drover::resources

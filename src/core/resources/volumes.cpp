@@ -4,7 +4,8 @@
 namespace drover::resources {
 namespace {
 
-// A pod's host path needs the operator's consent: a host volume around it, or its driver's for any.
+// A pod's host path needs the operator's consent: a host volume that contains it, or a driver that
+// may mount any path.
 std::string missing_volume(const std::string& name, const model::Group& group,
                            const FeasibilityClass& node) {
   const model::Volume& volume = group.volumes.at(name);

@@ -9,10 +9,11 @@ namespace drover::model {
 
 constexpr std::size_t kMaxReplicatedJobs = 100;
 constexpr int kMaxChildren = 10'000;
-constexpr int kMaxMembers = 100'000;      // That run at once.
-constexpr int kMaxRanks = 1'000'000;      // That run in all.
+constexpr int kMaxMembers = 100'000;      // Members that run at once.
+constexpr int kMaxRanks = 1'000'000;      // Members that run over the set's whole life.
 constexpr int kMaxNamedMembers = 20'000;  // In a hosts file.
-constexpr int kMaxGangMembers = 16'384;  // One step places them all, and holds the server's thread.
+// A gang is placed in one step, which blocks the server's thread.
+constexpr int kMaxGangMembers = 16'384;
 
 struct Dependency {
   std::string name;
@@ -25,8 +26,9 @@ struct ReplicatedJob {
   std::string group_name;
   int replicas = 1;
   std::vector<Dependency> depends_on;
-  std::string exclusive_key;  // A node meta key, of which each child has one value to itself.
-  Job job;                    // Each child is a copy.
+  // A node meta key. Each child gets the nodes with one value of this key to itself.
+  std::string exclusive_key;
+  Job job;  // Each child is a copy.
   bool operator==(const ReplicatedJob&) const = default;
 };
 
@@ -37,7 +39,7 @@ enum class FailureAction : std::uint8_t {
   kRestartJob,
   kRestartJobAndIgnoreMaxRestarts,
 };
-const Strings& failure_action_names();  // In that order.
+const Strings& failure_action_names();  // In the order of FailureAction.
 
 // Each list that is empty matches all.
 struct FailureRule {
@@ -65,7 +67,7 @@ struct Coordinator {
 struct JobSet {
   JobKey key;
   std::vector<ReplicatedJob> replicated_jobs;
-  bool needs_any = false;  // Of its success targets. Otherwise it needs all.
+  bool needs_any = false;  // Whether one success target is enough. Otherwise all must succeed.
   Strings success_targets;
   std::optional<FailurePolicy> failure_policy;
   bool starts_in_order = false;
@@ -75,13 +77,13 @@ struct JobSet {
   bool has_host_names = false;
   bool names_unready = true;
   std::optional<Duration> ttl;
-  std::optional<bool> suspend;  // Unset leaves a set that exists as it is.
+  std::optional<bool> suspend;  // If unset, an existing set keeps its suspension state.
   RawJson manifest;             // Its `metadata` and `spec`, to be shown.
 
   [[nodiscard]] const ReplicatedJob* find(std::string_view name) const;
   [[nodiscard]] std::string child_name(const ReplicatedJob& kind, int index) const;
   [[nodiscard]] bool has_child_named(std::string_view id) const;
-  // Its own, or those that `starts_in_order` amounts to.
+  // The replicated job's declared dependencies, or those that `starts_in_order` implies.
   [[nodiscard]] std::vector<Dependency> dependencies_of(const ReplicatedJob& kind) const;
   // The role of the first child, in the first attempt.
   [[nodiscard]] Role role_of(const ReplicatedJob& kind) const;
@@ -94,10 +96,10 @@ struct JobSet {
 int members_of(const Job& job);
 int width_of(const Job& job);
 int width_of(const Group& group);
-// A member's number within its job, which counts on through the groups.
+// A member's number within its job. The numbering continues from one group to the next.
 int member_number(const Job& job, std::string_view group, int index);
 
-// validate_job_set.cpp. Paths are those of a manifest.
+// Validates a job set. The paths of the problems are those of a manifest.
 void validate(const JobSet& set, const Place& place);
 // Whether a set that exists may become `next`.
 Status check_change(const JobSet& old, const JobSet& next, bool is_suspended);

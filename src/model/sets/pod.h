@@ -23,7 +23,7 @@ DESCRIBE(PodFailureRule, action, on_disruption, container, is_negated, exit_code
 
 struct PodSuccessRule {
   std::string indexes;  // As in "0,2-4". Empty for all.
-  int count = 0;        // How many of them must succeed.
+  int count = 0;        // How many of those indexes must succeed.
   bool operator==(const PodSuccessRule&) const = default;
 };
 DESCRIBE(PodSuccessRule, indexes, count)
@@ -31,7 +31,7 @@ DESCRIBE(PodSuccessRule, indexes, count)
 struct Pod {
   int parallelism = 1;
   bool is_indexed = false;
-  bool is_queue = false;  // It has no `completions`: none starts once one has succeeded.
+  bool is_queue = false;  // The Job has no `completions`, so no pod starts once one has succeeded.
   bool restarts_in_place = false;
   int backoff_limit = 0;
   std::optional<int> backoff_limit_per_index;

@@ -9,7 +9,8 @@ namespace drover::model {
 
 // A job's place in its set, for one run. A member is one of its allocations.
 struct Role {
-  struct Span {  // Of the set's jobs, or of those that share a `groupName`.
+  // The job's position among the set's jobs, or among those that share a `groupName`.
+  struct Span {
     int job_index = 0;
     int jobs = 0;
     int first_rank = 0;
@@ -17,19 +18,19 @@ struct Role {
     bool operator==(const Span&) const = default;
   };
 
-  std::string name;  // The set's.
+  std::string name;  // The set's name.
   std::string uid;
   std::string replicated_job;
   int index = 0;
   int replicas = 0;
-  int attempt = 0;      // The set's restarts when the run began...
-  int job_attempt = 0;  // ...and the job's own.
+  int attempt = 0;      // How often the set had restarted when this run began.
+  int job_attempt = 0;  // How often this job alone had restarted by then.
   Span in_set;
   std::string group_name;
   Span in_group;
   std::string subdomain;
-  std::string coordinator;               // Its host name; empty if the set has none.
-  std::optional<int> coordinator_index;  // If it is one of this job's members.
+  std::string coordinator;               // The coordinator's host name; empty if the set has none.
+  std::optional<int> coordinator_index;  // Set if the coordinator is one of this job's members.
   bool is_gang = false;
   std::string exclusive_key;
   bool operator==(const Role&) const = default;

@@ -14,11 +14,11 @@ struct Policy {
   std::vector<model::Rule> rules;
 };
 
-// What a join token lets a node call itself, for good. Empty text allows any.
+// The name and pool to which a join token permanently restricts a node. Empty allows any.
 struct Pins {
   std::string name;
   std::string node_pool;
-  Uuid token{};  // On a node: the one that let it in, if any.
+  Uuid token{};  // In a node's record, the join token that admitted the node, if any.
 };
 
 enum class TokenType : std::uint8_t { kClient, kManagement, kJoin };

@@ -5,7 +5,7 @@
 namespace drover::cluster {
 
 struct Credential {
-  Ref<Token> token;  // Null for one who shows none, and has the policy named "anonymous".
+  Ref<Token> token;  // Null for a caller with no token, who gets the policy named "anonymous".
   model::Access access;
 };
 
@@ -13,11 +13,11 @@ Result<Credential> credential_for(const State& state, const std::string& secret,
 Status put_policy(Cluster& cluster, Policy policy, Instant now);
 Status delete_policy(Cluster& cluster, const std::string& name, Instant now);
 
-// With an accessor, it changes that token, whose secret and expiry stay.
+// If `token` has an accessor, updates that token and keeps its secret and expiry.
 Result<Ref<Token>> put_token(Cluster& cluster, Token token, Instant now);
 Status delete_token(Cluster& cluster, Uuid accessor, Instant now);
 
-// Works once, and again only with the index that its refusal names.
+// Succeeds once. A later call succeeds only with the `reset_index` that the refusal names.
 Result<Ref<Token>> bootstrap_acls(Cluster& cluster, std::string secret_digest, Index reset_index,
                                   Instant now);
 

@@ -49,7 +49,7 @@ Refs<Alloc> AllocTable::of_job(Serial job) const {
   Refs<Alloc> allocs;
   scan(by_slot_, GroupKey{job, ""}, [&](const auto& group) {
     if (group.first.first != job) return false;
-    // A copy waits for its count to arrive from memory, so all are sent for first.
+    // Copying a Ref stalls on a cache miss for its reference count, so all are prefetched first.
     for (const auto& [seat, alloc] : group.second) __builtin_prefetch(alloc.get());
     for (const auto& [seat, alloc] : group.second) allocs.push_back(alloc);
     return true;
@@ -86,7 +86,7 @@ void AllocTable::scan_by_age(Serial from, const Visitor<Alloc>& visit, Direction
   scan(by_age_, from, [&](const auto& entry) { return visit(find(entry.second)); }, direction);
 }
 
-// It goes by slot, which needs no lookups.
+// Iterates by slot, which needs no lookups.
 void AllocTable::append_to(std::vector<Record>& records) const {
   records.reserve(records.size() + size());
   for (const auto& [group, seats] : by_slot_) {

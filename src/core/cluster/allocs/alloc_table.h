@@ -12,8 +12,8 @@
 
 namespace drover::cluster {
 
-// The one table that grows to millions. Its trees are shallow and hold their own keys, since each
-// look at a record on the way down would be a wait for memory.
+// The only table that grows to millions of rows. Its trees are shallow and store their own keys,
+// since reading a record at each level of a lookup would cost a cache miss.
 class AllocTable final : public Table<Alloc> {
  public:
   Ref<Alloc> put(const Ref<Alloc>& alloc) override;
@@ -32,7 +32,7 @@ class AllocTable final : public Table<Alloc> {
   using GroupKey = std::pair<Serial, std::string>;
   using Seat = std::tuple<int, Uuid, bool, Serial>;  // The rest of a SlotKey, then the age.
 
-  // A hash table stops its thread while it grows, so there are many small ones.
+  // A hash table blocks its thread while it rehashes, so the index is split into small ones.
   static constexpr std::size_t kShards = 64;
   using Shard = boost::unordered_flat_map<Uuid, Ref<Alloc>, UuidHash>;
 

@@ -16,7 +16,7 @@ namespace {
 
 using model::Outcome;
 
-// Its successor could not start before this end, so that one's healthy_deadline runs from here.
+// The successor could not start before this end, so its healthy_deadline runs from now.
 void restart_trial_after(Cluster& cluster, const Alloc& ended) {
   const Ref<Alloc> next = ended.next ? cluster.state().alloc(ended.next) : nullptr;
   if (next == nullptr || !next->trial.deployment || !next->wanted() || next->has_started()) return;
@@ -37,7 +37,7 @@ void end_alloc(Cluster& cluster, Alloc alloc, model::Outcome outcome, model::Mis
       outcome == Outcome::kFailed &&
       (mishap == model::Mishap::kNone || model::rules_of(group).retries_after_time_limit);
   if (settles) settle_slot(cluster, alloc, outcome, may_retry);
-  // It was a successor that failed, and this one has done nothing wrong.
+  // The slot failed because of a successor, not this allocation, so it is reopened.
   if (const Ref<Slot> slot = state.slot(alloc.slot);
       !settles && alloc.yields == model::Yield::kNone && slot != nullptr &&
       slot->standing == Standing::kFailed && !alloc.next)
@@ -98,7 +98,8 @@ void settle_slot(Cluster& cluster, Alloc& alloc, model::Outcome outcome, bool ma
 
 bool charge_retry(Cluster& cluster, Slot& slot, Alloc& alloc) {
   const State& state = cluster.state();
-  if (!slot.retries.empty() && slot.retries.back().failed == alloc.id) {  // It was unhealthy first.
+  // Its retry was charged when it was judged unhealthy.
+  if (!slot.retries.empty() && slot.retries.back().failed == alloc.id) {
     slot.standing = Standing::kRetrying;
     return true;
   }
@@ -117,7 +118,7 @@ void release_disks(Cluster& cluster, const Refs<Alloc>& allocs) {
     if (!donor->ended() || !state.group_of(*donor).ephemeral_disk.is_handed_on() ||
         is_disk_wanted(state, *donor))
       continue;
-    // A lost one may still run, and its node must then hear that it is abandoned.
+    // A lost allocation may still run, and its node must then be told to abandon it.
     const bool may_run = std::ranges::any_of(donor->tasks, [](const model::TaskStatus& task) {
       return task.state != model::TaskState::kDead;
     });

@@ -8,18 +8,18 @@ namespace drover::cluster {
 void end_alloc(Cluster& cluster, Alloc alloc, model::Outcome outcome,
                model::Mishap mishap = model::Mishap::kNone);
 
-// Whether the allocation's own end says how its slot stands.
+// Whether the allocation's end may determine its slot's state.
 bool speaks_for_slot(const State& state, const Alloc& alloc);
 
-// Whether that end says how the slot stands. Success counts even if an order to stop was on its
-// way, but a failure by then is not charged.
+// Whether this outcome determines the slot's state. A success counts even if a stop had been
+// ordered, but a failure after that order is not charged.
 bool settles_slot(const State& state, const Alloc& alloc, model::Outcome outcome);
 void settle_slot(Cluster& cluster, Alloc& alloc, model::Outcome outcome, bool may_retry);
 
-// brake: false if the group's policy allows no more.
+// brake: charges a retry to the slot. False if the group's policy allows no more.
 bool charge_retry(Cluster& cluster, Slot& slot, Alloc& alloc);
 
-// Lets their nodes collect those that were kept for their disks, and need no longer be.
+// Lets nodes collect the allocations that were kept for their disks and are no longer needed.
 void release_disks(Cluster& cluster, const Refs<Alloc>& allocs);
 
 }  // namespace drover::cluster

@@ -16,7 +16,7 @@ struct Outbox final : Module {
 
 using Coordinators = std::map<Serial, model::Address>;  // By set, as far as looked up.
 
-// One that never started may or may not have taken the disk over, so its own donors count too.
+// A predecessor that never started may not have taken the disk over, so its donors count too.
 std::vector<model::Donor> donors_of(const State& state, const Alloc& heir,
                                     const model::EphemeralDisk& disk) {
   std::vector<model::Donor> donors;
@@ -79,7 +79,8 @@ void Outbox::add_output(const Cluster& cluster, Output& output) {
         case Word::kKept: orders.kept.push_back(id); break;
       }
     }
-    std::ranges::sort(live, {}, &Alloc::serial);  // As placed, which is how the node admits them.
+    // Placement order, which is the order in which the node admits them.
+    std::ranges::sort(live, {}, &Alloc::serial);
     for (const Ref<Alloc>& alloc : live) {
       if (!alloc->ended() && awaited_predecessor(state, *alloc) == nullptr)
         add_assignment(state, *alloc, orders, coordinators);
@@ -111,8 +112,8 @@ Ref<Alloc> put_and_order(Cluster& cluster, Alloc alloc) {
   return cluster.put(std::move(alloc));
 }
 
-// one-holder: a successor starts after its predecessor's exit or loss. On one machine the node sees
-// to that; across two, the order is kept back.
+// one-holder: a successor starts after its predecessor's exit or loss. On one machine the node
+// enforces that; across two, the server withholds the successor's assignment.
 Ref<Alloc> awaited_predecessor(const State& state, const Alloc& alloc) {
   if (!alloc.wanted() || !alloc.tasks.empty()) return nullptr;
   for (Ref<Alloc>& other : state.allocs_in(alloc.slot)) {

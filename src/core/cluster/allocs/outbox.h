@@ -9,7 +9,7 @@ enum class Word : std::uint8_t { kAssign, kAbandon, kHurry, kForget, kRecorded, 
 
 void add_outbox(Cluster& cluster);
 
-// The node is sent orders from now on. The first go even if they are empty, since it waits for
+// Starts sending orders to the node. The first are sent even if empty, since the node waits for
 // them.
 void open_outbox(Cluster& cluster, Uuid node);
 void close_outbox(Cluster& cluster, Uuid node);
@@ -20,7 +20,7 @@ void tell(Cluster& cluster, Uuid node, Uuid alloc, Word word);
 // Stores the allocation, and has its node told.
 Ref<Alloc> put_and_order(Cluster& cluster, Alloc alloc);
 
-// The allocation whose end this one's order is kept back for; null if none.
+// The allocation that must end before this one is sent to its node; null if none.
 Ref<Alloc> awaited_predecessor(const State& state, const Alloc& alloc);
 
 }  // namespace drover::cluster

@@ -5,7 +5,8 @@
 namespace drover::cluster {
 namespace {
 
-constexpr std::size_t kRetriesKept = 5;  // And all that still count against `attempts`.
+// Retries that still count against `attempts` are kept too.
+constexpr std::size_t kRetriesKept = 5;
 
 Duration next_delay(const std::vector<model::Retry>& retries, const model::ReschedulePolicy& policy,
                     Instant now) {
@@ -15,7 +16,8 @@ Duration next_delay(const std::vector<model::Retry>& retries, const model::Resch
   Duration growth = last.delay;
   if (policy.delay_function == "fibonacci") {
     const Duration before = retries.size() > 1 ? retries[retries.size() - 2].delay : 0s;
-    growth = before <= last.delay ? before : 0s;  // A longer one is from before a fresh start.
+    // A longer delay dates from before the back-off was reset.
+    growth = before <= last.delay ? before : 0s;
   }
   return std::clamp(last.delay + growth, policy.delay, policy.max_delay);
 }

@@ -9,7 +9,7 @@ namespace drover::cluster {
 void order_stop(Cluster& cluster, Alloc alloc, model::Cause cause, model::Urgency urgency,
                 bool overrides_budget = false);
 
-// A successor that is on its way out gives its slot back to the one that it stood beside.
+// Gives a departing successor's slot back to the allocation that it was to replace.
 void release_original(Cluster& cluster, const Alloc& successor);
 
 }  // namespace drover::cluster

@@ -6,7 +6,7 @@ namespace drover::cluster {
 
 Explanation explanation_of(const Explainer& explainer, const Alloc& alloc);
 
-// What follows from a plan is left to that.
+// Adds the allocation's own waits. add_waits_of_plan() adds those that a plan decides.
 void add_waits_of_alloc(const Explainer& explainer, const Alloc& alloc, bool is_one_of_many,
                         Reasons& reasons);
 

@@ -4,7 +4,7 @@
 
 namespace drover::cluster {
 
-// silence: a variable that cannot be opened has no answer, rather than an empty one.
+// silence: a variable that cannot be decrypted gives an error, never an empty answer.
 Result<model::Answer> answer_to(const Cluster& cluster, const model::Query& query);
 
 }  // namespace drover::cluster

@@ -10,7 +10,7 @@ model::Listing listing_of(model::Instance instance, const Alloc& alloc, const mo
 // In order of allocation, ready or not.
 std::vector<model::Listing> listings_of(const State& state, const std::string& namespace_name,
                                         const std::string& service);
-// The services that have a ready instance, each with the tags of all those.
+// The services that have a ready instance, each with the tags of all its ready instances.
 std::map<std::string, std::set<std::string>> services_in(const State& state,
                                                          const std::string& namespace_name);
 
@@ -20,7 +20,7 @@ model::Listing listing_of(model::Instance instance, const ReportedAlloc& alloc);
 struct CatalogEntry {
   const model::Instance* instance;
   const model::JobKey* job;
-  const Alloc* alloc;  // One of these two is null.
+  const Alloc* alloc;  // Exactly one of `alloc` and `reported` is null.
   const ReportedAlloc* reported;
 
   [[nodiscard]] const Strings& tags() const;

@@ -30,7 +30,8 @@ struct Catalog final : Module {
 
 using Kind = model::Query::Kind;
 
-// A node is not taken at its word: it gets only what one of the allocation's tasks may read.
+// The server does not trust a node's queries: it answers only what one of the allocation's tasks
+// may read.
 bool may_ask(const model::Job& job, const model::Group& group, const model::Query& query) {
   if (query.namespace_ != job.namespace_) return false;
   if (query.kind == Kind::kMembers) return job.job_set && job.job_set->uid == query.name;
@@ -41,7 +42,7 @@ bool may_ask(const model::Job& job, const model::Group& group, const model::Quer
          });
 }
 
-// During a hold. A restored variable may be older than the one that the task has.
+// Used during a hold, when a restored variable may be older than the one that the task has.
 bool is_known_to_be_current(const State& state, const model::Query& query) {
   if (query.kind == Kind::kService || query.kind == Kind::kServices) return true;
   const Ref<SealedVariable> variable =
@@ -80,7 +81,7 @@ void Catalog::note_roster_change(const State& state, const Ref<Alloc>& before,
   const auto is_named = [&](const Ref<Alloc>& alloc) {
     return alloc != nullptr && has_host_name(*alloc, *set->spec);
   };
-  // Each change sends the whole roster to every node, so the ends that all members come to do not.
+  // Each change sends the whole roster to every node, so a member's normal end is not announced.
   const bool is_usual_end = after == nullptr || after->ended_as(model::Outcome::kSucceeded) ||
                             state.version(job->version)->spec.stop;
   if (is_named(before) != is_named(after) && (is_named(after) || !is_usual_end))
@@ -90,7 +91,7 @@ void Catalog::note_roster_change(const State& state, const Ref<Alloc>& before,
 void Catalog::note_variable_change(const State& state, const SealedVariable& variable) {
   const std::string& path = variable.path;
   subscriptions.note_change({Kind::kVariable, variable.namespace_, path});
-  if (path == model::kJobsPath) {  // Every job's list has it.
+  if (path == model::kJobsPath) {  // This path is in every job's list of variables.
     state.scan_jobs({variable.namespace_, ""}, [&](const Ref<JobRecord>& job) {
       subscriptions.note_change({Kind::kVariables, variable.namespace_,
                                  model::variables_path(state.version(job->version)->spec)});

@@ -20,14 +20,15 @@ class Subscriptions {
 
   [[nodiscard]] bool is_empty() const { return by_node_.empty(); }
   [[nodiscard]] bool owes_answers() const { return !owed_.empty(); }
-  // With the nodes that are to have each.
+  // Takes the queries that need an answer, each with the nodes to send it to.
   [[nodiscard]] std::map<model::Query, std::set<Uuid>> take_owed();
 
  private:
   void count(Uuid node, const Queries& queries, int sign);
 
-  std::map<Uuid, std::map<Uuid, Queries>> by_node_;      // Then by allocation.
-  std::map<model::Query, std::map<Uuid, int>> readers_;  // How many on each node.
+  std::map<Uuid, std::map<Uuid, Queries>> by_node_;  // By node, then by allocation.
+  // By query, the number of readers on each node.
+  std::map<model::Query, std::map<Uuid, int>> readers_;
   std::map<model::Query, std::set<Uuid>> owed_;
 };
 

@@ -33,7 +33,8 @@ struct Collector final : Module {
 
 constexpr std::ptrdiff_t kRecordsPerStep = 2000;
 
-// Its node may yet return and say that it finished, which only this record could place.
+// A lost allocation's node may return and report success, and only this record ties that report to
+// a slot.
 bool may_yet_succeed(const State& state, const Alloc& alloc, const model::Job& spec) {
   if (!alloc.ended_as(model::Outcome::kLost) || !spec.is_batch() || spec.stop) return false;
   const Ref<Slot> slot = state.slot(alloc.slot);
@@ -45,7 +46,7 @@ void note_latest(const Refs<T>& records, Instant& latest) {
   for (const Ref<T>& record : records) latest = std::max(latest, record->stamps.modify_time);
 }
 
-// Whether the record of an allocation that has ended must stay. Its node deletes the files with it.
+// Whether an ended allocation's record must stay. Once it is gone, the node deletes the files.
 bool is_needed(const State& state, const Alloc& alloc, const model::Job& spec) {
   const model::Group* group = spec.find_group(alloc.slot.group);
   if (group != nullptr && alloc.slot.index < group->count && is_disk_wanted(state, alloc)) {
@@ -67,7 +68,7 @@ bool is_older(const Cluster& cluster, Instant moment, Duration threshold) {
   return is_collecting(cluster) || cluster.now() - moment >= threshold;
 }
 
-// A job's last one goes only with the job.
+// A job's last deployment is deleted only with the job.
 Refs<Deployment> spent_deployments(const Cluster& cluster, Serial job, bool is_over) {
   Refs<Deployment> spent = cluster.state().deployments_of(job);
   if (is_over || spent.empty()) return spent;
@@ -85,8 +86,7 @@ void collect_node(Cluster& cluster, const Ref<NodeRecord>& record) {
                        is_older(cluster, *record->down_since, cluster.config().node_gc_threshold);
   const Sites& sites = state.sites();
   if ((!record->purged && !is_gone) || !sites.of(id).tenants.empty()) return;
-  // keeps-data: only its age says that a machine with a wanted disk will not return, and no command
-  // does.
+  // keeps-data: a node that has a wanted disk is collected only by age, not by a forced collection.
   if (!record->purged && cluster.now() - *record->down_since < cluster.config().node_gc_threshold &&
       std::ranges::any_of(
           state.allocs_on(id),
@@ -192,10 +192,10 @@ bool collect_job(Cluster& cluster, const Ref<JobRecord>& job, std::ptrdiff_t& bu
   for (const Ref<Deployment>& each : spent_deployments(cluster, job->serial, over)) {
     if (!erase(each)) return false;
   }
-  budget -= std::ssize(allocs) / 16;  // For only looking.
+  budget -= std::ssize(allocs) / 16;  // Examining the allocations has a cost too.
   prune_versions(cluster, job->serial);
   if (!over) return true;
-  // All at once: a job that had lost only some of its slots would run those again.
+  // The slots are erased together, since a job that had lost only some would run those again.
   std::ranges::for_each(slots, erase);
   for (const Ref<JobVersion>& version : state.versions_of(job->serial))
     erase_version(cluster, version);

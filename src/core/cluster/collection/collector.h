@@ -1,4 +1,4 @@
-// Deletes records that have come to an end. Slots stay with their job, so this changes no decision.
+// Deletes finished records. Slots stay with their job, so collection changes no decision.
 #pragma once
 #include "core/cluster/kernel/cluster.h"
 
@@ -6,11 +6,12 @@ namespace drover::cluster {
 
 void add_collector(Cluster& cluster);
 
-// Has advance() delete all that has come to an end, whatever its age.
+// Makes advance() delete every finished record, whatever its age.
 void collect_garbage(Cluster& cluster);
 bool is_collecting(const Cluster& cluster);
 
-// False if the budget ran out first. A set's child goes only when its set has doomed it.
+// Deletes the job's records. False if the budget ran out first. A set's child is deleted only if
+// its set passes `is_doomed`.
 bool collect_job(Cluster& cluster, const Ref<JobRecord>& job, std::ptrdiff_t& budget,
                  bool is_doomed = false);
 

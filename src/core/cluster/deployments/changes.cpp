@@ -23,7 +23,7 @@ void promote_canaries(Cluster& cluster, const Deployment& deployment, const std:
   }
 }
 
-// The new version is not to wait out a back-off that an old one earned.
+// Drops the slots that old versions failed in, so that the new version waits out no back-off.
 void forgive_outdated(Cluster& cluster, const JobRecord& job, const std::string& group) {
   drop_slots(cluster, job.serial, [&](const Slot& slot) {
     const Refs<Alloc> allocs = cluster.state().allocs_in(slot.key);
@@ -31,7 +31,7 @@ void forgive_outdated(Cluster& cluster, const JobRecord& job, const std::string&
   });
 }
 
-// Adds to the deployment's cause what comes of it. Null if there is no going back.
+// The version to roll back to; null if there is none. Appends the result to the deployment's cause.
 Ref<JobVersion> rollback_target(const State& state, const JobRecord& job, Deployment& failed) {
   probe<"a rollback fails">(failed.is_rollback);
   if (failed.is_rollback) {
@@ -125,7 +125,7 @@ void put_verdict(Cluster& cluster, Alloc alloc, bool is_healthy) {
   CHECK(!alloc.trial.is_healthy.has_value());
   alloc.trial.is_healthy = is_healthy;
   alloc.trial.judged_at = cluster.now();
-  // It runs on until its back-off is over, and for good if its policy allows no other.
+  // An unhealthy allocation runs until its back-off is over, or for good if no retry is allowed.
   if (!is_healthy && alloc.wanted() && alloc.yields == model::Yield::kNone) {
     const Ref<Slot> known = cluster.state().slot(alloc.slot);
     Slot slot = known == nullptr ? Slot{.key = alloc.slot} : *known;

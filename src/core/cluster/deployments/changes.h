@@ -10,7 +10,7 @@ Ref<Deployment> active_deployment(const State& state, Serial job);
 void begin_deployment(Cluster& cluster, const JobVersion& version, Origin origin);
 void retry_deployment(Cluster& cluster, const JobRecord& job);
 
-// Gives the version that the job has gone back to, if it has.
+// Stores the deployment. Returns the version that the job was rolled back to, if any.
 std::optional<std::uint64_t> put_deployment(Cluster& cluster, Deployment next, bool rolls_back);
 void put_stability(Cluster& cluster, JobRecord job, Serial version, bool is_stable);
 void put_verdict(Cluster& cluster, Alloc alloc, bool is_healthy);

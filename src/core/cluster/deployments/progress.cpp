@@ -27,7 +27,8 @@ class Reviewer {
     for (const Ref<Alloc>& alloc : allocs_) {
       if (Census* census = lookup(censuses_, alloc->slot.group)) count(*alloc, *census);
     }
-    // What this plan does has yet to be counted, so a conclusion is left to the next.
+    // This plan's changes are not counted yet, so only a plan with none may conclude the
+    // deployment.
     is_idle_ = plan_.size() == 0;
     for (auto& [name, rollout] : next_.groups) {
       rollout.desired_total = slots.at(name);
@@ -49,10 +50,12 @@ class Reviewer {
     std::vector<Uuid> canaries;
     bool has_unknown = false;
     bool has_surplus = false;
-    std::optional<Instant> oldest_hopeful;  // When one that is up, and unproven, began its trial.
+    // When the oldest allocation that is up and not yet judged began its trial.
+    std::optional<Instant> oldest_hopeful;
   };
 
-  // silence: time for which the server was not listening condemns nothing.
+  // silence: a deadline that began before the server was listening lasts until the end of the
+  // grace.
   [[nodiscard]] Instant deadline_after(Instant since, Duration limit) const {
     return since < in_.attentive_since ? std::max(since + limit, in_.patient_until) : since + limit;
   }

@@ -4,8 +4,8 @@
 
 namespace drover::cluster {
 
-// Judges the allocations of the job's deployment, and then the deployment, into the plan. `allocs`
-// include those that it places, and `slots` says how many each group has.
+// Adds to the plan the health of the deployment's allocations, and then the deployment's new state.
+// `allocs` include the plan's placements, and `slots` has each group's slot count.
 void review_deployment(const PlanInput& input, const Refs<Alloc>& allocs, const Counts& slots,
                        Plan& plan);
 

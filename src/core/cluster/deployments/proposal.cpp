@@ -7,7 +7,7 @@
 namespace drover::cluster {
 namespace {
 
-// Canaries are for where some replica has to be replaced.
+// A group gets canaries only if some replica has to be replaced.
 void add_canaries(const State& state, const Refs<Alloc>& allocs, const model::Job& spec,
                   const model::Group& group, Rollout& rollout) {
   std::map<Serial, int> by_version;

@@ -3,8 +3,8 @@
 
 namespace drover::cluster {
 
-// The deployment that a new version of a job begins with, but for its names. Empty if it has none.
-// `job` is 0 for one that does not exist yet.
+// The initial deployment of a new job version, with no identifiers yet. Empty if the version needs
+// none. `job` is 0 for a job that does not exist yet.
 std::optional<Deployment> propose_deployment(const State& state, Serial job, const model::Job& spec,
                                              Origin origin);
 

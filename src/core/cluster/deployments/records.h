@@ -12,11 +12,12 @@ struct Rollout {
   int desired_total = 0;
   int desired_canaries = 0;
   bool promoted = false;
-  model::Serial standby = 0;  // The version that its canaries stand beside.
+  model::Serial standby = 0;  // The version that keeps running beside the canaries.
   int placed = 0;
   int healthy = 0;
   int unhealthy = 0;
-  int most_healthy = 0;  // Only a new high is progress, so a crash loop makes none.
+  // The peak of `healthy`. Only a new peak is progress, so a crash loop makes none.
+  int most_healthy = 0;
   std::vector<Uuid> canaries{};
   std::optional<Instant> owes_since{};  // Empty while it is not the group's turn to make progress.
 
@@ -38,8 +39,8 @@ struct Deployment {
   std::uint64_t version_number = 0;
   model::Index job_modify_index = 0;
   DeploymentStatus status = DeploymentStatus::kRunning;
-  std::string cause;         // Of its failure or cancellation.
-  bool is_rollback = false;  // brake: then its failure causes no other.
+  std::string cause;         // Why the deployment failed or was cancelled.
+  bool is_rollback = false;  // brake: a rollback that fails causes no further rollback.
   std::map<std::string, Rollout, std::less<>> groups;
 
   [[nodiscard]] bool is_active() const { return status <= DeploymentStatus::kPaused; }

@@ -5,23 +5,23 @@
 
 namespace drover::cluster {
 
-// budget: the one gate. It counts from the state and from what the plan in hand has already taken,
-// and a plan is applied in the step that makes it. So two disruptions cannot both take the same
-// slack.
+// budget: the only place that checks disruption budgets. It counts the state plus what the current
+// plan has already stopped, and a plan is applied in the step that makes it. So two disruptions
+// cannot both use the same slack.
 class Budgets {
  public:
   struct Ledger {
     const model::Group* group = nullptr;
     int needed = 0;
-    int healthy = 0;           // Slots.
-    std::vector<int> by_slot;  // Healthy allocations.
+    int healthy = 0;           // The number of healthy slots.
+    std::vector<int> by_slot;  // The number of healthy allocations in each slot.
   };
 
   Budgets(const State& state, Instant now) : state_(state), now_(now) {}
 
-  // Null if its group has no budget.
+  // Null if the allocation's group has no budget.
   const Ledger* of(const Alloc& alloc) { return ledger_for(alloc); }
-  // Whether it may be stopped now.
+  // Whether the budget allows the allocation to be stopped now.
   bool allows(const Alloc& alloc);
   // Takes a wanted allocation out (`sign` -1), or puts it back (1). A canary counts for nothing.
   void count(const Alloc& alloc, int sign);

@@ -10,7 +10,7 @@ namespace {
 
 using enum Departure;
 
-// For the order to reach the node, and its report to come back.
+// Time for the order to reach the node, and for its report to come back.
 constexpr Duration kDrainMargin = 1s;
 
 bool is_out_of_service(const NodeRecord& host) {
@@ -34,15 +34,15 @@ Departure Departures::judge(const Alloc& alloc) {
   if (group == nullptr || in_.spec.stop) return kNone;
   const Departure by_taints = judge_taints(alloc, *site.record, *group);
   if (by_taints == kLost || by_taints == kEvicted) return by_taints;
-  // How long it takes to stop is for the version that it runs to say.
+  // The stop time comes from the version that the allocation runs, not the current one.
   const Departure by_drain =
       site.record->is_draining() ? judge_drain(alloc, site, in_.state.group_of(alloc)) : kNone;
   if (by_drain != kNone) return by_drain;
   return by_taints != kNone ? by_taints : otherwise;
 }
 
-// way-out: it needs no answer from its node, and no turn from its zone. It is given only the time
-// that its stop could take.
+// way-out: a stopping allocation on an unhealthy node is lost once its stop could have finished,
+// with no answer from the node and regardless of the zone's rate limit.
 Departure Departures::judge_stopping(const Alloc& alloc, const NodeRecord& host) {
   if (!host.is_unhealthy()) return kNone;
   const Instant lost_at = std::max(

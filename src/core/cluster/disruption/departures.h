@@ -8,19 +8,19 @@ namespace drover::cluster {
 enum class Departure : std::uint8_t {
   kNone,
   kLost,
-  kEvicted,  // By a taint, whatever its budget.
-  kDrained,  // Its turn or its deadline has come, whatever its budget.
-  kDrain,    // These two pass the gate.
+  kEvicted,  // A taint evicts it, whatever its budget.
+  kDrained,  // A drain stops it now, whatever its budget.
+  kDrain,    // kDrain and kRebalance are subject to the disruption budget.
   kRebalance,
-  kStandIn,  // It stays, and may be given one.
+  kStandIn,  // It stays on its down node, and may get a temporary replacement.
 };
 
 class Departures {
  public:
   Departures(const PlanInput& input, Plan& plan) : in_(input), plan_(plan) {}
 
-  // Requires: it has not ended. Notes in the plan when the answer will change, and explains any
-  // wait.
+  // Requires: the allocation has not ended. Notes in the plan when the answer will change, and
+  // explains any wait.
   Departure judge(const Alloc& alloc);
 
  private:

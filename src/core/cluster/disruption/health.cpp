@@ -23,7 +23,7 @@ std::optional<Instant> proven_at(const model::Alloc& alloc, const model::Group& 
   const model::UpdateStrategy& update = *group.update;
   const std::optional<Instant> since = up_since(alloc, update.health_check);
   if (!since || update.health_check == "manual") return since;
-  // Each moment costs a pass over the job, so those of a large one are gathered.
+  // Each distinct time costs a pass over the job, so a large job's times are rounded up to a grid.
   const Duration grid = std::max<Duration>((group.count / 1000) * 20ms, 1ns);
   const Duration moment = (*since + update.min_healthy_time).time_since_epoch();
   return Instant((moment + grid - 1ns) / grid * grid);

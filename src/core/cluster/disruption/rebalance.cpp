@@ -12,7 +12,7 @@ std::map<Uuid, Uuid> choose_moves(const PlanInput& input, Random& random) {
   std::ranges::reverse(allocs);
   const Refs<Alloc> candidates = allocs;
   for (const model::Group& group : input.spec.task_groups) {
-    // keeps-data: such a disk cannot follow, and nothing forces the move.
+    // keeps-data: a sticky disk that does not migrate would be lost, and a rebalance is optional.
     if (group.ephemeral_disk.sticky && !group.ephemeral_disk.migrate) continue;
     Placer placer({draft, random, input.config, input.spec, group, input.job, input.now, true},
                   allocs);

@@ -4,8 +4,8 @@
 
 namespace drover::cluster {
 
-// The moves that would even the job out over its nodes and its spreads: by allocation, its new
-// node. None moves for a tie.
+// The moves that would even out the job over its nodes and spreads, as each allocation's new node.
+// An allocation does not move to a node that is only as good.
 std::map<Uuid, Uuid> choose_moves(const PlanInput& input, Random& random);
 
 }  // namespace drover::cluster

@@ -15,7 +15,7 @@ const model::Node* strictest_node(const Sites& sites, const model::Job& spec,
   Duration to_beat = std::ranges::max(group.tasks, {}, &model::Task::kill_timeout).kill_timeout;
   constexpr int kMostGroupsExamined = 50;
   if (sites.least_kill_limit() >= to_beat || ++examined > kMostGroupsExamined) return nullptr;
-  // A warning is not worth the wait for costly rules, so it may name a node that those leave out.
+  // A warning does not wait for costly rules, so it may name a node that those rules exclude.
   if (examined == 1) has_rules = prepare_rules(sites, spec);
   Feasibility feasibility(sites, spec, group, Instant{}, has_rules);
   const model::Node* strictest = nullptr;

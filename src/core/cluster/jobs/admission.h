@@ -1,4 +1,4 @@
-// What only the cluster's state can say of a job that is submitted.
+// The checks of a submitted job that need the cluster's state.
 #pragma once
 #include "core/cluster/kernel/cluster.h"
 
@@ -9,7 +9,8 @@ Status check_takes_jobs(const Cluster& cluster);
 // Whether the job's namespace and node pool exist.
 Status check_scopes(const State& state, const model::Job& spec);
 
-// Whether it may take the place of the job of its name, and its schedule has a launch left.
+// Checks that the job may replace any job of the same name, and that its schedule has a launch
+// left.
 Status check_kind(const State& state, const model::Job& spec, Instant now);
 
 // Names each grace that an eligible node would cut short, and each setting that would be ignored.

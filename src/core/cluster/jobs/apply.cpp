@@ -15,7 +15,7 @@ void update_in_place(Cluster& cluster, Alloc alloc, const JobRecord& job, Uuid e
   const model::Job& spec = state.version(job.version)->spec;
   CHECK(alloc.wanted() && alloc.slot.job == job.serial);
   if (!same_checks(state.group_of(alloc), *spec.find_group(alloc.slot.group)))
-    alloc.checks_fail = true;  // Until its node speaks of the new ones.
+    alloc.checks_fail = true;  // The new checks count as failing until the node reports on them.
   alloc.version = job.version;
   alloc.priority = spec.priority;
   alloc.eval = eval;

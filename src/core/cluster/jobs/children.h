@@ -5,7 +5,7 @@
 
 namespace drover::cluster {
 
-// The jobs that one of this name has launched, purged ones too.
+// The jobs launched by any job of this name, including purged ones.
 Refs<JobRecord> children_of(const State& state, const model::JobKey& parent);
 // The child that keeps a job with `prohibit_overlap` from launching; null if none does.
 Ref<JobRecord> overlapping_child(const State& state, const model::Job& parent);

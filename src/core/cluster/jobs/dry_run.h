@@ -5,10 +5,10 @@
 
 namespace drover::cluster {
 
-// What registering `spec` would do. It takes as long as that needs.
+// What registering `spec` would do. The call has no time limit.
 Plan dry_run(const Cluster& cluster, const model::Job& spec, Instant now);
 
-// The same if that is quick, and otherwise nothing.
+// Like dry_run(), but returns nothing if the plan would be slow to make.
 std::optional<Plan> quick_dry_run(const Cluster& cluster, const model::Job& spec, Instant now);
 
 }  // namespace drover::cluster

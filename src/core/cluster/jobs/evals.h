@@ -8,7 +8,7 @@ namespace drover::cluster {
 Ref<Eval> open_eval(Cluster& cluster, const JobRecord& job, std::string_view trigger,
                     std::optional<Instant> wait_until = {});
 
-// The evaluation that this pass counts under. None if it has nothing to say.
+// The evaluation that records this pass. Unset if the pass has nothing to record.
 Uuid eval_for(Cluster& cluster, const JobRecord& job, const Plan& plan, std::string_view trigger);
 
 // A job with work that does not fit has exactly one blocked evaluation, which says why.

@@ -10,7 +10,7 @@ struct Dispatch {
   StringMap meta{};
   std::string token{};
   std::string id_prefix{};
-  int priority = 0;  // 0 keeps the job's.
+  int priority = 0;  // 0 keeps the parent job's priority.
 };
 
 struct Launch {
@@ -18,11 +18,12 @@ struct Launch {
   Receipt receipt;
 };
 
-// The cursor moves in the step that makes the child, so a crash keeps both or neither.
+// Advances the schedule's cursor in the step that creates the child, so a crash keeps both or
+// neither.
 void launch_on_schedule(Cluster& cluster, const JobRecord& job, Instant due);
 Result<Launch> force_launch(Cluster& cluster, const model::JobKey& key, Instant now);
 
-// With a token that a child already has, it gives that child and changes nothing.
+// If a child already has the request's idempotency token, returns that child and changes nothing.
 Result<Launch> dispatch_job(Cluster& cluster, const model::JobKey& key, const Dispatch& request,
                             Instant now);
 

@@ -6,11 +6,12 @@ namespace drover::cluster {
 
 using Moves = std::map<Uuid, Uuid>;  // By allocation, its new node.
 
-// Returns how many allocations it will move. It is the two below in one.
+// Calls choose_rebalance() and begin_rebalance(). Returns how many allocations will move.
 Result<std::size_t> rebalance_job(Cluster& cluster, const model::JobKey& key, Instant now);
 Result<Moves> choose_rebalance(Cluster& cluster, const model::JobKey& key, Instant now);
 
-// They may have been chosen on a copy. One that no longer fits is called off when its turn comes.
+// `moves` may have been chosen on a copy of the state. A move that no longer fits is cancelled when
+// its turn comes.
 Result<std::size_t> begin_rebalance(Cluster& cluster, const model::JobKey& key, const Moves& moves,
                                     Instant now);
 

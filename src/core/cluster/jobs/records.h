@@ -24,12 +24,14 @@ struct JobRecord {
   model::JobKey key;
   bool is_system = false;
   Serial version = 0;
-  Serial run_since = 0;                                // The first version after its last stop.
-  model::Urgency urgency = model::Urgency::kGraceful;  // Of its stop, if it is stopped.
+  Serial run_since = 0;  // The first version after its last stop.
+  // The urgency of the job's stop, if it is stopped.
+  model::Urgency urgency = model::Urgency::kGraceful;
   bool purged = false;                   // Hidden, and kept only for its allocations' sake.
   std::vector<ScaleEvent> scale_events;  // The latest few, oldest first.
-  Instant launched_until{};  // launch-once: its schedule is settled up to here. It only advances.
-  std::vector<Serial> stable{};  // The versions that have been deployed in health, oldest first.
+  // launch-once: every launch up to this time has been made or skipped. It only advances.
+  Instant launched_until{};
+  std::vector<Serial> stable{};  // The versions that are marked stable, oldest first.
   model::Cause stop_cause = model::Cause::kJobStop;
   Serial set = 0;  // The job set whose child it is, if any.
   Part part{};
@@ -58,13 +60,14 @@ struct JobVersion {
   std::uint64_t number = 0;
   model::Job spec;
   std::optional<Submission> submission;
-  Serial shared_groups = 0;  // If set, its row leaves the groups to that record.
+  // If set, the stored row omits the groups, which are in that SharedGroups record.
+  Serial shared_groups = 0;
 };
 
 enum class Standing : std::uint8_t {
   kSucceeded,
-  kFailed,    // For good: its `reschedule` policy allows no more.
-  kRetrying,  // It may be filled from the time of its last retry.
+  kFailed,    // Final, since the `reschedule` policy allows no more retries.
+  kRetrying,  // The slot may be refilled from the time of its latest Retry.
 };
 
 // A slot whose allocation ended by itself. It outlives that allocation, so that collection can
@@ -75,7 +78,7 @@ struct Slot {
   SlotKey key;
   Standing standing = Standing::kSucceeded;
   std::vector<model::Retry> retries;  // Oldest first.
-  int failures = 0;                   // Of its pods, towards `backoffLimitPerIndex`.
+  int failures = 0;                   // Pod failures that count towards `backoffLimitPerIndex`.
 };
 
 struct Rejection {
@@ -92,8 +95,8 @@ struct PlacementFailure {
   int unplaced = 0;
   int nodes_in_pool = 0;
   Counts available;  // By datacenter.
-  Counts filtered;   // By the rule that they broke.
-  Counts exhausted;  // By what they lacked.
+  Counts filtered;   // Node counts, by the rule that the nodes broke.
+  Counts exhausted;  // Node counts, by the resource that the nodes lacked.
   Counts classes_filtered;
   Counts classes_exhausted;
   std::vector<Rejection> nodes;  // The nearest misses first.
@@ -115,7 +118,7 @@ struct Eval {
   Uuid previous;
   Uuid blocked;
   std::vector<PlacementFailure> failures;
-  Uuid deployment{};  // For whoever follows it to follow next.
+  Uuid deployment{};  // The deployment that a client watching this evaluation should watch next.
 
   [[nodiscard]] bool is_open() const { return status < EvalStatus::kComplete; }
 };

@@ -124,7 +124,7 @@ Receipt stop_job(Cluster& cluster, const model::JobKey& key, model::Urgency urge
   const State& state = cluster.state();
   cluster.begin_step(now);
   Receipt receipt;
-  // Purged incarnations too: their tasks may still be stopping, and this is how to hurry them.
+  // Purged incarnations are included, so that a user can hurry tasks that are still stopping.
   for (const Ref<JobRecord>& old : state.incarnations(key)) {
     if (old->purged && urgency <= old->urgency) continue;
     JobRecord job = *old;
@@ -165,7 +165,7 @@ Result<Receipt> stop_alloc(Cluster& cluster, Uuid id, model::Urgency urgency, In
   } else if (const Ref<Slot> slot = state.slot(alloc->slot)) {
     reopen_slot(cluster, *slot);
   }
-  // Its node may have returned, and be stopping it.
+  // A lost allocation's node may have returned, and still be stopping it.
   if (alloc->ended_as(model::Outcome::kLost) && urgency == model::Urgency::kNow)
     tell(cluster, alloc->node, id, Word::kHurry);
   return request_pass(cluster, *state.job(alloc->slot.job), "alloc-stop");

@@ -12,14 +12,14 @@ Result<Receipt> register_job(Cluster& cluster, model::Job spec,
 Result<Receipt> revert_job(Cluster& cluster, const model::JobKey& key, std::uint64_t version,
                            std::optional<std::uint64_t> check_version, Instant now);
 
-// Of `event`, give the group and what its sender says.
+// The caller fills in the event's group and the fields that the request supplies.
 Result<Receipt> scale_job(Cluster& cluster, const model::JobKey& key, ScaleEvent event,
                           std::optional<Index> check_index, Instant now);
 Receipt stop_job(Cluster& cluster, const model::JobKey& key, model::Urgency urgency, bool purge,
                  Instant now);
 
-// Has the job looked at again. With `retry_now`, its failed slots lose their back-off,
-// and a deployment that has failed is tried again.
+// Schedules a pass over the job. With `retry_now`, failed slots lose their back-off, and a failed
+// deployment is tried again.
 Result<Receipt> evaluate_job(Cluster& cluster, const model::JobKey& key, bool retry_now,
                              Instant now);
 

@@ -18,7 +18,7 @@ struct Scheduler final : Module {
   struct OpenRound {
     Round round;
     Serial version = 0;
-    std::uint64_t room_changes = 0;  // As the agenda had counted them when it began.
+    std::uint64_t room_changes = 0;  // The agenda's count of room changes when the round began.
   };
 
   void begin_grace(Cluster& cluster) override;
@@ -35,7 +35,8 @@ struct Scheduler final : Module {
 // A step takes a few milliseconds, which is what a small job may have to wait.
 constexpr std::size_t kEffortPerStep = 20'000;
 
-// What a change to one of its allocations costs, in changes to a plain one. Each copies its ports.
+// The cost of changing one of the job's allocations, relative to one with no ports, since each
+// change copies the ports.
 std::size_t weight_of(const model::Job& spec) {
   constexpr std::size_t kPortsPerChange = 50;
   std::size_t ports = 0;
@@ -46,7 +47,7 @@ std::size_t weight_of(const model::Job& spec) {
   return 1 + (ports / kPortsPerChange);
 }
 
-// Each pass looks at all the job's allocations, so more of those are worth more changes.
+// Each pass reads all the job's allocations, so a larger job may make more changes in a pass.
 std::size_t changes_per_pass(const State& state, const JobRecord& job,
                              const model::ServerConfig& config) {
   const auto plain = std::clamp<std::size_t>(size_of(state, job) / 16, config.shortest_pass, 1000);
@@ -56,14 +57,16 @@ std::size_t changes_per_pass(const State& state, const JobRecord& job,
 void wake_for_changed_nodes(Cluster& cluster) {
   const State& state = cluster.state();
   cluster.agenda().nodes_changed();
-  // They all go in the line of the large, so that the oldest has the new room whatever its size.
+  // All blocked jobs go in the queue of large jobs, so that the oldest gets the new room whatever
+  // its size.
   for (const Ref<Eval>& eval : state.evals_with(EvalStatus::kBlocked))
     cluster.agenda().mark(eval->job, rank_of(state, eval->job), "node-update", true);
   for (const Ref<JobRecord>& job : state.system_jobs())
     wake_job(cluster, job->serial, "node-update");
 }
 
-// It makes some progress with them at each call. A stop needs none.
+// Whether the job's rules have been tried on every node. Each call makes some progress. A stopped
+// job needs no rules.
 bool has_tried_rules(const State& state, const JobRecord& job) {
   const auto prepare = [&](const Ref<JobVersion>& version) {
     return version->spec.stop || prepare_rules(state.sites(), version->spec);
@@ -86,7 +89,7 @@ Status audit_job(const Cluster& cluster, const JobRecord& job, Instant now) {
   const auto is_blocked = [&](const Ref<JobRecord>& each) {
     return !state.evals_with(EvalStatus::kBlocked, each->serial).empty();
   };
-  // One job waits for a whole gang, and which one may change as others take room.
+  // One job holds the blocked evaluation for a whole gang, and which one may change.
   if (is_in_gang(state, job)
           ? plan.failures.empty() || std::ranges::any_of(state.jobs_in(job.set), is_blocked)
           : plan.failures.empty() != is_blocked(state.job(job.serial)))
@@ -193,7 +196,7 @@ void note_new_room(Cluster& cluster, const T*, const T*) {
 void add_scheduler(Cluster& cluster) {
   cluster.add_module<Scheduler>();
   cluster.listen<NodeRecord>(note_new_room<NodeRecord>);
-  cluster.listen<Settings>(note_new_room<Settings>);  // What waits may now preempt.
+  cluster.listen<Settings>(note_new_room<Settings>);  // New settings may let waiting jobs preempt.
 }
 
 PlanInput input_for(const Cluster& cluster, const JobRecord& job, Instant now) {
@@ -235,8 +238,8 @@ Plan foresee(const Cluster& cluster, const JobRecord& job, Instant now, const Ex
 std::size_t carry_out(Cluster& cluster, Plan plan, const JobRecord& job, std::string_view trigger) {
   const State& state = cluster.state();
   const Ref<JobVersion> version = state.version(job.version);
-  // First, since its own stops may free the room that it waits for. One that is cut short keeps
-  // its place among those that wait.
+  // The wait is registered before the plan is applied, since the job's own stops may free the room
+  // that it waits for. A job whose plan is cut short keeps its place among the waiting jobs.
   if (!plan.is_cut_short)
     cluster.agenda().await(job.serial, version->spec.priority, std::move(plan.want),
                            plan.look_again);
@@ -256,7 +259,7 @@ std::size_t carry_out(Cluster& cluster, Plan plan, const JobRecord& job, std::st
     close_evals(cluster, job, plan);
   }
   cluster.agenda().await_health(job.serial, plan.awaits_health);
-  // What it has done is for the next pass to count.
+  // Another pass is needed to count the changes that this one has made.
   if (plan.size() > 0 && (!plan.in_place.empty() || !plan.restarts.empty() ||
                           active_deployment(state, job.serial) != nullptr))
     wake_job(cluster, job.serial, "deployment-watcher");

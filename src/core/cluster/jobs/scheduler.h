@@ -5,7 +5,8 @@
 
 namespace drover::cluster {
 
-constexpr std::size_t kEffortPerChange = 100;  // Looking at one node or record is 1.
+// Examining one node or record is one unit of effort.
+constexpr std::size_t kEffortPerChange = 100;
 
 void add_scheduler(Cluster& cluster);
 PlanInput input_for(const Cluster& cluster, const JobRecord& job, Instant now);
@@ -19,7 +20,7 @@ std::size_t carry_out(Cluster& cluster, Plan plan, const JobRecord& job, std::st
 // Whether the job is on the agenda, or will be put there for a change to the nodes.
 bool is_due_for_pass(const Cluster& cluster, const JobRecord& job);
 
-// For a job whose record has been erased.
+// Drops the scheduler's memory of a job whose record has been erased.
 void forget_job(Cluster& cluster, Serial job);
 
 }  // namespace drover::cluster

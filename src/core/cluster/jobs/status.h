@@ -12,7 +12,8 @@ std::string_view name_of(JobStatus status);
 std::string_view name_of(EvalStatus status);
 
 constexpr std::size_t kVersionsKept = 6;
-// Those that can be listed and reverted to, newest first: the latest few, and the last stable one.
+// The versions that can be listed and reverted to, newest first: the latest few, and the last
+// stable one.
 Refs<JobVersion> kept_versions(const State& state, const JobRecord& job);
 
 bool has_unended(const State& state, const JobRecord& job);

@@ -15,11 +15,11 @@ struct Tally {
   int complete = 0;
   int failed = 0;
   int lost = 0;
-  int wanted = 0;  // Once for each slot.
+  int wanted = 0;  // Counts each slot at most once.
   int slots_succeeded = 0;
   int slots_failed = 0;
   int ready = 0;
-  int crashes = 0;  // Of the tasks of those that have not ended.
+  int crashes = 0;  // Task crashes in the allocations that have not ended.
 
   [[nodiscard]] int unended() const { return starting + running + unknown; }
   bool operator==(const Tally&) const = default;
@@ -42,13 +42,13 @@ class JobTables {
   [[nodiscard]] Refs<JobVersion> versions_of(
       Serial job, std::size_t most = std::numeric_limits<std::size_t>::max()) const;
   [[nodiscard]] bool has_allocs(const JobVersion& version) const;
-  // The record that has this very list in memory.
+  // The record that shares this list's storage. An equal copy does not match.
   [[nodiscard]] Ref<SharedGroups> shared_groups(const SharedList<model::Group>& groups) const;
   [[nodiscard]] bool is_in_use(const SharedGroups& shared) const;
   // The child that a dispatch with this idempotency token made, unless it has been purged.
   [[nodiscard]] Ref<JobRecord> dispatched_with(const model::JobKey& parent,
                                                const std::string& token) const;
-  // As the version that it runs has it.
+  // The allocation's group, in the job version that the allocation runs.
   [[nodiscard]] const model::Group& group_of(const Alloc& alloc) const;
   [[nodiscard]] Ref<Slot> slot(const SlotKey& key) const;
   [[nodiscard]] Refs<Slot> slots_of(Serial job) const;
@@ -72,7 +72,7 @@ class JobTables {
   [[nodiscard]] Status compare(const JobTables& rebuilt) const;
   void scan_ids(Uuid from, const Visitor<Eval>& visit, Direction direction) const;
   void scan_ages(Serial from, const Visitor<Eval>& visit, Direction direction) const;
-  // A stored version may leave its groups to the record that it shares them with.
+  // Fills in the groups of a stored version that keeps them in a SharedGroups record.
   [[nodiscard]] Ref<JobVersion> completed(const Ref<JobVersion>& stored) const;
   void touch_job(Serial job, Index index);
   [[nodiscard]] Index last_change_of_job(Serial job) const;

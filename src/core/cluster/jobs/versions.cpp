@@ -42,7 +42,7 @@ Receipt put_version(Cluster& cluster, JobRecord job, model::Job spec,
   const Ref<JobRecord> stored = cluster.put(std::move(job));
   begin_deployment(cluster, *version, origin);
   prune_versions(cluster, stored->serial,
-                 4 * kVersionsKept);  // Collection sees to any that are older.
+                 4 * kVersionsKept);  // The collector deletes any older versions.
   return request_pass(cluster, *stored, trigger);
 }
 

@@ -20,7 +20,7 @@ bool minds_health(const Cluster& cluster, Serial job) {
   return cluster.agenda().awaits_health(job) || active_deployment(cluster.state(), job) != nullptr;
 }
 
-// The next plan notes when it, or the one that it stands beside, will have to leave.
+// Wakes the job so that a plan notes when this allocation, or its predecessor, will have to leave.
 void wake_for_placement(Cluster& cluster, const Alloc& alloc) {
   const State& state = cluster.state();
   const Ref<Alloc> previous = alloc.previous ? state.alloc(alloc.previous) : nullptr;
@@ -44,7 +44,7 @@ void wake_for_end(Cluster& cluster, const Alloc& before, model::Outcome outcome)
   const Serial job = before.slot.job;
   const auto concerns_job = [&] {
     if (active_deployment(state, job) != nullptr) return true;
-    // Its place may be what another of the job's allocations had to keep away from.
+    // The ended allocation may have kept another of the job's allocations off its node.
     if (!state.evals_with(EvalStatus::kBlocked, job).empty()) return true;
     if (!settles_slot(state, before, outcome)) return !has_handed_over(state, before);
     return cluster.agenda().awaits_health(job) ||
@@ -66,7 +66,8 @@ void wake_for_health(Cluster& cluster, const Alloc& before, const Alloc& after) 
   if (!is_on_trial) {
     wake_job(cluster, job, "node-update");
   } else if (const std::optional<Instant> moment = proven_at(after, group)) {
-    // One that has only just come up gives its deployment nothing to do before it is proven.
+    // A deployment has nothing to do for a newly started allocation until its min_healthy_time is
+    // over.
     cluster.agenda().wake_by(job, after.priority, *moment);
   }
 }
@@ -92,7 +93,7 @@ void wake_for_update(Cluster& cluster, const Alloc& before, const Alloc& after) 
 
 void wake_for_alloc(Cluster& cluster, const Alloc* before, const Alloc* after) {
   if (after == nullptr) {
-    // A turn to restart that it still held for its slot goes with it.
+    // Erasing the allocation frees any restart turn that it still held for its slot.
     if (before->restart.granted != 0 && cluster.agenda().awaits_health(before->slot.job))
       wake_job(cluster, before->slot.job, "node-update");
     return;

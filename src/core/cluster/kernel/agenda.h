@@ -6,12 +6,12 @@
 
 namespace drover::cluster {
 
-// Which job or job set to look at next. from-state: this is only an index, and marking every job
+// Which job or job set to plan next. from-state: this is only an index, and marking every job
 // rebuilds it.
 //
-// The highest priority goes first. Within one priority jobs take turns, the large ones in a line of
-// their own, so that a small job does not wait for them all. Jobs that wait for room come up,
-// oldest first, when a node that could take them has gained some.
+// The highest priority goes first. Within one priority jobs take turns, and large jobs have their
+// own queue so that a small job does not wait for them all. Jobs that wait for room are planned
+// again, oldest first, when a node that could take them gains room.
 class Agenda {
  public:
   static constexpr int kAboveAll =
@@ -22,22 +22,22 @@ class Agenda {
     std::string_view trigger;  // What to call the evaluation, if the pass needs one.
   };
 
-  // Which line has the turn, where priorities are equal.
+  // Which queue is served first when priorities are equal.
   enum class Favour : std::uint8_t {
-    kWaiting,  // Then the small.
-    kSmall,    // Then the large.
-    kLarge,    // Then the small.
+    kWaiting,  // Jobs that wait for room, then small jobs.
+    kSmall,    // Small jobs, then large jobs.
+    kLarge,    // Large jobs, then small jobs.
   };
 
   void mark(Serial job, int priority, std::string_view trigger, bool is_large = false);
-  // For a job that its pass has left unfinished, and that is marked. It stays first in its line
-  // until it has made a thousand changes: room that is short then completes one job, not half of
-  // two. If it was waiting for room, it is offered that again before any younger job.
+  // Continues a marked job whose pass was cut short. The job stays first in its queue until it has
+  // made a thousand changes, so that scarce room completes one job and not half of two. If it was
+  // waiting for room, it is offered room again before any younger job.
   void go_on(Serial job, std::size_t changes);
   void unmark(Serial job);
   // Replaces what the job waited for.
   void await(Serial job, int priority, std::optional<Want> want, std::optional<Instant> look_again);
-  // Brings its next look forward to this moment, if it was later.
+  // Moves the job's next pass forward to `moment`, if it was due later.
   void wake_by(Serial job, int priority, Instant moment);
   void await_health(Serial job, bool awaits);
   void forget(Serial job);
@@ -49,9 +49,9 @@ class Agenda {
   [[nodiscard]] bool awaits_health(Serial job) const { return health_watchers_.contains(job); }
   [[nodiscard]] bool has_work() const { return !marks_.empty() || !freed_.empty(); }
   [[nodiscard]] std::optional<Instant> wake_at() const;
-  // Has the jobs whose time has come marked.
+  // Calls `mark` for each job whose time has come.
   void wake(Instant now, const std::function<void(Serial)>& mark);
-  // Without `with_large`, it gives nothing while a large job is first.
+  // Without `with_large`, returns nothing while a large job is first.
   std::optional<Turn> next(const Sites& sites, Favour favour, bool with_large);
 
  private:
@@ -82,7 +82,7 @@ class Agenda {
   std::set<Serial> health_watchers_;
   std::set<Uuid> freed_;
   std::uint64_t room_changes_ = 0;
-  Place offered_up_to_;  // Those before this have been offered `freed_`.
+  Place offered_up_to_;  // The waiting jobs before this place have been offered `freed_`.
 };
 
 }  // namespace drover::cluster

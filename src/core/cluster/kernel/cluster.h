@@ -20,8 +20,8 @@ class Cluster {
 
   [[nodiscard]] const State& state() const { return state_; }
   [[nodiscard]] const model::ServerConfig& config() const { return config_; }
-  // For work that is too slow for this one's thread. The result makes the copy, once, on any
-  // thread.
+  // Copies the cluster for work that is too slow for its thread. Call the result once, on any
+  // thread, to build the copy.
   [[nodiscard]] std::function<Cluster()> copy(Instant now) const;
 
   // When to call advance() next. It may be in the past.
@@ -30,9 +30,9 @@ class Cluster {
   void advance(Instant now, const SilentFor& silent_for, bool with_large = true);
   [[nodiscard]] bool has_output() const;
   [[nodiscard]] Output take_output();
-  // silence: a server that has not been listening gives every node a whole grace again.
+  // silence: after the server has not been listening, every node gets a full grace period again.
   void give_fresh_grace(Instant now);
-  // The same, and everything is looked at again.
+  // Does what give_fresh_grace() does, and has every module review all its subjects.
   void clock_was_set(Instant now);
   // from-state: whether the indexes and the agenda are what the records alone would give.
   [[nodiscard]] Status audit(Instant now) const;
@@ -41,14 +41,14 @@ class Cluster {
 
   void begin_step(Instant now) { state_.begin_step(now); }
   [[nodiscard]] Instant now() const { return state_.now(); }
-  // silence: nothing is taken for lost before this.
+  // silence: no allocation is declared lost before this time.
   [[nodiscard]] Instant patient_until() const { return patient_until_; }
   Random& random() { return random_; }
   [[nodiscard]] const Random& random() const { return random_; }
   Agenda& agenda() { return agenda_; }
   [[nodiscard]] const Agenda& agenda() const { return agenda_; }
 
-  // Each tells the listeners before it returns.
+  // put() and erase() call the listeners before they return.
   template <class T>
   Ref<T> put(T record) {
     Ref<T> stored = state_.stamped(std::move(record));

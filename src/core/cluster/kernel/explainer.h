@@ -10,11 +10,12 @@ struct Explanation {
   std::string_view kind;
   std::string id;
   std::string state;
-  Reasons reasons;  // Empty only if nothing is awaited.
+  Reasons reasons;  // Empty only if the subject waits for nothing.
 };
 
-// One occasion of asking. Each feature's why.h has an explanation_of() that takes it, and that
-// gathers the reasons which plans and nodes gave for their waits. None has rules for when to wait.
+// The context of one `why` request. Each feature's why.h has an explanation_of() that takes it and
+// gathers the reasons that plans and nodes gave for their waits. Those functions never decide when
+// to wait.
 class Explainer {
  public:
   static constexpr std::size_t kMostReasons = 50;
@@ -31,7 +32,7 @@ class Explainer {
   [[nodiscard]] Instant now() const { return now_; }
   [[nodiscard]] std::optional<Instant> down_at(Uuid node) const { return down_at_(node); }
 
-  // contained: once it has worked for long, it plans no more jobs, and leaves their reasons out.
+  // contained: past kMostEffort, the explainer plans no more jobs and omits their reasons.
   void spend(std::size_t effort) const { effort_ += effort; }
   [[nodiscard]] bool is_spent() const { return effort_ > kMostEffort; }
 
@@ -42,7 +43,7 @@ class Explainer {
   mutable std::size_t effort_ = 0;
 };
 
-// Leaves out a repeat, and all after the first few.
+// Adds the reason unless it is a repeat or the list is full.
 void add_reason(model::Reason reason, Reasons& reasons);
 
 }  // namespace drover::cluster

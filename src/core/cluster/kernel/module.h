@@ -20,7 +20,7 @@ using SilentFor = std::function<std::vector<Uuid>(Duration)>;
 // What only the shell knows at a step.
 struct Circumstances {
   const SilentFor& silent_for;
-  bool with_large = true;  // If not, the passes over large jobs are left for later.
+  bool with_large = true;  // If false, passes over large jobs are left for later.
 };
 
 // What a feature keeps in memory, and its work that no request waits for. from-state: none of it is

@@ -27,7 +27,7 @@ Reference reference_to(Serial serial) {
 // How a record is tied to the rest. Each type gives this by an overload of links_of().
 struct Links {
   Topic topic;
-  Serial job = 0;  // A change to it counts as one to this job.
+  Serial job = 0;  // A change to the record counts as a change to this job.
   std::array<Reference, 2> others{};
   Uuid node{};
 };

@@ -10,7 +10,7 @@ Status check_references(const std::vector<Record>& records) {
   std::set<Uuid> nodes;
   for (const Record& record : records) {
     if (const auto* node = std::get_if<Ref<NodeRecord>>(&record)) nodes.insert((*node)->node.id);
-    // Nothing needs an allocation, and they are most of the records.
+    // No record refers to an allocation, and allocations are most of the records.
     if (record.index() != kKindOf<Alloc>) kinds[serial_of(record)] = record.index();
   }
   for (const Record& record : records) {

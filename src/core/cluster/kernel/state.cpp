@@ -13,7 +13,7 @@ Serial serial_of(const Record& record) {
 
 State::State(const Counters& counters, const std::vector<Record>& records)
     : counters_(counters), topics_(counters.index) {
-  // They go in oldest first, as they came, so that nodes rank alike wherever the records are from.
+  // Records are loaded oldest first, so that nodes rank the same whatever the records' source.
   std::vector<std::pair<Serial, const Record*>> by_age;
   by_age.reserve(records.size());
   for (const Record& record : records) by_age.emplace_back(serial_of(record), &record);
@@ -102,7 +102,7 @@ std::vector<Record> State::records() const {
     if constexpr (!std::is_same_v<T, Alloc>) table(Of<T>{}).append_to(all);
   });
   table(Of<Alloc>{})
-      .append_to(all);  // Nearly all are these, so the list grows to its size only once.
+      .append_to(all);  // Most records are allocations, so the list grows to its size only once.
   return all;
 }
 

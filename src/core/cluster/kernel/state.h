@@ -23,7 +23,7 @@ class State : public Tables {
   }
   // Puts a stamped record in, or without `keep` takes one out. Returns the one that was there.
   std::optional<Record> replace(const Record& record, bool keep);
-  // These two wake nothing. A Cluster's own put() and erase() do.
+  // put() and erase() here call no listener. Cluster::put() and Cluster::erase() do.
   template <class T>
   Ref<T> put(T record) {
     Ref<T> stored = stamped(std::move(record));
@@ -50,7 +50,7 @@ class State : public Tables {
   [[nodiscard]] Index last_change(Topic topic) const { return topics_.last_change(topic); }
   [[nodiscard]] Index last_change(const model::JobKey& key) const;
 
-  // These two are for evaluations, allocations and deployments.
+  // These scans are for evaluations, allocations and deployments.
   template <class T>
   void scan_by_id(Uuid from, const Visitor<T>& visit, Direction direction = {}) const {
     scan_ids(from, visit, direction);

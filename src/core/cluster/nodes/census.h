@@ -4,14 +4,14 @@
 
 namespace drover::cluster {
 
-// How the nodes stand. Each is counted once, as the first of these that it is.
+// Node counts by state. Each node is counted once, under the first state here that applies.
 struct NodeCensus {
   int down = 0;
   int unfit = 0;
   int draining = 0;
   int ineligible = 0;
   int ready = 0;
-  model::Capacity usable;  // These two are of the nodes that are not down.
+  model::Capacity usable;  // `usable` and `held` are summed over the nodes that are not down.
   model::Capacity held;
 };
 

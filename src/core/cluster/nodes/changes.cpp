@@ -8,9 +8,9 @@ namespace {
 
 constexpr std::size_t kNodeEventsKept = 10;
 
-// silence: instances leave the catalog when the silence counts as evidence, and so stay while the
-// zone brake holds. Those of a restored state have no evidence behind them. The node tells of them
-// again when it returns.
+// silence: a down node's instances leave the catalog only once the node is tainted, so they stay
+// while the zone brake holds. During a hold they leave at once, since only the restored state
+// vouches for them. The node reports them again when it returns.
 void withdraw_services(Cluster& cluster, const NodeRecord& down) {
   const State& state = cluster.state();
   for (const Ref<Alloc>& old :

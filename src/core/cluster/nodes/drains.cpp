@@ -39,7 +39,7 @@ void begin_drain(Cluster& cluster, NodeRecord record, DrainSpec spec) {
   const Instant now = cluster.now();
   if (record.termination && !record.termination->has_drained)
     record.termination->operators_drain = Drain{.spec = spec, .updated_at = now};
-  // No drain can outlast its machine, or spare anything from that end.
+  // A drain cannot outlast its machine's deadline, or spare system jobs from it.
   if (record.termination &&
       record.termination->notice.kind == model::TerminationNotice::Kind::kDeadline) {
     const Duration left = std::max<Duration>(*record.termination->deadline() - now, 1ms);

@@ -33,8 +33,9 @@ struct Drain {
   Instant started_at{};
   Instant updated_at{};
   std::optional<Instant> empty_by{};
-  std::optional<Instant> system_from{};  // All other work must have ended by then.
-  bool has_cordoned = false;             // The node was eligible before it.
+  // All work except system jobs must have ended by this time.
+  std::optional<Instant> system_from{};
+  bool has_cordoned = false;  // The node was eligible before the drain.
 
   [[nodiscard]] bool spares(const Alloc& alloc) const {
     return alloc.slot.node && spec.ignore_system_jobs;
@@ -45,14 +46,15 @@ struct Drain {
   }
 };
 
-// A node's own word that its machine is ending, and what has been done about that.
+// A termination notice that a node reported, and what the server has done about it.
 struct NodeTermination {
   model::TerminationNotice notice;
   Instant heard_at{};
   // These are undone if the notice is withdrawn, unless an operator has taken them over.
   bool has_cordoned = false;
   bool has_drained = false;
-  std::optional<Drain> operators_drain{};  // As it would be without the notice.
+  // The operator's drain, as it would be without the notice.
+  std::optional<Drain> operators_drain{};
 
   [[nodiscard]] bool is_certain() const {
     return notice.kind != model::TerminationNotice::Kind::kAdvice;
@@ -73,10 +75,10 @@ struct NodeRecord {
   std::vector<NodeEvent> events;  // The latest few, oldest first.
 
   std::vector<model::Taint> taints;
-  std::optional<Instant>
-      taint_due;  // Set while it is down or unfit: its place in its zone's queue.
-  std::optional<Instant> vacant_since;  // Down, and with nothing on it.
-  bool counts = true;                   // Towards its zone's health.
+  // Set while the node is down or unfit. It orders the node in its zone's eviction queue.
+  std::optional<Instant> taint_due;
+  std::optional<Instant> vacant_since;  // Since when the node has been down and empty.
+  bool counts = true;                   // Whether the node counts towards its zone's health.
   std::optional<Drain> drain;           // The latest.
   Pins pins{};
   std::optional<NodeTermination> termination{};
@@ -99,14 +101,15 @@ struct NodeRecord {
 
 enum class ZoneState : std::uint8_t { kNormal, kPartialDisruption, kFullDisruption };
 
-// The brake of a zone that has unhealthy nodes, or lately had.
+// The eviction rate limit of a zone that has, or recently had, unhealthy nodes.
 struct Zone {
   Serial serial = 0;
   Stamps stamps;
   std::string name;
   ZoneState state = ZoneState::kNormal;
   double rate = 0;
-  Instant last_turn{};  // The next comes one interval later.
+  // When the last eviction was, or the brake was released. The next comes one interval later.
+  Instant last_turn{};
 };
 
 inline Links links_of(const NodeRecord&) { return {Topic::kNodes}; }

@@ -106,7 +106,7 @@ void node_connected(Cluster& cluster, NodeHello hello, Instant now) {
     describe_node(cluster, std::move(node));
   }
   forget_queries(cluster, id);
-  if (!state.is_held()) {  // During a hold its word is taken, and it is told nothing.
+  if (!state.is_held()) {  // During a hold the node's report is accepted, but it gets no orders.
     open_outbox(cluster, id);
   }
 
@@ -118,8 +118,8 @@ void node_connected(Cluster& cluster, NodeHello hello, Instant now) {
   forget_unknown(cluster, id, present);
   for (const Ref<Alloc>& alloc : state.allocs_on(id)) {
     if (alloc->ended()) continue;
-    // A node stores a start before it makes it, so its store is gone. Anything less than a start,
-    // it may have reported while it could not store.
+    // A node stores a start before it makes it, so a missing started allocation means that the
+    // node's store is lost. An unstarted one may have been reported while the node could not store.
     if (alloc->has_started() && !present.contains(alloc->id)) {
       probe<"a node has forgotten an allocation">();
       end_alloc(cluster, *alloc, model::Outcome::kLost, model::Mishap::kNodeForgot);

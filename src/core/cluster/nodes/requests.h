@@ -1,4 +1,4 @@
-// Nodes' coming and going.
+// Requests for nodes that connect, disconnect, go down or are purged.
 #pragma once
 #include "core/cluster/kernel/cluster.h"
 
@@ -8,7 +8,8 @@ namespace drover::cluster {
 struct NodeCredentials {
   std::string secret_digest;
   std::string join_token_digest{};
-  bool is_vouched_for = false;  // By its certificate, or by being in the server's own process.
+  // The node is trusted for its certificate, or for running in the server's own process.
+  bool is_vouched_for = false;
 };
 
 struct NodeHello {  // A node's account of all that it has.
@@ -21,19 +22,19 @@ struct NodeHello {  // A node's account of all that it has.
 Status check_admission(const Cluster& cluster, const model::Node& node,
                        const NodeCredentials& credentials, Instant now);
 
-// Requires: admits().
+// Requires: check_admission() accepts the node.
 void node_connected(Cluster& cluster, NodeHello hello, Instant now);
 Status node_changed(Cluster& cluster, model::Node node, Instant now);
 
-// Only makes it the last choice for new work. Says nothing of the work that it has.
+// Makes the node the last choice for new work. Its existing allocations are not affected.
 void node_disconnected(Cluster& cluster, Uuid node);
 
-// It has been silent past its deadline, so its allocations are unknown. Their loss is decided
-// apart.
+// Marks a node down once it has been silent past its deadline. Its allocations become unknown;
+// whether they are lost is decided separately.
 void node_down(Cluster& cluster, Uuid node, Instant now);
 Status set_eligibility(Cluster& cluster, Uuid node, bool eligible, Instant now);
 
-// The operator's word that the node is gone: its allocations are lost at once.
+// Declares, for an operator, that the node is gone. Its allocations are lost at once.
 Status purge_node(Cluster& cluster, Uuid node, Instant now);
 
 }  // namespace drover::cluster

@@ -14,7 +14,7 @@ struct NodeReviews final : Module {
   void advance(Cluster& cluster, const Circumstances&) override;
 
   std::set<Uuid> due;
-  std::set<std::pair<Instant, Uuid>> later;  // Disks are being copied from these.
+  std::set<std::pair<Instant, Uuid>> later;  // The nodes from which disks are being copied.
 };
 
 // exit-releases: a drain is complete at the last exit or loss, not at the last order.

@@ -22,14 +22,14 @@ void spell(const StringMap& properties, std::string& text) {
 
 resources::FeasibilityClass class_of(const NodeRecord& record) {
   std::vector<model::Taint> taints = record.taints;
-  // Only an eviction counts from its time, and only on a node that could take work.
+  // A taint's time matters only if the taint evicts and the node is not down.
   for (model::Taint& taint : taints) {
     if (!taint.evicts() || record.down_since) taint.time_added = {};
   }
   return resources::feasibility_class_of(record.node, std::move(taints));
 }
 
-// All else that a rule can see of a node, unless it names something unique.
+// The other properties that a rule can read from a node, except those unique to the node.
 std::string properties_of(const model::Node& node) {
   std::string text;
   spell(node.region, text);

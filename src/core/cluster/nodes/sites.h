@@ -16,16 +16,17 @@ struct Site {
   Serial serial = 0;
   std::size_t kind = 0;  // Shared by nodes that differ only in what is unique to each.
   std::size_t feasibility_class = 0;
-  bool open = false;      // It takes work.
-  bool troubled = false;  // Its work may have to leave.
+  bool open = false;      // The node accepts new work.
+  bool troubled = false;  // The node's allocations may have to leave.
   bool connected = false;
   Duration max_kill_timeout{};
   model::Capacity usable;
-  model::Capacity held;               // By all that have not ended.
-  model::Capacity wanted;             // By those that will stay.
-  std::map<int, int> priorities;      // How many of those have each.
-  model::Capacity largest;            // No tenant has more, though none may still have as much.
-  std::vector<const Alloc*> tenants;  // Those that have not ended, in no order.
+  model::Capacity held;           // The resources of all allocations that have not ended.
+  model::Capacity wanted;         // The resources of the allocations that will stay.
+  std::map<int, int> priorities;  // The number of staying allocations at each priority.
+  // An upper bound on any one allocation's resources. It may be higher than needed.
+  model::Capacity largest;
+  std::vector<const Alloc*> tenants;  // The allocations that have not ended, in no order.
 
   [[nodiscard]] const model::Node& node() const { return record->node; }
   void add(const Alloc& alloc);
@@ -87,7 +88,7 @@ class Sites {
   [[nodiscard]] const Site& of(Uuid node) const { return rows_[row_of(node)]; }
   Site& at(Uuid node) { return rows_[row_of(node)]; }
 
-  // A count that rises whenever the node of some row is another, or describes itself anew.
+  // A counter that rises whenever a row gets another node, or a node's description changes.
   [[nodiscard]] std::uint64_t edition() const { return edition_; }
   [[nodiscard]] std::uint64_t edition_at(Row row) const { return editions_[row]; }
   [[nodiscard]] RuleResults& rule_results() const { return rule_results_; }

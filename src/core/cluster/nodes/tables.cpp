@@ -15,7 +15,7 @@ auto essence(const Site& site) {
                     std::set(site.tenants.begin(), site.tenants.end()));
 }
 
-// Kinds may be numbered otherwise, but must group the same nodes.
+// Checks that two numberings of kinds group the same nodes, even if the numbers differ.
 class Pairing {
  public:
   bool holds(std::size_t one, std::size_t other) {

@@ -15,7 +15,7 @@ class NodeTables {
   [[nodiscard]] const Zones& zones() const;
   [[nodiscard]] Ref<Zone> brake(const std::string& zone) const;
   [[nodiscard]] Refs<Zone> brakes() const;
-  // Not stored: it only ranks the node.
+  // The connection state is not stored, since it only affects the node's rank.
   void set_connected(Uuid node, bool connected);
 
  protected:

@@ -8,7 +8,7 @@ namespace {
 
 using model::Taint;
 
-// One that is there already keeps its time, so that saying it again restarts no toleration.
+// An existing taint keeps its time, so that adding it again restarts no toleration.
 void add_taint(std::vector<Taint>& taints, Taint taint, Instant now) {
   taint.time_added = now;
   const auto known = std::ranges::find_if(taints, [&](const Taint& each) {
@@ -71,7 +71,7 @@ void follow_condition(const Cluster& cluster, NodeRecord& record,
   }
   const std::string_view key = is_down ? model::kUnreachable : model::kNotReady;
   probe<"unreachable and not-ready swap">(evictor->key != key);
-  evictor->key = key;  // It keeps its time, and takes no turn.
+  evictor->key = key;  // The taint keeps its time, and does not wait for the zone again.
 }
 
 Status change_taints(Cluster& cluster, Uuid node, const std::vector<Taint>& add,

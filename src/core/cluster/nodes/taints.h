@@ -4,11 +4,12 @@
 
 namespace drover::cluster {
 
-// All but the NoExecute taint's first coming, which is for the zone to decide.
+// Updates the automatic taints from the node's condition. The zone's rate limit, not this function,
+// decides when the NoExecute taint is first added.
 void follow_condition(const Cluster& cluster, NodeRecord& record,
                       const model::Node* described_before);
 
-// `remove` holds keys, or as in "key:Effect".
+// Each item of `remove` is a key, or a key and an effect as in "key:Effect".
 Status change_taints(Cluster& cluster, Uuid node, const std::vector<model::Taint>& add,
                      const Strings& remove, Instant now);
 

@@ -16,7 +16,7 @@ void call_off_own_drain(NodeRecord& record, Instant now) {
   record.drain->updated_at = now;
 }
 
-// The same as the drain that is on, if that is an operator's.
+// The drain to request for a notice. An operator's drain that is under way keeps its settings.
 DrainSpec drain_for_notice(const NodeRecord& record, Instant now) {
   if (record.is_drained_by_notice())
     return {.deadline = 0s,
@@ -37,7 +37,7 @@ bool is_news(const std::optional<NodeTermination>& known,
           now + notice->time_left < *known->deadline() - model::kLeastChangeOfNotice);
 }
 
-// A drain that the agent has asked for, before the machine's shutdown, is over with that too.
+// Ties a drain that the agent requested before a shutdown to the notice, so that both end together.
 void take_over_own_drain(NodeRecord& record) {
   if (!record.drain || !record.drain->spec.is_nodes_own ||
       !std::exchange(record.drain->has_cordoned, false))

@@ -1,10 +1,11 @@
-// What follows from a node's word that its machine is ending.
+// How the server acts on a node's termination notice.
 #pragma once
 #include "core/cluster/kernel/cluster.h"
 
 namespace drover::cluster {
 
-// brake: its node would stop whatever was placed there, over and over.
+// brake: a terminating node may not take work again, since it would stop every allocation placed
+// there, over and over.
 Status check_may_reopen(const NodeRecord& record);
 void note_termination(Cluster& cluster, Uuid node, std::optional<model::TerminationNotice> notice,
                       Instant now);

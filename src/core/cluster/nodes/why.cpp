@@ -11,7 +11,7 @@
 namespace drover::cluster {
 namespace {
 
-// An operator's other taints are meant to last, and silence has reasons of its own.
+// Other operator taints are meant to last, and an unreachable node is explained elsewhere.
 std::optional<model::Reason> awaits_removal(const NodeRecord& record, const model::Taint& taint) {
   const std::string id = record.node.id.short_text();
   model::Reason reason{Code::kTaint, "It has the taint " + taint.text(), taint.time_added};
@@ -31,7 +31,7 @@ std::optional<model::Reason> awaits_removal(const NodeRecord& record, const mode
   return reason;
 }
 
-// Why the node takes no work, if that is not for its health.
+// Adds why the node takes no work, apart from reasons of health.
 void add_closure(const Explainer& explainer, const NodeRecord& record, Reasons& reasons) {
   const State& state = explainer.state();
   const Uuid id = record.node.id;

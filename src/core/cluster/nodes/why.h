@@ -4,7 +4,7 @@
 
 namespace drover::cluster {
 
-// It speaks only of the work in namespaces that `may_see` accepts, or of all if that is unset.
+// Mentions only work in the namespaces that `may_see` accepts, or in all if that is unset.
 Explanation explanation_of(const Explainer& explainer, const NodeRecord& record,
                            const std::function<bool(const std::string&)>& may_see = {});
 Explanation explanation_of_zone(const Explainer& explainer, const std::string& name);

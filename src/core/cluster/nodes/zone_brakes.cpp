@@ -21,7 +21,8 @@ struct ZoneBrakes final : Module {
   bool in_blackout = false;
 };
 
-// Then it has been scaled in, most likely, and must not jam its zone's brake.
+// A node that is down and empty for this long was probably scaled in, and must not jam its zone's
+// brake.
 constexpr Duration kVacancyLimit = 10min;
 
 constexpr int kFewestForDisruption = 3;
@@ -93,7 +94,8 @@ void tend_zone(Cluster& cluster, const std::string& name, int doubtful, bool is_
   const ZoneOutlook judged = outlook_of(cluster, name);
   Ref<Zone> stored = state.brake(name);
   Zone brake = stored == nullptr ? Zone{.name = name, .rate = judged.rate} : *stored;
-  // A brake that is released starts with no turn in hand. And the clock may have been set back.
+  // A released brake waits a full interval before its first eviction. The clock may also have been
+  // set back.
   if ((brake.rate == 0 && judged.rate > 0) || brake.last_turn > now) brake.last_turn = now;
   if (stored == nullptr || stored->state != judged.state || stored->rate != judged.rate ||
       stored->last_turn != brake.last_turn) {
@@ -135,7 +137,7 @@ void tend_zone(Cluster& cluster, const std::string& name, int doubtful, bool is_
   put_node(cluster, std::move(record), std::move(event));
 }
 
-// States come first, and taints after.
+// Updates every zone's state before it adds any taint.
 void tend_zones(Cluster& cluster, const SilentFor& silent_for) {
   const State& state = cluster.state();
   auto& brakes = cluster.module<ZoneBrakes>();

@@ -1,4 +1,4 @@
-// The zone brake, which stands between a node that is unhealthy and the eviction of its work.
+// The zone brake limits the rate at which work is evicted from a zone's unhealthy nodes.
 #pragma once
 #include "core/cluster/kernel/cluster.h"
 
@@ -7,7 +7,7 @@ namespace drover::cluster {
 struct ZoneOutlook {
   ZoneState state = ZoneState::kNormal;
   double rate = 0;
-  std::optional<Instant> next_turn{};  // Empty while it is held.
+  std::optional<Instant> next_turn{};  // Empty while the zone's evictions are suspended.
   [[nodiscard]] Duration interval() const { return std::chrono::round<Duration>(1s / rate); }
 };
 

@@ -7,7 +7,7 @@
 namespace drover::cluster {
 
 struct Health {
-  int nodes = 0;  // That count.
+  int nodes = 0;  // Only the nodes that count towards the zone's health.
   int unhealthy = 0;
   bool operator==(const Health&) const = default;
 };
@@ -19,13 +19,13 @@ struct Zones {
   struct Tally {
     int members = 0;
     Health health;
-    Queue waiting;  // For a NoExecute taint, oldest first.
+    Queue waiting;  // The nodes that wait for a NoExecute taint, oldest first.
     bool operator==(const Tally&) const = default;
   };
 
   std::map<std::string, Tally, std::less<>> by_name;
   Health total;
-  Queue vacant;  // Down and empty, and still counted.
+  Queue vacant;  // The nodes that are down and empty, and still count towards their zone's health.
 
   // Counts a record in (`sign` 1) or out (-1).
   void count(const NodeRecord& record, int sign);

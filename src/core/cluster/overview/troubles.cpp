@@ -45,7 +45,7 @@ void suspect_nodes(const State& state, std::vector<Trouble>& suspects) {
   });
 }
 
-// Their tallies may be perfect, while a budget or a toleration keeps them where they should not be.
+// These jobs' tallies may look healthy while a budget or a toleration keeps them on a bad node.
 std::set<Serial> jobs_on_troubled_nodes(const Sites& sites) {
   std::set<Serial> jobs;
   for (Row row = 0; row < sites.size(); ++row) {
@@ -55,7 +55,7 @@ std::set<Serial> jobs_on_troubled_nodes(const Sites& sites) {
   return jobs;
 }
 
-// A set speaks for its children.
+// A set is reported in place of its children.
 void suspect_work(const State& state, const SurveyScope& scope, Survey& totals,
                   std::vector<Trouble>& suspects) {
   std::set<Serial> busy_sets;
@@ -87,7 +87,7 @@ void explain(const Explainer& explainer, Trouble& trouble) {
   trouble.why = match(
       trouble.subject,
       [&](const std::string& zone) { return explanation_of_zone(explainer, zone); },
-      // Its work speaks for itself.
+      // The node's jobs are explained separately.
       [&](const Ref<NodeRecord>& node) {
         return explanation_of(explainer, *node, [](const std::string&) { return false; });
       },
@@ -108,7 +108,7 @@ const model::TaskEvent* failure_of(const model::TaskStatus& task) {
 }  // namespace
 
 Survey survey(const State& state, const Explainer& explainer, const SurveyScope& scope) {
-  // So that a thousand dead nodes leave room for the jobs that they have hurt.
+  // Limits the nodes listed first, so that a thousand dead nodes leave room for the affected jobs.
   constexpr std::size_t kMostNodesFirst = 20;
   Survey result;
   std::vector<Trouble> suspects;

@@ -7,15 +7,16 @@ namespace drover::cluster {
 
 // Something that waits or fails.
 struct Trouble {
-  std::variant<std::string, Ref<NodeRecord>, Ref<SetRecord>, Ref<JobRecord>> subject;  // Or a zone.
+  // A string is the name of a zone.
+  std::variant<std::string, Ref<NodeRecord>, Ref<SetRecord>, Ref<JobRecord>> subject;
   bool is_failing = false;
   Explanation why{};
 };
 
 struct Survey {
   std::vector<Trouble> troubles;  // Those that fail come first.
-  std::size_t unexamined = 0;     // More that may be in trouble.
-  std::size_t failing = 0;        // Of both, as far as is known.
+  std::size_t unexamined = 0;  // How many more subjects may be in trouble, but were not explained.
+  std::size_t failing = 0;     // How many subjects, explained or not, are known to be failing.
   std::map<JobStatus, int> jobs;
   Tally allocs;  // Only those that have not ended are counted.
 };
@@ -27,7 +28,7 @@ struct SurveyScope {
   std::function<bool(std::size_t)> goes_on{};
 };
 
-// Finds the suspects by their tallies alone, and then explains the worst.
+// Finds likely troubles from the tallies alone, and then explains the worst of them.
 Survey survey(const State& state, const Explainer& explainer, const SurveyScope& scope);
 
 // The latest run of a task that failed, or ended and was restarted.

@@ -8,7 +8,8 @@ namespace drover::cluster {
 // `distinct_hosts`, `distinct_property` and `spread`.
 class Diversity {
  public:
-  // A node's value of each property that these rules name. Nodes with one profile fare alike.
+  // A node's value of each property that these rules name. The rules treat nodes with the same
+  // profile alike.
   using Profile = std::vector<int>;
 
   Diversity(const Sites& sites, const model::Job& job, const model::Group& group);
@@ -27,7 +28,7 @@ class Diversity {
 
   [[nodiscard]] bool has_spreads() const { return total_weight_ > 0; }
   [[nodiscard]] std::size_t count_properties() const { return properties_.size(); }
-  // At most 1 for each of `profiles`, which are all that have room.
+  // A score of at most 1 for each profile. `profiles` must be all the profiles that have room.
   [[nodiscard]] std::vector<double> spread_scores(
       const std::vector<const Profile*>& profiles) const;
 

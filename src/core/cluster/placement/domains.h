@@ -5,8 +5,8 @@
 
 namespace drover::cluster {
 
-// Exclusive placement. A domain is the nodes that have one value of a meta key, and a job holds it
-// for as long as one of its members there has not ended. So nothing of this is stored.
+// Exclusive placement. A domain is the set of nodes that share one value of a meta key. A job holds
+// a domain while one of its members there has not ended, so nothing needs to be stored.
 class Domains {
  public:
   explicit Domains(const State& state);

@@ -22,7 +22,7 @@ class Draft {
   Draft(const State& state, Instant now)
       : sites_(state.sites()), copies_(sites_.size()), budgets_(state, now) {}
 
-  // As the plan so far leaves them.
+  // The disruption budgets, as the plan so far leaves them.
   Budgets& budgets() { return budgets_; }
 
   [[nodiscard]] const Sites& base() const { return sites_; }
@@ -33,7 +33,7 @@ class Draft {
 
   // `alloc` must outlive the draft.
   void add(Row row, const Alloc& alloc) { copy_of(row).add(alloc); }
-  // Requires: it stays.
+  // Requires: stays(alloc).
   void vacate(const Alloc& alloc);
   void restore(const Alloc& alloc);
 

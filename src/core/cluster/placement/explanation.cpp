@@ -25,7 +25,7 @@ std::string shortfall(std::string_view dimension, const model::Capacity& needed,
 }  // namespace
 
 struct Placer::Objection {
-  // Nearest first.
+  // Ordered from the nearest miss to the furthest.
   enum class Kind : std::uint8_t {
     kExhausted,
     kClosed,
@@ -116,7 +116,7 @@ PlacementFailure Placer::explain(const std::function<bool(Row)>& settled) {
 void Placer::describe_want(std::optional<Want>& want, bool replaces) {
   const Sites& sites = in_.draft.base();
   if (!want) want = {demand_.request().capacity, std::vector<bool>(sites.kind_limit())};
-  // Any room at all may complete what victims or a predecessor would give up.
+  // Any free room may be enough, together with what victims or a predecessor would give up.
   const model::Capacity least =
       replaces || may_preempt_ ? model::Capacity{} : demand_.request().capacity;
   want->least = {std::min(want->least.cpu, least.cpu),

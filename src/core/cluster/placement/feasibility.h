@@ -8,19 +8,20 @@
 
 namespace drover::cluster {
 
-// How the rule begins by which a node is filtered for lack of a feature.
+// The prefix of the rule name that is reported when a node is filtered for lack of a feature.
 constexpr std::string_view kNeedsUpgrade = "missing feature ";
 
-// How a node suits a group, however empty it is.
+// Whether a node suits a group, regardless of its free room.
 struct Verdict {
   enum class Fit : std::uint8_t { kSuits, kFiltered, kOtherDatacenter, kOtherPool };
   Fit fit = Fit::kSuits;
-  std::string broken_rule;    // The first, if it was filtered.
+  std::string broken_rule;    // The first rule that the node breaks, if it was filtered.
   double affinity = 0;        // From -1 to 1.
-  std::string repelled_by{};  // A taint that keeps newcomers away. What is there may stay.
+  std::string repelled_by{};  // A taint that blocks new placements. Existing allocations may stay.
   bool is_discouraged = false;
-  std::string ailment{};  // A driver that cannot work for now. That too only keeps newcomers away.
-  std::string_view missing_feature{};  // So does this, and updates in place as well.
+  std::string ailment{};  // A driver that is unhealthy for now. It blocks only new placements.
+  // A feature that the node lacks. It blocks new placements and in-place updates.
+  std::string_view missing_feature{};
 
   [[nodiscard]] bool suits() const { return fit == Fit::kSuits; }
   [[nodiscard]] bool admits() const {
@@ -43,14 +44,14 @@ class Feasibility {
   using NodeClass = resources::FeasibilityClass;
   struct Rule {
     model::Constraint constraint;
-    int weight;  // 0 for one that must hold.
+    int weight;  // 0 for a constraint; otherwise the affinity's weight.
     RuleResults::ByRow holds;
   };
 
   static std::vector<Rule> rules_of(const model::Job& job, const model::Group& group);
   static Grain finest_of(const std::vector<Rule>& rules);
   const Verdict& verdict_at(Row row);
-  // By all but its taints and the rules.
+  // Judges the node by everything except its taints, the constraints and the affinities.
   [[nodiscard]] Verdict judge(const NodeClass& node) const;
   [[nodiscard]] Verdict with_taints(Verdict verdict, const NodeClass& node) const;
   [[nodiscard]] std::string missing_part(const NodeClass& node) const;
@@ -65,7 +66,8 @@ class Feasibility {
   std::vector<Rule> rules_;
   int total_weight_ = 0;
   Memo<Verdict> before_rules_;
-  // By one of those, the first rule that is broken, and the weight of the affinities that hold.
+  // Keyed by a verdict from `before_rules_`, the first broken rule, and the total weight of the
+  // affinities that hold.
   std::map<std::tuple<const Verdict*, const Rule*, int>, Verdict> after_rules_;
   Memo<const Verdict*> verdicts_;
 };

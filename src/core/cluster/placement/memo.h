@@ -5,7 +5,7 @@
 
 namespace drover::cluster {
 
-// Which nodes are sure to give one answer.
+// Which nodes are sure to give the same answer: those of one class, of one kind, or no two.
 enum class Grain : std::uint8_t { kClass, kKind, kNode };
 
 inline Grain grain_of(const model::Constraint& rule) {

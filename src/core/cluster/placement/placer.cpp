@@ -139,7 +139,7 @@ std::optional<Placer::Pick> Placer::pick(const Request& request) {
     if (!request.keeps_running) in_.draft.restore(*replaced);
     recount(*replaced, 1);
   }
-  // What has been taken from a budget changes the harm on every node.
+  // Using part of a budget changes the cost of preemption on every node.
   if (pick && std::ranges::any_of(pick->victims, [&](const Alloc* victim) {
         return in_.draft.budgets().of(*victim) != nullptr;
       }))
@@ -221,7 +221,8 @@ void Placer::rank(Row row, bool by_preemption_only) {
     score = score_with_room(site, row);
   } else if (allowed && is_preempting_ && !site.priorities.empty() &&
              site.priorities.begin()->first + kPriorityGap <= in_.spec.priority) {
-    // The best that it could be. Choosing victims is slow, and waits until this comes first.
+    // Uses an upper bound on the score. Choosing victims is slow, so it waits until the node ranks
+    // first.
     score =
         score_by_preemption(row, 0, site.priorities.begin()->first, fewest_victims(site, demand_));
     is_weighed_[row] = false;

@@ -23,8 +23,8 @@ class Placer {
     const model::Group& group;
     Serial job;
     Instant now;
-    bool evens = false;  // For a rebalance: packing counts for nothing, and a tie goes to where the
-                         // replaced one is.
+    // Set for a rebalance: packing is ignored, and a tie goes to the replaced allocation's node.
+    bool evens = false;
   };
   struct Request {
     const Alloc* replaced = nullptr;  // Vacated only if its successor finds a place.
@@ -47,12 +47,12 @@ class Placer {
   Placer(const Placer&) = delete;
   Placer& operator=(const Placer&) = delete;
 
-  // Goes on with another job that has the very same group.
+  // Reuses the placer for another job that has the identical group.
   void turn_to(Serial job, const Refs<Alloc>& allocs);
-  // Keeps newcomers off the rows that are `barred`. None is, if that is empty.
+  // Forbids new placements on the rows that are `barred`. An empty vector bars none.
   void fence(std::vector<bool> barred, std::string why);
   [[nodiscard]] bool is_fenced() const { return !barred_.empty(); }
-  // About how many more could go there.
+  // Roughly how many more allocations fit on the node.
   std::int64_t room_at(Row row, bool by_preemption);
 
   bool suits(Row row) { return feasibility_.of(row).suits(); }
@@ -63,7 +63,7 @@ class Placer {
   [[nodiscard]] std::string_view outgrows(Row row) const {
     return demand_.on(in_.draft[row].node()).excess_over(in_.draft[row].usable);
   }
-  // Whether one more could go there, if there were room.
+  // Whether one more allocation could go on the node, if it had room.
   bool is_candidate(Row row);
 
   // Vacates what the pick displaces. Follow a success with add().
@@ -76,7 +76,8 @@ class Placer {
 
   // explanation.cpp. `settled` says which nodes need nothing more, in a system job.
   PlacementFailure explain(const std::function<bool(Row)>& settled);
-  // Widens `want` to cover this group. `replaces`: some of what waits has room of its own to give.
+  // Widens `want` to cover this group. `replaces` says that some waiting placement would free the
+  // room of the allocation that it replaces.
   void describe_want(std::optional<Want>& want, bool replaces);
 
  private:
@@ -106,10 +107,11 @@ class Placer {
   std::optional<Ranking> ranking_;  // Made at the first search.
   std::vector<bool> is_weighed_;    // Whether a row's rank by preemption is exact.
   std::optional<Row> home_;
-  std::vector<std::pair<const Alloc*, int>> counted_;  // In `diversity_`, if the job is in a gang.
+  // In a gang, the allocations that have been counted in `diversity_`.
+  std::vector<std::pair<const Alloc*, int>> counted_;
   std::vector<bool> barred_;
   std::string why_barred_;
-  // Many nodes are equally full, so the last score is often the next.
+  // Caches the last packing score, since many nodes are equally full.
   std::tuple<model::Capacity, model::Capacity, double> last_packing_{};
   std::size_t effort_ = 0;
   bool packs_;

@@ -92,7 +92,7 @@ Victims choose_victims(Draft& draft, Row row, const Demand& demand, Serial job, 
   std::ranges::sort(victims, {}, &Alloc::serial);
   Victims chosen;
   while (!shortfall.is_met() && !candidates.empty()) {
-    // Of two alike, the younger has less work to lose.
+    // Between equal candidates, the younger is chosen, since it has less work to lose.
     const auto next = std::ranges::min_element(candidates, {}, [&](const Alloc* tenant) {
       return std::tuple(!draft.budgets().allows(*tenant), tenant->priority,
                         shortfall.distance(tenant->allotment), ~tenant->serial);

@@ -12,7 +12,7 @@ using Victims = std::vector<const Alloc*>;
 // then the lowest priorities, among equals the closest fit, and none that proves unnecessary. Empty
 // if no choice would do.
 Victims choose_victims(Draft& draft, Row row, const Demand& demand, Serial job, int priority);
-// Those that their budgets do not allow, when all are taken in turn.
+// The victims that their budgets would not allow, if all were stopped in order.
 Victims over_budget(Draft& draft, const Victims& victims);
 
 }  // namespace drover::cluster

@@ -18,7 +18,8 @@ class PropertyValues {
   struct Column {
     std::vector<std::size_t> by_row;                       // 0 where the node lacks the property.
     std::unordered_map<std::string, std::size_t> numbers;  // From 1, in no useful order.
-    std::uint64_t edition = 0;  // It is right for the nodes that have not changed since.
+    // The column is valid for the nodes that have not changed since this edition.
+    std::uint64_t edition = 0;
   };
 
   // The result holds until a node changes.

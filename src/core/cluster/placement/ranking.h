@@ -27,7 +27,7 @@ class Ranking {
   Ranking(const Sites& sites, Diversity& diversity)
       : sites_(sites), diversity_(diversity), editions_(sites.size()) {}
 
-  // Replaces the node's score. With none, the node is out of the running.
+  // Replaces the node's score. An empty score removes the node from the ranking.
   void set(Row row, std::optional<Score> score);
   // A tie goes to the node that joined first.
   std::optional<std::pair<Row, Tier>> best();
@@ -55,8 +55,9 @@ class Ranking {
   const Entry* top_of(Heap& heap) const;
 
   std::map<Key, Heap> heaps_;
-  std::pair<const Key, Heap>* last_heap_ = nullptr;  // Mostly the next too.
-  Diversity::Profile profile_;                       // Kept only for its memory.
+  // Cached, since the next score usually goes to the same heap.
+  std::pair<const Key, Heap>* last_heap_ = nullptr;
+  Diversity::Profile profile_;  // A scratch buffer, kept to avoid allocations.
   std::vector<unsigned> editions_;
 };
 

@@ -20,7 +20,8 @@ class RuleResults {
 
   // Takes as long as it needs. The result holds until a node changes.
   ByRow of(const model::Constraint& rule, const Sites& sites);
-  // Works towards that until `budget` has run out, in steps of about 10 ns. True once it is done.
+  // Computes the result of of() until `budget`, in units of about 10 ns, runs out. True once it is
+  // complete.
   bool prepare(const model::Constraint& rule, const Sites& sites, std::ptrdiff_t& budget);
 
  private:
@@ -28,7 +29,8 @@ class RuleResults {
   struct Entry {
     model::Constraint rule;
     std::vector<bool> holds{};
-    std::uint64_t edition = 0;  // It is right for the nodes that have not changed since.
+    // `holds` is valid for the nodes that have not changed since this edition.
+    std::uint64_t edition = 0;
     // These are for a round over the nodes that is under way.
     model::NodeTest test{};
     std::uint64_t round_began = 0;

@@ -3,10 +3,10 @@
 
 namespace drover::cluster {
 
-// What could end a job's wait for room. It only spares passes that would fail again.
+// What could end a job's wait for room. It serves only to skip passes that would fail again.
 struct Want {
-  model::Capacity least;    // No less than this would help...
-  std::vector<bool> kinds;  // ...and only on a node of these kinds.
+  model::Capacity least;    // The least free capacity that could help.
+  std::vector<bool> kinds;  // The kinds of node on which free capacity could help.
 
   model::Capacity in_all{};  // What those nodes must have free between them, for a gang.
 

@@ -103,8 +103,8 @@ void mark_restored(State& state, Restoration restoration, Instant now) {
   }
 }
 
-// Right after that: carries the catalog over, and notes what the snapshot would bring back.
-// `restorer` stays valid if no other management token would be.
+// Call right after mark_restored(). Carries the catalog over, and notes what the snapshot would
+// bring back. `restorer` stays valid if no other management token would be.
 void compare_with_outgoing(State& restored, const State& outgoing, const Ref<Token>& restorer) {
   carry_catalog_over(restored, outgoing);
   Restoration restoration = *restored.restoration();
@@ -125,7 +125,8 @@ void compare_with_outgoing(State& restored, const State& outgoing, const Ref<Tok
   restored.put(std::move(kept));
 }
 
-// During a hold: whether it was deleted or changed after the snapshot, and not again since.
+// During a hold, whether the record was deleted or changed after the snapshot, and has not changed
+// since the restore.
 bool would_come_back(const Restoration& restoration, const Token& token) {
   return restoration.outgoing &&
          is_outdated(restoration, token.stamps,

@@ -14,11 +14,12 @@ Counters counters_after_restore(Counters saved, const Counters& present);
 // Holds a state that has just come from a snapshot.
 void mark_restored(State& state, Restoration restoration, Instant now);
 
-// Right after that: carries the catalog over, and notes what the snapshot would bring back.
-// `restorer` stays valid if no other management token would be.
+// Call right after mark_restored(). Carries the catalog over, and notes what the snapshot would
+// bring back. `restorer` stays valid if no other management token would be.
 void compare_with_outgoing(State& restored, const State& outgoing, const Ref<Token>& restorer);
 
-// During a hold: whether it was deleted or changed after the snapshot, and not again since.
+// During a hold, whether the record was deleted or changed after the snapshot, and has not changed
+// since the restore.
 bool would_come_back(const Restoration& restoration, const Token& token);
 bool would_come_back(const Restoration& restoration, const Policy& policy);
 bool would_come_back(const Restoration& restoration, const SealedVariable& variable);

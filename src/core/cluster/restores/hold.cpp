@@ -65,7 +65,7 @@ void begin_hold(Cluster& cluster, Uuid its_era, Instant now) {
                 now);
 }
 
-// It must be given no work either, so it counts as down.
+// A withheld node must get no new work either, so it counts as down.
 void withhold_node(Cluster& cluster, Uuid node, Instant now) {
   node_down(cluster, node, now);
   if (Result<NodeRecord> record = visible_node(cluster.state(), node);

@@ -10,13 +10,14 @@ constexpr std::string_view kNodeIsWithheld =
 
 Uuid era_of(const State& state);
 
-// Whether it is this one or one before it. Any other began after the state was stored.
+// Whether `era` is the state's current era or an earlier one. Any other era began after the state
+// was stored.
 bool knows_era(const State& state, Uuid era);
 
-// For a node whose orders, of that era, are newer than the state.
+// Holds the cluster because a node's orders, from `its_era`, are newer than the state.
 void begin_hold(Cluster& cluster, Uuid its_era, Instant now);
 
-// For one that must wait while the others go on.
+// Withholds orders from one node while the other nodes get theirs.
 void withhold_node(Cluster& cluster, Uuid node, Instant now);
 void end_hold(Cluster& cluster, RestoreStatus status,
               const std::vector<std::shared_ptr<const NodeHello>>& nodes, Instant now);
@@ -24,7 +25,8 @@ void end_hold(Cluster& cluster, RestoreStatus status,
 // Whether a node whose last orders are of that era must be given none for now.
 bool must_wait(const State& state, Uuid its_era, const std::vector<model::Report>& reports);
 
-// During a hold it stays in the catalog. Only a Hello says whose it is.
+// Keeps an allocation that the state lacks in the catalog during a hold. Only a report in a Hello
+// names the allocation's job.
 void note_unknown(Cluster& cluster, Uuid node, const model::Report& report);
 void forget_unknown(Cluster& cluster, Uuid node, const std::set<Uuid>& except = {});
 

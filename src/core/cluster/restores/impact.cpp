@@ -22,7 +22,7 @@ std::string_view cause_of_later_stop(const State& state, const Alloc& alloc) {
   return may_be_replaced ? name_of(model::Cause::kUpdate) : "";
 }
 
-// Empty if it runs on, or if someone has stopped its job since the restore.
+// Empty if the allocation keeps running, or if someone has stopped its job since the restore.
 std::string_view cause_of_stop(const State& state, Uuid id, Index restored_at) {
   const Ref<Alloc> alloc = state.alloc(id);
   if (alloc == nullptr) return "unknown";
@@ -54,7 +54,7 @@ void add_starts(const State& state, const JobRecord& job, const Restoration& res
         std::ranges::none_of(state.allocs_in(slot->key), &Alloc::wanted))
       add(slot->key);
   }
-  // It may wait for room, or for its schedule.
+  // The job may be waiting for room, or for its schedule.
   if (impact.starts.size() == before && would_come_back(restoration, *version) &&
       !version->spec.is_parameterized() && status_of(state, job) != JobStatus::kDead)
     impact.starts.push_back({job.key.namespace_, job.key.id});

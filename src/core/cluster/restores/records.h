@@ -7,7 +7,7 @@ namespace drover::cluster {
 
 enum class RestoreStatus : std::uint8_t {
   kHeld,       // Nothing is decided, and no node is given orders.
-  kResumed,    // It would change nothing, as far as the nodes that had reported could tell.
+  kResumed,    // Resumed automatically, since the nodes' reports showed that nothing would change.
   kConfirmed,  // An operator has accepted whatever it stops, starts or brings back.
 };
 
@@ -26,9 +26,11 @@ struct Restoration {
   Stamps stamps;
   Uuid era;
   RestoreStatus status = RestoreStatus::kHeld;
-  std::optional<Instant> saved_at;     // The snapshot's. None if the store itself was put back.
-  std::vector<Uuid> earlier_eras{};    // All that are known to have been given up.
-  std::optional<Outgoing> outgoing{};  // Only during the hold, and if it was this cluster's.
+  // When the snapshot was saved. Unset if the store's own files were rolled back.
+  std::optional<Instant> saved_at;
+  std::vector<Uuid> earlier_eras{};  // Every era that is known to have been abandoned.
+  // Set only during the hold, and only if the replaced state was this cluster's.
+  std::optional<Outgoing> outgoing{};
 };
 
 // An allocation that a node runs and a restored state lacks. It is in the catalog during the hold.

@@ -29,7 +29,7 @@ Ease ease_of(const PlanInput& input, Want& want) {
   return hardest;
 }
 
-// The hardest come first, or the easy ones would take the only room that suits those.
+// The hardest jobs to place come first, or easier ones would take the only room that suits them.
 std::vector<std::pair<Ease, std::size_t>> order_of(const std::vector<PlanInput>& inputs,
                                                    Want& want) {
   std::map<std::string_view, Ease> by_kind;

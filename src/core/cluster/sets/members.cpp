@@ -46,7 +46,8 @@ std::vector<Child> children_in(const State& state, const SetRecord& set) {
   for (const model::ReplicatedJob& kind : set.spec->replicated_jobs) {
     for (int index = 0; index < kind.replicas; ++index) children.push_back({&kind, index});
   }
-  for (const Ref<JobRecord>& job : state.jobs_in(set.serial)) {  // The last of a name counts.
+  // Of jobs with one name, the newest counts.
+  for (const Ref<JobRecord>& job : state.jobs_in(set.serial)) {
     const model::Job& spec = state.version(job->version)->spec;
     Child& child = children[spec.job_set->in_set.job_index];
     child = {child.kind,
@@ -119,14 +120,15 @@ Ref<Alloc> coordinator_of(const State& state, const SetRecord& set) {
                                                                                       : nullptr;
 }
 
-// So they know its address when they start, and cannot take the room that it needs.
+// Members wait for the coordinator, so that they know its address when they start and cannot take
+// the room that it needs.
 Ref<JobRecord> awaited_coordinator(const State& state, const JobRecord& job) {
   const Ref<SetRecord> set = state.set(job.set);
   Ref<JobRecord> other = coordinators_job(state, *set);
   if (other == nullptr || other->serial == job.serial || set->spec->is_gang) return nullptr;
   const model::Job& spec = state.version(other->version)->spec;
   const Stance stance = stance_of(*set, *other, spec);
-  // way-out: one that has dependencies may be waiting for this very job.
+  // way-out: a coordinator that has dependencies may be waiting for this very job.
   if (stance == Stance::kRestarting &&
       set->spec->dependencies_of(*set->spec->find(spec.job_set->replicated_job)).empty())
     return other;

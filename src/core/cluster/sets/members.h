@@ -10,10 +10,10 @@ namespace drover::cluster {
 enum class Stance : std::uint8_t {
   kAbsent,      // It has yet to be made.
   kStale,       // Its run belongs to an earlier attempt of the set.
-  kRestarting,  // By itself.
+  kRestarting,  // The child restarts alone, without the rest of the set.
   kSuspended,
   kActive,
-  kStopped,  // Before it had an outcome of its own.
+  kStopped,  // The child was stopped before it succeeded or failed.
   kSucceeded,
   kFailed,
 };
@@ -21,7 +21,7 @@ enum class Stance : std::uint8_t {
 struct Child {
   const model::ReplicatedJob* kind = nullptr;
   int index = 0;
-  Ref<JobRecord> job{};  // These two are null while it is absent.
+  Ref<JobRecord> job{};  // `job` and `spec` are null while the child is absent.
   const model::Job* spec = nullptr;
   Stance stance = Stance::kAbsent;
   Part part{};
@@ -32,10 +32,10 @@ struct Child {
   [[nodiscard]] bool has_unplaced() const;
 };
 
-// One for each that the set has or will have, in the order of its list.
+// Every child that the set has or will have, in the order of its replicated jobs.
 std::vector<Child> children_in(const State& state, const SetRecord& set);
 
-// How many of a replicated job's children stand how, in the current attempt.
+// How many of a replicated job's children are in each state, in the current attempt.
 struct Census {
   int ready = 0;
   int active = 0;
@@ -54,11 +54,12 @@ Ref<SetRecord> owner_of(const State& state, const model::JobKey& job);
 
 // Null if the set has no coordinator, or that job has not been made.
 Ref<JobRecord> coordinators_job(const State& state, const SetRecord& set);
-// Requires: it is a member.
+// Requires: the allocation is a member of a set.
 bool is_coordinator(const State& state, const Alloc& alloc);
-// Null unless it has been placed in the current attempt, and is still there or has succeeded.
+// The coordinator's allocation. Null unless it was placed in the current attempt, and is still
+// there or has succeeded.
 Ref<Alloc> coordinator_of(const State& state, const SetRecord& set);
-// The job that this one's members are not placed before; null if there is none.
+// The coordinator's job, if this job's members must wait for it to be placed; otherwise null.
 Ref<JobRecord> awaited_coordinator(const State& state, const JobRecord& job);
 
 bool has_host_name(const Alloc& alloc, const model::JobSet& set);

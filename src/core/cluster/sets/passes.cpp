@@ -51,7 +51,8 @@ void note_child(Cluster& cluster, const SetRecord& set, const Child& child,
   }
   if (!child.spec->stop) job.stop_cause = *stop;
   put_stop(cluster, std::move(job), set.urgency, set.deleted_at.has_value());
-  // In this very step, or the ends of the first would get in the way of the orders to the last.
+  // The stop is planned in this step. Otherwise the first members' ends would delay the stop orders
+  // for the last.
   const Ref<JobRecord> stopped = cluster.state().job(child.job->serial);
   PlanInput input = input_for(cluster, *stopped, cluster.now());
   input.limit = 10'000;

@@ -15,7 +15,7 @@ std::vector<std::pair<Ref<JobRecord>, Plan>> plan_gang_of(const Cluster& cluster
                                                           Instant now, Random& random,
                                                           const ExplainFor& explain_for);
 
-// One step, and so one commit, has all its placements.
+// Places the whole gang in one step, and so in one commit.
 std::size_t run_gang_pass(Cluster& cluster, Serial set, std::string_view trigger);
 
 }  // namespace drover::cluster

@@ -19,7 +19,7 @@ void charge_pod(Cluster& cluster, JobRecord job, const Alloc& ended) {
   if (fate.action == "Ignore") return;
   Slot slot = known == nullptr ? Slot{.key = ended.slot} : *known;
   slot.standing = Standing::kRetrying;
-  // One that did not fail by itself has no back-off.
+  // A pod that did not fail by itself has no back-off.
   if (slot.retries.empty()) slot.retries.push_back({cluster.now(), {}, ended.id, ended.node});
   ++slot.failures;
   ++job.part.failures;

@@ -14,7 +14,7 @@ bool covers(const Strings& list, const std::string& item) {
   return list.empty() || std::ranges::count(list, item) > 0;
 }
 
-// Moves those that the rule matches from `failed` to `blames`.
+// Moves the children that the rule matches from `failed` to `blames`.
 void apply_rule(const model::FailureRule& rule, std::vector<Child*>& failed,
                 std::vector<Blame>& blames) {
   if (failed.empty()) return;

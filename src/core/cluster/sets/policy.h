@@ -9,7 +9,7 @@ namespace drover::cluster {
 struct Blame {
   Child* child;
   model::FailureAction action;
-  std::string rule{};  // Its name; empty if none matched.
+  std::string rule{};  // The name of the rule that matched; empty if none did.
 };
 
 // One for each failed child, by the first rule that matches it. They come in the order of those

@@ -16,7 +16,7 @@ struct Ruling {
 // A child's reason when a user has stopped it, which no policy undoes.
 constexpr std::string_view kStoppedByUser = "Stopped";
 
-// Of a whole set, or of one child by itself.
+// The restart count and back-off of a whole set, or of one child.
 struct Restarts {
   int count = 0;
   int charged = 0;  // Those that count towards `maxRestarts`.
@@ -26,8 +26,8 @@ struct Restarts {
 
 // How a child stands in its set.
 struct Part {
-  Instant started_at{};  // Or resumed.
-  int failures = 0;      // Of its pods, towards `backoffLimit`.
+  Instant started_at{};  // When the child was started or last resumed.
+  int failures = 0;      // Pod failures that count towards `backoffLimit`.
   std::optional<Ruling> ruling;
   Restarts restarts;
 };
@@ -46,7 +46,7 @@ struct SetEvent {
   std::string message;
 };
 
-// One that a restart has ended.
+// An attempt of the set that a restart has ended.
 struct Attempt {
   int number = 0;
   Instant began{};
@@ -54,7 +54,7 @@ struct Attempt {
   std::string cause;
 };
 
-constexpr int kAttemptsKept = 10;  // With their members and logs.
+constexpr int kAttemptsKept = 10;  // The members and logs of these attempts are kept too.
 
 struct SetRecord {
   model::Serial serial = 0;
@@ -69,7 +69,7 @@ struct SetRecord {
   std::optional<Instant> deleted_at{};  // It is hidden from then on.
   model::Urgency urgency = model::Urgency::kGraceful;
   std::vector<SetCondition> conditions{};
-  std::vector<SetEvent> events{};  // These two have the latest few, oldest first.
+  std::vector<SetEvent> events{};  // `events` and `attempts` keep the latest few, oldest first.
   std::vector<Attempt> attempts{};
 
   [[nodiscard]] bool goes_on() const { return !verdict && !deleted_at; }
@@ -79,7 +79,8 @@ struct SetRecord {
   [[nodiscard]] bool has_condition(std::string_view type) const;
   [[nodiscard]] std::string_view state() const;
   void note(SetEvent event);
-  // As in JobSet, one that does not hold is written only if it has held. False if nothing changes.
+  // As in JobSet, a false condition is recorded only if it was once true. Returns false if nothing
+  // changes.
   bool put_condition(SetCondition condition);
 };
 

@@ -27,7 +27,7 @@ Status check_set(const State& state, const model::JobSet& spec) {
 
 Status check_sets(const State& state, const std::vector<model::JobSet>& specs) {
   std::map<model::JobKey, const model::JobSet*> sets;
-  // Two children have one name only if the first of their replicated jobs do.
+  // Two replicated jobs have children of the same name only if their first children share one.
   std::map<model::JobKey, const model::JobSet*> firsts;
   for (const model::JobSet& spec : specs) {
     TRY(check_set(state, spec));
@@ -87,7 +87,7 @@ Result<Uuid> delete_set(Cluster& cluster, const model::JobKey& key, model::Urgen
   const State& state = cluster.state();
   cluster.begin_step(now);
   std::optional<Uuid> last;
-  // Deleted ones too: their members may still be stopping, and this is how to hurry them.
+  // Deleted sets are included, so that a user can hurry members that are still stopping.
   for (const Ref<SetRecord>& old : state.sets_named(key)) {
     if (old->deleted_at && state.jobs_in(old->serial).empty()) continue;
     SetRecord set = *old;
@@ -96,8 +96,8 @@ Result<Uuid> delete_set(Cluster& cluster, const model::JobKey& key, model::Urgen
     last = set.id;
 
     const Ref<SetRecord> deleted = cluster.put(std::move(set));
-    run_set_pass(cluster,
-                 *deleted);  // At once, so that its children's names are free with its own.
+    // The pass runs at once, so that the children's names are freed together with the set's.
+    run_set_pass(cluster, *deleted);
   }
   if (!last) return not_found("job set {} not found", quote(key.id));
   return *last;

@@ -59,7 +59,8 @@ int exit_code_of(const model::TaskStatus& task) {
 
 bool is_disrupted(const Alloc& pod) {
   if (pod.ended_as(model::Outcome::kLost)) return true;
-  // With no order to stop, its own node has stopped it, as for the machine's end.
+  // A pod that was interrupted with no stop order was stopped by its node, as for a termination
+  // notice.
   return pod.stop() == nullptr ? pod.ended_as(model::Outcome::kInterrupted)
                                : pod.stop()->cause != model::Cause::kAllocStop;
 }
@@ -90,7 +91,8 @@ std::optional<Ruling> judge_child(const State& state, const Child& child, Instan
     return Ruling{true, "CompletionsReached", "Reached expected number of succeeded pods", now};
   if (child.spec->task_groups[0].pod) return judge_pods(state, child, now);
   if (child.tally.slots_failed == 0) return std::nullopt;
-  return Ruling{false, kBackoffLimit, kBackoffMessage, now};  // Its `reschedule` block's.
+  // The limit is that of the `reschedule` block.
+  return Ruling{false, kBackoffLimit, kBackoffMessage, now};
 }
 
 PodFate fate_of(const Alloc& pod, const model::Job& spec) {

@@ -16,7 +16,7 @@ struct PodFate {
 };
 // For a pod that has ended with no success.
 PodFate fate_of(const Alloc& pod, const model::Job& spec);
-// What ended it, in a few words.
+// Says in a few words what ended the member.
 std::string describe_end(const Alloc& member);
 
 }  // namespace drover::cluster

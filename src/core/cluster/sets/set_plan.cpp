@@ -14,7 +14,7 @@ namespace {
 
 using model::Cause;
 
-// For whoever waits for the verdict of a set whose TTL is 0.
+// A set whose TTL is 0 is remembered this long, for clients that wait for its verdict.
 constexpr Duration kRememberedFor = 1min;
 
 class SetPlanner {
@@ -80,7 +80,7 @@ class SetPlanner {
     set_.verdict = std::move(verdict);
   }
 
-  // The member whose end was the last straw, since a Job's own reason does not say.
+  // Describes the member whose end failed the Job, since the Job's own reason does not name it.
   [[nodiscard]] std::string cause_of(const Child& child) const {
     const Alloc* last = nullptr;
     for (const Ref<Alloc>& alloc : state_.allocs_of(child.job->serial)) {
@@ -103,7 +103,7 @@ class SetPlanner {
     return used;
   }
 
-  // One restart of the set answers all failures that there are.
+  // One restart of the set covers all current failures.
   void apply_failure_policy() {
     using enum model::FailureAction;
     int used = restarts_used();

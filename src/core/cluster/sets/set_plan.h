@@ -10,10 +10,10 @@ struct SetPlan {
   struct Step {
     std::size_t child;
     std::optional<model::Cause> stop{};
-    bool starts = false;  // With neither, only its part changes.
+    bool starts = false;  // With neither `stop` nor `starts`, only the child's Part changes.
   };
 
-  std::optional<SetRecord> record;  // If that changes.
+  std::optional<SetRecord> record;  // Set if the set's record changes.
   std::vector<Child> children;      // With their new parts, and their stances before any start.
   std::vector<Step> steps;
   Refs<JobRecord> erasures;  // Of a deleted set, the children that have nothing left running.

@@ -8,7 +8,8 @@ namespace drover::cluster {
 // Job sets.
 class SetTables {
  public:
-  [[nodiscard]] Ref<SetRecord> set(Serial serial) const;  // These two find deleted ones too.
+  // Lookups by serial or id also find deleted sets.
+  [[nodiscard]] Ref<SetRecord> set(Serial serial) const;
   [[nodiscard]] Ref<SetRecord> set(Uuid id) const;
   [[nodiscard]] Ref<SetRecord> set(const model::JobKey& key) const;
   [[nodiscard]] Refs<SetRecord> sets_named(const model::JobKey& key) const;  // Oldest first.

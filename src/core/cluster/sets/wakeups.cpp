@@ -36,7 +36,7 @@ struct Sets final : Module {
     return {};
   }
 
-  bool domains_freed = false;  // Exclusive placement may now let a child in that waits.
+  bool domains_freed = false;  // Exclusive placement may now have room for a waiting child.
 };
 
 bool has_lost_logs(const Alloc& alloc) {
@@ -44,7 +44,7 @@ bool has_lost_logs(const Alloc& alloc) {
          alloc.tasks[0].events.back().type == model::kLogsRemoved;
 }
 
-// The others' next starts have its address.
+// Once the coordinator is placed, the other members' next starts get its address.
 void note_member_placed(Cluster& cluster, const Alloc& alloc) {
   const State& state = cluster.state();
   if (!is_coordinator(state, alloc)) return;
@@ -119,7 +119,7 @@ void follow_set(Cluster& cluster, const SetRecord* before, const SetRecord* afte
   CHECK(!before->verdict || (after->verdict && after->verdict->at == before->verdict->at));
   CHECK(!before->deleted_at || after->deleted_at == before->deleted_at);
   if (after->spec != before->spec)
-    wake_unplaced_children(cluster, after->serial);  // Its coordinator may be another.
+    wake_unplaced_children(cluster, after->serial);  // The set's coordinator may have changed.
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 namespace drover::cluster {
 namespace {
 
-// Sealed items that are moved to another path in the store do not open there.
+// The label binds sealed items to their path, so that they cannot be opened at another.
 std::string label_of(const SealedVariable& variable) {
   return variable.namespace_ + "\n" + variable.path;
 }
@@ -30,7 +30,7 @@ Result<model::Variable> unseal(const SealedVariable& sealed, const Cipher& ciphe
   return variable;
 }
 
-// Tells keys apart, and gives nothing of them away.
+// Identifies a key without revealing anything about it.
 std::string fingerprint_of(const Cipher& cipher) {
   const std::string nothing = cipher.seal("", "fingerprint", std::string(Cipher::kNonceSize, '\0'));
   return digest("SHA256", nothing).substr(0, 12);

@@ -8,7 +8,7 @@ namespace drover::cluster {
 void add_variables(Cluster& cluster);
 Result<model::Variable> unseal(const SealedVariable& sealed, const Cipher& cipher);
 
-// Tells keys apart, and gives nothing of them away.
+// Identifies a key without revealing anything about it.
 std::string fingerprint_of(const Cipher& cipher);
 
 // Null if there is none.

@@ -45,7 +45,8 @@ void Lifecycle::handle(const SetupEvent& event) {
   if (const auto* made = std::get_if<StageMade>(&event)) setup.note_made(made->stage);
   const auto* failure = std::get_if<StartFailed>(&event);
   if (failure == nullptr || was_called_off) return;
-  // brake: it counts as a failed start of each task that waited, and is tried again with the next.
+  // brake: a failed stage counts as a failed start of each waiting task, and is retried with the
+  // next start.
   for (Task* task : tasks_awaiting_setup()) {
     note(*task, failure->event, failure->reason);
     if (failure->may_pass) {

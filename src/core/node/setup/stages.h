@@ -13,14 +13,15 @@ enum class SetupStage : std::uint8_t { kFolder, kDisk, kTaskFolder, kSecrets };
 
 struct StageTraits {
   enum class Making : std::uint8_t {
-    kAtEachStart,  // It is quick, so each start makes its task's part, which also mends it after a
-                   // reboot.
-    kOnce,         // It may take long. The tasks wait for it, and a stop calls it off.
+    // The stage is quick, so each start makes its task's part, which also repairs it after a
+    // reboot.
+    kAtEachStart,
+    kOnce,  // The stage may be slow. Tasks wait for it, and a stop cancels it.
   };
   enum class Undoing : std::uint8_t { kAtEnd, kAtDeletion };
 
   SetupStage stage;
-  std::string_view doing;  // For `why`.
+  std::string_view doing;  // What `why` says while the stage is being made.
   Making making;
   Undoing undoing;
   bool (*applies)(const model::Assignment& assignment) = [](const model::Assignment&) {
@@ -34,26 +35,26 @@ const StageTraits& traits_of(SetupStage stage);
 
 struct RecordedStage {
   SetupStage stage = SetupStage::kFolder;
-  bool is_made = false;  // Only one that is made once is ever known to be.
+  bool is_made = false;  // Only ever set for a kOnce stage.
 };
 
 // How an allocation's stages stand.
 struct Setup {
   // These are stored, in order.
   std::vector<RecordedStage> recorded;
-  // These are not, so a stage that a crash cuts short is asked for again.
+  // The remaining members are not stored, so a stage that a crash interrupts is requested again.
   bool is_under_way = false;
   bool is_called_off = false;
   std::string progress{};
 
   // The first stage that tasks must wait for; null if there is none.
   [[nodiscard]] const StageTraits* awaited(const model::Assignment& assignment) const;
-  // Records those that each start makes, and returns them. With `last`, it stops at that one, and
-  // takes it too.
+  // Records and returns the stages that each start makes. With `last`, the list ends at that stage
+  // and includes it.
   std::vector<SetupStage> record(const model::Assignment& assignment,
                                  std::optional<SetupStage> last = {});
   void note_made(SetupStage stage);
-  // Those that are to have been undone by then, last first.
+  // The stages that must have been undone by the point `by`, last first.
   [[nodiscard]] std::vector<SetupStage> to_undo(StageTraits::Undoing by) const;
 };
 

@@ -16,8 +16,8 @@ bool Planner::is_healthy(const Alloc& alloc) {
   return moment && is_due(*moment);
 }
 
-// Whether the slot takes up one of `migrate.max_parallel`. With a budget, one that is empty is the
-// budget's to count.
+// Whether the slot counts against `migrate.max_parallel`. If the group has a budget, an empty slot
+// counts against the budget instead.
 bool Planner::is_unsettled(const Occupants& occupants) {
   const Alloc* holder = occupants.holder.alloc.get();
   if (holder == nullptr)
@@ -136,7 +136,7 @@ bool Planner::move(const Seat& seat) {
   } else if (group_->disruption_budget) {
     explain_budget(mover, "its replacement has room");
   } else if (in_.state.node(mover.node)->is_drained_by_notice()) {
-    // No one wants the node empty, so it serves for as long as it can.
+    // Only a termination notice drains the node, so the allocation serves for as long as it can.
     if (in_.explain)
       explain_move(mover, Code::kTerminating, "stays until its replacement has room");
   } else {
@@ -157,7 +157,7 @@ bool Planner::keeps_original(const Alloc& original, const Alloc& stand_in) {
   return score(original) >= score(stand_in);
 }
 
-// False if that is all that can be done for the slot now.
+// Returns false if nothing more can be done for the slot in this pass.
 bool Planner::update_successor(const Seat& seat) {
   const Ref<Alloc>& successor = seat.occupants->holder.alloc;
   const bool stands_in = seat.occupants->original.alloc->unknown_since.has_value();
@@ -166,7 +166,7 @@ bool Planner::update_successor(const Seat& seat) {
     if (stands_in) note_resting(seat);
     return true;
   }
-  if (stands_in) {  // Then it is the one that serves.
+  if (stands_in) {  // A stand-in is the allocation that serves.
     bring_up_to_date(seat);
   } else if (can_update_in_place(*successor)) {
     plan_.in_place.push_back(successor);
@@ -176,7 +176,7 @@ bool Planner::update_successor(const Seat& seat) {
   return false;
 }
 
-// The original is there, and has no reason to leave.
+// Settles a slot with two allocations whose original is reachable and has no reason to leave.
 void Planner::settle_return(const Occupants& occupants) {
   const Ref<Alloc>& original = occupants.original.alloc;
   const Ref<Alloc>& successor = occupants.holder.alloc;
@@ -189,7 +189,7 @@ void Planner::settle_return(const Occupants& occupants) {
   stop(stays ? successor : original, Cause::kDuplicate);
 }
 
-// one-holder: a slot has two only for as long as the reason lasts.
+// one-holder: a slot has two allocations only for as long as the reason for the second lasts.
 void Planner::settle_pair(const Seat& seat) {
   const Occupant& original = seat.occupants->original;
   const Occupant& successor = seat.occupants->holder;

@@ -18,7 +18,7 @@ namespace {
 
 using model::Cause;
 
-// A job's allocations lie all over memory, and waiting for each is a fifth of a pass.
+// A job's allocations are scattered in memory, and their cache misses take a fifth of a pass.
 constexpr std::size_t kLookAhead = 6;
 void prefetch(const Alloc& alloc) {
   for (const void* part : std::initializer_list<const void*>{
@@ -31,14 +31,15 @@ void prefetch(const Alloc& alloc) {
 
 Plan make_plan(const PlanInput& input, Random& random) {
   if (input.spec.is_parent()) return plan_launch(input);
-  // Or a node that joins would run every launch that has not been collected yet.
+  // A finished launch of a system job plans nothing. Otherwise a new node would run every launch
+  // that has not been collected yet.
   const bool is_spent_launch =
       input.spec.is_system() && !input.spec.parent_id.empty() && input.version != 0 &&
       !input.spec.stop && status_of(input.state, *input.state.job(input.job)) == JobStatus::kDead;
   return is_spent_launch ? Plan{} : Planner(input, random).run();
 }
 
-// contained: a pass ends early once it has worked for long and has something to show for it.
+// contained: a pass ends early once it has used its effort limit and made some progress.
 bool Planner::is_spent() const {
   constexpr std::size_t kMostEffort = 200'000;
   return plan_.effort > kMostEffort + (3 * allocs_.size()) &&
@@ -71,7 +72,7 @@ Planner::Occupants& Planner::occupants_of(const SlotKey& key) {
   return slots.try_emplace(slots.end(), {key.index, key.node})->second;
 }
 
-// Neither is made for a job that needs nothing.
+// The plan space and the placer are made lazily, since a job that needs nothing uses neither.
 PlanSpace& Planner::space() {
   if (in_.space != nullptr) return *in_.space;
   return own_space_ ? *own_space_ : own_space_.emplace(in_.state, in_.now);
@@ -94,7 +95,7 @@ Placer& Planner::placer() {
   return *placer_;
 }
 
-// Deals with what must go whatever its slot needs, and files the rest under their slots.
+// Handles an allocation that must go whatever its slot needs, and files any other under its slot.
 void Planner::review(const Ref<Alloc>& alloc) {
   if (full()) return;
   const Departure departure =
@@ -189,7 +190,7 @@ void Planner::plan_group(const model::Group& group) {
     pull_forward(plan_.look_again, in_.now + group.migrate->healthy_deadline);
 }
 
-// Those that are to have the target's version.
+// Fills the slots that are to run the target version.
 void Planner::fill_slots() {
   if (!in_.spec.is_system()) {
     fill_each_index();
@@ -274,7 +275,8 @@ void Planner::note_unplaced() {
   for (const Uuid node : in_.spec.is_system() ? unplaced_ : std::vector<Uuid>{}) {
     for (const model::Taint& taint : sites.of(node).record->taints) {
       const std::optional<Instant> until = model::tolerated_until(taint, group_->tolerations);
-      if (taint.evicts() && until) is_due(*until);  // It is waited for only as long as that.
+      // The node is waited for only until the toleration ends.
+      if (taint.evicts() && until) is_due(*until);
     }
   }
   // For a system job, a node that does not suit is no failure, unless none does.
@@ -285,7 +287,7 @@ void Planner::note_unplaced() {
   placer().describe_want(plan_.want, successor_waits_ || placer().is_fenced());
   if (in_.explain) in_.explain({}, awaits_place(in_.state, placer(), in_.spec, failure, outdated_));
   plan_.effort += placer().take_effort();
-  // Only these are remembered from one pass to the next.
+  // Only these failures are carried over to the next pass of the round.
   has_new_failure_ = has_new_failure_ || (!is_held_ && !in_.spec.is_system() &&
                                           group_ != &in_.spec.task_groups.items().back());
   constexpr std::size_t kMostWithNodes = 20;
@@ -311,7 +313,7 @@ bool Planner::can_update_in_place(const Alloc& alloc) {
   return likeness_of(alloc).work && placer().may_stay(alloc);
 }
 
-// Whether the slot's outcome, and those on their way out of it, let it have a new allocation now.
+// Whether the slot's outcome and its stopping allocations allow a new allocation now.
 bool Planner::may_add(const Occupants& occupants, int most_leaving, Uuid about) {
   const Slot* slot = occupants.slot.get();
   if (slot != nullptr &&

@@ -31,11 +31,12 @@ class Planner {
   };
   struct Occupants {
     Occupant holder;
-    Occupant original;  // The older, while the slot has two.
+    Occupant original;  // The older allocation, while the slot has two.
     int leaving = 0;    // Told to stop, and not yet ended.
     const Alloc* last_leaving = nullptr;
     Uuid latest;
-    Serial last_version = 0;  // That ran in it, unless the slot was given up since.
+    // The last version that ran in the slot, unless the slot was given up since.
+    Serial last_version = 0;
     Ref<Slot> slot;
     std::optional<Instant> restarted_at;  // When the slot last had a turn to restart.
     bool takes_canary = false;
@@ -43,7 +44,7 @@ class Planner {
   using GroupSlots = std::pmr::map<std::pair<int, Uuid>, Occupants>;
   struct Seat {
     int index;
-    Uuid node;  // In a system job.
+    Uuid node;  // Set only in a system job.
     const Occupants* occupants;
   };
   struct Target {  // The version that slots are being filled with.
@@ -51,13 +52,13 @@ class Planner {
     const model::Job* spec = nullptr;
     const model::Group* group = nullptr;
   };
-  struct Likeness {  // Of a version to the target.
+  struct Likeness {  // Which parts of a version equal the target's.
     bool work = false;
     bool checks = false;
   };
   struct Succession {  // How a new allocation follows the holder.
     model::Cause cause = model::Cause::kUpdate;
-    model::Yield yield = model::Yield::kNone;  // With none, the holder is stopped.
+    model::Yield yield = model::Yield::kNone;  // With kNone, the holder is stopped.
     Uuid only{};
   };
 
@@ -139,34 +140,36 @@ class Planner {
   std::pmr::map<std::string, GroupSlots> spares_{&arena_};
   std::map<std::pair<Serial, const model::Group*>, Likeness> likenesses_;
   std::optional<PlanSpace> own_space_;
-  std::optional<Ref<JobRecord>> coordinator_;            // That it waits for, once that is known.
+  // Caches the coordinator's job that this job waits for.
+  std::optional<Ref<JobRecord>> coordinator_;
   Counts slot_counts_;                                   // By group.
   std::map<std::string, Refs<Alloc>> awaiting_restart_;  // By group.
   std::vector<std::pair<Uuid, Row>> nodes_in_order_;     // For a system job.
   Plan plan_;
   bool has_new_failure_ = false;
 
-  // Of the group in hand, as the job now is.
+  // These describe the group being planned, in the job's current version.
   const model::Group* group_ = nullptr;
   GroupChanges* changes_ = nullptr;
   bool is_held_ = false;
   bool in_spares_ = false;
   int slots_seen_ = 0;
-  std::vector<Seat> resting_;  // Those whose holders stay, at the current version.
+  std::vector<Seat> resting_;  // The slots whose holders stay and run the current version.
   std::vector<Seat> due_for_update_;
   bool has_a_node_ = false;
-  std::optional<int> turns_left_;  // Of `migrate.max_parallel`.
-  int starts_left_ = 0;            // Of a Job's `parallelism`.
+  std::optional<int> turns_left_;  // How many more moves `migrate.max_parallel` allows.
+  int starts_left_ = 0;            // How many more starts a Job's `parallelism` allows.
   bool has_refused_start_ = false;
 
-  // Of the version in hand.
+  // These describe the version being placed.
   Target target_;
   std::list<model::Group> old_groups_;  // For the targets that are not the job's version.
   Placer* placer_ = nullptr;
-  std::vector<Uuid> unplaced_;       // The node of each, in a system job.
-  const Alloc* outdated_ = nullptr;  // One whose update does not fit.
+  std::vector<Uuid> unplaced_;       // The node of each failed placement, in a system job.
+  const Alloc* outdated_ = nullptr;  // An allocation whose update does not fit.
   bool successor_waits_ = false;
-  const PlacementFailure* known_failure_ = nullptr;  // From earlier in this round.
+  // The group's failure from an earlier pass of this round.
+  const PlacementFailure* known_failure_ = nullptr;
 };
 
 }  // namespace drover::cluster

@@ -51,7 +51,8 @@ Instant Planner::last_restart_within_budget() {
   for (const auto& [key, occupants] : slots_[group_->name]) {
     const Alloc* holder = occupants.holder.alloc.get();
     if (holder == nullptr) continue;
-    if (group_->disruption_budget) is_healthy(*holder);  // For when it will have more slack.
+    // Schedules a pass for when the budget gains slack.
+    if (group_->disruption_budget) is_healthy(*holder);
     if (!holder->restart.overrode_budget) last = std::max(last, holder->restart.granted_at);
   }
   return last;
@@ -72,19 +73,19 @@ void Planner::plan_restarts() {
   const Instant last_progress = last_restart_within_budget();
   bool is_first_in_line = true;
   for (const Ref<Alloc>& alloc : *waiting) {
-    // One that this plan changes in another way is looked at by the next.
+    // An allocation that this plan changes in another way is left to the next plan.
     if (full() || alloc->unknown_since || !draft().stays(*alloc) ||
         std::ranges::count(plan_.in_place, alloc) > 0)
       continue;
     const Occupants* seat = &occupants_of(alloc->slot);
-    // way-out: a turn covers one restart if another waits, or a value that keeps changing would
-    // never reach the rest.
+    // way-out: a turn covers only one restart while another replica waits. Otherwise a value that
+    // keeps changing would never reach the other replicas.
     const std::size_t others = in_turn.size() - (is_first_in_line ? in_turn.count(seat) : 0);
     // way-out: a budget that never has slack must not keep an old secret in use for ever.
     const Instant override_at =
         std::max(alloc->restart.asked_at, last_progress) + pace.progress_deadline;
     if (alloc->slot.is_spare || !up_since(*alloc)) {
-      grant_restart(*alloc);  // It serves nobody, and the change may be what mends it.
+      grant_restart(*alloc);  // The allocation is not serving, and the change may fix it.
     } else if (std::cmp_greater_equal(others, pace.max_parallel)) {
       probe<"a restart waits its turn">();
       is_first_in_line = false;

@@ -15,7 +15,8 @@ using model::Yield;
 void Planner::aim_at(Serial version) {
   const model::Job& spec = version == in_.version ? in_.spec : in_.state.version(version)->spec;
   target_ = {version, &spec, spec.find_group(group_->name)};
-  if (version != in_.version) {  // Or it could be placed where it is evicted at once.
+  // An old version gets the current tolerations, or it could be evicted as soon as it is placed.
+  if (version != in_.version) {
     old_groups_.emplace_back(*target_.group).tolerations = group_->tolerations;
     target_.group = &old_groups_.back();
   }
@@ -55,7 +56,8 @@ void Planner::plan_held_group() {
   fill_slots();
   const Rollout* rollout = active_rollout(group_->name);
   int canaries = rollout != nullptr && rollout->awaits_promotion() ? rollout->desired_canaries : 0;
-  if (in_.spec.is_system()) {  // There is no room beside a system job, so its canaries replace.
+  // A system job has no room for a second allocation, so its canaries replace the old ones.
+  if (in_.spec.is_system()) {
     canaries -= slots_seen_ - static_cast<int>(due_for_update_.size());
     roll(in_.deployment->status == DeploymentStatus::kRunning ? canaries : 0);
   } else {
@@ -68,7 +70,7 @@ void Planner::plan_held_group() {
   note_unplaced();
 }
 
-// A promoted canary joins its slot as a surge, so the gate decides when the old one stops.
+// A promoted canary joins its slot as a surge, so the budget decides when the old allocation stops.
 void Planner::seat_canaries() {
   for (const auto& [key, spare] : spares_[group_->name]) {
     const Ref<Alloc>& canary = spare.holder.alloc;
@@ -102,7 +104,7 @@ bool Planner::has_yet_to_join(const Alloc& alloc) const {
          alloc.trial.deployment != in_.deployment->id;
 }
 
-// For a holder that has the version that its slot is to have.
+// Handles a holder that already runs the version that its slot should have.
 void Planner::keep(const Seat& seat) {
   const Ref<Alloc>& holder = seat.occupants->holder.alloc;
   if (has_yet_to_join(*holder)) {
@@ -159,7 +161,7 @@ void Planner::roll(int most) {
   };
   for (const auto* seats : {&resting_, &due_for_update_}) {
     for (const Seat& seat : group_->disruption_budget ? *seats : std::vector<Seat>{})
-      is_healthy(holder_of(seat));  // For when the budget will have more slack.
+      is_healthy(holder_of(seat));  // Schedules a pass for when the budget gains slack.
   }
   int unsettled = 0;
   int turns = most;
@@ -193,7 +195,8 @@ void Planner::roll(int most) {
            in_.spec.namespace_)});
 }
 
-// budget: one that is not up costs nothing, so a broken service can always be mended.
+// budget: stopping an allocation that is not up costs nothing, so a broken service can always be
+// updated.
 bool Planner::can_spare(const Alloc& alloc) {
   return !healthy_at(alloc, *group_) || draft().budgets().allows(alloc);
 }
@@ -208,7 +211,8 @@ void Planner::update(const Seat& seat) {
     draft().budgets().count(*holder, -1);
     return;
   }
-  if (occupants.original.alloc != nullptr) {  // It stands in, and its slot has no room for a third.
+  // The holder is a stand-in, and a slot cannot have three allocations.
+  if (occupants.original.alloc != nullptr) {
     if (has_slack) {
       stop(holder, Cause::kUpdate);
     } else {
@@ -217,13 +221,14 @@ void Planner::update(const Seat& seat) {
     return;
   }
   if (!may_add(occupants, std::numeric_limits<int>::max(), holder->id)) {
-    // outcome, brake: a successor has run the new version beside it, and its end stands.
+    // outcome, brake: a successor has already run the new version in this slot, and its outcome
+    // stands.
     if (occupants.slot->standing == Standing::kSucceeded) stop(holder, Cause::kUpdate);
     return;
   }
   ++(in_spares_ || is_held_ ? changes_->canary : changes_->replace);
-  // With one leaving, its own successor comes after that one's end. A slot that is held would
-  // only be filled with its old version again.
+  // While an allocation is leaving the slot, the holder's successor must wait for that end. A held
+  // slot would only be refilled with its old version.
   if (occupants.leaving > 0 && !holder->has_started() && (!is_held_ || in_spares_))
     stop(holder, Cause::kUpdate);
   if (occupants.leaving > 0) return;
@@ -245,7 +250,7 @@ void Planner::settle_update(const Occupants& occupants) {
   const bool has_failed =
       in_.deployment != nullptr && in_.deployment->status == DeploymentStatus::kFailed;
   const bool may_go = is_sound || !group_->disruption_budget || !healthy_at(*original, *group_);
-  // One that must leave its node would only have to move again.
+  // A successor is dropped if it failed, or if it would only have to move again.
   if ((has_failed && (!is_sound || successor->trial.is_healthy != true)) ||
       (!may_go && occupants.holder.must_move())) {
     stop(successor, Cause::kDuplicate);
