@@ -1,5 +1,7 @@
 #include "formats/job_changes.h"
 
+#include <boost/pfr/core.hpp>
+
 #include "base/reflect.h"
 #include "formats/job_schema.h"
 
@@ -23,6 +25,8 @@ const Field& group_block() {
 // Calls `visit` with each member's pointer and key, but for a job's groups.
 template <class T>
 void for_each_key(const auto& visit) {
+  static_assert(boost::mp11::mp_size<MembersOf<T>>() == boost::pfr::tuple_size_v<T>,
+                "a member of the job model is missing from its DESCRIBE");
   boost::mp11::mp_for_each<MembersOf<T>>([&](auto member) {
     static const std::string kKey = reflect::key_for(member.name, reflect::Keys::kNomad);
     if constexpr (!kIs<std::remove_cvref_t<decltype(std::declval<T>().*member.pointer)>,

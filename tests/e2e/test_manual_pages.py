@@ -78,7 +78,7 @@ class Pages(unittest.TestCase):
         self.assertEqual([name for name in names if name not in files and "/" not in name], [])
 
     def test_api_reference_lists_every_route(self):
-        source = "".join(path.read_text() for path in ROOT.glob("src/agent/api/*.cpp"))
+        source = "".join(path.read_text() for path in ROOT.glob("src/agent/api/routes/*.cpp"))
         served = set(re.findall(r'k[A-Z]\w+,\s*"/v1/([^"]+)"', source))
         self.assertIn("job/*/plan", served)
         self.assertEqual(set(documented_routes()), served)

@@ -34,9 +34,9 @@ T struct_in(const std::string& bytes) {
   return value;
 }
 
-template <class Message, class Line>
+template <class Message, class MessageStream>
 Message message_in(std::string_view name) {
-  return std::get<Message>(Line().open(sample(name)).value().value());
+  return std::get<Message>(MessageStream().open(sample(name)).value().value());
 }
 
 TEST(VersionOne, OfTheNodeProtocolIsUnderstood) {

@@ -93,7 +93,7 @@ TEST(Codec, AFewBytesCannotAskForMuchMemory) {
       HasSubstr("too much memory"));
 }
 
-TEST(Line, DropsARepeatAndNoticesAGap) {
+TEST(MessageStream, DropsARepeatAndNoticesAGap) {
   protocol::LineToServer node;
   protocol::LineToNode server;
   const Strings sent{node.seal(protocol::Heartbeat{}), node.seal(protocol::Heartbeat{}),
@@ -103,7 +103,7 @@ TEST(Line, DropsARepeatAndNoticesAGap) {
   EXPECT_EQ(error_of(server.open(sent[2])), "message 2 is missing");
 }
 
-TEST(Line, RefusesAMessageThatIsCutAnywhere) {
+TEST(MessageStream, RefusesAMessageThatIsCutAnywhere) {
   const std::string whole =
       protocol::LineToServer().seal(protocol::Hello{.node = {.name = "n1"}, .secret = "s"});
   for (std::size_t size = 0; size < whole.size(); ++size)

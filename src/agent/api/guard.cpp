@@ -137,7 +137,7 @@ bool has_host_path(const model::Job& job) {
 Status confine_host_paths(const Call& call, model::Job& job, bool is_trial) {
   if (call.access().is_management() || !has_host_path(job)) return {};
   const cluster::Sites& sites = call.state().sites();
-  std::map<std::size_t, const model::HostVolumes*> offers;  // Nodes of one breed have the same.
+  std::map<std::size_t, const model::HostVolumes*> offers;  // By feasibility class.
   for (cluster::Row row = 0; row < sites.size(); ++row)
     offers[sites[row].feasibility_class] = &sites[row].node().host_volumes;
   for (model::Group& group : job.task_groups.edit()) {
@@ -152,7 +152,7 @@ Status confine_host_paths(const Call& call, model::Job& job, bool is_trial) {
       std::set<std::string> permitted;
       std::ranges::copy_if(call.access().subjects_named(Domain::kHostVolume),
                            std::inserter(permitted, permitted.end()), is_allowed);
-      for (const auto& [breed, offered] : offers) {
+      for (const auto& [node_class, offered] : offers) {
         for (const std::string& reached : model::volumes_reached_by(volume.source, *offered)) {
           if (is_allowed(reached)) {
             permitted.insert(reached);

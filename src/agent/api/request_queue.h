@@ -22,14 +22,14 @@ class RequestQueue {
   void return_to(net::Callback work) { join(returns_, std::move(work)); }
 
  private:
-  using Line = std::deque<std::pair<Duration, net::Callback>>;  // Each with the time that it came.
+  using Queue = std::deque<std::pair<Duration, net::Callback>>;  // Each with the time that it came.
 
-  void join(Line& line, net::Callback work);
+  void join(Queue& line, net::Callback work);
   void serve();
 
   net::Loop& loop_;
-  Line arrivals_;
-  Line returns_;
+  Queue arrivals_;
+  Queue returns_;
   bool was_arrival_ = false;  // Of the last that was served.
   bool is_serving_ = false;
 };

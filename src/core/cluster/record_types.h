@@ -39,7 +39,8 @@ enum class Topic : std::uint8_t {
   kVariables,
   kSets,
   kAccess,
-  kSettings
+  kSettings,
+  kCount  // This is no topic, and stays last.
 };
 
 }  // namespace drover::cluster

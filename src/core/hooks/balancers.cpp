@@ -26,15 +26,15 @@ void Termination::on_deregistration(const Result<Reply>& reply, const Moment& at
     record_.deregistration_failed = true;
     tell(News::Kind::kDeregistrationFailed, "cannot deregister: " + reply.error().message, at);
   } else {
-    for (Membership& known : balancers_) known.has_left = true;
-    for (const Membership& place : std::get<Memberships>(*reply)) {
-      std::erase_if(balancers_, [&](const Membership& known) {
+    for (BalancerTarget& known : balancers_) known.has_left = true;
+    for (const BalancerTarget& place : std::get<Memberships>(*reply)) {
+      std::erase_if(balancers_, [&](const BalancerTarget& known) {
         return known.balancer == place.balancer && known.port == place.port;
       });
       balancers_.push_back(place);
     }
     deregistration_.succeeded(at.now + std::clamp<Duration>(record_.spent_in_step / 5, 1s, 10s));
-    const bool has_left = std::ranges::all_of(balancers_, &Membership::has_left);
+    const bool has_left = std::ranges::all_of(balancers_, &BalancerTarget::has_left);
     // While its connections drained, it may have been put into another balancer.
     const bool looks_again = std::exchange(is_leaving_balancers_, !has_left) && has_left;
     if (looks_again) {

@@ -77,12 +77,12 @@ struct NodeStatus {
 struct RemoveNode {};
 
 // An instance's place in a load balancer.
-struct Membership {
+struct BalancerTarget {
   std::string balancer;  // A classic load balancer's name, or a target group's ARN.
   int port = 0;          // 0 for a classic load balancer.
   bool has_left = false;
 };
-using Memberships = std::vector<Membership>;
+using Memberships = std::vector<BalancerTarget>;
 
 // Removes the instance from every balancer that it has been in since `since`. The reply is
 // Memberships. The call fails with kInvalid only if AWS has refused permanently.

@@ -18,7 +18,7 @@ model::Reason for_exits(int count, const std::string& obstacle) {
 model::Reason for_balancers(const Memberships& balancers, const Pace& pace) {
   if (pace.failures() > 0) return {Code::kBackOff, "AWS: " + pace.trouble()};
   Strings names;
-  for (const Membership& place : balancers) {
+  for (const BalancerTarget& place : balancers) {
     if (!place.has_left) names.push_back(place.balancer);
   }
   return {Code::kDraining, names.empty() ? "The search of load balancers"

@@ -186,7 +186,7 @@ void Lifecycle::finish() {
 
 std::optional<Instant> Lifecycle::next_deadline() const {
   std::optional<Instant> next = time_out_at();
-  pull_forward(next, solitude_limit());
+  pull_forward(next, disconnect_limit());
   if (alloc_.ending && !alloc_.outcome && alloc_.ending->deadline > context_.now.steady)
     pull_forward(next, alloc_.ending->deadline);
   for (const Task& task : alloc_.tasks) {

@@ -110,7 +110,7 @@ class Lifecycle {
   void note_stop_by_limit(Task& task, const RunExited& exit);
 
   // stopping.cpp
-  [[nodiscard]] std::optional<Instant> solitude_limit() const;
+  [[nodiscard]] std::optional<Instant> disconnect_limit() const;
   void notice_end();
   void begin_ending(model::Outcome outcome, const std::string& event, const std::string& message);
   void cancel_idle_tasks();

@@ -66,7 +66,7 @@ void Runner::add_attributes(const StringMap& attributes) {
   if (config_.node.attributes != before) describe_node();
 }
 
-void Runner::note_solitude(std::optional<Instant> since, Now now) {
+void Runner::note_no_server(std::optional<Instant> since, Now now) {
   if (since.has_value() == membership_.alone_since.has_value()) return;
   std::vector<Uuid> minding;
   for (const auto& [serial, id] : unended_) {

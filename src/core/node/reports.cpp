@@ -106,7 +106,7 @@ std::optional<model::Reason> Runner::wait_of(const Task& task, const Alloc& allo
     return model::remedy(words, {alloc.assignment.id.short_text()}, job.namespace_);
   };
   if (task.live() != nullptr) return wait_of_live(task, alloc);
-  const std::optional<Hold> hold = hold_on(task, alloc, group, now_.steady);
+  const std::optional<StartWait> hold = start_wait_of(task, alloc, group, now_.steady);
   if (!hold) {
     if (!held_until_) return std::nullopt;
     return {{Code::kUnreachable,
@@ -116,9 +116,9 @@ std::optional<model::Reason> Runner::wait_of(const Task& task, const Alloc& allo
              now_.wall_at(*held_until_)}};
   }
   switch (hold->kind) {
-    case Hold::Kind::kNotDue:
-    case Hold::Kind::kNoRoom: break;  // Reported once, for the whole allocation.
-    case Hold::Kind::kBackOff: {
+    case StartWait::Kind::kNotDue:
+    case StartWait::Kind::kNoRoom: break;  // Reported once, for the whole allocation.
+    case StartWait::Kind::kBackOff: {
       const model::TaskEvent* setback = model::latest_setback(task.status);
       return {{Code::kBackOff,
                fmt::format("Task {} waits before restart number {}{}", quoted(),
@@ -126,7 +126,7 @@ std::optional<model::Reason> Runner::wait_of(const Task& task, const Alloc& allo
                task.status.last_restart, now_.wall_at(std::get<BackingOff>(task.phase).until),
                command("alloc restart")}};
     }
-    case Hold::Kind::kSetup: {
+    case StartWait::Kind::kSetup: {
       const StageTraits* stage = alloc.setup.awaited(alloc.assignment);
       const std::string_view doing =
           alloc.setup.progress.empty() && stage != nullptr ? stage->doing : alloc.setup.progress;
@@ -136,7 +136,7 @@ std::optional<model::Reason> Runner::wait_of(const Task& task, const Alloc& allo
                {},
                command(alloc.ending ? "alloc stop -now" : "alloc stop")}};
     }
-    case Hold::Kind::kOtherTask:
+    case StartWait::Kind::kOtherTask:
       if (alloc.ending) break;  // The other task's own stop explains the wait.
       return {{Code::kDependency,
                fmt::format("Task {} waits for task {}", quoted(), quote(hold->other->status.name)),

@@ -58,7 +58,7 @@ class Runner {
   void add_attributes(const StringMap& attributes);
   // For `stop_on_client_after`: when a server was last heard, or nothing once one is again. The
   // first time given stands.
-  void note_solitude(std::optional<Instant> since, Now now);
+  void note_no_server(std::optional<Instant> since, Now now);
 
   // Malformed orders change nothing.
   Status obey(const model::Orders& orders, Now now);

@@ -11,38 +11,39 @@ namespace {
 bool is_running(const Task& task) { return task.live() != nullptr && task.live()->started; }
 
 // Once a task has run, the set-up is over, whatever later orders say.
-std::optional<Hold> hold_for_setup(const Alloc& alloc) {
+std::optional<StartWait> hold_for_setup(const Alloc& alloc) {
   const bool has_run = std::ranges::any_of(
       alloc.tasks, [](const Task& task) { return task.status.started_at.has_value(); });
   const bool waits =
       alloc.setup.is_under_way || (!has_run && alloc.setup.awaited(alloc.assignment) != nullptr);
-  return waits ? std::optional(Hold{Hold::Kind::kSetup}) : std::nullopt;
+  return waits ? std::optional(StartWait{StartWait::Kind::kSetup}) : std::nullopt;
 }
 
 }  // namespace
 
-std::optional<Hold> hold_on(const Task& task, const Alloc& alloc, const model::Group& group,
-                            Instant now) {
-  using enum Hold::Kind;
-  if (task.is_rendering) return Hold{kNotDue};
+std::optional<StartWait> start_wait_of(const Task& task, const Alloc& alloc,
+                                       const model::Group& group, Instant now) {
+  using enum StartWait::Kind;
+  if (task.is_rendering) return StartWait{kNotDue};
   const model::Hook hook = group.find_task(task.status.name)->hook();
   if (const auto* backing_off = std::get_if<BackingOff>(&task.phase)) {
-    if (backing_off->until > now) return Hold{kBackOff};
+    if (backing_off->until > now) return StartWait{kBackOff};
     if (!task.follows_reboot) return hold_for_setup(alloc);
   } else if (!task.waiting() || alloc.ending.has_value() != (hook == model::Hook::kPoststop)) {
-    return Hold{kNotDue};
+    return StartWait{kNotDue};
   }
-  if (!alloc.admitted) return Hold{kNoRoom};
+  if (!alloc.admitted) return StartWait{kNoRoom};
   for (const Task& other : alloc.tasks) {
     const model::Task& spec = *group.find_task(other.status.name);
     // Tasks that restart together all stop before any starts.
-    if (other.live() != nullptr && other.live()->restart_asked) return Hold{kOtherTask, &other};
+    if (other.live() != nullptr && other.live()->restart_asked)
+      return StartWait{kOtherTask, &other};
     const bool is_earlier_init =
         model::rules_of(group).prestarts_in_order && spec.lifecycle && &other < &task;
     if ((spec.hook() >= hook && !is_earlier_init) || other.dead()) continue;
     const bool must_finish = hook == model::Hook::kPoststop ||
                              (spec.hook() == model::Hook::kPrestart && !spec.is_sidecar());
-    if (must_finish || !is_running(other)) return Hold{kOtherTask, &other};
+    if (must_finish || !is_running(other)) return StartWait{kOtherTask, &other};
   }
   return hold_for_setup(alloc);
 }
@@ -77,9 +78,9 @@ void Lifecycle::start_due_tasks() {
   bool awaits_setup = false;
   for (Task& task : alloc_.tasks) {
     if (context_.starts_held || alloc_.boot != context_.boot) break;
-    const std::optional<Hold> hold = hold_on(task, alloc_, group_, context_.now.steady);
+    const std::optional<StartWait> hold = start_wait_of(task, alloc_, group_, context_.now.steady);
     if (!hold) start(task);
-    awaits_setup = awaits_setup || (hold && hold->kind == Hold::Kind::kSetup);
+    awaits_setup = awaits_setup || (hold && hold->kind == StartWait::Kind::kSetup);
   }
   advance_setup(awaits_setup);
 }

@@ -5,7 +5,7 @@
 namespace drover::node {
 
 // Why a task that has no process is not started now.
-struct Hold {
+struct StartWait {
   enum class Kind : std::uint8_t {
     kNotDue,  // The task is live or dead, or its lifecycle phase has not come or has passed.
     kBackOff,
@@ -19,7 +19,7 @@ struct Hold {
 
 // Start order: prestart, main, poststart, and poststop after all else has ended. Empty if the task
 // may start.
-std::optional<Hold> hold_on(const Task& task, const Alloc& alloc, const model::Group& group,
-                            Instant now);
+std::optional<StartWait> start_wait_of(const Task& task, const Alloc& alloc,
+                                       const model::Group& group, Instant now);
 
 }  // namespace drover::node

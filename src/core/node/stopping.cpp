@@ -46,7 +46,7 @@ void Lifecycle::pause(const std::string& cause) {
   }
 }
 
-std::optional<Instant> Lifecycle::solitude_limit() const {
+std::optional<Instant> Lifecycle::disconnect_limit() const {
   if (alloc_.ending || !context_.alone_since) return std::nullopt;
   const std::optional<Duration> allowed = group_.disconnect_policy().stop_on_client_after;
   return allowed ? std::optional(*context_.alone_since + *allowed) : std::nullopt;
@@ -75,7 +75,7 @@ void Lifecycle::notice_end() {
     begin_ending(model::Outcome::kSucceeded, "Main Tasks Dead", "Main tasks in the group died");
   } else if (const auto limit = time_out_at(); limit && *limit <= context_.now.steady) {
     time_out();
-  } else if (const auto alone = solitude_limit(); alone && *alone <= context_.now.steady) {
+  } else if (const auto alone = disconnect_limit(); alone && *alone <= context_.now.steady) {
     probe<"a node stops work because it has no server">();
     begin_ending(model::Outcome::kInterrupted, "Disconnected",
                  "No server has been in reach for stop_on_client_after");

@@ -15,12 +15,12 @@ LAYOUT(Envelope<NodeMessage>, FIELD(1, number), FIELD(2, message))
 LAYOUT(Envelope<ServerMessage>, FIELD(1, number), FIELD(2, message))
 
 template <class Outgoing, class Incoming>
-std::string Line<Outgoing, Incoming>::seal(Outgoing message) {
+std::string MessageStream<Outgoing, Incoming>::seal(Outgoing message) {
   return to_bytes(Envelope<Outgoing>{++sent_, std::move(message)});
 }
 
 template <class Outgoing, class Incoming>
-Result<std::optional<Incoming>> Line<Outgoing, Incoming>::open(std::string_view bytes) {
+Result<std::optional<Incoming>> MessageStream<Outgoing, Incoming>::open(std::string_view bytes) {
   // A job of the largest size takes many times its bytes, and comes only from a server.
   constexpr std::size_t kMemoryLimit = (std::is_same_v<Incoming, ServerMessage> ? 1024U : 128U)
                                        << 20U;
@@ -34,7 +34,7 @@ Result<std::optional<Incoming>> Line<Outgoing, Incoming>::open(std::string_view 
   return std::move(envelope->message);
 }
 
-template class Line<NodeMessage, ServerMessage>;
-template class Line<ServerMessage, NodeMessage>;
+template class MessageStream<NodeMessage, ServerMessage>;
+template class MessageStream<ServerMessage, NodeMessage>;
 
 }  // namespace drover::protocol

@@ -70,7 +70,7 @@ using ServerMessage =
 // One end of one connection. Messages are numbered, so that the protocol holds whatever carries
 // them: a repeat is dropped, and a gap is an error, which a new connection mends.
 template <class Outgoing, class Incoming>
-class Line {
+class MessageStream {
  public:
   [[nodiscard]] std::string seal(Outgoing message);
   // Reuses the number of the last sealed message, if that message is not sent after all.
@@ -82,7 +82,7 @@ class Line {
   std::uint64_t sent_ = 0;
   std::uint64_t received_ = 0;
 };
-using LineToServer = Line<NodeMessage, ServerMessage>;
-using LineToNode = Line<ServerMessage, NodeMessage>;
+using LineToServer = MessageStream<NodeMessage, ServerMessage>;
+using LineToNode = MessageStream<ServerMessage, NodeMessage>;
 
 }  // namespace drover::protocol

@@ -33,7 +33,7 @@ void NodeHost::start() {
   if (!runner_.is_idle()) runner_.hold_starts(last_awake_ + kLongestHold);
   // These follow from what is already stored, and must be done before any order is heard.
   for (const node::Effect& effect : runner_.take_output().effects) shell_.carry_out(effect);
-  runner_.note_solitude(last_awake_, shell_.now());
+  runner_.note_no_server(last_awake_, shell_.now());
   tick();
 }
 
@@ -173,7 +173,7 @@ void NodeHost::connect() {
 
 void NodeHost::disconnect(const std::string& why) {
   if (!has_connection()) return;
-  if (is_joined()) runner_.note_solitude(last_heard_, shell_.now());
+  if (is_joined()) runner_.note_no_server(last_heard_, shell_.now());
   link_ = Link::kWaiting;
   shell_.hang_up(why);
   rest_of_hello_.clear();
@@ -215,7 +215,7 @@ Status NodeHost::handle(ServerMessage& message, Now now) {
           return invalid("the server's heartbeat TTL is out of range");
         runner_.join(welcome);
         next_beat_ = std::min(next_beat_, now.steady + half_ttl());
-        runner_.note_solitude(std::nullopt, now);
+        runner_.note_no_server(std::nullopt, now);
         link_ = Link::kJoined;
         shell_.welcomed();
         return {};

@@ -4,7 +4,7 @@
 
 #include "base/durable/gate.h"
 #include "core/node/runner.h"
-#include "core/protocol/roster.h"
+#include "core/protocol/server_list.h"
 #include "model/settings.h"
 
 namespace drover::protocol {
@@ -92,7 +92,7 @@ class NodeHost {
   std::string secret_;
   std::string join_token_;
   std::size_t piece_size_;
-  Roster servers_;
+  ServerList servers_;
   Uuid instance_;
   Status storable_;
   model::Conditions sensed_;

@@ -14,22 +14,23 @@ std::string_view state_of(const Child& child, const SetRecord& set) {
   if (child.awaits_start() && !set.goes_on()) return child.job == nullptr ? "Skipped" : "Stopped";
   if (child.awaits_start() && set.is_suspended) return "Suspended";
   switch (child.stance) {
-    case Stance::kAbsent:
-    case Stance::kSuspended: return "Waiting";
-    case Stance::kStale:
-    case Stance::kRestarting: return "Restarting";
-    case Stance::kActive:
+    case ChildState::kAbsent:
+    case ChildState::kSuspended: return "Waiting";
+    case ChildState::kStale:
+    case ChildState::kRestarting: return "Restarting";
+    case ChildState::kActive:
       if (child.is_ready()) return "Ready";
       return child.tally.wanted > 0 ? "Active" : "Pending";
-    case Stance::kStopped: return "Stopped";
-    case Stance::kSucceeded: return "Succeeded";
-    case Stance::kFailed: return "Failed";
+    case ChildState::kStopped: return "Stopped";
+    case ChildState::kSucceeded: return "Succeeded";
+    case ChildState::kFailed: return "Failed";
   }
   UNREACHABLE();
 }
 
 types::ChildJob child_view(const Child& child, const SetRecord& set) {
-  const bool is_current = child.stance != Stance::kStale && child.stance != Stance::kRestarting;
+  const bool is_current =
+      child.stance != ChildState::kStale && child.stance != ChildState::kRestarting;
   const Ruling ruling = is_current ? child.part.ruling.value_or(Ruling{}) : Ruling{};
   return {.name = set.spec->child_name(*child.kind, child.index),
           .replicatedJob = child.kind->name,

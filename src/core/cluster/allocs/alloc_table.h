@@ -30,20 +30,20 @@ class AllocTable final : public Table<Alloc> {
 
  private:
   using GroupKey = std::pair<Serial, std::string>;
-  using Seat = std::tuple<int, Uuid, bool, Serial>;  // The rest of a SlotKey, then the age.
+  using SlotEntry = std::tuple<int, Uuid, bool, Serial>;  // The rest of a SlotKey, then the age.
 
   // A hash table blocks its thread while it rehashes, so the index is split into small ones.
   static constexpr std::size_t kShards = 64;
   using Shard = boost::unordered_flat_map<Uuid, Ref<Alloc>, UuidHash>;
 
   static std::size_t shard_of(Uuid id) { return id.low % kShards; }
-  static Seat seat_of(const SlotKey& slot, Serial serial) {
+  static SlotEntry seat_of(const SlotKey& slot, Serial serial) {
     return {slot.index, slot.node, slot.is_spare, serial};
   }
   void unseat(const Alloc& alloc);
 
   std::array<Shard, kShards> by_id_;
-  absl::btree_map<GroupKey, absl::btree_map<Seat, Ref<Alloc>>> by_slot_;
+  absl::btree_map<GroupKey, absl::btree_map<SlotEntry, Ref<Alloc>>> by_slot_;
   // These keys never change, so an update leaves these trees alone.
   absl::btree_set<Uuid> ids_;
   absl::btree_map<Serial, Uuid> by_age_;

@@ -57,14 +57,14 @@ void end_alloc(Cluster& cluster, Alloc alloc, model::Outcome outcome, model::Mis
 
   restart_trial_after(cluster, *ended);
   if (outcome == Outcome::kLost)
-    tell(cluster, ended->node, ended->id, Word::kAbandon);  // An unfit node still listens.
+    tell(cluster, ended->node, ended->id, OrderKind::kAbandon);  // An unfit node still listens.
   release_original(cluster, *ended);
   if (ended->previous && outcome != Outcome::kLost)
     release_disks(cluster, state.allocs_in(ended->slot));
 
   for (const Ref<Alloc>& successor : state.allocs_in(ended->slot)) {
     if (successor->wanted() && successor->node != ended->node)
-      tell(cluster, successor->node, successor->id, Word::kAssign);
+      tell(cluster, successor->node, successor->id, OrderKind::kAssign);
   }
 }
 
@@ -122,7 +122,7 @@ void release_disks(Cluster& cluster, const Refs<Alloc>& allocs) {
     const bool may_run = std::ranges::any_of(donor->tasks, [](const model::TaskStatus& task) {
       return task.state != model::TaskState::kDead;
     });
-    if (!may_run) tell(cluster, donor->node, donor->id, Word::kRecorded);
+    if (!may_run) tell(cluster, donor->node, donor->id, OrderKind::kRecorded);
   }
 }
 

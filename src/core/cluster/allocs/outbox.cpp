@@ -11,7 +11,7 @@ struct Outbox final : Module {
   [[nodiscard]] bool has_output(const Cluster&) const override { return !words.empty(); }
   void add_output(const Cluster& cluster, Output& output) override;
 
-  std::map<Uuid, std::map<Uuid, Word>> words;  // By node, then by allocation.
+  std::map<Uuid, std::map<Uuid, OrderKind>> words;  // By node, then by allocation.
 };
 
 using Coordinators = std::map<Serial, model::Address>;  // By set, as far as looked up.
@@ -69,14 +69,14 @@ void Outbox::add_output(const Cluster& cluster, Output& output) {
     Refs<Alloc> live;
     for (const auto& [id, word] : by_alloc) {
       switch (word) {
-        case Word::kAssign:
+        case OrderKind::kAssign:
           if (Ref<Alloc> alloc = state.alloc(id)) live.push_back(std::move(alloc));
           break;
-        case Word::kAbandon: orders.abandon.push_back(id); break;
-        case Word::kHurry: orders.hurry.push_back(id); break;
-        case Word::kForget: orders.forget.push_back(id); break;
-        case Word::kRecorded: orders.recorded.push_back(id); break;
-        case Word::kKept: orders.kept.push_back(id); break;
+        case OrderKind::kAbandon: orders.abandon.push_back(id); break;
+        case OrderKind::kHurry: orders.hurry.push_back(id); break;
+        case OrderKind::kForget: orders.forget.push_back(id); break;
+        case OrderKind::kRecorded: orders.recorded.push_back(id); break;
+        case OrderKind::kKept: orders.kept.push_back(id); break;
       }
     }
     // Placement order, which is the order in which the node admits them.
@@ -102,13 +102,13 @@ void close_outbox(Cluster& cluster, Uuid node) {
   cluster.module<Outbox>().words.erase(node);
 }
 
-void tell(Cluster& cluster, Uuid node, Uuid alloc, Word word) {
+void tell(Cluster& cluster, Uuid node, Uuid alloc, OrderKind word) {
   if (cluster.state().sites().of(node).connected)
     cluster.module<Outbox>().words[node][alloc] = word;
 }
 
 Ref<Alloc> put_and_order(Cluster& cluster, Alloc alloc) {
-  tell(cluster, alloc.node, alloc.id, Word::kAssign);
+  tell(cluster, alloc.node, alloc.id, OrderKind::kAssign);
   return cluster.put(std::move(alloc));
 }
 

@@ -5,7 +5,7 @@
 namespace drover::cluster {
 
 // What a node is to hear of one allocation. model::Orders says what each means.
-enum class Word : std::uint8_t { kAssign, kAbandon, kHurry, kForget, kRecorded, kKept };
+enum class OrderKind : std::uint8_t { kAssign, kAbandon, kHurry, kForget, kRecorded, kKept };
 
 void add_outbox(Cluster& cluster);
 
@@ -15,7 +15,7 @@ void open_outbox(Cluster& cluster, Uuid node);
 void close_outbox(Cluster& cluster, Uuid node);
 
 // A node that is away is told nothing, since it is told everything when it returns.
-void tell(Cluster& cluster, Uuid node, Uuid alloc, Word word);
+void tell(Cluster& cluster, Uuid node, Uuid alloc, OrderKind word);
 
 // Stores the allocation, and has its node told.
 Ref<Alloc> put_and_order(Cluster& cluster, Alloc alloc);

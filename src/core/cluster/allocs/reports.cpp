@@ -19,9 +19,9 @@ void acknowledge(Cluster& cluster, const Alloc& known, const model::Report& repo
     const bool has_finished =
         report.outcome == Outcome::kSucceeded && state.version(known.version)->spec.is_batch();
     tell(cluster, known.node, known.id,
-         !has_finished && is_disk_wanted(state, known) ? Word::kKept : Word::kRecorded);
+         !has_finished && is_disk_wanted(state, known) ? OrderKind::kKept : OrderKind::kRecorded);
   } else if (known.ended()) {
-    tell(cluster, known.node, known.id, Word::kAbandon);
+    tell(cluster, known.node, known.id, OrderKind::kAbandon);
   }
 }
 

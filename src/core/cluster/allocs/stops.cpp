@@ -18,7 +18,7 @@ void order_stop(Cluster& cluster, Alloc alloc, model::Cause cause, model::Urgenc
       host->is_draining() ? host->drain->deadline_for(alloc) : std::nullopt;
   const model::Stop* earlier = alloc.stop();
   if (earlier != nullptr && urgency <= earlier->urgency) {
-    if (bound) tell(cluster, alloc.node, alloc.id, Word::kAssign);
+    if (bound) tell(cluster, alloc.node, alloc.id, OrderKind::kAssign);
     if (!bound || *bound >= earlier->deadline) return;
   }
   model::Stop stop = earlier != nullptr

@@ -181,7 +181,7 @@ bool collect_job(Cluster& cluster, const Ref<JobRecord>& job, std::ptrdiff_t& bu
     }
     probe<"finished work is collected while its job goes on">(
         !over && alloc->ended_as(model::Outcome::kSucceeded));
-    tell(cluster, alloc->node, alloc->id, Word::kForget);
+    tell(cluster, alloc->node, alloc->id, OrderKind::kForget);
     if (!erase(alloc)) return false;
   }
   for (const Ref<Eval>& eval : evals) {

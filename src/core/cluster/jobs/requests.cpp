@@ -167,7 +167,7 @@ Result<Receipt> stop_alloc(Cluster& cluster, Uuid id, model::Urgency urgency, In
   }
   // A lost allocation's node may have returned, and still be stopping it.
   if (alloc->ended_as(model::Outcome::kLost) && urgency == model::Urgency::kNow)
-    tell(cluster, alloc->node, id, Word::kHurry);
+    tell(cluster, alloc->node, id, OrderKind::kHurry);
   return request_pass(cluster, *state.job(alloc->slot.job), "alloc-stop");
 }
 

@@ -21,10 +21,10 @@ void Agenda::go_on(Serial job, std::size_t changes) {
   streak_ = {job, changes + (streak_.first == job ? streak_.second : 0)};
   if (const Wait* wait = lookup(waits_, job);
       wait != nullptr && wants_.contains({-wait->priority, job}))
-    offered_up_to_ = std::min(offered_up_to_, Place{-wait->priority, job});
+    offered_up_to_ = std::min(offered_up_to_, Position{-wait->priority, job});
   Mark& mark = marks_.at(job);
-  Line& line = line_of(mark.is_large);
-  const Place front{mark.place.first, 0};
+  Queue& line = line_of(mark.is_large);
+  const Position front{mark.place.first, 0};
   if (streak_.second >= kChangesPerTurn || line.contains(front)) {
     streak_ = {};
     return;
@@ -84,7 +84,7 @@ void Agenda::wake(Instant now, const std::function<void(Serial)>& mark) {
   }
 }
 
-std::optional<Agenda::Place> Agenda::first_that_may_fit(const Sites& sites) {
+std::optional<Agenda::Position> Agenda::first_that_may_fit(const Sites& sites) {
   std::vector<const Site*> freed;
   for (const Uuid node : freed_) {
     if (const std::optional<Row> row = sites.find(node)) freed.push_back(&sites[*row]);
@@ -100,14 +100,14 @@ std::optional<Agenda::Place> Agenda::first_that_may_fit(const Sites& sites) {
 }
 
 std::optional<Agenda::Turn> Agenda::next(const Sites& sites, Favour favour, bool with_large) {
-  const auto rank_of = [](const Line& line) {
+  const auto rank_of = [](const Queue& line) {
     return line.empty() ? std::numeric_limits<int>::max() : line.begin()->first.first;
   };
   const bool takes_large =
       rank_of(large_) < rank_of(small_) ||
       (rank_of(large_) == rank_of(small_) && favour == Favour::kLarge && with_large);
-  Line& line = line_of(takes_large);
-  const std::optional<Place> waiting = first_that_may_fit(sites);
+  Queue& line = line_of(takes_large);
+  const std::optional<Position> waiting = first_that_may_fit(sites);
   const Mark* mark = waiting ? lookup(marks_, waiting->second) : nullptr;
   const bool is_paused = mark != nullptr && mark->is_large && !with_large;
   if (waiting && !is_paused &&

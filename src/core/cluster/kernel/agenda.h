@@ -55,10 +55,10 @@ class Agenda {
   std::optional<Turn> next(const Sites& sites, Favour favour, bool with_large);
 
  private:
-  using Place = std::pair<int, std::uint64_t>;  // Negated priority, then a ticket or a serial.
-  using Line = std::map<Place, Turn>;
+  using Position = std::pair<int, std::uint64_t>;  // Negated priority, then a ticket or a serial.
+  using Queue = std::map<Position, Turn>;
   struct Mark {
-    Place place;
+    Position place;
     bool is_large;
   };
   struct Wait {
@@ -66,23 +66,23 @@ class Agenda {
     std::optional<Instant> until;
   };
 
-  std::optional<Place> first_that_may_fit(const Sites& sites);
+  std::optional<Position> first_that_may_fit(const Sites& sites);
 
-  Line& line_of(bool is_large) { return is_large ? large_ : small_; }
+  Queue& line_of(bool is_large) { return is_large ? large_ : small_; }
 
-  Line small_;
-  Line large_;
+  Queue small_;
+  Queue large_;
   std::map<Serial, Mark> marks_;
   std::pair<Serial, std::size_t> streak_;  // A job, and its changes since it came first.
   std::uint64_t last_ticket_ = 0;
 
   std::map<Serial, Wait> waits_;
   std::set<std::pair<Instant, Serial>> alarms_;
-  std::map<Place, Want> wants_;
+  std::map<Position, Want> wants_;
   std::set<Serial> health_watchers_;
   std::set<Uuid> freed_;
   std::uint64_t room_changes_ = 0;
-  Place offered_up_to_;  // The waiting jobs before this place have been offered `freed_`.
+  Position offered_up_to_;  // The waiting jobs before this place have been offered `freed_`.
 };
 
 }  // namespace drover::cluster

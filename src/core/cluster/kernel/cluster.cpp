@@ -1,5 +1,7 @@
 #include "core/cluster/kernel/cluster.h"
 
+#include "base/check.h"
+
 namespace drover::cluster {
 
 Cluster::Cluster(State state, model::ServerConfig config, std::uint64_t seed, Instant now)

@@ -38,7 +38,7 @@ class Topics {
 
  private:
   Index current_;
-  std::array<Index, static_cast<std::size_t>(Topic::kSettings) + 1> last_{};
+  std::array<Index, static_cast<std::size_t>(Topic::kCount)> last_{};
 };
 
 // Owns a struct that only one source file defines, which keeps slow headers out of all others.

@@ -124,7 +124,7 @@ void node_connected(Cluster& cluster, NodeHello hello, Instant now) {
       probe<"a node has forgotten an allocation">();
       end_alloc(cluster, *alloc, model::Outcome::kLost, model::Mishap::kNodeForgot);
     } else {
-      tell(cluster, id, alloc->id, Word::kAssign);
+      tell(cluster, id, alloc->id, OrderKind::kAssign);
     }
   }
 }

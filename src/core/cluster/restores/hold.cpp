@@ -102,7 +102,7 @@ bool must_wait(const State& state, Uuid its_era, const std::vector<model::Report
 
 void note_unknown(Cluster& cluster, Uuid node, const model::Report& report) {
   const State& state = cluster.state();
-  tell(cluster, node, report.id, Word::kForget);
+  tell(cluster, node, report.id, OrderKind::kForget);
   if (!state.is_held()) return;
   const Ref<ReportedAlloc> known = state.reported_alloc(report.id);
   if (known != nullptr && known->node != node) return;

@@ -3,13 +3,14 @@
 namespace drover::cluster {
 namespace {
 
-Stance stance_of(const SetRecord& set, const JobRecord& job, const model::Job& spec) {
-  if (job.part.ruling && job.part.ruling->reason == kStoppedByUser) return Stance::kFailed;
-  if (spec.job_set->attempt < set.restarts.count) return Stance::kStale;
-  if (spec.job_set->job_attempt < job.part.restarts.count) return Stance::kRestarting;
-  if (job.part.ruling) return job.part.ruling->has_succeeded ? Stance::kSucceeded : Stance::kFailed;
-  if (!spec.stop) return Stance::kActive;
-  return set.goes_on() ? Stance::kSuspended : Stance::kStopped;
+ChildState stance_of(const SetRecord& set, const JobRecord& job, const model::Job& spec) {
+  if (job.part.ruling && job.part.ruling->reason == kStoppedByUser) return ChildState::kFailed;
+  if (spec.job_set->attempt < set.restarts.count) return ChildState::kStale;
+  if (spec.job_set->job_attempt < job.part.restarts.count) return ChildState::kRestarting;
+  if (job.part.ruling)
+    return job.part.ruling->has_succeeded ? ChildState::kSucceeded : ChildState::kFailed;
+  if (!spec.stop) return ChildState::kActive;
+  return set.goes_on() ? ChildState::kSuspended : ChildState::kStopped;
 }
 
 Tally total_of(const Tallies& tallies) {
@@ -32,12 +33,12 @@ SlotKey coordinators_slot(const JobRecord& job, const model::JobSet& set) {
 }  // namespace
 
 bool Child::is_ready() const {
-  return stance == Stance::kActive &&
+  return stance == ChildState::kActive &&
          tally.ready + tally.slots_succeeded >= model::width_of(kind->job);
 }
 
 bool Child::has_unplaced() const {
-  return stance == Stance::kActive &&
+  return stance == ChildState::kActive &&
          tally.wanted + tally.slots_succeeded + tally.slots_failed < model::members_of(*spec);
 }
 
@@ -66,14 +67,14 @@ std::map<std::string, Census> census_of(const SetRecord& set, const std::vector<
   for (const model::ReplicatedJob& kind : set.spec->replicated_jobs) all.try_emplace(kind.name);
   for (const Child& child : children) {
     Census& census = all[child.kind->name];
-    const bool has_succeeded = child.stance == Stance::kSucceeded;
+    const bool has_succeeded = child.stance == ChildState::kSucceeded;
     census.ready += child.is_ready() ? 1 : 0;
-    census.active += child.stance == Stance::kActive && child.tally.wanted > 0 ? 1 : 0;
+    census.active += child.stance == ChildState::kActive && child.tally.wanted > 0 ? 1 : 0;
     census.succeeded += has_succeeded ? 1 : 0;
-    census.failed += child.stance == Stance::kFailed ? 1 : 0;
+    census.failed += child.stance == ChildState::kFailed ? 1 : 0;
     census.finished += has_succeeded && child.tally.unended() == 0 ? 1 : 0;
     if (set.is_suspended && set.goes_on() && child.awaits_start() &&
-        (child.stance == Stance::kSuspended || child.kind->depends_on.empty()))
+        (child.stance == ChildState::kSuspended || child.kind->depends_on.empty()))
       ++census.suspended;
   }
   return all;
@@ -82,7 +83,7 @@ std::map<std::string, Census> census_of(const SetRecord& set, const std::vector<
 bool has_more_to_do(const State& state, const JobRecord& job) {
   const Ref<SetRecord> set = state.set(job.set);
   return set != nullptr && set->goes_on() && !job.purged &&
-         stance_of(*set, job, state.version(job.version)->spec) <= Stance::kActive;
+         stance_of(*set, job, state.version(job.version)->spec) <= ChildState::kActive;
 }
 
 Ref<SetRecord> owner_of(const State& state, const model::JobKey& job) {
@@ -127,15 +128,16 @@ Ref<JobRecord> awaited_coordinator(const State& state, const JobRecord& job) {
   Ref<JobRecord> other = coordinators_job(state, *set);
   if (other == nullptr || other->serial == job.serial || set->spec->is_gang) return nullptr;
   const model::Job& spec = state.version(other->version)->spec;
-  const Stance stance = stance_of(*set, *other, spec);
+  const ChildState stance = stance_of(*set, *other, spec);
   // way-out: a coordinator that has dependencies may be waiting for this very job.
-  if (stance == Stance::kRestarting &&
+  if (stance == ChildState::kRestarting &&
       set->spec->dependencies_of(*set->spec->find(spec.job_set->replicated_job)).empty())
     return other;
   const Ref<Slot> slot = state.slot(coordinators_slot(*other, *set->spec));
   const bool is_settled = slot != nullptr && slot->standing != Standing::kRetrying;
-  return stance != Stance::kActive || is_settled || coordinator_of(state, *set) != nullptr ? nullptr
-                                                                                           : other;
+  return stance != ChildState::kActive || is_settled || coordinator_of(state, *set) != nullptr
+             ? nullptr
+             : other;
 }
 
 bool has_host_name(const Alloc& alloc, const model::JobSet& set) {

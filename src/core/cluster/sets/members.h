@@ -7,7 +7,7 @@
 
 namespace drover::cluster {
 
-enum class Stance : std::uint8_t {
+enum class ChildState : std::uint8_t {
   kAbsent,      // It has yet to be made.
   kStale,       // Its run belongs to an earlier attempt of the set.
   kRestarting,  // The child restarts alone, without the rest of the set.
@@ -23,11 +23,11 @@ struct Child {
   int index = 0;
   Ref<JobRecord> job{};  // `job` and `spec` are null while the child is absent.
   const model::Job* spec = nullptr;
-  Stance stance = Stance::kAbsent;
+  ChildState stance = ChildState::kAbsent;
   Part part{};
   Tally tally{};  // Of all its groups.
 
-  [[nodiscard]] bool awaits_start() const { return stance <= Stance::kSuspended; }
+  [[nodiscard]] bool awaits_start() const { return stance <= ChildState::kSuspended; }
   [[nodiscard]] bool is_ready() const;
   [[nodiscard]] bool has_unplaced() const;
 };

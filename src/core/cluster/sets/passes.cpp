@@ -16,11 +16,11 @@ bool may_pause(const SetRecord& set, const SetPlan& plan) {
   if (!plan.record) return set.is_suspended || set.deleted_at || !set.spec->is_gang;
   return set.is_suspended && !plan.record->verdict &&
          plan.record->restarts.count == set.restarts.count &&
-         std::ranges::count(plan.children, Stance::kFailed, &Child::stance) == 0;
+         std::ranges::count(plan.children, ChildState::kFailed, &Child::stance) == 0;
 }
 
 bool can_wait(const SetRecord& set, const SetPlan::Step& step, const Child& child) {
-  return step.starts ? child.job == nullptr || child.stance == Stance::kSuspended
+  return step.starts ? child.job == nullptr || child.stance == ChildState::kSuspended
                      : set.is_suspended || set.deleted_at;
 }
 
@@ -34,7 +34,7 @@ void start_child(Cluster& cluster, const SetRecord& set, const Child& child, mod
   JobRecord job =
       is_new ? JobRecord{.serial = cluster.reserve_serial(), .key = spec.key(), .set = set.serial}
              : *child.job;
-  const bool resumes = child.stance == Stance::kSuspended;
+  const bool resumes = child.stance == ChildState::kSuspended;
   job.part = resumes ? child.part : Part{.restarts = child.part.restarts};
   job.part.started_at = cluster.now();
   if (!resumes) drop_slots(cluster, job.serial, [](const Slot&) { return false; });

@@ -35,7 +35,7 @@ void apply_rule(const model::FailureRule& rule, std::vector<Child*>& failed,
 std::vector<Blame> assign_blame(const model::JobSet& set, std::vector<Child>& children) {
   std::vector<Child*> failed;
   for (Child& child : children) {
-    if (child.stance == Stance::kFailed) failed.push_back(&child);
+    if (child.stance == ChildState::kFailed) failed.push_back(&child);
   }
   std::ranges::sort(failed, {},
                     [](Child* child) { return std::pair(child->part.ruling->at, child); });
@@ -56,7 +56,7 @@ bool has_succeeded(const model::JobSet& set, const std::vector<Child>& children)
   for (const Child& child : children) {
     const bool is_target = covers(set.success_targets, child.kind->name);
     targets += is_target ? 1 : 0;
-    if (child.stance != Stance::kSucceeded) continue;
+    if (child.stance != ChildState::kSucceeded) continue;
     targets_done += is_target ? 1 : 0;
     ++done;
   }

@@ -61,13 +61,14 @@ class SetPlanner {
 
   void judge_children() {
     for (Child& child : plan_.children) {
-      if (child.stance != Stance::kActive) continue;
+      if (child.stance != ChildState::kActive) continue;
       child.part.ruling = judge_child(state_, child, now_);
       if (!child.part.ruling) {
         pull_forward(plan_.look_again, deadline_of(child));
         continue;
       }
-      child.stance = child.part.ruling->has_succeeded ? Stance::kSucceeded : Stance::kFailed;
+      child.stance =
+          child.part.ruling->has_succeeded ? ChildState::kSucceeded : ChildState::kFailed;
       step_for(child);
     }
   }
@@ -108,7 +109,7 @@ class SetPlanner {
     using enum model::FailureAction;
     int used = restarts_used();
     for (const Blame& blame : assign_blame(spec_, plan_.children)) {
-      if (!set_.goes_on() || blame.child->stance != Stance::kFailed) break;
+      if (!set_.goes_on() || blame.child->stance != ChildState::kFailed) break;
       const std::string cause = cause_of(*blame.child);
       const std::string& action = model::failure_action_names()[static_cast<int>(blame.action)];
       const bool is_by_policy =
@@ -150,14 +151,14 @@ class SetPlanner {
     put_condition("StartupPolicyCompleted", false, "InOrderStartupPolicyInProgress",
                   "its jobs start in order again");
     for (Child& child : plan_.children) {
-      if (child.job != nullptr) child.stance = Stance::kStale;
+      if (child.job != nullptr) child.stance = ChildState::kStale;
     }
   }
 
   void restart_child(Child& child, bool counts) {
     probe<"a set's job restarts by itself">();
     charge_restart(child.part.restarts, counts, child.part.started_at, now_);
-    child.stance = Stance::kRestarting;
+    child.stance = ChildState::kRestarting;
     step_for(child);
   }
 
@@ -180,9 +181,9 @@ class SetPlanner {
     if (set_.deleted_at && (!child.job->purged || child.job->urgency < set_.urgency))
       return set_.verdict ? Cause::kVerdict : Cause::kJobStop;
     if (child.spec->stop) return std::nullopt;
-    if (child.stance == Stance::kStale || child.stance == Stance::kRestarting)
+    if (child.stance == ChildState::kStale || child.stance == ChildState::kRestarting)
       return Cause::kSetRestart;
-    if (child.stance == Stance::kActive) {
+    if (child.stance == ChildState::kActive) {
       // no-leftovers: a verdict frees what is held at once. A TTL delays only the deletion.
       if (set_.verdict) return Cause::kVerdict;
       return set_.is_suspended ? std::optional(Cause::kSuspension) : std::nullopt;
@@ -198,7 +199,7 @@ class SetPlanner {
       if (!cause) continue;
       probe<"a verdict stops members that still run">(set_.verdict && child.tally.wanted > 0);
       step_for(child).stop = cause;
-      if (child.stance == Stance::kActive) child.stance = Stance::kStopped;
+      if (child.stance == ChildState::kActive) child.stance = ChildState::kStopped;
     }
   }
 
@@ -219,7 +220,7 @@ class SetPlanner {
 
   void note_readiness() {
     const bool are_ready = std::ranges::all_of(plan_.children, [](const Child& child) {
-      return child.is_ready() || child.stance == Stance::kSucceeded;
+      return child.is_ready() || child.stance == ChildState::kSucceeded;
     });
     if (are_ready) put_condition("RestartingJobSet", false, "JobsReady", "all its jobs are ready");
     if (spec_.starts_in_order && !set_.has_condition("StartupPolicyCompleted")) {
@@ -242,7 +243,8 @@ class SetPlanner {
       if (child.tally.unended() > 0) example = child.spec;
     };
     for (const Child& child : plan_.children) {
-      if (child.stance == Stance::kStale || child.stance == Stance::kSuspended) count(child);
+      if (child.stance == ChildState::kStale || child.stance == ChildState::kSuspended)
+        count(child);
     }
     for (const Ref<SetRecord>& earlier : state_.sets_named(set_.key)) {
       if (earlier->deleted_at) std::ranges::for_each(children_in(state_, *earlier), count);
@@ -289,7 +291,7 @@ class SetPlanner {
       if (child.kind != &kind || !child.awaits_start()) continue;
       if (!may_start) may_start = has_its_dependencies(kind);
       if (!*may_start) return;
-      const bool is_own = child.stance == Stance::kRestarting;
+      const bool is_own = child.stance == ChildState::kRestarting;
       if (is_own && child.tally.unended() > 0)
         tell(Code::kStopping,
              fmt::format("Job {} starts again once its members have exited", quote(child.spec->id)),

@@ -52,7 +52,7 @@ void note_member_placed(Cluster& cluster, const Alloc& alloc) {
   if (!set->spec->is_gang) wake_unplaced_children(cluster, set->serial);
   for (const Ref<JobRecord>& sibling : state.jobs_in(set->serial)) {
     for (const Ref<Alloc>& member : state.allocs_of(sibling->serial)) {
-      if (member->wanted()) tell(cluster, member->node, member->id, Word::kAssign);
+      if (member->wanted()) tell(cluster, member->node, member->id, OrderKind::kAssign);
     }
   }
 }

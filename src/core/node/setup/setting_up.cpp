@@ -9,8 +9,8 @@ namespace drover::node {
 std::vector<Task*> Lifecycle::tasks_awaiting_setup() const {
   std::vector<Task*> tasks;
   for (Task& task : alloc_.tasks) {
-    const std::optional<Hold> hold = hold_on(task, alloc_, group_, context_.now.steady);
-    if (hold && hold->kind == Hold::Kind::kSetup) tasks.push_back(&task);
+    const std::optional<StartWait> hold = start_wait_of(task, alloc_, group_, context_.now.steady);
+    if (hold && hold->kind == StartWait::Kind::kSetup) tasks.push_back(&task);
   }
   return tasks;
 }

@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "base/check.h"
+#include "core/node/layout.h"
 
 namespace drover::node {
 
@@ -18,6 +19,7 @@ std::span<const StageTraits> all_stages() {
       StageTraits{kSecrets, "Making the task's secrets folder", kAtEachStart, kAtEnd},
   };
   static_assert(std::ranges::is_sorted(kAll, {}, &StageTraits::stage));
+  static_assert(kAll.size() == enumerators_of(SetupStage{}).size(), "a stage has no traits");
   return kAll;
 }
 

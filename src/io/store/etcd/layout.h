@@ -21,16 +21,16 @@ constexpr const char* kHeadKey = "head";
 constexpr const char* kBaseKey = "base";
 
 // The point in the journal just after an entry.
-struct Place {
+struct Position {
   std::int64_t number = 0;
   std::int64_t writer = 0;   // Its lease. If etcd itself is restored, numbers are used again.
   std::uint64_t weight = 0;  // Of all entries so far, in bytes.
 };
-LAYOUT(Place, FIELD(1, number), FIELD(2, writer), FIELD(3, weight))
+LAYOUT(Position, FIELD(1, number), FIELD(2, writer), FIELD(3, weight))
 
 struct Entry {
   int version = kLayoutVersion;
-  Place place;
+  Position place;
   std::int64_t previous_writer = 0;
   Uuid parts_id;
   std::size_t parts = 0;

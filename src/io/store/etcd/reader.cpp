@@ -49,7 +49,7 @@ Result<Entry> Reader::read_base() {
 }
 
 // Each entry has the weight of the journal up to it, so the last of a range tells its size.
-Result<std::int64_t> Reader::count_that_fits(const Place& place, std::int64_t unread) {
+Result<std::int64_t> Reader::count_that_fits(const Position& place, std::int64_t unread) {
   for (std::int64_t count = std::min(unread, kMostAtOnce); count > kFewestAtOnce; count /= 2) {
     const Pairs last =
         TRY(gateway_.run(gateway_.begin().get(entry_key(place.number + count)))).pairs;
@@ -59,7 +59,7 @@ Result<std::int64_t> Reader::count_that_fits(const Place& place, std::int64_t un
   return kFewestAtOnce;
 }
 
-Result<bool> Reader::read_on(Place& place, durable::Update& update) {
+Result<bool> Reader::read_on(Position& place, durable::Update& update) {
   for (std::int64_t count = kFewestAtOnce;;) {
     const std::int64_t from = place.number + 1;
     Pairs pairs =
@@ -85,7 +85,7 @@ Result<bool> Reader::read_on(Place& place, durable::Update& update) {
 }
 
 Result<durable::Update> Reader::catch_up() {
-  Place place = this->place();
+  Position place = this->place();
   durable::Update update;
   if (!place_ || !TRY(read_on(place, update))) {
     const Entry base = TRY(read_base());

@@ -14,18 +14,18 @@ class Reader {
 
   // All that was committed before this call, since the last one. The first gives the whole.
   Result<durable::Update> catch_up();
-  [[nodiscard]] Place place() const { return place_.value_or(Place{}); }
+  [[nodiscard]] Position place() const { return place_.value_or(Position{}); }
   // An empty one if nothing has been folded.
   Result<Entry> read_base();
 
  private:
   Result<durable::Update> content_of(const Entry& entry, std::string_view kind);
-  Result<std::int64_t> count_that_fits(const Place& place, std::int64_t unread);
+  Result<std::int64_t> count_that_fits(const Position& place, std::int64_t unread);
   // False if the journal does not go on from there.
-  Result<bool> read_on(Place& place, durable::Update& update);
+  Result<bool> read_on(Position& place, durable::Update& update);
 
   Gateway gateway_;
-  std::optional<Place> place_;
+  std::optional<Position> place_;
 };
 
 }  // namespace drover::store::etcd

@@ -62,7 +62,7 @@ class Folder {
   Folder& operator=(const Folder&) = delete;
   ~Folder() { is_closing_.raise(); }
 
-  void consider(const Place& place) {
+  void consider(const Position& place) {
     if (place.weight < due_at_ || is_busy_.exchange(true)) return;
     thread_ = std::jthread([this, weight = place.weight] {
       const Status folded = fold_if_due(weight);
@@ -86,7 +86,7 @@ class Folder {
   }
 
   // A copy of any of these requests may arrive after the next fold, and must then do no harm.
-  Status put_base(TermWriter& pen, const Place& old, const Place& place,
+  Status put_base(TermWriter& pen, const Position& old, const Position& place,
                   const std::string& packed) {
     const Pairs present = TRY(pen.persist(pen.gateway().begin().get(kBaseKey))).pairs;
     // What earlier tries have left.
@@ -118,7 +118,7 @@ class Folder {
 
 class Writer final : public Store {
  public:
-  Writer(const Settings& settings, std::shared_ptr<Term> term, Place place)
+  Writer(const Settings& settings, std::shared_ptr<Term> term, Position place)
       : term_(std::move(term)),
         pen_(settings, *term_, term_->is_over),
         place_(place),
@@ -150,8 +150,8 @@ class Writer final : public Store {
   }
 
   Status put_entry(const std::string& packed) {
-    const Place next{place_.number + 1, term_->lease,
-                     place_.weight + packed.size() + kWeightOfAKey};
+    const Position next{place_.number + 1, term_->lease,
+                        place_.weight + packed.size() + kWeightOfAKey};
     const std::string entry =
         TRY(pen_.put_parts({.place = next, .previous_writer = place_.writer}, "journal", packed));
     const std::string writer = std::to_string(next.writer);
@@ -171,14 +171,14 @@ class Writer final : public Store {
 
   std::shared_ptr<Term> term_;
   TermWriter pen_;
-  Place place_;
+  Position place_;
   Folder folder_;
 };
 
 }  // namespace
 
 std::unique_ptr<Store> open_writer(const Settings& settings, std::shared_ptr<Term> term,
-                                   Place place) {
+                                   Position place) {
   return std::make_unique<Writer>(settings, std::move(term), place);
 }
 

@@ -100,7 +100,7 @@ void Planner::explain_budget(const Alloc& mover, std::string_view awaited,
                fmt::format("stays until {}{}", awaited, budget), until);
 }
 
-bool Planner::move(const Seat& seat) {
+bool Planner::move(const SlotPlan& seat) {
   const Occupants& occupants = *seat.occupants;
   const Occupant& holder = occupants.holder;
   const Alloc& mover = *holder.alloc;
@@ -158,7 +158,7 @@ bool Planner::keeps_original(const Alloc& original, const Alloc& stand_in) {
 }
 
 // Returns false if nothing more can be done for the slot in this pass.
-bool Planner::update_successor(const Seat& seat) {
+bool Planner::update_successor(const SlotPlan& seat) {
   const Ref<Alloc>& successor = seat.occupants->holder.alloc;
   const bool stands_in = seat.occupants->original.alloc->unknown_since.has_value();
   if (successor->version == target_.version) {
@@ -190,7 +190,7 @@ void Planner::settle_return(const Occupants& occupants) {
 }
 
 // one-holder: a slot has two allocations only for as long as the reason for the second lasts.
-void Planner::settle_pair(const Seat& seat) {
+void Planner::settle_pair(const SlotPlan& seat) {
   const Occupant& original = seat.occupants->original;
   const Occupant& successor = seat.occupants->holder;
   ++changes_->migrate;

@@ -238,7 +238,7 @@ void Planner::fill_each_node() {
 
 // A deployment neither counts nor waits for a node that cannot take the new version for a reason
 // of its own: it is closed, or has never had room.
-void Planner::fill_node(Row row, const Seat& seat) {
+void Planner::fill_node(Row row, const SlotPlan& seat) {
   const Site& site = in_.state.sites()[row];
   const Occupants& occupants = *seat.occupants;
   const Ref<Alloc>& holder = occupants.holder.alloc;
@@ -329,7 +329,7 @@ bool Planner::may_add(const Occupants& occupants, int most_leaving, Uuid about) 
   return false;
 }
 
-void Planner::fill(const Seat& seat) {
+void Planner::fill(const SlotPlan& seat) {
   const Occupants& occupants = *seat.occupants;
   const Ref<Alloc>& holder = occupants.holder.alloc;
   if (holder == nullptr) {
@@ -365,7 +365,7 @@ Uuid node_with_disk(const State& state, const model::Group& group, Uuid previous
 }  // namespace
 
 // A holder whose successor does not fit is left as it is.
-bool Planner::place(const Seat& seat, const Succession& how) {
+bool Planner::place(const SlotPlan& seat, const Succession& how) {
   const Occupants& occupants = *seat.occupants;
   const Uuid node = seat.node;
   const Alloc* holder = occupants.holder.alloc.get();

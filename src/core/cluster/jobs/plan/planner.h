@@ -42,7 +42,7 @@ class Planner {
     bool takes_canary = false;
   };
   using GroupSlots = std::pmr::map<std::pair<int, Uuid>, Occupants>;
-  struct Seat {
+  struct SlotPlan {
     int index;
     Uuid node;  // Set only in a system job.
     const Occupants* occupants;
@@ -77,14 +77,14 @@ class Planner {
   void fill_slots();
   void fill_each_index();
   void fill_each_node();
-  void fill_node(Row row, const Seat& seat);
+  void fill_node(Row row, const SlotPlan& seat);
   void note_unplaced();
   Likeness likeness_of(const Alloc& alloc);
   bool can_update_in_place(const Alloc& alloc);
   bool may_add(const Occupants& occupants, int most_leaving, Uuid about);
-  void fill(const Seat& seat);
+  void fill(const SlotPlan& seat);
   void stop(const Ref<Alloc>& holder, model::Cause cause);
-  bool place(const Seat& seat, const Succession& how);
+  bool place(const SlotPlan& seat, const Succession& how);
 
   // updates.cpp
   void aim_at(Serial version);
@@ -94,13 +94,13 @@ class Planner {
   void seat_canaries();
   bool is_condemned(const Occupants& occupants);
   [[nodiscard]] bool has_yet_to_join(const Alloc& alloc) const;
-  void keep(const Seat& seat);
-  void note_resting(const Seat& seat);
-  void bring_up_to_date(const Seat& seat);
+  void keep(const SlotPlan& seat);
+  void note_resting(const SlotPlan& seat);
+  void bring_up_to_date(const SlotPlan& seat);
   bool is_proven(const Alloc& alloc);
   void roll(int most);
   bool can_spare(const Alloc& alloc);
-  void update(const Seat& seat);
+  void update(const SlotPlan& seat);
   void settle_update(const Occupants& occupants);
 
   // restarts.cpp
@@ -118,9 +118,9 @@ class Planner {
   void fence_in(Placer& placer);
 
   // moves.cpp
-  bool move(const Seat& seat);  // False if it leaves the holder alone for now.
-  void settle_pair(const Seat& seat);
-  bool update_successor(const Seat& seat);
+  bool move(const SlotPlan& seat);  // False if it leaves the holder alone for now.
+  void settle_pair(const SlotPlan& seat);
+  bool update_successor(const SlotPlan& seat);
   void settle_return(const Occupants& occupants);
   bool takes_turn(const Alloc& mover);
   int pace_for_notices();
@@ -154,8 +154,8 @@ class Planner {
   bool is_held_ = false;
   bool in_spares_ = false;
   int slots_seen_ = 0;
-  std::vector<Seat> resting_;  // The slots whose holders stay and run the current version.
-  std::vector<Seat> due_for_update_;
+  std::vector<SlotPlan> resting_;  // The slots whose holders stay and run the current version.
+  std::vector<SlotPlan> due_for_update_;
   bool has_a_node_ = false;
   std::optional<int> turns_left_;  // How many more moves `migrate.max_parallel` allows.
   int starts_left_ = 0;            // How many more starts a Job's `parallelism` allows.

@@ -105,7 +105,7 @@ bool Planner::has_yet_to_join(const Alloc& alloc) const {
 }
 
 // Handles a holder that already runs the version that its slot should have.
-void Planner::keep(const Seat& seat) {
+void Planner::keep(const SlotPlan& seat) {
   const Ref<Alloc>& holder = seat.occupants->holder.alloc;
   if (has_yet_to_join(*holder)) {
     plan_.in_place.push_back(holder);
@@ -119,12 +119,12 @@ void Planner::keep(const Seat& seat) {
   note_resting(seat);
 }
 
-void Planner::note_resting(const Seat& seat) {
+void Planner::note_resting(const SlotPlan& seat) {
   if (!in_spares_) (target_.version == in_.version ? resting_ : due_for_update_).push_back(seat);
 }
 
 // New checks take a replica out of service until they pass, so they are paced as a new task is.
-void Planner::bring_up_to_date(const Seat& seat) {
+void Planner::bring_up_to_date(const SlotPlan& seat) {
   const Ref<Alloc>& holder = seat.occupants->holder.alloc;
   if (const Likeness likeness = likeness_of(*holder);
       likeness.work && likeness.checks && placer().may_stay(*holder)) {
@@ -156,21 +156,21 @@ void Planner::roll(int most) {
     return;
   }
   plan_.awaits_health = true;
-  const auto holder_of = [](const Seat& seat) -> const Alloc& {
+  const auto holder_of = [](const SlotPlan& seat) -> const Alloc& {
     return *seat.occupants->holder.alloc;
   };
   for (const auto* seats : {&resting_, &due_for_update_}) {
-    for (const Seat& seat : group_->disruption_budget ? *seats : std::vector<Seat>{})
+    for (const SlotPlan& seat : group_->disruption_budget ? *seats : std::vector<SlotPlan>{})
       is_healthy(holder_of(seat));  // Schedules a pass for when the budget gains slack.
   }
   int unsettled = 0;
   int turns = most;
   if (group_->rolls()) {
     unsettled = slots_seen_ - due;
-    for (const Seat& seat : resting_) unsettled -= is_proven(holder_of(seat)) ? 1 : 0;
+    for (const SlotPlan& seat : resting_) unsettled -= is_proven(holder_of(seat)) ? 1 : 0;
     turns = std::min(most, group_->update->max_parallel - unsettled);
   }
-  std::ranges::sort(due_for_update_, {}, [&](const Seat& seat) {
+  std::ranges::sort(due_for_update_, {}, [&](const SlotPlan& seat) {
     const Alloc& holder = holder_of(seat);
     return std::tuple(up_since(holder).has_value(),
                       !holder.trial.deployment || holder.trial.is_healthy == true, holder.slot);
@@ -201,7 +201,7 @@ bool Planner::can_spare(const Alloc& alloc) {
   return !healthy_at(alloc, *group_) || draft().budgets().allows(alloc);
 }
 
-void Planner::update(const Seat& seat) {
+void Planner::update(const SlotPlan& seat) {
   const Occupants& occupants = *seat.occupants;
   const Ref<Alloc>& holder = occupants.holder.alloc;
   const bool has_slack = can_spare(*holder);

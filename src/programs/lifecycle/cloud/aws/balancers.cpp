@@ -114,7 +114,7 @@ Result<hooks::Memberships> Balancers::deregister(const std::string& instance, In
   if (TRY(census_.of(kAnyAddress, since, asked_at)).empty()) return places;
   const Result<Strings> addresses = addresses_of(instance);
   // A refusal here must not cut short the connections that are draining elsewhere.
-  if (!addresses && !std::ranges::all_of(places, &hooks::Membership::has_left)) return places;
+  if (!addresses && !std::ranges::all_of(places, &hooks::BalancerTarget::has_left)) return places;
   for (const std::string& key : TRY(addresses))
     TRY(remove_everywhere(key, since, asked_at, places));
   return places;

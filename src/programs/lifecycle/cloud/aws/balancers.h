@@ -27,7 +27,7 @@ class Balancers {
   };
   struct Member {
     std::string id;  // An instance, or an address.
-    hooks::Membership place;
+    hooks::BalancerTarget place;
     bool is_leaving = false;
     std::string zone{};
     std::string quic_server{};

@@ -6,9 +6,10 @@ namespace drover::protocol {
 
 // The order in which a node tries the servers: those of its configuration, and those that it has
 // been told of. The empty address stands for one in its own process.
-class Roster {
+class ServerList {
  public:
-  explicit Roster(Strings configured) : configured_(configured), queue_(std::move(configured)) {}
+  explicit ServerList(Strings configured)
+      : configured_(configured), queue_(std::move(configured)) {}
 
   [[nodiscard]] std::ptrdiff_t size() const { return std::ssize(queue_); }
   std::string next();
