@@ -31,7 +31,8 @@ void prepare_for_signals(net::Loop& loop) {
   });
 }
 
-// The block alone is enough, unless the configuration also says on which signals to leave.
+// A `drain_on_shutdown` block applies to every signal, unless the configuration says on which
+// signals to leave.
 bool drains_on(int signal, const AgentConfig& config) {
   if (!config.client.drain_on_shutdown) return false;
   if (!config.leave_on_interrupt && !config.leave_on_terminate) return true;
@@ -105,7 +106,8 @@ class Parts {
           exit);
       return;
     }
-    // SIGUSR2 announces a restart, and a second signal is for one who will not wait.
+    // SIGUSR2 announces a restart, and a second signal asks for an immediate exit. Neither waits
+    // for work to stop.
     const bool may_stop_work =
         client_ != nullptr && signal != SIGUSR2 && !std::exchange(is_leaving_, true);
     const bool ends_machine = may_stop_work && service_manager_.is_shutting_down();
@@ -234,7 +236,7 @@ Status serve_from_temporary_folder(const AgentConfig& config, const ReadConfig& 
   const Status served = serve(config, read_config, data_dir, true);
   std::error_code ignored;
   for (const os::Path& alloc_dir : std::filesystem::directory_iterator(data_dir / "alloc", ignored))
-    std::ignore = client::remove_secrets(alloc_dir);  // Its mounts.
+    std::ignore = client::remove_secrets(alloc_dir);  // Unmounts the secrets folders.
   const Status removed = os::remove_tree(data_dir);
   return served ? removed : served;
 }

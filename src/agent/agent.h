@@ -14,7 +14,7 @@ namespace drover::agent {
 using ReadConfig = std::function<Result<formats::AgentConfig>()>;
 Status run(const ReadConfig& read_config, bool dev);
 
-// What makes a whole configuration unusable, as far as that shows without trying it.
+// Reports what makes the configuration unusable, as far as that is known without starting an agent.
 Status check(const formats::AgentConfig& config, bool dev);
 
 }  // namespace drover::agent

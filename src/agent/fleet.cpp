@@ -12,7 +12,7 @@
 namespace drover::agent {
 namespace {
 
-// Stores nothing, so its gate is always open.
+// A fake node stores nothing, so its durability gate is always open.
 class FakeNode final : public client::NodeShell {
  public:
   FakeNode(net::Loop& loop, Uplink uplink, model::Node node, const FleetConfig& config)
@@ -128,7 +128,7 @@ Status run_fleet(const FleetConfig& config) {
           log::warn("no connection to the server at {}: {}", server, trouble);
       }};
   std::vector<std::unique_ptr<FakeNode>> nodes;
-  // A few at a time, or they would overflow the server's queue of new connections.
+  // Nodes join in batches, so that they do not overflow the server's queue of new connections.
   const std::function<void()> add_some = [&] {
     constexpr int kJoiningAtOnce = 500;
     while (std::ssize(nodes) < std::min(config.count, welcomes + kJoiningAtOnce))

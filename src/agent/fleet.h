@@ -12,7 +12,7 @@ struct FleetConfig {
   std::string join_token{};
   net::Endpoint server;
   int count = 0;
-  model::Node node;  // What they share. Its name is their prefix.
+  model::Node node;  // The template for every node. Its name is the prefix of their names.
   Strings datacenters;
   std::optional<Duration> run_for;  // How long a batch job's tasks take; for ever if unset.
 };

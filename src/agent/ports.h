@@ -16,14 +16,14 @@ class Ports {
   static Result<std::unique_ptr<Ports>> open(net::Loop& loop, const formats::AgentConfig& config);
   Ports(net::Loop& loop, const formats::AgentConfig& config) : loop_(loop), config_(config) {}
 
-  // For new connections. After an error, all is as it was.
+  // Loads new certificates for later connections. After an error, the old ones stay in use.
   Status reload(const formats::TlsConfig& tls);
 
   using ServeUser = std::function<net::HttpHandler(const net::Endpoint& user)>;
   Status listen_for_http(ServeUser serve,
                          std::function<std::size_t(const net::Request&)> largest_body);
   using OnAgent = std::function<void(std::unique_ptr<net::Channel>, protocol::ServerHost::Proof)>;
-  // Gives the port.
+  // Returns the port that was bound.
   Result<int> listen_for_agents(const net::Endpoint& where, OnAgent on_agent);
   std::unique_ptr<net::Channel> dial(const std::string& server);
 

@@ -16,7 +16,7 @@ void ask(api::Agent& agent, std::string method, std::string_view route, std::str
       net::on_answer(std::move(then)));
 }
 
-// silence: with no answer, the drain may well be going on.
+// silence: without an answer the drain may still be running, so keep waiting.
 void await_end(api::Agent& agent, const net::Callback& done) {
   ask(agent, "GET", "", "", [&agent, done](const net::Response& answer) {
     if (answer.status == 404 ||

@@ -10,7 +10,7 @@ namespace drover::agent {
 client::Client::Settings client_settings(const formats::AgentConfig& config,
                                          const os::Path& data_dir);
 server::KeyFile key_file_of(const formats::AgentConfig& config, const os::Path& data_dir);
-// Whether a server has etcd where it needs that, and what must go with it.
+// Checks that a server has etcd configured if it needs it, with the settings that etcd requires.
 Status check_etcd(const formats::AgentConfig& config);
 // Empty for a server on SQLite.
 Result<std::optional<store::etcd::Settings>> etcd_of(const formats::AgentConfig& config);

@@ -6,7 +6,8 @@
 
 namespace drover {
 
-// AES-256-GCM. `label` is not encrypted, but what was sealed under one opens under no other.
+// AES-256-GCM. `label` is authenticated but not encrypted: sealed text opens only with the same
+// label.
 class Cipher {
  public:
   static constexpr std::size_t kKeySize = 32;
@@ -18,7 +19,7 @@ class Cipher {
   // Requires: `nonce` has kNonceSize bytes, and is never used again with this key.
   [[nodiscard]] std::string seal(std::string_view text, std::string_view label,
                                  std::string_view nonce) const;
-  // Empty if the key or the label is another, or a byte has changed.
+  // Empty if the key or the label is wrong, or if a byte has changed.
   [[nodiscard]] std::optional<std::string> open(std::string_view sealed,
                                                 std::string_view label) const;
 

@@ -27,7 +27,7 @@ void Encoder::put(const std::string& text) {
   bytes_ += text;
 }
 
-// One byte was kept for it, which is enough for most.
+// One byte was reserved for the length, which is enough for most structs.
 void Encoder::set_length_before(std::size_t start) {
   const std::size_t length = bytes_.size() - start;
   bytes_[start - 1] = static_cast<char>(length);

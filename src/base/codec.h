@@ -112,7 +112,7 @@ class Encoder {
 // After its first error, every read gives zero or nothing.
 class Decoder {
  public:
-  // A few bytes can stand for a large struct, so what lists and maps may take is limited apart.
+  // A few bytes can decode to a large struct, so the memory of lists and maps has its own limit.
   Decoder(std::string_view bytes, std::size_t memory_limit)
       : rest_(bytes), memory_left_(memory_limit) {}
 

@@ -5,7 +5,8 @@
 
 namespace drover {
 
-// In hexadecimal. `algorithm` is OpenSSL's name, as in "SHA256". Empty if it does not offer that.
+// The digest in hexadecimal. `algorithm` is OpenSSL's name, as in "SHA256". Empty if OpenSSL lacks
+// that algorithm.
 std::string digest(const char* algorithm, std::string_view bytes);
 
 }  // namespace drover

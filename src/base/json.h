@@ -41,7 +41,7 @@ const JsonObject& fields_at(const Json& object, std::string_view key);
 
 // Null, or an empty string, list or object.
 bool is_empty(const Json& json);
-// That, or 0 or false: what Go cannot tell from a field that was never set.
+// Whether the value is empty, 0 or false, which Go cannot tell from a field that was never set.
 bool is_zero(const Json& json);
 // A string as it stands, null as nothing, and all else as JSON.
 std::string to_display_text(const Json& json);

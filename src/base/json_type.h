@@ -25,7 +25,7 @@ struct Omittable : std::optional<T> {
   Omittable(std::optional<T> value) : std::optional<T>(std::move(value)) {}
 };
 
-// Its value, or an empty one.
+// The value, or a default-constructed one if there is none.
 template <class T>
 const T& or_empty(const std::optional<T>& value) {
   static const T kEmpty{};

@@ -87,7 +87,7 @@ using Alternatives = decltype(alternatives_of(static_cast<const Variant*>(nullpt
 
 }  // namespace drover::layout
 
-// Each of these stands in the namespace of its type.
+// Use each of these macros in the namespace of its type.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names.
 #define LAYOUT(Type, ...)                                 \
   inline auto fields_of(const Type*) {                    \

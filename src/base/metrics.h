@@ -8,7 +8,7 @@
 
 namespace drover {
 
-// How long something took, each time.
+// A histogram of durations.
 class Histogram {
  public:
   static constexpr std::array kBounds{0.001, 0.0025, 0.005, 0.01, 0.025, 0.05,

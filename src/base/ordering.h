@@ -5,7 +5,8 @@
 
 namespace drover {
 
-// A stable partition. libstdc++ 12's own calls a function that it has itself deprecated.
+// A stable partition. libstdc++ 12's std::stable_partition calls a deprecated function, so it is
+// avoided.
 template <class T>
 void put_first(std::vector<T>& items, auto is_first) {
   std::vector<T> first;

@@ -69,7 +69,8 @@ Status read_plain(const Json& json, Instant& out);
 Status read_plain(const Json& json, RawJson& out);
 Failure under(std::string_view key, const Error& error);
 
-// Leaves `out` as it is where `json` is null or lacks a key, and ignores keys that it lacks.
+// Leaves `out` unchanged where `json` is null or lacks a key. Keys that `out` has no member for are
+// ignored.
 template <Keys K, class T>
 Status read(const Json& json, T& out);
 

@@ -52,7 +52,7 @@ Result<std::shared_ptr<const RE2>> compile_bounded(const std::string& pattern) {
   constexpr std::size_t kLongest = 8192;
   if (pattern.size() > kLongest) return invalid("it exceeds the limit of {} bytes", kLongest);
   RE2::Options options(RE2::Quiet);
-  options.set_max_mem(256 << 10);  // This holds about 20,000 steps.
+  options.set_max_mem(256 << 10);  // This allows a program of about 20,000 instructions.
   auto compiled = std::make_shared<const RE2>(pattern, options);
   if (compiled->ok()) return compiled;
   if (compiled->error_code() == RE2::ErrorPatternTooLarge)

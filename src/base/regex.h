@@ -11,18 +11,19 @@
 
 namespace drover {
 
-// Each may throw, to give the work up.
+// Callbacks that limit the work of replace_matches(). Each may throw to abort it.
 struct ReplaceGuards {
-  std::function<void(std::size_t size)> on_growth;        // Of the result.
-  std::function<void(std::size_t unread)> on_match = {};  // How much its search could have read.
+  std::function<void(std::size_t size)> on_growth;  // Gets the size of the result.
+  // Gets the number of bytes that the search for this match could have read.
+  std::function<void(std::size_t unread)> on_match = {};
 };
 
 // As Go does it: with $1, ${1} or $name for a group, and $$ for a dollar.
 std::string replace_matches(const RE2& pattern, const std::string& text,
                             std::string_view replacement, const ReplaceGuards& guards);
 
-// For a pattern that a server will match against many texts. One that is large is refused before
-// much time has gone into it.
+// Compiles a pattern that a server will match against many texts. A large pattern is refused early,
+// before it costs much time.
 Result<std::shared_ptr<const RE2>> compile_bounded(const std::string& pattern);
 
 // The most that matching a text of this size can take, in steps of about 10 ns.

@@ -13,10 +13,10 @@ namespace drover {
 struct Error {
   enum class Code : std::uint8_t {
     kInvalid,      // The caller's mistake.
-    kNotFound,     // Known to be absent, which a failed lookup never is.
+    kNotFound,     // The thing is known to be absent. A lookup that fails never gives this.
     kForbidden,    // Understood, and not allowed.
     kUnavailable,  // Not the caller's mistake. The same call may succeed later.
-    kConflict,     // What it was meant for has changed.
+    kConflict,     // The target of the request has changed since the caller read it.
   };
   Code code;
   std::string message;

@@ -26,7 +26,7 @@ class SharedList {
     return *items_;
   }
 
-  // The same for all lists that share their items.
+  // Returns the same pointer for all lists that share their items.
   [[nodiscard]] const void* identity() const { return items_.get(); }
   bool operator==(const SharedList& other) const {
     return items_ == other.items_ || items() == other.items();

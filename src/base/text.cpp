@@ -152,7 +152,7 @@ std::string abbreviate(std::string text, std::size_t size) {
   if (text.size() <= size) return text;
   std::size_t end = size - kMark.size();
   while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U)
-    --end;  // Within a letter.
+    --end;  // Never cut inside a UTF-8 sequence.
   return text.substr(0, end).append(kMark);
 }
 

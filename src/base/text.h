@@ -14,7 +14,7 @@ using Strings = std::vector<std::string>;
 using StringMap = std::map<std::string, std::string, std::less<>>;
 
 Strings split(std::string_view text, std::string_view separator);
-// At each comma, with the parts trimmed and the empty ones left out.
+// Splits at each comma, trims the parts and drops the empty ones.
 Strings split_at_commas(std::string_view text);
 std::string join(const Strings& parts, std::string_view separator);
 std::string_view trim(std::string_view text, std::string_view cut = " \t\r\n");

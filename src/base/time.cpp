@@ -88,7 +88,8 @@ std::optional<Instant> parse_instant(std::string_view text, const std::string& f
   const auto parse = [&, whole = std::string(text)](auto& into) {
     return cctz::parse(format, whole, cctz::utc_time_zone(), &into);
   };
-  std::chrono::sys_seconds rough;  // First, since nanoseconds cannot count to every year.
+  // Parse seconds first, since nanoseconds overflow for distant years.
+  std::chrono::sys_seconds rough;
   if (!parse(rough)) return {};
   if (rough.time_since_epoch() < 0s) return Instant{};
   if (rough >= kFarFuture) return kFarFuture;

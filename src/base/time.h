@@ -20,7 +20,7 @@ struct Now {
   [[nodiscard]] Instant wall_at(Instant moment) const { return wall + (moment - steady); }
 };
 
-// Makes `moment` the earlier of the two, where none counts as never.
+// Sets `moment` to the earlier of `moment` and `other`. An empty value means never.
 constexpr void pull_forward(std::optional<Instant>& moment, std::optional<Instant> other) {
   if (other && (!moment || *other < *moment)) moment = other;
 }
@@ -33,7 +33,7 @@ std::string format_duration(Duration duration);
 std::string format_instant(Instant instant);
 // Clamped to the years 1970 to 2200, so that sums with it cannot overflow.
 std::optional<Instant> parse_instant(std::string_view text);
-// The same for a time in UTC, in the notation of strptime().
+// Parses a time in UTC with a strptime() format, and clamps it as above.
 std::optional<Instant> parse_instant(std::string_view text, const std::string& format);
 
 }  // namespace drover

@@ -38,7 +38,7 @@ std::string_view trim_spaces(std::string_view text);
 
 std::string map_code_points(std::string_view text, char32_t (*change)(char32_t));
 Strings split_code_points(std::string_view text);
-// From both ends, all that are in `cut`.
+// Removes the code points that are in `cut` from both ends of `text`.
 std::string trim_code_points(std::string_view text, std::string_view cut);
 
 }  // namespace drover

@@ -26,7 +26,7 @@ struct Uuid {
   auto operator<=>(const Uuid&) const = default;
 };
 
-// Only for tables that are looked into, and never walked.
+// Use this only for tables that are never iterated, so that hash order cannot affect any output.
 struct UuidHash {
   std::size_t operator()(Uuid id) const { return id.high ^ id.low; }
 };

@@ -35,7 +35,7 @@ struct AgentConfig {
     int bootstrap_expect = 1;
     int event_buffer_size = 1000;
     std::string variables_key_file;
-    EtcdConfig etcd;                  // With no endpoints, the server has SQLite.
+    EtcdConfig etcd;                  // With no endpoints, the server stores its state in SQLite.
     bool discards_variables = false;  // Only a flag sets this, since it is for one start.
   };
   struct ServerJoin {
@@ -48,7 +48,7 @@ struct AgentConfig {
     std::string reserved_ports;
     std::string cores;
   };
-  struct Pressure {  // With less than this free.
+  struct Pressure {  // The node is under pressure when less than these amounts are free.
     int memory_mb = 100;
     std::optional<int> disk_mb;  // By default a tenth of the disk, or 1 GiB if that is less.
   };
@@ -113,14 +113,14 @@ struct AgentConfig {
   Ui ui;
   Server server;
   Client client;
-  model::ServerConfig cluster;  // From the server block too.
+  model::ServerConfig cluster;  // These settings also come from the `server` block.
   Plugins plugins;
   TlsConfig tls;
   AclConfig acl;
   AuditConfig audit;
   LimitsConfig limits;
   bool allow_unauthenticated_network_access = false;
-  std::string join_token;  // Never from a file of these.
+  std::string join_token;  // Never read from a configuration file.
 };
 DESCRIBE(AgentConfig::Ports, http, rpc)
 DESCRIBE(AgentConfig::Addresses, http, rpc)
@@ -144,8 +144,9 @@ DESCRIBE(AgentConfig, name, region, datacenter, data_dir, bind_addr, log_level, 
          leave_on_interrupt, leave_on_terminate, ports, addresses, advertise, server, client,
          cluster, plugins, tls, acl, audit, limits, allow_unauthenticated_network_access)
 
-// Lays one file, in HCL or JSON, over `config`. Returns the settings in it that Nomad has and that
-// mean nothing here. A setting that Drover lacks so far, or that Nomad lacks too, is an error.
+// Merges one file, in HCL or JSON, into `config`. Returns the Nomad settings in it that have no
+// meaning in Drover. A setting that Drover does not support yet, or that Nomad does not know, is an
+// error.
 Result<Strings> merge_agent_config(std::string name, std::string_view text, AgentConfig& config);
 
 }  // namespace drover::formats

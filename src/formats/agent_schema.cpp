@@ -124,7 +124,8 @@ Schema with_security_blocks(Schema schema) {
   schema.insert(
       schema.end(),
       {flag("allow_unauthenticated_network_access"),
-       // Roles are always checked, and the agent's order of ciphers always counts.
+       // Certificate roles are always checked, and the agent's cipher order is always preferred, so
+       // those settings change nothing.
        block("tls",
              plus({flag("http"), flag("rpc"), text("ca_file"), text("cert_file"), text("key_file"),
                    flag("verify_https_client"), flag("verify_server_hostname"),

@@ -57,7 +57,7 @@ Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : nullptr;
 }
 
-// The value, and what it should have been if that is null.
+// Returns the shaped value and, for the error if that is null, a description of the expected shape.
 std::pair<Json, std::string_view> shaped(const Json& json, const Field& field,
                                          std::string_view owner, const model::Place& place) {
   const auto as_block = [&](const Json& item) -> Json {
@@ -91,7 +91,7 @@ std::pair<Json, std::string_view> shaped(const Json& json, const Field& field,
 
 std::optional<Json> parse_free_form(const RawJson& raw, std::string_view name,
                                     const model::Place& place) {
-  constexpr std::size_t kMaxDepth = kMaxJsonDepth / 2;  // Leaves room for all that wraps it.
+  constexpr std::size_t kMaxDepth = kMaxJsonDepth / 2;  // Leaves room for the enclosing JSON.
   const Result<Json> json = parse_json(raw.text);
   if (json && depth_of(*json) <= kMaxDepth) return std::make_optional<Json>(*json);
   place.report(fmt::format("{} exceeds the nesting limit of {}", name, kMaxDepth));

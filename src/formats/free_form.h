@@ -8,7 +8,8 @@
 
 namespace drover::formats {
 
-// Reports a block that nests too deeply to be stored, sent or shown, and gives nothing for it.
+// Parses a free-form block. One that nests too deeply to be stored, sent or shown is reported to
+// `place`, and nothing is returned.
 std::optional<Json> parse_free_form(const RawJson& raw, std::string_view name,
                                     const model::Place& place);
 
@@ -18,7 +19,7 @@ std::optional<Json> parse_free_form(const RawJson& raw, std::string_view name,
 JsonObject shape_free_form(const Json& block, const Schema& schema, std::string_view owner,
                            const model::Place& place);
 
-// Ways to read what it returns.
+// These read values from the result of shape_free_form().
 Strings texts_at(const Json& block, std::string_view key);
 StringMap text_map_at(const Json& block, std::string_view key);
 

@@ -20,7 +20,7 @@ const Field& group_block() {
   return block;
 }
 
-// Calls `visit` with each member's pointer and key, but for a job's groups.
+// Calls `visit` with each member's pointer and key, except for a job's groups.
 template <class T>
 void for_each_key(const auto& visit) {
   boost::mp11::mp_for_each<MembersOf<T>>([&](auto member) {
@@ -43,7 +43,7 @@ bool list_may_change_in_place(const std::vector<model::Task>& a, const std::vect
          });
 }
 
-// A block that says nothing is the same as none.
+// An empty block is equivalent to an absent one.
 template <Described T>
 bool list_may_change_in_place(const std::vector<T>& a, const std::vector<T>& b,
                               const Field* field) {

@@ -28,7 +28,7 @@ bool is_map_of(const Json& json, bool (*test)(const Json&)) {
          });
 }
 
-// What the field should have been; empty if it is that.
+// Describes the expected shape if `json` does not have it, and is empty otherwise.
 std::string_view unmet_shape(const Json& json, Shape shape) {
   switch (shape) {
     case Shape::kText: return json.is_string() ? "" : "a string";
@@ -153,7 +153,7 @@ void drop_blank_update(Json& parent) {
     parent.get_object().erase("Update");
   } else if (update.contains("HealthyDeadline") && update.at("HealthyDeadline") == 0 &&
              update.contains("ProgressDeadline") && update.at("ProgressDeadline") == 0) {
-    // A job that Nomad printed keeps only these two at the top.
+    // In a job that Nomad printed, only Stagger and MaxParallel have meaning at the job's level.
     parent.at("Update") = {{"Stagger", at(update, "Stagger")},
                            {"MaxParallel", at(update, "MaxParallel")}};
   }

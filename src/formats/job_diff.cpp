@@ -184,7 +184,8 @@ Diff diff_jobs(const model::Job* old, const model::Job& next) {
           Diff task = BlockDiff(a, b, {"Name", "RestartPolicy"}).finish(name, false);
           if (at(a, "RestartPolicy") != at(was, "RestartPolicy") ||
               at(b, "RestartPolicy") != at(is, "RestartPolicy")) {
-            task = BlockDiff(a, b, {"Name"}).finish(name, false);  // It has a policy of its own.
+            // The task has a restart policy of its own.
+            task = BlockDiff(a, b, {"Name"}).finish(name, false);
           }
           if (is_change(task)) {
             task.Annotations =

@@ -14,7 +14,7 @@ JSON_TYPE(FieldDiff,
   (std::string, New),
   (Omittable<Strings>, Annotations));
 
-// Of a job, which has an ID and no name, or of a group, a task or any block in them.
+// The diff of a job, which has an ID and no name, or of a group, a task or any block in them.
 JSON_TYPE(Diff,
   (Change, Type),
   (Omittable<std::string>, ID),

@@ -26,7 +26,7 @@ struct JobFile {
 };
 
 Result<JobFile> read_hcl_job(std::string name, std::string_view text, const JobInputs& inputs);
-// The same for a file whose one block is of another type.
+// Like read_hcl_job(), for a file whose one block is of type `type` instead of `job`.
 Result<JobFile> read_hcl_block(std::string name, std::string_view text, const JobInputs& inputs,
                                const Field& type);
 // Takes the API's form, with or without its `{"Job": ...}` wrapper.

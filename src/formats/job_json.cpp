@@ -56,7 +56,8 @@ void name_services(std::vector<model::Service>& services, const Strings& owners)
     const Strings references{"${JOB}", "${TASKGROUP}", "${TASK}"};
     for (std::size_t i = 0; i < owners.size(); ++i)
       service.name = replace_all(service.name, references[i], owners[i]);
-    service.name = abbreviate(std::move(service.name), 1024);  // Far too long to be valid, even so.
+    // The cut name is still too long to be valid.
+    service.name = abbreviate(std::move(service.name), 1024);
     for (model::Check& check : service.checks) {
       if (check.name.empty()) check.name = fmt::format("service: {} check", quote(service.name));
       check.type = ascii_lower(check.type);
@@ -103,7 +104,7 @@ void normalize_spellings(Json& job, const model::Place& place) {
                          place.at(model::labelled_step("group", text_at(group, "Name"))));
 }
 
-// Keys that the schema has and the model lacks, which would be dropped without a word.
+// Refuses keys that the schema has and the model lacks, which would otherwise be dropped silently.
 void refuse_misplaced(const Json& job, const model::Place& place) {
   place.require(is_empty(at(job, "Tasks")), "", "Tasks belong in TaskGroups");
   for (const Json& group : items_at(job, "TaskGroups")) {

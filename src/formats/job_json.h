@@ -12,7 +12,7 @@ tl::expected<model::Job, model::Problems> accept_job(const Json& json);
 
 // Writes the job's fields, under Nomad's names, into an object that is open.
 void write_job_fields(JsonWriter& out, const model::Job& job);
-// It checks only their types: see accept_job().
+// Checks only the types of the fields. accept_job() does the full validation.
 Status read_job_fields(const Json& json, model::Job& job);
 Json to_json(const model::Job& job);
 

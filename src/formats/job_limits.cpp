@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::size_t kMostBlocksInList = model::kMaxGroups;
 constexpr std::size_t kMostBlocks = 50'000;
-// Of a text that is copied into the blocks within. The real limits are lower, and checked later.
+// The size limit of a string that nested blocks inherit. The real limits are lower, and are checked
+// later.
 constexpr std::size_t kLongestInherited = 1024;
 
 bool is_inherited(std::string_view key) {

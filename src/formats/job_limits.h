@@ -5,8 +5,8 @@
 
 namespace drover::formats {
 
-// contained: whether a job's JSON is small enough for its defaults to be filled in, which makes a
-// few bytes into kilobytes. If not, a problem is noted.
+// contained: whether a job's JSON is small enough to fill in its defaults, which can expand a few
+// bytes to kilobytes. If not, a problem is reported to `place`.
 bool fits_limits(const Json& job, const model::Place& place);
 
 }  // namespace drover::formats

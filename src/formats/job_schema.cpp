@@ -35,7 +35,8 @@ void expand_constraint(JsonObject& rule) {
 
 Field shorthand(const char* name) { return text(name).as(name); }
 
-// Nomad reads these and then drops them, so the rule that it applies is not the one written.
+// Refuses a shorthand that Nomad parses and then drops, so that it applies a different rule from
+// the one written.
 Field lost_shorthand(const char* name) {
   return text(name).refused(fmt::format("write operator = \"{}\" instead", name));
 }

@@ -7,7 +7,7 @@ namespace drover::formats {
 // All of Nomad 1.11's job language, whether or not Drover can run it.
 const Field& job_block();
 
-// Its parts, which several files share.
+// The parts of the job schema that several files share.
 Field task_blocks();
 Field service_blocks();
 Field constraint_blocks();

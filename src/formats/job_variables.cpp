@@ -11,7 +11,7 @@ namespace {
 using hcl::Diagnostic;
 using hcl::Value;
 
-// As declared, or else the kind of the default if that is a primitive.
+// The variable's declared type, or else the type of its default if that is a primitive.
 hcl::Type declared_type(const hcl::Body* body, const std::optional<Value>& fallback) {
   const hcl::Expression* type = body == nullptr ? nullptr : body->find("type");
   if (type != nullptr) return hcl::read_type(*type);

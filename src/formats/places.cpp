@@ -10,7 +10,8 @@ Strings written_part(Strings path, const Places& places) {
 
 const hcl::Range* locate(const Strings& wanted, const Places& places) {
   Strings path = written_part(wanted, places);
-  // What a group inherits, and a task written directly in the job, lie one level higher.
+  // A block that a group inherits, or a task written directly in the job, is one level higher in
+  // the file.
   if (path.size() < wanted.size()) {
     Strings higher = written_part({wanted.begin() + 1, wanted.end()}, places);
     if (!higher.empty() && higher.size() >= path.size()) path = std::move(higher);

@@ -9,7 +9,7 @@
 
 namespace drover::formats {
 
-// Docker's own, less net_raw, as in Nomad.
+// Docker's default capabilities without net_raw, as in Nomad.
 Strings default_capabilities();
 
 struct RawExecPlugin {
@@ -54,8 +54,8 @@ struct DockerPlugin {
   std::string endpoint;
   Auth auth;
   bool allow_privileged = false;
-  Strings allow_devices;              // Disks and memory, by their paths.
-  std::optional<Strings> allow_caps;  // By default, those that a task has unasked.
+  Strings allow_devices;  // The paths of the disk and memory devices that tasks may use.
+  std::optional<Strings> allow_caps;  // If unset, only the default capabilities are allowed.
   Strings allow_runtimes{"runc", "nvidia"};
   Volumes volumes;
   Logging logging;

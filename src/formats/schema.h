@@ -47,11 +47,12 @@ struct Field {
   bool is_argument_too = false;
   void (*rewrite)(JsonObject&) = nullptr;  // Turns HCL's shorthands into their JSON.
 
-  // The rest is only for a job's keys. formats/job_changes.h reads it.
-  bool is_in_place = false;    // If not, a change to it replaces the allocation.
-  std::string if_empty{};      // The text that an empty one stands for.
-  std::string_view feature{};  // A node that lacks this would run the job without the key.
-  Schema internal_fields{};    // Of the block's members that only Drover itself sets.
+  // The members below apply only to a job's keys. formats/job_changes.h reads them.
+  bool is_in_place = false;  // If false, a change to the key replaces the allocation.
+  std::string if_empty{};    // The text that an empty value stands for.
+  // The node feature that the key needs. A node without it would ignore the key.
+  std::string_view feature{};
+  Schema internal_fields{};  // The schema of the block's members that only Drover itself sets.
 
   [[nodiscard]] bool is_block() const { return shape >= Shape::kTextMap; }
 

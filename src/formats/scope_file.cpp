@@ -18,7 +18,7 @@ Result<Json> read_file(std::string name, std::string_view text, const Schema& sc
 
 }  // namespace
 
-// What is read as `anything` is the server's to refuse.
+// Keys read with anything() are passed on unchecked, for the server to refuse.
 Result<Json> read_namespace_file(std::string name, std::string_view content) {
   return read_file(
       std::move(name), content,

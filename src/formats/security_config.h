@@ -1,7 +1,7 @@
 #pragma once
 
-// The blocks of an agent's configuration that make it fit for a network. Members are named as their
-// keys are.
+// The blocks of an agent's configuration that secure it for use on a network. Members have the
+// names of their keys.
 
 #include "base/describe.h"
 #include "base/text.h"
@@ -49,7 +49,7 @@ struct AuditConfig {
 DESCRIBE(AuditConfig, enabled, sink)
 
 struct LimitsConfig {                 // 0 is no limit.
-  std::optional<int> http_max_conns;  // By default, by the limit on open files.
+  std::optional<int> http_max_conns;  // The default is derived from the limit on open files.
   int http_max_conns_per_client = 12'000;
   int rpc_max_conns_per_client = 0;
   Duration https_handshake_timeout = 5s;

@@ -14,7 +14,7 @@ struct SetFile {
 Result<SetFile> read_sets(std::string name, std::string_view text, const SetContext& context);
 
 bool is_hcl_set(std::string_view name, std::string_view text);
-// The manifest that a `jobset` block stands for, once it has been found sound.
+// Validates a `jobset` block, and returns the manifest that it stands for.
 Result<Json> read_hcl_set(std::string name, std::string_view text, const JobInputs& inputs,
                           const SetContext& context);
 

@@ -89,7 +89,7 @@ Field restart_block() {
       .as("RestartPolicy");
 }
 
-// The shim takes its log limits at the start, so a change to them needs a new one.
+// The shim reads its log limits only at the start, so changing them replaces the allocation.
 Field logs_block() {
   return block("logs", {whole("max_files").or_else(10),
                         whole("max_file_size").as("MaxFileSizeMB").or_else(10), flag("disabled"),

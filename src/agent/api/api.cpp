@@ -10,9 +10,9 @@
 namespace drover::api {
 namespace {
 
-// There may be no ACLs, so a browser must never be usable as a way in. A page on another origin
-// gives itself away by Origin or Sec-Fetch-Site. One that has pointed its own name at this machine
-// (DNS rebinding) does so by Host, and has neither a token nor a certificate for that name.
+// ACLs may be off, so a browser must never be usable as a way in. Origin or Sec-Fetch-Site reveals
+// a page from another origin. Host reveals a page that has pointed its own name at this machine
+// (DNS rebinding), and such a page has neither a token nor a certificate for that name.
 Status check_origin(const net::Request& request, const Agent& agent) {
   const Identity& identity = agent.identity;
   const std::string* host = lookup(request.headers, "host");
@@ -62,7 +62,7 @@ struct Match {
 
 Match find_route(const net::Request& request) {
   Match found;
-  // Nomad's tags of versions, which would be taken for a job whose name has slashes.
+  // Nomad's route for version tags must not be mistaken for a job whose name has slashes.
   if (const auto job = match_pattern("/v1/job/*/tag", request.url.path);
       job && job->find("/versions/") != std::string::npos)
     return found;
@@ -91,7 +91,7 @@ const Routes& all_routes() {
           overview_routes,  map_routes,        metrics_routes, page_routes}) {
       std::ranges::copy(part(), std::back_inserter(all));
     }
-    // The most specific first.
+    // The most specific pattern is tried first.
     std::ranges::sort(all, std::greater(), [](const Route& route) {
       return std::pair(route.pattern.find('*'), route.pattern.size());
     });
@@ -108,7 +108,7 @@ void serve(Agent& agent, Sender sender, net::Request request,
     std::erase_if(request.headers,
                   [](const auto& header) { return header.first.starts_with(kInternalHeaders); });
   Match found = find_route(request);
-  // The web page is the same for all and tells nothing, so a link from anywhere may lead to it.
+  // The web page is static and reveals nothing, so a link from any origin may lead to it.
   const bool is_page = found.route != nullptr && !found.route->pattern.starts_with("/v1/");
   const Status is_safe = is_from_user && !is_page ? check_origin(request, agent) : Status();
   if (found.route == nullptr) {
@@ -135,7 +135,7 @@ void serve(Agent& agent, Sender sender, net::Request request,
   }
 }
 
-// Only a server takes a snapshot whole, and only from someone who may restore it.
+// Only a server accepts a body as large as a snapshot, and only from a caller who may restore one.
 std::size_t largest_body(const Agent& agent, const net::Request& request) {
   if (request.url.path != "/v1/operator/snapshot" || agent.server == nullptr)
     return net::kMaxBodySize;

@@ -16,11 +16,11 @@ struct Identity {
   bool speaks_https = false;
 };
 
-// All that a route may use. At least one of the server and the client is there.
+// Everything that a route may use. At least one of `server` and `client` is set.
 struct Agent {
   net::Loop& loop;
   net::Worker& worker;                 // For slow work that needs no state.
-  net::BlockingTasks& blocking_tasks;  // For what waits on a task or an engine.
+  net::BlockingTasks& blocking_tasks;  // Runs calls that wait on a task or a container engine.
   server::Server* server = nullptr;
   client::Client* client = nullptr;
   Identity identity{};
@@ -30,11 +30,11 @@ struct Agent {
   std::size_t most_queued_writes = 0;  // 0 for no limit.
   bool serves_page = true;
   RequestQueue queue{loop};
-  // For work on copies of the state, each of which takes as much memory as the state's indexes.
+  // Runs work on copies of the state. Each copy takes as much memory as the state's indexes.
   net::Worker forecaster{loop, 2, net::Worker::AtEnd::kDropWaiting};
   std::shared_ptr<void> write_ticket = std::make_shared<bool>();  // Each waiting write has a copy.
 
-  // By its own configuration, or by the servers'.
+  // Whether ACLs are enabled, in this agent's own configuration or in the servers'.
   [[nodiscard]] bool has_acls() const;
 };
 
@@ -42,17 +42,17 @@ struct Sender {
   enum class Kind : std::uint8_t {
     kUser,
     kAgent,   // A node or a follower, which asks the leader.
-    kLeader,  // It has checked the request, which goes no further.
+    kLeader,  // The leader, which has already checked the request. It is not forwarded again.
   };
   Kind kind = Kind::kUser;
-  std::string address{};  // Of a user.
-  Uuid node{};            // If the agent is one.
+  std::string address{};  // Set if the sender is a user.
+  Uuid node{};            // Set if the sender is a node.
 };
 
 // Answers the request, or passes it towards the agent that can.
 void serve(Agent& agent, Sender sender, net::Request request,
            std::shared_ptr<net::Exchange> exchange);
-// How large a body may follow this header.
+// The largest body, in bytes, that a request with this header may have.
 std::size_t largest_body(const Agent& agent, const net::Request& request);
 
 }  // namespace drover::api

@@ -30,7 +30,8 @@ void Call::audit(std::optional<int> status, const std::function<void(const Statu
     then({});
     return;
   }
-  // It may have been refused before its token was looked at, or for that having expired.
+  // Look the token up again: the request may have been refused before authentication, or because
+  // the token has expired.
   cluster::Ref<cluster::Token> shown = token();
   if (shown == nullptr && agent_.server != nullptr && server().readable())
     shown = state().token_with_digest(digest("SHA256", secret_in(request_)));

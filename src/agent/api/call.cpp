@@ -122,7 +122,7 @@ void Call::reply(std::string json, int status) {
 void Call::refuse(const Error& error) {
   net::Response refusal = response(error.message, "text/plain; charset=utf-8");
   refusal.status = status_for(error.code);
-  // Another server may be about to lead.
+  // Another server may be about to lead, so tell the client to retry.
   if (refusal.status == 503 && !route_.changes() && agent_.server != nullptr &&
       server().ensemble() != nullptr && !server().health())
     refusal.headers["Retry-After"] = "1";
@@ -160,7 +160,7 @@ void Call::vet(net::Relay& leader, net::Callback then) {
   net::Request question{request_.method, request_.target, {}, request_.headers};
   question.headers[kVettingHeader] = "1";
   mark_for_leader(question);
-  is_audited_ = true;  // By the leader.
+  is_audited_ = true;  // The leader writes the audit line.
   leader.ask(std::move(question), net::on_answer([self = shared_from_this(),
                                                   then = std::move(then)](net::Response answer) {
                if (answer.status != 204) {
@@ -191,7 +191,7 @@ void Call::reply_durably(Result<std::string> json, int status) {
       self->refuse(json.error());
     }
   };
-  // All of a follower's copy is stored.
+  // A follower's copy holds only committed state, so there is nothing to wait for.
   if (server().follows()) {
     release(true);
   } else {

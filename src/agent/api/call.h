@@ -21,13 +21,14 @@ class Call : public std::enable_shared_from_this<Call> {
   [[nodiscard]] const Route& route() const { return route_; }
   [[nodiscard]] const Sender& sender() const { return sender_; }
   [[nodiscard]] const net::Request& request() const { return request_; }
-  // These are only for routes whose target is a server. After any wait, check health() first.
+  // server(), health() and state() are only for routes whose target is a server. After any wait,
+  // check health() first.
   [[nodiscard]] server::Server& server() const { return *agent_.server; }
   [[nodiscard]] Status health() const;
   [[nodiscard]] const cluster::State& state() const { return server().state(); }
-  // The leader's.
+  // Requires: this server is the leader.
   [[nodiscard]] cluster::Cluster& cluster() const { return server().host().cluster(); }
-  // Whether a follower may answer it.
+  // Whether a follower may answer the request from its copy of the state.
   [[nodiscard]] bool takes_stale() const;
   [[nodiscard]] net::Exchange& exchange() const { return *exchange_; }
 
@@ -38,16 +39,18 @@ class Call : public std::enable_shared_from_this<Call> {
   [[nodiscard]] std::string namespace_name() const { return parameter("namespace", "default"); }
 
   [[nodiscard]] std::string parameter(std::string_view name, std::string_view fallback = "") const;
-  [[nodiscard]] Strings parameters(std::string_view name) const;  // Of one that repeats.
+  // Returns every value of a parameter that may be repeated.
+  [[nodiscard]] Strings parameters(std::string_view name) const;
   [[nodiscard]] Result<bool> flag(std::string_view name, bool fallback = false) const;
   [[nodiscard]] Result<std::int64_t> number(std::string_view name, std::int64_t fallback = 0) const;
-  // Up to a small limit. A job file is read from text(), on another thread.
+  // Parses the body as JSON, up to a small size limit. A job may be larger, so it is parsed from
+  // text() on another thread.
   [[nodiscard]] Result<Json> body() const;
   [[nodiscard]] const std::string& text() const { return request_.body; }
   [[nodiscard]] std::string header(std::string_view lower_case_name) const;
 
   // guard.cpp
-  // Whether the caller may use the route now. It settles what access() gives.
+  // Checks that the caller may use the route now, and sets what access() returns.
   Status authorize();
   [[nodiscard]] const model::Access& access() const { return credential_.access; }
   [[nodiscard]] const cluster::Ref<cluster::Token>& token() const { return credential_.token; }
@@ -58,37 +61,39 @@ class Call : public std::enable_shared_from_this<Call> {
   // Whether a list should show what is in that namespace.
   [[nodiscard]] bool lists(std::string_view namespace_name,
                            std::string_view capability = "read-job") const;
-  // For an answer that lasts or waits: it is cut off soon after the caller loses the right to it.
+  // Cuts off a stream or a blocking query soon after the caller loses the right to it.
   void watch_rights();
-  // Whether a node asks in its own name.
+  // Whether a node sent the request for itself, and not on behalf of a user.
   [[nodiscard]] bool is_nodes_own() const;
-  // Writes its line, once. `status` is absent for what a node is yet to carry out. `then` runs once
-  // the line is as safe as the log promises, or with the error if it cannot be made so.
+  // Writes the request's audit line, once. `status` is absent if a node has yet to carry the
+  // request out. `then` runs once the line is as durable as the log promises, or with the error if
+  // it cannot be made so.
   void audit(std::optional<int> status, const std::function<void(const Status&)>& then);
-  // For that line: what was changed, where the path does not say.
+  // Names a changed object in the audit line, for routes whose path does not name it.
   void note_object(std::string name) { objects_.push_back(std::move(name)); }
 
   void set_header(const std::string& name, std::string value) { headers_[name] = std::move(value); }
   [[nodiscard]] net::Response response(std::string body,
                                        std::string content_type = "application/json") const;
 
-  // For what does not depend on the server's state.
+  // Replies at once. Use it only for answers that do not depend on the server's state.
   void reply(std::string json, int status = 200);
   void refuse(const Error& error);
   void send(net::Response response);
   void forward_to_leader(net::Relay& relay);
   void forward_to_node(net::Relay& relay);
-  // Has the leader authorize it, with no more than that. `then` runs if it may go on.
+  // Asks the leader to authorize the request without carrying it out. `then` runs if it is allowed.
   void vet(net::Relay& leader, net::Callback then);
   [[nodiscard]] bool is_for_vetting() const;
-  // Fails if too many are waiting to be stored.
+  // Counts the request as a queued write. Returns false if too many are waiting to be stored.
   bool queue_write();
-  // For what depends on the server's state: held until that is durable.
+  // Holds the reply until the server's state is durable. Use it for answers that depend on that
+  // state.
   void reply_durably(Result<std::string> json, int status = 200);
-  // The same after a wait, during which the server may have lost its state.
+  // Like reply_durably(), for use after a wait, during which the server may have lost its state.
   void reply_if_healthy(Result<std::string> json);
-  // The same for an answer that is slow to work out. That runs on another thread, so it may use
-  // records, which never change, and neither the state nor this call.
+  // Like reply_if_healthy(), for an answer that is slow to compute. `work` runs on another thread,
+  // so it may use records, which are immutable, but neither the state nor this call.
   void reply_apart(std::function<Result<std::string>()> work);
   // Renders once `index_of()` has passed the request's `index`, or its `wait` is over. Both
   // functions may run later, and must not keep the call alive.
@@ -96,7 +101,8 @@ class Call : public std::enable_shared_from_this<Call> {
   Status query(cluster::Topic topic, Render render);
 
   // queries.cpp
-  // For a Render that has written only the beginning of a list. It is called again for the rest.
+  // Where a list continues. A Render that has written only part of a list passes this to
+  // leave_for_later(), and is called again for the rest.
   struct Rest {
     std::string token;
     std::int64_t count = 0;  // 0 for all.
@@ -106,7 +112,7 @@ class Call : public std::enable_shared_from_this<Call> {
   [[nodiscard]] const std::string* end_of_page() const {
     return lookup(headers_, "X-Nomad-NextToken");
   }
-  // For a Render whose answer is slow to write, in place of writing it. See reply_apart().
+  // A Render whose answer is slow to write calls this instead of writing it. See reply_apart().
   void render_apart(std::function<Result<std::string>()> work) { slow_render_ = std::move(work); }
 
  private:
@@ -134,7 +140,7 @@ class Call : public std::enable_shared_from_this<Call> {
   std::shared_ptr<void> write_ticket_;
 };
 
-// Headers that agents add for each other. A user's are dropped.
+// The prefix of headers that agents add for each other. They are dropped from a user's request.
 constexpr std::string_view kInternalHeaders = "x-drover-";
 constexpr const char* kUsersAddressHeader = "x-drover-for";
 constexpr const char* kVettingHeader = "x-drover-vet";
@@ -142,7 +148,8 @@ constexpr const char* kGuardedHeader = "x-drover-guarded";  // The agent relies 
 
 // The value of kVettingHeader for a request that was allowed before, and is not audited again.
 constexpr const char* kVettingAgain = "again";
-// On the leader's consent: the namespaces of the asking node's work that the caller may read.
+// Sent by the leader when it allows a request. It lists those namespaces of the asking node's work
+// that the caller may read.
 constexpr const char* kReadableHeader = "x-drover-readable";
 
 // A request's body, which must be an object.

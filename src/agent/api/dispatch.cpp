@@ -1,5 +1,5 @@
-// The leader decides who may do what. Another agent forwards a request to it; or, if it has the
-// answer itself, first asks whether it may give that.
+// The leader decides who may do what. Another agent forwards a request to the leader or, if it can
+// answer the request itself, first asks the leader to authorize it.
 
 #include "agent/api/dispatch.h"
 
@@ -20,7 +20,7 @@ Status check_region(const Call& call) {
 
 bool leads(const Agent& agent) { return agent.server != nullptr && agent.server->health(); }
 
-// The node that must answer; none if it takes the state to say, and that is not to be used.
+// The node that must answer. Empty if only the state can tell, and `uses_state` is false.
 Result<Uuid> node_asked_for(const Call& call, bool uses_state) {
   const Agent& agent = call.agent();
   if (call.route().target == Target::kAllocsNode) {
@@ -53,7 +53,7 @@ void settle(Call& call, const Status& status) {
   }
 }
 
-// A node knows no policies, so it is told whose work it may show.
+// A node knows no policies, so the leader tells it which namespaces the caller may read.
 void consent(Call& call) {
   std::set<std::string> names;
   const cluster::Sites& sites = call.state().sites();
@@ -66,7 +66,7 @@ void consent(Call& call) {
   call.reply_durably("", 204);
 }
 
-// Null if the node is this agent's own.
+// The relay to the node that must answer, or null if that is this agent's own node.
 Result<net::Relay*> relay_for(const Call& call) {
   const Uuid node = TRY(node_asked_for(call, true));
   if (is_own(call.agent(), node)) return nullptr;
@@ -81,14 +81,14 @@ Status pass_to_node(Call& call) {
   return {};
 }
 
-// Requires: it is authorized.
+// Requires: the call is authorized.
 Status carry_out(Call& call) {
   const Agent& agent = call.agent();
   const Route& route = call.route();
   if (route.changes() && agent.audit != nullptr) TRY(agent.audit->check());
   if (route.changes() && route.is_for_a_node()) {
     if (!call.is_for_vetting()) TRY(relay_for(call));
-    // The answer will not pass this way again, so the line is on disk before the node acts.
+    // The node's answer is not audited, so the audit line must be on disk before the node acts.
     call.audit(std::nullopt,
                [self = call.shared_from_this(), led = leads(agent)](const Status& logged) {
                  Status status = logged.and_then([&] { return led ? self->health() : Status(); });
@@ -153,7 +153,8 @@ Status proceed(const std::shared_ptr<Call>& call, Duration give_up_at) {
   }
   const bool is_local = TRY(answers_itself(*call));
   const Result<net::Relay*> leader = way_to_leader(agent);
-  // A follower's copy may be old, which will do for reading, but not for getting at a task.
+  // A follower's copy may be stale, which is good enough to authorize a read, but not access to a
+  // task.
   const bool can_judge =
       !agent.has_acls() || route.need.kind == Permission::Kind::kNothing ||
       (agent.server != nullptr && agent.server->readable() && !route.is_for_a_node());

@@ -4,10 +4,10 @@
 
 namespace drover::api {
 
-// In its turn, has the call authorized, and answered by the agent that can.
+// Queues the call, then has it authorized and answered by the agent that can answer it.
 void dispatch(const std::shared_ptr<Call>& call);
 
-// For an agent that does not lead.
+// The relay over which an agent that is not the leader forwards requests towards it.
 Result<net::Relay*> way_to_leader(const Agent& agent);
 
 }  // namespace drover::api

@@ -14,7 +14,8 @@ namespace {
 constexpr std::size_t kLongest = 8192;
 constexpr int kDeepest = 64;
 
-// contained: for one record, and for compiling, in steps of about 10 ns.
+// contained: limits the cost of compiling a filter, and of applying it to one record, in steps of
+// about 10 ns.
 constexpr std::size_t kMostCost = 5'000'000;
 
 using Test = std::function<bool(const Json&)>;
@@ -28,7 +29,7 @@ Result<Strings> tokenize(std::string_view text) {
   return tokens;
 }
 
-// Empty once the limit has been passed.
+// The value as text, or an empty string once `cost` has passed its limit.
 std::string text_within(const Json& value, std::size_t& cost) {
   std::string text = cost > kMostCost ? "" : to_display_text(value);
   cost += 10 + (text.size() / (value.is_string() ? 16 : 1));

@@ -44,7 +44,7 @@ Status check(const Call& call, const Permission& need) {
   if (need.kind == Kind::kSomewhere) return {};
   if (const model::Serial job = job_of_record(call, need.kind); job != 0)
     return require(call.may(need.capability, call.state().job(job)->key.namespace_));
-  // A node may still have the files of one whose namespace is no longer known.
+  // A node may still have the files of a collected allocation, whose namespace is no longer known.
   if (call.route().is_for_a_node())
     return not_found("Unknown allocation {}", quote(call.subject()));
   return {};
@@ -62,7 +62,7 @@ bool Agent::has_acls() const {
 std::string secret_in(const net::Request& request) {
   constexpr std::string_view kScheme = "bearer ";
   if (const std::string* token = lookup(request.headers, "x-nomad-token")) return *token;
-  // The only header that a browser lets a page put on a WebSocket.
+  // Sec-WebSocket-Protocol is the only header that a browser lets a page set on a WebSocket.
   if (const std::string* offers = lookup(request.headers, "sec-websocket-protocol")) {
     constexpr std::string_view kMark = "bearer.";
     for (const std::string& offer : split(*offers, ",")) {
@@ -137,7 +137,8 @@ bool has_host_path(const model::Job& job) {
 Status confine_host_paths(const Call& call, model::Job& job, bool is_trial) {
   if (call.access().is_management() || !has_host_path(job)) return {};
   const cluster::Sites& sites = call.state().sites();
-  std::map<std::size_t, const model::HostVolumes*> offers;  // Nodes of one breed have the same.
+  // Nodes of one feasibility class offer the same volumes.
+  std::map<std::size_t, const model::HostVolumes*> offers;
   for (cluster::Row row = 0; row < sites.size(); ++row)
     offers[sites[row].feasibility_class] = &sites[row].node().host_volumes;
   for (model::Group& group : job.task_groups.edit()) {

@@ -31,7 +31,8 @@ Result<JobRequest> read_request(const std::string& text) {
   return request;
 }
 
-// A detour costs more than reading the usual job does. JSON can spell a word with escapes.
+// Handing a typical job to another thread costs more than parsing it. A regexp can be slow, and
+// JSON can spell the word "regexp" with escapes.
 bool is_quick_to_read(const std::string& text) {
   constexpr std::size_t kLargest = 16U << 10U;
   return text.size() <= kLargest && !contains(text, "regexp") && !contains(text, "\\u007") &&

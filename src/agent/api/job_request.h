@@ -12,8 +12,8 @@ struct JobRequest {
   Json options;  // The body's other keys.
 };
 
-// Reads it, on another thread if that may be slow, and then calls `handler` if the caller may
-// still use the route, and may in the job's namespace.
+// Parses the request's job, on another thread if that may be slow. Then calls `handler`, if the
+// caller still has the route's permission, and has it in the job's namespace.
 Status read_job_request(Call& call, Status (*handler)(Call&, JobRequest&));
 
 template <Status (*Handler)(Call&, JobRequest&)>
@@ -21,9 +21,9 @@ Status with_job(Call& call) {
   return read_job_request(call, Handler);
 }
 
-// Takes the job out, unless it has a problem of its own or with the cluster's state.
+// Moves the job out of `request`. Fails if it is invalid, in itself or given the cluster's state.
 Result<model::Job> valid_job_in(const Call& call, JobRequest& request);
-// Null if there is none.
+// The stored spec of the job, or null if there is no such job.
 const model::Job* stored_spec(const Call& call, const model::JobKey& key);
 std::string warnings_about(const Call& call, const model::Job& job);
 

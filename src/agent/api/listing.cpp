@@ -73,7 +73,7 @@ Strings namespaces_asked_for(const Call& call) {
   return names;
 }
 
-// A namespace's name has no dot.
+// The token is unambiguous, because a namespace's name has no dot.
 std::string token_of(const model::JobKey& key) { return key.namespace_ + "." + key.id; }
 
 void scan_jobs_asked_for(const Call& call, const std::string& prefix, std::string_view capability,

@@ -6,7 +6,7 @@
 
 namespace drover::api {
 
-// What follows is for evaluations, allocations and deployments.
+// The helpers below work on evaluations, allocations and deployments.
 
 inline model::Serial job_of(const cluster::Alloc& alloc) { return alloc.slot.job; }
 model::Serial job_of(const auto& record) { return record.job; }
@@ -14,7 +14,7 @@ model::Serial job_of(const auto& record) { return record.job; }
 // Where to begin a scan of the ids that begin with `prefix`; empty if none can.
 std::optional<Uuid> first_id(const std::string& prefix, cluster::Direction direction = {});
 
-// Visits those whose ids begin with `prefix`, in id order.
+// Visits the records whose ids begin with `prefix`, in id order.
 template <class T>
 void scan_prefix(const cluster::State& state, const std::string& prefix,
                  const cluster::Visitor<T>& visit, cluster::Direction direction = {},
@@ -30,7 +30,8 @@ void scan_prefix(const cluster::State& state, const std::string& prefix,
       direction);
 }
 
-// The first `most` of those, in any namespace that the caller may read.
+// The first `most` records whose ids begin with `prefix`, in any namespace that the caller may
+// read.
 template <class T>
 cluster::Refs<T> readable_with_prefix(const Call& call, const std::string& prefix,
                                       std::size_t most) {
@@ -46,15 +47,16 @@ cluster::Refs<T> readable_with_prefix(const Call& call, const std::string& prefi
 // The serial at which a page that is ordered by age begins.
 Result<model::Serial> first_serial(const Call& call);
 
-// A page of those that `keep` accepts, in the namespaces that are asked for. Oldest first, unless a
-// prefix is given: then by id.
+// Writes a page of the records that `keep` accepts, from the requested namespaces. They are ordered
+// oldest first, or by id if the request has a prefix.
 template <class T>
 Status write_all(Call& call, JsonWriter& out, auto keep, auto write) {
   const cluster::State& state = call.state();
   const std::string prefix = call.parameter("prefix");
   const model::Serial first = prefix.empty() ? TRY(first_serial(call)) : 0;
   return Page::write(call, out, [&](Page& page) {
-    std::pair<model::Serial, bool> listed{};  // Neighbours are mostly of one job.
+    // Caches the last job's check, since neighbouring records mostly share a job.
+    std::pair<model::Serial, bool> listed{};
     const auto offer = [&](const cluster::Ref<T>& record) {
       if (const model::Serial job = job_of(*record); job != listed.first)
         listed = {job, call.lists(state.job(job)->key.namespace_)};
@@ -70,7 +72,7 @@ Status write_all(Call& call, JsonWriter& out, auto keep, auto write) {
   });
 }
 
-// A page of these, oldest first.
+// Writes a page of `records`, oldest first.
 template <class T>
 Status write_some(Call& call, JsonWriter& out, const cluster::Refs<T>& records, auto write) {
   const model::Serial first = TRY(first_serial(call));
@@ -90,7 +92,7 @@ Status write_some(Call& call, JsonWriter& out, const cluster::Refs<T>& records, 
   });
 }
 
-// Whether it has one of the client statuses that `status` lists, if that is given.
+// Whether an allocation has one of the client statuses in the `status` parameter, if that is given.
 using AllocTest = std::function<bool(const cluster::Alloc&)>;
 Result<AllocTest> has_asked_status(const Call& call);
 
@@ -111,15 +113,15 @@ Status about_record(Call& call, cluster::Topic topic, cluster::Ref<T> (Tables::*
       });
 }
 
-// In id order.
+// The nodes whose ids begin with `prefix`, in id order.
 cluster::Refs<cluster::NodeRecord> nodes_with_prefix(const cluster::State& state,
                                                      const std::string& prefix);
-// Each by name, id or unique prefix.
+// Resolves each of `names`, which may be a node's name, its id or a unique prefix of its id.
 Result<std::vector<Uuid>> find_nodes(const cluster::State& state, const Strings& names);
-// The one that is asked for, or all for "*".
+// The namespace that the request names, or all namespaces for "*".
 Strings namespaces_asked_for(const Call& call);
-// Visits the jobs of those namespaces, where the caller has the capability, in the order of their
-// names.
+// Visits the jobs of the requested namespaces in which the caller has the capability, in name
+// order.
 void scan_jobs_asked_for(const Call& call, const std::string& prefix, std::string_view capability,
                          const cluster::Visitor<cluster::JobRecord>& visit,
                          const Page* page = nullptr);

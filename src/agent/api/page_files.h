@@ -10,7 +10,7 @@ struct PageFile {
   std::string_view bytes;
 };
 
-// What ui/ builds into. The definition is generated.
+// The files of the web UI, built from ui/. The definition is generated.
 std::span<const PageFile> page_files();
 
 }  // namespace drover::api

@@ -42,7 +42,7 @@ bool Page::set_aside(const Entry& entry) {
 }
 
 bool Page::offer(const Entry& entry) {
-  // Records that have come since the first piece do not move the end of the page.
+  // Records added since the first piece was sent do not move the end of the page.
   if (const std::string* end = call_.is_in_pieces() ? call_.end_of_page() : nullptr;
       end != nullptr && *end == entry.token)
     return false;

@@ -7,13 +7,13 @@ namespace drover::api {
 
 // One record of a list.
 struct Entry {
-  std::string token;  // Where a page that begins with it begins.
+  std::string token;  // The `next_token` of a page that starts at this record.
   std::function<void(JsonWriter&)> write;
   std::function<void(JsonWriter&)> write_for_filter{};  // If filters see more than the list shows.
 };
 
-// The part of a list that `filter`, `per_page`, `next_token` and `reverse` ask for. It is shown the
-// records in order from its token on, so it costs the same however long the list is.
+// The part of a list that `filter`, `per_page`, `next_token` and `reverse` ask for. Records are
+// offered to it in order, starting at its token, so a page's cost does not grow with the list.
 class Page {
  public:
   // `scan` offers records until it is told that there is no room.
@@ -24,11 +24,12 @@ class Page {
   [[nodiscard]] cluster::Direction direction() const { return direction_; }
   [[nodiscard]] bool is_reversed() const { return direction_ == cluster::Direction::kBackwards; }
 
-  // Returns whether to go on.
+  // Offers the next record to the page. Returns whether the scan should continue.
   bool offer(const Entry& entry);
 
  private:
-  // A filter costs a record's whole JSON, and the server does nothing else meanwhile.
+  // Filtering renders a record's whole JSON on the loop, so a page ends after this many are
+  // filtered out.
   static constexpr std::int64_t kMostFilteredOut = 2000;
   // contained: a longer list is sent in pieces, with the thread given up in between.
   static constexpr Duration kLongestPiece = 20ms;
@@ -48,12 +49,12 @@ class Page {
   std::int64_t size_ = 0;  // 0 for all.
   std::int64_t written_ = 0;
   std::int64_t filtered_out_ = 0;
-  std::optional<Duration> began_;  // At the first record.
+  std::optional<Duration> began_;  // When the first record was offered.
   std::optional<Call::Rest> rest_;
   Status status_;
 };
 
-// For a short list, which is in the order of its tokens.
+// Writes a page of a short list. Requires: `entries` are sorted by token.
 Status write_page(Call& call, std::vector<Entry> entries, JsonWriter& out);
 
 }  // namespace drover::api

@@ -72,7 +72,8 @@ void Call::send_piece(const std::string& list, const Render& render) {
   }
 }
 
-// After an error the connection closes with no last chunk, which tells the reader.
+// After an error the connection closes without the final chunk, so the client sees that the list is
+// incomplete.
 void Call::render_next_piece(const Render& render) {
   const Rest rest = *std::exchange(rest_, std::nullopt);
   for (const auto& [name, value] :
@@ -98,7 +99,7 @@ Status Call::query(IndexOf index_of, Render render) {
     return {};
   }
   watch_rights();
-  // One change may wake thousands, so each takes its turn.
+  // One change may wake thousands of queries, so each goes back through the request queue.
   const auto wake = [this, index_of, render = std::move(render)] {
     agent_.queue.return_to(
         [self = shared_from_this(), index_of, render] { self->answer_query(index_of, render); });

@@ -6,23 +6,24 @@
 
 namespace drover::api {
 
-// Where requests wait for the loop's thread. They get it for a few milliseconds at a time, and in
-// between it reads every heartbeat that has come. So no number of them makes a node look dead.
+// Queues requests for the loop's thread. They run for a few milliseconds at a time, and the loop
+// reads pending heartbeats in between, so a flood of requests cannot make a node look dead.
 class RequestQueue {
  public:
   static constexpr Duration kLongestWait = 10s;
 
   explicit RequestQueue(net::Loop& loop) : loop_(loop) {}
 
-  // Whether the first in line has waited too long for more to be let in.
+  // Whether the oldest request has waited so long that new ones must be refused.
   [[nodiscard]] bool is_full() const;
   void enter(net::Callback work) { join(arrivals_, std::move(work)); }
-  // For a request that has had a turn: a query that wakes, or a list's next piece. These and new
-  // ones are served in turn, so that no number of readers holds up a short request.
+  // Queues a request that has run before: a blocking query that wakes, or a list's next piece.
+  // These alternate with new requests, so that many readers cannot hold up a short request.
   void return_to(net::Callback work) { join(returns_, std::move(work)); }
 
  private:
-  using Line = std::deque<std::pair<Duration, net::Callback>>;  // Each with the time that it came.
+  // Each entry has the time at which it was queued.
+  using Line = std::deque<std::pair<Duration, net::Callback>>;
 
   void join(Line& line, net::Callback work);
   void serve();
@@ -30,7 +31,7 @@ class RequestQueue {
   net::Loop& loop_;
   Line arrivals_;
   Line returns_;
-  bool was_arrival_ = false;  // Of the last that was served.
+  bool was_arrival_ = false;  // Whether the request served last came from `arrivals_`.
   bool is_serving_ = false;
 };
 

@@ -19,11 +19,11 @@ enum class Verb : std::uint8_t {
 // Which agent answers.
 enum class Target : std::uint8_t {
   kServer,  // The leader. With `stale`, any server answers a kRead from its copy of the state.
-  kLeader,  // It needs more than the stored state.
+  kLeader,  // The leader only, because the route needs more than the stored state.
   kAnyServer,
-  kAgent,       // The one that is asked.
+  kAgent,       // The agent that received the request.
   kAllocsNode,  // The node of the allocation that `*` matches.
-  kNamedNode,   // The one in `node_id` or the body's NodeID; by default, the agent's own.
+  kNamedNode,   // The node in `node_id` or the body's NodeID; by default, the agent's own.
 };
 
 // What a route asks of its caller, where there are ACLs. It has no default, so no route can be
@@ -31,7 +31,7 @@ enum class Target : std::uint8_t {
 class Permission {
  public:
   enum class Kind : std::uint8_t {
-    kNothing,  // Not even that a token which is shown be valid.
+    kNothing,  // Anyone may call, even with an invalid token.
     kSelf,     // The handler gives only what is the caller's own to see or do.
     kManagement,
     kAsked,      // The capability, for the request's `namespace`, or for what `*` matches.

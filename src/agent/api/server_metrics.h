@@ -5,7 +5,7 @@
 
 namespace drover::api {
 
-// What a server has counted and, if it leads, how the cluster stands.
+// Adds the server's own counters and, on the leader, the metrics of the cluster.
 void add_server_metrics(MetricSheet& sheet, const Call& call);
 
 }  // namespace drover::api

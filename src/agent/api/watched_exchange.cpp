@@ -10,7 +10,7 @@ namespace {
 class WatchedExchange final : public net::Exchange,
                               public std::enable_shared_from_this<WatchedExchange> {
  public:
-  // It calls back only if the right is known to be lost.
+  // A check calls `refuse` only if the caller is known to have lost the right.
   using Check = std::function<void(std::function<void(net::Response)> refuse)>;
 
   WatchedExchange(net::Loop& loop, std::shared_ptr<net::Exchange> inner, Check check)
@@ -65,7 +65,8 @@ class WatchedExchange final : public net::Exchange,
     if (on_hangup_) std::exchange(on_hangup_, nullptr)();
   }
 
-  // Once the answer has begun, the connection closes with no last chunk, which tells the reader.
+  // If the answer has begun, the connection closes without the final chunk, so the client sees that
+  // it was cut off.
   void cut_off(net::Response refusal) {
     *is_cut_off_ = true;
     const std::shared_ptr<net::Exchange> inner = std::exchange(inner_, nullptr);

@@ -51,7 +51,7 @@ Result<std::vector<FileInfo>> AllocFiles::list(std::string_view path) const {
   const os::Directory directory = TRY(os::Directory::open(os::link_to(handle.get())));
   std::vector<FileInfo> entries;
   for (const std::string& name : TRY(directory.list(""))) {
-    // One that has just been deleted is simply left out.
+    // A file that has just been deleted is left out.
     if (Result<FileInfo> info = describe(handle.get(), name, name))
       entries.push_back(*std::move(info));
   }

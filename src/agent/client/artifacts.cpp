@@ -20,7 +20,7 @@ model::Artifact filled_in(model::Artifact artifact, const node::Environment& env
 
 struct ProcessScope {
   os::Path stage;    // On the same file system as the destination, so that a rename delivers it.
-  os::Path receipt;  // Says that it has been delivered.
+  os::Path receipt;  // This file records that the artifact has been delivered.
 };
 
 // What is meant for secrets/ never touches the disk, and is fetched again after a reboot.
@@ -63,9 +63,10 @@ Status fetch_artifacts(const Start& start, const os::Path& program, const fetch:
 
     const std::string name = model::public_name(request.artifact.getter_source);
     start.progress.tell({"Downloading Artifacts", "Downloading " + name});
-    std::ignore = root.remove_tree(stage);  // A crash may have left one.
+    std::ignore = root.remove_tree(stage);  // A crash may have left a staging folder.
     const Status fetched = download(start, program, request, stage, destination);
-    // No stop waits for a deletion. The allocation's clean-up sees to it.
+    // A stop must not wait for a deletion, so after one the allocation's clean-up removes the
+    // folder.
     if (fetched || !start.progress.called_off.is_raised()) std::ignore = root.remove_tree(stage);
     if (!fetched)
       return fail(fetched.error().code, "failed to download artifact {}: {}", quote(name),

@@ -5,7 +5,7 @@
 
 namespace drover::client {
 
-// Fetches those of the task's artifacts that no earlier run has. Blocks.
+// Fetches the task's artifacts, except those that an earlier run has fetched. Blocks.
 Status fetch_artifacts(const Start& start, const os::Path& program, const fetch::Rules& rules);
 
 }  // namespace drover::client

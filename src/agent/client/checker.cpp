@@ -10,12 +10,13 @@ namespace {
 
 using enum node::CheckStatus;
 
-// Long enough for most programs to listen, so that few wait a whole interval to be healthy.
+// The first attempt waits long enough for most programs to listen, so that few need a whole
+// interval to become healthy.
 constexpr Duration kFirstTry = 250ms;
-// Waking up costs as much as a try, so those that are due close together are made at once.
+// Waking up costs as much as an attempt, so attempts that are due close together run together.
 constexpr Duration kGrid = 100ms;
 
-// What is already encoded stays as it is.
+// Percent-encodes a check's path, and leaves existing escapes as they are.
 std::string target_of(const std::string& path) {
   std::string target = path.starts_with('/') ? "" : "/";
   for (const char c : std::string_view(path).substr(0, path.find('#')))
@@ -23,7 +24,7 @@ std::string target_of(const std::string& path) {
   return target;
 }
 
-// The machine's authorities take long to read, so all checks share them.
+// The system's certificate authorities are slow to load, so all checks share them.
 Result<net::Tls> tls_for(const model::Check& check) {
   if (check.tls_skip_verify) {
     static const Result<net::Tls> kTrusting = net::Tls::load({.trusts_anyone = true});
@@ -62,7 +63,8 @@ Result<net::HttpClient::Ticket> try_over_network(
   for (const auto& [name, values] : check.header) {
     request.headers.erase(ascii_lower(name));
     for (std::string value : values) {
-      std::erase_if(value, [](char c) { return c == '\r' || c == '\n'; });  // From a `${...}`.
+      // Interpolation may add line breaks.
+      std::erase_if(value, [](char c) { return c == '\r' || c == '\n'; });
       options.more_headers.emplace_back(name, std::move(value));
     }
   }

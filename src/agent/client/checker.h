@@ -5,7 +5,7 @@
 
 namespace drover::client {
 
-// Tries checks at their intervals. A try that outlasts its interval puts off the next.
+// Runs health checks at their intervals. An attempt that outlasts its interval delays the next.
 class Checker {
  public:
   using Done = std::function<void(node::CheckResult)>;
@@ -15,7 +15,7 @@ class Checker {
   Checker(net::Loop& loop, RunScript run_script, Listener listener)
       : loop_(loop), run_script_(std::move(run_script)), listener_(std::move(listener)) {}
 
-  // A check that is under way keeps its rhythm.
+  // Applies an allocation's list of checks. A check that is already running keeps its schedule.
   void obey(const node::RunChecks& order);
 
  private:

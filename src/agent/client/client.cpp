@@ -33,7 +33,7 @@ Result<protocol::BootClock> clock_for_this_boot(const protocol::BootClock& store
   return protocol::BootClock{boot_id, os::wall_time().time_since_epoch() - os::time_since_boot()};
 }
 
-// A folder that holds data_dir has it masked. One that is inside it cannot.
+// A mount that contains data_dir has it masked, but a mount inside data_dir cannot be masked.
 Status check_privacy(const Client::Settings& settings) {
   Strings shown = keys_of(settings.drivers.chroot_env);
   for (const auto& [name, volume] : settings.host.runner.node.host_volumes)
@@ -98,7 +98,7 @@ Client::Client(net::Loop& loop, Settings settings, Uplink uplink,
       cleaner_(loop),
       drivers_(loop, settings.drivers, settings.host.runner.node.drivers,
                {settings.host.runner.node.id,
-                // One whose store was lost has a shim still, which is stopping it gracefully.
+                // After the store is lost, a run still has a shim, which is stopping it gracefully.
                 [this](node::RunId id) { return runner().knows(id) || shims_.files().connect(id); },
                 [this] { note_drivers(); }}),
       shims_(loop, std::move(files), drivers_, Instant(clock_.offset),
@@ -218,7 +218,8 @@ void Client::store(const node::Runner::Output& output) {
   if (on_all_stopped_ && runner().is_idle()) loop_.post(on_all_stopped_);
 }
 
-// The disk is measured on the janitor's thread, and so after each deletion that was asked for.
+// The disk is measured on the cleaner's thread, and therefore after every deletion that is already
+// queued.
 void Client::collect() {
   host().change([](node::Runner& runner, Now) { runner.collect_excess(); });
   cleaner_.run([root = context_.alloc_root] { return measure_fullness(root); },
@@ -250,7 +251,8 @@ void Client::start(const node::StartRun& order) {
         return prepare(order, context_, drivers_, cores, progress, *in_hand);
       },
       may_start_slowly(order));
-  // These stages are quick unless the disk hangs, so only then are they told of.
+  // These stages are quick unless the disk hangs, so a stage is reported only if it is still
+  // running after a second.
   loop_.after(1s, [this, id = order.id, in_hand] {
     if (const node::StageTraits* stage = *in_hand)
       hear(id, node::StartProgress{"Task Setup", std::string(stage->doing)});
@@ -327,7 +329,7 @@ void Client::run_script(const node::RunScript& order, Checker::Done done) {
                 });
 }
 
-// One at a time for each task, or an old one could have the last word.
+// A task's change scripts run one at a time, so that an older one cannot finish after a newer one.
 void Client::queue_change_script(const node::RunScript& order) {
   std::deque<node::RunScript>& queue = change_scripts_[order.run.id];
   if (std::ranges::count(queue | std::views::drop(1), order.script, &node::RunScript::script) > 0)
@@ -406,7 +408,8 @@ void Client::tear_down(const node::TearDown& order, Duration patience) {
   });
 }
 
-// no-leftovers: it waits for the renderings that are under way, or one could write a secret back.
+// no-leftovers: the chore waits for renderings in progress, which could otherwise write a secret
+// back.
 void Client::tidy(std::function<Status()> chore) {
   const auto rendered = std::make_shared<std::promise<void>>();
   renderer_.run([rendered] { rendered->set_value(); });

@@ -19,18 +19,20 @@ class Client final : public NodeShell {
  public:
   struct Collection {
     Duration interval{};
-    double disk_percent = 0;  // Above either, ended allocations are deleted, oldest first.
+    // Above either threshold, ended allocations are deleted, oldest first.
+    double disk_percent = 0;
     double inode_percent = 0;
   };
   struct Settings {
-    protocol::NodeHost::Config host;  // Its node is as configured; the rest is fingerprinted.
+    // Its node holds only the configured values. Fingerprinting fills in the rest.
+    protocol::NodeHost::Config host;
     Survey survey;
     NodeContext context;
     Drivers::Settings drivers;
     bool allows_exec = true;
     Collection collection;
     PressureLimits pressure;
-    std::string cloud;  // Whose termination notices it watches, if any.
+    std::string cloud;  // The cloud whose termination notices are watched, if any.
   };
   using Request = std::function<Status(node::Runner&, Now)>;
   using Done = std::function<void(Status)>;
@@ -50,9 +52,9 @@ class Client final : public NodeShell {
   [[nodiscard]] const os::Path& fetch_program() const { return context_.fetch_program; }
   [[nodiscard]] const Drivers& drivers() const { return drivers_; }
   [[nodiscard]] bool allows_exec() const { return allows_exec_; }
-  // While the result lives, the allocation's files outlast its collection, for a limited time.
+  // Delays deletion of the allocation's files while the result is held, up to a time limit.
   [[nodiscard]] std::shared_ptr<void> keep_files(Uuid alloc);
-  // By the task's name.
+  // The allocation's live runs, keyed by task name.
   [[nodiscard]] std::map<std::string, LiveRun> live_runs(const node::Alloc& alloc) const;
   [[nodiscard]] const Status& storable() const { return host().storable(); }
   [[nodiscard]] const Histogram& commit_times() const { return committer_.times(); }
@@ -61,7 +63,8 @@ class Client final : public NodeShell {
   void request(const Request& request, Done done);
   // Takes no more orders, stops all work by the usual route, and calls `done` after the last exit.
   void stop_everything(model::Urgency urgency, net::Callback done);
-  // For the machine's own shutdown. Calls `done` once its tasks have stopped.
+  // Stops the node's work because the machine is shutting down. Calls `done` once the tasks have
+  // stopped.
   void shut_down(const net::Callback& done);
 
  private:
@@ -108,12 +111,13 @@ class Client final : public NodeShell {
   AnswerFeed answers_;
   Shims shims_;
   os::Flag is_closing_;
-  net::Worker renderer_;             // For what touches the folder of a task that runs.
-  std::map<Uuid, os::Flag> setups_;  // Raising one calls its set-up off.
+  net::Worker renderer_;             // Runs work that touches the folder of a running task.
+  std::map<Uuid, os::Flag> setups_;  // Raising a flag cancels that allocation's set-up.
   net::BlockingTasks setting_up_;
   net::BlockingTasks scripts_;
   Checker checker_;
-  std::map<node::RunId, std::deque<node::RunScript>> change_scripts_;  // The first is running.
+  // The first script of each queue is the one that is running.
+  std::map<node::RunId, std::deque<node::RunScript>> change_scripts_;
   SharedCores shared_cores_;
   std::map<Uuid, std::weak_ptr<void>> file_readers_;
   store::Committer committer_;

@@ -6,17 +6,18 @@
 
 namespace drover::client {
 
-// Keeps tasks that have no cores of their own off those that others have.
+// Keeps tasks without reserved cores off the cores that other tasks have reserved.
 class SharedCores {
  public:
   SharedCores(net::Loop& loop, const Drivers& drivers, const RunFiles& files)
       : drivers_(drivers), files_(files), mover_(loop) {}
 
-  // For Limits::cores.
+  // The shared cores, in the format of Limits::cores.
   [[nodiscard]] std::string list() const;
-  // For whenever an allocation with cores may have come or gone.
+  // Call this whenever an allocation with reserved cores may have been added or removed.
   void review(const node::Runner& runner);
-  // A run that was being readied, or is being adopted, may have missed a change.
+  // Applies the shared cores to a run that may have missed a change while it was being prepared or
+  // before it was adopted.
   void catch_up(const node::Runner& runner, node::RunId id);
   [[nodiscard]] bool are_any_taken() const { return !taken_.empty(); }
 

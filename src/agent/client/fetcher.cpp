@@ -19,7 +19,7 @@ Result<Fetcher> Fetcher::start(const os::Path& program, const fetch::Request& re
 
 Status Fetcher::finish(const os::Flag* called_off) const {
   const Result<std::string> text = os::read_patiently(line_.get(), {{}, called_off});
-  if (!text) {  // Its files are about to be removed, so it should have stopped writing.
+  if (!text) {  // Wait briefly for drover-fetch to exit, since its files are about to be removed.
     shutdown(line_.get(), SHUT_WR);
     std::ignore = os::read_patiently(line_.get(), {500ms});
     return Failure(text.error());

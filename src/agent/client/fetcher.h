@@ -13,7 +13,7 @@ class Fetcher {
   static Result<Fetcher> start(const os::Path& program, const fetch::Request& request, int folder,
                                int stream = -1);
 
-  // Blocks.
+  // Blocks until the process answers or `called_off` is raised.
   [[nodiscard]] Status finish(const os::Flag* called_off) const;
 
  private:

@@ -31,7 +31,7 @@ std::string default_interface() {
   return "lo";
 }
 
-// Its IPv4 address if it has one, or else its IPv6 address.
+// The interface's IPv4 address if it has one, or else its IPv6 address.
 Result<std::string> address_of(const std::string& interface) {
   ifaddrs* first = nullptr;
   if (getifaddrs(&first) != 0) return os::system_error("cannot list network interfaces");
@@ -80,7 +80,7 @@ Status choose_cores(model::Node& node, const Survey& survey) {
 }
 
 Status describe_processors(model::Node& node, const Survey& survey) {
-  constexpr std::int64_t kAssumedMhz = 1000;  // Many Arm machines do not say.
+  constexpr std::int64_t kAssumedMhz = 1000;  // Many Arm machines report no clock speed.
   const std::int64_t cores = std::thread::hardware_concurrency();
   std::int64_t mhz =
       leading_number(lines_of("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq")[0]) / 1000;

@@ -6,7 +6,7 @@
 
 namespace drover::client {
 
-// What the operator says of where to look.
+// The operator's settings for fingerprinting.
 struct Survey {
   std::string network_interface;  // By default, the one with the default route.
   std::string reservable_cores;   // As in "0-3,6". By default, all that the agent may run on.

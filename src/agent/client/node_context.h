@@ -7,7 +7,7 @@
 
 namespace drover::client {
 
-// Has a request answered by way of a server.
+// Sends a request to a server, which answers it or forwards it.
 using AskServer = std::function<void(net::Request, std::shared_ptr<net::Exchange>)>;
 
 // What all of a node's tasks have in common.
@@ -15,13 +15,14 @@ struct NodeContext {
   os::Path alloc_root;
   os::Path fetch_program;
   fetch::Rules artifact_rules;
-  Strings denied_users;  // For the drivers below.
+  Strings denied_users;  // The users that tasks of `checked_drivers` may not run as.
   Strings checked_drivers;
   bool may_mount = false;
   net::Loop* loop = nullptr;
   AskServer ask_server{};
   const AnswerFeed* answers = nullptr;
-  std::function<void(Uuid alloc, node::Rendered)> tell_rendered{};  // From any thread.
+  // May be called from any thread.
+  std::function<void(Uuid alloc, node::Rendered)> tell_rendered{};
   std::function<os::Path(node::RunId)> pins_of{};
 };
 

@@ -10,22 +10,22 @@ namespace drover::client {
 constexpr const char* kOwnRequestHeader = "x-drover-own";
 
 // Runs a protocol::NodeHost on the loop's thread, with its connection to a server. A subclass
-// gives it a clock, a store and a machine: real ones in a client, pretend ones in the fleet.
+// supplies the clock, the store and the machine: real ones in a client, fake ones in the fleet.
 class NodeShell : protected protocol::NodeHost::Shell {
  public:
   struct Uplink {
     std::function<std::unique_ptr<net::Channel>(const std::string& server)> dial;
-    net::HttpHandler serve_server;  // For the requests that it relays.
+    net::HttpHandler serve_server;  // Serves the requests that the server relays to this node.
     // Told when a server has welcomed the node, and why a connection has ended.
     std::function<void(const std::string& server, const Status&)> on_change;
   };
 
   [[nodiscard]] const node::Runner& runner() const { return host_->runner(); }
   [[nodiscard]] const model::Node& node() const { return runner().node(); }
-  // The way to a server's routes, for use at once.
+  // The relay to a server's routes. Use the pointer at once, and do not keep it.
   Result<net::Relay*> relay_to_server();
   [[nodiscard]] bool knows_several_servers() const { return host_->knows_several_servers(); }
-  // In the node's own name, which needs no token.
+  // Sends a request to a server in the node's own name, which needs no token.
   void ask_server(net::Request request, std::shared_ptr<net::Exchange> exchange);
 
  protected:

@@ -65,7 +65,7 @@ Result<Home> home_of(const node::StartRun& order, const NodeContext& context, Dr
   return home_of(order, context, TRY(setup_of(order, *TRY(driver_of(order.spec(), drivers)))));
 }
 
-// All of a task in which a reference is filled in once its templates have been rendered.
+// The parts of a task whose references are interpolated after its templates have been rendered.
 std::string references_of(const model::Task& task) {
   std::string text = task.config.text;
   for (const model::VolumeMount& mount : task.volume_mounts) text += mount.destination;
@@ -74,7 +74,7 @@ std::string references_of(const model::Task& task) {
 
 // How far a start has come.
 struct Reached {
-  std::string failure_event = "Driver Failure";  // The event for a failure there.
+  std::string failure_event = "Driver Failure";  // The event to report if this step fails.
   node::Secrets secrets;
 };
 
@@ -168,7 +168,7 @@ Result<ScriptCommand> command_of(const node::RunScript& order, const NodeContext
   Home home = TRY(home_of(order.run, context, drivers));
   node::Render none_due{order.run, {}, std::make_shared<const node::Answers>()};
   none_due.run.renderings.resize(order.run.spec().templates.size());
-  render_again(none_due, home.folder, home.environment);  // For those with `env = true`.
+  render_again(none_due, home.folder, home.environment);  // Loads templates with `env = true`.
   return ScriptCommand{home.environment.interpolate(command),
                        home.environment.secrets_named_in(join(command, " "))};
 }

@@ -7,7 +7,7 @@
 
 namespace drover::client {
 
-// Whether its start can wait for more than this machine's disk.
+// Whether starting the run may wait for something slower than the local disk.
 bool may_start_slowly(const node::StartRun& order);
 
 // Readies the task's stages, artifacts and templates, and then what its driver needs. Blocks.
@@ -17,7 +17,7 @@ tl::expected<Prepared, node::StartFailed> prepare(const node::StartRun& order,
                                                   const std::string& shared_cores,
                                                   const Progress& progress, StageInHand& in_hand);
 
-// These are for a task that runs, and block.
+// render_again() and command_of() are for a running task. Both block.
 node::Rendered render_again(const node::Render& order, const NodeContext& context,
                             Drivers& drivers);
 struct ScriptCommand {

@@ -45,7 +45,8 @@ node::CheckResult run_script(const Driver& driver, const LiveRun& run, const Str
   using enum node::CheckStatus;
   std::string text;
   const Result<int> code = driver.exec(run, {command}).and_then([&](ExecSession session) {
-    shutdown(session.input.get(), SHUT_WR);  // The engine's is a copy of `output`.
+    // The engine's input is a copy of `output`, so a close would not end it.
+    shutdown(session.input.get(), SHUT_WR);
     session.input = os::Fd();
     const Status ended = gather(session, timeout, called_off, text);
     if (!ended && session.kill) session.kill();

@@ -100,7 +100,8 @@ void Shims::adopt(node::RunId id) {
   if (control) {
     watch(id, *std::move(control));
     const Result<shim::Record> record = files_.read_record(id);
-    if (record && record->progress < shim::Progress::kRunning) {  // The engine is still at it.
+    // The engine is still starting it.
+    if (record && record->progress < shim::Progress::kRunning) {
       entry(id).retry.after(50ms, [this, id] { adopt(id); });
     } else if (!record || record->progress != shim::Progress::kFailedToStart) {
       node::RunStarted start;
@@ -126,7 +127,7 @@ void Shims::try_again(node::RunId id, const Error& error) {
   entry(id).retry.after(1s, [this, id] { adopt(id); });
 }
 
-// The shim has gone. Its record says whether that was in good order.
+// Handles a shim's exit. Its record says whether the exit was clean.
 void Shims::conclude(node::RunId id) {
   using enum shim::Progress;
   const Result<shim::Record> record = files_.read_record(id);
@@ -148,7 +149,8 @@ void Shims::conclude(node::RunId id) {
     end = node::RunLost{record->detail.get()};
   } else if (record->progress == kFailedToStart) {
     shim::Record known = *record;
-    // The agent that knew which parts of it are secret has gone.
+    // Only the agent that started the run knew which parts of the detail are secret, so drop all of
+    // it.
     if (!program) known.detail.set("(its details are left out)");
     node::StartFailed failure = start_failure(known, program.value_or(""));
     failure.reason = entry(id).secrets.hide_in(std::move(failure.reason));

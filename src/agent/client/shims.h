@@ -23,11 +23,11 @@ class Shims {
 
   [[nodiscard]] const RunFiles& files() const { return files_; }
 
-  // `prepare` runs on another thread: if it may be slow, on one of its own.
+  // Starts a run. `prepare` runs off the loop, on a dedicated thread if `may_be_slow`.
   void start(node::RunId id, Prepare prepare, bool may_be_slow);
   void call_off(node::RunId id);
-  // Reports a run that has ended, or that lives, before it returns, unless it is still starting or
-  // must be cleared up first.
+  // Adopts a run of an earlier agent. The listener hears whether it is alive or has ended before
+  // this returns, unless the run is still starting or must be cleaned up first.
   void adopt(node::RunId id);
   void stop(const node::StopRun& order);
   void limit(const node::LimitRun& order);
@@ -41,7 +41,7 @@ class Shims {
   struct Run {
     explicit Run(net::Loop& loop) : retry(loop) {}
     std::optional<std::string> program;  // Set if this agent started it.
-    node::Secrets secrets;               // Until it has started.
+    node::Secrets secrets;               // Kept only until the run has started.
 
     node::Secrets loaded;
     bool is_troubled = false;
@@ -75,7 +75,7 @@ class Shims {
   Listener listener_;
   std::map<node::RunId, std::unique_ptr<Run>> runs_;
   std::map<node::RunId, os::Flag> preparing_;
-  std::map<node::RunId, shim::Command> limits_;  // For those that have no shim yet.
+  std::map<node::RunId, shim::Command> limits_;  // Limits for runs that have no shim yet.
   net::Worker launcher_;
   net::Worker sweeper_;
   net::BlockingTasks blocking_tasks_;

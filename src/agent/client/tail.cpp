@@ -61,7 +61,7 @@ Status Tail::open_part(std::int64_t index, std::int64_t offset) {
   offset_ = offset;
   path_ = fmt::format("{}/{}{}", kLogsPath, log_prefix_, index);
   Result<os::Fd> file = files_.open_for_reading(path_);
-  // Rotation may have just deleted it. Then the next read moves on.
+  // Rotation may have just deleted the file. The next read then moves on to a later one.
   if (!file && file.error().code != Error::Code::kNotFound) return Failure(file.error());
   file_ = file ? *std::move(file) : os::Fd();
   return {};

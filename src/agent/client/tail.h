@@ -10,12 +10,13 @@ class Tail {
   struct Start {
     std::int64_t offset = 0;
     bool from_end = false;
-    std::optional<std::int64_t> file{};  // Of a log: `offset` is then in the file of this number.
+    // For a log, the number of the rotated file that `offset` refers to.
+    std::optional<std::int64_t> file{};
   };
   struct Chunk {
     std::string data;  // Empty when there is nothing more for now.
     std::string file;
-    std::int64_t offset = 0;  // In that file, after the data.
+    std::int64_t offset = 0;  // The offset in `file` just after the data.
     std::string event;        // "file truncated" or "file deleted".
   };
 

@@ -59,7 +59,7 @@ class Files final : public node::TemplateFiles {
   }
 
  private:
-  // It is cut to its length last, so that a reader never finds it empty.
+  // The file is truncated after the write, so that a reader never finds it empty.
   [[nodiscard]] Status overwrite(const model::Template& item, std::string_view text) const {
     const os::Fd file =
         TRY(folder_.root().open_file(destination(item), O_WRONLY | O_NOFOLLOW | O_NONBLOCK));

@@ -22,9 +22,9 @@ class AnswerFeed {
   std::shared_ptr<const Edition> latest_ = std::make_shared<const Edition>();
 };
 
-// Those with `env = true` also add to `environment`.
+// Templates with `env = true` also add to `environment`.
 
-// Blocks until each has what it reads. Every attempt is told.
+// Blocks until every template has the data that it reads. Each attempt is reported to `tell`.
 Status render_for_start(const Start& start, const AnswerFeed& feed,
                         const std::function<void(node::Rendered)>& tell,
                         node::Environment& environment);

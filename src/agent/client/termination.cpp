@@ -1,4 +1,4 @@
-// The client's part in its machine's end.
+// How the client handles termination notices and the shutdown of its machine.
 #include "agent/client/client.h"
 #include "io/os/log.h"
 
@@ -6,7 +6,7 @@ namespace drover::client {
 
 void Client::watch_notices(const std::string& cloud) {
   if (cloud.empty()) {
-    hear_notices({});  // An earlier agent may have watched.
+    hear_notices({});  // Clears any notice that an earlier agent left.
     return;
   }
   const auto troubled = [this](const std::string& trouble) {
@@ -29,7 +29,8 @@ std::optional<std::string> Client::hear_notices(const NoticeSource::Reading& rea
   if (cause() != before) {
     log::warn("{}", cause().empty() ? "the termination notice is withdrawn"
                                     : cause() + ", so this node drains");
-    return std::nullopt;  // Orders that a server gave before it knew may be on their way.
+    // Orders that a server sent before it knew of the notice may still be in flight.
+    return std::nullopt;
   }
   const bool is_ready = !before.empty() && runner().has_stopped() &&
                         !runner().has_disk_to_hand_on() &&
@@ -40,11 +41,12 @@ std::optional<std::string> Client::hear_notices(const NoticeSource::Reading& rea
 void Client::shut_down(const net::Callback& done) {
   log::info("the machine is shutting down, so its tasks are being stopped");
   host().change([](node::Runner& runner, Now now) { runner.shut_down(now); });
-  // Even an empty node has its notice to send.
+  // Wait briefly, because even an empty node must send its notice to a server.
   loop_.after(250ms, [this, done] { await_shutdown(3s, done); });
 }
 
-// A server that hears of the ends replaces that work at once, so it is given a moment.
+// Waits up to `patience` for a server to learn that the tasks have ended, so that it can replace
+// them at once.
 void Client::await_shutdown(Duration patience, const net::Callback& done) {
   static constexpr Duration kBetweenLooks = 20ms;
   if (runner().has_stopped()) {

@@ -1,20 +1,21 @@
 #pragma once
 
-// All that the agent and drover-fetch share. That is a program of its own so that a download can be
-// ended at any moment, and so that an agent carries neither libcurl nor libarchive.
+// The contract between the agent and drover-fetch. drover-fetch is a separate program so that a
+// download can be killed at any moment, and so that the agent links neither libcurl nor libarchive.
 
 #include "base/time.h"
 #include "model/storage.h"
 
 namespace drover::fetch {
 
-// The descriptors that it starts with.
+// The descriptors that drover-fetch starts with.
 constexpr int kRequestFd = 0;  // A Request, in JSON.
-constexpr int kLineFd = 3;    // A socket for its Answer. If the agent closes that, it ends at once.
-constexpr int kFolderFd = 4;  // Where it works.
+// A socket for the Answer. drover-fetch exits at once if the agent closes it.
+constexpr int kLineFd = 3;
+constexpr int kFolderFd = 4;  // The folder that drover-fetch works in.
 constexpr int kStreamFd = 5;  // The archive of a kPack or a kUnpack.
 
-// What a download leaves in its folder: the file, or the folder, that the destination is to be.
+// The name, in its folder, of the file or folder that a download leaves for the destination.
 constexpr const char* kResult = "result";
 
 struct Rules {  // A limit of 0 is none.
@@ -30,16 +31,16 @@ DESCRIBE(Rules, http_time, git_time, download_size, unpacked_size, unpacked_file
          allow_local_files)
 
 constexpr const char* kDownload = "download";
-constexpr const char* kPack = "pack";      // An ephemeral disk, for another node.
-constexpr const char* kUnpack = "unpack";  // With its owners and modes.
+constexpr const char* kPack = "pack";      // Packs an ephemeral disk for another node.
+constexpr const char* kUnpack = "unpack";  // Unpacks such a disk, keeping owners and modes.
 
 struct Request {
   std::string verb;
   model::Artifact artifact{};
   Rules rules{};
-  int user = -1;  // To give a download to.
+  int user = -1;  // The owner of the downloaded files.
   int group = -1;
-  Strings paths{};  // To pack.
+  Strings paths{};  // The paths to pack.
 };
 DESCRIBE(Request, verb, artifact, rules, user, group, paths)
 

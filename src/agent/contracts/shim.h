@@ -20,9 +20,9 @@ constexpr int kReadyFd = 6;    // Closed once the Record says whether the task s
 constexpr int kLogsFd = 7;     // The directory for log files.
 constexpr int kFirstFreeFd = 8;
 
-// A shim for an exec session, which is a command run beside a task, has these instead. The command
-// gets its standard input and output.
-constexpr int kHostFd = 4;  // A pidfd of the task's main process. The session ends with that.
+// The shim of an exec session, which is a command run beside a task, has the descriptors below
+// instead. The command inherits the shim's standard input and output.
+constexpr int kHostFd = 4;  // A pidfd of the task's main process, whose exit ends the session.
 // A socket, which carries the Record at the end. Closing it ends the session.
 constexpr int kLineFd = 5;
 
@@ -34,7 +34,7 @@ enum class Progress : std::uint8_t {
   kRunning,
   kFailedToStart,
   kExited,
-  kVanished,  // It has certainly ended, with no exit status.
+  kVanished,  // The task is known to have ended, but has no exit status.
 };
 enum class StartStep : std::uint8_t {
   kFork,
@@ -65,7 +65,7 @@ constexpr std::int64_t kNever = std::numeric_limits<std::int64_t>::max();
 
 struct Record {
   Progress progress = Progress::kUntouched;
-  std::int32_t shim_pid = 0;  // Pids are only for looking. The agent signals none.
+  std::int32_t shim_pid = 0;  // Pids are only for inspection. The agent never signals one.
   StartStep failed_step = StartStep::kFork;
   std::int32_t error_number = 0;
   std::int32_t exit_code = 0;
@@ -74,17 +74,17 @@ struct Record {
   std::int64_t was_stopped = 0;  // Its main process was sent the stop signal.
   std::int32_t main_pid = 0;
   std::int32_t out_of_memory = 0;
-  std::int32_t is_removed = 0;  // The container.
+  std::int32_t is_removed = 0;  // Whether the container has been removed.
   ShortText<72> container;
-  ShortText<1024> detail;  // Of a failure: the path that it concerns, or the engine's answer.
+  ShortText<1024> detail;  // For a failure, the path that it concerns or the engine's answer.
   std::int64_t version = kRecordVersion;  // It also says which Commands the shim knows.
-  // Each is kNever until the shim has been told of a stop, and has sent its signal. An older shim
-  // leaves both 0.
+  // `kill_at` is kNever until the shim is told of a stop, and `signalled_at` until it has sent the
+  // stop signal. An older shim leaves both 0.
   std::int64_t kill_at = 0;
   std::int64_t signalled_at = 0;
 };
 
-// A shim skips those that it does not know.
+// A shim ignores verbs that it does not know.
 enum class Verb : std::uint8_t {
   kStop = 1,
   kSignal = 2,
@@ -103,12 +103,14 @@ struct Command {  // Far below PIPE_BUF, so it is written and read whole.
 struct Mount {
   std::string source;
   std::string target;
-  std::string manner;  // Any of the letters below.
+  std::string manner;  // Any combination of the letters below.
   std::string masked;  // A folder below the source that must not show.
 
   static constexpr char kReadOnly = 'r';
-  static constexpr char kUnderlay = 'u';  // What the task has at the target shows above it.
-  static constexpr char kFollows = 'f';   // The machine's later mounts appear in it.
+  // The task's own files at the target are overlaid on the source.
+  static constexpr char kUnderlay = 'u';
+  // Mounts that the host later makes under the source appear in the task.
+  static constexpr char kFollows = 'f';
   [[nodiscard]] bool is(char letter) const { return manner.find(letter) != std::string::npos; }
 };
 
@@ -120,15 +122,15 @@ struct Limit {
 struct Launch {
   struct Numbers {
     std::uint64_t version = 2;
-    std::int64_t grace = 0;  // For what outlives the main process.
+    std::int64_t grace = 0;  // The grace period of processes that outlive the main one.
     std::int64_t log_file_size = 0;
     std::int64_t log_files = 0;  // 0 discards the output.
     std::int64_t user = -1;      // -1 keeps the agent's.
     std::int64_t group = -1;
     std::int64_t oom_score_adj = 0;
     std::uint64_t open_files = 0;
-    std::uint64_t capabilities = 0;  // All that an isolated task has, one bit each.
-    std::int32_t stop_signal = 0;    // The image's.
+    std::uint64_t capabilities = 0;  // The capabilities of an isolated task, one bit each.
+    std::int32_t stop_signal = 0;    // The stop signal that the image names.
     bool has_own_pids = false;
     bool has_own_ipc = false;
     bool has_terminal = false;
@@ -145,19 +147,21 @@ struct Launch {
   std::vector<std::string> environment;
   std::vector<std::string> groups;
   std::vector<std::string> cores;  // Empty for all.
-  std::string cgroup;              // Of version 2. Empty for none.
+  std::string cgroup;              // The task's cgroup v2 path. Empty for none.
   std::vector<std::string> older_cgroups;
   std::vector<Limit> limits;
-  std::vector<Limit> slice_settings;  // For the groups above its own, if those must be made again.
-  std::string memory_events;          // The file that counts kills for lack of memory.
-  std::string root;                   // Empty for a task that is not isolated.
+  // Settings for the parent cgroups, in case those must be created again.
+  std::vector<Limit> slice_settings;
+  std::string memory_events;  // The file that counts kills for lack of memory.
+  std::string root;           // Empty for a task that is not isolated.
   std::vector<Mount> mounts;
 
   // For a container, which the agent has created.
   std::string engine;
   std::string container;
 
-  // The numbers, then each text and each list's length, before a null.
+  // Encodes `numbers` as raw bytes, then each string and each list's length as null-terminated
+  // text.
   [[nodiscard]] std::string encode() {
     std::string bytes(reinterpret_cast<const char*>(&numbers), sizeof numbers);
     walk([&](const std::string& text) { bytes += text.substr(0, text.find('\0')) + '\0'; });

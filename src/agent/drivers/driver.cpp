@@ -17,7 +17,7 @@ std::set<std::string> named(const Strings& written) {
   return names.contains("all") ? std::set(all.begin(), all.end()) : names;
 }
 
-// It is beside the tasks' folders, where no task can put a link in its place.
+// The volume is created beside the tasks' folders, where no task can replace it with a link.
 Result<model::HostVolume> empty_dir(const model::Volume& volume, const TaskFolder& folder) {
   const os::Path all = ".volumes";
   TRY(folder.root().make_directory(all, 0711));
@@ -61,7 +61,7 @@ bool is_of_type(const std::string& path, const std::string& type) {
   return !kTypes.contains(type) || std::filesystem::status(path, ignored).type() == kTypes.at(type);
 }
 
-// Other tasks may write to the host volume that a host path lies in.
+// Pins a host path, because other tasks may write to the host volume that contains it.
 Result<std::string> pinned_source(const Start& start, const model::Volume& volume,
                                   const std::string& path) {
   const model::HostVolume* around =
@@ -129,7 +129,7 @@ Result<std::vector<HostMount>> volume_mounts_of(const Start& start, bool may_use
     mounts.back().pinned = TRY(pinned_source(start, volume, offered.path));
     if (mounts.back().target == "/") return invalid("a volume cannot be mounted at the root");
   }
-  // One inside another must come after it.
+  // A nested mount must come after the mount that contains it.
   std::ranges::sort(mounts, {}, &HostMount::target);
   return mounts;
 }

@@ -6,10 +6,11 @@
 
 namespace drover::client {
 
-// What a task stands on before its folder is made.
+// What a driver decides about a task before the task's folder is made.
 struct TaskSetup {
   View view = View::kMachine;
-  std::optional<Account> account{};  // Empty for the agent's own, or a container's.
+  // Empty if the task runs as the agent's user or in a container.
+  std::optional<Account> account{};
   StringMap inherited{};
   StringMap inner_ports{};  // By label, in place of a port's `to`.
 };
@@ -31,33 +32,32 @@ struct ExecSession {
   os::Fd output;
   os::Fd errors;                  // Empty if `output` has them too.
   bool is_engine_stream = false;  // `output` is framed as shim::EngineStream says.
-  // These may block. Dropping them lets go of the command.
+  // The functions below may block. Destroying them releases the command.
   std::function<void(int rows, int columns)> resize;
-  std::function<Result<int>()> exit_code;  // For when its output has ended.
-  std::function<void()> kill;              // Unset where letting go is enough.
+  std::function<Result<int>()> exit_code;  // Call this once the command's output has ended.
+  std::function<void()> kill;              // Unset if releasing the command is enough to end it.
 };
 
 // What a driver may ask of the node that offers it.
 struct DriverHost {
   Uuid node;
   std::function<bool(node::RunId)> owns;
-  std::function<void()> on_change;  // Of its ailment or its attributes.
+  std::function<void()> on_change;  // Called when the driver's ailment() or attributes() change.
 };
 
-// One way of running tasks. What all have in common is not here: a shim starts the task, keeps its
-// logs and its stop timetable, and records its exit. Any method may block, on any thread.
+// One way of running tasks. The common work is not here but in the shim, which starts the task,
+// keeps its logs and its stop timetable, and records its exit. Any method may block, on any thread.
 class Driver {
  public:
   virtual ~Driver() = default;
 
-  // These four are called on the loop. offer() comes first, and only if the node takes new tasks
-  // for
-  // this driver.
+  // offer(), ailment(), attributes() and sweep_soon() are called on the loop. offer() comes first,
+  // and only if the node takes new tasks for this driver.
   virtual void offer(net::Loop& /*loop*/, const DriverHost& /*host*/) {}
   // Why it cannot start a task now; empty if it can.
   [[nodiscard]] virtual std::string ailment() const { return ""; }
   [[nodiscard]] virtual StringMap attributes() const = 0;
-  // A run has ended in a way that may have left something behind.
+  // Called when a run has ended in a way that may have left something to clean up.
   virtual void sweep_soon() {}
 
   // `shaped` is as formats::shape_driver_config() gives it: first as written, and then filled in.
@@ -65,14 +65,14 @@ class Driver {
                                                 const Json& shaped) const = 0;
   virtual Result<shim::Launch> prepare(const Start& start, const Json& shaped, Limits limits) = 0;
 
-  // Whether it can look after the run, as far as the shim's record shows.
+  // Whether this driver can manage the run, judging by the shim's record.
   [[nodiscard]] virtual bool can_tend(const LiveRun& run) const = 0;
 
   [[nodiscard]] virtual Result<Counters> measure(const LiveRun& run) const = 0;
   [[nodiscard]] virtual Result<ExecSession> exec(const LiveRun& run,
                                                  const ExecSession::Wish& wish) const = 0;
   [[nodiscard]] virtual Status confine(const LiveRun& run, const std::string& cores) const = 0;
-  // Ends what a dead shim left. An error means that this is not known to have worked.
+  // Kills what a dead shim left running. After an error, some of it may still be running.
   [[nodiscard]] virtual Status clear(const LiveRun& run) const = 0;
 };
 

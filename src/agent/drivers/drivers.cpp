@@ -11,7 +11,7 @@
 namespace drover::client {
 namespace {
 
-// Each driver that formats/drivers/registry.cpp calls built has a line here.
+// Every driver that formats/drivers/registry.cpp marks as built needs a case here.
 std::unique_ptr<Driver> make_driver(std::string_view name, const ProcessDriver::Machine& machine,
                                     const Drivers::Settings& settings) {
   const formats::Plugins& plugins = settings.plugins;
@@ -50,7 +50,8 @@ Driver* Drivers::named(std::string_view name) {
   return driver == nullptr ? nullptr : *driver;
 }
 
-// A run may have outlived its record in the store, so only its shim can say what it is.
+// A run may have outlived its record in the store, so only the shim's record can say which driver
+// it has.
 const Driver& Drivers::of(const LiveRun& run) const {
   const auto found =
       std::ranges::find_if(all_, [&](const auto& driver) { return driver->can_tend(run); });

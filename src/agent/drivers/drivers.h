@@ -4,13 +4,14 @@
 
 namespace drover::client {
 
-// A node's drivers. One that is not offered still serves the runs that it has.
+// A node's drivers. A driver that is not offered for new tasks still serves its existing runs.
 class Drivers {
  public:
   struct Settings {
     formats::Plugins plugins;
     StringMap chroot_env;
-    Strings denied_variables;  // Patterns for those of the agent's that tasks must not inherit.
+    // Patterns for the agent's environment variables that tasks must not inherit.
+    Strings denied_variables;
     os::Path shim_program;
     os::Path data_dir;
     os::Path state_dir;
@@ -19,7 +20,7 @@ class Drivers {
   Drivers(net::Loop& loop, const Settings& settings, const Strings& offered,
           const DriverHost& host);
 
-  // Null unless it is offered.
+  // Null unless the node offers that driver.
   [[nodiscard]] Driver* named(std::string_view name);
   [[nodiscard]] const Driver& of(const LiveRun& run) const;
   [[nodiscard]] const std::vector<int>& all_cores() const { return machine_.cgroups.all_cores(); }
@@ -28,7 +29,7 @@ class Drivers {
 
   [[nodiscard]] StringMap ailments() const;
   [[nodiscard]] StringMap attributes() const;
-  // For after a run that may have left something behind.
+  // Call this after a run that may have left something to clean up.
   void sweep_soon();
 
  private:

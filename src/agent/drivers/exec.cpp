@@ -38,7 +38,8 @@ bool shows_processes(const Mount& mount) {
   return source == "/" || source == "/proc";
 }
 
-// The kernel lets a process look into another through /proc only if their groups match too.
+// Picks a random gid, because the kernel lets a process inspect another through /proc only if their
+// groups match too.
 std::int64_t group_of_its_own() {
   constexpr std::uint64_t kFirst = 0x7000'0000;
   constexpr std::uint64_t kCount = 0x0800'0000;
@@ -67,11 +68,12 @@ StringMap Exec::attributes() const {
 }
 
 Result<TaskSetup> Exec::setup(const model::Task& task, const Json&) const {
-  // The agent's TMPDIR would not be there.
+  // TMPDIR is not inherited, because the agent's path would not exist in the task's root.
   return setup_for(View::kOwnRoot, task.user.empty() ? "nobody" : task.user, {"TMPDIR"});
 }
 
-// As /bin leads into /usr on most machines. False if it must be mounted after all.
+// Recreates a top-level link in the task's root, such as /bin, which leads into /usr on most
+// machines. Returns false if the path must be mounted instead.
 bool Exec::copy_link(const TaskFolder& folder, const os::Path& source,
                      const os::Path& target) const {
   std::error_code error;

@@ -5,7 +5,8 @@
 
 namespace drover::client {
 
-// Says what an isolated task may see. Its shim builds that: see programs/shim/isolation.h.
+// The exec driver. It decides what an isolated task may see, and the shim builds that view: see
+// programs/shim/isolation.h.
 class Exec final : public ProcessDriver {
  public:
   // `system_folders` maps the machine's paths to the task's; empty for the usual ones.

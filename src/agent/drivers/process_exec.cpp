@@ -13,7 +13,8 @@ namespace {
 
 using SharedFd = std::shared_ptr<const os::Fd>;
 
-// The shim still has them open, so a task's environment is never stored.
+// Reads the task's Launch from the shim's open descriptor, so that a task's environment is never
+// stored.
 Result<shim::Launch> orders_of(const LiveRun& run) {
   const os::Path shim = fmt::format("/proc/{}", run.record.shim_pid);
   if (run.record.main_pid == 0)
@@ -25,7 +26,8 @@ Result<shim::Launch> orders_of(const LiveRun& run) {
   return launch;
 }
 
-// The handle pins whoever has the pid now; its parent then says whether that is the task.
+// The pidfd pins whichever process has the pid now. Checking its parent then proves that it is the
+// task.
 Result<os::Fd> main_process_of(const LiveRun& run) {
   os::Fd handle(static_cast<int>(syscall(SYS_pidfd_open, run.record.main_pid, 0)));
   const std::optional<os::Process> process = os::read_process(run.record.main_pid);
@@ -34,7 +36,7 @@ Result<os::Fd> main_process_of(const LiveRun& run) {
   return handle;
 }
 
-// Each fills in the agent's ends, and returns the command's.
+// The next two functions put the agent's descriptors in `session`, and return the command's.
 
 Result<std::array<os::Fd, 3>> open_terminal(ExecSession& session) {
   const SharedFd master =

@@ -4,7 +4,7 @@
 
 namespace drover::client {
 
-// Starts a second shim, with the orders that the task's own was given and another command.
+// Starts a second shim that runs another command with the same Launch settings as the task.
 Result<ExecSession> exec_beside_process(const os::Path& shim_program, const LiveRun& run,
                                         const ExecSession::Wish& wish);
 

@@ -40,7 +40,7 @@ std::string find_program(const std::string& command, const TaskFolder& folder,
   return contains(command, "/") ? (home / command).native() : command;
 }
 
-// True if there were any.
+// Kills the processes that have `marker` in their environment. Returns whether there were any.
 bool kill_marked(const std::string& marker) {
   const std::vector<os::Process> all = os::all_processes();
   bool found = false;
@@ -130,7 +130,8 @@ Status ProcessDriver::clear(const LiveRun& run) const {
       return {};
     std::this_thread::sleep_for(10ms);
   }
-  // way-out: nothing more can be done about them, so they hold nothing up.
+  // way-out: nothing more can be done about processes that survive SIGKILL, so they do not block
+  // the clean-up.
   log::error("processes of allocation {} survive SIGKILL", run.id.alloc.short_text());
   return {};
 }

@@ -11,7 +11,7 @@ class ProcessDriver : public Driver {
   struct Machine {
     Cgroups cgroups;
     os::Path shim_program;
-    StringMap environment;  // What tasks may inherit of the agent's.
+    StringMap environment;  // The agent's variables that tasks may inherit.
   };
 
   explicit ProcessDriver(const Machine& machine) : machine_(machine) {}
@@ -26,7 +26,7 @@ class ProcessDriver : public Driver {
   [[nodiscard]] Status clear(const LiveRun& run) const override;
 
  protected:
-  // `denied` are patterns for names.
+  // `denied` holds patterns for the names of variables that the task must not inherit.
   [[nodiscard]] Result<TaskSetup> setup_for(View view, const std::string& user,
                                             const Strings& denied) const;
   // `home` is the task's folder, as the task sees it.

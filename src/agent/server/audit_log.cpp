@@ -29,7 +29,7 @@ std::string_view name_of(model::Mishap mishap) {
   UNREACHABLE();
 }
 
-// Empty if it has not been stopped, or has finished by itself.
+// Empty if the allocation has not been stopped, or has succeeded by itself.
 std::string_view cause_of_stop(const Alloc& alloc) {
   if (alloc.stop() != nullptr) return name_of(alloc.stop()->cause);
   const auto* end = std::get_if<model::Ended>(&alloc.phase);

@@ -14,7 +14,7 @@ class AuditLog {
     os::Path path;
     mode_t mode = 0600;
     bool is_enforced = true;
-    std::int64_t rotate_bytes = 0;  // 0 for no limit, in all three.
+    std::int64_t rotate_bytes = 0;  // 0 means no limit, here and in the next two fields.
     Duration rotate_duration{};
     int rotate_max_files = 0;
   };
@@ -24,16 +24,16 @@ class AuditLog {
 
   // `write_fields` adds to "time" and "type". A line that cannot be written is kept until it can.
   void add(std::string_view type, const std::function<void(JsonWriter&)>& write_fields);
-  // Whether to add a line about a failure of someone unknown, who must not be able to fill the
-  // disk. One that is left out is counted.
+  // Rate-limits lines about failed requests from unknown callers, so that they cannot fill the
+  // disk. Returns whether to add such a line, and counts it if not.
   bool has_room_for_stranger();
   void add_stop(const cluster::Impact::Victim& victim, const model::Stop* stop = nullptr);
-  // An error while it is enforced, and lines are waiting.
+  // Fails if the log is enforced and has lines that could not be written yet.
   Status check();
-  // For a file that something else has rotated.
+  // Reopens the file, after an external tool has rotated it.
   void reopen();
-  // If it is enforced, calls `then` once all lines so far are on disk, or cannot be. Otherwise at
-  // once.
+  // Calls `then` once all lines so far are on disk, or cannot be written. If the log is not
+  // enforced, calls it at once.
   void when_on_disk(std::function<void(const Status&)> then);
 
  private:

@@ -9,17 +9,18 @@
 
 namespace drover::server {
 
-// One server's part among those that share an etcd cluster. It follows the journal, stands for
-// election, and keeps a way to the leader.
+// One server's membership among the servers that share an etcd cluster. It follows the journal,
+// stands for election, and keeps a connection to the leader.
 class Ensemble {
  public:
   using Standing = store::etcd::Election::Standing;
   using Dial = std::function<std::unique_ptr<net::Channel>(const std::string& address)>;
   struct Listener {
     std::function<Status(const cluster::Counters&)> may_follow;
-    std::function<void(const Error&)> cannot_follow;  // Ever.
+    // Called when this server can never follow the journal.
+    std::function<void(const Error&)> cannot_follow;
     net::Callback followed;
-    net::Callback standing_changed;  // Or may have.
+    net::Callback standing_changed;  // Called whenever standing() may have changed.
     std::function<void(cluster::State, WriteLease)> elected;
   };
 
@@ -31,7 +32,8 @@ class Ensemble {
 
   [[nodiscard]] const store::etcd::Settings& settings() const { return settings_; }
   [[nodiscard]] const Standing& standing() const { return standing_; }
-  // An error while it leads, and until it has read the state.
+  // The follower's copy of the state. Fails while this server leads, and until it has read the
+  // state.
   [[nodiscard]] Result<const cluster::State*> replica() const;
   // How old the replica may be.
   [[nodiscard]] Duration lag() const;
@@ -55,7 +57,7 @@ class Ensemble {
   Listener listener_;
   os::Flag is_closing_;
   Standing standing_;
-  Term term_;  // Set while it leads.
+  Term term_;  // Set while this server leads.
   std::shared_ptr<store::etcd::Reader> reader_;
   std::optional<protocol::Replica> replica_;
   Status reading_ = unavailable("it has not read the state yet");

@@ -14,7 +14,7 @@ class EventBuilder {
  public:
   EventBuilder(const State& state, const Changes& changes) : state_(state), changes_(changes) {}
 
-  // Collection is not news, but a job or a node that it takes away is.
+  // Garbage collection causes no events, except when it removes a job or a node.
   void note(const Change& change) {
     if (!change.before && !change.after) return;
     is_erased_ = !change.after;
@@ -25,7 +25,7 @@ class EventBuilder {
   std::vector<Event> take() { return std::move(events_); }
 
  private:
-  // It may have been erased by the same changes.
+  // Returns `present` or, if these changes erased the record, its last value.
   template <class T>
   [[nodiscard]] Ref<T> recall(const Ref<T>& present, Serial serial) const {
     const Change* change = present == nullptr ? lookup(changes_, serial) : nullptr;
@@ -125,7 +125,7 @@ class EventBuilder {
     if (before == nullptr || !before->deleted_at) add_event(set, set->deleted_at.has_value());
   }
 
-  // No other kind has a topic.
+  // Other kinds of record have no event topic.
   template <class T>
   void add(const Ref<T>&, const Change&) {}
 

@@ -12,10 +12,11 @@ struct Event {
   model::Index index = 0;
   cluster::Record subject;  // For a service, the allocation.
   bool is_removal = false;
-  // What its view needs besides.
+  // The other records that are needed to render the event.
   cluster::Ref<cluster::JobRecord> job{};
   cluster::Ref<cluster::JobVersion> version{};
-  cluster::Ref<cluster::NodeRecord> node{};  // An allocation's; or, for a node, as it was before.
+  // An allocation's node or, in a node's event, the node before the change.
+  cluster::Ref<cluster::NodeRecord> node{};
   cluster::JobStatus job_status{};
   std::shared_ptr<const model::Instance> service{};
 };
@@ -43,7 +44,7 @@ class EventLog {
   [[nodiscard]] std::shared_ptr<Reader> open(model::Index index);
   // No event with this index or a higher one has been dropped.
   [[nodiscard]] model::Index whole_from() const { return whole_from_; }
-  // For a new term, which has none of the events up to `index`.
+  // Starts the log for a new term, in which the events up to `index` are not available.
   void begin_after(model::Index index) { whole_from_ = index + 1; }
   // The event at the reader's position, until the next publish(). Null if it has seen all, or is
   // cut off.

@@ -8,10 +8,10 @@ namespace drover::server {
 // Holds the key to the variables, in base64.
 struct KeyFile {
   os::Path path;
-  bool may_be_made = false;  // If it is missing, and nothing has been sealed yet.
+  bool may_be_made = false;  // Whether a missing file may be created, if nothing is encrypted yet.
 };
 
-// How an error about a missing or wrong key ends.
+// The advice that ends an error about a missing or wrong key.
 constexpr std::string_view kIfKeyIsLost =
     ". If the key is lost for good, -discard-variables deletes the variables and keeps all else";
 

@@ -16,7 +16,7 @@ Leader::Leader(net::Loop& loop, net::Worker& reviewer, cluster::State state,
       alarm_(loop, [this] { tick(); }),
       farewell_(loop),
       reviewer_(reviewer),
-      // Memory then holds changes that the store may lack.
+      // After a failed commit, memory holds changes that the store may lack, so the term ends.
       committer_(
           loop, office_.store, store::Committer::OnFailure::kAbandon,
           [this](const Error& error) {

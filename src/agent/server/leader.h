@@ -17,7 +17,7 @@ struct WriteLease {
   std::shared_ptr<durable::Tenure> tenure;  // Null for a lone server, which has no rival.
 };
 
-// Serves what is relayed by a node or, with no id, by another server.
+// Serves a request relayed by a node or, if `node` is empty, by another server.
 using RelayHandler = std::function<void(Uuid node, net::Request, std::shared_ptr<net::Exchange>)>;
 
 // Runs a protocol::ServerHost on the loop's thread, with a real clock, store and connections, for
@@ -25,7 +25,8 @@ using RelayHandler = std::function<void(Uuid node, net::Request, std::shared_ptr
 class Leader final : protocol::ServerHost::Shell {
  public:
   struct Listener {
-    // Called while the state is as they left it. Gives what to do once they are durable.
+    // Called while the state is exactly as the changes left it. Returns a callback to run once they
+    // are durable.
     std::function<net::Callback(const cluster::Changes&)> storing;
     net::Callback ticked;
     std::function<void(const Error&)> failed;  // Called once. It may destroy the leader.
@@ -48,9 +49,10 @@ class Leader final : protocol::ServerHost::Shell {
   [[nodiscard]] const Histogram& commit_times() const { return committer_.times(); }
 
   void accept(std::unique_ptr<net::Channel> channel, protocol::ServerHost::Proof proof);
-  // The way to a node's own routes, for use at once.
+  // The relay to a node's own routes. Use the pointer at once, and do not keep it.
   Result<net::Relay*> relay_to(Uuid node);
-  // Commits nothing more, and lets `job` have the store. It stays connected, for the answer.
+  // Stops committing, and runs `job` on the store. Connections stay open so that the answer can be
+  // sent.
   void hand_over(std::function<Status(store::Store&)> job, std::function<void(const Status&)> done);
 
  private:

@@ -14,7 +14,7 @@ class LeaderLink {
 
   [[nodiscard]] const std::string& pass() const { return pass_; }
   [[nodiscard]] bool has_failed() const { return channel_ == nullptr; }
-  // For use at once.
+  // The relay to the leader. Use the pointer at once, and do not keep it.
   Result<net::Relay*> relay();
 
  private:
@@ -27,7 +27,7 @@ class LeaderLink {
   std::unique_ptr<net::Channel> channel_;
   std::string pass_;
   protocol::LineToServer line_;
-  std::unique_ptr<net::Relay> relay_;  // Once the leader has answered.
+  std::unique_ptr<net::Relay> relay_;  // Null until the leader has answered.
   std::string trouble_ = "it has not answered yet";
   int beats_unanswered_ = 0;
   net::Timer next_beat_;

@@ -2,7 +2,7 @@
 
 namespace drover::server {
 
-// What has become of allocations.
+// Counts of what has happened to allocations.
 struct Ledger {
   std::int64_t placements = 0;
   std::int64_t forced_kills = 0;

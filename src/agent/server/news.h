@@ -4,7 +4,7 @@
 
 namespace drover::server {
 
-// What of a server's changes belongs in its log.
+// These write the changes that an operator should see to the server's log.
 
 void log_node_events(const std::vector<Event>& events);
 void log_holds(const cluster::Changes& changes);

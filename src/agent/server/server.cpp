@@ -31,7 +31,7 @@ Server::Server(net::Loop& loop, Settings settings)
       next_term_(loop),
       reviewer_(loop, 1, net::Worker::AtEnd::kDropWaiting) {}
 
-// The term ends first, or a commit that is under way would be waited for.
+// End the term first, so that closing does not wait for a commit in progress.
 void Server::close() {
   ensemble_.reset();
   retire(unavailable("the server is exiting").value());
@@ -71,7 +71,7 @@ Status Server::start_with_others(store::etcd::Settings etcd, Ensemble::Dial dial
   const auto note_standing = [this] {
     if (!health()) return;
     host().introduce(addresses(), ensemble_->standing().pass);
-    // Nodes learn of that only when they are welcomed.
+    // Nodes learn whether ACLs are on only when they connect, so a change ends the term.
     if (has_acls() != config().has_acls)
       leader_->fail(unavailable("ACLs have been turned on or off").value());
   };
@@ -241,7 +241,8 @@ void Server::notify_if_changed() {
 }
 
 void Server::notify() {
-  // A check may answer, which may end other watches, so the list is set aside meanwhile.
+  // A check may send an answer, which may remove other watches, so the map is moved aside
+  // meanwhile.
   auto waiting = std::exchange(watches_, {});
   std::erase_if(waiting, [](const auto& entry) { return entry.second(); });
   watches_.merge(waiting);
@@ -255,7 +256,8 @@ void Server::accept(std::unique_ptr<net::Channel> channel, protocol::ServerHost:
   }
 }
 
-// Closing at once, with the greeting unread, might lose the answer.
+// The channel stays open for a second, because closing it with the greeting unread might lose the
+// refusal.
 void Server::turn_away(std::unique_ptr<net::Channel> channel) {
   if (ensemble_ == nullptr) return;
   channel->send(protocol::LineToNode().seal(protocol::Refusal{"it does not lead", addresses()}));

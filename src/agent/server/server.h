@@ -20,32 +20,35 @@ class Server {
     KeyFile key_file;
     Member self;
     AuditLog* audit = nullptr;
-    bool discards_variables = false;  // Those that its key does not open.
+    bool discards_variables = false;  // Deletes the variables that the server's key cannot decrypt.
   };
 
   Server(net::Loop& loop, Settings settings);
 
-  // Call one of these, once.
+  // Call either start_alone() or start_with_others(), once.
   Status start_alone(const os::Path& file);
   Status start_with_others(store::etcd::Settings etcd, Ensemble::Dial dial,
                            std::function<void(const Error&)> give_up);
 
-  // Hands the lead on, and fails all that waits. Call it before destroying what that refers to.
+  // Gives up leadership, and fails every waiting request. Call it before destroying anything that
+  // those requests refer to.
   void close();
 
-  // An error unless it leads. Then use none of host(), relay_to() and commit_times().
+  // Fails unless this server leads. After a failure, do not call host(), relay_to() or
+  // commit_times().
   [[nodiscard]] Status health() const;
   [[nodiscard]] protocol::ServerHost& host() { return leader_->host(); }
   Result<net::Relay*> relay_to(Uuid node) { return leader_->relay_to(node); }
   [[nodiscard]] EventLog& events() { return events_; }
-  // All that it has stored as a leader, in any term.
+  // The totals of everything that this server has stored as leader, in any term.
   [[nodiscard]] const Ledger& ledger() const { return ledger_; }
   [[nodiscard]] const Histogram& commit_times() const { return leader_->commit_times(); }
-  // A lease can lapse at any instant, so health() may fail between two calls. What it has once
-  // allowed stays safe to use until the loop's next turn, and no answer that rests on it leaves.
+  // A lease can expire at any instant, so health() may fail between two calls. Whatever a
+  // successful health() allowed stays safe to use until the loop's next turn, and no answer that
+  // depends on an expired lease is sent.
   [[nodiscard]] bool follows() const { return leader_ == nullptr && ensemble_ != nullptr; }
   [[nodiscard]] Status readable() const;
-  // The leader's, or a follower's copy. Requires: readable().
+  // The leader's state, or a follower's copy of it. Requires: readable().
   [[nodiscard]] const cluster::State& state() const;
   [[nodiscard]] const model::ServerConfig& config() const { return settings_.cluster; }
 
@@ -53,8 +56,8 @@ class Server {
   [[nodiscard]] Ensemble* ensemble() const { return ensemble_.get(); }
   [[nodiscard]] const Member& self() const { return settings_.self; }
   [[nodiscard]] std::vector<Member> members() const;
-  [[nodiscard]] protocol::Servers addresses() const;  // Of those that are alive.
-  // It has them as soon as any server does, so that none is a way round them.
+  [[nodiscard]] protocol::Servers addresses() const;  // Lists only the servers that are alive.
+  // True as soon as any server has ACLs enabled, so that no server can be used to bypass them.
   [[nodiscard]] bool has_acls() const;
 
   // Calls `check` after each change, and when the state is lost, until it returns true.
@@ -63,10 +66,11 @@ class Server {
   void unwatch(WatchId id) { watches_.erase(id); }
 
   void accept(std::unique_ptr<net::Channel> channel, protocol::ServerHost::Proof proof);
-  // Puts it in the place of the whole state, and holds the cluster. Requires: health().
+  // restore() replaces the whole state with the snapshot, and holds the cluster. Requires:
+  // health().
   struct RestoreRequest {
     server::Snapshot snapshot;
-    cluster::Ref<cluster::Token> token;  // The caller's, where there are ACLs.
+    cluster::Ref<cluster::Token> token;  // The caller's token, if ACLs are enabled.
     bool discards_variables = false;
   };
   Status restore(RestoreRequest request, std::function<void(const Status&)> done);

@@ -28,9 +28,10 @@ class Gate {
   // What to commit now; null if there is nothing, or if a commit is under way.
   [[nodiscard]] Encode begin_commit();
   void committed();
-  // After a failed commit, one of these two. Puts the batch back, under any newer writes...
+  // After a failed commit, call either retry() or abandon(). retry() queues the batch again, and
+  // any newer writes override it.
   void retry(Batch failed);
-  // ...or drops every write and fails all that waits: the owner will reload from the store.
+  // Drops every write and fails every held release. The owner must then reload from the store.
   void abandon();
 
   [[nodiscard]] bool is_clear() const { return !committing_ && staged_.empty(); }

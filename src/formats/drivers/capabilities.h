@@ -5,7 +5,7 @@
 
 namespace drover::formats {
 
-// As in "net_admin", from any of the usual spellings.
+// Normalizes any usual spelling of a capability to the form "net_admin".
 std::string capability_name(std::string_view written);
 // Linux's capabilities, in the order of their numbers.
 const Strings& capability_names();

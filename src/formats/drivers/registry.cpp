@@ -9,7 +9,7 @@
 namespace drover::formats {
 namespace {
 
-// Only the names of its keys are checked.
+// Traits for a driver that Drover does not implement. Only the names of its keys are checked.
 DriverTraits unbuilt(std::string_view name, std::string_view keys) {
   DriverTraits traits{.name = name, .has_shared_mounts = true, .has_selinux_labels = true};
   for (const std::string& key : split(keys, " ")) traits.task_keys.push_back(anything(key));

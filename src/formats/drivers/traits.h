@@ -16,10 +16,12 @@ enum class Isolation : std::uint8_t {
 struct DriverTraits {
   std::string_view name;
   Isolation isolation = Isolation::kOwnRoot;
-  bool is_built = false;  // If not, its jobs are read, and only a fake node offers it.
+  // If false, jobs that use the driver are accepted, but only a fake node offers it.
+  bool is_built = false;
   bool is_on_by_default = false;
-  bool checks_user_by_default = false;  // Against the client's `user.denylist`.
-  bool has_shared_mounts = false;       // `propagation_mode` may be "bidirectional".
+  // Whether a task's user is checked against the client's `user.denylist` by default.
+  bool checks_user_by_default = false;
+  bool has_shared_mounts = false;  // `propagation_mode` may be "bidirectional".
   bool has_selinux_labels = false;
   std::string_view engine = "its driver";  // What a start waits for, as a message names it.
   // A node with this attribute lets a pod mount any path. Empty if the driver never does.
@@ -27,7 +29,7 @@ struct DriverTraits {
 
   Schema task_keys{};    // Of a task's `config`.
   Schema plugin_keys{};  // Of its `plugin` block in an agent's configuration.
-  // Checks a `config` that has its shape against what no schema can say.
+  // Checks the rules that a schema cannot express, on a `config` that has already been shaped.
   void (*check)(const Json& config, const model::Group& group, const model::Place& place) = nullptr;
 
   [[nodiscard]] bool is_isolated() const { return isolation != Isolation::kNone; }

@@ -1,4 +1,5 @@
-// A driver's `config` as a struct, whose members give its keys. It is slow to compile.
+// Reads a driver's `config` into a struct, whose members define its keys. This header is slow to
+// compile.
 #pragma once
 
 #include "base/check.h"
@@ -33,7 +34,7 @@ Field key_for_member(std::string_view name) {
   }
 }
 
-// One key for each member, named and shaped as that is.
+// A schema with one key for each member of the structs, with the member's name and type.
 template <class... Structs>
 Schema keys_of_config() {
   Schema keys;
@@ -55,10 +56,10 @@ T read_config(const Json& shaped) {
   return config;
 }
 
-// Requires: the schema has it.
+// Requires: the schema has a key of that name.
 Field& key_named(Schema& schema, std::string_view name);
 
-// These are for a driver's `check`.
+// The helpers below are for a driver's `check` function.
 inline bool is_left_for_run_time(std::string_view text) { return contains(text, "${"); }
 void check_work_dir(const std::string& directory, const model::Place& place);
 void check_oom_score(std::int64_t score, const model::Place& place);

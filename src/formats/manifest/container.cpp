@@ -24,7 +24,7 @@ JsonArray array_of(const Strings& texts) {
   return array;
 }
 
-// Rounded up, but not for the error of a double.
+// Rounds `amount` up, ignoring floating-point error, to no less than `least`.
 int at_least(int least, double amount) {
   constexpr double kMost = 1e9;
   return std::max(least, static_cast<int>(std::ceil(std::min(amount, kMost) - 1e-6)));
@@ -174,7 +174,7 @@ class ContainerReader {
       resources.warn("limits", "only memory has a ceiling: cpu is a weight, and disk is reserved");
   }
 
-  // A pod has its node's network, so a port that it declares is taken there.
+  // A pod shares its node's network, so a port that it declares is reserved on the node.
   void read_port(Fields& port) {
     port.require(!port.raw("containerPort").is_null(), "containerPort", "it is required");
     const int number = port.whole("containerPort", 1, model::kHighestPort).value_or(0);
@@ -237,7 +237,7 @@ class ContainerReader {
   void read_security(Fields& context) {
     read_identity(context, task_.driver, identity_);
     context.refuse_unless("procMount", {"Default"});
-    // `exec` never allows it, and `raw_exec` cannot forbid it.
+    // `exec` never allows privilege escalation, and `raw_exec` cannot forbid it.
     const bool forbids_escalation = context.flag("allowPrivilegeEscalation") == false;
     context.require(!forbids_escalation || traits_of(task_).is_isolated(),
                     "allowPrivilegeEscalation", "it is not supported by raw_exec");

@@ -15,12 +15,13 @@ struct Identity {
 struct PodContext {
   PodMetadata metadata;
   model::Task model;  // Each container's task begins as a copy.
-  JsonObject config;  // And so does its driver's configuration.
+  JsonObject config;  // Each task's driver configuration begins as a copy of this.
   Identity identity;
   bool has_host_names = false;
   bool claims_volumes = false;
-  std::map<std::string, std::int64_t, std::less<>> memory_volumes;  // With their sizes; 0 for none.
-  std::map<std::string, int> mounts_of;                             // By volume.
+  // The size of each memory-backed volume, or 0 if it has no limit.
+  std::map<std::string, std::int64_t, std::less<>> memory_volumes;
+  std::map<std::string, int> mounts_of;  // By volume.
 };
 
 // Adds a task to the group, with what that needs of the group: ports and disk.
@@ -29,7 +30,7 @@ void read_container(Fields& container, bool is_init, PodContext& pod, model::Gro
 void read_identity(Fields& context, std::string_view driver, Identity& identity);
 // The `name` of a container or a volume.
 std::string read_part_name(Fields& part);
-// In its base unit: cores or bytes.
+// Reads a Kubernetes quantity in its base unit: cores or bytes.
 std::optional<double> read_quantity(Fields& owner, std::string_view key);
 
 // probes.cpp

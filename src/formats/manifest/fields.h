@@ -20,25 +20,26 @@ class Fields {
   static void read(const Json& json, const model::Place& errors, const model::Place& warnings,
                    const Reader& reader);
 
-  // Null is absent.
+  // Returns a JSON null if the key is absent.
   const Json& raw(std::string_view key);
   std::string text(std::string_view key, std::string_view fallback = "");
   std::string required_text(std::string_view key);
-  // The fallback is the first.
+  // Returns the first of `choices` if the key is absent.
   std::string choice(std::string_view key, const Strings& choices);
   std::optional<int> whole(std::string_view key, int least = 0, int most = kMost);
   std::optional<Duration> seconds(std::string_view key, int least = 0);
   std::optional<bool> flag(std::string_view key);
   Strings texts(std::string_view key);
   StringMap text_map(std::string_view key);
-  // False if it is absent.
+  // Returns false if the key is absent.
   bool object(std::string_view key, const Reader& reader);
   void list(std::string_view key, std::size_t most, const Reader& reader);
 
   // Each of these takes keys with spaces between them.
   void skip(std::string_view keys);
   void skip_all() { is_all_known_ = true; }
-  // For what cannot matter here, and for what is not built. Both let an empty value pass.
+  // warn_of() is for keys that have no effect in Drover, and refuse() for features that are not
+  // built. Both accept an empty value.
   void warn_of(std::string_view keys, std::string_view why);
   void refuse(std::string_view keys, std::string_view hint = "");
   void refuse_unless(std::string_view key, const Strings& harmless, std::string_view hint = "");

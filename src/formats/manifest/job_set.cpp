@@ -58,7 +58,8 @@ class SetReader {
   }
 
  private:
-  // With what a JobSet would default otherwise, so that it reads back as the same.
+  // Wraps a Job's spec in a JobSet, and writes out the Job's defaults where a JobSet's would
+  // differ.
   static Json as_set_of_one(const Json& written) {
     JsonObject spec = written.is_object() ? written.get_object() : JsonObject{};
     spec.erase("suspend");
@@ -70,7 +71,7 @@ class SetReader {
                       {"replicatedJobs", JsonArray(1, only)}};
   }
 
-  // Gives the key of exclusive placement.
+  // Returns the topology key for exclusive placement, if there is one.
   static std::string read_annotations(Fields& metadata, bool* is_gang) {
     static const RE2 kKey("[-A-Za-z0-9_./]+");
     const model::Place place = metadata.place().at("annotations");
@@ -108,7 +109,8 @@ class SetReader {
         "deletionGracePeriodSeconds managedFields selfLink finalizers ownerReferences");
   }
 
-  // What the translation of a sound template should never give, and the limits of any job.
+  // Validates the translated job. This enforces the limits of any job, and catches mistakes in the
+  // translation.
   void check_translation(const model::Job& job, std::size_t errors_before,
                          const model::Place& place) {
     if (errors_.size() > errors_before || place.is_full() || set_.key.id.empty()) return;
@@ -218,7 +220,8 @@ class SetReader {
     spec.object("failurePolicy", [&](Fields& policy) {
       model::FailurePolicy& own = set_.failure_policy.emplace();
       own.max_restarts = policy.whole("maxRestarts").value_or(0);
-      policy.choice("restartStrategy", {"Recreate", "BlockingRecreate"});  // Both block here.
+      // Both behave as BlockingRecreate.
+      policy.choice("restartStrategy", {"Recreate", "BlockingRecreate"});
       policy.list("rules", kMostRules,
                   [&](Fields& rule) { own.rules.push_back(read_rule(rule, own.rules.size())); });
     });
@@ -233,7 +236,7 @@ class SetReader {
     });
   }
 
-  // Each child has a copy of its job.
+  // Limits the set's total size, since each replica stores its own copy of its job.
   void check_size(const Fields& spec) const {
     constexpr std::size_t kMostInAll = 128U << 20U;
     std::size_t size = 0;
@@ -274,7 +277,7 @@ class SetReader {
   JsonObject shown_;
 };
 
-// `implied` is for the items of a list that is of one kind.
+// `implied` is the kind of the items in a typed list, which may omit their own.
 void read_object(Fields& top, const std::string& implied, const SetContext& context,
                  Acceptance& result) {
   const std::string kind = implied.empty() ? top.required_text("kind") : top.text("kind", implied);

@@ -11,7 +11,7 @@ constexpr std::string_view kGangAnnotation = "drover.io/gang";
 constexpr std::string_view kExclusiveAnnotation = "alpha.jobset.sigs.k8s.io/exclusive-topology";
 
 struct SetContext {
-  std::string namespace_ = "default";                        // For a manifest that names none.
+  std::string namespace_ = "default";  // The namespace for a manifest that names none.
   const model::PriorityClasses* priority_classes = nullptr;  // Null lets any name pass.
 };
 

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t kMostPodRules = 20;
 
-// With all of Nomad's defaults, and one task for the containers to begin as.
+// A job with all of Nomad's defaults, and one task from which each container's task is copied.
 const model::Job& blank_job() {
   static const model::Job kJob = [] {
     const char* text = R"({"ID": "job", "Type": "batch", "TaskGroups": [{"Name": "pod", "Tasks": [
@@ -102,7 +102,7 @@ void read_job_spec(Fields& spec, const TemplateContext& context, model::Replicat
   job.namespace_ = context.set.key.namespace_;
   model::Group& group = job.task_groups.edit()[0];
   group.name = kind.name;
-  // Kubernetes' back-off. How many pods may fail is for the Job's own limits to say.
+  // This is Kubernetes' back-off. The Job's own limits decide how many pods may fail.
   group.reschedule_policy = {
       .delay = 10s, .delay_function = "exponential", .max_delay = 10min, .unlimited = true};
   model::Pod& pod = group.pod.emplace();

@@ -7,10 +7,11 @@
 namespace drover::formats {
 
 struct TemplateContext {
-  const model::JobSet& set;                        // With its name, its namespace and its network.
+  const model::JobSet& set;  // The set's name, namespace and network are already filled in.
   const model::PriorityClasses* priority_classes;  // Null if they are not known here.
-  bool is_in_set;                                  // Then some defaults differ from a plain Job's.
-  bool claims_volumes = false;  // That is refused once, and not again at each mount.
+  bool is_in_set;  // In a JobSet, some defaults differ from those of a plain Job.
+  // Volume claims are refused once, so their mounts are not reported again.
+  bool claims_volumes = false;
 };
 
 // Reads a Kubernetes Job's `spec`, but for `suspend` and its TTL, into `kind.job`.

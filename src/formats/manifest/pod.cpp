@@ -63,7 +63,7 @@ void read_placement(Fields& spec, model::Group& group) {
       item.place().report(valid.error().message);
     group.tolerations.push_back(std::move(toleration));
   });
-  // Kubernetes' defaults. The first match decides, so the pod's own win.
+  // Kubernetes' default tolerations go last. The first match decides, so the pod's own win.
   for (const std::string_view key : {model::kNotReady, model::kUnreachable})
     group.tolerations.push_back(
         {std::string(key), "Exists", "", std::string(model::kNoExecute), 300s});
@@ -124,7 +124,7 @@ void read_namespaces(Fields& spec, const model::JobSet& set, PodContext& pod) {
   for (const auto& [key, mode] : {std::pair("hostPID", "pid_mode"), {"hostIPC", "ipc_mode"}}) {
     if (spec.flag(key) == true && traits_of(pod.model).is_isolated()) pod.config[mode] = "host";
   }
-  spec.flag("hostNetwork");  // It always has that.
+  spec.flag("hostNetwork");  // A pod always uses the host's network.
   spec.require(spec.flag("hostUsers") != false, "hostUsers", "false is not supported");
   spec.refuse_unless("dnsPolicy", {"ClusterFirst", "ClusterFirstWithHostNet", "Default"});
   spec.refuse_unless("subdomain", {set.has_host_names ? set.subdomain : ""},

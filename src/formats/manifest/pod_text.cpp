@@ -7,7 +7,7 @@
 namespace drover::formats {
 namespace {
 
-constexpr std::size_t kMostExpanded = 256U << 10U;  // In one container.
+constexpr std::size_t kMostExpanded = 256U << 10U;  // The limit for one container.
 constexpr std::string_view kMark("\0", 1);
 
 std::string reference(std::string_view name) { return fmt::format("{}{}}}", kMark, name); }
@@ -16,7 +16,7 @@ std::string finished(std::string_view text) {
   return replace_all(PodText::literal(text), kMark, "${");
 }
 
-// One that Kubernetes itself would have given the pod.
+// The value of a label that Kubernetes itself would have given the pod, if `key` is one.
 std::optional<std::string> given_label(std::string_view key, bool is_indexed) {
   constexpr std::string_view kOfSet = "jobset.sigs.k8s.io/";
   if (key.starts_with(kOfSet) && model::labels_of({}, "").contains(key.substr(kOfSet.size())))

@@ -12,8 +12,9 @@ struct PodMetadata {
   bool has_coordinator = false;
 };
 
-// Turns a container's texts into a task's. Kubernetes' `$(NAME)` is expanded, what only a node can
-// know is left to it as `${...}`, and the user's own "${" is kept from it.
+// Converts a container's strings to a task's. Kubernetes' `$(NAME)` is expanded, values that only
+// the node knows become `${...}` references, and a literal "${" is escaped so that the node does
+// not expand it.
 class PodText {
  public:
   explicit PodText(const PodMetadata& metadata);

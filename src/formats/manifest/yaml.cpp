@@ -110,7 +110,7 @@ class Builder final : public YAML::EventHandler {
     check_depth(node.mark, node.height);
     if (node.anchor != YAML::NullAnchor) {
       const std::size_t size = size_ - node.size_before;
-      grow(node.mark, size);  // For the copy.
+      grow(node.mark, size);  // The copy counts towards the size limit.
       anchors_[node.anchor] = {node.value, size, node.height};
     }
     if (open_.empty()) {

@@ -11,7 +11,7 @@ namespace drover::formats {
 constexpr std::size_t kMaxManifestSize = 2U << 20U;
 constexpr std::size_t kMaxDocuments = 100;
 constexpr std::size_t kMaxYamlDepth = 64;
-// With every alias written out. A value counts as 16 bytes more than its text.
+// The size limit after every alias is expanded. Each value counts as its text plus 16 bytes.
 constexpr std::size_t kMaxExpandedSize = 8U << 20U;
 
 // Where a value was written, and its parts by their steps in a path.
@@ -19,7 +19,8 @@ struct Spot {
   std::size_t offset = 0;
   std::map<std::string, Spot, std::less<>> parts{};
 
-  // Of the longest beginning of the path that was written out, and not left to an alias.
+  // The offset of the longest prefix of `path` that was written literally, and not through an
+  // alias.
   [[nodiscard]] std::size_t offset_of(const Strings& path) const;
 };
 

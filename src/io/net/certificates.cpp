@@ -28,7 +28,7 @@ std::string written_by(auto write) {
   return text;
 }
 
-// With no issuer, it signs itself.
+// With no issuer, the certificate is self-signed.
 Result<KeyPair> issue(const CertificateOrder& order, const Extensions& extensions,
                       Certificate issuer, Key issuer_key) {
   constexpr int kMostDays = 36'500;

@@ -19,7 +19,7 @@ struct CertificateOrder {
 
 // Keys are on the curve P-256.
 Result<KeyPair> make_authority(const CertificateOrder& order);
-// For either end of a connection.
+// Makes a certificate that is valid for both the client and the server end of a connection.
 Result<KeyPair> make_certificate(const CertificateOrder& order, const KeyPair& authority);
 
 }  // namespace drover::net

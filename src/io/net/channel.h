@@ -22,7 +22,8 @@ class Channel {
   virtual void listen(OnMessage on_message, OnClose on_close) = 0;
   virtual void send(std::string message) = 0;
   virtual void set_size_limit(std::size_t) {}
-  // For a message above that limit. What `last_words` sends still leaves, and then it closes.
+  // `last_words` is called when a message exceeds the size limit. Whatever it sends is still
+  // delivered, and then the connection closes.
   virtual void on_refusal(const OnClose& /*last_words*/) {}
 };
 

@@ -14,7 +14,7 @@ namespace drover::net {
 // Where a server listens.
 struct Origin {
   Endpoint endpoint;          // For a Unix socket, it is only what the Host header says.
-  std::string socket_path{};  // If it is given, it takes the endpoint's place.
+  std::string socket_path{};  // If set, this Unix socket is dialled instead of the endpoint.
   std::optional<Tls> tls{};
   std::string tls_name{};  // By default, the host.
 };
@@ -25,7 +25,7 @@ struct SocketAddress {
 };
 using SocketAddresses = std::vector<SocketAddress>;
 
-// Empty if its host is a name. This never blocks.
+// The origin's addresses without a DNS lookup, or nothing if its host is a name. Never blocks.
 std::optional<SocketAddresses> literal_addresses_of(const Origin& origin);
 // This may block for as long as the machine's resolver takes.
 Result<SocketAddresses> addresses_of(const Origin& origin);
@@ -38,7 +38,8 @@ class Dialing {
 
   // Does what it can without blocking. Returns the poll() event to await on fd(), or 0 at the end.
   Result<std::int16_t> advance();
-  // Gives up the address that is being tried. False if there is no other, or it has connected.
+  // Abandons the address being tried. Returns false if there is no other, or if it has already
+  // connected.
   bool skip();
   [[nodiscard]] int fd() const { return wire_ ? wire_->fd() : socket_.get(); }
   // Requires: advance() has returned 0.

@@ -14,7 +14,7 @@ namespace drover::net {
 struct HttpClient::Pool {
   static constexpr std::size_t kMostIdle = 8;
 
-  // One that has anything to read while it is idle has been closed.
+  // An idle connection that is readable has been closed by the server, so it is dropped.
   std::optional<Wire> take() {
     while (!idle.empty()) {
       Wire wire = std::move(idle.back());
@@ -32,7 +32,7 @@ struct HttpClient::Pool {
 
 class HttpClient::Attempt : public std::enable_shared_from_this<Attempt> {
  public:
-  // With no request, it is enough to connect.
+  // With no request, the attempt succeeds as soon as it connects.
   Attempt(std::shared_ptr<Pool> pool, std::optional<Request> request, Options options, Done done)
       : pool_(std::move(pool)),
         request_(std::move(request)),
@@ -80,7 +80,7 @@ class HttpClient::Attempt : public std::enable_shared_from_this<Attempt> {
   }
 
   Status look_up() {
-    // The resolver has a thread, which most requests need not wake.
+    // Skip the resolver for a literal address, so that most requests need not wake its thread.
     if (std::optional<SocketAddresses> known = literal_addresses_of(pool_->origin))
       return dial(*std::move(known));
     if (!pool_->origin.socket_path.empty()) return dial(TRY(addresses_of(pool_->origin)));
@@ -152,7 +152,7 @@ class HttpClient::Attempt : public std::enable_shared_from_this<Attempt> {
     return look_up();
   }
 
-  // The wire or the dialing owns the socket.
+  // Release the descriptor without closing it, since the Wire or the Dialing owns the socket.
   void stop_waiting() {
     if (descriptor_.is_open()) descriptor_.release();
   }
@@ -178,7 +178,7 @@ class HttpClient::Attempt : public std::enable_shared_from_this<Attempt> {
   std::shared_ptr<Pool> pool_;
   std::optional<Request> request_;
   Options options_;
-  Done done_;  // Null once it is over.
+  Done done_;  // Null once the attempt has ended.
   std::optional<Resolver> resolver_;
   std::optional<Dialing> dialing_;
   std::optional<Wire> wire_;

@@ -11,13 +11,14 @@ namespace drover::net {
 class HttpClient {
  public:
   struct Options : Transfer::Options {
-    std::optional<Duration> timeout{};  // For all of it, from the name's lookup on.
-    std::optional<Duration> silence{};  // For each wait, as suits a stream.
+    std::optional<Duration> timeout{};  // Limits the whole request, including the name lookup.
+    std::optional<Duration> silence{};  // Limits each wait, which suits a stream.
     // Once the status has come, a body that breaks off or is late is no error.
     bool needs_only_status = false;
   };
   using Done = std::function<void(Result<Response>)>;
-  // Dropping it calls the request off, and nothing is called back then. It may outlive the client.
+  // Destroying the ticket cancels the request, and no callback runs. A ticket may outlive the
+  // client.
   using Ticket = std::shared_ptr<void>;
 
   HttpClient(Loop& loop, Origin origin);

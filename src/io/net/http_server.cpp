@@ -109,7 +109,7 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
  private:
   struct Incoming {
     http::request_parser<http::string_body> parser;
-    std::optional<Request> request;  // Once its header is whole.
+    std::optional<Request> request;  // Set once the header is complete.
     std::size_t largest_body = kMaxBodySize;
     bool has_begun = false;
   };
@@ -165,7 +165,7 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
     unparsed_.shrink_to_fit();
   }
 
-  // Gives the refusal, if there is one.
+  // Parses the bytes received so far. Returns a response if the request must be refused.
   std::optional<Response> feed_parser() {
     auto& parser = incoming_->parser;
     error_code error;
@@ -191,7 +191,7 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
   }
 
   void parse() {
-    if (incoming_ == nullptr) return;  // It has been refused meanwhile.
+    if (incoming_ == nullptr) return;  // The request has been refused meanwhile.
     if (!unparsed_.empty() && !std::exchange(incoming_->has_begun, true))
       expect_within(service_->header_limit, "header");
     if (std::optional<Response> refused = feed_parser()) {

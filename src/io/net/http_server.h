@@ -35,23 +35,25 @@ class Exchange {
 
 using HttpHandler = std::function<void(Request, std::shared_ptr<Exchange>)>;
 
-// Takes the answer to a request that an agent makes for itself. The answer must be short.
+// An Exchange that passes the whole response to `then`, for a request that an agent makes for
+// itself. The response must be short.
 std::shared_ptr<Exchange> on_answer(std::function<void(Response)> then);
 
 Response refusal(int status, std::string message);
-// For a request on which nothing has been done, so that it may safely be sent again.
+// A refusal which says that the request had no effect, so that it may safely be sent again.
 Response try_again(int status, std::string message);
 
 // What the connections of one listener share.
 struct HttpService {
-  Duration header_limit = 10s;  // From its first byte.
+  Duration header_limit = 10s;  // Counted from the header's first byte.
   Duration body_limit = 1min;
-  Duration stall_limit = 1min;  // For a reader that takes nothing.
-  // Given a request without its body, which is larger than kMaxBodySize or may be.
+  Duration stall_limit = 1min;  // How long a client may read nothing of a response.
+  // Returns the size limit of a request's body. It is called with the header only, when the body
+  // may exceed kMaxBodySize.
   std::function<std::size_t(const Request&)> largest_body = [](const Request&) {
     return kMaxBodySize;
   };
-  std::size_t bytes_arriving = 0;  // In bodies that are not yet whole.
+  std::size_t bytes_arriving = 0;  // The total size of the bodies that are still being received.
 };
 
 // Serves the requests of one connection, until it closes.

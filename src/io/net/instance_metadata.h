@@ -13,7 +13,8 @@ namespace drover::net {
 // A cloud's metadata service, on this machine's own link. Calls block.
 class MetadataService {
  public:
-  // At its well-known address, unless the environment's `variable` names another.
+  // Uses the service's well-known address, unless the environment variable `variable` names
+  // another.
   static Result<MetadataService> find(const std::string& variable, const os::Patience& patience);
 
   // The body, trimmed. kNotFound for a 404.
@@ -24,7 +25,7 @@ class MetadataService {
   os::Patience patience_;
 };
 
-// One session with version 2 of AWS's.
+// One session with version 2 of AWS's instance metadata service (IMDSv2).
 class AwsMetadata {
  public:
   static Result<AwsMetadata> open(const os::Flag* cancel = nullptr);
@@ -37,7 +38,7 @@ class AwsMetadata {
   std::string token_;
 };
 
-// A value that must be there, from AWS's. Blocks for a few seconds at most.
+// Reads a required value from AWS's metadata service. Blocks for a few seconds at most.
 Result<std::string> read_instance_metadata(const std::string& path);
 
 }  // namespace drover::net

@@ -12,10 +12,11 @@ namespace asio = boost::asio;
 using asio::ip::tcp;
 using boost::system::error_code;
 
-// Beyond this many that are being turned away, the next are closed without a word.
+// Once this many connections are being refused, further ones are closed without a response.
 constexpr std::size_t kMostRefusals = 256;
 
-using ConnectionCounts = std::map<std::string, std::size_t>;  // By host, and under these two.
+// Keyed by host, and by kAll and kRefused.
+using ConnectionCounts = std::map<std::string, std::size_t>;
 constexpr const char* kAll = "all";
 constexpr const char* kRefused = "refused";
 
@@ -24,7 +25,7 @@ std::size_t count_of(const ConnectionCounts& counts, const std::string& key) {
   return count == nullptr ? 0 : *count;
 }
 
-// Counts under each key for as long as it is kept.
+// Counts a connection under each key for as long as the returned ticket is held.
 std::shared_ptr<void> ticket_for(const std::shared_ptr<ConnectionCounts>& counts, Strings keys) {
   for (const std::string& key : keys) ++(*counts)[key];
   return {nullptr, [counts, keys = std::move(keys)](void*) {
@@ -51,7 +52,8 @@ class TcpListener final : public Listener {
   void accept() {
     acceptor_.async_accept(peer_, [this](error_code error, tcp::socket socket) {
       if (error == asio::error::operation_aborted) return;
-      if (error) {  // Usually out of descriptors, which asking again at once would not mend.
+      // Usually the process is out of descriptors, so an immediate retry would fail too.
+      if (error) {
         log::warn("cannot accept a connection: {}", error.message());
         pause_.after(100ms, [this] { accept(); });
         return;

@@ -18,9 +18,10 @@ class Listener {
   };
   enum class Crowding : std::uint8_t { kNone, kByItsHost, kByAll };
   struct Arrival {
-    Socket socket;  // Past its handshake.
+    Socket socket;  // Any TLS handshake is complete.
     Endpoint peer;
-    Crowding crowding = Crowding::kNone;  // If there is any, it is only to be told so.
+    // Unless this is kNone, the connection is over a limit and must only be refused.
+    Crowding crowding = Crowding::kNone;
   };
   using OnArrival = std::function<void(Arrival)>;
 

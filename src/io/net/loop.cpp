@@ -71,7 +71,8 @@ void Loop::on_signal(int signal, Callback callback) {
 struct Timer::Impl {
   explicit Impl(Loop& loop) : timer(loop.context()) {}
   asio::steady_timer timer;
-  std::uint64_t setting = 0;  // Asio cannot cancel a wait that has just ended; this tells it apart.
+  // Identifies the current wait, since Asio cannot cancel one that has just expired.
+  std::uint64_t setting = 0;
 };
 
 Timer::Timer(Loop& loop) : impl_(std::make_shared<Impl>(loop)) {}

@@ -24,8 +24,8 @@ class Loop {
   void run();
   void stop();
   void post(Callback callback);
-  // For work that comes in thousands. It is done in order, a few milliseconds at a time, with other
-  // events in between.
+  // Queues one of what may be thousands of callbacks. They run in order, a few milliseconds at a
+  // time, with other events in between.
   void defer(Callback callback);
   void after(Duration delay, Callback callback);  // Cannot be called off: see Timer.
   void on_signal(int signal, Callback callback);
@@ -108,7 +108,7 @@ class Worker {
   std::unique_ptr<Impl> impl_;
 };
 
-// The same, with a thread for each job, for those that may wait long.
+// Like Worker, but each job gets its own thread. Use it for jobs that may wait for a long time.
 class BlockingTasks {
  public:
   explicit BlockingTasks(Loop& loop);

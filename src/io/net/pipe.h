@@ -13,11 +13,12 @@ class Pipe {
   Pipe& operator=(const Pipe&) = delete;
   ~Pipe();
 
-  // Passes on up to 64 KiB; nothing at the end.
+  // Passes up to 64 KiB to `then`, or an empty view at the end of the stream.
   void read(std::function<void(std::string_view)> then);
   // `then` is told whether the reader took it all.
   void write(std::string bytes, std::function<void(bool)> then);
-  // Tells a socket's reader of the end, even while a copy of the descriptor is being read.
+  // Signals end of file to a socket's peer, even while a copy of the descriptor is still open for
+  // reading.
   void end_writing();
 
  private:

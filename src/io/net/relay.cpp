@@ -9,16 +9,16 @@
 namespace drover::net {
 namespace relay {
 
-// From the end that asks.
+// These messages go from the requesting end to the answering end.
 struct Ask {
   std::string method;
   std::string target;
   StringMap headers;
   std::string body;
 };
-struct More {};  // The last part has been passed on.
+struct More {};  // Acknowledges the previous part, and asks for the next.
 struct Cancel {};
-// From the end that answers.
+// These messages go from the answering end to the requesting end.
 struct Head {
   int status = 0;
   StringMap headers;
@@ -59,7 +59,8 @@ using namespace relay;
 
 constexpr std::size_t kPieceSize = 256U << 10U;
 constexpr std::size_t kMostExchanges = 32768;
-// Bodies travel whole, and heartbeats wait behind them. So only small ones join this many.
+// Request bodies are sent whole, and heartbeats wait behind them. Once this many bytes are
+// unanswered, only small bodies are accepted.
 constexpr std::size_t kMostBytesUnanswered = 32U << 20U;
 constexpr std::size_t kSmallBody = 4096;
 
@@ -116,7 +117,7 @@ class Answer final : public Exchange, public std::enable_shared_from_this<Answer
   void send(decltype(Frame::part) part, Callback then);
   void finish(decltype(Frame::part) part);
 
-  std::weak_ptr<Relay::Hub> hub_;  // Empty once it is over.
+  std::weak_ptr<Relay::Hub> hub_;  // Empty once the exchange has ended.
   std::uint64_t id_;
   std::string body_;
   std::string_view unsent_;
@@ -145,7 +146,8 @@ class Relay::Hub : public std::enable_shared_from_this<Hub> {
     exchange->on_hangup([weak = weak_from_this(), id, size] {
       const auto self = weak.lock();
       Asked* asked = self ? lookup(self->asked_, id) : nullptr;
-      // A large body is on its way all the same, so it counts until it is answered.
+      // A large body is still in transit after a hangup, so it counts against the limit until it is
+      // answered.
       if (asked == nullptr || (size > kSmallBody && asked->stage == Stage::kAsked)) return;
       self->asked_.erase(id);
       self->send({id, Cancel{}});
@@ -200,7 +202,7 @@ class Relay::Hub : public std::enable_shared_from_this<Hub> {
   struct Asked {
     std::shared_ptr<Exchange> exchange;
     bool is_read = false;
-    std::shared_ptr<void> burden{};  // Counts its body.
+    std::shared_ptr<void> burden{};  // Counts the body as unanswered while it is held.
     Stage stage = Stage::kAsked;
     bool has_begun = false;  // Its head has been passed on.
   };
@@ -224,7 +226,7 @@ class Relay::Hub : public std::enable_shared_from_this<Hub> {
           503, fmt::format("one connection relays at most {} requests at once", kMostExchanges)));
       return {};
     }
-    // Later, since a handler may do anything, such as closing this connection.
+    // Run the handler later, since it may do anything, such as closing this connection.
     loop_.post([handler = handler_, answer,
                 request = Request{std::move(ask.method), std::move(ask.target), std::move(url),
                                   std::move(ask.headers), std::move(ask.body)}]() mutable {

@@ -16,7 +16,7 @@ struct Socket::Impl : std::enable_shared_from_this<Impl> {
         descriptor(loop.context(), wire.fd()),
         ticket(std::move(its_ticket)) {}
 
-  // With no event, only for the loop's next turn.
+  // Calls `then` once `event` occurs or, if `event` is 0, on the loop's next turn.
   void after(std::int16_t event, Callback then) {
     auto go_on = [self = shared_from_this(), then = std::move(then)](auto&&...) {
       if (!self->is_gone) then();

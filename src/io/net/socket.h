@@ -10,7 +10,8 @@ namespace drover::net {
 class Socket {
  public:
   using Done = std::function<void(const Status&)>;
-  using OnBytes = std::function<void(const Result<std::string_view>&)>;  // None at the end.
+  // Gets no bytes at the end of the stream.
+  using OnBytes = std::function<void(const Result<std::string_view>&)>;
 
   // `ticket` is kept until the connection is closed.
   Socket(Loop& loop, Wire wire, std::shared_ptr<void> ticket = nullptr);
@@ -26,7 +27,7 @@ class Socket {
   // A write fails if the other end takes nothing for this long.
   void limit_stalls(Duration limit);
   void end_writing();
-  // Fails what is under way.
+  // Closes the connection, and fails any pending read or write.
   void close();
 
  private:

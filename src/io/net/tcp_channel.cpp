@@ -62,7 +62,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
     if (is_writing_) {
       socket_->limit_stalls(kForLastWords);
     } else {
-      // contained: the end of a term closes the connection of every node.
+      // contained: the close is deferred, because the end of a term closes every node's connection
+      // at once.
       loop_.defer([self = shared_from_this()] { self->socket_->close(); });
     }
   }
@@ -111,7 +112,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
     if (!writable_ || is_writing_ || backlog_.empty()) return;
     is_writing_ = true;
     socket_->write(std::exchange(backlog_, {}), [self = shared_from_this()](const Status& status) {
-      // The read says why, after it has delivered the other end's last words.
+      // A failed write is reported by the read, after it has delivered the peer's last messages.
       self->writable_ = status.has_value();
       self->is_writing_ = false;
       self->write();
@@ -127,7 +128,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
     });
   }
 
-  // Only a message that is not yet whole takes memory, and no more than has really come.
+  // Only an incomplete message is buffered, and only as many of its bytes as have arrived.
   void deliver(std::string_view bytes) {
     std::string_view rest = partial_.empty() ? bytes : partial_.append(bytes);
     for (Length length; !closed_ && rest.size() >= sizeof length;) {

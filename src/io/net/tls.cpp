@@ -34,7 +34,7 @@ Status load_identity(SSL_CTX* context, const Tls::Settings& settings) {
   if (settings.cert_file.empty() != settings.key_file.empty())
     return invalid("a certificate and its key must be given together");
   if (settings.cert_file.empty()) return {};
-  // Or OpenSSL would ask the terminal for a pass phrase.
+  // Without this callback, OpenSSL would ask the terminal for a pass phrase.
   SSL_CTX_set_default_passwd_cb(context, [](char*, int, int, void*) { return 0; });
   TRY(expect(SSL_CTX_use_certificate_chain_file(context, settings.cert_file.c_str()), "certificate",
              settings.cert_file));
@@ -62,7 +62,7 @@ Result<Tls> Tls::load(const Settings& settings) {
   SSL_CTX* context = tls.context();
   SSL_CTX_set_min_proto_version(context,
                                 settings.needs_version_13 ? TLS1_3_VERSION : TLS1_2_VERSION);
-  // No session is resumed, so each connection is judged by the authorities of its own time.
+  // Sessions are never resumed, so each connection is verified against the current authorities.
   SSL_CTX_set_options(context, SSL_OP_NO_TICKET | SSL_OP_NO_RENEGOTIATION |
                                    SSL_OP_IGNORE_UNEXPECTED_EOF | SSL_OP_CIPHER_SERVER_PREFERENCE);
   SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);

@@ -9,11 +9,13 @@ struct ssl_ctx_st;
 
 namespace drover::net {
 
-// Whom one end of a connection trusts, and what it shows. Cheap to copy.
+// The authorities that one end of a connection trusts, and the certificate that it presents. Cheap
+// to copy.
 class Tls {
  public:
   struct Settings {
-    std::string ca_file{};  // With neither of these two, the machine's own authorities.
+    // If `ca_file` and `ca_folder` are both empty, the system's authorities are trusted.
+    std::string ca_file{};
     std::string ca_folder{};
     std::string cert_file{};
     std::string key_file{};

@@ -34,7 +34,7 @@ struct Transfer::Impl {
     return POLLIN;
   }
 
-  // No bytes are the end.
+  // An empty `bytes` means the end of the stream.
   Status parse(std::string_view bytes) {
     if (bytes.empty() && !parser->is_header_done()) return unavailable("the connection was closed");
     has_heard = true;
@@ -51,7 +51,7 @@ struct Transfer::Impl {
     return {};
   }
 
-  // It reads once, unless told to read all that is there, so that a fast sender holds up no other.
+  // Reads once, unless `takes_all` is set, so that a fast sender cannot hold up other connections.
   Result<std::int16_t> receive(Wire& wire, bool takes_all) {
     std::array<char, 32768> room;  // NOLINT(*-member-init): it is written before it is read.
     do {
@@ -100,7 +100,7 @@ Result<std::int16_t> Transfer::advance(Wire& wire) {
   if (impl_->sent == impl_->outgoing.size()) return impl_->receive(wire, false);
   const Result<std::int16_t> sending = impl_->send(wire);
   if (sending) return sending;
-  // The other end may have said why it would take no more.
+  // After a failed write, read on, since the peer may have said why it stopped reading.
   const Result<std::int16_t> receiving = impl_->receive(wire, true);
   const bool says_why = receiving ? *receiving == 0 : receiving.error().message.starts_with("TLS");
   return says_why ? receiving : sending;

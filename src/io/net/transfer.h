@@ -14,8 +14,8 @@ namespace drover::net {
 // Takes a successful response's body as it arrives.
 using BodySink = std::function<void(std::string_view)>;
 
-// One request and its response, over a connection. All of Drover's HTTP clients are this, with one
-// way or another to wait.
+// One request and its response, over a connection. All of Drover's HTTP clients use this class, and
+// differ only in how they wait.
 class Transfer {
  public:
   struct Options {
@@ -23,7 +23,7 @@ class Transfer {
     BodySink sink{};
     // If it is given, the response ends after so many bytes of its body.
     std::optional<std::size_t> longest_body{};
-    // They are sent after the request's own, and a name may repeat.
+    // These headers are sent after the request's own, and a name may repeat.
     std::vector<std::pair<std::string, std::string>> more_headers{};
   };
 
@@ -38,9 +38,9 @@ class Transfer {
 
   [[nodiscard]] bool has_heard_anything() const;
   [[nodiscard]] bool has_status() const;
-  // Whether the connection can carry another.
+  // Whether the connection can be reused for another request.
   [[nodiscard]] bool leaves_it_open() const;
-  // Its headers have lower-case names. Requires: it has a status.
+  // Returns the response, with header names in lower case. Requires: has_status().
   [[nodiscard]] Response take();
 
  private:

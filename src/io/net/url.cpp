@@ -11,7 +11,8 @@ namespace drover::net {
 namespace urls = boost::urls;
 
 Result<Url> parse_url(std::string_view text) {
-  // People type these into a query as they are, and other servers take them.
+  // Users type special characters into a query unescaped, and other servers accept them, so escape
+  // them here.
   constexpr urls::grammar::lut_chars kKept =
       urls::unreserved_chars + urls::grammar::lut_chars("/?&=+:@");
   const std::string escaped = text.starts_with('/')

@@ -75,7 +75,7 @@ struct WebSocket::Impl : std::enable_shared_from_this<Impl> {
     stream.set_option(websocket::stream_base::timeout{30s, websocket::stream_base::none(), false});
   }
 
-  // One type for all, so that Beast's operations are compiled once each.
+  // One handler type serves all operations, so that each of Beast's operations is compiled once.
   struct Completion {
     std::shared_ptr<Impl> impl;
     Callback then;
@@ -92,7 +92,7 @@ struct WebSocket::Impl : std::enable_shared_from_this<Impl> {
   Completion upon(Callback then) { return {shared_from_this(), std::move(then)}; }
 
   websocket::stream<transport::Stream, false> stream;
-  Callback on_hangup;  // Empty once it is over.
+  Callback on_hangup;  // Empty once the connection has ended.
   beast::flat_buffer incoming;
   std::string outgoing;
   websocket::response_type answer;
@@ -111,7 +111,7 @@ WebSocket::~WebSocket() {
 void WebSocket::accept(const StringMap& headers, Callback then) {
   beast::http::request<beast::http::empty_body> request(beast::http::verb::get, "/", 11);
   for (const auto& [name, value] : headers) request.set(name, value);
-  // A browser that has offered subprotocols wants one named.
+  // A browser that has offered subprotocols requires the response to name one.
   if (beast::http::token_list(request[beast::http::field::sec_websocket_protocol])
           .exists("drover")) {
     impl_->stream.set_option(

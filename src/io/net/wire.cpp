@@ -19,7 +19,7 @@ Result<Wire::Progress> progress_of(ssize_t count, std::int16_t event) {
   return socket_error();
 }
 
-// OpenSSL's own would raise SIGPIPE.
+// A socket BIO that never raises SIGPIPE, as OpenSSL's own would.
 const BIO_METHOD* quiet_socket() {
   static const BIO_METHOD* const kMethod = [] {
     BIO_METHOD* method = BIO_meth_new(BIO_TYPE_SOCKET, "socket");

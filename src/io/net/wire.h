@@ -21,9 +21,10 @@ class Wire {
   static Wire answering(os::Fd socket, const Tls& tls, bool requires_certificate);
   static Wire calling(os::Fd socket, const Tls& tls, const std::string& host);
 
-  // Reading or writing would do this too, but not both at once.
+  // Advances the TLS handshake. read() and write() also do so, but must not both be pending during
+  // it.
   Result<Progress> shake_hands();
-  // No bytes and nothing to wait for is the end.
+  // A result with no bytes and nothing to await means the end of the stream.
   Result<Progress> read(std::span<char> room);
   Result<Progress> write(std::string_view bytes);
   void end_writing();
@@ -33,7 +34,7 @@ class Wire {
   [[nodiscard]] bool has_pending() const;
   // Whether the other end has proved to have a certificate for that name.
   [[nodiscard]] bool certifies(const std::string& name) const;
-  // Requires: it is in the clear.
+  // Requires: the connection does not use TLS.
   [[nodiscard]] os::Fd release() { return std::move(socket_); }
 
  private:

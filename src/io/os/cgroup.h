@@ -16,7 +16,8 @@ std::int64_t read_counter(const std::string& file, std::string_view key = "");
 
 // Sends SIGKILL to every process in a group of version 2, including any that is being forked.
 void kill_cgroup(const std::string& path);
-// With any groups below it. False while a process remains; true if it is absent.
+// Removes a group and any groups below it. Returns false while a process remains, and true if the
+// group is absent.
 bool remove_cgroup(const std::string& path);
 
 }  // namespace drover::os

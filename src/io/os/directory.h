@@ -26,15 +26,17 @@ class Directory {
   // Leaves an existing directory as it is.
   [[nodiscard]] Status make_directory(const Path& path, mode_t mode,
                                       std::optional<Owner> owner = {}) const;
-  // The same, with missing parents.
+  // Creates a directory and any missing parents. An existing directory is left as it is.
   [[nodiscard]] Status make_directories(const Path& path, std::optional<Owner> owner) const;
-  // Gives the mode and the owner to an existing one too. A link in its place is replaced.
+  // Creates a directory, or sets the mode and the owner of an existing one. A link in its place is
+  // replaced.
   [[nodiscard]] Status claim_directory(const Path& path, mode_t mode,
                                        std::optional<Owner> owner) const;
-  // Renames. A folder that is there already takes in what comes, and a file gives way to a file.
-  // If a file and a folder clash anywhere, nothing is moved.
+  // Renames `path` to `to` in `other`. A folder is merged into an existing folder, and a file
+  // replaces a file. If a file and a folder clash anywhere, nothing is moved.
   [[nodiscard]] Status move(const Path& path, const Directory& other, const Path& to) const;
-  [[nodiscard]] bool has_directory(const Path& path) const;  // And not a link to one.
+  // False for a symbolic link to a directory.
+  [[nodiscard]] bool has_directory(const Path& path) const;
   // Makes missing parents too. A reader sees the old file or the new one, whole. A link in its
   // place is replaced, not followed.
   [[nodiscard]] Status write_file(const Path& path, std::string_view bytes, mode_t mode,

@@ -25,7 +25,7 @@ bool poll_for(std::span<pollfd> sources, std::optional<Duration> limit) {
 
 }  // namespace
 
-// Without a descriptor it is never raised, and each wait runs to its limit.
+// If eventfd() fails, the flag is never raised, and each wait runs to its limit.
 Flag::Flag() : fd_(eventfd(0, EFD_CLOEXEC)) {}
 
 void Flag::raise() const { eventfd_write(fd(), 1); }

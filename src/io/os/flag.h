@@ -6,7 +6,7 @@
 
 namespace drover::os {
 
-// One thread raises it, for good, and that ends the waits of others.
+// A one-way flag. Once a thread raises it, it stays raised, and other threads stop waiting.
 class Flag {
  public:
   Flag();
@@ -20,12 +20,12 @@ class Flag {
   Fd fd_;
 };
 
-// How long a blocking call may wait for each next thing.
+// The timeout and the cancellation flag for each wait of a blocking call.
 struct Patience {
   std::optional<Duration> limit;
   const Flag* cancel = nullptr;
 
-  // For poll()'s events.
+  // Waits until poll() reports one of `events` on `fd`.
   [[nodiscard]] Status await(int fd, std::int16_t events) const;
 };
 

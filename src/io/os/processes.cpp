@@ -86,8 +86,9 @@ bool is_in_cgroup_named(pid_t pid, std::string_view part) {
 }
 
 void signal_process(const Process& process, int signal) {
-  // The handle pins whoever has the pid now; the start time then says whether that is the one.
-  // It comes from /proc, as the pid did, since the caller may be in a namespace of other numbers.
+  // The handle pins whichever process has the pid now, and the start time then proves that it is
+  // the same one. The handle comes from /proc, as the pid did, since the caller may be in another
+  // PID namespace.
   const Fd handle(open(("/proc/" + std::to_string(process.pid)).c_str(), O_DIRECTORY | O_CLOEXEC));
   const std::optional<Process> now = read_process(process.pid);
   if (handle && now && now->start_ticks == process.start_ticks) {

@@ -15,11 +15,11 @@ struct Process {
   pid_t pid = 0;
   pid_t parent = 0;
   std::uint64_t start_ticks = 0;  // With the pid, this names one process for the whole boot.
-  std::uint64_t cpu_ticks = 0;    // With the children that it has waited for.
+  std::uint64_t cpu_ticks = 0;    // Includes the children that the process has waited for.
   std::uint64_t resident_pages = 0;
 };
 
-// As /proc has it, which in a new PID namespace is not what getpid() says.
+// This process's pid as /proc shows it. In a new PID namespace, that differs from getpid().
 pid_t own_pid();
 std::optional<Process> read_process(pid_t pid);
 std::vector<Process> all_processes();

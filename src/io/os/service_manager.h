@@ -7,18 +7,18 @@
 
 namespace drover::os {
 
-// Tells systemd how the service stands, if it has asked to be told.
+// Reports the service's state to systemd, if systemd has asked for notifications.
 class ServiceManager {
  public:
-  // Takes its address out of the environment, so that no task inherits it. Requires: no other
-  // thread.
+  // Removes systemd's socket address from the environment, so that no task inherits it. Requires:
+  // no other thread is running.
   ServiceManager();
 
   void say_ready() const { say("READY=1"); }
   void say_stopping() const { say("STOPPING=1"); }
   // Lets the stop take this much longer, whatever the unit's TimeoutStopSec.
   void ask_for_time(Duration time) const;
-  // Whether it is stopping the whole machine. Blocks for a moment.
+  // Whether systemd is shutting the whole machine down. Blocks briefly.
   [[nodiscard]] bool is_shutting_down() const;
 
  private:

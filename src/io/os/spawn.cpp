@@ -78,7 +78,7 @@ Failure replace_process(Strings arguments) {
 }
 
 Path program_folder() {
-  std::error_code ignored;  // A program is then not found, which names the place that was tried.
+  std::error_code ignored;  // On an error, a later "not found" names the path that was tried.
   return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
 }
 

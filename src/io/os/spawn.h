@@ -12,13 +12,13 @@ struct Program {
   Strings arguments;     // The first is looked for along PATH.
   std::vector<int> fds;  // Its descriptors, from 0 up. -1 stands for /dev/null.
   bool inherits_environment = true;
-  bool has_own_session = true;  // Then it also starts in "/".
-  StringMap variables{};        // These win over what it inherits.
+  bool has_own_session = true;  // With its own session, the program also starts in "/".
+  StringMap variables{};        // These override inherited variables.
 };
 Result<pid_t> spawn(const Program& program);
-// Becomes that program, and so returns only if it cannot.
+// Replaces this process with the program. Returns only on failure.
 Failure replace_process(Strings arguments);
-// Where this program is, and Drover's others with it.
+// The folder that holds this executable and Drover's other programs.
 Path program_folder();
 
 struct Ends {
@@ -26,13 +26,13 @@ struct Ends {
   Fd writer;
 };
 Result<Ends> make_pipe();
-Result<Ends> make_socket_pair();  // Both ends can do both.
+Result<Ends> make_socket_pair();  // Both ends can read and write.
 // A file in memory, to be read from its start.
 Result<Fd> file_holding(std::string_view bytes);
-// Up to the end, or to 1 MiB.
+// Reads to the end of the file, up to 1 MiB.
 Result<std::string> read_patiently(int fd, const Patience& patience);
 
-// Runs the program, and gives what it prints. It is killed once that has ended.
+// Runs the program, and returns its output. The program is killed once its output has ended.
 Result<std::string> output_of(Program program, const Patience& patience);
 
 }  // namespace drover::os

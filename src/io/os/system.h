@@ -9,11 +9,12 @@
 namespace drover::os {
 
 Instant wall_time();
-// Counts suspension too. Every process on the machine reads the same value.
+// Includes time spent suspended. Every process on the machine reads the same value.
 Duration time_since_boot();
 Result<std::string> boot_id();
 std::uint64_t random_seed();
-std::string random_bytes(std::size_t count);  // Fit for a key. Up to 256.
+// Returns bytes that are fit for a key. Requires: `count` is at most 256.
+std::string random_bytes(std::size_t count);
 StringMap environment();
 // `fallback` if it is unset or empty.
 std::string variable(const std::string& name, std::string_view fallback = "");

@@ -38,7 +38,8 @@ void Committer::commit_next() {
       [batch, encode = std::move(encode)](Store& store) {
         *batch = encode();
         Status stored = store.commit(*batch);
-        if (stored) batch->clear();  // Here, since a large one takes long to free.
+        // Free the batch off the loop, since a large one is slow to free.
+        if (stored) batch->clear();
         return stored;
       },
       [this, batch, began = os::time_since_boot()](const Status& status) {

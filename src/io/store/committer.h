@@ -30,7 +30,8 @@ class Committer {
   void settle(const Status& status, durable::Batch& batch);
 
   std::shared_ptr<Store> store_;
-  std::shared_ptr<bool> is_alive_ = std::make_shared<bool>(true);  // For a result that comes later.
+  // Lets a late result see that the committer has been destroyed.
+  std::shared_ptr<bool> is_alive_ = std::make_shared<bool>(true);
   OnFailure policy_;
   std::function<void(const Error&)> on_failure_;
   durable::Gate gate_;

@@ -11,7 +11,7 @@ struct Note {
   std::int64_t frames = 0;
 };
 
-// It is new each time that SQLite begins the log again, and 0 for an empty log.
+// The log's salt changes each time that SQLite restarts the log. It is 0 for an empty log.
 std::int64_t salt_of(const os::Fd& log) {
   constexpr off_t kSaltInHeader = 16;
   std::int64_t salt = 0;

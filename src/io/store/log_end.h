@@ -8,9 +8,9 @@
 
 namespace drover::store {
 
-// SQLite takes a damaged frame for the end of its write-ahead log, and drops the later commits with
-// no word. So the log's length is noted in a file beside it. That is written after each commit and
-// never synced, so it can only be behind.
+// SQLite takes a damaged frame for the end of its write-ahead log, and silently drops the later
+// commits. To detect that, the log's length is noted in a file beside it. The note is written after
+// each commit and never synced, so it can lag the log but never lead it.
 class LogEnd {
  public:
   // Requires: SQLite has opened the database, and its log.

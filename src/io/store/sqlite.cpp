@@ -22,7 +22,7 @@ constexpr const char* kAddChecks =
     "AS key_sum FROM records";
 constexpr std::int64_t kKeyRange = std::int64_t{1} << 32U;  // So that the sum cannot overflow.
 
-// It begins from the key, so that a row which has moved fails too.
+// The checksum is seeded with the key, so that a row under the wrong key fails too.
 std::int64_t checksum_of(std::int64_t key, const void* bytes, std::size_t size) {
   return static_cast<std::int64_t>(
       crc32_z(static_cast<std::uint32_t>(key), static_cast<const Bytef*>(bytes), size));
@@ -39,7 +39,8 @@ class Sqlite final : public Store {
   explicit Sqlite(os::Path file) : file_(std::move(file)) {}
 
   Status open() {
-    // SQLite would take it for a new one. The note exists only once it has had a header.
+    // SQLite would treat an empty file as a new database. The "-end" file exists only once the
+    // database has had a header, so the two together mean damage.
     if (std::error_code ignored; std::filesystem::file_size(file_, ignored) == 0 &&
                                  std::filesystem::exists(file_.native() + "-end", ignored))
       return invalid("the store is damaged: it is empty, and its rows are lost");
@@ -103,7 +104,8 @@ class Sqlite final : public Store {
         sqlite3_wal_checkpoint_v2(database_.get(), nullptr, SQLITE_CHECKPOINT_PASSIVE, &frames,
                                   nullptr) == SQLITE_OK &&
         frames < *noted) {
-      // Closing would delete the log, and the next start would find nothing wrong.
+      // A checkpoint on close would delete the damaged log, and the next start would find nothing
+      // wrong.
       sqlite3_db_config(database_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
       return invalid(
           "the store is damaged: its latest rows are lost, since only {} of the {} frames in "
@@ -114,7 +116,7 @@ class Sqlite final : public Store {
     return {};
   }
 
-  // It takes the place of SQLite's own hook, and so makes the checkpoints too.
+  // This hook replaces SQLite's own, so it must also run the checkpoints.
   static int after_commit(void* self, sqlite3* database, const char* name, int frames) {
     constexpr int kFramesPerCheckpoint = 1000;
     if (const std::optional<LogEnd>& end = static_cast<Sqlite*>(self)->log_end_) end->note(frames);

@@ -13,14 +13,15 @@ class Store {
  public:
   virtual ~Store() = default;
   virtual Result<durable::Rows> load() = 0;
-  // All of the batch or none, and on disk when it returns. After an error, only load() can say
-  // which.
+  // Stores all of the batch or none of it, and returns once it is on disk. After an error, only
+  // load() can say whether it was stored.
   virtual Status commit(const durable::Batch& batch) = 0;
-  // The same, and no other row is left.
+  // Like commit(), but also deletes every row that is not in the batch.
   virtual Status replace(const durable::Batch& batch) = 0;
 };
 
-// A store and its decoding give kInvalid only for damage. This adds where that is, and what to do.
+// Adds the file's name and advice on recovery to a kInvalid error, which a store and its decoding
+// give only for damage.
 template <class T>
 Result<T> with_recovery(Result<T> result, const os::Path& file, std::string_view recovery) {
   if (result || result.error().code != Error::Code::kInvalid) return result;

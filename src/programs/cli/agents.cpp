@@ -16,7 +16,7 @@ constexpr Duration kToAnswerARead = 30s;
 constexpr Duration kToFindALeader = 10s;
 constexpr const char* kDefaultAddress = "http://127.0.0.1:4646";
 
-// Speaks up on a terminal, unless it is destroyed soon.
+// Prints a reminder on a terminal, unless the returned thread is destroyed within 3 seconds.
 std::jthread remind_of(const net::Url& agent) {
   if (isatty(STDERR_FILENO) == 0) return {};
   return std::jthread([name = net::authority_of(agent)](const std::stop_token& is_answered) {

@@ -11,7 +11,7 @@ std::string api_setting(const Invocation& invocation, std::string_view flag,
 Strings api_addresses(const Invocation& invocation);
 Result<net::Tls::Settings> tls_settings(const Invocation& invocation);
 
-// The agents that a command may ask. It keeps to one for as long as that answers.
+// The agents that a command may ask. It keeps using one agent for as long as that one answers.
 class Agents {
  public:
   static Result<Agents> of(const Invocation& invocation);

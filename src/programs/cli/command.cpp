@@ -56,7 +56,7 @@ int run_command(std::string_view called, const Command& command, const Strings& 
   const bool ends_in_command = command.arguments.ends_with("COMMAND...");
   const Result<Invocation> invocation =
       Invocation::parse(command.all_flags(), words, ends_in_command);
-  // In `alloc exec ID ls -h`, the flag is not ours.
+  // In `alloc exec ID ls -h`, the -h belongs to the remote command.
   if (!(ends_in_command && invocation) && std::ranges::any_of(words, asks_for_help)) {
     print_help(called, command);
     return 0;

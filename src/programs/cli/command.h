@@ -29,7 +29,7 @@ class Invocation {
   [[nodiscard]] bool given(std::string_view flag) const { return values_.contains(flag); }
   [[nodiscard]] bool on(std::string_view flag) const { return value(flag) == "true"; }
   [[nodiscard]] std::string value(std::string_view flag,
-                                  std::string_view fallback = "") const;  // The last.
+                                  std::string_view fallback = "") const;  // The last value.
   [[nodiscard]] Strings values(std::string_view flag) const;
   [[nodiscard]] Result<std::int64_t> number(std::string_view flag, std::int64_t fallback) const;
   // For a flag that repeats as KEY=VALUE.
@@ -111,13 +111,13 @@ ExitCode node_status(const Invocation& invocation);
 bool asks_for_help(const std::string& word);
 // Parses the words that follow `called`, and runs the command or prints its help.
 int run_command(std::string_view called, const Command& command, const Strings& words);
-// The one that the first words name; null if none.
+// The command that the first words name, or null.
 const Command* find_command(const Commands& commands, const Strings& words);
-// Runs that, or lists those that there are.
+// Runs the command that `words` name, or lists the commands if they name none.
 int run_one_of(const Commands& commands, const Strings& words);
 // Replaces this process with drover-lifecycle, and returns only if that fails.
 int hand_over_to_lifecycle(Strings words);
-// Nomad's short forms, such as `run` for `job run`, and `help X` for `X -help`.
+// Expands Nomad's short forms, such as `run` for `job run`, and `help X` for `X -help`.
 Strings spelled_out(Strings words);
 // Runs a command line, without the program's name, and returns its exit code.
 int run(Strings words);

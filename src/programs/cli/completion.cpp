@@ -55,8 +55,9 @@ std::optional<Source> source_for(const Command& command, const std::string& argu
 
 Result<Strings> ask_agent(const Invocation& invocation, const Source& source,
                           const std::string& typed) {
-  alarm(2);                                        // A prompt must not hang with an agent.
-  const bool is_by_name = source.list == "nodes";  // Their prefix is an id's.
+  alarm(2);  // An agent that hangs must not hang the shell's prompt.
+  // The API matches a node's prefix against ids, not names.
+  const bool is_by_name = source.list == "nodes";
   const Json listed =
       TRY(TRY(Session::open(invocation))
               .get(source.list,
@@ -76,7 +77,7 @@ Strings offers_of(const Command& command, const Strings& before, const std::stri
   if (command.name == "completion") return {"bash", "zsh"};
   const Result<Invocation> invocation = Invocation::parse(flags, before);
   Strings arguments = split(command.arguments, " ");
-  if (!invocation) return offers;  // A flag's value is due.
+  if (!invocation) return offers;  // The next word is a flag's value.
   const std::size_t given = invocation->arguments().size();
   if (given >= arguments.size() && !command.arguments.ends_with("...")) return offers;
   if (given == 0 && invocation->on("job") && arguments[0] == "ALLOC") arguments[0] = "JOB";

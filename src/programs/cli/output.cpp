@@ -12,7 +12,8 @@
 namespace drover::cli {
 namespace {
 
-// Besides controls, the marks that reorder text: with those, a name could pass for another.
+// True for control characters, and for bidirectional marks, which could make one name look like
+// another.
 bool is_harmful(char32_t c) {
   return (c < ' ' && c != '\n' && c != '\t') || (c >= 0x7f && c < 0xa0) ||
          (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);

@@ -10,7 +10,7 @@
 
 namespace drover::cli {
 
-// Exactly these bytes, at once.
+// Writes the bytes unchanged, and flushes the stream.
 void write_raw(std::FILE* stream, std::string_view bytes);
 // A task's output or file: exact on a pipe. On a terminal, only its colours are let through.
 void write_log(std::FILE* stream, std::string_view bytes);
@@ -26,18 +26,19 @@ void complain(fmt::format_string<Args...> format, Args&&... args) {
   write_text(stderr, fmt::format(format, std::forward<Args>(args)...));
 }
 
-// Each is its ANSI code.
+// Each value is the style's ANSI code.
 enum class Style : std::uint8_t { kPlain = 0, kBold = 1, kRed = 31, kGreen = 32, kYellow = 33 };
 
-// There is colour only on a terminal, and only if neither this nor NO_COLOR forbids it.
+// Turns colour off. Otherwise colour is used on a terminal, unless NO_COLOR is set.
 void use_no_colour();
 bool has_colour(std::FILE* stream);
-// Harmless, as write_text() would make it, and so fit for write_raw().
+// Styles the text, and makes it safe for a terminal as write_text() would, so it can go to
+// write_raw().
 std::string styled(std::string_view text, Style style, bool in_colour);
 void print_heading(std::string_view title);  // After an empty line.
 void print_error(std::string_view message);
 
-// The same value, with \u escapes for what a terminal would obey.
+// Returns equivalent JSON, with \u escapes for the control characters that a terminal would act on.
 std::string harmless_json(std::string_view json);
 // Returns 0, so that a command can end with it.
 int print_json(const Json& json);

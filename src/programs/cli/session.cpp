@@ -72,7 +72,7 @@ Result<Json> Session::get_page(const std::string& path, const Invocation& invoca
 }
 
 std::string Session::hint_for(std::string_view kind, const std::string& name) const {
-  if (kind == "node") return "";  // That may be its name.
+  if (kind == "node") return "";  // The text may be the node's name.
   const auto found = from_json<std::vector<types::Match>>(
       Session(*this).get("find/" + net::percent_encode(name)).value_or(nullptr));
   for (const types::Match& each : found) {

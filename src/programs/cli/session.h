@@ -39,7 +39,8 @@ class Session {
   }
   [[nodiscard]] Status stream(const std::string& path, const StringMap& query,
                               const net::BodySink& sink) const;
-  // A list, under the command's paging flags. Says how to get the next page, if there is one.
+  // Gets a list, using the command's paging flags. Prints how to get the next page, if there is
+  // one.
   Result<Json> get_page(const std::string& path, const Invocation& invocation,
                         StringMap query = {});
   // Reads `path` again at each change, and at least once a second, until `done` accepts it.
@@ -68,7 +69,7 @@ class Session {
   [[nodiscard]] const StringMap& headers() const { return headers_; }
   [[nodiscard]] std::string target_of(const std::string& path, StringMap query) const;
   [[nodiscard]] std::string last_index() { return last_headers_["x-nomad-index"]; }
-  // Whether the last answer was a check-and-set's refusal, which holds what is there.
+  // Whether the last answer was a failed check-and-set, whose body holds the current value.
   [[nodiscard]] bool met_conflict() const { return last_status_ == 409; }
 
  private:
@@ -77,13 +78,13 @@ class Session {
                                               const net::BodySink& sink = {}) const;
   Result<Json> exchange(std::string_view method, const std::string& path, const StringMap& query,
                         std::string_view body);
-  // For a name that is none of that kind.
+  // A hint for the error when `name` matches no object of that kind.
   [[nodiscard]] std::string hint_for(std::string_view kind, const std::string& name) const;
   template <class T, class Label>
   Result<std::string> find(const std::string& list, std::string_view kind,
                            const std::string& prefix, Label T::* label);
 
-  mutable Agents agents_;  // Which of them is asked is no part of the session.
+  mutable Agents agents_;  // Mutable, because switching agents does not change the session.
   StringMap headers_;
   StringMap scope_;  // The namespace and the region.
   StringMap last_headers_;

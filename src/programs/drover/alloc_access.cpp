@@ -55,7 +55,7 @@ Status read_frames(const Session& session, const std::string& path, const String
     pending += bytes;
     for (std::size_t end = 0; (end = pending.find('}', end)) != std::string::npos;) {
       const Result<Json> json = parse_json(std::string_view(pending).substr(0, ++end));
-      if (!json) continue;  // That brace was in the file's name.
+      if (!json) continue;  // That brace was inside the file's name.
       const auto frame = from_json<types::FileFrame>(*json);
       sink(frame, decode_base64(frame.Data).value_or(""));
       pending.erase(0, std::exchange(end, 0));

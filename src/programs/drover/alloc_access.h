@@ -10,7 +10,7 @@ namespace drover::cli {
 
 // Under -job, the argument names a job, and its newest allocation is taken, a running one if any.
 Result<std::string> choose_alloc(Session& session, const Invocation& invocation);
-// `named`, or else the only one.
+// Returns the task `named` or, if that is empty, the allocation's only task.
 Result<std::string> choose_task(const types::Allocation& alloc, std::string named);
 
 // Passes on each of a stream's JSON frames, which follow each other with no separator.

@@ -26,7 +26,7 @@ std::string progress_of(const types::Rollout& group) {
                      unhealthy > 0 ? fmt::format(", {} unhealthy", unhealthy) : "");
 }
 
-// Says each thing once.
+// Prints a deployment's progress, and never repeats a message.
 class Follower {
  public:
   Follower(Session& session, std::string id) : session_(session), id_(std::move(id)) {}
@@ -66,8 +66,8 @@ class Follower {
     return !goes_on;
   }
 
-  // These two are extras, so an error only leaves them out. They use a copy of the session, which
-  // keeps the index that it waits on.
+  // tell_of_allocs() and tell_waits() are optional, so they ignore errors. They use a copy of the
+  // session, so that the original keeps the index that it waits on.
   void tell_of_allocs() {
     const auto allocs =
         Session(session_).get<std::vector<types::AllocationStub>>("deployment/allocations/" + id_);
@@ -82,7 +82,7 @@ class Follower {
     }
   }
 
-  // Only those that have lasted from one look to the next.
+  // Prints only the waits that have lasted from one poll to the next.
   void tell_waits() {
     last_asked_ = os::time_since_boot();
     const auto why = Session(session_).get<types::Why>("why/" + id_, {{"kind", "deployment"}});
@@ -106,7 +106,7 @@ class Follower {
   std::set<std::string> said_;
 };
 
-// Empty if its failure has caused none.
+// The rollback that the failed deployment has caused, if any.
 Result<std::optional<types::Deployment>> rollback_of(Session& session,
                                                      const types::Deployment& failed) {
   const auto all =

@@ -9,11 +9,11 @@ namespace drover::cli {
 void print_deployments(const std::vector<types::Deployment>& deployments, bool verbose);
 void print_deployment(std::string_view title, const types::Deployment& deployment, bool verbose);
 
-// Tells of its progress and of what holds it up, to its end, and then of the rollback that it
-// causes. Returns 0 only if it succeeds itself. It outlasts a restart of the server.
+// Prints a deployment's progress and obstacles until it ends, and then follows any rollback that it
+// causes. Returns 0 only if this deployment succeeds. It survives a restart of the server.
 ExitCode follow_deployment(Session& session, const std::string& id);
 
-// The last thing that went wrong with one of its tasks.
+// The last thing that went wrong with one of the allocation's tasks.
 std::optional<std::string> trouble_of(const types::AllocationStub& alloc);
 
 }  // namespace drover::cli

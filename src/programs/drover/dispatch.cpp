@@ -40,7 +40,8 @@ Strings spelled_out(Strings words) {
   return words;
 }
 
-// libcurl would double the start-up time of every command, so these are a program of their own.
+// The lifecycle commands are a separate program, because libcurl would double the start-up time of
+// every command.
 int hand_over_to_lifecycle(Strings words) {
   words.insert(words.begin(), os::program_folder() / "drover-lifecycle");
   print_error(os::replace_process(std::move(words)).value().message);

@@ -53,7 +53,7 @@ void print_members(const formats::Diff& diff, std::size_t indent) {
   }
 }
 
-// What is new or gone as a whole is named, and spelt out only on request.
+// A block that is added or deleted whole is only named, unless `verbose` is set.
 void print_level(const formats::Diff& diff, std::string_view kind, std::size_t indent,
                  bool verbose) {
   print("{:{}}{}{}: {}{}\n", "", indent, marker(diff), kind,

@@ -20,7 +20,7 @@ struct SourceFile {
 // Both read the file that the first argument names, or standard input for "-".
 Result<SourceFile> read_source(const Invocation& invocation);
 Result<LoadedJob> load_job(const Invocation& invocation);
-// Finds what the server would refuse, but here each problem can be shown at its line.
+// Validates the job locally as the server would, so that each problem can be shown at its line.
 Result<model::Job> check_job(const LoadedJob& job);
 Flags variable_flags(Flags more);
 Flags job_file_flags(Flags more);

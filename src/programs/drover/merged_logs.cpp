@@ -76,7 +76,7 @@ bool is_worth_waiting_for(Session& session, const std::string& id) {
   return alloc ? !has_ended(*alloc) : alloc.error().code == Error::Code::kUnavailable;
 }
 
-// When following, it goes on from the very byte at which a connection broke.
+// When following a log, the copy resumes at the exact byte at which a connection broke.
 Status copy(Session session, const Log& log, const Invocation& invocation) {
   const std::string path = "client/fs/logs/" + log.alloc;
   StringMap query{{"task", log.task}, {"type", log.stream}, {"until_dead", "true"}};
@@ -100,7 +100,7 @@ Status copy(Session session, const Log& log, const Invocation& invocation) {
       lines.finish();
       return copied;
     }
-    may_go_on = is_worth_waiting_for(session, log.alloc);  // One that has ended gets a last try.
+    may_go_on = is_worth_waiting_for(session, log.alloc);  // An ended allocation gets one last try.
   }
 }
 
@@ -139,7 +139,8 @@ bool is_gone(Session session, const std::string& id) {
 // True if it was copied whole.
 bool copy_or_complain(const Session& session, const Log& log, const Invocation& invocation) {
   const Status copied = copy(session, log, invocation);
-  // A TTL of 0 deletes a log at the very end that it was being followed to.
+  // With a TTL of 0, a log is deleted as soon as its task ends, so a missing log is no error when
+  // following.
   if (!copied && invocation.on("f") && is_gone(session, log.alloc)) return true;
   if (!copied)
     complain("Cannot read the {} of {}: {}\n", log.stream, log.label, copied.error().message);
@@ -151,7 +152,7 @@ bool is_known_to_be_dead(Session& session, const LogSource& source) {
   return state ? source.is_over(*state) : state.error().code == Error::Code::kNotFound;
 }
 
-// False if one of those was not whole.
+// Removes the finished copies. Returns false if any of them was incomplete.
 bool drop_finished(std::vector<std::future<bool>>& copies) {
   bool are_whole = true;
   std::erase_if(copies, [&](std::future<bool>& each) {
@@ -168,7 +169,7 @@ bool follow(Session& session, const LogSource& source, const Invocation& invocat
   bool is_whole = true;
   StringMap wait = source.query;
   for (bool is_first = true, is_dead = false; !is_dead;) {
-    // Asked first, so that the allocations which follow are the last.
+    // Check this first, so that the list read next is the final one if the source is dead.
     is_dead = is_known_to_be_dead(session, source);
     const auto allocs = session.get<std::vector<types::AllocationStub>>(
         source.path + "/allocations", is_dead ? source.query : wait);

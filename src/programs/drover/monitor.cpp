@@ -41,7 +41,8 @@ ExitCode monitor(Session& session, const std::string& id, const Invocation& invo
   if (const std::string& deployment = eval.DeploymentID; !deployment.empty()) {
     if (const int code = TRY(follow_deployment(session, deployment)); code != 0 || !short_of_room)
       return code;
-    // It speaks neither for a group that it lacks, nor for a node with no room for a system job.
+    // A deployment says nothing about a group that it lacks, or about a node with no room for a
+    // system job, so check for blocked evaluations too.
     const auto evals =
         TRY(session.get<std::vector<types::Evaluation>>(job_path(eval.JobID, "/evaluations")));
     return std::ranges::count(evals, "blocked", &types::Evaluation::Status) > 0 ? 2 : 0;

@@ -8,9 +8,9 @@
 
 namespace drover::cli {
 
-// From an answer of /v1/simulate.
+// Prints an answer of /v1/simulate.
 void print_forecast(const types::Forecast& forecast);
-// Of work that would be stopped with nowhere to go.
+// Warns of work that would be stopped and could not be placed elsewhere.
 void warn_of_unplaced(const types::Forecast& forecast);
 
 // Tells of moves as they happen, and of what holds them up. It says each thing once.
@@ -18,7 +18,7 @@ class MoveNarrator {
  public:
   explicit MoveNarrator(Session& session) : session_(session) {}
 
-  // Those that had ended when they were first seen are left out.
+  // Allocations that had already ended when first seen are left out.
   Status follow(const std::vector<types::AllocationStub>& allocs);
   Status tell_obstacles(const std::string& kind, const std::string& id);
 

@@ -22,9 +22,10 @@ void print_placement_failures(const types::PlacementFailures& failures, bool ver
                               std::string_view margin = "");
 // As in "29s from now", for an evaluation that waits for its time.
 std::string wait_cell(const types::Evaluation& eval);
-//  With `most`, the rest is only counted.
+// Prints at most `most` reasons, and only counts the rest.
 void print_reasons(std::span<const types::Reason> reasons, std::size_t most = -1);
-// What a job, a node or a zone waits for, if anything, but for what usually passes in a moment.
+// Prints what a job, a node or a zone is waiting for, leaving out waits that usually end in a
+// moment.
 Status print_waits(Session& session, const std::string& kind, const std::string& id,
                    bool with_starts = false);
 void print_warnings(const std::string& warnings);

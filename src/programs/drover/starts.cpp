@@ -11,7 +11,7 @@ namespace {
 
 constexpr Duration kLongestSilence = 20s;
 
-// The tasks whose start can fail for what is outside the job file, each with its group.
+// The tasks whose start can fail for reasons outside the job file, each with its group.
 std::set<std::pair<std::string, std::string>> tasks_to_follow(const model::Job& job) {
   std::set<std::pair<std::string, std::string>> tasks;
   for (const model::Group& group : job.task_groups) {

@@ -47,7 +47,7 @@ class Meter {
   std::int64_t bytes_ = 0;
 };
 
-// Copies each entry that `admit` wants, as it has changed it.
+// Copies each entry that `admit` accepts, with any changes that `admit` has made to it.
 Status copy_entries(const Archive& from, const Archive& to, const Rules& rules,
                     const std::function<Result<bool>(archive_entry*)>& admit) {
   Meter meter(rules);
@@ -157,7 +157,7 @@ Status unpack_disk() {
   TRY(copy_entries(from, to, {},
                    [](archive_entry* entry) -> Result<bool> { return is_plain(entry); }));
   TRY(check(archive_write_close(to.get()), to));
-  TRY(os::read_all(kStreamFd, kBlockSize, "the archive"));  // Its padding.
+  TRY(os::read_all(kStreamFd, kBlockSize, "the archive"));  // Consume the archive's padding.
   return {};
 }
 

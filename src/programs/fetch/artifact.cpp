@@ -61,7 +61,7 @@ Status verify(std::string checksum, const std::string& name, const Request& requ
                      found);
 }
 
-// Makes the result of a folder, or of the part of it that the source names.
+// Uses a folder, or the part of it that the source names, as the download's result.
 Status take_folder(const std::string& whole, const std::string& part) {
   const os::Directory top = TRY(os::Directory::open(whole));
   os::Path chosen;

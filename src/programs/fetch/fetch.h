@@ -1,7 +1,7 @@
 #pragma once
 
-// The parts of drover-fetch. Paths count from its working directory. An Error::Code::kUnavailable
-// may pass; any other will not.
+// The parts of drover-fetch. Paths are relative to its working directory. An
+// Error::Code::kUnavailable is worth a retry; any other error is permanent.
 
 #include <sys/socket.h>
 
@@ -13,13 +13,14 @@ namespace drover::fetch {
 
 // artifact.cpp
 Status download(const Request& request);
-// Without the spaces around it; empty if it is not set.
+// The option's value, trimmed; empty if it is not set.
 std::string option_of(const model::Source& source, std::string_view name);
 
 // addresses.cpp
 // Refuses an address from which a cloud's machine gets its credentials.
 Status check_address(const sockaddr* address, const Rules& rules);
-// The same for all that `host` stands for, which it returns. Without `may_look_up`, a name passes.
+// Applies check_address() to every address of `host`, and returns the addresses. Without
+// `may_look_up`, a host name is accepted unchecked.
 Result<Strings> check_host(const std::string& host, bool may_look_up, const Rules& rules);
 struct UrlParts {
   std::string scheme;

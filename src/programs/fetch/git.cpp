@@ -86,7 +86,8 @@ class Git {
   Strings settings_;
 };
 
-// By a name that means nothing to the shell through which git runs ssh.
+// Gives ssh the key under a /proc path, which needs no quoting in the shell through which git runs
+// ssh.
 Result<os::Fd> use_ssh_key(const std::string& encoded) {
   const std::optional<std::string> key = decode_base64(encoded);
   if (!key) return invalid("sshkey must be in base64");

@@ -1,4 +1,4 @@
-// drover-fetch: one for each download. Only the agent starts it; see request.h.
+// drover-fetch: one for each download. Only the agent starts it; see agent/contracts/fetch.h.
 
 #include <fcntl.h>
 #include <poll.h>
@@ -18,7 +18,8 @@
 namespace drover::fetch {
 namespace {
 
-// Takes git and all that it started along: the agent gave this program a session of its own.
+// Sends the answer, and kills this process with git and all its children. The agent gave this
+// program a session of its own.
 [[noreturn]] void finish(const Status& status) {
   static std::mutex first;
   first.lock();
@@ -96,7 +97,7 @@ int main() {
     return 2;
   }
   std::signal(SIGPIPE, SIG_IGN);
-  std::setlocale(LC_CTYPE, "C.UTF-8");  // Or libarchive refuses names beyond ASCII.
+  std::setlocale(LC_CTYPE, "C.UTF-8");  // Otherwise libarchive refuses non-ASCII names.
   umask(022);
   std::thread([&] { finish(keep_watch(*request)); }).detach();
   finish(serve(*request));

@@ -42,7 +42,7 @@ class Hop {
     const char* next = nullptr;
     curl_easy_getinfo(curl_.get(), CURLINFO_REDIRECT_URL, &next);
     if (next != nullptr) return next;
-    if (status == 200 || status == 0) return "";  // A local file has none.
+    if (status == 200 || status == 0) return "";  // A local file has no status.
     is_worth_repeating_ = status == 429 || status >= 500;
     return unavailable("bad response code: {}", status);
   }
@@ -102,7 +102,7 @@ class Hop {
   std::unique_ptr<CURL, void (*)(CURL*)> curl_{curl_easy_init(), curl_easy_cleanup};
   std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers_{nullptr, curl_slist_free_all};
   std::array<char, CURL_ERROR_SIZE> error_{};
-  Status verdict_;  // Of our own callbacks.
+  Status verdict_;  // An error from this class's own callbacks.
   std::int64_t size_ = 0;
   bool is_worth_repeating_ = false;
 };
@@ -133,7 +133,8 @@ Status transfer(const std::string& url, const os::Path& file, const Request& req
     } else if (parts.scheme != "http" && parts.scheme != "https") {
       return invalid("it leads to a {} URL, which is not http or https", parts.scheme);
     }
-    TRY(check_host(parts.host, false, request.rules));  // Behind a proxy, we would not dial it.
+    // Behind a proxy, the host is never dialled here.
+    TRY(check_host(parts.host, false, request.rules));
     const bool is_upgrade = home.scheme == "http" && parts.scheme == "https" && parts.port == "443";
     const bool is_home = parts.host == home.host && (parts.port == home.port || is_upgrade);
     next = TRY(get_with_retries(next, is_home ? request.artifact.getter_headers : StringMap{}, file,

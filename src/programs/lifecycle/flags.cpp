@@ -1,4 +1,4 @@
-// The flags that its commands share.
+// The flags that the commands of drover-lifecycle share.
 
 #include "io/os/system.h"
 #include "programs/lifecycle/commands.h"

@@ -14,6 +14,7 @@ int main(int argc, char** argv) {
     cli::write_raw(stdout, cli::manual_of(commands));
     return 0;
   }
-  if (first != "lifecycle") words.insert(words.begin(), "lifecycle");  // It was run by itself.
+  // It was run directly, not by `drover`.
+  if (first != "lifecycle") words.insert(words.begin(), "lifecycle");
   return cli::run_one_of(commands, words);
 }

@@ -107,7 +107,7 @@ Result<std::unique_ptr<cloud::Target>> open_target(const Invocation& flags,
 }
 
 cli::ExitCode serve(const Invocation& flags) {
-  mallopt(M_ARENA_MAX, 2);  // Or each thread keeps the largest reply that it ever read.
+  mallopt(M_ARENA_MAX, 2);  // Otherwise each thread's arena keeps its largest reply.
   TRY(log::start(flags.value("log-level", "info"), flags.on("log-json")));
   const Settings settings = TRY(settings_of(flags));
   const cloud::ServiceConfig config{

@@ -13,8 +13,10 @@ namespace {
 constexpr std::int64_t kAttachLimit = 60 * kSecond;
 constexpr std::int64_t kRetryAfter = kSecond / 4;
 constexpr std::int64_t kSignalLimit = kSecond;
-constexpr std::int64_t kQuietLimit = 2 * kSecond;   // For the last output, and the word of a kill.
-constexpr std::int64_t kRemoveLimit = 5 * kSecond;  // After that, the agent's sweep sees to it.
+// How long to wait for the last output, and for news of a kill.
+constexpr std::int64_t kQuietLimit = 2 * kSecond;
+// After this, the agent's sweep removes the container.
+constexpr std::int64_t kRemoveLimit = 5 * kSecond;
 
 }  // namespace
 
@@ -144,13 +146,13 @@ void Container::note_wait(bool is_answered) {
     awaited_code_ = call_.number_of("StatusCode");
     go_to(awaited_code_ && !is_repeat ? Step::kInspect : Step::kPause);
   } else if (now() >= step_ends_at_) {
-    go_to(Step::kInspect);  // Which attaches again.
+    go_to(Step::kInspect);  // This step attaches again.
   } else if (!output_.is_open()) {
     step_ends_at_ = std::min(step_ends_at_, now() + kSecond);
   }
 }
 
-// With no answer, it may have started all the same.
+// If the engine did not answer, the container may have started anyway, so it is inspected.
 void Container::note_start() {
   if (call_.status() >= 400) {
     end_as(Progress::kFailedToStart, call_.body());
@@ -215,8 +217,9 @@ bool Container::signal_directly(int number) {
   return is_sent;
 }
 
-// Directly where it can, which needs no engine; and never both ways, since to many programs a
-// second signal means "quit now". But only the engine can wake a paused container to be killed.
+// Signals the process directly if possible, which needs no engine. A signal is never sent both
+// ways, since to many programs a second one means "quit now". SIGKILL is the exception, because
+// only the engine can wake a paused container to be killed.
 void Container::signal(int number) {
   if (step_ >= Step::kDrain || (is_native_ && signal_directly(number) && number != SIGKILL)) return;
   signals_.push_back(
@@ -226,7 +229,7 @@ void Container::signal(int number) {
 bool Container::is_delivered(Signal& signal) {
   const bool has_ended = signal.call.collect();
   const int status = signal.call.status();
-  if (status == 204 || status == 404 || status == 409) return true;  // The last two: not running.
+  if (status == 204 || status == 404 || status == 409) return true;  // 404 and 409: not running.
   if (now() < signal.look_at) return false;
   if (signal.number == SIGKILL && signal_directly(SIGKILL)) return true;
   if (has_ended) signal.call = ask("POST", "/kill?signal=" + std::to_string(signal.number));
@@ -245,7 +248,8 @@ void Container::kill() {
   give_up_at_ = now() + kSignalLimit + kQuietLimit;
 }
 
-// way-out: past its deadline, an exit that was seen needs no word from the engine.
+// way-out: past the deadline, an exit that was seen ends the run even if the engine does not
+// answer.
 void Container::stop_waiting_for_engine() {
   give_up_at_ = step_ < Step::kDrain ? now() + kRetryAfter : kNever;
   if (step_ >= Step::kDrain || !has_seen_exit()) return;

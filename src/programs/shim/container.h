@@ -7,7 +7,8 @@
 namespace drover::shim {
 
 // A container that the agent has created: attaches to it, starts it, waits for it and removes it.
-// silence: only the engine's own word, or the sight of the process's exit, ends it.
+// silence: the container counts as ended only when the engine says so or its process is seen to
+// exit.
 class Container final : public Workload {
  public:
   explicit Container(Context context);

@@ -19,7 +19,7 @@ class EngineCall {
 
   // Reads once, without blocking, and returns what that adds to the body.
   std::string_view read_some();
-  // The same, but keeps it. True once the answer has ended.
+  // Like read_some(), but appends to body(). Returns true once the answer has ended.
   bool collect();
 
   [[nodiscard]] int fd() const { return socket_.get(); }

@@ -59,7 +59,7 @@ bool is_filled(const os::Fd& folder) {
   return count > 2;
 }
 
-// These two make a mount that is attached nowhere yet.
+// The next two functions create a mount that is not attached anywhere yet.
 
 os::Fd copy_of(int folder, const std::string& path, unsigned attributes,
                std::uint64_t propagation = MS_PRIVATE) {
@@ -91,8 +91,9 @@ bool attach(const os::Fd& tree, int root, const std::string& path, mode_t type =
   return tree && attach(tree, mount_point(root, path, type));
 }
 
-// It looks below with the rights of whoever made it. With root's, a folder in the task's layer
-// would open the machine's shut one of the same name.
+// An overlay reads its lower layer with its creator's rights, so it is created as the task's user.
+// With root's rights, a folder in the task's layer would expose the host's private folder of the
+// same name.
 os::Fd overlay(const os::Fd& above, const std::string& below, const Launch::Numbers& task) {
   const os::Fd lower(open(below.c_str(), O_PATH | O_CLOEXEC));
   const auto link = [](const os::Fd& fd) { return "/proc/self/fd/" + std::to_string(fd.get()); };
@@ -134,7 +135,7 @@ bool bind(int root, const Mount& mount, const Launch::Numbers& task) {
                   : copy_of(AT_FDCWD, mount.source,
                             kHarmless | (mount.is(Mount::kReadOnly) ? MOUNT_ATTR_RDONLY : 0),
                             mount.is(Mount::kFollows) ? MS_SLAVE : MS_PRIVATE);
-  // What is at the point now, and not the mount that is about to cover it.
+  // Copy what is at the mount point now, before the new mount covers it.
   const os::Fd above = is_overlaid ? copy_of(point.get(), ".", kHarmless) : os::Fd();
   if (!attach(tree, point) || (is_overlaid && !restore_inner_mounts(tree, above, mount.source)))
     return false;
@@ -145,7 +146,7 @@ bool bind(int root, const Mount& mount, const Launch::Numbers& task) {
 
 bool mount_proc(int root) {
   const os::Fd proc = new_file_system("proc", kHarmless | MOUNT_ATTR_NOEXEC);
-  // Through these, root could change the machine with no capability at all.
+  // Make these read-only, because root could change the host through them without any capability.
   const std::array kernel_settings{"sys", "sysrq-trigger", "irq", "bus", "fs"};
   return attach(proc, root, "/proc") && std::ranges::all_of(kernel_settings, [&](const char* name) {
            const os::Fd point = resolve(proc.get(), name);
@@ -156,7 +157,8 @@ bool mount_proc(int root) {
 bool mount_devices(int root, bool has_own_ipc) {
   const os::Fd dev = new_file_system("tmpfs", kHarmless, "mode", "755");
   if (!attach(dev, root, "/dev")) return false;
-  // Read-only keeps their modes and owners, which are the machine's. They can still be written to.
+  // Read-only mounts protect the modes and owners of the host's devices. The devices can still be
+  // written to.
   for (const std::string name : {"/null", "/zero", "/full", "/random", "/urandom", "/tty"}) {
     if (!attach(copy_of(AT_FDCWD, "/dev" + name, MOUNT_ATTR_NOSUID | MOUNT_ATTR_RDONLY), dev.get(),
                 name, S_IFCHR))
@@ -177,7 +179,8 @@ bool mount_devices(int root, bool has_own_ipc) {
 }
 
 bool furnish(int root, const Launch& launch, Record& report) {
-  // First, so that a mount point below a read-only folder comes from the task's own layer.
+  // Create the mount points first, so that one below a read-only folder comes from the task's own
+  // layer.
   for (const Mount& mount : launch.mounts) mount_point(root, mount.target, type_of(mount.source));
   const auto done = [&](bool worked, const std::string& what) {
     if (!worked) report.detail.set(what);

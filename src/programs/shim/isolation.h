@@ -1,22 +1,23 @@
 #pragma once
 
-// The exec driver's walls. Each function returns false on failure, and errno says why.
+// Isolates the tasks of the exec driver. Each function returns false on failure, and errno says
+// why.
 
 #include "agent/contracts/shim.h"
 
 namespace drover::shim {
 
-// Goes on as process 1 of a new PID namespace, with the same parent. So the task's signals work as
-// they do outside, and all of it dies with its shim.
+// Continues as process 1 of a new PID namespace, with the same parent. The task's signals then work
+// as they do outside, and all its processes die with the shim.
 bool become_init();
 
 // For the task's own process: new namespaces, and `launch.root` as its root. If a mount fails,
 // `report.detail` names it.
 bool isolate(const Launch& launch, Record& report);
-// An exec session's process joins those of its task.
+// Moves an exec session's process into the namespaces of its task.
 bool join_isolation();
 
-// One before the change of user, and the other after it.
+// Call bound_capabilities() before the change of user, and keep_only_capabilities() after it.
 bool bound_capabilities(std::uint64_t kept);
 bool keep_only_capabilities(std::uint64_t kept);
 

@@ -1,4 +1,4 @@
-// drover-shim: one for each run of a task. Only the agent starts it; see contract.h.
+// drover-shim: one for each run of a task. Only the agent starts it; see agent/contracts/shim.h.
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -46,7 +46,8 @@ int main() {
                stderr);
     return 2;
   }
-  // Only SIGKILL ends a shim early: a signal meant for the agent must not cost a task its owner.
+  // Only SIGKILL ends a shim early, so that a signal meant for the agent cannot leave a task
+  // unsupervised.
   sigset_t all;
   sigfillset(&all);
   sigprocmask(SIG_BLOCK, &all, nullptr);

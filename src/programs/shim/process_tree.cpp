@@ -17,7 +17,7 @@
 namespace drover::shim {
 namespace {
 
-constexpr std::int64_t kKillAgainAfter = kSecond / 20;  // For whatever forked during a round.
+constexpr std::int64_t kKillAgainAfter = kSecond / 20;  // Catches processes forked during a kill.
 
 // Returns the write end.
 os::Fd open_pipe(os::Fd& read_end) {
@@ -99,7 +99,7 @@ Progress ProcessTree::advance() {
     clean_up();
     return Progress::kFailedToStart;
   }
-  // One read each, so that a flood of output cannot delay a deadline.
+  // Read each stream only once, so that a flood of output cannot delay a deadline.
   copy_output(0);
   copy_output(1);
   if (!reap()) {
@@ -178,7 +178,8 @@ bool ProcessTree::ask_to_stop(int number) {
 void ProcessTree::kill() {
   signal(SIGKILL);
   os::kill_cgroup(context_.launch.cgroup);
-  // The cgroup normally suffices. But there may be none, and root can leave one.
+  // Killing the cgroup normally suffices. But there may be none, and a root process can leave its
+  // cgroup.
   if (context_.launch.cgroup.empty() || survivors_warned_) signal_descendants(SIGKILL);
   survivors_warned_ = true;
   kill_at_ = now() + kKillAgainAfter;

@@ -32,8 +32,8 @@ std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
   return pointers;
 }
 
-// The child is born inside its cgroup. Moving it there later waits on a kernel-wide lock for
-// milliseconds, and is left for where a sandbox forbids clone3.
+// clone3 creates the child inside its cgroup. Moving it there later waits on a kernel-wide lock for
+// milliseconds, so that is only the fallback for sandboxes that forbid clone3.
 pid_t fork_into(const std::string& cgroup, bool& must_join) {
   if (cgroup.empty()) return fork();
   const os::Fd directory(open(cgroup.c_str(), O_PATH | O_CLOEXEC));
@@ -45,7 +45,7 @@ pid_t fork_into(const std::string& cgroup, bool& must_join) {
   return must_join ? fork() : pid;
 }
 
-// A thread that moves only itself, by `tasks`, is spared that lock.
+// A thread that moves only itself, through `tasks`, avoids the kernel-wide cgroup lock.
 bool join_cgroups(const Launch& launch, bool must_join) {
   return (!must_join || os::write_setting(launch.cgroup + "/cgroup.procs", "0")) &&
          std::ranges::all_of(launch.older_cgroups, [](const std::string& path) {
@@ -76,7 +76,7 @@ bool switch_user(const Launch& launch) {
   groups.reserve(launch.groups.size());
   for (const std::string& text : launch.groups)
     groups.push_back(std::strtoul(text.c_str(), nullptr, 10));
-  // The pipes too, or the task could not open /dev/stdout.
+  // The task's user must own its pipes too, or it could not open /dev/stdout.
   return fchown(STDOUT_FILENO, user, group) == 0 && fchown(STDERR_FILENO, user, group) == 0 &&
          (!launch.numbers.is_exec || fchown(STDIN_FILENO, user, group) == 0) &&
          setgroups(groups.size(), groups.data()) == 0 && setgid(group) == 0 && setuid(user) == 0;
@@ -92,7 +92,7 @@ void execute(const Launch& launch) {
   run(launch.program.c_str(), pointers_to(launch.arguments).data());
 }
 
-// Returns only if it fails, with the step that did.
+// Returns only on failure, with the step that failed.
 StartStep become_task(const Launch& launch, bool must_join, Record& report) {
   const pid_t shim = getppid();
   const bool is_isolated = !launch.root.empty();
@@ -110,7 +110,8 @@ StartStep become_task(const Launch& launch, bool must_join, Record& report) {
     report.detail.set(launch.directory);
     return StartStep::kDirectory;
   }
-  // Only now, since a change of user clears it. The shim may have died before it was set.
+  // Set the parent-death signal last, since a change of user clears it. Then check that the shim
+  // has not already died.
   if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != shim) return StartStep::kFork;
   execute(launch);
   return StartStep::kExec;
@@ -120,7 +121,7 @@ StartStep become_task(const Launch& launch, bool must_join, Record& report) {
 [[noreturn]] void run_child(const Launch& launch, int out, int err, bool must_join, int parent,
                             Record report) {
   report.main_pid = os::own_pid();
-  // It fails if the shim has died, which no one else would notice.
+  // This write fails if the shim has died, in which case the task must not start.
   if (write(parent, &report, sizeof report) < 0) _exit(EXIT_FAILURE);
   if (dup2(out, STDOUT_FILENO) >= 0 && dup2(err, STDERR_FILENO) >= 0)
     report.failed_step = become_task(launch, must_join, report);

@@ -26,7 +26,7 @@ class Supervisor {
   std::array<LogFiles, 2> logs_;
   std::unique_ptr<Workload> workload_;
   os::Fd timer_;
-  std::vector<int> signals_;  // To pass on.
+  std::vector<int> signals_;  // Signals that are yet to be sent to the task.
   std::optional<Command> limit_;
   int stop_signal_ = 0;
   bool stop_signal_sent_ = false;

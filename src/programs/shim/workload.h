@@ -20,7 +20,7 @@ inline std::int64_t now() {
   return (time.tv_sec * kSecond) + time.tv_nsec;
 }
 
-// One for all reads. It takes memory only if the task writes.
+// The buffer that all reads share. Its pages take memory only once the task writes output.
 inline std::span<char> read_buffer() {
   static std::array<char, 65536> buffer;
   return buffer;
@@ -37,18 +37,19 @@ class Workload {
 
   virtual ~Workload() = default;
 
-  // Starts it at the first call. After that, does a bounded share of what is due, and says how far
-  // it has come. It has ended only once nothing of it is left.
+  // The first call starts the workload. Later calls do a bounded amount of pending work, and return
+  // its progress. A workload has ended only once nothing of it is left.
   virtual Progress advance() = 0;
   // Adds what advance() is waiting to read, and returns when to call it in any case.
   virtual std::int64_t watch(std::vector<pollfd>& sources) const = 0;
 
-  // For a stop that comes before it has started. It may be too late.
+  // Tries to cancel a start that is in progress. The workload may start anyway.
   virtual void call_off() {}
-  // These two reach the main process alone.
+  // signal() and ask_to_stop() reach only the main process.
   virtual void signal(int number) = 0;
-  virtual bool ask_to_stop(int number) = 0;  // False if that had already exited.
-  // Kills all of it, for as long as that takes.
+  // Returns false if the main process had already exited.
+  virtual bool ask_to_stop(int number) = 0;
+  // Kills the whole workload, however long that takes.
   virtual void kill() = 0;
 };
 

@@ -15,8 +15,8 @@ struct Link {
   AgentProcess* server = nullptr;
 };
 
-// An agent's process, which can crash, freeze and have its clock set. What it was going to do dies
-// with it.
+// An agent's process, which can crash, freeze and have its clock set. A crash drops its pending
+// callbacks.
 class AgentProcess {
  public:
   AgentProcess(Stage& stage, std::string name) : stage_(stage), name_(std::move(name)) {}
@@ -40,7 +40,7 @@ class AgentProcess {
   [[nodiscard]] Instant wall_time() const { return stage_.now() + clock_error_; }
   [[nodiscard]] bool clock_was_set() const { return clock_was_set_; }
 
-  // Takes a step: now, or when it thaws.
+  // Runs `step` now or, if the process is frozen, when it thaws.
   void run(const Callback& step);
   void after(Duration delay, Callback step);
 

@@ -10,7 +10,7 @@ namespace drover::sim {
 class Archive {
  public:
   void apply(const cluster::Counters& counters, const cluster::Changes& changes);
-  // The versions that it has known are still remembered.
+  // Replaces the archive's content with `state`. Job versions seen earlier are still remembered.
   void replace(const cluster::State& state);
 
   [[nodiscard]] model::Index index() const { return index_; }
@@ -21,7 +21,7 @@ class Archive {
   [[nodiscard]] const model::Job& spec(model::Serial version) const {
     return versions_.at(version)->spec;
   }
-  // Oldest first, from that one on.
+  // The job's versions from `version` on, oldest first.
   [[nodiscard]] cluster::Refs<cluster::JobVersion> versions_since(model::Serial version) const;
   [[nodiscard]] model::Serial version_with_id(Uuid id) const;
 

@@ -147,7 +147,8 @@ class Author : Dice {
                            {"", "", "", " health_check=task_states"}});
   }
 
-  // Only the daemon restarts for a service, and nothing reads it, or two could go on for ever.
+  // Only the daemon restarts when a service changes, and no job reads the daemon. Otherwise two
+  // jobs could restart each other for ever.
   std::string dependence(const std::string& job) {
     std::string text = one_of({"", "", "", " ready_after=3s", " ready_after=never"});
     if (chance(60)) return text;
@@ -157,7 +158,8 @@ class Author : Dice {
                            {"", " splay=2s"}});
   }
 
-  // Luck alone seldom promotes a canary while a predecessor is still leaving its slot.
+  // Random commands seldom promote a canary while a predecessor is still leaving its slot, so this
+  // scripts it.
   void promote(const std::string& job) {
     if (job != "daemon" && chance(20)) {
       last_runs_[job] = "run " + job +
@@ -184,7 +186,7 @@ class Author : Dice {
     }
   }
 
-  // The job as it last was, with a change to its task that may do it no good.
+  // Submits the job's last spec again, with a change to its task that may break it.
   void release(const std::string& job) {
     if (!last_runs_.contains(job)) return;
     lines_.push_back(
@@ -319,7 +321,8 @@ class Author : Dice {
     }
   }
 
-  // Luck alone seldom changes a variable while several healthy replicas read it.
+  // Random commands seldom change a variable while several healthy replicas read it, so this
+  // scripts it.
   void rotate_secret() {
     if (!std::exchange(has_shop_, true))
       lines_.insert(lines_.end(),
@@ -372,7 +375,7 @@ class Author : Dice {
     }
   }
 
-  // It comes near the end, since the witness makes fewer checks after it.
+  // The restore comes near the end of the script, since the witness makes fewer checks after it.
   void go_towards_restore(int moves_left) {
     constexpr int kMovesAfter = 6;
     if (moves_left > kMovesAfter && (moves_left == 20 || chance(10)))
@@ -444,7 +447,7 @@ class Author : Dice {
                        fmt::format("taint {} {}-", node, key));
   }
 
-  // All of them, or most: which is what the zone brake is for.
+  // Fails all or most of the nodes, to exercise the zone brake.
   void fail_many() {
     Strings failing;
     const int percent = chance(50) ? 100 : 65;
@@ -468,7 +471,7 @@ class Author : Dice {
     break_until_repair(
         "network" + each_of({{"", " losses=10"}, {"", " repeats=20"}, {"", " reorders=10"}}),
         "network losses=0 repeats=0 reorders=0");
-    // Quick reboots leave greetings on their way.
+    // Quick reboots leave a node's hello messages in flight.
     const std::string node = any_node();
     for (int left = chance(25) ? 3 : 0; left > 0; --left)
       lines_.insert(lines_.end(), {"reboot " + node, "advance 60ms"});
@@ -478,7 +481,7 @@ class Author : Dice {
     const std::string party = any_party();
     lines_.push_back(fmt::format("disk {} failures={}", party, between(1, 6)));
     if (party == "server" || chance(70)) return;
-    // What it does meanwhile, it forgets.
+    // The crash loses whatever the agent does meanwhile.
     lines_.insert(lines_.end(), {"stop " + any_job(), "advance 1s"});
     break_until_repair("crash " + party, "node " + party);
   }
@@ -503,7 +506,7 @@ class Author : Dice {
   bool has_shop_ = false;
   Strings lines_;
   Strings repairs_;
-  StringMap work_;  // These are by job.
+  StringMap work_;  // This map and those below are keyed by job.
   StringMap last_runs_;
 };
 

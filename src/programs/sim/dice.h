@@ -5,7 +5,7 @@
 
 namespace drover::sim {
 
-// The choices of a script's author.
+// Makes the random choices of a script generator.
 class Dice {
  public:
   explicit Dice(std::uint64_t seed) : random_(seed) {}

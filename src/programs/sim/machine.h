@@ -21,7 +21,7 @@ struct Process {
   std::optional<Instant> signal_at{};
   std::optional<Instant> kill_at{};
   int signal = 0;
-  bool signalled = false;  // To stop.
+  bool signalled = false;  // Whether the stop signal was sent.
   Instant signalled_at{};
   std::optional<node::LimitRun> limit{};
   std::optional<node::RunEvent> end{};
@@ -41,14 +41,14 @@ class Machine {
     std::function<void(const Process&, Happening)> saw;
     std::function<void(node::RunId, const node::RunEvent&)> tell_agent;
     std::function<void(Uuid alloc)> lost_files;
-    // It is about to be made or undone.
+    // Called just before a stage is made or undone.
     std::function<void(Uuid alloc, node::SetupStage, bool is_made)> stage_changes;
   };
 
   Machine(Stage& stage, Listener listener) : stage_(stage), listener_(std::move(listener)) {}
 
   std::string suffix;        // For the transcript, as in " on n2".
-  Duration steady_offset{};  // Of the clock that the agent's instants are on.
+  Duration steady_offset{};  // The offset of the agent's steady clock from virtual time.
 
   [[nodiscard]] const std::map<node::RunId, Process>& runs() const {
     return runs_;
@@ -63,7 +63,7 @@ class Machine {
   void write_file(const node::StartRun& order, std::string_view text);
   void carry_out(const node::Effect& effect);
   void make(Uuid alloc, node::SetupStage stage);
-  // These are for the runs whose names begin so.
+  // set_sick() and kill_shims() act on the runs whose names begin with `prefix`.
   void set_sick(std::string_view prefix, bool is_sick);
   void kill_shims(std::string_view prefix, std::string_view what);
 

@@ -116,7 +116,8 @@ cli::ExitCode simulate(const cli::Invocation& flags) {
     total.virtual_time += result.virtual_time;
   }
   print("{} seeds, {} events, no violation\n", runs, total.events);
-  // Apart from the rest, since only this differs from one run to the next.
+  // The speed goes to standard error, since it is the only output that differs from one run to the
+  // next.
   const double seconds =
       static_cast<double>(std::max(std::clock() - began, std::clock_t{1})) / CLOCKS_PER_SEC;
   cli::complain("{:.0f} events a second, {:.0f} times real time\n",

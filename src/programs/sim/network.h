@@ -6,8 +6,8 @@
 
 namespace drover::sim {
 
-// Carries each node's connections to the server. In fair weather it is like TCP: a partition holds
-// messages back, and loses none.
+// Carries each node's connections to the server. Without faults it is like TCP: a partition delays
+// messages, and loses none.
 class Network {
  public:
   struct Faults {

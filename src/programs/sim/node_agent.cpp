@@ -38,7 +38,7 @@ void NodeAgent::on_start() {
   if (notices_given_ > 0) poll_notices();
 }
 
-// A crash between a commit and its clean-up leaves these.
+// Removes the runs and folders that a crash between a commit and its clean-up has left.
 void NodeAgent::clear_ownerless() {
   std::vector<node::Effect> chores;
   for (const auto& [id, process] : machine.runs()) {

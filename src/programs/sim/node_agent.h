@@ -12,7 +12,7 @@ class NodeAgent final : public AgentProcess, protocol::NodeHost::Shell {
  public:
   NodeAgent(model::Node node, Servers& servers, Network& network, Observer& observer);
 
-  node::Runner::Config config;  // Changes count from the next start.
+  node::Runner::Config config;  // Changes take effect at the agent's next start.
   Disk disk;
   Machine machine;
 
@@ -26,7 +26,7 @@ class NodeAgent final : public AgentProcess, protocol::NodeHost::Shell {
   // Ends the agent and every process, with no word to the server.
   void power_off();
   void power_on();
-  // What its cloud says. A deadline that stands until its time powers the machine off.
+  // Simulates a termination notice. Unless it is withdrawn, the machine powers off at its deadline.
   void give_notice(std::optional<Duration> time_left);
   void withdraw_notice();
   // Stops its work in good order, and then powers off.

@@ -50,7 +50,7 @@ void NodeAgent::await_shutdown() {
     }
     stage().say("{} powers off", name());
     observer_.machine_ends(*this, std::nullopt);
-    crash();  // Its exit closes its connection.
+    crash();  // The agent's exit closes its connection.
     power_off();
   });
 }

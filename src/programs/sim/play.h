@@ -12,7 +12,7 @@ struct Performance {
   Duration virtual_time{};
 };
 
-// In a new world, up to the first violation.
+// Plays the script in a new world, and stops at the first violation.
 Result<Performance> play(const Strings& script, Stage::Detail detail);
 
 // Removes lines, and then words, for as long as `still_fails` accepts what is left.

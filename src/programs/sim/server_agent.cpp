@@ -23,7 +23,7 @@ ServerAgent::ServerAgent(Stage& stage, std::string name, Servers& servers, Netwo
 
 bool ServerAgent::is_current() const { return &servers_.current() == this; }
 
-// As etcd would answer.
+// Whether etcd would say that this server holds the lease.
 bool ServerAgent::holds_lease() const {
   const Quorum& quorum = *servers_.quorum;
   return quorum.answers(name()) && quorum.term == term_ && stage().now() < quorum.expires_at;
@@ -42,7 +42,7 @@ void ServerAgent::on_start() {
   }
 }
 
-// It may be frozen between a question to the quorum and the answer.
+// The server may be frozen between a request to the quorum and its answer.
 void ServerAgent::pulse() {
   after(500ms, [this] { pulse(); });
   Quorum& quorum = *servers_.quorum;

@@ -24,7 +24,7 @@ class ServerAgent final : public AgentProcess, protocol::ServerHost::Shell {
 
   // Null while it is down, follows, or reloads after a failed commit.
   [[nodiscard]] protocol::ServerHost* host() const { return host_.get(); }
-  // As the API would: applies it, and answers once that is stored.
+  // Applies a request as the API would, and answers once its changes are stored.
   void request(Request request);
   // As `operator snapshot save` and `restore`, for a lone server. Its agent is then running.
   void save_snapshot() { snapshot_ = disk.rows(); }
@@ -69,11 +69,11 @@ class ServerAgent final : public AgentProcess, protocol::ServerHost::Shell {
 
   durable::Rows snapshot_;
 
-  // These are for one of several.
+  // The members below are used only when there are several servers.
   std::optional<durable::Tenure> tenure_;
   std::uint64_t term_ = 0;
   protocol::Replica replica_;
-  std::size_t followed_ = 0;  // Of the journal's entries.
+  std::size_t followed_ = 0;  // How many of the journal's entries have been applied.
 };
 
 }  // namespace drover::sim

@@ -10,7 +10,7 @@ class Servers {
  public:
   Servers(Stage& stage, Network& network, Observer& observer);
 
-  model::ServerConfig config;  // Changes count from each one's next start.
+  model::ServerConfig config;  // Changes take effect at each server's next start.
   std::optional<Quorum> quorum;
   std::deque<ServerAgent> agents;
 

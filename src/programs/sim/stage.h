@@ -9,7 +9,7 @@
 
 namespace drover::sim {
 
-// What all parts of one simulated world share: its time, its luck and its transcript.
+// What all parts of one simulated world share: its time, its random numbers and its transcript.
 class Stage {
  public:
   enum class Detail : std::uint8_t { kNone, kStory, kAll };

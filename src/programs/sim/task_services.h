@@ -6,14 +6,14 @@
 
 namespace drover::sim {
 
-// What one life of an agent does for its tasks besides their shims: disks, downloads, templates and
-// checks. As in a real client, all of it ends with the agent.
+// What an agent does for its tasks besides running their shims: disks, downloads, templates and
+// checks. As in a real client, all of it ends when the agent stops.
 class TaskServices {
  public:
   TaskServices(AgentProcess& agent, protocol::NodeHost& host, Machine& machine)
       : agent_(agent), host_(host), machine_(machine) {}
 
-  // Hands the rest on to the machine.
+  // Carries out the effects that belong to the agent, and passes the others to the machine.
   void carry_out(const node::Effect& effect);
 
  private:
@@ -33,7 +33,7 @@ class TaskServices {
   int copies_ = 0;
   std::set<Uuid> failed_copies_;
   std::set<node::RunId> downloading_;
-  std::map<node::RunId, node::LimitRun> limits_;  // For those that have no shim yet.
+  std::map<node::RunId, node::LimitRun> limits_;  // Limits for runs that have no shim yet.
   std::map<node::RunId, node::StartRun> awaiting_answers_;
   std::set<node::CheckId> checks_;
 };

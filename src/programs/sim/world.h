@@ -5,7 +5,7 @@
 
 namespace drover::sim {
 
-// Servers and their nodes, under the eye of a witness. It stands still after a violation.
+// Servers and their nodes, checked by a witness. The world stops advancing after a violation.
 class World {
  public:
   World() : network(stage), witness(stage, servers, nodes), servers(stage, network, witness) {}
@@ -18,7 +18,7 @@ class World {
   Cloud cloud{stage, witness};
 
   [[nodiscard]] ServerAgent& server() const { return servers.current(); }
-  // Makes it if it is new, and does not start it.
+  // Returns the node, and creates it without starting it if it is new.
   NodeAgent& node(const std::string& name);
   void advance(Duration time);
   void confirm_restore();

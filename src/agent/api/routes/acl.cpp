@@ -150,7 +150,7 @@ Status read_capabilities(Call& call) {
   });
 }
 
-// As text, or in nanoseconds. 0 if it is absent.
+// Reads a duration given as text or in nanoseconds. Returns 0 if it is absent.
 Result<Duration> duration_at(const Json& body, std::string_view key) {
   const Json& value = at(body, key);
   if (is_zero(value) || value.is_int64()) return Duration(integer_at(body, key));

@@ -25,7 +25,7 @@ Status read_self(Call& call) {
   return reply_unindexed(call, json_text(view));
 }
 
-// A follower is well if it can pass requests on.
+// A follower is healthy if it can forward requests to the leader.
 Status health_of(const server::Server& server) {
   if (server.health() || server.ensemble() == nullptr) return server.health();
   return server.ensemble()->relay_to_leader().map([](const net::Relay*) {});

@@ -96,7 +96,7 @@ Status read_status(Call& call) {
   return {};
 }
 
-// It takes effect at once, and the list of what it does follows.
+// The confirmation takes effect at once. The report of its effects is computed afterwards.
 Status confirm(Call& call) {
   std::function<RestoreReport()> find_report = call.server().host().restore_report();
   TRY(call.server().host().confirm_restore());
@@ -109,7 +109,8 @@ Status confirm(Call& call) {
       },
       [self = call.shared_from_this()](
           std::pair<std::string, std::vector<cluster::Impact::Victim>> result) {
-        // The others are logged as any stop is. These have no record that could change.
+        // Other stops are audited when their records change. Unknown and lost allocations have no
+        // record that could change, so they are audited here.
         for (cluster::Impact::Victim& victim : result.second) {
           if (self->agent().audit == nullptr ||
               (victim.cause != "unknown" && victim.cause != "lost"))

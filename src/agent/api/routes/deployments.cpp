@@ -58,7 +58,8 @@ TurnResult pause(Cluster& cluster, Uuid id, const Json& body) {
 }
 
 TurnResult set_health(Cluster& cluster, Uuid id, const Json& body) {
-  constexpr std::size_t kMostVerdicts = 10'000;  // contained: they are all stored in one step.
+  // contained: all of a request's verdicts are stored in one step.
+  constexpr std::size_t kMostVerdicts = 10'000;
   std::map<Uuid, bool> verdicts;
   for (const bool is_healthy : {true, false}) {
     for (const Json& each :

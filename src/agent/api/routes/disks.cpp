@@ -32,7 +32,8 @@ void pump(const std::shared_ptr<Snapshot>& snapshot) {
     snapshot->call->agent().blocking_tasks.run(
         [fetcher = &snapshot->fetcher] { return fetcher->finish(nullptr); },
         [snapshot](const Status& packed) {
-          // Files that were collected meanwhile would simply not be in it.
+          // If the allocation was collected meanwhile, the archive may silently lack files, so the
+          // answer is not completed.
           if (packed && local_alloc(*snapshot->call)) snapshot->call->exchange().end();
         });
   });
@@ -56,7 +57,7 @@ Status send_snapshot(Call& call) {
   return {};
 }
 
-// One that never started may not have taken the disk over, so its own heir may ask too.
+// A successor that never started may not have taken the disk over, so later successors may ask too.
 bool is_for_its_heir(const Call& call) {
   const auto donor = call.state().alloc(call.subject_id().value_or(Uuid{}));
   if (!call.is_nodes_own() || donor == nullptr) return false;

@@ -36,7 +36,7 @@ Status drain_node(Call& call) {
   const Uuid node = TRY(call.subject_id());
   const auto meta = TRY(read_at<StringMap>(body, "Meta"));
   if (!call.access().allows(model::Domain::kNode, "", "write")) {
-    // It is the node itself, which cannot undo or change what an operator has ordered.
+    // The caller is the node itself, which may not undo or change what an operator has ordered.
     if (at(body, "DrainSpec").is_null()) return denied();
     const Ref<NodeRecord> record = call.state().node(node);
     if (record != nullptr && record->is_draining()) return acknowledge_node_change(call);

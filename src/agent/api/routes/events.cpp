@@ -8,7 +8,7 @@ namespace {
 
 struct Subscription {
   std::string namespace_name;
-  std::vector<std::pair<std::string, std::string>> topics;  // Each with a key. Either may be "*".
+  std::vector<std::pair<std::string, std::string>> topics;  // Topic and key. Either may be "*".
 
   [[nodiscard]] bool covers(const EventLabel& event) const {
     if (namespace_name != "*" && !event.namespace_name.empty() &&
@@ -72,7 +72,7 @@ class EventStream : public std::enable_shared_from_this<EventStream> {
     call_.reset();
   }
 
-  // The wait for the next beat is what keeps an idle stream alive.
+  // The pending heartbeat timer is what keeps an idle stream's object alive.
   void beat() {
     if (call_ == nullptr) return;
     call_->agent().loop.after(kHeartbeat, [self = shared_from_this()] { self->beat(); });
@@ -95,7 +95,7 @@ class EventStream : public std::enable_shared_from_this<EventStream> {
     if (const std::string piece = next_piece(); !piece.empty() || log_.peek(*reader_) != nullptr) {
       send(piece);
     } else if (reader_->cut_off) {
-      close();  // With no last chunk, which tells the reader that it has missed some.
+      close();  // The missing final chunk tells the client that it has missed events.
     } else {
       reader_->wake = [weak = weak_from_this(), &queue = call_->agent().queue] {
         queue.return_to([weak] {
@@ -106,8 +106,9 @@ class EventStream : public std::enable_shared_from_this<EventStream> {
     }
   }
 
-  // A line holds all the events of one index, so a reader can resume after any line. It may take
-  // several pieces. Empty if no event is left, or none of the next many is wanted.
+  // A line holds all the events of one index, so a reader can resume after any line. A line may
+  // span several pieces. Returns nothing if no event is left, or if kMostSkipped events were
+  // unwanted.
   std::string next_piece() {
     constexpr int kMostSkipped = 5000;
     std::string piece;

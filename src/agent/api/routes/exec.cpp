@@ -20,8 +20,8 @@ std::string data_frame(bool is_error_stream, std::string_view bytes) {
   });
 }
 
-// Nothing is read from one side until the other has taken what came before. It keeps itself alive
-// until the command ends or the sender goes.
+// One exec session. Nothing is read from one side until the other has taken the previous data. The
+// object keeps itself alive until the command ends or the client disconnects.
 class Conversation : public std::enable_shared_from_this<Conversation> {
  public:
   Conversation(std::shared_ptr<Call> call, ExecSession session)
@@ -44,7 +44,7 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   }
 
  private:
-  // The connection may outlast this, and must not keep it.
+  // The connection may outlive this object, so its callbacks hold only a weak reference.
   net::Callback while_alive(void (Conversation::*method)()) {
     return [weak = weak_from_this(), method] {
       if (const auto self = weak.lock()) (self.get()->*method)();
@@ -52,7 +52,8 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   }
 
   void let_go() {
-    // No command outlives the right to run it, and the engine would let one run on.
+    // Kill the command, which must not outlive the right to run it. The Docker engine would let it
+    // run on.
     if (session_.kill && (outputs_[0] || outputs_[1]))
       call_->agent().blocking_tasks.run(
           [kill = std::exchange(session_.kill, nullptr)] {
@@ -63,7 +64,8 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
     alive_.reset();
   }
 
-  // While the command takes no input, nothing else would show that the sender has gone.
+  // Sends heartbeats, because while the command reads no input, only a write reveals that the
+  // client has gone.
   void beat() {
     heartbeat_.after(10s, [this] {
       if (unsent_.empty()) send("{}");
@@ -204,7 +206,7 @@ Status exec(Call& call) {
   return {};
 }
 
-// A command beside a task with no isolation is one on the node itself.
+// A command beside a task without isolation runs on the node itself, so it needs alloc-node-exec.
 bool may_enter_task(const Call& call) {
   const auto alloc = call.state().alloc(*call.subject_id());
   const model::Job& job = call.state().version(alloc->version)->spec;

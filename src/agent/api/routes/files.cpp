@@ -43,10 +43,11 @@ class Stream : public std::enable_shared_from_this<Stream> {
   static constexpr int kPollsPerHeartbeat = 20;
 
   void pump() {
-    // Asked before the read, so that the last output of a task that has just ended is not missed.
+    // Check this before the read, so that the last output of a task that has just ended is not
+    // missed.
     const bool may_wait = options_.more_may_come && options_.more_may_come();
     const Result<Tail::Chunk> chunk = tail_.read(std::min(kChunkSize, options_.limit));
-    if (!chunk) return;  // The connection closes with no last chunk, which tells the reader.
+    if (!chunk) return;  // Closing without the final chunk tells the client of the error.
     if (!chunk->data.empty() || !chunk->event.empty()) {
       options_.limit -= std::ssize(chunk->data);
       deleted_ = chunk->event == "file deleted";
@@ -137,7 +138,7 @@ Status stat_file(Call& call) {
 }
 
 Status list_files(Call& call) {
-  // A task decides how many there are.
+  // A task can create any number of files, so the listing runs off the loop.
   call.agent().blocking_tasks.run(
       [files = std::make_shared<AllocFiles>(TRY(files_of(call))), path = call.parameter("path")]()
           -> Result<std::string> { return json_text(views_of(TRY(files->list(path)), info_view)); },
@@ -175,9 +176,11 @@ Status stream_log(Call& call) {
   const std::string type = call.parameter("type");
   if (type != "stdout" && type != "stderr") return invalid("must provide log type (stdout/stderr)");
   Stream::Options options{.framed = !TRY(call.flag("plain"))};
-  // A set with a TTL of 0 is collected at its end, while its last lines are still on their way.
+  // Keep the files, because a set with a TTL of 0 is collected while its last lines are still being
+  // sent.
   options.files_lease = call.agent().client->keep_files(TRY(local_alloc(call))->assignment.id);
-  // Nomad follows for ever, and its command line expects that. Ours asks to end with the task.
+  // Nomad follows a log for ever, and its command line expects that. Drover's command line sends
+  // `until_dead` to stop when the task does.
   const bool until_dead = TRY(call.flag("until_dead"));
   if (TRY(call.flag("follow"))) {
     options.more_may_come = [&call, until_dead] {

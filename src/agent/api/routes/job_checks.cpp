@@ -158,7 +158,7 @@ Result<std::string> parse(const std::string& text) {
   return to_text(job);
 }
 
-// A file may use its whole budget of work, which must not hold up the loop.
+// Parsing a file may use its whole work budget, so it runs off the loop.
 Status parse_job(Call& call) {
   call.agent().worker.run([&text = call.text()] { return parse(text); },
                           [self = call.shared_from_this()](Result<std::string> json) {

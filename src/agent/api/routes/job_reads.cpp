@@ -180,7 +180,8 @@ Status list_jobs_where(Call& call, std::function<bool(const model::Job&)> keep) 
       return {token_of(job.key),
               [&](JsonWriter& to) { write_json(to, job_stub_view(state, job, with_meta)); },
               [&](JsonWriter& to) {
-                // Or a filter could spell out a job that the caller may only list.
+                // Without read-job, a filter sees only the stub. Otherwise it could probe the spec
+                // of a job that the caller may only list.
                 if (call.may("read-job", job.key.namespace_)) {
                   write_json(to, job_view(state, *state.version(job.version)));
                 } else {

@@ -15,7 +15,8 @@ namespace {
 
 using namespace cluster;
 
-// With `uid`, also one that has just been deleted, so that its verdict can still be learnt.
+// With `uid`, this also finds a set that has just been deleted, so that its verdict can still be
+// read.
 Result<Ref<SetRecord>> asked_set(const Call& call) {
   const std::string uid = call.parameter("uid");
   Ref<SetRecord> set = uid.empty() ? call.state().set(call.job_key())
@@ -24,7 +25,7 @@ Result<Ref<SetRecord>> asked_set(const Call& call) {
   return set;
 }
 
-// Its counts follow from its children's records.
+// A set's counts are derived from its child jobs, so a change to any job counts too.
 Call::IndexOf index_of_sets(const Call& call) {
   return [&call] {
     return std::max(call.state().last_change(Topic::kSets), call.state().last_change(Topic::kJobs));
@@ -77,7 +78,8 @@ Strings warnings_about(const Call& call, const formats::SetFile& file) {
           fmt::format("The job set {} has {} already. To run it again, delete it first",
                       quote(set.key.id), old->state()));
     for (const model::ReplicatedJob& kind : set.replicated_jobs) {
-      // Each may look at every node.
+      // Only the first few jobs are checked against the cluster, since each check may visit every
+      // node.
       if (++examined <= model::kMaxReplicatedJobs)
         std::ranges::move(cluster::warnings_for(call.cluster(), kind.job),
                           std::back_inserter(warnings));

@@ -50,7 +50,7 @@ class MapBuilder {
 
  private:
   void add_zone(const std::string& name, std::vector<const Site*>& sites) {
-    // So node-9 comes before node-10.
+    // Shorter names sort first, so that node-9 comes before node-10.
     std::ranges::sort(sites, {}, [](const Site* site) {
       return std::tuple(site->node().name.size(), std::string_view(site->node().name),
                         site->serial);

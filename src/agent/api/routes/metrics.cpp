@@ -9,7 +9,8 @@
 namespace drover::api {
 namespace {
 
-// The runs of each task, by its labels. A launch goes by its parent's name, which lasts.
+// The runs of each task, keyed by its labels. A launched child job uses its parent's name, which is
+// stable.
 using RunsByTask = std::map<StringMap, std::vector<client::LiveRun>>;
 RunsByTask runs_on(const client::Client& client, const Call& call) {
   constexpr std::size_t kMostTasks = 250;
@@ -31,10 +32,10 @@ RunsByTask runs_on(const client::Client& client, const Call& call) {
   return tasks;
 }
 
-// It blocks.
+// Blocks while it samples the tasks' usage.
 void add_usage(MetricSheet& sheet, const client::Client& client, const RunsByTask& tasks) {
   std::vector<std::pair<StringMap, client::Usage>> totals;
-  // Each with its place in the totals.
+  // Each run is paired with its index in `totals`.
   std::vector<std::pair<std::size_t, const client::LiveRun*>> runs;
   for (const auto& [labels, its_runs] : tasks) {
     for (const client::LiveRun& run : its_runs) runs.emplace_back(totals.size(), &run);

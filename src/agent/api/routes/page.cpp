@@ -25,7 +25,8 @@ Status send_page_file(Call& call, const std::string& name) {
   const std::string* type = lookup(kTypes, os::Path(name).extension().native());
   call.set_header("Content-Security-Policy", kPagePolicy);
   call.set_header("Referrer-Policy", "no-referrer");
-  call.set_header("Cache-Control", "no-cache");  // An upgrade changes them, and not their names.
+  // An upgrade changes the files but not their names.
+  call.set_header("Cache-Control", "no-cache");
   call.send(call.response(std::string(file->bytes),
                           type == nullptr ? "text/plain; charset=utf-8" : *type));
   return {};

@@ -40,34 +40,36 @@ Routes backup_routes();
 
 // Answers with the list of the jobs that `keep` accepts, of those that the request asks for.
 Status list_jobs_where(Call& call, std::function<bool(const model::Job&)> keep);
-// The same for the allocations of a job, which is looked for anew after a wait. 0 stands for none.
+// Answers with the allocations of a job that `keep` accepts. `job` is called again after a wait,
+// and returns 0 if there is no such job.
 Status list_allocs_where(Call& call, std::function<model::Serial()> job,
                          std::function<bool(const model::Alloc&)> keep);
 Status list_nodes_where(Call& call, std::function<bool(const model::Node&)> keep);
-// It takes some 30 ms at most, and explains no more than `most` troubles. Requires: a leader.
+// Surveys the cluster for about 30 ms at most, and explains at most `most` troubles. Requires: this
+// server is the leader.
 cluster::Survey survey_briefly(const Call& call, cluster::SurveyScope scope, std::size_t most);
 Status acknowledge_node_change(Call& call);
 // Whether the caller may mount the host volumes that the job names.
 Status check_volumes(const Call& call, const model::Job& job);
-// The same for a pod's host paths. A node that joins later may offer more volumes, so each path
-// also gets the list of those that the caller may use.
+// Checks that the caller may mount a pod's host paths. A node that joins later may offer more
+// volumes, so each path also gets the list of volumes that the caller may use.
 Status confine_host_paths(const Call& call, model::Job& job, bool is_trial);
 // Whether a node asks, in its own name, about itself.
 bool is_about_itself(const Call& call);
-// What a route refuses while the cluster is held after a restore.
+// Fails while the cluster is held after a restore.
 Status check_not_held(const Call& call);
-// For a read of what is not stored. Nomad's clients expect the usual headers all the same.
+// Replies to a read of data that is not stored, with the index headers that Nomad's clients expect.
 Status reply_unindexed(Call& call, std::string json);
 types::Member member_view(const server::Server::Member& member);
 // From the `now` and `no_shutdown_delay` parameters.
 Result<model::Urgency> urgency_of(const Call& call);
 // The allocation that a `client/` route names, as this agent's own node has it.
 Result<const node::Alloc*> local_alloc(const Call& call);
-// The one of its tasks that the `task` parameter names.
+// The task of local_alloc() that the `task` parameter names.
 Result<const node::Task*> local_task(const Call& call);
 
-// With `create_index`, a change is only for the job or set that the caller has seen, and not for a
-// later one of that name.
+// Fails if `create_index` is given and is not the record's. A change then cannot reach a later job
+// or job set that has the same name as the one that the caller saw.
 Status check_incarnation(const Call& call, const auto& record) {
   const auto seen = static_cast<model::Index>(TRY(call.number("create_index")));
   if (seen == 0 || record == nullptr || record->stamps.create_index == seen) return {};

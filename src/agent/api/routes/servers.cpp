@@ -1,4 +1,4 @@
-// Routes about the servers. Each answers from what etcd last told it.
+// Routes about the servers. A server answers from what etcd last told it.
 
 #include <algorithm>
 
@@ -20,7 +20,7 @@ std::string id_of(const Member& member) {
       .text();
 }
 
-// silence: with no word from etcd, who is alive is not known.
+// silence: while etcd does not answer, it is unknown which servers are alive, so this fails.
 Result<std::vector<Member>> members_of(const server::Server& server) {
   if (server.ensemble() != nullptr && !server.health()) TRY(server.ensemble()->standing().contact);
   return server.members();
@@ -45,7 +45,8 @@ Status read_peers(Call& call) {
   return reply_unindexed(call, json_text(addresses));
 }
 
-// There is no Raft but etcd's. A voter is one that could take the lead.
+// Drover has no Raft of its own, only etcd's. A server counts as a voter if it could become the
+// leader.
 Status read_configuration(Call& call) {
   types::RaftConfiguration view;
   for (const Member& member : TRY(members_of(call.server()))) {

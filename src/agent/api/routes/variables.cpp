@@ -71,7 +71,7 @@ Result<std::optional<Index>> check_index_of(const Call& call) {
   return static_cast<Index>(TRY(call.number("cas")));
 }
 
-// One that does not exist has an index of 0.
+// A variable that does not exist is returned with an index of 0.
 Status reply_with_variable(Call& call, int status) {
   const Ref<SealedVariable> sealed = sealed_of(call);
   model::Variable variable = sealed == nullptr

@@ -29,7 +29,7 @@ Candidate candidate(std::string_view kind, std::string id, std::string name, con
           }};
 }
 
-// As with a purged job, the stop of one that is deleted may be what is asked about.
+// A deleted set is included, like a purged job, because the question may be about its stop.
 Refs<SetRecord> sets_with_prefix(const Call& call, const std::string& prefix) {
   const State& state = call.state();
   Refs<SetRecord> sets = state.sets();

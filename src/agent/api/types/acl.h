@@ -15,7 +15,8 @@ JSON_TYPE(Policy,
 
 JSON_TYPE(Token,
   (std::string, AccessorID),
-  // Only its digest is stored, so it is known only to whoever has just made or shown it.
+  // Only the secret's digest is stored, so the secret is returned only to a caller who has just
+  // created or presented it.
   (std::string, SecretID),
   (std::string, Name),
   (std::string, Type),
@@ -27,12 +28,13 @@ JSON_TYPE(Token,
   (std::uint64_t, ModifyIndex));
 
 JSON_TYPE(JoinToken,
-  // Nomad's clients look for it under this key, though ours is no JWT.
+  // Nomad's clients look for the secret under this key, although Drover's is not a JWT.
   (std::string, JWT),
   (std::string, AccessorID),
   (DateText, ExpirationTime));
 
-// With these a page can hide what would be refused, and needs no copy of the rules.
+// The caller's capabilities, so that the web UI can hide forbidden actions without a copy of the
+// rules.
 JSON_TYPE(Capabilities,
   (bool, ACLs),
   (bool, Management),

@@ -68,7 +68,7 @@ JSON_TYPE(AgentStats,
 
 JSON_TYPE(AgentSelf,
   (AgentConfig, config),
-  // It is a Member, or an empty object on a node that is no server.
+  // A Member, or an empty object on an agent that is not a server.
   (RawJson, member),
   (AgentStats, stats));
 

@@ -102,7 +102,8 @@ JSON_TYPE(Allotment,
   (Keyed<TaskAllotment>, Tasks),
   (SharedAllotment, Shared));
 
-// These two are older forms, without which Nomad's command line crashes.
+// LegacyResources and LegacyTaskResources are older forms, without which Nomad's command line
+// crashes.
 JSON_TYPE(LegacyResources,
   (std::int64_t, CPU),
   (std::int64_t, MemoryMB),

@@ -9,7 +9,7 @@ JSON_TYPE(Rollout,
   (bool, AutoRevert),
   (bool, AutoPromote),
   (Duration, ProgressDeadline),
-  // It is in the year 1 if there is no deadline.
+  // The date is in the year 1 if there is no deadline.
   (DateText, RequireProgressBy),
   (bool, Promoted),
   (std::int64_t, DesiredCanaries),
@@ -17,7 +17,7 @@ JSON_TYPE(Rollout,
   (std::int64_t, PlacedAllocs),
   (std::int64_t, HealthyAllocs),
   (std::int64_t, UnhealthyAllocs),
-  // Those that have ended are among them.
+  // The list includes canaries that have ended.
   (Strings, PlacedCanaries));
 
 JSON_TYPE(Deployment,

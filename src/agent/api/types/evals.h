@@ -26,7 +26,7 @@ JSON_TYPE(PlacementFailure,
   (std::int64_t, CoalescedFailures),
   (std::vector<Rejection>, Nodes));
 
-// By group. It is null if there are none.
+// Placement failures by group, or null if there are none.
 using PlacementFailures = std::optional<Keyed<PlacementFailure>>;
 
 JSON_TYPE(Evaluation,

@@ -12,7 +12,7 @@ JSON_TYPE(Event,
   (std::string, Namespace),
   (Strings, FilterKeys),
   (std::uint64_t, Index),
-  // Its one key is the topic.
+  // The payload has one key, which is the topic.
   (Keyed<RawJson>, Payload));
 
 }  // namespace drover::api::types

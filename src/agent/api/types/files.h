@@ -14,7 +14,7 @@ JSON_TYPE(FileInfo,
   (std::string, ContentType));
 
 JSON_TYPE(FileFrame,
-  // It is in base64.
+  // The data is in base64.
   (std::string, Data),
   (std::string, File),
   (std::int64_t, Offset),

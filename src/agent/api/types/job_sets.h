@@ -5,7 +5,7 @@
 
 namespace drover::api::types {
 
-// What the manifest has there besides, such as labels.
+// The manifest's other metadata, such as labels.
 struct OtherMetadata {
   JsonObject others;
 };
@@ -62,7 +62,7 @@ JSON_TYPE(ChildJob,
   (std::int64_t, restarts));
 
 using SetState = OneOf<"running|restarting|suspended|completed|failed|deleted">;
-// An event has none of the last five, and a list none of the last three.
+// Events omit the last five fields, and lists omit the last three.
 JSON_TYPE(SetStatus,
   (SetState, state),
   (std::uint64_t, createIndex),
@@ -85,14 +85,14 @@ JSON_TYPE(JobSet,
   (std::string, apiVersion),
   (std::string, kind),
   (SetMetadata, metadata),
-  // It is the manifest's own.
+  // The spec is the one in the submitted manifest.
   (Json, spec),
   (SetStatus, status));
 
 JSON_TYPE(SubmittedSet,
   (std::string, Name),
   (std::string, Namespace),
-  // It is empty if no set has that name yet.
+  // The UID is empty if no set has that name yet.
   (std::string, UID),
   (bool, Suspended),
   (std::optional<std::int64_t>, TTLSeconds));

@@ -16,7 +16,7 @@ namespace drover::api::types {
 
 using JobStatus = OneOf<"pending|running|dead">;
 
-// Its other keys are those of the job file's schema.
+// The keys inherited from model::Job are those of the job file's schema.
 JSON_SUBTYPE(Job, model::Job,
   (JobStatus, Status),
   (std::string, StatusDescription),

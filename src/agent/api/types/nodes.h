@@ -6,7 +6,7 @@
 namespace drover::api::types {
 
 JSON_TYPE(DrainStrategy,
-  // It is 0 for none.
+  // The deadline is 0 if the drain has none.
   (Duration, Deadline),
   (bool, IgnoreSystemJobs),
   (bool, Force),
@@ -98,7 +98,8 @@ JSON_TYPE(NodeEvent,
   (DateText, Timestamp));
 
 JSON_SUBTYPE(Node, NodeStub,
-  // With no address here, Nomad's command line sends everything through the agent that it asked.
+  // HTTPAddr is left empty, so that Nomad's command line sends everything through the agent that it
+  // asked.
   (std::string, HTTPAddr),
   (StringMap, Attributes),
   (StringMap, Meta),

@@ -45,7 +45,7 @@ JSON_TYPE(AllocCounts,
   (std::int64_t, Running),
   (std::int64_t, Unknown));
 
-// The last three are null for a caller who may not read nodes.
+// Zones, Nodes and Capacity are null for a caller who may not read nodes.
 JSON_TYPE(Overview,
   (std::vector<Trouble>, Troubles),
   (std::uint64_t, MoreTroubles),
@@ -104,7 +104,7 @@ JSON_TYPE(Match,
   (std::string, Namespace),
   (std::string, JobID));
 
-// Both are by kind.
+// Both maps are keyed by the kind of object.
 JSON_TYPE(PrefixMatches,
   (Keyed<Strings>, Matches),
   (Keyed<bool>, Truncations));

@@ -1,4 +1,4 @@
-// What things wait for.
+// The reasons why a job, a node or another object is waiting.
 #pragma once
 
 #include "base/json_type.h"
@@ -8,7 +8,7 @@ namespace drover::api::types {
 
 using Kind = OneOf<"job|jobset|allocation|evaluation|deployment|node|zone">;
 
-// A time that it lacks is 0.
+// Since and Until are 0 if the reason has no such time.
 JSON_TYPE(Reason,
   (std::string, Code),
   (std::string, Message),
@@ -22,7 +22,7 @@ JSON_TYPE(Why,
   (std::string, State),
   (std::vector<Reason>, Reasons));
 
-// Its times must be on the wall clock.
+// Requires: the reason's times are on the wall clock.
 inline Reason reason_view(const model::Reason& reason) {
   return {std::string(name_of(reason.code)), reason.message, reason.since.value_or(Instant{}),
           reason.until.value_or(Instant{}), reason.remedy};

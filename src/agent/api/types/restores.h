@@ -1,4 +1,4 @@
-// What going on from a restored snapshot would do.
+// What resuming the cluster from a restored snapshot would do.
 #pragma once
 
 #include "base/json_type.h"

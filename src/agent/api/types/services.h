@@ -38,7 +38,7 @@ JSON_TYPE(CheckResult,
   (std::string, Status),
   (std::int64_t, StatusCode),
   (std::string, Output),
-  // It is in seconds.
+  // The timestamp is in seconds.
   (std::int64_t, Timestamp));
 
 }  // namespace drover::api::types

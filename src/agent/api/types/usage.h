@@ -63,7 +63,7 @@ JSON_TYPE(HostUsage,
   (HostMemory, Memory),
   (DiskUsage, AllocDirStats),
   (std::vector<DiskUsage>, DiskStats),
-  // It is in seconds.
+  // The uptime is in seconds.
   (std::int64_t, Uptime),
   (Instant, Timestamp));
 

@@ -52,7 +52,7 @@ EventLabel label_of(const server::Event& event) {
       [&](const Ref<ReportedAlloc>& alloc) { return label_of_service(event, alloc->job); },
       [&](const Ref<NodeRecord>& record) -> EventLabel {
         if (gone) return {"Node", "NodeDeregistration", record->node.id.text()};
-        // As in Nomad, a change of eligibility counts as one of its drain.
+        // As in Nomad, a change of a node's eligibility is reported as a drain event.
         const auto closure = [](const NodeRecord& each) {
           return std::pair(each.eligible, each.drain ? each.drain->updated_at : Instant{});
         };

@@ -11,7 +11,7 @@ namespace {
 
 using namespace cluster;
 
-// A job and its stub both have these.
+// Fills in the fields that a job and its stub share.
 void add_state(const JobRecord& job, const JobVersion& version, JobStatus status, auto& view) {
   view.Status = name_of(status);
   view.SubmitTime = version.stamps.create_time;
@@ -74,7 +74,7 @@ types::JobStub job_stub_view(const State& state, const JobRecord& job, bool with
   return view;
 }
 
-// A parent's summary counts other jobs.
+// A parent's summary counts its child jobs, so a change to any job may change it.
 Index summary_index(const State& state, const JobRecord& job) {
   return state.version(job.version)->spec.is_parent() ? state.last_change(Topic::kJobs)
                                                       : state.last_change(job.key);
@@ -90,7 +90,7 @@ types::JobSummary summary_view(const State& state, const JobRecord& job) {
   for (const model::Group& group : spec.task_groups) {
     const Tally tally = tally_of(state, job, group.name);
     view.SlotsFailed += tally.slots_failed;
-    // Slots remember what collection has since removed.
+    // The slots' tallies still count allocations that have been garbage collected.
     view.Summary.push_back({group.name,
                             {.Queued = queued(state, job, group),
                              .Starting = tally.starting,

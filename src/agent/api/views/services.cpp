@@ -3,7 +3,7 @@
 namespace drover::api {
 namespace {
 
-// Nomad has no word for a warning.
+// Nomad has no warning status, so a warning is shown as a failure.
 const char* status_text(node::CheckStatus status) {
   if (status == node::CheckStatus::kPending) return "pending";
   return status == node::CheckStatus::kPassing ? "success" : "failure";

@@ -1,5 +1,5 @@
-// The API's types, as views of the records. Statuses and summaries are derived here. Those that
-// take no state are for events, which show records as they once were.
+// Converts records to the API's types, and derives statuses and summaries. The overloads that take
+// no state are for events, which show records as they were at the time.
 #pragma once
 
 #include "agent/api/types/allocs.h"
@@ -20,7 +20,7 @@
 
 namespace drover::api {
 
-// The views of each of the records.
+// Applies `view` to each of the records.
 template <class Records, class View>
 auto views_of(const Records& records, View view) {
   std::vector<decltype(view(*std::begin(records)))> views;
@@ -63,7 +63,8 @@ struct StubOptions {
   bool task_states = true;
   bool resources = false;
 };
-// In a list, its job has no group but its own, or a job of many would be repeated as many times.
+// With `is_in_list`, the embedded job has only the allocation's own group, so that a list does not
+// repeat every group for each allocation.
 types::Allocation alloc_view(const cluster::State& state, const model::Alloc& alloc,
                              bool is_in_list = false);
 types::AllocationStub alloc_stub_view(const model::Alloc& alloc, const cluster::JobVersion& version,

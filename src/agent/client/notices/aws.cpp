@@ -20,7 +20,8 @@ class AwsNotices final : public NoticeSource {
                                      {"events/maintenance/scheduled", &take_events},
                                      {"events/recommendations/rebalance", &take_advice}}) {
       const Result<std::string> text = session->read(path);
-      if (!text && text.error().code == Error::Code::kNotFound) continue;  // There is none.
+      // No notice of this kind.
+      if (!text && text.error().code == Error::Code::kNotFound) continue;
       const Status taken = text.and_then([](const std::string& body) { return parse_json(body); })
                                .and_then([&](const Json& json) { return take(json, reading); });
       if (!taken)
@@ -50,7 +51,7 @@ class AwsNotices final : public NoticeSource {
       if (text_at(event, "State") != "active") continue;
       const std::string start = text_at(event, "NotBefore");
       if (const std::optional<Instant> time = parse_instant(start, "%d %b %Y %H:%M:%S GMT")) {
-        // A reboot that has happened can be called active for another hour.
+        // AWS can list a reboot as active for an hour after it has happened.
         if (*time < os::wall_time() - os::time_since_boot()) continue;
         reading.notices.push_back(
             {fmt::format("{} {}", text_at(event, "EventId"), start), Kind::kDeadline,

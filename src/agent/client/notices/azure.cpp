@@ -1,4 +1,4 @@
-// Scheduled Events.
+// Reads notices from Azure's Scheduled Events service.
 #include <set>
 
 #include "agent/client/notices/source.h"
@@ -81,7 +81,8 @@ class AzureNotices final : public NoticeSource {
     reading.notices.push_back({text_at(event, "EventId"), model::TerminationNotice::Kind::kDeadline,
                                fmt::format("Azure has scheduled {} for this machine", quote(type)),
                                *time - os::wall_time()});
-    // One machine's word would start the event for all that it names.
+    // An acknowledgement starts the event for every machine that it names, so only events for this
+    // machine alone are acknowledged.
     if (!has_started && machines.size() == 1) may_start_.insert(text_at(event, "EventId"));
     return {};
   }

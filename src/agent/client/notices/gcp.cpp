@@ -58,7 +58,8 @@ class GcpNotices final : public NoticeSource {
   }
 
   const os::Flag& cancel_;
-  std::optional<Instant> maintenance_at_;  // Kept, since an error must not bring it closer.
+  // Cached, so that a failed read cannot bring the deadline closer.
+  std::optional<Instant> maintenance_at_;
 };
 
 }  // namespace

@@ -14,7 +14,7 @@ class NoticeSource {
  public:
   struct Reading {
     std::vector<model::TerminationNotice> notices;
-    Status status;  // After an error, there may be more.
+    Status status;  // After an error, `notices` may be incomplete.
   };
 
   virtual ~NoticeSource() = default;
@@ -24,7 +24,7 @@ class NoticeSource {
   virtual Status acknowledge(const std::string& /*id*/) { return {}; }
 };
 
-// Raising `cancel` ends their waits.
+// Raising `cancel` interrupts the blocking calls of these sources.
 std::unique_ptr<NoticeSource> aws_notices(const os::Flag& cancel);
 std::unique_ptr<NoticeSource> gcp_notices(const os::Flag& cancel);
 std::unique_ptr<NoticeSource> azure_notices(const os::Flag& cancel);

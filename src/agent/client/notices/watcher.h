@@ -15,7 +15,7 @@ class NoticeWatcher {
   struct Listener {
     // Returns the id of a notice for whose event the machine is ready, if there is one.
     std::function<std::optional<std::string>(const NoticeSource::Reading&)> hear;
-    // Why the notices have not been read for a while; empty once they are again.
+    // Told why reading the notices keeps failing, and told "" once it works again.
     std::function<void(const std::string&)> troubled;
   };
 
@@ -33,7 +33,7 @@ class NoticeWatcher {
   std::unique_ptr<NoticeSource> source_;
   Listener listener_;
   std::string trouble_;
-  int failures_ = 0;  // In a row.
+  int failures_ = 0;  // Counts consecutive failures.
   net::Timer next_poll_;
   net::Worker worker_;
 };

@@ -16,9 +16,9 @@ constexpr const char* kEvent = "Task Setup";
 constexpr const char* kIncoming = ".incoming";
 constexpr Duration kLongestOutage = 1min;
 constexpr std::string_view kNoServer = "no server answers";
-constexpr int kMostCuts = 10;  // Of transfers that had begun.
+constexpr int kMostCuts = 10;  // The limit on transfers that break off after they have begun.
 
-// Pours an answer's body into a pipe. How the answer ended is known before the pipe closes.
+// Writes a response's body to a pipe. The outcome is set before the pipe closes.
 class Download final : public net::Exchange, public std::enable_shared_from_this<Download> {
  public:
   Download(net::Loop& loop, os::Fd pipe, std::promise<Status> outcome)
@@ -39,7 +39,7 @@ class Download final : public net::Exchange, public std::enable_shared_from_this
   void write(std::string_view bytes, net::Callback then) override {
     pipe_.write(std::string(bytes), [this, then = std::move(then)](bool is_taken) {
       const auto self = shared_from_this();
-      if (!is_taken) status_ = {};  // The reader has given up, and knows why.
+      if (!is_taken) status_ = {};  // The reader has given up, and reports its own error.
       if (is_taken) {
         then();
       } else {
@@ -58,10 +58,11 @@ class Download final : public net::Exchange, public std::enable_shared_from_this
 };
 
 struct Heir : StageInput {
-  os::Directory root;  // Of its folder.
+  os::Directory root;  // The heir's allocation folder.
 };
 
-// alloc/data goes last: it is the sign that a folder has the disk, so a crash loses nothing.
+// alloc/data is moved last, because it marks the folder that has the disk. So a crash loses
+// nothing.
 Status take_from(const os::Path& folder, const Heir& heir) {
   const Result<os::Directory> donor = os::Directory::open(folder);
   if (!donor || !donor->has_directory(kDataPath)) return not_found("its files are gone");
@@ -108,7 +109,8 @@ Status take_from(const model::Donor& donor, const Heir& heir) {
     if (heir.progress.called_off.is_raised()) return taken;  // No stop waits for a deletion.
     const bool was_cut = !root.list(kIncoming).value_or(Strings{}).empty();
     std::ignore = root.remove_tree(kIncoming);
-    // silence: an outage of the servers says nothing of the donor, so it does not count.
+    // silence: an outage of the servers says nothing about the donor, so it does not count towards
+    // giving up.
     const bool lacks_server = !taken && taken.error().message == kNoServer;
     if (!give_up_at || lacks_server || (was_cut && ++cuts < kMostCuts))
       give_up_at = os::time_since_boot() + kLongestOutage;

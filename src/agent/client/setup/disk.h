@@ -7,8 +7,8 @@ namespace drover::client {
 
 Strings lasting_paths(const model::Group& group);
 
-// Takes over the disk of the first donor that has one. Blocks. A disk that cannot be had is told
-// of, and is no error.
+// Takes over the disk of the first donor that has one. Blocks. A disk that cannot be obtained is
+// reported through `input.progress`, and is not an error.
 Status inherit_disk(const StageInput& input);
 
 }  // namespace drover::client

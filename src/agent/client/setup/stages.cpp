@@ -8,7 +8,8 @@ namespace {
 
 struct StageActions {
   Status (*make)(const StageInput& input);
-  Status (*undo)(const os::Path& alloc_dir) = nullptr;  // Null for what goes with the folder.
+  // Null if removing the folder undoes the stage.
+  Status (*undo)(const os::Path& alloc_dir) = nullptr;
 };
 
 Status make_task_folder(const StageInput& input) {

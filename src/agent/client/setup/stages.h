@@ -6,14 +6,14 @@
 
 namespace drover::client {
 
-// What a stage is made for.
+// The allocation, and perhaps the task, for which a stage is set up.
 struct StageInput {
   const NodeContext& context;
   const model::Assignment& assignment;
   const model::Group& group;
   const model::Node& node;
   const Progress& progress;
-  // These two are null unless a task is being started.
+  // `task` and `setup` are null unless a task is being started.
   const model::Task* task = nullptr;
   const TaskSetup* setup = nullptr;
 
@@ -23,7 +23,8 @@ struct StageInput {
 // The stage that a thread is making; null if none.
 using StageInHand = std::atomic<const node::StageTraits*>;
 
-// Both block. The first stops at an error, and the second goes on with the other stages.
+// Both functions block. make_stages() stops at the first error, while undo_stages() continues with
+// the other stages.
 Status make_stages(const std::vector<node::SetupStage>& stages, const StageInput& input,
                    StageInHand& in_hand);
 Status undo_stages(const std::vector<node::SetupStage>& stages, const os::Path& alloc_dir);

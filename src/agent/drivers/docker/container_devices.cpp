@@ -10,7 +10,7 @@ namespace drover::client::docker {
 
 namespace {
 
-// A path is the operator's only if no task can put another device there.
+// A device path can be trusted only if no task can put another device there.
 bool is_within_reach_of_tasks(const os::Path& path, const Start& start) {
   const model::HostVolume* volume = model::volume_around(path, start.order.node->host_volumes);
   const bool is_in_dev = path.native().starts_with("/dev/");
@@ -24,8 +24,8 @@ class Devices {
   Devices(const Start& start, const formats::DockerPlugin& plugin)
       : start_(start), plugin_(plugin) {}
 
-  // The engine would look into a folder only at the start, when it may have more. So each device is
-  // named.
+  // The engine would expand a folder only when the container starts, when it may hold more devices.
+  // So each device is listed by name.
   Status add(const formats::DockerDevice& block) {
     const os::Path written = block.host_path;
     const os::Path inner = block.container_path.empty() ? written : os::Path(block.container_path);

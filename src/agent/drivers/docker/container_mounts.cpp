@@ -56,7 +56,8 @@ class Mounts {
       mount["Source"] = TRY(host_path(block.source, false));
       mount["BindOptions"].emplace_object()["Propagation"] = block.bind_options.propagation;
     } else if (type == "tmpfs" && model::rules_of(start_.group).has_pod_volumes) {
-      // Programs may run from a pod's, which only the older form can say to every engine.
+      // A pod may run programs from its tmpfs, and only the older `Tmpfs` setting can allow that on
+      // every engine.
       const os::Path target = os::Path("/" + block.target).lexically_normal();
       tmpfs_["/" + std::string(trim(target.native(), "/"))] =
           fmt::format("{},exec,mode=1777{}", block.readonly ? "ro" : "rw",
@@ -81,7 +82,7 @@ class Mounts {
     return {};
   }
 
-  // Of two at one target the later wins, so a volume can take the place of /secrets.
+  // If two mounts have the same target the later one wins, so a volume can replace /secrets.
   void write_to(JsonObject& host) {
     host["Binds"] = std::move(binds_);
     std::map<std::string, Json> by_target;
@@ -97,7 +98,8 @@ class Mounts {
     return bytes > 0 ? fmt::format(",size={}", bytes) : "";
   }
 
-  // Only the older form can carry a label, and only the newer a path with a colon.
+  // Only the older `Binds` form can carry an SELinux label, and only the newer `Mounts` form a path
+  // with a colon.
   void bind(const std::string& source, const std::string& target, bool read_only,
             const std::string& propagation, const std::string& label) {
     if (label.empty()) {
@@ -119,8 +121,9 @@ class Mounts {
         what, quote(name));
   }
 
-  // Every task can write to alloc/, and a container to what it mounts of its neighbours' folders.
-  // An agent that cannot pin lets no task mount those, which leaves each task's own folder safe.
+  // Every task can write to alloc/, and a container can write to the parts of its siblings' folders
+  // that it mounts. An agent that cannot pin mounts lets no task mount those, which keeps each
+  // task's own folder safe.
   [[nodiscard]] Result<std::string> safe_path(const os::Fd& source, const std::string& written,
                                               bool is_own) const {
     const os::Path real = TRY(os::real_path(source.get()));
@@ -136,7 +139,7 @@ class Mounts {
         quote(written));
   }
 
-  // A path is the allocation's only if that is where it really leads, links and all.
+  // A path belongs to the allocation only if it still leads there once all links are resolved.
   [[nodiscard]] Result<std::string> host_path(const std::string& written, bool may_create,
                                               bool is_own = false) const {
     const os::Path whole = (folder_.alloc_dir() / folder_.own() / written).lexically_normal();

@@ -51,7 +51,7 @@ JsonObject labels_of(const Start& start, const formats::DockerConfig& config,
   const model::Job& job = *start.order.job;
   const model::Node& node = *start.order.node;
   JsonObject labels = object_of(config.labels);
-  // Under the names that log shippers know.
+  // These labels have the names that log shippers expect.
   for (const auto& [name, value] : StringMap{{"job_name", job.name},
                                              {"job_id", job.id},
                                              {"task_group_name", start.group.name},
@@ -125,7 +125,7 @@ Status add_limits(const Start& start, const formats::DockerConfig& config, Limit
                {"PidsLimit", limits.pids},
                {"CpusetCpus", limits.cores}});
   if (config.cpu_hard_limit) {
-    constexpr std::int64_t kLeastQuota = 1000;  // The kernel's, in microseconds.
+    constexpr std::int64_t kLeastQuota = 1000;  // The kernel's minimum, in microseconds.
     const std::int64_t asked = config.cpu_cfs_period;
     const std::int64_t period = asked > 0 ? asked : 100'000;
     host["CpuPeriod"] = period;

@@ -43,7 +43,7 @@ int stop_signal_of(const std::string& text) {
   return model::signal_number(name).value_or(SIGTERM);
 }
 
-// Its output can end a moment before the engine knows its code.
+// Polls, because a command's output can end a moment before the engine knows its exit code.
 Result<int> exit_code_of(const Engine& engine, const std::string& exec) {
   for (int tries = 0; tries < 250; ++tries) {
     const Json state = TRY(engine.call({"GET", exec + "/json"}));
@@ -54,7 +54,8 @@ Result<int> exit_code_of(const Engine& engine, const std::string& exec) {
   return unavailable("the Docker engine closed the command's output, and it is still running");
 }
 
-// The engine has no call for this. The cgroup shows that the pid means the same here as there.
+// The engine has no call to kill an exec command. The cgroup check proves that the engine's pid
+// names the same process in the agent's PID namespace.
 void kill_command(const Engine& engine, const std::string& exec, const std::string& container) {
   const Json state = engine.call({"GET", exec + "/json"}).value_or(nullptr);
   const auto command = os::read_process(static_cast<pid_t>(integer_at(state, "Pid")));
@@ -98,7 +99,7 @@ Result<TaskSetup> Docker::setup(const model::Task&, const Json& shaped) const {
                    .inner_ports = formats::DockerConfig::read(shaped).port_map};
 }
 
-// silence: an engine that is away says nothing of the task, and costs it no restart.
+// silence: an unreachable engine says nothing about the task, so it does not use up a restart.
 Result<shim::Launch> Docker::prepare(const Start& start, const Json& shaped, Limits limits) {
   const auto config = formats::DockerConfig::read(shaped);
   const JsonObject spec = TRY(container_spec(start, config, std::move(limits), plugin_));
@@ -111,7 +112,7 @@ Result<shim::Launch> Docker::prepare(const Start& start, const Json& shaped, Lim
   }
 }
 
-// way-out: in the end it fails, so that another node can have the task.
+// way-out: the wait fails after a limit, so that the task can be placed on another node.
 Status Docker::await_engine(const Progress& progress) {
   constexpr Duration kLongestWait = 5min;
   progress.tell({"Driver", fmt::format("Waiting up to {} for the Docker engine to answer",
@@ -142,11 +143,11 @@ Result<shim::Launch> Docker::create(const Start& start, const formats::DockerCon
                       .body = spec,
                       .patience = {5min, &start.progress.called_off}});
     const bool image_is_gone = !created && created.error().code == Error::Code::kNotFound;
-    if (image_is_gone && !is_second_try) continue;  // It was collected in between.
+    if (image_is_gone && !is_second_try) continue;  // The image was collected meanwhile.
     if (!created)
       return fail(created.error().code, "failed to create the container: {}",
                   created.error().message);
-    // This is how an engine says that it has discarded a limit.
+    // An engine reports a limit that it has discarded only as a warning.
     for (const Json& warning : items_at(*created, "Warnings"))
       start.progress.tell({std::string(node::kDriverWarning),
                            start.environment.all_secrets().hide_in(to_display_text(warning))});
@@ -157,7 +158,8 @@ Result<shim::Launch> Docker::create(const Start& start, const formats::DockerCon
 }
 
 Result<Counters> Docker::measure(const LiveRun& run) const {
-  // The engine takes a second to say the same.
+  // Read the cgroups directly if possible, since the engine takes a second to report the same
+  // figures.
   if (const auto counters =
           cgroups_.of_process(run.record.main_pid, run.record.container.get()).measure())
     return *counters;
@@ -213,8 +215,8 @@ Status Docker::confine(const LiveRun& run, const std::string& cores) const {
   return {};
 }
 
-// way-out: a process that was seen, and is gone, needs no word from the engine. So it is at a
-// reboot.
+// way-out: if the container's process was seen and is now gone, as after a reboot, the run is
+// cleared even if the engine does not answer.
 Status Docker::clear(const LiveRun& run) const {
   const std::string container = run.record.container.get();
   const Status removed = remove_container(engine_, container, {5s});

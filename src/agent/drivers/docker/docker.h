@@ -7,7 +7,8 @@ namespace drover::client::docker {
 
 class EngineMonitor;
 
-// Pulls and creates. From there the container is its shim's: see programs/shim/container.h.
+// The Docker driver. It pulls the image and creates the container, and then the shim manages the
+// container: see programs/shim/container.h.
 class Docker final : public Driver {
  public:
   Docker(formats::DockerPlugin plugin, const Cgroups& cgroups, const os::Path& state_dir);
@@ -45,7 +46,8 @@ class Docker final : public Driver {
   std::unique_ptr<EngineMonitor> monitor_;
 };
 
-// With its anonymous volumes, running or not. One that is gone already is no error.
+// Removes a container, running or not, with its anonymous volumes. It is no error if it is already
+// gone.
 Status remove_container(const Engine& engine, const std::string& id, const os::Patience& patience);
 
 }  // namespace drover::client::docker

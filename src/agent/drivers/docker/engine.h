@@ -23,15 +23,16 @@ class Engine {
   // As in "unix:///var/run/docker.sock" or "tcp://127.0.0.1:2375".
   explicit Engine(std::string endpoint);
 
-  // As os::dial() takes it.
+  // The engine's address, in the form that os::dial() takes.
   [[nodiscard]] Result<std::string> address() const;
 
   // Agrees on an API version, and returns the engine's own version.
   Result<std::string> greet(const os::Patience& patience);
-  // Of its default runtime, as of the last greeting. See curved_weight_of().
+  // Whether the engine's default runtime converts CPU shares as curved_weight_of() does, as of the
+  // last greet().
   [[nodiscard]] bool curves_cpu_weights() const { return curves_cpu_weights_; }
   [[nodiscard]] Result<Json> call(const Call& call) const;
-  // For a call after which the connection carries a command's input and output.
+  // Makes a call and returns its connection, which then carries a command's input and output.
   [[nodiscard]] Result<os::Fd> hijack(Call call) const;
 
  private:

@@ -54,7 +54,8 @@ Result<Images::Image> Images::provide(const formats::DockerImage& config,
   if (must_pull || name.tag == "latest") {
     const Status pulled = pull(name, config, progress);
     if (!pulled && (must_pull || progress.called_off.is_raised())) return Failure(pulled.error());
-    // silence: a registry that is away is no reason to stay down.
+    // silence: an unreachable registry does not keep a task down if the node has a copy of the
+    // image.
     if (!pulled)
       progress.tell({"Driver", pulled.error().message + ". Using the copy on this node"});
     found = inspect(name.text(), patience);
@@ -76,7 +77,7 @@ bool Images::has_pulled_any() const {
   return !unused_since_.empty();
 }
 
-// Never by force, so the engine refuses while anyone's container uses it.
+// The removal is never forced, so the engine refuses it while any container uses the image.
 Status Images::remove(const Key& key, const os::Patience& patience) const {
   const auto& [id, name] = key;
   const Json image = TRY(inspect(id, patience));

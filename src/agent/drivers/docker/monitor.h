@@ -14,8 +14,10 @@ class EngineMonitor {
   EngineMonitor& operator=(const EngineMonitor&) = delete;
   ~EngineMonitor() { closing_.raise(); }
 
-  [[nodiscard]] const std::string& ailment() const { return ailment_; }  // Empty if it answers.
-  // silence: they outlast an outage and a restart, or a constraint on them would stop work.
+  // Empty while the engine answers.
+  [[nodiscard]] const std::string& ailment() const { return ailment_; }
+  // silence: the attributes survive an engine outage and an agent restart. Otherwise a constraint
+  // on them would stop running work.
   [[nodiscard]] StringMap attributes() const;
   void sweep_soon() { next_sweep_ = {}; }
 

@@ -24,7 +24,7 @@ class Pulls::Pull {
   ~Pull() { abandoned_.raise(); }
 
   [[nodiscard]] const os::Flag& done() const { return done_; }
-  [[nodiscard]] const Status& outcome() const { return outcome_; }  // Once it is done.
+  [[nodiscard]] const Status& outcome() const { return outcome_; }  // Requires: the pull is done.
 
   // As in "1 of 3 layers, 12 MiB of 40 MiB".
   [[nodiscard]] std::string progress() const {
@@ -47,7 +47,8 @@ class Pulls::Pull {
     bool is_finished = false;
   };
 
-  // One JSON object on each line. A failure is one of them, after a status of 200.
+  // The engine sends one JSON object per line. A failure arrives as such an object, after a status
+  // of 200.
   void take(std::string_view bytes) {
     unread_ += bytes;
     for (std::size_t end = 0; (end = unread_.find('\n')) != std::string::npos;

@@ -15,7 +15,7 @@ class Pulls {
   Pulls(const Engine& engine, Duration longest_silence)
       : engine_(engine), longest_silence_(longest_silence) {}
 
-  // Blocks.
+  // Blocks until the pull ends, `limit` passes or the start is called off.
   Status pull(const ImageName& image, const std::string& credentials, Duration limit,
               const Progress& progress);
 

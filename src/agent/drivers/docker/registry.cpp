@@ -25,7 +25,7 @@ const Json& entry_for(const JsonObject& by_server, const std::string& registry) 
   return found == by_server.end() ? kNone : found->value();
 }
 
-// Each of these gives null if it knows of no credentials.
+// The functions below return null if they find no credentials.
 
 Result<Json> ask_helper(const std::string& helper, const std::string& registry,
                         const os::Flag& called_off) {

@@ -9,7 +9,7 @@ namespace drover::client::docker {
 
 struct ImageName {
   std::string repository;
-  std::string tag;  // Or a digest.
+  std::string tag;  // A tag or a digest.
 
   static Result<ImageName> parse(std::string_view text);
   [[nodiscard]] std::string text() const;
@@ -17,7 +17,7 @@ struct ImageName {
 };
 
 // The value of X-Registry-Auth for the image; empty if there are no credentials. They come from the
-// task's `auth` block, or else from where the plugin's says. Blocks.
+// task's `auth` block, or else from the source that the plugin's `auth` block names. Blocks.
 Result<std::string> credentials_for(const ImageName& image,
                                     const std::optional<formats::DockerAuth>& task_auth,
                                     const formats::DockerPlugin::Auth& plugin,

@@ -14,9 +14,9 @@ struct Account {
   std::vector<gid_t> groups;
 };
 
-// By name or number. Empty if it is the agent's own user, or if `user` is empty.
+// Looks `user` up by name or uid. Returns nothing if `user` is empty or is the agent's own user.
 Result<std::optional<Account>> account_to_switch_to(const std::string& user);
-// The number itself if no user has it.
+// The user's name, or the uid as text if no user has it.
 std::string name_of_user(uid_t user);
 
 }  // namespace drover::client

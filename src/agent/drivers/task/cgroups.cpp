@@ -151,7 +151,7 @@ bool Cgroups::make_slice(const std::string& controller, const Groups::Group& roo
     return set(root.folder / "cgroup.subtree_control", "+" + controller) &&
            set(slice / "cgroup.subtree_control", "+" + controller);
   if (controller != "cpuset") return true;
-  // A new set is empty, and can hold nothing.
+  // A new cpuset has no CPUs or memory nodes, and no process can join it until they are set.
   memory_nodes_ = read_setting(root.folder / "cpuset.mems");
   return set(slice / "cpuset.mems", memory_nodes_) &&
          set(slice / "cpuset.cpus", read_setting(root.folder / "cpuset.cpus"));
@@ -220,7 +220,7 @@ Status Cgroups::restore_cpu_share(const std::string& name, std::int64_t shares) 
   };
   const std::string setting = groups.file("cpu", "", "cpu.shares");
   if (setting.empty() || members("memory").empty() || !members("cpu").empty()) return {};
-  constexpr int kMostRounds = 10;  // Each finds those that were forked during the one before.
+  constexpr int kMostRounds = 10;  // Each round finds the processes forked during the previous one.
   for (const char* controller : {"cpu", kTime}) {
     const os::Path list = groups.file(controller, "", "cgroup.procs");
     if (!os::make_cgroup(list.parent_path())) return os::system_error(list.native());

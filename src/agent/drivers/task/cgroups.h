@@ -52,7 +52,7 @@ class Cgroups {
   // Those of the process's groups that have `mark` in their path.
   [[nodiscard]] Groups of_process(pid_t pid, std::string_view mark) const;
 
-  // Says what the shim is to make, set and join.
+  // Adds to `launch` the cgroups that the shim must create, configure and join.
   void plan(const std::string& name, const Limits& limits, shim::Launch& launch) const;
   [[nodiscard]] Status confine(const std::string& name, const std::string& cores) const;
   // Puts a run back into its CPU groups, if all its processes have been moved out.

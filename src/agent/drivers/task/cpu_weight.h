@@ -11,7 +11,8 @@ std::int64_t weight_of(std::int64_t shares);
 // What runc makes of shares since 1.3.2, and crun since 1.23. Older ones agree with weight_of().
 std::int64_t curved_weight_of(std::int64_t shares);
 
-// What to give such a runtime, for it to arrive at weight_of(shares).
+// The shares to give a runtime that uses curved_weight_of(), so that it arrives at
+// weight_of(shares).
 std::int64_t shares_for_curve(std::int64_t shares);
 
 }  // namespace drover::client

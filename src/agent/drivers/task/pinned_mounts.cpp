@@ -33,7 +33,7 @@ void remove_pinned_mounts(const os::Path& folder) {
   if (!names) return;
   for (const std::string& name : *names) {
     const os::Path pin = folder / name;
-    // Or the unmounting would spread to the mounts within its source.
+    // Make the pin private first, or the unmount would propagate to the mounts within its source.
     mount(nullptr, pin.c_str(), nullptr, MS_PRIVATE | MS_REC, nullptr);
     umount2(pin.c_str(), MNT_DETACH | UMOUNT_NOFOLLOW);
     std::ignore = std::remove(pin.c_str());

@@ -11,7 +11,7 @@ namespace drover::client {
 // write, and gives that path instead.
 class PinnedMounts {
  public:
-  // With no folder, the agent may not mount.
+  // An empty `folder` means that the agent may not mount.
   explicit PinnedMounts(os::Path folder) : folder_(std::move(folder)) {}
 
   [[nodiscard]] bool is_possible() const { return !folder_.empty(); }
@@ -23,7 +23,7 @@ class PinnedMounts {
   int count_ = 0;
 };
 
-// It deletes nothing that was mounted.
+// Unmounts and removes the pins. It never deletes the files that were mounted on them.
 void remove_pinned_mounts(const os::Path& folder);
 
 }  // namespace drover::client

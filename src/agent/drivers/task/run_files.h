@@ -11,9 +11,9 @@ namespace drover::client {
 struct Prepared {
   shim::Launch launch;
   os::Fd logs;
-  node::Secrets secrets{};  // Those that an error of its start could quote.
+  node::Secrets secrets{};  // The secrets that an error from the task's start could quote.
 
-  node::Secrets loaded{};  // All that its templates have put in its environment.
+  node::Secrets loaded{};  // Everything that the task's templates have put in its environment.
 };
 
 // The files through which the agent knows each shim: a record and a control FIFO per run. No pid is
@@ -43,7 +43,7 @@ class RunFiles {
   os::Path shim_program_;
 };
 
-// What a record of a failed start says. `program` may be empty.
+// Converts the record of a failed start to an event. `program` may be empty.
 node::StartFailed start_failure(const shim::Record& record, const std::string& program);
 
 }  // namespace drover::client

@@ -9,7 +9,7 @@
 
 namespace drover::client {
 
-// The thread that readies a run hears of a stop, and tells of its progress, through this.
+// Through this, the thread that prepares a run learns of a stop and reports its progress.
 struct Progress {
   const os::Flag& called_off;
   std::function<void(node::StartProgress)> tell;

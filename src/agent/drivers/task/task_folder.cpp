@@ -13,7 +13,8 @@ Status mount_secrets(const os::Directory& root, const os::Path& path, int size_m
   struct stat here{};
   if (fstat(parent.get(), &above) != 0 || fstat(folder.get(), &here) != 0)
     return os::system_error(path.native());
-  // One that has files is from an agent that could not mount, and they must not be hidden.
+  // A folder that already has files was made by an agent that could not mount. A tmpfs must not
+  // hide them.
   if (above.st_dev != here.st_dev || !TRY(root.list(path)).empty()) return {};
   const std::string options = fmt::format("size={}m,mode={:o},uid={},gid={}", size_mb,
                                           here.st_mode & 07777U, here.st_uid, here.st_gid);
@@ -41,7 +42,8 @@ Result<TaskFolder> TaskFolder::open(const os::Path& alloc_dir, std::string task,
 Status TaskFolder::furnish() const {
   TRY(root_.make_directory(kDataPath, 0777));
   TRY(root_.make_directory("alloc/tmp", 01777));
-  // A container may be any user. So its folders are open, and the one around them is shut.
+  // A container may run as any user. So its folders are world-writable, and their parent is
+  // private.
   const bool is_for_anyone = view_ == View::kContainer;
   TRY(root_.claim_directory(own_, is_for_anyone ? 0700 : 0755, owner_));
   TRY(root_.claim_directory(own_ / "local", is_for_anyone ? 0777 : 0755, owner_));

@@ -25,16 +25,19 @@ class TaskFolder {
   // With `size_mb`, secrets/ is a tmpfs of that size.
   [[nodiscard]] Status make_secrets(std::optional<int> size_mb) const;
 
-  [[nodiscard]] const os::Directory& root() const { return root_; }  // The allocation's.
+  [[nodiscard]] const os::Directory& root() const { return root_; }  // The allocation's folder.
   [[nodiscard]] const os::Path& alloc_dir() const { return alloc_dir_; }
-  [[nodiscard]] const os::Path& own() const { return own_; }  // From the root.
+  // The task's folder, relative to root().
+  [[nodiscard]] const os::Path& own() const { return own_; }
   [[nodiscard]] std::optional<os::Owner> owner() const { return owner_; }
 
   // Where the task finds "alloc", "local" or "secrets".
   [[nodiscard]] os::Path as_seen(std::string_view name) const;
-  // From the root, the file that the task knows by this name. Empty if it is the machine's.
+  // Maps a path as the task sees it to a path relative to root(). Empty if the path names a file of
+  // the host.
   [[nodiscard]] std::optional<os::Path> find(std::string_view path) const;
-  // The same for a file to be written. As in Nomad, any other path counts from the task's folder.
+  // Like find(), for a file to be written. As in Nomad, any other path is taken as relative to the
+  // task's folder.
   [[nodiscard]] os::Path destination(std::string_view path) const;
 
  private:
@@ -49,7 +52,7 @@ class TaskFolder {
 };
 
 bool may_mount();
-// Makes no more than it takes to read the logs.
+// Creates only as much of the allocation's folder as is needed to read its logs.
 Status make_alloc_folder(const os::Path& alloc_dir);
 Status remove_secrets(const os::Path& alloc_dir);
 

@@ -17,13 +17,13 @@ struct Counters {
   std::int64_t rss = 0;
   std::int64_t cache = 0;
   std::int64_t swap = 0;
-  std::int64_t memory = 0;  // All that counts against its limit.
+  std::int64_t memory = 0;  // All the memory that counts against the task's limit.
   std::int64_t processes = 0;
 };
 
 struct Usage {
   Counters now;
-  double user_cores = 0;  // How many were kept busy.
+  double user_cores = 0;  // The average number of cores kept busy.
   double system_cores = 0;
 
   [[nodiscard]] double cores() const { return user_cores + system_cores; }
@@ -44,7 +44,7 @@ struct Fullness {
   double inode_percent = 0;
 };
 
-// Of the file system that holds `path`. Zero for what it does not say.
+// Measures the file system that holds `path`. A figure that it does not report is 0.
 Fullness measure_fullness(const os::Path& path);
 
 struct Headroom {

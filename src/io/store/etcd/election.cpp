@@ -101,7 +101,8 @@ Status Election::keep_lease() {
   return {};
 }
 
-// One member alone answers a renewal. So it counts only with a read after it, which takes a quorum.
+// A single etcd member answers a lease renewal. So a renewal counts only after a following read,
+// which needs a quorum.
 Status Election::pulse() {
   TRY(keep_lease());
   Transaction reading = gateway_.begin();

@@ -34,14 +34,15 @@ struct Term {
   Term(const Pair& leader_key, Instant asked_at, Duration ttl)
       : revision(leader_key.created), lease(leader_key.lease), tenure(asked_at, ttl) {}
 
-  // From any thread. Another server may then take over at once.
+  // Ends the term, from any thread. Another server may then take over at once.
   void end() {
     tenure.end();
     is_over.raise();
   }
   bool holds();
 
-  std::int64_t revision;  // Every write is fenced on the leader's key still having this.
+  // Every write is conditional on the leader's key still having this creation revision.
+  std::int64_t revision;
   std::int64_t lease;
   durable::Tenure tenure;
   os::Flag is_over;
@@ -53,11 +54,11 @@ class Election {
   struct Standing {
     Status contact;  // After an error, `members` is what it last was, and no leader is known.
     std::vector<Member> members;
-    std::string leader;  // Its address.
+    std::string leader;  // The leader's address.
     std::string pass;
     std::shared_ptr<Term> own_term;
   };
-  // Called on that thread, several times a second.
+  // Called on the election's thread, several times a second.
   using Tell = std::function<void(const Standing&)>;
 
   Election(const Settings& settings, Member self, Tell tell);
@@ -66,8 +67,8 @@ class Election {
   // Leaves the cluster, and hands the lead on. Requires: its term, if any, has ended.
   ~Election();
 
-  // Whether it could lead. It is no member before it first could. Call this at least every minute:
-  // a server that has hung must not keep the lead.
+  // Says whether this server is ready to lead. It becomes a member only once it has been ready.
+  // Call this at least every minute: a server that has hung must not keep the lead.
   void stand(bool is_ready);
 
  private:

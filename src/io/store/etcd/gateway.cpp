@@ -81,7 +81,7 @@ Result<std::string> Gateway::version() {
 Result<Json> Gateway::ask_current(const net::Request& request) {
   const net::Response response = TRY(exchange(request));
   Json json = parse_json(response.body).value_or(nullptr);
-  // A keep-alive is a stream, of one answer.
+  // The reply to a keep-alive is a stream with one result.
   if (at(json, "result").is_object()) json = Json(at(json, "result"));
   if (response.status == 200 && at(json, "header").is_object()) return json;
   const Json& error = at(json, "error").is_object() ? at(json, "error") : json;
@@ -102,7 +102,7 @@ Result<Json> Gateway::ask_current(const net::Request& request) {
 
 Result<Json> Gateway::call(const std::string& path, const Json& body) {
   net::Request request{.method = "POST", .target = "/v3/" + path, .body = to_text(body)};
-  // Or a member that is cut off from the others would keep the request waiting.
+  // Without this header, a member that is cut off from the others would keep the request waiting.
   request.headers["Grpc-Metadata-hasleader"] = "true";
   Strings troubles;
   // A connection that was kept may simply have been closed since.

@@ -8,15 +8,15 @@ namespace drover::store::etcd {
 struct Settings {
   std::vector<net::Url> endpoints;
   net::Tls::Settings tls;  // Its files are read at each new connection.
-  std::string prefix;      // Of every key.
+  std::string prefix;      // The prefix of every key.
   Duration lease_ttl = 3s;
 };
 
 struct Pair {
   std::string key;  // Without the prefix.
   std::string value;
-  std::int64_t created = 0;  // The revision.
-  std::int64_t version = 0;  // How often it has been put since.
+  std::int64_t created = 0;  // The revision at which the key was created.
+  std::int64_t version = 0;  // How often the key has been put since its creation.
   std::int64_t lease = 0;
 };
 using Pairs = std::vector<Pair>;
@@ -26,13 +26,13 @@ class Transaction {
  public:
   explicit Transaction(const Settings& settings) : prefix_(settings.prefix) {}
 
-  // For a key that is absent, both are 0.
+  // An absent key has a creation revision and a version of 0.
   Transaction& if_created(const std::string& key, std::int64_t revision);
   Transaction& if_version(const std::string& key, std::int64_t version);
   Transaction& put(const std::string& key, std::string_view value, std::int64_t lease = 0);
-  // With an `end`, all keys from `key` up to, but not including, that.
+  // Deletes `key` or, with an `end`, all keys from `key` up to but not including `end`.
   Transaction& erase(const std::string& key, const std::string& end = "");
-  // Whether the conditions hold or not.
+  // The read happens whether or not the conditions hold.
   Transaction& get(const std::string& key, const std::string& end = "");
 
   [[nodiscard]] Json json() const;
@@ -48,8 +48,8 @@ class Transaction {
   JsonArray reads_;
 };
 
-// Calls to an etcd cluster, through its JSON gateway, for one thread. Each tries the members in
-// turn until one answers, so it may take effect twice; and after an error, at any later time.
+// Calls an etcd cluster through its JSON gateway, from one thread. A call tries the members in turn
+// until one answers, so it may take effect twice. A call that failed may still take effect later.
 class Gateway {
  public:
   struct Outcome {
@@ -63,7 +63,7 @@ class Gateway {
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] Transaction begin() const { return Transaction(settings_); }
-  // The conditions of one that only reads are not tried.
+  // The conditions of a read-only transaction are not evaluated.
   Result<Outcome> run(const Transaction& transaction);
   Status compact(std::int64_t revision);
 

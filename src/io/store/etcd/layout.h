@@ -23,8 +23,9 @@ constexpr const char* kBaseKey = "base";
 // The point in the journal just after an entry.
 struct Place {
   std::int64_t number = 0;
-  std::int64_t writer = 0;   // Its lease. If etcd itself is restored, numbers are used again.
-  std::uint64_t weight = 0;  // Of all entries so far, in bytes.
+  // The writer's lease, which tells entries apart if a restore of etcd reuses numbers.
+  std::int64_t writer = 0;
+  std::uint64_t weight = 0;  // The total size of all entries so far, in bytes.
 };
 LAYOUT(Place, FIELD(1, number), FIELD(2, writer), FIELD(3, weight))
 
@@ -34,7 +35,7 @@ struct Entry {
   std::int64_t previous_writer = 0;
   Uuid parts_id;
   std::size_t parts = 0;
-  std::string tail;  // After the parts. Together they are what pack() gave.
+  std::string tail;  // The parts followed by the tail are the output of pack().
 };
 LAYOUT(Entry, FIELD(1, version), FIELD(2, place), FIELD(3, previous_writer), FIELD(4, parts_id),
        FIELD(5, parts), FIELD(6, tail))

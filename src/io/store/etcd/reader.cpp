@@ -12,7 +12,7 @@ LAYOUT(EntryStart, FIELD(1, version))
 
 namespace {
 
-// Some builds of etcd cap an answer at 4 MiB. The fewest entries fit whatever their size.
+// Some builds of etcd cap a response at 4 MiB. kFewestAtOnce entries fit whatever their size.
 constexpr std::uint64_t kMostBytesAtOnce = 3U << 20U;
 constexpr std::int64_t kFewestAtOnce = (kMostBytesAtOnce / kPartSize) - 1;
 constexpr std::int64_t kMostAtOnce = 256;
@@ -48,7 +48,8 @@ Result<Entry> Reader::read_base() {
   return base.empty() ? Entry{} : entry_in(base[0]);
 }
 
-// Each entry has the weight of the journal up to it, so the last of a range tells its size.
+// Each entry records the journal's size up to itself, so the last entry of a range gives the
+// range's size.
 Result<std::int64_t> Reader::count_that_fits(const Place& place, std::int64_t unread) {
   for (std::int64_t count = std::min(unread, kMostAtOnce); count > kFewestAtOnce; count /= 2) {
     const Pairs last =

@@ -6,22 +6,22 @@
 
 namespace drover::store::etcd {
 
-// Follows the journal, on one thread. Only an error of the kind kInvalid will not pass.
+// Follows the journal, on one thread. A kInvalid error is permanent; any other may be retried.
 class Reader {
  public:
   Reader(const Settings& settings, const os::Flag& cancel)
       : gateway_(settings, {settings.lease_ttl / 2, &cancel}) {}
 
-  // All that was committed before this call, since the last one. The first gives the whole.
+  // Returns everything committed since the previous call. The first call returns all rows.
   Result<durable::Update> catch_up();
   [[nodiscard]] Place place() const { return place_.value_or(Place{}); }
-  // An empty one if nothing has been folded.
+  // Returns an empty entry if the journal has never been folded into a base.
   Result<Entry> read_base();
 
  private:
   Result<durable::Update> content_of(const Entry& entry, std::string_view kind);
   Result<std::int64_t> count_that_fits(const Place& place, std::int64_t unread);
-  // False if the journal does not go on from there.
+  // Returns false if the journal does not continue from `place`.
   Result<bool> read_on(Place& place, durable::Update& update);
 
   Gateway gateway_;

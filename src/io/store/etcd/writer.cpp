@@ -10,12 +10,13 @@ namespace drover::store::etcd {
 namespace {
 
 constexpr std::uint64_t kWeightOfAKey = 512;  // About what etcd adds to an entry.
-// The journal is folded once it weighs this much, and as much as the base.
+// The journal is folded into a new base once it is at least this large, and as large as the base.
 constexpr std::uint64_t kLightestToFold = 4U << 20U;
-constexpr Duration kForFollowers = 1s;  // To read the entries that a fold will delete.
+constexpr Duration kForFollowers = 1s;  // Lets followers read the entries that a fold will delete.
 constexpr Duration kAfterFailedFold = 10s;
 
-// Writes within a term. Each is safe to repeat, so each is tried until etcd says what became of it.
+// Makes the writes of one term. Each write is idempotent, so it is retried until etcd reports its
+// outcome.
 class TermWriter {
  public:
   TermWriter(const Settings& settings, Term& term, const os::Flag& cancel)
@@ -54,7 +55,7 @@ class TermWriter {
   const os::Flag& cancel_;
 };
 
-// Keeps etcd's size in step with the state's.
+// Folds the journal into a base, so that etcd's size stays proportional to the state's.
 class Folder {
  public:
   Folder(Settings settings, Term& term) : settings_(std::move(settings)), term_(term) {}
@@ -89,7 +90,7 @@ class Folder {
   Status put_base(TermWriter& pen, const Place& old, const Place& place,
                   const std::string& packed) {
     const Pairs present = TRY(pen.persist(pen.gateway().begin().get(kBaseKey))).pairs;
-    // What earlier tries have left.
+    // Delete the parts that earlier attempts have left.
     if (old.number + 1 < place.number)
       TRY(pen.write(
           pen.fenced().erase(parts_key("base", old.number + 1), parts_key("base", place.number))));
@@ -137,7 +138,8 @@ class Writer final : public Store {
   Status replace(const durable::Batch& batch) override { return append(pack(true, batch)); }
 
  private:
-  // A failed entry may yet arrive. So the term ends, and that fences it off.
+  // A failed write may still reach etcd later. So a failure ends the term, which fences that write
+  // off.
   Status append(const std::string& packed) {
     Status status =
         term_->is_over.is_raised() ? unavailable("its lease has ended") : put_entry(packed);

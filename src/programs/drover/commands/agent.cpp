@@ -68,7 +68,7 @@ Result<AgentConfig> read_config(const Invocation& invocation, const Strings& pat
   }
   TRY(apply_flags(invocation, config));
   for (const std::string& key : meaningless) {
-    // Or each of those servers would run a cluster of its own.
+    // Ignoring a join setting would make each of the servers run a cluster of its own.
     if (key.starts_with("server.") && key.ends_with("_join") &&
         config.server.etcd.endpoints.empty() && config.server.bootstrap_expect <= 1)
       return invalid("{} is not supported: servers find each other through server.etcd", key);

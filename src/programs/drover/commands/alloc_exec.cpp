@@ -17,7 +17,7 @@
 namespace drover::cli {
 namespace {
 
-// While it lives, each key goes to the command as it is typed.
+// While this object lives, each key goes to the command as it is typed.
 class RawTerminal {
  public:
   RawTerminal() : is_terminal_(tcgetattr(STDIN_FILENO, &usual_) == 0) {
@@ -36,7 +36,8 @@ class RawTerminal {
   bool is_terminal_;
 };
 
-// Through a pipe of our own: standard input may be a file, and must be left as we found it.
+// Copies standard input through a pipe, because it may be a regular file, and its flags must not be
+// changed.
 Result<os::Fd> copy_of_input() {
   os::Ends pipe = TRY(os::make_pipe());
   std::thread([out = std::move(pipe.writer)] {

@@ -17,8 +17,8 @@ Status copy_to(std::FILE* out, const Session& session, const std::string& path, 
                const Invocation& invocation) {
   TRY(aim_at_tail(session, path, query, invocation));
   query["follow"] = invocation.value("f", "false");
-  // A frame may end inside a character or a colour, so a terminal gets a line's start only with its
-  // end, or after a pause.
+  // A frame may end inside a character or an escape sequence, so a terminal gets a partial line
+  // only once it is complete, or after a pause.
   constexpr std::size_t kLongestLine = 1U << 20U;
   const bool is_terminal = isatty(fileno(out)) == 1;
   std::string unsent;

@@ -60,13 +60,14 @@ ExitCode begin_drains(Session& session, const Strings& nodes, const JsonObject& 
   const Json spec = TRY(drain_spec(invocation));
   const Json what_if{{"Drain", JsonArray(nodes.begin(), nodes.end())}, {"DrainSpec", spec}};
   if (invocation.on("dry-run")) return show_forecast(session, what_if, invocation);
-  // The warning is an extra: a forecast needs read-job in every namespace, and a drain does not.
+  // The warning is optional, because a forecast needs read-job in every namespace and a drain does
+  // not.
   const auto forecast = session.put<types::Forecast>("simulate", what_if);
   if (forecast) warn_of_unplaced(*forecast);
   if (!forecast && forecast.error().code != Error::Code::kForbidden)
     return Failure(forecast.error());
   MoveNarrator narrator(session);
-  // All are closed first, so that no work moves to a node that is about to drain.
+  // Make all the nodes ineligible first, so that no work moves to a node that is about to drain.
   for (const std::string& id : nodes) {
     if (nodes.size() > 1)
       TRY(session.put("node/" + id + "/eligibility", JsonObject{{"Eligibility", "ineligible"}}));

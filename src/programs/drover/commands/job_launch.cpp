@@ -27,7 +27,7 @@ ExitCode force(const Invocation& invocation) {
       invocation);
 }
 
-// The task gets these very bytes, whatever they are.
+// The payload reaches the task byte for byte.
 Result<std::string> read_payload(const std::string& source) {
   if (source.empty()) return "";
   return os::read_input(source, model::kMaxPayload);

@@ -14,7 +14,8 @@
 namespace drover::cli {
 namespace {
 
-// HCL is evaluated here, where its variables and files are. YAML goes as it is, for its lines.
+// HCL is evaluated here, where its variables and files are. YAML is sent unchanged, so that errors
+// have the right line numbers.
 Result<Json> send_file(Session& session, const std::string& route, SourceFile file,
                        const Invocation& invocation) {
   const formats::SetContext context{session.namespace_name().empty() ? "default"
@@ -108,7 +109,7 @@ ExitCode run(const Invocation& invocation) {
     sets.push_back({session, each.Name, each.UID});
     print("==> Job set {} is submitted\n", quote(sets.back().name));
   }
-  // All at once, since one with a short TTL may be gone before another has ended.
+  // Wait for all sets at once, since one with a short TTL may be deleted before another has ended.
   std::vector<std::future<Result<bool>>> verdicts;
   for (SetHandle& set : sets) {
     if (invocation.on("wait")) {
@@ -148,7 +149,7 @@ ExitCode resume(const Invocation& invocation) {
   return 0;
 }
 
-// By its whole name, since a prefix could one day match another.
+// Deleting takes the set's whole name, since a prefix could one day match another set.
 ExitCode remove(const Invocation& invocation) {
   SetHandle set{TRY(Session::open(invocation)), invocation.argument(0), ""};
   if (set.name.empty()) return invalid("the job set's name must not be empty");

@@ -62,7 +62,7 @@ ExitCode print_children(Session& session, const model::Job& job) {
 
 std::string version_of(const Json& job) { return cell(from_json<types::Job>(job).Version); }
 
-// They stay JSON, so that all the keys of a newer server are printed.
+// The versions stay as JSON, so that all the keys of a newer server are printed.
 const Json& versions_in(const Json& history) { return at(history, "Versions"); }
 
 ExitCode inspect(const Invocation& invocation) {

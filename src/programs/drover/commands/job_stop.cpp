@@ -19,7 +19,7 @@ bool is_stopping(const types::AllocationStub& alloc) {
 
 Result<std::string> choose_job(Session& session, const std::string& prefix,
                                const Invocation& invocation) {
-  // A purged job is in no list, but its tasks may still need hurrying.
+  // A purged job is in no list, but the user may still want to stop its tasks sooner.
   if (!prefix.empty()) {
     const auto allocs =
         TRY(session.get<std::vector<types::AllocationStub>>(job_path(prefix, "/allocations")));
@@ -35,7 +35,8 @@ Result<std::string> choose_job(Session& session, const std::string& prefix,
   return invalid("the job was not stopped; give its whole id, or -yes");
 }
 
-// One line that is rewritten on a terminal, and printed only when the wait changes elsewhere.
+// A status line. On a terminal it is rewritten in place; elsewhere it is printed only when the wait
+// changes.
 class Countdown {
  public:
   // Returns whether all have exited.
@@ -70,7 +71,7 @@ Status await_exits(Session& session, const std::string& id, const std::string& e
   Status ended;
   if (!eval.empty())
     ended = session.await<types::Evaluation>("evaluation/" + eval, is_done).map([](const auto&) {});
-  // Collection may take the evaluation first, and only does so once all is over.
+  // The evaluation may have been garbage collected, which happens only after it has ended.
   if (ended || ended.error().code == Error::Code::kNotFound) {
     Countdown countdown;
     ended = session
@@ -96,7 +97,7 @@ ExitCode stop(const Invocation& invocation) {
     Stop& stop = stops.emplace_back(Stop{.session = TRY(Session::open(invocation))});
     stop.job = TRY(choose_job(stop.session, prefix, invocation));
   }
-  // All are told before any is waited for, so that their graces do not add up.
+  // Stop all the jobs before waiting for any, so that their grace periods overlap.
   for (auto& [session, job, eval] : stops) {
     eval = TRY(session.remove<types::JobReceipt>(
                    job_path(job), {{"purge", invocation.value("purge")},

@@ -68,7 +68,7 @@ bool changes_allocations(const types::Plan& plan) {
   });
 }
 
-// With every flag that made the job what was planned.
+// The `job run` command for this plan, with every flag that affected the planned job.
 std::string command_to_run(const types::Plan& plan, const Invocation& invocation) {
   Strings words{"-check-index", cell(plan.JobModifyIndex)};
   for (const std::string flag : {"namespace", "var-file", "var"}) {
@@ -127,7 +127,7 @@ std::string counts_in(const types::JobSummary& summary) {
   return join(counts, ", ");
 }
 
-// Succeeds only if every slot of the job has.
+// Succeeds only if every slot of the job has succeeded.
 ExitCode await_end(Session& session, const std::string& id) {
   print("==> Waiting for job {} to end\n", quote(id));
   std::string shown;

@@ -13,7 +13,7 @@ namespace {
 
 struct Kind {
   std::string_view name;
-  std::string_view route;  // Of one; the list's is its plural.
+  std::string_view route;  // The route of one scope. The list's route is its plural.
   Result<Json> (*read_file)(std::string, std::string_view);
 
   [[nodiscard]] std::string path(std::string_view scope) const {

@@ -6,8 +6,8 @@
 namespace drover::cli {
 namespace {
 
-// Offers are quoted, and never expanded: a job's name may hold anything. With none, files are
-// offered.
+// Completions are quoted and never expanded, since a job's name may hold anything. If there are
+// none, file names are offered.
 constexpr std::string_view kBashScript = R"sh(_drover() {
   local line=${COMP_LINE:0:COMP_POINT} words offer breaks=${COMP_WORDBREAKS//[^:=@]/} kept
   read -a words <<<"${line}_" # With that, the last word is there even if it is empty.
@@ -46,7 +46,7 @@ ExitCode print_completion_script(const Invocation& invocation) {
 
 ExitCode print_manual(const Invocation&) {
   write_raw(stdout, manual_preamble() + manual_of(all_commands()));
-  return hand_over_to_lifecycle({"man"});  // For its own commands.
+  return hand_over_to_lifecycle({"man"});  // drover-lifecycle documents its own commands.
 }
 
 }  // namespace

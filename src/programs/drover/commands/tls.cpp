@@ -36,7 +36,7 @@ Result<int> days_of(const Invocation& invocation, int usual) {
 }
 
 ExitCode create_authority(const Invocation& invocation) {
-  // A name of its own keeps it apart from the next, while both are trusted.
+  // A unique name tells this CA from its successor while both are trusted.
   const std::string usual_name = fmt::format("Drover Agent CA {:016x}", os::random_seed());
   return save("nomad-agent-ca",
               TRY(net::make_authority(

@@ -19,7 +19,7 @@ std::string route_of(std::string_view path) {
   return "var/" + net::percent_encode(trim(path, "/"));
 }
 
-// As in Nomad, a program gets JSON.
+// As in Nomad, the default format is JSON when the output is not a terminal.
 Result<std::string> format_of(const Invocation& invocation, const std::string& for_terminal,
                               const Strings& known) {
   const bool is_json = invocation.on("json") || isatty(STDOUT_FILENO) == 0;

@@ -9,8 +9,8 @@
 
 namespace drover::cloud {
 
-// What belongs to each instance, from a listing of everything. All threads that wait for a listing
-// share the next one, so a thousand hooks do not make a thousand.
+// Looks up an instance's items in a listing of all instances. All threads that wait for a listing
+// share the next one, so a thousand hooks do not cause a thousand listings.
 template <class Item>
 class Census {
  public:
@@ -20,7 +20,8 @@ class Census {
   // silence: `list` must fail unless it has seen everything.
   explicit Census(std::function<Result<Listing>()> list) : list_(std::move(list)) {}
 
-  // From a listing that began at `since` or later. A failure is shared by all who asked before it.
+  // Answers from a listing that began at `since` or later. If a listing fails, every caller that
+  // asked before the failure gets its error.
   Result<Items> of(const std::string& instance, Instant since, Instant asked_at) {
     const std::scoped_lock lock(mutex_);
     if (!taken_at_ || *taken_at_ < since) {

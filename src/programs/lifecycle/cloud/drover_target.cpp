@@ -103,7 +103,7 @@ class DroverTarget final : public Target {
                                           const hooks::NodeRequest& request) override {
     const types::Node node = TRY(read_node(id));
     if (request.reopens != hooks::NodeRequest::Reopens::kNo) TRY(reopen(id, node, request.reopens));
-    // First, so that nothing can land after the count.
+    // Cordon first, so that no work can be placed on the node after it is counted.
     if (request.cordons && node.SchedulingEligibility != "ineligible")
       TRY(call("PUT", "node/" + id + "/eligibility", JsonObject{{"Eligibility", "ineligible"}}));
     hooks::NodeStatus seen{node.Name, node.Status == "down"};

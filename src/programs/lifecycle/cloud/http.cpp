@@ -83,7 +83,8 @@ class Transfer {
     set(CURLOPT_SSL_VERIFYPEER, tls.trusts_anyone ? 0L : 1L);
     set(CURLOPT_SSL_VERIFYHOST, tls.trusts_anyone ? 0L : 2L);
     if (tls.server_name.empty()) return;
-    // curl checks the URL's host, so that becomes the name, and the connection goes elsewhere.
+    // curl verifies the certificate against the URL's host. So the server name goes in the URL, and
+    // the connection is redirected to the real host.
     const std::string host = contains(url.host, ":") ? "[" + url.host + "]" : url.host;
     std::string named = request.url;
     named.replace(named.find(host, named.find("//")), host.size(), tls.server_name);

@@ -32,17 +32,18 @@ struct HttpRequest {
   Duration timeout = 10s;
   Tls tls{};
   std::optional<Signing> signing{};
-  std::optional<std::string> proxy{};  // Empty text for none. By default, the environment's.
+  // An empty string means no proxy. If unset, the environment's proxy is used.
+  std::optional<std::string> proxy{};
 };
 
 // Blocks, and follows no redirect. Each thread keeps its connections open.
 Result<net::Response> send(const HttpRequest& request);
 // Raising it makes every send() fail within a second.
 const os::Flag& aborted();
-// Between tries. False if it was cut short.
+// Sleeps between retries. Returns false if aborted() was raised.
 inline bool pause_for(Duration time) { return !aborted().is_raised_within(time); }
 
-// For a message: its status, and the start of its body.
+// The response's status and the start of its body, for an error message.
 std::string summary_of(const net::Response& response);
 
 }  // namespace drover::cloud

@@ -4,7 +4,7 @@
 
 namespace drover::cloud {
 
-// Under lifecycle-manager's names.
+// The handler's metrics, which have the same names as lifecycle-manager's.
 class Metrics {
  public:
   explicit Metrics(Instant now) : counted_until_(now) {}
@@ -12,7 +12,7 @@ class Metrics {
   void count(const hooks::News& news);
   void count(const hooks::Call& call, bool has_succeeded);
   void count_unreadable();
-  // After each step of the handler.
+  // Call this after each step of the handler.
   void time_outages(const hooks::Handler& handler, Instant now);
 
   // In Prometheus' text format.

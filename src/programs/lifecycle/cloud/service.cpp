@@ -125,7 +125,7 @@ class Service {
              });
   }
 
-  // On a lane's thread.
+  // Runs on a lane's thread.
   Result<hooks::Reply> carry_out(const hooks::Call& call) {
     using namespace hooks;
     using Answer = Result<Reply>;

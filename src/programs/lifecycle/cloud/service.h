@@ -16,7 +16,7 @@ struct ServiceConfig {
   net::Endpoint metrics;
 };
 
-// In the data folder: where its handler listens.
+// The file in the data folder that holds the address on which the handler listens.
 constexpr std::string_view kAddressFile = "address";
 
 // Runs the hooks core until SIGINT or SIGTERM.

@@ -25,7 +25,7 @@ class Target {
 
  protected:
   struct Node {
-    std::string id;  // What the API calls it by.
+    std::string id;  // The node's identifier in the cluster's API.
     std::string instance;
     std::string mark;
   };
@@ -33,7 +33,7 @@ class Target {
   virtual Result<std::vector<Node>> list_nodes() = 0;
   virtual Result<hooks::NodeStatus> apply_to_node(const std::string& id,
                                                   const hooks::NodeRequest& request) = 0;
-  // Does nothing to one that is not down.
+  // Does nothing unless the node is down.
   virtual Status remove_node(const std::string& id) = 0;
 
  private:

@@ -55,7 +55,7 @@ void Cloud::interrupt(const std::string& id) {
   });
 }
 
-// To any handler, and again until one deletes it.
+// Delivers the notice to a random handler, and redelivers it until a handler deletes it.
 void Cloud::send(const hooks::Notice& notice) {
   const auto is_deleted = std::make_shared<bool>(false);
   stage_.timeline.at(stage_.now() + kVisibilityTimeout, [this, notice, is_deleted] {

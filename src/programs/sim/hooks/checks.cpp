@@ -8,7 +8,7 @@ namespace {
 
 // For a few calls, their back-offs and the pause between two requests.
 constexpr Duration kReaction = 30s;
-// Too short for any request to see, and so charged like any other time.
+// Outages up to this long may escape every request, so they count as uptime.
 constexpr Duration kUnseenOutages = 15s;
 
 }  // namespace
@@ -63,7 +63,7 @@ void Cloud::check_completion(const std::string& id, bool abandons, const hooks::
   const Instant now = stage_.now();
   Instance& instance = instances.at(id);
   instance.reap(now);
-  // What it knew when it decided is a moment old, or older if it was frozen.
+  // The handler decided on information that was slightly old, or older if it was frozen.
   const Instant decided = call.asked_at - 2 * latency;
   if (asker.last_trouble() >= decided) return;
   require(is_api_up() || api_changed_at_ >= decided, Guarantee::kSilence, id,

@@ -18,7 +18,7 @@ class Cloud {
   Duration latency{};
   Duration deregistration_delay = 30s;
   Instant throttled_until{};
-  Instant keys_refused_until{};  // By the load balancers.
+  Instant keys_refused_until{};  // Until then, the load balancers refuse the handler's keys.
   bool refuses_deregistration = false;
   std::map<std::string, Instance, std::less<>> instances;
   std::map<std::string, HookAgent, std::less<>> agents;
@@ -55,7 +55,7 @@ class Cloud {
   void patch_node(const std::string& id, const hooks::NodeRequest& request);
   hooks::NodeStatus request(const std::string& id, const hooks::NodeRequest& request);
   Result<hooks::Reply> remove_node(const std::string& id);
-  [[nodiscard]] Duration uptime() const;  // Of the API, in all.
+  [[nodiscard]] Duration uptime() const;  // The total time for which the API has been up.
 
   // checks.cpp
   void require(bool holds, Guarantee guarantee, const std::string& id, std::string_view what);

@@ -60,7 +60,8 @@ void HookAgent::advance() {
       });
     });
   }
-  // Capped, or a long outage would leave thousands of spent alarms at one far instant.
+  // The delay is capped, or a long outage would leave thousands of stale alarms at one distant
+  // instant.
   if (const std::optional<Instant> wake = handler_->wake_at())
     ring_within(std::min<Duration>(*wake - stage().now(), 5min));
 }

@@ -16,7 +16,7 @@ class HookAgent final : public AgentProcess {
 
   // Null while it is not running.
   [[nodiscard]] const hooks::Handler* handler() const { return handler_ ? &*handler_ : nullptr; }
-  // `then` runs once they are stored.
+  // `then` runs once the notices are stored.
   void take(const std::vector<hooks::Notice>& notices, Callback then);
 
   bool received(const Link&, std::string_view, bool) override { return false; }

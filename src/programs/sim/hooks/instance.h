@@ -8,7 +8,7 @@ namespace drover::sim {
 struct Instance {
   struct Pod {
     hooks::Pod pod;
-    Duration exits_after{};  // Its signal.
+    Duration exits_after{};  // How long after its signal the pod exits.
     Instant blocked_until{};
     Instant landed_at{};
     Duration first_grace{};  // A kubelet keeps to this, whatever it is told later.
@@ -17,13 +17,14 @@ struct Instance {
   std::vector<Pod> pods{};
   Instant joins_at{};
   Instant down_from = Instant::max();
-  std::optional<Instant> flapped_at{};  // For a while its node looks down, and is not.
+  // For a while after this, the node looks down although it is up.
+  std::optional<Instant> flapped_at{};
   bool has_returning_pod = false;
   bool is_cordoned = false;
   std::string mark{};
-  Instant balanced_until{};  // The latest instant, until it is deregistered.
+  Instant balanced_until{};  // Instant::max() until the instance is deregistered.
 
-  std::optional<hooks::Notice> hook{};  // While it is open.
+  std::optional<hooks::Notice> hook{};  // Set while the hook is open.
   Instant beat_at{};
   std::optional<Instant> interrupted_at{};
   bool is_gone = false;
@@ -35,7 +36,8 @@ struct Instance {
   // For the witness.
   std::optional<Instant> noticed_at{};
   Duration uptime_at_notice{};
-  std::optional<Duration> uptime_at_first_word{};  // Of a hook or a spot warning: a drain's start.
+  // The API's uptime at the first hook or spot warning, which is when the drain starts.
+  std::optional<Duration> uptime_at_first_word{};
   bool start_is_known = true;
 
   [[nodiscard]] bool has_node(Instant now) const { return now >= joins_at; }
@@ -43,7 +45,7 @@ struct Instance {
   [[nodiscard]] bool seems_down(Instant now) const {
     return is_down(now) || (flapped_at && now < *flapped_at + 20s);
   }
-  // One that has come back in spite of the cordon does not count.
+  // A pod that has come back in spite of the cordon does not count.
   [[nodiscard]] bool has_pod_from_before(Instant moment) const {
     return std::ranges::any_of(pods, [&](const Pod& each) {
       return each.landed_at < moment && each.pod.created_at == Instant{};

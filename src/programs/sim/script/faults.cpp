@@ -38,7 +38,7 @@ Status freeze(const Line& line) {
   return {};
 }
 
-// The name "server" is the leader's, and by now that may be another.
+// The name "server" selects every server, since the leader may have changed since the fault.
 Result<std::vector<AgentProcess*>> parties_named(const Line& line) {
   if (line.head().word(1) != "server") return std::vector{TRY(party_named(line))};
   std::vector<AgentProcess*> all;

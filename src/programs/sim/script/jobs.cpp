@@ -37,7 +37,7 @@ std::string update_settings(const Clause& head) {
                                       "healthy_deadline", "progress_deadline"}));
 }
 
-// It has the job's name, and one tag that tells its instances apart.
+// The service has the job's name, and one tag that tells its instances apart.
 std::string service_settings(const Clause& head) {
   if (!head.has("serves") && !head.has("check_every")) return "";
   const std::string check = fmt::format(

@@ -15,7 +15,7 @@ namespace drover::sim {
 // A task is signalled only after those with a lower rank have exited.
 int stop_rank(const model::Task& task);
 bool is_poststop(const model::Task& task);
-// Whether it is neither a sidecar nor a `poststop` task.
+// Whether the task is neither a sidecar nor a `poststop` task.
 bool does_the_work(const model::Task& task);
 
 Duration grace_of(const model::Task& task, const model::Node& node);

@@ -68,7 +68,7 @@ std::optional<Violation> Witness::unsettled_instance(const Alloc& stored) const 
       is_checked ? agent_of(stored.node).machine.answers_checks(stored.id) : live > 0;
   if (is_ready(stored) && (!answers || group.services.empty()))
     return Violation{Guarantee::kNoLeftovers, label(stored) + " is listed, and does not serve"};
-  // Replicas take turns to restart, so one may always be at it while what they read goes on
+  // Replicas take turns to restart, so one of them may always be restarting while their data keeps
   // changing.
   const bool is_restarting = std::ranges::any_of(
       live_processes(stored), [](const Process* each) { return each->kill_at.has_value(); });

@@ -3,7 +3,8 @@
 
 namespace drover::sim {
 
-// Its tasks have written to a sticky disk, and no later allocation of its slot has started.
+// Whether the donor's tasks have written to a sticky disk, and no later allocation of its slot has
+// started.
 bool Witness::holds_wanted_disk(const model::Alloc& donor) {
   constexpr int kMostSuccessors = 16;
   const model::Job& spec = archive_.spec(donor.version);
@@ -43,7 +44,8 @@ void Witness::judge_heir(const model::Alloc& placed) {
           label(placed));
 }
 
-// Its node deletes the files of an allocation whose record has gone.
+// Collecting a record can lose data, because a node deletes the files of an allocation whose record
+// has gone.
 void Witness::judge_collection(const model::Alloc& collected) {
   const bool has_lost_its_slot =
       std::ranges::any_of(archive_.versions_since(collected.version), [&](const auto& version) {

@@ -64,7 +64,7 @@ bool Witness::is_held(const std::string& zone, const Refs<NodeRecord>& records) 
          (is_partial && members <= leader().config.eviction.large_zone_size);
 }
 
-// In the step that decides, since a commit may gather several.
+// Runs at the step that decides, not at the commit, since one commit may hold several steps.
 void Witness::judge_disruptions(const Cluster& cluster, bool has_just_loaded) {
   const State& state = cluster.state();
   if (std::exchange(last_judged_, state.counters().index) == state.counters().index &&
@@ -142,7 +142,7 @@ void Witness::judge_departure(const State& state, const Alloc& gone) {
   const auto* end = std::get_if<model::Ended>(&gone.phase);
   const model::Stop* stop = gone.stop();
   if (stop == nullptr) {
-    // The very pass that lost it may have rolled its job back, to other tolerations.
+    // The pass that lost the allocation may also have rolled its job back to other tolerations.
     const Refs<JobVersion> versions = state.versions_of(gone.slot.job);
     const bool has_just_changed = versions[0]->stamps.create_index == gone.stamps.modify_index;
     const auto evicts = [&](const Ref<JobVersion>& version) {
@@ -181,7 +181,8 @@ void Witness::judge_budget(const State& state, const Alloc& moved) {
   if (!group.disruption_budget || moved.slot.is_spare) return;
   std::set<int> healthy;
   for (const Ref<Alloc>& other : state.allocs_of(moved.slot.job)) {
-    // What the same step has taken without the gate may have come after this move.
+    // An allocation that the same step stopped without the budget gate may have been stopped after
+    // this move, so it still counts.
     const model::Stop* stop = other->stop();
     const bool passed_gate =
         stop != nullptr &&
@@ -214,7 +215,7 @@ void Witness::judge_drain_end(const State& state, const NodeRecord& drained) {
   }
 }
 
-// The server's half of a deadline. The node's half is judged with its processes.
+// Checks the server's half of a drain deadline. processes.cpp checks the node's half.
 void Witness::check_drain_deadlines() {
   for (const auto& [id, stored] : archive_.allocs()) {
     const NodeRecord* host = stored->wanted() ? archive_.node(stored->node) : nullptr;

@@ -49,7 +49,7 @@ void Witness::check_indexes() {
       report(
           Violation{Guarantee::kFromState, fmt::format("{}: {}", owner, status.error().message)});
   };
-  // It learns that its clock was set only at its next step.
+  // A server learns that its clock was set only at its next step.
   if (leader().host() != nullptr && leader().wall_time() - stage_.now() == known_clock_error_)
     check("the server", leader().host()->cluster().audit(leader().wall_time()));
   for (const auto& [name, agent] : nodes_) {

@@ -171,7 +171,7 @@ void Witness::check_verdicts() {
   }
 }
 
-// Though a node has room for one more of its members.
+// Whether a set's job may wait although a node has room for one more of its members.
 bool Witness::may_wait_in_set(const JobRecord& record) const {
   const model::Job& spec = archive_.spec(record.version);
   if (!spec.job_set) return false;
@@ -184,7 +184,7 @@ bool Witness::may_wait_in_set(const JobRecord& record) const {
          std::ranges::any_of(archive_.all<SetRecord>(), is_exclusive);
 }
 
-// A set that goes on has a job that does, unless it is suspended or backs off.
+// An unfinished set must have an unfinished job, unless it is suspended or backing off.
 std::optional<Violation> Witness::unsettled_set() const {
   for (const Ref<SetRecord>& set : archive_.all<SetRecord>()) {
     const auto goes_on = [&](const Ref<JobRecord>& child) {

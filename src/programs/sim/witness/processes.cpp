@@ -94,7 +94,8 @@ void Witness::process_did(const NodeAgent& agent, const Process& process,
     case Machine::Happening::kKilled: judge_kill(agent, process); break;
     case Machine::Happening::kEnded: {
       const auto* exit = process.end ? std::get_if<node::RunExited>(&*process.end) : nullptr;
-      // One that a shutdown has signalled was asked to end, even if the machine goes first.
+      // A process that a shutdown has signalled was asked to end, even if the machine powers off
+      // first.
       if (process.signalled &&
           (exit != nullptr || node(agent.name()).warned_in == agent.config.boot))
         break;

@@ -20,8 +20,8 @@ void Witness::judge_turn(const State& state, const Alloc& granted) {
   for (const Ref<Alloc>& other : state.allocs_of(granted.slot.job)) {
     const bool has_turn =
         other->restart.asked != 0 && other->restart.asked == other->restart.granted;
-    // One that served nobody at its turn took nothing away, and the same step may have stopped
-    // others.
+    // A replica that was not serving at its turn reduced no availability, and the same step may
+    // have stopped others.
     if (has_turn && serves(*other) && other->slot != granted.slot &&
         alloc(other->id).took_turn_serving &&
         other->restart.granted_at + group->update->healthy_deadline > granted.restart.granted_at)

@@ -7,7 +7,7 @@ namespace drover::sim {
 
 void Witness::server_restored(const cluster::State& state) {
   Restore& restore = restore_.emplace(Restore{});
-  // No order to stop any of these can be on its way.
+  // No order to stop these allocations can be in flight.
   for (const auto& [id, stored] : archive_.allocs()) {
     if (stored->wanted() && stored->has_started()) restore.running.insert(id);
   }
@@ -30,7 +30,7 @@ bool Witness::awaits_confirmation() const {
 void Witness::judge_during_restore(const NodeAgent& agent, const node::Alloc& stored) {
   const Uuid id = stored.assignment.id;
   if (!restore_->running.contains(id)) return;
-  // One that has ended may be forgotten, and so may one that the restored state knew and then
+  // A node may forget an allocation that has ended, or one that the restored state knew and then
   // collected.
   require(!stored.forgotten || stored.outcome || restore_->known.contains(id), Guarantee::kSilence,
           "{} stops {} unasked, because a restored state lacks it", agent.name(), id.short_text());

@@ -76,7 +76,7 @@ void Witness::server_decided(const Changes& changes) {
     const Ref<Alloc> after = as<Alloc>(change.after);
     const Ref<Alloc> subject = after == nullptr ? before : after;
     if (subject == nullptr || (before != nullptr && before->ended())) continue;
-    // One that ends and is collected in one commit is seen only to vanish.
+    // An allocation that ends and is collected in one commit appears only as a deletion.
     if (after == nullptr ? live_processes(*before).empty()
                          : !after->ended_as(model::Outcome::kLost))
       continue;
@@ -192,9 +192,9 @@ void Witness::judge_placement(const Alloc& placed) {
     const auto& policy = spec.find_group(placed.slot.group)->reschedule_policy;
     Instant failed_at = failed.placed_at;
     for (const auto& [task, moment] : failed.ended_unasked) failed_at = std::max(failed_at, moment);
-    if (failed.stored->trial.is_healthy == false)  // Then that is when it was charged.
+    if (failed.stored->trial.is_healthy == false)  // The failure counts from the unhealthy verdict.
       failed_at = std::min(failed_at, failed.stored->trial.judged_at);
-    // A set's restart and a rollback each make a version, which no request stands behind.
+    // A set's restart and a rollback each create a version without any user request.
     const bool is_new_run = placed.version > failed.stored->version;
     const bool is_excused = is_new_run ||
                             job(spec.id).last_request >= failed.placed_at - kLongestCommit ||

@@ -44,7 +44,7 @@ bool Witness::is_too_old(const model::Node& node, const model::Group& group) {
          });
 }
 
-// By brute force, and without preemption.
+// Whether any node has room for the slot, found by brute force and without preemption.
 bool Witness::has_room_for(const JobRecord& record, const model::Group& group,
                            const SlotKey& slot) const {
   std::vector<model::Port> ports = group.ports();

@@ -19,7 +19,8 @@ bool Witness::may_have_timed_out(const NodeAgent& agent, const AllocHistory& his
   return limit && (agent.clock_was_set() || stage_.now() >= history.placed_at + *limit);
 }
 
-// Then its stop is ordered late, by an agent that was away or could not store.
+// Whether the process is past its kill time, as when an agent that was down or unable to store
+// orders its stop late.
 bool Witness::is_overdue(const NodeAgent& agent, const Process& process) {
   if (process.kill_at) return process.kill_at <= stage_.now();
   const node::Alloc* stored = lookup(node(agent.name()).stored, process.alloc());

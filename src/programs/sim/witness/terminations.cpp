@@ -8,7 +8,7 @@ void Witness::machine_warned(const NodeAgent& agent) {
   node(agent.name()).warned_in = agent.config.boot;
 }
 
-// Neither the server nor the network is an excuse.
+// Every task must have ended by now, even if the server or the network was down.
 void Witness::machine_ends(const NodeAgent& agent, std::optional<Instant> warned_at) {
   node(agent.name()).deadline_asked_at = stage_.now();
   if (warned_at && (agent.last_trouble() >= *warned_at - kSlack || agent.was_held_up())) return;

@@ -70,7 +70,7 @@ std::vector<const model::Group*> Witness::groups_of(const Process& process) cons
   return groups;
 }
 
-// What the node has forgotten, it may be told to run again from the start.
+// A wiped node forgets its allocations, so it may be told to run them again from the start.
 void Witness::note_wipe(const std::string& name) {
   node(name).wiped = true;
   for (const auto& [id, stored] : std::exchange(node(name).stored, {})) {
@@ -120,7 +120,7 @@ void Witness::check_deadlines_of(const NodeAgent& agent, const Process& process)
   }
   if (process.task->hook() == model::Hook::kPoststop) return;
   if (!history.must_stop_from && !process.group().max_run_duration) return;
-  // Its shim keeps the time limit, so a dead agent is no excuse.
+  // The shim enforces the time limit, so the limit holds even while the agent is dead.
   require(!process.group().max_run_duration || !history.first_start ||
               groups_of(process).size() > 1 || agent.was_held_up() ||
               agent.machine.steady_offset != 0s || history.must_stop_from ||

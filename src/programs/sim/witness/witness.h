@@ -36,8 +36,8 @@ struct Violation {
 
 using Nodes = std::map<std::string, NodeAgent, std::less<>>;
 
-// Judges a world by its truth: which processes exist, which signals came when, what is on each
-// disk, and what users asked for.
+// Checks the guarantees against what really happened in a world: which processes exist, which
+// signals came when, what is on each disk, and what users asked for.
 class Witness final : public Observer {
  public:
   Witness(Stage& stage, const Servers& servers, const Nodes& nodes)
@@ -63,7 +63,7 @@ class Witness final : public Observer {
     bool stop_asked = false;
     bool restart_asked = false;
     bool hurried = false;
-    // The rest is the witness's own.
+    // Only the witness sets the members below.
     cluster::Ref<model::Alloc> stored{};  // Its last state, even once collected.
     Instant placed_at{};
     bool has_yielded = false;
@@ -72,8 +72,9 @@ class Witness final : public Observer {
     std::optional<Instant> lost_at{};
     std::optional<Instant> must_stop_from{};
     Instant stop_ordered_at{};
-    std::optional<Instant> deadline{};  // The earliest that its node has stored.
-    Instant deadline_set_at{};          // When a drain's deadline last moved on its node.
+    // The earliest deadline that the allocation's node has stored.
+    std::optional<Instant> deadline{};
+    Instant deadline_set_at{};  // When a drain's deadline last moved on its node.
     std::optional<Instant> first_start{};
     std::map<std::string, Instant> ended_unasked{};  // By task, the last time.
     std::set<std::string> finished{};                // The tasks that exited 0 unasked.
@@ -85,7 +86,8 @@ class Witness final : public Observer {
   struct NodeHistory {
     bool purge_asked = false;
     bool wiped = false;
-    std::optional<Instant> deadline_asked_at{};  // The last time, by an operator or its cloud.
+    // When an operator or the cloud last asked for a deadline.
+    std::optional<Instant> deadline_asked_at{};
     std::optional<std::string> warned_in{};  // The last boot in which its machine was about to end.
     Instant last_heard{};
     std::optional<Instant> last_seen_down{};
@@ -165,7 +167,7 @@ class Witness final : public Observer {
   [[nodiscard]] std::string label(const model::Alloc& alloc) const;
   [[nodiscard]] const NodeAgent& agent_of(Uuid node) const;
   [[nodiscard]] std::vector<const Process*> live_processes(const model::Alloc& alloc) const;
-  // Of the versions that the process's node may be acting on.
+  // The process's group in each job version that its node may be acting on.
   [[nodiscard]] std::vector<const model::Group*> groups_of(const Process& process) const;
   void check_deadlines();
   void check_deadlines_of(const NodeAgent& agent, const Process& process);
@@ -284,15 +286,16 @@ class Witness final : public Observer {
     Instant restarted_at{};
   };
   std::map<std::string, SetHistory> sets_;             // By uid.
-  std::map<model::SlotKey, model::Serial> succeeded_;  // With the version that did.
+  std::map<model::SlotKey, model::Serial> succeeded_;  // The version in which each slot succeeded.
   std::map<model::SlotKey, Uuid>
       failed_;  // The last allocation to fail in each, until another is placed.
   std::map<model::SlotKey, std::deque<Instant>> placements_;  // The latest few.
   std::map<model::Serial, std::uint64_t> asked_versions_;     // By job, the last that a user made.
   std::map<std::string, Instant> last_taints_;                // By zone, on the server's clock.
   struct Restore {
-    std::set<Uuid> running;  // Just before it. Empty once it is confirmed.
-    std::set<Uuid> known;    // To the restored state.
+    // The allocations that were running just before the restore. Empty once it is confirmed.
+    std::set<Uuid> running;
+    std::set<Uuid> known;  // The allocations in the restored state.
     bool is_held = true;
   };
   std::optional<Restore> restore_;  // The latest.

@@ -14,10 +14,10 @@ class Account {
 
   [[nodiscard]] const Region& region() const { return region_; }
 
-  // One try: the core backs off.
+  // Makes one attempt, because the core does the retrying and the backoff.
   Result<Json> query_once(const Service& service, const std::string& action,
                           const StringMap& parameters);
-  // Several tries, if it is throttled or fails.
+  // Retries if the call is throttled or fails.
   Result<Json> query(const Service& service, const std::string& action,
                      const StringMap& parameters);
   Result<Json> sqs(const std::string& action, const JsonObject& parameters,
@@ -25,8 +25,8 @@ class Account {
 
   struct Pages {
     std::string_view items;
-    std::string_view next;  // In a reply.
-    std::string parameter;  // For that, in a request.
+    std::string_view next;  // The key of the next page's token in a reply.
+    std::string parameter;  // The request parameter that takes that token.
   };
   Status query_each(const Service& service, const std::string& action, StringMap parameters,
                     const Pages& pages, const std::function<void(const Json&)>& take);
@@ -39,7 +39,7 @@ class Account {
   Credentials credentials_;
 };
 
-// Empty where AWS says that it is not there.
+// Turns a kNotFound error from AWS into an empty result.
 template <class T>
 Result<std::optional<T>> if_there(Result<T> found) {
   if (!found && found.error().code == Error::Code::kNotFound) return std::optional<T>();

@@ -59,7 +59,7 @@ Result<Hooks> AutoScaling::hooks_of(const std::string& group, Duration age) {
 }
 
 Result<hooks::Terms> AutoScaling::terms_of(const hooks::Notice& hook) {
-  // Enough for one answer to serve a burst of hooks.
+  // A cache age of one second lets one answer serve a burst of hooks.
   for (const Hook& each : TRY(hooks_of(hook.group, 1s))) {
     if (each.name == hook.hook && each.terms.heartbeat_timeout > 0s) return each.terms;
   }

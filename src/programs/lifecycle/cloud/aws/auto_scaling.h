@@ -26,7 +26,7 @@ class AutoScaling {
 
   Status heartbeat(const hooks::Notice& hook);
   Status complete(const hooks::Complete& call);
-  // From an answer that is at most `age` old.
+  // The group's termination hooks, from a cached answer if that is at most `age` old.
   Result<Hooks> hooks_of(const std::string& group, Duration age);
   Result<hooks::Terms> terms_of(const hooks::Notice& hook);
   Status put_hook(const std::string& group, const Hook& hook);
@@ -36,10 +36,11 @@ class AutoScaling {
     std::string instance;
     bool returns_to_pool = false;
   };
-  // Of every group that has an instance.
+  // The waiters of every group that has an instance, by group name.
   using Survey = std::map<std::string, std::vector<Waiter>>;
   Result<Survey> survey();
-  // All that are being asked about share a few calls. Only for one thread at a time.
+  // Queries about different instances are batched into a few calls. Only one thread at a time may
+  // call this.
   Result<hooks::PoolState> pool_state_of(const std::string& instance, Instant asked_at);
 
  private:

@@ -2,7 +2,7 @@
 
 namespace drover::cloud::aws {
 
-// The census has an entry under this if any target is an address.
+// The census has an entry under this key if any target is an IP address.
 constexpr const char* kAnyAddress = "/";
 
 Result<std::vector<Balancers::Member>> Balancers::members_of(const Balancer& balancer) {
@@ -74,7 +74,8 @@ Status Balancers::remove(const Balancer& balancer, const Member& member) {
   return {};
 }
 
-// Never from memory, since an address that it gives up may go to another instance at once.
+// The addresses are never cached, since one that an instance releases may go to another instance at
+// once.
 Result<Strings> Balancers::addresses_of(const std::string& instance) {
   const Json reply =
       TRY(if_there(account_.query(kEc2, "DescribeInstances", {{"InstanceId.1", instance}})))
@@ -100,7 +101,8 @@ Status Balancers::remove_everywhere(const std::string& key, Instant since, Insta
     for (const Member& member : TRY(members_of(balancer))) {
       if (key_of(balancer.vpc, member.id) != key) continue;
       if (!member.is_leaving) TRY(remove(balancer, member));
-      // One that is still there is not hidden by another address that has left the same port.
+      // Addresses that have left go first, so that they cannot hide one that is still registered on
+      // the same port.
       places.insert(member.place.has_left ? places.begin() : places.end(), member.place);
     }
   }

@@ -23,7 +23,8 @@ class Balancers {
   struct Balancer {
     std::string name;
     bool is_classic = false;
-    std::string vpc{};  // Set if its targets are addresses, which mean something only there.
+    // Set if the balancer's targets are IP addresses, which are unique only within a VPC.
+    std::string vpc{};
   };
   struct Member {
     std::string id;  // An instance, or an address.
@@ -33,7 +34,7 @@ class Balancers {
     std::string quic_server{};
   };
 
-  // What the census knows a target by.
+  // The key of a target in `census_`.
   static std::string key_of(const std::string& vpc, const std::string& id) {
     return vpc.empty() ? id : vpc + "/" + id;
   }

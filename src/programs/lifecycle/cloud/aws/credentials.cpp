@@ -10,7 +10,7 @@ constexpr Duration kSoonestFetch = 1s;
 
 Duration time_to_keep(const Keys& keys) {
   constexpr Duration kRefreshAhead = 15min;
-  if (!keys.expires_at) return 1min;  // Its file may be rewritten.
+  if (!keys.expires_at) return 1min;  // The keys' file may be rewritten.
   const Duration left = *keys.expires_at - now().wall;
   return std::max({left - kRefreshAhead, std::min<Duration>(left / 4, 30s), kSoonestFetch});
 }
@@ -37,7 +37,7 @@ Result<Keys> Credentials::keys() {
     log::warn("cannot refresh the AWS credentials, so the old ones stay in use: {}",
               fresh.error().message);
   } else {
-    // Never kNotFound, which would say that a hook has ended.
+    // The error must never be kNotFound, which callers take to mean that a hook has ended.
     keys_ = unavailable("no AWS credentials: {}", fresh.error().message);
   }
   fetched_at_ = now().steady;

@@ -19,7 +19,7 @@ HttpRequest signed_with(Keys keys, const Region& region, const Service& service,
 using KeySource = std::function<Result<Keys>()>;
 
 // key_sources.cpp
-// The first that is configured, in the order of docs/aws.md.
+// Returns the first key source that is configured, in the order of docs/aws.md.
 Result<KeySource> find_key_source(const Region& region, bool only_shared_file);
 
 // A source's keys, kept fresh. Thread-safe.
@@ -28,7 +28,7 @@ class Credentials {
   explicit Credentials(KeySource source) : source_(std::move(source)) {}
 
   Result<Keys> keys();
-  // AWS has refused them.
+  // Call this when AWS has refused the keys, so that they are fetched again.
   void distrust();
 
  private:

@@ -11,10 +11,10 @@ namespace drover::cloud::aws {
 namespace {
 
 struct Partition {
-  std::string_view prefix;  // Of its regions.
+  std::string_view prefix;  // The prefix of its regions' names.
   std::string_view name;
   std::string_view domain;
-  std::string_view iam_region;  // IAM has one home in each.
+  std::string_view iam_region;  // IAM has one home region in each partition.
   std::string_view iam_host;
 };
 

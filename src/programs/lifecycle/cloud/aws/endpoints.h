@@ -5,8 +5,8 @@
 namespace drover::cloud::aws {
 
 struct Service {
-  std::string_view name;      // In its host, and in signatures.
-  std::string_view variable;  // After AWS_ENDPOINT_URL_.
+  std::string_view name;      // The name in the service's host name and in signatures.
+  std::string_view variable;  // The suffix of its AWS_ENDPOINT_URL_ variable.
   std::string_view version;
 };
 constexpr Service kSqs{"sqs", "SQS", ""};
@@ -24,9 +24,9 @@ class Region {
 
   [[nodiscard]] std::string_view partition() const;  // As in ARNs.
   [[nodiscard]] std::string signing_region(const Service& service) const;
-  // Unsigned, and with no body.
+  // An unsigned request to the service, with no body.
   [[nodiscard]] HttpRequest request_to(const Service& service) const;
-  // The same, with an action of the query protocol. Empty parameters are left out.
+  // An unsigned request for an action of the query protocol. Empty parameters are left out.
   [[nodiscard]] HttpRequest query(const Service& service, const std::string& action,
                                   StringMap parameters) const;
 

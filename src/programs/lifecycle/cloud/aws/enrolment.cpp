@@ -26,7 +26,7 @@ class Enroller {
   }
 
  private:
-  // Whether to go ahead.
+  // Prints what will be done, and returns whether to do it.
   [[nodiscard]] bool plans(bool is_needed, std::string_view verb, const std::string& what) const {
     say_(is_needed ? fmt::format("{} {} {}", wanted_.is_dry_run ? "Would" : "Will", verb, what)
                    : "Already there: " + what);
@@ -45,7 +45,7 @@ class Enroller {
                    found->target.empty() ? "no queue" : found->target);
   }
 
-  // These two give an ARN, which is empty for what a dry run has not made.
+  // The next two functions return an ARN, which is empty if a dry run has not created the resource.
   Result<std::string> ensure_role() {
     std::optional<Json> reply =
         TRY(if_there(account_.query(kIam, "GetRole", {{"RoleName", wanted_.role}})));

@@ -41,7 +41,7 @@ Result<Keys> from_role(const Region& region, const StringMap& role, const KeySou
   return keys_in(at(TRY(read_xml_reply(action, TRY(send(request)))), "Credentials"));
 }
 
-// What it prints is never repeated, since that may hold keys.
+// The command's output never appears in an error, since it may hold keys.
 Result<Keys> from_process(const std::string& command) {
   const Result<std::string> text = os::output_of(
       {.arguments = {"/bin/sh", "-c", command}, .has_own_session = false}, {30s, &aborted()});

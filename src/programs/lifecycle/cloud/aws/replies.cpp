@@ -68,19 +68,21 @@ Error::Code classify(int status, const std::string& code, const std::string& mes
       (code == "ValidationError" && message.starts_with("No active Lifecycle Action found")))
     return Error::Code::kNotFound;
   if (kBadKeys.contains(code)) return Error::Code::kForbidden;
-  // silence: AWS has many words for "not now", and sends most of them as HTTP 400.
+  // silence: an unknown code counts as temporary, since AWS has many codes for that, and sends most
+  // of them as HTTP 400.
   return kFinal.contains(code) ? Error::Code::kInvalid : Error::Code::kUnavailable;
 }
 
 Failure error_of(const std::string& action, const net::Response& response) {
-  // Its body may hold keys.
+  // Do not quote the body of a successful reply, which may hold keys.
   if (response.status == 200) return unavailable("{}: the reply is broken, or not AWS's", action);
   const Json document = parse_xml(response.body);
   Json error = at(at(document, "ErrorResponse"), "Error");
   if (error.is_null()) error = at(at(at(document, "Response"), "Errors"), "Error");  // EC2's.
   if (error.is_null()) error = parse_json(response.body).value_or(nullptr);
   const std::string code = split(text_at(error, "Code") + text_at(error, "__type"), "#").back();
-  // After its first line, word of a wrong signature repeats the request, with its session token.
+  // Keep only the first line, because a signature error goes on to repeat the request, with its
+  // session token.
   const std::string message = split(text_at(error, "Message"), "\n")[0];
   return fail(classify(response.status, code, message), "{}: {}", action,
               code.empty() ? summary_of(response) : fmt::format("{}: {}", code, message));
@@ -92,7 +94,7 @@ Result<Json> read_xml_reply(const std::string& action, const net::Response& resp
   const Json document = parse_xml(response.body);
   const Json& root = at(document, action + "Response");
   if (response.status != 200 || root.is_null()) return error_of(action, response);
-  const bool is_from_ec2 = !at(root, "requestId").is_null();  // Which has no wrapper.
+  const bool is_from_ec2 = !at(root, "requestId").is_null();  // EC2's replies have no wrapper.
   return is_from_ec2 ? root : at(root, action + "Result");
 }
 

@@ -15,7 +15,7 @@ struct Access {
   std::optional<os::Program> plugin{};  // Prints an ExecCredential.
 };
 
-// Of its current context.
+// Reads the access settings of the kubeconfig's current context.
 Result<Access> read_kubeconfig(const os::Path& file);
 bool is_in_a_pod();
 Result<Access> access_of_this_pod();

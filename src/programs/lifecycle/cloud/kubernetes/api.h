@@ -13,13 +13,13 @@ class Api {
  public:
   explicit Api(Access access) : access_(std::move(access)) {}
 
-  // Any status is a response.
+  // Returns the response whatever its HTTP status.
   Result<net::Response> request(const std::string& method, const std::string& path,
                                 const Json& body = nullptr);
   // The reply must be an object of this kind. A 404 is kNotFound.
   Result<Json> call(const std::string& method, const std::string& path, std::string_view kind,
                     const Json& body = nullptr);
-  // Page by page.
+  // Lists objects page by page, and passes each to `take`.
   Status list(const std::string& path, std::string_view kind, const std::string& field_selector,
               const std::function<void(const Json&)>& take);
 
@@ -31,7 +31,7 @@ class Api {
   Json credential_;  // The `status` that the plugin last printed.
 };
 
-// For one that is not a success.
+// The error for an unsuccessful response.
 Failure error_of(const std::string& what, const net::Response& response);
 
 }  // namespace drover::cloud::kubernetes

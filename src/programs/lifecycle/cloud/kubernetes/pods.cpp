@@ -52,7 +52,7 @@ Tenant tenant_of(const Json& pod) {
        .tolerates_cordon = tolerates_cordon(pod),
        .created_at =
            parse_instant(text_at(metadata, "creationTimestamp")).value_or(Instant{}) + to_steady}};
-  // That is when its grace ends.
+  // A pod's deletionTimestamp is the end of its grace period.
   if (const std::optional<Instant> end = parse_instant(text_at(metadata, "deletionTimestamp"))) {
     tenant.pod.grace = grace_at(metadata, "deletionGracePeriodSeconds");
     tenant.pod.told_at = *end - tenant.pod.grace + to_steady;
@@ -76,8 +76,8 @@ Result<net::Response> make_move(Api& api, const Tenant& tenant, const hooks::Mov
                                 {"deleteOptions", options}});
 }
 
-// A "no" that is about this pod, which the drain's own timeout is for. Overload is a 429 too, but
-// says when to come back.
+// Whether the response refuses to evict this particular pod, which the drain's own timeout covers.
+// Overload is also a 429, but has a Retry-After header.
 bool is_refusal(const net::Response& response) {
   // From budgets, webhooks and admission policies, whose status may be 403 or 500.
   const std::string body = ascii_lower(response.body);

@@ -20,7 +20,8 @@ JsonObject exclusions(const Json& value) {
           {"alpha.service-controller.kubernetes.io/exclude-balancer", value}};
 }
 
-// A kubelet that says "not ready" is still there to register again.
+// Only a status of "Unknown" counts as down. A kubelet that reports "not ready" is alive, and could
+// register again.
 bool is_down(const Json& node) {
   return std::ranges::any_of(items_at(at(node, "status"), "conditions"), [](const Json& condition) {
     return text_at(condition, "type") == "Ready" && text_at(condition, "status") == "Unknown";
