@@ -18,20 +18,19 @@ model::Artifact filled_in(model::Artifact artifact, const node::Environment& env
   return artifact;
 }
 
-struct ProcessScope {
+struct Staging {
   os::Path stage;    // On the same file system as the destination, so that a rename delivers it.
-  os::Path receipt;  // Says that it has been delivered.
+  os::Path receipt;  // This file records that the artifact has been delivered.
 };
 
 // What is meant for secrets/ never touches the disk, and is fetched again after a reboot.
-Result<ProcessScope> workplace_for(std::size_t index, const os::Path& destination,
-                                   const TaskFolder& folder) {
+Result<Staging> staging_for(std::size_t index, const os::Path& destination,
+                            const TaskFolder& folder) {
   const os::Path secrets = folder.own() / "secrets";
   const os::Path hidden = folder.own() / "private" / ".artifacts";
   if (!(destination / "").native().starts_with((secrets / "").native()))
-    return ProcessScope{hidden / "stage", hidden / std::to_string(index)};
-  return ProcessScope{secrets / ".artifact",
-                      hidden / fmt::format("{}.{}", index, TRY(os::boot_id()))};
+    return Staging{hidden / "stage", hidden / std::to_string(index)};
+  return Staging{secrets / ".artifact", hidden / fmt::format("{}.{}", index, TRY(os::boot_id()))};
 }
 
 Status download(const Start& start, const os::Path& program, const fetch::Request& request,
@@ -58,14 +57,15 @@ Status fetch_artifacts(const Start& start, const os::Path& program, const fetch:
       request.group = static_cast<int>(owner->group);
     }
     const os::Path destination = start.folder.destination(request.artifact.relative_dest);
-    const auto [stage, receipt] = TRY(workplace_for(i, destination, start.folder));
+    const auto [stage, receipt] = TRY(staging_for(i, destination, start.folder));
     if (root.open_file(receipt, O_PATH)) continue;
 
     const std::string name = model::public_name(request.artifact.getter_source);
     start.progress.tell({"Downloading Artifacts", "Downloading " + name});
-    std::ignore = root.remove_tree(stage);  // A crash may have left one.
+    std::ignore = root.remove_tree(stage);  // A crash may have left a staging folder.
     const Status fetched = download(start, program, request, stage, destination);
-    // No stop waits for a deletion. The allocation's clean-up sees to it.
+    // A stop must not wait for a deletion, so after one the allocation's clean-up removes the
+    // folder.
     if (fetched || !start.progress.called_off.is_raised()) std::ignore = root.remove_tree(stage);
     if (!fetched)
       return fail(fetched.error().code, "failed to download artifact {}: {}", quote(name),

@@ -31,7 +31,7 @@ std::string default_interface() {
   return "lo";
 }
 
-// Its IPv4 address if it has one, or else its IPv6 address.
+// The interface's IPv4 address if it has one, or else its IPv6 address.
 Result<std::string> address_of(const std::string& interface) {
   ifaddrs* first = nullptr;
   if (getifaddrs(&first) != 0) return os::system_error("cannot list network interfaces");
@@ -61,7 +61,7 @@ std::string volume_of(const os::Path& path) {
   return volume;
 }
 
-Status choose_cores(model::Node& node, const Survey& survey) {
+Status choose_cores(model::Node& node, const FingerprintSettings& survey) {
   cpu_set_t allowed{};
   sched_getaffinity(0, sizeof allowed, &allowed);
   node.cores = model::parse_ranges(survey.reservable_cores, 0).value_or(std::vector<int>{});
@@ -79,8 +79,8 @@ Status choose_cores(model::Node& node, const Survey& survey) {
   return {};
 }
 
-Status describe_processors(model::Node& node, const Survey& survey) {
-  constexpr std::int64_t kAssumedMhz = 1000;  // Many Arm machines do not say.
+Status describe_processors(model::Node& node, const FingerprintSettings& survey) {
+  constexpr std::int64_t kAssumedMhz = 1000;  // Many Arm machines report no clock speed.
   const std::int64_t cores = std::thread::hardware_concurrency();
   std::int64_t mhz =
       leading_number(lines_of("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq")[0]) / 1000;
@@ -129,7 +129,8 @@ std::string host_name() {
   return system.nodename;
 }
 
-Result<model::Node> fingerprint(model::Node node, const Survey& survey, const os::Path& alloc_dir) {
+Result<model::Node> fingerprint(model::Node node, const FingerprintSettings& survey,
+                                const os::Path& alloc_dir) {
   const std::string& interface = survey.network_interface;
   node.address = TRY(address_of(interface.empty() ? default_interface() : interface));
   describe_system(node);

@@ -6,8 +6,8 @@
 
 namespace drover::client {
 
-// What the operator says of where to look.
-struct Survey {
+// The operator's settings for fingerprinting.
+struct FingerprintSettings {
   std::string network_interface;  // By default, the one with the default route.
   std::string reservable_cores;   // As in "0-3,6". By default, all that the agent may run on.
   std::string reserved_cores;
@@ -15,7 +15,8 @@ struct Survey {
 
 // Fills in what the operator left unset in `node`, and the attributes, under Nomad's names. It
 // reads only this machine: no cloud metadata service is asked.
-Result<model::Node> fingerprint(model::Node node, const Survey& survey, const os::Path& alloc_dir);
+Result<model::Node> fingerprint(model::Node node, const FingerprintSettings& survey,
+                                const os::Path& alloc_dir);
 
 std::string host_name();
 

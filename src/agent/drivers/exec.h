@@ -5,7 +5,8 @@
 
 namespace drover::client {
 
-// Says what an isolated task may see. Its shim builds that: see programs/shim/isolation.h.
+// The exec driver. It decides what an isolated task may see, and the shim builds that view: see
+// programs/shim/isolation.h.
 class Exec final : public ProcessDriver {
  public:
   // `system_folders` maps the machine's paths to the task's; empty for the usual ones.
@@ -13,7 +14,7 @@ class Exec final : public ProcessDriver {
        os::Path data_dir);
 
   void offer(net::Loop& loop, const DriverHost& host) override;
-  [[nodiscard]] std::string ailment() const override { return ailment_; }
+  [[nodiscard]] std::string unhealthy_because() const override { return ailment_; }
 
   [[nodiscard]] StringMap attributes() const override;
   [[nodiscard]] Result<TaskSetup> setup(const model::Task& task, const Json& shaped) const override;

@@ -9,16 +9,16 @@
 namespace drover::server {
 
 Leader::Leader(net::Loop& loop, net::Worker& reviewer, cluster::State state,
-               const model::ServerConfig& config, WriteLease office, Listener listener)
+               const model::ServerConfig& config, WriteLease write_lease, Listener listener)
     : loop_(loop),
-      office_(std::move(office)),
+      write_lease_(std::move(write_lease)),
       listener_(std::move(listener)),
       alarm_(loop, [this] { tick(); }),
       farewell_(loop),
       reviewer_(reviewer),
-      // Memory then holds changes that the store may lack.
+      // After a failed commit, memory holds changes that the store may lack, so the term ends.
       committer_(
-          loop, office_.store, store::Committer::OnFailure::kAbandon,
+          loop, write_lease_.store, store::Committer::OnFailure::kAbandon,
           [this](const Error& error) {
             fail(unavailable("the server cannot store its state: {}", error.message).value());
           }),
@@ -37,7 +37,7 @@ Leader::~Leader() {
 Now Leader::now() const { return {Instant(os::time_since_boot()), os::wall_time()}; }
 
 bool Leader::leads() {
-  if (office_.tenure != nullptr && !office_.tenure->holds(Instant(os::time_since_boot())))
+  if (write_lease_.tenure != nullptr && !write_lease_.tenure->holds(Instant(os::time_since_boot())))
     fail(unavailable("the server could not renew its lease in time").value());
   return health_.has_value();
 }

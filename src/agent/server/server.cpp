@@ -31,7 +31,7 @@ Server::Server(net::Loop& loop, Settings settings)
       next_term_(loop),
       reviewer_(loop, 1, net::Worker::AtEnd::kDropWaiting) {}
 
-// The term ends first, or a commit that is under way would be waited for.
+// End the term first, so that closing does not wait for a commit in progress.
 void Server::close() {
   ensemble_.reset();
   retire(unavailable("the server is exiting").value());
@@ -71,7 +71,7 @@ Status Server::start_with_others(store::etcd::Settings etcd, Ensemble::Dial dial
   const auto note_standing = [this] {
     if (!health()) return;
     host().introduce(addresses(), ensemble_->standing().pass);
-    // Nodes learn of that only when they are welcomed.
+    // Nodes learn whether ACLs are on only when they connect, so a change ends the term.
     if (has_acls() != config().has_acls)
       leader_->fail(unavailable("ACLs have been turned on or off").value());
   };
@@ -79,9 +79,9 @@ Status Server::start_with_others(store::etcd::Settings etcd, Ensemble::Dial dial
       loop_, std::move(etcd), settings_.self, std::move(dial),
       Ensemble::Listener{check_key, std::move(give_up), [this] { notify_if_changed(); },
                          note_standing,
-                         [this](cluster::State state, WriteLease office) {
+                         [this](cluster::State state, WriteLease write_lease) {
                            log::info("this server leads");
-                           lead(std::move(state), std::move(office));
+                           lead(std::move(state), std::move(write_lease));
                          }});
   return {};
 }
@@ -118,12 +118,12 @@ bool Server::has_acls() const {
                              std::ranges::any_of(ensemble_->standing().members, &Member::has_acls));
 }
 
-void Server::lead(cluster::State state, WriteLease office) {
+void Server::lead(cluster::State state, WriteLease write_lease) {
   settings_.cluster.has_acls = has_acls();
   events_.begin_after(state.counters().index);
   if (settings_.discards_variables) discard_variables(state, config().cipher);
   leader_ = std::make_unique<Leader>(
-      loop_, reviewer_, std::move(state), config(), std::move(office),
+      loop_, reviewer_, std::move(state), config(), std::move(write_lease),
       Leader::Listener{std::bind_front(&Server::note_changes, this),
                        [this] { notify_if_changed(); }, std::bind_front(&Server::step_down, this),
                        settings_.serve,
@@ -148,7 +148,7 @@ void Server::step_down(const Error& error) {
   log::error("{}; it {}", error.message, ensemble_ == nullptr ? "will reload it" : "steps down");
   next_term_.cancel();
   if (ensemble_ == nullptr) {
-    reload_soon(leader_->office().store);
+    reload_soon(leader_->write_lease().store);
   } else {
     ensemble_->resign();
   }
@@ -208,9 +208,9 @@ Status Server::restore(RestoreRequest request, std::function<void(const Status&)
                           .value());
             return;
           }
-          WriteLease office = leader_->office();
+          WriteLease write_lease = leader_->write_lease();
           retire(unavailable("a snapshot has been restored").value());
-          lead(std::move(**state), std::move(office));
+          lead(std::move(**state), std::move(write_lease));
         });
       });
   return {};
@@ -241,7 +241,8 @@ void Server::notify_if_changed() {
 }
 
 void Server::notify() {
-  // A check may answer, which may end other watches, so the list is set aside meanwhile.
+  // A check may send an answer, which may remove other watches, so the map is moved aside
+  // meanwhile.
   auto waiting = std::exchange(watches_, {});
   std::erase_if(waiting, [](const auto& entry) { return entry.second(); });
   watches_.merge(waiting);
@@ -255,7 +256,8 @@ void Server::accept(std::unique_ptr<net::Channel> channel, protocol::ServerHost:
   }
 }
 
-// Closing at once, with the greeting unread, might lose the answer.
+// The channel stays open for a second, because closing it with the greeting unread might lose the
+// refusal.
 void Server::turn_away(std::unique_ptr<net::Channel> channel) {
   if (ensemble_ == nullptr) return;
   channel->send(protocol::LineToNode().seal(protocol::Refusal{"it does not lead", addresses()}));

@@ -27,7 +27,7 @@ void Termination::on_deregistration(const Result<Reply>& reply, const Moment& at
     tell(News::Kind::kDeregistrationFailed, "cannot deregister: " + reply.error().message, at);
   } else {
     for (BalancerTarget& known : balancers_) known.has_left = true;
-    for (const BalancerTarget& place : std::get<Memberships>(*reply)) {
+    for (const BalancerTarget& place : std::get<BalancerTargets>(*reply)) {
       std::erase_if(balancers_, [&](const BalancerTarget& known) {
         return known.balancer == place.balancer && known.port == place.port;
       });

@@ -82,7 +82,7 @@ struct BalancerTarget {
   int port = 0;          // 0 for a classic load balancer.
   bool has_left = false;
 };
-using Memberships = std::vector<BalancerTarget>;
+using BalancerTargets = std::vector<BalancerTarget>;
 
 // Removes the instance from every balancer that it has been in since `since`. The reply is
 // Memberships. The call fails with kInvalid only if AWS has refused permanently.
@@ -98,6 +98,6 @@ struct Call {
       what;
 };
 
-using Reply = std::variant<std::monostate, Terms, NodeStatus, Memberships, PoolState>;
+using Reply = std::variant<std::monostate, Terms, NodeStatus, BalancerTargets, PoolState>;
 
 }  // namespace drover::hooks

@@ -26,7 +26,7 @@ struct News {
   Notice about;
   std::string message;
   Duration age{};  // How long ago the termination began.
-  Memberships balancers{};
+  BalancerTargets balancers{};
 
   [[nodiscard]] bool is_bad() const {
     using enum Kind;

@@ -15,7 +15,7 @@ model::Reason for_exits(int count, const std::string& obstacle) {
   return {Code::kBudget, fmt::format("{}: {}", exits, obstacle)};
 }
 
-model::Reason for_balancers(const Memberships& balancers, const Pace& pace) {
+model::Reason for_balancers(const BalancerTargets& balancers, const Pace& pace) {
   if (pace.failures() > 0) return {Code::kBackOff, "AWS: " + pace.trouble()};
   Strings names;
   for (const BalancerTarget& place : balancers) {

@@ -119,7 +119,7 @@ class Termination {
   Step requested_in_ = Step::kFinding;     // The step for which the last request was made.
   std::optional<NodeStatus> node_status_;  // The cluster's latest answer about the node.
   bool is_excluded_ = false;
-  Memberships balancers_;
+  BalancerTargets balancers_;
   bool is_leaving_balancers_ = false;
   Instant balancers_since_{};  // A listing of the balancers must be at least this recent.
   int refusals_ = 0;           // How often AWS has refused the deregistration.

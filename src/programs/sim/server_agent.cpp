@@ -23,7 +23,7 @@ ServerAgent::ServerAgent(Stage& stage, std::string name, Servers& servers, Netwo
 
 bool ServerAgent::is_current() const { return &servers_.current() == this; }
 
-// As etcd would answer.
+// Whether etcd would say that this server holds the lease.
 bool ServerAgent::holds_lease() const {
   const Quorum& quorum = *servers_.quorum;
   return quorum.answers(name()) && quorum.term == term_ && stage().now() < quorum.expires_at;
@@ -38,11 +38,11 @@ void ServerAgent::on_start() {
   if (servers_.quorum) {
     pulse();
   } else {
-    take_office(protocol::decode_cluster(disk.rows()).value());
+    take_lead(protocol::decode_cluster(disk.rows()).value());
   }
 }
 
-// It may be frozen between a question to the quorum and the answer.
+// The server may be frozen between a request to the quorum and its answer.
 void ServerAgent::pulse() {
   after(500ms, [this] { pulse(); });
   Quorum& quorum = *servers_.quorum;
@@ -64,7 +64,7 @@ void ServerAgent::pulse() {
       probe<"a follower takes over">(followed_ > 0);
       catch_up();
       stage().say("{} leads", name());
-      take_office(std::exchange(replica_, {}).take_state());
+      take_lead(std::exchange(replica_, {}).take_state());
     });
   } else if (!tenure_) {
     catch_up();
@@ -78,7 +78,7 @@ void ServerAgent::catch_up() {
   replica_.apply(protocol::decode_cluster(update).value());
 }
 
-void ServerAgent::take_office(cluster::State state) {
+void ServerAgent::take_lead(cluster::State state) {
   note_trouble();
   servers_.make_current(*this);
   Shell& shell = *this;

@@ -51,7 +51,7 @@ Placer::Objection Placer::objection_to(Row row) {
   if (!verdict.missing_feature.empty())
     return {kFiltered,
             fmt::format("{}{}: upgrade its agent", kNeedsUpgrade, verdict.missing_feature)};
-  if (!verdict.ailment.empty()) return {kFiltered, verdict.ailment};
+  if (!verdict.unhealthy_because.empty()) return {kFiltered, verdict.unhealthy_because};
   if (!verdict.admits()) return {kFiltered, "taint " + verdict.repelled_by};
   if (is_barred(row)) return {kFiltered, why_barred_};
   if (diversity_.rivals(row) > 0) return {kFiltered, std::string(model::kDistinctHosts)};

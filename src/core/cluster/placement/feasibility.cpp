@@ -84,7 +84,7 @@ Verdict Feasibility::judge(const NodeClass& node) const {
   if (std::ranges::none_of(job_.datacenters, covers)) return {.fit = kOtherDatacenter};
   if (std::string missing = missing_part(node); !missing.empty())
     return {kFiltered, std::move(missing)};
-  return {.ailment = ailment_of(node), .missing_feature = missing_feature(node)};
+  return {.unhealthy_because = ailment_of(node), .missing_feature = missing_feature(node)};
 }
 
 Grain Feasibility::finest_of(const std::vector<Rule>& rules) {

@@ -19,13 +19,14 @@ struct Verdict {
   double affinity = 0;        // From -1 to 1.
   std::string repelled_by{};  // A taint that blocks new placements. Existing allocations may stay.
   bool is_discouraged = false;
-  std::string ailment{};  // A driver that is unhealthy for now. It blocks only new placements.
+  std::string
+      unhealthy_because{};  // A driver that is unhealthy for now. It blocks only new placements.
   // A feature that the node lacks. It blocks new placements and in-place updates.
   std::string_view missing_feature{};
 
   [[nodiscard]] bool suits() const { return fit == Fit::kSuits; }
   [[nodiscard]] bool admits() const {
-    return suits() && repelled_by.empty() && ailment.empty() && missing_feature.empty();
+    return suits() && repelled_by.empty() && unhealthy_because.empty() && missing_feature.empty();
   }
 };
 

@@ -10,12 +10,13 @@ namespace drover::store::etcd {
 namespace {
 
 constexpr std::uint64_t kWeightOfAKey = 512;  // About what etcd adds to an entry.
-// The journal is folded once it weighs this much, and as much as the base.
+// The journal is folded into a new base once it is at least this large, and as large as the base.
 constexpr std::uint64_t kLightestToFold = 4U << 20U;
-constexpr Duration kForFollowers = 1s;  // To read the entries that a fold will delete.
+constexpr Duration kForFollowers = 1s;  // Lets followers read the entries that a fold will delete.
 constexpr Duration kAfterFailedFold = 10s;
 
-// Writes within a term. Each is safe to repeat, so each is tried until etcd says what became of it.
+// Makes the writes of one term. Each write is idempotent, so it is retried until etcd reports its
+// outcome.
 class TermWriter {
  public:
   TermWriter(const Settings& settings, Term& term, const os::Flag& cancel)
@@ -54,13 +55,13 @@ class TermWriter {
   const os::Flag& cancel_;
 };
 
-// Keeps etcd's size in step with the state's.
-class Folder {
+// Folds the journal into a base, so that etcd's size stays proportional to the state's.
+class Compactor {
  public:
-  Folder(Settings settings, Term& term) : settings_(std::move(settings)), term_(term) {}
-  Folder(const Folder&) = delete;
-  Folder& operator=(const Folder&) = delete;
-  ~Folder() { is_closing_.raise(); }
+  Compactor(Settings settings, Term& term) : settings_(std::move(settings)), term_(term) {}
+  Compactor(const Compactor&) = delete;
+  Compactor& operator=(const Compactor&) = delete;
+  ~Compactor() { is_closing_.raise(); }
 
   void consider(const Position& place) {
     if (place.weight < due_at_ || is_busy_.exchange(true)) return;
@@ -89,7 +90,7 @@ class Folder {
   Status put_base(TermWriter& pen, const Position& old, const Position& place,
                   const std::string& packed) {
     const Pairs present = TRY(pen.persist(pen.gateway().begin().get(kBaseKey))).pairs;
-    // What earlier tries have left.
+    // Delete the parts that earlier attempts have left.
     if (old.number + 1 < place.number)
       TRY(pen.write(
           pen.fenced().erase(parts_key("base", old.number + 1), parts_key("base", place.number))));
@@ -122,7 +123,7 @@ class Writer final : public Store {
       : term_(std::move(term)),
         pen_(settings, *term_, term_->is_over),
         place_(place),
-        folder_(settings, *term_) {}
+        compactor_(settings, *term_) {}
 
   Result<durable::Rows> load() override {
     Reader reader(pen_.gateway().settings(), term_->is_over);
@@ -137,12 +138,13 @@ class Writer final : public Store {
   Status replace(const durable::Batch& batch) override { return append(pack(true, batch)); }
 
  private:
-  // A failed entry may yet arrive. So the term ends, and that fences it off.
+  // A failed write may still reach etcd later. So a failure ends the term, which fences that write
+  // off.
   Status append(const std::string& packed) {
     Status status =
         term_->is_over.is_raised() ? unavailable("its lease has ended") : put_entry(packed);
     if (status) {
-      folder_.consider(place_);
+      compactor_.consider(place_);
     } else {
       term_->end();
     }
@@ -172,7 +174,7 @@ class Writer final : public Store {
   std::shared_ptr<Term> term_;
   TermWriter pen_;
   Position place_;
-  Folder folder_;
+  Compactor compactor_;
 };
 
 }  // namespace

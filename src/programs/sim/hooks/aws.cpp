@@ -55,7 +55,7 @@ void Cloud::interrupt(const std::string& id) {
   });
 }
 
-// To any handler, and again until one deletes it.
+// Delivers the notice to a random handler, and redelivers it until a handler deletes it.
 void Cloud::send(const hooks::Notice& notice) {
   const auto is_deleted = std::make_shared<bool>(false);
   stage_.timeline.at(stage_.now() + kVisibilityTimeout, [this, notice, is_deleted] {
@@ -167,8 +167,8 @@ Result<hooks::Reply> Cloud::deregister(Instance& instance) {
   if (refuses_deregistration) return invalid("AccessDenied");
   if (stage_.now() < keys_refused_until) return fail(Error::Code::kForbidden, "ExpiredToken");
   instance.balanced_until = std::min(instance.balanced_until, stage_.now() + deregistration_delay);
-  return stage_.now() < instance.balanced_until ? hooks::Memberships{{"balancer", 80}}
-                                                : hooks::Memberships{};
+  return stage_.now() < instance.balanced_until ? hooks::BalancerTargets{{"balancer", 80}}
+                                                : hooks::BalancerTargets{};
 }
 
 }  // namespace drover::sim

@@ -16,14 +16,15 @@ class Balancers {
 
   Balancers(Account& account, Kinds kinds) : account_(account), kinds_(kinds) {}
 
-  Result<hooks::Memberships> deregister(const std::string& instance, Instant since,
-                                        Instant asked_at);
+  Result<hooks::BalancerTargets> deregister(const std::string& instance, Instant since,
+                                            Instant asked_at);
 
  private:
   struct Balancer {
     std::string name;
     bool is_classic = false;
-    std::string vpc{};  // Set if its targets are addresses, which mean something only there.
+    // Set if the balancer's targets are IP addresses, which are unique only within a VPC.
+    std::string vpc{};
   };
   struct Member {
     std::string id;  // An instance, or an address.
@@ -33,14 +34,14 @@ class Balancers {
     std::string quic_server{};
   };
 
-  // What the census knows a target by.
+  // The key of a target in `census_`.
   static std::string key_of(const std::string& vpc, const std::string& id) {
     return vpc.empty() ? id : vpc + "/" + id;
   }
   Result<Census<Balancer>::Listing> list_all();
   Result<Strings> addresses_of(const std::string& instance);
   Status remove_everywhere(const std::string& key, Instant since, Instant asked_at,
-                           hooks::Memberships& places);
+                           hooks::BalancerTargets& places);
   Result<std::vector<Member>> members_of(const Balancer& balancer);
   Status remove(const Balancer& balancer, const Member& member);
 

@@ -35,7 +35,7 @@ Status record(Api& api, const std::string& reason, const hooks::News& news,
 Status record_for_balancers(Api& api, const hooks::News& news) {
   if (news.balancers.empty() && news.kind == kDeregistrationFailed)
     return record(api, "TargetDeregisterFailed", news);
-  for (const hooks::Membership& place : news.balancers) {
+  for (const hooks::BalancerTarget& place : news.balancers) {
     const std::string result = place.has_left ? "DeregisterSucceeded" : "DeregisterFailed";
     TRY(place.port == 0 ? record(api, "Instance" + result, news,
                                  {{"elbType", "classic-elb"}, {"elbName", place.balancer}})
