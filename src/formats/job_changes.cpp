@@ -62,7 +62,7 @@ bool list_may_change_in_place(const std::vector<T>& a, const std::vector<T>& b,
 // Whether every difference between the two, if there is any, can be applied in place.
 template <class T>
 bool may_change_in_place(const T& a, const T& b, const Field* field) {
-  if (field != nullptr && field->is_in_place) return true;
+  if (field != nullptr && (field->is_in_place || field->always_replaces)) return field->is_in_place;
   if constexpr (Described<T>) {
     bool in_place = true;
     for_each_key<T>([&](auto member, const std::string& key) {

@@ -40,6 +40,7 @@ Field Field::then(void (*function)(JsonObject&)) && {
 }
 
 Field Field::in_place() && { return with(*this, &Field::is_in_place, true); }
+Field Field::replaces() && { return with(*this, &Field::always_replaces, true); }
 Field Field::empty_means(std::string text) && {
   return with(*this, &Field::if_empty, std::move(text));
 }

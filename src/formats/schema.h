@@ -48,8 +48,9 @@ struct Field {
   void (*rewrite)(JsonObject&) = nullptr;  // Turns HCL's shorthands into their JSON.
 
   // The members below apply only to a job's keys. formats/job_changes.h reads them.
-  bool is_in_place = false;  // If false, a change to the key replaces the allocation.
-  std::string if_empty{};    // The text that an empty value stands for.
+  bool is_in_place = false;      // If false, a change to the key replaces the allocation.
+  bool always_replaces = false;  // Any change below it does so, whatever its keys say.
+  std::string if_empty{};        // The text that an empty value stands for.
   // The node feature that the key needs. A node without it would ignore the key.
   std::string_view feature{};
   Schema internal_fields{};  // The schema of the block's members that only Drover itself sets.
@@ -69,6 +70,7 @@ struct Field {
   Field or_argument() &&;
   Field then(void (*function)(JsonObject&)) &&;
   Field in_place() &&;
+  Field replaces() &&;
   Field empty_means(std::string text) &&;
   Field needs(std::string_view node_feature) &&;
   Field with_internal(Schema members) &&;

@@ -74,7 +74,7 @@ Field resources_block() {
              {whole("cpu"), whole("cores"), whole("memory").as("MemoryMB").or_else(300),
               whole("memory_max").as("MemoryMaxMB"), whole("disk").as("DiskMB"),
               whole("iops").as("IOPS").refused("iops is deprecated: remove it"),
-              whole("secrets").as("SecretsMB"), network_blocks(),
+              whole("secrets").as("SecretsMB"), network_blocks().replaces(),
               blocks("device", {whole("count").or_else(1), constraint_blocks(), affinity_blocks()})
                   .labelled(),
               block("numa", {text("affinity").or_else("none"), texts("devices")})

@@ -6,6 +6,7 @@
 #include "agent/api/types/acl.h"
 #include "agent/api/types/agents.h"
 #include "agent/api/types/deployments.h"
+#include "agent/api/types/exec.h"
 #include "agent/api/types/files.h"
 #include "agent/api/types/forecasts.h"
 #include "agent/api/types/job_sets.h"
@@ -105,9 +106,9 @@ TEST(ThePagesTypes, AreThoseOfTheApi) {
   using namespace api::types;
   Declarations all;
   all.add<AgentSelf, Allocation, AllocUsage, Capabilities, CheckResult, ClusterMap, Deployment,
-          Evaluation, FileFrame, FileInfo, Forecast, JobReceipt, JobSet, JobStub, JobVersions,
-          LaunchReceipt, Match, Members, Node, Overview, Plan, Scope, Submission, SubmittedSets,
-          Token, Variable, Why>();
+          Evaluation, ExecInput, ExecOutput, FileFrame, FileInfo, Forecast, JobReceipt, JobSet,
+          JobStub, JobVersions, LaunchReceipt, Match, Members, Node, Overview, Plan, Scope,
+          Submission, SubmittedSets, Token, Variable, Why>();
   const os::Path file = os::Path(TESTS_DIR) / "../ui/src/api/types.ts";
   if (std::getenv("DROVER_REWRITE") != nullptr)
     ASSERT_TRUE(os::write_file_durably(file, all.text()));

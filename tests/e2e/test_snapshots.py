@@ -190,7 +190,10 @@ class Moving(Restores, EtcdCase):
         wait_until(lambda: self.api.job_ids(stale=""), "the follower to have the job")
         self.etcd[0].kill()
         self.snapshot("save", "-stale", "last.snap")
-        self.assertRegex(self.snapshot("inspect", "last.snap"), r"Jobs +1\n")
+        inventory = self.snapshot("inspect", "last.snap")
+        self.assertRegex(inventory, r"Jobs +1\n")
+        self.assertRegex(inventory, r"Namespaces and node pools +3\n")
+        self.assertNotRegex(inventory, r"\nVariables +\d")
         self.etcd[0].start()
         self.leader()
 

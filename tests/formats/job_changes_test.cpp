@@ -35,6 +35,11 @@ TEST(JobChanges, ReplaceTheAllocationUnlessTheSchemaSaysOtherwise) {
   EXPECT_TRUE(keeps("count = 3", "kill_timeout = \"9s\""));
   EXPECT_FALSE(keeps("", "env { A = 1 }"));
   EXPECT_FALSE(keeps("meta { a = 1 }", ""));
+  // A released node would refuse an order to change this in place.
+  const auto with_mbits = [](int mbits) {
+    return parsed_job("", fmt::format("resources {{\nnetwork {{ mbits = {} }}\n}}", mbits));
+  };
+  EXPECT_FALSE(formats::same_work(with_mbits(100), with_mbits(10), "g"));
 
   model::Job changed = plain;
   std::string& mode = changed.task_groups.edit()[0].networks[0].mode;

@@ -115,6 +115,14 @@ TEST_F(HttpClient, EachTimeLimitSaysWhichItWas) {
   EXPECT_EQ(result_of(send("GET", {{}, 1h, 1ms})).error().message, "silent for 1ms");
 }
 
+TEST_F(HttpClient, AnAnnouncedLengthCostsNothing) {
+  const auto check = send("GET", {{.longest_body = 2}});
+  const os::Fd fd = accept_one();
+  hear(fd);
+  say(fd, "HTTP/1.1 200 OK\r\nContent-Length: 1000000000000000\r\n\r\nbegins");
+  EXPECT_EQ(result_of(check).value().body, "be");
+}
+
 TEST_F(HttpClient, AStreamIsPassedOnAsItComesAndMustEndWell) {
   std::string body;
   const auto stream = send("GET", {{.sink = [&](std::string_view bytes) { body += bytes; }}});

@@ -280,7 +280,8 @@ void NodeHost::store_failed(const Error& error) {
   for (const std::vector<node::Effect>& effects : awaiting_store_) {
     for (const node::Effect& effect : effects) {
       if (!std::holds_alternative<node::StopRun>(effect) &&
-          !std::holds_alternative<node::CallOffStart>(effect))
+          !std::holds_alternative<node::CallOffStart>(effect) &&
+          !std::holds_alternative<node::CallOffSetUp>(effect))
         continue;
       probe<"a stop goes ahead though the node cannot store">();
       shell_.carry_out(effect);

@@ -11,6 +11,16 @@ namespace drover::net {
 
 namespace http = boost::beast::http;
 
+// Beast's own would reserve whatever length the other end announces.
+struct GrowingBody : http::string_body {
+  struct reader : http::string_body::reader {
+    using http::string_body::reader::reader;
+    static void init(const boost::optional<std::uint64_t>&, boost::system::error_code& error) {
+      error = {};
+    }
+  };
+};
+
 struct Transfer::Impl {
   void expect_response() {
     parser.emplace();
@@ -70,7 +80,7 @@ struct Transfer::Impl {
   std::size_t sent = 0;
   bool has_heard = false;
   std::string unparsed{};
-  std::optional<http::response_parser<http::string_body>> parser{};
+  std::optional<http::response_parser<GrowingBody>> parser{};
 };
 
 Transfer::Transfer(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}

@@ -38,10 +38,11 @@ void TaskServices::carry_out(const node::Effect& effect) {
       },
       [&](const node::SetUp& order) { set_up(order); },
       [&](const node::CallOffSetUp& order) {
-        if (copying_.erase(order.alloc) > 0)
-          agent_.after(0s, [this, id = order.alloc] {
-            host_.hear(id, node::StartFailed{"Setup Failure", "called off", true});
-          });
+        if (copying_.erase(order.alloc) == 0) return;
+        agent_.stage().say("a copy is called off");
+        agent_.after(0s, [this, id = order.alloc] {
+          host_.hear(id, node::StartFailed{"Setup Failure", "called off", true});
+        });
       },
       [&](const node::CallOffStart& order) { call_off(order.id); },
       [&](const node::Publish& news) {

@@ -1,12 +1,7 @@
 import { fromBase64, toBase64 } from "../lib/text";
 import { ApiError, endpoint, request } from "./http";
 import { token } from "./token";
-
-interface Frame {
-  stdout?: { data?: string };
-  stderr?: { data?: string };
-  result?: { exit_code?: number };
-}
+import type { ExecInput, ExecOutput } from "./types";
 
 interface Listener {
   onOpen(): void;
@@ -44,10 +39,10 @@ export class Exec {
       listener.onOpen();
     };
     this.#socket.onmessage = ({ data }: MessageEvent<string>) => {
-      const { stdout, stderr, result } = JSON.parse(data) as Frame;
+      const { stdout, stderr, result } = JSON.parse(data) as ExecOutput;
       const output = stdout?.data ?? stderr?.data;
       if (output) listener.onOutput(fromBase64(output));
-      if (result) ending = `Exited with code ${result.exit_code ?? 0}`;
+      if (result) ending = `Exited with code ${result.exit_code}`;
     };
     this.#socket.onclose = async () => listener.onEnd(ending ?? (await explainRefusal(url)));
   }
@@ -65,7 +60,7 @@ export class Exec {
     this.#socket.close();
   }
 
-  #send(frame: object): void {
+  #send(frame: ExecInput): void {
     if (this.#socket.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(frame));
   }
 }

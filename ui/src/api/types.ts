@@ -342,6 +342,27 @@ export interface Evaluation {
   ModifyTime: Nanoseconds;
 }
 
+export interface ExecData {
+  data?: string;
+  close?: boolean;
+}
+
+export interface ExecInput {
+  stdin?: ExecData;
+  tty_size?: TerminalSize;
+}
+
+export interface ExecOutput {
+  stdout?: ExecData;
+  stderr?: ExecData;
+  exited?: boolean;
+  result?: ExecResult;
+}
+
+export interface ExecResult {
+  exit_code: number;
+}
+
 export interface FieldDiff {
   Type: "Added" | "Deleted" | "Edited" | "None";
   Name: string;
@@ -1215,6 +1236,11 @@ export interface TemplateSpec {
 export interface TemplateWaitSpec {
   Min: Nanoseconds | null;
   Max: Nanoseconds | null;
+}
+
+export interface TerminalSize {
+  height: number;
+  width: number;
 }
 
 export interface TerminationNotice {

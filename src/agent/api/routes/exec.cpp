@@ -1,5 +1,7 @@
 // `alloc exec`: a command beside a task, over a WebSocket, in Nomad's frames.
 
+#include "agent/api/types/exec.h"
+
 #include <deque>
 
 #include "agent/api/routes/routes.h"
@@ -14,10 +16,9 @@ namespace {
 using client::ExecSession;
 
 std::string data_frame(bool is_error_stream, std::string_view bytes) {
-  return json_object([&](JsonWriter& out) {
-    out.object(is_error_stream ? "stderr" : "stdout",
-               [&] { out.field("data", encode_base64(bytes)); });
-  });
+  types::ExecOutput frame;
+  (is_error_stream ? frame.stderr_ : frame.stdout_) = types::ExecData{encode_base64(bytes)};
+  return json_text(frame);
 }
 
 // One exec session. Nothing is read from one side until the other has taken the previous data. The
@@ -91,24 +92,24 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
 
   void listen() {
     call_->exchange().read([weak = weak_from_this()](const std::string& message) {
-      if (const auto self = weak.lock()) self->obey(parse_json(message).value_or(nullptr));
+      if (const auto self = weak.lock())
+        self->obey(from_json<types::ExecInput>(parse_json(message).value_or(nullptr)));
     });
   }
 
-  void obey(const Json& frame) {
-    const Json& size = at(frame, "tty_size");
-    const std::string bytes = decode_base64(text_at(at(frame, "stdin"), "data")).value_or("");
-    const auto go_on = [this, closes = flag_at(at(frame, "stdin"), "close")](bool is_taken) {
+  void obey(const types::ExecInput& frame) {
+    const types::ExecData& typed = or_empty(frame.stdin_);
+    const std::string bytes = decode_base64(or_empty(typed.data)).value_or("");
+    const auto go_on = [this, closes = or_empty(typed.close)](bool is_taken) {
       if (input_ && (closes || !is_taken)) {
         if (!session_.resize) input_->end_writing();  // A terminal has no end of input.
         input_.reset();
       }
       listen();
     };
-    if (size.is_object() && session_.resize) {
-      const auto resize = [resize = session_.resize, size] {
-        resize(static_cast<int>(integer_at(size, "height")),
-               static_cast<int>(integer_at(size, "width")));
+    if (frame.tty_size && session_.resize) {
+      const auto resize = [resize = session_.resize, size = *frame.tty_size] {
+        resize(size.height, size.width);
         return true;
       };
       call_->agent().blocking_tasks.run(
@@ -153,9 +154,10 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
     constexpr int kCannotRun = 126;  // As in a shell.
     heartbeat_.cancel();
     if (!code) send(data_frame(true, code.error().message + "\n"));
-    send(R"({"stdout":{"close":true}})");
-    send(R"({"stderr":{"close":true}})");
-    send(fmt::format(R"({{"exited":true,"result":{{"exit_code":{}}}}})", code.value_or(kCannotRun)),
+    send(json_text(types::ExecOutput{.stdout_ = types::ExecData{.close = true}}));
+    send(json_text(types::ExecOutput{.stderr_ = types::ExecData{.close = true}}));
+    send(json_text(types::ExecOutput{.exited = true,
+                                     .result = types::ExecResult{code.value_or(kCannotRun)}}),
          [this] {
            call_->exchange().end();
            let_go();

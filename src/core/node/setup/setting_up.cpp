@@ -24,6 +24,7 @@ void Lifecycle::advance_setup(bool is_awaited) {
     context_.effects.emplace_back(CallOffSetUp{alloc_.assignment.id});
   } else if (is_awaited) {
     setup.is_under_way = true;
+    pull_forward(alloc_.began, context_.now.steady);  // way-out: max_run_duration covers it.
     const SetupStage stage = setup.awaited(alloc_.assignment)->stage;
     context_.effects.emplace_back(SetUp{alloc_.assignment, context_.job, context_.node,
                                         setup.record(alloc_.assignment, stage)});

@@ -7,6 +7,7 @@
 #include <deque>
 #include <thread>
 
+#include "agent/api/types/exec.h"
 #include "base/base64.h"
 #include "io/net/pipe.h"
 #include "io/net/websocket.h"
@@ -86,7 +87,7 @@ class Terminal {
       input_.emplace(loop_, TRY(copy_of_input()));
       read_input();
     } else {
-      send(R"({"stdin":{"close":true}})");
+      send(json_text(types::ExecInput{types::ExecData{.close = true}}));
     }
     listen();
     return {};
@@ -114,7 +115,7 @@ class Terminal {
   void send_size() {
     winsize size{};
     if (ioctl(STDIN_FILENO, TIOCGWINSZ, &size) == 0)
-      send(fmt::format(R"({{"tty_size":{{"height":{},"width":{}}}}})", size.ws_row, size.ws_col));
+      send(json_text(types::ExecInput{.tty_size = types::TerminalSize{size.ws_row, size.ws_col}}));
   }
 
   // As in ssh: at the start of a line, the escape and "." hang up, and two escapes are one.
@@ -138,24 +139,24 @@ class Terminal {
   void read_input() {
     input_->read([this](std::string_view typed) {
       if (typed.empty()) {
-        send(R"({"stdin":{"close":true}})");
+        send(json_text(types::ExecInput{types::ExecData{.close = true}}));
         return;
       }
       const std::string data = encode_base64(options_.has_terminal ? unescaped(typed) : typed);
-      send(fmt::format(R"({{"stdin":{{"data":"{}"}}}})", data), [this] { read_input(); });
+      send(json_text(types::ExecInput{types::ExecData{data}}), [this] { read_input(); });
     });
   }
 
   void listen() {
     socket_.read([this](const std::string& message) {
-      const Json frame = parse_json(message).value_or(nullptr);
-      for (const auto& [name, fd] :
-           {std::pair("stdout", STDOUT_FILENO), {"stderr", STDERR_FILENO}}) {
-        if (!os::write_all(fd, decode_base64(text_at(at(frame, name), "data")).value_or("")))
+      const auto frame = from_json<types::ExecOutput>(parse_json(message).value_or(nullptr));
+      for (const auto& [output, fd] :
+           {std::pair(&frame.stdout_, STDOUT_FILENO), {&frame.stderr_, STDERR_FILENO}}) {
+        if (!os::write_all(fd, decode_base64(or_empty(or_empty(*output).data)).value_or("")))
           end(128 + SIGPIPE);
       }
-      if (flag_at(frame, "exited")) {
-        end(static_cast<int>(integer_at(at(frame, "result"), "exit_code")));
+      if (or_empty(frame.exited)) {
+        end(or_empty(frame.result).exit_code);
       } else {
         listen();
       }

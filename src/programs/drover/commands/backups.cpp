@@ -4,6 +4,7 @@
 
 #include "agent/api/types/restores.h"
 #include "agent/server/snapshot.h"
+#include "base/overloaded.h"
 #include "io/os/files.h"
 #include "io/os/system.h"
 #include "programs/cli/output.h"
@@ -13,26 +14,29 @@
 namespace drover::cli {
 namespace {
 
-// The names of cluster::Record's alternatives.
-constexpr std::array<std::string_view, std::variant_size_v<cluster::Record>> kKinds{
-    "Jobs",
-    "Job versions",
-    "Slots",
-    "Evaluations",
-    "Allocations",
-    "Nodes",
-    "Namespaces and node pools",
-    "Scheduler settings",
-    "Zones",
-    "Deployments",
-    "Variables",
-    "Job sets",
-    "ACL policies",
-    "ACL tokens",
-    "Restores",
-    "Shared groups",
-    "Allocations that only nodes know"};
-static_assert(!kKinds.back().empty());
+std::string_view kind_of(const cluster::Record& record) {
+  using cluster::Ref;
+  return match(
+      record, [](const Ref<cluster::JobRecord>&) -> std::string_view { return "Jobs"; },
+      [](const Ref<cluster::JobVersion>&) -> std::string_view { return "Job versions"; },
+      [](const Ref<cluster::SharedGroups>&) -> std::string_view { return "Shared groups"; },
+      [](const Ref<cluster::Slot>&) -> std::string_view { return "Slots"; },
+      [](const Ref<cluster::Eval>&) -> std::string_view { return "Evaluations"; },
+      [](const Ref<cluster::Alloc>&) -> std::string_view { return "Allocations"; },
+      [](const Ref<cluster::Deployment>&) -> std::string_view { return "Deployments"; },
+      [](const Ref<cluster::SetRecord>&) -> std::string_view { return "Job sets"; },
+      [](const Ref<cluster::NodeRecord>&) -> std::string_view { return "Nodes"; },
+      [](const Ref<cluster::Zone>&) -> std::string_view { return "Zones"; },
+      [](const Ref<cluster::Scope>&) -> std::string_view { return "Namespaces and node pools"; },
+      [](const Ref<cluster::Settings>&) -> std::string_view { return "Scheduler settings"; },
+      [](const Ref<cluster::SealedVariable>&) -> std::string_view { return "Variables"; },
+      [](const Ref<cluster::Policy>&) -> std::string_view { return "ACL policies"; },
+      [](const Ref<cluster::Token>&) -> std::string_view { return "ACL tokens"; },
+      [](const Ref<cluster::Restoration>&) -> std::string_view { return "Restores"; },
+      [](const Ref<cluster::ReportedAlloc>&) -> std::string_view {
+        return "Allocations that only nodes know";
+      });
+}
 
 Result<server::Snapshot> read_named(const std::string& name, std::string_view bytes) {
   Result<server::Snapshot> snapshot = server::read_snapshot(bytes);
@@ -54,7 +58,7 @@ ExitCode inspect_snapshot(const Invocation& invocation) {
   const std::string bytes = TRY(os::read_file(invocation.argument(0), server::kMaxSnapshotSize));
   const server::Snapshot snapshot = TRY(read_named(invocation.argument(0), bytes));
   std::map<std::string_view, std::int64_t> counts;
-  for (const cluster::Record& record : snapshot.records) ++counts[kKinds.at(record.index())];
+  for (const cluster::Record& record : snapshot.records) ++counts[kind_of(record)];
   const cluster::Counters& counters = snapshot.counters;
   const Json facts{{"SavedAt", format_instant(snapshot.saved_at)},
                    {"SavedBy", snapshot.saved_by},

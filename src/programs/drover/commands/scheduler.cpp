@@ -58,19 +58,30 @@ ExitCode get_config(const Invocation& invocation) {
   return 0;
 }
 
+// The server turns off what a request leaves out, so a newer one's other keys must go back to it.
+void overlay(Json& whole, const Json& known) {
+  if (!whole.is_object() || !known.is_object()) {
+    whole = known;
+    return;
+  }
+  for (const auto& member : known.get_object())
+    overlay(whole.get_object()[member.key()], member.value());
+}
+
 ExitCode set(const Invocation& invocation) {
   const auto is_given = [&](const Switch& each) { return invocation.given(each.flag); };
   if (!invocation.given("scheduler-algorithm") && std::ranges::none_of(kSwitches, is_given))
     return invalid("name a setting to change, such as -scheduler-algorithm=spread");
   Session session = TRY(Session::open(invocation));
-  types::SchedulerConfig config = TRY(session.get<types::Settings>(kRoute)).SchedulerConfig;
+  Json whole = at(TRY(session.get(kRoute)), "SchedulerConfig");
+  auto config = from_json<types::SchedulerConfig>(whole);
   for (const Switch& each : kSwitches) {
     if (invocation.given(each.flag)) each.in(config) = invocation.on(each.flag);
   }
   config.scheduler_algorithm = invocation.value("scheduler-algorithm", config.scheduler_algorithm);
-  const auto reply = from_json<types::SettingsReceipt>(
-      TRY(session.put_text(kRoute, json_text(config),
-                           {{"cas", invocation.value("check-index", cell(config.ModifyIndex))}})));
+  overlay(whole, TRY(parse_json(json_text(config))));
+  const auto reply = TRY(session.put<types::SettingsReceipt>(
+      kRoute, whole, {{"cas", invocation.value("check-index", cell(config.ModifyIndex))}}));
   if (!reply.Updated)
     return invalid("the configuration has changed since that index, so nothing was set");
   print("Scheduler configuration updated!\n");

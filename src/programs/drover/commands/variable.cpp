@@ -107,7 +107,7 @@ Status keep_other_items(Session& session, JsonObject& variable) {
     return known.error().code == Error::Code::kNotFound ? Status() : Failure(known.error());
   for (const auto& [key, value] : or_empty(known->Items))
     variable["Items"].as_object().emplace(key, value);
-  variable["ModifyIndex"] = known->ModifyIndex;
+  variable["ModifyIndex"] = static_cast<std::int64_t>(known->ModifyIndex);
   return {};
 }
 
