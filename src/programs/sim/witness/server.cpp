@@ -4,6 +4,7 @@
 
 #include "core/protocol/stored.h"
 #include "formats/job_changes.h"
+#include "programs/sim/witness/arithmetic.h"
 #include "programs/sim/witness/witness.h"
 
 namespace drover::sim {
@@ -241,8 +242,19 @@ void Witness::judge_change(const Alloc& before, const Alloc& after) {
 }
 
 // Work stops only when it should.
+// Users are told by when the stop will be over, and a lost node's work is given up by that time.
+void Witness::judge_stop_deadline(const Alloc& stopped, const model::Stop& stop) {
+  const cluster::NodeRecord* host = archive_.node(stopped.node);
+  if (stop.urgency != model::Urgency::kGraceful || host == nullptr || host->drain) return;
+  const Duration needed =
+      stop_length(*archive_.spec(stopped.version).find_group(stopped.slot.group), host->node);
+  require(stop.deadline >= stop.since + needed, kOneStop, "{} has {} to stop, and may need {}",
+          label(stopped), Stage::text_of(stop.deadline - stop.since), Stage::text_of(needed));
+}
+
 void Witness::judge_stop(const Alloc& stopped, const model::Stop& stop) {
   alloc(stopped.id).stop_ordered_at = stage_.now();
+  judge_stop_deadline(stopped, stop);
   const Refs<JobVersion> versions = archive_.versions_since(stopped.version);
   const auto any_later = [&](auto test) {
     return std::any_of(versions.begin() + 1, versions.end(),

@@ -180,6 +180,7 @@ class Witness final : public Observer {
 
   void judge_placement(const model::Alloc& placed);
   void judge_stop(const model::Alloc& stopped, const model::Stop& stop);
+  void judge_stop_deadline(const model::Alloc& stopped, const model::Stop& stop);
   void judge_end(const model::Alloc& ended, const model::Ended& end);
   void judge_change(const model::Alloc& before, const model::Alloc& after);
   void judge_version(const cluster::JobVersion& version);
