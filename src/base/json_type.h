@@ -84,7 +84,7 @@ void write_json(JsonWriter& out, const T& value);
 // A base that is no JSON type declares its own write_fields() and read_fields().
 template <JsonType T>
 void write_fields(JsonWriter& out, const T& object) {
-  using Base = typename T::JsonBase;
+  using Base = T::JsonBase;
   if constexpr (!std::is_void_v<Base>) write_fields(out, static_cast<const Base&>(object));
   T::for_each_key([&]<class Member>(std::string_view key, Member T::* member) {
     if constexpr (kIs<Member, Omittable>) {
@@ -136,7 +136,7 @@ T from_json(const Json& json);
 
 template <JsonType T>
 void read_fields(const Json& json, T& object) {
-  using Base = typename T::JsonBase;
+  using Base = T::JsonBase;
   if constexpr (!std::is_void_v<Base>) read_fields(json, static_cast<Base&>(object));
   T::for_each_key([&]<class Member>(std::string_view key, Member T::* member) {
     object.*member = from_json<Member>(at(json, key));

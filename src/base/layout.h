@@ -88,7 +88,8 @@ using Alternatives = decltype(alternatives_of(static_cast<const Variant*>(nullpt
 }  // namespace drover::layout
 
 // Use each of these macros in the namespace of its type.
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names.
+// Their arguments are types and names, and their functions serve in headers and source files alike.
+// NOLINTBEGIN(bugprone-macro-parentheses,misc-use-internal-linkage)
 #define LAYOUT(Type, ...)                                 \
   inline auto fields_of(const Type*) {                    \
     using Self [[maybe_unused]] = Type;                   \
@@ -121,4 +122,4 @@ using Alternatives = decltype(alternatives_of(static_cast<const Variant*>(nullpt
   static_assert(                                                                                 \
       std::variant_size_v<Type> == boost::mp11::mp_size<::drover::layout::Alternatives<Type>>(), \
       "an alternative is missing from the layout");
-// NOLINTEND(bugprone-macro-parentheses)
+// NOLINTEND(bugprone-macro-parentheses,misc-use-internal-linkage)

@@ -1,6 +1,8 @@
 #include "formats/job_changes.h"
 
 #include <boost/pfr/core.hpp>
+#include <functional>
+#include <set>
 
 #include "base/reflect.h"
 #include "formats/job_schema.h"

@@ -3,6 +3,7 @@
 #include "base/check.h"
 #include "base/reflect.h"
 #include "formats/drivers/registry.h"
+#include "formats/free_form.h"
 #include "formats/job_defaults.h"
 #include "formats/job_limits.h"
 #include "formats/job_schema.h"

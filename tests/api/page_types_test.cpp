@@ -86,7 +86,7 @@ class Declarations {
       }
     };
     if constexpr (JsonType<T>) {
-      using Base = typename T::JsonBase;
+      using Base = T::JsonBase;
       if constexpr (JsonType<Base> || Described<Base>) base = " extends " + declare<Base>();
       T::for_each_key(add_key);
     } else {

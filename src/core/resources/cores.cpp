@@ -1,4 +1,5 @@
 // Whole cores, which a task has to itself.
+#include <algorithm>
 #include <set>
 
 #include "core/resources/resource.h"

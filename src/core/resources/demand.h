@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "core/resources/resource.h"
 
 namespace drover::resources {

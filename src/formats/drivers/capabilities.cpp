@@ -1,5 +1,7 @@
 #include "formats/drivers/capabilities.h"
 
+#include <algorithm>
+
 namespace drover::formats {
 
 std::string capability_name(std::string_view written) {

@@ -86,19 +86,22 @@ class HttpClient::Attempt : public std::enable_shared_from_this<Attempt> {
     if (!pool_->origin.socket_path.empty()) return dial(TRY(addresses_of(pool_->origin)));
     const Endpoint& endpoint = pool_->origin.endpoint;
     resolver_.emplace(pool_->loop.context())
-        .async_resolve(
-            endpoint.host, std::to_string(endpoint.port), Resolver::numeric_service,
-            unless_over(
-                [this](boost::system::error_code error, const Resolver::results_type& found) {
-                  SocketAddresses addresses;
-                  for (const auto& each : found) {
-                    const auto size = static_cast<socklen_t>(each.endpoint().size());
-                    std::memcpy(&addresses.emplace_back(SocketAddress{.size = size}).bytes,
-                                each.endpoint().data(), size);
-                  }
-                  go_on(error ? unavailable("{}", error.message()) : dial(std::move(addresses)));
-                }));
+        .async_resolve(endpoint.host, std::to_string(endpoint.port), Resolver::numeric_service,
+                       unless_over([this](const auto& error, const auto& found) {
+                         go_on(dial_found(error, found));
+                       }));
     return {};
+  }
+
+  Status dial_found(boost::system::error_code error, const Resolver::results_type& found) {
+    if (error) return unavailable("{}", error.message());
+    SocketAddresses addresses;
+    for (const auto& each : found) {
+      SocketAddress& address = addresses.emplace_back();
+      address.size = static_cast<socklen_t>(each.endpoint().size());
+      std::memcpy(&address.bytes, each.endpoint().data(), address.size);
+    }
+    return dial(std::move(addresses));
   }
 
   Status dial(SocketAddresses addresses) {

@@ -108,10 +108,10 @@ Result<Transfer> Transfer::of(const Request& request, Options options) {
 
 Result<std::int16_t> Transfer::advance(Wire& wire) {
   if (impl_->sent == impl_->outgoing.size()) return impl_->receive(wire, false);
-  const Result<std::int16_t> sending = impl_->send(wire);
+  Result<std::int16_t> sending = impl_->send(wire);
   if (sending) return sending;
   // After a failed write, read on, since the peer may have said why it stopped reading.
-  const Result<std::int16_t> receiving = impl_->receive(wire, true);
+  Result<std::int16_t> receiving = impl_->receive(wire, true);
   const bool says_why = receiving ? *receiving == 0 : receiving.error().message.starts_with("TLS");
   return says_why ? receiving : sending;
 }

@@ -29,6 +29,7 @@ Result<SetHandle> find_set(const Invocation& invocation) {
   if (prefix.empty()) return invalid("the job set's name must not be empty");
   const auto all = TRY(session.get<std::vector<types::JobSet>>("jobsets", {{"prefix", prefix}}));
   std::vector<const types::SetMetadata*> found;
+  found.reserve(all.size());
   for (const types::JobSet& set : all) found.push_back(&set.metadata);
   const auto is_exact = [&](const types::SetMetadata* each) { return each->name == prefix; };
   if (std::ranges::any_of(found, is_exact)) std::erase_if(found, std::not_fn(is_exact));

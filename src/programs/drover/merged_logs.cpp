@@ -107,6 +107,7 @@ Status copy(Session session, const Log& log, const Invocation& invocation) {
 std::vector<Log> logs_of(const std::vector<types::AllocationStub>& allocs, const LogSource& source,
                          const Invocation& invocation) {
   std::vector<const types::AllocationStub*> oldest_first;
+  oldest_first.reserve(allocs.size());
   for (const types::AllocationStub& alloc : allocs) oldest_first.push_back(&alloc);
   std::ranges::sort(oldest_first, {}, [](const types::AllocationStub* alloc) {
     return std::pair(alloc->CreateIndex, alloc->Name);

@@ -17,8 +17,8 @@ class AccessTables {
 
  protected:
   AccessTables();
-  Table<Policy>& table(Of<Policy>) const;
-  Table<Token>& table(Of<Token>) const;
+  [[nodiscard]] Table<Policy>& table(Of<Policy>) const;
+  [[nodiscard]] Table<Token>& table(Of<Token>) const;
 
  private:
   struct Rows;

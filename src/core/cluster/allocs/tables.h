@@ -19,7 +19,7 @@ class AllocTables {
 
  protected:
   AllocTables();
-  Table<Alloc>& table(Of<Alloc>) const;
+  [[nodiscard]] Table<Alloc>& table(Of<Alloc>) const;
   void scan_ids(Uuid from, const Visitor<Alloc>& visit, Direction direction) const;
   void scan_ages(Serial from, const Visitor<Alloc>& visit, Direction direction) const;
 

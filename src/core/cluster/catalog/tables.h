@@ -14,7 +14,7 @@ class CatalogTables {
 
  protected:
   CatalogTables();
-  static void table() = delete;
+  static void table() {}  // It keeps no records, but TableSet names this of every feature.
   void index(const Ref<Alloc>& before, const Ref<Alloc>& after, Topics& topics);
   void index(const Ref<ReportedAlloc>& before, const Ref<ReportedAlloc>& after, Topics&);
   [[nodiscard]] Status compare(const CatalogTables& rebuilt) const;

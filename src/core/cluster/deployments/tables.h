@@ -14,7 +14,7 @@ class DeploymentTables {
 
  protected:
   DeploymentTables();
-  Table<Deployment>& table(Of<Deployment>) const;
+  [[nodiscard]] Table<Deployment>& table(Of<Deployment>) const;
   void scan_ids(Uuid from, const Visitor<Deployment>& visit, Direction direction) const;
   void scan_ages(Serial from, const Visitor<Deployment>& visit, Direction direction) const;
 

@@ -59,11 +59,11 @@ class JobTables {
 
  protected:
   JobTables();
-  Table<JobRecord>& table(Of<JobRecord>) const;
-  Table<JobVersion>& table(Of<JobVersion>) const;
-  Table<SharedGroups>& table(Of<SharedGroups>) const;
-  Table<Slot>& table(Of<Slot>) const;
-  Table<Eval>& table(Of<Eval>) const;
+  [[nodiscard]] Table<JobRecord>& table(Of<JobRecord>) const;
+  [[nodiscard]] Table<JobVersion>& table(Of<JobVersion>) const;
+  [[nodiscard]] Table<SharedGroups>& table(Of<SharedGroups>) const;
+  [[nodiscard]] Table<Slot>& table(Of<Slot>) const;
+  [[nodiscard]] Table<Eval>& table(Of<Eval>) const;
   void index(const Ref<JobRecord>& before, const Ref<JobRecord>& after, Topics&);
   void index(const Ref<JobVersion>& before, const Ref<JobVersion>& after, Topics&);
   void index(const Ref<SharedGroups>& before, const Ref<SharedGroups>& after, Topics&);

@@ -20,8 +20,8 @@ class NodeTables {
 
  protected:
   NodeTables();
-  Table<NodeRecord>& table(Of<NodeRecord>) const;
-  Table<Zone>& table(Of<Zone>) const;
+  [[nodiscard]] Table<NodeRecord>& table(Of<NodeRecord>) const;
+  [[nodiscard]] Table<Zone>& table(Of<Zone>) const;
   void index(const Ref<NodeRecord>& before, const Ref<NodeRecord>& after, Topics&);
   void index(const Ref<Alloc>& before, const Ref<Alloc>& after, Topics&);
   [[nodiscard]] Status compare(const NodeTables& rebuilt) const;

@@ -16,8 +16,8 @@ class RestoreTables {
 
  protected:
   RestoreTables();
-  Table<Restoration>& table(Of<Restoration>) const;
-  Table<ReportedAlloc>& table(Of<ReportedAlloc>) const;
+  [[nodiscard]] Table<Restoration>& table(Of<Restoration>) const;
+  [[nodiscard]] Table<ReportedAlloc>& table(Of<ReportedAlloc>) const;
 
  private:
   struct Rows;

@@ -20,7 +20,7 @@ class SetTables {
 
  protected:
   SetTables();
-  Table<SetRecord>& table(Of<SetRecord>) const;
+  [[nodiscard]] Table<SetRecord>& table(Of<SetRecord>) const;
   void index(const Ref<SetRecord>& before, const Ref<SetRecord>& after, Topics&);
   [[nodiscard]] Status compare(const SetTables& rebuilt) const;
 

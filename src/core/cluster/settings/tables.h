@@ -14,8 +14,8 @@ class SettingTables {
 
  protected:
   SettingTables();
-  Table<Scope>& table(Of<Scope>) const;
-  Table<Settings>& table(Of<Settings>) const;
+  [[nodiscard]] Table<Scope>& table(Of<Scope>) const;
+  [[nodiscard]] Table<Settings>& table(Of<Settings>) const;
 
  private:
   struct Rows;

@@ -15,7 +15,7 @@ class VariableTables {
 
  protected:
   VariableTables();
-  Table<SealedVariable>& table(Of<SealedVariable>) const;
+  [[nodiscard]] Table<SealedVariable>& table(Of<SealedVariable>) const;
 
  private:
   struct Rows;

@@ -126,6 +126,7 @@ std::string log_label(const types::AllocationStub& alloc) {
 // Those that have not ended come first, and then the newest.
 void print_members(const std::vector<types::AllocationStub>& allocs, bool verbose) {
   std::vector<const types::AllocationStub*> members;
+  members.reserve(allocs.size());
   for (const types::AllocationStub& alloc : allocs) members.push_back(&alloc);
   std::ranges::sort(members, {}, [](const types::AllocationStub* alloc) {
     return std::tuple(has_ended(*alloc), -or_empty(alloc->JobSet).Attempt,

@@ -128,6 +128,19 @@ std::string Witness::trouble_with(const Alloc& holder) const {
                                                                             : "is not known to run";
 }
 
+std::optional<Violation> Witness::unsettled_alloc() const {
+  for (const auto& [id, stored] : archive_.allocs()) {
+    if (stored->ended()) continue;
+    if (!stored->wanted() || (!agent_of(stored->node).has_power() && !may_stay_unknown(*stored)))
+      return Violation{Guarantee::kWayOut, label(*stored) + " never ends"};
+    const model::Job& spec = archive_.versions_since(stored->version).back()->spec;
+    if (const model::Group* group = spec.find_group(stored->slot.group);
+        spec.stop || group == nullptr || stored->slot.index >= group->count)
+      return Violation{Guarantee::kConvergence, label(*stored) + " is not stopped"};
+  }
+  return std::nullopt;
+}
+
 std::optional<Violation> Witness::unsettled() const {
   for (const auto& [name, agent] : nodes_) {
     const NodeRecord* record = archive_.node(agent.id());
@@ -142,19 +155,10 @@ std::optional<Violation> Witness::unsettled() const {
                          fmt::format("{} still runs on {}", process.name, name)};
     }
   }
-  for (const auto& [id, stored] : archive_.allocs()) {
-    if (stored->ended()) continue;
-    if (!stored->wanted() || (!agent_of(stored->node).has_power() && !may_stay_unknown(*stored)))
-      return Violation{Guarantee::kWayOut, label(*stored) + " never ends"};
-    const model::Job& spec = archive_.versions_since(stored->version).back()->spec;
-    if (const model::Group* group = spec.find_group(stored->slot.group);
-        spec.stop || group == nullptr || stored->slot.index >= group->count)
-      return Violation{Guarantee::kConvergence, label(*stored) + " is not stopped"};
+  for (const auto check : {&Witness::unsettled_alloc, &Witness::leftover_secrets,
+                           &Witness::unsettled_deployment, &Witness::unsettled_catalog}) {
+    if (auto trouble = (this->*check)()) return trouble;
   }
-  if (auto trouble = leftover_secrets()) return trouble;
-  if (auto trouble = unsettled_deployment()) return trouble;
-
-  if (auto trouble = unsettled_catalog()) return trouble;
   return unsettled_slot();
 }
 

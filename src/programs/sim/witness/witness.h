@@ -264,6 +264,7 @@ class Witness final : public Observer {
   [[nodiscard]] bool may_have_timed_out(const NodeAgent& agent, const AllocHistory& history) const;
 
   // settled.cpp
+  [[nodiscard]] std::optional<Violation> unsettled_alloc() const;
   [[nodiscard]] std::optional<Violation> unsettled_slot() const;
   [[nodiscard]] std::string trouble_with(const model::Alloc& holder) const;
   [[nodiscard]] std::string trouble_in(const cluster::JobRecord& record, const model::Group& group,
