@@ -128,6 +128,7 @@ class BlockDiff {
     for (const Json& item : old) sides[to_display_text(item)].first = to_display_text(item);
     for (const Json& item : next) sides[to_display_text(item)].second = to_display_text(item);
     std::vector<FieldDiff> fields;
+    fields.reserve(sides.size());
     for (const auto& [text, side] : sides)
       fields.push_back(field_diff(name, side.first, side.second));
     const bool differs = std::ranges::any_of(fields, is_change);
@@ -150,6 +151,7 @@ std::vector<Diff> diff_named(const Json& old, const Json& next, auto diff) {
   for (const Json& item : items_of(next))
     pairs.try_emplace(text_at(item, "Name"), &kAbsent, nullptr).first->second.second = &item;
   std::vector<Diff> diffs;
+  diffs.reserve(pairs.size());
   for (const auto& [name, pair] : pairs) diffs.push_back(diff(name, *pair.first, *pair.second));
   return diffs;
 }
