@@ -1,0 +1,7 @@
+"""Sprig's functions of text, patterns, paths and URLs."""
+
+from ..sheets import observe_sheet
+
+
+def run(case):
+    observe_sheet(case)
