@@ -1,0 +1,1 @@
+../../../../../tests/data/jobs/dynamic-blocks.nomad.hcl

@@ -1,0 +1,1 @@
+../../../../../examples/service.nomad.hcl

@@ -1,0 +1,1 @@
+../../../../../tests/data/jobs/syntax.nomad.hcl

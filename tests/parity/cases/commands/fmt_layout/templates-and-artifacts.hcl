@@ -1,0 +1,1 @@
+../../../../../tests/data/jobs/templates-and-artifacts.nomad.hcl

@@ -1,0 +1,1 @@
+../../../../../tests/data/jobs/variables.nomad.hcl

@@ -1,0 +1,1 @@
+../../../../../tests/upgrade/jobs/web.nomad.hcl
