@@ -1,0 +1,22 @@
+datacenter = ""
+region     = ""
+
+server {
+  enabled = false
+}
+
+client {
+  enabled         = false
+  node_class      = ""
+  node_pool       = ""
+  memory_total_mb = 0
+
+  reserved {
+    memory = 0
+    disk   = 10
+  }
+
+  meta {
+    replaced = "second"
+  }
+}
