@@ -12,8 +12,8 @@ MOST_LINES = 24
 
 
 def documented_rows():
-    """The first cell of each row under "Differs", without its links' targets."""
-    section = DIFFERENCES_PAGE.read_text().partition("\n## Differs\n")[2].partition("\n## ")[0]
+    """The first cell of each row from "Differs" on, without its links' targets."""
+    section = DIFFERENCES_PAGE.read_text().partition("\n## Differs\n")[2]
     cells = re.findall(r"^\| (.*?) \|", section, re.M)
     return {re.sub(r"\[(.*?)\]\(.*?\)", r"\1", cell) for cell in cells}
 

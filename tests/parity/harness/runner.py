@@ -14,7 +14,7 @@ from .case import Case
 
 CLUSTERS_AT_ONCE = {"nomad": 1, "drover": 4}
 CASE_LIMIT_SECONDS = 900
-MOST_PROBLEMS = 40
+MOST_PROBLEMS = 60
 
 
 @dataclass
@@ -28,7 +28,7 @@ def announce(name, label, detail="", seconds=0):
     if label == "SKIP" and os.environ.get("DROVER_NO_SKIP") == "1":
         label, detail = "FAIL", f"DROVER_NO_SKIP forbids this skip: {detail}"
     reason = f": {detail}" if label == "SKIP" else ""
-    print(f"{label:4} {seconds:5.1f}s  {name}{reason}", flush=True)
+    print(f"{label:4} {seconds:5.1f}s  {name}{reason}\n", end="", flush=True)  # In one write.
     return Verdict(name, label, detail)
 
 
