@@ -11,7 +11,7 @@ SPREADS = {"Spreads": [{"Attribute": "${node.datacenter}", "Weight": 50}]}
 CHANGES = {
     "job": PLACEMENT | SPREADS | {
         "AllAtOnce": True, "Datacenters": ["dc1", "dc2"], "Name": "other", "NodePool": "all",
-        "Priority": 60, "UI": {"Description": "new"},
+        "Priority": 60, "Stop": True, "UI": {"Description": "new"},
     },
     "group": PLACEMENT | SPREADS | {
         "Count": 2, "Disconnect": {"LostAfter": 60 * SECOND}, "EphemeralDisk.Migrate": True,
