@@ -186,4 +186,16 @@ std::string did_you_mean(std::string_view given, const Strings& known) {
   return closest == nullptr ? "" : fmt::format(" Did you mean {}?", quote(*closest));
 }
 
+std::string percent_decode(std::string_view text) {
+  std::string plain;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto byte = text[i] == '%' && i + 2 < text.size()
+                          ? parse_integer<std::uint8_t>(text.substr(i + 1, 2), 16)
+                          : std::nullopt;
+    plain += byte ? static_cast<char>(*byte) : text[i];
+    if (byte) i += 2;
+  }
+  return plain;
+}
+
 }  // namespace drover

@@ -36,6 +36,8 @@ std::string abbreviate(std::string text, std::size_t size);
 
 // For a value in a URL's query, as Go does it: a space becomes "+".
 std::string query_escape(std::string_view text);
+// A "%" that no two hexadecimal digits follow stays as it is.
+std::string percent_decode(std::string_view text);
 
 // As in "1 node" and "2 nodes".
 std::string count_of(std::int64_t count, std::string_view noun);

@@ -11,18 +11,6 @@ namespace {
 constexpr std::array<std::string_view, 6> kOwnOptions{"archive",  "checksum", "depth",
                                                       "filename", "ref",      "sshkey"};
 
-std::string percent_decoded(std::string_view text) {
-  std::string plain;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const auto byte = text[i] == '%' && i + 2 < text.size()
-                          ? parse_integer<std::uint8_t>(text.substr(i + 1, 2), 16)
-                          : std::nullopt;
-    plain += byte ? static_cast<char>(*byte) : text[i];
-    if (byte) i += 2;
-  }
-  return plain;
-}
-
 std::string percent_encoded(std::string_view text) {
   std::string coded;
   for (const unsigned char c : text)
@@ -39,7 +27,7 @@ Strings sort_options(const std::string& query, const StringMap& block, Source& s
     if (std::ranges::count(kOwnOptions, name) == 0) {
       others.push_back(pair);
     } else {
-      source.options[name] = percent_decoded(pair.substr(std::min(name.size() + 1, pair.size())));
+      source.options[name] = percent_decode(pair.substr(std::min(name.size() + 1, pair.size())));
     }
   }
   for (const auto& [name, value] : block) {

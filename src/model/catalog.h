@@ -11,6 +11,13 @@
 
 namespace drover::model {
 
+// Whether `nomadService` lists an instance. Checks have no bearing on it.
+enum class Registration : std::uint8_t {
+  kRegistered,
+  kAbsent,      // Its task has yet to start, has ended, or waits out a back-off.
+  kRestarting,  // It is withdrawn for a restart, and will return at the same address.
+};
+
 // One allocation's part in a service, with its `${...}` filled in.
 struct Instance {
   std::string id;
@@ -22,6 +29,8 @@ struct Instance {
   StringMap meta;
   StringMap canary_meta;
   bool is_ready = false;  // Its tasks run, and its checks pass.
+  Registration registration = Registration::kRegistered;
+  bool is_shared = false;  // Its provider is Consul, whose catalog spans all namespaces.
 
   // Its approximate size in bytes, in memory or in a message.
   [[nodiscard]] std::size_t size() const;
@@ -62,18 +71,23 @@ constexpr std::size_t kMaxQueriesOfAlloc = 10'000;  // Divided equally among the
 constexpr std::size_t kMaxServicesSize = 256U << 10U;  // Of one allocation's instances.
 constexpr std::size_t kMaxAnswerSize = 32U << 20U;
 
+// As a query's namespace, it asks for the shared instances of all namespaces.
+constexpr std::string_view kSharedCatalog = "*";
+
 struct Query {
   enum class Kind : std::uint8_t {
     kService,    // Its instances, ready or not.
-    kServices,   // Names and tags: of all that are ready in one, and of the rest by group.
+    kServices,   // Names and tags, merged for instances that a template cannot tell apart.
     kVariable,   // By path.
     kVariables,  // Those under a job's path, without their items.
     kMembers,    // Of the job set with this uid.
+    kFile,       // By its path from the folder of all allocations. Its own node answers it.
   };
 
   Kind kind = Kind::kService;
   std::string namespace_;
   std::string name{};
+  [[nodiscard]] bool is_for_server() const { return kind != Kind::kFile; }
   auto operator<=>(const Query&) const = default;
 };
 
@@ -93,6 +107,8 @@ struct Answer {
   std::vector<Variable> variables{};
   std::vector<Roster> rosters{};
   bool is_too_large = false;  // If set, the result was left out, and must not be read as empty.
+  std::string file_stamp{};   // It changes when the file does.
+
   bool operator==(const Answer&) const = default;
 };
 

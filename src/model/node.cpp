@@ -27,6 +27,16 @@ std::optional<std::string> Node::property(std::string_view reference) const {
   return other == nullptr ? std::nullopt : property(*other);
 }
 
+StringMap Node::properties() const {
+  StringMap all;
+  for (const char* key : {"node.unique.id", "node.unique.name", "node.datacenter", "node.region",
+                          "node.class", "node.pool"})
+    all[key] = property(key).value_or("");
+  for (const auto& [key, value] : attributes) all["attr." + key] = value;
+  for (const auto& [key, value] : meta) all["meta." + key] = value;
+  return all;
+}
+
 Status check_scope_name(std::string_view name) {
   const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_'; };
   if (!name.empty() && name.size() <= kMaxNameLength && std::ranges::all_of(name, allowed))

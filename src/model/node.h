@@ -53,6 +53,7 @@ struct Node {
   [[nodiscard]] Capacity usable() const { return total - reserved; }
   // The value of `node.*`, `attr.*` or `meta.*`, if the node has it.
   [[nodiscard]] std::optional<std::string> property(std::string_view reference) const;
+  [[nodiscard]] StringMap properties() const;
   bool operator==(const Node&) const = default;
 };
 

@@ -156,9 +156,26 @@ void Client::sense() {
             log::warn("this node is not ready: {}", conditions.unfit);
           sensed_ = std::move(conditions);
           report_conditions();
+          watch_files();
           sense();
         });
   });
+}
+
+void Client::watch_files() {
+  using Answers = std::vector<std::shared_ptr<const model::Answer>>;
+  std::vector<model::Query> files = runner().watched_files();
+  if (files.empty()) return;
+  cleaner_.run(
+      [root = context_.alloc_root, files = std::move(files)] {
+        Answers stamps;
+        for (const model::Query& file : files)
+          stamps.push_back(std::make_shared<const model::Answer>(stamp_of_file(root, file)));
+        return stamps;
+      },
+      [this](const Answers& stamps) {
+        host().change([&](node::Runner& core, Now now) { core.learn(stamps, now); });
+      });
 }
 
 Now Client::now() const {

@@ -90,6 +90,7 @@ class Client final : public NodeShell {
   void tear_down(const node::TearDown& order, Duration patience);
   void collect();
   void sense();
+  void watch_files();
   void watch_notices(const std::string& cloud);
   std::optional<std::string> hear_notices(const NoticeSource::Reading& reading);
   void await_shutdown(Duration patience, const net::Callback& done);

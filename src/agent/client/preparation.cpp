@@ -6,6 +6,7 @@
 
 #include "agent/client/artifacts.h"
 #include "base/base64.h"
+#include "core/node/templates.h"
 #include "formats/drivers/registry.h"
 
 namespace drover::client {
@@ -114,7 +115,7 @@ Result<Prepared> prepare(const node::StartRun& order, const NodeContext& context
 
   failure_event = "Driver Failure";
   const Json config = TRY(formats::shape_driver_config(
-      task, group, [&](std::string_view text) { return environment.interpolate(text); }));
+      task, group, [&](std::string_view text) { return environment.interpolate_config(text); }));
   TRY(environment.check_growth());
   shim::Launch launch = TRY(driver->prepare(start, config, limits_of(start, shared_cores)));
   launch.log_name = task.name;
@@ -155,6 +156,8 @@ node::Rendered render_again(const node::Render& order, const NodeContext& contex
   Result<Home> home = home_of(order.run, context, drivers);
   if (home) return render_again(order, home->folder, home->environment);
   node::Rendered news{order.run.task, order.answers->edition};
+  for (const std::string& name : node::names_in_services(order.run.spec()))
+    news.service_values[name] = "${" + name + "}";
   for (const std::size_t index : order.due)
     news.attempts[index] = {order.run.renderings[index].queries, "", home.error().message, ""};
   return news;

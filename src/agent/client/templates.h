@@ -31,4 +31,7 @@ Status render_for_start(const Start& start, const AnswerFeed& feed,
 node::Rendered render_again(const node::Render& order, const TaskFolder& folder,
                             node::Environment& environment);
 
+// Looks at the file that a query names.
+model::Answer stamp_of_file(const os::Path& alloc_root, const model::Query& query);
+
 }  // namespace drover::client

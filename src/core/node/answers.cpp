@@ -41,6 +41,13 @@ std::vector<Uuid> Runner::readers_of(const model::Query& query) const {
   return readers;
 }
 
+std::vector<model::Query> Runner::watched_files() const {
+  std::vector<model::Query> files;
+  for (const auto& [id, queries] : queries_)
+    std::ranges::remove_copy_if(queries, std::back_inserter(files), &model::Query::is_for_server);
+  return files;
+}
+
 void Runner::publish(Answers answers) {
   answers_ = std::make_shared<const Answers>(std::move(answers));
   output_.effects.emplace_back(Publish{answers_});

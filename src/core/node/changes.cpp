@@ -5,6 +5,7 @@
 
 #include "base/probe.h"
 #include "core/node/lifecycle.h"
+#include "core/node/templates.h"
 
 namespace drover::node {
 namespace {
@@ -55,7 +56,9 @@ void Lifecycle::render_due_templates(Task& task) {
     rendering.due.reset();
     due.insert(i);
   }
-  if (due.empty()) return;
+  // An update in place may have put a new name in a service.
+  const auto is_known = [&](const std::string& name) { return task.service_values.contains(name); };
+  if (due.empty() && std::ranges::all_of(names_in_services(spec_of(task)), is_known)) return;
   task.is_rendering = true;
   context_.effects.emplace_back(Render{order_for(task), std::move(due), context_.answers});
 }
@@ -92,8 +95,12 @@ void Lifecycle::take_renderings(const Rendered& news) {
                  attempt.trouble, attempt.remedy, news.edition};
     rendering.secret_queries = attempt.secret_queries;
   }
-  if (Live* live = task.live(); live != nullptr && !live->started)
+  if (Live* live = task.live(); live != nullptr && !live->started) {
     live->awaits = news.is_ready ? "" : "Its templates are being rendered";
+    if (news.is_ready) task.service_values.clear();
+  }
+  if (news.is_ready)
+    task.service_values.insert(news.service_values.begin(), news.service_values.end());
   if (takes_changes(task)) act_on(changed, task);
 }
 

@@ -136,6 +136,7 @@ struct Rendered {
   std::uint64_t edition = 0;
   std::map<std::size_t, Attempt> attempts{};
   bool is_ready = true;  // Each template has a file.
+  StringMap service_values{};
 };
 
 // What the machine says of a run. All but the first two mean that none of its processes is left.

@@ -1,12 +1,12 @@
 #include "core/node/environment.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <cctype>
 
-#include "base/json.h"
+#include "core/node/env_file.h"
+#include "formats/config_text.h"
 #include "model/sets/job_set.h"
 
 namespace drover::node {
@@ -23,21 +23,18 @@ std::string tidy_name(std::string name) {
 
 // Turns `attr["a.b"]` into `attr.a.b`, and `env["X"]` into `X`.
 std::string plain_reference(std::string_view reference) {
-  std::string name = replace_all(replace_all(trim(reference), "[\"", "."), "\"]", "");
-  return name.starts_with("env.") ? name.substr(4) : name;
+  const std::string name = replace_all(replace_all(reference, "[\"", "."), "\"]", "");
+  return reference.starts_with("env[") ? name.substr(4) : name;
+}
+
+std::string address_of(const std::string& ip, const model::Port& port) {
+  return fmt::format("{}:{}", contains(ip, ":") ? "[" + ip + "]" : ip, port.value);
 }
 
 // Keeps the end of a long name, which tells pods apart. Only a plain Job's names can be too long.
 std::string as_host_name(std::string_view name) {
   constexpr std::size_t kLongest = 63;
   return std::string(trim(name.substr(name.size() - std::min(name.size(), kLongest)), "-."));
-}
-
-std::string unquoted(const std::string& value) {
-  if (value.size() < 2 || value.front() != value.back()) return value;
-  const std::string inner = value.substr(1, value.size() - 2);
-  if (value.front() == '"') return to_display_text(parse_json(value).value_or(inner.c_str()));
-  return value.front() == '\'' ? inner : value;
 }
 
 }  // namespace
@@ -47,8 +44,7 @@ std::string inner_port(const model::Port& port, const StringMap& inner_ports) {
   return mapped != nullptr ? *mapped : std::to_string(port.to > 0 ? port.to : port.value);
 }
 
-Environment::Environment(const StartRun& run, Surroundings surroundings)
-    : node_(run.node), variables_(std::move(surroundings.inherited)) {
+Environment::Environment(const StartRun& run, Surroundings surroundings) : node_(run.node) {
   static const model::Task kNoTask;
   const model::Assignment& alloc = run.assignment;
   const model::Job& job = *run.job;
@@ -58,7 +54,7 @@ Environment::Environment(const StartRun& run, Surroundings surroundings)
   set("NOMAD_SHORT_ALLOC_ID", alloc.id.short_text());
   set("NOMAD_ALLOC_NAME", model::alloc_name(job.id, group.name, alloc.index));
   set("NOMAD_ALLOC_INDEX", std::to_string(alloc.index));
-  set("NOMAD_TASK_NAME", task.name);
+  if (!run.task.empty()) set("NOMAD_TASK_NAME", task.name);
   set("NOMAD_GROUP_NAME", group.name);
   set("NOMAD_JOB_ID", job.id);
   set("NOMAD_JOB_NAME", job.name);
@@ -70,17 +66,63 @@ Environment::Environment(const StartRun& run, Surroundings surroundings)
   if (!run.task.empty())
     set_limits(task.resources, alloc.allotment.cores_for(group, task), alloc.allotment.may_burst);
   set_ports(alloc.allotment.ports, group, surroundings.inner_ports);
+  set_task_ports(alloc.allotment.ports, group, task, surroundings.inner_ports);
   if (job.job_set) set_role(job, alloc);
-  for (const auto& [key, written] : model::merged_meta(job, group, task)) {
-    const std::string name = tidy_name(interpolate(key));
-    const bool is_text = std::ranges::binary_search(job.dispatched_meta_keys, key) &&
-                         !task.meta.contains(key) && !group.meta.contains(key);
-    const std::string value = is_text ? written : interpolate(written);
-    set("NOMAD_META_" + ascii_upper(name), value);
-    set("NOMAD_META_" + name, value);
+  has_config_escapes_ = !job.job_set;  // A manifest's text stays as it was written.
+  set_meta(job, group, task);
+  variables_.merge(surroundings.inherited);
+  std::vector<Setting> settings;
+  settings.reserve(task.env.size());
+  for (const auto& [name, value] : task.env) settings.push_back({{name}, value});
+  set_all(settings);
+}
+
+// A setting is filled in after those that it refers to. In a circle, and where it refers to itself,
+// a name has the value that it had before.
+void Environment::set_all(const std::vector<Setting>& settings) {
+  std::map<std::string, std::size_t> by_name;
+  for (std::size_t i = 0; i < settings.size(); ++i) {
+    for (const std::string& name : settings[i].names) by_name[name] = i;
   }
-  // All are interpolated before any is set, so their order does not matter.
-  for (const auto& [name, value] : interpolate(task.env)) set(name, value);
+  std::vector<bool> is_met(settings.size());
+  // Each setting on the path comes with the references that are yet to be followed.
+  std::vector<std::pair<const Setting*, Strings>> path;
+  const auto meet = [&](std::size_t i) {
+    if (is_met[i]) return;
+    is_met[i] = true;
+    path.emplace_back(&settings[i],
+                      settings[i].is_literal ? Strings{} : references_in(settings[i].value));
+  };
+  for (std::size_t i = 0; i < settings.size(); ++i) {
+    for (meet(i); !path.empty();) {
+      if (auto& [setting, references] = path.back(); references.empty()) {
+        const std::string value =
+            setting->is_literal ? setting->value : interpolate(setting->value);
+        for (const std::string& name : setting->names) set(name, value);
+        path.pop_back();
+      } else {
+        const std::string name = std::move(references.back());
+        references.pop_back();
+        if (const std::size_t* other =
+                lookup(by_name, name.starts_with("NOMAD_") ? tidy_name(name) : name))
+          meet(*other);
+      }
+    }
+  }
+}
+
+void Environment::set_meta(const model::Job& job, const model::Group& group,
+                           const model::Task& task) {
+  std::vector<Setting> settings;
+  for (const auto& [key, value] : model::merged_meta(job, group, task)) {
+    const auto name_for = [&](const std::string& spelling) {
+      return "NOMAD_META_" + tidy_name(interpolate(spelling));
+    };
+    const bool is_dispatched = std::ranges::binary_search(job.dispatched_meta_keys, key) &&
+                               !task.meta.contains(key) && !group.meta.contains(key);
+    settings.push_back({{name_for(ascii_upper(key)), name_for(key)}, value, is_dispatched});
+  }
+  set_all(settings);
 }
 
 void Environment::set_role(const model::Job& job, const model::Assignment& alloc) {
@@ -117,46 +159,56 @@ void Environment::set_limits(const model::Resources& resources, const std::vecto
 void Environment::set_ports(const std::vector<model::Port>& ports, const model::Group& group,
                             const StringMap& inner_ports) {
   const std::string& ip = node_->address;
+  const std::vector<model::Port> shared = model::ports_of(group.networks);
   for (const model::Port& port : ports) {
+    if (std::ranges::count(shared, port.label, &model::Port::label) == 0) continue;
     const std::string label = tidy_name(port.label);
-    const std::string address =
-        fmt::format("{}:{}", contains(ip, ":") ? "[" + ip + "]" : ip, port.value);
     const std::string inner = inner_port(port, inner_ports);
     set("NOMAD_PORT_" + label, inner);
     set("NOMAD_ALLOC_PORT_" + label, inner);
     set("NOMAD_HOST_PORT_" + label, std::to_string(port.value));
     set("NOMAD_IP_" + label, ip);
     set("NOMAD_HOST_IP_" + label, ip);
-    set("NOMAD_ADDR_" + label, address);
-    set("NOMAD_HOST_ADDR_" + label, address);
-    for (const model::Task& task : group.tasks) {  // A task's own port also goes by its name.
-      if (std::ranges::count(model::ports_of(task.resources.networks), port.label,
-                             &model::Port::label) == 0)
-        continue;
-      const std::string name = tidy_name(task.name) + "_" + label;
-      set("NOMAD_PORT_" + name, std::to_string(port.value));
-      set("NOMAD_IP_" + name, ip);
-      set("NOMAD_ADDR_" + name, address);
-    }
+    set("NOMAD_ADDR_" + label, address_of(ip, port));
+    set("NOMAD_HOST_ADDR_" + label, address_of(ip, port));
   }
 }
 
+// The ports in tasks' own `network` blocks, which are the older way. Another task's go by its name.
+void Environment::set_task_ports(const std::vector<model::Port>& ports, const model::Group& group,
+                                 const model::Task& own, const StringMap& inner_ports) {
+  const std::string& ip = node_->address;
+  for (const model::Task& task : group.tasks) {
+    for (const model::Port& asked : model::ports_of(task.resources.networks)) {
+      const auto port = std::ranges::find(ports, asked.label, &model::Port::label);
+      if (port == ports.end()) continue;
+      const std::string name =
+          tidy_name(&task == &own ? port->label : task.name + "_" + port->label);
+      set("NOMAD_PORT_" + name,
+          &task == &own ? inner_port(*port, inner_ports) : std::to_string(port->value));
+      set("NOMAD_IP_" + name, ip);
+      set("NOMAD_ADDR_" + name, address_of(ip, *port));
+      if (&task != &own) continue;
+      set((contains(ip, ":") ? "NOMAD_IPv6_" : "NOMAD_IPv4_") + name, ip);
+      set("NOMAD_HOST_PORT_" + name, std::to_string(port->value));
+    }
+  }
+  for (const auto& [label, inner] : inner_ports) set("NOMAD_PORT_" + tidy_name(label), inner);
+}
+
 Status Environment::add_file(std::string_view text) {
-  static const RE2 kLine(
-      R"((?:export\s+)?([A-Za-z_][\w./]*)\s*=\s*("(?:[^"\\]|\\.)*"|'[^']*'|[^"'#][^#]*?|)\s*(?:#.*)?)");
-  std::size_t number = 0;
-  for (const std::string& line : split(text, "\n")) {
-    ++number;
-    const std::string content(trim(line));
-    if (content.empty() || content.starts_with('#')) continue;
-    std::string name;
-    std::string value;
-    if (!RE2::FullMatch(content, kLine, &name, &value))
-      return invalid("line {} is not KEY=VALUE", number);
-    set(name, unquoted(value));
+  for (auto& [name, value] : TRY(parse_env_file(text))) {
+    set(name, std::move(value));
     from_files_.insert(name);
   }
   return {};
+}
+
+StringMap Environment::values_from_files(const std::set<std::string>& names) const {
+  StringMap values;
+  for (const std::string& name : names)
+    values[name] = from_files_.contains(name) ? variables_.at(name) : "${" + name + "}";
+  return values;
 }
 
 Secrets Environment::secrets_named_in(std::string_view text) const {
@@ -202,6 +254,28 @@ std::string Environment::interpolate(std::string_view text) const {
   return result.append(text);
 }
 
+// Where Nomad would fail the task, a plain reference is still filled in, and the rest is left as it
+// is, for a shell to expand.
+std::string Environment::interpolate_config(std::string_view text) const {
+  if (!has_config_escapes_) return interpolate(text);
+  Strings parts = split(text, "$${");
+  bool has_more = false;
+  for (std::string& part : parts) {
+    has_more = has_more || contains(replace_all(part, "%%{", ""), "%{") ||
+               std::ranges::any_of(references_in(part),
+                                   [&](const std::string& name) { return !find(name); });
+    part = interpolate(replace_all(part, "%%{", "%{"));
+  }
+  if (has_more && filled_in_ <= kMostFilledIn) {
+    filled_in_ += kMostFilledIn / 1000;  // An evaluation is slow, however little it gives.
+    if (auto evaluated = formats::evaluate_config_text(text, variables_, node_->properties())) {
+      filled_in_ += evaluated->size();
+      return *std::move(evaluated);
+    }
+  }
+  return join(parts, "${");
+}
+
 Status Environment::check_growth() const {
   if (filled_in_ <= kMostFilledIn) return {};
   return invalid("what its ${{...}} references stand for exceeds the limit of {} MiB",
@@ -217,6 +291,16 @@ StringMap Environment::interpolate(const StringMap& entries) const {
   StringMap filled;
   for (const auto& [name, value] : entries) filled[interpolate(name)] = interpolate(value);
   return filled;
+}
+
+Strings references_in(std::string_view text) {
+  Strings names;
+  for (std::size_t close = 0; (close = text.find('}')) != std::string::npos;
+       text.remove_prefix(close + 1)) {
+    if (const std::size_t open = text.substr(0, close).rfind("${"); open != std::string::npos)
+      names.push_back(plain_reference(text.substr(open + 2, close - open - 2)));
+  }
+  return names;
 }
 
 }  // namespace drover::node

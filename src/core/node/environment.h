@@ -29,6 +29,8 @@ class Environment {
   // The values that add_file() added, for the variables that `text` names.
   [[nodiscard]] Secrets secrets_named_in(std::string_view text) const;
   [[nodiscard]] Secrets all_secrets() const;
+  // For each of the names, the value that add_file() gave it, or else a reference to it.
+  [[nodiscard]] StringMap values_from_files(const std::set<std::string>& names) const;
 
   // A variable or a property of the node.
   [[nodiscard]] std::optional<std::string> find(std::string_view name) const;
@@ -36,12 +38,24 @@ class Environment {
   [[nodiscard]] std::string interpolate(std::string_view text) const;
   [[nodiscard]] Strings interpolate(Strings texts) const;
   [[nodiscard]] StringMap interpolate(const StringMap& entries) const;
+  // For a driver's `config`, which also has escapes and expressions.
+  [[nodiscard]] std::string interpolate_config(std::string_view text) const;
 
   // contained: a few references can expand to gigabytes. Past a limit, interpolation stops and this
   // returns an error.
   [[nodiscard]] Status check_growth() const;
 
  private:
+  struct Setting {
+    Strings names;  // It is set under each of these.
+    std::string value;
+    bool is_literal = false;
+  };
+
+  void set_all(const std::vector<Setting>& settings);
+  void set_meta(const model::Job& job, const model::Group& group, const model::Task& task);
+  void set_task_ports(const std::vector<model::Port>& ports, const model::Group& group,
+                      const model::Task& own, const StringMap& inner_ports);
   void set_limits(const model::Resources& resources, const std::vector<int>& cores, bool may_burst);
   void set_role(const model::Job& job, const model::Assignment& alloc);
   void set_ports(const std::vector<model::Port>& ports, const model::Group& group,
@@ -50,11 +64,15 @@ class Environment {
   std::shared_ptr<const model::Node> node_;
   StringMap set_facts_;  // What `${jobset.NAME}` gives.
   StringMap variables_;
+  bool has_config_escapes_ = true;
   std::set<std::string> from_files_;
   mutable std::size_t filled_in_ = 0;  // In bytes, by all interpolation so far.
 };
 
 // The port on which the task listens. An entry in `inner_ports` overrides the port's `to`.
 std::string inner_port(const model::Port& port, const StringMap& inner_ports);
+
+// The names in the `${...}` of a text.
+Strings references_in(std::string_view text);
 
 }  // namespace drover::node

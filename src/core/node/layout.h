@@ -19,7 +19,7 @@ LAYOUT(Rendering, FIELD(1, queries), FIELD(2, digest), FIELD(3, trouble), FIELD(
        FIELD(5, edition), FIELD(6, due), FIELD(7, stale_since), NO_FIELD(secret_queries))
 LAYOUT(Task, FIELD(1, phase), FIELD(2, status), FIELD(3, attempts), FIELD(4, interval_start),
        FIELD(5, renderings), FIELD(6, is_rendering), FIELD(7, follows_reboot),
-       NO_FIELD(is_being_adopted))
+       FIELD(8, service_values), NO_FIELD(is_being_adopted))
 LAYOUT(Ending, FIELD(1, outcome), FIELD(2, urgency), FIELD(3, since), FIELD(4, timed_out),
        FIELD(5, deadline), FIELD(6, poststop_from))
 ENUM_LAYOUT(CheckStatus, kPending, kPassing, kWarning, kCritical)

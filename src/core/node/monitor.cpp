@@ -60,6 +60,26 @@ bool is_good_enough(CheckStatus status, bool ignores_warnings) {
   return status == kPassing || (status == kWarning && ignores_warnings);
 }
 
+// As in Nomad, a task's service is registered while the task runs.
+model::Registration registration_of(const Task& task) {
+  using enum model::Registration;
+  const Live* live = task.live();
+  if (live == nullptr || (!live->started && task.status.restarts == 0)) return kAbsent;
+  return live->started && !live->stop ? kRegistered : kRestarting;
+}
+
+// As in Nomad, a group's service is registered before its tasks start, and stays so when one of
+// them fails or a template restarts it. Any other restart withdraws it for the shutdown_delay.
+model::Registration registration_of(const Alloc& alloc) {
+  using enum model::Registration;
+  if (!alloc.admitted) return kAbsent;
+  const bool is_draining = std::ranges::any_of(alloc.tasks, [](const Task& task) {
+    const Live* live = task.live();
+    return live != nullptr && live->stop && !live->awaits_turn && !live->signal_announced;
+  });
+  return is_draining ? kRestarting : kRegistered;
+}
+
 model::Reason awaits_pass(const CheckTarget& probe, const CheckState& state, Now now) {
   return {
       model::Reason::Code::kUnhealthy,
@@ -80,15 +100,16 @@ std::string_view name_of(CheckStatus status) {
   UNREACHABLE();
 }
 
-Monitor::Monitor(const model::Assignment& assignment, std::shared_ptr<const model::Job> job,
+Monitor::Monitor(const Alloc& alloc, std::shared_ptr<const model::Job> job,
                  std::shared_ptr<const model::Node> node)
-    : spec_(assignment.spec),
+    : spec_(alloc.assignment.spec),
       job_(std::move(job)),
       node_(std::move(node)),
-      group_(job_->find_group(assignment.group)) {
+      group_(job_->find_group(alloc.assignment.group)) {
+  for (const Task& task : alloc.tasks) values_.push_back(task.service_values);
   std::size_t size = 0;
   for (const model::Offer& offer : group_->offers()) {
-    add(offer, assignment);
+    add(offer, alloc);
     size += entries_.back().instance.size();
     is_too_large_ = size > model::kMaxServicesSize;
     if (!is_too_large_) continue;
@@ -98,9 +119,20 @@ Monitor::Monitor(const model::Assignment& assignment, std::shared_ptr<const mode
   }
 }
 
-void Monitor::add(const model::Offer& offer, const model::Assignment& assignment) {
-  const Environment environment(
+bool Monitor::fits(const Alloc& alloc) const {
+  return spec_ == alloc.assignment.spec &&
+         std::ranges::equal(values_, alloc.tasks, {}, {}, &Task::service_values);
+}
+
+void Monitor::add(const model::Offer& offer, const Alloc& alloc) {
+  const model::Assignment& assignment = alloc.assignment;
+  Environment environment(
       {.assignment = assignment, .job = job_, .node = node_, .task = offer.task}, {});
+  if (const Task* task = alloc.find_task(offer.task)) {
+    for (const auto& [name, value] : task->service_values) {
+      if (value != "${" + name + "}") environment.set(name, value);
+    }
+  }
   const model::Service& service = *offer.service;
   model::Instance instance{.name = environment.interpolate(service.name),
                            .address = service.address.empty()
@@ -110,7 +142,8 @@ void Monitor::add(const model::Offer& offer, const model::Assignment& assignment
                            .tags = environment.interpolate(service.tags),
                            .canary_tags = environment.interpolate(service.canary_tags),
                            .meta = environment.interpolate(service.meta),
-                           .canary_meta = environment.interpolate(service.canary_meta)};
+                           .canary_meta = environment.interpolate(service.canary_meta),
+                           .is_shared = service.provider == "consul"};
   instance.id = fmt::format("_nomad-task-{}-{}-{}-{}", assignment.id.text(),
                             offer.task.empty() ? "group-" + group_->name : offer.task,
                             instance.name, service.port_label);
@@ -244,7 +277,10 @@ void Monitor::describe(const Alloc& alloc, Now now, model::Report& report) const
   };
   for (const Entry& entry : entries_) {
     if (!model::rules_of(*group_).lists_services) break;
-    report.services.emplace_back(entry.instance).is_ready =
+    model::Instance& instance = report.services.emplace_back(entry.instance);
+    instance.registration =
+        entry.task.empty() ? registration_of(alloc) : registration_of(*alloc.find_task(entry.task));
+    instance.is_ready =
         epoch_of(alloc, entry.task) > 0 && std::ranges::all_of(entry.checks, [&](const auto& id) {
           return status_of(id) == kPassing;
         });

@@ -26,10 +26,11 @@ class Monitor {
     const CheckTarget* restarts = nullptr;
   };
 
-  Monitor(const model::Assignment& assignment, std::shared_ptr<const model::Job> job,
+  Monitor(const Alloc& alloc, std::shared_ptr<const model::Job> job,
           std::shared_ptr<const model::Node> node);
 
-  [[nodiscard]] Uuid spec() const { return spec_; }
+  // Whether it was made from the allocation's present spec and values.
+  [[nodiscard]] bool fits(const Alloc& alloc) const;
   [[nodiscard]] const std::map<std::string, Watch>& watches() const { return watches_; }
 
   // Starts and stops checks as their tasks do. Returns the effect for that, if anything changed.
@@ -44,12 +45,13 @@ class Monitor {
     Strings checks;
   };
 
-  void add(const model::Offer& offer, const model::Assignment& assignment);
+  void add(const model::Offer& offer, const Alloc& alloc);
   [[nodiscard]] int epoch_of(const Alloc& alloc, const std::string& task) const;
   [[nodiscard]] std::set<std::string> still_starting(const Alloc& alloc) const;
   [[nodiscard]] bool counts(const Alloc& alloc, const CheckTarget& probe) const;
 
   Uuid spec_;
+  std::vector<StringMap> values_;  // Of each task.
   std::shared_ptr<const model::Job> job_;
   std::shared_ptr<const model::Node> node_;
   const model::Group* group_;

@@ -79,6 +79,9 @@ struct Task {
   bool is_rendering = false;
   // After a reboot, the task's next start follows the same order as a first start.
   bool follows_reboot = false;
+  // What its templates with `env = true` gave the names in its services. The catalog shows those
+  // values anyway, so they may be stored.
+  StringMap service_values{};
   bool is_being_adopted = false;  // The fate of its run is not yet known. This is not stored.
 
   [[nodiscard]] Live* live() { return std::get_if<Live>(&phase); }

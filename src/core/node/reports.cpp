@@ -40,7 +40,7 @@ std::optional<model::Reason> Runner::wait_of_templates(const Task& task, const A
       return reason;
     }
     for (const model::Query& query : rendering.queries) {
-      if (has_started || answers_->entries.contains(query)) continue;
+      if (has_started || !query.is_for_server() || answers_->entries.contains(query)) continue;
       const bool is_secret = std::ranges::count(rendering.secret_queries, query) > 0;
       reason.message = fmt::format("{}, until a server tells of {}", subject,
                                    is_secret ? "what a template reads" : describe(query));
@@ -166,7 +166,8 @@ model::Report Runner::report_on(const Alloc& alloc) const {
       wait.remedy = model::remedy("alloc stop", {report.id.short_text()}, job_of(alloc).namespace_);
   }
   if (const auto* queries = lookup(queries_, report.id))
-    report.queries.assign(queries->begin(), queries->end());
+    std::ranges::copy_if(*queries, std::back_inserter(report.queries),
+                         &model::Query::is_for_server);
   report.lacks_answers = !std::ranges::all_of(
       report.queries, [&](const model::Query& query) { return answers_->entries.contains(query); });
   return report;

@@ -91,6 +91,9 @@ class Runner {
 
   // answers.cpp
   void rendered(Uuid id, const Rendered& news, Now now);
+  // The files that templates have read. The shell looks at them now and then, and tells learn().
+  [[nodiscard]] std::vector<model::Query> watched_files() const;
+  void learn(const std::vector<std::shared_ptr<const model::Answer>>& news, Now now);
   void script_ended(RunId id, const CheckResult& result, bool is_vital, Now now);
 
   // runner.cpp
@@ -154,7 +157,6 @@ class Runner {
   void index_queries(const Alloc& alloc);
   [[nodiscard]] std::vector<Uuid> readers_of(const model::Query& query) const;
   void publish(Answers answers);
-  void learn(const std::vector<std::shared_ptr<const model::Answer>>& news, Now now);
 
   // membership.cpp
   void store_membership();

@@ -9,9 +9,8 @@ const Monitor* Runner::monitor_of(Uuid id) const { return lookup(monitors_, id);
 void Runner::fit_monitor(const Alloc& alloc) {
   const model::Assignment& assignment = alloc.assignment;
   const Monitor* old = monitor_of(assignment.id);
-  if (old != nullptr ? old->spec() == assignment.spec : group_of(alloc).offers().empty()) return;
-  monitors_.insert_or_assign(assignment.id,
-                             Monitor(assignment, specs_.at(assignment.spec).job, node_));
+  if (old != nullptr ? old->fits(alloc) : group_of(alloc).offers().empty()) return;
+  monitors_.insert_or_assign(assignment.id, Monitor(alloc, specs_.at(assignment.spec).job, node_));
 }
 
 void Runner::follow_tasks(Alloc& alloc) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/check.h"
+#include "core/node/template_values.h"
 #include "model/sets/job_set.h"
 
 namespace drover::node {
@@ -15,64 +16,28 @@ using Kind = model::Query::Kind;
 
 constexpr std::size_t kLongestServiceName = 256;
 
-Value sorted_list(Strings texts) {
-  std::ranges::sort(texts);
-  return Value::List(texts.begin(), texts.end());
-}
+// The parts of "[TAG.]NAME[@PLACE][~NEAR][|FILTERS]".
+struct ServiceQuery {
+  std::string tag;
+  std::string name;
+  std::string place;
+  std::string filters;
 
-Value value_of(const model::Listing& listing, bool is_nomads) {
-  const model::Instance& instance = listing.instance;
-  Value::Map fields{{"ID", instance.id},
-                    {"Name", instance.name},
-                    {"Address", instance.address},
-                    {"Port", std::int64_t{instance.port}},
-                    {"Tags", sorted_list(instance.tags)}};
-  if (is_nomads) {
-    fields.insert({{"Node", listing.node.text()},
-                   {"Datacenter", listing.datacenter},
-                   {"JobID", listing.job},
-                   {"AllocID", listing.alloc.text()}});
-  } else {
-    fields.insert({{"Node", listing.node_name},
-                   {"NodeID", listing.node.text()},
-                   {"NodeAddress", instance.address},
-                   {"ServiceMeta", Value::Map(instance.meta.begin(), instance.meta.end())},
-                   {"Status", std::string(instance.is_ready ? "passing" : "critical")}});
+  static Result<ServiceQuery> parse(const std::string& text) {
+    static const RE2 kForm(R"((?:([^|]+)\.)?([^.@|~?]+)(?:@([^|~]+))?(?:~[^|]+)?(?:\|(.*))?)");
+    ServiceQuery query;
+    if (!RE2::FullMatch(text, kForm, &query.tag, &query.name, &query.place, &query.filters))
+      return invalid("{} is not of the form [TAG.]NAME[@DATACENTER][|FILTERS]", quote(text));
+    if (query.name.size() > kLongestServiceName)
+      return invalid("a service's name has a limit of {} bytes", kLongestServiceName);
+    return query;
   }
-  return fields;
-}
-
-Value::Map metadata_of(const model::Variable& variable) {
-  const model::Stamps& stamps = variable.stamps;
-  return {{"Namespace", variable.namespace_},
-          {"Path", variable.path},
-          {"CreateIndex", static_cast<std::int64_t>(stamps.create_index)},
-          {"ModifyIndex", static_cast<std::int64_t>(stamps.modify_index)},
-          {"CreateTime", stamps.create_time.time_since_epoch().count()},
-          {"ModifyTime", stamps.modify_time.time_since_epoch().count()}};
-}
-
-Value value_of(const model::Variable& variable) {
-  Value::Map items;
-  Value::List keys;
-  Value::List values;
-  Value::List tuples;
-  for (const auto& [key, text] : variable.items) {
-    keys.emplace_back(key);
-    values.push_back(Value(text).with_methods({{"Key", keys.back()}, {"Value", text}}));
-    tuples.emplace_back(Value::Map{{"K", keys.back()}, {"V", values.back()}});
-    items[key] = values.back();
+  [[nodiscard]] bool fits_tags(const model::Listing& listing) const {
+    return tag.empty() || std::ranges::count(listing.instance.tags, tag) > 0;
   }
-  const Value map(std::move(items));
-  Value::Map parent = metadata_of(variable);
-  parent["Items"] = map;
-  return Value(map).with_methods({{"Keys", std::move(keys)},
-                                  {"Values", std::move(values)},
-                                  {"Tuples", std::move(tuples)},
-                                  {"ItemsMap", map},
-                                  {"Metadata", metadata_of(variable)},
-                                  {"Parent", std::move(parent)}});
-}
+};
+
+const std::string& id_of_listing(const model::Listing& listing) { return listing.instance.id; }
 
 }  // namespace
 
@@ -83,30 +48,36 @@ std::string describe(const model::Query& query) {
     case Kind::kVariable: return "variable " + quote(query.name);
     case Kind::kVariables: return "the list of variables";
     case Kind::kMembers: return "the members of its job set";
+    case Kind::kFile: return "file " + quote(query.name);
   }
   UNREACHABLE();
 }
 
 TemplateReader::TemplateReader(const StartRun& order, const model::Template& item,
-                               const Answers& answers)
+                               const Answers& answers, const TemplateHost& host)
     : order_(order),
       job_(*order.job),
       group_(*job_.find_group(order.assignment.group)),
       task_(*group_.find_task(order.task)),
       item_(item),
-      answers_(answers) {}
+      answers_(answers),
+      host_(host) {}
 
 const model::Answer& TemplateReader::ask(Kind kind, std::string name) {
+  return ask({kind, job_.namespace_, std::move(name)});
+}
+
+const model::Answer& TemplateReader::ask(model::Query asked) {
   static const model::Answer kUnknown;
-  const auto [place, is_new] = queries_.insert({kind, job_.namespace_, std::move(name)});
+  const auto [place, is_new] = queries_.insert(std::move(asked));
   const model::Query& query = *place;
   const Answers::Entry* entry = lookup(answers_.entries, query);
   is_unanswered_ = is_unanswered_ || entry == nullptr;
   if (entry != nullptr && entry->answer->is_too_large && is_whole())
     missing_ = fmt::format("{}, which exceeds the limit of {} MiB", describe(query),
                            model::kMaxAnswerSize >> 20U);
-  has_secrets_ = has_secrets_ ||
-                 (entry != nullptr && kind == Kind::kVariable && !entry->answer->variables.empty());
+  has_secrets_ = has_secrets_ || (entry != nullptr && query.kind == Kind::kVariable &&
+                                  !entry->answer->variables.empty());
   if (is_new && entry != nullptr) secrets_.add(*entry->answer);
   return entry == nullptr ? kUnknown : *entry->answer;
 }
@@ -127,8 +98,9 @@ std::string TemplateReader::without_secrets(const std::string& error) const {
   if (!has_secrets_ || has_refused_) return secrets_.hide_in(error);
   std::string place;
   RE2::PartialMatch(error, kPlace, &place);
-  return fmt::format("{}: {}. The rest is left out, since the template has read a variable", place,
-                     contains(error, "limit") ? "it exceeds a limit" : "it fails");
+  return fmt::format(
+      "{}: {}. The rest is left out, since the template has read a variable or a file", place,
+      contains(error, "limit") ? "it exceeds a limit" : "it fails");
 }
 
 Result<Value> TemplateReader::call(std::string_view function, Arguments arguments) {
@@ -141,57 +113,108 @@ Result<Value> TemplateReader::dispatch(std::string_view function, Arguments argu
   if (queries_.size() >= model::kMaxQueries)
     return invalid("it reads more than the limit of {} services and variables", model::kMaxQueries);
   if (function == "jobSetHosts") return hosts();
-  if (function == "nomadService" || function == "service")
-    return service(arguments, function == "nomadService");
-  if (function == "nomadServices" || function == "services") return services();
+  if (function == "nomadService") return nomad_service(arguments);
+  if (function == "service") return consul_service(arguments);
   const std::string name = arguments.empty() ? "" : arguments[0].string();
+  if (function.ends_with("ervices")) return services(function == "nomadServices", name);
+  if (function == "file") return file(name);
   if (function.starts_with("nomadVarList")) return variables(name, function.ends_with("Safe"));
   if (function.starts_with("key")) {
-    const std::optional<std::string> value = key(name);
+    const std::optional<std::string> value = name.empty() ? std::nullopt : key(name);
     if (function == "keyExists") return value.has_value();
-    if (!value && function == "key") miss("key " + quote(name), model::variables_path(job_), name);
-    return value.value_or(arguments.size() > 1 ? arguments[1].string() : "");
+    if (!value && function == "key" && !name.empty())
+      miss("key " + quote(name), model::variables_path(job_), name);
+    return value.value_or("").empty() && arguments.size() > 1 ? arguments[1].string()
+                                                              : value.value_or("");
   }
-  const model::Variable* found = TRY(variable(name));
+  const model::Variable* found = name.empty() ? nullptr : TRY(variable(name));
   if (function == "nomadVarExists") return found != nullptr;
-  if (found == nullptr) miss("variable " + quote(name), TRY(own_path(name)), "KEY");
-  return found == nullptr ? Value() : value_of(*found);
-}
-
-Result<Value> TemplateReader::service(Arguments arguments, bool is_nomads) {
-  static const RE2 kQuery(R"((?:([^|]+)\.)?([^.@|~]+)(?:@([^|~]+))?(?:\|(any|passing))?)");
-  if (is_nomads && arguments.size() == 2)
-    return invalid("give a name; or a number, a key and a name");
-  std::string text = arguments[is_nomads ? arguments.size() - 1 : 0].string();
-  if (!is_nomads && arguments.size() == 2) text += "|" + arguments[1].string();
-  std::string tag;
-  std::string name;
-  std::string datacenter;
-  std::string filter;
-  if (!RE2::FullMatch(text, kQuery, &tag, &name, &datacenter, &filter))
-    return invalid("{} is not of the form [TAG.]NAME[@DATACENTER][|any]", quote(text));
-  if (name.size() > kLongestServiceName)
-    return invalid("a service's name has a limit of {} bytes", kLongestServiceName);
-  std::vector<model::Listing> listings = ask(Kind::kService, name).listings;
-  for (model::Listing& listing : listings) listing.instance.is_ready = counts_as_ready(listing);
-  std::erase_if(listings, [&](const model::Listing& listing) {
-    return (!listing.instance.is_ready && filter != "any") ||
-           (!tag.empty() && std::ranges::count(listing.instance.tags, tag) == 0) ||
-           (!is_nomads && !datacenter.empty() && listing.datacenter != datacenter);
-  });
-  if (arguments.size() == 3)
-    model::choose(
-        listings, std::max<std::int64_t>(arguments[0].integer(), 0), arguments[1].string(),
-        [](const model::Listing& each) -> const std::string& { return each.instance.id; });
-  Value::List values;
-  for (const model::Listing& listing : listings) values.push_back(value_of(listing, is_nomads));
-  return values;
+  if (found == nullptr && !name.empty())
+    miss("variable " + quote(name), TRY(own_path(name)), "KEY");
+  return found == nullptr ? Value() : items_value(*found);
 }
 
 // brake: a restart takes an instance out of service, which would restart its peers in turn.
-bool TemplateReader::counts_as_ready(const model::Listing& listing) const {
-  return listing.instance.is_ready ||
-         (item_.change_mode == "restart" && listing.job == job_.id && listing.group == group_.name);
+bool TemplateReader::is_restarted_with(const model::Listing& listing) const {
+  return item_.change_mode == "restart" && listing.job == job_.id && listing.group == group_.name;
+}
+
+// brake: a template that restarts its task also keeps an instance that is only restarting, or two
+// tasks that read each other would restart for ever.
+std::vector<model::Listing> TemplateReader::registered(Kind kind, const std::string& name) {
+  using enum model::Registration;
+  std::vector<model::Listing> listings = ask(kind, name).listings;
+  std::erase_if(listings, [&](const model::Listing& listing) {
+    const model::Registration state = listing.instance.registration;
+    return state != kRegistered && !is_restarted_with(listing) &&
+           (state != kRestarting || item_.change_mode != "restart");
+  });
+  return listings;
+}
+
+// Those of the job's namespace, and the shared ones of all others.
+std::vector<model::Listing> TemplateReader::in_any_namespace(Kind kind, const std::string& name) {
+  std::vector<model::Listing> listings = ask(kind, name).listings;
+  std::set<std::string> known;
+  for (model::Listing& listing : listings) {
+    listing.instance.is_ready = listing.instance.is_ready || is_restarted_with(listing);
+    if (kind == Kind::kService) known.insert(listing.instance.id);
+  }
+  std::ranges::copy_if(
+      ask({kind, std::string(model::kSharedCatalog), name}).listings, std::back_inserter(listings),
+      [&](const model::Listing& each) { return !known.contains(each.instance.id); });
+  return listings;
+}
+
+Result<Value> TemplateReader::nomad_service(Arguments arguments) {
+  if (arguments.size() == 2) return invalid("give a name; or a number, a key and a name");
+  const ServiceQuery query = TRY(ServiceQuery::parse(arguments.back().string()));
+  if (!query.filters.empty())
+    return invalid("it lists instances whatever their health: to choose by health, use service");
+  std::vector<model::Listing> listings = registered(Kind::kService, query.name);
+  std::erase_if(listings, [&](const model::Listing& each) { return !query.fits_tags(each); });
+  if (arguments.size() == 3)
+    model::choose(listings, std::max<std::int64_t>(arguments[0].integer(), 0),
+                  arguments[1].string(), id_of_listing);
+  std::ranges::sort(listings, {}, id_of_listing);
+  Value::List values(listings.size());
+  std::ranges::transform(listings, values.begin(), nomad_service_value);
+  return values;
+}
+
+Result<Value> TemplateReader::consul_service(Arguments arguments) {
+  if (arguments[0].string().empty()) return Value::List();
+  const ServiceQuery query = TRY(ServiceQuery::parse(
+      arguments[0].string() + (arguments.size() > 1 ? "|" + arguments[1].string() : "")));
+  const Strings filters = split_at_commas(query.filters.empty() ? "passing" : query.filters);
+  for (const std::string& filter : filters) {
+    if (std::ranges::count(split("any passing warning critical maintenance", " "), filter) == 0)
+      return invalid("{} is no state of health", quote(filter));
+  }
+  std::vector<model::Listing> listings = in_any_namespace(Kind::kService, query.name);
+  std::erase_if(listings, [&](const model::Listing& each) {
+    const bool has_health =
+        std::ranges::count(filters, "any") +
+            std::ranges::count(filters, each.instance.is_ready ? "passing" : "critical") >
+        0;
+    return !has_health || !query.fits_tags(each) ||
+           (!query.place.empty() && each.datacenter != query.place);
+  });
+  std::ranges::sort(listings, {}, [](const model::Listing& each) {
+    return std::tie(each.node_name, each.instance.id);
+  });
+  Value::List values(listings.size());
+  std::ranges::transform(listings, values.begin(), consul_service_value);
+  return values;
+}
+
+// A file may hold secrets, and is watched like a variable.
+Result<Value> TemplateReader::file(const std::string& path) {
+  if (path.empty()) return Value(path);
+  TemplateHost::File found = TRY(host_.read(path));
+  queries_.insert({Kind::kFile, "", order_.id.alloc.text() + "/" + found.path});
+  has_secrets_ = true;
+  return Value(std::move(found.text));
 }
 
 // A whole /etc/hosts.
@@ -214,24 +237,27 @@ Result<Value> TemplateReader::hosts() {
   return Value(std::move(text));
 }
 
-Value TemplateReader::services() {
+Result<Value> TemplateReader::services(bool is_nomads, const std::string& place) {
+  if (!place.empty() && place != "@" + (is_nomads ? order_.node->region : order_.node->datacenter))
+    return invalid("listing the services of {} is not supported", quote(place));
   std::map<std::string, std::set<std::string>> tags;
-  for (const model::Listing& listing : ask(Kind::kServices).listings) {
+  for (const model::Listing& listing :
+       is_nomads ? registered(Kind::kServices, "") : in_any_namespace(Kind::kServices, "")) {
     const model::Instance& instance = listing.instance;
-    if (counts_as_ready(listing))
+    if (is_nomads || instance.is_ready)
       tags[instance.name].insert(instance.tags.begin(), instance.tags.end());
   }
   Value::List values;
   for (const auto& [name, all] : tags)
-    values.emplace_back(
-        Value::Map{{"Name", name}, {"Tags", sorted_list({all.begin(), all.end()})}});
+    values.push_back(service_name_value(name, {all.begin(), all.end()}));
   return values;
 }
 
-// From "PATH" or "PATH@NAMESPACE".
+// From "PATH", "PATH@NAMESPACE" or "PATH@NAMESPACE.REGION".
 Result<std::string> TemplateReader::own_path(const std::string& written) const {
   const Strings parts = split(written, "@");
-  if (parts.size() > 1 && parts[1] != job_.namespace_)
+  if (parts.size() > 1 && parts[1] != job_.namespace_ &&
+      parts[1] != job_.namespace_ + "." + job_.region)
     return invalid("a task reads only the variables of its own namespace");
   return std::string(trim(parts[0], "/"));
 }
@@ -255,7 +281,7 @@ Result<Value> TemplateReader::variables(const std::string& prefix, bool needs_so
   Value::List values;
   for (const model::Variable& each : ask(Kind::kVariables, root).variables) {
     if (each.path.starts_with(path) && model::may_read(job_, group_, task_, each.path))
-      values.push_back(Value(each.path).with_methods(metadata_of(each)));
+      values.push_back(metadata_value(each));
   }
   if (values.empty() && needs_some) miss("a variable under " + quote(path), path, "KEY");
   return values;

@@ -5,18 +5,20 @@
 
 #include "core/node/effects.h"
 #include "core/node/secrets.h"
+#include "core/node/template_host.h"
 #include "lang/gotemplate/value.h"
 
 namespace drover::node {
 
-// The template functions that read services and variables, for one attempt at one template. What
-// is unknown reads as empty, so that one attempt finds all that it must ask for.
+// The template functions that read services, variables and files, for one attempt at one template.
+// What is unknown reads as empty, so that one attempt finds all that it must ask for.
 class TemplateReader {
  public:
   using Value = gotemplate::Value;
   using Arguments = std::span<const Value>;
 
-  TemplateReader(const StartRun& order, const model::Template& item, const Answers& answers);
+  TemplateReader(const StartRun& order, const model::Template& item, const Answers& answers,
+                 const TemplateHost& host);
 
   Result<Value> call(std::string_view function, Arguments arguments);
 
@@ -35,12 +37,16 @@ class TemplateReader {
 
  private:
   Result<Value> dispatch(std::string_view function, Arguments arguments);
+  const model::Answer& ask(model::Query query);
   const model::Answer& ask(model::Query::Kind kind, std::string name = "");
   void miss(std::string_view what, const std::string& path, const std::string& item);
-
-  Result<Value> service(Arguments arguments, bool is_nomads);
-  [[nodiscard]] bool counts_as_ready(const model::Listing& listing) const;
-  Value services();
+  std::vector<model::Listing> registered(model::Query::Kind kind, const std::string& name);
+  std::vector<model::Listing> in_any_namespace(model::Query::Kind kind, const std::string& name);
+  [[nodiscard]] bool is_restarted_with(const model::Listing& listing) const;
+  Result<Value> nomad_service(Arguments arguments);
+  Result<Value> consul_service(Arguments arguments);
+  Result<Value> services(bool is_nomads, const std::string& place);
+  Result<Value> file(const std::string& path);
   Result<Value> hosts();
   [[nodiscard]] Result<std::string> own_path(const std::string& written) const;
   Result<const model::Variable*> variable(const std::string& written);
@@ -53,6 +59,7 @@ class TemplateReader {
   const model::Task& task_;
   const model::Template& item_;
   const Answers& answers_;
+  const TemplateHost& host_;
   std::set<model::Query> queries_;
   bool is_unanswered_ = false;
   bool has_secrets_ = false;

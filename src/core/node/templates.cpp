@@ -10,7 +10,7 @@ namespace {
 
 class TemplateRenderer {
  public:
-  TemplateRenderer(const StartRun& order, const Answers& answers, TemplateFiles& files,
+  TemplateRenderer(const StartRun& order, const Answers& answers, TemplateHost& files,
                    Environment& environment)
       : order_(order), answers_(answers), files_(files), environment_(environment) {
     for (const Rendering& rendering : order.renderings) count(rendering.queries, 1);
@@ -59,22 +59,36 @@ class TemplateRenderer {
                    most);
   }
 
+  // Unless `all_read` is empty, a digest of each value that the template reads is added to it.
+  gotemplate::Template::Inputs inputs_for(const model::Template& item, TemplateReader& reader,
+                                          std::string& all_read) {
+    const auto variable = [this, &reader, &all_read,
+                           names = std::set<std::string>()](const std::string& name) mutable {
+      std::optional<std::string> value = environment_.find(name);
+      if (!names.insert(name).second) return value;
+      reader.add_secrets(environment_.secrets_named_in(name));
+      if (!all_read.empty()) all_read += digest("SHA256", value.value_or(""));
+      return value;
+    };
+    const auto query = [&reader, &all_read](std::string_view function,
+                                            gotemplate::Arguments arguments) {
+      Result<gotemplate::Value> value = reader.call(function, arguments);
+      if (value && !all_read.empty()) all_read += digest("SHA256", value->text());
+      return value;
+    };
+    return {variable, item.err_missing_key, query, files_.wall_time(),
+            [this] { return files_.interfaces(); }};
+  }
+
   Status try_to_render(const model::Template& item, std::string_view known,
                        Rendered::Attempt& attempt) {
-    const auto parsed = TRY(gotemplate::Template::parse(
-        item.embedded_tmpl.empty() ? TRY(files_.source(item)) : item.embedded_tmpl,
-        {item.left_delim, item.right_delim}));
-    TemplateReader reader(order_, item, answers_);
-    std::set<std::string> names_read;
-    const Result<std::string> text =
-        parsed.render({.environment =
-                           [&](const std::string& name) {
-                             if (names_read.insert(name).second)
-                               reader.add_secrets(environment_.secrets_named_in(name));
-                             return environment_.find(name);
-                           },
-                       .refuses_missing_keys = item.err_missing_key,
-                       .query = std::bind_front(&TemplateReader::call, &reader)});
+    const std::string source =
+        item.embedded_tmpl.empty() ? TRY(files_.source(item)) : item.embedded_tmpl;
+    const auto parsed =
+        TRY(gotemplate::Template::parse(source, {item.left_delim, item.right_delim}));
+    TemplateReader reader(order_, item, answers_, files_);
+    std::string all_read = parsed.is_volatile() ? source : "";
+    const Result<std::string> text = parsed.render(inputs_for(item, reader, all_read));
     TRY(take_queries(item, {reader.queries().begin(), reader.queries().end()}, attempt));
     std::ranges::copy_if(
         attempt.queries, std::back_inserter(attempt.secret_queries),
@@ -87,12 +101,16 @@ class TemplateRenderer {
     }
     if (!reader.is_whole()) return {};
     if (!text) return invalid("{}", reader.without_secrets(text.error().message));
-    if (item.envvars) TRY(environment_.add_file(*text));
-    std::string sum = digest("SHA256", *text);
-    // An agent may have died after it wrote a newer value and before it stored that digest. If the
-    // value has since gone back, only the file itself shows that it is out of date.
-    if (sum != known || (!attempt.queries.empty() && !files_.holds(item, *text)))
-      TRY(files_.write(item, *text));
+    // A text with a timestamp or a random value differs each time. It has changed only if what it
+    // read has, or each restart of the agent would restart its task.
+    std::string sum = digest("SHA256", parsed.is_volatile() ? all_read : *text);
+    if (!parsed.is_volatile() || sum != known || !keep(item)) {
+      if (item.envvars) TRY(environment_.add_file(*text));
+      // An agent may have died after it wrote a newer value and before it stored that digest. If
+      // the value has since gone back, only the file itself shows that it is out of date.
+      if (sum != known || (!attempt.queries.empty() && !files_.holds(item, *text)))
+        TRY(files_.write(item, *text));
+    }
     attempt.digest = std::move(sum);
     if (item.once) attempt.queries.clear();
     return {};
@@ -100,7 +118,7 @@ class TemplateRenderer {
 
   const StartRun& order_;
   const Answers& answers_;
-  TemplateFiles& files_;
+  TemplateHost& files_;
   Environment& environment_;
   std::map<model::Query, int> readers_;  // How many of the templates read each.
 };
@@ -108,7 +126,7 @@ class TemplateRenderer {
 }  // namespace
 
 Result<Rendered> render_for_start(const StartRun& order, const Answers& answers,
-                                  TemplateFiles& files, Environment& environment) {
+                                  TemplateHost& files, Environment& environment) {
   const model::Task& task = order.spec();
   TemplateRenderer press(order, answers, files, environment);
   Rendered news{order.task, answers.edition};
@@ -132,10 +150,11 @@ Result<Rendered> render_for_start(const StartRun& order, const Answers& answers,
       attempt.secret_queries = before.secret_queries;
     }
   }
+  news.service_values = environment.values_from_files(names_in_services(task));
   return news;
 }
 
-Rendered render_again(const Render& order, TemplateFiles& files, Environment& environment) {
+Rendered render_again(const Render& order, TemplateHost& files, Environment& environment) {
   const std::vector<model::Template>& items = order.run.spec().templates;
   TemplateRenderer press(order.run, *order.answers, files, environment);
   Rendered news{order.run.task, order.answers->edition};
@@ -152,7 +171,22 @@ Rendered render_again(const Render& order, TemplateFiles& files, Environment& en
     }
     press.keep(items[i]);
   }
+  news.service_values = environment.values_from_files(names_in_services(order.run.spec()));
   return news;
+}
+
+std::set<std::string> names_in_services(const model::Task& task) {
+  std::set<std::string> names;
+  if (std::ranges::none_of(task.templates, &model::Template::envvars)) return names;
+  for (const model::Service& service : task.services) {
+    Strings texts{service.name, service.address, join(service.tags, " "),
+                  join(service.canary_tags, " ")};
+    for (const StringMap* meta : {&service.meta, &service.canary_meta}) {
+      for (const auto& [key, value] : *meta) texts.insert(texts.end(), {key, value});
+    }
+    std::ranges::move(references_in(join(texts, " ")), std::inserter(names, names.end()));
+  }
+  return names;
 }
 
 }  // namespace drover::node

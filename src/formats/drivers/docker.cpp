@@ -36,6 +36,18 @@ void check_docker(const Json& shaped, const model::Group& group, const model::Pl
   check_ports(config, group, place);
 }
 
+Strings docker_mount_sources(const Json& shaped) {
+  const auto files = read_config<DockerFiles>(shaped);
+  Strings sources;
+  for (const std::string& volume : files.volumes) sources.push_back(split(volume, ":")[0]);
+  for (const auto* blocks : {&files.mount, &files.mounts}) {
+    for (const DockerMount& block : *blocks) {
+      if (block.type == "bind") sources.push_back(block.source);
+    }
+  }
+  return sources;
+}
+
 Schema docker_task_keys() {
   Schema keys = keys_of_config<DockerImage, DockerProcess, DockerNetwork, DockerSecurity,
                                DockerLimits, DockerFiles>();
@@ -95,7 +107,8 @@ DriverTraits docker_traits() {
           .any_path_attribute = kAllowsAnyVolume,
           .task_keys = docker_task_keys(),
           .plugin_keys = docker_plugin_keys(),
-          .check = check_docker};
+          .check = check_docker,
+          .mount_sources = docker_mount_sources};
 }
 
 }  // namespace drover::formats

@@ -32,6 +32,9 @@ struct DriverTraits {
   // Checks the rules that a schema cannot express, on a `config` that has already been shaped.
   void (*check)(const Json& config, const model::Group& group, const model::Place& place) = nullptr;
 
+  // The paths that a shaped `config` mounts, from the task's folder or from the root.
+  Strings (*mount_sources)(const Json& config) = nullptr;
+
   [[nodiscard]] bool is_isolated() const { return isolation != Isolation::kNone; }
   [[nodiscard]] bool runs_containers() const { return isolation == Isolation::kContainer; }
 };

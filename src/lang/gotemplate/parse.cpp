@@ -22,7 +22,8 @@ std::string short_name(std::string name) {
 
 class Parser {
  public:
-  Parser(std::string_view text, Delimiters delimiters) : scanner_(text, delimiters) {}
+  Parser(std::string_view text, Delimiters delimiters, Dialect dialect)
+      : scanner_(text, delimiters), dialect_(dialect) {}
 
   Syntax file() {
     take();
@@ -225,11 +226,12 @@ class Parser {
     }
     if (operands.empty()) throw Mistake(fmt::format("missing value for {}", context));
     const std::size_t arguments = operands.size() - (is_piped ? 0 : 1);
-    if (operands[0].kind != Operand::Kind::kFunction && arguments > 0)
+    if (operands[0].kind != Operand::Kind::kFunction && operands[0].fields.empty() && arguments > 0)
       throw Mistake("can't give an argument to what is not a function");
     for (const Operand& each : operands) {
       if (each.kind == Operand::Kind::kFunction)
-        check_call(each.name, &each == operands.data() ? arguments : 0);
+        check_call(each.name, *each.function,
+                   &each == operands.data() && each.fields.empty() ? arguments : 0);
     }
     return operands;
   }
@@ -244,7 +246,10 @@ class Parser {
   Operand term() {
     using enum Operand::Kind;
     if (token_.kind == TokenKind::kVariable) require_variable(token_.text);
-    if (token_.kind == TokenKind::kWord && !is_constant(token_.text)) find_function(token_.text);
+    const Function* function = token_.kind == TokenKind::kWord && !is_constant(token_.text)
+                                   ? &find_function(token_.text, dialect_)
+                                   : nullptr;
+    if (function != nullptr && function->is_volatile) syntax_.is_volatile = true;
     Token token = take();
     if (token.kind == TokenKind::kLiteral) return {kLiteral, std::move(token.literal)};
     if (token.kind == TokenKind::kVariable) return {.kind = kVariable, .name = token.text};
@@ -252,7 +257,7 @@ class Parser {
       return {.kind = kDot, .fields = token.text.empty() ? Strings{} : Strings{token.text}};
     if (token.text == "nil") return {};
     if (is_constant(token.text)) return {kLiteral, token.text == "true"};
-    if (token.kind == TokenKind::kWord) return {.kind = kFunction, .name = token.text};
+    if (function != nullptr) return {.kind = kFunction, .name = token.text, .function = function};
     if (token.text != "(")
       throw Mistake(fmt::format("unexpected {} in operand", quote(token.text)));
     const Nesting nesting(depth_);
@@ -267,6 +272,7 @@ class Parser {
   }
 
   Scanner scanner_;
+  Dialect dialect_;
   Token token_;
   Token next_;
   Syntax syntax_;
@@ -281,17 +287,19 @@ class Parser {
 
 }  // namespace
 
-Result<Template> Template::parse(std::string_view text, Delimiters delimiters) {
+Result<Template> Template::parse(std::string_view text, Delimiters delimiters, Dialect dialect) {
   if (delimiters.left.empty() || delimiters.right.empty())
     return invalid("line 1: a delimiter is empty");
   if (std::max(delimiters.left.size(), delimiters.right.size()) > kMaxDelimiter)
     return invalid("line 1: a delimiter exceeds the limit of {} bytes", kMaxDelimiter);
-  Parser parser(text, delimiters);
+  Parser parser(text, delimiters, dialect);
   try {
     return Template(std::make_shared<const Syntax>(parser.file()));
   } catch (const Mistake& mistake) {
     return invalid("line {}: {}", parser.blamed_line(), mistake.what());
   }
 }
+
+bool Template::is_volatile() const { return syntax_->is_volatile; }
 
 }  // namespace drover::gotemplate

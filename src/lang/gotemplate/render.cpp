@@ -13,7 +13,7 @@ constexpr int kMaxFrames = 5 * kMaxDepth;
 class Renderer {
  public:
   Renderer(const Syntax& syntax, const Template::Inputs& inputs)
-      : syntax_(syntax), inputs_(inputs) {}
+      : syntax_(syntax), inputs_(inputs), context_(inputs) {}
 
   std::string render(const std::vector<Node>& body, const Value& dot) {
     if (++calls_ > kMaxDepth)
@@ -37,9 +37,15 @@ class Renderer {
   }
 
   void write(std::string_view text) {
-    budget_.charge(text.size());
+    context_.charge(text.size());
     require_size(output_.size() + text.size());
     output_ += text;
+  }
+
+  void print(const Value& value) {
+    if (value.kind() >= Value::Kind::kList) context_.charge(value.weight());
+    const bool is_absent = value.kind() == Value::Kind::kNil && !value.traits().is_nil;
+    write(is_absent ? "<no value>" : value.text());
   }
 
   // Variables that are declared in it end with it.
@@ -64,8 +70,7 @@ class Renderer {
       case kText: write(node.text); return Flow::kOn;
       case kAction: {
         const Value value = evaluate(node.pipeline, dot);
-        if (node.pipeline.variables.empty())
-          write(value.kind() == Value::Kind::kNil ? "<no value>" : value.text());
+        if (node.pipeline.variables.empty()) print(value);
         return Flow::kOn;
       }
       case kIf:
@@ -89,7 +94,7 @@ class Renderer {
     const Strings& names = node.pipeline.variables;
     bool has_run = false;
     const auto turn = [&](const Value& key, const Value& item) {
-      budget_.charge();
+      context_.charge();
       has_run = true;
       if (names.size() == 2) variable(names[0]) = key;
       if (!names.empty()) variable(names.back()) = item;
@@ -100,18 +105,22 @@ class Renderer {
     } else if (all.kind() == Value::Kind::kList) {
       for (std::int64_t i = 0; i < std::ssize(all.list()) && turn(i, all.list()[i]);) ++i;
     } else if (all.kind() == Value::Kind::kMap) {
-      for (auto entry = all.map().begin();
-           entry != all.map().end() && turn(entry->first, entry->second);)
-        ++entry;
+      context_.charge(all.map().size() * kBytesPerStep);
+      // The body may change the map, so the loop runs over a copy.
+      for (const auto& [key, item] : Value::Map(all.map())) {
+        const bool is_number = all.traits().has_integer_keys;
+        if (!turn(is_number ? Value(parse_integer<std::int64_t>(key).value_or(0)) : key, item))
+          break;
+      }
     } else if (all.kind() != Value::Kind::kNil) {
-      throw Mistake(fmt::format("range can't iterate over {}", quote(all.text())));
+      throw Mistake(fmt::format("range can't iterate over {}", all.type_name()));
     }
     return has_run ? Flow::kOn : run(node.otherwise, dot);
   }
 
   // One that `and` or `or` never came to declare is not there.
   Value& variable(std::string_view name) {
-    budget_.charge(variables_.size());
+    context_.charge(variables_.size());
     const auto found =
         std::ranges::find(variables_.rbegin(), variables_.rend(), name, &Variable::first);
     if (found == variables_.rend())
@@ -135,10 +144,22 @@ class Renderer {
   // The first is the operand, and the rest are its arguments.
   Value evaluate(std::span<const Operand> command, const Value& dot,
                  const std::optional<Value>& piped = {}) {
-    budget_.charge();
-    Value value = base_of(command, dot, piped);
-    for (const std::string& name : command[0].fields) value = field_of(value, name);
-    return value;
+    context_.charge();
+    const Operand& operand = command[0];
+    if (operand.fields.empty()) return base_of(command, dot, piped);
+    Value value = base_of(command.first(1), dot, {});
+    for (const std::string& name : std::span(operand.fields).first(operand.fields.size() - 1))
+      value = member_of(value, name, {});
+    return member_of(value, operand.fields.back(), arguments_of(command, dot, piped));
+  }
+
+  Value::List arguments_of(std::span<const Operand> command, const Value& dot,
+                           const std::optional<Value>& piped) {
+    Value::List arguments;
+    for (std::size_t i = 1; i < command.size(); ++i)
+      arguments.push_back(evaluate(command.subspan(i, 1), dot));
+    if (piped) arguments.push_back(*piped);
+    return arguments;
   }
 
   Value base_of(std::span<const Operand> command, const Value& dot,
@@ -151,53 +172,65 @@ class Renderer {
       case Operand::Kind::kPipeline: return evaluate(*operand.inner, dot);
       case Operand::Kind::kFunction: break;
     }
-    const bool stops_early = operand.name == "and" || operand.name == "or";
-    Value::List arguments;
+    if (operand.name != "and" && operand.name != "or")
+      return call(operand.name, *operand.function, arguments_of(command, dot, piped));
+    Value last;
     for (std::size_t i = 1; i < command.size(); ++i) {
-      arguments.push_back(evaluate(command.subspan(i, 1), dot));
-      if (stops_early && arguments.back().is_true() == (operand.name == "or"))
-        return arguments.back();
+      last = evaluate(command.subspan(i, 1), dot);
+      if (last.is_true() == (operand.name == "or")) return last;
     }
-    if (piped) arguments.push_back(*piped);
-    return stops_early ? arguments.back() : call(operand.name, arguments);
+    return piped.value_or(last);
   }
 
-  Value field_of(const Value& owner, const std::string& name) {
-    budget_.charge(name.size());
-    if (const Value* method = owner.method(name)) return *method;
-    if (owner.kind() != Value::Kind::kMap && owner.kind() != Value::Kind::kNil)
+  // A method, a struct's field or a map's entry.
+  Value member_of(const Value& owner, const std::string& name, Arguments arguments) {
+    context_.charge(name.size());
+    for (const Value& argument : arguments) context_.charge(argument.weight());
+    const bool is_struct = owner.kind() == Kind::kStruct;
+    const Methods& methods = is_struct ? owner.record().methods : owner.traits().methods;
+    if (std::optional<Value> result = methods ? methods(name, arguments) : std::nullopt) {
+      if (result->kind() != Kind::kMap) context_.charge(shallow_weight(*result));
+      return *std::move(result);
+    }
+    if (!arguments.empty())
+      throw Mistake(fmt::format("{} is not a method but has arguments", name));
+    if (is_struct) {
+      for (const auto& [key, field] : owner.record().fields) {
+        if (key == name) return field;
+      }
+      if (name == "String" && owner.record().text) return *owner.record().text;
+    }
+    const bool is_absent = owner.kind() != Kind::kMap || !owner.map().contains(name);
+    if (is_absent && (owner.traits().has_fixed_keys ||
+                      (owner.kind() != Kind::kMap && owner.kind() != Kind::kNil)))
       throw Mistake(fmt::format("can't evaluate field {} in type {}", name, owner.type_name()));
-    const Value* found = owner.kind() == Value::Kind::kMap ? lookup(owner.map(), name) : nullptr;
-    if (found == nullptr && inputs_.refuses_missing_keys)
+    if (is_absent && inputs_.refuses_missing_keys)
       throw Mistake(fmt::format("map has no entry for key {}", quote(name)));
-    return found == nullptr ? Value() : *found;
+    return owner.kind() == Kind::kMap ? owner.at(name) : Value();
   }
 
-  Value call(const std::string& name, Arguments arguments) {
+  Value call(const std::string& name, const Function& function, Arguments arguments) {
     if (name == "executeTemplate") {
-      budget_.charge(arguments[0].weight());
+      context_.charge(arguments[0].weight());
       const std::vector<Node>* body = lookup(syntax_.defined, arguments[0].string());
       if (body == nullptr)
         throw Mistake(fmt::format("template {} not defined", quote(arguments[0].string())));
       return render(*body, arguments.size() > 1 ? arguments[1] : Value());
     }
-    const bool only_looks = name == "index" || name == "len";  // However large the value is.
-    for (const Value& argument : arguments.subspan(only_looks ? 1 : 0))
-      budget_.charge(argument.weight());
+    for (const Value& argument : arguments.subspan(function.is_shallow ? 1 : 0))
+      context_.charge(argument.weight());
     Value result;
     try {
-      const Function& function = find_function(name);
-      if (function.metered != nullptr) {
-        result = function.metered(arguments, budget_);
-      } else if (function.is_query) {
+      if (function.is_query) {
         result = query(name, arguments);
       } else {
-        result = function.call == nullptr ? look_up(name, arguments) : function.call(arguments);
+        result = function.call != nullptr ? function.call(arguments)
+                                          : function.call_with_context(arguments, context_);
       }
     } catch (const Mistake& mistake) {
       throw Mistake(fmt::format("error calling {}: {}", name, mistake.what()));
     }
-    if (!only_looks) budget_.charge(result.weight());
+    if (!function.is_shallow) context_.charge(result.weight());
     if (result.kind() == Value::Kind::kString) require_size(result.string().size());
     return result;
   }
@@ -209,21 +242,14 @@ class Renderer {
     return *std::move(value);
   }
 
-  [[nodiscard]] Value look_up(std::string_view function, Arguments arguments) const {
-    const std::optional<std::string> value = inputs_.environment(arguments[0].string());
-    if (function == "mustEnv" && value.value_or("").empty())
-      throw Mistake(
-          fmt::format("required environment variable {} is empty", quote(arguments[0].string())));
-    return value.value_or(arguments.size() > 1 ? arguments[1].string() : "");
-  }
-
   using Variable = std::pair<std::string_view, Value>;
 
   const Syntax& syntax_;
   const Template::Inputs& inputs_;
+  Context context_;
   std::vector<Variable> variables_;
   std::string output_;
-  Budget budget_;
+
   int frames_ = 0;
   int calls_ = 0;
   int line_ = 1;
@@ -234,7 +260,7 @@ class Renderer {
 Result<std::string> Template::render(const Inputs& inputs) const {
   Renderer renderer(*syntax_, inputs);
   try {
-    return renderer.render(syntax_->body, Value());
+    return renderer.render(syntax_->body, inputs.dot);
   } catch (const Mistake& mistake) {
     return invalid("line {}: {}", renderer.line(), mistake.what());
   }

@@ -7,6 +7,7 @@
 
 namespace drover::gotemplate {
 
+struct Function;
 struct Pipeline;
 
 struct Operand {
@@ -15,7 +16,8 @@ struct Operand {
   Value literal{};
   std::string name{};
   std::shared_ptr<const Pipeline> inner{};  // The one in parentheses.
-  Strings fields{};                         // As in `$x.A.B`.
+  Strings fields{};  // As in `$x.A.B`. The last may be a method that takes arguments.
+  const Function* function = nullptr;
 };
 
 // `$a, $b := f x | g y`. Each command's result is the last argument of the next.
@@ -47,6 +49,7 @@ struct Node {
 struct Syntax {
   std::vector<Node> body;
   std::map<std::string, std::vector<Node>, std::less<>> defined;
+  bool is_volatile = false;
 };
 
 }  // namespace drover::gotemplate

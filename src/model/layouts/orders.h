@@ -36,15 +36,17 @@ ENUM_LAYOUT(Outcome, kSucceeded, kFailed, kInterrupted, kLost)
 
 LAYOUT(Variable, FIELD(1, namespace_), FIELD(2, path), FIELD(3, items), FIELD(4, stamps))
 
+ENUM_LAYOUT(Registration, kRegistered, kAbsent, kRestarting)
 LAYOUT(Instance, FIELD(1, id), FIELD(2, name), FIELD(3, address), FIELD(4, port), FIELD(5, tags),
-       FIELD(6, canary_tags), FIELD(7, meta), FIELD(8, canary_meta), FIELD(9, is_ready))
+       FIELD(6, canary_tags), FIELD(7, meta), FIELD(8, canary_meta), FIELD(9, is_ready),
+       FIELD(10, registration), FIELD(11, is_shared))
 LAYOUT(Listing, FIELD(1, instance), FIELD(2, alloc), FIELD(3, node), FIELD(4, node_name),
        FIELD(5, datacenter), FIELD(6, job), FIELD(7, group))
-ENUM_LAYOUT(Query::Kind, kService, kServices, kVariable, kVariables, kMembers)
+ENUM_LAYOUT(Query::Kind, kService, kServices, kVariable, kVariables, kMembers, kFile)
 LAYOUT(Query, FIELD(1, kind), FIELD(2, namespace_), FIELD(3, name))
 LAYOUT(Roster, FIELD(1, job), FIELD(2, numbers), FIELD(3, addresses))
 LAYOUT(Answer, FIELD(1, query), FIELD(2, listings), FIELD(3, variables), FIELD(4, rosters),
-       FIELD(5, is_too_large))
+       FIELD(5, is_too_large), NO_FIELD(file_stamp))
 
 LAYOUT(Spec, FIELD(1, id), FIELD(2, job))
 LAYOUT(Donor, FIELD(1, alloc), FIELD(2, node))

@@ -35,8 +35,12 @@ ExitCode monitor(Session& session, const std::string& id, const Invocation& invo
         short_of_room ? " but failed to place all allocations:" : "");
   if (short_of_room) {
     print_placement_failures(eval.FailedTGAllocs, session.verbose(), "    ");
-    print("    Evaluation {} waiting for additional capacity to place remainder\n",
-          quote(id_cell(eval.BlockedEval, session.verbose())));
+    const bool lacks_room = std::ranges::any_of(*eval.FailedTGAllocs, [](const auto& group) {
+      return group.value.NodesExhausted > 0 || group.value.NodesFiltered == 0;
+    });
+    print("    Evaluation {} waiting for {} to place remainder\n",
+          quote(id_cell(eval.BlockedEval, session.verbose())),
+          lacks_room ? "additional capacity" : "a suitable node");
   }
   if (const std::string& deployment = eval.DeploymentID; !deployment.empty()) {
     if (const int code = TRY(follow_deployment(session, deployment)); code != 0 || !short_of_room)

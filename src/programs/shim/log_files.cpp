@@ -48,17 +48,29 @@ bool LogFiles::open_current() {
   return static_cast<bool>(file_);
 }
 
+// Near a file's end, it takes only whole lines. Nothing is held back to wait for a line's end.
+std::string_view LogFiles::part_that_fits(std::string_view bytes) const {
+  constexpr std::int64_t kLongestWholeLine = 32 << 10;
+  const std::int64_t room = std::max<std::int64_t>(file_size_ - written_, 0);
+  if (std::ssize(bytes) <= room - kLongestWholeLine) return bytes;
+  const std::string_view lines = bytes.substr(0, bytes.substr(0, room).rfind('\n') + 1);
+  if (!lines.empty() || (written_ > 0 && !is_in_line_)) return lines;
+  return bytes.substr(0, room);
+}
+
 void LogFiles::append(std::string_view bytes) {
   while (files_ > 0 && !bytes.empty()) {
-    if (written_ >= file_size_) {
+    if (!file_ && !open_current()) return;
+    const std::string_view part = part_that_fits(bytes);
+    if (part.empty()) {
       ++index_;
       file_.close();
+      continue;
     }
-    if (!file_ && !open_current()) return;
-    const std::string_view part = bytes.substr(0, std::max<std::int64_t>(file_size_ - written_, 0));
     const ssize_t count = write(file_.get(), part.data(), part.size());
-    if (count < 0) return;
+    if (count <= 0) return;
     written_ += count;
+    is_in_line_ = part[count - 1] != '\n';
     bytes.remove_prefix(count);
   }
 }

@@ -19,12 +19,14 @@ class LogFiles {
 
  private:
   bool open_current();
+  [[nodiscard]] std::string_view part_that_fits(std::string_view bytes) const;
 
   std::string prefix_;
   std::int64_t file_size_;
   std::int64_t files_;
   std::int64_t index_ = 0;
   std::int64_t written_ = 0;
+  bool is_in_line_ = false;
   os::Fd file_;
 };
 

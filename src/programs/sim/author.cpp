@@ -147,15 +147,18 @@ class Author : Dice {
                            {"", "", "", " health_check=task_states"}});
   }
 
-  // Only the daemon restarts when a service changes, and no job reads the daemon. Otherwise two
-  // jobs could restart each other for ever.
+  // Jobs may restart when they read each other's instances, though not when they read each other's
+  // health, which a restart changes. No job reads the daemon.
   std::string dependence(const std::string& job) {
     std::string text = one_of({"", "", "", " ready_after=3s", " ready_after=never"});
     if (chance(60)) return text;
     if (chance(40)) return text + " reads=var" + one_of({"", " change_mode=signal"});
-    return text + each_of({{" reads=web", " reads=api"},
-                           {job == "daemon" ? "" : " change_mode=noop", " change_mode=signal"},
-                           {"", " splay=2s"}});
+    const bool reads_health = chance(50);
+    return text + (reads_health ? " healthy" : "") +
+           each_of({{" reads=web", " reads=api"},
+                    {job == "daemon" || !reads_health ? "" : " change_mode=noop",
+                     " change_mode=signal"},
+                    {"", " splay=2s"}});
   }
 
   // Random commands seldom promote a canary while a predecessor is still leaving its slot, so this

@@ -6,7 +6,7 @@
 namespace drover::sim {
 namespace {
 
-class Files final : public node::TemplateFiles {
+class Files final : public node::TemplateHost {
  public:
   Files(Machine& machine, const node::StartRun& order) : machine_(machine), order_(order) {}
 
@@ -21,6 +21,11 @@ class Files final : public node::TemplateFiles {
     machine_.write_file(order_, text);
     return {};
   }
+  [[nodiscard]] Result<File> read(const std::string&) const override {
+    return not_found("there is no such file");
+  }
+  [[nodiscard]] Instant wall_time() const override { return {}; }
+  [[nodiscard]] InterfaceAddresses interfaces() const override { return {}; }
 
  private:
   Machine& machine_;

@@ -1,4 +1,4 @@
-// Routes that read the catalog. They show only the instances that are ready.
+// Routes that read the catalog. Unless asked for more, they show only ready instances.
 
 #include "agent/api/listing.h"
 #include "agent/api/routes/routes.h"
@@ -42,21 +42,29 @@ Status narrow(const std::string& choice, std::vector<CatalogEntry>& entries) {
 }
 
 Status read_service(Call& call) {
-  return call.query(Topic::kServices, [&call](JsonWriter& out) -> Status {
-    std::vector<CatalogEntry> ready =
-        entries_of(call.state(), call.namespace_name(), call.subject());
-    std::erase_if(ready, [](const CatalogEntry& each) { return !each.instance->is_ready; });
-    TRY(narrow(call.parameter("choose"), ready));
-    std::vector<Entry> entries;
-    entries.reserve(ready.size());
-    for (const CatalogEntry& each : ready) {
-      entries.push_back({each.instance->id, [&](JsonWriter& to) {
-                           write_json(to, listing_view(each.listing(call.state()),
-                                                       call.namespace_name(), each.stamps()));
-                         }});
-    }
-    return write_page(call, std::move(entries), out);
-  });
+  const std::string health = call.parameter("health", "passing");
+  if (health != "passing" && health != "any")
+    return invalid("health must be passing or any, not {}", quote(health));
+  if (call.namespace_name() == "*") return invalid("give the service's namespace, not *");
+  return call.query(
+      Topic::kServices, [&call, shows_all = health == "any"](JsonWriter& out) -> Status {
+        std::vector<CatalogEntry> shown =
+            entries_of(call.state(), call.namespace_name(), call.subject());
+        std::erase_if(shown, [&](const CatalogEntry& each) {
+          return shows_all ? each.instance->registration != model::Registration::kRegistered
+                           : !each.instance->is_ready;
+        });
+        TRY(narrow(call.parameter("choose"), shown));
+        std::vector<Entry> entries;
+        entries.reserve(shown.size());
+        for (const CatalogEntry& each : shown) {
+          entries.push_back({each.instance->id, [&](JsonWriter& to) {
+                               write_json(to, listing_view(each.listing(call.state()),
+                                                           call.namespace_name(), each.stamps()));
+                             }});
+        }
+        return write_page(call, std::move(entries), out);
+      });
 }
 
 Status delete_service(Call&) {

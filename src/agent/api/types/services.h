@@ -17,6 +17,7 @@ JSON_TYPE(ServiceInstance,
   (StringMap, Meta),
   (std::string, Address),
   (int, Port),
+  (OneOf<"passing|critical">, Status),
   (std::uint64_t, CreateIndex),
   (std::uint64_t, ModifyIndex));
 

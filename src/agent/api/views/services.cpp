@@ -26,6 +26,7 @@ types::ServiceInstance listing_view(const model::Listing& listing,
           .Meta = instance.meta,
           .Address = instance.address,
           .Port = instance.port,
+          .Status = instance.is_ready ? "passing" : "critical",
           .CreateIndex = stamps.create_index,
           .ModifyIndex = stamps.modify_index};
 }

@@ -9,26 +9,32 @@ namespace {
 
 using Kind = model::Query::Kind;
 
+// Ready instances are merged by name. The others keep their group, which may count them as ready.
 std::vector<model::Listing> summarize(const State& state, const std::string& namespace_name) {
-  std::map<std::array<std::string, 3>, std::set<std::string>> tags;
+  using Key = std::tuple<std::string, std::string, std::string, model::Registration>;
+  const bool is_shared = namespace_name == model::kSharedCatalog;
+  std::map<Key, std::set<std::string>> tags;
   for (const auto& [name, providers] : state.providers()) {
     const CatalogEntry* last = nullptr;  // Replicas mostly have the same tags.
     for (const CatalogEntry& each : entries_of(state, namespace_name, name)) {
       const bool is_ready = each.instance->is_ready;
-      if (is_ready && last != nullptr && last->tags() == each.tags()) continue;
+      if (is_ready ? last != nullptr && last->tags() == each.tags() : is_shared) continue;
       if (is_ready) last = &each;
-      tags[{name, is_ready ? "" : each.job->id, is_ready ? "" : each.group()}].insert(
-          each.tags().begin(), each.tags().end());
+      tags[is_ready ? Key{name, "", "", model::Registration::kRegistered}
+                    : Key{name, each.job->id, each.group(), each.instance->registration}]
+          .insert(each.tags().begin(), each.tags().end());
     }
   }
   std::vector<model::Listing> listings;
   listings.reserve(tags.size());
   for (const auto& [key, all] : tags) {
-    const auto& [name, job, group] = key;
-    listings.push_back(
-        {.instance = {.name = name, .tags = {all.begin(), all.end()}, .is_ready = job.empty()},
-         .job = job,
-         .group = group});
+    const auto& [name, job, group, registration] = key;
+    listings.push_back({.instance = {.name = name,
+                                     .tags = {all.begin(), all.end()},
+                                     .is_ready = job.empty(),
+                                     .registration = registration},
+                        .job = job,
+                        .group = group});
   }
   return listings;
 }
@@ -73,6 +79,7 @@ Result<model::Answer> answer_to(const Cluster& cluster, const model::Query& quer
       if (const Ref<SetRecord> set = state.set(Uuid::parse(query.name).value_or(Uuid{})))
         answer.rosters = rosters_of(state, *set);
       break;
+    case Kind::kFile: return invalid("only a node can read its files");
   }
   return answer;
 }

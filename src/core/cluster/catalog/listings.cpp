@@ -29,14 +29,16 @@ std::vector<CatalogEntry> entries_of(const State& state, const std::string& name
   std::vector<CatalogEntry> entries;
   const std::set<Uuid>* providers = lookup(state.providers(), service);
   if (providers == nullptr) return entries;
+  const bool is_shared = namespace_name == model::kSharedCatalog;
   for (const Uuid id : *providers) {
     const Alloc* alloc = state.alloc(id).get();
     const ReportedAlloc* reported = alloc == nullptr ? state.reported_alloc(id).get() : nullptr;
     const model::JobKey& job = alloc == nullptr ? reported->job : state.job(alloc->slot.job)->key;
-    if (job.namespace_ != namespace_name) continue;
+    if (job.namespace_ != namespace_name && !is_shared) continue;
     for (const model::Instance& instance :
          alloc == nullptr ? reported->services : alloc->services) {
-      if (instance.name == service) entries.push_back({&instance, &job, alloc, reported});
+      if (instance.name == service && (instance.is_shared || !is_shared))
+        entries.push_back({&instance, &job, alloc, reported});
     }
   }
   return entries;

@@ -33,7 +33,7 @@ struct CatalogEntry {
   [[nodiscard]] model::Listing listing(const State& state) const;
 };
 
-// In the order of their allocations' ids.
+// In the order of their allocations' ids. The namespace may be model::kSharedCatalog.
 std::vector<CatalogEntry> entries_of(const State& state, const std::string& namespace_name,
                                      const std::string& service);
 

@@ -30,10 +30,19 @@ struct Catalog final : Module {
 
 using Kind = model::Query::Kind;
 
+bool reads_catalog(const model::Query& query) {
+  return query.kind == Kind::kService || query.kind == Kind::kServices;
+}
+
+bool is_open_to(const std::string& namespace_name, const model::Query& query) {
+  return query.namespace_ == namespace_name ||
+         (query.namespace_ == model::kSharedCatalog && reads_catalog(query));
+}
+
 // The server does not trust a node's queries: it answers only what one of the allocation's tasks
 // may read.
 bool may_ask(const model::Job& job, const model::Group& group, const model::Query& query) {
-  if (query.namespace_ != job.namespace_) return false;
+  if (!is_open_to(job.namespace_, query)) return false;
   if (query.kind == Kind::kMembers) return job.job_set && job.job_set->uid == query.name;
   if (query.kind == Kind::kVariables) return query.name == model::variables_path(job);
   return query.kind != Kind::kVariable ||
@@ -44,7 +53,7 @@ bool may_ask(const model::Job& job, const model::Group& group, const model::Quer
 
 // Used during a hold, when a restored variable may be older than the one that the task has.
 bool is_known_to_be_current(const State& state, const model::Query& query) {
-  if (query.kind == Kind::kService || query.kind == Kind::kServices) return true;
+  if (reads_catalog(query)) return true;
   const Ref<SealedVariable> variable =
       query.kind == Kind::kVariable ? state.variable(query.namespace_, query.name) : nullptr;
   return variable != nullptr && state.restoration()->outgoing &&
@@ -69,8 +78,13 @@ void Catalog::note_catalog_change(const State& state, const Alloc& before, const
 void Catalog::note_catalog_change(const std::string& namespace_name,
                                   const std::vector<model::Instance>& instances) {
   subscriptions.note_change({Kind::kServices, namespace_name});
-  for (const model::Instance& instance : instances)
+  for (const model::Instance& instance : instances) {
     subscriptions.note_change({Kind::kService, namespace_name, instance.name});
+    if (!instance.is_shared) continue;
+    const std::string shared(model::kSharedCatalog);
+    subscriptions.note_change({Kind::kServices, shared});
+    subscriptions.note_change({Kind::kService, shared, instance.name});
+  }
 }
 
 void Catalog::note_roster_change(const State& state, const Ref<Alloc>& before,
@@ -151,7 +165,7 @@ void note_queries(Cluster& cluster, Uuid node, const model::Report& report, cons
     if (state.is_held() && !is_known_to_be_current(state, query)) continue;
     if (alloc == nullptr
             ? unknown != nullptr && unknown->node == node &&
-                  unknown->job.namespace_ == query.namespace_
+                  is_open_to(unknown->job.namespace_, query)
             : may_ask(state.version(alloc->version)->spec, state.group_of(*alloc), query))
       allowed.insert(query);
   }

@@ -1,6 +1,7 @@
 #include "core/cluster/jobs/admission.h"
 
 #include "core/cluster/placement/feasibility.h"
+#include "core/cluster/placement/offers.h"
 #include "core/cluster/sets/requests.h"
 #include "core/cluster/settings/requests.h"
 #include "model/sets/group_rules.h"
@@ -8,12 +9,14 @@
 namespace drover::cluster {
 namespace {
 
+constexpr int kMostGroupsExamined = 50;
+
 // Of the nodes that the group could run on, the one that would cut a grace the most; null if none
 // would.
 const model::Node* strictest_node(const Sites& sites, const model::Job& spec,
                                   const model::Group& group, int& examined, bool& has_rules) {
   Duration to_beat = std::ranges::max(group.tasks, {}, &model::Task::kill_timeout).kill_timeout;
-  constexpr int kMostGroupsExamined = 50;
+
   if (sites.least_kill_limit() >= to_beat || ++examined > kMostGroupsExamined) return nullptr;
   // A warning does not wait for costly rules, so it may name a node that those rules exclude.
   if (examined == 1) has_rules = prepare_rules(sites, spec);
@@ -27,6 +30,18 @@ const model::Node* strictest_node(const Sites& sites, const model::Job& spec,
     to_beat = strictest->max_kill_timeout;
   }
   return strictest;
+}
+
+Strings unplaceable_groups(const Sites& sites, const model::Job& spec) {
+  Strings warnings;
+  for (const model::Group& group : spec.task_groups) {
+    if (std::ssize(warnings) == kMostGroupsExamined) break;
+    if (const std::string lack = unoffered(sites, group); !lack.empty())
+      warnings.push_back(
+          fmt::format("Group {} cannot be placed, since no node offers what it asks for: {}.",
+                      quote(group.name), lack));
+  }
+  return warnings;
 }
 
 // Nomad's clients do not know these blocks, and leave them out of a job that they send back.
@@ -84,6 +99,7 @@ Strings warnings_for(const Cluster& cluster, const model::Job& spec) {
   Strings warnings;
   if (const Ref<JobRecord> job = state.job(spec.key()))
     warnings = protections_lost(state.version(job->version)->spec, spec);
+  std::ranges::move(unplaceable_groups(state.sites(), spec), std::back_inserter(warnings));
   int examined = 0;
   bool has_rules = false;
   for (const model::Group& group : spec.task_groups) {

@@ -1,4 +1,4 @@
-// The functions of Go's own text/template, and those on lists and maps.
+// The functions of Go's own text/template.
 
 #include <algorithm>
 #include <cstring>
@@ -8,13 +8,11 @@
 namespace drover::gotemplate {
 namespace {
 
-using Kind = Value::Kind;
-
 // Unlike Go, it compares an int with a float: a number from JSON is always a float.
 std::partial_ordering order_of(const Value& a, const Value& b) {
   if (a.kind() == Kind::kInt && b.kind() == Kind::kInt) return a.integer() <=> b.integer();
   if (a.is_number() && b.is_number()) return a.number() <=> b.number();
-  if (a.kind() == Kind::kString && b.kind() == Kind::kString) return a.string() <=> b.string();
+  if (a.is_text() && b.is_text()) return a.string() <=> b.string();
   throw Mistake(
       fmt::format("incompatible types for comparison: {} and {}", a.type_name(), b.type_name()));
 }
@@ -22,6 +20,7 @@ std::partial_ordering order_of(const Value& a, const Value& b) {
 bool are_equal(const Value& a, const Value& b) {
   if (a.kind() == Kind::kNil || b.kind() == Kind::kNil) return a.kind() == b.kind();
   if (a.kind() == Kind::kBool && b.kind() == Kind::kBool) return a.boolean() == b.boolean();
+  if (a.kind() == Kind::kStruct && b.kind() == Kind::kStruct) return are_identical(a, b);
   return std::is_eq(order_of(a, b));
 }
 
@@ -31,7 +30,7 @@ Value equals_any(Arguments args) {
 }
 
 std::int64_t length_of(const Value& value) {
-  if (value.kind() == Kind::kString) return std::ssize(value.string());
+  if (value.is_text()) return std::ssize(value.string());
   return value.kind() == Kind::kMap ? std::ssize(value.map()) : std::ssize(value.list());
 }
 
@@ -45,10 +44,8 @@ Value index(Arguments args) {
   Value value = args[0];
   for (const Value& key : args.subspan(1)) {
     if (value.kind() == Kind::kMap) {
-      const Value* found = lookup(value.map(), key.string());
-      value = found == nullptr ? Value() : Value(*found);
-    } else if (const std::int64_t at = position(key, 0, length_of(value) - 1);
-               value.kind() == Kind::kString) {
+      value = value.at(value.traits().has_integer_keys ? padded_key(key.integer()) : key.string());
+    } else if (const std::int64_t at = position(key, 0, length_of(value) - 1); value.is_text()) {
       value = std::int64_t{static_cast<std::uint8_t>(value.string()[at])};
     } else {
       value = Value(value.list()[at]);
@@ -61,7 +58,7 @@ Value slice(Arguments args) {
   const std::int64_t size = length_of(args[0]);
   const std::int64_t from = args.size() > 1 ? position(args[1], 0, size) : 0;
   const std::int64_t to = args.size() > 2 ? position(args[2], from, size) : size;
-  if (args[0].kind() == Kind::kString) return args[0].string().substr(from, to - from);
+  if (args[0].is_text()) return args[0].string().substr(from, to - from);
   return Value::List(args[0].list().begin() + from, args[0].list().begin() + to);
 }
 
@@ -101,37 +98,6 @@ std::string for_js(unsigned char byte) {
   return byte < ' ' || contains("<>&=", letter) ? fmt::format("\\u{:04X}", byte) : "";
 }
 
-bool holds(const Value& all, const Value& wanted) {
-  if (all.kind() == Kind::kString)
-    return wanted.kind() == Kind::kString &&
-           memmem(all.string().data(), all.string().size(), wanted.string().data(),
-                  wanted.string().size()) != nullptr;
-  return all.kind() == Kind::kList && std::ranges::any_of(all.list(), [&](const Value& item) {
-           return item.kind() == wanted.kind() && item.kind() < Kind::kList &&
-                  are_equal(item, wanted);
-         });
-}
-
-// How many of the first list's items the second has.
-std::int64_t count_held(Arguments args, Budget& budget) {
-  budget.charge(args[0].list().size() * args[1].weight() / 4);
-  return std::ranges::count_if(args[0].list(),
-                               [&](const Value& item) { return holds(args[1], item); });
-}
-
-Value merged(const Value& base, const Value& more, bool overrides) {
-  Value::Map result = base.map();
-  for (const auto& [key, item] : more.map()) {
-    Value& old = result[key];
-    if (old.kind() == Kind::kMap && item.kind() == Kind::kMap) {
-      old = merged(old, item, overrides);
-    } else if (overrides || !old.is_true()) {
-      old = item;
-    }
-  }
-  return result;
-}
-
 }  // namespace
 
 Functions builtin_functions() {
@@ -143,8 +109,8 @@ Functions builtin_functions() {
           {"le", {2, 2, [](Arguments a) -> Value { return std::is_lteq(order_of(a[0], a[1])); }}},
           {"gt", {2, 2, [](Arguments a) -> Value { return std::is_gt(order_of(a[0], a[1])); }}},
           {"ge", {2, 2, [](Arguments a) -> Value { return std::is_gteq(order_of(a[0], a[1])); }}},
-          {"len", {1, 1, [](Arguments a) -> Value { return length_of(a[0]); }}},
-          {"index", {1, kAny, index}},
+          {"len", shallow({1, 1, [](Arguments a) -> Value { return length_of(a[0]); }})},
+          {"index", shallow({1, kAny, index})},
           {"slice", {1, 3, slice}},
           {"print", {0, kAny, [](Arguments a) -> Value { return printed(a); }}},
           {"println", {0, kAny, [](Arguments a) -> Value { return printed(a, true) + "\n"; }}},
@@ -153,20 +119,8 @@ Functions builtin_functions() {
           {"html", {0, kAny, [](Arguments a) { return escaped(a, for_html); }}},
           {"js", {0, kAny, [](Arguments a) { return escaped(a, for_js); }}},
           {"urlquery", {0, kAny, [](Arguments a) -> Value { return query_escape(printed(a)); }}},
-          {"in", {2, 2, [](Arguments a) -> Value { return holds(a[0], a[1]); }}},
-          {"contains", {2, 2, [](Arguments a) -> Value { return holds(a[1], a[0]); }}},
-          {"containsAll",
-           {2, 2, nullptr,
-            [](Arguments a, Budget& b) -> Value { return count_held(a, b) == length_of(a[0]); }}},
-          {"containsNotAll",
-           {2, 2, nullptr,
-            [](Arguments a, Budget& b) -> Value { return count_held(a, b) < length_of(a[0]); }}},
-          {"containsAny",
-           {2, 2, nullptr, [](Arguments a, Budget& b) -> Value { return count_held(a, b) > 0; }}},
-          {"containsNone",
-           {2, 2, nullptr, [](Arguments a, Budget& b) -> Value { return count_held(a, b) == 0; }}},
-          {"mergeMap", {2, 2, [](Arguments a) { return merged(a[0], a[1], false); }}},
-          {"mergeMapWithOverride", {2, 2, [](Arguments a) { return merged(a[0], a[1], true); }}}};
+          {"and", {1, kAny}},
+          {"or", {1, kAny}}};
 }
 
 }  // namespace drover::gotemplate

@@ -15,8 +15,9 @@ bool are_whole(Arguments args) {
 template <class Operation>
 Value arithmetic(Arguments args) {
   if (!are_whole(args)) return Operation()(args[1].number(), args[0].number());
-  return static_cast<std::int64_t>(Operation()(static_cast<std::uint64_t>(args[1].integer()),
-                                               static_cast<std::uint64_t>(args[0].integer())));
+  return Value::of_int64(
+      static_cast<std::int64_t>(Operation()(static_cast<std::uint64_t>(args[1].integer()),
+                                            static_cast<std::uint64_t>(args[0].integer()))));
 }
 
 std::int64_t divisor_of(Arguments args) {

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "base/digest.h"
 #include "base/unicode.h"
 #include "lang/gotemplate/functions.h"
 
@@ -19,21 +20,6 @@ struct Verb {
   [[nodiscard]] bool has(const char* flag) const { return contains(flags, flag); }
 };
 
-std::string go_quoted(std::string_view text) {
-  constexpr std::string_view kSpecial = "\a\b\f\n\r\t\v\\\"";
-  std::string result = "\"";
-  for (const char byte : text) {
-    if (const std::size_t known = kSpecial.find(byte); known != std::string::npos) {
-      result += {'\\', "abfnrtv\\\""[known]};
-    } else {
-      result += std::iscntrl(static_cast<unsigned char>(byte)) != 0
-                    ? fmt::format("\\x{:02x}", +byte)
-                    : std::string(1, byte);
-    }
-  }
-  return result + '"';
-}
-
 // Each of these gives nothing if the verb does not suit.
 
 std::optional<std::string> of_string(const Verb& verb, std::string text) {
@@ -41,9 +27,7 @@ std::optional<std::string> of_string(const Verb& verb, std::string text) {
   if (contains("sv", verb.letter)) return text;
   if (verb.letter == "q") return go_quoted(text);
   if (!contains("xX", verb.letter)) return std::nullopt;
-  std::string digits;
-  for (const unsigned char byte : text) digits += fmt::format("{:02x}", byte);
-  return verb.letter == "X" ? ascii_upper(digits) : digits;
+  return verb.letter == "X" ? ascii_upper(to_hex(text)) : to_hex(text);
 }
 
 std::optional<std::string> of_integer(const Verb& verb, std::int64_t number) {
@@ -104,6 +88,13 @@ std::string formatted(const Verb& verb, const Value& value) {
       for (const auto& [key, item] : value.map())
         add(formatted(verb, key) + ":" + formatted(verb, item));
       return "map[" + join(parts, " ") + "]";
+    case Value::Kind::kStruct:
+      if (value.record().text)
+        return formatted(verb, verb.letter == "d" ? value.record().in_json.value_or(value.text())
+                                                  : value.text());
+      for (const auto& [name, field] : value.record().fields)
+        add((verb.has("+") ? name + ":" : "") + formatted(verb, field));
+      return "{" + join(parts, " ") + "}";
   }
   if (!text) return fmt::format("%!{}({}={})", verb.letter, value.type_name(), value.text());
   return padded(verb, *std::move(text), value.is_number() && verb.letter != "c");
@@ -149,6 +140,21 @@ std::string go_printf(std::string_view format, Arguments arguments) {
   for (const Value& extra : arguments.subspan(next))
     extras.push_back(fmt::format("{}={}", extra.type_name(), extra.text()));
   return result + "%!(EXTRA " + join(extras, ", ") + ")";
+}
+
+std::string go_quoted(std::string_view text) {
+  constexpr std::string_view kSpecial = "\a\b\f\n\r\t\v\\\"";
+  std::string result = "\"";
+  for (const char byte : text) {
+    if (const std::size_t known = kSpecial.find(byte); known != std::string::npos) {
+      result += {'\\', "abfnrtv\\\""[known]};
+    } else {
+      result += std::iscntrl(static_cast<unsigned char>(byte)) != 0
+                    ? fmt::format("\\x{:02x}", +byte)
+                    : std::string(1, byte);
+    }
+  }
+  return result + '"';
 }
 
 }  // namespace drover::gotemplate

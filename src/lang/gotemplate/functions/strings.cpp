@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include <cstring>
 #include <utility>
 
 #include "base/digest.h"
@@ -14,16 +15,6 @@ namespace {
 
 Value mapped(const Value& text, char32_t (*change)(char32_t)) {
   return map_code_points(text.string(), change);
-}
-
-Value title(Arguments args) {
-  std::u32string letters = decode_utf8(args[0].string());
-  bool is_in_word = false;
-  for (char32_t& letter : letters) {
-    if (!std::exchange(is_in_word, is_letter(letter) || is_mark_or_digit(letter) || letter == '_'))
-      letter = to_upper(letter);
-  }
-  return encode_utf8(letters);
 }
 
 std::string trimmed(const Value& text) { return std::string(trim_spaces(text.string())); }
@@ -41,45 +32,25 @@ Value trim_suffix(Arguments args) {
       0, text.size() - (text.ends_with(args[0].string()) ? args[0].string().size() : 0));
 }
 
-// An empty separator stands between every two characters.
-Strings parts_of(const std::string& text, const std::string& separator) {
-  return separator.empty() ? split_code_points(small(text)) : split(small(text), separator);
-}
-
-Value joined(const Strings& parts, const std::string& separator) {
-  require_size(parts.size() * separator.size());
-  return join(parts, separator);
-}
-
 Value split_text(Arguments args) {
   const std::string text = trimmed(args[1]);
-  const Strings parts = text.empty() ? Strings{} : parts_of(text, args[0].string());
-  return Value::List(parts.begin(), parts.end());
+  return Value::of_strings(text.empty() ? Strings{} : parts_of(text, args[0].string()));
 }
 
 Value split_to_map(Arguments args) {
-  Value::Map map;
+  StringMap map;
   const std::string text = trimmed(args[2]);
   for (const std::string& pair : text.empty() ? Strings{} : parts_of(text, args[0].string())) {
     const Strings parts = parts_of(pair, args[1].string());
     if (parts.size() > 1) map[parts[0]] = pair.substr(parts[0].size() + args[1].string().size());
   }
-  return map;
+  return Value::of_strings(map);
 }
 
 Value join_list(Arguments args) {
   Strings parts;
   for (const Value& item : args[1].list()) parts.push_back(item.text());
   return joined(parts, args[0].string());
-}
-
-Value replace(Arguments args) {
-  Strings parts = parts_of(args[2].string(), args[0].string());
-  if (args[0].string().empty()) {
-    parts.emplace(parts.begin());
-    parts.emplace_back();
-  }
-  return joined(parts, args[1].string());
 }
 
 Value indent(Arguments args) {
@@ -91,34 +62,70 @@ Value indent(Arguments args) {
   return join(lines, "\n");
 }
 
-std::unique_ptr<RE2> compiled(const Value& pattern, const std::string& text, Budget& budget) {
-  auto regex = std::make_unique<RE2>(pattern.string(), RE2::Quiet);
-  if (!regex->ok()) throw Mistake("error parsing regexp: " + regex->error());
-  budget.charge(regex->ProgramSize() * (256 + small(text).size()));
-  return regex;
-}
-
-Value regex_match(Arguments args, Budget& budget) {
-  return RE2::PartialMatch(args[1].string(), *compiled(args[0], args[1].string(), budget));
-}
-
-Value regex_replace(Arguments args, Budget& budget) {
-  const std::string& text = args[2].string();
-  const std::unique_ptr<RE2> regex = compiled(args[0], text, budget);
-  // A search may read all that is left, though few do.
-  const auto charge = [&](std::size_t unread) {
-    budget.charge((args[1].string().size() * 16) + (unread / 16));
-  };
-  return replace_matches(*regex, text, args[1].string(), {require_size, charge});
+Value regex_match(Arguments args, Context& context) {
+  return RE2::PartialMatch(args[1].string(),
+                           *compiled(args[0].string(), args[1].string(), context));
 }
 
 }  // namespace
+
+Strings parts_of(const std::string& text, const std::string& separator) {
+  return separator.empty() ? split_code_points(small(text)) : split(small(text), separator);
+}
+
+std::string joined(const Strings& parts, const std::string& separator) {
+  require_size(parts.size() * separator.size());
+  return join(parts, separator);
+}
+
+std::string replaced(const std::string& text, const std::string& old, const std::string& fresh) {
+  Strings parts = parts_of(text, old);
+  if (old.empty()) {
+    parts.emplace(parts.begin());
+    parts.emplace_back();
+  }
+  return joined(parts, fresh);
+}
+
+bool has_part(std::string_view text, std::string_view part) {
+  return memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;
+}
+
+std::string in_title_case(const std::string& text) {
+  std::u32string letters = decode_utf8(text);
+  bool is_in_word = false;
+  for (char32_t& letter : letters) {
+    const bool continues_word =
+        letter > 0x7f ? !is_space(letter)
+                      : is_letter(letter) || is_mark_or_digit(letter) || letter == '_';
+    if (!std::exchange(is_in_word, continues_word)) letter = to_upper(letter);
+  }
+  return encode_utf8(letters);
+}
+
+std::unique_ptr<RE2> compiled(const std::string& pattern, const std::string& text,
+                              Context& context) {
+  auto regex = std::make_unique<RE2>(pattern, RE2::Quiet);
+  if (!regex->ok()) throw Mistake("error parsing regexp: " + regex->error());
+  context.charge(regex->ProgramSize() * (256 + small(text).size()));
+  return regex;
+}
+
+std::string replace_by_pattern(const std::string& pattern, const std::string& text,
+                               const std::string& replacement, Context& context) {
+  // A search may read all that is left, though few do.
+  const auto charge = [&](std::size_t unread) {
+    context.charge((replacement.size() * 16) + (unread / 16));
+  };
+  return replace_matches(*compiled(pattern, text, context), text, replacement,
+                         {require_size, charge});
+}
 
 Functions string_functions() {
   return {
       {"toLower", {1, 1, [](Arguments a) { return mapped(a[0], to_lower); }}},
       {"toUpper", {1, 1, [](Arguments a) { return mapped(a[0], to_upper); }}},
-      {"toTitle", {1, 1, title}},
+      {"toTitle", {1, 1, [](Arguments a) -> Value { return in_title_case(a[0].string()); }}},
       {"trimSpace", {1, 1, [](Arguments a) -> Value { return trimmed(a[0]); }}},
       {"trim", {2, 2, trim_letters}},
       {"trimPrefix", {2, 2, trim_prefix}},
@@ -126,10 +133,21 @@ Functions string_functions() {
       {"split", {2, 2, split_text}},
       {"splitToMap", {3, 3, split_to_map}},
       {"join", {2, 2, join_list}},
-      {"replaceAll", {3, 3, replace}},
+      {"replaceAll",
+       {3, 3,
+        [](Arguments a) -> Value {
+          return replaced(a[2].string(), a[0].string(), a[1].string());
+        }}},
       {"indent", {2, 2, indent}},
-      {"regexMatch", {2, 2, nullptr, regex_match}},
-      {"regexReplaceAll", {3, 3, nullptr, regex_replace}},
+      {"regexMatch", {2, 2, regex_match}},
+      {"regexReplaceAll",
+       {3, 3,
+        [](Arguments a, Context& c) -> Value {
+          return replace_by_pattern(a[0].string(), a[2].string(), a[1].string(), c);
+        }}},
+      {"hmacSHA256Hex",
+       {2, 2,
+        [](Arguments a) -> Value { return to_hex(hmac_sha256(a[1].string(), a[0].string())); }}},
       {"md5sum", {1, 1, [](Arguments a) -> Value { return digest("MD5", a[0].string()); }}},
       {"sha256Hex", {1, 1, [](Arguments a) -> Value { return digest("SHA256", a[0].string()); }}}};
 }

@@ -1,4 +1,3 @@
-#include <crypt.h>
 #include <fmt/format.h>
 #include <openssl/evp.h>
 #include <openssl/pem.h>
@@ -27,19 +26,13 @@ Value hash(const char* algorithm, Arguments args) {
   return sum;
 }
 
-Value bcrypt(Arguments args) {
+Value hash_password(Arguments args) {
   constexpr std::int64_t kHighestCost = 12;  // Each step doubles the time; 12 takes about 0.2 s.
   const std::int64_t cost = args.size() == 2 ? args[1].integer() : 10;
   if (cost < 4 || cost > kHighestCost) throw BadValue("the cost must be from 4 to the limit of 12");
-  std::string salt(CRYPT_GENSALT_OUTPUT_SIZE, '\0');
-  const auto work = std::make_unique<crypt_data>();
-  const char* hash =
-      crypt_gensalt_rn("$2a$", cost, nullptr, 0, salt.data(), static_cast<int>(salt.size())) ==
-              nullptr
-          ? nullptr
-          : crypt_rn(args[0].string().c_str(), salt.c_str(), work.get(), sizeof(crypt_data));
-  if (hash == nullptr) throw BadValue("the password cannot be hashed");
-  return std::string(hash);
+  Result<std::string> hash = bcrypt(args[0].string(), static_cast<int>(cost));
+  if (!hash) throw BadValue(hash.error().message);
+  return *std::move(hash);
 }
 
 Value rsa_decrypt(Arguments args) {
@@ -85,7 +78,7 @@ Value uuid_v5(Arguments args) {
 }  // namespace
 
 void add_crypto_functions(Functions& functions) {
-  functions.insert({{"bcrypt", {1, 2, bcrypt, Budget::kMaxSteps / 20}},
+  functions.insert({{"bcrypt", {1, 2, hash_password, Budget::kMaxSteps / 20}},
                     {"md5", {1, 1, [](Arguments args) { return hash("MD5", args); }, 10}},
                     {"rsadecrypt", {2, 2, rsa_decrypt, Budget::kMaxSteps / 200}},
                     {"sha1", {1, 1, [](Arguments args) { return hash("SHA1", args); }, 10}},

@@ -4,7 +4,7 @@
 
 #include <fcntl.h>
 
-#include "io/net/certificates.h"
+#include "base/certificates.h"
 #include "io/os/files.h"
 #include "io/os/system.h"
 #include "programs/cli/command.h"
@@ -17,7 +17,7 @@ Status write_new(const std::string& name, std::string_view text, mode_t mode) {
   return os::write_all(TRY(os::open_file(name, O_WRONLY | O_CREAT | O_EXCL, mode)).get(), text);
 }
 
-ExitCode save(const std::string& stem, const net::KeyPair& pair) {
+ExitCode save(const std::string& stem, const KeyPair& pair) {
   const std::string certificate = stem + ".pem";
   const std::string key = stem + "-key.pem";
   for (const std::string& name : {certificate, key}) {
@@ -38,9 +38,9 @@ Result<int> days_of(const Invocation& invocation, int usual) {
 ExitCode create_authority(const Invocation& invocation) {
   // A unique name tells this CA from its successor while both are trusted.
   const std::string usual_name = fmt::format("Drover Agent CA {:016x}", os::random_seed());
-  return save("nomad-agent-ca",
-              TRY(net::make_authority(
-                  {invocation.value("common-name", usual_name), TRY(days_of(invocation, 1825))})));
+  return save("nomad-agent-ca", TRY(make_authority({invocation.value("common-name", usual_name),
+                                                    TRY(days_of(invocation, 1825)), os::wall_time(),
+                                                    make_key(KeyType::kEcdsa)})));
 }
 
 ExitCode create_certificate(const Invocation& invocation) {
@@ -49,19 +49,22 @@ ExitCode create_certificate(const Invocation& invocation) {
   if (roles.size() != 1) return invalid("give one of -server, -client and -cli");
   const std::string region = invocation.value("region", "global");
   const std::string name = net::role_name(roles[0], region);
-  net::CertificateOrder order{name, TRY(days_of(invocation, 365)),
-                              invocation.values("additional-dnsname"),
-                              invocation.values("additional-ipaddress")};
+  CertificateOrder order{name,
+                         TRY(days_of(invocation, 365)),
+                         os::wall_time(),
+                         make_key(KeyType::kEcdsa),
+                         invocation.values("additional-dnsname"),
+                         invocation.values("additional-ipaddress")};
   order.host_names.insert(order.host_names.begin(), {name, "localhost"});
   if (roles[0] != "cli") order.addresses.emplace_back("127.0.0.1");
   if (!invocation.given("ca") && !std::filesystem::exists("nomad-agent-ca.pem"))
     return not_found(
         "there is no nomad-agent-ca.pem here: give -ca and -key, or run: drover tls ca create");
-  const net::KeyPair authority{
+  const KeyPair authority{
       clean_text(TRY(os::read_file(invocation.value("ca", "nomad-agent-ca.pem")))),
       clean_text(TRY(os::read_file(invocation.value("key", "nomad-agent-ca-key.pem"))))};
   return save(fmt::format("{}-{}-nomad", region, roles[0]),
-              TRY(net::make_certificate(order, authority)));
+              TRY(make_certificate(order, authority)));
 }
 
 }  // namespace

@@ -50,14 +50,15 @@ std::string service_settings(const Clause& head) {
       head.has("check_every") ? check : "");
 }
 
-// `reads` is "var", for its job's variable, or the name of a service.
+// `reads` is "var", for its job's variable, or the name of a service. With `healthy`, it reads
+// that with `service`.
 std::string template_settings(const Clause& task, const std::string& job) {
   if (!task.has("reads")) return "";
   const std::string text =
       task.text("reads") == "var"
           ? R"({{ with nomadVar \"nomad/jobs/)" + job + R"(\" }}{{ .value }}{{ end }})"
-          : R"({{ range nomadService \")" + task.text("reads") +
-                R"(\" }}{{ index .Tags 0 }} {{ end }})";
+          : "{{ range " + std::string(task.has("healthy") ? "service" : "nomadService") + R"( \")" +
+                task.text("reads") + R"(\" }}{{ index .Tags 0 }} {{ end }})";
   return fmt::format(
       "template {{\ndestination = \"local/t\"\nchange_signal = \"SIGHUP\"\nsplay = \"{}\"\n"
       "data = \"{}\"\n{}}}\n",

@@ -52,7 +52,12 @@ std::optional<Strings> Witness::words_for(const model::Job& spec, const model::T
   if (contains(text, "nomadVar")) return std::nullopt;
   std::string tags;
   for (const auto& [id, other] : archive_.allocs()) {
-    if (is_ready(*other) && contains(text, quote(other->services[0].name)))
+    // Checks have no bearing on `nomadService`, and the simulator's services are all a group's.
+    const bool is_listed = contains(text, "nomadService")
+                               ? other->wanted() && !other->services.empty() &&
+                                     other->services[0].registration != model::Registration::kAbsent
+                               : is_ready(*other);
+    if (is_listed && contains(text, quote(other->services[0].name)))
       tags +=
           (other->trial.is_canary ? other->services[0].canary_tags : other->services[0].tags)[0] +
           " ";
@@ -68,6 +73,9 @@ std::optional<Violation> Witness::unsettled_instance(const Alloc& stored) const 
       is_checked ? agent_of(stored.node).machine.answers_checks(stored.id) : live > 0;
   if (is_ready(stored) && (!answers || group.services.empty()))
     return Violation{Guarantee::kNoLeftovers, label(stored) + " is listed, and does not serve"};
+  if (live > 0 && !stored.services.empty() &&
+      stored.services[0].registration == model::Registration::kAbsent)
+    return Violation{Guarantee::kConvergence, label(stored) + " runs, and is not registered"};
   // Replicas take turns to restart, so one of them may always be restarting while their data keeps
   // changing.
   const bool is_restarting = std::ranges::any_of(

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/cluster/placement/offers.h"
+
 namespace drover::cluster {
 namespace {
 
@@ -108,6 +110,11 @@ model::Reason awaits_place(const State& state, Placer& placer, const model::Job&
                            (!failure.filtered.empty() || (failure.nodes_in_pool > 0 && !is_closed));
   std::string message =
       fmt::format("{} of group {} cannot be placed", failure.unplaced, quote(failure.group));
+  if (const std::string lack = unoffered(state.sites(), *spec.find_group(failure.group));
+      !lack.empty())
+    return {.code = Code::kConstraint,
+            .message = fmt::format("{}, since no node offers what it asks for: {}", message, lack),
+            .remedy = remedy_for(state, placer, spec, failure, outdated)};
   if (spec.job_set && spec.job_set->is_gang)
     message += ", counting the room that the rest of its gang would take";
   if (failure.nodes.empty())
