@@ -23,8 +23,8 @@ folder(hooks core/hooks USES model)
 folder(protocol core/protocol USES cluster node hooks)
 folder(forecast core/forecast USES cluster)
 
-folder(os io/os USES base LIBRARIES spdlog::spdlog)
-folder(net io/net USES os LIBRARIES Boost::url OpenSSL::SSL Threads::Threads)
+folder(os io/os USES base )
+folder(net io/net USES os LIBRARIES Boost::url OpenSSL::SSL Threads::Threads nghttp2)
 folder(store io/store USES net LIBRARIES SQLite::SQLite3 z zstd)
 
 folder(api_types agent/api/types USES formats)
@@ -46,9 +46,10 @@ configure_file(programs/cli/embedded.h.in generated/embedded.h @ONLY)
 target_include_directories(cli PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 folder(commands programs/drover USES cli agent)
-folder(cloud programs/lifecycle/cloud USES api_types protocol store LIBRARIES CURL::libcurl pugixml)
-folder(drover-lifecycle programs/lifecycle TOP_ONLY PROGRAM USES cloud cli)
-folder(drover-fetch programs/fetch PROGRAM USES contracts
+folder(cloud programs/cloud USES net LIBRARIES CURL::libcurl pugixml)
+folder(hook_shell programs/lifecycle/cloud USES api_types cloud protocol store)
+folder(drover-lifecycle programs/lifecycle TOP_ONLY PROGRAM USES hook_shell cli)
+folder(drover-fetch programs/fetch PROGRAM USES cloud contracts
        LIBRARIES CURL::libcurl LibArchive::LibArchive Threads::Threads)
 folder(sim programs/sim USES protocol forecast cli)
 

@@ -7,14 +7,18 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "agent/addresses.h"
 #include "agent/api/api.h"
+#include "agent/check.h"
 #include "agent/client/fingerprint.h"
 #include "agent/client/fingerprint_aws.h"
+#include "agent/discovery.h"
 #include "agent/ports.h"
 #include "agent/self_drain.h"
 #include "agent/settings.h"
-#include "io/os/lock.h"
+#include "agent/telemetry.h"
 #include "io/os/log.h"
+#include "io/os/log_outputs.h"
 #include "io/os/service_manager.h"
 #include "io/os/system.h"
 
@@ -39,11 +43,28 @@ bool drains_on(int signal, const AgentConfig& config) {
   return (signal == SIGINT ? config.leave_on_interrupt : config.leave_on_terminate).value_or(false);
 }
 
+Result<std::vector<std::shared_ptr<void>>> open_log_outputs(const AgentConfig& config) {
+  const log::Level level = TRY(log::level_named(config.log_level));
+  std::vector<std::shared_ptr<void>> outputs;
+  if (!config.log_file.empty()) {
+    const os::Path path = std::filesystem::absolute(
+        config.log_file + (config.log_file.ends_with('/') ? "nomad.log" : ""));
+    outputs.push_back(log::add_output(
+        level, TRY(log::file_output({path, config.log_json, config.log_rotate_bytes,
+                                     config.log_rotate_duration, config.log_rotate_max_files}))));
+  }
+  if (config.enable_syslog)
+    outputs.push_back(log::add_output(
+        level, TRY(log::syslog_output(TRY(log::syslog_facility(config.syslog_facility)),
+                                      config.log_json))));
+  return outputs;
+}
+
 // The parts of an agent, in the order in which they depend on each other.
 class Parts {
  public:
-  Parts(const AgentConfig& config, const ReadConfig& read_config, os::Path data_dir)
-      : config_(config), read_config_(read_config), data_dir_(std::move(data_dir)) {}
+  Parts(const AgentConfig& config, const ReadConfig& read_config, const Folders& folders)
+      : config_(config), read_config_(read_config), folders_(folders) {}
   Parts(const Parts&) = delete;
   Parts& operator=(const Parts&) = delete;
   ~Parts() {
@@ -51,20 +72,26 @@ class Parts {
   }
 
   Status run(bool dev) {
+    log_outputs_ = TRY(open_log_outputs(config_));
     ports_ = TRY(Ports::open(loop_, config_));
     if (config_.audit.enabled)
-      audit_ = TRY(server::AuditLog::open(loop_, audit_settings(config_, data_dir_)));
+      audit_ = TRY(server::AuditLog::open(loop_, audit_settings(config_, folders_)));
     agent_.identity = identity_of(config_);
+    agent_.identity.bind_address = config_.bind_addr;
+    agent_.identity.data_dir = folders_.data;
     agent_.acl = config_.acl;
-    agent_.bootstrap_reset_file = data_dir_ / "server" / "acl-bootstrap-reset";
+    agent_.bootstrap_reset_file = folders_.server / "acl-bootstrap-reset";
     agent_.audit = audit_.get();
     agent_.most_queued_writes = config_.limits.max_queued_writes;
     agent_.serves_page = config_.ui.enabled;
+    agent_.response_headers = config_.http_api_response_headers;
+    agent_.telemetry = config_.telemetry;
     if (config_.server.enabled) TRY(start_server(dev));
     TRY(ports_->listen_for_http(
         [this](const net::Endpoint& user) { return handler_for({.address = user.text()}); },
         [this](const net::Request& request) { return api::largest_body(agent_, request); }));
     if (config_.client.enabled) TRY(start_client());
+    if (config_.telemetry.is_on()) telemetry_ = std::make_unique<Telemetry>(agent_);
     prepare_for_signals(loop_);
     for (const int signal : {SIGINT, SIGTERM, SIGUSR2})
       loop_.on_signal(signal, [this, signal, dev] { leave(signal, dev); });
@@ -77,7 +104,7 @@ class Parts {
         reload();
       }
     });
-    log::info("Drover {} has started, with its data in {}", DROVER_VERSION, data_dir_.native());
+    log::info("Drover {} has started, with its data in {}", DROVER_VERSION, folders_.data.native());
     service_manager_.say_ready();
     loop_.run();
     return outcome_;
@@ -86,11 +113,13 @@ class Parts {
  private:
   void reload() {
     if (audit_ != nullptr) audit_->reopen();
-    const Status reloaded = read_config_().and_then(
-        [this](const AgentConfig& next) { return ports_->reload(next.tls); });
+    const Status reloaded = read_config_().and_then([this](const AgentConfig& next) -> Status {
+      log_outputs_ = TRY(open_log_outputs(next));
+      return ports_->reload(next.tls);
+    });
     if (reloaded)
       log::info(
-          "reloaded the certificates and the log level; other settings change with a restart");
+          "reloaded the certificates and the log's settings; other settings change with a restart");
     if (!reloaded)
       log::error("cannot reload, so the certificates stay as they were: {}",
                  reloaded.error().message);
@@ -138,6 +167,7 @@ class Parts {
 
   Status start_server(bool dev) {
     const std::optional<store::etcd::Settings> etcd = TRY(etcd_of(config_));
+    if (etcd) TRY(net::Tls::load(etcd->tls));
     const auto accept = [this](auto channel, auto proof) {
       server_->accept(std::move(channel), proof);
     };
@@ -152,11 +182,11 @@ class Parts {
     server_ = std::make_unique<server::Server>(
         loop_, server::Server::Settings{
                    config_.cluster, static_cast<std::size_t>(config_.server.event_buffer_size),
-                   serve, key_file_of(config_, data_dir_), TRY(member_of(config_, TRY(port))),
+                   serve, key_file_of(config_, folders_), TRY(member_of(config_, TRY(port))),
                    audit_.get(), config_.server.discards_variables});
     agent_.server = server_.get();
-    TRY(os::make_directory(data_dir_ / "server", 0700));
-    const os::Path file = data_dir_ / "server" / "state.db";
+    TRY(os::make_directory(folders_.server, 0700));
+    const os::Path file = folders_.server / "state.db";
     if (!etcd) return server_->start_alone(file);
     if (std::filesystem::exists(file))
       log::warn(
@@ -170,6 +200,7 @@ class Parts {
   }
 
   std::unique_ptr<net::Channel> dial(const std::string& server) {
+    if (is_discovery(server)) return discovery_.dial(server);
     if (server_ == nullptr || (!server.empty() && server != server_->self().address))
       return ports_->dial(server);
     auto [near, far] = net::make_local_channel(loop_);
@@ -190,42 +221,61 @@ class Parts {
   }
 
   Status start_client() {
-    client::Client::Settings settings = client_settings(config_, data_dir_);
+    client::Client::Settings settings = client_settings(config_, folders_);
     if (config_.client.fingerprint_aws) TRY(client::fingerprint_aws(settings.host.runner.node));
     settings.host.servers = server_ == nullptr ? TRY(servers_of(config_)) : Strings{""};
     settings.host.join_token =
         config_.join_token.empty()
-            ? os::read_value(data_dir_ / "client" / "intro_token.jwt").value_or("")
+            ? os::read_value(folders_.client / "intro_token.jwt").value_or("")
             : std::string(trim(clean_text(config_.join_token)));
     client_ = TRY(client::Client::open(
         loop_, std::move(settings),
         {std::bind_front(&Parts::dial, this), handler_for({api::Sender::Kind::kLeader}),
          std::bind_front(&Parts::note_connection, this)}));
     agent_.client = client_.get();
+    limit_first_join();
     return {};
+  }
+
+  // silence: a node that has ever joined may have work to watch, and so never gives up.
+  void limit_first_join() {
+    const AgentConfig::ServerJoin& join = config_.client.server_join;
+    if (join.retry_max <= 0 || join.retry_join.empty()) return;
+    loop_.after(join.retry_interval *
+                    std::min<std::int64_t>(join.retry_max, 24h * 365 / join.retry_interval),
+                [this] {
+                  if (client_->runner().membership().cluster) return;
+                  outcome_ =
+                      unavailable("no server was joined within retry_max times retry_interval");
+                  loop_.stop();
+                });
   }
 
   const AgentConfig& config_;
   const ReadConfig& read_config_;
-  os::Path data_dir_;
+  const Folders& folders_;
+  std::vector<std::shared_ptr<void>> log_outputs_;
   StringMap troubles_;
   bool is_leaving_ = false;
   Status outcome_;
   os::ServiceManager service_manager_;
   net::Loop loop_;
   std::unique_ptr<Ports> ports_;
+  Discovery discovery_{loop_, config_.client.server_join.retry_interval,
+                       [this](const std::string& address) { return ports_->dial(address); }};
   std::unique_ptr<server::AuditLog> audit_;
   std::unique_ptr<server::Server> server_;
   std::unique_ptr<client::Client> client_;
   net::Worker worker_{loop_};
   net::BlockingTasks blocking_tasks_{loop_};
   api::Agent agent_{loop_, worker_, blocking_tasks_};
+  std::unique_ptr<Telemetry> telemetry_;
 };
 
 Status serve(const AgentConfig& config, const ReadConfig& read_config, const os::Path& data_dir,
              bool dev) {
-  const os::Fd data_lock = TRY(os::lock_folder(data_dir, "agent"));
-  return Parts(config, read_config, data_dir).run(dev);
+  const Folders folders = TRY(Folders::claim(config, data_dir));
+  return Parts(config, read_config, folders).run(dev);
 }
 
 Status serve_from_temporary_folder(const AgentConfig& config, const ReadConfig& read_config) {
@@ -243,24 +293,10 @@ Status serve_from_temporary_folder(const AgentConfig& config, const ReadConfig& 
 
 }  // namespace
 
-Status check(const AgentConfig& config, bool dev) {
-  if (!config.server.enabled && !config.client.enabled)
-    return invalid("enable the server or the client in the configuration, or use -dev");
-  if (!config.server.enabled && TRY(servers_of(config)).empty())
-    return invalid(
-        "a client needs servers: set client {{ servers = [\"HOST:4647\"] }}, or -servers");
-  if (config.client.min_dynamic_port > config.client.max_dynamic_port)
-    return invalid("min_dynamic_port is above max_dynamic_port");
-  if (config.data_dir.empty() && !dev) return invalid("set data_dir, or use -dev");
-  if (!config.data_dir.empty() && !config.data_dir.starts_with('/'))
-    return invalid("data_dir must be an absolute path, not {}", quote(config.data_dir));
-  TRY(Ports::check(config));
-  return config.server.enabled ? check_etcd(config) : Status();
-}
-
 Status run(const ReadConfig& read_config, bool dev) {
   AgentConfig config = TRY(read_config());
   if (config.name.empty()) config.name = client::host_name();
+  TRY(resolve_addresses(config));
   TRY(check(config, dev));
   os::raise_open_file_limit();
   if (config.data_dir.empty()) return serve_from_temporary_folder(config, read_config);

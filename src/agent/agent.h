@@ -10,11 +10,8 @@ namespace drover::agent {
 //
 // A durable agent then leaves its tasks running, for the next one to adopt. A `dev` agent stops
 // them (at once, on a second signal) and deletes its temporary folder.
-// At SIGHUP, `read_config` is called again, for the certificates and the log level.
+// At SIGHUP, `read_config` is called again, for the certificates and the log's settings.
 using ReadConfig = std::function<Result<formats::AgentConfig>()>;
 Status run(const ReadConfig& read_config, bool dev);
-
-// Reports what makes the configuration unusable, as far as that is known without starting an agent.
-Status check(const formats::AgentConfig& config, bool dev);
 
 }  // namespace drover::agent

@@ -1,6 +1,7 @@
 #include "agent/ports.h"
 
 #include "agent/settings.h"
+#include "io/net/dialing.h"
 #include "io/os/log.h"
 
 namespace drover::agent {
@@ -13,7 +14,8 @@ Duration or_a_year(Duration limit) { return limit == 0s ? 24h * 365 : limit; }
 
 Status check_exposure(const AgentConfig& config, const net::Endpoint& where, bool has_mutual_tls,
                       std::string_view tls_keys) {
-  if (where.host.starts_with("127.") || where.host == "::1" || config.acl.enabled || has_mutual_tls)
+  if ((where.host.starts_with("127.") && net::literal_addresses_of({where})) ||
+      where.host == "::1" || config.acl.enabled || has_mutual_tls)
     return {};
   if (config.allow_unauthenticated_network_access) {
     log::warn("anyone who can reach {} can run commands on every node", where.text());
@@ -24,6 +26,17 @@ Status check_exposure(const AgentConfig& config, const net::Endpoint& where, boo
       "= true }}, "
       "or {} in the tls block; or, if this is wanted, allow_unauthenticated_network_access = true",
       where.text(), tls_keys);
+}
+
+Status check_named_files(const formats::TlsConfig& tls) {
+  if (!tls.http && !tls.rpc) return {};
+  if (tls.cert_file.empty() || tls.key_file.empty())
+    return invalid("the tls block needs cert_file and key_file");
+  if (tls.ca_file.empty() && (tls.rpc || tls.verify_https_client))
+    return invalid("the tls block needs ca_file");
+  return net::Tls::load(
+             {.cipher_suites = split_at_commas(tls.tls_cipher_suites), .trusts_anyone = true})
+      .map([](const net::Tls&) {});
 }
 
 net::Tls::Settings settings_of(const formats::TlsConfig& tls, const std::string& region) {
@@ -40,8 +53,13 @@ net::Tls::Settings settings_of(const formats::TlsConfig& tls, const std::string&
 
 Status Ports::check(const AgentConfig& config) {
   const formats::TlsConfig& tls = config.tls;
-  TRY(check_exposure(config, http_endpoint(config), tls.http && tls.verify_https_client,
-                     "http and verify_https_client"));
+  TRY(check_named_files(tls));
+  for (const net::Endpoint& where : http_endpoints(config)) {
+    TRY(check_exposure(config, where, tls.http && tls.verify_https_client,
+                       "http and verify_https_client"));
+    if (config.server.enabled && where.text() == rpc_endpoint(config).text())
+      return invalid("ports.http and ports.rpc are both {}", where.port);
+  }
   if (config.server.enabled) TRY(check_exposure(config, rpc_endpoint(config), tls.rpc, "rpc"));
   return {};
 }
@@ -59,10 +77,7 @@ Status Ports::reload(const formats::TlsConfig& tls) {
   if (switches(tls) != switches(config_.tls))
     return invalid("tls.http, rpc and verify_https_client change only with a restart");
   if (!tls.http && !tls.rpc) return {};
-  if (tls.cert_file.empty() || tls.key_file.empty())
-    return invalid("the tls block needs cert_file and key_file");
-  if (tls.ca_file.empty() && (tls.rpc || tls.verify_https_client))
-    return invalid("the tls block needs ca_file");
+  TRY(check_named_files(tls));
   net::Tls loaded = TRY(net::Tls::load(settings_of(tls, config_.region)));
   if (tls.rpc)
     TRY(loaded.check_own(
@@ -80,7 +95,7 @@ Result<int> Ports::listen(std::string_view purpose, net::Listener::Settings sett
   return settings.where.port;
 }
 
-Status Ports::listen_for_http(ServeUser serve,
+Status Ports::listen_for_http(const ServeUser& serve,
                               std::function<std::size_t(const net::Request&)> largest_body) {
   const formats::LimitsConfig& limits = config_.limits;
   const auto service = std::make_shared<net::HttpService>(
@@ -89,14 +104,16 @@ Status Ports::listen_for_http(ServeUser serve,
   // Users must not take the descriptors that nodes and tasks need.
   const std::size_t most = limits.http_max_conns.value_or(
       std::min<std::int64_t>(sysconf(_SC_OPEN_MAX) * 2 / 3, 100'000));
-  TRY(listen("HTTP",
-             {http_endpoint(config_), config_.tls.http ? &tls_ : nullptr,
-              config_.tls.verify_https_client, or_a_year(limits.https_handshake_timeout), most,
-              static_cast<std::size_t>(limits.http_max_conns_per_client)},
-             [this, service, serve = std::move(serve)](net::Listener::Arrival arrival) {
-               net::HttpHandler handler = serve(arrival.peer);
-               net::serve_http(loop_, std::move(arrival), service, std::move(handler));
-             }));
+  for (const net::Endpoint& where : http_endpoints(config_)) {
+    TRY(listen("HTTP",
+               {where, config_.tls.http ? &tls_ : nullptr, config_.tls.verify_https_client,
+                or_a_year(limits.https_handshake_timeout), most,
+                static_cast<std::size_t>(limits.http_max_conns_per_client)},
+               [this, service, serve](net::Listener::Arrival arrival) {
+                 net::HttpHandler handler = serve(arrival.peer);
+                 net::serve_http(loop_, std::move(arrival), service, std::move(handler));
+               }));
+  }
   return {};
 }
 

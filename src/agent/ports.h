@@ -20,7 +20,7 @@ class Ports {
   Status reload(const formats::TlsConfig& tls);
 
   using ServeUser = std::function<net::HttpHandler(const net::Endpoint& user)>;
-  Status listen_for_http(ServeUser serve,
+  Status listen_for_http(const ServeUser& serve,
                          std::function<std::size_t(const net::Request&)> largest_body);
   using OnAgent = std::function<void(std::unique_ptr<net::Channel>, protocol::ServerHost::Proof)>;
   // Returns the port that was bound.

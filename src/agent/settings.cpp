@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "agent/discovery.h"
 #include "formats/drivers/registry.h"
 #include "io/os/log.h"
 #include "io/os/spawn.h"
@@ -48,7 +49,10 @@ fetch::Rules rules_of(const AgentConfig::Artifact& artifact) {
           parse_size(artifact.decompression_size_limit).value_or(0),
           artifact.decompression_file_count_limit,
           artifact.allow_link_local,
-          artifact.allow_local_files};
+          artifact.allow_local_files,
+          artifact.s3_timeout,
+          artifact.gcs_timeout,
+          split_at_commas(artifact.set_environment_variables)};
 }
 
 Strings denied_variables(const AgentConfig& config) {
@@ -93,35 +97,41 @@ model::Node configured_node(const AgentConfig& config) {
 }
 
 std::string address_to_bind(const AgentConfig& config, const std::string& specific) {
-  const std::string& chosen = specific.empty() ? config.bind_addr : specific;
-  return chosen == "localhost" ? "127.0.0.1" : chosen;
+  return specific.empty() ? config.bind_addr : specific;
 }
 
 }  // namespace
 
-client::Client::Settings client_settings(const AgentConfig& config, const os::Path& data_dir) {
+client::Client::Settings client_settings(const AgentConfig& config, const Folders& folders) {
   const AgentConfig::Client& client = config.client;
   const os::Path programs = os::program_folder();
   return {
       .host = {.runner = {configured_node(config), static_cast<std::size_t>(client.gc_max_allocs)}},
-      .survey = {client.network_interface, client.reservable_cores, client.reserved.cores},
-      .context = {data_dir / "alloc", programs / "drover-fetch", rules_of(client.artifact),
+      .survey = {client.network_interface, client.reservable_cores, client.reserved.cores,
+                 client.preferred_address_family == "ipv6"},
+      .context = {folders.allocs, programs / "drover-fetch", rules_of(client.artifact),
                   option_list(config, "user.denylist", "root"),
                   option_list(
                       config, "user.checked_drivers",
-                      join(drivers_that(&formats::DriverTraits::checks_user_by_default), ","))},
-      .drivers = {config.plugins, client.chroot_env, denied_variables(config),
-                  programs / "drover-shim", data_dir, data_dir / "client"},
+                      join(drivers_that(&formats::DriverTraits::checks_user_by_default), ",")),
+                  client.template_.function_denylist.empty() ? client.template_.function_blacklist
+                                                             : client.template_.function_denylist},
+      .drivers = {config.plugins,
+                  client.chroot_env,
+                  denied_variables(config),
+                  programs / "drover-shim",
+                  {folders.data, folders.allocs, folders.client, folders.server},
+                  folders.client},
       .allows_exec = !client.disable_remote_exec,
-      .collection = {client.gc_interval, static_cast<double>(client.gc_disk_usage_threshold),
-                     static_cast<double>(client.gc_inode_usage_threshold)},
+      .collection = {client.gc_interval, client.gc_disk_usage_threshold,
+                     client.gc_inode_usage_threshold},
       .pressure = {client.pressure.memory_mb, client.pressure.disk_mb},
       .cloud = client.termination_notices};
 }
 
-server::KeyFile key_file_of(const AgentConfig& config, const os::Path& data_dir) {
+server::KeyFile key_file_of(const AgentConfig& config, const Folders& folders) {
   const std::string& given = config.server.variables_key_file;
-  return {given.empty() ? data_dir / "server" / "variables.key" : os::Path(given), given.empty()};
+  return {given.empty() ? folders.server / "variables.key" : os::Path(given), given.empty()};
 }
 
 Status check_etcd(const AgentConfig& config) {
@@ -157,14 +167,14 @@ Result<std::optional<store::etcd::Settings>> etcd_of(const AgentConfig& config) 
     if (url->port.empty()) url->port = "2379";
     settings.endpoints.push_back(*std::move(url));
   }
-  TRY(net::Tls::load(settings.tls));
+
   return settings;
 }
 
-server::AuditLog::Settings audit_settings(const AgentConfig& config, const os::Path& data_dir) {
+server::AuditLog::Settings audit_settings(const AgentConfig& config, const Folders& folders) {
   const formats::AuditSink sink =
       config.audit.sink.empty() ? formats::AuditSink{} : config.audit.sink.begin()->second;
-  return {sink.path.empty() ? data_dir / "audit" / "audit.log" : os::Path(sink.path),
+  return {sink.path.empty() ? folders.data / "audit" / "audit.log" : os::Path(sink.path),
           parse_integer<mode_t>(sink.mode, 8).value_or(0600),
           sink.delivery_guarantee == "enforced",
           sink.rotate_bytes,
@@ -176,6 +186,11 @@ Result<Strings> servers_of(const AgentConfig& config) {
   Strings servers;
   for (const Strings* list : {&config.client.servers, &config.client.server_join.retry_join}) {
     for (const std::string& text : *list) {
+      if (is_discovery(text)) {
+        TRY(check_discovery(text));
+        servers.push_back(text);
+        continue;
+      }
       const Result<net::Endpoint> server = net::parse_endpoint(text, formats::kDefaultRpcPort);
       if (!server) return invalid("the client's servers: {}", server.error().message);
       servers.push_back(server->text());
@@ -184,8 +199,12 @@ Result<Strings> servers_of(const AgentConfig& config) {
   return servers;
 }
 
-net::Endpoint http_endpoint(const AgentConfig& config) {
-  return {address_to_bind(config, config.addresses.http), config.ports.http};
+std::vector<net::Endpoint> http_endpoints(const AgentConfig& config) {
+  const std::string hosts = address_to_bind(config, config.addresses.http);
+  std::vector<net::Endpoint> endpoints;
+  for (const std::string& host : contains(hosts, "{{") ? Strings{hosts} : split(hosts, " "))
+    endpoints.push_back({host, config.ports.http});
+  return endpoints;
 }
 
 net::Endpoint rpc_endpoint(const AgentConfig& config) {

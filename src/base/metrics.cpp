@@ -54,20 +54,32 @@ MetricSheet& MetricSheet::add(const Histogram& histogram) {
   return *this;
 }
 
+void MetricSheet::add(const std::vector<NamedSample>& samples) {
+  std::map<std::string_view, std::size_t> places;
+  for (const NamedSample& sample : samples) {
+    const auto [place, is_new] = places.try_emplace(sample.name, families_.size());
+    if (is_new)
+      families_.push_back({sample.name, "As in Nomad.", sample.is_counter ? "counter" : "gauge"});
+    families_[place->second].samples.push_back(
+        {"", {sample.labels.begin(), sample.labels.end()}, sample.value});
+  }
+}
+
 std::string MetricSheet::prometheus_text() const {
   std::string text;
   for (const Family& each : families_) {
-    text += fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", each.name, each.help, each.type);
+    const std::string name = replace_all(each.name, ".", "_");
+    text += fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", name, each.help, each.type);
     for (const Sample& sample : each.samples)
-      text += fmt::format("{}{}{} {}\n", each.name, sample.suffix, label_list(sample.labels),
-                          sample.value);
+      text +=
+          fmt::format("{}{}{} {}\n", name, sample.suffix, label_list(sample.labels), sample.value);
   }
   return text;
 }
 
 std::string MetricSheet::nomad_json(Instant now) const {
   return json_object([&](JsonWriter& out) {
-    out.field("Timestamp", format_instant(now));
+    out.field("Timestamp", format_instant(now)).field("Samples", Strings{});
     for (const bool of_gauges : {true, false}) {
       out.key(of_gauges ? "Gauges" : "Counters").array(families_, [&](const Family& each) {
         if ((each.type == "gauge") != of_gauges) return;

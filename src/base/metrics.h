@@ -24,6 +24,16 @@ class Histogram {
   Duration sum_{};
 };
 
+// A sample under one of Nomad's dotted names. Its labels are in order, since statsd has no others.
+struct NamedSample {
+  using Labels = std::vector<std::pair<std::string, std::string>>;
+
+  std::string name;
+  Labels labels;
+  double value = 0;
+  bool is_counter = false;
+};
+
 // The answer to one scrape.
 class MetricSheet {
  public:
@@ -38,6 +48,8 @@ class MetricSheet {
   }
   MetricSheet& add(Duration time, StringMap labels = {});  // In seconds.
   MetricSheet& add(const Histogram& histogram);
+  // These make families of their own, with no prefix.
+  void add(const std::vector<NamedSample>& samples);
 
   [[nodiscard]] std::string prometheus_text() const;
   [[nodiscard]] std::string nomad_json(Instant now) const;

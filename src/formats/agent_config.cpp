@@ -4,7 +4,9 @@
 
 #include "base/reflect.h"
 #include "formats/agent_schema.h"
+#include "formats/client_options.h"
 #include "formats/decode.h"
+#include "formats/older_forms.h"
 #include "lang/hcl/parse.h"
 #include "model/problem.h"
 #include "model/ranges.h"
@@ -12,19 +14,6 @@
 
 namespace drover::formats {
 namespace {
-
-void check_options(const Json& client, const model::Place& place, Strings& meaningless) {
-  static const Strings kUsed{"driver.allowlist", "driver.denylist", "driver.raw_exec.enable",
-                             "env.denylist",     "user.denylist",   "user.checked_drivers"};
-  for (const auto& option : fields_at(client, "options")) {
-    const std::string_view key = option.key();
-    if (std::ranges::count(kUsed, key) > 0) continue;
-    place.require(!key.starts_with("user."), key, "{} is not supported yet", key);
-    place.require(!key.starts_with("docker."), key,
-                  R"({} is not supported: set it in plugin "docker")", key);
-    meaningless.push_back(fmt::format("client.options[{}]", quote(key)));
-  }
-}
 
 void check_port(int port, std::string_view key, const model::Place& place) {
   place.require(port >= 1 && port <= model::kHighestPort, key, "a port must be from 1 to 65535");
@@ -110,6 +99,40 @@ void check_security(const AgentConfig& config, const model::Place& place) {
     check_duration(limit, key, place.at("limits"));
 }
 
+// A number may come as text.
+void read_percentages(Json& agent) {
+  for (const char* key : {"gc_disk_usage_threshold", "gc_inode_usage_threshold"}) {
+    if (const Json& value = at(at(agent, "client"), key); value.is_string())
+      agent.at("client").at(key) = parse_json(value.get_string()).value_or(value);
+  }
+}
+
+void check_folders(const AgentConfig& config, const model::Place& place) {
+  for (const auto& [block, key, path] : {std::tuple("client", "alloc_dir", config.client.alloc_dir),
+                                         {"client", "state_dir", config.client.state_dir},
+                                         {"server", "data_dir", config.server.data_dir}})
+    place.at(block).require(path.empty() || (path.starts_with('/') && !contains(path, "\n")), key,
+                            "{} must be an absolute path", key);
+}
+
+void check_reporting(const AgentConfig& config, const model::Place& place) {
+  place.require(config.log_rotate_bytes >= 0, "log_rotate_bytes",
+                "log_rotate_bytes cannot be negative");
+  place.require(config.log_rotate_max_files >= 0, "log_rotate_max_files",
+                "log_rotate_max_files cannot be negative");
+  check_duration(config.log_rotate_duration, "log_rotate_duration", place);
+  check_duration(config.telemetry.collection_interval, "collection_interval", place.at("telemetry"),
+                 10ms);
+  for (const std::string& rule : config.telemetry.prefix_filter)
+    place.at("telemetry")
+        .require(rule.starts_with('+') || rule.starts_with('-'), "prefix_filter",
+                 "a rule must begin with + or -, not {}", quote(rule));
+  for (const auto& [name, value] : config.http_api_response_headers)
+    place.at("http_api_response_headers")
+        .require((name + value).find_first_of("\r\n") == std::string::npos, name,
+                 "a header cannot hold a line break");
+}
+
 void check_storage(const AgentConfig::Client& client, const model::Place& place) {
   for (const auto& [name, volume] : client.host_volume)
     place.at(model::labelled_step("host_volume", name))
@@ -122,6 +145,8 @@ void check_storage(const AgentConfig::Client& client, const model::Place& place)
   const model::Place here = place.at("artifact");
   check_duration(artifact.http_read_timeout, "http_read_timeout", here);
   check_duration(artifact.git_timeout, "git_timeout", here);
+  check_duration(artifact.s3_timeout, "s3_timeout", here);
+  check_duration(artifact.gcs_timeout, "gcs_timeout", here);
   for (const auto& [key, size] : {std::pair("http_max_size", artifact.http_max_size),
                                   {"decompression_size_limit", artifact.decompression_size_limit}})
     here.require(parse_size(size).has_value(), key, R"(write a size such as "100GB")");
@@ -148,6 +173,10 @@ void check_client(const AgentConfig::Client& client, const model::Place& place) 
   }
   place.require(std::min(client.pressure.memory_mb, client.pressure.disk_mb.value_or(0)) >= 0,
                 "pressure", "it cannot be negative");
+  const std::string& family = client.preferred_address_family;
+  place.require(family.empty() || family == "ipv4" || family == "ipv6", "preferred_address_family",
+                "it must be ipv4 or ipv6");
+  check_duration(client.server_join.retry_interval, "retry_interval", place.at("server_join"));
   const std::string& cloud = client.termination_notices;
   place.require(cloud.empty() || cloud == "aws" || cloud == "gcp" || cloud == "azure",
                 "termination_notices",
@@ -172,16 +201,23 @@ Result<Strings> merge_agent_config(std::string name, std::string_view text, Agen
   Decoder decoder(true);
   Json json;
   try {
-    json = decoder.body(hcl::parse_file(source, hcl::Dialect::kLegacy), agent_schema(), {&budget});
+    hcl::Body body = hcl::parse_file(source, hcl::Dialect::kLegacy);
+    normalize_older_forms(body, agent_schema());
+    // That keyring is a key in a file, which is what Drover has in any case.
+    std::erase_if(body.blocks, [](const hcl::Block& block) {
+      return block.type == "keyring" && block.labels == Strings{"aead"};
+    });
+    json = decoder.body(body, agent_schema(), {&budget});
   } catch (const hcl::Diagnostic& diagnostic) {
     return invalid("{}", diagnostic.render());
   }
   model::Problems problems;
   const model::Place place(problems);
   Strings meaningless = sort_out_settings(json, place);
-  Json plugins = read_plugins(json, place, meaningless);
+  JsonObject plugins = read_plugins(json, place, meaningless);
+  read_client_options(json, plugins, place.at("client").at("options"), meaningless);
   json.get_object()["plugins"] = std::move(plugins);
-  check_options(at(json, "client"), place.at("client").at("options"), meaningless);
+  read_percentages(json);
   Json server = at(json, "server");
   json.get_object()["cluster"] = std::move(server);
   if (const Status read = reflect::read<reflect::Keys::kMember>(json, config); !read)
@@ -192,6 +228,8 @@ Result<Strings> merge_agent_config(std::string name, std::string_view text, Agen
   check_client(config.client, place.at("client"));
   check_storage(config.client, place.at("client"));
   check_security(config, place);
+  check_folders(config, place);
+  check_reporting(config, place);
   if (problems.empty()) return meaningless;
   return invalid("{}", describe(problems, decoder.take_places(), source));
 }

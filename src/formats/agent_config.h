@@ -9,6 +9,7 @@
 #include "base/time.h"
 #include "formats/plugin_config.h"
 #include "formats/security_config.h"
+#include "formats/telemetry_config.h"
 #include "model/settings.h"
 #include "model/storage.h"
 #include "model/taint.h"
@@ -35,11 +36,18 @@ struct AgentConfig {
     int bootstrap_expect = 1;
     int event_buffer_size = 1000;
     std::string variables_key_file;
+    std::string data_dir;
     EtcdConfig etcd;                  // With no endpoints, the server stores its state in SQLite.
     bool discards_variables = false;  // Only a flag sets this, since it is for one start.
   };
   struct ServerJoin {
     Strings retry_join;
+    int retry_max = 0;
+    Duration retry_interval = 30s;
+  };
+  struct Template {
+    Strings function_denylist;
+    Strings function_blacklist;  // The older name.
   };
   struct Reserved {
     int cpu = 0;
@@ -65,6 +73,9 @@ struct AgentConfig {
     int decompression_file_count_limit = 4096;
     bool allow_link_local = false;
     bool allow_local_files = false;
+    Duration s3_timeout = 30min;
+    Duration gcs_timeout = 30min;
+    std::string set_environment_variables;
   };
   struct Client {
     bool enabled = false;
@@ -85,8 +96,8 @@ struct AgentConfig {
     Duration max_kill_timeout = 30s;
     Duration gc_interval = 1min;
     int gc_max_allocs = 50;
-    int gc_disk_usage_threshold = 80;
-    int gc_inode_usage_threshold = 70;
+    double gc_disk_usage_threshold = 80;
+    double gc_inode_usage_threshold = 70;
     std::map<std::string, model::Taint, std::less<>> taint;
     Pressure pressure;
     std::optional<DrainOnShutdown> drain_on_shutdown;
@@ -96,6 +107,10 @@ struct AgentConfig {
     bool disable_remote_exec = false;
     bool fingerprint_aws = false;
     std::string termination_notices;
+    std::string alloc_dir;
+    std::string state_dir;
+    std::string preferred_address_family;
+    Template template_;
   };
 
   std::string name;
@@ -105,6 +120,14 @@ struct AgentConfig {
   std::string bind_addr = "127.0.0.1";
   std::string log_level = "info";
   bool log_json = false;
+  std::string log_file;
+  std::int64_t log_rotate_bytes = 0;
+  Duration log_rotate_duration = 24h;
+  int log_rotate_max_files = 0;
+  bool enable_syslog = false;
+  std::string syslog_facility = "LOCAL0";
+  StringMap http_api_response_headers;
+  TelemetryConfig telemetry;
   std::optional<bool> leave_on_interrupt;
   std::optional<bool> leave_on_terminate;
   Ports ports;
@@ -126,23 +149,27 @@ DESCRIBE(AgentConfig::Ports, http, rpc)
 DESCRIBE(AgentConfig::Addresses, http, rpc)
 DESCRIBE(AgentConfig::Ui, enabled)
 DESCRIBE(AgentConfig::Server, enabled, bootstrap_expect, event_buffer_size, variables_key_file,
-         etcd)
-DESCRIBE(AgentConfig::ServerJoin, retry_join)
+         data_dir, etcd)
+DESCRIBE(AgentConfig::ServerJoin, retry_join, retry_max, retry_interval)
+DESCRIBE(AgentConfig::Template, function_denylist, function_blacklist)
 DESCRIBE(AgentConfig::Reserved, cpu, memory, disk, reserved_ports, cores)
 DESCRIBE(AgentConfig::Pressure, memory_mb, disk_mb)
 DESCRIBE(AgentConfig::DrainOnShutdown, deadline, force, ignore_system_jobs)
 DESCRIBE(AgentConfig::Artifact, http_read_timeout, git_timeout, http_max_size,
          decompression_size_limit, decompression_file_count_limit, allow_link_local,
-         allow_local_files)
+         allow_local_files, s3_timeout, gcs_timeout, set_environment_variables)
 DESCRIBE(AgentConfig::Client, enabled, servers, server_join, node_class, node_pool,
          network_interface, meta, options, reserved, cpu_total_compute, memory_total_mb,
          disk_total_mb, min_dynamic_port, max_dynamic_port, reservable_cores, max_kill_timeout,
          gc_interval, gc_max_allocs, gc_disk_usage_threshold, gc_inode_usage_threshold, taint,
          pressure, drain_on_shutdown, host_volume, chroot_env, artifact, disable_remote_exec,
-         fingerprint_aws, termination_notices)
-DESCRIBE(AgentConfig, name, region, datacenter, data_dir, bind_addr, log_level, log_json, ui,
-         leave_on_interrupt, leave_on_terminate, ports, addresses, advertise, server, client,
-         cluster, plugins, tls, acl, audit, limits, allow_unauthenticated_network_access)
+         fingerprint_aws, termination_notices, alloc_dir, state_dir, preferred_address_family,
+         template_)
+DESCRIBE(AgentConfig, name, region, datacenter, data_dir, bind_addr, log_level, log_json, log_file,
+         log_rotate_bytes, log_rotate_duration, log_rotate_max_files, enable_syslog,
+         syslog_facility, http_api_response_headers, telemetry, ui, leave_on_interrupt,
+         leave_on_terminate, ports, addresses, advertise, server, client, cluster, plugins, tls,
+         acl, audit, limits, allow_unauthenticated_network_access)
 
 // Merges one file, in HCL or JSON, into `config`. Returns the Nomad settings in it that have no
 // meaning in Drover. A setting that Drover does not support yet, or that Nomad does not know, is an

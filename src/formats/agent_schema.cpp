@@ -39,82 +39,93 @@ Field scheduler_block() {
 Field server_block() {
   return block(
       "server",
-      plus({flag("enabled"), whole("bootstrap_expect"), duration("min_heartbeat_ttl"),
-            duration("heartbeat_grace"), duration("job_gc_interval"), duration("job_gc_threshold"),
-            duration("eval_gc_threshold"), duration("batch_eval_gc_threshold"),
-            duration("node_gc_threshold"), duration("deployment_gc_threshold"),
-            duration("acl_token_gc_threshold"),
-            block("etcd", {texts("endpoints").required(), text("prefix"), text("ca_file"),
-                           text("cert_file"), text("key_file"), duration("lease_ttl")}),
-            text("variables_key_file"), whole("event_buffer_size"), scheduler_block(),
-            block_map("priority_class", {whole("priority").required()}).labelled(),
-            block("eviction", {anything("rate"), anything("secondary_rate"),
-                               anything("unhealthy_zone_threshold"), whole("large_zone_size")})},
-           "num_schedulers enabled_schedulers raft_protocol raft_multiplier raft_boltdb "
-           "raft_logstore raft_snapshot_threshold raft_snapshot_interval raft_trailing_logs "
-           "rejoin_after_leave encrypt non_voting_server redundancy_zone upgrade_version "
-           "license_path max_heartbeats_per_second failover_heartbeat_ttl plan_rejection_tracker "
-           "start_timeout deploy_query_rate_limit search authoritative_region enable_event_broker "
-           "server_join retry_join start_join retry_interval retry_max",
-           "data_dir csi_volume_claim_gc_interval "
-           "csi_volume_claim_gc_threshold csi_plugin_gc_threshold root_key_gc_interval "
-           "root_key_gc_threshold root_key_rotation_threshold job_max_priority "
-           "job_default_priority job_max_count job_max_source_size job_tracked_versions "
-           "oidc_issuer client_introduction"));
+      plus(
+          {flag("enabled"), whole("bootstrap_expect"), duration("min_heartbeat_ttl").nonzero(),
+           duration("heartbeat_grace"), duration("job_gc_interval").nonzero(),
+           duration("job_gc_threshold"), duration("eval_gc_threshold"),
+           duration("batch_eval_gc_threshold"), duration("node_gc_threshold"),
+           duration("deployment_gc_threshold"), duration("acl_token_gc_threshold"),
+           block("etcd", {texts("endpoints").required(), text("prefix"), text("ca_file"),
+                          text("cert_file"), text("key_file"), duration("lease_ttl")}),
+           text("variables_key_file"), text("data_dir"), whole("event_buffer_size"),
+           scheduler_block(),
+           block_map("priority_class", {whole("priority").required()}).labelled(),
+           block("eviction", {anything("rate"), anything("secondary_rate"),
+                              anything("unhealthy_zone_threshold"), whole("large_zone_size")})},
+          "num_schedulers enabled_schedulers raft_protocol raft_multiplier raft_boltdb "
+          "raft_logstore raft_snapshot_threshold raft_snapshot_interval raft_trailing_logs "
+          "rejoin_after_leave encrypt non_voting_server redundancy_zone upgrade_version "
+          "license_path max_heartbeats_per_second failover_heartbeat_ttl plan_rejection_tracker "
+          "start_timeout deploy_query_rate_limit search authoritative_region enable_event_broker "
+          "server_join retry_join start_join retry_interval retry_max csi_volume_claim_gc_interval "
+          "csi_volume_claim_gc_threshold csi_plugin_gc_threshold root_key_gc_interval "
+          "root_key_gc_threshold",
+          "root_key_rotation_threshold job_max_priority job_default_priority job_max_count "
+          "job_max_source_size job_tracked_versions oidc_issuer client_introduction"));
 }
 
 Field artifact_block() {
   return block("artifact",
                plus({duration("http_read_timeout"), duration("git_timeout"), text("http_max_size"),
                      text("decompression_size_limit"), whole("decompression_file_count_limit"),
-                     flag("allow_link_local"), flag("allow_local_files")},
-                    "gcs_timeout hg_timeout s3_timeout disable_artifact_inspection "
-                    "disable_filesystem_isolation filesystem_isolation_extra_paths "
-                    "set_environment_variables"));
+                     flag("allow_link_local"), flag("allow_local_files"), duration("s3_timeout"),
+                     duration("gcs_timeout"), text("set_environment_variables")},
+                    "hg_timeout disable_artifact_inspection "
+                    "disable_filesystem_isolation filesystem_isolation_extra_paths"));
 }
 
 Field client_block() {
   return block(
       "client",
-      plus({flag("enabled"),
-            texts("servers"),
-            block("server_join", plus({texts("retry_join")}, "retry_max retry_interval")),
-            text("node_class"),
-            text("node_pool"),
-            text("network_interface"),
-            text_map("meta"),
-            text_map("options"),
-            whole("cpu_total_compute"),
-            whole("memory_total_mb"),
-            whole("disk_total_mb"),
-            whole("min_dynamic_port"),
-            whole("max_dynamic_port"),
-            text("reservable_cores"),
-            duration("max_kill_timeout"),
-            duration("gc_interval"),
-            whole("gc_max_allocs"),
-            whole("gc_disk_usage_threshold"),
-            whole("gc_inode_usage_threshold"),
-            block_map("taint", {text("value"), text("effect").required()}).labelled("key"),
-            block_map("host_volume", {text("path").required(), flag("read_only")}).labelled(),
-            text_map("chroot_env"),
-            flag("disable_remote_exec"),
-            flag("fingerprint_aws"),
-            text("termination_notices"),
-            artifact_block(),
-            block("pressure", {whole("memory_mb"), whole("disk_mb")}),
-            block("drain_on_shutdown",
-                  {duration("deadline"), flag("force"), flag("ignore_system_jobs")}),
-            block("reserved", {whole("cpu"), whole("memory"), whole("disk"), text("reserved_ports"),
-                               text("cores")})},
-           "no_host_uuid network_speed disk_free_mb cpu_disable_dmidecode client_min_port "
-           "client_max_port cni_path cni_config_dir bridge_network_name bridge_network_subnet "
-           "bridge_network_subnet_ipv6 bridge_network_hairpin_mode "
-           "bind_wildcard_default_host_network fingerprint template "
-           "alloc_mounts_dir nomad_service_discovery gc_parallel_destroys",
-           "state_dir alloc_dir host_volumes_dir host_volume_plugin_dir "
-           "common_plugin_dir host_network preferred_address_family users "
-           "cgroup_parent node_max_allocs gc_volumes_on_node_gc log_file"));
+      plus(
+          {flag("enabled"),
+           texts("servers"),
+           block("server_join", plus({texts("retry_join"), whole("retry_max"),
+                                      duration("retry_interval").nonzero()},
+                                     "start_join")),
+           text("alloc_dir"),
+           text("state_dir"),
+           text("preferred_address_family"),
+           block(
+               "template",
+               plus({texts("function_denylist"), texts("function_blacklist")},
+                    "disable_file_sandbox max_stale wait wait_bounds block_query_wait consul_retry "
+                    "vault_retry nomad_retry use_client_consul_token")),
+           text("node_class"),
+           text("node_pool"),
+           text("network_interface"),
+           text_map("meta"),
+           text_map("options"),
+           whole("cpu_total_compute").nonzero(),
+           whole("memory_total_mb").nonzero(),
+           whole("disk_total_mb").nonzero(),
+           whole("min_dynamic_port").nonzero(),
+           whole("max_dynamic_port").nonzero(),
+           text("reservable_cores"),
+           duration("max_kill_timeout"),
+           duration("gc_interval").nonzero(),
+           whole("gc_max_allocs"),
+           anything("gc_disk_usage_threshold"),
+           anything("gc_inode_usage_threshold"),
+           block_map("taint", {text("value"), text("effect").required()}).labelled("key"),
+           block_map("host_volume", {text("path").required(), flag("read_only")}).labelled(),
+           text_map("chroot_env"),
+           flag("disable_remote_exec"),
+           flag("fingerprint_aws"),
+           text("termination_notices"),
+           artifact_block(),
+           block("pressure", {whole("memory_mb"), whole("disk_mb")}),
+           block("drain_on_shutdown",
+                 {duration("deadline"), flag("force"), flag("ignore_system_jobs")}),
+           block("reserved", {whole("cpu"), whole("memory"), whole("disk"), text("reserved_ports"),
+                              text("cores")})},
+          "no_host_uuid network_speed disk_free_mb cpu_disable_dmidecode client_min_port "
+          "client_max_port cni_path cni_config_dir bridge_network_name bridge_network_subnet "
+          "bridge_network_subnet_ipv6 bridge_network_hairpin_mode "
+          "bind_wildcard_default_host_network fingerprint stats alloc_mounts_dir "
+          "nomad_service_discovery gc_parallel_destroys host_volumes_dir host_volume_plugin_dir "
+          "common_plugin_dir users gc_volumes_on_node_gc",
+          "host_network cgroup_parent node_max_allocs log_file"));
 }
 
 Schema with_security_blocks(Schema schema) {
@@ -144,18 +155,23 @@ Schema with_security_blocks(Schema schema) {
   return schema;
 }
 
-// Metrics are always served, and never pushed.
 Field telemetry_block() {
-  return block("telemetry",
-               plus({},
-                    "prometheus_metrics publish_allocation_metrics publish_node_metrics "
-                    "include_alloc_metadata_in_metrics allowed_metadata_keys_in_metrics "
-                    "collection_interval in_memory_collection_interval in_memory_retention_period "
-                    "disable_hostname use_node_name disable_dispatched_job_summary_metrics "
-                    "disable_allocation_hook_metrics disable_quota_utilization_metrics "
-                    "disable_rpc_rate_metrics_labels",
-                    "statsite_address statsd_address datadog_address datadog_tags "
-                    "circonus_api_token circonus_submission_url prefix_filter filter_default"));
+  return block(
+      "telemetry",
+      plus({flag("prometheus_metrics"), flag("publish_allocation_metrics"),
+            flag("publish_node_metrics"), flag("include_alloc_metadata_in_metrics"),
+            texts("allowed_metadata_keys_in_metrics"), duration("collection_interval").nonzero(),
+            flag("disable_hostname"), flag("use_node_name"),
+            flag("disable_dispatched_job_summary_metrics"), text("statsite_address"),
+            text("statsd_address"), text("datadog_address"), texts("datadog_tags"),
+            texts("prefix_filter"), flag("filter_default")},
+           "in_memory_collection_interval in_memory_retention_period "
+           "disable_allocation_hook_metrics disable_quota_utilization_metrics "
+           "disable_rpc_rate_metrics_labels",
+           "circonus_api_token circonus_api_app circonus_api_url circonus_submission_url "
+           "circonus_submission_interval circonus_check_id circonus_check_instance_id "
+           "circonus_check_force_metric_activation circonus_check_search_tag circonus_check_tags "
+           "circonus_check_display_name circonus_broker_id circonus_broker_select_tag"));
 }
 
 // `vault { enabled = false }` and its like ask for nothing.
@@ -184,25 +200,41 @@ void sort_out(const Json& block, const Schema& schema, const std::string& prefix
 
 const Schema& agent_schema() {
   static const Schema kSchema = with_json_keys_as_written(with_security_blocks(
-      plus({text("name"), text("region"), text("datacenter"), text("data_dir"), text("bind_addr"),
-            text("log_level"), flag("log_json"), telemetry_block(),
+      plus({text("name"),
+            text("region"),
+            text("datacenter"),
+            text("data_dir"),
+            text("bind_addr"),
+            text("log_level"),
+            flag("log_json"),
+            text("log_file"),
+            whole("log_rotate_bytes"),
+            duration("log_rotate_duration").nonzero(),
+            whole("log_rotate_max_files"),
+            flag("enable_syslog"),
+            text("syslog_facility"),
+            text_map("http_api_response_headers"),
+            telemetry_block(),
             block("ui", plus({flag("enabled")}, "consul vault label show_cli_hints",
                              "content_security_policy")),
-            flag("leave_on_interrupt"), flag("leave_on_terminate"),
-            block("ports", plus({whole("http"), whole("rpc")}, "serf")),
+            flag("leave_on_interrupt"),
+            flag("leave_on_terminate"),
+            block("ports", plus({whole("http").nonzero(), whole("rpc").nonzero()}, "serf")),
             block("addresses", plus({text("http"), text("rpc")}, "serf")),
-            block("advertise", plus({text("http"), text("rpc")}, "serf")), server_block(),
-            client_block(), block_map("plugin", {texts("args"), free_form("config")}).labelled()},
+            block("advertise", plus({text("http"), text("rpc")}, "serf")),
+            server_block(),
+            client_block(),
+            block_map("plugin", {texts("args"), free_form("config")}).labelled()},
            "disable_update_check disable_anonymous_signature consul autopilot rpc plugin_dir "
            "enable_debug log_include_location reporting eventlog",
-           "vault sentinel keyring log_file log_rotate_bytes log_rotate_duration "
-           "log_rotate_max_files enable_syslog syslog_facility http_api_response_headers")));
+           "vault sentinel keyring")));
   return kSchema;
 }
 
 Strings sort_out_settings(const Json& agent, const model::Place& place) {
   Strings meaningless;
   sort_out(agent, agent_schema(), "", place, meaningless);
+
   return meaningless;
 }
 

@@ -6,18 +6,11 @@
 
 #include "base/reflect.h"
 #include "formats/job_schema.h"
+#include "model/artifact_source.h"
+#include "model/features.h"
 
 namespace drover::formats {
 namespace {
-
-const Field* field_of(const Field* block, std::string_view key) {
-  if (block == nullptr) return nullptr;
-  for (const Schema* fields : {&block->fields, &block->internal_fields}) {
-    if (const auto found = std::ranges::find(*fields, key, &Field::key); found != fields->end())
-      return &*found;
-  }
-  return nullptr;
-}
 
 const Field& group_block() {
   static const Field& block = *field_of(&job_block(), "TaskGroups");
@@ -126,6 +119,21 @@ void add_needs(const T& value, const Field& field, std::vector<std::string_view>
   }
 }
 
+// What the schema cannot say, since only some values of a key need it.
+void add_needs_of_values(const model::Group& group, std::vector<std::string_view>& features) {
+  for (const model::Offer& offer : group.offers()) {
+    if (std::ranges::count(offer.service->checks, "grpc", &model::Check::type) > 0)
+      features.push_back(model::kChecksGrpc);
+  }
+  for (const model::Task& task : group.tasks) {
+    if (contains(task.config.text, R"("load":)")) features.push_back(model::kLoadsImages);
+    for (const model::Artifact& artifact : task.artifacts) {
+      if (const auto source = model::parse_source(artifact); source && source->is_in_bucket())
+        features.push_back(model::kReadsBuckets);
+    }
+  }
+}
+
 }  // namespace
 
 bool same_process(const model::Task& a, const model::Task& b) {
@@ -148,6 +156,7 @@ std::vector<std::string_view> features_needed(const model::Job& job, const model
   std::vector<std::string_view> features;
   add_needs(job, job_block(), features);
   add_needs(group, group_block(), features);
+  add_needs_of_values(group, features);
   return features;
 }
 

@@ -186,6 +186,7 @@ void finish_services(Json& owner, const std::string& default_name) {
 void finish_task(Json& task, const Json& group, const std::string& service_prefix) {
   inherit(task, "RestartPolicy", at(group, "RestartPolicy"));
   finish_resources(task);
+
   finish_services(task, service_prefix + "-" + text_at(task, "Name"));
   for (Json& item : blocks_at(task, "Templates")) {
     if (text_at(item, "ChangeMode") == "signal") set_if_absent(item, "ChangeSignal", "SIGHUP");

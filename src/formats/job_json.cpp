@@ -97,12 +97,24 @@ void normalize_disconnect(JsonObject& group, const model::Place& place) {
                 "stop_after_client_disconnect or prevent_reschedule_on_lost");
 }
 
+// Nomad's parser leaves this default to its servers.
+void enable_task_policies(JsonObject& group) {
+  if (!group.contains("Tasks")) return;
+  for (Json& task : group["Tasks"].get_array()) {
+    if (!task.get_object().contains("ScalingPolicies")) continue;
+    for (Json& policy : task.at("ScalingPolicies").get_array())
+      policy.get_object().emplace("Enabled", true);
+  }
+}
+
 void normalize_spellings(Json& job, const model::Place& place) {
   Json* groups = job.get_object().if_contains("TaskGroups");
   if (groups == nullptr) return;
-  for (Json& group : groups->get_array())
+  for (Json& group : groups->get_array()) {
     normalize_disconnect(group.get_object(),
                          place.at(model::labelled_step("group", text_at(group, "Name"))));
+    enable_task_policies(group.get_object());
+  }
 }
 
 // Refuses keys that the schema has and the model lacks, which would otherwise be dropped silently.
@@ -145,7 +157,10 @@ tl::expected<model::Job, model::Problems> accept_job(const Json& json) {
     if (group.scaling)
       parse_free_form(group.scaling->policy, "policy", here.at("scaling").at("policy"));
     for (const model::Task& task : group.tasks) {
-      check_for_driver(task, group, here.at(model::labelled_step("task", task.name)));
+      const model::Place of_task = here.at(model::labelled_step("task", task.name));
+      check_for_driver(task, group, of_task);
+      for (const model::Scaling& scaling : task.scaling_policies)
+        parse_free_form(scaling.policy, "policy", of_task);
     }
   }
   if (!problems.empty()) return tl::unexpected(std::move(problems));

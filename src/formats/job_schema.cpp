@@ -42,8 +42,9 @@ Field lost_shorthand(const char* name) {
 }
 
 void sort_ports(JsonObject& network) {
-  take(network, "UnusedPorts");
+  const Json reserved = take(network, "UnusedPorts");
   const Json ports = take(network, "Ports");
+  if (is_empty(ports) && !is_empty(reserved)) network["ReservedPorts"] = reserved;
   for (const Json& port : items_of(ports)) {
     Json& list = network[integer_at(port, "Value") > 0 ? "ReservedPorts" : "DynamicPorts"];
     (list.is_array() ? list.get_array() : list.emplace_array()).push_back(port);
@@ -109,7 +110,9 @@ Field group_blocks() {
               consul_block(),
               vault_block(),
               secret_blocks(),
-              block("scaling", scaling_fields()).in_place(),
+              block("scaling", scaling_fields())
+                  .then([](JsonObject& policy) { policy.emplace("Type", "horizontal"); })
+                  .in_place(),
               duration("max_run_duration").in_place(),
               blocks("toleration", {text("key"), text("operator").or_else("Equal"), text("value"),
                                     text("effect"), duration("duration")})
@@ -228,36 +231,38 @@ Schema scaling_fields() {
 
 const Field& job_block() {
   static const Field kJob =
-      block("job", {text("id"),
-                    text("name").in_place(),
-                    text("namespace").or_else("default"),
-                    text("region").or_else("global").in_place(),
-                    text("type").or_else("service"),
-                    whole("priority").or_else(50).in_place(),
-                    texts("datacenters").in_place(),
-                    text("node_pool").in_place(),
-                    flag("all_at_once").not_yet(),
-                    text_map("meta").or_argument().in_place(),
-                    group_blocks(),
-                    task_blocks(),
-                    constraint_blocks().in_place(),
-                    affinity_blocks().in_place(),
-                    spread_blocks().in_place(),
-                    update_block().in_place(),
-                    migrate_block(),
-                    reschedule_block(),
-                    vault_block(),
-                    secret_blocks(),
-                    periodic_block().in_place(),
-                    multiregion_block(),
-                    block("parameterized",
-                          {text("payload"), texts("meta_required"), texts("meta_optional")})
-                        .as("ParameterizedJob")
-                        .in_place(),
-                    block("ui", {text("description"), blocks("link", {text("label"), text("url")})})
-                        .in_place(),
-                    flag("stop").json_only().in_place(),
-                    text("payload").json_only().not_yet().in_place()})
+      block(
+          "job",
+          {text("id"),
+           text("name").in_place(),
+           text("namespace").or_else("default"),
+           text("region").or_else("global").in_place(),
+           text("type").or_else("service"),
+           whole("priority").or_else(50).in_place(),
+           texts("datacenters").in_place(),
+           text("node_pool").in_place(),
+           flag("all_at_once").in_place(),
+           text_map("meta").or_argument().in_place(),
+           group_blocks(),
+           task_blocks(),
+           constraint_blocks().in_place(),
+           affinity_blocks().in_place(),
+           spread_blocks().in_place(),
+           update_block().in_place(),
+           migrate_block(),
+           reschedule_block(),
+           vault_block(),
+           secret_blocks(),
+           periodic_block().in_place(),
+           multiregion_block(),
+           block("parameterized", {text("payload"), texts("meta_required"), texts("meta_optional")})
+               .as("ParameterizedJob")
+               .in_place(),
+           block("ui",
+                 {text("description"), blocks("link", {text("label"), text("url").as("URL")})})
+               .in_place(),
+           flag("stop").json_only().in_place(),
+           text("payload").json_only().not_yet().in_place()})
           .with_internal(lineage_fields())
           .labelled("Label")
           .then(flatten_job);

@@ -34,6 +34,11 @@ Field Field::refused(std::string reason) && {
 Field Field::required() && { return with(*this, &Field::is_required, true); }
 Field Field::implied() && { return with(*this, &Field::is_implied, true); }
 Field Field::json_only() && { return with(*this, &Field::is_json_only, true); }
+Field Field::nonzero() && {
+  is_zero_unset = true;
+  return std::move(*this);
+}
+
 Field Field::or_argument() && { return with(*this, &Field::is_argument_too, true); }
 Field Field::then(void (*function)(JsonObject&)) && {
   return with(*this, &Field::rewrite, function);
@@ -75,6 +80,15 @@ Json take(JsonObject& object, std::string_view key) {
   Json value = std::move(object[key]);
   object.erase(key);
   return value;
+}
+
+const Field* field_of(const Field* block, std::string_view key) {
+  if (block == nullptr) return nullptr;
+  for (const Schema* fields : {&block->fields, &block->internal_fields}) {
+    if (const auto found = std::ranges::find(*fields, key, &Field::key); found != fields->end())
+      return &*found;
+  }
+  return nullptr;
 }
 
 }  // namespace drover::formats

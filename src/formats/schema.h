@@ -45,6 +45,7 @@ struct Field {
   bool is_implied = false;    // An absent block counts as an empty one, so its defaults apply.
   bool is_json_only = false;  // Another key sets it in HCL.
   bool is_argument_too = false;
+  bool is_zero_unset = false;              // In an agent's configuration, 0 leaves it as it was.
   void (*rewrite)(JsonObject&) = nullptr;  // Turns HCL's shorthands into their JSON.
 
   // The members below apply only to a job's keys. formats/job_changes.h reads them.
@@ -68,6 +69,7 @@ struct Field {
   Field implied() &&;
   Field json_only() &&;
   Field or_argument() &&;
+  Field nonzero() &&;
   Field then(void (*function)(JsonObject&)) &&;
   Field in_place() &&;
   Field replaces() &&;
@@ -75,6 +77,9 @@ struct Field {
   Field needs(std::string_view node_feature) &&;
   Field with_internal(Schema members) &&;
 };
+
+// The field of `block` with that JSON key, internal ones included. Null if either is absent.
+const Field* field_of(const Field* block, std::string_view key);
 
 Field text(std::string_view name);
 Field whole(std::string_view name);

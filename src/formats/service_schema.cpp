@@ -1,4 +1,5 @@
 #include "formats/job_schema.h"
+#include "model/features.h"
 
 namespace drover::formats {
 namespace {
@@ -28,8 +29,8 @@ Field check_blocks() {
                           text("on_update"),
                           text("tls_server_name").as("TLSServerName"),
                           flag("tls_skip_verify").as("TLSSkipVerify"),
-                          text("grpc_service").as("GRPCService").not_yet(),
-                          flag("grpc_use_tls").as("GRPCUseTLS").not_yet(),
+                          text("grpc_service").needs(model::kChecksGrpc),
+                          flag("grpc_use_tls").needs(model::kChecksGrpc),
                           whole("success_before_passing"),
                           whole("failures_before_critical"),
                           whole("failures_before_warning"),

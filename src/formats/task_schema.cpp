@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "formats/job_schema.h"
+#include "model/features.h"
 
 namespace drover::formats {
 namespace {
@@ -129,42 +130,43 @@ Field secret_blocks() {
 }
 
 Field task_blocks() {
-  return blocks("task",
-                {text("driver"),
-                 free_form("config"),
-                 text("user"),
-                 text_map("env").or_argument(),
-                 text_map("meta").or_argument(),
-                 resources_block(),
-                 restart_block().in_place(),
-                 logs_block(),
-                 template_blocks(),
-                 constraint_blocks().in_place(),
-                 affinity_blocks().in_place(),
-                 block("lifecycle", {text("hook").required(), flag("sidecar")}),
-                 flag("leader").in_place(),
-                 duration("shutdown_delay").in_place(),
-                 text("kill_signal").in_place(),
-                 duration("kill_timeout").or_else(5s).in_place(),
-                 text("kind").not_yet(),
-                 artifact_blocks(),
-                 service_blocks().in_place(),
-                 volume_mount_blocks(),
-                 csi_plugin_block(),
-                 vault_block(),
-                 consul_block(),
-                 secret_blocks(),
-                 identity_blocks(),
-                 block("identity", identity_fields(true)).json_only(),
-                 block("dispatch_payload", {text("file")}),
-                 blocks("action", {text("command").required(), texts("args")}).labelled().not_yet(),
-                 blocks("scaling", scaling_fields())
-                     .as("ScalingPolicies")
-                     .labelled("Type")
-                     .then(name_vertical_policy)
-                     .not_yet(),
-                 block("schedule", {block("cron", {text("start"), text("end"), text("timezone")})})
-                     .not_yet()})
+  return blocks(
+             "task",
+             {text("driver"),
+              free_form("config"),
+              text("user"),
+              text_map("env").or_argument(),
+              text_map("meta").or_argument(),
+              resources_block(),
+              restart_block().in_place(),
+              logs_block(),
+              template_blocks(),
+              constraint_blocks().in_place(),
+              affinity_blocks().in_place(),
+              block("lifecycle", {text("hook").required(), flag("sidecar")}),
+              flag("leader").in_place(),
+              duration("shutdown_delay").in_place(),
+              text("kill_signal").in_place(),
+              duration("kill_timeout").or_else(5s).in_place(),
+              text("kind").not_yet(),
+              artifact_blocks(),
+              service_blocks().in_place(),
+              volume_mount_blocks(),
+              csi_plugin_block(),
+              vault_block(),
+              consul_block(),
+              secret_blocks(),
+              identity_blocks(),
+              block("identity", identity_fields(true)).json_only(),
+              block("dispatch_payload", {text("file")}),
+              blocks("action", {text("command").required(), texts("args")}).labelled().in_place(),
+              blocks("scaling", scaling_fields())
+                  .as("ScalingPolicies")
+                  .labelled("Type")
+                  .then(name_vertical_policy)
+                  .in_place(),
+              block("schedule", {block("cron", {text("start"), text("end"), text("timezone")})})
+                  .needs(model::kKeepsSchedules)})
       .labelled()
       .then(pick_default_identity);
 }

@@ -19,7 +19,7 @@ const StringMap& implications_in(Domain domain) {
         {"policy:read",
          "list-jobs parse-job read-job list-scaling-policies read-scaling-policy csi-list-volume "
          "csi-read-volume host-volume-read"},
-        {"policy:scale", "list-scaling-policies read-scaling-policy read-job-scaling scale-job"},
+        {"policy:scale", "list-scaling-policies read-scaling-policy read-job scale-job"},
         {"policy:write",
          "policy:read submit-job dispatch-job read-fs alloc-exec alloc-lifecycle csi-mount-volume "
          "csi-write-volume submit-recommendation host-volume-create"},

@@ -96,14 +96,15 @@ struct Trial {
   bool is_canary = false;            // Cleared when the canary is promoted.
 };
 
-// A restart that a changed template requires. It counts as a disruption, so the node must ask the
-// server first. The node numbers its requests.
+// A restart for a changed template or for `job restart`. It counts as a disruption, so the node
+// must ask the server first. The node numbers its requests.
 struct RestartTurn {
   int asked = 0;  // The open request's number; 0 once the tasks have exited for the restart.
   int granted = 0;
   Instant asked_at{};
   Instant granted_at{};
   bool overrode_budget = false;
+  bool is_for_user = false;  // If set, only the budget holds it back, and is never overridden.
 
   [[nodiscard]] bool is_awaited() const { return asked > granted; }
   [[nodiscard]] bool is_under_way() const { return asked != 0 && asked <= granted; }

@@ -11,6 +11,13 @@ namespace {
 constexpr std::array<std::string_view, 6> kOwnOptions{"archive",  "checksum", "depth",
                                                       "filename", "ref",      "sshkey"};
 
+constexpr std::array<std::string_view, 6> kS3Options{"aws_access_key_id",
+                                                     "aws_access_key_secret",
+                                                     "aws_access_token",
+                                                     "aws_profile",
+                                                     "region",
+                                                     "version"};
+
 std::string percent_encoded(std::string_view text) {
   std::string coded;
   for (const unsigned char c : text)
@@ -21,23 +28,39 @@ std::string percent_encoded(std::string_view text) {
 // Moves our options to `source`, and returns the others as they were written: a signed URL must
 // reach its server unchanged.
 Strings sort_options(const std::string& query, const StringMap& block, Source& source) {
+  const auto is_own = [&](const std::string& name) {
+    return std::ranges::count(kOwnOptions, name) > 0 ||
+           (source.kind == Source::Kind::kS3 && std::ranges::count(kS3Options, name) > 0);
+  };
   Strings others;
   for (const std::string& pair : query.empty() ? Strings{} : split(query, "&")) {
     const std::string name = split(pair, "=")[0];
-    if (std::ranges::count(kOwnOptions, name) == 0) {
+    if (!is_own(name)) {
       others.push_back(pair);
     } else {
       source.options[name] = percent_decode(pair.substr(std::min(name.size() + 1, pair.size())));
     }
   }
   for (const auto& [name, value] : block) {
-    if (std::ranges::count(kOwnOptions, name) == 0) {
+    if (!is_own(name)) {
       others.push_back(percent_encoded(name) + "=" + percent_encoded(value));
     } else {
       source.options[name] = value;
     }
   }
   return others;
+}
+
+// With no getter and no scheme, the host tells. A bucket's address always gets a scheme.
+void detect_bucket(const std::string& getter, const std::string& scheme, Source& source) {
+  const std::string kind = getter.empty() ? ascii_lower(scheme) : getter;
+  const std::string host = split(source.address, "/")[0];
+  if (kind == "s3" || (kind.empty() && contains(host, ".amazonaws.com")))
+    source.kind = Source::Kind::kS3;
+  if (kind == "gcs" || (kind.empty() && host.ends_with(".googleapis.com")))
+    source.kind = Source::Kind::kGcs;
+  if (source.is_in_bucket() && !scheme.starts_with("http"))
+    source.address = "https://" + source.address.substr(scheme.empty() ? 0 : scheme.size() + 3);
 }
 
 // Turns git's shorthands into URLs, and says whether it found one.
@@ -65,7 +88,9 @@ Result<Source> parse_source(const Artifact& artifact) {
   if (!RE2::FullMatch(artifact.getter_source, kParts, &getter, &source.address, &scheme,
                       &source.folder, &query))
     return invalid("source must be specified");
+  detect_bucket(getter, scheme, source);
   const Strings others = sort_options(query, artifact.getter_options, source);
+  if (source.is_in_bucket() && others.empty()) return source;
   const bool is_shorthand = expand_repository(source);
   if (getter.empty()) {
     const bool is_git = is_shorthand || scheme == "ssh" || source.address.ends_with(".git");
@@ -76,10 +101,10 @@ Result<Source> parse_source(const Artifact& artifact) {
   } else if (getter == "file" || (getter.empty() && source.address.starts_with('/'))) {
     source.kind = Source::Kind::kFile;
     if (scheme.empty()) source.address = "file://" + source.address;
-  } else if (getter != "http" && getter != "https") {
+  } else if (getter != "http" && getter != "https" && !source.is_in_bucket()) {
     const std::string name = public_name(artifact.getter_source);
-    if (getter.empty() && contains(name, "amazonaws.com")) getter = "s3";
-    return invalid("{}the artifact source {} must be an http, https or git URL",
+
+    return invalid("{}the artifact source {} must be an http, https, git, s3 or gcs URL",
                    getter.empty() ? "" : getter + " is not supported: ", quote(name));
   }
   if (others.empty()) return source;

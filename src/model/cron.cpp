@@ -1,5 +1,7 @@
 #include "model/cron.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <sstream>
 
@@ -200,6 +202,15 @@ std::optional<Instant> Cron::first_after(Instant moment, const cctz::time_zone& 
     }
   }
   return std::nullopt;
+}
+
+Result<cctz::time_zone> zone_named(const std::string& name) {
+  // The name is checked first, since cctz would also accept the path of any file.
+  static const RE2 kName(R"([A-Z][\w+-]{0,31}(/[\w+-]{1,32}){0,2})");
+  cctz::time_zone zone;
+  if (name.empty() || (RE2::FullMatch(name, kName) && cctz::load_time_zone(name, &zone)))
+    return zone;
+  return invalid("Invalid time zone {}: give a name such as \"Europe/Oslo\"", quote(name));
 }
 
 }  // namespace drover::model

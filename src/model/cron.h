@@ -47,4 +47,7 @@ class Cron {
   Values nth_weekdays_;   // 5#2, as 7 for each earlier week, plus the weekday.
 };
 
+// A zone of the IANA database. An empty name is UTC.
+Result<cctz::time_zone> zone_named(const std::string& name);
+
 }  // namespace drover::model

@@ -10,7 +10,13 @@ namespace drover::model {
 // The node checks a pod's host paths against the rights of the job's submitter.
 constexpr std::string_view kChecksVolumeRights = "volume-rights";
 
+constexpr std::string_view kKeepsSchedules = "schedules";
+constexpr std::string_view kChecksGrpc = "grpc-checks";
+constexpr std::string_view kLoadsImages = "docker-load";
+constexpr std::string_view kReadsBuckets = "bucket-artifacts";
+
 // The features of a node of this version. The first release has none.
-constexpr std::array kAllFeatures{kChecksVolumeRights};
+constexpr std::array kAllFeatures{kChecksVolumeRights, kKeepsSchedules, kChecksGrpc, kLoadsImages,
+                                  kReadsBuckets};
 
 }  // namespace drover::model

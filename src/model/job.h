@@ -15,6 +15,7 @@
 #include "base/text.h"
 #include "base/time.h"
 #include "model/launch.h"
+#include "model/schedule.h"
 #include "model/service.h"
 #include "model/sets/pod.h"
 #include "model/sets/role.h"
@@ -57,16 +58,23 @@ struct Spread {
 };
 DESCRIBE(Spread, attribute, weight, spread_target)
 
-// The bounds of a group's count. The rest is for an autoscaler to read.
+// The bounds of a group's count. The rest is for an autoscaler to read, as is all of a task's.
 struct Scaling {
   int min = 0;
   std::optional<int> max;
   bool enabled = false;
   std::string type;
   RawJson policy;
+
+  // The API fills these in as it answers. They are neither read nor stored.
+  std::string id{};
+  StringMap target{};
+  std::uint64_t create_index = 0;
+  std::uint64_t modify_index = 0;
+
   bool operator==(const Scaling&) const = default;
 };
-DESCRIBE(Scaling, min, max, enabled, type, policy)
+DESCRIBE(Scaling, min, max, enabled, type, policy, id, target, create_index, modify_index)
 
 struct RestartPolicy {
   int attempts = 0;
@@ -235,6 +243,16 @@ struct Lifecycle {
 };
 DESCRIBE(Lifecycle, hook, sidecar)
 
+// A command that `job action` runs in a task by its name.
+struct Action {
+  std::string name;
+  std::string command;
+  Strings args;
+
+  bool operator==(const Action&) const = default;
+};
+DESCRIBE(Action, name, command, args)
+
 enum class Hook : std::uint8_t { kPrestart, kMain, kPoststart, kPoststop };
 
 struct Task {
@@ -259,6 +277,9 @@ struct Task {
   std::vector<VolumeMount> volume_mounts;
   std::optional<DispatchPayload> dispatch_payload;
   std::vector<Service> services;
+  std::vector<Action> actions;
+  std::optional<Schedule> schedule;
+  std::vector<Scaling> scaling_policies;
 
   [[nodiscard]] Hook hook() const;
   [[nodiscard]] bool is_sidecar() const;
@@ -266,7 +287,7 @@ struct Task {
 };
 DESCRIBE(Task, name, driver, user, config, env, meta, constraints, affinities, templates, resources,
          restart_policy, log_config, lifecycle, leader, shutdown_delay, kill_signal, kill_timeout,
-         artifacts, volume_mounts, dispatch_payload, services)
+         artifacts, volume_mounts, dispatch_payload, services, actions, schedule, scaling_policies)
 
 // A service, with the task that declares it; none if its group does.
 struct Offer {
@@ -355,6 +376,8 @@ struct Job {
   std::optional<UpdateStrategy> update;
   std::optional<Ui> ui;
   bool stop = false;
+  // Nomad needs it between schedulers that race. With one scheduler, it changes nothing.
+  bool all_at_once = false;
   std::optional<Periodic> periodic;
   std::optional<Parameterized> parameterized_job;
   // Only the server sets these, on a job that another has launched.
@@ -379,7 +402,7 @@ struct Job {
 DESCRIBE(Job, id, name, namespace_, region, type, priority, datacenters, node_pool, meta,
          constraints, affinities, spreads, task_groups, update, ui, stop, periodic,
          parameterized_job, parent_id, dispatched, payload, dispatch_idempotency_token, job_set,
-         dispatched_meta_keys)
+         dispatched_meta_keys, all_at_once)
 
 // The job's meta, overlaid by the group's and then the task's.
 StringMap merged_meta(const Job& job, const Group& group, const Task& task);

@@ -9,15 +9,6 @@ namespace {
 
 constexpr std::size_t kMaxCronLength = 1024;
 
-Result<cctz::time_zone> zone_named(const std::string& name) {
-  // The name is checked first, since cctz would also accept the path of any file.
-  static const RE2 kName(R"([A-Z][\w+-]{0,31}(/[\w+-]{1,32}){0,2})");
-  cctz::time_zone zone;
-  if (name.empty() || (RE2::FullMatch(name, kName) && cctz::load_time_zone(name, &zone)))
-    return zone;
-  return invalid("Invalid time zone {}: give a name such as \"Europe/Oslo\"", quote(name));
-}
-
 Result<std::vector<Cron>> crons_of(const Periodic& periodic) {
   if (periodic.specs.size() > kMaxCrons) return invalid("crons has a limit of {}", kMaxCrons);
   std::vector<Cron> crons;

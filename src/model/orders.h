@@ -106,6 +106,7 @@ struct Report {
   std::string namespace_{};
   std::string name{};
   int restart_asked = 0;  // The number of its open request to restart; 0 if none is open.
+  bool is_restart_for_user = false;  // No changed template waits for that restart.
   std::string job{};
   std::string group{};
 

@@ -42,6 +42,8 @@ struct Check {
   std::string on_update;
   std::optional<CheckRestart> check_restart;
   std::string notes;
+  std::string grpc_service;
+  bool grpc_use_tls = false;
   // These come from a pod's probes.
   Duration initial_delay{};
   // A startup check runs until it passes. The task's other checks begin only then.
@@ -51,7 +53,7 @@ struct Check {
 DESCRIBE(Check, name, type, interval, timeout, port_label, address_mode, protocol, method, path,
          header, body, tls_server_name, tls_skip_verify, task_name, command, args, initial_status,
          success_before_passing, failures_before_warning, failures_before_critical, on_update,
-         check_restart, notes, initial_delay, is_startup)
+         check_restart, notes, initial_delay, is_startup, grpc_service, grpc_use_tls)
 
 struct Service {
   std::string name;

@@ -33,7 +33,9 @@ struct TaskStatus {
   std::optional<Instant> finished_at;
   std::optional<Instant> last_restart;
   std::vector<TaskEvent> events;  // The latest few, oldest first.
-  int crashes = 0;  // The container's crashes, which count towards its Job's `backoffLimit`.
+  int crashes = 0;         // The container's crashes, which count towards its Job's `backoffLimit`.
+  bool is_paused = false;  // It is outside its `schedule`, and so is not meant to run.
+
   bool operator==(const TaskStatus&) const = default;
 };
 

@@ -159,6 +159,9 @@ Strings warnings_for(const Job& job) {
       warnings.push_back(where + ": resources.disk has no effect; set ephemeral_disk.size");
     }
     for (const Task& task : group.tasks) {
+      if (!task.scaling_policies.empty())
+        warnings.push_back(fmt::format("{} > {}: scaling is stored, but nothing sizes a task by it",
+                                       where, labelled_step("task", task.name)));
       if (!lacks_unit(task.kill_timeout)) continue;
       warnings.push_back(
           fmt::format("{} > {}: kill_timeout is only {}, since a bare number counts nanoseconds",

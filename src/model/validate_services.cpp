@@ -49,8 +49,10 @@ void validate_request(const Check& check, const Place& place) {
 void validate_check(const Check& check, const Offer& offer, const Group& group,
                     const Place& place) {
   validate_target(check, group, place);
-  place.require(check.type == "http" || check.type == "tcp" || check.type == "script", "type",
-                "check type {} is not supported: only http, tcp and script are", quote(check.type));
+  place.require(
+      check.type == "http" || check.type == "tcp" || check.type == "script" || check.type == "grpc",
+      "type", "check type {} is not supported: only http, tcp, grpc and script are",
+      quote(check.type));
   if (check.type == "http") validate_request(check, place);
   if (check.type == "script") {
     place.require(!check.command.empty(), "command", "script type must have a valid script path");

@@ -67,6 +67,27 @@ void validate_templates(const Task& task, const Place& place) {
   }
 }
 
+void validate_actions(const Task& task, const Place& place) {
+  std::set<std::string> names;
+  for (const Action& action : task.actions) {
+    const Place here = place.at(labelled_step("action", action.name));
+    here.require(!action.name.empty() && action.name.size() <= kMaxNameLength &&
+                     action.name.find_first_of(" \t\n") == std::string::npos,
+                 "", "an action's name takes 1 to {} bytes, and no space", kMaxNameLength);
+    here.require(!action.command.empty(), "command", "command cannot be empty");
+    here.require(names.insert(action.name).second, "", "Action {} defined multiple times",
+                 quote(action.name));
+  }
+}
+
+void validate_schedule(const Task& task, const Place& place) {
+  if (!task.schedule || !task.schedule->cron) return;
+  place.require(!task.lifecycle || task.is_sidecar(), "",
+                "a task that others wait for to end cannot have a schedule");
+  if (const Result<WindowState> state = state_of(*task.schedule->cron, Instant{}); !state)
+    place.at("cron").report(state.error().message);
+}
+
 void validate_logs(const LogConfig& logs, int disk_mb, const Place& place) {
   place.require(logs.max_files >= 1, "max_files", "minimum number of files is 1; got {}",
                 logs.max_files);
@@ -104,6 +125,11 @@ void validate_task(const Task& task, const Group& group, const Place& place) {
                   format_duration(task.kill_timeout),
                   format_duration(group.update->progress_deadline));
   }
+  std::set<std::string_view> scaled;
+  for (const Scaling& policy : task.scaling_policies)
+    place.require((policy.type == "vertical_cpu" || policy.type == "vertical_mem") &&
+                      scaled.insert(policy.type).second,
+                  "scaling", R"(scaling policy name must be "cpu" or "mem", each at most once)");
   const Place resources = place.at("resources");
   const Resources& asked = task.resources;
   resources.require(asked.cpu >= 1 || asked.cores != 0, "cpu", "minimum CPU value is 1; got {}",
@@ -137,6 +163,8 @@ void validate_task(const Task& task, const Group& group, const Place& place) {
   validate_logs(task.log_config, group.ephemeral_disk.size_mb, place.at("logs"));
   validate_environment(task.env, place.at("env"));
   validate_templates(task, place);
+  validate_actions(task, place);
+  validate_schedule(task, place.at("schedule"));
   if (task.dispatch_payload) {
     const Place here = place.at("dispatch_payload");
     here.require(!task.dispatch_payload->file.empty(), "", "Must specify a file for the payload");

@@ -25,7 +25,7 @@ Status check_variable(const Variable& variable) {
       !is_within(path, "nomad/job-templates"))
     return invalid(R"(invalid path {}: under "nomad" there are only "jobs" and "job-templates")",
                    quote(path));
-  if (variable.items.empty()) return invalid("variable missing required Items object");
+
   std::size_t size = 0;
   for (const auto& [key, value] : variable.items) size += key.size() + value.size();
   if (size > kMaxVariableSize)

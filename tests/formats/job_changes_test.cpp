@@ -70,22 +70,13 @@ TEST(JobChanges, OnlyAKeyThatIsUsedNeedsItsFeature) {
               ElementsAre(model::kChecksVolumeRights));
 }
 
-const formats::Field* field_under(const formats::Field* block, const std::string& key) {
-  if (block == nullptr) return nullptr;
-  for (const formats::Schema* fields : {&block->fields, &block->internal_fields}) {
-    const auto found = std::ranges::find(*fields, key, &formats::Field::key);
-    if (found != fields->end()) return &*found;
-  }
-  return nullptr;
-}
-
 // Adds the path of each member below `T` that the schema gives no feature.
 template <class T>
 void add_ungated(const formats::Field* block, const std::string& path, Strings& paths) {
   if constexpr (Described<T>) {
     boost::mp11::mp_for_each<MembersOf<T>>([&](auto member) {
       const std::string key = reflect::key_for(member.name, reflect::Keys::kNomad);
-      const formats::Field* field = field_under(block, key);
+      const formats::Field* field = formats::field_of(block, key);
       if (field != nullptr && !field->feature.empty()) return;
       paths.push_back(path + key);
       add_ungated<std::remove_cvref_t<decltype(std::declval<T>().*member.pointer)>>(

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "core/hooks/drains.h"
-#include "programs/lifecycle/cloud/aws/replies.h"
+#include "programs/cloud/aws/replies.h"
 #include "support/files.h"
 
 namespace drover::testing {

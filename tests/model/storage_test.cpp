@@ -14,7 +14,7 @@ std::string reading_of(std::string text, StringMap options = {}) {
   const Result<model::Source> source =
       model::parse_source({.getter_source = std::move(text), .getter_options = std::move(options)});
   if (!source) return source.error().message;
-  constexpr std::array kKinds{"http", "git", "file"};
+  constexpr std::array kKinds{"http", "git", "file", "s3", "gcs"};
   std::string reading =
       fmt::format("{} {}", kKinds.at(static_cast<std::size_t>(source->kind)), source->address);
   if (!source->folder.empty()) reading += " folder=" + source->folder;
@@ -37,6 +37,9 @@ TEST(ArtifactSource, ShorthandsAreWrittenOut) {
            {"https://github.com/team/repo/archive/main.zip",
             "http https://github.com/team/repo/archive/main.zip"},
            {"git::file:///srv/repo", "git file:///srv/repo"},
+           {"s3::https://a.example/x", "s3 https://a.example/x"},
+           {"bucket.s3.amazonaws.com/x", "s3 https://bucket.s3.amazonaws.com/x"},
+           {"www.googleapis.com/storage/v1/b/x", "gcs https://www.googleapis.com/storage/v1/b/x"},
            {"file:///srv/x", "file file:///srv/x"},
            {"/srv/x", "file file:///srv/x"}})
     EXPECT_EQ(reading_of(text), reading);
@@ -49,8 +52,7 @@ TEST(ArtifactSource, TheServersPartOfAQueryIsKeptAsWritten) {
 }
 
 TEST(ArtifactSource, WhatIsNotBuiltIsRefusedByName) {
-  EXPECT_THAT(reading_of("s3::https://a.example/x"), HasSubstr("s3 is not supported"));
-  EXPECT_THAT(reading_of("bucket.s3.amazonaws.com/x"), HasSubstr("s3 is not supported"));
+  EXPECT_THAT(reading_of("hg::https://a.example/x"), HasSubstr("hg is not supported"));
   EXPECT_THAT(reading_of("ftp://a.example/x"), HasSubstr("ftp is not supported"));
   EXPECT_THAT(reading_of("git::https://a.example/r", {{"tag", "1"}}), HasSubstr("\"tag\""));
   EXPECT_THAT(reading_of(""), HasSubstr("must be specified"));

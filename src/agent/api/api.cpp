@@ -62,10 +62,6 @@ struct Match {
 
 Match find_route(const net::Request& request) {
   Match found;
-  // Nomad's route for version tags must not be mistaken for a job whose name has slashes.
-  if (const auto job = match_pattern("/v1/job/*/tag", request.url.path);
-      job && job->find("/versions/") != std::string::npos)
-    return found;
   std::string_view pattern;
   for (const Route& route : all_routes()) {
     if (found.is_known_path && route.pattern != pattern) continue;
@@ -83,12 +79,13 @@ const Routes& all_routes() {
   static const Routes kRoutes = [] {
     Routes all;
     for (const auto part :
-         {job_write_routes, job_check_routes,  launch_routes,  job_read_routes,   job_set_routes,
-          record_routes,    deployment_routes, service_routes, variable_routes,   node_routes,
-          scope_routes,     event_routes,      why_routes,     disruption_routes, cluster_routes,
-          agent_routes,     client_routes,     file_routes,    usage_routes,      exec_routes,
-          disk_routes,      acl_routes,        server_routes,  backup_routes,     search_routes,
-          overview_routes,  map_routes,        metrics_routes, page_routes}) {
+         {job_write_routes,  job_check_routes, launch_routes,     job_read_routes, job_tag_routes,
+          action_routes,     scaling_routes,   monitor_routes,    job_set_routes,  record_routes,
+          deployment_routes, service_routes,   variable_routes,   node_routes,     scope_routes,
+          event_routes,      why_routes,       disruption_routes, cluster_routes,  agent_routes,
+          client_routes,     file_routes,      usage_routes,      exec_routes,     disk_routes,
+          acl_routes,        server_routes,    backup_routes,     search_routes,   overview_routes,
+          map_routes,        metrics_routes,   page_routes}) {
       std::ranges::copy(part(), std::back_inserter(all));
     }
     // The most specific pattern is tried first.

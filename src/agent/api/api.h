@@ -4,6 +4,7 @@
 #include "agent/client/client.h"
 #include "agent/server/server.h"
 #include "formats/security_config.h"
+#include "formats/telemetry_config.h"
 #include "io/net/http_server.h"
 
 namespace drover::api {
@@ -14,6 +15,8 @@ struct Identity {
   std::string datacenter;
   Strings host_names;  // Besides addresses and "localhost", what a Host header may say.
   bool speaks_https = false;
+  std::string bind_address{};
+  os::Path data_dir{};
 };
 
 // Everything that a route may use. At least one of `server` and `client` is set.
@@ -29,6 +32,9 @@ struct Agent {
   server::AuditLog* audit = nullptr;
   std::size_t most_queued_writes = 0;  // 0 for no limit.
   bool serves_page = true;
+  StringMap response_headers{};
+  formats::TelemetryConfig telemetry{};
+  bool is_eligible = true;  // Of its node, as a server last said. Only telemetry asks.
   RequestQueue queue{loop};
   // Runs work on copies of the state. Each copy takes as much memory as the state's indexes.
   net::Worker forecaster{loop, 2, net::Worker::AtEnd::kDropWaiting};

@@ -89,6 +89,7 @@ Result<Json> Call::body() const {
 
 net::Response Call::response(std::string body, std::string content_type) const {
   net::Response result{200, headers_, std::move(body)};
+  result.headers.insert(agent_.response_headers.begin(), agent_.response_headers.end());
   if (content_type == "application/json" && request_.url.query.contains("pretty") &&
       result.body.size() <= 4 * kMebibyte) {
     if (const Result<Json> json = parse_json(result.body))
@@ -142,6 +143,22 @@ bool Call::queue_write() {
 void Call::mark_for_leader(net::Request& request) const {
   request.headers[kUsersAddressHeader] = sender_.address;
   if (agent_.acl.enabled) request.headers[kGuardedHeader] = "1";
+}
+
+void Call::reply_or_refuse(Result<std::string> json) {
+  if (json) {
+    reply(*std::move(json));
+  } else {
+    refuse(json.error());
+  }
+}
+
+Status Call::serve_as(std::string target) {
+  net::Request other = request_;
+  other.url = TRY(net::parse_url(target));
+  other.target = std::move(target);
+  serve(agent_, sender_, std::move(other), exchange_);
+  return {};
 }
 
 void Call::forward_to_leader(net::Relay& relay) {

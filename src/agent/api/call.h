@@ -79,7 +79,10 @@ class Call : public std::enable_shared_from_this<Call> {
   // Replies at once. Use it only for answers that do not depend on the server's state.
   void reply(std::string json, int status = 200);
   void refuse(const Error& error);
+  void reply_or_refuse(Result<std::string> json);
   void send(net::Response response);
+  // Hands the request over to the route of another target, which checks the caller anew.
+  Status serve_as(std::string target);
   void forward_to_leader(net::Relay& relay);
   void forward_to_node(net::Relay& relay);
   // Asks the leader to authorize the request without carrying it out. `then` runs if it is allowed.

@@ -42,7 +42,9 @@ Status download(const Start& start, const os::Path& program, const fetch::Reques
   const os::Fd folder = TRY(root.open_file(stage, O_RDONLY | O_DIRECTORY));
   TRY(TRY(Fetcher::start(program, request, folder.get())).finish(&start.progress.called_off));
   TRY(root.make_directories(destination.parent_path(), start.folder.owner()));
-  return root.move(stage / fetch::kResult, root, destination);
+  // It replaces what a sticky disk has left in its way, but not local/, alloc/data and their like.
+  constexpr int kDepthOfOwnFolders = 2;
+  return root.move(stage / fetch::kResult, root, destination, kDepthOfOwnFolders);
 }
 
 }  // namespace

@@ -40,10 +40,12 @@ Status check_privacy(const Client::Settings& settings) {
     shown.push_back(volume.path);
   for (const std::string& path : shown) {
     std::error_code ignored;
-    const os::Path inside = std::filesystem::weakly_canonical(path, ignored)
-                                .lexically_relative(settings.drivers.data_dir);
-    const std::string top = inside.empty() ? "" : *inside.begin();
-    if (top == "alloc" || top == "client" || top == "server")
+    const os::Path real = std::filesystem::weakly_canonical(path, ignored);
+    if (std::ranges::any_of(settings.drivers.own_folders | std::views::drop(1),
+                            [&](const os::Path& folder) {
+                              const os::Path inside = real.lexically_relative(folder);
+                              return !inside.empty() && *inside.begin() != "..";
+                            }))
       return invalid("{} is the agent's own data, and cannot be a host_volume or in chroot_env",
                      quote(path));
   }
@@ -107,6 +109,7 @@ Client::Client(net::Loop& loop, Settings settings, Uplink uplink,
       setting_up_(loop),
       scripts_(loop),
       checker_(loop, std::bind_front(&Client::run_script, this),
+               std::bind_front(&Client::fill_in, this),
                [this](const node::CheckId& id, node::CheckResult result) {
                  host().hear(id, std::move(result));
                }),
@@ -157,6 +160,8 @@ void Client::sense() {
           sensed_ = std::move(conditions);
           report_conditions();
           watch_files();
+          std::erase_if(run_counts_,
+                        [&](const auto& entry) { return find(entry.first.first) == nullptr; });
           sense();
         });
   });
@@ -208,9 +213,23 @@ void Client::hear(node::RunId id, const node::RunEvent& event) {
   if (has_started) shared_cores_.catch_up(runner(), id);
   if (has_ended && !std::holds_alternative<node::RunExited>(event)) drivers_.sweep_soon();
   if (runner().knows(id)) {
+    count_run(id, event);
     host().hear(id, event);
   } else if (has_ended) {
     shims_.release(id);
+  }
+}
+
+void Client::count_run(node::RunId id, const node::RunEvent& event) {
+  const auto* exit = std::get_if<node::RunExited>(&event);
+  if (exit == nullptr && !std::holds_alternative<node::RunStarted>(event)) return;
+  for (const node::Task& task : find(id.alloc)->tasks) {
+    if (task.live() == nullptr || task.live()->run != id.run) continue;
+    RunCounts& counts = run_counts_[{id.alloc, task.status.name}];
+    counts.starts += task.live()->started ? 0 : 1;
+    if (exit == nullptr) continue;
+    ++(exit->exit_code == 0 || task.live()->stop ? counts.successes : counts.failures);
+    counts.oom_kills += exit->out_of_memory ? 1 : 0;
   }
 }
 
@@ -344,6 +363,14 @@ void Client::run_script(const node::RunScript& order, Checker::Done done) {
                 [this, run, done = std::move(done)](const Result<ScriptCommand>& command) {
                   scripts_.run(std::bind_front(run, command), done);
                 });
+}
+
+void Client::fill_in(const node::RunScript& order, std::function<void(Strings)> done) {
+  renderer_.run(
+      [this, order] {
+        return command_of(order, context_, drivers_).value_or(ScriptCommand{}).words;
+      },
+      std::move(done));
 }
 
 // A task's change scripts run one at a time, so that an older one cannot finish after a newer one.

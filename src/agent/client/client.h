@@ -34,6 +34,15 @@ class Client final : public NodeShell {
     PressureLimits pressure;
     std::string cloud;  // The cloud whose termination notices are watched, if any.
   };
+  // What one task's runs have come to since this agent started.
+  struct RunCounts {
+    int starts = 0;
+    int successes = 0;
+    int failures = 0;
+    int oom_kills = 0;
+  };
+  using CountsByTask = std::map<std::pair<Uuid, std::string>, RunCounts>;
+
   using Request = std::function<Status(node::Runner&, Now)>;
   using Done = std::function<void(Status)>;
 
@@ -56,6 +65,7 @@ class Client final : public NodeShell {
   [[nodiscard]] std::shared_ptr<void> keep_files(Uuid alloc);
   // The allocation's live runs, keyed by task name.
   [[nodiscard]] std::map<std::string, LiveRun> live_runs(const node::Alloc& alloc) const;
+  [[nodiscard]] const CountsByTask& run_counts() const { return run_counts_; }
   [[nodiscard]] const Status& storable() const { return host().storable(); }
   [[nodiscard]] const Histogram& commit_times() const { return committer_.times(); }
 
@@ -78,6 +88,7 @@ class Client final : public NodeShell {
   node::Secrets secrets_within_reach(const node::StartRun& run);
 
   void run_script(const node::RunScript& order, Checker::Done done);
+  void fill_in(const node::RunScript& order, std::function<void(Strings)> done);
   void queue_change_script(const node::RunScript& order);
   void run_change_script(const node::RunScript& order);
 
@@ -85,6 +96,7 @@ class Client final : public NodeShell {
   void note_drivers();
   void clear_ownerless();
   void hear(node::RunId id, const node::RunEvent& event);
+  void count_run(node::RunId id, const node::RunEvent& event);
   void adopt(node::RunId id);
   void tidy(std::function<Status()> chore);
   void tear_down(const node::TearDown& order, Duration patience);
@@ -120,6 +132,7 @@ class Client final : public NodeShell {
   // The first script of each queue is the one that is running.
   std::map<node::RunId, std::deque<node::RunScript>> change_scripts_;
   SharedCores shared_cores_;
+  CountsByTask run_counts_;
   std::map<Uuid, std::weak_ptr<void>> file_readers_;
   store::Committer committer_;
   std::optional<NoticeWatcher> notices_;

@@ -17,7 +17,7 @@ Result<Fetcher> Fetcher::start(const os::Path& program, const fetch::Request& re
   return Fetcher(std::move(line.reader));
 }
 
-Status Fetcher::finish(const os::Flag* called_off) const {
+Result<Strings> Fetcher::results(const os::Flag* called_off) const {
   const Result<std::string> text = os::read_patiently(line_.get(), {{}, called_off});
   if (!text) {  // Wait briefly for drover-fetch to exit, since its files are about to be removed.
     shutdown(line_.get(), SHUT_WR);
@@ -26,7 +26,7 @@ Status Fetcher::finish(const os::Flag* called_off) const {
   }
   fetch::Answer answer{"drover-fetch ended without an answer", true};
   TRY(reflect::read<reflect::Keys::kMember>(parse_json(*text).value_or(nullptr), answer));
-  if (answer.error.empty()) return {};
+  if (answer.error.empty()) return answer.results;
   return fail(answer.may_pass ? Error::Code::kUnavailable : Error::Code::kInvalid, "{}",
               answer.error);
 }

@@ -14,7 +14,11 @@ class Fetcher {
                                int stream = -1);
 
   // Blocks until the process answers or `called_off` is raised.
-  [[nodiscard]] Status finish(const os::Flag* called_off) const;
+  [[nodiscard]] Status finish(const os::Flag* called_off) const {
+    return results(called_off).map([](const Strings&) {});
+  }
+  // Likewise, with what a kDiscover has found.
+  [[nodiscard]] Result<Strings> results(const os::Flag* called_off) const;
 
  private:
   explicit Fetcher(os::Fd line) : line_(std::move(line)) {}

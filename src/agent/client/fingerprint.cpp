@@ -1,8 +1,6 @@
 #include "agent/client/fingerprint.h"
 
-#include <ifaddrs.h>
 #include <mntent.h>
-#include <netdb.h>
 #include <sched.h>
 #include <sys/utsname.h>
 
@@ -11,6 +9,7 @@
 #include <memory>
 #include <thread>
 
+#include "io/os/interfaces.h"
 #include "io/os/system.h"
 #include "model/signals.h"
 
@@ -31,20 +30,13 @@ std::string default_interface() {
   return "lo";
 }
 
-// The interface's IPv4 address if it has one, or else its IPv6 address.
-Result<std::string> address_of(const std::string& interface) {
-  ifaddrs* first = nullptr;
-  if (getifaddrs(&first) != 0) return os::system_error("cannot list network interfaces");
-  const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> owner(first, freeifaddrs);
-  for (const int family : {AF_INET, AF_INET6}) {
-    for (const ifaddrs* entry = first; entry != nullptr; entry = entry->ifa_next) {
-      std::array<char, NI_MAXHOST> text{};
-      if (entry->ifa_name == interface && entry->ifa_addr != nullptr &&
-          entry->ifa_addr->sa_family == family &&
-          getnameinfo(entry->ifa_addr, sizeof(sockaddr_in6), text.data(), text.size(), nullptr, 0,
-                      NI_NUMERICHOST) == 0) {
-        return text.data();
-      }
+// The interface's first address of the preferred family, or else of the other.
+Result<std::string> address_of(const std::string& interface, bool prefers_ipv6) {
+  const InterfaceAddresses all = os::interface_addresses();
+  for (const bool is_ipv6 : {prefers_ipv6, !prefers_ipv6}) {
+    for (const InterfaceAddress& each : all) {
+      if (each.interface == interface && contains(each.address, ":") == is_ipv6)
+        return each.address;
     }
   }
   return invalid("the network interface {} does not exist or has no address", quote(interface));
@@ -118,6 +110,7 @@ void describe_system(model::Node& node) {
                           {"os.cgroups.version", unified ? "2" : "1"},
                           {"unique.hostname", host_name()},
                           {"nomad.version", DROVER_NOMAD_VERSION},
+                          {"nomad.service_discovery", "true"},
                           {"drover.version", DROVER_VERSION}});
 }
 
@@ -132,7 +125,8 @@ std::string host_name() {
 Result<model::Node> fingerprint(model::Node node, const FingerprintSettings& survey,
                                 const os::Path& alloc_dir) {
   const std::string& interface = survey.network_interface;
-  node.address = TRY(address_of(interface.empty() ? default_interface() : interface));
+  node.address =
+      TRY(address_of(interface.empty() ? default_interface() : interface, survey.prefers_ipv6));
   describe_system(node);
   TRY(describe_processors(node, survey));
   std::int64_t memory = node.total.memory_mb * kMebibyte;

@@ -11,6 +11,7 @@ struct FingerprintSettings {
   std::string network_interface;  // By default, the one with the default route.
   std::string reservable_cores;   // As in "0-3,6". By default, all that the agent may run on.
   std::string reserved_cores;
+  bool prefers_ipv6 = false;
 };
 
 // Fills in what the operator left unset in `node`, and the attributes, under Nomad's names. It

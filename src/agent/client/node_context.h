@@ -17,6 +17,7 @@ struct NodeContext {
   fetch::Rules artifact_rules;
   Strings denied_users;  // The users that tasks of `checked_drivers` may not run as.
   Strings checked_drivers;
+  Strings denied_functions{};  // Of templates. Each may have a wildcard.
   bool may_mount = false;
   net::Loop* loop = nullptr;
   AskServer ask_server{};

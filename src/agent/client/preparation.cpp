@@ -101,14 +101,14 @@ Result<Prepared> prepare(const node::StartRun& order, const NodeContext& context
 
   if (task.dispatch_payload && !order.job->payload.empty() && !order.has_run)
     TRY(folder.root().write_file(folder.destination("local/" + task.dispatch_payload->file),
-                                 decode_base64(order.job->payload).value_or(""), 0644,
+                                 decode_base64(order.job->payload).value_or(""), 0755,
                                  folder.owner()));
 
   failure_event = "Failed Artifact Download";
   TRY(fetch_artifacts(start, context.fetch_program, context.artifact_rules));
 
   failure_event = "Setup Failure";
-  TRY(render_for_start(start, *context.answers,
+  TRY(render_for_start(start, *context.answers, context.denied_functions,
                        std::bind_front(context.tell_rendered, order.id.alloc), environment));
   reached.secrets = environment.secrets_named_in(references_of(task));
   os::Fd logs = TRY(folder.root().open_file(kLogsPath, O_RDONLY | O_DIRECTORY));
@@ -154,7 +154,7 @@ tl::expected<Prepared, node::StartFailed> prepare(const node::StartRun& order,
 node::Rendered render_again(const node::Render& order, const NodeContext& context,
                             Drivers& drivers) {
   Result<Home> home = home_of(order.run, context, drivers);
-  if (home) return render_again(order, home->folder, home->environment);
+  if (home) return render_again(order, context.denied_functions, home->folder, home->environment);
   node::Rendered news{order.run.task, order.answers->edition};
   for (const std::string& name : node::names_in_services(order.run.spec()))
     news.service_values[name] = "${" + name + "}";
@@ -171,7 +171,8 @@ Result<ScriptCommand> command_of(const node::RunScript& order, const NodeContext
   Home home = TRY(home_of(order.run, context, drivers));
   node::Render none_due{order.run, {}, std::make_shared<const node::Answers>()};
   none_due.run.renderings.resize(order.run.spec().templates.size());
-  render_again(none_due, home.folder, home.environment);  // Loads templates with `env = true`.
+  render_again(none_due, context.denied_functions, home.folder,
+               home.environment);  // Loads templates with `env = true`.
   return ScriptCommand{home.environment.interpolate(command),
                        home.environment.secrets_named_in(join(command, " "))};
 }

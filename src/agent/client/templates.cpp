@@ -8,30 +8,27 @@
 #include "formats/drivers/registry.h"
 #include "io/os/interfaces.h"
 #include "io/os/system.h"
+#include "model/constraint.h"
 
 namespace drover::client {
 namespace {
 
 constexpr std::size_t kMaxSource = 8U << 20U;
 
-// The agent may read every task's secrets, so the path must not lead to a sibling's folder.
 Result<std::string> read_within(const TaskFolder& folder, const std::string& source) {
-  const os::Path path = folder.destination(source);
-  const os::Path top = path.empty() ? path : *path.begin();
-  if (top != folder.own() && top != "alloc")
-    return invalid("{} is neither in the task's folder nor in alloc/", quote(source));
-  const os::Directory within = TRY(os::Directory::open(folder.alloc_dir() / top));
-  const os::Fd file = TRY(within.open_file(path.lexically_relative(top), O_RDONLY | O_NONBLOCK));
-  if (std::error_code error; !std::filesystem::is_regular_file(os::link_to(file.get()), error))
-    return invalid("{} is not a regular file", quote(source));
-  return os::read_all(file.get(), kMaxSource, source);
+  return os::read_all(TRY(folder.open_own_file(folder.destination(source))).get(), kMaxSource,
+                      source);
 }
 
 class Files final : public node::TemplateHost {
  public:
   // Paths are filled in before any template has added to the environment, so they never move.
-  Files(const node::StartRun& order, const TaskFolder& folder, node::Environment environment)
-      : order_(order), folder_(folder), environment_(std::move(environment)) {}
+  Files(const node::StartRun& order, const Strings& denied_functions, const TaskFolder& folder,
+        node::Environment environment)
+      : order_(order),
+        denied_functions_(denied_functions),
+        folder_(folder),
+        environment_(std::move(environment)) {}
 
   [[nodiscard]] Result<std::string> source(const model::Template& item) const override {
     return read_within(folder_, environment_.interpolate(item.source_path)).map(clean_text);
@@ -70,6 +67,11 @@ class Files final : public node::TemplateHost {
     const std::string own = path.starts_with(on_host) ? "../" + path.substr(on_host.size()) : path;
     return File{folder_.destination(own), TRY(read_within(folder_, own))};
   }
+  [[nodiscard]] bool denies(std::string_view function) const override {
+    return std::ranges::any_of(denied_functions_, [&](const std::string& pattern) {
+      return model::matches_wildcard(pattern, std::string(function));
+    });
+  }
   [[nodiscard]] Instant wall_time() const override { return os::wall_time(); }
   [[nodiscard]] InterfaceAddresses interfaces() const override { return os::interface_addresses(); }
 
@@ -106,6 +108,7 @@ class Files final : public node::TemplateHost {
   }
 
   const node::StartRun& order_;
+  const Strings& denied_functions_;
   const TaskFolder& folder_;
   node::Environment environment_;
 };
@@ -123,11 +126,11 @@ std::shared_ptr<const AnswerFeed::Edition> AnswerFeed::latest() const {
   return latest_;
 }
 
-Status render_for_start(const Start& start, const AnswerFeed& feed,
+Status render_for_start(const Start& start, const AnswerFeed& feed, const Strings& denied_functions,
                         const std::function<void(node::Rendered)>& tell,
                         node::Environment& environment) {
   if (start.task.templates.empty()) return {};
-  Files files(start.order, start.folder, environment);
+  Files files(start.order, denied_functions, start.folder, environment);
   while (true) {
     const std::shared_ptr<const AnswerFeed::Edition> edition = feed.latest();
     node::Environment trial = environment;
@@ -143,9 +146,9 @@ Status render_for_start(const Start& start, const AnswerFeed& feed,
   }
 }
 
-node::Rendered render_again(const node::Render& order, const TaskFolder& folder,
-                            node::Environment& environment) {
-  Files files(order.run, folder, environment);
+node::Rendered render_again(const node::Render& order, const Strings& denied_functions,
+                            const TaskFolder& folder, node::Environment& environment) {
+  Files files(order.run, denied_functions, folder, environment);
   return node::render_again(order, files, environment);
 }
 

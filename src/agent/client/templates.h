@@ -25,11 +25,11 @@ class AnswerFeed {
 // Templates with `env = true` also add to `environment`.
 
 // Blocks until every template has the data that it reads. Each attempt is reported to `tell`.
-Status render_for_start(const Start& start, const AnswerFeed& feed,
+Status render_for_start(const Start& start, const AnswerFeed& feed, const Strings& denied_functions,
                         const std::function<void(node::Rendered)>& tell,
                         node::Environment& environment);
-node::Rendered render_again(const node::Render& order, const TaskFolder& folder,
-                            node::Environment& environment);
+node::Rendered render_again(const node::Render& order, const Strings& denied_functions,
+                            const TaskFolder& folder, node::Environment& environment);
 
 // Looks at the file that a query names.
 model::Answer stamp_of_file(const os::Path& alloc_root, const model::Query& query);

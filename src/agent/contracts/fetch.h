@@ -26,11 +26,16 @@ struct Rules {  // A limit of 0 is none.
   std::int64_t unpacked_files = 0;
   bool allow_link_local = false;
   bool allow_local_files = false;
+  Duration s3_time{};
+  Duration gcs_time{};
+  Strings passed_variables{};  // Which of the agent's cloud credentials a download may use.
 };
 DESCRIBE(Rules, http_time, git_time, download_size, unpacked_size, unpacked_files, allow_link_local,
-         allow_local_files)
+         allow_local_files, s3_time, gcs_time, passed_variables)
 
 constexpr const char* kDownload = "download";
+// Lists the servers that a `provider=aws` entry names. Its keys are the artifact's options.
+constexpr const char* kDiscover = "discover";
 constexpr const char* kPack = "pack";      // Packs an ephemeral disk for another node.
 constexpr const char* kUnpack = "unpack";  // Unpacks such a disk, keeping owners and modes.
 
@@ -47,7 +52,8 @@ DESCRIBE(Request, verb, artifact, rules, user, group, paths)
 struct Answer {
   std::string error;  // Empty on success.
   bool may_pass = false;
+  Strings results{};
 };
-DESCRIBE(Answer, error, may_pass)
+DESCRIBE(Answer, error, may_pass, results)
 
 }  // namespace drover::fetch

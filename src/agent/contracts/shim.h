@@ -104,9 +104,10 @@ struct Mount {
   std::string source;
   std::string target;
   std::string manner;  // Any combination of the letters below.
-  std::string masked;  // A folder below the source that must not show.
+  std::string masked;  // The folders below the source that must not show, one on each line.
 
   static constexpr char kReadOnly = 'r';
+  static constexpr char kNoPrograms = 'n';
   // The task's own files at the target are overlaid on the source.
   static constexpr char kUnderlay = 'u';
   // Mounts that the host later makes under the source appear in the task.

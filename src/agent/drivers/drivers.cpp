@@ -18,7 +18,7 @@ std::unique_ptr<Driver> make_driver(std::string_view name, const ProcessDriver::
   if (name == "docker")
     return std::make_unique<docker::Docker>(plugins.docker, machine.cgroups, settings.state_dir);
   if (name == "exec")
-    return std::make_unique<Exec>(machine, plugins.exec, settings.chroot_env, settings.data_dir);
+    return std::make_unique<Exec>(machine, plugins.exec, settings.chroot_env, settings.own_folders);
   if (name == "raw_exec") return std::make_unique<RawExec>(machine, plugins.raw_exec);
   UNREACHABLE();
 }

@@ -13,7 +13,7 @@ class Drivers {
     // Patterns for the agent's environment variables that tasks must not inherit.
     Strings denied_variables;
     os::Path shim_program;
-    os::Path data_dir;
+    std::vector<os::Path> own_folders;  // No task may see these. The first is `data_dir`.
     os::Path state_dir;
   };
 

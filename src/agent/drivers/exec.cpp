@@ -49,11 +49,11 @@ std::int64_t group_of_its_own() {
 }  // namespace
 
 Exec::Exec(const Machine& machine, formats::ExecPlugin plugin, StringMap system_folders,
-           os::Path data_dir)
+           std::vector<os::Path> own_folders)
     : ProcessDriver(machine),
       plugin_(std::move(plugin)),
       system_folders_(system_folders.empty() ? usual_system_folders() : std::move(system_folders)),
-      data_dir_(std::move(data_dir)) {}
+      own_folders_(std::move(own_folders)) {}
 
 void Exec::offer(net::Loop&, const DriverHost&) {
   if (geteuid() != 0 || !may_mount()) {
@@ -90,9 +90,15 @@ bool Exec::copy_link(const TaskFolder& folder, const os::Path& source,
 
 Mount Exec::mount_of(const std::string& source, std::string target, std::string manner) const {
   std::error_code error;
-  const os::Path to_data = data_dir_.lexically_relative(files::canonical(source, error));
-  const bool holds_data = !error && !to_data.empty() && *to_data.begin() != "..";
-  return {source, std::move(target), std::move(manner), holds_data ? to_data.native() : ""};
+  const os::Path real = files::canonical(source, error);
+  Strings masked;
+  for (const os::Path& folder : own_folders_) {
+    const os::Path below = folder.lexically_relative(real);
+    if (!error && !below.empty() && *below.begin() != ".." && files::exists(folder, error))
+      masked.push_back(below);
+  }
+  std::ranges::sort(masked, std::greater());  // A folder is masked before the one that holds it.
+  return {source, std::move(target), std::move(manner), join(masked, "\n")};
 }
 
 Result<shim::Launch> Exec::prepare(const Start& start, const Json& shaped, Limits limits) {
@@ -115,7 +121,7 @@ Result<shim::Launch> Exec::prepare(const Start& start, const Json& shaped, Limit
                                        {Mount::kReadOnly, Mount::kUnderlay}));
   }
   std::ranges::sort(launch.mounts, {}, &Mount::target);
-  launch.mounts.push_back({"/sys", "/sys", {Mount::kReadOnly}, ""});
+  launch.mounts.push_back({"/sys", "/sys", {Mount::kReadOnly, Mount::kNoPrograms}, ""});
   launch.mounts.push_back({start.folder.alloc_dir() / "alloc", "/alloc", "", ""});
   for (HostMount& volume : TRY(volume_mounts_of(start))) {
     std::string manner(volume.read_only ? 1 : 0, Mount::kReadOnly);

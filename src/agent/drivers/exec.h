@@ -11,7 +11,7 @@ class Exec final : public ProcessDriver {
  public:
   // `system_folders` maps the machine's paths to the task's; empty for the usual ones.
   Exec(const Machine& machine, formats::ExecPlugin plugin, StringMap system_folders,
-       os::Path data_dir);
+       std::vector<os::Path> own_folders);
 
   void offer(net::Loop& loop, const DriverHost& host) override;
   [[nodiscard]] std::string unhealthy_because() const override { return ailment_; }
@@ -28,7 +28,7 @@ class Exec final : public ProcessDriver {
 
   formats::ExecPlugin plugin_;
   StringMap system_folders_;
-  os::Path data_dir_;
+  std::vector<os::Path> own_folders_;
   std::string ailment_;
 };
 

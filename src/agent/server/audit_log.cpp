@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/check.h"
-#include "io/os/directory.h"
+#include "io/os/archive.h"
 #include "io/os/log.h"
 #include "io/os/system.h"
 
@@ -56,24 +56,9 @@ Status AuditLog::open_file() {
   return {};
 }
 
-// Older files are named as in "audit-1767225600000000000.log".
 Status AuditLog::rotate() {
-  const os::Path& path = settings_.path;
-  const std::string stem = path.stem().native() + "-";
-  const os::Path older =
-      path.parent_path() / fmt::format("{}{}{}", stem, os::wall_time().time_since_epoch().count(),
-                                       path.extension().native());
-  if (rename(path.c_str(), older.c_str()) != 0 && errno != ENOENT)
-    return os::system_error(older.native());
+  TRY(os::archive_log(settings_.path, settings_.rotate_max_files));
   reopen();
-  Strings names = TRY(TRY(os::Directory::open(path.parent_path())).list(""));
-  std::erase_if(names, [&](const std::string& name) {
-    return !name.starts_with(stem) || os::Path(name).extension() != path.extension() ||
-           !parse_integer<std::int64_t>(os::Path(name).stem().native().substr(stem.size()));
-  });
-  for (int i = 0;
-       settings_.rotate_max_files > 0 && i < std::ssize(names) - settings_.rotate_max_files; ++i)
-    unlink((path.parent_path() / names[i]).c_str());
   return {};
 }
 

@@ -10,6 +10,7 @@
 #include "core/cluster/nodes/zone_brakes.h"
 #include "core/cluster/sets/wakeups.h"
 #include "core/cluster/settings/requests.h"
+#include "core/cluster/variables/locks.h"
 #include "core/cluster/variables/requests.h"
 
 namespace drover::cluster {
@@ -26,6 +27,7 @@ void add_features(Cluster& cluster) {
   add_outbox(cluster);
   add_catalog(cluster);
   add_variables(cluster);
+  add_locks(cluster);
   add_built_in_scopes(cluster);
 }
 

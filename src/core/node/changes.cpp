@@ -10,6 +10,8 @@
 namespace drover::node {
 namespace {
 
+constexpr const char* kUsersRestart = "User requested a restart within the disruption budget";
+
 bool takes_changes(const Task& task) {
   return task.live() != nullptr && task.live()->started && !task.live()->signal_announced;
 }
@@ -107,7 +109,8 @@ void Lifecycle::take_renderings(const Rendered& news) {
 void Lifecycle::act_on(const std::vector<const model::Template*>& changed, Task& task) {
   Live& live = *task.live();
   if (live.restart_asked) return;
-  if (live.awaits_turn && live.started_with == digests_that_restart(task)) {
+  if (live.awaits_turn && live.user_turn == UserTurn::kNone &&
+      live.started_with == digests_that_restart(task)) {
     live.awaits_turn = false;  // The change has been taken back, so the task is up to date.
   } else if (!alloc_.ending &&
              std::ranges::count(changed, "restart", &model::Template::change_mode) > 0) {
@@ -137,10 +140,17 @@ void Lifecycle::take_turn() {
   const bool has_peers = context_.job->is_system() || group_.count > 1;
   const bool is_paced = group_.disruption_budget || (group_.rolls() && has_peers);
   if (alloc_.ending || (is_paced && alloc_.assignment.restart_turn < alloc_.turns_asked)) return;
+  bool includes_ended = false;
   for (Task& task : alloc_.tasks) {
-    if (const Live* live = task.live();
-        live != nullptr && live->awaits_turn && !live->restart_asked)
-      ask_restart(task, "Template with change_mode restart re-rendered");
+    const Live* live = task.live();
+    if (live == nullptr || !live->awaits_turn || live->restart_asked) continue;
+    includes_ended = includes_ended || live->user_turn == UserTurn::kAllTasks;
+    ask_restart(task, live->user_turn == UserTurn::kNone
+                          ? "Template with change_mode restart re-rendered"
+                          : kUsersRestart);
+  }
+  for (Task& task : alloc_.tasks) {
+    if (includes_ended && task.dead()) restart_now({&task}, kUsersRestart);
   }
 }
 

@@ -171,6 +171,9 @@ void Environment::set_ports(const std::vector<model::Port>& ports, const model::
     set("NOMAD_HOST_IP_" + label, ip);
     set("NOMAD_ADDR_" + label, address_of(ip, port));
     set("NOMAD_HOST_ADDR_" + label, address_of(ip, port));
+    // Nomad leaves the label as it is in these three.
+    for (const std::string prefix : {"NOMAD_ALLOC_PORT_", "NOMAD_HOST_IP_", "NOMAD_HOST_ADDR_"})
+      set(prefix + port.label, variables_.at(prefix + label));
   }
 }
 

@@ -140,6 +140,9 @@ void Lifecycle::run_ended(Task& task, bool succeeded, bool may_pass) {
     if (live.signal_announced) note(task, "Killed", "Task successfully killed");
     if (live.start_called_off && !live.started) note(task, "Killed", "Its start was called off");
     bury(task);
+  } else if (live.restart_asked && task.status.is_paused) {
+    task.status.state = model::TaskState::kPending;
+    task.phase = Waiting{};
   } else if (live.restart_asked && !live.is_unhealthy) {
     restart_after(task, 0s, "Restart requested");
     task.phase = Waiting{};

@@ -9,10 +9,11 @@ namespace drover::node {
 
 LAYOUT(Timetable, FIELD(1, signal_at), FIELD(2, kill_at), FIELD(3, set_by))
 LAYOUT(Waiting)
+ENUM_LAYOUT(UserTurn, kNone, kThisTask, kAllTasks)
 LAYOUT(Live, FIELD(1, run), FIELD(2, started), FIELD(3, restart_asked), FIELD(4, stop),
        FIELD(5, stop_begun), FIELD(6, signal_announced), FIELD(7, awaits),
        FIELD(8, start_called_off), FIELD(9, is_unhealthy), FIELD(10, awaits_turn), FIELD(11, limit),
-       FIELD(12, started_with), NO_FIELD(is_stopped_by_limit))
+       FIELD(12, started_with), FIELD(13, user_turn), NO_FIELD(is_stopped_by_limit))
 LAYOUT(BackingOff, FIELD(1, until))
 LAYOUT(Dead)
 LAYOUT(Rendering, FIELD(1, queries), FIELD(2, digest), FIELD(3, trouble), FIELD(4, remedy),

@@ -4,6 +4,7 @@
 
 #include "base/check.h"
 #include "base/ordering.h"
+#include "base/probe.h"
 #include "model/signals.h"
 
 namespace drover::node {
@@ -117,22 +118,36 @@ void Lifecycle::restart_unhealthy(const CheckTarget& failing) {
   }
 }
 
-Status Lifecycle::restart(std::string_view task, bool all_tasks) {
-  std::vector<Task*> chosen = TRY(select(task));
+Status Lifecycle::restart(const RestartRequest& request) {
+  std::vector<Task*> chosen = TRY(select(request.task));
   if (alloc_.ending)
     return invalid("the allocation is stopping or has ended, so it cannot restart");
-  std::erase_if(chosen,
-                [&](const Task* each) { return each->waiting() || (each->dead() && !all_tasks); });
+  std::erase_if(chosen, [&](const Task* each) {
+    return each->waiting() || (each->dead() && !request.all_tasks);
+  });
   if (chosen.empty()) return invalid("Task not running");
-  const std::string_view unnamed = all_tasks ? "all tasks" : "running tasks";
-  const std::string reason =
-      fmt::format("User requested {} to restart", task.empty() ? unnamed : "task");
-  for (Task* each : chosen) {
+  if (request.is_within_budget && group_.disruption_budget &&
+      std::ranges::any_of(chosen, [](const Task* each) { return each->live() != nullptr; })) {
+    probe<"a user's restart waits for its turn">();
+    for (Task* each : chosen) {
+      if (each->live() == nullptr) continue;
+      ask_for_turn(*each);
+      each->live()->user_turn = request.all_tasks ? UserTurn::kAllTasks : UserTurn::kThisTask;
+    }
+    return {};
+  }
+  const std::string_view unnamed = request.all_tasks ? "all tasks" : "running tasks";
+  restart_now(chosen,
+              fmt::format("User requested {} to restart", request.task.empty() ? unnamed : "task"));
+  return {};
+}
+
+void Lifecycle::restart_now(const std::vector<Task*>& tasks, const std::string& reason) {
+  for (Task* each : tasks) {
     ask_restart(*each, reason);
     if (each->dead()) restart_after(*each, 0s, reason);
     if (each->live() == nullptr) each->phase = Waiting{};
   }
-  return {};
 }
 
 Status Lifecycle::signal(std::string_view task, const std::string& signal) {
@@ -153,6 +168,7 @@ void Lifecycle::advance() {
   notice_end();
   if (alloc_.ending) cancel_idle_tasks();
   repeat_prestart();
+  for (Task& task : alloc_.tasks) follow_schedule(task);
   start_due_tasks();
   take_turn();
   // A restart withdraws the group's services too, so their callers get the same time to notice.
@@ -199,6 +215,7 @@ std::optional<Instant> Lifecycle::next_deadline() const {
       pull_forward(next, live->stop->signal_at);
     pull_forward(next, call_off_at(task));
     pull_forward(next, next_rendering(task));
+    pull_forward(next, next_look_at_schedule(task));
   }
   return next;
 }

@@ -29,8 +29,8 @@ class Lifecycle {
   void wait_for(std::string_view what);
   void recover();
   void lose_files();
+  Status restart(const RestartRequest& request);
   // An empty `task` means every task that runs.
-  Status restart(std::string_view task, bool all_tasks);
   Status signal(std::string_view task, const std::string& signal);
   void restart_unhealthy(const CheckTarget& failing);
   void advance();
@@ -79,6 +79,7 @@ class Lifecycle {
   [[nodiscard]] Task* task_with(int run) const;
   void ask_restart(Task& task, const std::string& reason) const;
   void send_signal(Task& task, const std::string& signal) const;
+  void restart_now(const std::vector<Task*>& tasks, const std::string& reason);
   void finish();
 
   // changes.cpp
@@ -100,6 +101,11 @@ class Lifecycle {
   // setup/setting_up.cpp
   [[nodiscard]] std::vector<Task*> tasks_awaiting_setup() const;
   void advance_setup(bool is_awaited);
+
+  // schedules.cpp
+  [[nodiscard]] std::optional<model::WindowState> window_of(const Task& task) const;
+  void follow_schedule(Task& task);
+  [[nodiscard]] std::optional<Instant> next_look_at_schedule(const Task& task) const;
 
   // time_limit.cpp
   [[nodiscard]] std::optional<Instant> time_limit() const;

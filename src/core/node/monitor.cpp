@@ -25,7 +25,8 @@ int port_for(const std::string& label, const model::Assignment& assignment) {
 
 // A script check's command is interpolated later, where its task's folders are known.
 model::Check filled_in(model::Check check, const Environment& environment) {
-  for (std::string* text : {&check.name, &check.path, &check.body, &check.tls_server_name})
+  for (std::string* text :
+       {&check.name, &check.path, &check.body, &check.tls_server_name, &check.grpc_service})
     *text = environment.interpolate(*text);
   for (auto& [name, values] : check.header) values = environment.interpolate(values);
   return check;
@@ -35,8 +36,11 @@ model::Check filled_in(model::Check check, const Environment& environment) {
 std::string id_of(const CheckTarget& probe) {
   JsonWriter out;
   reflect::write<reflect::Keys::kMember>(out, probe.check);
+  // Members that are newer than the stored ids count only when they are set.
+  const std::string members =
+      replace_all(out.take(), R"(,"grpc_service":"","grpc_use_tls":false)", "");
   return digest("SHA256", fmt::format("{} {} {} {} {} {}", probe.service, probe.task, probe.host,
-                                      probe.address, probe.port, out.take()))
+                                      probe.address, probe.port, members))
       .substr(0, 32);
 }
 
@@ -64,7 +68,8 @@ bool is_good_enough(CheckStatus status, bool ignores_warnings) {
 model::Registration registration_of(const Task& task) {
   using enum model::Registration;
   const Live* live = task.live();
-  if (live == nullptr || (!live->started && task.status.restarts == 0)) return kAbsent;
+  if (live == nullptr || task.status.is_paused || (!live->started && task.status.restarts == 0))
+    return kAbsent;
   return live->started && !live->stop ? kRegistered : kRestarting;
 }
 
@@ -75,7 +80,8 @@ model::Registration registration_of(const Alloc& alloc) {
   if (!alloc.admitted) return kAbsent;
   const bool is_draining = std::ranges::any_of(alloc.tasks, [](const Task& task) {
     const Live* live = task.live();
-    return live != nullptr && live->stop && !live->awaits_turn && !live->signal_announced;
+    return live != nullptr && live->stop && !live->signal_announced &&
+           (!live->awaits_turn || live->user_turn != UserTurn::kNone);
   });
   return is_draining ? kRestarting : kRegistered;
 }
@@ -255,7 +261,11 @@ Monitor::Consequence Monitor::take(Alloc& alloc, const CheckId& id, CheckResult 
 // Whether the check counts towards the allocation's health, which deployments, drains and budgets
 // use.
 bool Monitor::counts(const Alloc& alloc, const CheckTarget& probe) const {
-  if (probe.check.on_update == "ignore") return false;
+  const auto is_paused = [&](const Task& task) {
+    return task.status.is_paused && (probe.task.empty() || probe.task == task.status.name);
+  };
+  if (probe.check.on_update == "ignore" || std::ranges::any_of(alloc.tasks, is_paused))
+    return false;
   return probe.task.empty() || (!alloc.find_task(probe.task)->dead() &&
                                 group_->find_task(probe.task)->hook() != model::Hook::kPoststop);
 }

@@ -27,6 +27,9 @@ struct Timetable {
 
 struct Waiting {  // The task waits for its turn to start.
 };
+// What a user has asked to have restarted once the disruption budget allows.
+enum class UserTurn : std::uint8_t { kNone, kThisTask, kAllTasks };
+
 struct Live {  // The task has processes, or may have.
   int run = 0;
   bool started = false;
@@ -38,8 +41,9 @@ struct Live {  // The task has processes, or may have.
   std::string awaits{};  // What its start is waiting for, such as a download.
   bool start_called_off = false;
   bool is_unhealthy = false;  // If set, the requested restart counts as a failure.
-  // A template has changed, and the task restarts once a server allows it.
+  // The task restarts once a server allows it, for a changed template or for a user.
   bool awaits_turn = false;
+  UserTurn user_turn = UserTurn::kNone;
   // The stop that the shim carries out for `max_run_duration`, even with no agent.
   std::optional<Timetable> limit{};
   // The digests of the templates that the task started with, kept while it awaits a restart.
@@ -124,7 +128,7 @@ struct Alloc {
   bool forgotten = false;                                 // To be deleted once it has ended.
   std::map<std::string, CheckState, std::less<>> checks;  // The state of each active check, by id.
   bool has_lost_files = false;  // Its files were deleted because the disk was full.
-  int turns_asked = 0;          // How many restarts it has requested for changed templates.
+  int turns_asked = 0;          // How many turns to restart it has asked for.
   std::string boot;             // The boot of the machine in which its prestart tasks run or ran.
   Setup setup;
 
@@ -141,6 +145,13 @@ struct Alloc {
   [[nodiscard]] Task* find_task(std::string_view name) {
     return const_cast<Task*>(std::as_const(*this).find_task(name));
   }
+};
+
+// What a user asks of `alloc restart` and `job restart`.
+struct RestartRequest {
+  std::string task;        // If empty, every task that runs.
+  bool all_tasks = false;  // Those that have ended too.
+  bool is_within_budget = false;
 };
 
 struct StoredSpec {

@@ -87,12 +87,13 @@ std::optional<model::Reason> Runner::wait_of_live(const Task& task, const Alloc&
              kill_at,
              command(way_out)}};
   if (live.awaits_turn && !alloc.ending)
-    return {{Code::kTemplate,
-             fmt::format("Task {} restarts for a changed template once a server gives it its turn",
-                         quote(spec.name)),
-             {},
-             {},
-             command("alloc restart")}};
+    return {
+        {live.user_turn == UserTurn::kNone ? Code::kTemplate : Code::kBudget,
+         fmt::format("Task {} restarts {} once a server gives it its turn", quote(spec.name),
+                     live.user_turn == UserTurn::kNone ? "for a changed template" : "for a user"),
+         {},
+         {},
+         command("alloc restart")}};
   if (!alloc.ending) return std::nullopt;
   return {{Code::kStopping, fmt::format("The poststop task {} runs to its end", quote(spec.name)),
            task.status.started_at, kill_at, command(way_out)}};
@@ -118,6 +119,14 @@ std::optional<model::Reason> Runner::wait_of(const Task& task, const Alloc& allo
   switch (hold->kind) {
     case StartWait::Kind::kNotDue:
     case StartWait::Kind::kNoRoom: break;  // Reported once, for the whole allocation.
+    case StartWait::Kind::kSchedule:
+      return {{Code::kScheduled,
+               fmt::format("Task {} is outside its schedule", quoted()),
+               {},
+               model::state_of(*group.find_task(task.status.name)->schedule->cron, now_.wall)
+                   .value_or(model::WindowState{})
+                   .until,
+               model::remedy("job stop", {job.id}, job.namespace_)}};
     case StartWait::Kind::kBackOff: {
       const model::TaskEvent* setback = model::latest_setback(task.status);
       return {{Code::kBackOff,
@@ -159,6 +168,11 @@ model::Report Runner::report_on(const Alloc& alloc) const {
   }
   report.spec = alloc.assignment.spec;
   if (alloc.awaits_turn()) report.restart_asked = alloc.turns_asked;
+  report.is_restart_for_user =
+      alloc.awaits_turn() && std::ranges::none_of(alloc.tasks, [](const Task& task) {
+        return task.live() != nullptr && task.live()->awaits_turn &&
+               task.live()->user_turn == UserTurn::kNone;
+      });
   if (const Monitor* monitor = monitor_of(report.id)) monitor->describe(alloc, now_, report);
   for (model::Reason& wait : report.waits) {
     wait.message = abbreviate(std::move(wait.message), model::kMaxReportedText);

@@ -225,8 +225,8 @@ Status Runner::request(Uuid id, Now now, const std::function<Status(Lifecycle&)>
   return status;
 }
 
-Status Runner::restart(Uuid id, std::string_view task, bool all_tasks, Now now) {
-  return request(id, now, [&](Lifecycle& life) { return life.restart(task, all_tasks); });
+Status Runner::restart(Uuid id, const RestartRequest& wish, Now now) {
+  return request(id, now, [&](Lifecycle& life) { return life.restart(wish); });
 }
 
 Status Runner::signal(Uuid id, std::string_view task, const std::string& signal, Now now) {

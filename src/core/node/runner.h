@@ -42,6 +42,7 @@ class Runner {
   [[nodiscard]] const Membership& membership() const { return membership_; }
   [[nodiscard]] const Alloc* find(Uuid id) const { return lookup(allocs_, id); }
   [[nodiscard]] const std::map<Serial, Uuid>& unended() const { return unended_; }
+  [[nodiscard]] std::size_t count_ended() const { return allocs_.size() - unended_.size(); }
   [[nodiscard]] bool is_idle() const { return unended_.empty(); }
   [[nodiscard]] bool knows(RunId id) const { return task_of(id) != nullptr; }
   [[nodiscard]] const model::Task* task_of(RunId id) const;  // Null unless the run is live.
@@ -64,7 +65,7 @@ class Runner {
   Status obey(const model::Orders& orders, Now now);
   void handle(RunId id, const RunEvent& event, Now now);
   void handle(Uuid id, const SetupEvent& event, Now now);
-  Status restart(Uuid id, std::string_view task, bool all_tasks, Now now);
+  Status restart(Uuid id, const RestartRequest& wish, Now now);
   Status signal(Uuid id, std::string_view task, const std::string& signal, Now now);
   void stop_everything(model::Urgency urgency, Now now);
 

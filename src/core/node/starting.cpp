@@ -25,6 +25,7 @@ std::optional<StartWait> start_wait_of(const Task& task, const Alloc& alloc,
                                        const model::Group& group, Instant now) {
   using enum StartWait::Kind;
   if (task.is_rendering) return StartWait{kNotDue};
+  if (task.status.is_paused && task.live() == nullptr && !task.dead()) return StartWait{kSchedule};
   const model::Hook hook = group.find_task(task.status.name)->hook();
   if (const auto* backing_off = std::get_if<BackingOff>(&task.phase)) {
     if (backing_off->until > now) return StartWait{kBackOff};

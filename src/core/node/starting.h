@@ -10,6 +10,7 @@ struct StartWait {
     kNotDue,  // The task is live or dead, or its lifecycle phase has not come or has passed.
     kBackOff,
     kNoRoom,
+    kSchedule,
     kOtherTask,
     kSetup,  // Only the allocation's setup is missing.
   };

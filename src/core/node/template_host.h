@@ -28,6 +28,7 @@ class TemplateHost {
 
   // `path` is as the task would write it.
   [[nodiscard]] virtual Result<File> read(const std::string& path) const = 0;
+  [[nodiscard]] virtual bool denies(std::string_view /*function*/) const { return false; }
   [[nodiscard]] virtual Instant wall_time() const = 0;
   [[nodiscard]] virtual InterfaceAddresses interfaces() const = 0;
 };

@@ -76,8 +76,12 @@ class TemplateRenderer {
       if (value && !all_read.empty()) all_read += digest("SHA256", value->text());
       return value;
     };
-    return {variable, item.err_missing_key, query, files_.wall_time(),
-            [this] { return files_.interfaces(); }};
+    return {variable,
+            item.err_missing_key,
+            query,
+            files_.wall_time(),
+            [this] { return files_.interfaces(); },
+            std::bind_front(&TemplateHost::denies, &files_)};
   }
 
   Status try_to_render(const model::Template& item, std::string_view known,

@@ -56,7 +56,7 @@ Schema docker_task_keys() {
     key_named(key_named(keys, name).fields, "target").is_required = true;
   key_named(key_named(keys, "devices").fields, "host_path").is_required = true;
   keys.insert(keys.end(),
-              {anything("load").not_yet(), anything("advertise_ipv6_address").not_yet(),
+              {anything("advertise_ipv6_address").not_yet(),
                anything("isolation").refused("isolation is not supported: it is for Windows")});
   return keys;
 }
@@ -79,6 +79,7 @@ Schema docker_plugin_keys() {
       duration("pull_activity_timeout"),
       whole("pids_limit"),
       anything("tls").not_yet(),
+      anything("allowed_modes").not_yet(),
       flag("disable_log_collection").not_yet(),
       whole("oom_score_adj").not_yet(),
       text("infra_image"),

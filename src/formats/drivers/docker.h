@@ -22,8 +22,9 @@ struct DockerImage {
   bool force_pull = false;
   std::optional<DockerAuth> auth;
   bool auth_soft_fail = false;
+  std::string load;
 };
-DESCRIBE(DockerImage, image, image_pull_timeout, force_pull, auth, auth_soft_fail)
+DESCRIBE(DockerImage, image, image_pull_timeout, force_pull, auth, auth_soft_fail, load)
 
 struct DockerLogging {
   std::string type;

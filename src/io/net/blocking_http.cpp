@@ -26,6 +26,10 @@ std::string authority_of(const Url& server) { return endpoint_of(server).text();
 Result<Wire> connect_to(const Url& server, const os::Patience& patience, const Tls::Settings& tls) {
   Origin origin{endpoint_of(server)};
   if (server.scheme == "https") origin.tls = TRY(Tls::load(tls));
+  return connect_to(origin, patience);
+}
+
+Result<Wire> connect_to(const Origin& origin, const os::Patience& patience) {
   Dialing dialing(origin, TRY(addresses_of(origin)));
   while (const std::int16_t event = TRY(dialing.advance())) {
     if (const Status waited = patience.await(dialing.fd(), event); !waited && !dialing.skip())
@@ -35,8 +39,8 @@ Result<Wire> connect_to(const Url& server, const os::Patience& patience, const T
 }
 
 Result<Response> fetch_over(Wire& wire, const Request& request, const os::Patience& patience,
-                            const BodySink& sink) {
-  Transfer transfer = TRY(Transfer::of(request, {sink}));
+                            Transfer::Options options) {
+  Transfer transfer = TRY(Transfer::of(request, std::move(options)));
   while (const std::int16_t event = TRY(transfer.advance(wire)))
     TRY(patience.await(wire.fd(), event));
   return transfer.take();

@@ -2,6 +2,7 @@
 
 // The HTTP client, for threads that may block. On the loop, use io/net/http_client.h.
 
+#include "io/net/dialing.h"
 #include "io/net/http.h"
 #include "io/net/transfer.h"
 #include "io/net/wire.h"
@@ -16,10 +17,11 @@ std::string authority_of(const Url& server);
 // `tls` is read only for https://.
 Result<Wire> connect_to(const Url& server, const os::Patience& patience,
                         const Tls::Settings& tls = {});
+Result<Wire> connect_to(const Origin& origin, const os::Patience& patience);
 
 // The headers of the result have lower-case names. With a sink, only an unsuccessful response has a
 // body. After a 101, nothing past the head has been read.
 Result<Response> fetch_over(Wire& wire, const Request& request, const os::Patience& patience,
-                            const BodySink& sink = {});
+                            Transfer::Options options = {});
 
 }  // namespace drover::net

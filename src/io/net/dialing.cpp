@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <sys/un.h>
 
+#include <array>
 #include <cstring>
 
 #include "base/check.h"
@@ -83,6 +84,15 @@ Result<std::int16_t> Dialing::advance() {
                         : Wire(std::move(socket_));
   }
   return TRY(wire_->shake_hands()).awaits;
+}
+
+Result<std::string> resolve_host(const std::string& host) {
+  if (host == "localhost") return "127.0.0.1";
+  const SocketAddress first = TRY(addresses_of({{host, 1}})).at(0);
+  std::array<char, NI_MAXHOST> text{};
+  getnameinfo(reinterpret_cast<const sockaddr*>(&first.bytes), first.size, text.data(), text.size(),
+              nullptr, 0, NI_NUMERICHOST);
+  return text.data();
 }
 
 }  // namespace drover::net

@@ -56,4 +56,7 @@ class Dialing {
   std::optional<Wire> wire_;
 };
 
+// The host's first address, as text. It may block, as addresses_of() may.
+Result<std::string> resolve_host(const std::string& host);
+
 }  // namespace drover::net

@@ -4,6 +4,7 @@
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
+#include <array>
 #include <filesystem>
 
 namespace drover::net {
@@ -72,6 +73,8 @@ Result<Tls> Tls::load(const Settings& settings) {
   TRY(load_authorities(context, settings));
   TRY(load_identity(context, settings));
   TRY(choose_ciphers(context, settings.cipher_suites));
+  constexpr std::array<unsigned char, 3> kHttp2{2, 'h', '2'};
+  if (settings.asks_for_http2) SSL_CTX_set_alpn_protos(context, kHttp2.data(), kHttp2.size());
   return tls;
 }
 

@@ -24,6 +24,7 @@ class Tls {
     // For the end that dials.
     std::string server_name{};  // By default, the host.
     bool trusts_anyone = false;
+    bool asks_for_http2 = false;
   };
 
   // Reads the files now.

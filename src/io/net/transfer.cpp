@@ -1,6 +1,7 @@
 #include "io/net/transfer.h"
 
 #include <poll.h>
+#include <unistd.h>
 
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
@@ -35,11 +36,23 @@ struct Transfer::Impl {
            (options.longest_body && parser->get().body().size() >= *options.longest_body);
   }
 
+  Status read_more_of_body() {
+    outgoing.resize(std::min<std::int64_t>(options.body_size, 1 << 18));
+    const ssize_t count =
+        TEMP_FAILURE_RETRY(read(options.body_file, outgoing.data(), outgoing.size()));
+    if (count <= 0) return unavailable("the file to send has become shorter, or cannot be read");
+    outgoing.resize(count);
+    sent = 0;
+    options.body_size -= count;
+    return {};
+  }
+
   Result<std::int16_t> send(Wire& wire) {
     while (sent < outgoing.size()) {
       const Wire::Progress progress = TRY(wire.write(std::string_view(outgoing).substr(sent)));
       if (progress.awaits != 0) return progress.awaits;
       sent += progress.count;
+      if (sent == outgoing.size() && options.body_size > 0) TRY(read_more_of_body());
     }
     return POLLIN;
   }
@@ -92,13 +105,14 @@ Result<Transfer> Transfer::of(const Request& request, Options options) {
   impl->is_head = request.method == "HEAD";
   impl->upgrades = request.headers.contains("Upgrade");
   impl->outgoing = fmt::format("{} {} HTTP/1.1\r\nContent-Length: {}\r\n", request.method,
-                               request.target, request.body.size());
+                               request.target, request.body.size() + options.body_size);
   options.more_headers.insert(options.more_headers.begin(), request.headers.begin(),
                               request.headers.end());
   for (const auto& [name, value] : options.more_headers) {
     if (value.find_first_of("\r\n") != std::string::npos)
       return invalid("{} cannot hold a line break", name);
-    impl->outgoing += fmt::format("{}: {}\r\n", name, value);
+    if (!equal_ignoring_case(name, "content-length"))
+      impl->outgoing += fmt::format("{}: {}\r\n", name, value);
   }
   impl->outgoing.append("\r\n").append(request.body);
   impl->options = std::move(options);

@@ -25,6 +25,9 @@ class Transfer {
     std::optional<std::size_t> longest_body{};
     // These headers are sent after the request's own, and a name may repeat.
     std::vector<std::pair<std::string, std::string>> more_headers{};
+    // If it is given, the request's body is this many bytes of this file.
+    int body_file = -1;
+    std::int64_t body_size = 0;
   };
 
   // Fails if a header holds a line break.

@@ -77,23 +77,27 @@ bool Directory::has_directory(const Path& path) const {
   return open_file(path, O_PATH | O_DIRECTORY | O_NOFOLLOW).has_value();
 }
 
-Status Directory::move(const Path& path, const Directory& other, const Path& to) const {
-  TRY(merge(path, other, to, true));
-  return merge(path, other, to, false);
+Status Directory::move(const Path& path, const Directory& other, const Path& to,
+                       int lasting_depth) const {
+  TRY(merge(path, other, to, lasting_depth, true));
+  return merge(path, other, to, lasting_depth, false);
 }
 
-Status Directory::merge(const Path& path, const Directory& other, const Path& to,
+Status Directory::merge(const Path& path, const Directory& other, const Path& to, int lasting_depth,
                         bool is_trial) const {
   const bool is_folder = has_directory(path);
   if (is_folder && other.has_directory(to)) {
     for (const std::string& name : TRY(list(path)))
-      TRY(merge(path / name, other, to / name, is_trial));
+      TRY(merge(path / name, other, to / name, lasting_depth, is_trial));
     return {};
   }
-  if (is_folder ? other.open_file(to, O_PATH | O_NOFOLLOW).has_value() : other.has_directory(to))
+  const bool clashes =
+      is_folder ? other.open_file(to, O_PATH | O_NOFOLLOW).has_value() : other.has_directory(to);
+  if (clashes && std::distance(to.begin(), to.end()) <= lasting_depth)
     return invalid("{} is in the way: it is {}a directory", quote(to.native()),
                    is_folder ? "not " : "");
   if (is_trial) return {};
+  if (clashes) TRY(other.remove_tree(to));
   if (renameat(TRY(parent_of(path)).fd(), path.filename().c_str(), TRY(other.parent_of(to)).fd(),
                to.filename().c_str()) != 0)
     return system_error(to.native());

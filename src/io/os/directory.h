@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include <limits>
 #include <optional>
 
 #include "base/text.h"
@@ -33,8 +34,10 @@ class Directory {
   [[nodiscard]] Status claim_directory(const Path& path, mode_t mode,
                                        std::optional<Owner> owner) const;
   // Renames `path` to `to` in `other`. A folder is merged into an existing folder, and a file
-  // replaces a file. If a file and a folder clash anywhere, nothing is moved.
-  [[nodiscard]] Status move(const Path& path, const Directory& other, const Path& to) const;
+  // replaces a file. Where a file and a folder clash, the newcomer replaces what is there if that
+  // lies deeper than `lasting_depth`. At any other clash, nothing is moved.
+  [[nodiscard]] Status move(const Path& path, const Directory& other, const Path& to,
+                            int lasting_depth = std::numeric_limits<int>::max()) const;
   // False for a symbolic link to a directory.
   [[nodiscard]] bool has_directory(const Path& path) const;
   // Makes missing parents too. A reader sees the old file or the new one, whole. A link in its
@@ -48,7 +51,7 @@ class Directory {
   explicit Directory(Fd fd) : fd_(std::move(fd)) {}
   [[nodiscard]] Result<Directory> parent_of(const Path& path) const;
   [[nodiscard]] Status merge(const Path& path, const Directory& other, const Path& to,
-                             bool is_trial) const;
+                             int lasting_depth, bool is_trial) const;
   [[nodiscard]] Status remove_entry(const std::string& name, int depth) const;
 
   Fd fd_;

@@ -115,7 +115,8 @@ Value::Map& Context::edit(const Value& map) {
 
 void Context::charge(std::size_t bytes) {
   steps_ += 1 + (bytes / kBytesPerStep);
-  if (steps_ > kMaxSteps) throw Mistake(fmt::format("it exceeds the limit of {} steps", kMaxSteps));
+  if (steps_ > inputs_.most_steps)
+    throw Mistake(fmt::format("it exceeds the limit of {} steps", inputs_.most_steps));
 }
 
 std::string_view small(std::string_view text) {

@@ -89,7 +89,8 @@ Functions sprig_functions();
 Functions address_functions();
 
 // What the tables share.
-std::string go_printf(std::string_view format, Arguments arguments);
+// As spew's, `%#v` gives a value's type before it.
+std::string go_printf(std::string_view format, Arguments arguments, bool is_spew = false);
 std::string go_quoted(std::string_view text);
 // An empty separator stands between every two characters.
 Strings parts_of(const std::string& text, const std::string& separator);

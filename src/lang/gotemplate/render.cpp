@@ -210,6 +210,9 @@ class Renderer {
   }
 
   Value call(const std::string& name, const Function& function, Arguments arguments) {
+    if (inputs_.denies && inputs_.denies(name))
+      throw Mistake(fmt::format(
+          "error calling {}: function is disabled by the client's function_denylist", name));
     if (name == "executeTemplate") {
       context_.charge(arguments[0].weight());
       const std::vector<Node>* body = lookup(syntax_.defined, arguments[0].string());

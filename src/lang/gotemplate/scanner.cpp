@@ -158,7 +158,7 @@ Value Scanner::quoted() {
 }
 
 Value Scanner::number() {
-  static const RE2 kNumber(R"(([-+]?(?:0[xX]\w*|(?:[eE][-+]|[\w.])*)))");
+  static const RE2 kNumber(R"(([-+]?(?:0[xX](?:[pP][-+]|[\w.])*|(?:[eE][-+]|[\w.])*)))");
   static const RE2 kWhole("([-+]?)(0[xXbBoO]?|)([0-9a-fA-F]+)");
   std::string written;
   re2::StringPiece ahead(rest_.data(), rest_.size());
@@ -175,10 +175,9 @@ Value Scanner::number() {
             parse_integer<std::int64_t>(sign + digits, kBases.at(ascii_lower(prefix))))
       return *whole;
   }
-  double real = 0;
-  const auto [end, error] = std::from_chars(plain.data(), plain.data() + plain.size(), real);
-  if (error == std::errc() && *end == '\0' && plain.find_first_of(".eE") != std::string::npos)
-    return real;
+  if (const auto real = parse_float(plain);
+      real && plain.find_first_of(".eEpP") != std::string::npos)
+    return *real;
   throw Mistake(fmt::format("bad number syntax: {}", quote(written)));
 }
 

@@ -44,7 +44,9 @@ class Template {
     std::function<Result<Value>(std::string_view function, Arguments)> query{};
     Instant now{};
     std::function<InterfaceAddresses()> interfaces{};
+    std::function<bool(std::string_view function)> denies{};
     Value dot{};
+    std::size_t most_steps = kMaxSteps;
   };
 
   // Also refuses a function, a variable or a template that is not defined.

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 
 #include "base/check.h"
 #include "base/text.h"
@@ -175,6 +177,20 @@ std::string fixed_text(double number) {
   std::array<char, 512> digits{};
   return {digits.data(),
           std::to_chars(digits.begin(), digits.end(), number, std::chars_format::fixed).ptr};
+}
+
+std::optional<double> parse_float(std::string_view text) {
+  const std::string plain = replace_all(text, "_", "");
+  // strtod alone would skip spaces, and take hexadecimal digits with no exponent.
+  if (plain.empty() || plain != trim(plain) ||
+      contains(ascii_lower(plain), "x") != contains(ascii_lower(plain), "p"))
+    return std::nullopt;
+  char* end = nullptr;
+  errno = 0;
+  const double number = std::strtod(plain.c_str(), &end);
+  if (end != plain.c_str() + plain.size() || (errno == ERANGE && std::isinf(number)))
+    return std::nullopt;
+  return number;
 }
 
 }  // namespace drover::gotemplate

@@ -133,5 +133,7 @@ std::string shortest_text(double number, int limit);
 
 // Likewise, with no exponent.
 std::string fixed_text(double number);
+// As Go's strconv.ParseFloat.
+std::optional<double> parse_float(std::string_view text);
 
 }  // namespace drover::gotemplate

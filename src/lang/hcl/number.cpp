@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "base/check.h"
 #include "base/text.h"
 #include "lang/hcl/source.h"
 
@@ -65,6 +66,12 @@ std::optional<std::int64_t> Number::to_integer() const {
 }
 
 double Number::to_double() const { return mpfr_get_d(widen().value, MPFR_RNDN); }
+
+std::string Number::rounded_text(char letter, int places) const {
+  char* text = nullptr;
+  CHECK(mpfr_asprintf(&text, letter == 'f' ? "%.*Rf" : "%.*Re", places, widen().value) >= 0);
+  return std::unique_ptr<char, void (*)(char*)>(text, mpfr_free_str).get();
+}
 
 std::string Number::text() const {
   if (!big_) return negative_zero_ ? "-0" : std::to_string(whole_);

@@ -22,6 +22,8 @@ class Number {
   [[nodiscard]] double to_double() const;
   // The shortest decimal that reads back as this number, with no exponent.
   [[nodiscard]] std::string text() const;
+  // As printf's %f or %e, by `letter`, rounded from all its bits.
+  [[nodiscard]] std::string rounded_text(char letter, int places) const;
   [[nodiscard]] Number floor() const;
   [[nodiscard]] Number ceil() const { return Number(0) - (Number(0) - *this).floor(); }
 

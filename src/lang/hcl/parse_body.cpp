@@ -25,6 +25,7 @@ void parse_item(Scanner& in, Body& body) {
   if (!name) in.fail_expecting("an argument or a block");
   Range range = in.since(begin);
   in.count_node();
+  if (in.legacy()) in.skip_blank_lines();
   if (in.accept("=")) {
     if (in.legacy()) in.skip_blank_lines();
     body.attributes.push_back({*std::move(name), range, parse_expression(in)});

@@ -55,6 +55,23 @@ Expression parse_number(Scanner& in, std::size_t length) {
   }
 }
 
+// The older dialect keeps a number as it was spelled, such as 1.50 or 0x10, since a key for text
+// may take it. Only a plain whole number is one at once.
+Expression parse_spelled_number(Scanner& in) {
+  const std::string_view rest = in.peek();
+  const bool is_hex = rest.starts_with("0x") || rest.starts_with("0X");
+  const std::size_t length =
+      is_hex ? std::min(rest.find_first_not_of("0123456789abcdefABCDEF", 2), rest.size())
+             : number_length(rest);
+  const bool is_odd = length > 1 && (rest[0] == '0' || rest[length - 1] == '0') &&
+                      (count_digits(rest) < length || rest[0] == '0');
+  if (!is_odd || (rest[0] == '0' && rest[1] == '.' && rest[length - 1] != '0'))
+    return parse_number(in, length);
+  const std::size_t begin = in.next_token();
+  in.move_to(begin + length);
+  return in.literal(begin, std::string(rest.substr(0, length)));
+}
+
 // Whether the bracket just opened holds a `for` expression. Consumes the keyword if so.
 bool accept_for(Scanner& in) {
   const Scanner::Nested nested(in, true);
@@ -99,6 +116,8 @@ Expression parse_list(Scanner& in, std::size_t begin, Form form, std::string_vie
 
 Expression parse_key(Scanner& in) {
   const std::size_t begin = in.next_token();
+  if (const std::optional<std::string> name = in.legacy() ? in.accept_name() : std::nullopt)
+    return in.literal(begin, *name);
   Expression key = parse_expression(in);
   const std::string text(key.range.text());
   if (name_length(text) == text.size()) return in.literal(begin, text);
@@ -133,7 +152,8 @@ Expression parse_term(Scanner& in) {
   const std::size_t begin = in.next_token();
   if (in.peek().starts_with('"')) return parse_quoted(in);
   if (in.peek().starts_with("<<")) return parse_heredoc(in);
-  if (count_digits(in.peek()) > 0) return parse_number(in, number_length(in.peek()));
+  if (count_digits(in.peek()) > 0)
+    return in.legacy() ? parse_spelled_number(in) : parse_number(in, number_length(in.peek()));
   if (in.accept("[")) {
     return accept_for(in) ? parse_for(in, begin, Form::kForTuple)
                           : parse_list(in, begin, Form::kTuple, "]");
@@ -169,6 +189,14 @@ Expression parse_member(Scanner& in, Expression subject) {
 
 bool accept_dot(Scanner& in) { return !in.peek().starts_with("...") && in.accept("."); }
 
+// What follows `.*`. It takes in only the dots that follow, where `[*]` takes in everything.
+Expression parse_attribute_splat(Scanner& in, Expression subject) {
+  const std::size_t begin = subject.range.begin;
+  Expression each = in.node(Form::kSplatItem, begin);
+  while (accept_dot(in)) each = parse_member(in, std::move(each));
+  return in.node(Form::kSplat, begin, std::move(subject), std::move(each));
+}
+
 // Reads what follows an opening bracket, up to its partner. Empty for `[*]`.
 std::optional<Expression> parse_subscript(Scanner& in) {
   const Scanner::Nested nested(in, true);
@@ -181,12 +209,9 @@ std::optional<Expression> parse_subscript(Scanner& in) {
 Expression parse_traversals(Scanner& in, Expression subject) {
   const std::size_t begin = subject.range.begin;
   while (true) {
-    if (in.accept(".*")) {  // Takes in only the dots that follow; `[*]` takes in everything.
-      Expression each = in.node(Form::kSplatItem, begin);
-      while (accept_dot(in)) each = parse_member(in, std::move(each));
-      subject = in.node(Form::kSplat, begin, std::move(subject), std::move(each));
-    } else if (accept_dot(in)) {
-      subject = parse_member(in, std::move(subject));
+    if (accept_dot(in)) {
+      subject = in.accept("*") ? parse_attribute_splat(in, std::move(subject))
+                               : parse_member(in, std::move(subject));
     } else if (!in.accept("[")) {
       return subject;
     } else if (std::optional<Expression> key = parse_subscript(in)) {

@@ -65,6 +65,18 @@ std::string read_escape(Scanner& in) {
     in.advance(2);
     return {kMeanings[at]};
   }
+  if (const std::size_t at =
+          rest.empty() ? std::string::npos : std::string_view("abfv").find(rest[0]);
+      in.legacy() && at != std::string::npos) {
+    in.advance(2);
+    return {"\a\b\f\v"[at]};
+  }
+  const auto byte = rest.starts_with('x') ? parse_integer<std::uint8_t>(rest.substr(1, 2), 16)
+                                          : parse_integer<std::uint8_t>(rest.substr(0, 3), 8);
+  if (in.legacy() && byte && *byte < 0x80 && rest.size() >= 3) {
+    in.advance(4);
+    return {static_cast<char>(*byte)};
+  }
   if (rest.starts_with('u') || rest.starts_with('U')) {
     const std::size_t digits = rest[0] == 'u' ? 4 : 8;
     const auto code = parse_integer<std::uint32_t>(rest.substr(1, digits), 16);
@@ -92,6 +104,11 @@ void read_piece(Scanner& in, Pieces& pieces, bool quoted) {
   if (!in.legacy() && (rest.starts_with("$${") || rest.starts_with("%%{"))) {
     text += rest.substr(1, 2);
     in.advance(3);
+  } else if (const std::size_t end = rest.find_first_of("{}\\", 2);
+             in.legacy() && rest.starts_with("${") && end != std::string::npos &&
+             rest[end] == '}') {
+    text += rest.substr(0, end + 1);  // There, a quote between the braces ends nothing.
+    in.advance(end + 1);
   } else if (quoted && rest.starts_with('\\')) {
     text += read_escape(in);
   } else {

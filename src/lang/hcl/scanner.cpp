@@ -65,7 +65,14 @@ bool Scanner::accept_keyword(std::string_view word) {
 }
 
 std::optional<std::string> Scanner::accept_name() {
-  const std::string_view name = peek().substr(0, name_length(peek()));
+  std::size_t length = name_length(peek());
+  if (legacy() && length > 0) {  // There, a name may hold dots.
+    const auto goes_on = [](unsigned char c) {
+      return std::isalnum(c) != 0 || c == '.' || c == '-' || c == '_';
+    };
+    length = std::find_if_not(peek().begin() + length, peek().end(), goes_on) - peek().begin();
+  }
+  const std::string_view name = peek().substr(0, length);
   if (name.empty()) return std::nullopt;
   accept(name);
   return std::string(name);

@@ -17,7 +17,8 @@ LAYOUT(Constraint, FIELD(1, l_target), FIELD(2, operand), FIELD(3, r_target))
 LAYOUT(Affinity, FIELD(1, l_target), FIELD(2, operand), FIELD(3, r_target), FIELD(4, weight))
 LAYOUT(SpreadTarget, FIELD(1, value), FIELD(2, percent))
 LAYOUT(Spread, FIELD(1, attribute), FIELD(2, weight), FIELD(3, spread_target))
-LAYOUT(Scaling, FIELD(1, min), FIELD(2, max), FIELD(3, enabled), FIELD(4, type), FIELD(5, policy))
+LAYOUT(Scaling, FIELD(1, min), FIELD(2, max), FIELD(3, enabled), FIELD(4, type), FIELD(5, policy),
+       NO_FIELD(id), NO_FIELD(target), NO_FIELD(create_index), NO_FIELD(modify_index))
 LAYOUT(RestartPolicy, FIELD(1, attempts), FIELD(2, interval), FIELD(3, delay), FIELD(4, mode),
        FIELD(5, render_templates))
 LAYOUT(ReschedulePolicy, FIELD(1, attempts), FIELD(2, interval), FIELD(3, delay),
@@ -45,12 +46,16 @@ LAYOUT(Template, FIELD(1, embedded_tmpl), FIELD(2, dest_path), FIELD(3, perms), 
        FIELD(13, wait), FIELD(14, once), FIELD(15, err_missing_key), FIELD(16, source_path),
        FIELD(17, is_mounted))
 LAYOUT(Lifecycle, FIELD(1, hook), FIELD(2, sidecar))
+LAYOUT(Action, FIELD(1, name), FIELD(2, command), FIELD(3, args))
+LAYOUT(DailyWindow, FIELD(1, start), FIELD(2, end), FIELD(3, timezone))
+LAYOUT(Schedule, FIELD(1, cron))
 LAYOUT(Task, FIELD(1, name), FIELD(2, driver), FIELD(3, user), FIELD(4, config), FIELD(5, env),
        FIELD(6, meta), FIELD(7, constraints), FIELD(8, affinities), FIELD(9, templates),
        FIELD(10, resources), FIELD(11, restart_policy), FIELD(12, log_config), FIELD(13, lifecycle),
        FIELD(14, leader), FIELD(15, shutdown_delay), FIELD(16, kill_signal),
        FIELD(17, kill_timeout), FIELD(18, artifacts), FIELD(19, volume_mounts),
-       FIELD(20, dispatch_payload), FIELD(21, services))
+       FIELD(20, dispatch_payload), FIELD(21, services), FIELD(22, actions), FIELD(23, schedule),
+       FIELD(24, scaling_policies))
 
 // Format 1 kept the older spellings of `disconnect` as they were written.
 inline DisconnectStrategy& disconnect_of(Group& group) {
@@ -84,7 +89,7 @@ LAYOUT(Job, FIELD(1, id), FIELD(2, name), FIELD(3, namespace_), FIELD(4, region)
        FIELD(14, update), FIELD(15, ui), FIELD(16, stop), FIELD(17, periodic),
        FIELD(18, parameterized_job), FIELD(19, parent_id), FIELD(20, dispatched),
        FIELD(21, payload), FIELD(22, dispatch_idempotency_token), FIELD(23, job_set),
-       FIELD(24, dispatched_meta_keys))
+       FIELD(24, dispatched_meta_keys), FIELD(25, all_at_once))
 
 LAYOUT(CheckRestart, FIELD(1, limit), FIELD(2, grace), FIELD(3, ignore_warnings))
 LAYOUT(Check, FIELD(1, name), FIELD(2, type), FIELD(3, interval), FIELD(4, timeout),
@@ -94,7 +99,7 @@ LAYOUT(Check, FIELD(1, name), FIELD(2, type), FIELD(3, interval), FIELD(4, timeo
        FIELD(17, initial_status), FIELD(18, success_before_passing),
        FIELD(19, failures_before_warning), FIELD(20, failures_before_critical),
        FIELD(21, on_update), FIELD(22, check_restart), FIELD(23, notes), FIELD(24, initial_delay),
-       FIELD(25, is_startup))
+       FIELD(25, is_startup), FIELD(26, grpc_service), FIELD(27, grpc_use_tls))
 LAYOUT(Service, FIELD(1, name), FIELD(2, provider), FIELD(3, cluster), FIELD(4, port_label),
        FIELD(5, address), FIELD(6, address_mode), FIELD(7, task_name), FIELD(8, tags),
        FIELD(9, canary_tags), FIELD(10, enable_tag_override), FIELD(11, meta),

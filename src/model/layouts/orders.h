@@ -31,7 +31,7 @@ LAYOUT(TaskEvent, FIELD(1, type), FIELD(2, time), FIELD(3, message), FIELD(4, de
 ENUM_LAYOUT(TaskState, kPending, kRunning, kDead)
 LAYOUT(TaskStatus, FIELD(1, name), FIELD(2, state), FIELD(3, failed), FIELD(4, restarts),
        FIELD(5, started_at), FIELD(6, finished_at), FIELD(7, last_restart), FIELD(8, events),
-       FIELD(9, crashes))
+       FIELD(9, crashes), FIELD(10, is_paused))
 ENUM_LAYOUT(Outcome, kSucceeded, kFailed, kInterrupted, kLost)
 
 LAYOUT(Variable, FIELD(1, namespace_), FIELD(2, path), FIELD(3, items), FIELD(4, stamps))
@@ -63,6 +63,6 @@ LAYOUT(Welcome, FIELD(1, cluster), FIELD(2, heartbeat_ttl), FIELD(3, has_acls),
 LAYOUT(Report, FIELD(1, id), FIELD(2, tasks), FIELD(3, outcome), FIELD(4, timed_out),
        FIELD(5, waits), FIELD(6, spec), FIELD(7, services), FIELD(8, checks_fail),
        FIELD(9, queries), FIELD(10, lacks_answers), FIELD(11, namespace_), FIELD(12, name),
-       FIELD(13, restart_asked), FIELD(14, job), FIELD(15, group))
+       FIELD(13, restart_asked), FIELD(14, job), FIELD(15, group), FIELD(16, is_restart_for_user))
 
 }  // namespace drover::model

@@ -25,7 +25,7 @@ ENUM_LAYOUT(Yield, kNone, kToSurge, kToStandIn, kToUpdate)
 LAYOUT(Trial, FIELD(1, deployment), FIELD(2, since), FIELD(3, judged_at), FIELD(4, is_healthy),
        FIELD(5, is_canary))
 LAYOUT(RestartTurn, FIELD(1, asked), FIELD(2, granted), FIELD(3, asked_at), FIELD(4, granted_at),
-       FIELD(5, overrode_budget))
+       FIELD(5, overrode_budget), FIELD(6, is_for_user))
 LAYOUT(Alloc, FIELD(1, serial), FIELD(2, stamps), FIELD(3, id), FIELD(4, slot), FIELD(5, version),
        FIELD(6, priority), FIELD(7, node), FIELD(8, allotment), FIELD(9, phase),
        FIELD(10, unknown_since), FIELD(11, tasks), FIELD(12, preempted), FIELD(13, eval),

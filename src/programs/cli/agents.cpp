@@ -104,7 +104,7 @@ Result<net::Response> Agents::fetch(net::Request request, const net::BodySink& s
     net::Wire wire = TRY(connect());
     request.headers["Host"] = net::authority_of(current());
     Result<net::Response> response = net::fetch_over(
-        wire, request, {is_read ? std::optional(kToAnswerARead) : std::nullopt}, sink);
+        wire, request, {is_read ? std::optional(kToAnswerARead) : std::nullopt}, {sink});
     const bool tries_again = response ? response->headers.contains("retry-after") : may_repeat;
     if (!give_up_at) give_up_at = os::time_since_boot() + kToFindALeader;
     if (!tries_again || os::time_since_boot() >= give_up_at)

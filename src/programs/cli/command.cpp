@@ -4,6 +4,7 @@
 
 #include "programs/cli/help.h"
 #include "programs/cli/output.h"
+#include "programs/cli/output_template.h"
 
 namespace drover::cli {
 namespace {
@@ -30,8 +31,12 @@ Flags api_flags() {
        {"no-color", "", "Use no colour, as with NO_COLOR. There is none but on a terminal."}});
 }
 
+bool Command::takes_template() const { return std::ranges::any_of(flags, &Flag::allows_template); }
+
 Flags Command::all_flags() const {
   Flags all = flags;
+  if (takes_template())
+    all.push_back({"t", "TEMPLATE", "Print what -json would, through this Go template."});
   if (uses_api) std::ranges::move(api_flags(), std::back_inserter(all));
   return all;
 }
@@ -54,15 +59,19 @@ bool asks_for_help(const std::string& word) {
 
 int run_command(std::string_view called, const Command& command, const Strings& words) {
   const bool ends_in_command = command.arguments.ends_with("COMMAND...");
-  const Result<Invocation> invocation =
-      Invocation::parse(command.all_flags(), words, ends_in_command);
+  Result<Invocation> invocation = Invocation::parse(command.all_flags(), words, ends_in_command);
   // In `alloc exec ID ls -h`, the -h belongs to the remote command.
   if (!(ends_in_command && invocation) && std::ranges::any_of(words, asks_for_help)) {
     print_help(called, command);
     return 0;
   }
-  const Status usable = invocation.and_then(
-      [&](const Invocation& parsed) { return check_argument_count(command, parsed.arguments()); });
+  const Status usable = invocation.and_then([&](Invocation& parsed) -> Status {
+    TRY(check_argument_count(command, parsed.arguments()));
+    if (!command.takes_template() || parsed.value("t").empty()) return {};
+    if (parsed.on("json")) return invalid("give -json or -t, not both");
+    parsed.set("json", "true");
+    return use_output_template(parsed.value("t"));
+  });
   if (!usable) {
     print_error(usable.error().message);
     complain("{}\nFor more, run: {} -help\n", usage_line(called, command), called);

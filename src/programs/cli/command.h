@@ -12,6 +12,7 @@ struct Flag {
   std::string name;
   std::string value;  // What help calls its value; empty for a switch.
   std::string help;
+  bool allows_template = false;  // It is a -json that prints one value, so -t can take its place.
 };
 using Flags = std::vector<Flag>;
 
@@ -32,6 +33,9 @@ class Invocation {
                                   std::string_view fallback = "") const;  // The last value.
   [[nodiscard]] Strings values(std::string_view flag) const;
   [[nodiscard]] Result<std::int64_t> number(std::string_view flag, std::int64_t fallback) const;
+  void set(const std::string& flag, std::string value) {
+    values_[flag].push_back(std::move(value));
+  }
   // For a flag that repeats as KEY=VALUE.
   [[nodiscard]] Result<StringMap> pairs(std::string_view flag) const;
 
@@ -58,6 +62,7 @@ struct Command {
   int failure_code = 1;
   std::vector<Example> examples{};  // From examples.txt.
 
+  [[nodiscard]] bool takes_template() const;
   [[nodiscard]] Flags all_flags() const;
 };
 using Commands = std::vector<Command>;
@@ -89,6 +94,13 @@ Commands backup_commands();
 Commands acl_commands();
 Commands tls_commands();
 Commands shell_commands();
+Commands job_restart_commands();
+Commands job_tag_commands();
+Commands scaling_commands();
+Commands lock_commands();
+Commands raw_api_commands();
+Commands format_commands();
+
 Commands all_commands();
 Commands with_examples(Commands commands);
 

@@ -8,6 +8,8 @@
 namespace drover::cli {
 namespace {
 
+constexpr int kCommandNotFound = 127;  // As from a shell, and from Nomad.
+
 const StringMap kFamilies{{"acl", "Say who may do what"},
                           {"acl policy", "Write the rules that tokens carry"},
                           {"acl token", "Make and revoke tokens"},
@@ -17,6 +19,7 @@ const StringMap kFamilies{{"acl", "Say who may do what"},
                           {"eval", "Read the record of scheduling passes"},
                           {"job", "Run, change, inspect and stop jobs"},
                           {"job periodic", "Launch a periodic job out of turn"},
+                          {"job tag", "Name a version of a job, and so keep it"},
                           {"jobset", "Run groups of batch jobs that start, fail and finish as one"},
                           {"lifecycle", "Hold AWS termination hooks until nodes are drained"},
                           {"namespace", "Keep teams' jobs apart"},
@@ -28,6 +31,8 @@ const StringMap kFamilies{{"acl", "Say who may do what"},
                           {"operator raft", "List the servers as Nomad does"},
                           {"operator scheduler", "Read and change the scheduler's settings"},
                           {"operator snapshot", "Save and restore the cluster's state"},
+                          {"scaling", "Read scaling policies"},
+                          {"scaling policy", "Read scaling policies"},
                           {"server", "List and remove servers"},
                           {"service", "Read the catalog of services"},
                           {"system", "Collect what has ended"},
@@ -78,7 +83,7 @@ std::string suggest(const Commands& commands, const std::string& family, const s
   const auto longer = std::ranges::find_if(
       names, [&](const std::string& name) { return word.size() > 3 && name.starts_with(word); });
   if (longer != names.end()) return fmt::format(" Did you mean {}?", quote(*longer));
-  if (family + word == "job restart") return " Use \"alloc restart\", or run a new version.";
+
   if (std::string near = did_you_mean(word, names); !near.empty()) return near;
   std::set<std::string> elsewhere;
   for (const Command& command : commands) {
@@ -133,7 +138,7 @@ int list_commands(const Commands& commands, const Strings& words) {
                     : fmt::format("the command {} is unknown or not supported yet.{}",
                                   quote(family + *word), suggest(commands, family, *word)));
     complain("For a list, run: drover {}-help\n", family);
-    return 1;
+    return family.empty() && !word->starts_with('-') ? kCommandNotFound : 1;
   }
   std::string text =
       fmt::format("Usage: drover {}COMMAND [options] [arguments]\n\nCommands:\n", family);

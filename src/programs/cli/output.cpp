@@ -8,6 +8,7 @@
 #include "base/unicode.h"
 #include "io/os/log.h"
 #include "io/os/system.h"
+#include "programs/cli/output_template.h"
 
 namespace drover::cli {
 namespace {
@@ -87,6 +88,11 @@ void print_error(std::string_view message) {
 }
 
 int print_json(const Json& json) {
+  if (const std::optional<Result<std::string>> text = through_output_template(json)) {
+    if (*text) write_log(stdout, **text + "\n");
+    if (!*text) print_error("the template: " + text->error().message);
+    return *text ? 0 : 1;
+  }
   write_raw(stdout, harmless_json(to_indented_text(json)) + "\n");
   return 0;
 }

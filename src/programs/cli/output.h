@@ -40,7 +40,7 @@ void print_error(std::string_view message);
 
 // Returns equivalent JSON, with \u escapes for the control characters that a terminal would act on.
 std::string harmless_json(std::string_view json);
-// Returns 0, so that a command can end with it.
+// Returns the exit code, so that a command can end with it. It is 0 unless a -t template fails.
 int print_json(const Json& json);
 
 }  // namespace drover::cli

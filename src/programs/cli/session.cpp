@@ -29,11 +29,16 @@ std::string Session::target_of(const std::string& path, StringMap query) const {
   return "/v1/" + path + (form.empty() ? "" : "?" + form);
 }
 
+Result<net::Response> Session::send(net::Request request, const net::BodySink& sink) const {
+  request.headers.insert(headers_.begin(), headers_.end());
+  return agents_.fetch(std::move(request), sink);
+}
+
 Result<net::Response> Session::request(std::string_view method, const std::string& path,
                                        const StringMap& query, std::string_view body,
                                        const net::BodySink& sink) const {
-  net::Response response = TRY(agents_.fetch(
-      {std::string(method), target_of(path, query), {}, headers_, std::string(body)}, sink));
+  net::Response response =
+      TRY(send({std::string(method), target_of(path, query), {}, {}, std::string(body)}, sink));
   if (response.status == 200 || response.status == 204 || response.status == 409) return response;
   Error::Code code = response.status < 500 ? Error::Code::kInvalid : Error::Code::kUnavailable;
   if (response.status == 404) code = Error::Code::kNotFound;

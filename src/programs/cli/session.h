@@ -32,6 +32,9 @@ class Session {
   Result<T> remove(const std::string& path, const StringMap& query) {
     return exchange("DELETE", path, query, "").map(from_json<T>);
   }
+  // Sends the request as it is, with the token. Every status is an answer.
+  [[nodiscard]] Result<net::Response> send(net::Request request,
+                                           const net::BodySink& sink = {}) const;
   // For a body that is not JSON.
   [[nodiscard]] Result<net::Response> download(const std::string& path,
                                                const StringMap& query) const {
@@ -68,6 +71,7 @@ class Session {
   [[nodiscard]] Result<net::Wire> connect() const { return agents_.connect(); }
   [[nodiscard]] const StringMap& headers() const { return headers_; }
   [[nodiscard]] std::string target_of(const std::string& path, StringMap query) const;
+  [[nodiscard]] std::string next_token() { return last_headers_["x-nomad-nexttoken"]; }
   [[nodiscard]] std::string last_index() { return last_headers_["x-nomad-index"]; }
   // Whether the last answer was a failed check-and-set, whose body holds the current value.
   [[nodiscard]] bool met_conflict() const { return last_status_ == 409; }

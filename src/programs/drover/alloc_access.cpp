@@ -27,7 +27,11 @@ Result<std::size_t> size_of_last_lines(const Session& session, const std::string
 
 Result<std::string> choose_alloc(Session& session, const Invocation& invocation) {
   if (!invocation.on("job")) return session.find_alloc(invocation.argument(0));
-  const std::string job = TRY(session.find_job(invocation.argument(0)));
+  return newest_alloc(session, TRY(session.find_job(invocation.argument(0))), invocation);
+}
+
+Result<std::string> newest_alloc(Session& session, const std::string& job,
+                                 const Invocation& invocation) {
   const auto allocs =
       TRY(session.get<std::vector<types::AllocationStub>>(job_path(job, "/allocations")));
   const types::AllocationStub* best = nullptr;

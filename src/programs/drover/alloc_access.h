@@ -10,6 +10,8 @@ namespace drover::cli {
 
 // Under -job, the argument names a job, and its newest allocation is taken, a running one if any.
 Result<std::string> choose_alloc(Session& session, const Invocation& invocation);
+Result<std::string> newest_alloc(Session& session, const std::string& job,
+                                 const Invocation& invocation);
 // Returns the task `named` or, if that is empty, the allocation's only task.
 Result<std::string> choose_task(const types::Allocation& alloc, std::string named);
 

@@ -18,7 +18,9 @@ Commands all_commands() {
         eval_commands,      deployment_commands,  service_commands,    variable_commands,
         node_commands,      node_change_commands, drain_commands,      scope_commands,
         scheduler_commands, cluster_commands,     server_commands,     backup_commands,
-        acl_commands,       tls_commands,         shell_commands}) {
+        acl_commands,       tls_commands,         shell_commands,      job_restart_commands,
+        job_tag_commands,   scaling_commands,     lock_commands,       raw_api_commands,
+        format_commands}) {
     std::ranges::move(part(), std::back_inserter(all));
   }
   std::ranges::sort(all, {}, &Command::name);
@@ -26,10 +28,10 @@ Commands all_commands() {
 }
 
 Strings spelled_out(Strings words) {
-  static const StringMap kParents{{"run", "job"},      {"stop", "job"}, {"plan", "job"},
-                                  {"validate", "job"}, {"init", "job"}, {"inspect", "job"},
-                                  {"logs", "alloc"},   {"fs", "alloc"}, {"exec", "alloc"},
-                                  {"checks", "alloc"}};
+  static const StringMap kParents{{"run", "job"},      {"stop", "job"},  {"plan", "job"},
+                                  {"validate", "job"}, {"init", "job"},  {"inspect", "job"},
+                                  {"logs", "alloc"},   {"fs", "alloc"},  {"exec", "alloc"},
+                                  {"checks", "alloc"}, {"action", "job"}};
   if (!words.empty() && words[0] == "help") {
     words.erase(words.begin());
     words.emplace_back("-help");
@@ -48,7 +50,7 @@ int hand_over_to_lifecycle(Strings words) {
   return 1;
 }
 
-Flag json_flag() { return {"json", "", "Print JSON."}; }
+Flag json_flag() { return {"json", "", "Print JSON.", true}; }
 Flag verbose_flag() { return {"verbose", "", "Show whole ids, and more detail."}; }
 Flag detach_flag() { return {"detach", "", "Return at once, with the evaluation's id."}; }
 

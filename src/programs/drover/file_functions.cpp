@@ -18,6 +18,8 @@ using hcl::BadValue;
 using hcl::Value;
 
 std::string expand_home(const std::string& path) {
+  if (path.size() > 1 && path[0] == '~' && path[1] != '/')
+    throw BadValue("cannot expand another user's home folder");
   const char* home = std::getenv("HOME");
   return home != nullptr && (path == "~" || path.starts_with("~/")) ? home + path.substr(1) : path;
 }
@@ -68,6 +70,14 @@ Value files_matching(const os::Path& root, const std::string& glob) {
   return {std::move(names), hcl::Kind::kSet};
 }
 
+bool is_file(const os::Path& path) {
+  std::error_code absent;
+  const std::filesystem::file_status status = std::filesystem::status(path, absent);
+  if (exists(status) && !is_regular_file(status))
+    throw BadValue(path.native() + " is not a regular file");
+  return exists(status);
+}
+
 Value text_file(const os::Path& path) {
   const std::string text = content_of(path);
   if (find_malformed_utf8(text) != std::string::npos)
@@ -89,15 +99,16 @@ hcl::Functions file_functions(const std::string& base) {
          return without_trailing_slash(absolute(os::Path(".")) / args[0].string());
        })},
       {"basename", one([](Arguments args) {
-         return os::Path(without_trailing_slash(args[0].string())).filename().native();
+         return args[0].string().empty()
+                    ? "."
+                    : os::Path(without_trailing_slash(args[0].string())).filename().native();
        })},
       {"dirname", one([](Arguments args) {
          return without_trailing_slash((os::Path(".") / args[0].string()).parent_path());
        })},
       {"file", one([path](Arguments args) { return text_file(path(args)); })},
       {"filebase64", one([path](Arguments args) { return encode_base64(content_of(path(args))); })},
-      {"fileexists",
-       one([path](Arguments args) { return std::filesystem::is_regular_file(path(args)); })},
+      {"fileexists", one([path](Arguments args) { return is_file(path(args)); })},
       {"fileset",
        {2, 2, [path](Arguments args) { return files_matching(path(args), args[1].string()); }}},
       {"pathexpand", one([](Arguments args) { return expand_home(args[0].string()); })}};

@@ -93,14 +93,15 @@ std::string wait_cell(const types::Evaluation& eval) {
   return format_duration(std::max(std::chrono::ceil<std::chrono::seconds>(left), 0s)) + " from now";
 }
 
-void print_allocs(const std::vector<types::AllocationStub>& allocs, bool verbose) {
+void print_allocs(const std::vector<types::AllocationStub>& allocs, bool verbose,
+                  std::string_view title) {
   Rows rows{{"ID", "Node ID", "Task Group", "Version", "Desired", "Status", "Created", "Modified"}};
   for (const types::AllocationStub* alloc : newest_first(allocs)) {
     rows.push_back({id_cell(alloc->ID, verbose), id_cell(alloc->NodeID, verbose), alloc->TaskGroup,
                     cell(alloc->JobVersion), alloc->DesiredStatus, alloc->ClientStatus,
                     age_cell(alloc->CreateTime, verbose), age_cell(alloc->ModifyTime, verbose)});
   }
-  print_table("Allocations", rows.size() > 1 ? rows : Rows{{"No allocations placed"}});
+  print_table(title, rows.size() > 1 ? rows : Rows{{"No allocations placed"}});
 }
 
 void print_evals(std::string_view title, const std::vector<types::Evaluation>& evals,

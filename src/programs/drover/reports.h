@@ -15,7 +15,8 @@ std::string job_status_cell(const types::JobStatus& status, bool is_stopped);
 std::string taints_cell(const types::NodeStub& node);
 void print_nodes(const std::vector<types::NodeStub>& nodes, bool verbose);
 void print_map(std::string_view title, const StringMap& map);
-void print_allocs(const std::vector<types::AllocationStub>& allocs, bool verbose);
+void print_allocs(const std::vector<types::AllocationStub>& allocs, bool verbose,
+                  std::string_view title = "Allocations");
 void print_evals(std::string_view title, const std::vector<types::Evaluation>& evals, bool verbose);
 
 void print_placement_failures(const types::PlacementFailures& failures, bool verbose,

@@ -47,8 +47,8 @@ Result<Strings> check_host(const std::string& host, bool may_look_up, const Rule
 
 Result<UrlParts> split_url(const std::string& url) {
   const std::unique_ptr<CURLU, void (*)(CURLU*)> parsed(curl_url(), curl_url_cleanup);
-  if (const CURLUcode error =
-          curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), CURLU_NON_SUPPORT_SCHEME))
+  if (const CURLUcode error = curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(),
+                                           CURLU_NON_SUPPORT_SCHEME | CURLU_ALLOW_SPACE))
     return invalid("{} is not a URL: {}", quote(model::public_name(url)), curl_url_strerror(error));
   const auto part = [&](CURLUPart which, unsigned flags = 0) {
     char* text = nullptr;

@@ -91,7 +91,8 @@ Status take_only_file(const os::Path& folder) {
   return {};
 }
 
-Status download_file(const model::Source& source, const Request& request) {
+Status download_file(const model::Source& source, const Request& request,
+                     const std::function<Status(const os::Path&)>& get) {
   const std::string& mode = request.artifact.getter_mode;
   std::string name = os::Path(TRY(split_url(source.address)).path).filename();
   std::string type = model::archive_type(name);
@@ -103,7 +104,7 @@ Status download_file(const model::Source& source, const Request& request) {
   const bool is_folder = !type.empty() && !is_only_compressed(type);
   if (!is_folder && (mode == "dir" || !source.folder.empty()))
     return invalid(R"(mode "dir" and //folder need an archive or a repository)");
-  TRY(transfer(source.address, kFetched, request));
+  TRY(get(kFetched));
   if (const std::string checksum = option_of(source, "checksum"); !checksum.empty())
     TRY(verify(checksum, name, request));
   if (!type.empty()) TRY(extract(kFetched, type, kUnpacked, request.rules));
@@ -122,6 +123,19 @@ Status download_file(const model::Source& source, const Request& request) {
   }
   files::rename(type.empty() ? kFetched : kUnpacked, destination);
   return {};
+}
+
+Status download_from_bucket(const model::Source& source, const Request& request) {
+  const Bucket bucket = TRY(source.kind == model::Source::Kind::kS3 ? open_s3(source, request)
+                                                                    : open_gcs(source, request));
+  const std::string& mode = request.artifact.getter_mode;
+  const bool may_be_folder = mode != "file" && model::archive_type(bucket.key).empty() &&
+                             !source.options.contains("archive");
+  if (!may_be_folder || (mode != "dir" && !TRY(names_folder(bucket))))
+    return download_file(source, request, std::bind_front(bucket.get, bucket.key));
+  if (source.options.contains("checksum")) return invalid("a folder takes no checksum");
+  TRY(copy_folder(bucket, kUnpacked, request.rules));
+  return take_folder(kUnpacked, source.folder);
 }
 
 Status give_away(const Request& request) {
@@ -150,10 +164,15 @@ Status download(const Request& request) {
       return invalid(R"(a repository takes no mode "file", checksum or headers)");
     TRY(clone(source, kUnpacked, request));
     TRY(take_folder(kUnpacked, source.folder));
+  } else if (source.is_in_bucket()) {
+    Request plain = request;
+    plain.artifact.getter_source = source.address;
+    TRY(download_from_bucket(source, plain));
   } else {
     Request plain = request;
     plain.artifact.getter_source = source.address;
-    TRY(download_file(source, plain));
+    TRY(download_file(source, plain,
+                      [&](const os::Path& file) { return transfer(source.address, file, plain); }));
   }
   return request.user < 0 ? Status() : give_away(request);
 }

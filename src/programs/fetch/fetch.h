@@ -5,9 +5,12 @@
 
 #include <sys/socket.h>
 
+#include <functional>
+
 #include "agent/contracts/fetch.h"
 #include "io/os/files.h"
 #include "model/artifact_source.h"
+#include "programs/cloud/http.h"
 
 namespace drover::fetch {
 
@@ -31,7 +34,33 @@ struct UrlParts {
 Result<UrlParts> split_url(const std::string& url);
 
 // transfer.cpp
-Status transfer(const std::string& url, const os::Path& file, const Request& request);
+// With `signing`, the requests to the source's own host are signed for AWS.
+Status transfer(const std::string& url, const os::Path& file, const Request& request,
+                const std::optional<cloud::Signing>& signing = {});
+
+// A bucket of S3 or GCS, and the object or the prefix in it that a source names.
+struct Bucket {
+  std::string key;
+  std::function<Status(const std::string& key, const os::Path& file)> get;
+  // The keys of one page, in order, and the next page's token, which is empty after the last.
+  std::function<Result<std::pair<Strings, std::string>>(const std::string& prefix,
+                                                        const std::string& token)>
+      list;
+};
+
+// s3.cpp and gcs.cpp
+Result<Bucket> open_s3(const model::Source& source, const Request& request);
+Result<Bucket> open_gcs(const model::Source& source, const Request& request);
+
+// buckets.cpp
+// Whether objects lie below the key, and none has the key itself.
+Result<bool> names_folder(const Bucket& bucket);
+Status copy_folder(const Bucket& bucket, const os::Path& folder, const Rules& rules);
+// Percent-encodes a key, but for its slashes.
+std::string as_url_path(const std::string& key);
+
+// discover.cpp
+Result<Strings> discover_on_aws(const StringMap& settings);
 
 // git.cpp
 Status clone(const model::Source& source, const os::Path& folder, const Request& request);

@@ -19,7 +19,8 @@ class Hop {
   Hop(const Request& request, int file) : request_(request), file_(file) {}
 
   // Returns where it redirects to; empty once the file is whole.
-  Result<std::string> get(const std::string& url, const StringMap& headers) {
+  Result<std::string> get(const std::string& url, const StringMap& headers,
+                          const std::optional<cloud::Signing>& signing) {
     for (const auto& [name, value] : headers) {
       const std::string line = fmt::format("{}: {}", name, value);
       if (line.find_first_of("\r\n") != std::string::npos)
@@ -27,6 +28,12 @@ class Hop {
       headers_.reset(curl_slist_append(headers_.release(), line.c_str()));
     }
     configure(url);
+    if (signing) {
+      curl_easy_setopt(curl_.get(), CURLOPT_AWS_SIGV4,
+                       fmt::format("aws:amz:{}:{}", signing->region, signing->service).c_str());
+      curl_easy_setopt(curl_.get(), CURLOPT_USERNAME, signing->key_id.c_str());
+      curl_easy_setopt(curl_.get(), CURLOPT_PASSWORD, signing->secret.c_str());
+    }
     const CURLcode code = curl_easy_perform(curl_.get());
     TRY(verdict_);
     const std::int64_t status = status_code();
@@ -108,11 +115,12 @@ class Hop {
 };
 
 Result<std::string> get_with_retries(const std::string& url, const StringMap& headers,
+                                     const std::optional<cloud::Signing>& signing,
                                      const os::Path& file, const Request& request) {
   for (int tried = 1;; ++tried) {
     const os::Fd fd = TRY(os::open_file(file, O_WRONLY | O_CREAT | O_TRUNC, 0644));
     Hop hop(request, fd.get());
-    Result<std::string> next = hop.get(url, headers);
+    Result<std::string> next = hop.get(url, headers, signing);
     if (next || !hop.is_worth_repeating() || tried == kTries) return next;
     std::this_thread::sleep_for(tried * 500ms);
   }
@@ -120,7 +128,8 @@ Result<std::string> get_with_retries(const std::string& url, const StringMap& he
 
 }  // namespace
 
-Status transfer(const std::string& url, const os::Path& file, const Request& request) {
+Status transfer(const std::string& url, const os::Path& file, const Request& request,
+                const std::optional<cloud::Signing>& signing) {
   const UrlParts home = TRY(split_url(request.artifact.getter_source));
   std::string next = url;
   for (int hops = 0; !next.empty(); ++hops) {
@@ -137,8 +146,8 @@ Status transfer(const std::string& url, const os::Path& file, const Request& req
     TRY(check_host(parts.host, false, request.rules));
     const bool is_upgrade = home.scheme == "http" && parts.scheme == "https" && parts.port == "443";
     const bool is_home = parts.host == home.host && (parts.port == home.port || is_upgrade);
-    next = TRY(get_with_retries(next, is_home ? request.artifact.getter_headers : StringMap{}, file,
-                                request));
+    next = TRY(get_with_retries(next, is_home ? request.artifact.getter_headers : StringMap{},
+                                is_home ? signing : std::nullopt, file, request));
   }
   return {};
 }

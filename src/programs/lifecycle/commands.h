@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "programs/cli/command.h"
-#include "programs/lifecycle/cloud/aws/account.h"
+#include "programs/cloud/aws/account.h"
 
 namespace drover::lifecycle {
 

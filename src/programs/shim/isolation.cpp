@@ -133,15 +133,21 @@ bool bind(int root, const Mount& mount, const Launch::Numbers& task) {
   const os::Fd tree =
       is_overlaid ? overlay(point, mount.source, task)
                   : copy_of(AT_FDCWD, mount.source,
-                            kHarmless | (mount.is(Mount::kReadOnly) ? MOUNT_ATTR_RDONLY : 0),
+                            kHarmless | (mount.is(Mount::kReadOnly) ? MOUNT_ATTR_RDONLY : 0) |
+                                (mount.is(Mount::kNoPrograms) ? MOUNT_ATTR_NOEXEC : 0),
                             mount.is(Mount::kFollows) ? MS_SLAVE : MS_PRIVATE);
   // Copy what is at the mount point now, before the new mount covers it.
   const os::Fd above = is_overlaid ? copy_of(point.get(), ".", kHarmless) : os::Fd();
   if (!attach(tree, point) || (is_overlaid && !restore_inner_mounts(tree, above, mount.source)))
     return false;
-  if (mount.masked.empty()) return true;
-  const os::Fd secret = resolve(tree.get(), mount.masked, RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS);
-  return attach(new_file_system("tmpfs", MOUNT_ATTR_RDONLY, "mode", "0"), secret);
+  for (std::size_t from = 0; from < mount.masked.size();) {
+    const std::size_t end = std::min(mount.masked.find('\n', from), mount.masked.size());
+    const os::Fd secret = resolve(tree.get(), mount.masked.substr(from, end - from),
+                                  RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS);
+    if (!attach(new_file_system("tmpfs", MOUNT_ATTR_RDONLY, "mode", "0"), secret)) return false;
+    from = end + 1;
+  }
+  return true;
 }
 
 bool mount_proc(int root) {
@@ -171,10 +177,15 @@ bool mount_devices(int root, bool has_own_ipc) {
                                      {"ptmx", "pts/ptmx"}}) {
     if (symlinkat(target, dev.get(), name) != 0) return false;
   }
-  return attach(new_file_system("devpts", MOUNT_ATTR_NOSUID, "ptmxmode", "666"), dev.get(),
-                "/pts") &&
-         attach(has_own_ipc ? new_file_system("tmpfs", kHarmless)
-                            : copy_of(AT_FDCWD, "/dev/shm", kHarmless),
+  constexpr unsigned kOnlyData = kHarmless | MOUNT_ATTR_NOEXEC;
+  // A kernel may be built without message queues.
+  if (const os::Fd queues = new_file_system("mqueue", kOnlyData);
+      queues && !attach(queues, dev.get(), "/mqueue"))
+    return false;
+  return attach(new_file_system("devpts", MOUNT_ATTR_NOSUID | MOUNT_ATTR_NOEXEC, "ptmxmode", "666"),
+                dev.get(), "/pts") &&
+         attach(has_own_ipc ? new_file_system("tmpfs", kOnlyData)
+                            : copy_of(AT_FDCWD, "/dev/shm", kOnlyData),
                 dev.get(), "/shm");
 }
 

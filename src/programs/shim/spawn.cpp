@@ -82,7 +82,15 @@ bool switch_user(const Launch& launch) {
          setgroups(groups.size(), groups.data()) == 0 && setgid(group) == 0 && setuid(user) == 0;
 }
 
+// posix_spawn leaves the C library's own two signals ignored, and only the system call resets them.
+void reset_reserved_signals() {
+  constexpr std::array<std::uint64_t, 4> kDefaultAction{};
+  for (const int number : {32, 33})
+    syscall(SYS_rt_sigaction, number, kDefaultAction.data(), nullptr, sizeof(std::uint64_t));
+}
+
 void execute(const Launch& launch) {
+  reset_reserved_signals();
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);

@@ -4,6 +4,12 @@ export type Nanoseconds = number;
 /** In RFC 3339. */
 export type DateText = string;
 
+export interface ActionSpec {
+  Name: string;
+  Command: string;
+  Args: string[];
+}
+
 export interface AffinitySpec {
   LTarget: string;
   Operand: string;
@@ -15,6 +21,8 @@ export interface AgentConfig {
   NodeName: string;
   Region: string;
   Datacenter: string;
+  BindAddr: string;
+  DataDir: string;
   Version: AgentVersion;
   ACL: Switch;
   UI: Switch;
@@ -46,6 +54,7 @@ export interface AllocHealth {
   Canary: boolean;
   Timestamp: DateText;
   Healthy: boolean | null;
+  ModifyIndex: number;
 }
 
 export interface AllocNetwork {
@@ -71,6 +80,8 @@ export interface AllocUsage {
 
 export interface Allocation extends AllocationStub {
   Resources: LegacyResources;
+  SharedResources: LegacyResources;
+  AllocModifyIndex: number;
   TaskResources: Record<string, LegacyTaskResources>;
   Metrics: Record<string, string>;
   Job: Job;
@@ -188,6 +199,8 @@ export interface CheckSpec {
   Notes: string;
   InitialDelay: Nanoseconds;
   IsStartup: boolean;
+  GRPCService: string;
+  GRPCUseTLS: boolean;
 }
 
 export interface ChildJob {
@@ -234,6 +247,12 @@ export interface CpuStats {
   ThrottledPeriods: number;
   ThrottledTime: Nanoseconds;
   Measured: string[];
+}
+
+export interface DailyWindowSpec {
+  Start: string;
+  End: string;
+  Timezone: string;
 }
 
 export interface Deployment {
@@ -310,6 +329,7 @@ export interface Driver {
   Healthy: boolean;
   HealthDescription: string;
   UpdateTime: DateText;
+  Attributes: Record<string, string>;
 }
 
 export interface EphemeralDiskSpec {
@@ -333,6 +353,7 @@ export interface Evaluation {
   NextEval: string;
   NodeID: string;
   DeploymentID: string;
+  Wait: Nanoseconds;
   WaitUntil?: DateText;
   FailedTGAllocs: Record<string, PlacementFailure> | null;
   QueuedAllocations: Record<string, number>;
@@ -472,7 +493,7 @@ export interface Job extends JobSpec {
   Multiregion: unknown;
   Version: number;
   Stable: boolean;
-  AllAtOnce: boolean;
+  VersionTag: VersionTag | null;
 }
 
 export interface JobCounts {
@@ -522,6 +543,7 @@ export interface JobSpec {
   DispatchIdempotencyToken: string;
   JobSet: RoleSpec | null;
   DispatchedMetaKeys: string[];
+  AllAtOnce: boolean;
 }
 
 export interface JobStub {
@@ -573,6 +595,7 @@ export interface LaunchReceipt {
 export interface LegacyResources {
   CPU: number;
   MemoryMB: number;
+  MemoryMaxMB: number;
   DiskMB: number;
   Networks?: AllocNetwork[];
 }
@@ -591,7 +614,7 @@ export interface LifecycleSpec {
 
 export interface LinkSpec {
   Label: string;
-  URL: string;
+  Url: string;
 }
 
 export interface LogConfigSpec {
@@ -713,6 +736,7 @@ export interface NodeCounts {
 
 export interface NodeCpu {
   CpuShares: number;
+  TotalCpuCores: number;
   ReservableCpuCores?: number[];
 }
 
@@ -972,6 +996,14 @@ export interface ScalingSpec {
   Enabled: boolean;
   Type: string;
   Policy: unknown;
+  ID: string;
+  Target: Record<string, string>;
+  CreateIndex: number;
+  ModifyIndex: number;
+}
+
+export interface ScheduleSpec {
+  Cron: DailyWindowSpec | null;
 }
 
 export interface Scope {
@@ -1105,6 +1137,7 @@ export interface Submission {
   Variables: string;
   JobID: string;
   Namespace: string;
+  JobModifyIndex: number;
   Version: number;
 }
 
@@ -1196,6 +1229,9 @@ export interface TaskSpec {
   VolumeMounts: VolumeMountSpec[];
   DispatchPayload: DispatchPayloadSpec | null;
   Services: ServiceSpec[];
+  Actions: ActionSpec[];
+  Schedule: ScheduleSpec | null;
+  ScalingPolicies: ScalingSpec[];
 }
 
 export interface TaskState {
@@ -1257,6 +1293,7 @@ export interface Token {
   Global: boolean;
   CreateTime: DateText;
   ExpirationTime: DateText | null;
+  ExpirationTTL: string;
   CreateIndex: number;
   ModifyIndex: number;
 }
@@ -1314,10 +1351,23 @@ export interface Variable {
   Namespace: string;
   Path: string;
   Items?: Record<string, string>;
+  Lock?: VariableLock;
   CreateIndex: number;
   ModifyIndex: number;
   CreateTime: Nanoseconds;
   ModifyTime: Nanoseconds;
+}
+
+export interface VariableLock {
+  ID: string;
+  TTL: string;
+  LockDelay: string;
+}
+
+export interface VersionTag {
+  Name: string;
+  Description: string;
+  TaggedTime: Nanoseconds;
 }
 
 export interface VolumeMountSpec {

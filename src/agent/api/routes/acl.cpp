@@ -32,6 +32,10 @@ types::Token token_view(const Token& token, const std::string& secret = "") {
           .Global = token.is_global,
           .CreateTime = token.stamps.create_time,
           .ExpirationTime = token.expires_at,
+          .ExpirationTTL = token.expires_at
+                               ? format_duration(std::chrono::round<std::chrono::seconds>(
+                                     *token.expires_at - token.stamps.create_time))
+                               : "",
           .CreateIndex = token.stamps.create_index,
           .ModifyIndex = token.stamps.modify_index};
 }

@@ -12,6 +12,8 @@ Status read_self(Call& call) {
       .config = {.NodeName = self.name,
                  .Region = self.region,
                  .Datacenter = self.datacenter,
+                 .BindAddr = self.bind_address,
+                 .DataDir = self.data_dir,
                  .Version = {DROVER_NOMAD_VERSION, "drover." DROVER_VERSION},
                  .ACL = {agent.has_acls()},
                  .UI = {agent.serves_page}},

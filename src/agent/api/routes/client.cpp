@@ -10,11 +10,7 @@ namespace {
 // Answers once the change is stored.
 Status change(Call& call, const client::Client::Request& request) {
   call.agent().client->request(request, [self = call.shared_from_this()](const Status& status) {
-    if (status) {
-      self->reply("{}");
-    } else {
-      self->refuse(status.error());
-    }
+    self->reply_or_refuse(status.map([] { return std::string("{}"); }));
   });
   return {};
 }
@@ -26,7 +22,8 @@ Status restart_alloc(Call& call) {
   if (!task.empty() && flag_at(body, "AllTasks"))
     return invalid("give a TaskName or AllTasks, not both");
   return change(call, [&](node::Runner& runner, Now now) {
-    return runner.restart(id, task, flag_at(body, "AllTasks"), now);
+    return runner.restart(id, {task, flag_at(body, "AllTasks"), flag_at(body, "WithinBudget")},
+                          now);
   });
 }
 

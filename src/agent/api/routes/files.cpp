@@ -175,10 +175,14 @@ Status stream_log(Call& call) {
   const std::string task = TRY(local_task(call))->status.name;
   const std::string type = call.parameter("type");
   if (type != "stdout" && type != "stderr") return invalid("must provide log type (stdout/stderr)");
+  const node::Alloc& alloc = *TRY(local_alloc(call));
+  const model::Job& job = call.agent().client->runner().job_of(alloc);
+  if (job.find_group(alloc.assignment.group)->find_task(task)->log_config.disabled)
+    return not_found("the logs of task {} are disabled", quote(task));
   Stream::Options options{.framed = !TRY(call.flag("plain"))};
   // Keep the files, because a set with a TTL of 0 is collected while its last lines are still being
   // sent.
-  options.files_lease = call.agent().client->keep_files(TRY(local_alloc(call))->assignment.id);
+  options.files_lease = call.agent().client->keep_files(alloc.assignment.id);
   // Nomad follows a log for ever, and its command line expects that. Drover's command line sends
   // `until_dead` to stop when the task does.
   const bool until_dead = TRY(call.flag("until_dead"));

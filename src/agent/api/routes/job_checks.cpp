@@ -83,6 +83,11 @@ struct PlanReport {
 
   void take(cluster::Plan made, const cluster::State& state, const model::Access& access) {
     plan = std::move(made);
+    // A job that launches others places nothing itself. As in Nomad, a new version of it counts as
+    // its next launch, or a pipeline that deploys only when a plan has changes would skip it.
+    if (job.is_parent() && !job.stop && (old == nullptr || old->spec != job)) {
+      for (const model::Group& group : job.task_groups) plan.groups[group.name].place = group.count;
+    }
     annotations = annotations_of(state, access, plan);
   }
 
@@ -161,13 +166,7 @@ Result<std::string> parse(const std::string& text) {
 // Parsing a file may use its whole work budget, so it runs off the loop.
 Status parse_job(Call& call) {
   call.agent().worker.run([&text = call.text()] { return parse(text); },
-                          [self = call.shared_from_this()](Result<std::string> json) {
-                            if (json) {
-                              self->reply(*std::move(json));
-                            } else {
-                              self->refuse(json.error());
-                            }
-                          });
+                          std::bind_front(&Call::reply_or_refuse, call.shared_from_this()));
   return {};
 }
 

@@ -75,13 +75,22 @@ Result<Ref<JobVersion>> version_named(const Call& call, const JobRecord& job,
   return *found;
 }
 
+// Null if each version is to be compared with the one before.
+Result<Ref<JobVersion>> base_of_diffs(const Call& call, const JobRecord& job) {
+  if (const std::string name = call.parameter("diff_tag"); !name.empty()) {
+    const auto tag = std::ranges::find(job.tags, name, &VersionTag::name);
+    if (tag == job.tags.end()) return not_found("tag {} not found", quote(name));
+    return call.state().version(tag->version);
+  }
+  return call.parameter("diff_version").empty() ? nullptr
+                                                : version_named(call, job, "diff_version");
+}
+
 Status read_versions(Call& call) {
   return about_job(
       call, "job versions not found", [&call](JsonWriter&, const JobRecord& job) -> Status {
         const Refs<JobVersion> versions = kept_versions(call.state(), job);
-        const Ref<JobVersion> base = call.parameter("diff_version").empty()
-                                         ? nullptr
-                                         : TRY(version_named(call, job, "diff_version"));
+        const Ref<JobVersion> base = TRY(base_of_diffs(call, job));
         call.render_apart([versions, base, job, status = status_of(call.state(), job),
                            with_diffs = TRY(call.flag("diffs"))] {
           types::JobVersions view{views_of(versions, [&](const Ref<JobVersion>& version) {
@@ -100,20 +109,21 @@ Status read_versions(Call& call) {
 }
 
 Status read_submission(Call& call) {
-  return about_job(call, "job source not found",
-                   [&call](JsonWriter& out, const JobRecord& job) -> Status {
-                     const Ref<JobVersion> version = TRY(version_named(call, job, "version"));
-                     if (!version->submission) return not_found("job source not found");
-                     const Submission& submission = *version->submission;
-                     write_json(out, types::Submission{.Source = submission.source,
-                                                       .Format = submission.format,
-                                                       .VariableFlags = submission.variable_flags,
-                                                       .Variables = submission.variables,
-                                                       .JobID = job.key.id,
-                                                       .Namespace = job.key.namespace_,
-                                                       .Version = version->number});
-                     return {};
-                   });
+  return about_job(
+      call, "job source not found", [&call](JsonWriter& out, const JobRecord& job) -> Status {
+        const Ref<JobVersion> version = TRY(version_named(call, job, "version"));
+        if (!version->submission) return not_found("job source not found");
+        const Submission& submission = *version->submission;
+        write_json(out, types::Submission{.Source = submission.source,
+                                          .Format = submission.format,
+                                          .VariableFlags = submission.variable_flags,
+                                          .Variables = submission.variables,
+                                          .JobID = job.key.id,
+                                          .Namespace = job.key.namespace_,
+                                          .JobModifyIndex = version->stamps.create_index,
+                                          .Version = version->number});
+        return {};
+      });
 }
 
 template <class T, class Tables>

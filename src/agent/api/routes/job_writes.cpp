@@ -93,6 +93,9 @@ Status scale_job(Call& call) {
                             .error = flag_at(body, "Error"),
                             .meta = {to_text(at(body, "Meta"))}};
   if (event.group.empty()) return invalid("missing task group name for scaling action");
+  if (const std::string job = text_at(at(body, "Target"), "Job");
+      !job.empty() && job != call.subject())
+    return invalid("job ID in payload did not match URL");
   if (const auto count = TRY(count_at(body, "Count"))) {
     if (*count > model::kMaxCount)
       return invalid("Count exceeds the limit of {}", model::kMaxCount);

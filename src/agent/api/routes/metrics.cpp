@@ -2,6 +2,7 @@
 
 #include "base/metrics.h"
 
+#include "agent/api/nomad_metrics.h"
 #include "agent/api/routes/routes.h"
 #include "agent/api/server_metrics.h"
 #include "io/os/system.h"
@@ -81,9 +82,12 @@ Status read_metrics(Call& call) {
   }
   call.agent().blocking_tasks.run(
       [sheet = std::move(sheet), client, format,
+       nomads = gather_nomad_metrics(
+           call.agent(), [&](const std::string& name) { return call.may("read-job", name); }),
        tasks = client == nullptr ? RunsByTask{} : runs_on(*client, call)] {
         MetricSheet whole = sheet;
         if (client != nullptr) add_usage(whole, *client, tasks);
+        whole.add(nomads());
         return format == "json" ? whole.nomad_json(os::wall_time()) : whole.prometheus_text();
       },
       [self = call.shared_from_this(), format](std::string text) {

@@ -61,20 +61,28 @@ Status acknowledge_node_change(Call& call) {
   return {};
 }
 
+void write_stub(JsonWriter& out, const NodeRecord& record, bool with_system) {
+  if (!with_system) return write_json(out, node_stub_view(record));
+  const std::string system(record.node.property("attr.os.name").value_or(""));
+  write_json(out, types::NodeStubWithSystem{node_stub_view(record), {{"os.name", system}}});
+}
+
 Status list_nodes_where(Call& call, std::function<bool(const model::Node&)> keep) {
   const std::string order = call.parameter("sort", "id");
   if (order != "id" && order != "name")
     return invalid("sort must be id or name, not {}", quote(order));
-  return call.query(Topic::kNodes, [&call, is_by_name = order == "name",
+  const bool with_system = TRY(call.flag("os"));
+  return call.query(Topic::kNodes, [&call, is_by_name = order == "name", with_system,
                                     keep = std::move(keep)](JsonWriter& out) {
     std::vector<Entry> entries;
     for (const Ref<NodeRecord>& record :
          nodes_with_prefix(call.state(), call.parameter("prefix"))) {
       if (!keep(record->node)) continue;
-      entries.push_back({(is_by_name ? net::percent_encode(record->node.name) + "!" : "") +
-                             record->node.id.text(),
-                         [record](JsonWriter& to) { write_json(to, node_stub_view(*record)); },
-                         [record](JsonWriter& to) { write_json(to, node_view(*record)); }});
+      entries.push_back(
+          {(is_by_name ? net::percent_encode(record->node.name) + "!" : "") +
+               record->node.id.text(),
+           [record, with_system](JsonWriter& to) { write_stub(to, *record, with_system); },
+           [record](JsonWriter& to) { write_json(to, node_view(*record)); }});
     }
     return write_page(call, std::move(entries), out);
   });

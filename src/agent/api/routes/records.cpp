@@ -32,6 +32,8 @@ Status read_alloc(Call& call) {
 }
 
 Status stop_alloc(Call& call) {
+  if (TRY(call.flag("within_budget")))
+    TRY(cluster::check_budget(call.state(), TRY(call.subject_id()), os::wall_time()));
   const auto receipt = TRY(cluster::stop_alloc(call.cluster(), TRY(call.subject_id()),
                                                TRY(urgency_of(call)), os::wall_time()));
   call.reply_durably(

@@ -83,7 +83,9 @@ Status read_host_usage(Call& call) {
                           .User = core.user_cores * 100,
                           .System = core.system_cores * 100,
                           .Idle = (1 - busy) * 100,
-                          .Total = busy * 100});
+                          .Total = busy * 100,
+                          .TotalPercent = busy * 100,
+                          .TotalTicks = busy * node.mhz_per_core});
     }
     return view;
   });

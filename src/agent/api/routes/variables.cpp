@@ -6,6 +6,7 @@
 #include "agent/api/routes/routes.h"
 #include "agent/api/views/views.h"
 #include "base/reflect.h"
+#include "core/cluster/variables/locks.h"
 #include "core/cluster/variables/requests.h"
 #include "io/os/system.h"
 
@@ -14,10 +15,18 @@ namespace {
 
 using namespace cluster;
 
-types::Variable variable_view(const model::Variable& variable) {
-  types::Variable view{variable.namespace_, variable.path};
-  if (!variable.items.empty()) view.Items = variable.items;
-  return stamped(variable.stamps, std::move(view));
+types::Variable variable_view(const SealedVariable& sealed, const StringMap& items,
+                              bool shows_lock) {
+  types::Variable view{sealed.namespace_, sealed.path};
+  if (!items.empty()) view.Items = items;
+  if (sealed.lock && shows_lock)
+    view.Lock = types::VariableLock{sealed.lock->id, format_duration(sealed.lock->ttl),
+                                    format_duration(sealed.lock->delay)};
+  return stamped(sealed.stamps, std::move(view));
+}
+
+Result<StringMap> items_in(const Call& call, const SealedVariable& sealed) {
+  return TRY(unseal(sealed, call.server().config().cipher)).items;
 }
 
 bool may(const Call& call, std::string_view capability, const SealedVariable& variable) {
@@ -37,10 +46,10 @@ Status list_variables(Call& call) {
       for (const Ref<SealedVariable>& each :
            call.state().variables(name, call.parameter("prefix"))) {
         if (!may(call, "list", *each)) continue;
-        entries.push_back(
-            {name + "." + each->path, [each](JsonWriter& to) {
-               write_json(to, variable_view({each->namespace_, each->path, {}, each->stamps}));
-             }});
+        entries.push_back({name + "." + each->path, [each, &call](JsonWriter& to) {
+                             write_json(to,
+                                        variable_view(*each, {}, call.access().is_management()));
+                           }});
       }
     }
     return write_page(call, std::move(entries), out);
@@ -57,49 +66,110 @@ Status read_variable(Call& call) {
       [&call](JsonWriter& out) -> Status {
         const Ref<SealedVariable> sealed = sealed_of(call);
         if (sealed == nullptr) return not_found("variable not found");
-        write_json(out, variable_view(TRY(unseal(*sealed, call.server().config().cipher))));
+        write_json(out, variable_view(*sealed, TRY(items_in(call, *sealed)),
+                                      call.access().is_management()));
         return {};
       });
 }
 
 Result<std::optional<Index>> check_index_of(const Call& call) {
-  for (const char* verb : {"lock-acquire", "lock-renew", "lock-release"}) {
-    if (!call.parameters(verb).empty()) return invalid("{} is not supported", verb);
-  }
   if (call.namespace_name() == "*") return invalid("give the variable's namespace, not *");
   if (call.parameter("cas").empty()) return std::nullopt;
   return static_cast<Index>(TRY(call.number("cas")));
 }
 
-// A variable that does not exist is returned with an index of 0.
-Status reply_with_variable(Call& call, int status) {
+// A variable that does not exist, or that another has locked, is returned with an index of 0.
+Status reply_with_conflict(Call& call, bool is_about_index) {
   const Ref<SealedVariable> sealed = sealed_of(call);
-  model::Variable variable = sealed == nullptr
-                                 ? model::Variable{call.namespace_name(), call.subject()}
-                                 : TRY(unseal(*sealed, call.server().config().cipher));
-  if (status == 409 && sealed != nullptr && !may(call, "read", *sealed)) variable.items.clear();
-  call.reply_durably(json_text(variable_view(variable)), status);
+  types::Variable view{call.namespace_name(), call.subject()};
+  if (sealed != nullptr && (is_about_index || !sealed->lock))
+    view = variable_view(*sealed,
+                         may(call, "read", *sealed) ? TRY(items_in(call, *sealed)) : StringMap{},
+                         call.access().is_management());
+  call.reply_durably(json_text(view), 409);
   return {};
+}
+
+bool has_other_index(const Call& call, std::optional<Index> check_index) {
+  return check_index && sealed_of(call) != nullptr &&
+         sealed_of(call)->stamps.modify_index != check_index;
+}
+
+// The caller is its holder, if it has a lock.
+Status reply_with_variable(Call& call, const StringMap& items) {
+  call.reply_durably(json_text(variable_view(*sealed_of(call), items, true)));
+  return {};
+}
+
+Result<VariableLock> lock_in(const Json& body) {
+  const auto time_at = [&](std::string_view key) -> Result<Duration> {
+    const Json& value = at(at(body, "Lock"), key);
+    const std::optional<Duration> time = value.is_number()
+                                             ? Duration(integer_at(at(body, "Lock"), key))
+                                             : parse_duration(to_display_text(value));
+    if (!time && !is_empty(value)) return invalid(R"({} must be a duration, as in "15s")", key);
+    return time.value_or(0s) == 0s ? 15s : *time;
+  };
+  return VariableLock{text_at(at(body, "Lock"), "ID"), TRY(time_at("TTL")),
+                      TRY(time_at("LockDelay"))};
+}
+
+// Empty for a plain write.
+Result<std::string> lock_operation(const Call& call) {
+  Strings named{"lock-acquire", "lock-renew", "lock-release"};
+  std::erase_if(named, [&](const std::string& name) { return call.parameters(name).empty(); });
+  if (named.size() > 1) return invalid("multiple lock operations");
+  if (!named.empty() && !call.parameter("cas").empty())
+    return invalid("CAS can't be used with lock operations");
+  return join(named, "");
+}
+
+Status use_held_lock(Call& call, const std::string& id, bool renews) {
+  const Ref<SealedVariable> sealed = sealed_of(call);
+  if (id.empty()) return invalid("missing lock information");
+  if (sealed == nullptr) return not_found("variable doesn't exist");
+  if (renews) {
+    TRY(renew_lock(call.cluster(), *sealed, id, os::wall_time()));
+  } else if (!TRY(release_lock(call.cluster(), *sealed, id, os::wall_time()))) {
+    return reply_with_conflict(call, false);
+  }
+  return reply_with_variable(call, {});
 }
 
 Status put_variable(Call& call) {
   const std::optional<Index> check_index = TRY(check_index_of(call));
-  const Json body = TRY(call.body());
-  if (!at(body, "Lock").is_null()) return invalid("Lock is not supported");
+  const std::string operation = TRY(lock_operation(call));
+  const Json body =
+      TRY(operation.empty() || !call.text().empty() ? call.body()
+                                                    : invalid("a lock operation needs a body"));
+  const VariableLock lock = TRY(lock_in(body));
   model::Variable variable{call.namespace_name(), call.subject()};
   if (const Status read = reflect::read<reflect::Keys::kNomad>(at(body, "Items"), variable.items);
       !read)
     return reflect::under("Items", read.error());
-  const bool is_put =
-      TRY(cluster::put_variable(call.cluster(), variable, check_index,
-                                os::random_bytes(Cipher::kNonceSize), os::wall_time()));
-  return reply_with_variable(call, is_put ? 200 : 409);
+  if (operation == "lock-release" && !variable.items.empty())
+    return invalid("lock release operation doesn't take variable items");
+  if (operation == "lock-release" || operation == "lock-renew")
+    return use_held_lock(call, lock.id, operation == "lock-renew");
+
+  // A holder's write is a second acquisition.
+  const bool locks = !operation.empty() || !at(body, "Lock").is_null();
+  if (locks && operation.empty() && (sealed_of(call) == nullptr || !sealed_of(call)->lock))
+    return invalid("variable should not contain lock definition");
+  const std::string nonce = os::random_bytes(Cipher::kNonceSize);
+  if (locks && has_other_index(call, check_index)) return reply_with_conflict(call, true);
+  const bool is_put = TRY(
+      locks ? acquire_lock(call.cluster(), variable, lock, nonce, os::wall_time())
+            : cluster::put_variable(call.cluster(), variable, check_index, nonce, os::wall_time()));
+  return is_put ? reply_with_variable(call, variable.items)
+                : reply_with_conflict(call, has_other_index(call, check_index));
 }
 
 Status delete_variable(Call& call) {
-  if (!cluster::delete_variable(call.cluster(), call.namespace_name(), call.subject(),
-                                TRY(check_index_of(call)), os::wall_time()))
-    return reply_with_variable(call, 409);
+  const std::optional<Index> check_index = TRY(check_index_of(call));
+  if (!cluster::delete_variable(call.cluster(), call.namespace_name(), call.subject(), check_index,
+                                os::wall_time()))
+    return reply_with_conflict(call, has_other_index(call, check_index));
   call.reply_durably("", 204);
   return {};
 }

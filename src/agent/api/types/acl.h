@@ -24,6 +24,8 @@ JSON_TYPE(Token,
   (bool, Global),
   (DateText, CreateTime),
   (std::optional<DateText>, ExpirationTime),
+  // As in "1h0m0s", or empty.
+  (std::string, ExpirationTTL),
   (std::uint64_t, CreateIndex),
   (std::uint64_t, ModifyIndex));
 

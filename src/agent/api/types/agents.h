@@ -50,6 +50,8 @@ JSON_TYPE(AgentConfig,
   (std::string, NodeName),
   (std::string, Region),
   (std::string, Datacenter),
+  (std::string, BindAddr),
+  (std::string, DataDir),
   (AgentVersion, Version),
   (Switch, ACL),
   (Switch, UI));

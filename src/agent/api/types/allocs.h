@@ -47,7 +47,8 @@ JSON_TYPE(StopOrder,
 JSON_TYPE(AllocHealth,
   (bool, Canary),
   (DateText, Timestamp),
-  (std::optional<bool>, Healthy));
+  (std::optional<bool>, Healthy),
+  (std::uint64_t, ModifyIndex));
 
 JSON_TYPE(Transition,
   (bool, Migrate));
@@ -107,6 +108,7 @@ JSON_TYPE(Allotment,
 JSON_TYPE(LegacyResources,
   (std::int64_t, CPU),
   (std::int64_t, MemoryMB),
+  (std::int64_t, MemoryMaxMB),
   (std::int64_t, DiskMB),
   (Omittable<std::vector<AllocNetwork>>, Networks));
 
@@ -152,6 +154,8 @@ JSON_TYPE(AllocationStub,
 
 JSON_SUBTYPE(Allocation, AllocationStub,
   (LegacyResources, Resources),
+  (LegacyResources, SharedResources),
+  (std::uint64_t, AllocModifyIndex),
   (Keyed<LegacyTaskResources>, TaskResources),
   (StringMap, Metrics),
   (types::Job, Job));

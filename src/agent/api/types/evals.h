@@ -44,6 +44,8 @@ JSON_TYPE(Evaluation,
   (std::string, NextEval),
   (std::string, NodeID),
   (std::string, DeploymentID),
+  // Always 0: Nomad keeps it beside WaitUntil, and templates name it.
+  (Duration, Wait),
   (Omittable<DateText>, WaitUntil),
   (PlacementFailures, FailedTGAllocs),
   (Keyed<int>, QueuedAllocations),

@@ -16,6 +16,34 @@ namespace drover::api::types {
 
 using JobStatus = OneOf<"pending|running|dead">;
 
+JSON_TYPE(VersionTag,
+  (std::string, Name),
+  (std::string, Description),
+  (Instant, TaggedTime));
+
+JSON_SUBTYPE(TagReceipt, VersionTag,
+  (std::uint64_t, Index));
+
+JSON_TYPE(JobAction,
+  (std::string, Name),
+  (std::string, Command),
+  (std::optional<Strings>, Args),
+  (std::string, TaskGroupName),
+  (std::string, TaskName));
+
+JSON_TYPE(ScalingPolicyStub,
+  (std::string, ID),
+  (bool, Enabled),
+  (std::string, Type),
+  (StringMap, Target),
+  (std::uint64_t, CreateIndex),
+  (std::uint64_t, ModifyIndex));
+
+JSON_SUBTYPE(ScalingPolicy, ScalingPolicyStub,
+  (std::int64_t, Min),
+  (std::int64_t, Max),
+  (RawJson, Policy));
+
 // The keys inherited from model::Job are those of the job file's schema.
 JSON_SUBTYPE(Job, model::Job,
   (JobStatus, Status),
@@ -27,7 +55,7 @@ JSON_SUBTYPE(Job, model::Job,
   (Json, Multiregion),
   (std::uint64_t, Version),
   (bool, Stable),
-  (bool, AllAtOnce));
+  (std::optional<types::VersionTag>, VersionTag));
 
 JSON_TYPE(GroupSummary,
   (std::int64_t, Queued),
@@ -85,6 +113,7 @@ JSON_TYPE(Submission,
   (std::string, Variables),
   (std::string, JobID),
   (std::string, Namespace),
+  (std::uint64_t, JobModifyIndex),
   (std::uint64_t, Version));
 
 JSON_TYPE(ScaleEvent,
@@ -93,6 +122,7 @@ JSON_TYPE(ScaleEvent,
   (std::string, Message),
   (bool, Error),
   (RawJson, Meta),
+  (std::uint64_t, CreateIndex),
   (std::string, EvalID),
   (Omittable<std::int64_t>, Count));
 

@@ -33,10 +33,12 @@ JSON_TYPE(Driver,
   (bool, Detected),
   (bool, Healthy),
   (std::string, HealthDescription),
-  (DateText, UpdateTime));
+  (DateText, UpdateTime),
+  (StringMap, Attributes));
 
 JSON_TYPE(NodeCpu,
   (std::int64_t, CpuShares),
+  (std::int64_t, TotalCpuCores),
   (Omittable<std::vector<int>>, ReservableCpuCores));
 
 JSON_TYPE(NodeMemory,
@@ -86,6 +88,10 @@ JSON_TYPE(NodeStub,
   (Keyed<Driver>, Drivers),
   (types::NodeResources, NodeResources),
   (types::ReservedResources, ReservedResources));
+
+// What a list gives with `os=true`.
+JSON_SUBTYPE(NodeStubWithSystem, NodeStub,
+  (StringMap, Attributes));
 
 JSON_TYPE(HostVolume,
   (std::string, Name),

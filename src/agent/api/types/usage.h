@@ -40,7 +40,9 @@ JSON_TYPE(CoreUsage,
   (double, User),
   (double, System),
   (double, Idle),
-  (double, Total));
+  (double, Total),
+  (double, TotalPercent),
+  (double, TotalTicks));
 
 JSON_TYPE(HostMemory,
   (std::int64_t, Total),

@@ -103,11 +103,13 @@ Named<types::TaskState> task_state_view(const TaskStatus& task) {
            .Events = views_of(task.events, task_event_view)}};
 }
 
-std::optional<types::AllocHealth> health_view(const Trial& trial) {
+std::optional<types::AllocHealth> health_view(const Alloc& alloc) {
+  const Trial& trial = alloc.trial;
   if (!trial.deployment) return std::nullopt;
   return types::AllocHealth{.Canary = trial.is_canary,
                             .Timestamp = trial.is_healthy ? trial.judged_at : trial.since,
-                            .Healthy = trial.is_healthy};
+                            .Healthy = trial.is_healthy,
+                            .ModifyIndex = alloc.stamps.modify_index};
 }
 
 std::optional<types::StopOrder> stop_view(const Stop* stop) {
@@ -203,7 +205,7 @@ types::AllocationStub alloc_stub_view(const Alloc& alloc, const cluster::JobVers
       .ClientStatus = name_of(alloc.client_status()),
       .ClientDescription = std::string(describe(alloc)),
       .DeploymentID = alloc.trial.deployment.text(),
-      .DeploymentStatus = health_view(alloc.trial),
+      .DeploymentStatus = health_view(alloc),
       .Outcome = end == nullptr ? "" : name_of(end->outcome),
       .Stop = stop_view(alloc.stop()),
       .DesiredTransition = {.Migrate = is_migrating(alloc)},
@@ -231,9 +233,12 @@ types::Allocation alloc_view(const cluster::State& state, const Alloc& alloc, bo
   const Holdings holdings{alloc.allotment, state.group_of(alloc), state.node(alloc.node)->node};
   const Capacity& held = alloc.allotment.capacity;
   types::Allocation view{alloc_stub_view(state, alloc, {.resources = true})};
-  view.Resources = {held.cpu, held.memory_mb, held.disk_mb, holdings.networks()};
+  view.SharedResources = {.DiskMB = held.disk_mb, .Networks = holdings.networks()};
+  view.Resources = {held.cpu, held.memory_mb, 0, held.disk_mb, holdings.networks()};
+  view.AllocModifyIndex = alloc.stamps.modify_index;
   for (const Task& task : holdings.group.tasks) {
     const types::TaskMemory memory = holdings.memory_of(task);
+    view.Resources.MemoryMaxMB += std::max(memory.MemoryMB, memory.MemoryMaxMB);
     view.TaskResources.push_back(
         {task.name,
          {holdings.cpu_of(task), task.resources.cores, memory.MemoryMB, memory.MemoryMaxMB}});

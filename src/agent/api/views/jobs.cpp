@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "agent/api/views/scaling.h"
 #include "agent/api/views/views.h"
 #include "core/cluster/deployments/changes.h"
 #include "core/cluster/jobs/children.h"
@@ -29,12 +30,32 @@ types::JobCounts children_view(const State& state, const model::Job& spec) {
   return {counts[JobStatus::kPending], counts[JobStatus::kRunning], counts[JobStatus::kDead]};
 }
 
+void add_policies(const JobRecord& job, model::Job& spec) {
+  const auto has_any = [](const model::Group& group) {
+    return group.scaling || !std::ranges::all_of(group.tasks, [](const model::Task& task) {
+             return task.scaling_policies.empty();
+           });
+  };
+  if (std::ranges::none_of(spec.task_groups, has_any)) return;  // Editing would copy the groups.
+  for (model::Group& group : spec.task_groups.edit()) {
+    if (group.scaling) group.scaling = policy_of(job, spec, group);
+    for (model::Task& task : group.tasks) {
+      for (model::Scaling& policy : task.scaling_policies)
+        policy.target = {{"Namespace", spec.namespace_},
+                         {"Job", spec.id},
+                         {"Group", group.name},
+                         {"Task", task.name}};
+    }
+  }
+}
+
 types::ScaleEvent scale_event_view(const ScaleEvent& event) {
   return {.Time = event.time,
           .PreviousCount = event.previous_count,
           .Message = event.message,
           .Error = event.error,
           .Meta = event.meta,
+          .CreateIndex = event.index,
           .EvalID = event.eval.text(),
           .Count = event.count};
 }
@@ -50,6 +71,10 @@ types::Job job_view(const JobRecord& job, const JobVersion& version, JobStatus s
   types::Job view{version.spec};
   add_state(job, version, status, view);
   view.Version = version.number;
+  for (const VersionTag& tag : job.tags) {
+    if (tag.version == version.serial) view.VersionTag = {tag.name, tag.description, tag.time};
+  }
+  add_policies(job, view);
   view.Stable = std::ranges::count(job.stable, version.serial) > 0;
   return view;
 }

@@ -4,6 +4,18 @@
 namespace drover::api {
 namespace {
 
+StringMap attributes_of_driver(const model::Node& node, const std::string& driver) {
+  StringMap found;
+  const std::string name = "driver." + driver;
+  for (auto each = node.attributes.lower_bound(name);
+       each != node.attributes.end() && each->first.starts_with(name); ++each) {
+    if (each->first == name || each->first[name.size()] == '.') found.insert(*each);
+  }
+  // A constraint compares it with "1", and this list has it as a flag.
+  if (found.contains(name)) found[name] = "true";
+  return found;
+}
+
 Keyed<types::Driver> drivers_view(const cluster::NodeRecord& record) {
   const model::Node& node = record.node;
   return views_of(node.drivers, [&](const std::string& driver) -> Named<types::Driver> {
@@ -12,7 +24,8 @@ Keyed<types::Driver> drivers_view(const cluster::NodeRecord& record) {
             {.Detected = trouble == nullptr || node.attributes.contains("driver." + driver),
              .Healthy = trouble == nullptr,
              .HealthDescription = trouble == nullptr ? "Healthy" : *trouble,
-             .UpdateTime = record.stamps.modify_time}};
+             .UpdateTime = record.stamps.modify_time,
+             .Attributes = attributes_of_driver(node, driver)}};
   });
 }
 
@@ -74,6 +87,8 @@ types::NodeStub node_stub_view(const cluster::NodeRecord& record) {
                                              {node.reserved.memory_mb},
                                              {node.reserved.disk_mb},
                                              {node.reserved_ports}}};
+  view.NodeResources.Cpu.TotalCpuCores =
+      parse_integer<int>(node.property("attr.cpu.numcores").value_or("")).value_or(0);
   if (!node.cores.empty()) view.NodeResources.Cpu.ReservableCpuCores = node.cores;
   for (const model::Taint& taint : record.taints)
     view.Taints.push_back({taint.key, taint.value, taint.effect, taint.time_added});

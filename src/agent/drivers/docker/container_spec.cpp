@@ -64,6 +64,10 @@ JsonObject labels_of(const Start& start, const formats::DockerConfig& config,
     };
     if (std::ranges::any_of(extra, matches)) labels["com.hashicorp.nomad." + name] = value;
   }
+  // A Nomad on the same engine removes the containers that have this label and are not its own. So
+  // no wildcard adds it.
+  if (std::ranges::count(extra, "alloc_id") > 0)
+    labels["com.hashicorp.nomad.alloc_id"] = start.order.id.alloc.text();
   labels[kNodeLabel] = node.id.text();
   labels["drover.alloc_id"] = start.order.id.alloc.text();
   labels[kRunLabel] = name_of(start.order.id);
@@ -82,7 +86,7 @@ Strings published_labels(const Start& start, const formats::DockerConfig& config
 void add_network(const Start& start, const formats::DockerConfig& config, JsonObject& spec,
                  JsonObject& host) {
   const std::string& mode = config.network_mode;
-  if (mode == "host" || mode == "none" || mode.starts_with("container:")) return;
+  if (mode == "none" || mode.starts_with("container:")) return;
   const Strings labels = published_labels(start, config);
   const StringMap& inner_ports = config.port_map;
   JsonObject exposed;
@@ -100,7 +104,9 @@ void add_network(const Start& start, const formats::DockerConfig& config, JsonOb
     }
   }
   spec["ExposedPorts"] = std::move(exposed);
+  // With the host's network nothing is published, but tools find ports by these.
   host["PortBindings"] = std::move(bindings);
+  if (mode == "host") return;
   JsonObject endpoint = without_unset({{"Aliases", array_of(config.network_aliases)}});
   JsonObject addresses =
       without_unset({{"IPv4Address", config.ipv4_address}, {"IPv6Address", config.ipv6_address}});

@@ -134,7 +134,7 @@ Result<shim::Launch> Docker::create(const Start& start, const formats::DockerCon
       cgroups_.has_cpu_weights() && engine_.curves_cpu_weights())
     shares = shares_for_curve(shares.as_int64());
   for (bool is_second_try = false;; is_second_try = true) {
-    const Images::Image image = TRY(images_.provide(config, start.progress));
+    const Images::Image image = TRY(images_.provide(config, start));
     spec["Image"] = image.name;
     launch.numbers.stop_signal = stop_signal_of(image.stop_signal);
     const Result<Json> created =
@@ -148,9 +148,12 @@ Result<shim::Launch> Docker::create(const Start& start, const formats::DockerCon
       return fail(created.error().code, "failed to create the container: {}",
                   created.error().message);
     // An engine reports a limit that it has discarded only as a warning.
-    for (const Json& warning : items_at(*created, "Warnings"))
-      start.progress.tell({std::string(node::kDriverWarning),
-                           start.environment.all_secrets().hide_in(to_display_text(warning))});
+    for (const Json& warning : items_at(*created, "Warnings")) {
+      if (const std::string text = to_display_text(warning);
+          !text.starts_with("Published ports are discarded"))
+        start.progress.tell(
+            {std::string(node::kDriverWarning), start.environment.all_secrets().hide_in(text)});
+    }
     launch.container = text_at(*created, "Id");
     if (launch.container.empty()) return unavailable("the Docker engine gave the container no id");
     return launch;

@@ -1,9 +1,11 @@
 #include "agent/drivers/docker/engine.h"
 
-#include <netdb.h>
+#include <sys/stat.h>
 
 #include "base/version.h"
+#include "io/net/dialing.h"
 #include "io/os/dial.h"
+#include "io/os/files.h"
 
 namespace drover::client::docker {
 namespace {
@@ -26,16 +28,10 @@ Result<std::string> Engine::address() const {
     return unavailable(
         "the Docker endpoint {} is not supported: write unix:///PATH or tcp://HOST:PORT",
         quote(endpoint_));
-  const addrinfo wanted{.ai_family = url->host == "localhost" ? AF_INET : AF_UNSPEC,
-                        .ai_socktype = SOCK_STREAM};
-  addrinfo* found = nullptr;
-  if (const int error = getaddrinfo(url->host.c_str(), nullptr, &wanted, &found))
-    return unavailable("the Docker endpoint {}: {}", quote(endpoint_), gai_strerror(error));
-  std::array<char, NI_MAXHOST> host{};
-  getnameinfo(found->ai_addr, found->ai_addrlen, host.data(), host.size(), nullptr, 0,
-              NI_NUMERICHOST);
-  freeaddrinfo(found);
-  return fmt::format("{} {}", host.data(), url->port.empty() ? "2375" : url->port);
+  const Result<std::string> host = net::resolve_host(url->host);
+  if (!host)
+    return unavailable("the Docker endpoint {}: {}", quote(endpoint_), host.error().message);
+  return fmt::format("{} {}", *host, url->port.empty() ? "2375" : url->port);
 }
 
 Result<std::pair<os::Fd, net::Response>> Engine::send(const Call& call) const {
@@ -51,8 +47,12 @@ Result<std::pair<os::Fd, net::Response>> Engine::send(const Call& call) const {
                        call.headers,
                        call.body.is_null() ? "" : to_text(call.body)};
   request.headers.insert({{"Host", "docker"}, {"Content-Type", "application/json"}});
+  struct stat archive{};
+  if (call.archive >= 0 && fstat(call.archive, &archive) != 0) return os::system_error("fstat");
   net::Wire wire(std::move(socket));
-  Result<net::Response> response = net::fetch_over(wire, request, call.patience, call.sink);
+  Result<net::Response> response =
+      net::fetch_over(wire, request, call.patience,
+                      {.sink = call.sink, .body_file = call.archive, .body_size = archive.st_size});
   if (!response) return silence(response.error().message);
   if (response->status < 400) return std::pair(wire.release(), *std::move(response));
   Error::Code code = response->status < 500 ? Error::Code::kInvalid : Error::Code::kUnavailable;

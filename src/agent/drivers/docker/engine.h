@@ -18,6 +18,7 @@ class Engine {
     StringMap headers{};
     os::Patience patience{5s};
     net::BodySink sink{};
+    int archive = -1;  // A file to send in place of `body`.
   };
 
   // As in "unix:///var/run/docker.sock" or "tcp://127.0.0.1:2375".

@@ -1,5 +1,7 @@
 #include "agent/drivers/docker/images.h"
 
+#include <fcntl.h>
+
 #include "io/os/log.h"
 #include "io/os/system.h"
 
@@ -43,15 +45,47 @@ Status Images::pull(const ImageName& name, const formats::DockerImage& config,
   return unavailable("Failed to pull `{}`: {}", name.text(), pulled.error().message);
 }
 
-Result<Images::Image> Images::provide(const formats::DockerImage& config,
-                                      const Progress& progress) {
+// The path counts from the task's local/, and may lead to alloc/, but not to another task's folder.
+Status Images::load(const std::string& file, const Start& start) const {
+  const os::Fd archive =
+      TRY(start.folder.open_own_file(start.folder.destination("local/" + file))
+              .map_error([&](const Error& error) {
+                return Error{Error::Code::kInvalid,
+                             fmt::format("unable to open the image archive {}: {}", quote(file),
+                                         error.message)};
+              }));
+  std::string said;
+  TRY(engine_.call({.method = "POST",
+                    .path = "/images/load?quiet=1",
+                    .headers = {{"Content-Type", "application/x-tar"}},
+                    .patience = {plugin_.image_pull_timeout, &start.progress.called_off},
+                    .sink =
+                        [&](std::string_view bytes) {
+                          said += bytes.substr(0, said.size() < kMebibyte ? bytes.size() : 0);
+                        },
+                    .archive = archive.get()}));
+  for (const std::string& line : split(said, "\n")) {
+    if (const std::string error = text_at(parse_json(line).value_or(nullptr), "error");
+        !error.empty())
+      return invalid("the image archive {} cannot be loaded: {}", quote(file), error);
+  }
+  return {};
+}
+
+Result<Images::Image> Images::provide(const formats::DockerImage& config, const Start& start) {
+  const Progress& progress = start.progress;
   const ImageName name = TRY(ImageName::parse(config.image));
   const os::Patience patience{1min, &progress.called_off};
   Result<Json> found = inspect(name.text(), patience);
   if (!found && found.error().code != Error::Code::kNotFound) return Failure(found.error());
   const std::string old_id = found ? text_at(*found, "Id") : "";
   const bool must_pull = !found || config.force_pull;
-  if (must_pull || name.tag == "latest") {
+  if (!config.load.empty() && (must_pull || name.tag == "latest")) {
+    TRY(load(config.load, start));
+    found = inspect(name.text(), patience);
+    if (!found && found.error().code == Error::Code::kNotFound)
+      return invalid("the image archive {} does not hold {}", quote(config.load), name.text());
+  } else if (must_pull || name.tag == "latest") {
     const Status pulled = pull(name, config, progress);
     if (!pulled && (must_pull || progress.called_off.is_raised())) return Failure(pulled.error());
     // silence: an unreachable registry does not keep a task down if the node has a copy of the

@@ -19,7 +19,7 @@ class Images {
   // `ledger` is the file that lists what was pulled.
   Images(const Engine& engine, const formats::DockerPlugin& plugin, os::Path ledger);
 
-  Result<Image> provide(const formats::DockerImage& config, const Progress& progress);
+  Result<Image> provide(const formats::DockerImage& config, const Start& start);
   [[nodiscard]] bool has_pulled_any() const;
   void collect(const std::set<std::string>& ids_in_use, const os::Patience& patience);
 
@@ -28,6 +28,7 @@ class Images {
 
   [[nodiscard]] Result<Json> inspect(const std::string& name, const os::Patience& patience) const;
   Status pull(const ImageName& name, const formats::DockerImage& config, const Progress& progress);
+  [[nodiscard]] Status load(const std::string& file, const Start& start) const;
   void note_use(const Key& key, bool was_pulled);
   [[nodiscard]] Status remove(const Key& key, const os::Patience& patience) const;
   void save() const;

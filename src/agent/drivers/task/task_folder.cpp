@@ -41,7 +41,7 @@ Result<TaskFolder> TaskFolder::open(const os::Path& alloc_dir, std::string task,
 
 Status TaskFolder::furnish() const {
   TRY(root_.make_directory(kDataPath, 0777));
-  TRY(root_.make_directory("alloc/tmp", 01777));
+  TRY(root_.make_directory("alloc/tmp", 0777));
   // A container may run as any user. So its folders are world-writable, and their parent is
   // private.
   const bool is_for_anyone = view_ == View::kContainer;
@@ -77,6 +77,17 @@ os::Path TaskFolder::destination(std::string_view path) const {
   return trim(found.lexically_normal().native(), "/");
 }
 
+Result<os::Fd> TaskFolder::open_own_file(const os::Path& path) const {
+  const os::Path top = path.empty() ? path : *path.begin();
+  if (top != own_ && top != "alloc")
+    return invalid("{} is neither in the task's folder nor in alloc/", quote(path.native()));
+  const os::Directory within = TRY(os::Directory::open(alloc_dir_ / top));
+  os::Fd file = TRY(within.open_file(path.lexically_relative(top), O_RDONLY | O_NONBLOCK));
+  if (std::error_code error; !std::filesystem::is_regular_file(os::link_to(file.get()), error))
+    return invalid("{} is not a regular file", quote(path.native()));
+  return file;
+}
+
 bool may_mount() { return static_cast<bool>(os::Fd(fsopen("tmpfs", FSOPEN_CLOEXEC))); }
 
 Status remove_secrets(const os::Path& alloc_dir) {
@@ -99,7 +110,7 @@ Status make_alloc_folder(const os::Path& alloc_dir) {
   const os::Directory root = TRY(os::Directory::open(alloc_dir));
   // The group's tasks may be different users. The sticky bit stops them moving `logs` away.
   TRY(root.make_directory("alloc", 01777));
-  return root.make_directory(kLogsPath, 0755);
+  return root.make_directory(kLogsPath, 01777);
 }
 
 }  // namespace drover::client

@@ -39,6 +39,9 @@ class TaskFolder {
   // Like find(), for a file to be written. As in Nomad, any other path is taken as relative to the
   // task's folder.
   [[nodiscard]] os::Path destination(std::string_view path) const;
+  // Opens a regular file for reading, by its path from root(). The agent may read every task's
+  // secrets, so the path must stay in the task's own folder or in alloc/.
+  [[nodiscard]] Result<os::Fd> open_own_file(const os::Path& path) const;
 
  private:
   TaskFolder(os::Directory root, os::Path alloc_dir, os::Path own, View view,

@@ -27,10 +27,17 @@ void acknowledge(Cluster& cluster, const Alloc& known, const model::Report& repo
 
 void note_health(Cluster& cluster, Alloc& alloc, const Alloc& before) {
   const model::Group& group = cluster.state().group_of(alloc);
+  // A schedule's pause is no illness, and the tasks that wait for a paused one pause with it.
+  const bool is_paused = std::ranges::any_of(alloc.tasks, [](const model::TaskStatus& task) {
+    return task.is_paused && task.state == model::TaskState::kPending;
+  });
   const bool is_up =
-      alloc.has_started() && std::ranges::all_of(alloc.tasks, [&](const model::TaskStatus& task) {
+      (alloc.has_started() || is_paused) &&
+      std::ranges::all_of(alloc.tasks, [&](const model::TaskStatus& task) {
         const model::Task* spec = group.find_task(task.name);
-        if (task.state == model::TaskState::kRunning || spec == nullptr) return true;
+        if (task.state == model::TaskState::kRunning || spec == nullptr || task.is_paused ||
+            (is_paused && !task.started_at && task.restarts == 0 && !task.failed))
+          return true;
         return spec->hook() == model::Hook::kPoststop ||
                (task.state == model::TaskState::kDead && !task.failed && spec->lifecycle &&
                 !spec->is_sidecar());
@@ -61,16 +68,17 @@ void apply_report(Cluster& cluster, Uuid node, const model::Report& report) {
   const bool ends = report.outcome && !known->ended();
   const bool is_behind = report.spec && report.spec != state.version(known->version)->id;
   const bool checks_fail = report.checks_fail || (is_behind && known->checks_fail);
-  const bool is_news =
-      std::tie(known->tasks, known->waits, known->services, known->checks_fail,
-               known->restart.asked) !=
-      std::tie(report.tasks, report.waits, report.services, checks_fail, report.restart_asked);
+  const bool is_news = std::tie(known->tasks, known->waits, known->services, known->checks_fail,
+                                known->restart.asked, known->restart.is_for_user) !=
+                       std::tie(report.tasks, report.waits, report.services, checks_fail,
+                                report.restart_asked, report.is_restart_for_user);
   if (!ends && (!is_news || (known->ended() && !report.outcome))) return;
   Alloc alloc = *known;
   alloc.tasks = report.tasks;
   alloc.waits = report.waits;
   alloc.services = report.services;
   alloc.checks_fail = checks_fail;
+  alloc.restart.is_for_user = report.is_restart_for_user;
   if (std::exchange(alloc.restart.asked, report.restart_asked) != report.restart_asked &&
       alloc.restart.is_awaited())
     alloc.restart.asked_at = cluster.now();

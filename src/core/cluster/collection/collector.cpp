@@ -164,7 +164,8 @@ bool collect_job(Cluster& cluster, const Ref<JobRecord>& job, std::ptrdiff_t& bu
   const bool may_be_over =
       spec.stop || (spec.is_batch() && !(job->is_system && is_due_for_pass(cluster, *job)));
   const bool over =
-      is_doomed || (job->set == 0 && may_be_over && status_of(state, *job) == JobStatus::kDead &&
+      is_doomed || (job->set == 0 && (job->tags.empty() || job->purged) && may_be_over &&
+                    status_of(state, *job) == JobStatus::kDead &&
                     is_older(cluster, last_active, cluster.config().job_gc_threshold));
   const Duration threshold = spec.is_batch() ? cluster.config().batch_eval_gc_threshold
                                              : cluster.config().eval_gc_threshold;

@@ -4,6 +4,7 @@
 
 #include "base/check.h"
 #include "base/probe.h"
+#include "core/cluster/allocs/retries.h"
 #include "core/cluster/disruption/health.h"
 
 namespace drover::cluster {
@@ -50,6 +51,7 @@ class Reviewer {
     std::vector<Uuid> canaries;
     bool has_unknown = false;
     bool has_surplus = false;
+    bool has_lost_a_slot = false;  // One is unhealthy, and the reschedule policy allows no other.
     // When the oldest allocation that is up and not yet judged began its trial.
     std::optional<Instant> oldest_hopeful;
   };
@@ -78,6 +80,14 @@ class Reviewer {
     return std::nullopt;
   }
 
+  static bool is_last_chance_gone(const Alloc& alloc, const model::Group& group) {
+    if (alloc.trial.is_healthy != false || alloc.next || alloc.stop() != nullptr ||
+        !group.reschedule_policy)
+      return false;
+    std::vector<model::Retry> retries = alloc.retries;
+    return !add_retry(retries, *group.reschedule_policy, alloc, alloc.trial.judged_at);
+  }
+
   void count(const Alloc& alloc, Census& census) {
     const bool is_holder = alloc.wanted() && alloc.yields == model::Yield::kNone;
     census.has_unknown = census.has_unknown || (is_holder && alloc.unknown_since);
@@ -91,6 +101,7 @@ class Reviewer {
         plan_.verdicts.emplace_back(alloc.id, *verdict);
     }
     census.unhealthy += alloc.trial.is_healthy == false ? 1 : 0;
+    census.has_lost_a_slot = census.has_lost_a_slot || is_last_chance_gone(alloc, *census.group);
     census.healthy += is_holder && alloc.trial.is_healthy == true ? 1 : 0;
     census.ready += !alloc.slot.is_spare && is_ready(alloc, *census.group) ? 1 : 0;
   }
@@ -123,7 +134,7 @@ class Reviewer {
     std::optional<Instant> deadline;
     if (rollout.owes_since && rollout.progress_deadline > 0s)
       deadline = deadline_after(*rollout.owes_since, rollout.progress_deadline);
-    if (rollout.progress_deadline == 0s && rollout.unhealthy > 0) {
+    if ((rollout.progress_deadline == 0s && rollout.unhealthy > 0) || census.has_lost_a_slot) {
       fail(rollout, "Failed due to unhealthy allocations");
     } else if (deadline && plan_.is_due(*deadline, in_.now) &&
                census.oldest_hopeful.value_or(Instant::max()) > *deadline) {

@@ -7,11 +7,13 @@
 namespace drover::cluster {
 
 LAYOUT(ScaleEvent, FIELD(1, group), FIELD(2, time), FIELD(3, previous_count), FIELD(4, count),
-       FIELD(5, message), FIELD(6, error), FIELD(7, meta), FIELD(8, eval))
+       FIELD(5, message), FIELD(6, error), FIELD(7, meta), FIELD(8, eval), FIELD(9, index))
+LAYOUT(VersionTag, FIELD(1, version), FIELD(2, name), FIELD(3, description), FIELD(4, time))
+LAYOUT(PolicyChange, FIELD(1, group), FIELD(2, index))
 LAYOUT(JobRecord, FIELD(1, serial), FIELD(2, stamps), FIELD(3, key), FIELD(4, is_system),
        FIELD(5, version), FIELD(6, run_since), FIELD(7, urgency), FIELD(8, purged),
        FIELD(9, scale_events), FIELD(10, launched_until), FIELD(11, stable), FIELD(12, stop_cause),
-       FIELD(13, set), FIELD(14, part))
+       FIELD(13, set), FIELD(14, part), FIELD(15, tags), FIELD(16, policy_changes))
 LAYOUT(Submission, FIELD(1, source), FIELD(2, format), FIELD(3, variable_flags),
        FIELD(4, variables))
 LAYOUT(SharedGroups, FIELD(1, serial), FIELD(2, stamps), FIELD(3, groups))

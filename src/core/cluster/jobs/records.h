@@ -15,6 +15,21 @@ struct ScaleEvent {
   bool error = false;
   RawJson meta;
   Uuid eval;
+  Index index = 0;
+};
+
+// A name for a version. keeps-data: a tagged version is kept, and so is its job.
+struct VersionTag {
+  Serial version = 0;
+  std::string name;
+  std::string description;
+  Instant time{};
+};
+
+// When a group's scaling policy last changed. An autoscaler reads the policy anew when this does.
+struct PolicyChange {
+  std::string group;
+  Index index = 0;
 };
 
 // One incarnation of a job. After a purge, the same name makes a new one.
@@ -35,6 +50,8 @@ struct JobRecord {
   model::Cause stop_cause = model::Cause::kJobStop;
   Serial set = 0;  // The job set whose child it is, if any.
   Part part{};
+  std::vector<VersionTag> tags{};
+  std::vector<PolicyChange> policy_changes{};
 };
 
 // The file that a job version came from.

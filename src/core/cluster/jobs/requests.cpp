@@ -5,6 +5,7 @@
 #include "core/cluster/allocs/outbox.h"
 #include "core/cluster/allocs/stops.h"
 #include "core/cluster/deployments/changes.h"
+#include "core/cluster/disruption/budgets.h"
 #include "core/cluster/jobs/admission.h"
 #include "core/cluster/jobs/status.h"
 #include "core/cluster/sets/members.h"
@@ -114,6 +115,7 @@ Result<Receipt> scale_job(Cluster& cluster, const model::JobKey& key, ScaleEvent
     job = *state.job(job.serial);
   }
   event.eval = receipt.eval;
+  event.index = cluster.put(JobRecord(job))->stamps.modify_index;
   keep_latest(job.scale_events, kScaleEventsKept, std::move(event));
   cluster.put(std::move(job));
   return receipt;
@@ -169,6 +171,14 @@ Result<Receipt> stop_alloc(Cluster& cluster, Uuid id, model::Urgency urgency, In
   if (alloc->ended_as(model::Outcome::kLost) && urgency == model::Urgency::kNow)
     tell(cluster, alloc->node, id, OrderKind::kHurry);
   return request_pass(cluster, *state.job(alloc->slot.job), "alloc-stop");
+}
+
+Status check_budget(const State& state, Uuid id, Instant now) {
+  const Ref<Alloc> alloc = state.alloc(id);
+  Budgets budgets(state, now);
+  if (alloc == nullptr || !alloc->wanted() || budgets.allows(*alloc)) return {};
+  return fail(Error::Code::kConflict, "its disruption budget needs {} healthy, and has {}",
+              budgets.of(*alloc)->needed, budgets.of(*alloc)->healthy);
 }
 
 }  // namespace drover::cluster

@@ -26,4 +26,7 @@ Result<Receipt> evaluate_job(Cluster& cluster, const model::JobKey& key, bool re
 // Stops the allocation, and has its slot filled again.
 Result<Receipt> stop_alloc(Cluster& cluster, Uuid id, model::Urgency urgency, Instant now);
 
+// budget: whether a stop_alloc() at this moment would fit. The error is a kConflict.
+Status check_budget(const State& state, Uuid id, Instant now);
+
 }  // namespace drover::cluster

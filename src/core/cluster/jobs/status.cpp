@@ -8,8 +8,13 @@ namespace drover::cluster {
 
 Refs<JobVersion> kept_versions(const State& state, const JobRecord& job) {
   Refs<JobVersion> kept = state.versions_of(job.serial, kVersionsKept);
-  const Ref<JobVersion> stable = job.stable.empty() ? nullptr : state.version(job.stable.back());
-  if (stable != nullptr && std::ranges::count(kept, stable) == 0) kept.push_back(stable);
+  const auto keep = [&](Serial serial) {
+    const Ref<JobVersion> version = state.version(serial);
+    if (version != nullptr && std::ranges::count(kept, version) == 0) kept.push_back(version);
+  };
+  if (!job.stable.empty()) keep(job.stable.back());
+  for (const VersionTag& tag : job.tags) keep(tag.version);
+  std::ranges::sort(kept, std::greater(), &JobVersion::number);
   return kept;
 }
 

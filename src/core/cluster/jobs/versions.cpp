@@ -8,6 +8,24 @@
 #include "formats/job_changes.h"
 
 namespace drover::cluster {
+namespace {
+
+// A stop switches a job's policies off.
+void note_policy_changes(JobRecord& job, const JobVersion* old, const JobVersion& next) {
+  const std::vector<PolicyChange> before = std::exchange(job.policy_changes, {});
+  for (const model::Group& group : next.spec.task_groups) {
+    if (!group.scaling) continue;
+    const model::Group* was = old == nullptr ? nullptr : old->spec.find_group(group.name);
+    const auto known = std::ranges::find(before, group.name, &PolicyChange::group);
+    if (was == nullptr || was->scaling != group.scaling || old->spec.stop != next.spec.stop) {
+      job.policy_changes.push_back({group.name, next.stamps.create_index});
+    } else if (known != before.end()) {
+      job.policy_changes.push_back(*known);
+    }
+  }
+}
+
+}  // namespace
 
 Receipt create_job(Cluster& cluster, model::Job spec, std::optional<Submission> submission,
                    std::string_view trigger) {
@@ -32,6 +50,7 @@ Receipt put_version(Cluster& cluster, JobRecord job, model::Job spec,
                              .submission = std::move(submission),
                              .shared_groups = is_copy ? shared->serial : 0});
   job.version = version->serial;
+  note_policy_changes(job, old.get(), *version);
   if (!version->spec.stop) job.urgency = model::Urgency::kGraceful;
   if (old != nullptr && (old->spec.stop || old->spec.job_set != version->spec.job_set))
     job.run_since = version->serial;

@@ -6,7 +6,8 @@
 
 namespace drover::cluster {
 
+LAYOUT(VariableLock, FIELD(1, id), FIELD(2, ttl), FIELD(3, delay))
 LAYOUT(SealedVariable, FIELD(1, serial), FIELD(2, stamps), FIELD(3, namespace_), FIELD(4, path),
-       FIELD(5, items))
+       FIELD(5, items), FIELD(6, lock))
 
 }  // namespace drover::cluster

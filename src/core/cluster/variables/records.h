@@ -4,12 +4,19 @@
 
 namespace drover::cluster {
 
+struct VariableLock {
+  std::string id;  // Whoever knows it holds the lock.
+  Duration ttl{};
+  Duration delay{};  // How long no one may take it after it has lapsed.
+};
+
 struct SealedVariable {
   Serial serial = 0;
   Stamps stamps;
   std::string namespace_;
   std::string path;
   std::string items;
+  std::optional<VariableLock> lock{};
 };
 
 inline Links links_of(const SealedVariable&) { return {Topic::kVariables}; }

@@ -11,6 +11,7 @@ std::string label_of(const SealedVariable& variable) {
 }
 
 bool is_as_expected(const SealedVariable* known, std::optional<Index> check_index) {
+  if (known != nullptr && known->lock) return false;
   return !check_index || *check_index == (known == nullptr ? 0 : known->stamps.modify_index);
 }
 
@@ -63,20 +64,30 @@ std::size_t discard_sealed_variables(State& state, const Cipher& cipher, Instant
   return count;
 }
 
-Result<bool> put_variable(Cluster& cluster, const model::Variable& variable,
-                          std::optional<Index> check_index, std::string_view nonce, Instant now) {
+Result<SealedVariable> sealed_with(const Cluster& cluster, const model::Variable& variable,
+                                   std::string_view nonce) {
   const State& state = cluster.state();
   TRY(model::check_variable(variable));
   if (state.scope(ScopeKind::kNamespace, variable.namespace_) == nullptr)
     return invalid("the namespace {} does not exist", quote(variable.namespace_));
   const Ref<SealedVariable> known = state.variable(variable.namespace_, variable.path);
-  if (!is_as_expected(known.get(), check_index)) return false;
+  if (known != nullptr && variable.items.empty()) return *known;
   SealedVariable sealed =
       known != nullptr ? *known
                        : SealedVariable{.namespace_ = variable.namespace_, .path = variable.path};
   JsonWriter items;
   items.value(variable.items);
   sealed.items = cluster.config().cipher.seal(items.take(), label_of(sealed), nonce);
+  return sealed;
+}
+
+Result<bool> put_variable(Cluster& cluster, const model::Variable& variable,
+                          std::optional<Index> check_index, std::string_view nonce, Instant now) {
+  SealedVariable sealed = TRY(sealed_with(cluster, variable, nonce));
+  if (variable.items.empty()) return invalid("variable missing required Items object");
+  if (!is_as_expected(cluster.state().variable(variable.namespace_, variable.path).get(),
+                      check_index))
+    return false;
   cluster.begin_step(now);
   cluster.put(std::move(sealed));
   return true;

@@ -18,8 +18,12 @@ Ref<SealedVariable> any_variable(const State& state);
 // state's.
 std::size_t discard_sealed_variables(State& state, const Cipher& cipher, Instant now);
 
-// Each gives false, and changes nothing, unless `check_index` is the variable's modify index, or
-// 0 if there is none. Requires: `nonce` is as a Cipher needs it.
+// The record that storing the variable would give. With no items, it keeps those that it has.
+Result<SealedVariable> sealed_with(const Cluster& cluster, const model::Variable& variable,
+                                   std::string_view nonce);
+
+// Each gives false, and changes nothing, if the variable is locked, or unless `check_index` is its
+// modify index, or 0 if there is none. Requires: `nonce` is as a Cipher needs it.
 Result<bool> put_variable(Cluster& cluster, const model::Variable& variable,
                           std::optional<Index> check_index, std::string_view nonce, Instant now);
 bool delete_variable(Cluster& cluster, const std::string& namespace_name, const std::string& path,

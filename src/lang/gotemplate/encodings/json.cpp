@@ -1,5 +1,7 @@
 #include "base/json.h"
 
+#include <re2/re2.h>
+
 #include <cmath>
 
 #include "base/unicode.h"
@@ -10,19 +12,20 @@ namespace drover::gotemplate {
 
 namespace {
 
-Value value_of_json(const Json& json) {
+// A number in `json` is a position in `numbers`.
+Value value_of_json(const Json& json, const std::vector<double>& numbers) {
   if (json.is_bool()) return json.get_bool();
-  if (json.is_number()) return json.to_number<double>();
+  if (json.is_number()) return numbers[json.to_number<std::size_t>()];
   if (json.is_string()) return std::string(json.get_string());
   if (json.is_array()) {
     Value::List items;
-    for (const Json& item : json.get_array()) items.push_back(value_of_json(item));
+    for (const Json& item : json.get_array()) items.push_back(value_of_json(item, numbers));
     return items;
   }
   if (!json.is_object()) return {};
   Value::Map entries;
   for (const auto& member : json.get_object())
-    entries[member.key()] = value_of_json(member.value());
+    entries[member.key()] = value_of_json(member.value(), numbers);
   return entries;
 }
 
@@ -94,10 +97,22 @@ std::string to_json(const Value& value, JsonStyle style) {
   return json_of(value, style.is_indented ? "\n" : "", style.escapes_html);
 }
 
+// The JSON library can be a bit off in a number of over 15 digits, so numbers are read apart.
 Value from_json_text(std::string_view text) {
-  const Result<Json> json = parse_json(small(text));
-  if (!json) throw Mistake(json.error().message);
-  return value_of_json(*json);
+  static const RE2 kUpToNumber(R"re(((?:[^"\d-]|"(?:[^"\\]|\\.)*")*)([-\d][-+.\deE]*))re",
+                               RE2::Latin1);
+  if (const Result<Json> json = parse_json(small(text)); !json) throw Mistake(json.error().message);
+  std::string indexed;
+  std::vector<double> numbers;
+  re2::StringPiece rest(text.data(), text.size());
+  for (std::string before, number; RE2::Consume(&rest, kUpToNumber, &before, &number);) {
+    indexed += before + std::to_string(numbers.size());
+    const std::optional<double> value = parse_float(number);
+    if (!value) throw Mistake(fmt::format("the number {} is out of range", quote(number)));
+    numbers.push_back(*value);
+  }
+  return value_of_json(parse_json(indexed.append(rest.data(), rest.size())).value_or(Json()),
+                       numbers);
 }
 
 }  // namespace drover::gotemplate

@@ -14,8 +14,10 @@ Value yaml_scalar(const YAML::Node& node) {
   double real = 0;
   if (node.Tag() != "?") return node.Scalar();
   if (YAML::convert<bool>::decode(node, flag)) return flag;
-  if (YAML::convert<std::int64_t>::decode(node, whole)) return whole;
-  return YAML::convert<double>::decode(node, real) ? Value(real) : Value(node.Scalar());
+  const bool starts_with_digit = node.Scalar().find_first_of("+-0123456789") == 0;
+  const YAML::Node digits(starts_with_digit ? replace_all(node.Scalar(), "_", "") : node.Scalar());
+  if (YAML::convert<std::int64_t>::decode(digits, whole)) return whole;
+  return YAML::convert<double>::decode(digits, real) ? Value(real) : Value(node.Scalar());
 }
 
 // Aliases can make a short text huge, or endless, so size and depth are counted on the way.

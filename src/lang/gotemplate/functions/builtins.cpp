@@ -62,6 +62,11 @@ Value slice(Arguments args) {
   return Value::List(args[0].list().begin() + from, args[0].list().begin() + to);
 }
 
+// No value is a function, so this parses and always fails, as on Nomad.
+Value call_value(Arguments args) {
+  throw Mistake(fmt::format("non-function of type {}", args[0].type_name()));
+}
+
 // Go puts a space between two neighbours unless one is a string; Println always does.
 std::string printed(Arguments args, bool always_spaces = false) {
   std::string text;
@@ -98,6 +103,11 @@ std::string for_js(unsigned char byte) {
   return byte < ' ' || contains("<>&=", letter) ? fmt::format("\\u{:04X}", byte) : "";
 }
 
+Value escape_for_js(Arguments args) {
+  return replace_all(replace_all(escaped(args, for_js).string(), "\u2028", "\\u2028"), "\u2029",
+                     "\\u2029");
+}
+
 }  // namespace
 
 Functions builtin_functions() {
@@ -111,13 +121,14 @@ Functions builtin_functions() {
           {"ge", {2, 2, [](Arguments a) -> Value { return std::is_gteq(order_of(a[0], a[1])); }}},
           {"len", shallow({1, 1, [](Arguments a) -> Value { return length_of(a[0]); }})},
           {"index", shallow({1, kAny, index})},
-          {"slice", {1, 3, slice}},
+          {"slice", {1, 4, slice}},
+          {"call", {1, kAny, call_value}},
           {"print", {0, kAny, [](Arguments a) -> Value { return printed(a); }}},
           {"println", {0, kAny, [](Arguments a) -> Value { return printed(a, true) + "\n"; }}},
           {"printf",
            {1, kAny, [](Arguments a) -> Value { return go_printf(a[0].string(), a.subspan(1)); }}},
           {"html", {0, kAny, [](Arguments a) { return escaped(a, for_html); }}},
-          {"js", {0, kAny, [](Arguments a) { return escaped(a, for_js); }}},
+          {"js", {0, kAny, escape_for_js}},
           {"urlquery", {0, kAny, [](Arguments a) -> Value { return query_escape(printed(a)); }}},
           {"and", {1, kAny}},
           {"or", {1, kAny}}};

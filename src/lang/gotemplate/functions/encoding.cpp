@@ -52,7 +52,8 @@ Functions encoding_functions() {
       {"toTOML", {1, 1, [](Arguments a) -> Value { return to_toml(a[0]); }}},
       {"spew_sdump", {0, kAny, spew}},
       {"spew_sprintf",
-       {1, kAny, [](Arguments a) -> Value { return go_printf(a[0].string(), a.subspan(1)); }}},
+       {1, kAny,
+        [](Arguments a) -> Value { return go_printf(a[0].string(), a.subspan(1), true); }}},
       // On Nomad these two write to the agent's own output, where no secret belongs.
       {"spew_dump", {0, kAny, nothing}},
       {"spew_printf", {1, kAny, nothing}},

@@ -45,20 +45,26 @@ Value extreme(Arguments args) {
 
 // An empty text reads as zero, so that a variable may be unset.
 template <class T>
-Value parsed(Arguments args) {
-  const std::string_view text = args[0].string();
-  T number{};
-  const auto [end, error] =
-      std::from_chars(text.begin() + (text.starts_with('+') ? 1 : 0), text.end(), number);
-  if (!text.empty() && (error != std::errc() || end != text.end()))
-    throw Mistake(fmt::format("{} is not such a number", quote(text)));
-  return number;
+T parsed(const std::string& text, const std::optional<T>& number) {
+  if (!number && !text.empty()) throw Mistake(fmt::format("{} is not such a number", quote(text)));
+  return number.value_or(0);
 }
 
-Value parse_unsigned(Arguments args) {
-  if (args[0].string().starts_with('-')) throw Mistake(quote(args[0].string()) + " is negative");
-  return parsed<std::int64_t>(args);
+Value parse_signed(Arguments args) {
+  const std::string& text = args[0].string();
+  return Value::of_int64(
+      parsed(text, parse_integer<std::int64_t>(text.substr(text.starts_with('+') ? 1 : 0))));
 }
+
+// One that is too large to compute with can still be printed.
+Value parse_unsigned(Arguments args) {
+  const std::uint64_t number =
+      parsed(args[0].string(), parse_integer<std::uint64_t>(args[0].string()));
+  if (std::in_range<std::int64_t>(number)) return static_cast<std::int64_t>(number);
+  return Struct{.type = "uint64", .text = std::to_string(number)};
+}
+
+Value parse_real(Arguments args) { return parsed(args[0].string(), parse_float(args[0].string())); }
 
 Value parse_flag(Arguments args) {
   const std::optional<bool> flag = args[0].string().empty() ? false : parse_bool(args[0].string());
@@ -69,7 +75,7 @@ Value parse_flag(Arguments args) {
 // `loop STOP` or `loop START STOP`.
 Value loop(Arguments args) {
   const auto bound = [](const Value& value) {
-    return value.kind() == Value::Kind::kString ? parsed<std::int64_t>({&value, 1}).integer()
+    return value.kind() == Value::Kind::kString ? parse_signed({&value, 1}).integer()
                                                 : value.integer();
   };
   Value::List numbers;
@@ -92,9 +98,9 @@ Functions number_functions() {
           {"modulo", {2, 2, modulo}},
           {"minimum", {2, 2, extreme<std::less<>>}},
           {"maximum", {2, 2, extreme<std::greater<>>}},
-          {"parseInt", {1, 1, parsed<std::int64_t>}},
+          {"parseInt", {1, 1, parse_signed}},
           {"parseUint", {1, 1, parse_unsigned}},
-          {"parseFloat", {1, 1, parsed<double>}},
+          {"parseFloat", {1, 1, parse_real}},
           {"parseBool", {1, 1, parse_flag}},
           {"loop", {1, 2, loop}}};
 }

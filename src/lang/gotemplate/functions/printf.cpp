@@ -20,21 +20,46 @@ struct Verb {
   [[nodiscard]] bool has(const char* flag) const { return contains(flags, flag); }
 };
 
+std::string as_quoted(const Verb& verb, const std::string& text) {
+  if (verb.has("#") && verb.letter == "q" && go_quoted(text).size() == text.size() + 2 &&
+      !contains(text, "`"))
+    return "`" + text + "`";
+  if (!verb.has("+")) return go_quoted(text);
+  std::string ascii;
+  for (const std::uint32_t letter : decode_utf8(go_quoted(text))) {
+    const bool is_short = letter < 0x10000;
+    ascii += letter < 0x80
+                 ? std::string(1, static_cast<char>(letter))
+                 : fmt::format("\\{}{:0{}x}", is_short ? 'u' : 'U', letter, is_short ? 4 : 8);
+  }
+  return ascii;
+}
+
 // Each of these gives nothing if the verb does not suit.
 
 std::optional<std::string> of_string(const Verb& verb, std::string text) {
   if (verb.precision) text = encode_utf8(decode_utf8(text).substr(0, *verb.precision));
+  if (verb.letter == "q" || (verb.letter == "v" && verb.has("#"))) return as_quoted(verb, text);
   if (contains("sv", verb.letter)) return text;
-  if (verb.letter == "q") return go_quoted(text);
   if (!contains("xX", verb.letter)) return std::nullopt;
-  return verb.letter == "X" ? ascii_upper(to_hex(text)) : to_hex(text);
+  std::string digits;
+  for (const char byte : text)
+    digits += fmt::format("{}{:02x}", verb.has(" ") && !digits.empty() ? " " : "",
+                          static_cast<unsigned char>(byte));
+  return verb.letter == "X" ? ascii_upper(digits) : digits;
 }
 
 std::optional<std::string> of_integer(const Verb& verb, std::int64_t number) {
-  if (verb.letter == "c")
-    return encode_utf8(std::u32string(1, number < 0 || number > 0x10ffff
-                                             ? kReplacementCharacter
-                                             : static_cast<char32_t>(number)));
+  const std::string letter = encode_utf8(std::u32string(
+      1, number < 0 || number > 0x10ffff ? kReplacementCharacter : static_cast<char32_t>(number)));
+  if (verb.letter == "c") return letter;
+  if (verb.letter == "U") return fmt::format("U+{:04X}", number);
+  if (verb.letter == "q") {
+    const std::string inner = go_quoted(letter);
+    return number == '\''
+               ? R"('\'')"
+               : "'" + (number == '"' ? letter : inner.substr(1, inner.size() - 2)) + "'";
+  }
   if (!contains("vdboxX", verb.letter)) return std::nullopt;
   const auto size = static_cast<std::uint64_t>(number);
   const std::string form = "{:0{}" + (verb.letter == "v" ? "d" : verb.letter) + "}";
@@ -97,12 +122,12 @@ std::string formatted(const Verb& verb, const Value& value) {
       return "{" + join(parts, " ") + "}";
   }
   if (!text) return fmt::format("%!{}({}={})", verb.letter, value.type_name(), value.text());
-  return padded(verb, *std::move(text), value.is_number() && verb.letter != "c");
+  return padded(verb, *std::move(text), value.is_number() && !contains("cUq", verb.letter));
 }
 
 }  // namespace
 
-std::string go_printf(std::string_view format, Arguments arguments) {
+std::string go_printf(std::string_view format, Arguments arguments, bool is_spew) {
   static const RE2 kVerb(
       R"((?s)%([-+# 0]*)(\*|\d{0,6})(?:(\.)(\*|\d{0,3}))?(?:\[(\d{1,3})\])?(.?))");
   std::string result;
@@ -128,6 +153,9 @@ std::string go_printf(std::string_view format, Arguments arguments) {
     is_reordered = is_reordered || !chosen.empty();
     if (verb.letter.empty() || verb.letter == "%") {
       result += verb.letter.empty() ? "%!(NOVERB)" : "%";
+    } else if (is_spew && verb.has("#") && verb.letter == "v" && next < arguments.size()) {
+      const Value& value = arguments[next++];
+      result += fmt::format("({}){}", value.type_name(), value.text());
     } else {
       result += next < arguments.size() ? formatted(verb, arguments[next++])
                                         : "%!" + verb.letter + "(MISSING)";

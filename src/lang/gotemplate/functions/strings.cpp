@@ -19,6 +19,24 @@ Value mapped(const Value& text, char32_t (*change)(char32_t)) {
 
 std::string trimmed(const Value& text) { return std::string(trim_spaces(text.string())); }
 
+// By Unicode's words, where sprig's function goes by ASCII's: "it's" and "e.f" are each one.
+Value to_title(Arguments args) {
+  std::u32string letters = decode_utf8(args[0].string());
+  bool is_in_word = false;
+  bool follows_joiner = false;
+  for (char32_t& letter : letters) {
+    const bool is_joiner =
+        std::u32string_view(U"'.:\u2019\u00b7").find(letter) != std::u32string::npos;
+    if (is_letter(letter)) {
+      if (!std::exchange(is_in_word, true)) letter = to_upper(letter);
+    } else if (is_joiner ? follows_joiner : !is_mark_or_digit(letter) && letter != '_') {
+      is_in_word = false;
+    }
+    follows_joiner = is_joiner;
+  }
+  return encode_utf8(letters);
+}
+
 Value trim_letters(Arguments args) { return trim_code_points(args[1].string(), args[0].string()); }
 
 Value trim_prefix(Arguments args) {
@@ -125,7 +143,7 @@ Functions string_functions() {
   return {
       {"toLower", {1, 1, [](Arguments a) { return mapped(a[0], to_lower); }}},
       {"toUpper", {1, 1, [](Arguments a) { return mapped(a[0], to_upper); }}},
-      {"toTitle", {1, 1, [](Arguments a) -> Value { return in_title_case(a[0].string()); }}},
+      {"toTitle", {1, 1, to_title}},
       {"trimSpace", {1, 1, [](Arguments a) -> Value { return trimmed(a[0]); }}},
       {"trim", {2, 2, trim_letters}},
       {"trimPrefix", {2, 2, trim_prefix}},

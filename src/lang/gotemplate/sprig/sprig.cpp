@@ -82,12 +82,7 @@ std::int64_t loose_integer(const Value& value) {
 double loose_float(const Value& value) {
   if (value.is_number()) return value.number();
   if (value.kind() != Kind::kString) return static_cast<double>(loose_integer(value));
-  const std::string_view text = value.string();
-  double number = 0;
-  return std::from_chars(text.begin() + (text.starts_with('+') ? 1 : 0), text.end(), number).ptr ==
-                 text.end()
-             ? number
-             : 0;
+  return parse_float(value.string()).value_or(0);
 }
 
 Strings loose_strings(const Value& value) {

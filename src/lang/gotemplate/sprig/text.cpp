@@ -129,7 +129,7 @@ Functions sprig_text_functions() {
           {"trimSuffix", shared.at("trimSuffix")},
           {"upper", shared.at("toUpper")},
           {"lower", shared.at("toLower")},
-          {"title", shared.at("toTitle")},
+          {"title", {1, 1, [](Arguments a) -> Value { return in_title_case(a[0].string()); }}},
           {"replace", shared.at("replaceAll")},
           {"contains",
            {2, 2, [](Arguments a) -> Value { return has_part(a[1].string(), a[0].string()); }}},

@@ -37,8 +37,8 @@ std::string padded(const Verb& verb, const std::string& sign, const std::string&
 std::string magnitude(const Verb& verb, const Number& number) {
   const char letter = ascii_lower(verb.letter)[0];
   const double real = number.to_double();
-  if (letter == 'f') return fmt::format("{:.{}f}", real, verb.digits(6));
-  if (letter == 'e') return fmt::format("{:.{}e}", real, verb.digits(6));
+  if (letter == 'f' || letter == 'e')
+    return number.rounded_text(letter, static_cast<int>(verb.digits(6)));
   if (letter == 'g' || letter == 'v') {
     if (!verb.precision.empty()) return fmt::format("{:.{}g}", real, verb.digits(0));
     if (real == 0 || (real >= 1e-4 && real < 1e6)) return number.text();

@@ -10,12 +10,14 @@ namespace {
 // An unquoted scalar, typed by YAML 1.1's rules.
 Value plain_scalar(const YAML::Node& node) {
   static const RE2 kDecimal(R"([-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?)");
+  static const RE2 kDate(R"(\d{4}-\d\d-\d\d)");
   bool flag = false;
   if (YAML::convert<bool>::decode(node, flag)) return flag;
-  std::int64_t whole = 0;
-  if (YAML::convert<std::int64_t>::decode(node, whole)) return Number(whole);
   const Value text = node.Scalar();
-  return RE2::FullMatch(node.Scalar(), kDecimal) ? Value(text.number()) : text;
+  if (RE2::FullMatch(node.Scalar(), kDecimal)) return text.number();
+  if (std::int64_t whole = 0; YAML::convert<std::int64_t>::decode(node, whole))
+    return Number(whole);
+  return RE2::FullMatch(node.Scalar(), kDate) ? Value(node.Scalar() + "T00:00:00Z") : text;
 }
 
 // Aliases can make a short text huge, or endless, so size and depth are counted on the way.
@@ -46,7 +48,9 @@ Value yaml_decode(Arguments args) {
   require_size(args[0].size() * kElementSize);
   try {
     std::size_t size = 0;
-    return from_yaml(YAML::Load(args[0].string()), 0, size);
+    const std::vector<YAML::Node> documents = YAML::LoadAll(args[0].string());
+    if (documents.size() > 1) throw BadValue("the text has more than one YAML document");
+    return documents.empty() ? Value() : from_yaml(documents[0], 0, size);
   } catch (const YAML::Exception& error) {
     throw BadValue(error.what());
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "agent/check.h"
 #include "agent/fleet.h"
 #include "io/os/directory.h"
 #include "io/os/log.h"
@@ -39,6 +40,8 @@ Status apply_flags(const Invocation& invocation, AgentConfig& config) {
                                       {"log-level", &config.log_level},
                                       {"node-class", &config.client.node_class},
                                       {"node-pool", &config.client.node_pool},
+                                      {"alloc-dir", &config.client.alloc_dir},
+                                      {"state-dir", &config.client.state_dir},
                                       {"network-interface", &config.client.network_interface}}) {
     *setting = invocation.value(flag, *setting);
   }
@@ -47,6 +50,8 @@ Status apply_flags(const Invocation& invocation, AgentConfig& config) {
   if (invocation.on("client")) config.client.enabled = true;
   for (const auto& [key, value] : TRY(invocation.pairs("meta"))) config.client.meta[key] = value;
   if (invocation.given("servers")) config.client.servers = split(invocation.value("servers"), ",");
+  std::ranges::move(invocation.values("retry-join"),
+                    std::back_inserter(config.client.server_join.retry_join));
   config.server.bootstrap_expect =
       static_cast<int>(TRY(invocation.number("bootstrap-expect", config.server.bootstrap_expect)));
   if (invocation.on("acl-enabled")) config.acl.enabled = true;
@@ -86,7 +91,9 @@ ExitCode run_agent(const Invocation& invocation) {
 }
 
 ExitCode validate_config(const Invocation& invocation) {
-  TRY(agent::check(TRY(read_config(invocation, invocation.arguments())), false));
+  for (const std::string& lack :
+       TRY(agent::validate(TRY(read_config(invocation, invocation.arguments())))))
+    complain("Warning: an agent would not start on this machine: {}\n", lack);
   print("Configuration is valid!\n");
   return 0;
 }
@@ -144,11 +151,14 @@ Commands agent_commands() {
              "Delete the variables that the key does not open, if theirs is lost."},
             {"config", "PATH", "A file, or a folder of .hcl and .json files. May repeat."},
             {"data-dir", "PATH", "Where state and allocations are kept."},
+            {"alloc-dir", "PATH", "Where allocations are kept instead."},
+            {"state-dir", "PATH", "Where the client's state is kept instead."},
             {"server", "", "Enable the server."},
             {"client", "", "Enable the client."},
             {"servers", "A,B", "For a client: its servers, each as HOST or HOST:PORT."},
             {"bootstrap-expect", "N", "Above 1, it needs server.etcd."},
             {"acl-enabled", "", "Enable ACLs."},
+            {"retry-join", "ENTRY", "For a client: one more entry of retry_join. May repeat."},
             intro_token,
             {"bind", "ADDRESS", "Where to listen. Default: 127.0.0.1."},
             {"node", "NAME", "Default: the host name."},
@@ -165,7 +175,9 @@ Commands agent_commands() {
           {"config validate",
            "PATH...",
            "Check an agent's configuration without starting it",
-           "Each PATH is as for `agent -config`. No port is tried, and no certificate read.",
+           "Each PATH is as for `agent -config`. A mistake in the text is an error. What only "
+           "this\nmachine lacks, such as a certificate or an interface, is a warning. No port is "
+           "tried.",
            {},
            validate_config,
            false},

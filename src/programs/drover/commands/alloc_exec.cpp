@@ -1,4 +1,4 @@
-// alloc exec.
+// alloc exec and job action.
 
 #include <sys/ioctl.h>
 #include <termios.h>
@@ -174,7 +174,8 @@ class Terminal {
   ExitCode outcome_ = unavailable("the connection ended before the command did");
 };
 
-ExitCode exec(const Invocation& invocation) {
+ExitCode converse(const Session& session, const std::string& path, StringMap query,
+                  const Invocation& invocation) {
   const bool sends_input = invocation.value("i", "true") == "true";
   const bool is_at_terminal =
       sends_input && isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0;
@@ -182,33 +183,73 @@ ExitCode exec(const Invocation& invocation) {
                                   sends_input, invocation.value("e", "~")};
   if (options.escape != "none" && options.escape.size() != 1)
     return invalid(R"(-e takes one character, or "none")");
+  query["tty"] = options.has_terminal ? "true" : "false";
+  return Terminal(TRY(session.connect()), options)
+      .run(session, session.target_of(path, std::move(query)));
+}
+
+Result<std::string> task_in(Session& session, const std::string& id, const Invocation& invocation) {
+  return choose_task(TRY(session.get<types::Allocation>("allocation/" + id)),
+                     invocation.value("task"));
+}
+
+ExitCode exec(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
   const std::string id = TRY(choose_alloc(session, invocation));
-  const std::string task = TRY(choose_task(TRY(session.get<types::Allocation>("allocation/" + id)),
-                                           invocation.value("task")));
   const JsonArray command(invocation.arguments().begin() + 1, invocation.arguments().end());
-  const std::string target = session.target_of("client/allocation/" + id + "/exec",
-                                               {{"task", task},
-                                                {"tty", options.has_terminal ? "true" : "false"},
-                                                {"command", to_text(command)}});
-  return Terminal(TRY(session.connect()), options).run(session, target);
+  return converse(session, "client/allocation/" + id + "/exec",
+                  {{"task", TRY(task_in(session, id, invocation))}, {"command", to_text(command)}},
+                  invocation);
+}
+
+ExitCode run_action(const Invocation& invocation) {
+  if (invocation.value("job").empty()) return invalid("name the job, with -job");
+  if (!invocation.given("alloc") && (!invocation.given("group") || !invocation.given("task")))
+    return invalid("give -alloc, or -group and -task");
+  Session session = TRY(Session::open(invocation));
+  const std::string job = TRY(session.find_job(invocation.value("job")));
+  const std::string id =
+      TRY(invocation.given("alloc") ? session.find_alloc(invocation.value("alloc"))
+                                    : newest_alloc(session, job, invocation));
+  return converse(session, job_path(job, "/action"),
+                  {{"action", invocation.argument(0)},
+                   {"allocID", id},
+                   {"task", TRY(task_in(session, id, invocation))}},
+                  invocation);
 }
 
 }  // namespace
 
 Commands alloc_exec_commands() {
+  const Flag task{"task", "NAME", "Needed if the allocation has several."};
+  const Flag input{"i", "", "Pass on standard input. Default: true."};
+  const Flag terminal{"t", "", "Give the command a terminal. Default: true if this is one."};
+  const Flag escape{"e", "CHAR",
+                    R"(On a terminal, this and "." at a line's start hang up. Default: ~.)"};
   return {
       {"alloc exec",
        "ALLOC COMMAND...",
        "Run a command inside a task",
        "Options go before COMMAND. It exits with the command's code; 126 if that cannot be run.",
-       {{"task", "NAME", "Needed if the allocation has several."},
+       {task,
         {"job", "", "ALLOC names a job: take its newest running allocation."},
         {"group", "NAME", "With -job, choose within this group."},
-        {"i", "", "Pass on standard input. Default: true."},
-        {"t", "", "Give the command a terminal. Default: true if this is one."},
-        {"e", "CHAR", R"(On a terminal, this and "." at a line's start hang up. Default: ~.)"}},
-       exec}};
+        input,
+        terminal,
+        escape},
+       exec},
+      {"job action",
+       "ACTION",
+       "Run one of the commands that a job file names",
+       "It runs, and exits, as `alloc exec` does.",
+       {{"job", "JOB", "The job. It is required."},
+        {"alloc", "ALLOC", "Where to run it."},
+        {"group", "NAME", "In place of -alloc: this group's newest running allocation."},
+        task,
+        input,
+        terminal,
+        escape},
+       run_action}};
 }
 
 }  // namespace drover::cli

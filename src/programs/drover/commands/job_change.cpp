@@ -20,11 +20,17 @@ ExitCode go_back(Session& session, const std::string& id, std::uint64_t version,
 }
 
 ExitCode revert(const Invocation& invocation) {
-  const auto version = parse_integer<std::uint64_t>(invocation.argument(1));
-  if (!version)
-    return invalid("the version must be a number, not {}", quote(invocation.argument(1)));
   Session session = TRY(Session::open(invocation));
-  return go_back(session, TRY(session.find_job(invocation.argument(0))), *version, invocation);
+  const std::string id = TRY(session.find_job(invocation.argument(0)));
+  const std::string wanted = invocation.argument(1);
+  if (const auto number = parse_integer<std::uint64_t>(wanted))
+    return go_back(session, id, *number, invocation);
+  for (const types::Job& version :
+       TRY(session.get<types::JobVersions>(job_path(id, "/versions"))).Versions) {
+    if (version.VersionTag && version.VersionTag->Name == wanted)
+      return go_back(session, id, version.Version, invocation);
+  }
+  return not_found("the job {} has no version or tag {}", quote(id), quote(wanted));
 }
 
 ExitCode start(const Invocation& invocation) {
@@ -78,7 +84,7 @@ Commands job_change_commands() {
   return {{"job revert",
            "JOB VERSION",
            "Go back to an earlier version of a job",
-           "This makes a new version. " + codes,
+           "VERSION is a number or a tag. This makes a new version.\n" + codes,
            {detach_flag(), verbose_flag()},
            revert},
           {"job start",

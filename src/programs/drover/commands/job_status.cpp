@@ -1,4 +1,4 @@
-// job status, inspect and history.
+// job status, allocs, inspect and history.
 
 #include <algorithm>
 
@@ -10,11 +10,45 @@
 namespace drover::cli {
 namespace {
 
+// What `job status` shows of one job, but for the job itself.
+Result<JsonObject> status_of_job(Session& session, const std::string& id,
+                                 const Invocation& invocation) {
+  const Json summary = TRY(session.get(job_path(id, "/summary")));
+  const Json allocs =
+      TRY(session.get(job_path(id, "/allocations"), {{"all", invocation.value("all-allocs")}}));
+  const Json evals = TRY(session.get(job_path(id, "/evaluations")));
+  return JsonObject{{"Summary", summary},
+                    {"Allocations", allocs},
+                    {"Evaluations", evals},
+                    {"LatestDeployment", TRY(session.get(job_path(id, "/deployment")))}};
+}
+
 ExitCode list_jobs(Session& session, const Invocation& invocation) {
-  const Json reply = TRY(session.get_page("jobs", invocation));
-  if (invocation.on("json")) return print_json(reply);
-  const auto jobs = from_json<std::vector<types::JobStub>>(reply);
-  print_jobs(jobs, session.spans_namespaces());
+  const auto jobs =
+      from_json<std::vector<types::JobStub>>(TRY(session.get_page("jobs", invocation)));
+  if (!invocation.on("json")) {
+    print_jobs(jobs, session.spans_namespaces());
+    return 0;
+  }
+  JsonArray all;
+  for (const types::JobStub& job : jobs) {
+    session.use_namespace(job.Namespace);
+    Result<JsonObject> status = status_of_job(session, job.ID, invocation);
+    if (status || status.error().code != Error::Code::kNotFound)
+      all.emplace_back(TRY(std::move(status)));
+  }
+  return print_json(all);
+}
+
+ExitCode list_allocs(const Invocation& invocation) {
+  Session session = TRY(Session::open(invocation));
+  const Json allocs =
+      TRY(session.get(job_path(TRY(session.find_job(invocation.argument(0))), "/allocations"),
+                      {{"all", invocation.value("all")}, {"reverse", "true"}}));
+  if (invocation.on("json")) return print_json(allocs);
+  auto stubs = from_json<std::vector<types::AllocationStub>>(allocs);
+  std::ranges::reverse(stubs);
+  print_allocs(stubs, session.verbose(), "");
   return 0;
 }
 
@@ -67,6 +101,9 @@ const Json& versions_in(const Json& history) { return at(history, "Versions"); }
 
 ExitCode inspect(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
+  if (invocation.arguments().empty())
+    return invocation.on("json") ? print_json(TRY(session.get("jobs")))
+                                 : ExitCode(invalid("JOB is missing"));
   const std::string id = TRY(session.find_job(invocation.argument(0)));
   Json job = TRY(session.get(job_path(id)));
   if (invocation.given("version")) {
@@ -89,13 +126,29 @@ ExitCode inspect(const Invocation& invocation) {
   return 0;
 }
 
+void print_version(const types::Job& version) {
+  Rows fields{{"Version", cell(version.Version)},
+              {"Stable", cell(version.Stable)},
+              {"Submit Date", format_time(version.SubmitTime)}};
+  if (const auto& tag = version.VersionTag) {
+    fields.push_back({"Tag Name", tag->Name});
+    if (!tag->Description.empty()) fields.push_back({"Tag Description", tag->Description});
+  }
+  print_fields("", fields);
+}
+
 ExitCode history(const Invocation& invocation) {
+  if (invocation.given("diff-version") && invocation.given("diff-tag"))
+    return invalid("give -diff-version or -diff-tag, not both");
   Session session = TRY(Session::open(invocation));
   const std::string id = TRY(session.find_job(invocation.argument(0)));
   const Json reply =
       TRY(session.get(job_path(id, "/versions"),
-                      {{"diffs", invocation.given("diff-version") ? "true" : invocation.value("p")},
-                       {"diff_version", invocation.value("diff-version")}}));
+                      {{"diffs", invocation.given("diff-version") || invocation.given("diff-tag")
+                                     ? "true"
+                                     : invocation.value("p")},
+                       {"diff_version", invocation.value("diff-version")},
+                       {"diff_tag", invocation.value("diff-tag")}}));
   const auto [versions, all_diffs] = from_json<types::JobVersions>(reply);
   const std::vector<formats::Diff>& diffs = or_empty(all_diffs);
   if (invocation.on("json") && !invocation.given("version")) return print_json(versions_in(reply));
@@ -105,9 +158,7 @@ ExitCode history(const Invocation& invocation) {
     if (invocation.value("version", cell(version.Version)) != cell(version.Version)) continue;
     if (invocation.on("json")) return print_json(versions_in(reply).at(i));
     if (std::exchange(shown, true) && i > diffs.size()) print("\n");
-    print_fields("", {{"Version", cell(version.Version)},
-                      {"Stable", cell(version.Stable)},
-                      {"Submit Date", format_time(version.SubmitTime)}});
+    print_version(version);
     if (invocation.on("full")) print_json(versions_in(reply).at(i));
     if (i >= diffs.size()) continue;
     print("Diff        =\n");
@@ -124,18 +175,10 @@ ExitCode job_status(const Invocation& invocation) {
   if (invocation.arguments().empty()) return list_jobs(session, invocation);
   const std::string id = TRY(session.find_job(invocation.argument(0)));
   const Json job = TRY(session.get(job_path(id)));
-  const Json summary = TRY(session.get(job_path(id, "/summary")));
-  const Json allocs =
-      TRY(session.get(job_path(id, "/allocations"), {{"all", invocation.value("all-allocs")}}));
-  const Json evals = TRY(session.get(job_path(id, "/evaluations")));
-  const Json deployment = TRY(session.get(job_path(id, "/deployment")));
-  if (invocation.on("json")) {
-    return print_json(JsonArray(1, {{"Job", job},
-                                    {"Summary", summary},
-                                    {"Allocations", allocs},
-                                    {"Evaluations", evals},
-                                    {"LatestDeployment", deployment}}));
-  }
+  JsonObject status = TRY(status_of_job(session, id, invocation));
+  status["Job"] = job;
+  if (invocation.on("json")) return print_json(JsonArray(1, status));
+  const Json& deployment = status.at("LatestDeployment");
   const auto spec = from_json<types::Job>(job);
   Rows fields{{"ID", id},
               {"Name", spec.name},
@@ -152,42 +195,51 @@ ExitCode job_status(const Invocation& invocation) {
   if (invocation.on("short")) return 0;
   TRY(print_waits(session, "job", id));
   if (launches_jobs(spec)) return print_children(session, spec);
-  print_summary(from_json<types::JobSummary>(summary));
-  print_scheduling(from_json<std::vector<types::Evaluation>>(evals), invocation);
+  print_summary(from_json<types::JobSummary>(status.at("Summary")));
+  print_scheduling(from_json<std::vector<types::Evaluation>>(status.at("Evaluations")), invocation);
   if (!deployment.is_null())
     print_deployment("Latest Deployment", from_json<types::Deployment>(deployment),
                      session.verbose());
-  print_allocs(from_json<std::vector<types::AllocationStub>>(allocs), session.verbose());
+  print_allocs(from_json<std::vector<types::AllocationStub>>(status.at("Allocations")),
+               session.verbose());
   return 0;
 }
 
 Commands job_status_commands() {
-  return {{"job status", "[JOB]", "Show one job, or list all", "",
-           with_paging({{"short", "", "Leave out the summary and the allocations."},
-                        {"evals", "", "Also list the job's evaluations."},
-                        {"all-allocs", "", "Include allocations of purged jobs of this name."},
-                        json_flag(),
-                        verbose_flag()}),
-           job_status},
-          {"job inspect",
-           "JOB",
-           "Print a job as it is stored",
-           "The output can be submitted again with job run.",
-           {{"version", "N", "An earlier version."},
-            {"hcl", "", "Print the file that was submitted."},
-            {"with-vars", "", "With -hcl, print its variables on standard error."},
-            {"json", "", "Print the job without its {\"Job\": ...} wrapper."}},
-           inspect},
-          {"job history",
-           "JOB",
-           "List a job's versions",
-           "",
-           {{"p", "", "Show each version's difference from the one before."},
-            {"diff-version", "N", "With -p, compare each with this version instead."},
-            {"version", "N", "Show only this version."},
-            {"full", "", "Print each version whole."},
-            json_flag()},
-           history}};
+  return {
+      {"job status", "[JOB]", "Show one job, or list all", "",
+       with_paging({{"short", "", "Leave out the summary and the allocations."},
+                    {"evals", "", "Also list the job's evaluations."},
+                    {"all-allocs", "", "Include allocations of purged jobs of this name."},
+                    json_flag(),
+                    verbose_flag()}),
+       job_status},
+      {"job allocs",
+       "JOB",
+       "List a job's allocations",
+       "",
+       {{"all", "", "Include those of purged jobs of this name."}, json_flag(), verbose_flag()},
+       list_allocs},
+      {"job inspect",
+       "[JOB]",
+       "Print a job as it is stored",
+       "The output can be submitted again with job run. With -json and no JOB, it lists all jobs.",
+       {{"version", "N", "An earlier version."},
+        {"hcl", "", "Print the file that was submitted."},
+        {"with-vars", "", "With -hcl, print its variables on standard error."},
+        {"json", "", "Print the job without its {\"Job\": ...} wrapper.", true}},
+       inspect},
+      {"job history",
+       "JOB",
+       "List a job's versions",
+       "",
+       {{"p", "", "Show each version's difference from the one before."},
+        {"diff-version", "N", "With -p, compare each with this version instead."},
+        {"diff-tag", "NAME", "Likewise, with the version that has this tag."},
+        {"version", "N", "Show only this version."},
+        {"full", "", "Print each version whole."},
+        json_flag()},
+       history}};
 }
 
 }  // namespace drover::cli

@@ -60,10 +60,12 @@ ExitCode validate(const Invocation& invocation) {
   return 0;
 }
 
-bool changes_allocations(const types::Plan& plan) {
-  return std::ranges::any_of(plan.Annotations.DesiredTGUpdates, [](const auto& group) {
-    return group.value.Place + group.value.Stop + group.value.DestructiveUpdate +
-               group.value.Canary >
+// As in Nomad, an update in place counts only for a system job.
+bool changes_allocations(const types::Plan& plan, const model::Job& job) {
+  return std::ranges::any_of(plan.Annotations.DesiredTGUpdates, [&](const auto& group) {
+    const types::GroupChanges& changes = group.value;
+    return changes.Place + changes.Stop + changes.Migrate + changes.DestructiveUpdate +
+               changes.Canary + (job.type == "system" ? changes.InPlaceUpdate : 0) >
            0;
   });
 }
@@ -89,7 +91,7 @@ ExitCode plan(const Invocation& invocation) {
               .put(job_path(spec.id, "/plan"), {{"Job", job.file.job}, {"Diff", diff}}));
   const auto reply = from_json<types::Plan>(answer);
   if (invocation.on("json-output"))
-    return print_json(answer) + (changes_allocations(reply) ? 1 : 0);
+    return print_json(answer) + (changes_allocations(reply, spec) ? 1 : 0);
   if (diff) print_job_diff(or_empty(reply.Diff), invocation.on("verbose"));
   const bool fits = !reply.FailedTGAllocs;
   print("Scheduler dry-run:\n- {}\n",
@@ -107,7 +109,7 @@ ExitCode plan(const Invocation& invocation) {
       "Job Modify Index: {}\nTo submit the job only if no one has changed it since this plan, "
       "run:\n\n{}\n",
       cell(reply.JobModifyIndex), command_to_run(reply, invocation));
-  return changes_allocations(reply) ? 1 : 0;
+  return changes_allocations(reply, spec) ? 1 : 0;
 }
 
 std::string counts_in(const types::JobSummary& summary) {

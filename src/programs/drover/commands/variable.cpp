@@ -9,6 +9,7 @@
 #include "formats/scope_file.h"
 #include "io/os/files.h"
 #include "programs/cli/output.h"
+#include "programs/cli/output_template.h"
 #include "programs/cli/tables.h"
 #include "programs/drover/reports.h"
 
@@ -24,6 +25,12 @@ Result<std::string> format_of(const Invocation& invocation, const std::string& f
                               const Strings& known) {
   const bool is_json = invocation.on("json") || isatty(STDOUT_FILENO) == 0;
   std::string format = invocation.value("out", is_json ? "json" : for_terminal);
+  if (invocation.given("template") != (format == "go-template"))
+    return invalid("-template goes with -out go-template");
+  if (format == "go-template")
+    return use_output_template(invocation.value("template")).map([] {
+      return std::string("json");
+    });
   if (std::ranges::count(known, format) > 0) return format;
   return invalid("-out {} is not supported: use one of {}", quote(format), join(known, ", "));
 }
@@ -115,7 +122,10 @@ Failure conflict(const Json& reply, const std::string& expected) {
   const auto current = from_json<types::Variable>(reply);
   const std::string path = quote(current.Path);
   const std::uint64_t index = current.ModifyIndex;
-  if (index == 0) return invalid("Check-and-set conflict: the variable {} does not exist", path);
+  if (index == 0 && (expected.empty() || expected == "0"))
+    return invalid("the variable {} is locked", path);
+  if (index == 0)
+    return invalid("Check-and-set conflict: the variable {} does not exist, or is locked", path);
   return invalid(
       "Check-and-set conflict: the variable {} {}. Give -merge to add to it, or -check-index {} to "
       "replace it",
@@ -164,6 +174,13 @@ ExitCode list_variables(const Invocation& invocation) {
   const std::string format = TRY(format_of(invocation, "table", {"table", "json", "terse"}));
   Session session = TRY(Session::open(invocation));
   const Json all = TRY(session.get_page("vars", invocation, {{"prefix", invocation.argument(0)}}));
+  if (format == "json" && invocation.given("per-page") && !invocation.given("template"))
+    return print_json(
+        {{"Data", all},
+         {"QueryMeta",
+          JsonObject{{"LastIndex", parse_integer<std::int64_t>(session.last_index()).value_or(0)},
+                     {"KnownLeader", true},
+                     {"NextToken", session.next_token()}}}});
   if (format == "json") return print_json(all);
   Rows rows{{"Namespace", "Path", "Last Updated"}};
   for (const auto& each : from_json<std::vector<types::Variable>>(all)) {
@@ -188,7 +205,9 @@ ExitCode purge(const Invocation& invocation) {
 
 Commands variable_commands() {
   const Flag check{"check-index", "N", "Act only if the variable's index is still N."};
-  const Flag out{"out", "FORMAT", "table, json, hcl or none. Default: json, but for a terminal."};
+  const Flag out{"out", "FORMAT",
+                 "table, json, hcl, go-template or none. Default: json, but for a terminal."};
+  const Flag go_template{"template", "TEMPLATE", "For -out go-template."};
   return {
       {"var put",
        "PATH [KEY=VALUE]...",
@@ -201,16 +220,22 @@ Commands variable_commands() {
         {"merge", "", "Keep the items that are not given. KEY= takes one out."},
         {"in", "FORMAT", "Of a whole variable: hcl or json. Default: by its file's name."},
         out,
+        go_template,
         json_flag()},
        put},
       {"var get",
        "PATH",
        "Print a variable",
        "",
-       {{"item", "KEY", "Print only this value, with no line break."}, out, json_flag()},
+       {{"item", "KEY", "Print only this value, with no line break."},
+        out,
+        go_template,
+        json_flag()},
        get},
       {"var list", "[PREFIX]", "List variables, without their items", "",
-       with_paging({{"out", "FORMAT", "table, json or terse. Default: json, but for a terminal."},
+       with_paging({{"out", "FORMAT",
+                     "table, json, go-template or terse. Default: json, but for a terminal."},
+                    go_template,
                     json_flag()}),
        list_variables},
       {"var purge", "PATH", "Delete a variable", "", {check}, purge}};

@@ -5,7 +5,7 @@
 
 #include "base/result.h"
 #include "base/text.h"
-#include "programs/lifecycle/cloud/clock.h"
+#include "programs/cloud/clock.h"
 
 namespace drover::cloud {
 

@@ -7,7 +7,7 @@
 #include "core/hooks/drains.h"
 #include "io/net/blocking_http.h"
 #include "io/os/files.h"
-#include "programs/lifecycle/cloud/http.h"
+#include "programs/cloud/http.h"
 
 namespace drover::cloud {
 namespace {

@@ -173,7 +173,8 @@ Status restart(const Line& line) {
     Status status = agent.host()->storable();
     if (status)
       agent.host()->change([&](node::Runner& runner, Now now) {
-        status = runner.restart(alloc->id, head.text("task"), head.has("all"), now);
+        status = runner.restart(
+            alloc->id, {head.text("task"), head.has("all"), head.has("within_budget")}, now);
       });
     return status;
   });

@@ -1,4 +1,4 @@
-// The part of a plan that gives replicas their turns to restart for a changed template.
+// The part of a plan that gives replicas their turns to restart.
 #include "base/probe.h"
 #include "core/cluster/disruption/health.h"
 #include "core/cluster/jobs/plan/planner.h"
@@ -40,8 +40,9 @@ void Planner::explain_restart(const Alloc& alloc, Code code, std::string_view wh
   if (!in_.explain) return;
   in_.explain(alloc.id,
               {code,
-               fmt::format("{} waits to restart for a changed template: {}",
-                           model::alloc_name(in_.spec.id, alloc.slot.group, alloc.slot.index), why),
+               fmt::format("{} waits to restart for {}: {}",
+                           model::alloc_name(in_.spec.id, alloc.slot.group, alloc.slot.index),
+                           alloc.restart.is_for_user ? "a user" : "a changed template", why),
                alloc.restart.asked_at, until,
                model::remedy("alloc restart", {alloc.id.short_text()}, in_.spec.namespace_)});
 }
@@ -84,9 +85,10 @@ void Planner::plan_restarts() {
     // way-out: a budget that never has slack must not keep an old secret in use for ever.
     const Instant override_at =
         std::max(alloc->restart.asked_at, last_progress) + pace.progress_deadline;
+    const bool is_for_user = alloc->restart.is_for_user;
     if (alloc->slot.is_spare || !up_since(*alloc)) {
       grant_restart(*alloc);  // The allocation is not serving, and the change may fix it.
-    } else if (std::cmp_greater_equal(others, pace.max_parallel)) {
+    } else if (!is_for_user && std::cmp_greater_equal(others, pace.max_parallel)) {
       probe<"a restart waits its turn">();
       is_first_in_line = false;
       explain_restart(
@@ -94,17 +96,18 @@ void Planner::plan_restarts() {
           fmt::format("update.max_parallel is {}, and as many others are not yet healthy again",
                       pace.max_parallel));
     } else if (const bool has_slack = draft().budgets().allows(*alloc);
-               has_slack || (is_due(override_at) && others == 0)) {
+               has_slack || (!is_for_user && is_due(override_at) && others == 0)) {
       if (!has_slack) plan_.over_budget.insert(alloc->id);
       grant_restart(*alloc);
       in_turn.insert(seat);
     } else {
       is_first_in_line = false;
       const Budgets::Ledger& ledger = *draft().budgets().of(*alloc);
-      explain_restart(*alloc, Code::kBudget,
-                      fmt::format("its disruption budget needs {} healthy, and has {}",
-                                  ledger.needed, ledger.healthy),
-                      override_at > in_.now ? std::optional(override_at) : std::nullopt);
+      explain_restart(
+          *alloc, Code::kBudget,
+          fmt::format("its disruption budget needs {} healthy, and has {}", ledger.needed,
+                      ledger.healthy),
+          !is_for_user && override_at > in_.now ? std::optional(override_at) : std::nullopt);
     }
   }
 }

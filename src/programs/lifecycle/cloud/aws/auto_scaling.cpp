@@ -1,6 +1,6 @@
 #include "programs/lifecycle/cloud/aws/auto_scaling.h"
 
-#include "programs/lifecycle/cloud/clock.h"
+#include "programs/cloud/clock.h"
 
 namespace drover::cloud::aws {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/hooks/calls.h"
-#include "programs/lifecycle/cloud/aws/account.h"
+#include "programs/cloud/aws/account.h"
 
 namespace drover::cloud::aws {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "programs/lifecycle/cloud/aws/account.h"
+#include "programs/cloud/aws/account.h"
 
 namespace drover::cloud::aws {
 

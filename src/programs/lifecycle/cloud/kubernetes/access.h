@@ -1,7 +1,7 @@
 #pragma once
 
 #include "io/os/spawn.h"
-#include "programs/lifecycle/cloud/http.h"
+#include "programs/cloud/http.h"
 
 namespace drover::cloud::kubernetes {
 

@@ -1,7 +1,7 @@
 #include "programs/lifecycle/cloud/kubernetes/events.h"
 
 #include "base/check.h"
-#include "programs/lifecycle/cloud/clock.h"
+#include "programs/cloud/clock.h"
 
 namespace drover::cloud::kubernetes {
 namespace {

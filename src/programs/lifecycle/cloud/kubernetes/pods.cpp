@@ -1,7 +1,7 @@
 #include "programs/lifecycle/cloud/kubernetes/pods.h"
 
 #include "core/hooks/pods.h"
-#include "programs/lifecycle/cloud/clock.h"
+#include "programs/cloud/clock.h"
 
 namespace drover::cloud::kubernetes {
 namespace {

@@ -1,4 +1,4 @@
-#include "programs/lifecycle/cloud/http.h"
+#include "programs/cloud/http.h"
 
 #include <curl/curl.h>
 

@@ -4,9 +4,9 @@
 #include "io/os/files.h"
 #include "io/os/spawn.h"
 #include "io/os/system.h"
-#include "programs/lifecycle/cloud/aws/credentials.h"
-#include "programs/lifecycle/cloud/aws/profiles.h"
-#include "programs/lifecycle/cloud/aws/replies.h"
+#include "programs/cloud/aws/credentials.h"
+#include "programs/cloud/aws/profiles.h"
+#include "programs/cloud/aws/replies.h"
 
 namespace drover::cloud::aws {
 namespace {

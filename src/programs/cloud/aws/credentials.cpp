@@ -1,7 +1,7 @@
-#include "programs/lifecycle/cloud/aws/credentials.h"
+#include "programs/cloud/aws/credentials.h"
 
 #include "io/os/log.h"
-#include "programs/lifecycle/cloud/clock.h"
+#include "programs/cloud/clock.h"
 
 namespace drover::cloud::aws {
 namespace {

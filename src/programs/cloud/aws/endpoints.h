@@ -1,6 +1,6 @@
 #pragma once
 
-#include "programs/lifecycle/cloud/http.h"
+#include "programs/cloud/http.h"
 
 namespace drover::cloud::aws {
 
@@ -14,6 +14,7 @@ constexpr Service kAutoScaling{"autoscaling", "AUTO_SCALING", "2011-01-01"};
 constexpr Service kClassicBalancers{"elasticloadbalancing", "ELASTIC_LOAD_BALANCING", "2012-06-01"};
 constexpr Service kTargetGroups{"elasticloadbalancing", "ELASTIC_LOAD_BALANCING_V2", "2015-12-01"};
 constexpr Service kEc2{"ec2", "EC2", "2016-11-15"};
+constexpr Service kS3{"s3", "S3", ""};
 constexpr Service kSts{"sts", "STS", "2011-06-15"};
 constexpr Service kIam{"iam", "IAM", "2010-05-08"};
 
@@ -21,6 +22,9 @@ constexpr Service kIam{"iam", "IAM", "2010-05-08"};
 class Region {
  public:
   static Result<Region> named(std::string name);
+
+  // Sends every service's requests to this URL.
+  void use_endpoint(std::string url) { endpoint_ = std::move(url); }
 
   [[nodiscard]] std::string_view partition() const;  // As in ARNs.
   [[nodiscard]] std::string signing_region(const Service& service) const;
@@ -32,6 +36,7 @@ class Region {
 
  private:
   std::string name_;
+  std::string endpoint_;
   Tls tls_;
 };
 

@@ -1,4 +1,4 @@
-#include "programs/lifecycle/cloud/aws/profiles.h"
+#include "programs/cloud/aws/profiles.h"
 
 #include <boost/property_tree/ini_parser.hpp>
 #include <sstream>

@@ -1,4 +1,4 @@
-#include "programs/lifecycle/cloud/aws/endpoints.h"
+#include "programs/cloud/aws/endpoints.h"
 
 #include <algorithm>
 #include <array>
@@ -64,8 +64,10 @@ HttpRequest Region::request_to(const Service& service) const {
           ? fmt::format("https://{}.{}/", home.iam_host, home.domain)
           : fmt::format("https://{}.{}.{}/", service.name, name_, home.domain);
   return {.method = "POST",
-          .url = os::variable(fmt::format("AWS_ENDPOINT_URL_{}", service.variable),
-                              os::variable("AWS_ENDPOINT_URL", usual)),
+          .url = !endpoint_.empty()
+                     ? endpoint_
+                     : os::variable(fmt::format("AWS_ENDPOINT_URL_{}", service.variable),
+                                    os::variable("AWS_ENDPOINT_URL", usual)),
           .tls = tls_};
 }
 

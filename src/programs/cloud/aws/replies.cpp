@@ -1,9 +1,9 @@
-#include "programs/lifecycle/cloud/aws/replies.h"
+#include "programs/cloud/aws/replies.h"
 
 #include <pugixml.hpp>
 #include <set>
 
-#include "programs/lifecycle/cloud/http.h"
+#include "programs/cloud/http.h"
 
 namespace drover::cloud::aws {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "programs/lifecycle/cloud/aws/credentials.h"
+#include "programs/cloud/aws/credentials.h"
 
 namespace drover::cloud::aws {
 

@@ -1,4 +1,4 @@
-#include "programs/lifecycle/cloud/clock.h"
+#include "programs/cloud/clock.h"
 
 #include "io/os/system.h"
 

@@ -1,8 +1,8 @@
-#include "programs/lifecycle/cloud/aws/account.h"
+#include "programs/cloud/aws/account.h"
 
 #include "base/random.h"
 #include "io/os/system.h"
-#include "programs/lifecycle/cloud/aws/replies.h"
+#include "programs/cloud/aws/replies.h"
 
 namespace drover::cloud::aws {
 namespace {

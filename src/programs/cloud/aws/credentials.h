@@ -3,7 +3,7 @@
 #include <functional>
 #include <mutex>
 
-#include "programs/lifecycle/cloud/aws/endpoints.h"
+#include "programs/cloud/aws/endpoints.h"
 
 namespace drover::cloud::aws {
 
