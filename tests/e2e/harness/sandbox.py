@@ -16,7 +16,7 @@ from . import processes
 from .waiting import wait_until
 
 LOOPBACK = "127.0.0.1"
-SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|SUMMARY): \w+Sanitizer|: runtime error: ")
+SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|SUMMARY): \w+Sanitizer|:\d+:\d+: runtime error: ")
 
 
 def assert_no_sanitizer_report(text):
