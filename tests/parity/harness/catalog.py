@@ -50,8 +50,12 @@ class Entry:
         return digest.hexdigest()[:16]
 
 
-def find(patterns):
+def _matches(name, patterns):
+    return any(fnmatchcase(name, f"*{pattern}*") for pattern in patterns)
+
+
+def find(patterns, without=()):
     names = sorted(str(path.parent.relative_to(CASES)) for path in CASES.glob("*/*/case.py"))
     return [
         Entry(name) for name in names
-        if any(fnmatchcase(name, f"*{pattern}*") for pattern in patterns or ["*"])]
+        if _matches(name, patterns or ["*"]) and not _matches(name, without)]

@@ -1,6 +1,8 @@
 """Asks `config validate` about one file, laid over a whole configuration."""
 
+import itertools
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 BASE = """
 data_dir = "/srv/agent/data"
@@ -14,12 +16,16 @@ client {
 """
 WITHOUT_SERVER = 'data_dir = "/srv/agent/data"\nclient {\n  enabled = true\n}\n'
 TAKEN_FOR_A_SLIP = re.compile("Unsupported (argument|block)|is not an address")
+AT_ONCE = 8
+NUMBERS = itertools.count()
 
 
 def validate(case, text, base=BASE):
-    (case.folder / "base.hcl").write_text(base)
-    (case.folder / "tried.hcl").write_text(text + "\n")
-    return case.cli("config", "validate", "base.hcl", "tried.hcl")
+    number = next(NUMBERS)
+    files = {f"base-{number}.hcl": base, f"tried-{number}.hcl": text + "\n"}
+    for name, content in files.items():
+        (case.folder / name).write_text(content)
+    return case.cli("config", "validate", *files)
 
 
 def verdict(case, text, name=None, base=BASE):
@@ -31,6 +37,15 @@ def verdict(case, text, name=None, base=BASE):
     if name and name in messages and not TAKEN_FOR_A_SLIP.search(messages):
         return "refused by name"
     return f"refused with {result.code}"
+
+
+def verdicts(case, trials):
+    """Maps each title to the verdict on its arguments.
+
+    Several run at once, since on a busy machine each mostly waits for a processor.
+    """
+    with ThreadPoolExecutor(AT_ONCE) as pool:
+        return dict(zip(trials, pool.map(lambda trial: verdict(case, *trial), trials.values())))
 
 
 def samples(path):

@@ -2,7 +2,7 @@
 
 import re
 
-from ..validation import WITHOUT_SERVER, verdict
+from ..validation import WITHOUT_SERVER, verdicts
 
 # Some blocks are refused as a whole, and so under the block's name.
 NAMED_BY_BLOCK = "vault", "sentinel", "server_join"
@@ -24,14 +24,13 @@ def settings(text):
 
 
 def run(case):
-    verdicts = {}
+    trials = {}
     for blocks, line in settings((case.folder / "keys.txt").read_text()):
         path = [step.replace('"', "") for step in (*blocks, re.split(" [={]", line)[0])]
         name = next((step for step in path if step in NAMED_BY_BLOCK), path[-1].split()[0])
         text = "".join(f"{block} {{\n" for block in blocks) + line + "\n}" * len(blocks)
-        verdicts[".".join(path)] = verdict(case, text, name)
-    case.observe("keys", verdicts)
-    case.observe("joining", {
-        name: verdict(
-            case, f'client {{ server_join {{ retry_join = ["{entry}"] }} }}', name, WITHOUT_SERVER)
-        for name, entry in PROVIDERS.items()})
+        trials[".".join(path)] = text, name
+    case.observe("keys", verdicts(case, trials))
+    case.observe("joining", verdicts(case, {
+        name: (f'client {{ server_join {{ retry_join = ["{entry}"] }} }}', name, WITHOUT_SERVER)
+        for name, entry in PROVIDERS.items()}))

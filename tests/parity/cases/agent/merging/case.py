@@ -1,8 +1,9 @@
-"""What the lenient forms mean, and that an empty value in a later file changes nothing."""
+"""What the lenient forms mean, and what an empty or false value in a later file changes."""
 
-from ..solo import EMPTY_CLUSTER, started
+from ..solo import EMPTY_CLUSTER, started, tried
 
 CLUSTER = EMPTY_CLUSTER
+NEITHER_PART = "server { enabled = false }\nclient { enabled = false }\n"
 
 
 def run(case):
@@ -18,3 +19,5 @@ def run(case):
         "memory": node["NodeResources"]["Memory"]["MemoryMB"],
         "reserved memory": node["ReservedResources"]["Memory"]["MemoryMB"],
         "reserved disk": node["ReservedResources"]["Disk"]["DiskMB"]})
+    with tried(case, NEITHER_PART) as agent:
+        case.observe("runs though a later file disables both parts", agent.running())

@@ -1,12 +1,7 @@
 datacenter = ""
 region     = ""
 
-server {
-  enabled = false
-}
-
 client {
-  enabled         = false
   node_class      = ""
   node_pool       = ""
   memory_total_mb = 0
