@@ -167,9 +167,6 @@ class Downloads(ArtifactCase):
 
     def test_what_cannot_work_is_refused_at_submission(self):
         for mention, block in (
-            ("S3", artifact("s3://bucket/key")),
-            ("S3", artifact(f"s3::{self.url}")),
-            ("GCS", artifact(f"gcs::{self.url}")),
             ("hg", artifact(f"hg::{self.url}")),
             ("ftp", artifact(self.url.replace("http", "ftp"))),
             ("source", artifact("")),

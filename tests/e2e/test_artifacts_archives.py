@@ -68,11 +68,19 @@ class Archives(ArtifactCase):
         local = self.fetch(self.web.serve("/a.tar", first), self.web.serve("/b.tar", second))
         self.assertEqual(contents(local), FILES | {"app/bin/other": b"4", "top": b"5"})
 
-    def test_clash_with_what_is_there_leaves_nothing(self):
-        entries = (entry(name, b"2") for name in ("a", "b", "m/file", "y", "z"))
-        job_id = self.launch(self.web.serve("/m", b"1"), self.web.serve("/a.tar", tar(*entries)))
+    def test_what_is_in_the_way_is_replaced(self):
+        first = tar(entry("file", b"1"), entry("folder/inner", b"1"), entry("kept", b"1"))
+        second = tar(entry("file/inner", b"2"), entry("folder", b"2"))
+        local = self.fetch(self.web.serve("/a.tar", first), self.web.serve("/b.tar", second))
+        self.assertEqual(contents(local), {"file/inner": b"2", "folder": b"2", "kept": b"1"})
+
+    def test_clash_with_a_folder_of_the_task_leaves_nothing(self):
+        entries = (entry(name, b"2") for name in ("a", "b", "local", "y", "z"))
+        job_id = self.launch(
+            self.web.serve("/m", b"1"), artifact(self.web.serve("/a.tar", tar(*entries)), "."))
         folder = self.task_dir(self.outcome(job_id, "failed"))
         self.assertEqual(contents(folder / "local"), {"m": b"1"})
+        self.assertEqual([name for name in "abyz" if (folder / name).exists()], [])
 
     def test_permissions_and_links_are_kept_but_not_set_user_id(self):
         modes = {"private": 0o600, "program": 0o755, "raised": 0o6755}
@@ -141,11 +149,12 @@ class Archives(ArtifactCase):
         victim = self.sandbox.write("outside/victim", "safe")
         links = self.web.serve("/a.tar", tar(symlink("a", victim.parent), symlink("b", victim)))
         file = self.web.serve("/victim", b"x")
-        self.outcome(self.launch(links, artifact(file, "local/a")), "failed")
+        local = self.fetch(links, artifact(file, "local/a"))
+        self.assertEqual(contents(local), {"a/victim": b"x"})
         local = self.fetch(links, artifact(file, "local/b", "file"))
         self.assertEqual(contents(local), {"b": b"x"})
         archive = self.web.serve("/b.tar", tar(entry("a/victim", b"x")))
-        self.outcome(self.launch(links, archive), "failed")
+        self.assertEqual(contents(self.fetch(links, archive)), {"a/victim": b"x"})
         self.assertEqual(contents(victim.parent), {"victim": b"safe"})
 
     def test_variable_cannot_lead_out_of_the_allocation(self):

@@ -53,8 +53,11 @@ class Network(CheckCase):
         self.assertEqual(headers.get_all("X-Twice"), ["a", "b"])
 
     def test_each_kind_of_answer_with_either_command(self):
+        other = self.start_web()
+        self.web.serve("/nearby", reply(204))
         answers = {
-            "fine": b"", "moved": redirect("/elsewhere"), "busy": reply(429),
+            "fine": b"", "moved": redirect("/nearby"),
+            "left": redirect(other.serve("/elsewhere", reply(500))), "busy": reply(429),
             "broken": reply(500, b"disk full"), "silent": silent}
         for name, answer in answers.items():
             self.web.serve(f"/{name}", answer)
@@ -62,10 +65,12 @@ class Network(CheckCase):
             *(http_check(self.web, f"/{name}", name) for name in answers if name != "silent"),
             http_check(self.web, "/silent", "silent", Timeout=SECOND))
         results = self.wait_for(
-            fine="success", moved="success", busy="failure", broken="failure", silent="failure")
-        self.assertEqual([results[name]["StatusCode"] for name in answers], [200, 302, 429, 500, 0])
+            fine="success", moved="success", left="success", busy="failure", broken="failure",
+            silent="failure")
+        self.assertEqual(
+            [results[name]["StatusCode"] for name in answers], [200, 204, 302, 429, 500, 0])
         self.assertRegex(results["silent"]["Output"], "time|1s")
-        self.assertEqual(self.web.visits_to("/elsewhere"), [])
+        self.assertEqual(other.visits_to("/elsewhere"), [])
         self.api.wait_for_reason('"busy" of service "web" is warning')
         for cli in (self.drover, self.nomad):
             text = cli("alloc", "checks", self.alloc["ID"][:8]).text
@@ -116,7 +121,7 @@ class Network(CheckCase):
     def test_mistakes_are_refused_by_name(self):
         usual = 'interval = "1s"\ntimeout = "1s"\n'
         for mention, text in (
-            ("grpc", usual + 'type = "grpc"\nport = "80"'),
+            ("docker", usual + 'type = "docker"\nport = "80"'),
             ("path", usual + 'type = "http"\nport = "80"'),
             ("port", usual + 'type = "tcp"'),
             ('"absent"', usual + 'type = "tcp"\nport = "absent"'),

@@ -219,8 +219,12 @@ class Nomad(ClusterCommandTests, ClusterCase):
         super().setUp()
         self.cli = self.nomad
 
-    def test_tags_of_versions_are_refused_by_name(self):
+    def test_version_is_tagged_and_untagged(self):
+        def tag():
+            return self.api.get("/v1/job/app/versions")["Versions"][0].get("VersionTag")
+
         self.api.register(service())
-        for verb in ("apply", "unset"):
-            result = self.cli("job", "tag", verb, "-name", "golden", "app", code=1)
-            self.assertRegex(result.stderr, r"versions/golden/tag.* not supported")
+        self.cli("job", "tag", "apply", "-name", "golden", "app")
+        self.assertEqual(tag()["Name"], "golden")
+        self.cli("job", "tag", "unset", "-name", "golden", "app")
+        self.assertIsNone(tag())

@@ -7,7 +7,7 @@ from contextlib import closing
 
 from harness.case import slow
 from harness.cluster import IMPATIENT, ClusterCase
-from harness.jobs import POLITE, SECOND, group, sized, system, task
+from harness.jobs import POLITE, SECOND, group, reschedules, sized, system, task
 from harness.services import LOCAL, Serves, ServiceCase, http_check, offer, rolling
 from harness.stream import EventStream
 from harness.waiting import wait_until
@@ -278,8 +278,10 @@ class Processes(Deploys, ServiceCase):
         self.web.serve("/1", reply(503, b"no database"))
         self.api.deploy(self.job(0))
         began = time.time()
-        run, output = self.follow(
-            self.drover, self.job(1, HealthyDeadline=SECOND, ProgressDeadline=4 * SECOND))
+        job = self.job(1, HealthyDeadline=SECOND, ProgressDeadline=4 * SECOND)
+        # With no reschedule left, the deployment would fail at the first deadline.
+        job["TaskGroups"][0]["ReschedulePolicy"] = reschedules(1)
+        run, output = self.follow(self.drover, job)
         waiting = self.api.wait_for_deployment("running", 1, UnhealthyAllocs=1)
         self.assert_on_time(time.time() - began, 1)
         self.assertEqual(

@@ -39,7 +39,7 @@ class Reads:
 
 
 class Functions(Reads, ServiceCase):
-    def test_services_follow_health(self):
+    def test_only_service_follows_health(self):
         self.start(
             live('{{ range nomadService "web" }}{{ .Address }}:{{ .Port }}{{ end }}'),
             live('{{ range service "blue.web" }}{{ .Port }}{{ end }}', destination="local/blue"),
@@ -54,7 +54,10 @@ class Functions(Reads, ServiceCase):
             self.wait_for_text(text, name)
         self.assertEqual(self.text("red"), "0")
         self.web.serve("/health", reply(500))
-        for name in ("out", "blue", "all"):
+        self.wait_for_text("", "blue")
+        self.assertEqual((self.text(), self.text("all")), (f"{LOOPBACK}:81", "web[blue]"))
+        self.api.stop("backend")
+        for name in ("out", "all"):
             self.wait_for_text("", name)
 
     def test_list_of_services_does_not_restart_a_task_for_its_own(self):

@@ -11,10 +11,9 @@ NOT_BUILT = [
     ("consul", {"group": "consul {}"}),
     ("bridge", {"group": 'network { mode = "bridge" }'}),
     ("cni", {"group": 'network { mode = "cni/mesh" }'}),
-    ("s3", {"task": 'artifact { source = "s3::https://bucket.example/archive.zip" }'}),
+    ("hg", {"task": 'artifact { source = "hg::http://127.0.0.1:1/repository" }'}),
     ("vault", {"task": "vault {}"}),
     ("identity", {"task": "identity { env = true }"}),
-    ("action", {"task": 'action "date" { command = "/bin/date" }'}),
     ("secret", {"task": 'template {\ndata = "{{ secret `a` }}"\ndestination = "local/b"\n}'}),
 ]
 

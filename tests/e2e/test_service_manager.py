@@ -54,10 +54,10 @@ class Logs(Supervised, Case):
         self.assertEqual(level, "error")
         self.assertIn(str(self.agent.data_dir), message)
 
-    def test_telemetry_sinks_are_refused_by_name(self):
-        for sink in "statsd_address", "datadog_address":
-            agent = self.new_agent(extra=f'telemetry {{ {sink} = "127.0.0.1:1" }}')
-            self.assertIn(sink, self.refusal_to_start(agent))
+    def test_telemetry_sink_that_is_not_built_is_refused_by_name(self):
+        key = "circonus_submission_url"
+        agent = self.new_agent(extra=f'telemetry {{ {key} = "http://127.0.0.1:1" }}')
+        self.assertIn(key, self.refusal_to_start(agent))
         self.start_agent(extra="telemetry { prometheus_metrics = true }")
 
 
