@@ -20,7 +20,7 @@ ANSWERS = {
     True: b"HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: 0\r\n\r\n",
     False: b"HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nContent-Length: 0\r\n\r\n",
 }
-TEMPLATE = 'ports:{{ range nomadService "checked" }} {{ .Port }}{{ end }}'
+TEMPLATE = 'ports:{{ range service "checked" }} {{ .Port }}{{ end }}'
 
 
 class CheckedServer:
