@@ -15,6 +15,8 @@ from .case import Case
 CLUSTERS_AT_ONCE = {"nomad": 1, "drover": 4}
 CASE_LIMIT_SECONDS = 900
 MOST_PROBLEMS = 60
+# These mostly wait for timers. They start first, so that their waits overlap the others' work.
+WAITING = "api/locks", "catalog/", "docker/", "lifecycle/", "public/"
 
 
 @dataclass
@@ -56,14 +58,16 @@ class Runner:
     def run(self, entries):
         """Returns the exit code."""
         verdicts, groups = [], defaultdict(list)
-        for entry in entries:
+        for entry in sorted(entries, key=lambda entry: not entry.name.startswith(WAITING)):
             try:
                 groups[entry.cluster, entry.cluster.alone and entry.name].append(entry)
             except Exception as error:
                 verdicts.append(announce(entry.name, *explain(error)))
-        largest_first = sorted(groups.values(), key=len, reverse=True)
+        longest_first = sorted(
+            groups.values(), key=lambda group: (group[0].name.startswith(WAITING), len(group)),
+            reverse=True)
         limit = CLUSTERS_AT_ONCE[self._product.name]
-        for group, found in forks.each(self._run_group, largest_first, limit):
+        for group, found in forks.each(self._run_group, longest_first, limit):
             verdicts += found or [announce(e.name, "FAIL", "its cluster died") for e in group]
         for verdict in sorted(verdicts, key=lambda verdict: verdict.name):
             if verdict.label == "FAIL":
