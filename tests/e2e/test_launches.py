@@ -157,7 +157,7 @@ class WalkThrough(ShowsFacts):
 
     def test_periodic(self):
         self.write('periodic {\ncrons = ["@yearly"]\ntime_zone = "Europe/Oslo"\n}')
-        self.assert_shows(("job", "plan", "job.hcl"), "launch")
+        self.assert_shows(("job", "plan", "job.hcl"), "launch", code=1)
         self.assert_shows(("job", "run", "job.hcl"), "successful", "next launch")
         self.assert_shows(("job", "periodic", "force", "app"), "app/periodic-")
         (child,) = self.children()

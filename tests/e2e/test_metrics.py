@@ -22,7 +22,8 @@ AWKWARD = 'a"b\\n}{,=é#'
 def documented():
     """For each heading of the manual's table, its metrics with their labels."""
     sections = {}
-    for line in (ROOT / "docs/monitoring.md").read_text().splitlines():
+    manual = (ROOT / "docs/monitoring.md").read_text()
+    for line in manual.partition("\n## Metrics\n")[2].partition("\n## ")[0].splitlines():
         if heading := re.match(r"\| \*\*(.*)\*\*", line):
             section = sections[heading[1]] = {}
         elif row := re.match(r"\| (`[^|]*) \|([^|]*)\|[^|]*\|$", line):
