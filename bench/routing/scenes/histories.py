@@ -1,14 +1,17 @@
-"""Jobs that gather children, versions and deployments."""
+"""Jobs that gather children, versions, tags and deployments."""
 
 from base64 import b64encode
 
 from api import Json
 from routing.case import Case, Scene, Turn
-from routing.inputs import EVERYWHERE, NOWHERE, TEMPLATE, collect, costly_filter, group, job, purge
+from routing.inputs import (
+    EVERYWHERE, MEGABYTE, NOWHERE, TEMPLATE, collect, costly_filter, group, job, pairs, purge
+)
 from scaling.bulk import Request, send_all
 
 DISPATCHES = 2000
 VERSIONS = 3000
+MOST_TAGS = 100
 PAYLOAD = {"Payload": b64encode(b"x" * 1024).decode()}
 SECOND = 10**9
 MANUAL = {"MaxParallel": 100_000, "HealthCheck": "manual", "MinHealthyTime": SECOND}
@@ -75,6 +78,28 @@ VERSIONED = Scene("versions", [
 ])
 
 
+def longest_tag(turn: Turn) -> str:
+    return f"tagged/versions/{turn.number:01024}"
+
+
+def tag_for_a_new_version(turn: Turn) -> Json:
+    """Only a tag keeps an old version, so each is tagged before the next is submitted."""
+    meta = {key: str(turn.number) for key in pairs(3 * MEGABYTE)}
+    turn.stage.call("PUT", "/v1/jobs", job("tagged", [group(count=0)], Meta=meta))
+    return {"Version": turn.number, "Description": "x" * 4096}
+
+
+TAGGED = Scene("100 tagged versions of 3 MB of meta", [
+    Case("tag each", "PUT /v1/job/*/tag", longest_tag, body=tag_for_a_new_version, times=MOST_TAGS,
+         prepares=True),
+    Case("read", "GET /v1/job/*/versions", "tagged"),
+    Case("with diffs", "GET /v1/job/*/versions", "tagged", query={"diffs": "true"}),
+    Case("untag each", "DELETE /v1/job/*/tag", longest_tag, times=MOST_TAGS),
+    purge("tagged"),
+    collect(),
+])
+
+
 def rolling(turn: Turn, **update: Json) -> Json:
     count = turn.stage.settings.big_count // 2
     return job("rolling", [group(count=count, Update=MANUAL | update)], Meta={"a": str(update)})
@@ -116,4 +141,4 @@ DEPLOYMENT = Scene("a deployment of a quarter of the cluster", [
     collect(),
 ])
 
-SCENES = [DISPATCH, TOKENS, PERIODIC, VERSIONED, DEPLOYMENT]
+SCENES = [DISPATCH, TOKENS, PERIODIC, VERSIONED, TAGGED, DEPLOYMENT]

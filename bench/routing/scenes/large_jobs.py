@@ -25,6 +25,13 @@ def heavy(turn: Turn) -> Json:
     return job("heavy", [group(count=0)], Meta=meta) | {"Submission": source}
 
 
+def most_actions(_: Turn) -> Json:
+    """The answer repeats the names of the group and the task for each, so those are long."""
+    actions = [{"Name": f"{number:064}", "Command": "a"} for number in range(1000)]
+    task = {"Name": "t" * 128, "Actions": actions}
+    return job("active", [group(f"{number:0128}", count=0, task=task) for number in range(49)])
+
+
 WIDE = Scene("1,000 groups on a node", [
     Case("submit", "PUT /v1/job/*", "wide", body=wide, until=runs("wide", MOST_GROUPS),
          prepares=True),
@@ -83,4 +90,11 @@ SERVING = Scene("100 services of 100 tags, 200 times", [
     collect(),
 ])
 
-SCENES = [WIDE, TEMPLATED, HEAVY, SERVING]
+ACTIVE = Scene("49,000 actions", [
+    Case("submit", "PUT /v1/jobs", body=most_actions, prepares=True),
+    Case("read", "GET /v1/job/*/actions", "active"),
+    purge("active"),
+    collect(),
+])
+
+SCENES = [WIDE, TEMPLATED, HEAVY, SERVING, ACTIVE]

@@ -17,11 +17,14 @@ SCRIPT = f"""cd "$NOMAD_ALLOC_DIR/data"
   touch done
 }}
 exec sleep 3600"""
+FLOOD = ["/bin/sh", "-c", f"yes | head -c {FILE_SIZE}"]
 TASK = {"Config": {"command": "/bin/sh", "args": ["-c", SCRIPT]},
+        "Actions": [{"Name": "flood", "Command": FLOOD[0], "Args": FLOOD[1:]}],
         "LogConfig": {"MaxFiles": 10, "MaxFileSizeMB": 10}, "Resources": {"MemoryMB": 512}}
 ALLOC = alloc_of("real")
 LARGE = {"path": "alloc/data/large"}
-FLOOD = json.dumps(["/bin/sh", "-c", f"yes | head -c {FILE_SIZE}"])
+# A lower level would show the probe's own requests, and so never fall silent.
+LOG = {"log_level": "info", "log_json": "true"}
 
 
 def has_written(stage: Stage) -> bool:
@@ -50,7 +53,9 @@ SCENES = [Scene("a real task", [
     Case("50 MB", "GET /v1/client/fs/stream/*", ALLOC, query=LARGE | {"follow": "false"}),
     Case("50 MB", "GET /v1/client/fs/logs/*", ALLOC, query={"task": "task", "type": "stdout"}),
     Case("50 MB", "GET /v1/client/allocation/*/exec", ALLOC, headers=WEBSOCKET, endless=True,
-         query={"task": "task", "command": FLOOD}),
+         query={"task": "task", "command": json.dumps(FLOOD)}),
+    Case("50 MB", "GET /v1/job/*/action", "real", headers=WEBSOCKET, endless=True,
+         query=lambda turn: {"allocID": ALLOC(turn), "task": "task", "action": "flood"}),
     Case("read", "GET /v1/client/allocation/*/stats", ALLOC),
     Case("read", "GET /v1/client/allocation/*/checks", ALLOC),
     Case("read", "GET /v1/client/stats"),
@@ -66,4 +71,6 @@ SCENES = [Scene("a real task", [
 ]), Scene("a real node", [
     Case("the most keys, set and unset", "PUT /v1/client/metadata", body=change_meta, times=2),
     Case("read", "GET /v1/client/metadata"),
+    *(Case("as JSON", f"GET /v1/{path}", query=LOG, endless=True)
+      for path in ("agent/monitor", "agent/monitor/leader", "client/monitor")),
 ])]
