@@ -47,13 +47,16 @@ class Help(Case):
         self.assertCountEqual(headings, helps)
 
     def test_did_you_mean(self):
-        for typed, meant in (
-            ("jbo status", '"job"'), ("job stauts", '"status"'), ("job list", '"status"'),
-            ("drain", '"node drain"'), ("node cordon", '"eligibility"'),
-            ("job stop -prge app", "purge"), ("lifecycle serv", '"serve"'),
+        # As with Nomad, an unknown first word exits with 127.
+        for typed, code, meant in (
+            ("jbo status", 127, '"job"'), ("drain", 127, '"node drain"'),
+            ("job stauts", 1, '"status"'), ("job list", 1, '"status"'),
+            ("node cordon", 1, '"eligibility"'), ("job stop -prge app", 1, "purge"),
+            ("lifecycle serv", 1, '"serve"'),
         ):
-            self.assertRegex(self.drover(*typed.split(), code=1).stderr, f"Did you mean.*{meant}")
-        self.assertNotIn("Did you mean", self.drover("xylophone", code=1).stderr)
+            result = self.drover(*typed.split(), code=code)
+            self.assertRegex(result.stderr, f"Did you mean.*{meant}")
+        self.assertNotIn("Did you mean", self.drover("xylophone", code=127).stderr)
         self.assertEqual(self.drover("help", "job", "run"), self.drover("job", "run", "-h"))
 
 
