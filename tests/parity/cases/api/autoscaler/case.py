@@ -71,7 +71,9 @@ def run(case):
     see = Answers(case)
     tasks(case, see)
     nodes(case, see)
-    case.api.stop("app", **SPACE)
+    case.api.wait_for_eval(case.api.stop("app", **SPACE))
+    # Any later change to the job could end the blocking query below before the purge does.
+    case.wait_until(lambda: case.api.get(JOB, **SPACE)["Status"] == "dead", "the job's end")
     see.get("a stopped job", f"{JOB}/scale", **SPACE, view=only("JobStopped"))
     see.note("a purged job's policy", blocking.after(
         case.api, "/v1/scaling/policies", lambda: case.api.stop("app", purge="true", **SPACE),
