@@ -73,6 +73,7 @@ class Parts {
 
   Status run(bool dev) {
     log_outputs_ = TRY(open_log_outputs(config_));
+    warn_of_meaningless(config_);
     ports_ = TRY(Ports::open(loop_, config_));
     if (config_.audit.enabled)
       audit_ = TRY(server::AuditLog::open(loop_, audit_settings(config_, folders_)));
@@ -115,6 +116,7 @@ class Parts {
     if (audit_ != nullptr) audit_->reopen();
     const Status reloaded = read_config_().and_then([this](const AgentConfig& next) -> Status {
       log_outputs_ = TRY(open_log_outputs(next));
+      warn_of_meaningless(next);
       return ports_->reload(next.tls);
     });
     if (reloaded)

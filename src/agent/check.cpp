@@ -4,6 +4,7 @@
 #include "agent/ports.h"
 #include "agent/settings.h"
 #include "agent/telemetry.h"
+#include "io/os/log.h"
 #include "io/os/log_outputs.h"
 
 namespace drover::agent {
@@ -68,6 +69,7 @@ Status check(const AgentConfig& config, bool dev) {
 }
 
 Result<Strings> validate(AgentConfig config) {
+  warn_of_meaningless(config);
   Strings lacks;
   const auto note = [&](const auto& outcome) {
     if (!outcome) lacks.push_back(outcome.error().message);
@@ -88,6 +90,11 @@ Result<Strings> validate(AgentConfig config) {
     note(client::fingerprint(settings.host.runner.node, settings.survey, "/"));
   }
   return lacks;
+}
+
+void warn_of_meaningless(const AgentConfig& config) {
+  if (!config.meaningless.empty())
+    log::warn("these settings have no meaning in Drover: {}", join(config.meaningless, ", "));
 }
 
 }  // namespace drover::agent

@@ -11,4 +11,6 @@ Status check(const formats::AgentConfig& config, bool dev);
 // since a file is often checked on another than its own.
 Result<Strings> validate(formats::AgentConfig config);
 
+void warn_of_meaningless(const formats::AgentConfig& config);
+
 }  // namespace drover::agent

@@ -144,6 +144,7 @@ struct AgentConfig {
   LimitsConfig limits;
   bool allow_unauthenticated_network_access = false;
   std::string join_token;  // Never read from a configuration file.
+  Strings meaningless;     // The Nomad settings that were given, and have no effect.
 };
 DESCRIBE(AgentConfig::Ports, http, rpc)
 DESCRIBE(AgentConfig::Addresses, http, rpc)

@@ -117,8 +117,8 @@ Field client_block() {
            block("pressure", {whole("memory_mb"), whole("disk_mb")}),
            block("drain_on_shutdown",
                  {duration("deadline"), flag("force"), flag("ignore_system_jobs")}),
-           block("reserved", {whole("cpu"), whole("memory"), whole("disk"), text("reserved_ports"),
-                              text("cores")})},
+           block("reserved", {whole("cpu").nonzero(), whole("memory").nonzero(),
+                              whole("disk").nonzero(), text("reserved_ports"), text("cores")})},
           "no_host_uuid network_speed disk_free_mb cpu_disable_dmidecode client_min_port "
           "client_max_port cni_path cni_config_dir bridge_network_name bridge_network_subnet "
           "bridge_network_subnet_ipv6 bridge_network_hairpin_mode "

@@ -1,6 +1,7 @@
 #include "io/os/log_outputs.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <syslog.h>
 #include <unistd.h>
 
@@ -22,7 +23,13 @@ class LogFile {
   Status open() {
     file_ = TRY(os::open_file(settings_.path, O_WRONLY | O_CREAT | O_APPEND, 0640));
     size_ = lseek(file_.get(), 0, SEEK_END);
-    opened_at_ = os::wall_time();
+    // Its age counts from its birth, so that reloads do not put off its rotation.
+    struct statx status{};
+    const bool has_birth = statx(file_.get(), "", AT_EMPTY_PATH, STATX_BTIME, &status) == 0 &&
+                           (status.stx_mask & STATX_BTIME) != 0;
+    begun_at_ = has_birth ? Instant(std::chrono::seconds(status.stx_btime.tv_sec) +
+                                    Duration(status.stx_btime.tv_nsec))
+                          : os::wall_time();
     return {};
   }
 
@@ -30,7 +37,7 @@ class LogFile {
   void append(const Entry& entry) {
     const bool is_full =
         (settings_.rotate_bytes > 0 && size_ >= settings_.rotate_bytes) ||
-        (settings_.rotate_duration > 0s && entry.time - opened_at_ >= settings_.rotate_duration);
+        (settings_.rotate_duration > 0s && entry.time - begun_at_ >= settings_.rotate_duration);
     if (is_full && size_ > 0 && os::archive_log(settings_.path, settings_.rotate_max_files))
       file_.close();
     if (!file_ && !open()) return;
@@ -42,7 +49,7 @@ class LogFile {
   FileSettings settings_;
   os::Fd file_;
   std::int64_t size_ = 0;
-  Instant opened_at_;
+  Instant begun_at_;
 };
 
 }  // namespace

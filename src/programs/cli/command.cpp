@@ -33,10 +33,15 @@ Flags api_flags() {
 
 bool Command::takes_template() const { return std::ranges::any_of(flags, &Flag::allows_template); }
 
-Flags Command::all_flags() const {
-  Flags all = flags;
+Flags Command::own_flags() const {
+  Flags own = flags;
   if (takes_template())
-    all.push_back({"t", "TEMPLATE", "Print what -json would, through this Go template."});
+    own.push_back({"t", "TEMPLATE", "Print what -json would, through this Go template."});
+  return own;
+}
+
+Flags Command::all_flags() const {
+  Flags all = own_flags();
   if (uses_api) std::ranges::move(api_flags(), std::back_inserter(all));
   return all;
 }

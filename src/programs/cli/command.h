@@ -63,6 +63,7 @@ struct Command {
   std::vector<Example> examples{};  // From examples.txt.
 
   [[nodiscard]] bool takes_template() const;
+  [[nodiscard]] Flags own_flags() const;  // Without the general ones.
   [[nodiscard]] Flags all_flags() const;
 };
 using Commands = std::vector<Command>;

@@ -112,7 +112,7 @@ void print_help(std::string_view called, const Command& command) {
   if (!command.examples.empty()) print_heading("Examples:");
   for (const Example& example : command.examples)
     print("  # {}\n  {}\n", example.purpose, example.line);
-  print_flags("Options:", command.flags);
+  print_flags("Options:", command.own_flags());
   print_flags("General options:", command.uses_api ? api_flags() : Flags{});
 }
 

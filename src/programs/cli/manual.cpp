@@ -64,7 +64,7 @@ std::string manual_of(const Commands& commands) {
                     roff(command.summary));
     if (!command.details.empty())
       text += fmt::format(".PP\n{}\n", replace_all(roff(command.details), "\n\n", "\n.PP\n"));
-    text += roff_flags(command.flags);
+    text += roff_flags(command.own_flags());
     for (const Example& example : command.examples)
       text += fmt::format(".PP\n{}\n.RS\n{}\n.RE\n", roff(example.purpose), roff(example.line));
   }

@@ -59,7 +59,10 @@ Result<StringMap> grant_of(const Json& file, const std::string& token_url) {
 }
 
 Result<std::string> token_from_file(const std::string& path) {
-  const Json file = TRY(parse_json(clean_text(TRY(os::read_file(path)))));
+  const Result<Json> parsed = parse_json(clean_text(TRY(os::read_file(path))));
+  if (!parsed)
+    return invalid("the file in GOOGLE_APPLICATION_CREDENTIALS: {}", parsed.error().message);
+  const Json& file = *parsed;
   const std::string url = text_at(file, "token_uri").empty() ? "https://oauth2.googleapis.com/token"
                                                              : text_at(file, "token_uri");
   const net::Response answer =

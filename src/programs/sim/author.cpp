@@ -29,7 +29,8 @@ class Author : Dice {
          {&Author::operate, &Author::crash_server, &Author::crash_agent, &Author::lose_machine,
           &Author::cut_network, &Author::change_weather, &Author::fail_disk, &Author::freeze,
           &Author::set_clock, &Author::drain, &Author::taint, &Author::fail_many, &Author::schedule,
-          &Author::rotate_secret, &Author::press_a_stop, &Author::end_machine}) {
+          &Author::rotate_secret, &Author::press_a_stop, &Author::end_machine, &Author::work_shifts,
+          &Author::contend_for_lock}) {
       if (chance(50)) moves.emplace_back([this, optional] { (this->*optional)(); });
     }
     if (has_quorum_) moves.insert(moves.end(), 3, [this] { change_leader(); });
@@ -247,7 +248,9 @@ class Author : Dice {
       case 3:
         lines_.push_back("stop-alloc " + job + each_of({{"", " index=0"}, {"", "", " now"}}));
         break;
-      case 4: lines_.push_back("restart " + job + one_of({"", " all", " task=proxy"})); break;
+      case 4:
+        lines_.push_back("restart " + job + one_of({"", " all", " task=proxy", " within_budget"}));
+        break;
       case 5:
         lines_.push_back(one_of({"revert " + job + " 0", "revert " + job + " 1", "retry " + job}));
         break;
@@ -336,7 +339,27 @@ class Author : Dice {
                                  " rolls=1 max_unavailable=0"}) +
                          " : app cpu=50 reads=var" + one_of({"", " shutdown_delay=2s"}),
                      "advance 3s"});
-    lines_.push_back(fmt::format("var shop v{}", lines_.size()));
+    if (chance(70)) {
+      lines_.push_back(fmt::format("var shop v{}", lines_.size()));
+      return;
+    }
+    for (int index = 0; index < 3; ++index)
+      lines_.push_back(fmt::format("restart shop index={} within_budget", index));
+  }
+
+  void work_shifts() {
+    lines_.push_back("run shift type=service count=2 : app cpu=50" +
+                     each_of({{" opens=0 closes=1", " opens=1 closes=2", " opens=2 closes=1",
+                               " opens=0 closes=3"},
+                              {"", " on_signal=ignore", " shutdown_delay=2s"}}));
+  }
+
+  void contend_for_lock() {
+    const std::string holder = one_of({"a", "b"});
+    lines_.push_back("lock " + holder);
+    for (int left = between(0, 3); left > 0; --left)
+      lines_.insert(lines_.end(), {"advance 7s", "renew " + holder});
+    if (chance(15)) lines_.push_back("unlock " + holder);
   }
 
   // A long stop meets a drain's deadline, or its agent dies while it is being stored.

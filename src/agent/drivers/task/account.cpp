@@ -17,7 +17,7 @@ Result<std::optional<Account>> account_to_switch_to(const std::string& user) {
                  : getpwnam_r(user.c_str(), &entry, buffer.data(), buffer.size(), &found);
   if (errno != 0) return os::system_error("cannot look up the user " + quote(user));
   if (found == nullptr) return invalid("unknown user {}", quote(user));
-  if (entry.pw_uid == geteuid()) return std::nullopt;
+  if (entry.pw_uid == geteuid() && geteuid() != 0) return std::nullopt;
   if (geteuid() != 0)
     return invalid("only an agent that runs as root can run a task as {}", quote(user));
 

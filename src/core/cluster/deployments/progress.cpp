@@ -134,6 +134,7 @@ class Reviewer {
     std::optional<Instant> deadline;
     if (rollout.owes_since && rollout.progress_deadline > 0s)
       deadline = deadline_after(*rollout.owes_since, rollout.progress_deadline);
+    probe<"a deployment fails for want of reschedules">(census.has_lost_a_slot);
     if ((rollout.progress_deadline == 0s && rollout.unhealthy > 0) || census.has_lost_a_slot) {
       fail(rollout, "Failed due to unhealthy allocations");
     } else if (deadline && plan_.is_due(*deadline, in_.now) &&

@@ -66,7 +66,7 @@ Result<AgentConfig> read_config(const Invocation& invocation, const Strings& pat
     config.server.enabled = config.client.enabled = config.plugins.raw_exec.enabled = true;
     config.client.network_interface = "lo";
   }
-  Strings meaningless;
+  Strings& meaningless = config.meaningless;
   for (const std::string& file : TRY(config_files(paths))) {
     std::ranges::move(TRY(formats::merge_agent_config(file, TRY(os::read_file(file)), config)),
                       std::back_inserter(meaningless));
@@ -79,8 +79,6 @@ Result<AgentConfig> read_config(const Invocation& invocation, const Strings& pat
       return invalid("{} is not supported: servers find each other through server.etcd", key);
   }
   TRY(log::start(config.log_level, config.log_json));
-  if (!meaningless.empty())
-    log::warn("these settings have no meaning in Drover: {}", join(meaningless, ", "));
   return config;
 }
 

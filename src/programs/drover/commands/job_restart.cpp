@@ -166,7 +166,7 @@ class JobRestart {
       if (is_done(now)) return true;
       if (Session other = session_; explain_at && os::time_since_boot() > *explain_at) {
         explain_at.reset();
-        std::ignore = print_waits(other, "alloc", id);
+        std::ignore = print_waits(other, "allocation", id);
       }
       return false;
     });

@@ -2,6 +2,7 @@
 
 #include "formats/job_file.h"
 #include "formats/job_json.h"
+#include "programs/sim/timeline.h"
 
 namespace drover::sim {
 namespace {
@@ -65,6 +66,19 @@ std::string template_settings(const Clause& task, const std::string& job) {
       task.text("splay", "0s"), text, arguments(task, {"change_mode"}));
 }
 
+// `opens` and `closes` count minutes from the one in which the world begins.
+std::string schedule_settings(const Clause& task) {
+  if (!task.has("closes")) return "";
+  const auto minute_and_hour = [&](const std::string& setting) {
+    const auto minute = (Timeline::kBeginning.time_since_epoch() / 1min) +
+                        parse_integer<int>(task.text(setting)).value_or(0);
+    return fmt::format("{} {}", minute % 60, minute / 60 % 24);
+  };
+  return fmt::format(
+      "schedule {{\ncron {{\nstart = \"{} * * *\"\nend = \"{}\"\ntimezone = \"UTC\"\n}}\n}}\n",
+      minute_and_hour("opens"), minute_and_hour("closes"));
+}
+
 std::string group_settings(const Clause& head) {
   std::string text = arguments(head, {"count", "shutdown_delay", "max_run_duration"}) +
                      block(head, "constraint", {"distinct_hosts"});
@@ -116,8 +130,8 @@ Result<model::Job> job_from(const std::vector<Clause>& clauses) {
         block(task, "env",
               {"runs_for", "exit", "on_signal", "broken", "downloads_for", "copies_for",
                "ready_after", "release"}),
-        template_settings(task, head.word(1)), block(task, "lifecycle", {"hook", "sidecar"}),
-        block(task, "resources", {"cpu", "memory"}),
+        template_settings(task, head.word(1)) + schedule_settings(task),
+        block(task, "lifecycle", {"hook", "sidecar"}), block(task, "resources", {"cpu", "memory"}),
         block(task, "restart", {"attempts", "delay", "interval", "mode"}));
   }
   const std::string text = fmt::format("job \"{}\" {{\n{}group \"g\" {{\n{}}}\n}}\n", head.word(1),

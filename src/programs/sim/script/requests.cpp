@@ -11,6 +11,7 @@
 #include "core/cluster/nodes/drains.h"
 #include "core/cluster/nodes/taints.h"
 #include "core/cluster/settings/requests.h"
+#include "core/cluster/variables/locks.h"
 #include "core/cluster/variables/requests.h"
 #include "programs/sim/script/jobs.h"
 #include "programs/sim/script/script.h"
@@ -124,6 +125,31 @@ Status set_variable(const Line& line) {
     } else {
       TRY(cluster::put_variable(host.cluster(), variable, {}, nonce, now));
     }
+    return {};
+  });
+  return {};
+}
+
+// The second word is the holder's id. All compete for one variable.
+Status use_lock(const Line& line) {
+  cluster::VariableLock lock{line.head().word(1), 10s, 5s};
+  TRY(line.head().read("ttl", lock.ttl));
+  line.world.server().request([lock, verb = line.head().word(0), &witness = line.world.witness](
+                                  protocol::ServerHost& host, Instant now) -> Status {
+    Cluster& cluster = host.cluster();
+    const auto held = cluster.state().variable("default", "leader");
+    if (verb == "lock") {
+      const std::string nonce = fmt::format("{:012}", cluster.state().counters().index);
+      if (!TRY(cluster::acquire_lock(cluster, {"default", "leader"}, lock, nonce, now)))
+        return invalid("another has the lock");
+    } else if (held == nullptr) {
+      return invalid("no variable");
+    } else if (verb == "renew") {
+      TRY(cluster::renew_lock(cluster, *held, lock.id, now));
+    } else if (!TRY(cluster::release_lock(cluster, *held, lock.id, now))) {
+      return invalid("another has the lock");
+    }
+    witness.note_lock(lock.id, verb == "unlock");
     return {};
   });
   return {};
@@ -279,6 +305,9 @@ Verbs request_verbs() {
           {"resume", steer},
           {"fail", steer},
           {"var", set_variable},
+          {"lock", use_lock},
+          {"renew", use_lock},
+          {"unlock", use_lock},
           {"force", force},
           {"dispatch", dispatch},
           {"stop-alloc", stop_alloc},

@@ -86,6 +86,7 @@ void Witness::process_did(const NodeAgent& agent, const Process& process,
       judge_succession(agent, process);
       judge_attempts(process);
       judge_setup(agent, process);
+      judge_scheduled_start(agent, process);
       require(!is_too_old(*process.order.node, process.group()), kOutcome,
               "{} runs on {}, which skips one of its keys", process.name, agent.name());
       pull_forward(history.first_start, stage_.now());

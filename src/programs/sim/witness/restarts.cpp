@@ -1,4 +1,4 @@
-// Judges the restarts that changed templates cause.
+// Judges the restarts that take turns: for a changed template, or for `job restart`.
 #include "programs/sim/witness/witness.h"
 
 namespace drover::sim {
@@ -31,9 +31,11 @@ void Witness::judge_turn(const State& state, const Alloc& granted) {
       up.insert(other->slot.index);
   }
   alloc(granted.id).took_turn_serving = true;
-  require(!group->rolls() || restarting < group->update->max_parallel, kBudget,
+  // A user chooses how many restart at once, and has no deadline that overrides a budget.
+  const bool is_for_user = granted.restart.is_for_user;
+  require(is_for_user || !group->rolls() || restarting < group->update->max_parallel, kBudget,
           "{} restarts beside {} others", granted.id.short_text(), restarting);
-  if (!group->disruption_budget || granted.restart.overrode_budget ||
+  if (!group->disruption_budget || (granted.restart.overrode_budget && !is_for_user) ||
       up.contains(granted.slot.index))
     return;
   const int needed = least_available(*group);

@@ -117,6 +117,7 @@ void Witness::server_stored(const Counters& counters, const Changes& changes) {
   for (const auto& [serial, change] : changes) {
     narrate(change);
     judge_pace(change);
+    judge_lock(change);
     if (const Ref<JobRecord> record = as<JobRecord>(change.after);
         record != nullptr && !change.before)
       judge_new_job(*record);

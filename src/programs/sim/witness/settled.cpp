@@ -109,6 +109,7 @@ std::string Witness::trouble_with(const Alloc& holder) const {
   const model::Group& running = *spec.find_group(holder.slot.group);
   const bool may_end = std::ranges::any_of(running.tasks, [&](const model::Task& task) {
     if (!task.templates.empty() && !words_for(spec, task)) return true;
+    if (!is_in_window(agent_of(holder.node), task)) return true;
     if (task.env.contains("ready_after") && !spec.job_set && jobs_.at(spec.id).may_restart_by_check)
       return true;
     const std::string* download = lookup(task.env, "downloads_for");
@@ -155,8 +156,9 @@ std::optional<Violation> Witness::unsettled() const {
                          fmt::format("{} still runs on {}", process.name, name)};
     }
   }
-  for (const auto check : {&Witness::unsettled_alloc, &Witness::leftover_secrets,
-                           &Witness::unsettled_deployment, &Witness::unsettled_catalog}) {
+  for (const auto check :
+       {&Witness::unsettled_alloc, &Witness::leftover_secrets, &Witness::unsettled_deployment,
+        &Witness::unsettled_catalog, &Witness::unsettled_lock}) {
     if (auto trouble = (this->*check)()) return trouble;
   }
   return unsettled_slot();

@@ -36,7 +36,8 @@ void Witness::judge_signal(const NodeAgent& agent, const Process& process) {
   // A node that cannot store still stops its work for a shutdown, and leaves no record of why.
   const bool is_warned = node(agent.name()).warned_in == agent.config.boot;
   if (may_restart_itself(process) && !is_warned) judge_restart(process);
-  if (history.restart_asked || may_restart_itself(process)) return;
+  if (history.restart_asked || may_restart_itself(process) || has_met_windows_end(agent, process))
+    return;
   const bool may_be_nodes_idea =
       history.lost_at || is_warned || job(process.order.job->id).may_stop_alone ||
       !history.ended_unasked.empty() || may_have_timed_out(agent, history);

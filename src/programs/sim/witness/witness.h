@@ -112,6 +112,10 @@ class Witness final : public Observer {
   // job_sets.cpp
   void note_deletion(const cluster::SetRecord& set, bool is_hurried);
 
+  // locks.cpp
+  // The server has just let this holder take, renew or release its lock.
+  void note_lock(const std::string& holder, bool is_released);
+
   // indexes.cpp
   void check_indexes();
   void check_explanations();
@@ -214,6 +218,16 @@ class Witness final : public Observer {
   void judge_turn(const cluster::State& state, const model::Alloc& granted);
   void judge_restart(const Process& process);
 
+  // locks.cpp
+  void judge_lock(const cluster::Change& change);
+  [[nodiscard]] std::optional<Violation> unsettled_lock() const;
+
+  // schedules.cpp
+  void judge_scheduled_start(const NodeAgent& agent, const Process& process);
+  void check_window(const NodeAgent& agent, const Process& process);
+  [[nodiscard]] static bool has_met_windows_end(const NodeAgent& agent, const Process& process);
+  [[nodiscard]] static bool is_in_window(const NodeAgent& agent, const model::Task& task);
+
   // launches.cpp
   void judge_new_job(const cluster::JobRecord& created);
 
@@ -293,7 +307,12 @@ class Witness final : public Observer {
       failed_;  // The last allocation to fail in each, until another is placed.
   std::map<model::SlotKey, std::deque<Instant>> placements_;  // The latest few.
   std::map<model::Serial, std::uint64_t> asked_versions_;     // By job, the last that a user made.
-  std::map<std::string, Instant> last_taints_;                // By zone, on the server's clock.
+  struct LockHolder {
+    Instant renewed_at{};
+    bool has_released = false;
+  };
+  std::map<std::string, LockHolder> lock_holders_;
+  std::map<std::string, Instant> last_taints_;  // By zone, on the server's clock.
   struct Restore {
     // The allocations that were running just before the restore. Empty once it is confirmed.
     std::set<Uuid> running;
