@@ -298,11 +298,18 @@ job "docker-settings" {
             }
           }
         }
-        mounts = [{
-          type   = "bind"
-          source = "local"
-          target = "/listed"
-        }]
+        mounts = [
+          { type = "bind", source = "local", target = "/listed" },
+          {
+            type         = "bind"
+            source       = "/run/parity/host"
+            target       = "/listed-bound"
+            readonly     = true
+            bind_options = { propagation = "private" }
+          },
+          { type = "tmpfs", target = "/listed-memory", tmpfs_options = { size = 200000 } },
+          { source = "parity-listed", target = "/listed-volume", volume_options = { no_copy = true } },
+        ]
         devices = [
           { host_path = "/dev/null", container_path = "/dev/other", cgroup_permissions = "r" },
           { host_path = "/dev/zero" },

@@ -6,23 +6,34 @@ job "placement-own-keys" {
     attempts = 0
   }
 
-  dynamic "group" {
-    for_each = ["raw_exec", "exec"]
-    labels   = [group.value]
+  group "raw_exec" {
+    restart {
+      attempts = 0
+      mode     = "fail"
+    }
 
-    content {
-      restart {
-        attempts = 0
-        mode     = "fail"
+    task "main" {
+      driver = "raw_exec"
+
+      config {
+        command    = "/bin/true"
+        pids_limit = 10
       }
+    }
+  }
 
-      task "main" {
-        driver = group.value
+  group "exec" {
+    restart {
+      attempts = 0
+      mode     = "fail"
+    }
 
-        config {
-          command    = "/bin/true"
-          pids_limit = 10
-        }
+    task "main" {
+      driver = "exec"
+
+      config {
+        command    = "/bin/true"
+        pids_limit = 10
       }
     }
   }

@@ -137,7 +137,10 @@ job "placement-room" {
 
     network {
       reserved_ports "p" {
-        static = 18405
+        static           = 18405
+        to               = 80
+        host_network     = "default"
+        ignore_collision = false
       }
     }
 
