@@ -17,6 +17,8 @@ from e2e.harness.network import CLONE_NEWNET, execute
 from e2e.harness.sandbox import LOOPBACK, Sandbox
 from e2e.harness.waiting import wait_until
 
+from . import network
+
 CLONE_NEWUTS = 0x04000000
 HOSTNAME = "parity"
 SCRATCH = Path("/run/parity")
@@ -77,6 +79,12 @@ client {{
   }}
 }}
 """
+CNI = f"""
+client {{
+  cni_path       = "{SCRATCH}/plugins"
+  cni_config_dir = "{SCRATCH}/cni"
+}}
+"""
 DOCKER = """
 plugin "docker" {{
   config {{
@@ -94,6 +102,8 @@ class Cluster:
     config: str = ""  # One more configuration file for the agent.
     docker: str | None = None  # Text for the plugin's config, even if empty, brings an engine.
     folders: tuple[str, ...] = ()  # Made under SCRATCH before the agent starts.
+    files: tuple[tuple[str, str], ...] = ()  # Likewise, with these texts, and executable.
+    networked: bool = False  # Brings more links, and CNI plugins.
     env: tuple[tuple[str, str], ...] = ()  # More variables for agents and commands.
     alone: bool = False
     agent: bool = True  # False leaves the start of any agent to the case.
@@ -168,7 +178,8 @@ class Site:
             name=name, data_dir=self.data_dir(name), http=port, drivers=",".join(self.drivers))
         plugin = self.engine and DOCKER.format(
             endpoint=self.engine.endpoint, settings=self.cluster.docker)
-        return Agent(self, name, [text, role, plugin, config], port)
+        cni = CNI if self.cluster.networked else ""
+        return Agent(self, name, [text, role, plugin, cni, config], port)
 
 
 def _unshare(flags):
@@ -192,6 +203,11 @@ def _isolate(cluster):
     for folder in (SCRATCH, *(SCRATCH / name for name in ("home", *cluster.folders))):
         folder.mkdir(parents=True)
         folder.chmod(0o777)
+    if cluster.networked:
+        network.furnish(SCRATCH)
+    for name, text in cluster.files:
+        (SCRATCH / name).write_text(text)
+        (SCRATCH / name).chmod(0o755)
 
 
 def _sandbox(cluster):
@@ -226,6 +242,8 @@ def started(product, cluster):
             engine = docker.Engine(sandbox)
             stack.callback(engine.close)
             engine.start()
+        if cluster.networked:
+            network.add_links()
         site = Site(product, cluster, sandbox, engine)
         if site.agent:
             stack.callback(_shut_down, site.agent)

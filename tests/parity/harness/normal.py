@@ -7,6 +7,7 @@ import re
 from .cluster import SANITIZER_VARIABLES
 
 UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+ADDRESS = re.compile(r"\d+(\.\d+){3}|[0-9a-f:]*::[0-9a-f:]+")
 TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:?\d\d)")
 
 
@@ -59,6 +60,10 @@ class Normaliser:
     def _text(self, text):
         for value in sorted(self._labels, key=len, reverse=True):
             if value in text:
-                pattern = rf"(?<![0-9a-f]){value}(?![0-9a-f])" if value.isdigit() else None
-                text = re.sub(pattern or re.escape(value), self._labels[value], text)
+                pattern = re.escape(value)
+                if value.isdigit():
+                    pattern = rf"(?<![0-9a-f]){pattern}(?![0-9a-f])"
+                elif ADDRESS.fullmatch(value):
+                    pattern += "(?![0-9a-f])"
+                text = re.sub(pattern, self._labels[value], text)
         return TIME.sub("<time>", UUID.sub("<id>", text))

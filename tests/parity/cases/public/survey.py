@@ -3,6 +3,7 @@
 What every task has in common is compared by other cases, where it can be read and pinned.
 """
 
+import json
 import os
 import unittest
 from collections import defaultdict
@@ -14,19 +15,21 @@ from parity.harness.products import CHECKOUT
 
 from ..docker import archives, server
 from ..docker.containers import changes
-from ..docker.tasks import KEEP_IMAGES
+from ..networks import inside
 from . import stand_in
-from .transformation import HOST
+from .transformation import CNI_NETWORK, HOST
 from .trial import Trial
 
 HERE = Path(__file__).parent
 JOBS = (HERE / "jobs.txt").read_text().split()
 SUFFIX = ".nomad.hcl"
 JOBS_AT_ONCE = 3
+CNI = {"cniVersion": "1.0.0", "name": CNI_NETWORK, "plugins": [
+    {"type": "bridge", "ipam": {"type": "host-local", "subnet": "10.62.0.0/24"}}]}
 
 # No job file has a number in the range of ports, so none is taken for a port.
 CLUSTER = Cluster(
-    folders=(HOST.name,),
+    networked=True, folders=(HOST.name, "cni"), files=(("cni/any.conflist", json.dumps(CNI)),),
     config=f"""
         client {{
           min_dynamic_port = 21100
@@ -40,7 +43,7 @@ CLUSTER = Cluster(
             path = "{HOST}"
           }}
         }}""",
-    docker=KEEP_IMAGES + """
+    docker=inside.DOCKER + """
         allow_privileged = true
         volumes { enabled = true }""")
 
@@ -87,6 +90,7 @@ def _unlisted(case, files, third):
 def run(case, third):
     files = folder()
     archives.install(case.engine)
+    inside.install_pause_image(case.engine)
     case.alias(case.engine.folder, "engine")
     with server.serving(stand_in.content) as address, ThreadPoolExecutor(JOBS_AT_ONCE) as pool:
         def attempt(path, number):

@@ -12,6 +12,7 @@ from ..docker.archives import PROBE_IMAGE
 from ..docker.probe import SCRIPT
 
 HOST = SCRATCH / "host"  # Stands for every path and volume of the machine.
+CNI_NETWORK = "any"  # Stands for every CNI network.
 PLACEMENT = "Constraints", "Affinities", "Spreads"
 ACTION = re.compile(r"\{\{.*?\}\}", re.S)
 # With no Consul, Nomad would wait for ever. These find nothing, as the functions that they replace.
@@ -45,6 +46,9 @@ def _group(group, kind):
         group["ReschedulePolicy"] = {"Attempts": 0, "Unlimited": False}
     for volume in (group.get("Volumes") or {}).values():
         volume["Source"] = "host"
+    for network in group.get("Networks") or []:
+        if (network.get("Mode") or "").startswith("cni/"):
+            network["Mode"] = f"cni/{CNI_NETWORK}"
     _ports(group)
     _services(group)
 

@@ -40,6 +40,11 @@ def _hook(task):
     return (task.get("Lifecycle") or {}).get("Hook")
 
 
+def _has_own_network(alloc):
+    networks = alloc["AllocatedResources"]["Shared"].get("Networks") or []
+    return any(network.get("Mode", "").startswith(("bridge", "cni/")) for network in networks)
+
+
 class Trial:
     def __init__(self, case, source, namespace, server):
         self._case, self._api, self._where = case, case.api, {"namespace": namespace}
@@ -131,6 +136,11 @@ class Trial:
     def _look(self, alloc, task, probe):
         folder = self._case.alloc_dir(alloc) / task["Name"]
         self._normalise.alias(folder, "task folder")
+        if _has_own_network(alloc):
+            if not (address := (self._api.alloc(alloc).get("NetworkStatus") or {}).get("Address")):
+                return None
+            self._normalise.alias(address, "address")
+            self._normalise.alias(alloc["ID"].replace("-", "")[:12], "container")  # A host name.
         kinds = {
             "environment": probe.environment(), "process": probe.process(),
             "files": _files(folder, lambda path: path in UNLISTED)}
@@ -144,6 +154,9 @@ class Trial:
             if not (container := containers.find(self._case.engine, alloc, task["Name"])):
                 return None
             self._normalise.alias(container["Id"][:12], "container")
+            if holder := container["HostConfig"]["NetworkMode"].partition("container:")[2]:
+                self._normalise.alias(holder, "the network's container")
+                self._normalise.alias(holder[:12], "container")
             kinds["container"] = containers.settings(container)
             kinds["container"].pop("Config.Labels.drover.run", None)
             kinds["process"] |= probe.capabilities()
