@@ -34,8 +34,9 @@ KEEP_ALL_EVENTS = "event_buffer_size = 150000\n"
 def replicated_job(name: str, replicas: int, pods: int) -> Json:
     requests = {"cpu": f"{CPU_MHZ // MEMBERS_PER_NODE}m", "memory": "1Gi"}
     container = {"name": "main", "image": "trainer", "resources": {"requests": requests}}
-    # The agent's own node is real, and must get no member.
-    pod = {"restartPolicy": "Never", "nodeSelector": {"fake": "yes"}, "containers": [container]}
+    # The agent's own node is real. It must get no member, and must not join the cluster network.
+    pod = {"restartPolicy": "Never", "nodeSelector": {"fake": "yes"}, "hostNetwork": True,
+           "containers": [container]}
     spec = {"parallelism": pods, "completions": pods, "backoffLimit": 0, "template": {"spec": pod}}
     return {"name": name, "replicas": replicas, "template": {"spec": spec}}
 

@@ -18,7 +18,7 @@ def mounting(path, read_only=False):
         "echo written > /data/file",
         volumeMounts=[{"name": "data", "mountPath": "/data", "readOnly": read_only}])
     volumes = [{"name": "data", "hostPath": {"path": str(path)}}]
-    return pod(main, runtimeClassName="exec", volumes=volumes)
+    return pod(main, runtimeClassName="exec", hostNetwork=True, volumes=volumes)
 
 
 class HostPaths(AclCase):

@@ -115,6 +115,9 @@ class InHcl(ServiceCase):
 
 
 class HostNames(DockerCase):
+    def address_of(self, member):
+        return self.api.alloc(member)["NetworkStatus"]["Address"]
+
     def test_own_name_and_a_late_members(self):
         self.start_agent()
         serve = "echo $HOSTNAME > /tmp/index.html; httpd -f -p 7000 -h /tmp"
@@ -127,15 +130,16 @@ class HostNames(DockerCase):
         self.sets.run(job_set(
             early, late, network={"subdomain": "team"}, coordinator={"replicatedJob": "late"},
             successPolicy={"operator": "All", "targetReplicatedJobs": ["early"]}))
+        member = self.sets.members()[0]
         self.assertEqual(
-            self.api.logs(self.sets.members()[0]).split(),
-            ["set-early-0-0", "127.0.0.1", *["set-late-0-0"] * 3])
+            self.api.logs(member).split(),
+            ["set-early-0-0", self.address_of(member), *["set-late-0-0"] * 3])
 
     def test_pod_of_a_plain_job_has_a_name_of_its_own(self):
         self.start_agent()
         self.sets.run(plain_job(in_docker("hostname && hostname -i"), completionMode="Indexed"))
         (member,) = self.sets.members()
-        self.assertEqual(self.api.logs(member).split(), ["set-job-0-0", "127.0.0.1"])
+        self.assertEqual(self.api.logs(member).split(), ["set-job-0-0", self.address_of(member)])
 
     def test_host_name_of_a_job_with_the_longest_name_is_cut_to_fit(self):
         self.start_agent()

@@ -506,7 +506,9 @@ class Errors(ManifestCase):
             "runtimeClassName: raw_exec", "containers:", "- command: [echo]", "  name: main")
         indent = "\n" + " " * 12
         text = CLEAN.replace(f"containers:{indent}- name: main", indent.join(fields), 1)
-        text = text.replace("spec:\n", "spec:\n  suspend: true\n", 1)  # This node is real.
+        # This node is real, so nothing may run on it or change its network.
+        text = text.replace("spec:\n", "spec:\n  suspend: true\n", 1)
+        text += f"{indent[1:]}hostNetwork: true\n"
         path = self.sandbox.write("set.yaml", text)
         for command in ("validate", "run"):
             with self.subTest(command):

@@ -4,6 +4,7 @@ import hashlib
 import json
 import sys
 
+from harness import private_machine
 from harness.api import events
 from harness.case import Case, needs_root
 from harness.cluster import ClusterCase
@@ -398,6 +399,7 @@ class ExecVolumes(Volumes, Case):
     driver = "exec"
 
     def setUp(self):
+        private_machine.enter()
         super().setUp()
         self.data = self.sandbox.shared_folder("volume")
         self.start_agent(client=LOCAL + host_volume("data", self.data))

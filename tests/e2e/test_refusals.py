@@ -9,8 +9,6 @@ NOT_BUILT = [
     ("connect", {"group": 'service {\nname = "web"\nconnect { native = true }\n}'}),
     ("csi", {"group": 'volume "data" {\ntype = "csi"\nsource = "data"\n}'}),
     ("consul", {"group": "consul {}"}),
-    ("bridge", {"group": 'network { mode = "bridge" }'}),
-    ("cni", {"group": 'network { mode = "cni/mesh" }'}),
     ("hg", {"task": 'artifact { source = "hg::http://127.0.0.1:1/repository" }'}),
     ("vault", {"task": "vault {}"}),
     ("identity", {"task": "identity { env = true }"}),

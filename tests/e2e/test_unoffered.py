@@ -27,14 +27,14 @@ def write_job(sandbox, name, driver="raw_exec", config='command = "/bin/true"', 
 
 
 class Lacks(AgentCase):
-    def assert_warns(self, lack, **parts):
+    def assert_warns(self, lack, why="constraint", **parts):
         path = write_job(self.sandbox, "app", **parts)
         for command, code in (["validate"], 0), (["plan"], 1), (["run", "-detach"], 0):
             said = " ".join(self.drover("job", *command, path, code=code).text.split())
             self.assertRegex(said, f"(?i)warning.*{UNOFFERED}.*{lack}", command)
         reason = self.api.wait_for_reason(UNOFFERED)
         self.assertIn(lack, reason["Message"])
-        self.assertEqual(reason["Code"], "constraint")
+        self.assertEqual(reason["Code"], why)
         said = self.drover("why", "app").text
         self.assertIn(lack, said)
         self.assertNotRegex(said, "(?i)capacity|room|exhausted")
@@ -46,7 +46,8 @@ class Lacks(AgentCase):
         self.assert_warns("nvidia/gpu", task='resources {\ndevice "nvidia/gpu" {}\n}')
 
     def test_host_network(self):
-        self.assert_warns('"lan"', group='network {\nport "p" { host_network = "lan" }\n}')
+        self.assert_warns(
+            '"lan"', "network", group='network {\nport "p" { host_network = "lan" }\n}')
 
 
 class Offers(ClusterCase):

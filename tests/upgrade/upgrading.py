@@ -15,7 +15,8 @@ from harness.servers import EtcdCase
 from harness.services import LOCAL
 from harness.waiting import wait_for_exit, wait_until
 
-PROGRAMS = "drover", "drover-shim", "drover-fetch", "drover-lifecycle"
+# The release has no drover-join.
+PROGRAMS = "drover", "drover-shim", "drover-fetch", "drover-lifecycle", "drover-join"
 JOBS = Path(__file__).resolve().parent / "jobs"
 GRACE_SECONDS = 2  # As in stubborn.nomad.hcl.
 
@@ -36,11 +37,12 @@ def job_file(name):
 
 
 def install(build, folder):
-    """Renames the four programs beside `build` into place, once all of them are at hand."""
+    """Renames the programs beside `build` into place, once all of them are at hand."""
     folder.mkdir(exist_ok=True)
-    for name in PROGRAMS:
+    names = [n for n in PROGRAMS if (n, build) != ("drover-join", released_binary())]
+    for name in names:
         shutil.copy(build.with_name(name), folder / f"{name}.new")
-    for name in PROGRAMS:
+    for name in names:
         (folder / f"{name}.new").rename(folder / name)
 
 

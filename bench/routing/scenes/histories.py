@@ -5,13 +5,14 @@ from base64 import b64encode
 from api import Json
 from routing.case import Case, Scene, Turn
 from routing.inputs import (
-    EVERYWHERE, MEGABYTE, NOWHERE, TEMPLATE, collect, costly_filter, group, job, pairs, purge
+    EVERYWHERE, NOWHERE, TEMPLATE, collect, costly_filter, group, job, pairs, purge
 )
 from scaling.bulk import Request, send_all
 
 DISPATCHES = 2000
 VERSIONS = 3000
 MOST_TAGS = 100
+TAGGED_SIZE = 200_000  # As JSON. As they are stored, all tagged versions may total 16 MiB.
 PAYLOAD = {"Payload": b64encode(b"x" * 1024).decode()}
 SECOND = 10**9
 MANUAL = {"MaxParallel": 100_000, "HealthCheck": "manual", "MinHealthyTime": SECOND}
@@ -84,12 +85,12 @@ def longest_tag(turn: Turn) -> str:
 
 def tag_for_a_new_version(turn: Turn) -> Json:
     """Only a tag keeps an old version, so each is tagged before the next is submitted."""
-    meta = {key: str(turn.number) for key in pairs(3 * MEGABYTE)}
+    meta = {key: str(turn.number) for key in pairs(TAGGED_SIZE)}
     turn.stage.call("PUT", "/v1/jobs", job("tagged", [group(count=0)], Meta=meta))
     return {"Version": turn.number, "Description": "x" * 4096}
 
 
-TAGGED = Scene("100 tagged versions of 3 MB of meta", [
+TAGGED = Scene("100 tagged versions of 200 kB of meta", [
     Case("tag each", "PUT /v1/job/*/tag", longest_tag, body=tag_for_a_new_version, times=MOST_TAGS,
          prepares=True),
     Case("read", "GET /v1/job/*/versions", "tagged"),

@@ -16,7 +16,8 @@ MOST_DOCUMENTS = 100
 def manifest(name: str, kinds: int, replicas: int, pods: int, gang: bool = False) -> Json:
     container = {"name": "main", "image": "none",
                  "resources": {"requests": {"cpu": "10m", "memory": "16Mi"}}}
-    pod = {"restartPolicy": "Never", "containers": [container]}
+    # The real node would otherwise join the cluster network, and change the machine's firewall.
+    pod = {"restartPolicy": "Never", "hostNetwork": True, "containers": [container]}
     spec = {"parallelism": pods, "completions": pods, "template": {"spec": pod}}
     jobs = [{"name": f"kind{number}", "replicas": replicas, "template": {"spec": spec}}
             for number in range(kinds)]

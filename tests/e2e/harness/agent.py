@@ -225,6 +225,7 @@ class Agent(Daemon):
 def copy_binaries(sandbox):
     """The build folder may be closed to other users."""
     folder = sandbox.shared_folder("bin")
-    for source in map(drover_binary().with_name, ("drover", "drover-shim", "drover-fetch")):
+    names = "drover", "drover-shim", "drover-fetch", "drover-join"
+    for source in map(drover_binary().with_name, names):
         Path(shutil.copy(source, folder)).chmod(0o755)
     return folder / drover_binary().name

@@ -146,7 +146,10 @@ class Engine:
 
     def inspect(self, alloc):
         filters = json.dumps({"label": [f"drover.alloc_id={alloc['ID']}"]})
-        (entry,) = self.get("/containers/json", filters=filters)
+        # A helper with the same label outlives the task's start by a moment.
+        (entry,) = (
+            each for each in self.get("/containers/json", filters=filters)
+            if "drover-join" not in each["Command"])
         return self.get(f"/containers/{entry['Id']}/json")
 
     def process(self, alloc):
