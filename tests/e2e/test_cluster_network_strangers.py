@@ -75,7 +75,7 @@ class Strangers(OverlayCase):
     def test_by_the_tunnel_from_inside_an_allocation(self):
         """It could pass for any other, since what it sends out takes its node's address."""
         self.one.host.run("ip", "address", "add", "10.78.0.99/24", "dev", self.one.host.link)
-        self.send_tunnelled(self.two.host, b"from a node", "10.78.0.99")
+        self.send_tunnelled(self.two.host, b"from a node")
         self.assertEqual(self.listener.recv(100), b"from a node")
         self.send_tunnelled(self.member, b"to the node's address")
         self.send_tunnelled(self.member, b"to its second address", "10.78.0.99")
