@@ -1,7 +1,7 @@
 # What `cmake --install` puts under its prefix. scripts/package wraps the same tree.
 
 # drover looks for the other programs beside its own real path, so bin/ gets only a link.
-install(TARGETS drover drover-shim drover-fetch drover-lifecycle DESTINATION libexec/drover)
+install(TARGETS drover drover-shim drover-join drover-fetch drover-lifecycle DESTINATION libexec/drover)
 file(CREATE_LINK ../libexec/drover/drover ${CMAKE_CURRENT_BINARY_DIR}/drover SYMBOLIC)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/drover DESTINATION bin)
 

@@ -1,4 +1,5 @@
-# A node. It dials the servers, so it needs no open port. See docs/servers.md.
+# A node. It dials the servers, so they need no open port on it. See docs/servers.md.
+# For pods and the cluster network, open UDP port 4649 to the other nodes. See docs/networks.md.
 
 data_dir = "/var/lib/drover"
 

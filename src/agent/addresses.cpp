@@ -59,13 +59,16 @@ Result<std::string> resolved(const std::string& text, Wanted wanted) {
 
 Status resolve_addresses(formats::AgentConfig& config) {
   Status lack;
-  for (const auto& [key, setting, wanted] :
-       {std::tuple("bind_addr", &config.bind_addr, Wanted::kOneHost),
-        {"addresses.http", &config.addresses.http, Wanted::kHosts},
-        {"addresses.rpc", &config.addresses.rpc, Wanted::kOneHost},
-        {"advertise.http", &config.advertise.http, Wanted::kOneOrNone},
-        {"advertise.rpc", &config.advertise.rpc, Wanted::kOneOrNone},
-        {"client.network_interface", &config.client.network_interface, Wanted::kOneWord}}) {
+  std::vector<std::tuple<const char*, std::string*, Wanted>> settings{
+      {"bind_addr", &config.bind_addr, Wanted::kOneHost},
+      {"addresses.http", &config.addresses.http, Wanted::kHosts},
+      {"addresses.rpc", &config.addresses.rpc, Wanted::kOneHost},
+      {"advertise.http", &config.advertise.http, Wanted::kOneOrNone},
+      {"advertise.rpc", &config.advertise.rpc, Wanted::kOneOrNone},
+      {"client.network_interface", &config.client.network_interface, Wanted::kOneWord}};
+  for (auto& [name, network] : config.client.host_network)
+    settings.emplace_back("client.host_network.interface", &network.interface, Wanted::kOneWord);
+  for (const auto& [key, setting, wanted] : settings) {
     if (setting->empty()) continue;
     if (const Result<std::string> text = resolved(*setting, wanted)) {
       *setting = *text;

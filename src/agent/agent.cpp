@@ -20,6 +20,7 @@
 #include "io/os/log.h"
 #include "io/os/log_outputs.h"
 #include "io/os/service_manager.h"
+#include "io/os/spawn.h"
 #include "io/os/system.h"
 
 namespace drover::agent {
@@ -29,10 +30,7 @@ using formats::AgentConfig;
 
 void prepare_for_signals(net::Loop& loop) {
   std::signal(SIGPIPE, SIG_IGN);
-  loop.on_signal(SIGCHLD, [] {
-    while (waitpid(-1, nullptr, WNOHANG) > 0) {
-    }
-  });
+  loop.on_signal(SIGCHLD, os::reap_children);
 }
 
 // A `drain_on_shutdown` block applies to every signal, unless the configuration says on which

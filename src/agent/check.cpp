@@ -77,7 +77,11 @@ Result<Strings> validate(AgentConfig config) {
   const Status resolved = resolve_addresses(config);
   if (!resolved && resolved.error().code == Error::Code::kInvalid) return Failure(resolved.error());
   note(resolved);
+  // What another machine will fill in cannot be judged here.
   if (contains(config.advertise.rpc, "{{")) config.advertise.rpc = "elsewhere";
+  for (std::string* host : {&config.bind_addr, &config.addresses.http, &config.addresses.rpc}) {
+    if (contains(*host, "{{")) *host = "127.0.0.1";
+  }
   TRY(check(config, false));
   net::Loop loop;
   note(Ports::open(loop, config));

@@ -40,6 +40,12 @@ class FakeNode final : public client::NodeShell {
           });
         },
         [&](const node::RunChecks& order) { loop_.post([this, order] { pass(order); }); },
+        [&](const node::AskAddresses& order) {
+          loop_.post([this, id = order.id] {
+            host().change(
+                [&](node::Runner& runner, Now now) { runner.note_driver_addresses(id, {}, now); });
+          });
+        },
         [&](const node::Render& order) {
           loop_.post([this, run = order.run] { pretend_to_render(run); });
         },
@@ -83,6 +89,9 @@ model::Node describe(const FleetConfig& config, int number) {
   node.datacenter = config.datacenters[number % config.datacenters.size()];
   for (auto& [key, value] : node.meta) value = replace_all(value, "{n}", std::to_string(number));
   node.address = "127.0.0.1";
+  node.bridge_subnets = {"172.26.64.0/20"};
+  for (const std::string_view mode : {model::kNoNetwork, model::kBridge, model::kClusterNetwork})
+    node.conditions.networks.emplace(mode, "");
   for (const formats::DriverTraits& driver : formats::all_drivers())
     node.drivers.emplace_back(driver.name);
   node.attributes = {{"kernel.name", "linux"},

@@ -1,6 +1,7 @@
 #include "agent/settings.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "agent/discovery.h"
 #include "formats/drivers/registry.h"
@@ -74,6 +75,26 @@ Strings denied_variables(const AgentConfig& config) {
   return denied;
 }
 
+Strings bridge_subnets_of(const AgentConfig::Client& client) {
+  Strings subnets;
+  for (const std::string& text :
+       {client.bridge_network_subnet, client.bridge_network_subnet_ipv6}) {
+    if (const std::optional<Subnet> subnet = Subnet::parse(text))
+      subnets.push_back(subnet->host(0).text());
+  }
+  return subnets;
+}
+
+network::Settings network_settings(const AgentConfig::Client& client) {
+  return {client.bridge_network_name,
+          bridge_subnets_of(client),
+          client.bridge_network_hairpin_mode,
+          client.bind_wildcard_default_host_network && client.host_network.empty(),
+          split(client.cni_path, ":"),
+          client.cni_config_dir,
+          client.cni_timeout};
+}
+
 model::Node configured_node(const AgentConfig& config) {
   const AgentConfig::Client& client = config.client;
   std::vector<model::Taint> taints;
@@ -93,7 +114,8 @@ model::Node configured_node(const AgentConfig& config) {
           .max_dynamic_port = client.max_dynamic_port,
           .max_kill_timeout = client.max_kill_timeout,
           .taints = std::move(taints),
-          .host_volumes = client.host_volume};
+          .host_volumes = client.host_volume,
+          .bridge_subnets = bridge_subnets_of(client)};
 }
 
 std::string address_to_bind(const AgentConfig& config, const std::string& specific) {
@@ -105,10 +127,14 @@ std::string address_to_bind(const AgentConfig& config, const std::string& specif
 client::Client::Settings client_settings(const AgentConfig& config, const Folders& folders) {
   const AgentConfig::Client& client = config.client;
   const os::Path programs = os::program_folder();
+  const auto host_networks = std::views::values(client.host_network);
   return {
       .host = {.runner = {configured_node(config), static_cast<std::size_t>(client.gc_max_allocs)}},
-      .survey = {client.network_interface, client.reservable_cores, client.reserved.cores,
-                 client.preferred_address_family == "ipv6"},
+      .survey = {client.network_interface,
+                 client.reservable_cores,
+                 client.reserved.cores,
+                 client.preferred_address_family == "ipv6",
+                 {host_networks.begin(), host_networks.end()}},
       .context = {folders.allocs, programs / "drover-fetch", rules_of(client.artifact),
                   option_list(config, "user.denylist", "root"),
                   option_list(
@@ -126,7 +152,8 @@ client::Client::Settings client_settings(const AgentConfig& config, const Folder
       .collection = {client.gc_interval, client.gc_disk_usage_threshold,
                      client.gc_inode_usage_threshold},
       .pressure = {client.pressure.memory_mb, client.pressure.disk_mb},
-      .cloud = client.termination_notices};
+      .cloud = client.termination_notices,
+      .network = network_settings(client)};
 }
 
 server::KeyFile key_file_of(const AgentConfig& config, const Folders& folders) {

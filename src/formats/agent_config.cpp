@@ -6,6 +6,7 @@
 #include "formats/agent_schema.h"
 #include "formats/client_options.h"
 #include "formats/decode.h"
+#include "formats/network_config.h"
 #include "formats/older_forms.h"
 #include "lang/hcl/parse.h"
 #include "model/problem.h"
@@ -226,6 +227,7 @@ Result<Strings> merge_agent_config(std::string name, std::string_view text, Agen
   check_port(config.ports.rpc.value_or(kDefaultRpcPort), "rpc", place.at("ports"));
   check_server(config, place.at("server"));
   check_client(config.client, place.at("client"));
+  check_network_settings(config, place);
   check_storage(config.client, place.at("client"));
   check_security(config, place);
   check_folders(config, place);

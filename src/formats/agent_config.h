@@ -77,6 +77,12 @@ struct AgentConfig {
     Duration gcs_timeout = 30min;
     std::string set_environment_variables;
   };
+  struct HostNetwork {
+    std::string name;
+    std::string cidr;
+    std::string interface;
+    std::string reserved_ports;
+  };
   struct Client {
     bool enabled = false;
     Strings servers;
@@ -111,6 +117,15 @@ struct AgentConfig {
     std::string state_dir;
     std::string preferred_address_family;
     Template template_;
+    std::map<std::string, HostNetwork, std::less<>> host_network;
+    bool bind_wildcard_default_host_network = true;
+    std::string bridge_network_name = "nomad";
+    std::string bridge_network_subnet = "172.26.64.0/20";
+    std::string bridge_network_subnet_ipv6;
+    bool bridge_network_hairpin_mode = false;
+    std::string cni_path = "/opt/cni/bin:/usr/lib/cni";
+    std::string cni_config_dir = "/opt/cni/config";
+    Duration cni_timeout = 1min;
   };
 
   std::string name;
@@ -159,7 +174,10 @@ DESCRIBE(AgentConfig::DrainOnShutdown, deadline, force, ignore_system_jobs)
 DESCRIBE(AgentConfig::Artifact, http_read_timeout, git_timeout, http_max_size,
          decompression_size_limit, decompression_file_count_limit, allow_link_local,
          allow_local_files, s3_timeout, gcs_timeout, set_environment_variables)
-DESCRIBE(AgentConfig::Client, enabled, servers, server_join, node_class, node_pool,
+DESCRIBE(AgentConfig::HostNetwork, name, cidr, interface, reserved_ports)
+DESCRIBE(AgentConfig::Client, host_network, bind_wildcard_default_host_network, bridge_network_name,
+         bridge_network_subnet, bridge_network_subnet_ipv6, bridge_network_hairpin_mode, cni_path,
+         cni_config_dir, cni_timeout, enabled, servers, server_join, node_class, node_pool,
          network_interface, meta, options, reserved, cpu_total_compute, memory_total_mb,
          disk_total_mb, min_dynamic_port, max_dynamic_port, reservable_cores, max_kill_timeout,
          gc_interval, gc_max_allocs, gc_disk_usage_threshold, gc_inode_usage_threshold, taint,

@@ -40,14 +40,24 @@ Field server_block() {
   return block(
       "server",
       plus(
-          {flag("enabled"), whole("bootstrap_expect"), duration("min_heartbeat_ttl").nonzero(),
-           duration("heartbeat_grace"), duration("job_gc_interval").nonzero(),
-           duration("job_gc_threshold"), duration("eval_gc_threshold"),
-           duration("batch_eval_gc_threshold"), duration("node_gc_threshold"),
-           duration("deployment_gc_threshold"), duration("acl_token_gc_threshold"),
+          {flag("enabled"),
+           whole("bootstrap_expect"),
+           duration("min_heartbeat_ttl").nonzero(),
+           duration("heartbeat_grace"),
+           duration("job_gc_interval").nonzero(),
+           duration("job_gc_threshold"),
+           duration("eval_gc_threshold"),
+           duration("batch_eval_gc_threshold"),
+           duration("node_gc_threshold"),
+           duration("deployment_gc_threshold"),
+           duration("acl_token_gc_threshold"),
            block("etcd", {texts("endpoints").required(), text("prefix"), text("ca_file"),
                           text("cert_file"), text("key_file"), duration("lease_ttl")}),
-           text("variables_key_file"), text("data_dir"), whole("event_buffer_size"),
+           text("variables_key_file"),
+           text("data_dir"),
+           whole("event_buffer_size"),
+           text("cluster_network_subnet"),
+           whole("cluster_network_port").nonzero(),
            scheduler_block(),
            block_map("priority_class", {whole("priority").required()}).labelled(),
            block("eviction", {anything("rate"), anything("secondary_rate"),
@@ -109,6 +119,16 @@ Field client_block() {
            anything("gc_inode_usage_threshold"),
            block_map("taint", {text("value"), text("effect").required()}).labelled("key"),
            block_map("host_volume", {text("path").required(), flag("read_only")}).labelled(),
+           block_map("host_network", {text("cidr"), text("interface"), text("reserved_ports")})
+               .labelled(),
+           flag("bind_wildcard_default_host_network"),
+           text("bridge_network_name"),
+           text("bridge_network_subnet"),
+           text("bridge_network_subnet_ipv6"),
+           flag("bridge_network_hairpin_mode"),
+           text("cni_path"),
+           text("cni_config_dir"),
+           duration("cni_timeout").nonzero(),
            text_map("chroot_env"),
            flag("disable_remote_exec"),
            flag("fingerprint_aws"),
@@ -120,12 +140,10 @@ Field client_block() {
            block("reserved", {whole("cpu").nonzero(), whole("memory").nonzero(),
                               whole("disk").nonzero(), text("reserved_ports"), text("cores")})},
           "no_host_uuid network_speed disk_free_mb cpu_disable_dmidecode client_min_port "
-          "client_max_port cni_path cni_config_dir bridge_network_name bridge_network_subnet "
-          "bridge_network_subnet_ipv6 bridge_network_hairpin_mode "
-          "bind_wildcard_default_host_network fingerprint stats alloc_mounts_dir "
+          "client_max_port fingerprint stats alloc_mounts_dir "
           "nomad_service_discovery gc_parallel_destroys host_volumes_dir host_volume_plugin_dir "
           "common_plugin_dir users gc_volumes_on_node_gc",
-          "host_network cgroup_parent node_max_allocs log_file"));
+          "cgroup_parent node_max_allocs log_file"));
 }
 
 Schema with_security_blocks(Schema schema) {

@@ -121,12 +121,20 @@ void add_needs(const T& value, const Field& field, std::vector<std::string_view>
 
 // What the schema cannot say, since only some values of a key need it.
 void add_needs_of_values(const model::Group& group, std::vector<std::string_view>& features) {
+  if (group.network().has_namespace()) features.push_back(model::kMakesNetworks);
+  const auto is_inner = [](const auto& block) {
+    return block.address_mode.starts_with("alloc") || block.address_mode == "driver";
+  };
   for (const model::Offer& offer : group.offers()) {
+    if (is_inner(*offer.service) || std::ranges::any_of(offer.service->checks, is_inner))
+      features.push_back(model::kMakesNetworks);
     if (std::ranges::count(offer.service->checks, "grpc", &model::Check::type) > 0)
       features.push_back(model::kChecksGrpc);
   }
   for (const model::Task& task : group.tasks) {
     if (contains(task.config.text, R"("load":)")) features.push_back(model::kLoadsImages);
+    if (contains(task.config.text, R"("advertise_ipv6_address":)"))
+      features.push_back(model::kMakesNetworks);
     for (const model::Artifact& artifact : task.artifacts) {
       if (const auto source = model::parse_source(artifact); source && source->is_in_bucket())
         features.push_back(model::kReadsBuckets);

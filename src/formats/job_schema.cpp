@@ -216,9 +216,10 @@ Field network_blocks() {
   return blocks("network",
                 {text("mode").empty_means("host"), whole("mbits").as("MBits").in_place(),
                  text("device").not_yet(), text("cidr").as("CIDR").not_yet(), text("ip").not_yet(),
-                 text("hostname").not_yet(),
-                 block("dns", {texts("servers"), texts("searches"), texts("options")}).not_yet(),
-                 block("cni", {text_map("args").or_argument()}).as("CNI").not_yet(),
+                 text("hostname").needs(model::kMakesNetworks),
+                 block("dns", {texts("servers"), texts("searches"), texts("options")})
+                     .needs(model::kMakesNetworks),
+                 block("cni", {text_map("args").or_argument()}).needs(model::kMakesNetworks),
                  port_blocks("port"), port_blocks("reserved_ports").as("UnusedPorts"),
                  port_blocks("port").as("ReservedPorts").json_only(),
                  port_blocks("port").as("DynamicPorts").json_only()})

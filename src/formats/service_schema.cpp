@@ -108,30 +108,30 @@ Field gateway_block() {
 }  // namespace
 
 Field service_blocks() {
-  return blocks(
-      "service",
-      {text("name"),
-       text("provider").or_else("consul"),
-       text("cluster").or_else("default"),
-       text("kind").not_yet(),
-       text("port").as("PortLabel"),
-       text("address"),
-       text("address_mode").or_else("auto"),
-       text("task").as("TaskName"),
-       texts("tags"),
-       texts("canary_tags"),
-       flag("enable_tag_override"),
-       text_map("meta"),
-       text_map("canary_meta"),
-       text_map("tagged_addresses").not_yet(),
-       text("on_update").or_else("require_healthy"),
-       check_blocks(),
-       check_restart_block(),
-       block("weights", {whole("passing").or_else(1), whole("warning").or_else(1)}).not_yet(),
-       block("identity", identity_blocks().fields).not_yet(),
-       block("connect",
-             {flag("native"), sidecar_service_block(), sidecar_task_block(), gateway_block()})
-           .not_yet()});
+  return blocks("service",
+                {text("name"),
+                 text("provider").or_else("consul"),
+                 text("cluster").or_else("default"),
+                 text("kind").not_yet(),
+                 text("port").as("PortLabel"),
+                 text("address"),
+                 text("address_mode").or_else("auto"),
+                 text("task").as("TaskName"),
+                 texts("tags"),
+                 texts("canary_tags"),
+                 flag("enable_tag_override"),
+                 text_map("meta"),
+                 text_map("canary_meta"),
+                 text_map("tagged_addresses").needs(model::kMakesNetworks),
+                 text("on_update").or_else("require_healthy"),
+                 check_blocks(),
+                 check_restart_block(),
+                 block("weights", {whole("passing").or_else(1), whole("warning").or_else(1)})
+                     .needs(model::kMakesNetworks),
+                 block("identity", identity_blocks().fields).not_yet(),
+                 block("connect", {flag("native"), sidecar_service_block(), sidecar_task_block(),
+                                   gateway_block()})
+                     .not_yet()});
 }
 
 }  // namespace drover::formats

@@ -140,6 +140,12 @@ struct Alloc {
   Trial trial;
   std::vector<Instance> services;
   RestartTurn restart;
+  Strings cni_addresses{};
+
+  // Its own, each with its subnet's length.
+  [[nodiscard]] const Strings& addresses() const {
+    return allotment.addresses.empty() ? cni_addresses : allotment.addresses;
+  }
 
   [[nodiscard]] bool ended() const { return std::holds_alternative<Ended>(phase); }
   // Whether it holds its slot: it has neither ended nor been told to.

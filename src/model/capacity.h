@@ -36,6 +36,8 @@ struct Allotment {
   std::vector<Port> ports;
   std::vector<int> cores;  // Dealt to the tasks that ask for some, in the order of their names.
   bool may_burst = false;  // Whether `memory_max` counts.
+  // On a bridge or on the cluster network, each with its subnet's length. In a request, the mode.
+  Strings addresses{};
 
   [[nodiscard]] std::vector<int> cores_for(const Group& group, const Task& task) const;
   bool operator==(const Allotment&) const = default;
@@ -43,7 +45,10 @@ struct Allotment {
 
 // Whether two allocations cannot hold these ports at once.
 inline bool collide(const Port& newcomer, const Port& held) {
-  return newcomer.value == held.value && !newcomer.ignore_collision;
+  const bool is_same_address = newcomer.host_ip.empty() || held.host_ip.empty()
+                                   ? newcomer.host_network == held.host_network
+                                   : newcomer.host_ip == held.host_ip;
+  return newcomer.value == held.value && is_same_address && !newcomer.ignore_collision;
 }
 
 }  // namespace drover::model

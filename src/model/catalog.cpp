@@ -14,7 +14,7 @@ std::size_t Instance::size() const {
   for (const Strings* list : {&tags, &canary_tags}) {
     for (const std::string& tag : *list) total += kOverhead + tag.size();
   }
-  for (const StringMap* map : {&meta, &canary_meta}) {
+  for (const StringMap* map : {&meta, &canary_meta, &tagged_addresses}) {
     for (const auto& [key, value] : *map) total += (2 * kOverhead) + key.size() + value.size();
   }
   return total;

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "base/uuid.h"
+#include "model/service.h"
 #include "model/variable.h"
 
 namespace drover::model {
@@ -31,6 +32,8 @@ struct Instance {
   bool is_ready = false;  // Its tasks run, and its checks pass.
   Registration registration = Registration::kRegistered;
   bool is_shared = false;  // Its provider is Consul, whose catalog spans all namespaces.
+  StringMap tagged_addresses{};
+  Weights weights{};
 
   // Its approximate size in bytes, in memory or in a message.
   [[nodiscard]] std::size_t size() const;

@@ -14,9 +14,10 @@ constexpr std::string_view kKeepsSchedules = "schedules";
 constexpr std::string_view kChecksGrpc = "grpc-checks";
 constexpr std::string_view kLoadsImages = "docker-load";
 constexpr std::string_view kReadsBuckets = "bucket-artifacts";
+constexpr std::string_view kMakesNetworks = "networks";
 
 // The features of a node of this version. The first release has none.
-constexpr std::array kAllFeatures{kChecksVolumeRights, kKeepsSchedules, kChecksGrpc, kLoadsImages,
-                                  kReadsBuckets};
+constexpr std::array kAllFeatures{kChecksVolumeRights, kKeepsSchedules, kChecksGrpc,
+                                  kLoadsImages,        kReadsBuckets,   kMakesNetworks};
 
 }  // namespace drover::model

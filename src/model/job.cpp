@@ -29,6 +29,11 @@ const Task* Group::find_task(std::string_view task) const {
   return found == tasks.end() ? nullptr : &*found;
 }
 
+const Network& Group::network() const {
+  static const Network kHost;
+  return networks.empty() ? kHost : networks[0];
+}
+
 std::vector<const Network*> Group::all_networks() const {
   std::vector<const Network*> all;
   all.reserve(networks.size());
@@ -109,7 +114,7 @@ bool same_checks(const Group& a, const Group& b) {
   const auto essence = [](const Offer& offer) {
     const Service& service = *offer.service;
     return std::tie(offer.task, service.name, service.port_label, service.address,
-                    service.task_name, service.checks);
+                    service.address_mode, service.task_name, service.checks);
   };
   return std::ranges::equal(checked(a), checked(b), {}, essence, essence);
 }

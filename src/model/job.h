@@ -15,6 +15,7 @@
 #include "base/text.h"
 #include "base/time.h"
 #include "model/launch.h"
+#include "model/network.h"
 #include "model/schedule.h"
 #include "model/service.h"
 #include "model/sets/pod.h"
@@ -143,27 +144,6 @@ struct DisruptionBudget {
   bool operator==(const DisruptionBudget&) const = default;
 };
 DESCRIBE(DisruptionBudget, min_available, max_unavailable)
-
-struct Port {
-  std::string label;
-  int value = 0;  // 0 until a dynamic port is assigned.
-  int to = 0;
-  std::string host_network;
-  bool ignore_collision = false;
-  bool operator==(const Port&) const = default;
-};
-DESCRIBE(Port, label, value, to, host_network, ignore_collision)
-
-struct Network {
-  std::string mode;
-  int m_bits = 0;
-  std::vector<Port> reserved_ports;
-  std::vector<Port> dynamic_ports;
-  bool operator==(const Network&) const = default;
-};
-DESCRIBE(Network, mode, m_bits, reserved_ports, dynamic_ports)
-
-std::vector<Port> ports_of(const std::vector<Network>& networks);
 
 struct Device {
   std::string name;
@@ -327,6 +307,8 @@ struct Group {
   }
 
   [[nodiscard]] const Task* find_task(std::string_view task) const;
+  // Its first `network` block, which sets the mode. A blank one if it has none.
+  [[nodiscard]] const Network& network() const;
   [[nodiscard]] std::vector<const Network*> all_networks() const;  // Includes the tasks' networks.
   [[nodiscard]] std::vector<Port> ports() const;                   // Static ones first.
   [[nodiscard]] std::vector<Offer> offers() const;  // The group's services and its tasks' services.

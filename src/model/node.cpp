@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/subnet.h"
 #include "model/validate.h"
 
 namespace drover::model {
@@ -71,6 +72,13 @@ Status check_node(const Node& node) {
   }
   if (node.min_dynamic_port > node.max_dynamic_port)
     return invalid("min_dynamic_port is above max_dynamic_port");
+  for (const auto& [name, network] : node.host_networks) {
+    if (!parse_ranges(network.reserved_ports))
+      return invalid("the reserved_ports of host_network {} are out of range", quote(name));
+  }
+  if (!std::ranges::all_of(node.bridge_subnets,
+                           [](const std::string& text) { return Subnet::parse(text).has_value(); }))
+    return invalid("a bridge's subnet is not in CIDR form");
   if (node.max_kill_timeout < 0s || node.max_kill_timeout > kLongestWait)
     return invalid("max_kill_timeout is out of range");
   return {};

@@ -20,6 +20,9 @@ struct Conditions {
   // stops no running task.
   StringMap ailing_drivers{};
   std::string notice_trouble{};  // Why it cannot read its cloud's termination notices.
+  // By each mode of network that it has, why that cannot be used now. Empty if it can. Like a
+  // driver's, such trouble only keeps newcomers away.
+  StringMap networks{};
   bool operator==(const Conditions&) const = default;
 };
 
@@ -47,8 +50,14 @@ struct Node {
   Conditions conditions;
   HostVolumes host_volumes;
   Strings features{};  // See model/features.h.
+  std::map<std::string, HostNetwork, std::less<>> host_networks{};
+  Strings bridge_subnets{};      // IPv4, and perhaps IPv6.
+  std::string cluster_subnet{};  // Only a server sets this.
 
   [[nodiscard]] std::string zone() const;
+  [[nodiscard]] const std::string& address_of(const Port& port) const {
+    return port.host_ip.empty() ? address : port.host_ip;
+  }
 
   [[nodiscard]] Capacity usable() const { return total - reserved; }
   // The value of `node.*`, `attr.*` or `meta.*`, if the node has it.

@@ -71,6 +71,9 @@ struct Orders {
   bool has_more_pieces = false;  // The node applies the pieces together, once the last has arrived.
   // Set by a server that is held after a restore and has not yet decided what should run.
   bool is_only_answers = false;
+  // If set, `peers` are all that there are. Otherwise they are those that have changed.
+  std::optional<ClusterNetwork> cluster_network{};
+  std::vector<Peer> peers{};
 };
 
 // The version of a node's last orders. A server uses it to detect that its store was rolled back.
@@ -109,6 +112,7 @@ struct Report {
   bool is_restart_for_user = false;  // No changed template waits for that restart.
   std::string job{};
   std::string group{};
+  Strings addresses{};  // Those that a CNI plugin has given it.
 
   // Whether it has neither ended nor begun to stop.
   [[nodiscard]] bool goes_on() const;

@@ -47,6 +47,7 @@ std::string_view name_of(Reason::Code code) {
     case kRestored: return "restored";
     case kTerminating: return "terminating";
     case kUpgrade: return "upgrade";
+    case kNetwork: return "network";
   }
   UNREACHABLE();
 }

@@ -39,6 +39,7 @@ struct Reason {
     kRestored,     // The cluster is held after a restore.
     kTerminating,  // A node has received a termination notice.
     kUpgrade,      // The nodes that would suit are too old for one of the job's keys.
+    kNetwork,      // Its network is being made, or no node can give it one.
   };
 
   Code code = Code::kScheduling;

@@ -55,12 +55,19 @@ DESCRIBE(Check, name, type, interval, timeout, port_label, address_mode, protoco
          success_before_passing, failures_before_warning, failures_before_critical, on_update,
          check_restart, notes, initial_delay, is_startup, grpc_service, grpc_use_tls)
 
+struct Weights {
+  int passing = 1;
+  int warning = 1;
+  bool operator==(const Weights&) const = default;
+};
+DESCRIBE(Weights, passing, warning)
+
 struct Service {
   std::string name;
   std::string provider;  // The built-in catalog serves both providers.
   std::string cluster;
   std::string port_label;  // A port's label or number.
-  std::string address;     // If empty, the node's address is used.
+  std::string address;     // If empty, `address_mode` chooses one.
   std::string address_mode;
   std::string task_name;
   Strings tags;
@@ -70,9 +77,12 @@ struct Service {
   StringMap canary_meta;
   std::string on_update;
   std::vector<Check> checks;
+  StringMap tagged_addresses{};
+  std::optional<Weights> weights{};
   bool operator==(const Service&) const = default;
 };
 DESCRIBE(Service, name, provider, cluster, port_label, address, address_mode, task_name, tags,
-         canary_tags, enable_tag_override, meta, canary_meta, on_update, checks)
+         canary_tags, enable_tag_override, meta, canary_meta, on_update, checks, tagged_addresses,
+         weights)
 
 }  // namespace drover::model

@@ -59,6 +59,9 @@ struct ServerConfig {
   Duration heartbeat_grace = 10s;
   Duration job_gc_interval = 5min;
   Duration job_gc_threshold = 4h;
+  // No other network uses this range, and its addresses never leave the cluster.
+  std::string cluster_network_subnet = "244.0.0.0/6";
+  int cluster_network_port = 4649;
   Duration eval_gc_threshold = 1h;
   Duration batch_eval_gc_threshold = 24h;
   Duration node_gc_threshold = 24h;
@@ -77,8 +80,9 @@ struct ServerConfig {
   // How long a node may be silent before it is down.
   [[nodiscard]] Duration patience() const { return min_heartbeat_ttl + heartbeat_grace; }
 };
-DESCRIBE(ServerConfig, min_heartbeat_ttl, heartbeat_grace, job_gc_interval, job_gc_threshold,
-         eval_gc_threshold, batch_eval_gc_threshold, node_gc_threshold, default_scheduler_config,
-         eviction, deployment_gc_threshold, priority_class, acl_token_gc_threshold)
+DESCRIBE(ServerConfig, cluster_network_subnet, cluster_network_port, min_heartbeat_ttl,
+         heartbeat_grace, job_gc_interval, job_gc_threshold, eval_gc_threshold,
+         batch_eval_gc_threshold, node_gc_threshold, default_scheduler_config, eviction,
+         deployment_gc_threshold, priority_class, acl_token_gc_threshold)
 
 }  // namespace drover::model

@@ -9,33 +9,6 @@
 namespace drover::model {
 namespace {
 
-void validate_ports(const Group& group, const Place& place) {
-  const std::vector<Port> ports = group.ports();
-  place.require(ports.size() <= kMaxPorts, "", "a group has a limit of {} ports", kMaxPorts);
-  std::set<std::string> labels;
-  std::map<std::pair<std::string, int>, std::string> taken;
-  for (const Port& port : ports) {
-    const Place here = place.at(labelled_step("port", port.label));
-    validate_name(port.label, "port", here);
-    here.require(labels.insert(port.label).second, "", "Port label {} already in use", port.label);
-    here.require(port.value >= 0, "static", "Port {} cannot be negative", port.label);
-    here.require(port.value <= kHighestPort, "static", "Port {} ({}) cannot be greater than {}",
-                 port.label, port.value, kHighestPort);
-    here.require(port.to >= -1, "to", "Port {} cannot be mapped to negative value {}",
-                 quote(port.label), port.to);
-    here.require(port.to <= kHighestPort, "to",
-                 "Port {} cannot be mapped to a port ({}) greater than {}", quote(port.label),
-                 port.to, kHighestPort);
-    const auto [holder, is_first] = taken.try_emplace({port.host_network, port.value}, port.label);
-    here.require(is_first || port.value == 0, "static", "Static port {} already reserved by {}",
-                 port.value, holder->second);
-  }
-  for (const Network* network : group.all_networks()) {
-    place.require(network->mode.empty() || network->mode == "host", "mode",
-                  "network mode {} is not supported: only \"host\" is", quote(network->mode));
-  }
-}
-
 void validate_group(const Group& group, const Job& job, const Place& place) {
   validate_name(group.name, "task group", place);
 
@@ -52,7 +25,7 @@ void validate_group(const Group& group, const Job& job, const Place& place) {
   validate_wait(group.shutdown_delay.value_or(0s), "shutdown_delay", "ShutdownDelay", place);
   validate_constraints(group.constraints, place);
   validate_preferences(group.affinities, group.spreads, job, place);
-  validate_ports(group, place.at(numbered_step("network", 0)));
+  validate_networks(group, place.at(numbered_step("network", 0)));
   validate_policies(group, job, place);
   validate_volumes(group, place);
   validate_services(group, place);

@@ -46,6 +46,7 @@ void validate_copied_size(const Job& job, const Place& place);
 void validate_launches(const Job& job, const Place& place);
 void validate_task(const Task& task, const Group& group, const Place& place);
 void validate_task_storage(const Task& task, const Group& group, const Place& place);
+void validate_networks(const Group& group, const Place& place);
 void validate_services(const Group& group, const Place& place);
 void validate_volumes(const Group& group, const Place& place);
 void validate_destination(const std::string& destination, const Place& place);

@@ -22,9 +22,8 @@ void validate_target(const auto& block, const Group& group, const Place& place) 
   place.require(label.empty() || (number > 0 && number <= kHighestPort) ||
                     std::ranges::count(group.ports(), label, &Port::label) > 0,
                 "port", "port label {} does not exist", quote(label));
-  const std::string& mode = block.address_mode;
-  place.require(mode.empty() || mode == "auto" || mode == "host", "address_mode",
-                R"(address_mode {} is not supported: only "auto" and "host" are)", quote(mode));
+  require_one_of(block.address_mode, {"auto", "host", "alloc", "alloc_ipv6", "driver"},
+                 "address_mode", place);
   place.require(block.task_name.empty() || group.find_task(block.task_name) != nullptr, "task",
                 "there is no task {} in this group", quote(block.task_name));
   require_one_of(block.on_update, {"require_healthy", "ignore_warnings", "ignore"}, "on_update",
@@ -87,6 +86,13 @@ void validate_service(const Offer& offer, const Group& group, const Place& place
                 "cluster {} is not supported: there is only the built-in catalog",
                 quote(service.cluster));
   validate_target(service, group, place);
+  const auto is_drivers = [](const auto& block) { return block.address_mode == "driver"; };
+  place.require(!offer.task.empty() ||
+                    (!is_drivers(service) && std::ranges::none_of(service.checks, is_drivers)),
+                "address_mode", R"(only a task's service can have the address_mode "driver")");
+  place.require(service.address.empty() || service.address_mode == "auto" ||
+                    service.address_mode == "host" || service.address_mode.empty(),
+                "address", R"(a service with an address must have the address_mode "auto")");
   for (std::size_t i = 0; i < service.checks.size(); ++i)
     validate_check(service.checks[i], offer, group, place.at(numbered_step("check", i)));
 }

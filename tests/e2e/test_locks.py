@@ -23,7 +23,7 @@ class Locks(Case):
         script = f"NOMAD_TASK_NAME={name} E2E_NODE=none\n{SHELL_FUNCTIONS}{script}"
         return self.drover.spawn(
             "var", "lock", f"-ttl={TTL_SECONDS}s", f"-delay={DELAY_SECONDS}s", "-backoff=200ms",
-            "-max-retry=500", "-shell=false", "leader", "/bin/bash", "-c", script,
+            "-max-retry=500", "-shell=false", "leader", "bash", "-c", script,
             output=self.output)
 
     def lock(self):
@@ -99,3 +99,23 @@ class Locks(Case):
         self.assert_exits(command, 0)
         self.assertEqual(self.journal.story(), ["main start", "main TERM"])
         self.assertIsNone(self.lock())
+
+    def test_lock_is_held_until_what_the_command_started_has_stopped(self):
+        command = self.hold(
+            "main", "(trap 'note TERM; gate finish; exit' TERM; note helper; idle) & note start; wait")
+        shell, helper = self.journal.process(), self.journal.wait_for("main helper").process()
+        command.terminate()
+        self.journal.wait_for("main TERM")
+        wait_for_exit(shell)
+        self.assertIsNotNone(self.lock())
+        self.journal.open_gate("finish")
+        wait_for_exit(helper)
+        self.assert_exits(command, 1)
+        self.assertIsNone(self.lock())
+
+    def test_killed_holder_leaves_nothing_of_the_command(self):
+        command = self.hold("main", "(note helper; idle) & note start; wait")
+        family = self.journal.process(), self.journal.wait_for("main helper").process()
+        command.kill()
+        wait_for_exit(*family)
+        self.assertIsNotNone(self.lock())

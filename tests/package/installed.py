@@ -14,7 +14,7 @@ from harness.waiting import wait_until
 from harness.web import Web, reply
 from machine import CHECKOUT, SYSTEMD, Machine, leave_network
 
-PROGRAMS = "drover", "drover-fetch", "drover-lifecycle", "drover-shim"
+PROGRAMS = "drover", "drover-fetch", "drover-join", "drover-lifecycle", "drover-shim"
 UNITS = "drover.service", "drover-lifecycle.service"
 
 

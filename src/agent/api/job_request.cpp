@@ -1,6 +1,7 @@
 #include "agent/api/job_request.h"
 
 #include "core/cluster/jobs/admission.h"
+#include "core/cluster/networks/peers.h"
 #include "formats/job_json.h"
 #include "io/os/system.h"
 #include "model/validate.h"
@@ -85,6 +86,7 @@ Result<model::Job> valid_job_in(const Call& call, JobRequest& request) {
   model::Job job = *std::move(request.job);
   if (const model::Job* old = stored_spec(call, job.key())) job.take_lineage_of(*old);
   TRY(cluster::check_scopes(call.cluster().state(), job));
+  TRY(cluster::check_mapped_ports(call.cluster(), job));
   TRY(cluster::check_kind(call.cluster().state(), job, os::wall_time()));
   return job;
 }

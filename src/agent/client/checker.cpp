@@ -99,7 +99,12 @@ void Checker::obey(const node::RunChecks& order) {
       check->interval = wanted.interval;
       try_after(std::max(kFirstTry, first_after), check);
     }
-    check->script = {{{alloc, host_run}, order.assignment, order.job, order.node, probe->host},
+    check->script = {{.id = {alloc, host_run},
+                      .assignment = order.assignment,
+                      .job = order.job,
+                      .node = order.node,
+                      .task = probe->host,
+                      .addresses = order.addresses},
                      {wanted.command, wanted.args, wanted.timeout}};
     if (wanted.type == "script" || !is_new) continue;
     check->target = probe;

@@ -9,6 +9,7 @@
 #include "agent/drivers/task/task_folder.h"
 #include "agent/drivers/task/usage.h"
 #include "base/overloaded.h"
+#include "io/netlink/namespaces.h"
 #include "io/os/log.h"
 #include "io/os/system.h"
 
@@ -63,6 +64,9 @@ Result<std::unique_ptr<Client>> Client::open(net::Loop& loop, Settings settings,
   node = TRY(fingerprint(node, settings.survey, settings.context.alloc_root));
   node.id = TRY(lasting_id(state_dir / "client-id"));
   TRY(model::check_node(node));
+  settings.network.folder = state_dir / "networks";
+  settings.network.node = node.id;
+  settings.network.node_address = node.address;
   settings.host.secret = TRY(lasting_id(state_dir / "secret-id")).text();
   RunFiles files = TRY(RunFiles::open(state_dir / "runs", settings.drivers.shim_program));
   const auto checked = [&](auto result) {
@@ -103,6 +107,7 @@ Client::Client(net::Loop& loop, Settings settings, Uplink uplink,
                 // After the store is lost, a run still has a shim, which is stopping it gracefully.
                 [this](node::RunId id) { return runner().knows(id) || shims_.files().connect(id); },
                 [this] { note_drivers(); }}),
+      networks_(loop, std::move(settings.network), [this] { report_conditions(); }),
       shims_(loop, std::move(files), drivers_, Instant(clock_.offset),
              [this](node::RunId id, const node::RunEvent& event) { hear(id, event); }),
       renderer_(loop),
@@ -122,6 +127,7 @@ Client::Client(net::Loop& loop, Settings settings, Uplink uplink,
   context_.loop = &loop;
   context_.ask_server = std::bind_front(&Client::ask_server, this);
   context_.answers = &answers_;
+  context_.networks = &networks_;
   context_.pins_of = std::bind_front(&RunFiles::pins_of, &shims_.files());
   context_.tell_rendered = [this](Uuid alloc, node::Rendered news) {
     loop_.post([this, alloc, news = std::move(news)] { host().hear(alloc, news); });
@@ -140,6 +146,7 @@ Client::Client(net::Loop& loop, Settings settings, Uplink uplink,
 void Client::report_conditions() {
   sensed_.ailing_drivers = drivers_.ailments();
   sensed_.notice_trouble = notice_trouble_;
+  sensed_.networks = networks_.modes();
   host().sense(sensed_);
 }
 
@@ -205,6 +212,11 @@ void Client::clear_ownerless() {
     if (id && find(*id) == nullptr && !stopping.contains(*id))
       carry_out(node::TearDown{*id, node::all_stages_to_undo()});
   }
+  for (const Uuid id : networks_.allocs()) {
+    if (find(id) == nullptr && !stopping.contains(id)) networks_.undo(id);
+    if (find(id) != nullptr && !netlink::is_namespace(networks_.namespace_of(id)))
+      host().change([&](node::Runner& runner, Now) { runner.note_lost_network(id); });
+  }
 }
 
 void Client::hear(node::RunId id, const node::RunEvent& event) {
@@ -217,6 +229,7 @@ void Client::hear(node::RunId id, const node::RunEvent& event) {
     host().hear(id, event);
   } else if (has_ended) {
     shims_.release(id);
+    if (find(id.alloc) == nullptr && !shims_.has_runs_of(id.alloc)) networks_.undo(id.alloc);
   }
 }
 
@@ -245,7 +258,7 @@ void Client::request(const Request& request, Done done) {
 
 void Client::stop_everything(model::Urgency urgency, net::Callback done) {
   host().leave(urgency);
-  on_all_stopped_ = std::move(done);
+  on_all_stopped_ = [this, done = std::move(done)] { networks_.remove_all(done); };
   if (runner().is_idle()) on_all_stopped_();
 }
 
@@ -304,19 +317,20 @@ void Client::set_up(node::SetUp order) {
       setups_[id], [this, id](node::StartProgress news) {
         loop_.post([this, id, news = std::move(news)] { host().hear(id, news); });
       }};
-  const node::StageMade made{order.stages.back()};
   setting_up_.run(
-      [this, order = std::move(order), progress] {
+      [this, order = std::move(order), progress]() -> Result<node::StageMade> {
         StageInHand in_hand;
-        return make_stages(order.stages,
-                           {context_, order.assignment,
-                            *order.job->find_group(order.assignment.group), *order.node, progress},
-                           in_hand);
+        node::StageMade made{order.stages.back()};
+        TRY(make_stages(order.stages,
+                        {context_, order.assignment, *order.job->find_group(order.assignment.group),
+                         *order.node, progress, nullptr, nullptr, &order, &made},
+                        in_hand));
+        return made;
       },
-      [this, id, made](const Status& status) {
+      [this, id](const Result<node::StageMade>& status) {
         setups_.erase(id);
         if (status) {
-          host().hear(id, made);
+          host().hear(id, *status);
           return;
         }
         host().hear(id, node::StartFailed{"Setup Failure", status.error().message,
@@ -411,11 +425,15 @@ void Client::carry_out(const node::Effect& effect) {
       [&](const node::RunScript& order) { queue_change_script(order); },
       [&](const node::RunChecks& order) { checker_.obey(order); },
       [&](const node::SetUp& order) { set_up(order); },
+      [&](const node::AskAddresses& order) { ask_addresses(order.id); },
+      [&](const node::FollowPeers& news) { networks_.follow(news); },
       [&](const node::CallOffSetUp& order) {
         if (const os::Flag* flag = lookup(setups_, order.alloc)) flag->raise();
       },
       [&](const node::TearDown& order) {
         if (shared_cores_.are_any_taken()) shared_cores_.review(runner());
+        if (std::ranges::count(order.stages, node::SetupStage::kNetwork) > 0)
+          networks_.undo(order.alloc);
         tear_down(order, 30s);
       });
 }
@@ -429,6 +447,22 @@ void Client::adopt(node::RunId id) {
       log::warn("cannot put a task of allocation {} back into its cgroup: {}",
                 id.alloc.short_text(), restored.error().message);
   });
+}
+
+// silence: an engine that does not answer is asked again, for as long as the run lasts.
+void Client::ask_addresses(node::RunId id) {
+  if (!runner().knows(id)) return;
+  scripts_.run(
+      [this, id]() -> Result<Strings> {
+        const LiveRun run{id, TRY(shims_.files().read_record(id))};
+        return drivers_.of(run).addresses_of(run);
+      },
+      [this, id](const Result<Strings>& addresses) {
+        if (!addresses) return loop_.after(1s, [this, id] { ask_addresses(id); });
+        host().change([&](node::Runner& runner, Now now) {
+          runner.note_driver_addresses(id, *addresses, now);
+        });
+      });
 }
 
 std::shared_ptr<void> Client::keep_files(Uuid alloc) {

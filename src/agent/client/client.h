@@ -33,6 +33,7 @@ class Client final : public NodeShell {
     Collection collection;
     PressureLimits pressure;
     std::string cloud;  // The cloud whose termination notices are watched, if any.
+    network::Settings network{};
   };
   // What one task's runs have come to since this agent started.
   struct RunCounts {
@@ -98,6 +99,7 @@ class Client final : public NodeShell {
   void hear(node::RunId id, const node::RunEvent& event);
   void count_run(node::RunId id, const node::RunEvent& event);
   void adopt(node::RunId id);
+  void ask_addresses(node::RunId id);
   void tidy(std::function<Status()> chore);
   void tear_down(const node::TearDown& order, Duration patience);
   void collect();
@@ -121,6 +123,7 @@ class Client final : public NodeShell {
   net::Timer next_sensing_;
   net::Worker cleaner_;
   Drivers drivers_;
+  network::Networks networks_;
   AnswerFeed answers_;
   Shims shims_;
   os::Flag is_closing_;

@@ -9,7 +9,9 @@
 #include <memory>
 #include <thread>
 
+#include "base/subnet.h"
 #include "io/os/interfaces.h"
+#include "io/os/log.h"
 #include "io/os/system.h"
 #include "model/signals.h"
 
@@ -40,6 +42,30 @@ Result<std::string> address_of(const std::string& interface, bool prefers_ipv6) 
     }
   }
   return invalid("the network interface {} does not exist or has no address", quote(interface));
+}
+
+// As in Nomad, one that matches no address is left out, so that all nodes can have one
+// configuration.
+void find_host_networks(model::Node& node, const FingerprintSettings& survey) {
+  InterfaceAddresses all;
+  for (const bool is_ipv6 : {survey.prefers_ipv6, !survey.prefers_ipv6})
+    std::ranges::copy_if(
+        os::interface_addresses(), std::back_inserter(all),
+        [&](const InterfaceAddress& each) { return contains(each.address, ":") == is_ipv6; });
+  for (const formats::AgentConfig::HostNetwork& wanted : survey.host_networks) {
+    const std::optional<Subnet> subnet = Subnet::parse(wanted.cidr);
+    const auto found = std::ranges::find_if(all, [&](const InterfaceAddress& each) {
+      return (wanted.interface.empty() || each.interface == wanted.interface) &&
+             !each.address.starts_with("fe80:") &&
+             (!subnet || subnet->holds(Subnet::parse(each.address).value_or(Subnet{})));
+    });
+    if (found == all.end()) {
+      log::warn("the host_network {} matches no address of this machine", quote(wanted.name));
+    } else {
+      node.host_networks[wanted.name] = {found->address, wanted.reserved_ports, wanted.cidr,
+                                         wanted.interface};
+    }
+  }
 }
 
 std::string volume_of(const os::Path& path) {
@@ -128,6 +154,7 @@ Result<model::Node> fingerprint(model::Node node, const FingerprintSettings& sur
   node.address =
       TRY(address_of(interface.empty() ? default_interface() : interface, survey.prefers_ipv6));
   describe_system(node);
+  find_host_networks(node, survey);
   TRY(describe_processors(node, survey));
   std::int64_t memory = node.total.memory_mb * kMebibyte;
   if (memory == 0) memory = leading_number(os::proc_field("/proc/meminfo", "MemTotal")) * 1024;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/result.h"
+#include "formats/agent_config.h"
 #include "io/os/files.h"
 #include "model/node.h"
 
@@ -12,6 +13,7 @@ struct FingerprintSettings {
   std::string reservable_cores;   // As in "0-3,6". By default, all that the agent may run on.
   std::string reserved_cores;
   bool prefers_ipv6 = false;
+  std::vector<formats::AgentConfig::HostNetwork> host_networks{};
 };
 
 // Fills in what the operator left unset in `node`, and the attributes, under Nomad's names. It

@@ -2,6 +2,7 @@
 
 #include "agent/client/templates.h"
 #include "agent/contracts/fetch.h"
+#include "agent/network/networks.h"
 #include "io/net/http_server.h"
 #include "io/net/loop.h"
 
@@ -22,6 +23,7 @@ struct NodeContext {
   net::Loop* loop = nullptr;
   AskServer ask_server{};
   const AnswerFeed* answers = nullptr;
+  network::Networks* networks = nullptr;
   // May be called from any thread.
   std::function<void(Uuid alloc, node::Rendered)> tell_rendered{};
   std::function<os::Path(node::RunId)> pins_of{};

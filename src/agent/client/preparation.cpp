@@ -97,7 +97,13 @@ Result<Prepared> prepare(const node::StartRun& order, const NodeContext& context
   const TaskFolder& folder = home.folder;
   node::Environment& environment = home.environment;
   PinnedMounts pins(context.may_mount ? context.pins_of(order.id) : os::Path());
-  const Start start{order, group, task, folder, environment, setup.account, progress, pins};
+  const TaskNetwork network = group.network().has_namespace()
+                                  ? TaskNetwork{context.networks->namespace_of(order.id.alloc),
+                                                context.networks->dns_of(order.id.alloc)}
+                                  : TaskNetwork{};
+  os::Fd held;
+  const Start start{order,         group,    task, folder,  environment,
+                    setup.account, progress, pins, network, held};
 
   if (task.dispatch_payload && !order.job->payload.empty() && !order.has_run)
     TRY(folder.root().write_file(folder.destination("local/" + task.dispatch_payload->file),
@@ -122,7 +128,8 @@ Result<Prepared> prepare(const node::StartRun& order, const NodeContext& context
   launch.numbers.grace = order.grace.count();
   launch.numbers.log_file_size = std::int64_t{task.log_config.max_file_size_mb} << 20U;
   launch.numbers.log_files = task.log_config.disabled ? 0 : task.log_config.max_files;
-  return Prepared{std::move(launch), std::move(logs), reached.secrets, environment.all_secrets()};
+  return Prepared{std::move(launch), std::move(logs), reached.secrets, environment.all_secrets(),
+                  std::move(held)};
 }
 
 }  // namespace

@@ -29,6 +29,10 @@ class Shims {
   // Adopts a run of an earlier agent. The listener hears whether it is alive or has ended before
   // this returns, unless the run is still starting or must be cleaned up first.
   void adopt(node::RunId id);
+  [[nodiscard]] bool has_runs_of(Uuid alloc) const {
+    const auto first = runs_.lower_bound({alloc});
+    return first != runs_.end() && first->first.alloc == alloc;
+  }
   void stop(const node::StopRun& order);
   void limit(const node::LimitRun& order);
   void signal(const node::SignalRun& order);

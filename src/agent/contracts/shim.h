@@ -18,7 +18,8 @@ constexpr int kRecordFd = 4;   // A file with room for a Record, so that a full 
 constexpr int kControlFd = 5;  // A FIFO of Commands. It has a reader exactly while the shim lives.
 constexpr int kReadyFd = 6;    // Closed once the Record says whether the task started.
 constexpr int kLogsFd = 7;     // The directory for log files.
-constexpr int kFirstFreeFd = 8;
+constexpr int kHeldFd = 8;     // Closed together with kReadyFd.
+constexpr int kFirstFreeFd = 9;
 
 // The shim of an exec session, which is a command run beside a task, has the descriptors below
 // instead. The command inherits the shim's standard input and output.
@@ -45,6 +46,7 @@ enum class StartStep : std::uint8_t {
   kIsolation,
   kMount,
   kEngine,
+  kNetwork,
 };
 
 // Text in a Record. What does not fit is cut.
@@ -155,7 +157,10 @@ struct Launch {
   std::vector<Limit> slice_settings;
   std::string memory_events;  // The file that counts kills for lack of memory.
   std::string root;           // Empty for a task that is not isolated.
+  // With no `root`, these cover files of the machine, for this task alone.
   std::vector<Mount> mounts;
+  std::string network;    // The file of its network namespace. Empty for the machine's own.
+  std::string host_name;  // Empty for the machine's own.
 
   // For a container, which the agent has created.
   std::string engine;
@@ -204,6 +209,8 @@ struct Launch {
         visit(*text);
     });
     list(slice_settings, setting);
+    visit(network);
+    visit(host_name);
   }
 };
 

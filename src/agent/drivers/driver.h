@@ -69,6 +69,10 @@ class Driver {
   [[nodiscard]] virtual bool can_tend(const LiveRun& run) const = 0;
 
   [[nodiscard]] virtual Result<Counters> measure(const LiveRun& run) const = 0;
+  // Those that the driver itself has given the task.
+  [[nodiscard]] virtual Result<Strings> addresses_of(const LiveRun& /*run*/) const {
+    return Strings{};
+  }
   [[nodiscard]] virtual Result<ExecSession> exec(const LiveRun& run,
                                                  const ExecSession::Wish& wish) const = 0;
   [[nodiscard]] virtual Status confine(const LiveRun& run, const std::string& cores) const = 0;

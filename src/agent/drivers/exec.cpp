@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "agent/drivers/task/names.h"
 #include "formats/drivers/capabilities.h"
 #include "formats/drivers/exec.h"
 #include "io/os/system.h"
@@ -122,6 +123,7 @@ Result<shim::Launch> Exec::prepare(const Start& start, const Json& shaped, Limit
   }
   std::ranges::sort(launch.mounts, {}, &Mount::target);
   launch.mounts.push_back({"/sys", "/sys", {Mount::kReadOnly, Mount::kNoPrograms}, ""});
+  TRY(add_names(start, launch));
   launch.mounts.push_back({start.folder.alloc_dir() / "alloc", "/alloc", "", ""});
   for (HostMount& volume : TRY(volume_mounts_of(start))) {
     std::string manner(volume.read_only ? 1 : 0, Mount::kReadOnly);

@@ -69,7 +69,7 @@ Result<TaskSetup> ProcessDriver::setup_for(View view, const std::string& user,
                                            const Strings& denied) const {
   TaskSetup setup{view, TRY(account_to_switch_to(user)),
                   without_matching(machine_.environment, denied)};
-  if (setup.account) {
+  if (setup.account && setup.account->owner.user != geteuid()) {
     setup.inherited["USER"] = setup.inherited["LOGNAME"] = setup.account->name;
     setup.inherited["HOME"] = setup.account->home;
   }
@@ -87,6 +87,7 @@ shim::Launch ProcessDriver::launch_for(const Start& start, const formats::Proces
   for (const auto& [name, value] : variables)
     launch.environment.push_back(fmt::format("{}={}", name, value));
   launch.directory = config.work_dir;
+  launch.network = start.network.space;
   if (launch.directory.empty()) launch.directory = home;
   for (const int core : start.order.assignment.allotment.cores_for(start.group, start.task))
     launch.cores.push_back(std::to_string(core));

@@ -1,5 +1,6 @@
 #include "agent/drivers/raw_exec.h"
 
+#include "agent/drivers/task/names.h"
 #include "formats/drivers/raw_exec.h"
 
 namespace drover::client {
@@ -18,6 +19,11 @@ Result<shim::Launch> RawExec::prepare(const Start& start, const Json& shaped, Li
   shim::Launch launch =
       launch_for(start, config, limits, start.folder.alloc_dir() / start.folder.own());
   launch.numbers.oom_score_adj = config.oom_score_adj;
+  // Mounts of its own would hide the task's mounts from the machine, so it has them only on
+  // request.
+  if (const model::Network& network = start.group.network();
+      network.dns || !network.hostname.empty())
+    TRY(add_names(start, launch));
   return launch;
 }
 

@@ -6,6 +6,7 @@
 #include "core/cluster/collection/collector.h"
 #include "core/cluster/jobs/scheduler.h"
 #include "core/cluster/jobs/wakeups.h"
+#include "core/cluster/networks/peers.h"
 #include "core/cluster/nodes/reviews.h"
 #include "core/cluster/nodes/zone_brakes.h"
 #include "core/cluster/sets/wakeups.h"
@@ -25,6 +26,7 @@ void add_features(Cluster& cluster) {
   add_scheduler(cluster);
   add_collector(cluster);
   add_outbox(cluster);
+  add_cluster_network(cluster);
   add_catalog(cluster);
   add_variables(cluster);
   add_locks(cluster);

@@ -18,7 +18,10 @@ Status Runner::audit(Now now) const {
     Lifecycle life(copy, context_for(alloc, now, random, effects));
     std::optional<Instant> due = life.next_deadline();
     life.advance();
-    if (!effects.empty()) pull_forward(due, now.steady);
+    // A schedule sees that the wall clock has been set only at its next deadline.
+    const bool has_schedule = std::ranges::any_of(
+        alloc.tasks, [](const Task& task) { return task.schedule_due.has_value(); });
+    if (!effects.empty() && !has_schedule) pull_forward(due, now.steady);
     const Instant* indexed = lookup(deadlines_, id);
     if (due && (indexed == nullptr || *indexed > std::max(*due, now.steady)))
       return invalid("a deadline of {} is not in the index", id.short_text());

@@ -3,6 +3,7 @@
 #include <memory>
 #include <set>
 
+#include "base/subnet.h"
 #include "core/node/answers.h"
 #include "core/node/records.h"
 #include "model/node.h"
@@ -29,9 +30,16 @@ struct StartRun {  // Answer with RunStarted or StartFailed.
   Duration grace{};
   std::vector<Rendering> renderings{};  // One for each template. Answer those with Rendered.
   std::vector<SetupStage> stages{};     // Make these first.
+  Strings addresses{};                  // Those of its allocation's own network.
 
   [[nodiscard]] const model::Task& spec() const {
     return *job->find_group(assignment.group)->find_task(task);
+  }
+  // Where work on other nodes reaches it.
+  [[nodiscard]] std::string reachable_address() const {
+    return job->find_group(assignment.group)->network().mode == model::kClusterNetwork
+               ? first_address(addresses)
+               : node->address;
   }
 };
 struct CallOffStart {  // Answer with NeverLaunched, unless it is too late for that.
@@ -71,6 +79,13 @@ struct CallOffSetUp {  // The answer to the SetUp still comes.
 struct TearDown {  // Undo these stages in order. None of the allocation's processes is left.
   Uuid alloc;
   std::vector<SetupStage> stages;
+};
+struct AskAddresses {  // Answer with those that the run's driver has given it.
+  RunId id;
+};
+struct FollowPeers {  // As in model::Orders.
+  std::optional<model::ClusterNetwork> network;
+  std::vector<model::Peer> peers;
 };
 struct Publish {  // Gives the latest answers to starts that wait for them, and to later starts.
   std::shared_ptr<const Answers> answers;
@@ -112,11 +127,12 @@ struct RunChecks {
   std::shared_ptr<const model::Job> job;
   std::shared_ptr<const model::Node> node;
   std::vector<Item> checks{};
+  Strings addresses{};
 };
 
-using Effect =
-    std::variant<StartRun, CallOffStart, AdoptRun, StopRun, LimitRun, SignalRun, ReleaseRun, SetUp,
-                 CallOffSetUp, TearDown, Publish, Render, RunScript, RunChecks>;
+using Effect = std::variant<StartRun, CallOffStart, AdoptRun, StopRun, LimitRun, SignalRun,
+                            ReleaseRun, SetUp, CallOffSetUp, TearDown, Publish, Render, RunScript,
+                            RunChecks, AskAddresses, FollowPeers>;
 
 struct CheckResult {
   CheckStatus status = CheckStatus::kCritical;
@@ -178,6 +194,7 @@ using RunEvent =
 
 struct StageMade {
   SetupStage stage;
+  Strings addresses{};  // Those that a CNI plugin has given the allocation.
 };
 using SetupEvent = std::variant<StartProgress, StageMade, StartFailed>;
 

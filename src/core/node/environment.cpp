@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/subnet.h"
 #include "core/node/env_file.h"
 #include "formats/config_text.h"
 #include "model/sets/job_set.h"
@@ -28,7 +29,7 @@ std::string plain_reference(std::string_view reference) {
 }
 
 std::string address_of(const std::string& ip, const model::Port& port) {
-  return fmt::format("{}:{}", contains(ip, ":") ? "[" + ip + "]" : ip, port.value);
+  return with_port(ip, std::to_string(port.value));
 }
 
 // Keeps the end of a long name, which tells pods apart. Only a plain Job's names can be too long.
@@ -41,7 +42,7 @@ std::string as_host_name(std::string_view name) {
 
 std::string inner_port(const model::Port& port, const StringMap& inner_ports) {
   const std::string* mapped = lookup(inner_ports, port.label);
-  return mapped != nullptr ? *mapped : std::to_string(port.to > 0 ? port.to : port.value);
+  return mapped != nullptr ? *mapped : std::to_string(port.inner());
 }
 
 Environment::Environment(const StartRun& run, Surroundings surroundings) : node_(run.node) {
@@ -67,7 +68,8 @@ Environment::Environment(const StartRun& run, Surroundings surroundings) : node_
     set_limits(task.resources, alloc.allotment.cores_for(group, task), alloc.allotment.may_burst);
   set_ports(alloc.allotment.ports, group, surroundings.inner_ports);
   set_task_ports(alloc.allotment.ports, group, task, surroundings.inner_ports);
-  if (job.job_set) set_role(job, alloc);
+  set_own_network(run, group.network());
+  if (job.job_set) set_role(job, alloc, run.reachable_address());
   has_config_escapes_ = !job.job_set;  // A manifest's text stays as it was written.
   set_meta(job, group, task);
   variables_.merge(surroundings.inherited);
@@ -125,7 +127,8 @@ void Environment::set_meta(const model::Job& job, const model::Group& group,
   set_all(settings);
 }
 
-void Environment::set_role(const model::Job& job, const model::Assignment& alloc) {
+void Environment::set_role(const model::Job& job, const model::Assignment& alloc,
+                           const std::string& address) {
   constexpr std::size_t kSuffixLength = 5;
   const model::Role& role = *job.job_set;
   const int number = model::member_number(job, alloc.group, alloc.index);
@@ -143,7 +146,7 @@ void Environment::set_role(const model::Job& job, const model::Assignment& alloc
   const std::string host = fmt::format("{}-{}", job.id, number);
   set_facts_.insert({{"hostname", as_host_name(host)},
                      {"pod-name", host + "-" + alloc.id.text().substr(0, kSuffixLength)},
-                     {"address", node_->address},
+                     {"address", address},
                      {"dollar", "$"}});  // For a manifest's own "${", which is only text.
 }
 
@@ -158,11 +161,11 @@ void Environment::set_limits(const model::Resources& resources, const std::vecto
 
 void Environment::set_ports(const std::vector<model::Port>& ports, const model::Group& group,
                             const StringMap& inner_ports) {
-  const std::string& ip = node_->address;
   const std::vector<model::Port> shared = model::ports_of(group.networks);
   for (const model::Port& port : ports) {
     if (std::ranges::count(shared, port.label, &model::Port::label) == 0) continue;
     const std::string label = tidy_name(port.label);
+    const std::string& ip = node_->address_of(port);
     const std::string inner = inner_port(port, inner_ports);
     set("NOMAD_PORT_" + label, inner);
     set("NOMAD_ALLOC_PORT_" + label, inner);
@@ -177,14 +180,33 @@ void Environment::set_ports(const std::vector<model::Port>& ports, const model::
   }
 }
 
+void Environment::set_own_network(const StartRun& run, const model::Network& network) {
+  const std::string ip = first_address(run.addresses);
+  if (ip.empty()) return;
+  if (network.mode == model::kClusterNetwork) set("DROVER_ALLOC_IP", ip);
+  for (const model::Port& port : network.inner_ports) {
+    const std::string label = tidy_name(port.label);
+    set("NOMAD_PORT_" + label, std::to_string(port.inner()));
+    set("NOMAD_IP_" + label, ip);
+    set("NOMAD_ADDR_" + label, address_of(ip, port));
+  }
+  for (const model::Port& port : run.assignment.allotment.ports) {
+    for (const std::string& label : {port.label, tidy_name(port.label)}) {
+      set("NOMAD_ALLOC_INTERFACE_" + label, std::string(model::kAllocInterface));
+      set("NOMAD_ALLOC_IP_" + label, ip);
+      set("NOMAD_ALLOC_ADDR_" + label, with_port(ip, std::to_string(port.inner())));
+    }
+  }
+}
+
 // The ports in tasks' own `network` blocks, which are the older way. Another task's go by its name.
 void Environment::set_task_ports(const std::vector<model::Port>& ports, const model::Group& group,
                                  const model::Task& own, const StringMap& inner_ports) {
-  const std::string& ip = node_->address;
   for (const model::Task& task : group.tasks) {
     for (const model::Port& asked : model::ports_of(task.resources.networks)) {
       const auto port = std::ranges::find(ports, asked.label, &model::Port::label);
       if (port == ports.end()) continue;
+      const std::string& ip = node_->address_of(*port);
       const std::string name =
           tidy_name(&task == &own ? port->label : task.name + "_" + port->label);
       set("NOMAD_PORT_" + name,

@@ -57,7 +57,8 @@ class Environment {
   void set_task_ports(const std::vector<model::Port>& ports, const model::Group& group,
                       const model::Task& own, const StringMap& inner_ports);
   void set_limits(const model::Resources& resources, const std::vector<int>& cores, bool may_burst);
-  void set_role(const model::Job& job, const model::Assignment& alloc);
+  void set_role(const model::Job& job, const model::Assignment& alloc, const std::string& address);
+  void set_own_network(const StartRun& run, const model::Network& network);
   void set_ports(const std::vector<model::Port>& ports, const model::Group& group,
                  const StringMap& inner_ports);
 

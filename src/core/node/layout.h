@@ -20,20 +20,21 @@ LAYOUT(Rendering, FIELD(1, queries), FIELD(2, digest), FIELD(3, trouble), FIELD(
        FIELD(5, edition), FIELD(6, due), FIELD(7, stale_since), NO_FIELD(secret_queries))
 LAYOUT(Task, FIELD(1, phase), FIELD(2, status), FIELD(3, attempts), FIELD(4, interval_start),
        FIELD(5, renderings), FIELD(6, is_rendering), FIELD(7, follows_reboot),
-       FIELD(8, service_values), NO_FIELD(is_being_adopted))
+       FIELD(8, service_values), FIELD(9, driver_addresses), NO_FIELD(schedule_due),
+       NO_FIELD(is_being_adopted))
 LAYOUT(Ending, FIELD(1, outcome), FIELD(2, urgency), FIELD(3, since), FIELD(4, timed_out),
        FIELD(5, deadline), FIELD(6, poststop_from))
 ENUM_LAYOUT(CheckStatus, kPending, kPassing, kWarning, kCritical)
 LAYOUT(CheckState, FIELD(1, epoch), FIELD(2, status), FIELD(3, began), FIELD(4, changed_at),
        FIELD(5, output))
-ENUM_LAYOUT(SetupStage, kFolder, kDisk, kTaskFolder, kSecrets)
+ENUM_LAYOUT(SetupStage, kFolder, kDisk, kTaskFolder, kSecrets, kNetwork)
 LAYOUT(RecordedStage, FIELD(1, stage), FIELD(2, is_made))
 LAYOUT(Setup, FIELD(1, recorded), NO_FIELD(is_under_way), NO_FIELD(is_called_off),
        NO_FIELD(progress))
 LAYOUT(Alloc, FIELD(1, serial), FIELD(2, assignment), FIELD(3, tasks), FIELD(4, runs),
        FIELD(5, admitted), FIELD(6, began), FIELD(7, ending), FIELD(8, outcome),
        FIELD(9, forgotten), FIELD(10, checks), FIELD(11, has_lost_files), FIELD(12, turns_asked),
-       FIELD(13, boot), FIELD(14, setup))
+       FIELD(13, boot), FIELD(14, setup), FIELD(15, addresses))
 LAYOUT(StoredSpec, FIELD(1, serial), FIELD(2, spec))
 LAYOUT(Countdown, FIELD(1, notice), FIELD(2, boot), FIELD(3, deadline), FIELD(4, system_from),
        FIELD(5, overrun))

@@ -39,6 +39,7 @@ void Lifecycle::bury(Task& task) const {
 
 void Lifecycle::receive() {
   CHECK(alloc_.tasks.empty());
+  alloc_.addresses = alloc_.assignment.allotment.addresses;
   for (const model::Task& spec : group_.tasks) {
     Task& task = alloc_.tasks.emplace_back(Task{.status = {.name = spec.name}});
     note(task, "Received", "Task received by client");
@@ -65,7 +66,7 @@ void Lifecycle::recover() {
     }
   }
   // An older agent made the stages without recording them.
-  if (alloc_.runs > 0) alloc_.setup.record(alloc_.assignment);
+  if (alloc_.runs > 0) alloc_.setup.record({alloc_.assignment, group_});
   if (alloc_.outcome) tear_down(StageTraits::Undoing::kAtEnd);
 }
 
@@ -215,7 +216,7 @@ std::optional<Instant> Lifecycle::next_deadline() const {
       pull_forward(next, live->stop->signal_at);
     pull_forward(next, call_off_at(task));
     pull_forward(next, next_rendering(task));
-    pull_forward(next, next_look_at_schedule(task));
+    if (!alloc_.outcome) pull_forward(next, task.schedule_due);
   }
   return next;
 }

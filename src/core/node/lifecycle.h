@@ -105,7 +105,6 @@ class Lifecycle {
   // schedules.cpp
   [[nodiscard]] std::optional<model::WindowState> window_of(const Task& task) const;
   void follow_schedule(Task& task);
-  [[nodiscard]] std::optional<Instant> next_look_at_schedule(const Task& task) const;
 
   // time_limit.cpp
   [[nodiscard]] std::optional<Instant> time_limit() const;

@@ -7,6 +7,7 @@
 #include "base/probe.h"
 #include "base/reflect.h"
 #include "core/node/environment.h"
+#include "core/node/service_address.h"
 #include "model/sets/group_rules.h"
 
 namespace drover::node {
@@ -16,12 +17,6 @@ using enum CheckStatus;
 
 constexpr std::size_t kOutputStored = 200;
 constexpr std::size_t kMostReasons = 5;
-
-int port_for(const std::string& label, const model::Assignment& assignment) {
-  const std::vector<model::Port>& ports = assignment.allotment.ports;
-  const auto port = std::ranges::find(ports, label, &model::Port::label);
-  return port == ports.end() ? parse_integer<int>(label).value_or(0) : port->value;
-}
 
 // A script check's command is interpolated later, where its task's folders are known.
 model::Check filled_in(model::Check check, const Environment& environment) {
@@ -111,8 +106,12 @@ Monitor::Monitor(const Alloc& alloc, std::shared_ptr<const model::Job> job,
     : spec_(alloc.assignment.spec),
       job_(std::move(job)),
       node_(std::move(node)),
-      group_(job_->find_group(alloc.assignment.group)) {
-  for (const Task& task : alloc.tasks) values_.push_back(task.service_values);
+      group_(job_->find_group(alloc.assignment.group)),
+      addresses_(alloc.addresses) {
+  for (const Task& task : alloc.tasks) {
+    values_.push_back(task.service_values);
+    driver_addresses_.push_back(task.driver_addresses);
+  }
   std::size_t size = 0;
   for (const model::Offer& offer : group_->offers()) {
     add(offer, alloc);
@@ -126,30 +125,38 @@ Monitor::Monitor(const Alloc& alloc, std::shared_ptr<const model::Job> job,
 }
 
 bool Monitor::fits(const Alloc& alloc) const {
-  return spec_ == alloc.assignment.spec &&
+  return spec_ == alloc.assignment.spec && addresses_ == alloc.addresses &&
+         std::ranges::equal(driver_addresses_, alloc.tasks, {}, {}, &Task::driver_addresses) &&
          std::ranges::equal(values_, alloc.tasks, {}, {}, &Task::service_values);
 }
 
 void Monitor::add(const model::Offer& offer, const Alloc& alloc) {
   const model::Assignment& assignment = alloc.assignment;
-  Environment environment(
-      {.assignment = assignment, .job = job_, .node = node_, .task = offer.task}, {});
+  Environment environment({.assignment = assignment,
+                           .job = job_,
+                           .node = node_,
+                           .task = offer.task,
+                           .addresses = alloc.addresses},
+                          {});
   if (const Task* task = alloc.find_task(offer.task)) {
     for (const auto& [name, value] : task->service_values) {
       if (value != "${" + name + "}") environment.set(name, value);
     }
   }
   const model::Service& service = *offer.service;
+  ServiceAddresses addresses(offer, *group_, alloc, *node_,
+                             environment.interpolate(service.address));
+  const Destination destination = addresses.of_service();
   model::Instance instance{.name = environment.interpolate(service.name),
-                           .address = service.address.empty()
-                                          ? node_->address
-                                          : environment.interpolate(service.address),
-                           .port = port_for(service.port_label, assignment),
+                           .address = destination.address,
+                           .port = destination.port,
                            .tags = environment.interpolate(service.tags),
                            .canary_tags = environment.interpolate(service.canary_tags),
                            .meta = environment.interpolate(service.meta),
                            .canary_meta = environment.interpolate(service.canary_meta),
-                           .is_shared = service.provider == "consul"};
+                           .is_shared = service.provider == "consul",
+                           .tagged_addresses = environment.interpolate(service.tagged_addresses),
+                           .weights = service.weights.value_or(model::Weights{})};
   instance.id = fmt::format("_nomad-task-{}-{}-{}-{}", assignment.id.text(),
                             offer.task.empty() ? "group-" + group_->name : offer.task,
                             instance.name, service.port_label);
@@ -158,17 +165,29 @@ void Monitor::add(const model::Offer& offer, const Alloc& alloc) {
     instance.id += fmt::format("-{}", entries_.size());
   Strings checks;
   for (const model::Check& check : service.checks) {
-    CheckTarget probe{
-        .check = filled_in(check, environment),
-        .service = instance.name,
-        .task = offer.task,
-        .host = offer.host_of(check),
-        .address = check.address_mode == "host" ? node_->address : instance.address,
-        .port = check.port_label.empty() ? instance.port : port_for(check.port_label, assignment)};
+    const Destination target = addresses.of_check(check);
+    CheckTarget probe{.check = filled_in(check, environment),
+                      .service = instance.name,
+                      .task = offer.task,
+                      .host = offer.host_of(check),
+                      .address = target.address,
+                      .port = target.port};
     checks.push_back(id_of(probe));
     watches_[checks.back()].probe = std::make_shared<const CheckTarget>(std::move(probe));
   }
+  if (addresses.awaits_driver()) awaiting_driver_.insert(offer.task);
   entries_.push_back({std::move(instance), offer.task, std::move(checks)});
+}
+
+std::vector<RunId> Monitor::runs_to_ask(const Alloc& alloc) {
+  std::vector<RunId> runs;
+  for (const std::string& name : awaiting_driver_) {
+    const Live* live = alloc.find_task(name)->live();
+    if (live != nullptr && live->started &&
+        std::exchange(asked_runs_[name], live->run) != live->run)
+      runs.push_back({alloc.assignment.id, live->run});
+  }
+  return runs;
 }
 
 // The epoch rises at each restart, and is 0 while there is nothing to serve. one-stop: it is 0 from
@@ -216,12 +235,15 @@ std::optional<RunChecks> Monitor::follow_tasks(Alloc& alloc, Instant now) {
     const Task* host = alloc.find_task(watch.probe->host);
     const int run = host == nullptr || host->live() == nullptr ? 0 : host->live()->run;
     has_changed |= std::exchange(watch.host_run, run) != run;
-    const bool is_due = watch.probe->check.is_startup ? state.status != kPassing
-                                                      : !starting.contains(watch.probe->task);
+    const bool has_target = watch.probe->check.type == "script" || !watch.probe->address.empty() ||
+                            awaiting_driver_.empty();
+    const bool is_due =
+        has_target && (watch.probe->check.is_startup ? state.status != kPassing
+                                                     : !starting.contains(watch.probe->task));
     has_changed |= std::exchange(watch.is_ordered, is_due) != is_due;
   }
   if (!has_changed) return std::nullopt;
-  RunChecks order{alloc.assignment, job_, node_};
+  RunChecks order{alloc.assignment, job_, node_, {}, alloc.addresses};
   for (const auto& [id, state] : alloc.checks) {
     const Watch& watch = watches_.at(id);
     if (!watch.is_ordered) continue;
@@ -294,6 +316,11 @@ void Monitor::describe(const Alloc& alloc, Now now, model::Report& report) const
         epoch_of(alloc, entry.task) > 0 && std::ranges::all_of(entry.checks, [&](const auto& id) {
           return status_of(id) == kPassing;
         });
+    if (!instance.address.empty() ||
+        (awaiting_driver_.empty() && !group_->network().has_namespace()))
+      continue;
+    instance.registration = model::Registration::kAbsent;
+    instance.is_ready = false;
   }
   for (const auto& [id, watch] : watches_) {
     const CheckTarget& probe = *watch.probe;

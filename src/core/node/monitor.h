@@ -35,6 +35,8 @@ class Monitor {
 
   // Starts and stops checks as their tasks do. Returns the effect for that, if anything changed.
   std::optional<RunChecks> follow_tasks(Alloc& alloc, Instant now);
+  // The runs whose drivers have yet to be asked for an address that a service needs.
+  std::vector<RunId> runs_to_ask(const Alloc& alloc);
   Consequence take(Alloc& alloc, const CheckId& id, CheckResult result, Now now);
   void describe(const Alloc& alloc, Now now, model::Report& report) const;
 
@@ -55,6 +57,10 @@ class Monitor {
   std::shared_ptr<const model::Job> job_;
   std::shared_ptr<const model::Node> node_;
   const model::Group* group_;
+  Strings addresses_;
+  std::vector<std::optional<Strings>> driver_addresses_;  // Of each task.
+  std::set<std::string> awaiting_driver_;
+  std::map<std::string, int> asked_runs_;  // By task.
   std::vector<Entry> entries_;
   std::map<std::string, Watch> watches_;
   bool is_too_large_ = false;

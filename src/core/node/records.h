@@ -86,6 +86,10 @@ struct Task {
   // What its templates with `env = true` gave the names in its services. The catalog shows those
   // values anyway, so they may be stored.
   StringMap service_values{};
+  // Those that its driver has given its latest run. They are asked for only if a service needs
+  // them.
+  std::optional<Strings> driver_addresses{};
+  std::optional<Instant> schedule_due{};  // When its schedule is next looked at. It is not stored.
   bool is_being_adopted = false;  // The fate of its run is not yet known. This is not stored.
 
   [[nodiscard]] Live* live() { return std::get_if<Live>(&phase); }
@@ -131,6 +135,15 @@ struct Alloc {
   int turns_asked = 0;          // How many turns to restart it has asked for.
   std::string boot;             // The boot of the machine in which its prestart tasks run or ran.
   Setup setup;
+  Strings addresses{};  // Those of its own network, each with its subnet's length.
+
+  [[nodiscard]] bool has_run() const {
+    return std::ranges::any_of(tasks,
+                               [](const Task& task) { return task.status.started_at.has_value(); });
+  }
+  [[nodiscard]] const StageTraits* awaited_stage(const model::Group& group) const {
+    return setup.awaited({assignment, group}, has_run());
+  }
 
   [[nodiscard]] bool awaits_turn() const {
     return std::ranges::any_of(

@@ -136,10 +136,11 @@ std::optional<model::Reason> Runner::wait_of(const Task& task, const Alloc& allo
                command("alloc restart")}};
     }
     case StartWait::Kind::kSetup: {
-      const StageTraits* stage = alloc.setup.awaited(alloc.assignment);
+      const StageTraits* stage = alloc.awaited_stage(group);
+      const Code code = stage == nullptr ? Code::kStarting : stage->code;
       const std::string_view doing =
           alloc.setup.progress.empty() && stage != nullptr ? stage->doing : alloc.setup.progress;
-      return {{alloc.ending ? Code::kStopping : Code::kStarting,
+      return {{alloc.ending ? Code::kStopping : code,
                fmt::format("Task {}: {}", quoted(), doing),
                task.status.events.back().time,
                {},
@@ -167,6 +168,7 @@ model::Report Runner::report_on(const Alloc& alloc) const {
       report.waits.push_back(*std::move(wait));
   }
   report.spec = alloc.assignment.spec;
+  if (alloc.assignment.allotment.addresses.empty()) report.addresses = alloc.addresses;
   if (alloc.awaits_turn()) report.restart_asked = alloc.turns_asked;
   report.is_restart_for_user =
       alloc.awaits_turn() && std::ranges::none_of(alloc.tasks, [](const Task& task) {

@@ -94,6 +94,8 @@ Status Runner::obey(const model::Orders& orders, Now now) {
   TRY(check(orders));
   learn(orders.answers, now);
   if (orders.is_only_answers) return {};
+  if (orders.cluster_network || !orders.peers.empty())
+    output_.effects.emplace_back(FollowPeers{orders.cluster_network, orders.peers});
   for (const Uuid id : orders.abandon) give_up(id, model::Urgency::kGraceful, false, now);
   for (const Uuid id : orders.hurry) give_up(id, model::Urgency::kNow, false, now);
   for (const Uuid id : orders.forget) give_up(id, model::Urgency::kGraceful, true, now);

@@ -89,6 +89,7 @@ class Runner {
   [[nodiscard]] const Monitor* monitor_of(Uuid id) const;  // Null if it has no services.
   // Records a check's result. False if the result changed nothing, as is usual.
   bool checked(const CheckId& id, CheckResult result, Now now);
+  void note_driver_addresses(RunId id, const Strings& addresses, Now now);
 
   // answers.cpp
   void rendered(Uuid id, const Rendered& news, Now now);
@@ -101,6 +102,8 @@ class Runner {
   // one-holder: work may have been replaced while the agent was not running. So nothing starts
   // before the next orders or, with no server in reach, before `until`. Stops go on.
   void hold_starts(Instant until) { held_until_ = until; }
+  // For an agent that has just started, and finds the allocation's namespace gone with no reboot.
+  void note_lost_network(Uuid id) { allocs_.at(id).setup.note_reboot(); }
 
   // collection.cpp
   // These delete ended allocations and their files, oldest first, and return how many. An

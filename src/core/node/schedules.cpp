@@ -14,7 +14,11 @@ std::optional<model::WindowState> Lifecycle::window_of(const Task& task) const {
 // one-stop: the end of a window stops a task as a restart does, and only the next start waits.
 void Lifecycle::follow_schedule(Task& task) {
   const std::optional<model::WindowState> window = window_of(task);
+  task.schedule_due.reset();
   if (!window) return;
+  // Windows follow the wall clock, which may be set at any time.
+  const Duration left = window->until ? *window->until - context_.now.wall : Duration::max();
+  task.schedule_due = context_.now.steady + std::min<Duration>(left, 1min);
   if (std::exchange(task.status.is_paused, !window->is_open) != task.status.is_paused)
     note(task, window->is_open ? "Running" : "Pausing",
          window->is_open ? "Its schedule's window has begun" : "It is outside its schedule");
@@ -22,14 +26,6 @@ void Lifecycle::follow_schedule(Task& task) {
     probe<"a schedule stops its task">(!live->restart_asked);
     live->restart_asked = true;
   }
-}
-
-// Windows follow the wall clock, which may be set at any time.
-std::optional<Instant> Lifecycle::next_look_at_schedule(const Task& task) const {
-  const std::optional<model::WindowState> window = window_of(task);
-  if (!window) return std::nullopt;
-  const Duration left = window->until ? *window->until - context_.now.wall : Duration::max();
-  return context_.now.steady + std::min<Duration>(left, 1min);
 }
 
 }  // namespace drover::node

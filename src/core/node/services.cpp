@@ -18,6 +18,8 @@ void Runner::follow_tasks(Alloc& alloc) {
   if (Monitor* monitor = lookup(monitors_, alloc.assignment.id)) {
     if (std::optional<RunChecks> order = monitor->follow_tasks(alloc, now_.steady))
       output_.effects.emplace_back(*std::move(order));
+    for (const RunId run : monitor->runs_to_ask(alloc))
+      output_.effects.emplace_back(AskAddresses{run});
   }
 }
 
@@ -31,6 +33,13 @@ bool Runner::checked(const CheckId& id, CheckResult result, Now now) {
     if (consequence.restarts != nullptr) life.restart_unhealthy(*consequence.restarts);
   });
   return true;
+}
+
+void Runner::note_driver_addresses(RunId id, const Strings& addresses, Now now) {
+  const model::Task* task = task_of(id);
+  if (task == nullptr) return;
+  allocs_.at(id.alloc).find_task(task->name)->driver_addresses = addresses;
+  step(id.alloc, now, [](Lifecycle&) {});
 }
 
 }  // namespace drover::node

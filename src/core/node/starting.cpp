@@ -10,12 +10,8 @@ namespace {
 
 bool is_running(const Task& task) { return task.live() != nullptr && task.live()->started; }
 
-// Once a task has run, the set-up is over, whatever later orders say.
-std::optional<StartWait> hold_for_setup(const Alloc& alloc) {
-  const bool has_run = std::ranges::any_of(
-      alloc.tasks, [](const Task& task) { return task.status.started_at.has_value(); });
-  const bool waits =
-      alloc.setup.is_under_way || (!has_run && alloc.setup.awaited(alloc.assignment) != nullptr);
+std::optional<StartWait> hold_for_setup(const Alloc& alloc, const model::Group& group) {
+  const bool waits = alloc.setup.is_under_way || alloc.awaited_stage(group) != nullptr;
   return waits ? std::optional(StartWait{StartWait::Kind::kSetup}) : std::nullopt;
 }
 
@@ -29,7 +25,7 @@ std::optional<StartWait> start_wait_of(const Task& task, const Alloc& alloc,
   const model::Hook hook = group.find_task(task.status.name)->hook();
   if (const auto* backing_off = std::get_if<BackingOff>(&task.phase)) {
     if (backing_off->until > now) return StartWait{kBackOff};
-    if (!task.follows_reboot) return hold_for_setup(alloc);
+    if (!task.follows_reboot) return hold_for_setup(alloc, group);
   } else if (!task.waiting() || alloc.ending.has_value() != (hook == model::Hook::kPoststop)) {
     return StartWait{kNotDue};
   }
@@ -46,7 +42,7 @@ std::optional<StartWait> start_wait_of(const Task& task, const Alloc& alloc,
                              (spec.hook() == model::Hook::kPrestart && !spec.is_sidecar());
     if (must_finish || !is_running(other)) return StartWait{kOtherTask, &other};
   }
-  return hold_for_setup(alloc);
+  return hold_for_setup(alloc, group);
 }
 
 // order: a reboot has undone whatever the prestart tasks left in memory, so they run again. That
@@ -56,6 +52,7 @@ void Lifecycle::repeat_prestart() {
   if (alloc_.boot == context_.boot || std::ranges::any_of(alloc_.tasks, &Task::is_being_adopted))
     return;
   alloc_.boot = context_.boot;
+  alloc_.setup.note_reboot();
   if (alloc_.ending) return;
   // As at a first start, it does not begin before the sidecars that it may use.
   Instant from = context_.now.steady;
@@ -78,9 +75,9 @@ void Lifecycle::repeat_prestart() {
 void Lifecycle::start_due_tasks() {
   bool awaits_setup = false;
   for (Task& task : alloc_.tasks) {
-    if (context_.starts_held || alloc_.boot != context_.boot) break;
+    if (alloc_.boot != context_.boot) break;
     const std::optional<StartWait> hold = start_wait_of(task, alloc_, group_, context_.now.steady);
-    if (!hold) start(task);
+    if (!hold && !context_.starts_held) start(task);
     awaits_setup = awaits_setup || (hold && hold->kind == StartWait::Kind::kSetup);
   }
   advance_setup(awaits_setup);
@@ -95,9 +92,10 @@ void Lifecycle::start(Task& task) {
   pull_forward(alloc_.began, context_.now.steady);
   task.phase = Live{.run = ++alloc_.runs};
   task.follows_reboot = false;
+  task.driver_addresses.reset();
   task.renderings.resize(spec_of(task).templates.size());
   StartRun order = order_for(task);
-  order.stages = alloc_.setup.record(alloc_.assignment);
+  order.stages = alloc_.setup.record({alloc_.assignment, group_});
   context_.effects.emplace_back(std::move(order));
 }
 
@@ -109,7 +107,9 @@ StartRun Lifecycle::order_for(const Task& task) const {
           task.status.name,
           task.status.started_at.has_value(),
           model::grace_for(spec_of(task).kill_timeout, context_.node->max_kill_timeout).length,
-          task.renderings};
+          task.renderings,
+          {},
+          alloc_.addresses};
 }
 
 }  // namespace drover::node

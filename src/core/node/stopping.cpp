@@ -100,10 +100,13 @@ void Lifecycle::cancel_idle_tasks() {
   const bool main_is_live = std::ranges::any_of(alloc_.tasks, [&](const Task& task) {
     return task.live() != nullptr && model::stage_of(spec_of(task)) < Stage::kSidecar;
   });
+  // way-out: where nothing has run, no poststop task waits for a plugin that may hang.
+  const bool awaits_plugin = group_.network().mode.starts_with(model::kCniPrefix) &&
+                             !alloc_.has_run() && alloc_.awaited_stage(group_) != nullptr;
   for (Task& task : alloc_.tasks) {
     if (task.dead() || task.live() != nullptr) continue;
     const Stage stage = model::stage_of(spec_of(task));
-    const bool needed = (stage == Stage::kPoststop && alloc_.admitted) ||
+    const bool needed = (stage == Stage::kPoststop && alloc_.admitted && !awaits_plugin) ||
                         (stage == Stage::kSidecar && main_is_live && !task.waiting());
     if (needed && !hurried) continue;
     note(task, "Killed", "Task was not running, and will not be started");

@@ -227,7 +227,7 @@ Result<Value> TemplateReader::hosts() {
     return fmt::format("{0} {1}.{2}.{3}.svc.cluster.local {1}.{2}.{3}.svc {1}.{2}{4}\n", address,
                        host, subdomain, job_.namespace_, host == own ? " " + own : "");
   };
-  std::string text = "127.0.0.1 localhost\n::1 localhost\n" + line(order_.node->address, own);
+  std::string text = "127.0.0.1 localhost\n::1 localhost\n" + line(order_.reachable_address(), own);
   for (const model::Roster& roster : ask(Kind::kMembers, job_.job_set->uid).rosters) {
     for (std::size_t i = 0; i < std::min(roster.numbers.size(), roster.addresses.size()); ++i) {
       const std::string host = fmt::format("{}-{}", roster.job, roster.numbers[i]);

@@ -1,5 +1,7 @@
 #include "core/node/template_values.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <memory>
 
@@ -24,6 +26,15 @@ Value stamp_value(Instant instant) {
   Struct stamp = gotemplate::value_of(gotemplate::time_at(instant)).record();
   stamp.in_json = instant.time_since_epoch().count();
   return stamp;
+}
+
+// The text is an address, with a port or without.
+Value tagged_address_value(const std::string& text, std::int64_t port) {
+  static const RE2 kWithPort(R"((\[.*\]|[^:]*):(\d{1,5}))");
+  std::string address = text;
+  RE2::FullMatch(text, kWithPort, &address, &port);
+  return Struct{"api.ServiceAddress",
+                {{"Address", std::string(trim(address, "[]"))}, {"Port", port}}};
 }
 
 Value items_of(const SharedVariable& variable);
@@ -90,7 +101,9 @@ Value nomad_service_value(const model::Listing& listing) {
 Value consul_service_value(const model::Listing& listing) {
   const model::Instance& instance = listing.instance;
   const Value none = Value::of_strings(StringMap());
-  const Value one = std::int64_t{1};
+  Value::Map tagged;
+  for (const auto& [tag, text] : instance.tagged_addresses)
+    tagged[tag] = tagged_address_value(text, instance.port);
   return Struct{"*dependency.HealthService",
                 {{"Node", listing.node_name},
                  {"NodeID", listing.node.text()},
@@ -99,13 +112,15 @@ Value consul_service_value(const model::Listing& listing) {
                  {"NodeMeta", none},
                  {"ServiceMeta", Value::of_strings(instance.meta)},
                  {"Address", instance.address},
-                 {"ServiceTaggedAddresses", Value::Map()},
+                 {"ServiceTaggedAddresses", std::move(tagged)},
                  {"ID", instance.id},
                  {"Name", instance.name},
                  {"Tags", sorted_list(instance.tags)},
                  {"Status", std::string(instance.is_ready ? "passing" : "critical")},
                  {"Port", std::int64_t{instance.port}},
-                 {"Weights", Struct{"api.AgentWeights", {{"Passing", one}, {"Warning", one}}}}}};
+                 {"Weights", Struct{"api.AgentWeights",
+                                    {{"Passing", std::int64_t{instance.weights.passing}},
+                                     {"Warning", std::int64_t{instance.weights.warning}}}}}}};
 }
 
 Value service_name_value(const std::string& name, Strings tags) {

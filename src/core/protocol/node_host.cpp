@@ -30,6 +30,7 @@ NodeHost::NodeHost(Config config, std::vector<node::Record> records, std::uint64
       last_awake_(shell.now().steady) {}
 
 void NodeHost::start() {
+  sensed_ = runner_.node().conditions;
   if (!runner_.is_idle()) runner_.hold_starts(last_awake_ + kLongestHold);
   // These follow from what is already stored, and must be done before any order is heard.
   for (const node::Effect& effect : runner_.take_output().effects) shell_.carry_out(effect);

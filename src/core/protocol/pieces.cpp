@@ -24,6 +24,7 @@ void for_each_list(model::Orders& one, model::Orders& other, const auto& visit) 
   visit(one.specs, other.specs);
   visit(one.assignments, other.assignments);
   visit(one.answers, other.answers);
+  visit(one.peers, other.peers);
   for (const auto ids :
        {&Orders::abandon, &Orders::forget, &Orders::recorded, &Orders::hurry, &Orders::kept})
     visit(one.*ids, other.*ids);
@@ -35,7 +36,9 @@ bool are_few(const model::Orders& orders, std::size_t size) {
   const std::size_t ids = orders.abandon.size() + orders.forget.size() + orders.recorded.size() +
                           orders.hurry.size() + orders.kept.size();
   return orders.specs.size() + orders.answers.size() <= 1 &&
-         (orders.assignments.size() * kAssignmentSize) + (ids * sizeof(Uuid)) <= size;
+         (orders.assignments.size() * kAssignmentSize) + (ids * sizeof(Uuid)) +
+                 (orders.peers.size() * sizeof(model::Peer)) <=
+             size;
 }
 
 }  // namespace
@@ -49,7 +52,9 @@ std::vector<model::Report> take_piece(std::deque<model::Report>& reports, std::s
 
 model::Orders take_piece(model::Orders& orders, std::size_t size) {
   if (are_few(orders, size)) return std::exchange(orders, {});
-  model::Orders piece{.index = orders.index, .is_only_answers = orders.is_only_answers};
+  model::Orders piece{.index = orders.index,
+                      .is_only_answers = orders.is_only_answers,
+                      .cluster_network = orders.cluster_network};
   auto room = static_cast<std::ptrdiff_t>(size);
   for_each_list(orders, piece, [&](auto& from, auto& to) {
     move_some(from, to, room);
@@ -63,6 +68,7 @@ void add_piece(model::Orders& whole, model::Orders piece) {
                 [](auto& from, auto& to) { std::ranges::move(from, std::back_inserter(to)); });
   whole.index = piece.index;
   whole.is_only_answers = piece.is_only_answers;
+  whole.cluster_network = std::move(piece.cluster_network);
 }
 
 }  // namespace drover::protocol

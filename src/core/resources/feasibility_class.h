@@ -17,10 +17,15 @@ struct FeasibilityClass {
   Strings drivers_with_any_path{};  // The drivers that may mount any host path for a pod.
   model::HostVolumes host_volumes;
   std::vector<model::Taint> taints{};
+  Strings host_networks{};
+  StringMap networks{};
 
   auto operator<=>(const FeasibilityClass&) const = default;
 };
 
 FeasibilityClass feasibility_class_of(const model::Node& node, std::vector<model::Taint> taints);
+
+// Why the node cannot give the group its network now. Empty if it can.
+std::string network_trouble(const model::Group& group, const FeasibilityClass& node);
 
 }  // namespace drover::resources

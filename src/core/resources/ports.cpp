@@ -1,18 +1,73 @@
 // Static and dynamic ports.
 #include <bitset>
+#include <map>
 
 #include "core/resources/resource.h"
+#include "model/constraint.h"
 #include "model/ranges.h"
 
 namespace drover::resources {
 namespace {
 
+Result<std::string> address_for(const model::Port& port, const model::Node& node) {
+  const std::string name = model::resolve(node, port.host_network).value_or("");
+  if (const model::HostNetwork* network = lookup(node.host_networks, name)) return network->address;
+  if (name == "default") return node.address;
+  return invalid("network: host network {} for port {}",
+                 quote(name.empty() ? port.host_network : name), quote(port.label));
+}
+
+// The ports of one of a node's addresses.
+class PortUse {
+ public:
+  PortUse(const model::Node& node, const std::string& address, std::span<const Holding> held) {
+    reserve(node.reserved_ports);
+    for (const auto& [name, network] : node.host_networks) {
+      if (network.address == address) reserve(network.reserved_ports);
+    }
+    busy_ = kept_;
+    for (const Holding& holding : held) {
+      for (const model::Port& port : holding.allotment->ports) {
+        if (node.address_of(port) != address) continue;
+        busy_.set(port.value);
+        if (holding.stays) kept_.set(port.value);
+      }
+    }
+  }
+
+  Status take(model::Port& port, const model::Node& node, Random& random) {
+    if (port.value != 0 && !port.ignore_collision && kept_[port.value])
+      return invalid("network: reserved port collision {}={}", port.label, port.value);
+    const int span = node.max_dynamic_port - node.min_dynamic_port + 1;
+    const auto offset = static_cast<int>(random.below(span));
+    // A port that is being vacated would keep the newcomer waiting, so it is tried last.
+    for (int tried = 0; port.value == 0; ++tried) {
+      if (tried >= 2 * span) return invalid("network: dynamic port selection failed");
+      const int value = node.min_dynamic_port + ((offset + tried) % span);
+      if (!(tried < span ? busy_ : kept_)[value]) port.value = value;
+    }
+    busy_.set(port.value);
+    kept_.set(port.value);
+    return {};
+  }
+
+ private:
+  void reserve(const std::string& ranges) {
+    for (const int port : model::parse_ranges(ranges).value_or(std::vector<int>{})) kept_.set(port);
+  }
+
+  std::bitset<model::kHighestPort + 1> kept_;  // The ports that will not become free.
+  std::bitset<model::kHighestPort + 1> busy_;  // The ports that are in use now.
+};
+
 class Ports final : public Resource {
  public:
   [[nodiscard]] std::string missing(const model::Group& group,
-                                    const FeasibilityClass&) const override {
+                                    const FeasibilityClass& node) const override {
     for (const model::Port& port : group.ports()) {
-      if (port.host_network != "default")
+      // A name that depends on the node is looked up only when a port is chosen.
+      if (port.host_network != "default" && !contains(port.host_network, "${") &&
+          std::ranges::count(node.host_networks, port.host_network) == 0)
         return fmt::format("missing host network {} for port {}", quote(port.host_network),
                            quote(port.label));
     }
@@ -26,29 +81,13 @@ class Ports final : public Resource {
 
   Status choose(const model::Node& node, std::span<const Holding> held, model::Allotment& request,
                 Random& random) const override {
-    std::bitset<model::kHighestPort + 1> kept;  // The ports that will not become free.
-    for (const int port : model::parse_ranges(node.reserved_ports).value_or(std::vector<int>{}))
-      kept.set(port);
-    auto busy = kept;  // The ports that are in use now.
-    for (const Holding& holding : held) {
-      for (const model::Port& port : holding.allotment->ports) {
-        busy.set(port.value);
-        if (holding.stays) kept.set(port.value);
-      }
-    }
-    const int span = node.max_dynamic_port - node.min_dynamic_port + 1;
+    std::map<std::string, PortUse> by_address;
     for (model::Port& port : request.ports) {
-      if (port.value != 0 && !port.ignore_collision && kept[port.value])
-        return invalid("network: reserved port collision {}={}", port.label, port.value);
-      const auto offset = static_cast<int>(random.below(span));
-      // A port that is being vacated would keep the newcomer waiting, so it is tried last.
-      for (int tried = 0; port.value == 0; ++tried) {
-        if (tried >= 2 * span) return invalid("network: dynamic port selection failed");
-        const int value = node.min_dynamic_port + ((offset + tried) % span);
-        if (!(tried < span ? busy : kept)[value]) port.value = value;
-      }
-      busy.set(port.value);
-      kept.set(port.value);
+      if (!node.host_networks.empty() || port.host_network != "default")
+        port.host_ip = TRY(address_for(port, node));
+      const std::string& address = node.address_of(port);
+      TRY(by_address.try_emplace(address, node, address, held)
+              .first->second.take(port, node, random));
     }
     return {};
   }

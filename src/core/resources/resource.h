@@ -65,12 +65,17 @@ class Resource {
   }
 };
 
+const Resource& bridge_addresses();
+const Resource& cluster_addresses();
 const Resource& cores();
 const Resource& devices();
 const Resource& ports();
 const Resource& volumes();
 
 // All resources. If several are missing or exhausted, the first in this order is reported.
-inline auto all() { return std::array{&devices(), &cores(), &ports(), &volumes()}; }
+inline auto all() {
+  return std::array{&devices(),           &cores(),  &ports(), &bridge_addresses(),
+                    &cluster_addresses(), &volumes()};
+}
 
 }  // namespace drover::resources

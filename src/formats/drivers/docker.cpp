@@ -34,6 +34,25 @@ void check_docker(const Json& shaped, const model::Group& group, const model::Pl
   check_capabilities(config.cap_add, "cap_add", place);
   check_capabilities(config.cap_drop, "cap_drop", place);
   check_ports(config, group, place);
+  place.require(!group.network().has_namespace() || !config.network_mode.empty() ||
+                    (config.mac_address + config.ipv4_address + config.ipv6_address +
+                     join(config.network_aliases, ""))
+                        .empty(),
+                "",
+                "mac_address, ipv4_address, ipv6_address and network_aliases need a network_mode, "
+                "since the container would share its group's network");
+}
+
+// As in Nomad, the address on a network of the user's own is the one to advertise.
+Addressing docker_addressing(const Json& shaped, const model::Group& group) {
+  const auto config = read_config<DockerNetwork>(shaped);
+  const std::string& mode = config.network_mode;
+  if (mode == "host" || mode == "none" || mode.starts_with("container:") ||
+      (mode.empty() && group.network().has_namespace()))
+    return {.inner_ports = config.port_map};
+  return {true,
+          config.advertise_ipv6_address || (!mode.empty() && mode != "bridge" && mode != "default"),
+          config.advertise_ipv6_address, config.port_map};
 }
 
 Strings docker_mount_sources(const Json& shaped) {
@@ -55,9 +74,7 @@ Schema docker_task_keys() {
   for (const char* name : {"mount", "mounts"})
     key_named(key_named(keys, name).fields, "target").is_required = true;
   key_named(key_named(keys, "devices").fields, "host_path").is_required = true;
-  keys.insert(keys.end(),
-              {anything("advertise_ipv6_address").not_yet(),
-               anything("isolation").refused("isolation is not supported: it is for Windows")});
+  keys.push_back(anything("isolation").refused("isolation is not supported: it is for Windows"));
   return keys;
 }
 
@@ -109,7 +126,8 @@ DriverTraits docker_traits() {
           .task_keys = docker_task_keys(),
           .plugin_keys = docker_plugin_keys(),
           .check = check_docker,
-          .mount_sources = docker_mount_sources};
+          .mount_sources = docker_mount_sources,
+          .addressing = docker_addressing};
 }
 
 }  // namespace drover::formats

@@ -67,9 +67,11 @@ struct DockerNetwork {
   Strings dns_search_domains;
   Strings dns_options;
   Strings extra_hosts;
+  bool advertise_ipv6_address = false;
 };
 DESCRIBE(DockerNetwork, network_mode, hostname, ipv4_address, ipv6_address, mac_address, ports,
-         port_map, network_aliases, dns_servers, dns_search_domains, dns_options, extra_hosts)
+         port_map, network_aliases, dns_servers, dns_search_domains, dns_options, extra_hosts,
+         advertise_ipv6_address)
 
 struct DockerSecurity {
   std::string runtime;

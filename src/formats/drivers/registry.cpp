@@ -94,4 +94,12 @@ Result<Json> shape_driver_config(const model::Task& task, const model::Group& gr
   return config;
 }
 
+Addressing addressing_of(const model::Task& task, const model::Group& group) {
+  const auto read = traits_of(task).addressing;
+  if (read == nullptr) return {};
+  const Result<Json> config =
+      shape_driver_config(task, group, [](std::string_view text) { return std::string(text); });
+  return config ? read(*config, group) : Addressing{};
+}
+
 }  // namespace drover::formats

@@ -23,4 +23,6 @@ void check_for_driver(const model::Task& task, const model::Group& group,
 Result<Json> shape_driver_config(const model::Task& task, const model::Group& group,
                                  const std::function<std::string(std::string_view)>& fill_in);
 
+Addressing addressing_of(const model::Task& task, const model::Group& group);
+
 }  // namespace drover::formats

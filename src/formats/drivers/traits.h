@@ -12,6 +12,14 @@ enum class Isolation : std::uint8_t {
   kContainer,  // A task comes from an image, which may name its own stop signal.
 };
 
+// How a task is reached at an address that its driver gives it.
+struct Addressing {
+  bool has_own_address = false;
+  bool is_advertised = false;  // The address_mode "auto" means that address.
+  bool prefers_ipv6 = false;
+  StringMap inner_ports{};  // By label, in place of a port's `to`.
+};
+
 // All that code outside a driver may know of it.
 struct DriverTraits {
   std::string_view name;
@@ -34,6 +42,7 @@ struct DriverTraits {
 
   // The paths that a shaped `config` mounts, from the task's folder or from the root.
   Strings (*mount_sources)(const Json& config) = nullptr;
+  Addressing (*addressing)(const Json& config, const model::Group& group) = nullptr;
 
   [[nodiscard]] bool is_isolated() const { return isolation != Isolation::kNone; }
   [[nodiscard]] bool runs_containers() const { return isolation == Isolation::kContainer; }

@@ -55,7 +55,8 @@ class ContainerReader {
     }
     read_directory();
     fields_.object("resources", [&](Fields& resources) { read_resources(resources); });
-    fields_.list("ports", kMostPorts, [&](Fields& port) { read_port(port); });
+    fields_.list("ports", kMostPorts,
+                 [&](Fields& port) { ports_.insert(read_container_port(port, group_)); });
     fields_.list("volumeMounts", kMostMounts, [&](Fields& mount) { read_mount(mount); });
     fields_.object("securityContext", [&](Fields& context) { read_security(context); });
     set_user();
@@ -91,20 +92,26 @@ class ContainerReader {
     config_["force_pull"] =
         fields_.choice("imagePullPolicy", {"IfNotPresent", "Always"}) == "Always";
     config_["tty"] = fields_.flag("tty").value_or(false);
-    config_["network_mode"] = "host";
-    config_["hostname"] = "${jobset.hostname}";
+    if (!group_.network().has_namespace()) {
+      config_["network_mode"] = "host";
+      config_["hostname"] = pod_.host_name;
+    }
+    add_hosts_file();
+    add_mount({{"type", "bind"}, {"source", "local/hosts"}, {"target", "/etc/hosts"}});
+  }
+
+  void add_hosts_file() {
     const char* own_alone =
         "127.0.0.1 localhost\n::1 localhost\n"
         "{{ env \"jobset.address\" }} {{ env \"jobset.hostname\" }}\n";
     task_.templates.push_back(
-        {.embedded_tmpl = pod_.has_host_names ? "{{ jobSetHosts }}" : own_alone,
+        {.embedded_tmpl = (pod_.has_host_names ? "{{ jobSetHosts }}" : own_alone) + pod_.more_hosts,
          .dest_path = "local/hosts",
          .perms = "0644",
          .left_delim = "{{",
          .right_delim = "}}",
          .change_mode = "noop",
          .is_mounted = true});
-    add_mount({{"type", "bind"}, {"source", "local/hosts"}, {"target", "/etc/hosts"}});
   }
 
   void read_process() {
@@ -118,7 +125,8 @@ class ContainerReader {
     if (command.empty()) return;
     config_["command"] = command[0];
     config_["args"] = array_of({command.begin() + 1, command.end()});
-    task_.env.emplace("HOSTNAME", "${jobset.hostname}");
+    task_.env.emplace("HOSTNAME", pod_.host_name);
+    if (group_.network().has_namespace() || !pod_.more_hosts.empty()) add_hosts_file();
   }
 
   void read_directory() {
@@ -172,25 +180,6 @@ class ContainerReader {
     }
     if (limits.contains("cpu") || limits.contains("ephemeral-storage"))
       resources.warn("limits", "only memory has a ceiling: cpu is a weight, and disk is reserved");
-  }
-
-  // A pod shares its node's network, so a port that it declares is reserved on the node.
-  void read_port(Fields& port) {
-    port.require(!port.raw("containerPort").is_null(), "containerPort", "it is required");
-    const int number = port.whole("containerPort", 1, model::kHighestPort).value_or(0);
-    const int outer = port.whole("hostPort", 0, model::kHighestPort).value_or(0);
-    port.require(outer == 0 || outer == number, "hostPort",
-                 "it must equal the containerPort, since a pod has its node's network");
-    port.refuse("hostIP");
-    port.choice("protocol", {"TCP", "UDP", "SCTP"});
-    const std::string name = port.text("name", fmt::format("p{}", number));
-    ports_[name] = number;
-    group_.networks.resize(1);
-    std::vector<model::Port>& taken = group_.networks[0].reserved_ports;
-    if (taken.size() > model::kMaxPorts ||
-        std::ranges::count(taken, number, &model::Port::value) > 0)
-      return;
-    taken.push_back({.label = name, .value = number, .host_network = "default"});
   }
 
   void add_mount(JsonObject mount) {

@@ -19,6 +19,8 @@ struct PodContext {
   Identity identity;
   bool has_host_names = false;
   bool claims_volumes = false;
+  std::string host_name = "${jobset.hostname}";
+  std::string more_hosts{};  // Lines for /etc/hosts, as a template.
   // The size of each memory-backed volume, or 0 if it has no limit.
   std::map<std::string, std::int64_t, std::less<>> memory_volumes;
   std::map<std::string, int> mounts_of;  // By volume.
@@ -36,5 +38,11 @@ std::optional<double> read_quantity(Fields& owner, std::string_view key);
 // probes.cpp
 void read_probes(Fields& container, const std::map<std::string, int>& ports, PodText& text,
                  const std::string& service, model::Task& task);
+
+// pod_network.cpp
+// Requires: the pod's driver has been read.
+void read_pod_network(Fields& spec, PodContext& pod, model::Group& group);
+// Reads one of a container's `ports` into the group, and returns its name and number.
+std::pair<std::string, int> read_container_port(Fields& port, model::Group& group);
 
 }  // namespace drover::formats

@@ -124,13 +124,11 @@ void read_namespaces(Fields& spec, const model::JobSet& set, PodContext& pod) {
   for (const auto& [key, mode] : {std::pair("hostPID", "pid_mode"), {"hostIPC", "ipc_mode"}}) {
     if (spec.flag(key) == true && traits_of(pod.model).is_isolated()) pod.config[mode] = "host";
   }
-  spec.flag("hostNetwork");  // A pod always uses the host's network.
   spec.require(spec.flag("hostUsers") != false, "hostUsers", "false is not supported");
-  spec.refuse_unless("dnsPolicy", {"ClusterFirst", "ClusterFirstWithHostNet", "Default"});
+
   spec.refuse_unless("subdomain", {set.has_host_names ? set.subdomain : ""},
                      "set the network.subdomain of a JobSet");
-  spec.refuse(
-      "hostname hostnameOverride setHostnameAsFQDN hostAliases dnsConfig shareProcessNamespace");
+  spec.refuse("shareProcessNamespace");
   spec.object("securityContext", [&](Fields& context) {
     read_identity(context, pod.model.driver, pod.identity);
     context.refuse("fsGroup supplementalGroups sysctls");
@@ -144,6 +142,7 @@ void read_spec(Fields& spec, const TemplateContext& context, PodContext& pod, mo
   read_placement(spec, group);
   read_priority(spec, context.priority_classes, job);
   read_namespaces(spec, context.set, pod);
+  read_pod_network(spec, pod, group);
   spec.list("volumes", kMostVolumes, [&](Fields& item) { read_volume(item, pod, group); });
   spec.list("initContainers", model::kMaxTasks,
             [&](Fields& container) { read_container(container, true, pod, group); });

@@ -10,6 +10,8 @@ namespace {
 constexpr std::size_t kMostExpanded = 256U << 10U;  // The limit for one container.
 constexpr std::string_view kMark("\0", 1);
 
+constexpr const char* kNodeAddress = "attr.unique.network.ip-address";
+
 std::string reference(std::string_view name) { return fmt::format("{}{}}}", kMark, name); }
 
 std::string finished(std::string_view text) {
@@ -51,7 +53,7 @@ std::optional<std::string> PodText::field(const std::string& path) const {
       {"metadata.name", "jobset.pod-name"}, {"metadata.namespace", "NOMAD_NAMESPACE"},
       {"metadata.uid", "NOMAD_ALLOC_ID"},   {"spec.nodeName", "node.unique.name"},
       {"status.podIP", "jobset.address"},   {"status.podIPs", "jobset.address"},
-      {"status.hostIP", "jobset.address"},  {"status.hostIPs", "jobset.address"}};
+      {"status.hostIP", kNodeAddress},      {"status.hostIPs", kNodeAddress}};
   static const RE2 kKeyed(R"(metadata\.(labels|annotations)\['(.+)'\])");
   if (const std::string* name = lookup(kPlain, path)) return reference(*name);
   std::string kind;

@@ -96,4 +96,9 @@ void signal_process(const Process& process, int signal) {
   }
 }
 
+void signal_descendants(int signal) {
+  for (const Process& process : descendants(own_pid(), all_processes()))
+    signal_process(process, signal);
+}
+
 }  // namespace drover::os

@@ -30,4 +30,7 @@ bool is_in_cgroup_named(pid_t pid, std::string_view part);
 // Never reaches another process that has taken over the pid.
 void signal_process(const Process& process, int signal);
 
+// Signals every process that descends from this one.
+void signal_descendants(int signal);
+
 }  // namespace drover::os

@@ -5,11 +5,14 @@
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <csignal>
+#include <map>
+#include <mutex>
 
 #include "io/os/system.h"
 
@@ -22,6 +25,22 @@ Strings variables_of(const Program& program) {
   Strings entries;
   for (const auto& [name, value] : all) entries.push_back(fmt::format("{}={}", name, value));
   return entries;
+}
+
+// The children that run() waits for, each with its status once it has been reaped.
+struct Awaited {
+  std::mutex mutex;
+  std::map<pid_t, std::optional<int>> statuses;
+};
+
+Awaited& awaited() {
+  static Awaited all;
+  return all;
+}
+
+std::string text_in(const Fd& file) {
+  lseek(file.get(), 0, SEEK_SET);
+  return read_patiently(file.get(), {}).value_or("");
 }
 
 std::vector<char*> pointers_to(Strings& words) {
@@ -73,7 +92,7 @@ Result<pid_t> spawn(const Program& program) {
 }
 
 Failure replace_process(Strings arguments) {
-  execv(arguments[0].c_str(), pointers_to(arguments).data());
+  execvp(arguments[0].c_str(), pointers_to(arguments).data());
   return system_error(arguments[0]);
 }
 
@@ -126,6 +145,34 @@ Result<std::string> output_of(Program program, const Patience& patience) {
   kill(pid, SIGKILL);
   waitpid(pid, nullptr, 0);
   return text;
+}
+
+void reap_children() {
+  const std::scoped_lock lock(awaited().mutex);
+  int status = 0;
+  for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+    if (std::optional<int>* slot = lookup(awaited().statuses, pid)) *slot = status;
+  }
+}
+
+Result<Finished> run(Program program, std::string_view input, const Patience& patience) {
+  const std::array files{TRY(file_holding(input)), TRY(file_holding("")), TRY(file_holding(""))};
+  program.fds.insert(program.fds.begin(), {files[0].get(), files[1].get(), files[2].get()});
+  program.has_own_session = true;
+  std::unique_lock lock(awaited().mutex);
+  const pid_t pid = TRY(spawn(program));
+  const Fd handle(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
+  awaited().statuses[pid];
+  lock.unlock();
+  const Status ended = handle ? patience.await(handle.get(), POLLIN) : system_error("pidfd_open");
+  lock.lock();
+  std::optional<int> status = awaited().statuses.extract(pid).mapped();
+  // Until it is reaped, no other process can have its id.
+  if (!status && !ended) killpg(pid, SIGKILL);
+  if (!status) waitpid(pid, &status.emplace(-1), WNOHANG);
+  lock.unlock();
+  TRY(ended);
+  return Finished{status == 0, text_in(files[1]), text_in(files[2])};
 }
 
 }  // namespace drover::os

@@ -35,4 +35,16 @@ Result<std::string> read_patiently(int fd, const Patience& patience);
 // Runs the program, and returns its output. The program is killed once its output has ended.
 Result<std::string> output_of(Program program, const Patience& patience);
 
+// Reaps every child that has ended. A process that calls this learns exit codes only through run().
+void reap_children();
+
+struct Finished {
+  bool has_succeeded = false;
+  std::string output;
+  std::string errors;
+};
+// Runs the program to its end, in a session of its own, which is killed if patience runs out. It
+// gets `program.fds` from descriptor 3 up.
+Result<Finished> run(Program program, std::string_view input, const Patience& patience);
+
 }  // namespace drover::os

@@ -32,8 +32,11 @@ LAYOUT(DisconnectStrategy, FIELD(1, lost_after), FIELD(2, stop_on_client_after),
        FIELD(4, reconcile))
 LAYOUT(DisruptionBudget, FIELD(1, min_available), FIELD(2, max_unavailable))
 LAYOUT(Port, FIELD(1, label), FIELD(2, value), FIELD(3, to), FIELD(4, host_network),
-       FIELD(5, ignore_collision))
-LAYOUT(Network, FIELD(1, mode), FIELD(2, m_bits), FIELD(3, reserved_ports), FIELD(4, dynamic_ports))
+       FIELD(5, ignore_collision), FIELD(6, host_ip))
+LAYOUT(Dns, FIELD(1, servers), FIELD(2, searches), FIELD(3, options), FIELD(4, extends_nodes))
+LAYOUT(Cni, FIELD(1, args))
+LAYOUT(Network, FIELD(1, mode), FIELD(2, m_bits), FIELD(3, reserved_ports), FIELD(4, dynamic_ports),
+       FIELD(5, hostname), FIELD(6, dns), FIELD(7, cni), FIELD(8, inner_ports))
 LAYOUT(Device, FIELD(1, name), FIELD(2, count), FIELD(3, constraints), FIELD(4, affinities))
 LAYOUT(Resources, FIELD(1, cpu), FIELD(2, cores), FIELD(3, memory_mb), FIELD(4, memory_max_mb),
        FIELD(5, disk_mb), FIELD(6, devices), FIELD(7, secrets_mb), FIELD(8, networks))
@@ -100,10 +103,12 @@ LAYOUT(Check, FIELD(1, name), FIELD(2, type), FIELD(3, interval), FIELD(4, timeo
        FIELD(19, failures_before_warning), FIELD(20, failures_before_critical),
        FIELD(21, on_update), FIELD(22, check_restart), FIELD(23, notes), FIELD(24, initial_delay),
        FIELD(25, is_startup), FIELD(26, grpc_service), FIELD(27, grpc_use_tls))
+LAYOUT(Weights, FIELD(1, passing), FIELD(2, warning))
 LAYOUT(Service, FIELD(1, name), FIELD(2, provider), FIELD(3, cluster), FIELD(4, port_label),
        FIELD(5, address), FIELD(6, address_mode), FIELD(7, task_name), FIELD(8, tags),
        FIELD(9, canary_tags), FIELD(10, enable_tag_override), FIELD(11, meta),
-       FIELD(12, canary_meta), FIELD(13, on_update), FIELD(14, checks))
+       FIELD(12, canary_meta), FIELD(13, on_update), FIELD(14, checks), FIELD(15, tagged_addresses),
+       FIELD(16, weights))
 
 LAYOUT(Artifact, FIELD(1, getter_source), FIELD(2, relative_dest), FIELD(3, getter_mode),
        FIELD(4, getter_insecure), FIELD(5, chown), FIELD(6, getter_options),

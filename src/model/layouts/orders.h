@@ -23,7 +23,7 @@ ENUM_LAYOUT(Reason::Code, kNoCapacity, kConstraint, kStopping, kBackOff, kDepend
             kUnreachable, kIneligible, kStarting, kScheduling, kTaint, kZoneHeld, kRateLimited,
             kTolerating, kBudget, kUnhealthy, kDraining, kAwaitsEnd, kScheduled, kOverlap,
             kPromotion, kPaused, kTemplate, kTtl, kSuspended, kGang, kRestored, kTerminating,
-            kUpgrade)
+            kUpgrade, kNetwork)
 LAYOUT(Reason, FIELD(1, code), FIELD(2, message), FIELD(3, since), FIELD(4, until),
        FIELD(5, remedy))
 
@@ -39,7 +39,8 @@ LAYOUT(Variable, FIELD(1, namespace_), FIELD(2, path), FIELD(3, items), FIELD(4,
 ENUM_LAYOUT(Registration, kRegistered, kAbsent, kRestarting)
 LAYOUT(Instance, FIELD(1, id), FIELD(2, name), FIELD(3, address), FIELD(4, port), FIELD(5, tags),
        FIELD(6, canary_tags), FIELD(7, meta), FIELD(8, canary_meta), FIELD(9, is_ready),
-       FIELD(10, registration), FIELD(11, is_shared))
+       FIELD(10, registration), FIELD(11, is_shared), FIELD(12, tagged_addresses),
+       FIELD(13, weights))
 LAYOUT(Listing, FIELD(1, instance), FIELD(2, alloc), FIELD(3, node), FIELD(4, node_name),
        FIELD(5, datacenter), FIELD(6, job), FIELD(7, group))
 ENUM_LAYOUT(Query::Kind, kService, kServices, kVariable, kVariables, kMembers, kFile)
@@ -54,15 +55,19 @@ LAYOUT(Address, FIELD(1, address), FIELD(2, ports))
 LAYOUT(Assignment, FIELD(1, id), FIELD(2, spec), FIELD(3, group), FIELD(4, index),
        FIELD(5, allotment), FIELD(6, after), FIELD(7, stop), FIELD(8, within), FIELD(9, donors),
        FIELD(10, coordinator), FIELD(11, restart_turn))
+LAYOUT(ClusterNetwork, FIELD(1, range), FIELD(2, subnet), FIELD(3, port), FIELD(4, is_in_use))
+LAYOUT(Peer, FIELD(1, subnet), FIELD(2, address))
 LAYOUT(Orders, FIELD(1, index), FIELD(2, specs), FIELD(3, assignments), FIELD(4, abandon),
        FIELD(5, forget), FIELD(6, recorded), FIELD(7, hurry), FIELD(8, answers), FIELD(9, kept),
-       FIELD(10, has_more_pieces), FIELD(11, is_only_answers))
+       FIELD(10, has_more_pieces), FIELD(11, is_only_answers), FIELD(12, cluster_network),
+       FIELD(13, peers))
 LAYOUT(OrdersVersion, FIELD(1, era), FIELD(2, term), FIELD(3, index))
 LAYOUT(Welcome, FIELD(1, cluster), FIELD(2, heartbeat_ttl), FIELD(3, has_acls),
        FIELD(4, orders_version))
 LAYOUT(Report, FIELD(1, id), FIELD(2, tasks), FIELD(3, outcome), FIELD(4, timed_out),
        FIELD(5, waits), FIELD(6, spec), FIELD(7, services), FIELD(8, checks_fail),
        FIELD(9, queries), FIELD(10, lacks_answers), FIELD(11, namespace_), FIELD(12, name),
-       FIELD(13, restart_asked), FIELD(14, job), FIELD(15, group), FIELD(16, is_restart_for_user))
+       FIELD(13, restart_asked), FIELD(14, job), FIELD(15, group), FIELD(16, is_restart_for_user),
+       FIELD(17, addresses))
 
 }  // namespace drover::model

@@ -32,7 +32,7 @@ LAYOUT(Alloc, FIELD(1, serial), FIELD(2, stamps), FIELD(3, id), FIELD(4, slot), 
        FIELD(14, previous), FIELD(15, next), FIELD(16, followup_eval), FIELD(17, preempted_by),
        FIELD(18, retries), FIELD(19, waits), FIELD(20, running_since), FIELD(21, yields),
        FIELD(22, move_to), FIELD(23, checks_fail), FIELD(24, checks_pass_since), FIELD(25, trial),
-       FIELD(26, services), FIELD(27, restart))
+       FIELD(26, services), FIELD(27, restart), FIELD(28, cni_addresses))
 
 ENUM_LAYOUT(Domain, kNamespace, kVariables, kNodePool, kHostVolume, kNode, kAgent, kOperator)
 LAYOUT(Rule, FIELD(1, domain), FIELD(2, pattern), FIELD(3, grants))

@@ -103,6 +103,9 @@ int member_number(const Job& job, std::string_view group, int index);
 void validate(const JobSet& set, const Place& place);
 // Whether a set that exists may become `next`.
 Status check_change(const JobSet& old, const JobSet& next, bool is_suspended);
+// A set that was stored while pods had their node's network keeps it, and its manifest can still be
+// applied again.
+void keep_host_networks(const JobSet& old, JobSet& next);
 bool is_dns_label(std::string_view name);
 
 }  // namespace drover::model

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/json.h"
 #include "model/sets/job_set.h"
 
 namespace drover::model {
@@ -116,6 +117,22 @@ void validate_coordinator(const JobSet& set, const Coordinator& wanted, const Pl
 }
 
 // What Kubernetes lets change while nothing runs.
+void erase_placement(Json& json) {
+  if (JsonObject* object = json.if_object()) {
+    for (const char* key : {"nodeSelector", "nodeName", "tolerations"}) object->erase(key);
+    for (auto& member : *object) erase_placement(member.value());
+  } else if (JsonArray* items = json.if_array()) {
+    std::ranges::for_each(*items, erase_placement);
+  }
+}
+
+// A set's jobs as its manifest has them, less what may change while it is suspended.
+std::string fixed_text_of(const JobSet& set) {
+  Json jobs = at(at(parse_json(set.manifest.text).value_or(nullptr), "spec"), "replicatedJobs");
+  erase_placement(jobs);
+  return to_text(jobs);
+}
+
 void take_placement_of(const Job& next, Job& old) {
   for (Group& group : old.task_groups.edit()) {
     const Group* other = next.find_group(group.name);
@@ -171,6 +188,22 @@ Status check_change(const JobSet& old, const JobSet& next, bool is_suspended) {
       "the job set {} exists, and {} is immutable: delete the set first. Only suspend, the TTL "
       "and the coordinator may change; and node selectors and tolerations while it is suspended",
       quote(old.key.id), changed);
+}
+
+void keep_host_networks(const JobSet& old, JobSet& next) {
+  const auto has_own = [](const ReplicatedJob& kind) {
+    return kind.job.task_groups[0].network().has_namespace();
+  };
+  if (std::ranges::any_of(old.replicated_jobs, has_own) ||
+      old.replicated_jobs == next.replicated_jobs || fixed_text_of(old) != fixed_text_of(next))
+    return;
+  for (ReplicatedJob& kind : next.replicated_jobs) {
+    const ReplicatedJob* stored = old.find(kind.name);
+    if (stored == nullptr) continue;
+    Job kept = stored->job;
+    take_placement_of(kind.job, kept);
+    kind.job = std::move(kept);
+  }
 }
 
 }  // namespace drover::model

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <tuple>
 
+#include "io/os/processes.h"
 #include "programs/shim/process_tree.h"
 #include "programs/shim/spawn.h"
 
@@ -30,7 +31,7 @@ void await_end(pid_t command, const os::Fd& children, Record& record) {
       is_over = is_over || pid == command;
     }
     if (pid < 0) return;
-    if (is_over) signal_descendants(SIGKILL);
+    if (is_over) os::signal_descendants(SIGKILL);
   }
 }
 

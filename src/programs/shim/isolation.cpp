@@ -189,6 +189,14 @@ bool mount_devices(int root, bool has_own_ipc) {
                 dev.get(), "/shm");
 }
 
+// The machine's /sys lists the machine's links. A new one lists those of the task's own network.
+bool show_own_links(int root) {
+  const os::Fd sys = new_file_system("sysfs", kHarmless | MOUNT_ATTR_NOEXEC | MOUNT_ATTR_RDONLY);
+  const os::Fd cgroups = copy_of(root, "sys/fs/cgroup", 0);
+  return attach(sys, root, "/sys") &&
+         (!cgroups || attach(cgroups, resolve(sys.get(), "fs/cgroup")));
+}
+
 bool furnish(int root, const Launch& launch, Record& report) {
   // Create the mount points first, so that one below a read-only folder comes from the task's own
   // layer.
@@ -200,7 +208,10 @@ bool furnish(int root, const Launch& launch, Record& report) {
   return done(mount_proc(root), "/proc") &&
          done(mount_devices(root, launch.numbers.has_own_ipc), "/dev") &&
          std::ranges::all_of(launch.mounts, [&](const Mount& mount) {
-           return done(bind(root, mount, launch.numbers), mount.source + " at " + mount.target);
+           return done(
+               bind(root, mount, launch.numbers) &&
+                   (mount.target != "/sys" || launch.network.empty() || show_own_links(root)),
+               mount.source + " at " + mount.target);
          });
 }
 
@@ -250,6 +261,30 @@ bool keep_only_capabilities(std::uint64_t kept) {
       return false;
   }
   return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0;
+}
+
+bool enter_network(const Launch& launch) {
+  if (launch.network.empty()) return true;
+  if (launch.numbers.is_exec) return setns(kHostFd, CLONE_NEWNET | CLONE_NEWUTS) == 0;
+  const os::Fd space(open(launch.network.c_str(), O_RDONLY | O_CLOEXEC));
+  const std::string& name = launch.host_name;
+  return space && setns(space.get(), CLONE_NEWNET) == 0 &&
+         (name.empty() ||
+          (unshare(CLONE_NEWUTS) == 0 && sethostname(name.data(), name.size()) == 0));
+}
+
+bool cover_files(const Launch& launch, Record& report) {
+  if (launch.mounts.empty()) return true;
+  if (launch.numbers.is_exec) return setns(kHostFd, CLONE_NEWNS) == 0;
+  if (unshare(CLONE_NEWNS) != 0 || mount(nullptr, "/", nullptr, MS_REC | MS_SLAVE, nullptr) != 0)
+    return false;
+  return std::ranges::all_of(launch.mounts, [&](const Mount& each) {
+    report.detail.set(each.target);
+    const bool is_covered = attach(copy_of(AT_FDCWD, each.source, MOUNT_ATTR_RDONLY),
+                                   os::Fd(open(each.target.c_str(), O_PATH | O_CLOEXEC)));
+    if (is_covered) report.detail.set("");
+    return is_covered;
+  });
 }
 
 }  // namespace drover::shim

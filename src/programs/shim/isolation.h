@@ -21,4 +21,9 @@ bool join_isolation();
 bool bound_capabilities(std::uint64_t kept);
 bool keep_only_capabilities(std::uint64_t kept);
 
+// For any process, and before isolate(): its allocation's network, and its host name.
+bool enter_network(const Launch& launch);
+// For a task that is not isolated: mounts `launch.mounts` where no other process sees them.
+bool cover_files(const Launch& launch, Record& report);
+
 }  // namespace drover::shim

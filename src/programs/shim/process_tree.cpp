@@ -68,11 +68,6 @@ void note_exit(int wait_status, Record& record) {
   record.exit_code = signalled ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }
 
-void signal_descendants(int signal) {
-  for (const os::Process& process : os::descendants(os::own_pid(), os::all_processes()))
-    os::signal_process(process, signal);
-}
-
 bool ProcessTree::start() {
   child_events_ = watch_children();
   const os::Fd out = open_pipe(pipes_[0]);
@@ -109,7 +104,7 @@ Progress ProcessTree::advance() {
   if (now() >= kill_at_) {
     kill();
   } else if (main_ < 0 && !std::exchange(survivors_warned_, true)) {
-    signal_descendants(SIGTERM);
+    os::signal_descendants(SIGTERM);
   }
   return Progress::kRunning;
 }
@@ -180,7 +175,7 @@ void ProcessTree::kill() {
   os::kill_cgroup(context_.launch.cgroup);
   // Killing the cgroup normally suffices. But there may be none, and a root process can leave its
   // cgroup.
-  if (context_.launch.cgroup.empty() || survivors_warned_) signal_descendants(SIGKILL);
+  if (context_.launch.cgroup.empty() || survivors_warned_) os::signal_descendants(SIGKILL);
   survivors_warned_ = true;
   kill_at_ = now() + kKillAgainAfter;
 }

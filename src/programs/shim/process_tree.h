@@ -35,6 +35,5 @@ class ProcessTree final : public Workload {
 // Readable when a child has exited. Also makes this process the one that orphans go to.
 os::Fd watch_children();
 void note_exit(int wait_status, Record& record);
-void signal_descendants(int signal);
 
 }  // namespace drover::shim

@@ -108,6 +108,8 @@ StartStep become_task(const Launch& launch, bool must_join, Record& report) {
     return StartStep::kFork;
   if (!join_cgroups(launch, must_join) || !set_limits(launch.numbers) || !pin(launch.cores))
     return StartStep::kLimits;
+  if (!enter_network(launch)) return StartStep::kNetwork;
+  if (!is_isolated && !cover_files(launch, report)) return StartStep::kMount;
   if (is_isolated && !(launch.numbers.is_exec ? join_isolation() : isolate(launch, report)))
     return report.detail.get().empty() ? StartStep::kIsolation : StartStep::kMount;
   const std::uint64_t capabilities = launch.numbers.capabilities;

@@ -35,7 +35,9 @@ Supervisor::Supervisor(const Launch& launch)
 void Supervisor::save(Progress progress) {
   const bool is_news = std::exchange(record_.progress, progress) != progress;
   std::ignore = pwrite(kRecordFd, &record_, sizeof record_, 0);
-  if (is_news && progress == Progress::kRunning) close(kReadyFd);
+  if (!is_news || progress != Progress::kRunning) return;
+  close(kReadyFd);
+  close(kHeldFd);
 }
 
 void Supervisor::run() {

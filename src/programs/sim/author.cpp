@@ -18,7 +18,8 @@ class Author : Dice {
         has_quorum_(seed % 10 == 5),
         has_short_passes_(seed % 3 == 0),
         has_small_pieces_(seed % 4 == 1),
-        has_restore_(seed % 10 == 7) {}
+        has_restore_(seed % 10 == 7),
+        has_networks_(seed % 3 == 1) {}
 
   Strings write() {
     set_the_scene();
@@ -83,6 +84,7 @@ class Author : Dice {
                                 {"", " max_kill_timeout=3s", " max_kill_timeout=8s"},
                                 {"", " keeps=0"},
                                 {"", "", "", " old"}}));
+      if (has_networks_) lines_.back() += one_of({"", " subnet=172.26.64.0/30"});
       lines_.push_back(fmt::format("disk n{} latency=", number) + one_of({"0s", "2ms", "50ms"}));
     }
     if (chance(60)) lines_.push_back("scheduler preempts" + one_of({"", " spreads"}));
@@ -227,7 +229,14 @@ class Author : Dice {
     std::string& work = work_[job];
     if (work.empty() || chance(50)) {
       work = one_of({"", "", "", " static=80"});
+      if (has_networks_)
+        work += one_of(
+            {"", " network=bridge", " network=bridge", " network=cluster", " network=cni/x"});
       work += tasks_for(type.ends_with("batch"));
+      if (contains(work, "cni/x"))
+        work = replace_all(work, " : app",
+                           " : app" + one_of({"", " plugin_for=3s", " plugin_for=fails-once",
+                                              " plugin_for=ever"}));
       if (is_service) work = replace_all(work, " : app", " : app" + dependence(job));
     }
     lines_.push_back(head +
@@ -425,7 +434,11 @@ class Author : Dice {
 
   void crash_agent() {
     const std::string node = any_node();
-    crash(node, "node " + node + (chance(10) ? " store_lost" : ""));
+    const std::string changes =
+        has_networks_ ? each_of({{"", fmt::format(" address=198.51.100.{}", lines_.size() % 250)},
+                                 {"", " bridge=overlaps", " bridge=ok"}})
+                      : "";
+    crash(node, "node " + node + (chance(10) ? " store_lost" : "") + changes);
   }
 
   void lose_machine() {
@@ -528,6 +541,7 @@ class Author : Dice {
   bool has_short_passes_;
   bool has_small_pieces_;
   bool has_restore_;
+  bool has_networks_;
   bool has_services_ = false;  // With deployments, checks and templates.
   bool has_shop_ = false;
   Strings lines_;

@@ -98,6 +98,13 @@ void Machine::carry_out(const node::Effect& effect) {
       [&](const node::TearDown& order) {
         for (const node::SetupStage stage : order.stages) undo(order.alloc, stage);
       },
+      [&](const node::FollowPeers& news) {
+        if (news.network) peers_.clear();
+        for (const model::Peer& peer : news.peers) {
+          peers_.erase(peer.subnet);
+          if (!peer.address.empty()) peers_[peer.subnet] = peer.address;
+        }
+      },
       [](const auto&) {});
 }
 
@@ -130,7 +137,8 @@ void Machine::start(const node::StartRun& order) {
   }
   if (const auto lifetime = parse_duration(trait(process, "runs_for")))
     schedule(process.exit_at, stage_.now() + *lifetime);
-  stage_.say("{} started{}", process.name, suffix);
+  stage_.say("{} started{}{}", process.name, suffix,
+             order.addresses.empty() ? "" : " at " + first_address(order.addresses));
   listener_.saw(process, Happening::kStarted);
   listener_.tell_agent(order.id, node::RunStarted{});
 }
@@ -200,6 +208,11 @@ void Machine::kill_shims(std::string_view prefix, std::string_view what) {
       finish(*process, fmt::format("died with its {}", what),
              node::RunLost{fmt::format("its {} was killed", what)});
   }
+}
+
+void Machine::lose_networks() {
+  std::erase_if(stages_,
+                [](const auto& made) { return made.second == node::SetupStage::kNetwork; });
 }
 
 }  // namespace drover::sim

@@ -47,14 +47,16 @@ class Machine {
 
   Machine(Stage& stage, Listener listener) : stage_(stage), listener_(std::move(listener)) {}
 
-  std::string suffix;        // For the transcript, as in " on n2".
-  Duration steady_offset{};  // The offset of the agent's steady clock from virtual time.
+  std::string suffix;            // For the transcript, as in " on n2".
+  Duration steady_offset{};      // The offset of the agent's steady clock from virtual time.
+  std::set<Uuid> failed_setups;  // The allocations of which a stage has ever failed.
 
   [[nodiscard]] const std::map<node::RunId, Process>& runs() const {
     return runs_;
   }  // Ended ones too, until released.
   [[nodiscard]] const auto& folders() const { return folders_; }
   [[nodiscard]] const auto& stages() const { return stages_; }
+  [[nodiscard]] const StringMap& peers() const { return peers_; }  // Addresses, by subnet.
   [[nodiscard]] node::RunEvent fate_of(node::RunId id) const;
 
   [[nodiscard]] std::optional<std::string> file_of(const node::StartRun& order) const;
@@ -66,6 +68,9 @@ class Machine {
   // set_sick() and kill_shims() act on the runs whose names begin with `prefix`.
   void set_sick(std::string_view prefix, bool is_sick);
   void kill_shims(std::string_view prefix, std::string_view what);
+  void lose_networks();  // As a reboot does.
+  // An address, as a CNI plugin gives one.
+  std::string next_lease() { return Subnet::parse("10.9.0.0/16")->host(++leases_).text(); }
 
  private:
   void start(const node::StartRun& order);
@@ -84,6 +89,8 @@ class Machine {
   std::map<Uuid, StringMap> folders_;  // With what each task's one template has written.
   std::set<std::pair<Uuid, node::SetupStage>> stages_;  // Those that are made.
   std::uint64_t last_number_ = 0;
+  StringMap peers_;
+  unsigned leases_ = 1;
 };
 
 }  // namespace drover::sim

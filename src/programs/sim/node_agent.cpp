@@ -64,6 +64,7 @@ void NodeAgent::power_off() {
   notice_.reset();
   crash();
   machine.kill_shims("", "machine");
+  machine.lose_networks();
   config.boot += "+";
 }
 

@@ -44,7 +44,7 @@ void TaskServices::carry_out(const node::Effect& effect) {
       [&](const node::SetUp& order) { set_up(order); },
       [&](const node::CallOffSetUp& order) {
         if (copying_.erase(order.alloc) == 0) return;
-        agent_.stage().say("a copy is called off");
+        agent_.stage().say("a stage is called off");
         agent_.after(0s, [this, id = order.alloc] {
           host_.hear(id, node::StartFailed{"Setup Failure", "called off", true});
         });
@@ -64,28 +64,38 @@ void TaskServices::carry_out(const node::Effect& effect) {
       [&](const auto&) { machine_.carry_out(effect); });
 }
 
-// The first task's `copies_for` says how long the disk takes: a duration, "ever", or "fails-once".
+// The first task's `copies_for` says how long the disk takes, and its `plugin_for` the network: a
+// duration, "ever", or "fails-once".
 void TaskServices::set_up(const node::SetUp& order) {
   const Uuid id = order.assignment.id;
   const node::SetupStage last = order.stages.back();
+  const bool is_network = last == node::SetupStage::kNetwork;
+  node::StageMade made{last};
+  if (is_network &&
+      order.job->find_group(order.assignment.group)->network().mode.starts_with(model::kCniPrefix))
+    made.addresses = {machine_.next_lease()};
   for (const node::SetupStage stage : order.stages) {
     if (stage != last) machine_.make(id, stage);
   }
-  const std::string* given =
-      lookup(order.job->find_group(order.assignment.group)->tasks[0].env, "copies_for");
+  const std::string* given = lookup(order.job->find_group(order.assignment.group)->tasks[0].env,
+                                    is_network ? "plugin_for" : "copies_for");
   const std::string length = given == nullptr ? "" : *given;
   const int attempt = copying_[id] = ++copies_;
   if (length == "ever") return;
   const bool fails = length == "fails-once" && failed_copies_.insert(id).second;
-  agent_.after(parse_duration(length).value_or(0s), [this, id, last, attempt, fails] {
+  agent_.after(parse_duration(length).value_or(0s), [this, id, made, attempt, fails, is_network] {
     if (!copying_.contains(id) || copying_.at(id) != attempt) return;
     copying_.erase(id);
     if (fails) {
-      host_.hear(id, node::StartFailed{"Setup Failure", "the disk cannot be written", true});
+      machine_.failed_setups.insert(id);
+      host_.hear(
+          id, node::StartFailed{"Setup Failure",
+                                is_network ? "the plugin has failed" : "the disk cannot be written",
+                                true});
       return;
     }
-    machine_.make(id, last);
-    host_.hear(id, node::StageMade{last});
+    machine_.make(id, made.stage);
+    host_.hear(id, made);
   });
 }
 

@@ -15,12 +15,16 @@ constexpr Duration kLookEvery = 7s;
 
 NodeAgent& World::node(const std::string& name) {
   if (NodeAgent* known = lookup(nodes, name)) return *known;
-  const model::Node description{.id = {(nodes.size() + 1) << 32U, 1},
-                                .name = name,
-                                .datacenter = "dc1",
-                                .node_pool = "default",
-                                .drivers = {"raw_exec"},
-                                .total = {1000, 10'000, 100'000}};
+  const model::Node description{
+      .id = {(nodes.size() + 1) << 32U, 1},
+      .name = name,
+      .datacenter = "dc1",
+      .node_pool = "default",
+      .address = fmt::format("192.0.2.{}", nodes.size() + 1),
+      .drivers = {"raw_exec"},
+      .total = {1000, 10'000, 100'000},
+      .conditions = {.networks = {{"none", ""}, {"bridge", ""}, {"cluster", ""}, {"cni/x", ""}}},
+      .bridge_subnets = {"172.26.64.0/29"}};
   NodeAgent& added = nodes.try_emplace(name, description, servers, network, witness).first->second;
   for (auto& [each, agent] : nodes) agent.machine.suffix = nodes.size() > 1 ? " on " + each : "";
   return added;
@@ -62,7 +66,7 @@ void World::converge() {
   for (auto& [name, agent] : nodes) {
     mend(agent, agent.disk);
     agent.machine.set_sick("", false);
-    if (agent.is_up()) agent.host()->sense({});
+    if (agent.is_up()) agent.host()->sense(agent.config.node.conditions);
   }
   network.weather = {network.weather.latency};
   network.heal_all();

@@ -44,10 +44,20 @@ export interface AgentVersion {
   VersionMetadata: string;
 }
 
+export interface AllocCni {
+  Args: Record<string, string>;
+}
+
 export interface AllocCounts {
   Starting: number;
   Running: number;
   Unknown: number;
+}
+
+export interface AllocDns {
+  Servers: string[];
+  Searches: string[];
+  Options: string[];
 }
 
 export interface AllocHealth {
@@ -62,6 +72,16 @@ export interface AllocNetwork {
   Mode: string;
   ReservedPorts: AllocPort[];
   DynamicPorts: AllocPort[];
+  Hostname: string;
+  DNS?: AllocDns;
+  CNI?: AllocCni;
+}
+
+export interface AllocNetworkStatus {
+  InterfaceName: string;
+  Address: string;
+  AddressIPv6: string;
+  DNS: AllocDns | null;
 }
 
 export interface AllocPort {
@@ -70,6 +90,7 @@ export interface AllocPort {
   To: number;
   HostIP: string;
   HostNetwork: string;
+  IgnoreCollision: boolean;
 }
 
 export interface AllocUsage {
@@ -119,6 +140,7 @@ export interface AllocationStub {
   CreateTime: Nanoseconds;
   ModifyTime: Nanoseconds;
   TaskStates?: Record<string, TaskState>;
+  NetworkStatus?: AllocNetworkStatus;
   AllocatedResources?: Allotment;
 }
 
@@ -233,6 +255,10 @@ export interface ClusterMap {
   Moves: Move[];
 }
 
+export interface CniSpec {
+  Args: Record<string, string>;
+}
+
 export interface ConstraintSpec {
   LTarget: string;
   Operand: string;
@@ -307,6 +333,13 @@ export interface DispatchPayloadSpec {
 export interface DisruptionBudgetSpec {
   MinAvailable: unknown;
   MaxUnavailable: unknown;
+}
+
+export interface DnsSpec {
+  Servers: string[];
+  Searches: string[];
+  Options: string[];
+  ExtendsNodes: boolean;
 }
 
 export interface DrainRecord {
@@ -475,6 +508,14 @@ export interface GroupSummary {
   Failed: number;
   Lost: number;
   Unknown: number;
+}
+
+export interface HostNetwork {
+  Name: string;
+  Address: string;
+  CIDR: string;
+  Interface: string;
+  ReservedPorts: string;
 }
 
 export interface HostVolume {
@@ -714,6 +755,10 @@ export interface NetworkSpec {
   MBits: number;
   ReservedPorts: PortSpec[];
   DynamicPorts: PortSpec[];
+  Hostname: string;
+  DNS: DnsSpec | null;
+  CNI: CniSpec | null;
+  InnerPorts: PortSpec[];
 }
 
 export interface Node extends NodeStub {
@@ -723,6 +768,9 @@ export interface Node extends NodeStub {
   MaxKillTimeout: Nanoseconds;
   StatusUpdatedAt: number;
   HostVolumes: Record<string, HostVolume>;
+  HostNetworks: Record<string, HostNetwork>;
+  NetworkModes: Record<string, string>;
+  ClusterSubnet: string;
   Events: NodeEvent[];
 }
 
@@ -874,6 +922,7 @@ export interface PortSpec {
   To: number;
   HostNetwork: string;
   IgnoreCollision: boolean;
+  HostIP: string;
 }
 
 export interface Reason {
@@ -1035,6 +1084,8 @@ export interface ServiceSpec {
   CanaryMeta: Record<string, string>;
   OnUpdate: string;
   Checks: CheckSpec[];
+  TaggedAddresses: Record<string, string>;
+  Weights: WeightsSpec | null;
 }
 
 export interface SetAttempt {
@@ -1387,6 +1438,11 @@ export interface VolumeSpec {
   AttachmentMode: string;
   PathType: string;
   PermittedVolumes: string[] | null;
+}
+
+export interface WeightsSpec {
+  Passing: number;
+  Warning: number;
 }
 
 export interface Why {

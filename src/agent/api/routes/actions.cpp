@@ -6,24 +6,29 @@ namespace drover::api {
 
 namespace {
 
+std::vector<types::JobAction> actions_in(const model::Job& job) {
+  std::vector<types::JobAction> views;
+  for (const model::Group& group : job.task_groups) {
+    for (const model::Task& task : group.tasks) {
+      for (const model::Action& action : task.actions)
+        views.push_back({action.name, action.command,
+                         action.args.empty() ? std::nullopt : std::optional(action.args),
+                         group.name, task.name});
+    }
+  }
+  return views;
+}
+
 Status list_actions(Call& call) {
-  return call.query(
-      [&call] { return call.state().last_change(call.job_key()); },
-      [&call](JsonWriter& out) -> Status {
-        const auto job = call.state().job(call.job_key());
-        if (job == nullptr) return not_found("job not found");
-        std::vector<types::JobAction> views;
-        for (const model::Group& group : call.state().version(job->version)->spec.task_groups) {
-          for (const model::Task& task : group.tasks) {
-            for (const model::Action& action : task.actions)
-              views.push_back({action.name, action.command,
-                               action.args.empty() ? std::nullopt : std::optional(action.args),
-                               group.name, task.name});
-          }
-        }
-        write_json(out, views);
-        return {};
-      });
+  return call.query([&call] { return call.state().last_change(call.job_key()); },
+                    [&call](JsonWriter&) -> Status {
+                      const auto job = call.state().job(call.job_key());
+                      if (job == nullptr) return not_found("job not found");
+                      call.render_apart([version = call.state().version(job->version)] {
+                        return json_text(actions_in(version->spec));
+                      });
+                      return {};
+                    });
 }
 
 // An action is an `alloc exec` of its command, with the same checks and the same audit line.

@@ -10,8 +10,7 @@ namespace {
 
 using namespace cluster;
 
-std::vector<types::ScalingPolicy> policies_of(const State& state, const JobRecord& job) {
-  const model::Job& spec = state.version(job.version)->spec;
+std::vector<types::ScalingPolicy> policies_of(const JobRecord& job, const model::Job& spec) {
   std::vector<types::ScalingPolicy> policies;
   for (const model::Group& group : spec.task_groups) {
     if (!group.scaling || job.purged) continue;
@@ -32,23 +31,29 @@ bool may_list_policies(const Call& call) {
 }
 
 Status list_policies(Call& call) {
-  return call.query(Topic::kJobs, [&call](JsonWriter& out) {
-    std::vector<types::ScalingPolicyStub> stubs;
+  return call.query(Topic::kJobs, [&call](JsonWriter&) {
+    std::vector<std::pair<Ref<JobRecord>, Ref<JobVersion>>> jobs;
     const std::string job_id = call.parameter("job");
-    const std::string type = call.parameter("type");
     for (const std::string& name : namespaces_asked_for(call)) {
       if (!may_see_policies(call, "list-scaling-policies", name)) continue;
       call.state().scan_jobs({name, job_id}, [&](const Ref<JobRecord>& job) {
         if (job->key.namespace_ != name || (!job_id.empty() && job->key.id != job_id)) return false;
-        for (const types::ScalingPolicyStub& stub : policies_of(call.state(), *job)) {
-          if (stub.ID.starts_with(call.parameter("prefix")) &&
-              (job_id.empty() || type.empty() ? stub.Type.starts_with(type) : stub.Type == type))
-            stubs.push_back(stub);
-        }
+        jobs.emplace_back(job, call.state().version(job->version));
         return true;
       });
     }
-    write_json(out, stubs);
+    call.render_apart([jobs = std::move(jobs), prefix = call.parameter("prefix"),
+                       type = call.parameter("type"), is_of_one = !job_id.empty()] {
+      std::vector<types::ScalingPolicyStub> stubs;
+      for (const auto& [job, version] : jobs) {
+        for (const types::ScalingPolicyStub& stub : policies_of(*job, version->spec)) {
+          if (stub.ID.starts_with(prefix) &&
+              (is_of_one && !type.empty() ? stub.Type == type : stub.Type.starts_with(type)))
+            stubs.push_back(stub);
+        }
+      }
+      return json_text(stubs);
+    });
     return Status();
   });
 }
@@ -58,7 +63,8 @@ Result<types::ScalingPolicy> policy_asked_for(const Call& call) {
   const Ref<JobRecord> job =
       call.state().job(job_of_policy(Uuid::parse(call.subject()).value_or(Uuid{})));
   for (const types::ScalingPolicy& policy :
-       job == nullptr ? std::vector<types::ScalingPolicy>{} : policies_of(call.state(), *job)) {
+       job == nullptr ? std::vector<types::ScalingPolicy>{}
+                      : policies_of(*job, call.state().version(job->version)->spec)) {
     if (policy.ID != call.subject()) continue;
     if (!may_see_policies(call, "read-scaling-policy", job->key.namespace_)) return denied();
     return policy;

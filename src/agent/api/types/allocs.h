@@ -74,13 +74,31 @@ JSON_TYPE(AllocPort,
   (std::int64_t, Value),
   (std::int64_t, To),
   (std::string, HostIP),
-  (std::string, HostNetwork));
+  (std::string, HostNetwork),
+  (bool, IgnoreCollision));
+
+JSON_TYPE(AllocDns,
+  (Strings, Servers),
+  (Strings, Searches),
+  (Strings, Options));
+
+JSON_TYPE(AllocCni,
+  (StringMap, Args));
 
 JSON_TYPE(AllocNetwork,
   (std::string, IP),
   (std::string, Mode),
   (std::vector<AllocPort>, ReservedPorts),
-  (std::vector<AllocPort>, DynamicPorts));
+  (std::vector<AllocPort>, DynamicPorts),
+  (std::string, Hostname),
+  (Omittable<AllocDns>, DNS),
+  (Omittable<AllocCni>, CNI));
+
+JSON_TYPE(AllocNetworkStatus,
+  (std::string, InterfaceName),
+  (std::string, Address),
+  (std::string, AddressIPv6),
+  (std::optional<AllocDns>, DNS));
 
 JSON_TYPE(TaskCpu,
   (std::int64_t, CpuShares),
@@ -150,6 +168,7 @@ JSON_TYPE(AllocationStub,
   (Instant, CreateTime),
   (Instant, ModifyTime),
   (Omittable<Keyed<TaskState>>, TaskStates),
+  (Omittable<AllocNetworkStatus>, NetworkStatus),
   (Omittable<Allotment>, AllocatedResources));
 
 JSON_SUBTYPE(Allocation, AllocationStub,

@@ -98,6 +98,13 @@ JSON_TYPE(HostVolume,
   (std::string, Path),
   (bool, ReadOnly));
 
+JSON_TYPE(HostNetwork,
+  (std::string, Name),
+  (std::string, Address),
+  (std::string, CIDR),
+  (std::string, Interface),
+  (std::string, ReservedPorts));
+
 JSON_TYPE(NodeEvent,
   (std::string, Message),
   (std::string, Subsystem),
@@ -112,6 +119,10 @@ JSON_SUBTYPE(Node, NodeStub,
   (Duration, MaxKillTimeout),
   (std::int64_t, StatusUpdatedAt),
   (Keyed<HostVolume>, HostVolumes),
+  (Keyed<HostNetwork>, HostNetworks),
+  // By mode, why it cannot be used. Empty if it can.
+  (StringMap, NetworkModes),
+  (std::string, ClusterSubnet),
   (std::vector<NodeEvent>, Events));
 
 JSON_TYPE(Zone,

@@ -1,5 +1,7 @@
 #include "agent/api/views/views.h"
 #include "base/check.h"
+#include "base/subnet.h"
+#include "model/constraint.h"
 
 namespace drover::api {
 namespace {
@@ -143,6 +145,8 @@ std::optional<types::Reschedules> reschedules_view(const Alloc& alloc) {
   })};
 }
 
+types::AllocDns dns_view(const Dns& dns) { return {dns.servers, dns.searches, dns.options}; }
+
 // What one allocation holds on its node.
 struct Holdings {
   const Allotment& allotment;
@@ -159,18 +163,30 @@ struct Holdings {
 
   [[nodiscard]] std::vector<types::AllocPort> ports() const {
     return views_of(allotment.ports, [&](const Port& port) {
-      return types::AllocPort{port.label, port.value, port.to, node.address, port.host_network};
+      return types::AllocPort{port.label,
+                              port.value,
+                              port.to < 0 ? port.value : port.to,
+                              node.address_of(port),
+                              resolve(node, port.host_network).value_or(""),
+                              port.ignore_collision};
     });
   }
 
   [[nodiscard]] std::optional<std::vector<types::AllocNetwork>> networks() const {
     const std::vector<types::AllocPort> all = ports();
-    if (all.empty()) return std::nullopt;
+    const Network& own = group.network();
+    if (all.empty() && !own.has_namespace() && !own.dns) return std::nullopt;
     auto first_dynamic = all.begin();
     for (const Network* network : group.all_networks())
       first_dynamic += std::ssize(network->reserved_ports);
-    return std::vector{types::AllocNetwork{
-        node.address, "host", {all.begin(), first_dynamic}, {first_dynamic, all.end()}}};
+    types::AllocNetwork view{node.address,
+                             own.has_namespace() ? own.mode : "host",
+                             {all.begin(), first_dynamic},
+                             {first_dynamic, all.end()},
+                             own.hostname};
+    if (own.dns) view.DNS = dns_view(*own.dns);
+    if (own.cni) view.CNI = types::AllocCni{own.cni->args};
+    return std::vector{std::move(view)};
   }
 
   [[nodiscard]] types::Allotment view() const {
@@ -216,6 +232,9 @@ types::AllocationStub alloc_stub_view(const Alloc& alloc, const cluster::JobVers
       .PreemptedByAllocation = alloc.preempted_by.text(),
       .PreemptedAllocations = views_of(alloc.preempted, std::mem_fn(&Uuid::text)),
       .RescheduleTracker = reschedules_view(alloc)};
+  if (const Strings& addresses = alloc.addresses(); !addresses.empty())
+    view.NetworkStatus = types::AllocNetworkStatus{
+        std::string(kAllocInterface), first_address(addresses), first_address(addresses, false)};
   if (options.task_states) view.TaskStates = views_of(alloc.tasks, task_state_view);
   if (options.resources)
     view.AllocatedResources =
@@ -236,6 +255,9 @@ types::Allocation alloc_view(const cluster::State& state, const Alloc& alloc, bo
   view.SharedResources = {.DiskMB = held.disk_mb, .Networks = holdings.networks()};
   view.Resources = {held.cpu, held.memory_mb, 0, held.disk_mb, holdings.networks()};
   view.AllocModifyIndex = alloc.stamps.modify_index;
+  if (!view.NetworkStatus) view.NetworkStatus.emplace();
+  if (const Network& own = holdings.group.network(); own.dns)
+    view.NetworkStatus->DNS = dns_view(*own.dns);
   for (const Task& task : holdings.group.tasks) {
     const types::TaskMemory memory = holdings.memory_of(task);
     view.Resources.MemoryMaxMB += std::max(memory.MemoryMB, memory.MemoryMaxMB);

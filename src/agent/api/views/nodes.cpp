@@ -105,6 +105,11 @@ types::Node node_view(const cluster::NodeRecord& record) {
   view.StatusUpdatedAt = record.stamps.modify_time.time_since_epoch() / 1s;
   for (const auto& [name, volume] : node.host_volumes)
     view.HostVolumes.push_back({name, {name, volume.path, volume.read_only}});
+  for (const auto& [name, network] : node.host_networks)
+    view.HostNetworks.push_back(
+        {name, {name, network.address, network.cidr, network.interface, network.reserved_ports}});
+  view.NetworkModes = node.conditions.networks;
+  view.ClusterSubnet = node.cluster_subnet;
   for (const cluster::NodeEvent& event : record.events)
     view.Events.push_back({event.message, "Cluster", event.time});
   return view;

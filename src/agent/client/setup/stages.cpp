@@ -22,12 +22,23 @@ Status make_secrets(const StageInput& input) {
       .make_secrets(input.context.may_mount ? std::optional(size_mb) : std::nullopt);
 }
 
+Status make_network(const StageInput& input) {
+  input.answer->addresses = TRY(
+      input.context.networks->make(*input.order, input.progress.called_off, input.progress.tell)
+          .map_error([](const Error& error) {
+            return Error{Error::Code::kUnavailable, "failed to make the network: " + error.message};
+          }));
+  return {};
+}
+
 StageActions actions_of(node::SetupStage stage) {
   switch (stage) {
     case node::SetupStage::kFolder:
       return {[](const StageInput& input) { return make_alloc_folder(input.alloc_dir()); },
               os::remove_tree};
     case node::SetupStage::kDisk: return {inherit_disk};
+    // Networks::undo() has threads of its own, so that no plugin can hold up the other stages.
+    case node::SetupStage::kNetwork: return {make_network};
     case node::SetupStage::kTaskFolder: return {make_task_folder};
     case node::SetupStage::kSecrets: return {make_secrets, remove_secrets};
   }

@@ -16,6 +16,9 @@ struct StageInput {
   // `task` and `setup` are null unless a task is being started.
   const model::Task* task = nullptr;
   const TaskSetup* setup = nullptr;
+  // These are null unless tasks wait for the stage. It may add to the answer.
+  const node::SetUp* order = nullptr;
+  node::StageMade* answer = nullptr;
 
   [[nodiscard]] os::Path alloc_dir() const { return context.alloc_root / assignment.id.text(); }
 };

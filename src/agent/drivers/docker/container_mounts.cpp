@@ -20,6 +20,11 @@ class Mounts {
     return {};
   }
 
+  void add_name_file(const NameFile& file) {
+    bind(file.source, file.target, file.target != "/etc/hosts" && start_.group.network().dns, "",
+         "");
+  }
+
   void add_host_volume(const HostMount& volume) {
     static const StringMap kPropagations{
         {"private", ""}, {"host-to-task", "rslave"}, {"bidirectional", "rshared"}};
@@ -166,9 +171,17 @@ class Mounts {
 }  // namespace
 
 Status add_mounts(const Start& start, const formats::DockerConfig& config,
-                  const formats::DockerPlugin::Volumes& plugin, JsonObject& host) {
+                  const formats::DockerPlugin::Volumes& plugin,
+                  const std::vector<NameFile>& name_files, JsonObject& host) {
   Mounts mounts(start, plugin);
   TRY(mounts.add_own());
+  for (const NameFile& file : name_files) {
+    // The engine refuses a volume and a mount with one target.
+    if (std::ranges::none_of(config.volumes, [&](const std::string& volume) {
+          return contains(volume + ":", ":" + file.target + ":");
+        }))
+      mounts.add_name_file(file);
+  }
   for (const HostMount& volume : TRY(volume_mounts_of(start, plugin.enabled)))
     mounts.add_host_volume(volume);
   for (const std::string& volume : config.volumes)

@@ -8,20 +8,6 @@
 namespace drover::client::docker {
 namespace {
 
-JsonArray array_of(const Strings& texts) {
-  JsonArray array(texts.begin(), texts.end());
-  return array;
-}
-
-// The engine takes an absent setting for its default.
-JsonObject without_unset(const JsonObject& settings) {
-  JsonObject given;
-  for (const auto& [key, value] : settings) {
-    if (!is_zero(value)) given[key] = value;
-  }
-  return given;
-}
-
 Status check_consent(const formats::DockerConfig& config, const formats::DockerPlugin& plugin) {
   const auto shares = [](const std::string& mode) {
     return mode == "host" || mode.starts_with("container:");
@@ -72,49 +58,6 @@ JsonObject labels_of(const Start& start, const formats::DockerConfig& config,
   labels["drover.alloc_id"] = start.order.id.alloc.text();
   labels[kRunLabel] = name_of(start.order.id);
   return labels;
-}
-
-// A task's own `network` block, which is the older way, publishes all of its ports.
-Strings published_labels(const Start& start, const formats::DockerConfig& config) {
-  Strings labels = config.ports;
-  std::ranges::copy(keys_of(config.port_map), std::back_inserter(labels));
-  for (const model::Port& port : model::ports_of(start.task.resources.networks))
-    labels.push_back(port.label);
-  return labels;
-}
-
-void add_network(const Start& start, const formats::DockerConfig& config, JsonObject& spec,
-                 JsonObject& host) {
-  const std::string& mode = config.network_mode;
-  if (mode == "none" || mode.starts_with("container:")) return;
-  const Strings labels = published_labels(start, config);
-  const StringMap& inner_ports = config.port_map;
-  JsonObject exposed;
-  JsonObject bindings;
-  for (const model::Port& port : start.order.assignment.allotment.ports) {
-    if (std::ranges::count(labels, port.label) == 0) continue;
-    for (const char* protocol : {"/tcp", "/udp"}) {
-      const std::string inner = node::inner_port(port, inner_ports) + protocol;
-      exposed[inner] = JsonObject{};
-      bindings.emplace(inner, JsonArray{})
-          .first->value()
-          .get_array()
-          .push_back(JsonObject{{"HostIp", start.order.node->address},
-                                {"HostPort", std::to_string(port.value)}});
-    }
-  }
-  spec["ExposedPorts"] = std::move(exposed);
-  // With the host's network nothing is published, but tools find ports by these.
-  host["PortBindings"] = std::move(bindings);
-  if (mode == "host") return;
-  JsonObject endpoint = without_unset({{"Aliases", array_of(config.network_aliases)}});
-  JsonObject addresses =
-      without_unset({{"IPv4Address", config.ipv4_address}, {"IPv6Address", config.ipv6_address}});
-  if (!addresses.empty()) endpoint["IPAMConfig"] = std::move(addresses);
-  if (!endpoint.empty())
-    spec["NetworkingConfig"]
-        .emplace_object()["EndpointsConfig"]
-        .emplace_object()[mode.empty() ? "bridge" : mode] = std::move(endpoint);
 }
 
 Status add_limits(const Start& start, const formats::DockerConfig& config, Limits limits,
@@ -193,12 +136,7 @@ Result<JsonObject> container_spec(const Start& start, const formats::DockerConfi
   TRY(check_consent(config, plugin));
   JsonObject spec = process_spec(start, config);
   spec["Labels"] = labels_of(start, config, plugin.extra_labels);
-  JsonObject host = without_unset({{"NetworkMode", config.network_mode},
-                                   {"Dns", array_of(config.dns_servers)},
-                                   {"DnsSearch", array_of(config.dns_search_domains)},
-                                   {"DnsOptions", array_of(config.dns_options)},
-                                   {"ExtraHosts", array_of(config.extra_hosts)},
-                                   {"Privileged", config.privileged},
+  JsonObject host = without_unset({{"Privileged", config.privileged},
                                    {"SecurityOpt", array_of(config.security_opt)},
                                    {"GroupAdd", array_of(config.group_add)},
                                    {"PidMode", config.pid_mode},
@@ -224,9 +162,9 @@ Result<JsonObject> container_spec(const Start& start, const formats::DockerConfi
   host["LogConfig"] = log_config(config.logging, plugin.logging);
   limits.pids = TRY(pids_limit_of(config.pids_limit, plugin.pids_limit));
   TRY(add_limits(start, config, std::move(limits), host));
-  TRY(add_mounts(start, config, plugin.volumes, host));
+  const std::vector<NameFile> name_files = TRY(add_network(start, config, spec, host));
+  TRY(add_mounts(start, config, plugin.volumes, name_files, host));
   TRY(add_devices(start, config, plugin, host));
-  add_network(start, config, spec, host);
   spec["HostConfig"] = std::move(host);
   return spec;
 }
@@ -235,6 +173,19 @@ JsonObject object_of(const StringMap& texts) {
   JsonObject object;
   for (const auto& [name, value] : texts) object[name] = value;
   return object;
+}
+
+JsonArray array_of(const Strings& texts) {
+  JsonArray array(texts.begin(), texts.end());
+  return array;
+}
+
+JsonObject without_unset(const JsonObject& settings) {
+  JsonObject given;
+  for (const auto& [key, value] : settings) {
+    if (!is_zero(value)) given[key] = value;
+  }
+  return given;
 }
 
 }  // namespace drover::client::docker

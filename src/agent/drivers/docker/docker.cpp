@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "agent/drivers/docker/container_spec.h"
+#include "agent/drivers/docker/joiner.h"
 #include "agent/drivers/docker/monitor.h"
 #include "agent/drivers/task/cpu_weight.h"
 #include "formats/drivers/docker.h"
@@ -41,6 +42,20 @@ int stop_signal_of(const std::string& text) {
   if (name.starts_with("SIGRTMIN"))
     return SIGRTMIN + parse_integer<int>(trim(name.substr(8), "+")).value_or(0);
   return model::signal_number(name).value_or(SIGTERM);
+}
+
+// A container that shares another's network takes its host name too.
+Result<Json> create_container(const Engine& engine, const Start& start,
+                              const formats::DockerConfig& config, JsonObject spec) {
+  if (joins_group_network(start, config)) {
+    spec["HostConfig"].as_object()["NetworkMode"] =
+        "container:" + TRY(start_joiner(engine, start, spec, container_name(start) + "-join"));
+    spec.erase("Hostname");
+  }
+  return engine.call({.method = "POST",
+                      .path = "/containers/create?name=" + container_name(start),
+                      .body = std::move(spec),
+                      .patience = {5min, &start.progress.called_off}});
 }
 
 // Polls, because a command's output can end a moment before the engine knows its exit code.
@@ -108,7 +123,9 @@ Result<shim::Launch> Docker::prepare(const Start& start, const Json& shaped, Lim
     Result<shim::Launch> launch = create(start, config, spec);
     if (launch || start.progress.called_off.is_raised() || engine_.greet(patience)) return launch;
     TRY(await_engine(start.progress));
-    std::ignore = remove_container(engine_, container_name(start), patience);  // If it was made.
+    for (const char* suffix : {"", "-join"})
+      std::ignore =
+          remove_container(engine_, container_name(start) + suffix, patience);  // If it was made.
   }
 }
 
@@ -137,11 +154,7 @@ Result<shim::Launch> Docker::create(const Start& start, const formats::DockerCon
     const Images::Image image = TRY(images_.provide(config, start));
     spec["Image"] = image.name;
     launch.numbers.stop_signal = stop_signal_of(image.stop_signal);
-    const Result<Json> created =
-        engine_.call({.method = "POST",
-                      .path = "/containers/create?name=" + container_name(start),
-                      .body = spec,
-                      .patience = {5min, &start.progress.called_off}});
+    const Result<Json> created = create_container(engine_, start, config, spec);
     const bool image_is_gone = !created && created.error().code == Error::Code::kNotFound;
     if (image_is_gone && !is_second_try) continue;  // The image was collected meanwhile.
     if (!created)
@@ -181,6 +194,17 @@ Result<Counters> Docker::measure(const LiveRun& run) const {
                   .swap = integer_at(memory, "swap"),
                   .memory = integer_at(at(stats, "memory_stats"), "usage"),
                   .processes = integer_at(at(stats, "pids_stats"), "current")};
+}
+
+Result<Strings> Docker::addresses_of(const LiveRun& run) const {
+  const Json container = TRY(engine_.call({"GET", path_of(run, "/json")}));
+  Strings addresses;
+  for (const auto& network : fields_at(at(container, "NetworkSettings"), "Networks")) {
+    for (const char* key : {"IPAddress", "GlobalIPv6Address"})
+      addresses.push_back(text_at(network.value(), key));
+  }
+  std::erase(addresses, "");
+  return addresses;
 }
 
 Result<ExecSession> Docker::exec(const LiveRun& run, const ExecSession::Wish& wish) const {

@@ -28,6 +28,7 @@ class Docker final : public Driver {
     return !run.record.container.get().empty();
   }
   [[nodiscard]] Result<Counters> measure(const LiveRun& run) const override;
+  [[nodiscard]] Result<Strings> addresses_of(const LiveRun& run) const override;
   [[nodiscard]] Result<ExecSession> exec(const LiveRun& run,
                                          const ExecSession::Wish& wish) const override;
   [[nodiscard]] Status confine(const LiveRun& run, const std::string& cores) const override;

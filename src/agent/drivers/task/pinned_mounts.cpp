@@ -27,6 +27,13 @@ Result<os::Path> PinnedMounts::pin(const os::Fd& source) {
   return target;
 }
 
+Result<os::Path> PinnedMounts::file_with(std::string_view text) {
+  TRY(os::make_directory(folder_, 0700));
+  const std::string name = std::to_string(count_++);
+  TRY(TRY(os::Directory::open(folder_)).write_file(name, text, 0644, {}));
+  return folder_ / name;
+}
+
 void remove_pinned_mounts(const os::Path& folder) {
   const auto names =
       os::Directory::open(folder).and_then([](const os::Directory& pins) { return pins.list(""); });

@@ -17,6 +17,8 @@ class PinnedMounts {
   [[nodiscard]] bool is_possible() const { return !folder_.empty(); }
   // Requires: is_possible().
   Result<os::Path> pin(const os::Fd& source);
+  // Makes a file to be mounted. Requires: is_possible().
+  Result<os::Path> file_with(std::string_view text);
 
  private:
   os::Path folder_;

@@ -32,6 +32,7 @@ std::string describe_failure(const shim::Record& record, const std::string& prog
     case shim::StartStep::kDirectory:
       return failed_to("enter the working directory", quote(detail));
     case shim::StartStep::kIsolation: return failed_to("isolate", name);
+    case shim::StartStep::kNetwork: return failed_to("enter the network of", name);
     case shim::StartStep::kMount: return failed_to("mount", detail);
     case shim::StartStep::kEngine:
       return "failed to start the container: " + docker::complaint_in(detail);
@@ -99,7 +100,7 @@ Result<RunFiles::Spawned> RunFiles::spawn(node::RunId id, Prepared prepared) con
   os::Ends ready = TRY(os::make_pipe());
   TRY(os::spawn({.arguments = {shim_program_, name_of(id)},
                  .fds = {-1, -1, -1, instructions.get(), record.get(), commands.get(),
-                         ready.writer.get(), prepared.logs.get()},
+                         ready.writer.get(), prepared.logs.get(), prepared.held.get()},
                  .inherits_environment = false}));
   return Spawned{std::move(control), std::move(ready.reader)};
 }

@@ -14,6 +14,7 @@ struct Prepared {
   node::Secrets secrets{};  // The secrets that an error from the task's start could quote.
 
   node::Secrets loaded{};  // Everything that the task's templates have put in its environment.
+  os::Fd held{};
 };
 
 // The files through which the agent knows each shim: a record and a control FIFO per run. No pid is

@@ -15,6 +15,12 @@ struct Progress {
   std::function<void(node::StartProgress)> tell;
 };
 
+// What a task's allocation has been given.
+struct TaskNetwork {
+  os::Path space{};  // Its namespace. Empty for the node's own.
+  model::Dns dns{};  // From a CNI plugin.
+};
+
 // One run of a task, as far as it has been readied.
 struct Start {
   const node::StartRun& order;
@@ -25,6 +31,8 @@ struct Start {
   const std::optional<Account>& account;
   const Progress& progress;
   PinnedMounts& pins;
+  const TaskNetwork& network;
+  os::Fd& held;  // The shim keeps this open until the task has started.
 };
 
 // "ALLOC.RUN", which names a run's files, cgroups and container.

@@ -33,7 +33,7 @@ std::vector<model::Donor> donors_of(const State& state, const Alloc& heir,
 const model::Address& coordinator_for(const State& state, Serial job, Coordinators& known) {
   const auto [entry, is_new] = known.try_emplace(state.job(job)->set);
   if (const Ref<Alloc> found = is_new ? coordinator_of(state, *state.set(entry->first)) : nullptr)
-    entry->second = {state.node(found->node)->node.address, found->allotment.ports};
+    entry->second = address_of_member(state, *found);
   return entry->second;
 }
 

@@ -68,15 +68,17 @@ void apply_report(Cluster& cluster, Uuid node, const model::Report& report) {
   const bool ends = report.outcome && !known->ended();
   const bool is_behind = report.spec && report.spec != state.version(known->version)->id;
   const bool checks_fail = report.checks_fail || (is_behind && known->checks_fail);
-  const bool is_news = std::tie(known->tasks, known->waits, known->services, known->checks_fail,
-                                known->restart.asked, known->restart.is_for_user) !=
-                       std::tie(report.tasks, report.waits, report.services, checks_fail,
-                                report.restart_asked, report.is_restart_for_user);
+  const bool is_news =
+      std::tie(known->tasks, known->waits, known->services, known->checks_fail,
+               known->restart.asked, known->restart.is_for_user, known->cni_addresses) !=
+      std::tie(report.tasks, report.waits, report.services, checks_fail, report.restart_asked,
+               report.is_restart_for_user, report.addresses);
   if (!ends && (!is_news || (known->ended() && !report.outcome))) return;
   Alloc alloc = *known;
   alloc.tasks = report.tasks;
   alloc.waits = report.waits;
   alloc.services = report.services;
+  alloc.cni_addresses = report.addresses;
   alloc.checks_fail = checks_fail;
   alloc.restart.is_for_user = report.is_restart_for_user;
   if (std::exchange(alloc.restart.asked, report.restart_asked) != report.restart_asked &&

@@ -8,6 +8,7 @@
 #include "core/cluster/disruption/budgets.h"
 #include "core/cluster/jobs/admission.h"
 #include "core/cluster/jobs/status.h"
+#include "core/cluster/networks/peers.h"
 #include "core/cluster/sets/members.h"
 #include "core/cluster/sets/requests.h"
 #include "model/validate.h"
@@ -58,6 +59,7 @@ Result<Receipt> register_job(Cluster& cluster, model::Job spec,
   const State& state = cluster.state();
   TRY(check_takes_jobs(cluster));
   TRY(check_scopes(state, spec));
+  TRY(check_mapped_ports(cluster, spec));
   TRY(check_kind(state, spec, now));
   cluster.begin_step(now);
   const Ref<JobRecord> job = state.job(spec.key());

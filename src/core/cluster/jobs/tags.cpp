@@ -1,6 +1,8 @@
 #include "core/cluster/jobs/tags.h"
 
+#include "base/codec.h"
 #include "core/cluster/jobs/versions.h"
+#include "model/layouts/job.h"
 
 namespace drover::cluster {
 
@@ -18,6 +20,13 @@ Status tag_version(Cluster& cluster, const model::JobKey& key, std::uint64_t num
                    quote(key.id));
   if (job.tags.size() >= kMaxTags) return invalid("a job has a limit of {} tags", kMaxTags);
   job.tags.push_back(std::move(tag));
+  // contained: a tagged version is kept, and is in each list of the job's versions.
+  constexpr std::size_t kMostKept = 16U << 20U;
+  std::size_t size = 0;
+  for (const VersionTag& each : job.tags)
+    size += to_bytes(cluster.state().version(each.version)->spec).size();
+  if (size > kMostKept)
+    return invalid("a job's tagged versions have a limit of {} together", format_bytes(kMostKept));
   cluster.begin_step(now);
   cluster.put(std::move(job));
   return {};

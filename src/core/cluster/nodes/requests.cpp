@@ -5,6 +5,7 @@
 #include "core/cluster/allocs/outbox.h"
 #include "core/cluster/allocs/reports.h"
 #include "core/cluster/catalog/queries.h"
+#include "core/cluster/networks/peers.h"
 #include "core/cluster/nodes/changes.h"
 #include "core/cluster/nodes/terminations.h"
 #include "core/cluster/restores/comparison.h"
@@ -69,7 +70,9 @@ void describe_node(Cluster& cluster, model::Node node) {
   std::string event = "Node re-registered";
   if (record.node.attributes == node.attributes && record.node.meta != node.meta)
     event = "Node meta changed";
-  if (record.node.conditions != node.conditions) event = describe(node.conditions);
+  if (record.node.conditions != node.conditions)
+    event = record.node.conditions.networks == node.conditions.networks ? describe(node.conditions)
+                                                                        : "Node's networks changed";
   record.node = std::move(node);
   put_node(cluster, std::move(record), std::move(event));
 }
@@ -88,6 +91,7 @@ void node_connected(Cluster& cluster, NodeHello hello, Instant now) {
   cluster.begin_step(now);
   const Uuid id = node.id;
   const Ref<NodeRecord> known = state.node(id);
+  node.cluster_subnet = subnet_for(cluster, node);
   ensure_scope(cluster, ScopeKind::kNodePool, node.node_pool);
   if (known == nullptr || known->purged) {
     NodeRecord record{.node = node,
@@ -108,6 +112,7 @@ void node_connected(Cluster& cluster, NodeHello hello, Instant now) {
   forget_queries(cluster, id);
   if (!state.is_held()) {  // During a hold the node's report is accepted, but it gets no orders.
     open_outbox(cluster, id);
+    introduce_peers(cluster, id);
   }
 
   std::set<Uuid> present;
@@ -133,6 +138,7 @@ Status node_changed(Cluster& cluster, model::Node node, Instant now) {
   TRY(model::check_node(node));
   TRY(check_pins(node, cluster.state().node(node.id)->pins));
   cluster.begin_step(now);
+  node.cluster_subnet = cluster.state().node(node.id)->node.cluster_subnet;
   describe_node(cluster, std::move(node));
   return {};
 }

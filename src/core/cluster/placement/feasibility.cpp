@@ -51,7 +51,7 @@ std::string Feasibility::ailment_of(const NodeClass& node) const {
     if (const std::string* trouble = lookup(node.ailing_drivers, task.driver))
       return fmt::format("missing drivers: {} ({})", task.driver, *trouble);
   }
-  return "";
+  return resources::network_trouble(group_, node);
 }
 
 std::string_view Feasibility::missing_feature(const NodeClass& node) const {

@@ -14,6 +14,8 @@ FeasibilityClass class_with_all_drivers() {
   for (const formats::DriverTraits& driver : formats::all_drivers()) {
     if (driver.is_built) node.drivers.emplace_back(driver.name);
   }
+  for (const std::string_view mode : {model::kNoNetwork, model::kBridge, model::kClusterNetwork})
+    node.networks.emplace(mode, "");
   return node;
 }
 
@@ -46,7 +48,10 @@ std::string unoffered(const Sites& sites, const model::Group& group) {
         sites, [&](const FeasibilityClass& node) { return resource->missing(group, node); });
     if (!lack.empty()) return lack;
   }
-  return "";
+  // An older node needs an upgrade, which has a reason of its own.
+  return lacked_by_all(sites, [&](const FeasibilityClass& node) {
+    return node.networks.empty() ? "" : resources::network_trouble(group, node);
+  });
 }
 
 }  // namespace drover::cluster

@@ -1,5 +1,7 @@
 #include "core/cluster/sets/members.h"
 
+#include "base/subnet.h"
+
 namespace drover::cluster {
 namespace {
 
@@ -144,6 +146,16 @@ bool has_host_name(const Alloc& alloc, const model::JobSet& set) {
   return set.names_unready ? !alloc.ended() : alloc.is_ready();
 }
 
+model::Address address_of_member(const State& state, const Alloc& alloc) {
+  const model::Network& network = state.group_of(alloc).network();
+  model::Address found{state.sites().of(alloc.node).node().address, alloc.allotment.ports};
+  if (network.mode != model::kClusterNetwork) return found;
+  found.address = first_address(alloc.allotment.addresses);
+  found.ports.insert(found.ports.end(), network.inner_ports.begin(), network.inner_ports.end());
+  for (model::Port& port : found.ports) port.value = port.inner();
+  return found;
+}
+
 std::vector<model::Roster> rosters_of(const State& state, const SetRecord& set) {
   std::vector<model::Roster> rosters;
   for (const Ref<JobRecord>& job : state.jobs_in(set.serial)) {
@@ -152,7 +164,7 @@ std::vector<model::Roster> rosters_of(const State& state, const SetRecord& set) 
     for (const Ref<Alloc>& alloc : state.allocs_of(job->serial)) {
       if (!has_host_name(*alloc, *set.spec)) continue;
       roster.numbers.push_back(model::member_number(spec, alloc->slot.group, alloc->slot.index));
-      roster.addresses.push_back(state.sites().of(alloc->node).node().address);
+      roster.addresses.push_back(address_of_member(state, *alloc).address);
     }
     if (!roster.addresses.empty()) rosters.push_back(std::move(roster));
   }

@@ -65,4 +65,7 @@ Ref<JobRecord> awaited_coordinator(const State& state, const JobRecord& job);
 bool has_host_name(const Alloc& alloc, const model::JobSet& set);
 std::vector<model::Roster> rosters_of(const State& state, const SetRecord& set);
 
+// Where the other members reach it.
+model::Address address_of_member(const State& state, const Alloc& alloc);
+
 }  // namespace drover::cluster

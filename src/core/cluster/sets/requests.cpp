@@ -1,6 +1,7 @@
 #include "core/cluster/sets/requests.h"
 
 #include "core/cluster/jobs/admission.h"
+#include "core/cluster/networks/peers.h"
 #include "core/cluster/sets/members.h"
 #include "core/cluster/sets/passes.h"
 
@@ -54,6 +55,11 @@ Status check_unowned(const State& state, const model::JobKey& key) {
 Status register_sets(Cluster& cluster, std::vector<model::JobSet> specs, Instant now) {
   const State& state = cluster.state();
   TRY(check_takes_jobs(cluster));
+  for (model::JobSet& spec : specs) {
+    if (const Ref<SetRecord> old = state.set(spec.key)) keep_host_networks(*old->spec, spec);
+    for (const model::ReplicatedJob& kind : spec.replicated_jobs)
+      TRY(check_mapped_ports(cluster, kind.job));
+  }
   TRY(check_sets(state, specs));
   cluster.begin_step(now);
   for (model::JobSet& spec : specs) {

@@ -22,12 +22,12 @@ void Lifecycle::advance_setup(bool is_awaited) {
     if (is_awaited || std::exchange(setup.is_called_off, true)) return;
     probe<"a stop calls off a stage of the set-up">();
     context_.effects.emplace_back(CallOffSetUp{alloc_.assignment.id});
-  } else if (is_awaited) {
+  } else if (is_awaited && !context_.starts_held) {
     setup.is_under_way = true;
     pull_forward(alloc_.began, context_.now.steady);  // way-out: max_run_duration covers it.
-    const SetupStage stage = setup.awaited(alloc_.assignment)->stage;
+    const SetupStage stage = alloc_.awaited_stage(group_)->stage;
     context_.effects.emplace_back(SetUp{alloc_.assignment, context_.job, context_.node,
-                                        setup.record(alloc_.assignment, stage)});
+                                        setup.record({alloc_.assignment, group_}, stage)});
   }
 }
 
@@ -43,7 +43,10 @@ void Lifecycle::handle(const SetupEvent& event) {
   setup.is_under_way = false;
   setup.progress.clear();
   const bool was_called_off = std::exchange(setup.is_called_off, false);
-  if (const auto* made = std::get_if<StageMade>(&event)) setup.note_made(made->stage);
+  if (const auto* made = std::get_if<StageMade>(&event)) {
+    setup.note_made(made->stage);
+    if (!made->addresses.empty()) alloc_.addresses = made->addresses;
+  }
   const auto* failure = std::get_if<StartFailed>(&event);
   if (failure == nullptr || was_called_off) return;
   // brake: a failed stage counts as a failed start of each waiting task, and is retried with the

@@ -14,7 +14,11 @@ std::span<const StageTraits> all_stages() {
   static constexpr std::array kAll{
       StageTraits{kFolder, "Making the allocation's folder", kAtEachStart, kAtDeletion},
       StageTraits{kDisk, "Taking over the disk of its predecessor", kOnce, kAtDeletion,
-                  [](const model::Assignment& assignment) { return !assignment.donors.empty(); }},
+                  [](const SetupSubject& subject) { return !subject.assignment.donors.empty(); }},
+      StageTraits{
+          kNetwork, "Making the allocation's network", kAtEachBoot, kAtEnd,
+          [](const SetupSubject& subject) { return subject.group.network().has_namespace(); },
+          model::Reason::Code::kNetwork},
       StageTraits{kTaskFolder, "Making the task's folder", kAtEachStart, kAtDeletion},
       StageTraits{kSecrets, "Making the task's secrets folder", kAtEachStart, kAtEnd},
   };
@@ -29,23 +33,22 @@ const StageTraits& traits_of(SetupStage stage) {
   return *found;
 }
 
-const StageTraits* Setup::awaited(const model::Assignment& assignment) const {
+const StageTraits* Setup::awaited(const SetupSubject& subject, bool has_run) const {
   for (const StageTraits& traits : all_stages()) {
-    if (traits.making != StageTraits::Making::kOnce || !traits.applies(assignment)) continue;
+    if (!traits.is_awaited() || !traits.applies(subject) ||
+        (has_run && traits.making == StageTraits::Making::kOnce))
+      continue;
     const auto known = std::ranges::find(recorded, traits.stage, &RecordedStage::stage);
     if (known == recorded.end() || !known->is_made) return &traits;
   }
   return nullptr;
 }
 
-std::vector<SetupStage> Setup::record(const model::Assignment& assignment,
-                                      std::optional<SetupStage> last) {
+std::vector<SetupStage> Setup::record(const SetupSubject& subject, std::optional<SetupStage> last) {
   std::vector<SetupStage> stages;
   for (const StageTraits& traits : all_stages()) {
     if (last && traits.stage > *last) break;
-    if (!traits.applies(assignment) ||
-        (traits.making == StageTraits::Making::kOnce && traits.stage != last))
-      continue;
+    if (!traits.applies(subject) || (traits.is_awaited() && traits.stage != last)) continue;
     stages.push_back(traits.stage);
     const auto place = std::ranges::lower_bound(recorded, traits.stage, {}, &RecordedStage::stage);
     if (place == recorded.end() || place->stage != traits.stage)
@@ -58,6 +61,11 @@ void Setup::note_made(SetupStage stage) {
   const auto known = std::ranges::find(recorded, stage, &RecordedStage::stage);
   CHECK(known != recorded.end());
   known->is_made = true;
+}
+
+void Setup::note_reboot() {
+  for (RecordedStage& each : recorded)
+    each.is_made = each.is_made && traits_of(each.stage).making != StageTraits::Making::kAtEachBoot;
 }
 
 std::vector<SetupStage> Setup::to_undo(StageTraits::Undoing by) const {

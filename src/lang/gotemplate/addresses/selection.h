@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/interfaces.h"
-#include "lang/gotemplate/addresses/subnet.h"
+#include "base/subnet.h"
 
 namespace drover::gotemplate {
 

@@ -9,6 +9,7 @@
 
 #include "agent/api/types/variables.h"
 #include "io/os/files.h"
+#include "io/os/processes.h"
 #include "io/os/spawn.h"
 #include "io/os/system.h"
 #include "programs/cli/output.h"
@@ -63,34 +64,58 @@ class HeldLock {
   std::shared_ptr<std::atomic<Duration>> good_until_;
 };
 
-// Unless it may need the terminal, it has a process group, so that all of it can be ended.
-Result<pid_t> start_child(const Strings& command, const sigset_t& usual_mask, bool has_own_group) {
-  const pid_t child = fork();
-  if (child < 0) return os::system_error("fork");
-  if (has_own_group) setpgid(child, child);
-  if (child > 0) return child;
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  sigprocmask(SIG_SETMASK, &usual_mask, nullptr);
-  print_error(os::replace_process(command).value().message);
-  _exit(1);
+// Asks the supervisor to kill all that the command has started.
+constexpr int kKillAll = SIGUSR1;
+
+// Runs the command, in a process that outlives a kill of the lock's holder and adopts the command's
+// orphans. Once told to stop, it waits for all of them: a shell dies at once, and its children
+// later.
+[[noreturn]] void supervise(const Strings& command, pid_t holder, const sigset_t& awaited,
+                            const sigset_t& usual_mask) {
+  prctl(PR_SET_PDEATHSIG, kKillAll);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  const pid_t child = getppid() == holder ? fork() : -1;
+  if (child == 0) {
+    sigprocmask(SIG_SETMASK, &usual_mask, nullptr);
+    print_error(os::replace_process(command).value().message);
+  }
+  if (child <= 0) _exit(1);
+  const timespec pause{.tv_nsec = 100'000'000};
+  std::optional<int> exit_status;
+  for (int last_signal = 0;;) {
+    siginfo_t sent{};
+    const int signal = sigtimedwait(&awaited, &sent, &pause);
+    const bool is_stop = signal > 0 && signal != SIGCHLD;
+    if (is_stop && last_signal != kKillAll) last_signal = signal;
+    // The command has had the terminal's signals already.
+    if (last_signal == kKillAll || (is_stop && sent.si_pid == holder))
+      os::signal_descendants(last_signal == kKillAll ? SIGKILL : signal);
+    int status = 0;
+    pid_t ended = 0;
+    while ((ended = waitpid(-1, &status, WNOHANG)) > 0) {
+      if (ended == child) exit_status = status;
+    }
+    if (exit_status && (last_signal == 0 || ended < 0)) _exit(*exit_status == 0 ? 0 : 1);
+  }
 }
 
-// A server frees a lock only after twice its TTL, so the child has half a TTL to obey SIGTERM.
-ExitCode await_child(pid_t child, pid_t group, const HeldLock& lock, Duration ttl,
-                     const sigset_t& awaited) {
+// A server frees a lock only after twice its TTL, so the command has half a TTL to obey SIGTERM.
+ExitCode await_supervisor(pid_t supervisor, const HeldLock& lock, Duration ttl,
+                          const sigset_t& awaited) {
   const timespec pause{.tv_nsec = 100'000'000};
   std::optional<Duration> lost_at;
   int status = 0;
-  while (waitpid(child, &status, WNOHANG) == 0) {
-    if (const int signal = sigtimedwait(&awaited, nullptr, &pause); signal > 0 && signal != SIGCHLD)
-      kill(group, signal);
+  while (waitpid(supervisor, &status, WNOHANG) == 0) {
+    siginfo_t sent{};
+    if (const int signal = sigtimedwait(&awaited, &sent, &pause);
+        signal > 0 && signal != SIGCHLD && sent.si_code != SI_KERNEL)
+      kill(supervisor, signal);
     if (!lost_at && !lock.is_held()) {
       lost_at = os::time_since_boot();
-      kill(group, SIGTERM);
+      kill(supervisor, SIGTERM);
     }
-    if (lost_at && os::time_since_boot() - *lost_at > ttl / 2) kill(group, SIGKILL);
+    if (lost_at && os::time_since_boot() - *lost_at > ttl / 2) kill(supervisor, kKillAll);
   }
-  if (lost_at && group < 0) kill(group, SIGKILL);
   if (lost_at) return unavailable("the lock was lost, so the command was ended");
   return status == 0 ? 0 : 1;
 }
@@ -119,13 +144,15 @@ ExitCode run_with_lock(const Invocation& invocation) {
 
     sigset_t awaited{};
     sigset_t usual{};
-    for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP}) sigaddset(&awaited, signal);
+    for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, kKillAll})
+      sigaddset(&awaited, signal);
     sigprocmask(SIG_BLOCK, &awaited, &usual);
-    const bool has_own_group = isatty(STDIN_FILENO) == 0;
-    const Result<pid_t> child = start_child(command, usual, has_own_group);
+    const pid_t holder = getpid();
+    const pid_t supervisor = fork();
+    if (supervisor == 0) supervise(command, holder, awaited, usual);
     const HeldLock lock(session, path, answer->Lock->ID, ttl, asked_at);
-    if (!child) return Failure(child.error());
-    return await_child(*child, has_own_group ? -*child : *child, lock, ttl, awaited);
+    if (supervisor < 0) return os::system_error("fork");
+    return await_supervisor(supervisor, lock, ttl, awaited);
   }
 }
 

@@ -1,4 +1,5 @@
 #include "agent/api/types/usage.h"
+#include "model/network.h"
 #include "programs/cli/output.h"
 #include "programs/cli/tables.h"
 #include "programs/drover/reports.h"
@@ -57,6 +58,21 @@ void print_volumes(const types::Node& node) {
   for (const auto& volume : node.HostVolumes)
     rows.push_back({cell(volume.value.Name), cell(volume.value.ReadOnly), volume.value.Path});
   if (rows.size() > 1) print_table("Host Volumes", rows);
+}
+
+void print_networks(const types::Node& node) {
+  Rows addresses{{"Name", "Address", "ReservedPorts"}};
+  for (const auto& network : node.HostNetworks)
+    addresses.push_back(
+        {cell(network.name), cell(network.value.Address), cell(network.value.ReservedPorts)});
+  if (addresses.size() > 1) print_table("Host Networks", addresses);
+  Rows modes{{"Mode", "Status"}};
+  for (const auto& [mode, trouble] : node.NetworkModes) {
+    const std::string usable =
+        mode == model::kClusterNetwork ? "usable, with the subnet " + node.ClusterSubnet : "usable";
+    modes.push_back({cell(mode), trouble.empty() ? usable : trouble});
+  }
+  if (modes.size() > 1) print_table("Network Modes", modes);
 }
 
 void print_host_usage(const types::HostUsage& usage, bool with_cores) {
@@ -141,6 +157,7 @@ ExitCode node_status(const Invocation& invocation) {
   if (const auto usage = session.get<types::HostUsage>("client/stats", {{"node_id", id}}))
     print_host_usage(*usage, invocation.on("stats"));
   print_volumes(node);
+  if (session.verbose()) print_networks(node);
   print_allocs({allocs.begin(), allocs.end()}, session.verbose());
   if (!session.verbose()) return 0;
   print_map("Attributes", node.Attributes);

@@ -149,7 +149,8 @@ Status set_clock(const Line& line) {
 Status set_fitness(const Line& line) {
   NodeAgent& agent = *TRY(node_named(line));
   agent.run([&agent, is_fit = line.head().word(0) == "fit"] {
-    agent.host()->sense({is_fit ? "" : "it is broken"});
+    agent.host()->sense(
+        {.unfit = is_fit ? "" : "it is broken", .networks = agent.config.node.conditions.networks});
   });
   return {};
 }
@@ -157,7 +158,8 @@ Status set_fitness(const Line& line) {
 Status ail_driver(const Line& line) {
   NodeAgent& agent = *TRY(node_named(line));
   agent.run([&agent] {
-    agent.host()->sense({.ailing_drivers = {{"raw_exec", "its engine does not answer"}}});
+    agent.host()->sense({.ailing_drivers = {{"raw_exec", "its engine does not answer"}},
+                         .networks = agent.config.node.conditions.networks});
   });
   return {};
 }

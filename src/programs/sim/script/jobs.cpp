@@ -82,7 +82,9 @@ std::string schedule_settings(const Clause& task) {
 std::string group_settings(const Clause& head) {
   std::string text = arguments(head, {"count", "shutdown_delay", "max_run_duration"}) +
                      block(head, "constraint", {"distinct_hosts"});
-  if (head.has("static")) text += "network {\n" + block(head, "port \"p\"", {"static"}) + "}\n";
+  if (head.has("static") || head.has("network"))
+    text += fmt::format("network {{\nmode = \"{}\"\n{}}}\n", head.text("network"),
+                        block(head, "port \"p\"", {"static"}));
   for (const auto& [setting, type] : {std::pair("class", "constraint"), {"prefers", "affinity"}}) {
     if (head.has(setting))
       text += fmt::format("{} {{\nattribute = \"${{node.class}}\"\nvalue = \"{}\"\n}}\n", type,
@@ -129,7 +131,7 @@ Result<model::Job> job_from(const std::vector<Clause>& clauses) {
         task.word(0), arguments(task, {"kill_timeout", "kill_signal", "shutdown_delay", "leader"}),
         block(task, "env",
               {"runs_for", "exit", "on_signal", "broken", "downloads_for", "copies_for",
-               "ready_after", "release"}),
+               "plugin_for", "ready_after", "release"}),
         template_settings(task, head.word(1)) + schedule_settings(task),
         block(task, "lifecycle", {"hook", "sidecar"}), block(task, "resources", {"cpu", "memory"}),
         block(task, "restart", {"attempts", "delay", "interval", "mode"}));

@@ -149,7 +149,8 @@ Status use_lock(const Line& line) {
     } else if (!TRY(cluster::release_lock(cluster, *held, lock.id, now))) {
       return invalid("another has the lock");
     }
-    witness.note_lock(lock.id, verb == "unlock");
+    witness.note_lock(verb == "lock" ? *cluster.state().variable("default", "leader") : *held,
+                      verb == "unlock");
     return {};
   });
   return {};

@@ -50,6 +50,11 @@ Status start_node_named(const Line& line, const std::string& name) {
   node.node_class = head.text("class", node.node_class);
   if (head.has("class")) node.meta["class"] = node.node_class;
   node.datacenter = head.text("dc", node.datacenter);
+  node.address = head.text("address", node.address);
+  node.bridge_subnets = {head.text("subnet", node.bridge_subnets[0])};
+  if (head.has("bridge"))
+    node.conditions.networks["bridge"] =
+        head.text("bridge") == "ok" ? "" : "its subnet overlaps a route";
   TRY(head.read("cpu", node.total.cpu));
   TRY(head.read("max_kill_timeout", node.max_kill_timeout));
   TRY(head.read("keeps", agent.config.allocs_kept));

@@ -5,11 +5,9 @@ namespace drover::sim {
 
 using namespace cluster;
 
-void Witness::note_lock(const std::string& holder, bool is_released) {
-  // A release that a crash undoes may be followed by a renewal, so it is never forgotten.
-  LockHolder& history = lock_holders_[holder];
-  history.has_released = history.has_released || is_released;
-  history.renewed_at = stage_.now();
+void Witness::note_lock(const SealedVariable& locked, bool is_released) {
+  (is_released ? lock_releases_[locked.lock->id] : lock_renewals_[locked.stamps.modify_index]) =
+      stage_.now();
 }
 
 // A holder works until its TTL is over by its own clock, so no other may have the lock before then.
@@ -20,11 +18,12 @@ void Witness::judge_lock(const Change& change) {
       (after != nullptr && after->lock && after->lock->id == before->lock->id))
     return;
   const VariableLock& lock = *before->lock;
-  const LockHolder& history = lock_holders_[lock.id];
-  stage_.say("the lock of {} is {}", lock.id, history.has_released ? "released" : "taken away");
-  require(history.has_released || stage_.now() >= history.renewed_at + lock.ttl + lock.delay,
-          Guarantee::kOneHolder, "{} loses its lock {} after it was renewed", lock.id,
-          Stage::text_of(stage_.now() - history.renewed_at));
+  const Instant renewed_at = lock_renewals_[before->stamps.modify_index];
+  const bool has_released = lock_releases_[lock.id] >= renewed_at;
+  stage_.say("the lock of {} is {}", lock.id, has_released ? "released" : "taken away");
+  require(has_released || stage_.now() >= renewed_at + lock.ttl + lock.delay, Guarantee::kOneHolder,
+          "{} loses its lock {} after it was renewed", lock.id,
+          Stage::text_of(stage_.now() - renewed_at));
 }
 
 std::optional<Violation> Witness::unsettled_lock() const {

@@ -65,7 +65,8 @@ void Witness::judge_deadlines(const NodeAgent& agent, const node::Alloc& before,
     }
     const auto* waited = std::get_if<node::BackingOff>(&before.tasks[i].phase);
     const auto* waits = std::get_if<node::BackingOff>(&after.tasks[i].phase);
-    if (waited != nullptr && waits != nullptr && before.runs == after.runs)
+    if (waited != nullptr && waits != nullptr && before.runs == after.runs &&
+        before.tasks[i].status.restarts == after.tasks[i].status.restarts)
       stands = stands && waits->until == waited->until;
   }
   require(stands, kFromState, "a stored deadline of {} has moved later",
@@ -87,6 +88,7 @@ void Witness::process_did(const NodeAgent& agent, const Process& process,
       judge_attempts(process);
       judge_setup(agent, process);
       judge_scheduled_start(agent, process);
+      judge_network(agent, process);
       require(!is_too_old(*process.order.node, process.group()), kOutcome,
               "{} runs on {}, which skips one of its keys", process.name, agent.name());
       pull_forward(history.first_start, stage_.now());
@@ -128,8 +130,10 @@ void Witness::judge_start(const NodeAgent& agent, const Process& process) {
     require(history.boots[task.name] == agent.config.boot, kOrder,
             "{} starts after a reboot without {}", process.name, task.name);
   }
-  const bool follows_reboot =
-      std::exchange(history.boots[process.task->name], agent.config.boot) != agent.config.boot;
+  const std::string last_boot = std::exchange(history.boots[process.task->name], agent.config.boot);
+  const bool follows_reboot = last_boot != agent.config.boot;
+  // The machine may have gone off before the shutdown's signal was due.
+  if (follows_reboot && node(agent.name()).warned_in == last_boot) return;
 
   const Instant* crashed = lookup(history.ended_unasked, process.task->name);
   if (crashed == nullptr || history.restart_asked ||

@@ -336,7 +336,8 @@ void Witness::judge_end(const Alloc& ended, const model::Ended& end) {
     }
     case model::Outcome::kFailed:
       require(!history.ended_unasked.empty() || job(spec.id).may_restart_by_check ||
-                  may_have_timed_out(agent_of(ended.node), history),
+                  may_have_timed_out(agent_of(ended.node), history) ||
+                  agent_of(ended.node).machine.failed_setups.contains(ended.id),
               kOutcome, "{} is said to have failed, but nothing did", label(ended));
       if (is_current && !alloc(ended.previous).has_yielded) failed_[ended.slot] = ended.id;
       break;

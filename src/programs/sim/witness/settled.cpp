@@ -39,9 +39,12 @@ bool Witness::suits(const model::Node& node, const model::Group& group) {
 }
 
 bool Witness::is_too_old(const model::Node& node, const model::Group& group) {
-  return node.features.empty() && std::ranges::any_of(group.volumes, [](const auto& entry) {
-           return entry.second.permitted_volumes.has_value();
-         });
+  const bool has_new_volume = std::ranges::any_of(
+      group.volumes, [](const auto& entry) { return entry.second.permitted_volumes.has_value(); });
+  const bool has_schedule = std::ranges::any_of(
+      group.tasks, [](const model::Task& task) { return task.schedule.has_value(); });
+  return node.features.empty() &&
+         (has_new_volume || has_schedule || group.network().has_namespace());
 }
 
 // Whether any node has room for the slot, found by brute force and without preemption.
@@ -55,7 +58,7 @@ bool Witness::has_room_for(const JobRecord& record, const model::Group& group,
             host->taints,
             [](const model::Taint& taint) { return taint.effect != model::kPreferNoSchedule; }) ||
         (slot.node && slot.node != host->node.id) || !suits(host->node, group) ||
-        is_too_old(host->node, group))
+        is_too_old(host->node, group) || !has_address_for(*host, group, slot))
       return false;
     model::Capacity taken = peak_demand(group);
     for (const auto& [id, other] : archive_.allocs()) {
@@ -109,7 +112,7 @@ std::string Witness::trouble_with(const Alloc& holder) const {
   const model::Group& running = *spec.find_group(holder.slot.group);
   const bool may_end = std::ranges::any_of(running.tasks, [&](const model::Task& task) {
     if (!task.templates.empty() && !words_for(spec, task)) return true;
-    if (!is_in_window(agent_of(holder.node), task)) return true;
+    if (!is_in_window(agent_of(holder.node), task) || task.env.contains("plugin_for")) return true;
     if (task.env.contains("ready_after") && !spec.job_set && jobs_.at(spec.id).may_restart_by_check)
       return true;
     const std::string* download = lookup(task.env, "downloads_for");
@@ -158,7 +161,7 @@ std::optional<Violation> Witness::unsettled() const {
   }
   for (const auto check :
        {&Witness::unsettled_alloc, &Witness::leftover_secrets, &Witness::unsettled_deployment,
-        &Witness::unsettled_catalog, &Witness::unsettled_lock}) {
+        &Witness::unsettled_catalog, &Witness::unsettled_lock, &Witness::unsettled_network}) {
     if (auto trouble = (this->*check)()) return trouble;
   }
   return unsettled_slot();

@@ -58,7 +58,13 @@ bool Witness::is_pressed(const NodeAgent& agent, const Process& process, Instant
   const bool is_asked_for = host.warned_in == agent.config.boot ||
                             host.deadline_asked_at >= history.placed_at - kLongestCommit;
   const Duration reserve = poststop_reserve(process.group(), *process.order.node) + kSlack;
-  return is_asked_for && history.deadline && kill_at + reserve >= *history.deadline;
+  std::optional<Instant> deadline = history.deadline;
+  // A node that cannot store still acts on a deadline.
+  const node::Alloc* known =
+      agent.host() == nullptr ? nullptr : agent.host()->runner().find(process.alloc());
+  if (known != nullptr && known->ending && known->ending->deadline)
+    pull_forward(deadline, *known->ending->deadline - agent.machine.steady_offset);
+  return is_asked_for && deadline && kill_at + reserve >= *deadline;
 }
 
 // For a process that is signalled only because a server has ordered its allocation to stop.

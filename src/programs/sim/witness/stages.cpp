@@ -13,8 +13,11 @@ void Witness::stage_changes(const NodeAgent& agent, Uuid id, node::SetupStage st
             doing);
     return;
   }
-  const auto next = agent.machine.stages().upper_bound({id, stage});
-  require(next == agent.machine.stages().end() || next->first != id, Guarantee::kOrder,
+  const auto is_due_first = [&](const auto& other) {
+    return other.first == id && other.second > stage &&
+           node::traits_of(other.second).undoing <= node::traits_of(stage).undoing;
+  };
+  require(std::ranges::none_of(agent.machine.stages(), is_due_first), Guarantee::kOrder,
           "{} undoes this before a later stage: {}", agent.name(), doing);
   require(std::ranges::none_of(
               agent.machine.runs(),
@@ -38,11 +41,12 @@ std::optional<Violation> Witness::leftover_secrets() const {
   for (const auto& [name, agent] : nodes_) {
     for (const auto& [id, stage] : agent.machine.stages()) {
       const model::Alloc* stored = archive_.alloc(id);
-      if (agent.has_power() && stage == node::SetupStage::kSecrets &&
+      if (agent.has_power() &&
+          (stage == node::SetupStage::kSecrets || stage == node::SetupStage::kNetwork) &&
           (stored == nullptr || stored->ended()))
-        return Violation{
-            Guarantee::kNoLeftovers,
-            fmt::format("{} keeps the secrets of {}, which has ended", name, id.short_text())};
+        return Violation{Guarantee::kNoLeftovers,
+                         fmt::format("{} keeps the secrets or the network of {}, which has ended",
+                                     name, id.short_text())};
     }
   }
   return std::nullopt;

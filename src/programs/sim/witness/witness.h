@@ -113,8 +113,8 @@ class Witness final : public Observer {
   void note_deletion(const cluster::SetRecord& set, bool is_hurried);
 
   // locks.cpp
-  // The server has just let this holder take, renew or release its lock.
-  void note_lock(const std::string& holder, bool is_released);
+  // The server has just let its holder take, renew or release the lock.
+  void note_lock(const cluster::SealedVariable& locked, bool is_released);
 
   // indexes.cpp
   void check_indexes();
@@ -222,6 +222,12 @@ class Witness final : public Observer {
   void judge_lock(const cluster::Change& change);
   [[nodiscard]] std::optional<Violation> unsettled_lock() const;
 
+  // networks.cpp
+  void judge_network(const NodeAgent& agent, const Process& process);
+  [[nodiscard]] bool has_address_for(const cluster::NodeRecord& host, const model::Group& group,
+                                     const model::SlotKey& slot) const;
+  [[nodiscard]] std::optional<Violation> unsettled_network() const;
+
   // schedules.cpp
   void judge_scheduled_start(const NodeAgent& agent, const Process& process);
   void check_window(const NodeAgent& agent, const Process& process);
@@ -307,12 +313,9 @@ class Witness final : public Observer {
       failed_;  // The last allocation to fail in each, until another is placed.
   std::map<model::SlotKey, std::deque<Instant>> placements_;  // The latest few.
   std::map<model::Serial, std::uint64_t> asked_versions_;     // By job, the last that a user made.
-  struct LockHolder {
-    Instant renewed_at{};
-    bool has_released = false;
-  };
-  std::map<std::string, LockHolder> lock_holders_;
-  std::map<std::string, Instant> last_taints_;  // By zone, on the server's clock.
+  std::map<model::Index, Instant> lock_renewals_;  // By the index at which the lock was taken.
+  std::map<std::string, Instant> lock_releases_;   // The latest, by holder.
+  std::map<std::string, Instant> last_taints_;     // By zone, on the server's clock.
   struct Restore {
     // The allocations that were running just before the restore. Empty once it is confirmed.
     std::set<Uuid> running;

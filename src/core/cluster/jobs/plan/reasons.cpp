@@ -20,12 +20,23 @@ std::optional<std::string> opening_of(const NodeRecord& record, const Verdict& v
   return std::nullopt;
 }
 
+bool is_about_network(std::string_view lack) {
+  return lack.starts_with("missing network") || lack.starts_with("missing host network") ||
+         (lack.starts_with("network: ") && !contains(lack, "port collision") &&
+          !contains(lack, "dynamic port"));
+}
+
+bool lacks_network(const Counts& lacks) {
+  return std::ranges::any_of(lacks, is_about_network, [](const auto& lack) { return lack.first; });
+}
+
 Code code_of_filter(const PlacementFailure& failure) {
   const auto any_begins = [&](std::string_view prefix) {
     return std::ranges::any_of(failure.filtered,
                                [&](const auto& rule) { return rule.first.starts_with(prefix); });
   };
   if (any_begins(kNeedsUpgrade)) return Code::kUpgrade;
+  if (lacks_network(failure.filtered)) return Code::kNetwork;
   return any_begins("taint ") ? Code::kTaint : Code::kConstraint;
 }
 
@@ -112,7 +123,7 @@ model::Reason awaits_place(const State& state, Placer& placer, const model::Job&
       fmt::format("{} of group {} cannot be placed", failure.unplaced, quote(failure.group));
   if (const std::string lack = unoffered(state.sites(), *spec.find_group(failure.group));
       !lack.empty())
-    return {.code = Code::kConstraint,
+    return {.code = is_about_network(lack) ? Code::kNetwork : Code::kConstraint,
             .message = fmt::format("{}, since no node offers what it asks for: {}", message, lack),
             .remedy = remedy_for(state, placer, spec, failure, outdated)};
   if (spec.job_set && spec.job_set->is_gang)
@@ -126,7 +137,8 @@ model::Reason awaits_place(const State& state, Placer& placer, const model::Job&
                            node.reason);
   }
   if (failure.nodes.size() > kNodesNamed) message += ". `job status -verbose` names more";
-  return {is_filtered ? code_of_filter(failure) : Code::kNoCapacity,
+  const Code shortage = lacks_network(failure.exhausted) ? Code::kNetwork : Code::kNoCapacity;
+  return {is_filtered ? code_of_filter(failure) : shortage,
           std::move(message),
           {},
           {},

@@ -1,4 +1,4 @@
-#include "lang/gotemplate/addresses/subnet.h"
+#include "base/subnet.h"
 
 #include <arpa/inet.h>
 
@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 
-namespace drover::gotemplate {
+namespace drover {
 
 std::optional<Subnet> Subnet::parse(std::string_view text) {
   const Strings parts = split(text, "/");
@@ -23,11 +23,9 @@ std::optional<Subnet> Subnet::parse(std::string_view text) {
 }
 
 std::string Subnet::write(Bits bits) const {
-  std::array<unsigned char, 16> bytes{};
-  for (int i = (width() / 8) - 1; i >= 0; --i, bits >>= 8U)
-    bytes.at(i) = static_cast<unsigned char>(bits);
   std::array<char, INET6_ADDRSTRLEN> text{};
-  return inet_ntop(is_v4 ? AF_INET : AF_INET6, bytes.data(), text.data(), text.size());
+  return inet_ntop(is_v4 ? AF_INET : AF_INET6, Subnet{bits, length, is_v4}.bytes().data(),
+                   text.data(), text.size());
 }
 
 std::string Subnet::text() const {
@@ -92,4 +90,34 @@ bool Subnet::is_forwardable() const {
       "203.0.113.0/24 240.0.0.0/4 ::1 :: ::ffff:0:0/96 2001:db8::/32 2001:10::/28 fe80::/10");
 }
 
-}  // namespace drover::gotemplate
+std::string Subnet::bytes() const {
+  std::string bytes;
+  for (int shift = width() - 8; shift >= 0; shift -= 8)
+    bytes += static_cast<char>(address >> static_cast<unsigned>(shift));
+  return bytes;
+}
+
+Subnet Subnet::of_bytes(std::string_view bytes) {
+  Subnet subnet{.is_v4 = bytes.size() == 4};
+  for (const unsigned char byte : bytes) subnet.address = (subnet.address << 8U) | byte;
+  subnet.length = subnet.width();
+  return subnet;
+}
+
+std::string first_address(const Strings& addresses, bool is_v4) {
+  for (const std::string& address : addresses) {
+    if (contains(address, ":") != is_v4) return address.substr(0, address.find('/'));
+  }
+  return "";
+}
+
+std::string first_address(const Strings& addresses) {
+  const std::string address = first_address(addresses, true);
+  return address.empty() ? first_address(addresses, false) : address;
+}
+
+std::string with_port(const std::string& address, std::string_view port) {
+  return fmt::format("{}:{}", contains(address, ":") ? "[" + address + "]" : address, port);
+}
+
+}  // namespace drover

@@ -4,7 +4,9 @@
 #include <string>
 #include <string_view>
 
-namespace drover::gotemplate {
+#include "base/text.h"
+
+namespace drover {
 
 // An IPv4 or IPv6 address with the length of its prefix.
 struct Subnet {
@@ -27,6 +29,14 @@ struct Subnet {
   [[nodiscard]] std::string text() const;
 
   [[nodiscard]] bool holds(const Subnet& other) const;
+  [[nodiscard]] bool overlaps(const Subnet& other) const {
+    return holds(other) || other.holds(*this);
+  }
+  // The address that is `number` above its first, with the same length.
+  [[nodiscard]] Subnet host(Bits number) const { return {first() + number, length, is_v4}; }
+  [[nodiscard]] std::string bare() const { return write(address); }
+  [[nodiscard]] std::string bytes() const;  // In network order.
+  static Subnet of_bytes(std::string_view bytes);
   // Whether all of it lies in one of the subnets, which have spaces between them.
   [[nodiscard]] bool lies_in(std::string_view subnets) const;
   // Empty for an RFC that reserves no addresses.
@@ -35,4 +45,11 @@ struct Subnet {
   [[nodiscard]] bool is_forwardable() const;
 };
 
-}  // namespace drover::gotemplate
+// The first of the addresses that is of this family, without its length. Empty if there is none.
+std::string first_address(const Strings& addresses, bool is_v4);
+// Likewise, of either family, and IPv4 if there is one.
+std::string first_address(const Strings& addresses);
+// As in "10.0.0.1:80" and "[::1]:80".
+std::string with_port(const std::string& address, std::string_view port);
+
+}  // namespace drover
