@@ -141,23 +141,25 @@ void Witness::judge_departure(const State& state, const Alloc& gone) {
   const NodeRecord& host = *state.node(gone.node);
   const auto* end = std::get_if<model::Ended>(&gone.phase);
   const model::Stop* stop = gone.stop();
+  // The pass that took the allocation may also have rolled its job back to other tolerations.
+  const Refs<JobVersion> versions = state.versions_of(gone.slot.job);
+  const bool has_just_changed = versions[0]->stamps.create_index == gone.stamps.modify_index;
+  const auto evicts = [&](const Ref<JobVersion>& version) {
+    const model::Group* then = version->spec.find_group(gone.slot.group);
+    return then != nullptr && is_evicted(host, *then, leader().wall_time(), stop == nullptr);
+  };
+  const auto is_due = [&] {
+    return evicts(versions[0]) || (has_just_changed && versions.size() > 1 && evicts(versions[1]));
+  };
   if (stop == nullptr) {
-    // The pass that lost the allocation may also have rolled its job back to other tolerations.
-    const Refs<JobVersion> versions = state.versions_of(gone.slot.job);
-    const bool has_just_changed = versions[0]->stamps.create_index == gone.stamps.modify_index;
-    const auto evicts = [&](const Ref<JobVersion>& version) {
-      return is_evicted(host, *version->spec.find_group(gone.slot.group), leader().wall_time(),
-                        true);
-    };
     if (end->mishap == model::Mishap::kNodeDown)
-      require(host.down_since && (evicts(versions[0]) || (has_just_changed && evicts(versions[1]))),
-              kSilence,
-              "{} is lost before its node's taint has come and its toleration has run out",
+      require(host.down_since && is_due(), kSilence,
+"{} is lost before its node's taint has come and its toleration has run out",
               gone.id.short_text());
     return;
   }
   if (stop->cause == model::Cause::kTaint)
-    require(is_evicted(host, *group, leader().wall_time(), false), kOneStop,
+    require(is_due(), kOneStop,
             "{} is evicted by no taint", gone.id.short_text());
   if (stop->cause == model::Cause::kDrain)
     require(host.is_draining(), kOneStop, "{} is drained from a node with no drain",
