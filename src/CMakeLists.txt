@@ -8,7 +8,7 @@ foreach(mutant IN LISTS mutants)
   set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endforeach()
 
-folder(base base LIBRARIES fmt::fmt Boost::json OpenSSL::Crypto cctz re2 utf8proc crypt)
+folder(base base LIBRARIES fmt::fmt Boost::json OpenSSL::Crypto cctz re2 utf8proc crypt cjose)
 target_precompile_headers(base PRIVATE precompiled.h)
 folder(hcl lang/hcl USES base LIBRARIES yaml-cpp mpfr)
 folder(gotemplate lang/gotemplate USES base LIBRARIES yaml-cpp mpfr)

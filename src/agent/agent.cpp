@@ -112,6 +112,7 @@ class Parts {
  private:
   void reload() {
     if (audit_ != nullptr) audit_->reopen();
+    if (client_ != nullptr) client_->reload_certificates();
     const Status reloaded = read_config_().and_then([this](const AgentConfig& next) -> Status {
       log_outputs_ = TRY(open_log_outputs(next));
       warn_of_meaningless(next);
@@ -223,6 +224,8 @@ class Parts {
   Status start_client() {
     client::Client::Settings settings = client_settings(config_, folders_);
     if (config_.client.fingerprint_aws) TRY(client::fingerprint_aws(settings.host.runner.node));
+    settings.host.runner.credentials.vaults = config_.cluster.vaults;
+    settings.serve_task = handler_for({.address = "task API", .is_task = true});
     settings.host.servers = server_ == nullptr ? TRY(servers_of(config_)) : Strings{""};
     settings.host.join_token =
         config_.join_token.empty()

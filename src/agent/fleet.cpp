@@ -5,6 +5,7 @@
 
 #include "agent/client/node_shell.h"
 #include "base/overloaded.h"
+#include "core/node/credentials/deliveries.h"
 #include "formats/drivers/registry.h"
 #include "io/os/log.h"
 #include "io/os/system.h"
@@ -61,7 +62,7 @@ class FakeNode final : public client::NodeShell {
 
   void pretend_to_render(const node::StartRun& order) {
     node::Rendered news{order.task};
-    for (std::size_t i = 0; i < order.spec().templates.size(); ++i) news.attempts[i] = {};
+    for (std::size_t i = 0; i < node::count_renderings(order.spec()); ++i) news.attempts[i] = {};
     host().hear(order.id.alloc, news);
   }
 
@@ -94,11 +95,9 @@ model::Node describe(const FleetConfig& config, int number) {
     node.conditions.networks.emplace(mode, "");
   for (const formats::DriverTraits& driver : formats::all_drivers())
     node.drivers.emplace_back(driver.name);
-  node.attributes = {{"kernel.name", "linux"},
-                     {"cpu.arch", "amd64"},
-                     {"unique.hostname", node.name},
-                     {"nomad.version", DROVER_NOMAD_VERSION},
-                     {"drover.version", DROVER_VERSION}};
+  node.attributes = {{"kernel.name", "linux"},           {"cpu.arch", "amd64"},
+                     {"unique.hostname", node.name},     {"nomad.version", DROVER_NOMAD_VERSION},
+                     {"drover.version", DROVER_VERSION}, {"vault.version", "1.0.0"}};
   for (const std::string& driver : node.drivers) node.attributes["driver." + driver] = "1";
   constexpr int kMhzPerCore = 1000;
   constexpr std::int64_t kMostCores = 256;

@@ -29,6 +29,8 @@ Status check_exposure(const AgentConfig& config, const net::Endpoint& where, boo
 }
 
 Status check_named_files(const formats::TlsConfig& tls) {
+  if (!tls.crl_file.empty() && !tls.rpc && !(tls.http && tls.verify_https_client))
+    return invalid("tls.crl_file needs rpc or verify_https_client, or no certificate is asked for");
   if (!tls.http && !tls.rpc) return {};
   if (tls.cert_file.empty() || tls.key_file.empty())
     return invalid("the tls block needs cert_file and key_file");
@@ -78,10 +80,13 @@ Status Ports::reload(const formats::TlsConfig& tls) {
     return invalid("tls.http, rpc and verify_https_client change only with a restart");
   if (!tls.http && !tls.rpc) return {};
   TRY(check_named_files(tls));
-  net::Tls loaded = TRY(net::Tls::load(settings_of(tls, config_.region)));
+  net::Tls::Settings settings = settings_of(tls, config_.region);
+  settings.revocations = revocations_;
+  net::Tls loaded = TRY(net::Tls::load(settings));
   if (tls.rpc)
     TRY(loaded.check_own(
         net::role_name(config_.server.enabled ? "server" : "client", config_.region)));
+  TRY(revocations_->load(tls.crl_file));
   tls_ = std::move(loaded);
   return {};
 }

@@ -16,7 +16,8 @@ class Ports {
   static Result<std::unique_ptr<Ports>> open(net::Loop& loop, const formats::AgentConfig& config);
   Ports(net::Loop& loop, const formats::AgentConfig& config) : loop_(loop), config_(config) {}
 
-  // Loads new certificates for later connections. After an error, the old ones stay in use.
+  // Loads new certificates for later connections, and revocations for all. After an error, the old
+  // ones stay in use.
   Status reload(const formats::TlsConfig& tls);
 
   using ServeUser = std::function<net::HttpHandler(const net::Endpoint& user)>;
@@ -34,6 +35,7 @@ class Ports {
   net::Loop& loop_;
   const formats::AgentConfig& config_;
   net::Tls tls_;
+  std::shared_ptr<net::Revocations> revocations_ = std::make_shared<net::Revocations>();
   std::vector<std::unique_ptr<net::Listener>> listeners_;
 };
 

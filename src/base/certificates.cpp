@@ -160,4 +160,51 @@ Result<KeyPair> make_certificate(const CertificateOrder& order,
   return issue(order, extensions, issuer, key);
 }
 
+std::optional<std::pair<Instant, Instant>> validity_of(const std::string& certificate) {
+  const Certificate read = read_certificate(certificate);
+  ERR_clear_error();
+  if (read == nullptr) return std::nullopt;
+  const auto instant = [](const ASN1_TIME* time) {
+    constexpr std::time_t kLatest = 7'000'000'000;  // An Instant ends soon after.
+    std::tm parts{};
+    ASN1_TIME_to_tm(time, &parts);
+    return Instant(std::chrono::seconds(std::clamp<std::time_t>(timegm(&parts), 0, kLatest)));
+  };
+  return {{instant(X509_get0_notBefore(read.get())), instant(X509_get0_notAfter(read.get()))}};
+}
+
+Result<std::string> revoke(const std::string& certificate, const KeyPair& authority,
+                           const std::string& earlier, Instant now) {
+  const Certificate revoked = read_certificate(certificate);
+  const Certificate issuer = read_certificate(authority.certificate);
+  const Key key = read_key(authority.key);
+  if (revoked == nullptr || issuer == nullptr) return invalid("a file holds no certificate");
+  if (key == nullptr || X509_check_private_key(issuer.get(), key.get()) != 1)
+    return invalid("the key file does not hold the key of that authority");
+  if (X509_verify(revoked.get(), key.get()) != 1)
+    return invalid("that authority has not issued the certificate");
+  const std::shared_ptr<X509_CRL> list(
+      earlier.empty() ? X509_CRL_new()
+                      : PEM_read_bio_X509_CRL(reading(earlier).get(), nullptr, nullptr, nullptr),
+      X509_CRL_free);
+  if (list == nullptr || (!earlier.empty() && X509_CRL_verify(list.get(), key.get()) != 1))
+    return invalid("the revocation list is not one of that authority's");
+
+  const std::shared_ptr<ASN1_TIME> time(ASN1_TIME_set(nullptr, now.time_since_epoch() / 1s),
+                                        ASN1_TIME_free);
+  X509_CRL_set_version(list.get(), X509_CRL_VERSION_2);
+  X509_CRL_set_issuer_name(list.get(), X509_get_subject_name(issuer.get()));
+  X509_CRL_set1_lastUpdate(list.get(), time.get());
+  X509_CRL_set1_nextUpdate(list.get(), X509_get0_notAfter(issuer.get()));
+  if (!earlier.empty() && X509_CRL_get0_by_cert(list.get(), nullptr, revoked.get()) != 0)
+    return earlier;
+  X509_REVOKED* entry = X509_REVOKED_new();
+  X509_REVOKED_set_serialNumber(entry, X509_get_serialNumber(revoked.get()));
+  X509_REVOKED_set_revocationDate(entry, time.get());
+  X509_CRL_add0_revoked(list.get(), entry);
+  if (X509_CRL_sign(list.get(), key.get(), nullptr) == 0)
+    return invalid("cannot sign: {}", openssl_error());
+  return written_by([&](BIO* out) { PEM_write_bio_X509_CRL(out, list.get()); });
+}
+
 }  // namespace drover

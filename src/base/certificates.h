@@ -35,4 +35,12 @@ Result<KeyPair> make_certificate(const CertificateOrder& order,
                                  const std::optional<KeyPair>& authority);
 bool is_readable(const KeyPair& pair);
 
+// How long the first certificate in the text is valid, from its first instant to its last.
+std::optional<std::pair<Instant, Instant>> validity_of(const std::string& certificate);
+
+// The revocation list `earlier`, which may be empty, with the certificate added. All are in PEM
+// form.
+Result<std::string> revoke(const std::string& certificate, const KeyPair& authority,
+                           const std::string& earlier, Instant now);
+
 }  // namespace drover

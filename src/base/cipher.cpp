@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "base/check.h"
+#include "base/digest.h"
 
 namespace drover {
 namespace {
@@ -48,6 +49,11 @@ std::string Cipher::seal(std::string_view text, std::string_view label,
   const std::optional<std::string> body = transform(true, key_, nonce, label, text, tag);
   CHECK(body.has_value());
   return std::string(nonce) + tag + *body;
+}
+
+std::string Cipher::seal(std::string_view text, std::string_view label) const {
+  const std::string nonce = hmac_sha256(hmac_sha256(key_, label), text);
+  return seal(text, label, std::string_view(nonce).substr(0, kNonceSize));
 }
 
 std::optional<std::string> Cipher::open(std::string_view sealed, std::string_view label) const {

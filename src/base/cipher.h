@@ -19,6 +19,10 @@ class Cipher {
   // Requires: `nonce` has kNonceSize bytes, and is never used again with this key.
   [[nodiscard]] std::string seal(std::string_view text, std::string_view label,
                                  std::string_view nonce) const;
+  // For code that has no source of chance. The nonce is a keyed digest of the label and the text,
+  // so
+  // it repeats only when they do.
+  [[nodiscard]] std::string seal(std::string_view text, std::string_view label) const;
   // Empty if the key or the label is wrong, or if a byte has changed.
   [[nodiscard]] std::optional<std::string> open(std::string_view sealed,
                                                 std::string_view label) const;

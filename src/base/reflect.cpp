@@ -20,8 +20,8 @@ Status read_number(const Json& json, Number& out) {
 }  // namespace
 
 std::string key_for(std::string_view member, Keys keys) {
-  constexpr std::array<std::string_view, 10> kAcronyms{"cni",  "id", "cpu", "mb", "ui",
-                                                       "grpc", "ip", "dns", "se", "tls"};
+  constexpr std::array<std::string_view, 11> kAcronyms{"ttl",  "cni", "id",  "cpu", "mb", "ui",
+                                                       "grpc", "ip",  "dns", "se",  "tls"};
   member = trim(member, "_");  // `namespace_` only avoids the keyword.
   if (keys == Keys::kMember) return std::string(member);
   std::string key;

@@ -80,6 +80,18 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
   return join(split(text, from), to);
 }
 
+std::string fill_in_references(std::string_view text,
+                               const std::function<std::string(std::string_view)>& value_of) {
+  std::string filled;
+  while (true) {
+    const std::size_t open = text.find("${");
+    const std::size_t close = text.find('}', open);
+    if (close == std::string_view::npos) return filled.append(text);
+    filled.append(text.substr(0, open)).append(value_of(text.substr(open + 2, close - open - 2)));
+    text.remove_prefix(close + 1);
+  }
+}
+
 std::string ascii_lower(std::string_view text) {
   std::string result(text);
   std::ranges::transform(result, result.begin(), lower);

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -19,6 +20,9 @@ Strings split_at_commas(std::string_view text);
 std::string join(const Strings& parts, std::string_view separator);
 std::string_view trim(std::string_view text, std::string_view cut = " \t\r\n");
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+// Replaces each `${NAME}` with what `value_of` gives for NAME. What it gives is not searched again.
+std::string fill_in_references(std::string_view text,
+                               const std::function<std::string(std::string_view)>& value_of);
 std::string ascii_lower(std::string_view text);
 std::string ascii_upper(std::string_view text);
 bool equal_ignoring_case(std::string_view a, std::string_view b);

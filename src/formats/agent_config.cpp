@@ -46,6 +46,11 @@ void check_server(const AgentConfig& config, const model::Place& place) {
   check_duration(cluster.deployment_gc_threshold, "deployment_gc_threshold", place);
   check_duration(cluster.node_gc_threshold, "node_gc_threshold", place);
   check_duration(cluster.acl_token_gc_threshold, "acl_token_gc_threshold", place);
+  check_duration(cluster.root_key_rotation_threshold, "root_key_rotation_threshold", place, 1s);
+  check_duration(cluster.root_key_gc_threshold, "root_key_gc_threshold", place);
+  place.require(cluster.oidc_issuer.empty() || cluster.oidc_issuer.starts_with("https://") ||
+                    cluster.oidc_issuer.starts_with("http://"),
+                "oidc_issuer", "oidc_issuer must be a URL");
   const model::EvictionConfig& eviction = cluster.eviction;
   for (const auto& [key, rate] :
        {std::pair("rate", eviction.rate), {"secondary_rate", eviction.secondary_rate}})
@@ -105,6 +110,18 @@ void read_percentages(Json& agent) {
   for (const char* key : {"gc_disk_usage_threshold", "gc_inode_usage_threshold"}) {
     if (const Json& value = at(at(agent, "client"), key); value.is_string())
       agent.at("client").at(key) = parse_json(value.get_string()).value_or(value);
+  }
+}
+
+// Blocks of one name are merged, within a file and across files.
+void read_vaults(const Json& agent, model::VaultConfigs& vaults, const model::Place& place) {
+  for (const Json& block : items_at(agent, "vault")) {
+    const std::string name = text_at(block, "name");
+    model::VaultConfig& vault = vaults[name.empty() ? std::string(model::kDefaultVault) : name];
+    if (const Status read = reflect::read<reflect::Keys::kMember>(block, vault); !read)
+      place.report(read.error().message);
+    if (vault.default_identity)
+      check_duration(vault.default_identity->ttl, "ttl", place.at("default_identity"));
   }
 }
 
@@ -232,6 +249,7 @@ Result<Strings> merge_agent_config(std::string name, std::string_view text, Agen
   check_security(config, place);
   check_folders(config, place);
   check_reporting(config, place);
+  read_vaults(json, config.cluster.vaults, place.at("vault"));
   if (problems.empty()) return meaningless;
   return invalid("{}", describe(problems, decoder.take_places(), source));
 }

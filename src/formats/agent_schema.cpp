@@ -51,6 +51,9 @@ Field server_block() {
            duration("node_gc_threshold"),
            duration("deployment_gc_threshold"),
            duration("acl_token_gc_threshold"),
+           duration("root_key_rotation_threshold").nonzero(),
+           duration("root_key_gc_threshold"),
+           text("oidc_issuer"),
            block("etcd", {texts("endpoints").required(), text("prefix"), text("ca_file"),
                           text("cert_file"), text("key_file"), duration("lease_ttl")}),
            text("variables_key_file"),
@@ -68,10 +71,9 @@ Field server_block() {
           "license_path max_heartbeats_per_second failover_heartbeat_ttl plan_rejection_tracker "
           "start_timeout deploy_query_rate_limit search authoritative_region enable_event_broker "
           "server_join retry_join start_join retry_interval retry_max csi_volume_claim_gc_interval "
-          "csi_volume_claim_gc_threshold csi_plugin_gc_threshold root_key_gc_interval "
-          "root_key_gc_threshold",
-          "root_key_rotation_threshold job_max_priority job_default_priority job_max_count "
-          "job_max_source_size job_tracked_versions oidc_issuer client_introduction"));
+          "csi_volume_claim_gc_threshold csi_plugin_gc_threshold root_key_gc_interval",
+          "job_max_priority job_default_priority job_max_count "
+          "job_max_source_size job_tracked_versions client_introduction"));
 }
 
 Field artifact_block() {
@@ -157,7 +159,7 @@ Schema with_security_blocks(Schema schema) {
        // those settings change nothing.
        block("tls",
              plus({flag("http"), flag("rpc"), text("ca_file"), text("cert_file"), text("key_file"),
-                   flag("verify_https_client"), flag("verify_server_hostname"),
+                   text("crl_file"), flag("verify_https_client"), flag("verify_server_hostname"),
                    text("tls_min_version"), text("tls_cipher_suites")},
                   "tls_prefer_server_cipher_suites", "rpc_upgrade_mode")),
        block("acl", plus({flag("enabled"), duration("token_min_expiration_ttl"),
@@ -192,11 +194,20 @@ Field telemetry_block() {
            "circonus_check_display_name circonus_broker_id circonus_broker_select_tag"));
 }
 
-// `vault { enabled = false }` and its like ask for nothing.
-bool is_switched_off(std::string_view name, const Json& value) {
-  if (name == "vault") return !flag_at(value, "enabled");
-  return is_zero(value) && !value.is_number();
+Field vault_blocks() {
+  return blocks(
+      "vault",
+      plus({text("name"), flag("enabled"), text("address"), text("namespace"),
+            text("jwt_auth_backend_path"), text("create_from_role"), text("ca_file"),
+            text("ca_path"), text("cert_file"), text("key_file"), text("tls_server_name"),
+            flag("tls_skip_verify"),
+            block("default_identity", {texts("aud"), duration("ttl"), flag("env"), flag("file"),
+                                       text("filepath"), text_map("extra_claims").or_argument()})},
+           "token allow_unauthenticated task_token_ttl"));
 }
+
+// A key that is empty or false asks for nothing.
+bool is_switched_off(const Json& value) { return is_zero(value) && !value.is_number(); }
 
 void sort_out(const Json& block, const Schema& schema, const std::string& prefix,
               const model::Place& place, Strings& meaningless) {
@@ -206,7 +217,10 @@ void sort_out(const Json& block, const Schema& schema, const std::string& prefix
     if (field.refusal.empty()) {
       if (field.shape == Shape::kBlock)
         sort_out(value, field.fields, prefix + field.name + ".", place.at(field.name), meaningless);
-    } else if (field.refusal == kMeaningless || is_switched_off(field.name, value)) {
+      if (field.shape != Shape::kBlockList) continue;
+      for (const Json& item : items_of(value))
+        sort_out(item, field.fields, prefix + field.name + ".", place.at(field.name), meaningless);
+    } else if (field.refusal == kMeaningless || is_switched_off(value)) {
       meaningless.push_back(prefix + field.name);
     } else {
       place.at(field.name).report(field.refusal);
@@ -242,10 +256,11 @@ const Schema& agent_schema() {
             block("advertise", plus({text("http"), text("rpc")}, "serf")),
             server_block(),
             client_block(),
+            vault_blocks(),
             block_map("plugin", {texts("args"), free_form("config")}).labelled()},
            "disable_update_check disable_anonymous_signature consul autopilot rpc plugin_dir "
            "enable_debug log_include_location reporting eventlog",
-           "vault sentinel keyring")));
+           "sentinel keyring")));
   return kSchema;
 }
 

@@ -66,6 +66,20 @@ void name_services(std::vector<model::Service>& services, const Strings& owners)
   }
 }
 
+// A task that is not given its default identity needs none, and so can run on any node.
+void settle_identities(model::Task& task) {
+  if (task.identity && !task.identity->env && !task.identity->file && task.identity->ttl == 0s &&
+      task.identity->filepath.empty())
+    task.identity.reset();
+  if (task.identity) {
+    task.identity->name = model::kDefaultIdentity;
+    task.identity->audience = {"nomadproject.io"};
+  }
+  if (task.vault) task.vault->change_signal = ascii_upper(task.vault->change_signal);
+  for (model::Identity& identity : task.identities)
+    identity.change_signal = ascii_upper(identity.change_signal);
+}
+
 // What Nomad's servers fill in after parsing.
 void apply_server_defaults(model::Job& job) {
   if (job.datacenters.empty()) job.datacenters = {"*"};
@@ -78,6 +92,7 @@ void apply_server_defaults(model::Job& job) {
     name_services(group.services, {job.name, group.name});
     for (model::Task& task : group.tasks) {
       name_host_networks(task.resources.networks);
+      settle_identities(task);
       name_services(task.services, {job.name, group.name, task.name});
     }
   }

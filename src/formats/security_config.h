@@ -15,12 +15,13 @@ struct TlsConfig {
   std::string ca_file;
   std::string cert_file;
   std::string key_file;
+  std::string crl_file;
   bool verify_https_client = false;
   std::string tls_min_version = "tls12";
   std::string tls_cipher_suites;
 };
-DESCRIBE(TlsConfig, http, rpc, ca_file, cert_file, key_file, verify_https_client, tls_min_version,
-         tls_cipher_suites)
+DESCRIBE(TlsConfig, http, rpc, ca_file, cert_file, key_file, crl_file, verify_https_client,
+         tls_min_version, tls_cipher_suites)
 
 struct AclConfig {
   bool enabled = false;

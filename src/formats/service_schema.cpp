@@ -128,7 +128,7 @@ Field service_blocks() {
                  check_restart_block(),
                  block("weights", {whole("passing").or_else(1), whole("warning").or_else(1)})
                      .needs(model::kMakesNetworks),
-                 block("identity", identity_blocks().fields).not_yet(),
+                 block("identity", identity_blocks().fields).needs(model::kKeepsCredentials),
                  block("connect", {flag("native"), sidecar_service_block(), sidecar_task_block(),
                                    gateway_block()})
                      .not_yet()});

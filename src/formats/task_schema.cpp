@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "formats/job_schema.h"
+#include "model/credentials.h"
 #include "model/features.h"
 
 namespace drover::formats {
@@ -36,31 +37,25 @@ Field csi_plugin_block() {
       .not_yet();
 }
 
-Schema identity_fields(bool refuse_tokens) {
-  const auto token = [&](const char* name) {
-    return refuse_tokens ? flag(name).refused("identity tokens are not supported yet") : flag(name);
-  };
-  return {text("name"),
-          texts("aud").as("Audience"),
-          token("env"),
-          token("file"),
-          text("filepath"),
-          text("change_mode"),
-          text("change_signal"),
-          text("service_name"),
-          duration("ttl").as("TTL")};
+Schema identity_fields() {
+  return {
+      text("name"),     texts("aud").as("Audience"), flag("env"),           flag("file"),
+      text("filepath"), text("change_mode"),         text("change_signal"), text("service_name"),
+      duration("ttl")};
 }
 
 void name_vertical_policy(JsonObject& policy) {
   policy["Type"] = "vertical_" + ascii_lower(policy["Type"].as_string());
 }
 
-// The first identity with no name is the task's own.
+// The first identity that has no name, or the name "default", is the task's own.
 void pick_default_identity(JsonObject& task) {
   const Json identities = take(task, "Identities");
   JsonArray others;
   for (const Json& identity : items_of(identities)) {
-    if (!text_at(identity, "Name").empty() || !task.emplace("Identity", identity).second) {
+    const std::string name = text_at(identity, "Name");
+    if ((!name.empty() && name != model::kDefaultIdentity) ||
+        !task.emplace("Identity", identity).second) {
       others.push_back(identity);
     }
   }
@@ -100,7 +95,7 @@ Field logs_block() {
 }
 
 Field identity_blocks() {
-  return blocks("identity", identity_fields(false)).as("Identities").not_yet();
+  return blocks("identity", identity_fields()).as("Identities").needs(model::kKeepsCredentials);
 }
 
 Field volume_mount_blocks() {
@@ -115,7 +110,7 @@ Field vault_block() {
                 text("cluster").or_else("default"), flag("env").or_else(true), flag("disable_file"),
                 flag("allow_token_expiration"), text("change_mode").or_else("restart"),
                 text("change_signal").or_else("SIGHUP")})
-      .not_yet();
+      .needs(model::kKeepsCredentials);
 }
 
 Field consul_block() {
@@ -124,9 +119,11 @@ Field consul_block() {
 }
 
 Field secret_blocks() {
-  return blocks("secret", {text("provider"), text("path"), free_form("config"), text_map("env")})
+  return blocks("secret",
+                {text("provider"), text("path"), free_form("config"),
+                 text_map("env").refused("env is only for plugins, which are not supported")})
       .labelled()
-      .not_yet();
+      .needs(model::kKeepsCredentials);
 }
 
 Field task_blocks() {
@@ -157,7 +154,7 @@ Field task_blocks() {
               consul_block(),
               secret_blocks(),
               identity_blocks(),
-              block("identity", identity_fields(true)).json_only(),
+              block("identity", identity_fields()).json_only().needs(model::kKeepsCredentials),
               block("dispatch_payload", {text("file")}),
               blocks("action", {text("command").required(), texts("args")}).labelled().in_place(),
               blocks("scaling", scaling_fields())

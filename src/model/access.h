@@ -44,6 +44,7 @@ class Access {
   // Only the rules whose pattern fits the subject most closely count, and among those "deny" wins.
   [[nodiscard]] bool allows(Domain domain, std::string_view subject,
                             std::string_view capability) const;
+  [[nodiscard]] bool is_denied(Domain domain, std::string_view subject) const;
   [[nodiscard]] bool allows_anything(Domain domain, std::string_view subject) const;
   [[nodiscard]] bool allows_somewhere(Domain domain, std::string_view capability) const;
   [[nodiscard]] bool allows_everywhere(Domain domain, std::string_view capability) const;
@@ -55,7 +56,7 @@ class Access {
 
   // The capabilities of the rules that match most closely. The set may contain "deny".
   [[nodiscard]] const Capabilities& granted(Domain domain, std::string_view subject) const;
-  [[nodiscard]] bool is_denied(Domain domain, std::string_view subject) const;
+
   void for_each_rule(Domain domain, const std::function<void(const Rule&)>& visit) const;
 
   bool is_management_ = false;

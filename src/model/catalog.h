@@ -77,20 +77,39 @@ constexpr std::size_t kMaxAnswerSize = 32U << 20U;
 // As a query's namespace, it asks for the shared instances of all namespaces.
 constexpr std::string_view kSharedCatalog = "*";
 
+// A task, as a policy names it. A launched job goes by its parent's id.
+struct Workload {
+  std::string namespace_;
+  std::string job{};
+  std::string group{};
+  std::string task{};
+
+  auto operator<=>(const Workload&) const = default;
+};
+
 struct Query {
   enum class Kind : std::uint8_t {
-    kService,    // Its instances, ready or not.
-    kServices,   // Names and tags, merged for instances that a template cannot tell apart.
-    kVariable,   // By path.
-    kVariables,  // Those under a job's path, without their items.
-    kMembers,    // Of the job set with this uid.
-    kFile,       // By its path from the folder of all allocations. Its own node answers it.
+    kService,          // Its instances, ready or not.
+    kServices,         // Names and tags, merged for instances that a template cannot tell apart.
+    kVariable,         // By its path, which is one of the task's own.
+    kVariables,        // Those under a job's path, without their items.
+    kMembers,          // Of the job set with this uid.
+    kFile,             // By its path from the folder of all allocations.
+    kSharedVariable,   // By a path that only a policy can open to the task.
+    kSharedVariables,  // Likewise by a prefix, and without their items.
+    kIdentity,         // By name.
+    kVaultToken,
+    kSecret,  // As in "read PATH", "list PATH" or "write PATH" with its data on a second line.
   };
 
   Kind kind = Kind::kService;
   std::string namespace_;
   std::string name{};
-  [[nodiscard]] bool is_for_server() const { return kind != Kind::kFile; }
+  Workload reader{};  // Set if the answer depends on the policies that are bound to the task.
+
+  [[nodiscard]] bool is_credential() const { return kind >= Kind::kIdentity; }
+  [[nodiscard]] bool has_data() const { return kind == Kind::kSecret && contains(name, "\n"); }
+  [[nodiscard]] bool is_for_server() const { return kind != Kind::kFile && !is_credential(); }
   auto operator<=>(const Query&) const = default;
 };
 
@@ -110,7 +129,11 @@ struct Answer {
   std::vector<Variable> variables{};
   std::vector<Roster> rosters{};
   bool is_too_large = false;  // If set, the result was left out, and must not be read as empty.
-  std::string file_stamp{};   // It changes when the file does.
+  bool is_denied = false;
+  // Only a node's own answers have these. The text is a credential, or a stamp that changes when a
+  // file does.
+  std::string text{};
+  std::string trouble{};  // Why there is no credential.
 
   bool operator==(const Answer&) const = default;
 };

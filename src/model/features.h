@@ -15,9 +15,11 @@ constexpr std::string_view kChecksGrpc = "grpc-checks";
 constexpr std::string_view kLoadsImages = "docker-load";
 constexpr std::string_view kReadsBuckets = "bucket-artifacts";
 constexpr std::string_view kMakesNetworks = "networks";
+constexpr std::string_view kKeepsCredentials = "credentials";
 
 // The features of a node of this version. The first release has none.
 constexpr std::array kAllFeatures{kChecksVolumeRights, kKeepsSchedules, kChecksGrpc,
-                                  kLoadsImages,        kReadsBuckets,   kMakesNetworks};
+                                  kLoadsImages,        kReadsBuckets,   kMakesNetworks,
+                                  kKeepsCredentials};
 
 }  // namespace drover::model

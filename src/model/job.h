@@ -14,6 +14,7 @@
 #include "base/shared_list.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "model/credentials.h"
 #include "model/launch.h"
 #include "model/network.h"
 #include "model/schedule.h"
@@ -260,6 +261,10 @@ struct Task {
   std::vector<Action> actions;
   std::optional<Schedule> schedule;
   std::vector<Scaling> scaling_policies;
+  std::optional<Identity> identity;  // The one with no name, if the task is given it.
+  std::vector<Identity> identities;
+  std::optional<Vault> vault;
+  std::vector<SecretBlock> secrets;
 
   [[nodiscard]] Hook hook() const;
   [[nodiscard]] bool is_sidecar() const;
@@ -267,7 +272,8 @@ struct Task {
 };
 DESCRIBE(Task, name, driver, user, config, env, meta, constraints, affinities, templates, resources,
          restart_policy, log_config, lifecycle, leader, shutdown_delay, kill_signal, kill_timeout,
-         artifacts, volume_mounts, dispatch_payload, services, actions, schedule, scaling_policies)
+         artifacts, volume_mounts, dispatch_payload, services, actions, schedule, scaling_policies,
+         identity, identities, vault, secrets)
 
 // A service, with the task that declares it; none if its group does.
 struct Offer {

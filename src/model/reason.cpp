@@ -48,6 +48,7 @@ std::string_view name_of(Reason::Code code) {
     case kTerminating: return "terminating";
     case kUpgrade: return "upgrade";
     case kNetwork: return "network";
+    case kVault: return "vault";
   }
   UNREACHABLE();
 }

@@ -40,6 +40,7 @@ struct Reason {
     kTerminating,  // A node has received a termination notice.
     kUpgrade,      // The nodes that would suit are too old for one of the job's keys.
     kNetwork,      // Its network is being made, or no node can give it one.
+    kVault,        // Vault does not answer, or refuses.
   };
 
   Code code = Code::kScheduling;

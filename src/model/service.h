@@ -7,6 +7,7 @@
 #include "base/describe.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "model/credentials.h"
 
 namespace drover::model {
 
@@ -79,10 +80,11 @@ struct Service {
   std::vector<Check> checks;
   StringMap tagged_addresses{};
   std::optional<Weights> weights{};
+  std::optional<Identity> identity{};  // The built-in catalog needs no login, so none is signed.
   bool operator==(const Service&) const = default;
 };
 DESCRIBE(Service, name, provider, cluster, port_label, address, address_mode, task_name, tags,
          canary_tags, enable_tag_override, meta, canary_meta, on_update, checks, tagged_addresses,
-         weights)
+         weights, identity)
 
 }  // namespace drover::model

@@ -5,6 +5,7 @@
 #include "base/cipher.h"
 #include "base/describe.h"
 #include "base/result.h"
+#include "model/credentials.h"
 #include "model/job.h"
 
 namespace drover::model {
@@ -70,7 +71,11 @@ struct ServerConfig {
   EvictionConfig eviction;
   PriorityClasses priority_class;
   Duration acl_token_gc_threshold = 1h;
-  Cipher cipher;  // For variables. Its key is in a file of its own.
+  Duration root_key_rotation_threshold = 720h;
+  Duration root_key_gc_threshold = 1h;
+  std::string oidc_issuer;
+  VaultConfigs vaults;  // From the agent's `vault` blocks.
+  Cipher cipher;  // Its key is in a file of its own, and seals all that the store keeps secret.
   bool has_acls = false;
   // Only the simulator changes these, so that small clusters reach the code for large ones.
   int large_job_size = 100;  // A job with more allocations waits in a separate queue.
@@ -83,6 +88,7 @@ struct ServerConfig {
 DESCRIBE(ServerConfig, cluster_network_subnet, cluster_network_port, min_heartbeat_ttl,
          heartbeat_grace, job_gc_interval, job_gc_threshold, eval_gc_threshold,
          batch_eval_gc_threshold, node_gc_threshold, default_scheduler_config, eviction,
-         deployment_gc_threshold, priority_class, acl_token_gc_threshold)
+         deployment_gc_threshold, priority_class, acl_token_gc_threshold,
+         root_key_rotation_threshold, root_key_gc_threshold, oidc_issuer)
 
 }  // namespace drover::model

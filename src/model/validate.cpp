@@ -132,6 +132,9 @@ Strings warnings_for(const Job& job) {
       warnings.push_back(where + ": resources.disk has no effect; set ephemeral_disk.size");
     }
     for (const Task& task : group.tasks) {
+      for (const std::string& warning : warnings_about_identities(task))
+        warnings.push_back(
+            fmt::format("{} > {}: {}", where, labelled_step("task", task.name), warning));
       if (!task.scaling_policies.empty())
         warnings.push_back(fmt::format("{} > {}: scaling is stored, but nothing sizes a task by it",
                                        where, labelled_step("task", task.name)));

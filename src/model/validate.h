@@ -36,6 +36,7 @@ void validate(const Job& job, const Place& place);
 
 // Settings that are accepted, and will not do what their author hopes.
 Strings warnings_for(const Job& job);
+Strings warnings_about_identities(const Task& task);
 
 // validate_size.cpp
 // False, with a problem noted, if the job has more of something than a server can afford to check.
@@ -46,6 +47,8 @@ void validate_copied_size(const Job& job, const Place& place);
 void validate_launches(const Job& job, const Place& place);
 void validate_task(const Task& task, const Group& group, const Place& place);
 void validate_task_storage(const Task& task, const Group& group, const Place& place);
+void validate_credentials(const Task& task, const Place& place);
+void validate_signal(const std::string& name, std::string_view key, const Place& place);
 void validate_networks(const Group& group, const Place& place);
 void validate_services(const Group& group, const Place& place);
 void validate_volumes(const Group& group, const Place& place);

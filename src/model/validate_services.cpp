@@ -82,6 +82,8 @@ void validate_service(const Offer& offer, const Group& group, const Place& place
                 "dashes, not {}",
                 quote(service.name));
   require_one_of(service.provider, {"nomad", "consul"}, "provider", place);
+  place.require(!service.identity || !service.identity->audience.empty(), "identity",
+                "Service identity must provide at least one target aud value");
   place.require(service.cluster == "default", "cluster",
                 "cluster {} is not supported: there is only the built-in catalog",
                 quote(service.cluster));

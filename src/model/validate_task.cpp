@@ -9,15 +9,6 @@
 namespace drover::model {
 namespace {
 
-void validate_signal(const std::string& name, std::string_view key, const Place& place) {
-  if (name.empty() || signal_number(name)) return;
-  std::string hint = did_you_mean("SIG" + name, signal_names());
-  if (signal_number("SIG" + name))
-    hint = fmt::format(" Did you mean \"SIG{}\"?", ascii_upper(name));
-  if (name.starts_with("SIG")) hint = did_you_mean(name, signal_names());
-  place.require(false, key, "Unknown signal {}.{}", quote(name), hint);
-}
-
 void validate_template(const Template& item, const Place& place) {
   place.require(!item.embedded_tmpl.empty() || !item.source_path.empty(), "",
                 "Must specify a source path or have an embedded template");
@@ -109,6 +100,15 @@ void validate_environment(const StringMap& variables, const Place& place) {
 
 }  // namespace
 
+void validate_signal(const std::string& name, std::string_view key, const Place& place) {
+  if (name.empty() || signal_number(name)) return;
+  std::string hint = did_you_mean("SIG" + name, signal_names());
+  if (signal_number("SIG" + name))
+    hint = fmt::format(" Did you mean \"SIG{}\"?", ascii_upper(name));
+  if (name.starts_with("SIG")) hint = did_you_mean(name, signal_names());
+  place.require(false, key, "Unknown signal {}.{}", quote(name), hint);
+}
+
 void validate_task(const Task& task, const Group& group, const Place& place) {
   validate_name(task.name, "task", place);
   place.require(task.name.find_first_of("/\\") == std::string::npos, "",
@@ -163,6 +163,7 @@ void validate_task(const Task& task, const Group& group, const Place& place) {
   validate_logs(task.log_config, group.ephemeral_disk.size_mb, place.at("logs"));
   validate_environment(task.env, place.at("env"));
   validate_templates(task, place);
+  validate_credentials(task, place);
   validate_actions(task, place);
   validate_schedule(task, place.at("schedule"));
   if (task.dispatch_payload) {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "model/catalog.h"
+
 namespace drover::model {
 namespace {
 
@@ -38,14 +40,19 @@ std::string variables_path(const Job& job) {
   return fmt::format("{}/{}", kJobsPath, job.parent_id.empty() ? job.id : job.parent_id);
 }
 
-Strings own_paths(const Job& job, const Group& group, const Task& task) {
-  const std::string root = variables_path(job);
-  const std::string of_group = root + "/" + group.name;
-  return {of_group + "/" + task.name, of_group, root, std::string(kJobsPath)};
+Workload workload_of(const Job& job, std::string group, std::string task) {
+  return {job.namespace_, job.parent_id.empty() ? job.id : job.parent_id, std::move(group),
+          std::move(task)};
+}
+
+Strings own_paths(const Workload& task) {
+  const std::string root = fmt::format("{}/{}", kJobsPath, task.job);
+  const std::string of_group = root + "/" + task.group;
+  return {of_group + "/" + task.task, of_group, root, std::string(kJobsPath)};
 }
 
 bool may_read(const Job& job, const Group& group, const Task& task, std::string_view path) {
-  const Strings own = own_paths(job, group, task);
+  const Strings own = own_paths(workload_of(job, group.name, task.name));
   if (std::ranges::count(own, path) > 0) return true;
   const auto is_of_another = [&](const auto& all, const auto& mine, const std::string& parent) {
     return std::ranges::any_of(all, [&](const auto& other) {

@@ -15,6 +15,7 @@
 #include "agent/api/types/receipts.h"
 #include "agent/api/types/scopes.h"
 #include "agent/api/types/services.h"
+#include "agent/api/types/sign_in.h"
 #include "agent/api/types/usage.h"
 #include "agent/api/types/variables.h"
 #include "base/reflect.h"
@@ -105,10 +106,10 @@ class Declarations {
 TEST(ThePagesTypes, AreThoseOfTheApi) {
   using namespace api::types;
   Declarations all;
-  all.add<AgentSelf, Allocation, AllocUsage, Capabilities, CheckResult, ClusterMap, Deployment,
-          Evaluation, ExecInput, ExecOutput, FileFrame, FileInfo, Forecast, JobReceipt, JobSet,
-          JobStub, JobVersions, LaunchReceipt, Match, Members, Node, Overview, Plan, Scope,
-          Submission, SubmittedSets, Token, Variable, Why>();
+  all.add<AgentSelf, Allocation, AllocUsage, AuthMethodStub, AuthUrl, Capabilities, CheckResult,
+          ClusterMap, Deployment, Evaluation, ExchangedToken, ExecInput, ExecOutput, FileFrame,
+          FileInfo, Forecast, JobReceipt, JobSet, JobStub, JobVersions, LaunchReceipt, Match,
+          Members, Node, Overview, Plan, Scope, Submission, SubmittedSets, Token, Variable, Why>();
   const os::Path file = os::Path(TESTS_DIR) / "../ui/src/api/types.ts";
   if (std::getenv("DROVER_REWRITE") != nullptr)
     ASSERT_TRUE(os::write_file_durably(file, all.text()));

@@ -16,19 +16,29 @@ namespace {
 using ::testing::IsEmpty;
 using ::testing::UnorderedElementsAreArray;
 
+const Strings kSigningIn{"PUT /v1/acl/login", "PUT /v1/acl/oidc/complete-auth",
+                         "PUT /v1/acl/token/onetime/exchange"};
 const Strings kOpenToAll{"GET /v1/agent/health",
                          "GET /v1/regions",
                          "GET /v1/status/leader",
                          "GET /v1/status/peers",
                          "PUT /v1/acl/bootstrap",
+                         "GET /.well-known/jwks.json",
+                         "GET /.well-known/openid-configuration",
+                         "GET /v1/acl/auth-methods",
+                         "PUT /v1/acl/oidc/auth-url",
+                         kSigningIn[0],
+                         kSigningIn[1],
+                         kSigningIn[2],
                          "GET /",
                          "GET /ui",
                          "GET /ui/",
                          "GET /ui/*",
                          "GET /ui/assets/*"};
-const Strings kFiltered{"GET /v1/acl/capabilities", "GET /v1/acl/policies", "GET /v1/namespaces",
-                        "GET /v1/node/pools", "GET /v1/vars"};
-const Strings kOfAnyToken{"GET /v1/acl/policy/self", "GET /v1/acl/token/self"};
+const Strings kFiltered{"GET /v1/acl/capabilities", "GET /v1/acl/policies", "GET /v1/acl/roles",
+                        "GET /v1/namespaces",       "GET /v1/node/pools",   "GET /v1/vars"};
+const Strings kOfAnyToken{"GET /v1/acl/policy/self", "GET /v1/acl/token/self",
+                          "PUT /v1/acl/token/onetime"};
 
 Strings operator+(Strings all, const Strings& more) {
   all.insert(all.end(), more.begin(), more.end());
@@ -149,7 +159,8 @@ TEST_F(Routes, LetOneWhoMayReadEverythingChangeNothing) {
                       true);
   EXPECT_THAT(answers.extract("PUT /v1/acl/bootstrap").mapped().body,
               ::testing::HasSubstr("already done"));
-  EXPECT_THAT(keys_of(answers), IsEmpty());
+  EXPECT_THAT(keys_of(answers),
+              UnorderedElementsAreArray(kSigningIn + Strings{"PUT /v1/acl/token/onetime"}));
 }
 
 }  // namespace

@@ -33,7 +33,7 @@ COMPLETIONS = {
     "job": str, "variable": str, "group": with_a_task,
     **dict.fromkeys(["periodic", "parameterized"], in_batch_job),
     **dict.fromkeys(["constraint", "service", "toleration", "update", "volume"], in_group),
-    **dict.fromkeys(["artifact", "template", "volume_mount"], in_task)}
+    **dict.fromkeys(["artifact", "identity", "secret", "template", "volume_mount"], in_task)}
 POLICIES = {"namespace", "node", "agent", "operator"}
 
 

@@ -136,3 +136,47 @@ class Exposure(Case):
                 agent.terminate()
             else:
                 self.assertIn("allow_unauthenticated_network_access", self.refusal_to_start(agent))
+
+
+class Revoked(ClusterCase):
+    def start_server(self):
+        self.pki = Pki(self.sandbox)
+        self.list = self.pki.folder / "list.pem"
+        spare = self.sandbox.shared_folder("spare")
+        for path in self.pki.pair("cli"):
+            shutil.move(path, spare)
+        self.pki.run("cert", "create", "-cli")
+        self.revoke(spare / "global-cli-nomad.pem")
+        block = self.pki.block("server").replace("}", f'crl_file = "{self.list}"\n}}')
+        super().start_server(extra=block, tls=self.pki.context("server"))
+
+    def revoke(self, certificate):
+        self.pki.run("cert", "revoke", f"-crl={self.list}", certificate)
+
+    def test_a_user_is_cut_off_and_stays_out(self):
+        user = Api(self.api.port, tls=self.pki.context("cli"))
+        kept = user.connect()
+        self.addCleanup(kept.close)
+        kept.request("GET", "/v1/jobs")
+        self.assertEqual(kept.getresponse().read(), b"[]")
+        self.revoke(self.pki.pair("cli")[0])
+        self.server.reload()
+        self.server.wait_for_log("reloaded the certificates")
+        with self.assertRaises(NO_ANSWER):
+            kept.request("GET", "/v1/jobs")
+            kept.getresponse()
+        self.assertRaises(NO_ANSWER, user.get, "/v1/jobs")
+        self.server.wait_for_log("has been revoked")
+
+        self.list.write_text(self.list.read_text()[:200])
+        self.server.reload()
+        self.server.wait_for_log("cannot use the revocation list")
+        self.assertRaises(NO_ANSWER, user.get, "/v1/jobs")
+        self.assertEqual(self.api.get("/v1/jobs"), [])
+
+    def test_a_node_is_cut_off(self):
+        node = self.start_client(extra=self.pki.block("client"), tls=self.pki.context("server"))
+        self.revoke(self.pki.pair("client")[0])
+        self.server.reload()
+        node.wait_for_log("no connection to the server")
+        self.server.wait_for_log("refusing the connection .* has been revoked")

@@ -31,15 +31,15 @@ TEST(AgentConfig, TakesTheOlderDialectAndJson) {
 
 TEST(AgentConfig, ListsWhatHasNoMeaning) {
   formats::AgentConfig config;
-  EXPECT_EQ(formats::merge_agent_config(
-                "a", "ports { serf = 1 }\nconsul { a = 1 }\nvault { enabled = false }", config)
-                .value(),
-            (Strings{"ports.serf", "consul", "vault"}));
+  EXPECT_EQ(
+      formats::merge_agent_config("a", "ports { serf = 1 }\nconsul { a = 1 }\nsentinel {}", config)
+          .value(),
+      (Strings{"ports.serf", "consul", "sentinel"}));
 }
 
 TEST(AgentConfig, RefusesWhatItWouldHaveToIgnore) {
-  EXPECT_THAT(refusal("\nvault { enabled = true }"),
-              HasSubstr("a.hcl:2:1: error: vault is not supported yet"));
+  EXPECT_THAT(refusal("\nsentinel { a = 1 }"),
+              HasSubstr("a.hcl:2:1: error: sentinel is not supported yet"));
   EXPECT_THAT(refusal("tls { rpc_upgrade_mode = true }"),
               HasSubstr("a.hcl:1:7: error: rpc_upgrade_mode is not supported yet"));
   EXPECT_THAT(refusal(R"(tls { tls_min_version = "tls10" })"), HasSubstr("tls12 or tls13"));

@@ -84,8 +84,8 @@ TEST(JobFiles, ProblemsPointAtTheirLines) {
               HasSubstr("job:6:13: error: minimum CPU"));
   EXPECT_THAT(problems_in(job_with("", "update { canary = -1 }")),
               HasSubstr("job:2:10: error: Canary"));
-  EXPECT_THAT(problems_in(job_with("vault {}")),
-              HasSubstr("job:6:1: error: vault is not supported"));
+  EXPECT_THAT(problems_in(job_with("consul {}")),
+              HasSubstr("job:6:1: error: consul is not supported"));
   EXPECT_THAT(problems_in(job_with("kill_signal = \"TERM\"")),
               HasSubstr("Did you mean \"SIGTERM\"?"));
   EXPECT_THAT(problems_in(job_with("constraint {\nattribute = \"a\"\nis_set = true\n}")),

@@ -55,7 +55,7 @@ TEST(Template, ExecutesATemplateAndComparesLists) {
 TEST(Template, ParsingFindsMistakesThatWouldNeverRun) {
   const std::map<std::string, std::string> cases{
       {"{{ toUper `a` }}", R"(Did you mean "toUpper"?)"},
-      {"{{ secret `a` }}", R"("secret" is not supported)"},
+      {"{{ tree `a` }}", R"("tree" is not supported)"},
       {"{{ $x }}", "undefined variable"},
       {"{{ if 1 }}{{ $x := 1 }}{{ end }}{{ $x }}", "undefined variable"},
       {"{{ template `t` }}", "not defined"},

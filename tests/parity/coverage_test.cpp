@@ -98,7 +98,8 @@ TEST(Parity, EachFunctionOfAJobFileHasACase) {
 TEST(Parity, EachFunctionOfATemplateHasACase) {
   Strings names = gotemplate::function_names(gotemplate::Dialect::kTask);
   std::erase(names, "jobSetHosts");  // Nomad has no job sets.
-  EXPECT_THAT(never_called(names, "templates", RE2(R"(\{\{(.*?)\}\})")), IsEmpty());
+  const RE2 action(R"(\{\{(.*?)\}\})");
+  EXPECT_THAT(never_called(never_called(names, "templates", action), "vault", action), IsEmpty());
 }
 
 }  // namespace

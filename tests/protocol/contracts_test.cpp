@@ -7,6 +7,7 @@
 #include "agent/drivers/task/run_files.h"
 #include "agent/server/snapshot.h"
 #include "base/codec.h"
+#include "core/cluster/access/credentials.h"
 #include "core/cluster/access/requests.h"
 #include "core/protocol/messages.h"
 #include "io/store/etcd/layout.h"

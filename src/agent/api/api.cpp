@@ -79,13 +79,16 @@ const Routes& all_routes() {
   static const Routes kRoutes = [] {
     Routes all;
     for (const auto part :
-         {job_write_routes,  job_check_routes, launch_routes,     job_read_routes, job_tag_routes,
-          action_routes,     scaling_routes,   monitor_routes,    job_set_routes,  record_routes,
-          deployment_routes, service_routes,   variable_routes,   node_routes,     scope_routes,
-          event_routes,      why_routes,       disruption_routes, cluster_routes,  agent_routes,
-          client_routes,     file_routes,      usage_routes,      exec_routes,     disk_routes,
-          acl_routes,        server_routes,    backup_routes,     search_routes,   overview_routes,
-          map_routes,        metrics_routes,   page_routes}) {
+         {job_write_routes, job_check_routes,  launch_routes,      job_read_routes,
+          job_tag_routes,   action_routes,     scaling_routes,     monitor_routes,
+          job_set_routes,   record_routes,     deployment_routes,  service_routes,
+          variable_routes,  node_routes,       scope_routes,       event_routes,
+          why_routes,       disruption_routes, cluster_routes,     agent_routes,
+          client_routes,    file_routes,       usage_routes,       exec_routes,
+          disk_routes,      acl_routes,        server_routes,      backup_routes,
+          search_routes,    overview_routes,   map_routes,         metrics_routes,
+          page_routes,      role_routes,       auth_method_routes, login_routes,
+          keyring_routes}) {
       std::ranges::copy(part(), std::back_inserter(all));
     }
     // The most specific pattern is tried first.
@@ -104,10 +107,16 @@ void serve(Agent& agent, Sender sender, net::Request request,
   if (is_from_user)
     std::erase_if(request.headers,
                   [](const auto& header) { return header.first.starts_with(kInternalHeaders); });
+  if (sender.is_task) {
+    if (secret_in(request).empty())
+      return exchange->reply(net::refusal(401, "the task API needs a token"));
+    request.headers[kTaskHeader] = "1";
+  }
   Match found = find_route(request);
   // The web page is static and reveals nothing, so a link from any origin may lead to it.
   const bool is_page = found.route != nullptr && !found.route->pattern.starts_with("/v1/");
-  const Status is_safe = is_from_user && !is_page ? check_origin(request, agent) : Status();
+  const Status is_safe =
+      is_from_user && !is_page && !sender.is_task ? check_origin(request, agent) : Status();
   if (found.route == nullptr) {
     const std::string unknown =
         fmt::format("the route {} is unknown, or not supported yet", quote(request.url.path));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "agent/api/logins.h"
 #include "agent/api/request_queue.h"
 #include "agent/client/client.h"
 #include "agent/server/server.h"
@@ -36,6 +37,7 @@ struct Agent {
   formats::TelemetryConfig telemetry{};
   bool is_eligible = true;  // Of its node, as a server last said. Only telemetry asks.
   RequestQueue queue{loop};
+  Logins logins{};
   // Runs work on copies of the state. Each copy takes as much memory as the state's indexes.
   net::Worker forecaster{loop, 2, net::Worker::AtEnd::kDropWaiting};
   std::shared_ptr<void> write_ticket = std::make_shared<bool>();  // Each waiting write has a copy.
@@ -53,6 +55,7 @@ struct Sender {
   Kind kind = Kind::kUser;
   std::string address{};  // Set if the sender is a user.
   Uuid node{};            // Set if the sender is a node.
+  bool is_task = false;   // It is a user on a task's socket.
 };
 
 // Answers the request, or passes it towards the agent that can.

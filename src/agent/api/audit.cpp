@@ -10,6 +10,12 @@ void write_who(JsonWriter& out, const Call& call, const cluster::Ref<cluster::To
   const Sender& sender = call.sender();
   if (shown != nullptr) {
     out.field("accessor_id", shown->accessor).field("name", shown->name);
+  } else if (const std::optional<model::Workload>& task = call.credential().workload) {
+    out.field("name", "workload")
+        .field("namespace", task->namespace_)
+        .field("job", task->job)
+        .field("task", task->task)
+        .field("alloc_id", call.credential().alloc);
   } else if (!call.is_nodes_own()) {
     const bool is_anonymous = secret_in(call.request()).empty() || !call.agent().has_acls();
     out.field("name", is_anonymous ? "anonymous" : "unknown token");

@@ -4,6 +4,7 @@
 #include "agent/api/route.h"
 #include "base/json.h"
 #include "base/json_writer.h"
+#include "core/cluster/access/credentials.h"
 #include "core/cluster/access/requests.h"
 
 namespace drover::api {
@@ -52,6 +53,9 @@ class Call : public std::enable_shared_from_this<Call> {
   // guard.cpp
   // Checks that the caller may use the route now, and sets what access() returns.
   Status authorize();
+  // Every task has a socket, so there a token is checked even if there are no ACLs.
+  [[nodiscard]] bool is_from_task() const;
+  [[nodiscard]] const cluster::Credential& credential() const { return credential_; }
   [[nodiscard]] const model::Access& access() const { return credential_.access; }
   [[nodiscard]] const cluster::Ref<cluster::Token>& token() const { return credential_.token; }
   [[nodiscard]] bool may(std::string_view capability, std::string_view namespace_name) const;
@@ -147,6 +151,7 @@ class Call : public std::enable_shared_from_this<Call> {
 constexpr std::string_view kInternalHeaders = "x-drover-";
 constexpr const char* kUsersAddressHeader = "x-drover-for";
 constexpr const char* kVettingHeader = "x-drover-vet";
+constexpr const char* kTaskHeader = "x-drover-task";
 constexpr const char* kGuardedHeader = "x-drover-guarded";  // The agent relies on there being ACLs.
 
 // The value of kVettingHeader for a request that was allowed before, and is not audited again.

@@ -155,9 +155,10 @@ Status proceed(const std::shared_ptr<Call>& call, Duration give_up_at) {
   const Result<net::Relay*> leader = way_to_leader(agent);
   // A follower's copy may be stale, which is good enough to authorize a read, but not access to a
   // task.
-  const bool can_judge =
-      !agent.has_acls() || route.need.kind == Permission::Kind::kNothing ||
-      (agent.server != nullptr && agent.server->readable() && !route.is_for_a_node());
+  const bool needs_token =
+      call->is_from_task() || (agent.has_acls() && route.need.kind != Permission::Kind::kNothing);
+  const bool can_judge = !needs_token || (agent.server != nullptr && agent.server->readable() &&
+                                          !route.is_for_a_node());
   if (is_local && can_judge) {
     const Status allowed = call->authorize();
     if (allowed || !leader) return allowed.and_then([&] { return carry_out(*call); });

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <ranges>
 
 #include "base/regex.h"
 #include "base/text.h"
@@ -18,10 +19,14 @@ constexpr int kDeepest = 64;
 // about 10 ns.
 constexpr std::size_t kMostCost = 5'000'000;
 
-using Test = std::function<bool(const Json&)>;
+using Test = std::function<Result<bool>(const Json&)>;
+
+// The names that `any` and `all` have given, innermost last.
+using Bindings = std::vector<std::pair<std::string, const Json*>>;
 
 Result<Strings> tokenize(std::string_view text) {
-  static const RE2 kToken(R"re(\s*("(?:[^"\\]|\\.)*"|`[^`]*`|[=!]=|[()\[\]]|[^\s"`=!()\[\]]+))re");
+  static const RE2 kToken(
+      R"re(\s*("(?:[^"\\]|\\.)*"|`[^`]*`|[=!]=|[(){}\[\]]|[^\s"`=!(){}\[\]]+))re");
   Strings tokens;
   re2::StringPiece rest(text.data(), text.size());
   for (std::string token; RE2::Consume(&rest, kToken, &token);) tokens.push_back(token);
@@ -44,21 +49,29 @@ bool holds(const Json& collection, const std::string& value, std::size_t& cost) 
   });
 }
 
-Filter on_field(Strings path, Test test, bool negated) {
-  return [path = std::move(path), test = std::move(test),
-          negated](const Json& record) -> Result<bool> {
-    if (!record.get_object().contains(path[0]))
-      return invalid("there is no field {}", quote(path[0]));
-    static const Json kNil;
-    const Json* value = &record;
-    for (const std::string& step : path) {
-      const std::size_t index = parse_integer<std::size_t>(step).value_or(-1);
-      const Json* next = value->is_object() ? value->get_object().if_contains(step) : nullptr;
-      if (value->is_array()) next = value->get_array().if_contains(index);
-      value = next == nullptr ? &kNil : next;
-    }
-    return test(*value) != negated;
-  };
+Result<const Json*> field_at(const Json& record, const Strings& path, const Bindings& bindings) {
+  static const Json kNil;
+  const auto bound =
+      std::ranges::find(bindings.rbegin(), bindings.rend(), path[0], &Bindings::value_type::first);
+  const Json* value =
+      bound != bindings.rend() ? bound->second : record.get_object().if_contains(path[0]);
+  if (value == nullptr) return invalid("there is no field {}", quote(path[0]));
+  for (const std::string& step : path | std::views::drop(1)) {
+    const std::size_t index = parse_integer<std::size_t>(step).value_or(-1);
+    const Json* next = value->is_object() ? value->get_object().if_contains(step) : nullptr;
+    if (value->is_array()) next = value->get_array().if_contains(index);
+    value = next == nullptr ? &kNil : next;
+  }
+  return value;
+}
+
+// The key or index of each of its items, with the item.
+std::vector<std::pair<Json, const Json*>> numbered_items(const Json& collection) {
+  std::vector<std::pair<Json, const Json*>> items;
+  for (const Json& item : items_of(collection)) items.emplace_back(items.size(), &item);
+  for (const auto& member : members_of(collection))
+    items.emplace_back(member.key(), &member.value());
+  return items;
 }
 
 class Parser {
@@ -92,6 +105,42 @@ class Parser {
     return invalid("expected {}, but found {}", what, peek().empty() ? "the end" : quote(peek()));
   }
 
+  [[nodiscard]] Filter on_field(Strings path, Test test, bool negated) const {
+    return [path = std::move(path), test = std::move(test), negated,
+            bindings = bindings_](const Json& record) -> Result<bool> {
+      return TRY(test(*TRY(field_at(record, path, *bindings)))) != negated;
+    };
+  }
+
+  // As in `any Tags as tag { ... }`, or with `as key, value`. One name stands for an object's key.
+  Result<Filter> quantified(bool any, int depth) {
+    const Strings path = TRY(selector());
+    if (!accept("as")) return expected("as");
+    std::string written;
+    while (!accept("{")) written += TRY(value());
+    const Strings names = split(written, ",");
+    if (written.empty() || names.size() > 2)
+      return invalid("as takes one name, or two with a comma");
+    const Filter inner = TRY(joined("or", depth + 1));
+    if (!accept("}")) return expected("\"}\"");
+    return [path, names, inner, any, cost = cost_,
+            bindings = bindings_](const Json& record) -> Result<bool> {
+      const Json& collection = *TRY(field_at(record, path, *bindings));
+      const auto items = numbered_items(collection);
+      *cost += 10 * items.size();
+      for (const auto& [key, item] : items) {
+        if (*cost > kMostCost) break;
+        bindings->emplace_back(names[0], names.size() == 1 && collection.is_array() ? item : &key);
+        if (names.size() == 2) bindings->emplace_back(names[1], item);
+        const Result<bool> passes = inner(record);
+        bindings->resize(bindings->size() - names.size());
+        if (TRY(passes) == any) return any;
+        *cost += kLongest / 16;  // No part of the longest filter is free.
+      }
+      return !any;
+    };
+  }
+
   Result<Filter> joined(std::string_view word, int depth) {
     const bool any = word == "or";
     std::vector<Filter> parts;
@@ -112,6 +161,8 @@ class Parser {
         return inner(record).map(std::logical_not());
       };
     }
+    if ((peek() == "any" || peek() == "all") && peek(1) != "in" && peek(1) != "not")
+      return quantified(tokens_[next_++] == "any", depth);
     if (!accept("(")) return comparison();
     Filter inner = TRY(joined("or", depth + 1));
     if (!accept(")")) return expected("\")\"");
@@ -120,7 +171,7 @@ class Parser {
 
   Result<std::string> value() {
     const std::string token(peek());
-    if (token.empty() || contains("()[]=!", token.substr(0, 1))) return expected("a value");
+    if (token.empty() || contains("(){}[]=!'", token.substr(0, 1))) return expected("a value");
     ++next_;
     if (token[0] == '`') return token.substr(1, token.size() - 2);
     return token[0] == '"' ? parse_json(token).map(to_display_text) : token;
@@ -129,6 +180,7 @@ class Parser {
   // `Meta.team`, `Meta["team"]` or "/Meta/team".
   Result<Strings> selector() {
     const bool pointer = peek().starts_with("\"/");
+    if (!pointer && peek().starts_with('"')) return expected("a field");
     const std::string head = TRY(value());
     Strings path = pointer ? split(head.substr(1), "/") : split(head, ".");
     while (accept("[")) {
@@ -160,7 +212,9 @@ class Parser {
     if (differs || (!negated && accept("=="))) {
       return on_field(
           path,
-          [wanted = TRY(value()), cost = cost_](const Json& field) {
+          [wanted = TRY(value()), cost = cost_](const Json& field) -> Result<bool> {
+            if (field.is_structured())
+              return invalid("a list or an object cannot be compared: use contains");
             return !field.is_null() && text_within(field, *cost) == wanted;
           },
           negated);
@@ -184,12 +238,13 @@ class Parser {
         [pattern = *compiled, cost = cost_](const Json& field) {
           const std::string text = text_within(field, *cost);
           *cost += cost_of_match(*pattern, text.size());
-          return *cost <= kMostCost && RE2::PartialMatch(text, *pattern);
+          return !field.is_null() && *cost <= kMostCost && RE2::PartialMatch(text, *pattern);
         },
         negated);
   }
 
   std::shared_ptr<std::size_t> cost_ = std::make_shared<std::size_t>();
+  std::shared_ptr<Bindings> bindings_ = std::make_shared<Bindings>();
   Strings tokens_;
   std::size_t next_ = 0;
 };

@@ -10,7 +10,7 @@ namespace drover::api {
 using Filter = std::function<Result<bool>(const Json&)>;
 
 // Nomad's filter language: ==, !=, in, contains, matches, is empty and is nil, each of which may be
-// negated, joined by and, or and not.
+// negated, joined by and, or and not, and applied to items by any and all.
 Result<Filter> parse_filter(std::string_view text);
 
 }  // namespace drover::api

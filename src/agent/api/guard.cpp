@@ -76,6 +76,8 @@ std::string secret_in(const net::Request& request) {
 
 Status Call::authorize() {
   const Permission& need = route_.need;
+  if (is_from_task() || (agent_.has_acls() && need.kind != Kind::kNothing))
+    credential_ = TRY(cluster::credential_for(state(), secret_in(request_), os::wall_time()));
   if (need.kind == Kind::kNothing) return {};
   if (!agent_.has_acls()) {
     if (request_.headers.contains(kGuardedHeader))
@@ -84,11 +86,12 @@ Status Call::authorize() {
     credential_.access = model::Access::to_everything();
     return {};
   }
-  credential_ = TRY(cluster::credential_for(state(), secret_in(request_), os::wall_time()));
   if (access().is_management() || (need.instead != nullptr && need.instead(*this))) return {};
   TRY(check(*this, need));
   return require(need.also == nullptr || need.also(*this));
 }
+
+bool Call::is_from_task() const { return request_.headers.contains(kTaskHeader); }
 
 bool Call::may(std::string_view capability, std::string_view namespace_name) const {
   return access().allows(Domain::kNamespace, namespace_name, capability);

@@ -84,6 +84,7 @@ const model::Job* stored_spec(const Call& call, const model::JobKey& key) {
 Result<model::Job> valid_job_in(const Call& call, JobRequest& request) {
   if (!request.job) return invalid("{}", model::summarize(request.job.error()));
   model::Job job = *std::move(request.job);
+  TRY(model::bind_to_vault(job, call.server().config().vaults));
   if (const model::Job* old = stored_spec(call, job.key())) job.take_lineage_of(*old);
   TRY(cluster::check_scopes(call.cluster().state(), job));
   TRY(cluster::check_mapped_ports(call.cluster(), job));

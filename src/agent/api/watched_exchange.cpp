@@ -86,7 +86,7 @@ class WatchedExchange final : public net::Exchange,
 
 // silence: while no leader can be asked, the answer goes on.
 void Call::watch_rights() {
-  if (!agent_.has_acls() || sender_.kind == Sender::Kind::kLeader ||
+  if ((!agent_.has_acls() && !is_from_task()) || sender_.kind == Sender::Kind::kLeader ||
       std::exchange(is_watched_, true))
     return;
   const net::Request question{request_.method, request_.target, request_.url, request_.headers};

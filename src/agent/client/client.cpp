@@ -8,6 +8,7 @@
 #include "agent/client/script.h"
 #include "agent/drivers/task/task_folder.h"
 #include "agent/drivers/task/usage.h"
+#include "base/digest.h"
 #include "base/overloaded.h"
 #include "io/netlink/namespaces.h"
 #include "io/os/log.h"
@@ -68,6 +69,10 @@ Result<std::unique_ptr<Client>> Client::open(net::Loop& loop, Settings settings,
   settings.network.node = node.id;
   settings.network.node_address = node.address;
   settings.host.secret = TRY(lasting_id(state_dir / "secret-id")).text();
+  node::Keeper::Config& credentials = settings.host.runner.credentials;
+  TRY(Vaults::check(credentials.vaults));
+  credentials.cipher =
+      Cipher(hmac_sha256(TRY(lasting_id(state_dir / "credentials-key")).text(), "credentials"));
   RunFiles files = TRY(RunFiles::open(state_dir / "runs", settings.drivers.shim_program));
   const auto checked = [&](auto result) {
     return store::with_recovery(
@@ -108,6 +113,13 @@ Client::Client(net::Loop& loop, Settings settings, Uplink uplink,
                 [this](node::RunId id) { return runner().knows(id) || shims_.files().connect(id); },
                 [this] { note_drivers(); }}),
       networks_(loop, std::move(settings.network), [this] { report_conditions(); }),
+      vaults_(loop, settings.host.runner.credentials.vaults, state_dir_ / "vaults.json",
+              [this] {
+                host().change([&](node::Runner& runner, Now) {
+                  runner.add_attributes(vaults_.attributes());
+                });
+              }),
+      task_sockets_(loop, std::move(settings.serve_task)),
       shims_(loop, std::move(files), drivers_, Instant(clock_.offset),
              [this](node::RunId id, const node::RunEvent& event) { hear(id, event); }),
       renderer_(loop),
@@ -132,6 +144,12 @@ Client::Client(net::Loop& loop, Settings settings, Uplink uplink,
   context_.tell_rendered = [this](Uuid alloc, node::Rendered news) {
     loop_.post([this, alloc, news = std::move(news)] { host().hear(alloc, news); });
   };
+  context_.serve_task = [this](node::RunId id, Result<os::Fd> socket) {
+    loop_.post([this, id, socket = std::make_shared<Result<os::Fd>>(std::move(socket))] {
+      task_sockets_.serve(id, std::move(*socket));
+    });
+  };
+  settings.host.runner.node.attributes.merge(StringMap(vaults_.attributes()));
   settings.host.runner.node.attributes.merge(drivers_.attributes());
   host_node(std::move(settings.host), std::move(stored.records), committer_.gate());
   clear_ownerless();
@@ -258,7 +276,9 @@ void Client::request(const Request& request, Done done) {
 
 void Client::stop_everything(model::Urgency urgency, net::Callback done) {
   host().leave(urgency);
-  on_all_stopped_ = [this, done = std::move(done)] { networks_.remove_all(done); };
+  on_all_stopped_ = [this, done = std::move(done)] {
+    await_revocations(3s, [this, done] { networks_.remove_all(done); });
+  };
   if (runner().is_idle()) on_all_stopped_();
 }
 
@@ -350,10 +370,10 @@ node::Secrets Client::secrets_within_reach(const node::StartRun& run) {
   node::Secrets secrets;
   const node::Alloc* alloc = find(run.id.alloc);
   if (alloc == nullptr) return secrets;
-  const std::shared_ptr<const node::Answers> answers = answers_.latest()->answers;
+  const std::shared_ptr<const node::Answers> answers = answers_.of({run.id.alloc, run.task});
   for (const node::Rendering& rendering : alloc->find_task(run.task)->renderings) {
     for (const model::Query& query : rendering.queries) {
-      if (const auto* entry = lookup(answers->entries, query)) secrets.add(*entry->answer);
+      if (const auto* entry = answers->find(query)) secrets.add(*entry->answer);
     }
   }
   if (!secrets.empty()) secrets.add(shims_.loaded_secrets(run.id));
@@ -419,7 +439,13 @@ void Client::carry_out(const node::Effect& effect) {
       [&](const node::StopRun& order) { shims_.stop(order); },
       [&](const node::LimitRun& order) { shims_.limit(order); },
       [&](const node::SignalRun& order) { shims_.signal(order); },
-      [&](const node::ReleaseRun& run) { shims_.release(run.id); },
+      [&](const node::ReleaseRun& run) {
+        task_sockets_.close(run.id);
+        shims_.release(run.id);
+      },
+      [&](const node::PublishCredentials& news) { answers_.publish(news.holder, news.answers); },
+      [&](const node::AskIdentity& call) { ask_identity(call); },
+      [&](const node::CallVault& call) { call_vault(call); },
       [&](const node::Publish& news) { answers_.publish(news.answers); },
       [&](const node::Render& order) { render(order); },
       [&](const node::RunScript& order) { queue_change_script(order); },
@@ -442,6 +468,7 @@ void Client::adopt(node::RunId id) {
   shims_.adopt(id);
   const model::Task* task = runner().task_of(id);
   if (task == nullptr) return;
+  task_sockets_.serve(id, bind_task_socket(context_.alloc_root / id.alloc.text(), *task));
   cleaner_.run([cgroups = drivers_.cgroups(), id, shares = cpu_shares_of(*task, node())] {
     if (const Status restored = cgroups.restore_cpu_share(name_of(id), shares); !restored)
       log::warn("cannot put a task of allocation {} back into its cgroup: {}",

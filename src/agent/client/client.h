@@ -9,6 +9,8 @@
 #include "agent/client/notices/watcher.h"
 #include "agent/client/preparation.h"
 #include "agent/client/shims.h"
+#include "agent/client/task_sockets.h"
+#include "agent/client/vaults.h"
 #include "core/protocol/stored.h"
 #include "io/store/committer.h"
 
@@ -34,6 +36,7 @@ class Client final : public NodeShell {
     PressureLimits pressure;
     std::string cloud;  // The cloud whose termination notices are watched, if any.
     network::Settings network{};
+    net::HttpHandler serve_task{};  // Serves the task API.
   };
   // What one task's runs have come to since this agent started.
   struct RunCounts {
@@ -77,6 +80,7 @@ class Client final : public NodeShell {
   // Stops the node's work because the machine is shutting down. Calls `done` once the tasks have
   // stopped.
   void shut_down(const net::Callback& done);
+  void reload_certificates() { vaults_.reload(); }
 
  private:
   [[nodiscard]] Now now() const override;
@@ -109,6 +113,11 @@ class Client final : public NodeShell {
   std::optional<std::string> hear_notices(const NoticeSource::Reading& reading);
   void await_shutdown(Duration patience, const net::Callback& done);
 
+  // credentials.cpp
+  void ask_identity(const node::AskIdentity& call);
+  void call_vault(const node::CallVault& call);
+  void await_revocations(Duration patience, const net::Callback& done);
+
   net::Loop& loop_;
   NodeContext context_;
   bool allows_exec_;
@@ -125,6 +134,8 @@ class Client final : public NodeShell {
   Drivers drivers_;
   network::Networks networks_;
   AnswerFeed answers_;
+  Vaults vaults_;
+  TaskSockets task_sockets_;
   Shims shims_;
   os::Flag is_closing_;
   net::Worker renderer_;             // Runs work that touches the folder of a running task.

@@ -137,6 +137,8 @@ void describe_system(model::Node& node) {
                           {"unique.hostname", host_name()},
                           {"nomad.version", DROVER_NOMAD_VERSION},
                           {"nomad.service_discovery", "true"},
+                          {"plugins.secrets.nomad.version", "1.0.0"},
+                          {"plugins.secrets.vault.version", "1.0.0"},
                           {"drover.version", DROVER_VERSION}});
 }
 

@@ -27,6 +27,7 @@ struct NodeContext {
   // May be called from any thread.
   std::function<void(Uuid alloc, node::Rendered)> tell_rendered{};
   std::function<os::Path(node::RunId)> pins_of{};
+  std::function<void(node::RunId, Result<os::Fd>)> serve_task{};
 };
 
 }  // namespace drover::client

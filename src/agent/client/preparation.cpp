@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "agent/client/artifacts.h"
+#include "agent/client/task_sockets.h"
 #include "base/base64.h"
+#include "core/node/credentials/deliveries.h"
 #include "core/node/templates.h"
 #include "formats/drivers/registry.h"
 
@@ -50,20 +52,26 @@ struct Home {
   node::Environment environment;
 };
 
-Result<Home> home_of(const node::StartRun& order, const NodeContext& context,
-                     const TaskSetup& setup) {
-  TaskFolder folder =
-      TRY(folder_of(context.alloc_root / order.id.alloc.text(), order.spec(), setup));
-  node::Environment environment(order, {setup.inherited,
-                                        {{"NOMAD_ALLOC_DIR", folder.as_seen("alloc")},
-                                         {"NOMAD_TASK_DIR", folder.as_seen("local")},
-                                         {"NOMAD_SECRETS_DIR", folder.as_seen("secrets")}},
-                                        setup.inner_ports});
-  return Home{std::move(folder), std::move(environment)};
+node::Environment environment_of(const node::StartRun& order, const TaskSetup& setup,
+                                 const TaskFolder& folder,
+                                 node::Environment::Credentials credentials) {
+  return {order,
+          {setup.inherited,
+           {{"NOMAD_ALLOC_DIR", folder.as_seen("alloc")},
+            {"NOMAD_TASK_DIR", folder.as_seen("local")},
+            {"NOMAD_SECRETS_DIR", folder.as_seen("secrets")}},
+           setup.inner_ports},
+          std::move(credentials)};
 }
 
-Result<Home> home_of(const node::StartRun& order, const NodeContext& context, Drivers& drivers) {
-  return home_of(order, context, TRY(setup_of(order, *TRY(driver_of(order.spec(), drivers)))));
+Result<Home> home_of(const node::StartRun& order, const NodeContext& context, Drivers& drivers,
+                     const node::Answers& answers) {
+  const TaskSetup setup = TRY(setup_of(order, *TRY(driver_of(order.spec(), drivers))));
+  TaskFolder folder =
+      TRY(folder_of(context.alloc_root / order.id.alloc.text(), order.spec(), setup));
+  node::Environment environment =
+      environment_of(order, setup, folder, node::credentials_in(order, answers));
+  return Home{std::move(folder), std::move(environment)};
 }
 
 // The parts of a task whose references are interpolated after its templates have been rendered.
@@ -93,9 +101,8 @@ Result<Prepared> prepare(const node::StartRun& order, const NodeContext& context
   TRY(make_stages(order.stages,
                   {context, order.assignment, group, *order.node, progress, &task, &setup},
                   in_hand));
-  Home home = TRY(home_of(order, context, setup));
-  const TaskFolder& folder = home.folder;
-  node::Environment& environment = home.environment;
+  const TaskFolder folder = TRY(folder_of(context.alloc_root / order.id.alloc.text(), task, setup));
+  node::Environment environment = environment_of(order, setup, folder, {});
   PinnedMounts pins(context.may_mount ? context.pins_of(order.id) : os::Path());
   const TaskNetwork network = group.network().has_namespace()
                                   ? TaskNetwork{context.networks->namespace_of(order.id.alloc),
@@ -105,6 +112,12 @@ Result<Prepared> prepare(const node::StartRun& order, const NodeContext& context
   const Start start{order,         group,    task, folder,  environment,
                     setup.account, progress, pins, network, held};
 
+  const TellRendered tell = std::bind_front(context.tell_rendered, order.id.alloc);
+  if (node::count_renderings(task) > task.templates.size()) {
+    environment =
+        environment_of(order, setup, folder, TRY(deliver_for_start(start, *context.answers, tell)));
+    reached.secrets = environment.all_secrets();
+  }
   if (task.dispatch_payload && !order.job->payload.empty() && !order.has_run)
     TRY(folder.root().write_file(folder.destination("local/" + task.dispatch_payload->file),
                                  decode_base64(order.job->payload).value_or(""), 0755,
@@ -114,15 +127,16 @@ Result<Prepared> prepare(const node::StartRun& order, const NodeContext& context
   TRY(fetch_artifacts(start, context.fetch_program, context.artifact_rules));
 
   failure_event = "Setup Failure";
-  TRY(render_for_start(start, *context.answers, context.denied_functions,
-                       std::bind_front(context.tell_rendered, order.id.alloc), environment));
+  TRY(render_for_start(start, *context.answers, context.denied_functions, tell, environment));
   reached.secrets = environment.secrets_named_in(references_of(task));
+  context.serve_task(order.id, bind_task_socket(folder.alloc_dir(), task));
   os::Fd logs = TRY(folder.root().open_file(kLogsPath, O_RDONLY | O_DIRECTORY));
 
   failure_event = "Driver Failure";
   const Json config = TRY(formats::shape_driver_config(
       task, group, [&](std::string_view text) { return environment.interpolate_config(text); }));
   TRY(environment.check_growth());
+  if (!task.secrets.empty()) TRY(environment.check_secrets_in(task.config.text));
   shim::Launch launch = TRY(driver->prepare(start, config, limits_of(start, shared_cores)));
   launch.log_name = task.name;
   launch.numbers.grace = order.grace.count();
@@ -137,7 +151,7 @@ Result<Prepared> prepare(const node::StartRun& order, const NodeContext& context
 bool may_start_slowly(const node::StartRun& order) {
   const model::Task& task = order.spec();
   return formats::traits_of(task).runs_containers() || !task.artifacts.empty() ||
-         !task.volume_mounts.empty() || !task.templates.empty();
+         !task.volume_mounts.empty() || node::count_renderings(task) > 0;
 }
 
 tl::expected<Prepared, node::StartFailed> prepare(const node::StartRun& order,
@@ -160,7 +174,7 @@ tl::expected<Prepared, node::StartFailed> prepare(const node::StartRun& order,
 
 node::Rendered render_again(const node::Render& order, const NodeContext& context,
                             Drivers& drivers) {
-  Result<Home> home = home_of(order.run, context, drivers);
+  Result<Home> home = home_of(order.run, context, drivers, *order.answers);
   if (home) return render_again(order, context.denied_functions, home->folder, home->environment);
   node::Rendered news{order.run.task, order.answers->edition};
   for (const std::string& name : node::names_in_services(order.run.spec()))
@@ -175,7 +189,8 @@ Result<ScriptCommand> command_of(const node::RunScript& order, const NodeContext
   Strings command = order.script.args;
   command.insert(command.begin(), order.script.command);
   if (!contains(join(command, " "), "${")) return ScriptCommand{command, {}};
-  Home home = TRY(home_of(order.run, context, drivers));
+  Home home = TRY(home_of(order.run, context, drivers,
+                          *context.answers->of({order.run.id.alloc, order.run.task})));
   node::Render none_due{order.run, {}, std::make_shared<const node::Answers>()};
   none_due.run.renderings.resize(order.run.spec().templates.size());
   render_again(none_due, context.denied_functions, home.folder,

@@ -1,9 +1,9 @@
 #include "agent/client/templates.h"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/stat.h>
 
+#include "core/node/credentials/deliveries.h"
 #include "core/node/templates.h"
 #include "formats/drivers/registry.h"
 #include "io/os/interfaces.h"
@@ -115,35 +115,36 @@ class Files final : public node::TemplateHost {
 
 }  // namespace
 
-void AnswerFeed::publish(std::shared_ptr<const node::Answers> answers) {
-  const std::scoped_lock lock(mutex_);
-  std::exchange(latest_, std::make_shared<const Edition>(Edition{std::move(answers)}))
-      ->is_outdated.raise();
-}
-
-std::shared_ptr<const AnswerFeed::Edition> AnswerFeed::latest() const {
-  const std::scoped_lock lock(mutex_);
-  return latest_;
+Result<node::Environment::Credentials> deliver_for_start(const Start& start, const AnswerFeed& feed,
+                                                         const TellRendered& tell) {
+  const node::StartRun& order = start.order;
+  const Strings none_denied;
+  Files files(order, none_denied, start.folder, start.environment);
+  node::Environment::Credentials credentials;
+  TRY(feed.await({order.id.alloc, order.task}, start.progress.called_off,
+                 [&](const node::Answers& answers) -> Result<bool> {
+                   const node::Rendered news = TRY(node::deliver_for_start(order, answers, files));
+                   tell(news);
+                   if (news.is_ready) credentials = node::credentials_in(order, answers);
+                   return news.is_ready;
+                 }));
+  return credentials;
 }
 
 Status render_for_start(const Start& start, const AnswerFeed& feed, const Strings& denied_functions,
-                        const std::function<void(node::Rendered)>& tell,
-                        node::Environment& environment) {
+                        const TellRendered& tell, node::Environment& environment) {
   if (start.task.templates.empty()) return {};
-  Files files(start.order, denied_functions, start.folder, environment);
-  while (true) {
-    const std::shared_ptr<const AnswerFeed::Edition> edition = feed.latest();
-    node::Environment trial = environment;
-    const node::Rendered news =
-        TRY(node::render_for_start(start.order, *edition->answers, files, trial));
-    tell(news);
-    if (news.is_ready) {
-      environment = std::move(trial);
-      return {};
-    }
-    TRY(os::Patience{.cancel = &start.progress.called_off}.await(edition->is_outdated.fd(),
-                                                                 POLLIN));
-  }
+  const node::StartRun& order = start.order;
+  Files files(order, denied_functions, start.folder, environment);
+  return feed.await({order.id.alloc, order.task}, start.progress.called_off,
+                    [&](const node::Answers& answers) -> Result<bool> {
+                      node::Environment trial = environment;
+                      const node::Rendered news =
+                          TRY(node::render_for_start(order, answers, files, trial));
+                      tell(news);
+                      if (news.is_ready) environment = std::move(trial);
+                      return news.is_ready;
+                    });
 }
 
 node::Rendered render_again(const node::Render& order, const Strings& denied_functions,
@@ -159,8 +160,8 @@ model::Answer stamp_of_file(const os::Path& alloc_root, const model::Query& quer
         return root.open_file(query.name, O_PATH);
       });
   if (struct stat status{}; file && fstat(file->get(), &status) == 0)
-    answer.file_stamp = fmt::format("{} {} {}.{}", status.st_ino, status.st_size,
-                                    status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+    answer.text = fmt::format("{} {} {}.{}", status.st_ino, status.st_size, status.st_mtim.tv_sec,
+                              status.st_mtim.tv_nsec);
   return answer;
 }
 

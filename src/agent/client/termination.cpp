@@ -52,7 +52,7 @@ void Client::await_shutdown(Duration patience, const net::Callback& done) {
   if (runner().has_stopped()) {
     const bool is_told = !host().is_joined() || !runner().has_unrecorded_ends();
     if ((is_told && committer_.gate().is_clear()) || patience <= 0s) {
-      done();
+      await_revocations(patience, done);
       return;
     }
     patience -= kBetweenLooks;

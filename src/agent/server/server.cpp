@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "agent/server/news.h"
+#include "core/cluster/keyring/keys.h"
 #include "core/cluster/restores/comparison.h"
 #include "core/cluster/variables/requests.h"
 #include "io/os/log.h"
@@ -51,7 +52,7 @@ Status Server::lead_alone(cluster::State state, const std::shared_ptr<store::Sto
   const cluster::Ref<cluster::SealedVariable> sample =
       settings_.discards_variables ? nullptr : cluster::any_variable(state);
   settings_.cluster.cipher = TRY(read_key(settings_.key_file, sample != nullptr));
-  if (sample != nullptr && !cluster::unseal(*sample, settings_.cluster.cipher))
+  if (sample != nullptr && !cluster::unseal(state, *sample, settings_.cluster.cipher))
     return invalid("{} is not the key that the store's variables were sealed with{}",
                    settings_.key_file.path.native(), kIfKeyIsLost);
   lead(std::move(state), {store, nullptr});
@@ -122,6 +123,7 @@ void Server::lead(cluster::State state, WriteLease write_lease) {
   settings_.cluster.has_acls = has_acls();
   events_.begin_after(state.counters().index);
   if (settings_.discards_variables) discard_variables(state, config().cipher);
+  cluster::give_up_lost_keys(state, config().cipher, os::wall_time());
   leader_ = std::make_unique<Leader>(
       loop_, reviewer_, std::move(state), config(), std::move(write_lease),
       Leader::Listener{std::bind_front(&Server::note_changes, this),

@@ -5,6 +5,7 @@
 #include "agent/server/events.h"
 #include "agent/server/key_file.h"
 #include "agent/server/ledger.h"
+#include "agent/server/signer.h"
 #include "agent/server/snapshot.h"
 
 namespace drover::server {
@@ -40,6 +41,7 @@ class Server {
   [[nodiscard]] protocol::ServerHost& host() { return leader_->host(); }
   Result<net::Relay*> relay_to(Uuid node) { return leader_->relay_to(node); }
   [[nodiscard]] EventLog& events() { return events_; }
+  [[nodiscard]] Signer& signer() { return signer_; }
   // The totals of everything that this server has stored as leader, in any term.
   [[nodiscard]] const Ledger& ledger() const { return ledger_; }
   [[nodiscard]] const Histogram& commit_times() const { return leader_->commit_times(); }
@@ -96,6 +98,7 @@ class Server {
   model::Index notified_index_ = 0;
   net::Timer next_term_;
   net::Worker reviewer_;
+  Signer signer_{loop_, *this};
   std::unique_ptr<Leader> leader_;
   std::unique_ptr<Ensemble> ensemble_;
 };

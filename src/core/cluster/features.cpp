@@ -6,6 +6,7 @@
 #include "core/cluster/collection/collector.h"
 #include "core/cluster/jobs/scheduler.h"
 #include "core/cluster/jobs/wakeups.h"
+#include "core/cluster/keyring/keys.h"
 #include "core/cluster/networks/peers.h"
 #include "core/cluster/nodes/reviews.h"
 #include "core/cluster/nodes/zone_brakes.h"
@@ -30,6 +31,7 @@ void add_features(Cluster& cluster) {
   add_catalog(cluster);
   add_variables(cluster);
   add_locks(cluster);
+  add_keyring(cluster);
   add_built_in_scopes(cluster);
 }
 

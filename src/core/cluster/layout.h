@@ -4,10 +4,12 @@
 #include "core/cluster/access/layout.h"
 #include "core/cluster/deployments/layout.h"
 #include "core/cluster/jobs/layout.h"
+#include "core/cluster/keyring/layout.h"
 #include "core/cluster/nodes/layout.h"
 #include "core/cluster/restores/layout.h"
 #include "core/cluster/sets/layout.h"
 #include "core/cluster/settings/layout.h"
+#include "core/cluster/sign_in/layout.h"
 #include "core/cluster/variables/layout.h"
 #include "model/layouts/server.h"
 
@@ -19,6 +21,7 @@ LAYOUT(Counters, FIELD(1, index), FIELD(2, last_serial), FIELD(3, cluster),
 VARIANT_LAYOUT(Record, Ref<JobRecord>, Ref<JobVersion>, Ref<Slot>, Ref<Eval>, Ref<Alloc>,
                Ref<NodeRecord>, Ref<Scope>, Ref<Settings>, Ref<Zone>, Ref<Deployment>,
                Ref<SealedVariable>, Ref<SetRecord>, Ref<Policy>, Ref<Token>, Ref<Restoration>,
-               Ref<SharedGroups>, Ref<ReportedAlloc>)
+               Ref<SharedGroups>, Ref<ReportedAlloc>, Ref<RootKey>, Ref<AclRole>, Ref<AuthMethod>,
+               Ref<BindingRule>)
 
 }  // namespace drover::cluster

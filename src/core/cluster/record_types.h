@@ -20,12 +20,13 @@ using model::Serial;
 using model::SlotKey;
 using model::Stamps;
 
-using Record =
-    std::variant<Ref<struct JobRecord>, Ref<struct JobVersion>, Ref<struct SharedGroups>,
-                 Ref<struct Slot>, Ref<struct Eval>, Ref<Alloc>, Ref<struct Deployment>,
-                 Ref<struct SetRecord>, Ref<struct NodeRecord>, Ref<struct Zone>, Ref<struct Scope>,
-                 Ref<struct Settings>, Ref<struct SealedVariable>, Ref<struct Policy>,
-                 Ref<struct Token>, Ref<struct Restoration>, Ref<struct ReportedAlloc>>;
+using Record = std::variant<Ref<struct JobRecord>, Ref<struct JobVersion>, Ref<struct SharedGroups>,
+                            Ref<struct Slot>, Ref<struct Eval>, Ref<Alloc>, Ref<struct Deployment>,
+                            Ref<struct SetRecord>, Ref<struct NodeRecord>, Ref<struct Zone>,
+                            Ref<struct Scope>, Ref<struct Settings>, Ref<struct SealedVariable>,
+                            Ref<struct Policy>, Ref<struct Token>, Ref<struct Restoration>,
+                            Ref<struct ReportedAlloc>, Ref<struct RootKey>, Ref<struct AclRole>,
+                            Ref<struct AuthMethod>, Ref<struct BindingRule>>;
 
 // What a blocking query can wait for.
 enum class Topic : std::uint8_t {
@@ -40,6 +41,7 @@ enum class Topic : std::uint8_t {
   kSets,
   kAccess,
   kSettings,
+  kKeys,
   kCount  // This is no topic, and stays last.
 };
 

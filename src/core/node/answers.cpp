@@ -17,34 +17,40 @@ void Runner::script_ended(RunId id, const CheckResult& result, bool is_vital, No
     step(id.alloc, now, [&](Lifecycle& life) { life.note_script(id.run, result, is_vital); });
 }
 
+// Credentials are each task's own, and so are not in this index.
 void Runner::index_queries(const Alloc& alloc) {
+  const Uuid id = alloc.assignment.id;
   std::set<model::Query> queries;
   for (const Task& task : alloc.tasks) {
     for (const Rendering& rendering : task.renderings) {
-      if (!task.dead()) queries.insert(rendering.queries.begin(), rendering.queries.end());
+      if (!task.dead())
+        std::ranges::remove_copy_if(rendering.queries, std::inserter(queries, queries.end()),
+                                    &model::Query::is_credential);
     }
   }
-  const auto before = queries_.extract(alloc.assignment.id);
-  const bool has_dropped = before && !std::ranges::includes(queries, before.mapped());
-  if (!queries.empty()) queries_[alloc.assignment.id] = std::move(queries);
-  if (!has_dropped) return;
-  Answers kept = *answers_;  // No secret stays longer than a task needs it.
-  std::erase_if(kept.entries, [&](const auto& entry) { return readers_of(entry.first).empty(); });
-  publish(std::move(kept));
-}
-
-std::vector<Uuid> Runner::readers_of(const model::Query& query) const {
-  std::vector<Uuid> readers;
-  for (const auto& [id, queries] : queries_) {
-    if (queries.contains(query)) readers.push_back(id);
+  for (const model::Query& query : queries) readers_[query].insert(id);
+  std::vector<model::Query> unread;
+  if (const auto before = queries_.extract(id)) {
+    for (const model::Query& query : before.mapped()) {
+      if (queries.contains(query) || readers_.at(query).erase(id) == 0 ||
+          !readers_.at(query).empty())
+        continue;
+      readers_.erase(query);
+      unread.push_back(query);
+    }
   }
-  return readers;
+  if (!queries.empty()) queries_[id] = std::move(queries);
+  if (unread.empty()) return;
+  Answers kept = *answers_;  // No secret stays longer than a task needs it.
+  for (const model::Query& query : unread) kept.entries.erase(query);
+  publish(std::move(kept));
 }
 
 std::vector<model::Query> Runner::watched_files() const {
   std::vector<model::Query> files;
-  for (const auto& [id, queries] : queries_)
-    std::ranges::remove_copy_if(queries, std::back_inserter(files), &model::Query::is_for_server);
+  for (const auto& [query, readers] : readers_) {
+    if (!query.is_for_server()) files.push_back(query);
+  }
   return files;
 }
 
@@ -56,14 +62,14 @@ void Runner::publish(Answers answers) {
 void Runner::learn(const std::vector<std::shared_ptr<const model::Answer>>& news, Now now) {
   if (news.empty()) return;
   Answers next = *answers_;
-  ++next.edition;
+  next.edition = ++last_edition_;
   std::set<Uuid> concerned;
   for (const std::shared_ptr<const model::Answer>& answer : news) {
     const Answers::Entry* known = lookup(next.entries, answer->query);
-    const std::vector<Uuid> readers = readers_of(answer->query);
-    if (readers.empty() || (known != nullptr && *known->answer == *answer)) continue;
+    const std::set<Uuid>* readers = lookup(readers_, answer->query);
+    if (readers == nullptr || (known != nullptr && *known->answer == *answer)) continue;
     next.entries[answer->query] = {answer, next.edition};
-    concerned.insert(readers.begin(), readers.end());
+    concerned.insert(readers->begin(), readers->end());
   }
   if (!concerned.empty()) publish(std::move(next));
   for (const Uuid id : concerned) step(id, now, [](Lifecycle&) {});

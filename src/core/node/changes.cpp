@@ -1,9 +1,10 @@
-// When a running task's templates are rendered again, and what a change means for it.
+// When a running task's templates and tokens are written again, and what a change means for it.
 
 #include <algorithm>
 #include <set>
 
 #include "base/probe.h"
+#include "core/node/credentials/deliveries.h"
 #include "core/node/lifecycle.h"
 #include "core/node/templates.h"
 
@@ -19,7 +20,7 @@ bool takes_changes(const Task& task) {
 std::uint64_t newest_of(const Rendering& rendering, const Answers& answers) {
   std::uint64_t newest = 0;
   for (const model::Query& query : rendering.queries) {
-    if (const Answers::Entry* entry = lookup(answers.entries, query))
+    if (const Answers::Entry* entry = answers.find(query))
       newest = std::max(newest, entry->edition);
   }
   return newest;
@@ -27,33 +28,59 @@ std::uint64_t newest_of(const Rendering& rendering, const Answers& answers) {
 
 }  // namespace
 
+// What a change to one rendering means for its task.
+struct Lifecycle::ChangeRule {
+  std::string_view mode;
+  std::string_view signal;
+  std::string news{};  // Empty for a template.
+  const model::ChangeScript* script = nullptr;
+  Duration splay{};
+  model::TemplateWait wait{};
+};
+
+std::vector<Lifecycle::ChangeRule> Lifecycle::change_rules_of(const model::Task& spec) {
+  std::vector<ChangeRule> rules;
+  rules.reserve(spec.templates.size());
+  for (const model::Template& item : spec.templates)
+    rules.push_back({item.change_mode, item.change_signal, "",
+                     item.change_script ? &*item.change_script : nullptr, item.splay,
+                     item.wait.value_or(model::TemplateWait{})});
+  for (Delivery& delivery : deliveries_of(spec))
+    rules.push_back({delivery.change_mode, delivery.change_signal, std::move(delivery.news)});
+  return rules;
+}
+
 // The splay comes before the rendering, so a change that is over by then disturbs nothing.
-void Lifecycle::schedule_rendering(Rendering& rendering, const model::Template& item) const {
+void Lifecycle::schedule_rendering(Rendering& rendering, const ChangeRule& rule,
+                                   const Answers& answers) const {
   const Instant now = context_.now.steady;
   if (!rendering.edition) {  // The agent died before it stored the first rendering.
     pull_forward(rendering.due, now);
     return;
   }
-  const std::uint64_t newest = newest_of(rendering, *context_.answers);
+  const std::uint64_t newest = newest_of(rendering, answers);
   if (newest <= *rendering.edition) return;
   rendering.edition = newest;
-  const model::TemplateWait wait = item.wait.value_or(model::TemplateWait{});
+  const model::TemplateWait& wait = rule.wait;
   const Duration quiet = wait.min.value_or(0s);
   if (rendering.due && quiet == 0s) return;
   if (!rendering.due) rendering.stale_since = now;
   const Duration longest = wait.max > 0s ? *wait.max : 4 * quiet;
   rendering.due = std::min(now + quiet, rendering.stale_since + longest) +
-                  Duration(context_.random.below(item.splay.count()));
+                  Duration(context_.random.below(rule.splay.count()));
 }
 
 void Lifecycle::render_due_templates(Task& task) {
   if (!takes_changes(task) || task.is_rendering) return;
-  const std::vector<model::Template>& items = spec_of(task).templates;
-  task.renderings.resize(items.size());
+  const std::vector<ChangeRule> rules = change_rules_of(spec_of(task));
+  if (rules.empty()) return;
+  const std::shared_ptr<const Answers> answers = with_credentials(
+      context_.answers, context_.keeper.answers_of({alloc_.assignment.id, task.status.name}));
+  task.renderings.resize(rules.size());
   std::set<std::size_t> due;
-  for (std::size_t i = 0; i < items.size(); ++i) {
+  for (std::size_t i = 0; i < rules.size(); ++i) {
     Rendering& rendering = task.renderings[i];
-    schedule_rendering(rendering, items[i]);
+    schedule_rendering(rendering, rules[i], *answers);
     if (rendering.due.value_or(Instant::max()) > context_.now.steady) continue;
     rendering.due.reset();
     due.insert(i);
@@ -62,7 +89,7 @@ void Lifecycle::render_due_templates(Task& task) {
   const auto is_known = [&](const std::string& name) { return task.service_values.contains(name); };
   if (due.empty() && std::ranges::all_of(names_in_services(spec_of(task)), is_known)) return;
   task.is_rendering = true;
-  context_.effects.emplace_back(Render{order_for(task), std::move(due), context_.answers});
+  context_.effects.emplace_back(Render{order_for(task), std::move(due), answers});
 }
 
 std::optional<Instant> Lifecycle::next_rendering(const Task& task) {
@@ -72,9 +99,10 @@ std::optional<Instant> Lifecycle::next_rendering(const Task& task) {
 }
 
 std::string Lifecycle::digests_that_restart(const Task& task) const {
+  const std::vector<ChangeRule> rules = change_rules_of(spec_of(task));
   std::string digests;
   for (std::size_t i = 0; i < task.renderings.size(); ++i) {
-    if (spec_of(task).templates[i].change_mode == "restart") digests += task.renderings[i].digest;
+    if (rules[i].mode == "restart") digests += task.renderings[i].digest;
   }
   return digests;
 }
@@ -86,19 +114,24 @@ void Lifecycle::take_renderings(const Rendered& news) {
   task.is_rendering = false;
   if (Live* live = task.live(); live != nullptr && !live->awaits_turn)
     live->started_with = digests_that_restart(task);
-  std::vector<const model::Template*> changed;
+  const std::vector<ChangeRule> rules = change_rules_of(spec_of(task));
+  std::vector<ChangeRule> changed;
   for (const auto& [index, attempt] : news.attempts) {
     Rendering& rendering = task.renderings.at(index);
     if (!attempt.trouble.empty() && attempt.trouble != rendering.trouble)
       note(task, "Template", attempt.trouble, {{"message", attempt.trouble}});
     if (!attempt.digest.empty() && !rendering.digest.empty() && attempt.digest != rendering.digest)
-      changed.push_back(&spec_of(task).templates[index]);
+      changed.push_back(rules[index]);
     rendering = {attempt.queries, attempt.digest.empty() ? rendering.digest : attempt.digest,
                  attempt.trouble, attempt.remedy, news.edition};
     rendering.secret_queries = attempt.secret_queries;
   }
   if (Live* live = task.live(); live != nullptr && !live->started) {
-    live->awaits = news.is_ready ? "" : "Its templates are being rendered";
+    const bool is_of_credentials =
+        !news.attempts.empty() && news.attempts.begin()->first >= spec_of(task).templates.size();
+    live->awaits = is_of_credentials ? "Its credentials are being fetched"
+                                     : "Its templates are being rendered";
+    if (news.is_ready) live->awaits.clear();
     if (news.is_ready) task.service_values.clear();
   }
   if (news.is_ready)
@@ -106,25 +139,26 @@ void Lifecycle::take_renderings(const Rendered& news) {
   if (takes_changes(task)) act_on(changed, task);
 }
 
-void Lifecycle::act_on(const std::vector<const model::Template*>& changed, Task& task) {
+void Lifecycle::act_on(const std::vector<ChangeRule>& changed, Task& task) {
   Live& live = *task.live();
   if (live.restart_asked) return;
+  const auto restarting = std::ranges::find(changed, "restart", &ChangeRule::mode);
   if (live.awaits_turn && live.user_turn == UserTurn::kNone &&
       live.started_with == digests_that_restart(task)) {
     live.awaits_turn = false;  // The change has been taken back, so the task is up to date.
-  } else if (!alloc_.ending &&
-             std::ranges::count(changed, "restart", &model::Template::change_mode) > 0) {
+  } else if (!alloc_.ending && restarting != changed.end()) {
     probe<"a template restarts its task">();
+    live.change = restarting->news;
     ask_for_turn(task);
     take_turn();
     if (live.restart_asked) return;
   }
-  std::set<std::string> signals;
-  for (const model::Template* item : changed) {
-    if (item->change_mode == "signal" && signals.insert(item->change_signal).second)
-      send_signal(task, item->change_signal);
-    if (item->change_mode == "script")
-      context_.effects.emplace_back(RunScript{order_for(task), *item->change_script});
+  std::set<std::string_view> signals;
+  for (const ChangeRule& rule : changed) {
+    if (rule.mode == "signal" && signals.insert(rule.signal).second)
+      send_signal(task, std::string(rule.signal), rule.news);
+    if (rule.mode == "script")
+      context_.effects.emplace_back(RunScript{order_for(task), *rule.script});
   }
 }
 
@@ -145,9 +179,9 @@ void Lifecycle::take_turn() {
     const Live* live = task.live();
     if (live == nullptr || !live->awaits_turn || live->restart_asked) continue;
     includes_ended = includes_ended || live->user_turn == UserTurn::kAllTasks;
-    ask_restart(task, live->user_turn == UserTurn::kNone
-                          ? "Template with change_mode restart re-rendered"
-                          : kUsersRestart);
+    const std::string change =
+        live->change.empty() ? "Template with change_mode restart re-rendered" : live->change;
+    ask_restart(task, live->user_turn == UserTurn::kNone ? change : kUsersRestart);
   }
   for (Task& task : alloc_.tasks) {
     if (includes_ended && task.dead()) restart_now({&task}, kUsersRestart);

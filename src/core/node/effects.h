@@ -5,6 +5,7 @@
 
 #include "base/subnet.h"
 #include "core/node/answers.h"
+#include "core/node/credentials/calls.h"
 #include "core/node/records.h"
 #include "model/node.h"
 
@@ -28,9 +29,11 @@ struct StartRun {  // Answer with RunStarted or StartFailed.
   bool has_run = false;  // The task has run before, so its templates have been written.
   // The grace period for processes that outlive a main process which exits by itself.
   Duration grace{};
-  std::vector<Rendering> renderings{};  // One for each template. Answer those with Rendered.
-  std::vector<SetupStage> stages{};     // Make these first.
-  Strings addresses{};                  // Those of its allocation's own network.
+  std::vector<Rendering>
+      renderings{};  // Of its templates and credentials. Answer those with Rendered.
+  std::vector<SetupStage> stages{};  // Make these first.
+  Strings addresses{};               // Those of its allocation's own network.
+  std::string vault_namespace{};
 
   [[nodiscard]] const model::Task& spec() const {
     return *job->find_group(assignment.group)->find_task(task);
@@ -90,9 +93,13 @@ struct FollowPeers {  // As in model::Orders.
 struct Publish {  // Gives the latest answers to starts that wait for them, and to later starts.
   std::shared_ptr<const Answers> answers;
 };
+struct PublishCredentials {  // Likewise, for one task.
+  Holder holder;
+  std::shared_ptr<const Answers> answers{};  // Null once the task has ended.
+};
 struct Render {  // Answer with Rendered.
   StartRun run;
-  std::set<std::size_t> due;  // The indexes of the task's templates to render.
+  std::set<std::size_t> due;  // The indexes of the renderings to make again.
   std::shared_ptr<const Answers> answers;
 };
 struct RunScript {  // Runs a change script beside the task. Answer as for a script check.
@@ -130,9 +137,10 @@ struct RunChecks {
   Strings addresses{};
 };
 
-using Effect = std::variant<StartRun, CallOffStart, AdoptRun, StopRun, LimitRun, SignalRun,
-                            ReleaseRun, SetUp, CallOffSetUp, TearDown, Publish, Render, RunScript,
-                            RunChecks, AskAddresses, FollowPeers>;
+using Effect =
+    std::variant<StartRun, CallOffStart, AdoptRun, StopRun, LimitRun, SignalRun, ReleaseRun, SetUp,
+                 CallOffSetUp, TearDown, Publish, Render, RunScript, RunChecks, AskAddresses,
+                 FollowPeers, PublishCredentials, AskIdentity, CallVault>;
 
 struct CheckResult {
   CheckStatus status = CheckStatus::kCritical;

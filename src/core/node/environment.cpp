@@ -45,7 +45,8 @@ std::string inner_port(const model::Port& port, const StringMap& inner_ports) {
   return mapped != nullptr ? *mapped : std::to_string(port.inner());
 }
 
-Environment::Environment(const StartRun& run, Surroundings surroundings) : node_(run.node) {
+Environment::Environment(const StartRun& run, Surroundings surroundings, Credentials credentials)
+    : node_(run.node) {
   static const model::Task kNoTask;
   const model::Assignment& alloc = run.assignment;
   const model::Job& job = *run.job;
@@ -72,6 +73,7 @@ Environment::Environment(const StartRun& run, Surroundings surroundings) : node_
   if (job.job_set) set_role(job, alloc, run.reachable_address());
   has_config_escapes_ = !job.job_set;  // A manifest's text stays as it was written.
   set_meta(job, group, task);
+  set_credentials(std::move(credentials));
   variables_.merge(surroundings.inherited);
   std::vector<Setting> settings;
   settings.reserve(task.env.size());
@@ -111,6 +113,18 @@ void Environment::set_all(const std::vector<Setting>& settings) {
       }
     }
   }
+}
+
+void Environment::set_credentials(Credentials credentials) {
+  credentials_ = std::move(credentials);
+  for (const auto& [name, token] : credentials_.tokens) {
+    set(name, token);
+    if (const std::string* folder = lookup(variables_, "NOMAD_SECRETS_DIR");
+        folder != nullptr && name.starts_with("NOMAD_"))
+      set("NOMAD_UNIX_ADDR", fmt::format("unix://{}/{}", *folder, kTaskApiSocket));
+  }
+  if (credentials_.tokens.contains("VAULT_TOKEN") && !credentials_.vault_namespace.empty())
+    set("VAULT_NAMESPACE", credentials_.vault_namespace);
 }
 
 void Environment::set_meta(const model::Job& job, const model::Group& group,
@@ -241,17 +255,22 @@ Secrets Environment::secrets_named_in(std::string_view text) const {
   for (const std::string& name : from_files_) {
     if (contains(text, name)) secrets.add("${" + name + "}", variables_.at(name));
   }
+  for (const auto& [name, token] : credentials_.tokens) {
+    if (contains(text, name)) secrets.add("${" + name + "}", token);
+  }
+  // Any variable may have been made from these.
+  for (const auto& [name, value] : credentials_.secrets) secrets.add("${" + name + "}", value);
   return secrets;
 }
 
 Secrets Environment::all_secrets() const {
-  Secrets secrets;
-  for (const std::string& name : from_files_) secrets.add("${" + name + "}", variables_.at(name));
-  return secrets;
+  return secrets_named_in(join({from_files_.begin(), from_files_.end()}, " ") + " " +
+                          join(keys_of(credentials_.tokens), " "));
 }
 
 std::optional<std::string> Environment::find(std::string_view name) const {
   if (const std::string* value = lookup(variables_, name)) return *value;
+  if (const std::string* value = lookup(credentials_.secrets, name)) return *value;
   if (name.starts_with("NOMAD_")) {
     if (const std::string* value = lookup(variables_, tidy_name(std::string(name)))) return *value;
   }
@@ -305,6 +324,16 @@ Status Environment::check_growth() const {
   if (filled_in_ <= kMostFilledIn) return {};
   return invalid("what its ${{...}} references stand for exceeds the limit of {} MiB",
                  kMostFilledIn >> 20U);
+}
+
+Status Environment::check_secrets_in(std::string_view text) const {
+  Status status;
+  fill_in_references(replace_all(text, "$${", ""), [&](std::string_view name) {
+    if (name.starts_with("secret.") && !find(name))
+      status = invalid("no secret block has given ${{{}}}", name);
+    return "";
+  });
+  return status;
 }
 
 Strings Environment::interpolate(Strings texts) const {

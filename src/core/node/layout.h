@@ -13,7 +13,8 @@ ENUM_LAYOUT(UserTurn, kNone, kThisTask, kAllTasks)
 LAYOUT(Live, FIELD(1, run), FIELD(2, started), FIELD(3, restart_asked), FIELD(4, stop),
        FIELD(5, stop_begun), FIELD(6, signal_announced), FIELD(7, awaits),
        FIELD(8, start_called_off), FIELD(9, is_unhealthy), FIELD(10, awaits_turn), FIELD(11, limit),
-       FIELD(12, started_with), FIELD(13, user_turn), NO_FIELD(is_stopped_by_limit))
+       FIELD(12, started_with), FIELD(13, user_turn), FIELD(14, change),
+       NO_FIELD(is_stopped_by_limit))
 LAYOUT(BackingOff, FIELD(1, until))
 LAYOUT(Dead)
 LAYOUT(Rendering, FIELD(1, queries), FIELD(2, digest), FIELD(3, trouble), FIELD(4, remedy),
@@ -41,7 +42,17 @@ LAYOUT(Countdown, FIELD(1, notice), FIELD(2, boot), FIELD(3, deadline), FIELD(4,
 LAYOUT(Membership, FIELD(1, serial), FIELD(2, cluster), FIELD(3, heartbeat_ttl), FIELD(4, meta),
        FIELD(5, alone_since), FIELD(6, has_acls), FIELD(7, orders_version), FIELD(8, termination))
 
+LAYOUT(Holder, FIELD(1, alloc), FIELD(2, task))
+LAYOUT(Credential, FIELD(1, query), FIELD(2, due), FIELD(3, text), FIELD(4, versioned_mount),
+       FIELD(5, lease), FIELD(6, token), FIELD(7, ttl), FIELD(8, expires_at),
+       FIELD(9, is_renewable), FIELD(10, is_superseded), FIELD(11, is_revoked), NO_FIELD(trouble),
+       NO_FIELD(call), NO_FIELD(called_at), NO_FIELD(login_identity),
+       NO_FIELD(login_identity_until), NO_FIELD(follows_token))
+LAYOUT(TaskCredentials, FIELD(1, holder), FIELD(2, vault), FIELD(3, vault_namespace),
+       FIELD(4, role), FIELD(5, policies), FIELD(6, held))
+LAYOUT(SealedCredentials, FIELD(1, serial), FIELD(2, bytes))
+
 VARIANT_LAYOUT(TaskPhase, Waiting, Live, BackingOff, Dead)
-VARIANT_LAYOUT(Record, StoredSpec, Alloc, Membership)
+VARIANT_LAYOUT(Record, StoredSpec, Alloc, Membership, SealedCredentials)
 
 }  // namespace drover::node

@@ -103,8 +103,9 @@ void Lifecycle::ask_restart(Task& task, const std::string& reason) const {
   if (Live* live = task.live()) live->restart_asked = true;
 }
 
-void Lifecycle::send_signal(Task& task, const std::string& signal) const {
-  note(task, "Signaling", "Task being sent signal " + ascii_upper(signal),
+void Lifecycle::send_signal(Task& task, const std::string& signal,
+                            const std::string& reason) const {
+  note(task, "Signaling", reason.empty() ? "Task being sent signal " + ascii_upper(signal) : reason,
        {{"task_signal", ascii_upper(signal)}});
   context_.effects.emplace_back(
       SignalRun{id_of(*task.live()), model::signal_number(signal).value_or(0)});

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "base/result.h"
+#include "core/node/credentials/keeper.h"
 #include "core/node/effects.h"
 
 namespace drover::node {
@@ -20,6 +21,7 @@ class Lifecycle {
     std::optional<Instant> alone_since;
     std::shared_ptr<const Answers> answers;
     std::string_view boot;
+    const Keeper& keeper;
   };
 
   Lifecycle(Alloc& alloc, Context context);
@@ -78,15 +80,18 @@ class Lifecycle {
   void bury(Task& task) const;
   [[nodiscard]] Task* task_with(int run) const;
   void ask_restart(Task& task, const std::string& reason) const;
-  void send_signal(Task& task, const std::string& signal) const;
+  void send_signal(Task& task, const std::string& signal, const std::string& reason = "") const;
   void restart_now(const std::vector<Task*>& tasks, const std::string& reason);
   void finish();
 
   // changes.cpp
-  void schedule_rendering(Rendering& rendering, const model::Template& item) const;
+  struct ChangeRule;
+  [[nodiscard]] static std::vector<ChangeRule> change_rules_of(const model::Task& spec);
+  void schedule_rendering(Rendering& rendering, const ChangeRule& rule,
+                          const Answers& answers) const;
   void render_due_templates(Task& task);
   [[nodiscard]] static std::optional<Instant> next_rendering(const Task& task);
-  void act_on(const std::vector<const model::Template*>& changed, Task& task);
+  void act_on(const std::vector<ChangeRule>& changed, Task& task);
   [[nodiscard]] std::string digests_that_restart(const Task& task) const;
 
   void ask_for_turn(Task& task);

@@ -6,6 +6,7 @@
 #include <utility>
 #include <variant>
 
+#include "core/node/credentials/records.h"
 #include "core/node/setup/stages.h"
 #include "model/orders.h"
 #include "model/termination_notice.h"
@@ -48,6 +49,7 @@ struct Live {  // The task has processes, or may have.
   std::optional<Timetable> limit{};
   // The digests of the templates that the task started with, kept while it awaits a restart.
   std::string started_with{};
+  std::string change{};              // What an event is to say of that restart.
   bool is_stopped_by_limit = false;  // Only within the step of its exit, so it is not stored.
   bool operator==(const Live&) const = default;
 };
@@ -58,7 +60,7 @@ struct Dead {};
 
 using TaskPhase = std::variant<Waiting, Live, BackingOff, Dead>;
 
-// How one template stands.
+// How one template, token or `secret` block stands.
 struct Rendering {
   std::vector<model::Query> queries;  // What its latest attempt read.
   std::string digest;                 // The digest of the text that the task was last given.
@@ -197,6 +199,6 @@ struct Membership {
   std::optional<Countdown> termination{};
 };
 
-using Record = std::variant<StoredSpec, Alloc, Membership>;
+using Record = std::variant<StoredSpec, Alloc, Membership, SealedCredentials>;
 
 }  // namespace drover::node

@@ -73,6 +73,7 @@ std::optional<model::Reason> Runner::wait_of_live(const Task& task, const Alloc&
     return {{Code::kStopping,
              describe_stop(task, live, *live.stop) + (trouble == nullptr ? "" : "; " + *trouble),
              ending_since, kill_at, command("alloc stop -now")}};
+  if (std::optional<model::Reason> wait = wait_of_credentials(task, alloc)) return wait;
   if (std::optional<model::Reason> wait = wait_of_templates(task, alloc)) return wait;
   const std::string_view way_out = alloc.ending ? "alloc stop -now" : "alloc stop";
   if (!live.started && !live.awaits.empty())
@@ -86,14 +87,14 @@ std::optional<model::Reason> Runner::wait_of_live(const Task& task, const Alloc&
              {},
              kill_at,
              command(way_out)}};
+  const char* change = live.change.empty() ? "for a changed template" : "for a new token";
   if (live.awaits_turn && !alloc.ending)
-    return {
-        {live.user_turn == UserTurn::kNone ? Code::kTemplate : Code::kBudget,
-         fmt::format("Task {} restarts {} once a server gives it its turn", quote(spec.name),
-                     live.user_turn == UserTurn::kNone ? "for a changed template" : "for a user"),
-         {},
-         {},
-         command("alloc restart")}};
+    return {{live.user_turn == UserTurn::kNone ? Code::kTemplate : Code::kBudget,
+             fmt::format("Task {} restarts {} once a server gives it its turn", quote(spec.name),
+                         live.user_turn == UserTurn::kNone ? change : "for a user"),
+             {},
+             {},
+             command("alloc restart")}};
   if (!alloc.ending) return std::nullopt;
   return {{Code::kStopping, fmt::format("The poststop task {} runs to its end", quote(spec.name)),
            task.status.started_at, kill_at, command(way_out)}};

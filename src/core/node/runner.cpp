@@ -15,10 +15,10 @@ namespace {
 Alloc without_secrets(Alloc alloc) {
   for (Task& task : alloc.tasks) {
     for (Rendering& rendering : task.renderings) {
-      if (rendering.secret_queries.empty()) continue;
-      for (const model::Query& query : rendering.secret_queries)
-        std::erase(rendering.queries, query);
-      rendering.edition.reset();
+      const auto is_secret = [&](const model::Query& query) {
+        return query.has_data() || std::ranges::count(rendering.secret_queries, query) > 0;
+      };
+      if (std::erase_if(rendering.queries, is_secret) > 0) rendering.edition.reset();
     }
   }
   return alloc;
@@ -32,7 +32,10 @@ const model::Spec* find_spec(const model::Orders& orders, Uuid id) {
 }  // namespace
 
 Runner::Runner(Config config, std::vector<Record> records, std::uint64_t seed, Now now)
-    : config_(std::move(config)), random_(seed), now_(now) {
+    : config_(std::move(config)),
+      random_(seed),
+      now_(now),
+      keeper_(config_.credentials, {last_serial_, last_edition_}, ~seed) {
   for (Record& record : records) {
     last_serial_ =
         std::max(last_serial_, std::visit([](const auto& r) { return r.serial; }, record));
@@ -40,7 +43,8 @@ Runner::Runner(Config config, std::vector<Record> records, std::uint64_t seed, N
         record,
         [&](StoredSpec& stored) { specs_[stored.spec.id] = {stored.serial, stored.spec.job}; },
         [&](Alloc& alloc) { allocs_[alloc.assignment.id] = std::move(alloc); },
-        [&](Membership& membership) { membership_ = std::move(membership); });
+        [&](Membership& membership) { membership_ = std::move(membership); },
+        [&](const SealedCredentials& stored) { keeper_.load(stored, now); });
   }
   if (membership_.termination && membership_.termination->boot != config_.boot)
     membership_.termination.reset();
@@ -51,6 +55,7 @@ Runner::Runner(Config config, std::vector<Record> records, std::uint64_t seed, N
     if (alloc.outcome) continue;
     fit_monitor(alloc);
     index_queries(alloc);
+    follow_credentials(alloc, now);
     unended_[alloc.serial] = id;
     deadlines_[id] = now.steady;
   }
@@ -180,7 +185,8 @@ Lifecycle::Context Runner::context_for(const Alloc& alloc, Now now, Random& rand
           effects,
           membership_.alone_since,
           answers_,
-          config_.boot};
+          config_.boot,
+          keeper_};
 }
 
 Lifecycle Runner::lifecycle_of(Alloc& alloc, Now now) {
@@ -199,6 +205,7 @@ void Runner::step(Uuid id, Now now, const std::function<void(Lifecycle&)>& event
 
   follow_tasks(alloc);
   index_queries(alloc);
+  follow_credentials(alloc, now);
   changed_.insert(id);
   deadlines_.erase(id);
   if (const std::optional<Instant> deadline = life.next_deadline()) deadlines_[id] = *deadline;
@@ -244,6 +251,7 @@ void Runner::stop_everything(model::Urgency urgency, Now now) {
 std::optional<Instant> Runner::wake_at() const {
   std::optional<Instant> next = held_until_;
   pull_forward(next, countdown_due_);
+  pull_forward(next, keeper_.wake_at());
   for (const auto& [id, deadline] : deadlines_) pull_forward(next, deadline);
   return next;
 }
@@ -258,9 +266,15 @@ void Runner::tick(Now now) {
   }
   follow_countdown(now);
   admit_newcomers(now);
+  keeper_.tick(now);
 }
 
 Runner::Output Runner::take_output() {
+  Keeper::Output of_keeper = keeper_.take_output();
+  for (auto& [serial, sealed] : of_keeper.changes) output_.changes[serial] = std::move(sealed);
+  // These come first, so that a start finds the credentials that are meant for it.
+  output_.effects.insert(output_.effects.begin(), of_keeper.effects.begin(),
+                         of_keeper.effects.end());
   for (const Uuid id : std::exchange(changed_, {})) {
     const Alloc& alloc = allocs_.at(id);
     output_.changes[alloc.serial] = without_secrets(alloc);

@@ -24,6 +24,7 @@ class Runner {
     std::size_t allocs_kept = 50;
     std::string boot{};  // Differs after each restart of the machine.
     Strings features{model::kAllFeatures.begin(), model::kAllFeatures.end()};
+    Keeper::Config credentials{};
   };
   struct Output {
     std::map<Serial, std::optional<Record>> changes;  // Empty for a deleted record.
@@ -34,6 +35,8 @@ class Runner {
 
   // Asks to adopt the runs that `records` say were under way. No stored deadline moves.
   Runner(Config config, std::vector<Record> records, std::uint64_t seed, Now now);
+  Runner(const Runner&) = delete;
+  Runner& operator=(const Runner&) = delete;
 
   [[nodiscard]] const model::Node& node() const { return *node_; }
   // The value of node(), as a pointer that is replaced whenever the value changes.
@@ -98,6 +101,10 @@ class Runner {
   void learn(const std::vector<std::shared_ptr<const model::Answer>>& news, Now now);
   void script_ended(RunId id, const CheckResult& result, bool is_vital, Now now);
 
+  // credentials/holders.cpp
+  void replied(const CallId& id, const Reply& reply, Now now);
+  [[nodiscard]] const Keeper& keeper() const { return keeper_; }
+
   // runner.cpp
   // one-holder: work may have been replaced while the agent was not running. So nothing starts
   // before the next orders or, with no server in reach, before `until`. Stops go on.
@@ -159,8 +166,12 @@ class Runner {
 
   // answers.cpp
   void index_queries(const Alloc& alloc);
-  [[nodiscard]] std::vector<Uuid> readers_of(const model::Query& query) const;
   void publish(Answers answers);
+
+  // credentials/holders.cpp
+  void follow_credentials(const Alloc& alloc, Now now);
+  [[nodiscard]] std::optional<model::Reason> wait_of_credentials(const Task& task,
+                                                                 const Alloc& alloc) const;
 
   // membership.cpp
   void store_membership();
@@ -193,6 +204,8 @@ class Runner {
   Random random_;
   Now now_;  // The time of the last step.
   Serial last_serial_ = 0;
+  std::uint64_t last_edition_ = 0;
+  Keeper keeper_;
   Membership membership_;
   std::map<Uuid, KnownSpec> specs_;
   std::map<Uuid, Alloc> allocs_;
@@ -204,6 +217,7 @@ class Runner {
   std::map<Uuid, model::Reason> obstacles_;
   std::map<Uuid, Monitor> monitors_;
   std::map<Uuid, std::set<model::Query>> queries_;
+  std::map<model::Query, std::set<Uuid>> readers_;
   // Not stored. Servers send the answers again after a restart.
   std::shared_ptr<const Answers> answers_ = std::make_shared<const Answers>();
   std::vector<Uuid> collectable_;  // Oldest first.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/json.h"
 #include "model/task_status.h"
 
 namespace drover::node {
@@ -19,7 +20,23 @@ void Secrets::add(const Secrets& others) {
   entries_.insert(entries_.end(), others.entries_.begin(), others.entries_.end());
 }
 
+void Secrets::add_texts_in(const Json& json, std::string_view key) {
+  if (json.is_string()) add(fmt::format("${{{}}}", key), std::string(json.get_string()));
+  for (const Json& item : items_of(json)) add_texts_in(item, key);
+  for (const auto& member : members_of(json)) add_texts_in(member.value(), member.key());
+}
+
 void Secrets::add(const model::Answer& answer) {
+  if (answer.query.kind == model::Query::Kind::kSecret) {
+    const Json secret = parse_json(answer.text).value_or(Json());
+    const Json& data = at(secret, "data");
+    const bool is_versioned = at(data, "metadata").is_object() && at(data, "data").is_object();
+    if (!answer.query.name.starts_with("list "))
+      add_texts_in(is_versioned ? at(data, "data") : data, "");
+    add_texts_in(at(at(secret, "auth"), "client_token"), "client_token");
+  } else if (answer.query.is_credential()) {
+    add("${token}", answer.text);
+  }
   if (answer.variables.empty()) return;
   for (const auto& [key, value] : answer.variables[0].items) add("${" + key + "}", value);
 }

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "model/catalog.h"
 
@@ -15,7 +16,7 @@ class Secrets {
   void add(std::string label, std::string value);
   void add(const Secrets& others);
 
-  void add(const model::Answer& answer);  // The items of a variable.
+  void add(const model::Answer& answer);  // The items of a variable or a secret, or a token.
 
   [[nodiscard]] bool empty() const { return entries_.empty(); }
   // Masks the secrets in `message`. It also masks parts of a value, since the message may have
@@ -26,6 +27,8 @@ class Secrets {
   }
 
  private:
+  void add_texts_in(const Json& json, std::string_view key);
+
   std::vector<std::pair<std::string, std::string>> entries_;
 };
 

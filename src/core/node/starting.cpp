@@ -2,6 +2,7 @@
 
 #include "base/check.h"
 #include "base/probe.h"
+#include "core/node/credentials/deliveries.h"
 #include "core/node/lifecycle.h"
 #include "model/sets/group_rules.h"
 
@@ -93,7 +94,7 @@ void Lifecycle::start(Task& task) {
   task.phase = Live{.run = ++alloc_.runs};
   task.follows_reboot = false;
   task.driver_addresses.reset();
-  task.renderings.resize(spec_of(task).templates.size());
+  task.renderings.resize(count_renderings(spec_of(task)));
   StartRun order = order_for(task);
   order.stages = alloc_.setup.record({alloc_.assignment, group_});
   context_.effects.emplace_back(std::move(order));
@@ -109,7 +110,8 @@ StartRun Lifecycle::order_for(const Task& task) const {
           model::grace_for(spec_of(task).kill_timeout, context_.node->max_kill_timeout).length,
           task.renderings,
           {},
-          alloc_.addresses};
+          alloc_.addresses,
+          context_.keeper.vault_namespace_of(spec_of(task))};
 }
 
 }  // namespace drover::node

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "base/check.h"
+#include "core/node/credentials/vault_api.h"
+#include "core/node/secret_values.h"
 #include "core/node/template_values.h"
 #include "model/sets/job_set.h"
 
@@ -45,12 +47,39 @@ std::string describe(const model::Query& query) {
   switch (query.kind) {
     case Kind::kService: return "service " + quote(query.name);
     case Kind::kServices: return "the list of services";
-    case Kind::kVariable: return "variable " + quote(query.name);
-    case Kind::kVariables: return "the list of variables";
+    case Kind::kVariable:
+    case Kind::kSharedVariable: return "variable " + quote(query.name);
+    case Kind::kVariables:
+    case Kind::kSharedVariables: return "the list of variables";
+    case Kind::kIdentity: return "identity " + quote(query.name);
+    case Kind::kVaultToken: return "its Vault token";
+    case Kind::kSecret: return SecretRequest::in(query).label();
     case Kind::kMembers: return "the members of its job set";
     case Kind::kFile: return "file " + quote(query.name);
   }
   UNREACHABLE();
+}
+
+model::Query variable_query(const StartRun& order, std::string namespace_name, std::string path) {
+  const model::Job& job = *order.job;
+  const bool is_own =
+      namespace_name == job.namespace_ &&
+      model::may_read(job, *job.find_group(order.assignment.group), order.spec(), path);
+  return {is_own ? Kind::kVariable : Kind::kSharedVariable, std::move(namespace_name),
+          std::move(path), model::workload_of(job, order.assignment.group, order.task)};
+}
+
+Lack lack_in(const model::Answer& answer, const StartRun& order) {
+  const model::Query& query = answer.query;
+  if (query.is_credential()) return {answer.trouble, ""};
+  if (!answer.is_denied)
+    return {describe(query),
+            model::remedy("var put -merge", {query.name, "KEY=VALUE"}, query.namespace_)};
+  return {fmt::format("the right to read {} in the namespace {}, which a policy that is bound to "
+                      "the job {} must give",
+                      describe(query), quote(query.namespace_), quote(query.reader.job)),
+          model::remedy("acl policy apply", {"-namespace=" + order.job->namespace_,
+                                             "-job=" + query.reader.job, "NAME", "FILE"})};
 }
 
 TemplateReader::TemplateReader(const StartRun& order, const model::Template& item,
@@ -71,13 +100,16 @@ const model::Answer& TemplateReader::ask(model::Query asked) {
   static const model::Answer kUnknown;
   const auto [place, is_new] = queries_.insert(std::move(asked));
   const model::Query& query = *place;
-  const Answers::Entry* entry = lookup(answers_.entries, query);
+  const Answers::Entry* entry = answers_.find(query);
   is_unanswered_ = is_unanswered_ || entry == nullptr;
   if (entry != nullptr && entry->answer->is_too_large && is_whole())
     missing_ = fmt::format("{}, which exceeds the limit of {} MiB", describe(query),
                            model::kMaxAnswerSize >> 20U);
-  has_secrets_ = has_secrets_ || (entry != nullptr && query.kind == Kind::kVariable &&
-                                  !entry->answer->variables.empty());
+  has_secrets_ =
+      has_secrets_ || (entry != nullptr &&
+                       (query.kind == Kind::kSecret ||
+                        ((query.kind == Kind::kVariable || query.kind == Kind::kSharedVariable) &&
+                         !entry->answer->variables.empty())));
   if (is_new && entry != nullptr) secrets_.add(*entry->answer);
   return entry == nullptr ? kUnknown : *entry->answer;
 }
@@ -93,14 +125,21 @@ void TemplateReader::miss(std::string_view what, const std::string& path, const 
   remedy_ = model::remedy("var put -merge", {path, item + "=VALUE"}, job_.namespace_);
 }
 
+void TemplateReader::miss(const model::Answer& answer) {
+  if (!is_whole()) return;
+  Lack lack = lack_in(answer, order_);
+  missing_ = std::move(lack.what);
+  remedy_ = std::move(lack.remedy);
+}
+
 std::string TemplateReader::without_secrets(const std::string& error) const {
   static const RE2 kPlace(R"(^(line \d+(?:: error calling \w+)?))");
   if (!has_secrets_ || has_refused_) return secrets_.hide_in(error);
   std::string place;
   RE2::PartialMatch(error, kPlace, &place);
   return fmt::format(
-      "{}: {}. The rest is left out, since the template has read a variable or a file", place,
-      contains(error, "limit") ? "it exceeds a limit" : "it fails");
+      "{}: {}. The rest is left out, since the template has read a variable, a secret or a file",
+      place, contains(error, "limit") ? "it exceeds a limit" : "it fails");
 }
 
 Result<Value> TemplateReader::call(std::string_view function, Arguments arguments) {
@@ -115,6 +154,7 @@ Result<Value> TemplateReader::dispatch(std::string_view function, Arguments argu
   if (function == "jobSetHosts") return hosts();
   if (function == "nomadService") return nomad_service(arguments);
   if (function == "service") return consul_service(arguments);
+  if (function.starts_with("secret") || function == "pkiCert") return secret(function, arguments);
   const std::string name = arguments.empty() ? "" : arguments[0].string();
   if (function.ends_with("ervices")) return services(function == "nomadServices", name);
   if (function == "file") return file(name);
@@ -127,11 +167,32 @@ Result<Value> TemplateReader::dispatch(std::string_view function, Arguments argu
     return value.value_or("").empty() && arguments.size() > 1 ? arguments[1].string()
                                                               : value.value_or("");
   }
-  const model::Variable* found = name.empty() ? nullptr : TRY(variable(name));
-  if (function == "nomadVarExists") return found != nullptr;
-  if (found == nullptr && !name.empty())
-    miss("variable " + quote(name), TRY(own_path(name)), "KEY");
-  return found == nullptr ? Value() : items_value(*found);
+  if (name.empty()) return function == "nomadVarExists" ? Value(false) : Value();
+  const auto [namespace_name, path] = TRY(name_of_variable(name));
+  const model::Answer& answer = ask(variable_query(order_, namespace_name, path));
+  const bool exists = !answer.variables.empty();
+  if (function == "nomadVarExists" && !answer.is_denied) return exists;
+  if (!exists) miss(answer);
+  return exists ? items_value(answer.variables[0]) : Value();
+}
+
+Result<Value> TemplateReader::secret(std::string_view function, Arguments arguments) {
+  if (!task_.vault) return invalid("the task has no vault block, and so no token to read with");
+  const bool is_list = function == "secrets";
+  if (is_list && arguments[0].string().empty()) return secret_names_value({});
+  if (arguments.empty()) return Value();
+  Strings pairs;
+  for (const Value& pair : arguments.subspan(1)) pairs.push_back(pair.string());
+  SecretRequest request = TRY(SecretRequest::of(arguments[0].string(), pairs));
+  if (is_list) request.verb = SecretRequest::Verb::kList;
+  if (function == "pkiCert") request.verb = SecretRequest::Verb::kWrite;
+  // While an earlier value is unknown the path may be wrong, and a read can make a credential.
+  if (!is_whole()) return is_list ? secret_names_value({}) : Value();
+  const model::Answer& answer = ask(request.query());
+  if (!answer.trouble.empty()) miss(answer);
+  const Json json = parse_json(answer.text).value_or(Json());
+  if (is_list) return secret_names_value(json);
+  return function == "secret" || json.is_null() ? secret_value(json) : certificate_value(json);
 }
 
 // brake: a restart takes an instance out of service, which would restart its peers in turn.
@@ -254,52 +315,55 @@ Result<Value> TemplateReader::services(bool is_nomads, const std::string& place)
 }
 
 // From "PATH", "PATH@NAMESPACE" or "PATH@NAMESPACE.REGION".
-Result<std::string> TemplateReader::own_path(const std::string& written) const {
+Result<std::pair<std::string, std::string>> TemplateReader::name_of_variable(
+    const std::string& written) const {
   const Strings parts = split(written, "@");
-  if (parts.size() > 1 && parts[1] != job_.namespace_ &&
-      parts[1] != job_.namespace_ + "." + job_.region)
-    return invalid("a task reads only the variables of its own namespace");
-  return std::string(trim(parts[0], "/"));
-}
-
-Result<const model::Variable*> TemplateReader::variable(const std::string& written) {
-  const std::string path = TRY(own_path(written));
-  if (path.size() > model::kMaxVariablePath)
+  const Strings place = split(parts.size() > 1 ? parts[1] : "", ".");
+  if (place.size() > 1 && place[1] != job_.region)
+    return invalid("there is no path to the region {}", quote(place[1]));
+  if (std::max(parts[0].size(), place[0].size()) > model::kMaxVariablePath)
     return invalid("a variable's path has a limit of {} bytes", model::kMaxVariablePath);
-  if (!model::may_read(job_, group_, task_, path))
-    return invalid(
-        "this task may not read {}: its job's variables are under {}, apart from "
-        "those of other groups and tasks",
-        quote(path), quote(model::variables_path(job_)));
-  const std::vector<model::Variable>& found = ask(Kind::kVariable, path).variables;
-  return found.empty() ? nullptr : found.data();
+  return std::pair(place[0].empty() ? job_.namespace_ : place[0], std::string(trim(parts[0], "/")));
 }
 
 Result<Value> TemplateReader::variables(const std::string& prefix, bool needs_some) {
-  const std::string path = TRY(own_path(prefix));
-  const std::string root = model::variables_path(job_);
-  Value::List values;
-  for (const model::Variable& each : ask(Kind::kVariables, root).variables) {
-    if (each.path.starts_with(path) && model::may_read(job_, group_, task_, each.path))
-      values.push_back(metadata_value(each));
+  const auto [namespace_name, path] = TRY(name_of_variable(prefix));
+  const model::Workload reader = model::workload_of(job_, group_.name, task_.name);
+  std::map<std::pair<std::string, std::string>, const model::Variable*> listed;
+  for (const model::Variable& each :
+       ask({Kind::kSharedVariables, namespace_name, path, reader}).variables)
+    listed[{each.namespace_, each.path}] = &each;
+  if (namespace_name == job_.namespace_ || namespace_name == "*") {
+    for (const model::Variable& each :
+         ask({Kind::kVariables, job_.namespace_, model::variables_path(job_), reader}).variables) {
+      if (each.path.starts_with(path) && model::may_read(job_, group_, task_, each.path))
+        listed[{each.namespace_, each.path}] = &each;
+    }
   }
+  Value::List values;
+  for (const auto& [name, each] : listed) values.push_back(metadata_value(*each));
   if (values.empty() && needs_some) miss("a variable under " + quote(path), path, "KEY");
   return values;
 }
 
-// Reads `name` as "PATH/ITEM" if the task may read that path, and otherwise as an item of the
-// task's own variables.
+// Reads `name` as "PATH/ITEM" if that path is one of the task's own, and otherwise as an item of
+// the task's own variables.
 std::optional<std::string> TemplateReader::key(const std::string& name) {
   const auto item_of = [&](const std::string& path,
                            std::string_view item) -> std::optional<std::string> {
-    const model::Variable* found = variable(path).value_or(nullptr);
-    const std::string* value = found == nullptr ? nullptr : lookup(found->items, item);
+    const model::Query query =
+        variable_query(order_, job_.namespace_, std::string(trim(path, "/")));
+    if (query.kind != Kind::kVariable || query.name.size() > model::kMaxVariablePath)
+      return std::nullopt;
+    const std::vector<model::Variable>& found = ask(query).variables;
+    const std::string* value = found.empty() ? nullptr : lookup(found[0].items, item);
     return value == nullptr ? std::nullopt : std::optional(*value);
   };
   const std::size_t slash = name.rfind('/');
   std::optional<std::string> value;
   if (slash != std::string::npos) value = item_of(name.substr(0, slash), name.substr(slash + 1));
-  for (const std::string& path : model::own_paths(job_, group_, task_)) {
+  for (const std::string& path :
+       model::own_paths(model::workload_of(job_, group_.name, task_.name))) {
     if (!value) value = item_of(path, name);
   }
   return value;

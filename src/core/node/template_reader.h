@@ -10,8 +10,8 @@
 
 namespace drover::node {
 
-// The template functions that read services, variables and files, for one attempt at one template.
-// What is unknown reads as empty, so that one attempt finds all that it must ask for.
+// The template functions that read services, variables, secrets and files, for one attempt at one
+// template. What is unknown reads as empty, so that one attempt finds all that it must ask for.
 class TemplateReader {
  public:
   using Value = gotemplate::Value;
@@ -40,6 +40,7 @@ class TemplateReader {
   const model::Answer& ask(model::Query query);
   const model::Answer& ask(model::Query::Kind kind, std::string name = "");
   void miss(std::string_view what, const std::string& path, const std::string& item);
+  void miss(const model::Answer& answer);
   std::vector<model::Listing> registered(model::Query::Kind kind, const std::string& name);
   std::vector<model::Listing> in_any_namespace(model::Query::Kind kind, const std::string& name);
   [[nodiscard]] bool is_restarted_with(const model::Listing& listing) const;
@@ -48,8 +49,9 @@ class TemplateReader {
   Result<Value> services(bool is_nomads, const std::string& place);
   Result<Value> file(const std::string& path);
   Result<Value> hosts();
-  [[nodiscard]] Result<std::string> own_path(const std::string& written) const;
-  Result<const model::Variable*> variable(const std::string& written);
+  Result<Value> secret(std::string_view function, Arguments arguments);
+  [[nodiscard]] Result<std::pair<std::string, std::string>> name_of_variable(
+      const std::string& written) const;
   Result<Value> variables(const std::string& prefix, bool needs_some);
   std::optional<std::string> key(const std::string& name);
 
@@ -71,5 +73,14 @@ class TemplateReader {
 
 // As in `service "web"`.
 std::string describe(const model::Query& query);
+
+model::Query variable_query(const StartRun& order, std::string namespace_name, std::string path);
+
+// What a task lacks, when an answer has no variable or no credential.
+struct Lack {
+  std::string what;
+  std::string remedy;
+};
+Lack lack_in(const model::Answer& answer, const StartRun& order);
 
 }  // namespace drover::node

@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "base/probe.h"
+#include "core/node/credentials/deliveries.h"
 #include "core/node/template_reader.h"
 #include "lang/gotemplate/template.h"
 
@@ -93,10 +94,15 @@ class TemplateRenderer {
     TemplateReader reader(order_, item, answers_, files_);
     std::string all_read = parsed.is_volatile() ? source : "";
     const Result<std::string> text = parsed.render(inputs_for(item, reader, all_read));
-    TRY(take_queries(item, {reader.queries().begin(), reader.queries().end()}, attempt));
-    std::ranges::copy_if(
-        attempt.queries, std::back_inserter(attempt.secret_queries),
-        [&](const model::Query& query) { return reader.secrets().show_in(query.name); });
+    std::vector<model::Query> queries(reader.queries().begin(), reader.queries().end());
+    const std::optional<model::Vault>& vault = order_.spec().vault;
+    if (vault && vault->env && contains(source, "VAULT_TOKEN"))
+      queries.push_back({model::Query::Kind::kVaultToken, ""});
+    TRY(take_queries(item, std::move(queries), attempt));
+    std::ranges::copy_if(attempt.queries, std::back_inserter(attempt.secret_queries),
+                         [&](const model::Query& query) {
+                           return reader.secrets().show_in(split(query.name, "\n")[0]);
+                         });
     if (!reader.missing().empty()) {
       attempt.trouble =
           fmt::format("Missing: {}, for template {}", reader.secrets().hide_in(reader.missing()),
@@ -162,9 +168,18 @@ Rendered render_again(const Render& order, TemplateHost& files, Environment& env
   const std::vector<model::Template>& items = order.run.spec().templates;
   TemplateRenderer press(order.run, *order.answers, files, environment);
   Rendered news{order.run.task, order.answers->edition};
+  deliver_again(order, files, news);
+  const std::vector<model::Query> awaited = awaited_by_environment(order.run, *order.answers);
   for (std::size_t i = 0; i < items.size(); ++i) {
     const Rendering& before = order.run.renderings[i];
-    if (order.due.contains(i)) {
+    if (order.due.contains(i) && !awaited.empty()) {
+      // silence: the environment lacks a token or what a `secret` block gave, so the text would
+      // seem to change.
+      std::set<model::Query> all(awaited.begin(), awaited.end());
+      all.insert(before.queries.begin(), before.queries.end());
+      news.attempts[i] = {.queries = {all.begin(), all.end()},
+                          .secret_queries = before.secret_queries};
+    } else if (order.due.contains(i)) {
       Rendered::Attempt& attempt = news.attempts[i];
       std::ignore = press.render(items[i], before.digest, attempt);
       if (!attempt.digest.empty()) continue;

@@ -33,7 +33,9 @@ void NodeHost::start() {
   sensed_ = runner_.node().conditions;
   if (!runner_.is_idle()) runner_.hold_starts(last_awake_ + kLongestHold);
   // These follow from what is already stored, and must be done before any order is heard.
-  for (const node::Effect& effect : runner_.take_output().effects) shell_.carry_out(effect);
+  const node::Runner::Output output = runner_.take_output();
+  if (!output.changes.empty()) shell_.store(output);
+  for (const node::Effect& effect : output.effects) shell_.carry_out(effect);
   runner_.note_no_server(last_awake_, shell_.now());
   tick();
 }
@@ -94,6 +96,11 @@ void NodeHost::hear(Uuid alloc, const node::Rendered& news) {
 
 void NodeHost::hear(Uuid alloc, const node::SetupEvent& event) {
   runner_.handle(alloc, event, wake_up());
+  flush();
+}
+
+void NodeHost::hear(const node::CallId& id, const node::Reply& reply) {
+  runner_.replied(id, reply, wake_up());
   flush();
 }
 
@@ -247,6 +254,12 @@ Status NodeHost::handle(ServerMessage& message, Now now) {
 void NodeHost::flush() {
   node::Runner::Output output = runner_.take_output();
   if (!output.changes.empty()) shell_.store(output);
+  // silence: a lease must not run out because the store is full or slow.
+  std::erase_if(output.effects, [&](const node::Effect& effect) {
+    const auto* call = std::get_if<node::CallVault>(&effect);
+    if (call != nullptr && call->is_renewal) shell_.carry_out(effect);
+    return call != nullptr && call->is_renewal;
+  });
   if (!output.changes.empty() || !output.effects.empty()) {
     awaiting_store_.push_back(std::move(output.effects));
     gate_.hold([this, attempt = attempt_, reports = std::move(output.reports)](bool) mutable {

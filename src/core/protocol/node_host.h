@@ -50,6 +50,7 @@ class NodeHost {
   void hear(const node::CheckId& id, node::CheckResult result);
   void hear(Uuid alloc, const node::Rendered& news);
   void hear(Uuid alloc, const node::SetupEvent& event);
+  void hear(const node::CallId& id, const node::Reply& reply);
   // Takes no more orders, and stops all work by the usual route.
   void leave(model::Urgency urgency);
 

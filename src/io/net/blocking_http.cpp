@@ -23,10 +23,14 @@ Result<Url> parse_server(std::string_view address) {
 
 std::string authority_of(const Url& server) { return endpoint_of(server).text(); }
 
-Result<Wire> connect_to(const Url& server, const os::Patience& patience, const Tls::Settings& tls) {
+Result<Origin> origin_of(const Url& server, const Tls::Settings& tls) {
   Origin origin{endpoint_of(server)};
   if (server.scheme == "https") origin.tls = TRY(Tls::load(tls));
-  return connect_to(origin, patience);
+  return origin;
+}
+
+Result<Wire> connect_to(const Url& server, const os::Patience& patience, const Tls::Settings& tls) {
+  return connect_to(TRY(origin_of(server, tls)), patience);
 }
 
 Result<Wire> connect_to(const Origin& origin, const os::Patience& patience) {
@@ -44,6 +48,24 @@ Result<Response> fetch_over(Wire& wire, const Request& request, const os::Patien
   while (const std::int16_t event = TRY(transfer.advance(wire)))
     TRY(patience.await(wire.fd(), event));
   return transfer.take();
+}
+
+std::string target_in(std::string_view address) {
+  const std::size_t start = address.find_first_of("/?", address.find("//") + 2);
+  const std::string_view rest = address.substr(std::min(start, address.size()));
+  return (rest.starts_with('/') ? "" : "/") + std::string(rest.substr(0, rest.find('#')));
+}
+
+Result<Response> fetch(const std::string& address, Request request, const Tls::Settings& tls,
+                       const os::Patience& patience) {
+  constexpr std::size_t kLongest = 1U << 20U;
+  const Url server = TRY(parse_server(address));
+  Wire wire = TRY(connect_to(server, patience, tls));
+  const std::string authority = authority_of(server);
+  request.target = target_in(address);
+  request.headers["Host"] =
+      server.port.empty() ? authority.substr(0, authority.rfind(':')) : authority;
+  return fetch_over(wire, request, patience, {.longest_body = kLongest});
 }
 
 }  // namespace drover::net

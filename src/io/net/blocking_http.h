@@ -15,6 +15,7 @@ Result<Url> parse_server(std::string_view address);
 std::string authority_of(const Url& server);
 
 // `tls` is read only for https://.
+Result<Origin> origin_of(const Url& server, const Tls::Settings& tls);
 Result<Wire> connect_to(const Url& server, const os::Patience& patience,
                         const Tls::Settings& tls = {});
 Result<Wire> connect_to(const Origin& origin, const os::Patience& patience);
@@ -23,5 +24,12 @@ Result<Wire> connect_to(const Origin& origin, const os::Patience& patience);
 // body. After a 101, nothing past the head has been read.
 Result<Response> fetch_over(Wire& wire, const Request& request, const os::Patience& patience,
                             Transfer::Options options = {});
+
+// The path and query of a whole URL, as they are written there.
+std::string target_in(std::string_view address);
+
+// Sends one request to a whole URL, and reads up to 1 MiB of the answer.
+Result<Response> fetch(const std::string& address, Request request, const Tls::Settings& tls,
+                       const os::Patience& patience);
 
 }  // namespace drover::net

@@ -2,6 +2,7 @@
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/local/stream_protocol.hpp>
 
 #include "io/os/log.h"
 
@@ -35,34 +36,44 @@ std::shared_ptr<void> ticket_for(const std::shared_ptr<ConnectionCounts>& counts
           }};
 }
 
-class TcpListener final : public Listener {
+using Local = asio::local::stream_protocol;
+
+Endpoint plain_endpoint(const tcp::endpoint& where) {
+  return {where.address().to_string(), where.port()};
+}
+Endpoint plain_endpoint(const Local::endpoint&) { return {"local"}; }
+
+template <class Protocol>
+class StreamListener final : public Listener {
  public:
-  TcpListener(Loop& loop, const tcp::endpoint& endpoint, Settings settings, OnArrival on_arrival)
+  StreamListener(Loop& loop, Protocol::acceptor acceptor, Settings settings, OnArrival on_arrival)
       : loop_(loop),
         settings_(std::move(settings)),
-        acceptor_(loop.context(), endpoint),
+        acceptor_(std::move(acceptor)),
         pause_(loop),
         on_arrival_(std::move(on_arrival)) {
     accept();
   }
 
-  [[nodiscard]] int port() const override { return acceptor_.local_endpoint().port(); }
+  [[nodiscard]] int port() const override {
+    return plain_endpoint(acceptor_.local_endpoint()).port;
+  }
 
  private:
   void accept() {
-    acceptor_.async_accept(peer_, [this](error_code error, tcp::socket socket) {
-      if (error == asio::error::operation_aborted) return;
-      // Usually the process is out of descriptors, so an immediate retry would fail too.
-      if (error) {
-        log::warn("cannot accept a connection: {}", error.message());
-        pause_.after(100ms, [this] { accept(); });
-        return;
-      }
-      const int on = 1;
-      setsockopt(socket.native_handle(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-      admit(os::Fd(socket.release()), {peer_.address().to_string(), peer_.port()});
-      accept();
-    });
+    acceptor_.async_accept(
+        peer_, [this, alive = std::weak_ptr(is_alive_)](error_code error, Protocol::socket socket) {
+          if (alive.expired()) return;
+          // Usually the process is out of descriptors, so an immediate retry would fail too.
+          if (error) {
+            log::warn("cannot accept a connection: {}", error.message());
+            pause_.after(100ms, [this] { accept(); });
+            return;
+          }
+          if constexpr (std::same_as<Protocol, tcp>) socket.set_option(tcp::no_delay(true), error);
+          admit(os::Fd(socket.release()), plain_endpoint(peer_));
+          accept();
+        });
   }
 
   [[nodiscard]] Crowding crowding_for(const std::string& host) const {
@@ -87,14 +98,16 @@ class TcpListener final : public Listener {
                 crowding});
     const auto limit = std::make_shared<Timer>(loop_);
     limit->after(settings_.handshake_limit, [socket = &arrival->socket] { socket->close(); });
-    arrival->socket.shake_hands([this, arrival, limit](const Status& status) {
-      limit->cancel();
-      if (status) {
-        on_arrival_(std::move(*arrival));
-      } else {
-        note_failure(arrival->peer, status.error());
-      }
-    });
+    arrival->socket.shake_hands(
+        [this, alive = std::weak_ptr(is_alive_), arrival, limit](const Status& status) {
+          limit->cancel();
+          if (alive.expired()) return;
+          if (status) {
+            on_arrival_(std::move(*arrival));
+          } else {
+            note_failure(arrival->peer, status.error());
+          }
+        });
   }
 
   // Someone who tries again and again must not fill the log.
@@ -108,8 +121,9 @@ class TcpListener final : public Listener {
 
   Loop& loop_;
   Settings settings_;
-  tcp::acceptor acceptor_;
-  tcp::endpoint peer_;
+  Protocol::acceptor acceptor_;
+  Protocol::endpoint peer_;
+  std::shared_ptr<bool> is_alive_ = std::make_shared<bool>();
   Timer pause_;
   OnArrival on_arrival_;
   std::shared_ptr<ConnectionCounts> counts_ = std::make_shared<ConnectionCounts>();
@@ -126,12 +140,22 @@ Result<std::unique_ptr<Listener>> Listener::open(Loop& loop, Settings settings,
   if (malformed) return invalid("cannot listen on {}: give an IP address", quote(where.host));
   try {
     const tcp::endpoint endpoint(address, static_cast<std::uint16_t>(where.port));
-    return std::make_unique<TcpListener>(loop, endpoint, std::move(settings),
-                                         std::move(on_arrival));
+    return std::make_unique<StreamListener<tcp>>(loop, tcp::acceptor(loop.context(), endpoint),
+                                                 std::move(settings), std::move(on_arrival));
   } catch (const boost::system::system_error& error) {
     return unavailable("cannot listen on {} port {}: {}", where.host, where.port,
                        error.code().message());
   }
+}
+
+Result<std::unique_ptr<Listener>> Listener::adopt(Loop& loop, os::Fd socket, Settings settings,
+                                                  OnArrival on_arrival) {
+  Local::acceptor acceptor(loop.context());
+  if (error_code error; acceptor.assign(Local(), socket.get(), error))
+    return unavailable("{}", error.message());
+  std::ignore = socket.release();
+  return std::make_unique<StreamListener<Local>>(loop, std::move(acceptor), std::move(settings),
+                                                 std::move(on_arrival));
 }
 
 }  // namespace drover::net

@@ -5,7 +5,7 @@
 
 namespace drover::net {
 
-// Accepts TCP connections for as long as it lives.
+// Accepts connections for as long as it lives.
 class Listener {
  public:
   struct Settings {
@@ -27,6 +27,9 @@ class Listener {
 
   static Result<std::unique_ptr<Listener>> open(Loop& loop, Settings settings,
                                                 OnArrival on_arrival);
+  // Accepts on a Unix socket that is already listening. `settings.where` is not used.
+  static Result<std::unique_ptr<Listener>> adopt(Loop& loop, os::Fd socket, Settings settings,
+                                                 OnArrival on_arrival);
   virtual ~Listener() = default;
 
   [[nodiscard]] virtual int port() const = 0;

@@ -1,6 +1,7 @@
 #include "io/net/tls.h"
 
 #include <openssl/err.h>
+#include <openssl/pem.h>
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
@@ -15,8 +16,21 @@ Status expect(int result, std::string_view what, const std::string& name) {
   return invalid("cannot use the {} {}: {}", what, quote(name), take_tls_error());
 }
 
+Status load_authorities_in(SSL_CTX* context, const std::string& text) {
+  const std::shared_ptr<BIO> source(BIO_new_mem_buf(text.data(), static_cast<int>(text.size())),
+                                    BIO_free);
+  int count = 0;
+  for (; X509* certificate = PEM_read_bio_X509(source.get(), nullptr, nullptr, nullptr); ++count) {
+    X509_STORE_add_cert(SSL_CTX_get_cert_store(context), certificate);
+    X509_free(certificate);
+  }
+  ERR_clear_error();
+  return count > 0 ? Status() : invalid("the text of the CA holds no certificate in PEM form");
+}
+
 Status load_authorities(SSL_CTX* context, const Tls::Settings& settings) {
-  if (settings.ca_file.empty() && settings.ca_folder.empty())
+  if (!settings.ca_text.empty()) TRY(load_authorities_in(context, settings.ca_text));
+  if (settings.ca_file.empty() && settings.ca_folder.empty() && settings.ca_text.empty())
     SSL_CTX_set_default_verify_paths(context);
   Strings files;
   if (!settings.ca_file.empty()) files.push_back(settings.ca_file);
@@ -55,6 +69,31 @@ Status choose_ciphers(SSL_CTX* context, const Strings& suites) {
 }
 
 }  // namespace
+
+Status Revocations::load(const std::string& file) {
+  std::vector<std::shared_ptr<X509_CRL>> found;
+  if (!file.empty()) {
+    const std::shared_ptr<BIO> source(BIO_new_file(file.c_str(), "r"), BIO_free);
+    while (X509_CRL* list = source == nullptr
+                                ? nullptr
+                                : PEM_read_bio_X509_CRL(source.get(), nullptr, nullptr, nullptr))
+      found.emplace_back(list, X509_CRL_free);
+    // A list that is cut short must not be read as a shorter one.
+    const bool is_whole =
+        !found.empty() && ERR_GET_REASON(ERR_peek_last_error()) == PEM_R_NO_START_LINE;
+    TRY(expect(is_whole ? 1 : 0, "revocation list", file));
+    ERR_clear_error();
+  }
+  lists_ = std::move(found);
+  ++edition_;
+  return {};
+}
+
+bool Revocations::lists(X509* certificate) const {
+  return std::ranges::any_of(lists_, [&](const std::shared_ptr<X509_CRL>& list) {
+    return X509_CRL_get0_by_cert(list.get(), nullptr, certificate) == 1;
+  });
+}
 
 Result<Tls> Tls::load(const Settings& settings) {
   Tls tls;

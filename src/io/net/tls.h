@@ -1,13 +1,30 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "base/result.h"
 #include "base/text.h"
 
 struct ssl_ctx_st;
+struct x509_st;
+struct X509_crl_st;
 
 namespace drover::net {
+
+// Revoked certificates. Connections share it, so a new list reaches those that are open too.
+class Revocations {
+ public:
+  // The file holds lists in PEM form, and an empty name stands for none. An error changes nothing.
+  Status load(const std::string& file);
+  [[nodiscard]] bool lists(x509_st* certificate) const;
+  [[nodiscard]] std::uint64_t edition() const { return edition_; }
+
+ private:
+  std::vector<std::shared_ptr<X509_crl_st>> lists_;
+  std::uint64_t edition_ = 0;
+};
 
 // The authorities that one end of a connection trusts, and the certificate that it presents. Cheap
 // to copy.
@@ -25,6 +42,9 @@ class Tls {
     std::string server_name{};  // By default, the host.
     bool trusts_anyone = false;
     bool asks_for_http2 = false;
+
+    std::string ca_text{};  // In PEM form. It takes the place of the system's authorities too.
+    std::shared_ptr<const Revocations> revocations{};
   };
 
   // Reads the files now.

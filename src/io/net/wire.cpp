@@ -42,7 +42,9 @@ const BIO_METHOD* quiet_socket() {
 Wire::Wire(os::Fd socket) : socket_(std::move(socket)), tls_(nullptr, SSL_free) {}
 
 Wire::Wire(os::Fd socket, const Tls& tls)
-    : socket_(std::move(socket)), tls_(SSL_new(tls.context()), SSL_free) {
+    : socket_(std::move(socket)),
+      tls_(SSL_new(tls.context()), SSL_free),
+      revocations_(tls.settings().revocations) {
   BIO* bio = BIO_new(quiet_socket());
   BIO_socket_nbio(fd(), 1);
   BIO_set_fd(bio, fd(), BIO_NOCLOSE);
@@ -70,9 +72,22 @@ Wire Wire::calling(os::Fd socket, const Tls& tls, const std::string& host) {
   return wire;
 }
 
+Status Wire::check_not_revoked() {
+  if (revocations_ == nullptr || revocations_->edition() == checked_edition_ ||
+      SSL_is_init_finished(tls_.get()) != 1)
+    return {};
+  const STACK_OF(X509)* chain = SSL_get0_verified_chain(tls_.get());
+  for (int i = 0; i < sk_X509_num(chain); ++i) {
+    if (revocations_->lists(sk_X509_value(chain, i)))
+      return unavailable("TLS: its certificate has been revoked");
+  }
+  checked_edition_ = revocations_->edition();
+  return {};
+}
+
 Result<Wire::Progress> Wire::outcome_of(int result, std::size_t count) {
   switch (SSL_get_error(tls_.get(), result)) {
-    case SSL_ERROR_NONE: return Progress{count};
+    case SSL_ERROR_NONE: return check_not_revoked().map([&] { return Progress{count}; });
     case SSL_ERROR_ZERO_RETURN: return Progress{};
     case SSL_ERROR_WANT_READ: return Progress{0, POLLIN};
     case SSL_ERROR_WANT_WRITE: return Progress{0, POLLOUT};
@@ -115,6 +130,7 @@ Result<Wire::Progress> Wire::read(std::span<char> room) {
 Result<Wire::Progress> Wire::write(std::string_view bytes) {
   if (tls_ == nullptr)
     return progress_of(send(fd(), bytes.data(), bytes.size(), kQuietly), POLLOUT);
+  TRY(check_not_revoked());
   std::size_t count = 0;
   ERR_clear_error();
   const int result = SSL_write_ex(tls_.get(), bytes.data(), bytes.size(), &count);

@@ -40,9 +40,12 @@ class Wire {
  private:
   Wire(os::Fd socket, const Tls& tls);
   Result<Progress> outcome_of(int result, std::size_t count);
+  Status check_not_revoked();
 
   os::Fd socket_;
   std::unique_ptr<ssl_st, void (*)(ssl_st*)> tls_;
+  std::shared_ptr<const Revocations> revocations_;
+  std::uint64_t checked_edition_ = 0;
 };
 
 }  // namespace drover::net

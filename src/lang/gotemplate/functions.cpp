@@ -22,7 +22,10 @@ Functions task_functions() {
         {"key", 1, 1},
         {"keyExists", 1, 1},
         {"keyOrDefault", 2, 2},
-        {"file", 1, 1}})
+        {"file", 1, 1},
+        {"secret", 0, Function::kAny},
+        {"secrets", 1, 1},
+        {"pkiCert", 1, Function::kAny}})
     all.emplace(name, Function(least, most)).first->second.is_query = true;
   for (const auto part : {string_functions, number_functions, encoding_functions,
                           collection_functions, surroundings_functions, sprig_functions})
@@ -57,7 +60,7 @@ const char* refusal_of(std::string_view name) {
   if (is_among("connect ls safeLs tree safeTree node nodes datacenters partitions peerings "
                "exportedServices importedServices caLeaf caRoots"))
     return "is not supported yet: it needs Consul";
-  if (is_among("secret secrets pkiCert")) return "is not supported yet: it needs Vault";
+
   if (is_among("plugin writeToFile")) return "is not supported: it would act on the node itself";
   return nullptr;
 }

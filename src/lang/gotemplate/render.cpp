@@ -202,7 +202,8 @@ class Renderer {
     }
     const bool is_absent = owner.kind() != Kind::kMap || !owner.map().contains(name);
     if (is_absent && (owner.traits().has_fixed_keys ||
-                      (owner.kind() != Kind::kMap && owner.kind() != Kind::kNil)))
+                      (owner.kind() != Kind::kMap &&
+                       (owner.kind() != Kind::kNil || !owner.traits().type.empty()))))
       throw Mistake(fmt::format("can't evaluate field {} in type {}", name, owner.type_name()));
     if (is_absent && inputs_.refuses_missing_keys)
       throw Mistake(fmt::format("map has no entry for key {}", quote(name)));

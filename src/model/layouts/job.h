@@ -52,13 +52,19 @@ LAYOUT(Lifecycle, FIELD(1, hook), FIELD(2, sidecar))
 LAYOUT(Action, FIELD(1, name), FIELD(2, command), FIELD(3, args))
 LAYOUT(DailyWindow, FIELD(1, start), FIELD(2, end), FIELD(3, timezone))
 LAYOUT(Schedule, FIELD(1, cron))
+LAYOUT(Vault, FIELD(1, role), FIELD(2, namespace_), FIELD(3, cluster), FIELD(4, env),
+       FIELD(5, disable_file), FIELD(6, allow_token_expiration), FIELD(7, change_mode),
+       FIELD(8, change_signal), FIELD(9, policies))
+LAYOUT(SecretBlock, FIELD(1, name), FIELD(2, provider), FIELD(3, path), FIELD(4, config),
+       NO_FIELD(env))
 LAYOUT(Task, FIELD(1, name), FIELD(2, driver), FIELD(3, user), FIELD(4, config), FIELD(5, env),
        FIELD(6, meta), FIELD(7, constraints), FIELD(8, affinities), FIELD(9, templates),
        FIELD(10, resources), FIELD(11, restart_policy), FIELD(12, log_config), FIELD(13, lifecycle),
        FIELD(14, leader), FIELD(15, shutdown_delay), FIELD(16, kill_signal),
        FIELD(17, kill_timeout), FIELD(18, artifacts), FIELD(19, volume_mounts),
        FIELD(20, dispatch_payload), FIELD(21, services), FIELD(22, actions), FIELD(23, schedule),
-       FIELD(24, scaling_policies))
+       FIELD(24, scaling_policies), FIELD(25, identity), FIELD(26, identities), FIELD(27, vault),
+       FIELD(28, secrets))
 
 // Format 1 kept the older spellings of `disconnect` as they were written.
 inline DisconnectStrategy& disconnect_of(Group& group) {
@@ -104,11 +110,14 @@ LAYOUT(Check, FIELD(1, name), FIELD(2, type), FIELD(3, interval), FIELD(4, timeo
        FIELD(21, on_update), FIELD(22, check_restart), FIELD(23, notes), FIELD(24, initial_delay),
        FIELD(25, is_startup), FIELD(26, grpc_service), FIELD(27, grpc_use_tls))
 LAYOUT(Weights, FIELD(1, passing), FIELD(2, warning))
+LAYOUT(Identity, FIELD(1, name), FIELD(2, audience), FIELD(3, env), FIELD(4, file),
+       FIELD(5, filepath), FIELD(6, change_mode), FIELD(7, change_signal), FIELD(8, service_name),
+       FIELD(9, ttl))
 LAYOUT(Service, FIELD(1, name), FIELD(2, provider), FIELD(3, cluster), FIELD(4, port_label),
        FIELD(5, address), FIELD(6, address_mode), FIELD(7, task_name), FIELD(8, tags),
        FIELD(9, canary_tags), FIELD(10, enable_tag_override), FIELD(11, meta),
        FIELD(12, canary_meta), FIELD(13, on_update), FIELD(14, checks), FIELD(15, tagged_addresses),
-       FIELD(16, weights))
+       FIELD(16, weights), FIELD(17, identity))
 
 LAYOUT(Artifact, FIELD(1, getter_source), FIELD(2, relative_dest), FIELD(3, getter_mode),
        FIELD(4, getter_insecure), FIELD(5, chown), FIELD(6, getter_options),

@@ -23,7 +23,7 @@ ENUM_LAYOUT(Reason::Code, kNoCapacity, kConstraint, kStopping, kBackOff, kDepend
             kUnreachable, kIneligible, kStarting, kScheduling, kTaint, kZoneHeld, kRateLimited,
             kTolerating, kBudget, kUnhealthy, kDraining, kAwaitsEnd, kScheduled, kOverlap,
             kPromotion, kPaused, kTemplate, kTtl, kSuspended, kGang, kRestored, kTerminating,
-            kUpgrade, kNetwork)
+            kUpgrade, kNetwork, kVault)
 LAYOUT(Reason, FIELD(1, code), FIELD(2, message), FIELD(3, since), FIELD(4, until),
        FIELD(5, remedy))
 
@@ -43,11 +43,13 @@ LAYOUT(Instance, FIELD(1, id), FIELD(2, name), FIELD(3, address), FIELD(4, port)
        FIELD(13, weights))
 LAYOUT(Listing, FIELD(1, instance), FIELD(2, alloc), FIELD(3, node), FIELD(4, node_name),
        FIELD(5, datacenter), FIELD(6, job), FIELD(7, group))
-ENUM_LAYOUT(Query::Kind, kService, kServices, kVariable, kVariables, kMembers, kFile)
-LAYOUT(Query, FIELD(1, kind), FIELD(2, namespace_), FIELD(3, name))
+ENUM_LAYOUT(Query::Kind, kService, kServices, kVariable, kVariables, kMembers, kFile,
+            kSharedVariable, kSharedVariables, kIdentity, kVaultToken, kSecret)
+LAYOUT(Workload, FIELD(1, namespace_), FIELD(2, job), FIELD(3, group), FIELD(4, task))
+LAYOUT(Query, FIELD(1, kind), FIELD(2, namespace_), FIELD(3, name), FIELD(4, reader))
 LAYOUT(Roster, FIELD(1, job), FIELD(2, numbers), FIELD(3, addresses))
 LAYOUT(Answer, FIELD(1, query), FIELD(2, listings), FIELD(3, variables), FIELD(4, rosters),
-       FIELD(5, is_too_large), NO_FIELD(file_stamp))
+       FIELD(5, is_too_large), FIELD(6, is_denied), NO_FIELD(text), NO_FIELD(trouble))
 
 LAYOUT(Spec, FIELD(1, id), FIELD(2, job))
 LAYOUT(Donor, FIELD(1, alloc), FIELD(2, node))

@@ -5,6 +5,7 @@
 #include <condition_variable>
 #include <thread>
 
+#include "io/os/directory.h"
 #include "io/os/system.h"
 #include "programs/cli/output.h"
 
@@ -15,6 +16,14 @@ constexpr Duration kToShowLife = 2s;
 constexpr Duration kToAnswerARead = 30s;
 constexpr Duration kToFindALeader = 10s;
 constexpr const char* kDefaultAddress = "http://127.0.0.1:4646";
+
+constexpr std::string_view kUnixScheme = "unix://";
+
+// The whole path of a task's socket may be too long for a socket's address.
+Result<net::Wire> connect_to_socket(const os::Path& path) {
+  const os::Directory folder = TRY(os::Directory::open(path.parent_path()));
+  return net::connect_to(net::Origin{{}, os::link_to(folder.fd()) / path.filename()}, {});
+}
 
 // Prints a reminder on a terminal, unless the returned thread is destroyed within 3 seconds.
 std::jthread remind_of(const net::Url& agent) {
@@ -58,14 +67,18 @@ Result<Agents> Agents::of(const Invocation& invocation) {
   Agents agents;
   agents.tls_ = TRY(tls_settings(invocation));
   for (const std::string& address : api_addresses(invocation))
-    agents.servers_.push_back(TRY(net::parse_server(address)));
+    agents.servers_.push_back(
+        address.starts_with(kUnixScheme)
+            ? net::Url{"unix", "localhost", "", address.substr(kUnixScheme.size()), {}}
+            : TRY(net::parse_server(address)));
   return agents;
 }
 
 Error Agents::silence(const Error& error) const {
   if (error.code != Error::Code::kUnavailable) return error;
   const std::string address =
-      fmt::format("{}://{}", current().scheme, net::authority_of(current()));
+      fmt::format("{}://{}", current().scheme,
+                  current().scheme == "unix" ? current().path : net::authority_of(current()));
   return {error.code,
           fmt::format("no answer from {}: {}{}", address, error.message,
                       address == kDefaultAddress
@@ -76,6 +89,7 @@ Error Agents::silence(const Error& error) const {
 // The kernel accepts connections for an agent that is frozen. So where there is a choice, the
 // agent must answer something first.
 Result<net::Wire> Agents::connect_to_current() {
+  if (current().scheme == "unix") return connect_to_socket(current().path);
   if (servers_.size() == 1) return net::connect_to(current(), {}, tls_);
   net::Wire wire = TRY(net::connect_to(current(), {kToShowLife}, tls_));
   net::Response answer = TRY(net::fetch_over(

@@ -19,7 +19,8 @@ class Author : Dice {
         has_short_passes_(seed % 3 == 0),
         has_small_pieces_(seed % 4 == 1),
         has_restore_(seed % 10 == 7),
-        has_networks_(seed % 3 == 1) {}
+        has_networks_(seed % 3 == 1),
+        has_vault_(seed % 7 == 3) {}
 
   Strings write() {
     set_the_scene();
@@ -35,6 +36,7 @@ class Author : Dice {
       if (chance(50)) moves.emplace_back([this, optional] { (this->*optional)(); });
     }
     if (has_quorum_) moves.insert(moves.end(), 3, [this] { change_leader(); });
+    if (has_vault_) moves.insert(moves.end(), 3, [this] { trouble_vault(); });
     if (has_services_) moves.insert(moves.end(), 2, [this] { tend_service(); });
     if (chance(40)) moves.insert(moves.end(), 3, [this] { tend_set(); });
     for (int left = between(20, 50) + nodes_; left > 0; --left) {
@@ -87,6 +89,10 @@ class Author : Dice {
       if (has_networks_) lines_.back() += one_of({"", " subnet=172.26.64.0/30"});
       lines_.push_back(fmt::format("disk n{} latency=", number) + one_of({"0s", "2ms", "50ms"}));
     }
+    if (has_vault_)
+      lines_.push_back("vault" + each_of({{"", " token_ttl=20s", " token_ttl=1h"},
+                                          {"", " lease_ttl=10s"},
+                                          {"", " longest_lease=90s"}}));
     if (chance(60)) lines_.push_back("scheduler preempts" + one_of({"", " spreads"}));
   }
 
@@ -238,6 +244,10 @@ class Author : Dice {
                            " : app" + one_of({"", " plugin_for=3s", " plugin_for=fails-once",
                                               " plugin_for=ever"}));
       if (is_service) work = replace_all(work, " : app", " : app" + dependence(job));
+      if (has_vault_ && !contains(work, "reads="))
+        work = replace_all(work, " : app",
+                           " : app" + one_of({"", " vault", " reads=vault", " reads=vault",
+                                              " vault=signal reads=vault change_mode=signal"}));
     }
     lines_.push_back(head +
                      replace_all(work, " : app",
@@ -501,6 +511,15 @@ class Author : Dice {
     repairs_.push_back(repair + join(failing, ","));
   }
 
+  void trouble_vault() {
+    if (chance(20)) {
+      lines_.emplace_back("vault revokes");
+      return;
+    }
+    break_until_repair("vault " + one_of({"slow", "sealed", "down"}), "vault up");
+    if (chance(40)) lines_.push_back("advance " + one_of({"25s", "70s"}));
+  }
+
   void cut_network() {
     const std::string node = any_node();
     break_until_repair("partition " + node, "heal " + node);
@@ -542,6 +561,7 @@ class Author : Dice {
   bool has_small_pieces_;
   bool has_restore_;
   bool has_networks_;
+  bool has_vault_;
   bool has_services_ = false;  // With deployments, checks and templates.
   bool has_shop_ = false;
   Strings lines_;

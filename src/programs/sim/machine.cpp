@@ -6,6 +6,7 @@
 
 #include "base/check.h"
 #include "base/overloaded.h"
+#include "programs/sim/vault.h"
 
 namespace drover::sim {
 namespace {
@@ -38,6 +39,22 @@ std::optional<std::string> Machine::file_of(const node::StartRun& order) const {
 void Machine::write_file(const node::StartRun& order, std::string_view text) {
   stage_.say("{} is given {}{}", name_of(order), quote(trim(text)), suffix);
   folders_[order.id.alloc][order.task] = text;
+}
+
+void Machine::write_token(const node::StartRun& order, std::string_view token) {
+  folders_[order.id.alloc][order.task + "/token"] = token;
+  tokens_.emplace(token);
+}
+
+StringMap Machine::credentials_of(const node::StartRun& order) const {
+  StringMap found;
+  const StringMap* files = lookup(folders_, order.id.alloc);
+  for (const auto& [key, path] :
+       {std::pair("token", order.task + "/token"), {"password", order.task}}) {
+    const std::string* text = files == nullptr ? nullptr : lookup(*files, path);
+    if (text != nullptr && text->starts_with(Vault::kMark)) found[key] = *text;
+  }
+  return found;
 }
 
 bool Machine::answers_checks(Uuid alloc) const {
@@ -129,6 +146,7 @@ void Machine::start(const node::StartRun& order) {
       order.id, Process{order, &order.spec(), name_of(order), ++last_number_, stage_.now()});
   CHECK(is_new);
   Process& process = entry->second;
+  process.credentials = credentials_of(order);
 
   if (const std::string broken = trait(process, "broken"); !broken.empty()) {
     finish(process, "cannot start",

@@ -25,8 +25,12 @@ struct Process {
   Instant signalled_at{};
   std::optional<node::LimitRun> limit{};
   std::optional<node::RunEvent> end{};
+  StringMap credentials{};  // Those that it started with.
 
   [[nodiscard]] Uuid alloc() const { return order.id.alloc; }
+  [[nodiscard]] bool reads_vault() const {
+    return !task->templates.empty() && contains(task->templates[0].embedded_tmpl, "secret");
+  }
   [[nodiscard]] const model::Group& group() const {
     return *order.job->find_group(order.assignment.group);
   }
@@ -63,6 +67,10 @@ class Machine {
   [[nodiscard]] bool answers_checks(Uuid alloc) const;
 
   void write_file(const node::StartRun& order, std::string_view text);
+  void write_token(const node::StartRun& order, std::string_view token);
+  // What its files now hold from Vault, under the keys "token" and "password".
+  [[nodiscard]] StringMap credentials_of(const node::StartRun& order) const;
+  [[nodiscard]] const std::set<std::string>& tokens_ever_given() const { return tokens_; }
   void carry_out(const node::Effect& effect);
   void make(Uuid alloc, node::SetupStage stage);
   // set_sick() and kill_shims() act on the runs whose names begin with `prefix`.
@@ -90,6 +98,7 @@ class Machine {
   std::set<std::pair<Uuid, node::SetupStage>> stages_;  // Those that are made.
   std::uint64_t last_number_ = 0;
   StringMap peers_;
+  std::set<std::string> tokens_;
   unsigned leases_ = 1;
 };
 

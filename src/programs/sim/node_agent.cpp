@@ -4,7 +4,8 @@
 
 namespace drover::sim {
 
-NodeAgent::NodeAgent(model::Node node, Servers& servers, Network& network, Observer& observer)
+NodeAgent::NodeAgent(model::Node node, Servers& servers, Network& network, Vault& vault,
+                     Observer& observer)
     : AgentProcess(servers.current().stage(), node.name),
       config{std::move(node)},
       disk(*this, {[this](const durable::Batch& batch) { observer_.node_stored(*this, batch); },
@@ -21,6 +22,7 @@ NodeAgent::NodeAgent(model::Node node, Servers& servers, Network& network, Obser
                         }}),
       servers_(servers),
       network_(network),
+      vault_(vault),
       observer_(observer) {
   config.boot = "0";
 }
@@ -32,7 +34,7 @@ void NodeAgent::on_start() {
                                  servers_.config.piece_size},
       protocol::decode_node(disk.rows()).value().records, stage().random.next(), disk.gate(),
       shell);
-  services_ = std::make_unique<TaskServices>(*this, *host_, machine);
+  services_ = std::make_unique<TaskServices>(*this, *host_, machine, servers_, vault_);
   clear_ownerless();
   host_->start();
   if (notices_given_ > 0) poll_notices();

@@ -10,7 +10,7 @@ namespace drover::sim {
 // Stands in for client/: runs the real protocol::NodeHost on a simulated machine, disk and network.
 class NodeAgent final : public AgentProcess, protocol::NodeHost::Shell {
  public:
-  NodeAgent(model::Node node, Servers& servers, Network& network, Observer& observer);
+  NodeAgent(model::Node node, Servers& servers, Network& network, Vault& vault, Observer& observer);
 
   node::Runner::Config config;  // Changes take effect at the agent's next start.
   Disk disk;
@@ -58,6 +58,7 @@ class NodeAgent final : public AgentProcess, protocol::NodeHost::Shell {
 
   Servers& servers_;
   Network& network_;
+  Vault& vault_;
   Observer& observer_;
   std::unique_ptr<protocol::NodeHost> host_;
   std::unique_ptr<TaskServices> services_;

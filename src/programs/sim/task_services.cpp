@@ -1,6 +1,8 @@
 #include "programs/sim/task_services.h"
 
 #include "base/overloaded.h"
+#include "core/cluster/access/identities.h"
+#include "core/node/credentials/deliveries.h"
 #include "core/node/templates.h"
 
 namespace drover::sim {
@@ -17,8 +19,12 @@ class Files final : public node::TemplateHost {
   [[nodiscard]] bool holds(const model::Template&, std::string_view text) const override {
     return machine_.file_of(order_) == text;
   }
-  Status write(const model::Template&, std::string_view text) override {
-    machine_.write_file(order_, text);
+  Status write(const model::Template& item, std::string_view text) override {
+    if (item.dest_path == "secrets/vault_token") {
+      machine_.write_token(order_, text);
+    } else {
+      machine_.write_file(order_, text);
+    }
     return {};
   }
   [[nodiscard]] Result<File> read(const std::string&) const override {
@@ -54,6 +60,12 @@ void TaskServices::carry_out(const node::Effect& effect) {
         answers_ = news.answers;
         for (const auto& [id, order] : std::exchange(awaiting_answers_, {})) try_to_start(order);
       },
+      [&](const node::PublishCredentials& news) {
+        credentials_[news.holder] = news.answers;
+        for (const auto& [id, order] : std::exchange(awaiting_answers_, {})) try_to_start(order);
+      },
+      [&](const node::AskIdentity& call) { ask_identity(call); },
+      [&](const node::CallVault& call) { call_vault(call); },
       [&](const node::Render& order) { render(order); },
       [&](const node::LimitRun& order) {
         if (downloading_.contains(order.id) || awaiting_answers_.contains(order.id))
@@ -116,25 +128,56 @@ void TaskServices::download(const node::StartRun& order) {
   }
 }
 
+Result<bool> TaskServices::ready(const node::StartRun& order) {
+  const auto answers = with_credentials(answers_, credentials_[{order.id.alloc, order.task}]);
+  const auto tell = [&](const node::Rendered& news) {
+    agent_.after(0s, [this, alloc = order.id.alloc, news] { host_.hear(alloc, news); });
+    return news.is_ready;
+  };
+  Files files(machine_, order);
+  if (order.spec().vault && !tell(TRY(deliver_for_start(order, *answers, files)))) return false;
+  if (order.spec().templates.empty()) return true;
+  node::Environment environment(order, {}, credentials_in(order, *answers));
+  return tell(TRY(render_for_start(order, *answers, files, environment)));
+}
+
 void TaskServices::try_to_start(const node::StartRun& order) {
-  if (!order.spec().templates.empty()) {
-    Files files(machine_, order);
-    node::Environment environment(order, {});
-    const Result<node::Rendered> news = render_for_start(order, *answers_, files, environment);
-    if (!news) {
-      agent_.after(0s, [this, id = order.id, news] {
-        host_.hear(id, node::StartFailed{"Setup Failure", news.error().message, false});
-      });
-      return;
-    }
-    agent_.after(0s, [this, alloc = order.id.alloc, news] { host_.hear(alloc, *news); });
-    if (!news->is_ready) {
-      awaiting_answers_.emplace(order.id, order);
-      return;
-    }
+  const Result<bool> is_ready = ready(order);
+  if (!is_ready) {
+    agent_.after(0s, [this, id = order.id, error = is_ready.error()] {
+      host_.hear(id, node::StartFailed{"Setup Failure", error.message, false});
+    });
+  } else if (!*is_ready) {
+    awaiting_answers_.emplace(order.id, order);
+  } else {
+    machine_.carry_out(order);
+    if (const auto limit = limits_.extract(order.id)) machine_.carry_out(limit.mapped());
   }
-  machine_.carry_out(order);
-  if (const auto limit = limits_.extract(order.id)) machine_.carry_out(limit.mapped());
+}
+
+// Nothing is signed, but the server's own rules say who gets an identity.
+void TaskServices::ask_identity(const node::AskIdentity& call) {
+  agent_.after(1ms, [this, call] {
+    const node::Holder& holder = call.id.holder;
+    const ServerAgent& server = servers_.current();
+    const Result<JsonObject> claims =
+        host_.is_joined() && server.is_awake() && server.host() != nullptr
+            ? cluster::claims_for(
+                  server.host()->cluster().state(), server.config,
+                  {host_.runner().node().id, holder.alloc, holder.task, call.name, {}},
+                  server.wall_time())
+            : unavailable("no server is in reach");
+    host_.hear(call.id, claims ? node::Reply{200, holder.alloc.text() + holder.task}
+                               : node::Reply{503, claims.error().message});
+  });
+}
+
+void TaskServices::call_vault(const node::CallVault& call) {
+  vault_.call(call,
+              [this, alive = std::weak_ptr(is_alive_), id = call.id](const node::Reply& reply) {
+                if (!alive.expired())
+                  agent_.after(0s, [this, id, reply] { host_.hear(id, reply); });
+              });
 }
 
 void TaskServices::call_off(node::RunId id) {
@@ -144,7 +187,7 @@ void TaskServices::call_off(node::RunId id) {
 
 void TaskServices::render(const node::Render& order) {
   Files files(machine_, order.run);
-  node::Environment environment(order.run, {});
+  node::Environment environment(order.run, {}, credentials_in(order.run, *order.answers));
   agent_.after(0s, [this, alloc = order.run.id.alloc,
                     news = render_again(order, files, environment)] { host_.hear(alloc, news); });
 }

@@ -3,6 +3,8 @@
 #include "core/protocol/node_host.h"
 #include "programs/sim/agent_process.h"
 #include "programs/sim/machine.h"
+#include "programs/sim/servers.h"
+#include "programs/sim/vault.h"
 
 namespace drover::sim {
 
@@ -10,8 +12,9 @@ namespace drover::sim {
 // checks. As in a real client, all of it ends when the agent stops.
 class TaskServices {
  public:
-  TaskServices(AgentProcess& agent, protocol::NodeHost& host, Machine& machine)
-      : agent_(agent), host_(host), machine_(machine) {}
+  TaskServices(AgentProcess& agent, protocol::NodeHost& host, Machine& machine,
+               const Servers& servers, Vault& vault)
+      : agent_(agent), host_(host), machine_(machine), servers_(servers), vault_(vault) {}
 
   // Carries out the effects that belong to the agent, and passes the others to the machine.
   void carry_out(const node::Effect& effect);
@@ -21,6 +24,9 @@ class TaskServices {
   void download(const node::StartRun& order);
   void try_to_start(const node::StartRun& order);
   void call_off(node::RunId id);
+  Result<bool> ready(const node::StartRun& order);
+  void ask_identity(const node::AskIdentity& call);
+  void call_vault(const node::CallVault& call);
   void render(const node::Render& order);
   void run_checks(const node::RunChecks& order);
   void try_check(const node::CheckId& id, Duration delay, Duration interval);
@@ -28,6 +34,10 @@ class TaskServices {
   AgentProcess& agent_;
   protocol::NodeHost& host_;
   Machine& machine_;
+  const Servers& servers_;
+  Vault& vault_;
+  std::shared_ptr<bool> is_alive_ = std::make_shared<bool>();
+  std::map<node::Holder, std::shared_ptr<const node::Answers>> credentials_;
   std::shared_ptr<const node::Answers> answers_ = std::make_shared<const node::Answers>();
   std::map<Uuid, int> copying_;  // With the number of the attempt.
   int copies_ = 0;

@@ -25,7 +25,8 @@ NodeAgent& World::node(const std::string& name) {
       .total = {1000, 10'000, 100'000},
       .conditions = {.networks = {{"none", ""}, {"bridge", ""}, {"cluster", ""}, {"cni/x", ""}}},
       .bridge_subnets = {"172.26.64.0/29"}};
-  NodeAgent& added = nodes.try_emplace(name, description, servers, network, witness).first->second;
+  NodeAgent& added =
+      nodes.try_emplace(name, description, servers, network, vault, witness).first->second;
   for (auto& [each, agent] : nodes) agent.machine.suffix = nodes.size() > 1 ? " on " + each : "";
   return added;
 }
@@ -70,6 +71,7 @@ void World::converge() {
   }
   network.weather = {network.weather.latency};
   network.heal_all();
+  vault.set(Vault::Condition::kUp);
   if (servers.quorum) {
     servers.quorum->is_lost = false;
     servers.quorum->cut_off.clear();

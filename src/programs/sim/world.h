@@ -8,11 +8,15 @@ namespace drover::sim {
 // Servers and their nodes, checked by a witness. The world stops advancing after a violation.
 class World {
  public:
-  World() : network(stage), witness(stage, servers, nodes), servers(stage, network, witness) {}
+  World()
+      : network(stage), witness(stage, servers, nodes, vault), servers(stage, network, witness) {}
 
   Stage stage;
   Network network;
   Nodes nodes;
+  Vault vault{stage,
+              {[this](const std::string& identity) { witness.vault_logs_in(identity); },
+               [this](const std::string& token) { witness.vault_revokes(token); }}};
   Witness witness;
   Servers servers;
   Cloud cloud{stage, witness};

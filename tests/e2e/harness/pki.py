@@ -10,11 +10,15 @@ class Pki:
     def __init__(self, sandbox, name="pki", binary=None):
         self.folder = sandbox.shared_folder(name)
         self.ca = self.folder / "nomad-agent-ca.pem"
+        self._binary, self._env = binary or drover_binary(), sandbox.env
         roles = (["cert", "create", f"-{role}"] for role in ("server", "client", "cli"))
         for words in (["ca", "create"], *roles):
-            subprocess.run(
-                [binary or drover_binary(), "tls", *words], cwd=self.folder, env=sandbox.env,
-                check=True, capture_output=True)
+            self.run(*words)
+
+    def run(self, *words):
+        subprocess.run(
+            [self._binary, "tls", *words], cwd=self.folder, env=self._env, check=True,
+            capture_output=True)
 
     def pair(self, role):
         return [self.folder / f"global-{role}-nomad{end}.pem" for end in ("", "-key")]

@@ -11,6 +11,7 @@ PROGRAMS = {
     "TRAEFIK_BIN": "traefik",
     "MOTO_BIN": "moto_server",
     "KUBE_BIN": "kube-apiserver",
+    "VAULT_BIN": "vault",
 }
 
 asked_for = set()  # The runner notes these variables, to try the test again without each program.

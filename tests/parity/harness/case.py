@@ -27,6 +27,7 @@ class Case:
     def __init__(self, entry, site):
         self.product, self.binary = site.product.name, site.product.binary
         self.agent, self.engine, self.sandbox = site.agent, site.engine, site.sandbox
+        self.vault = site.vault
         self.api = Api(HTTP_PORT)
         self.folder = site.sandbox.path / "cases" / entry.name
         shutil.copytree(entry.folder, self.folder)

@@ -15,6 +15,7 @@ from e2e.harness.agent import Daemon
 from e2e.harness.api import NO_ANSWER, Api
 from e2e.harness.network import CLONE_NEWNET, execute
 from e2e.harness.sandbox import LOOPBACK, Sandbox
+from e2e.harness.vault import Vault
 from e2e.harness.waiting import wait_until
 
 from . import network
@@ -24,7 +25,8 @@ HOSTNAME = "parity"
 SCRATCH = Path("/run/parity")
 PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 LIBRARIES = f"/lib/{platform.machine()}-linux-gnu"
-HTTP_PORT, RPC_PORT = 4646, 4647
+HTTP_PORT, RPC_PORT, VAULT_PORT = 4646, 4647, 8200
+JWKS_URL = f"http://{LOOPBACK}:{HTTP_PORT}/.well-known/jwks.json"
 SANITIZER_VARIABLES = "ASAN_OPTIONS", "UBSAN_OPTIONS"
 
 NODE = """
@@ -104,6 +106,7 @@ class Cluster:
     folders: tuple[str, ...] = ()  # Made under SCRATCH before the agent starts.
     files: tuple[tuple[str, str], ...] = ()  # Likewise, with these texts, and executable.
     networked: bool = False  # Brings more links, and CNI plugins.
+    vault: bool = False  # Brings a Vault that trusts the cluster, and tells the agents of it.
     env: tuple[tuple[str, str], ...] = ()  # More variables for agents and commands.
     alone: bool = False
     agent: bool = True  # False leaves the start of any agent to the case.
@@ -162,8 +165,9 @@ class Agent(Daemon):
 class Site:
     """A cluster that exists. Its first node is "one", which is also the server."""
 
-    def __init__(self, product, cluster, sandbox, engine):
+    def __init__(self, product, cluster, sandbox, engine, vault):
         self.product, self.cluster, self.sandbox, self.engine = product, cluster, sandbox, engine
+        self.vault = vault
         self.drivers = ["raw_exec", "exec", *(["docker"] if engine else [])]
         self.agent = self._node("one", HTTP_PORT, SERVER, cluster.config) if cluster.agent else None
 
@@ -176,10 +180,13 @@ class Site:
     def _node(self, name, port, role, config):
         text = NODE.format(
             name=name, data_dir=self.data_dir(name), http=port, drivers=",".join(self.drivers))
+        if self.vault:
+            text = text.replace("consul,vault", "consul")
         plugin = self.engine and DOCKER.format(
             endpoint=self.engine.endpoint, settings=self.cluster.docker)
         cni = CNI if self.cluster.networked else ""
-        return Agent(self, name, [text, role, plugin, cni, config], port)
+        vault = self.vault and self.vault.config(more="")
+        return Agent(self, name, [text, role, plugin, cni, vault, config], port)
 
 
 def _unshare(flags):
@@ -244,11 +251,17 @@ def started(product, cluster):
             engine.start()
         if cluster.networked:
             network.add_links()
-        site = Site(product, cluster, sandbox, engine)
+        vault = None
+        if cluster.vault:
+            vault = Vault(sandbox, VAULT_PORT)
+            vault.start()
+        site = Site(product, cluster, sandbox, engine, vault)
         if site.agent:
             stack.callback(_shut_down, site.agent)
             try:
                 site.agent.start()
             except AssertionError as error:
                 raise AssertionError(f"{error}\n{site.agent.log()[-2000:]}") from None
+            if vault:
+                vault.trust(JWKS_URL)
         yield site

@@ -16,7 +16,7 @@ CLUSTERS_AT_ONCE = {"nomad": 1, "drover": 4}
 CASE_LIMIT_SECONDS = 900
 MOST_PROBLEMS = 60
 # These mostly wait for timers. They start first, so that their waits overlap the others' work.
-WAITING = "api/locks", "catalog/", "docker/", "lifecycle/", "public/"
+WAITING = "api/locks", "catalog/", "docker/", "lifecycle/", "public/", "vault/"
 
 
 @dataclass

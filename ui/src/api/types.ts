@@ -159,6 +159,18 @@ export interface ArtifactSpec {
   GetterHeaders: Record<string, string>;
 }
 
+export interface AuthMethodStub {
+  Name: string;
+  Type: string;
+  Default: boolean;
+  CreateIndex: number;
+  ModifyIndex: number;
+}
+
+export interface AuthUrl {
+  AuthURL: string;
+}
+
 export interface Capabilities {
   ACLs: boolean;
   Management: boolean;
@@ -396,6 +408,11 @@ export interface Evaluation {
   ModifyTime: Nanoseconds;
 }
 
+export interface ExchangedToken {
+  Token: Token;
+  Index: number;
+}
+
 export interface ExecData {
   data?: string;
   close?: boolean;
@@ -522,6 +539,18 @@ export interface HostVolume {
   Name: string;
   Path: string;
   ReadOnly: boolean;
+}
+
+export interface IdentitySpec {
+  Name: string;
+  Audience: string[];
+  Env: boolean;
+  File: boolean;
+  Filepath: string;
+  ChangeMode: string;
+  ChangeSignal: string;
+  ServiceName: string;
+  TTL: Nanoseconds;
 }
 
 export interface Job extends JobSpec {
@@ -1007,6 +1036,11 @@ export interface RestartPolicySpec {
   RenderTemplates: boolean;
 }
 
+export interface RoleLink {
+  ID: string;
+  Name: string;
+}
+
 export interface RoleSpec {
   Name: string;
   Uid: string;
@@ -1063,6 +1097,14 @@ export interface Scope {
   ModifyIndex: number;
 }
 
+export interface SecretBlockSpec {
+  Name: string;
+  Provider: string;
+  Path: string;
+  Config: unknown;
+  Env: Record<string, string>;
+}
+
 export interface ServerStats {
   leader: string;
   leader_addr: string;
@@ -1086,6 +1128,7 @@ export interface ServiceSpec {
   Checks: CheckSpec[];
   TaggedAddresses: Record<string, string>;
   Weights: WeightsSpec | null;
+  Identity: IdentitySpec | null;
 }
 
 export interface SetAttempt {
@@ -1283,6 +1326,10 @@ export interface TaskSpec {
   Actions: ActionSpec[];
   Schedule: ScheduleSpec | null;
   ScalingPolicies: ScalingSpec[];
+  Identity: IdentitySpec | null;
+  Identities: IdentitySpec[];
+  Vault: VaultSpec | null;
+  Secrets: SecretBlockSpec[];
 }
 
 export interface TaskState {
@@ -1341,6 +1388,7 @@ export interface Token {
   Name: string;
   Type: string;
   Policies: string[];
+  Roles: RoleLink[] | null;
   Global: boolean;
   CreateTime: DateText;
   ExpirationTime: DateText | null;
@@ -1413,6 +1461,18 @@ export interface VariableLock {
   ID: string;
   TTL: string;
   LockDelay: string;
+}
+
+export interface VaultSpec {
+  Role: string;
+  Namespace: string;
+  Cluster: string;
+  Env: boolean;
+  DisableFile: boolean;
+  AllowTokenExpiration: boolean;
+  ChangeMode: string;
+  ChangeSignal: string;
+  Policies: string[];
 }
 
 export interface VersionTag {

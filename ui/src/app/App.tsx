@@ -5,9 +5,10 @@ import { type Reading, useApi } from "../api/live";
 import { NO_RIGHTS, Rights, RightsContext, useRights } from "../api/rights";
 import { token } from "../api/token";
 import type { Capabilities } from "../api/types";
-import { Empty, Loaded } from "../components/States";
+import { Empty, Loaded, Loading } from "../components/States";
 import { useStore } from "../lib/store";
 import { SignIn } from "../views/SignIn";
+import { isSigningIn } from "./arrival";
 import { Frame } from "./Frame";
 import { links } from "./links";
 import { Redirect, useAddress } from "./location";
@@ -70,5 +71,6 @@ function Session() {
 
 /** Nothing that one token has read is shown under another. */
 export function App() {
-  return <Session key={useStore(token)} />;
+  const secret = useStore(token);
+  return useStore(isSigningIn) ? <Loading label="Signing in" /> : <Session key={secret} />;
 }

@@ -4,6 +4,7 @@ import { useMemo } from "preact/hooks";
 import { outage, refresh } from "../api/live";
 import { useRights } from "../api/rights";
 import { Icon } from "../components/Icon";
+import { Relative } from "../components/Time";
 import { Toasts } from "../components/Toasts";
 import { classes, timeOfDay } from "../lib/format";
 import { useStore } from "../lib/store";
@@ -21,6 +22,11 @@ function Account() {
     <a class="button plain account" href={links.token}>
       <Icon name="user" />
       <span>{data ? data.Name || "Token" : "Sign in"}</span>
+      {data?.ExpirationTime && (
+        <small class="muted">
+          expires <Relative at={data.ExpirationTime} />
+        </small>
+      )}
     </a>
   );
 }

@@ -1,12 +1,13 @@
 import { useState } from "preact/hooks";
-import { ApiError, endpoint, request } from "../api/http";
+import { ApiError, endpoint, messageOf, request } from "../api/http";
 import { useApi } from "../api/live";
+import { exchangeJwt, leaveForProvider } from "../api/login";
 import { useRights } from "../api/rights";
 import { signIn, signOut, token } from "../api/token";
-import type { Token } from "../api/types";
-import { Checkbox, TextField } from "../components/Fields";
+import type { AuthMethodStub, Token } from "../api/types";
+import { Checkbox, type Option, Select, TextField } from "../components/Fields";
 import { Card, Facts, Page } from "../components/Layout";
-import { Empty, Loaded, Note } from "../components/States";
+import { Empty, Loaded, Note, Unread } from "../components/States";
 import { Relative } from "../components/Time";
 import { useStore } from "../lib/store";
 
@@ -15,37 +16,89 @@ export function useOwnToken() {
   return useApi<Token>(hasAcls && secret ? endpoint(["acl", "token", "self"]) : null, "once");
 }
 
+/** No auth method has this name. */
+const BY_TOKEN = "";
+
+async function signInByToken(secret: string, remember: boolean): Promise<void> {
+  try {
+    await request(endpoint(["acl", "capabilities"]), { secret });
+  } catch (error) {
+    if (ApiError.from(error).status !== 403) throw error;
+    throw new Error("That token is unknown, or has expired.");
+  }
+  signIn(secret, remember);
+}
+
+async function signInBy(method: AuthMethodStub | undefined, secret: string, remember: boolean) {
+  if (!method) await signInByToken(secret, remember);
+  else if (method.Type === "OIDC") await leaveForProvider(method.Name, remember);
+  else signIn((await exchangeJwt(method.Name, secret)).SecretID, remember);
+}
+
 function SignInForm() {
+  const reading = useApi<AuthMethodStub[]>(endpoint(["acl", "auth-methods"]), "once");
+  const [choice, setChoice] = useState<string>();
   const [secret, setSecret] = useState("");
   const [remember, setRemember] = useState(false);
   const [refusal, setRefusal] = useState("");
-  const submit = async () => {
-    try {
-      await request(endpoint(["acl", "capabilities"]), { secret: secret.trim() });
-      signIn(secret.trim(), remember);
-    } catch (cause) {
-      const error = ApiError.from(cause);
-      setRefusal(error.status === 403 ? "That token is unknown, or has expired." : error.message);
-    }
+  const [isBusy, setBusy] = useState(false);
+  const methods = reading.data ?? [];
+  const method = methods.find((each) =>
+    choice === undefined ? each.Default : each.Name === choice,
+  );
+  const name = method?.Name ?? BY_TOKEN;
+
+  const choose = (next: string) => {
+    setChoice(next);
+    setSecret("");
+    setRefusal("");
+  };
+  const type = (text: string) => {
+    setChoice(name); // A list that comes late must not take the field away.
+    setSecret(text);
+  };
+  const submit = () => {
+    if (isBusy) return;
+    setBusy(true);
+    setRefusal("");
+    signInBy(method, secret.trim(), remember)
+      .catch((error: unknown) => setRefusal(messageOf(error)))
+      .finally(() => setBusy(false));
   };
   return (
     <form
       class="card card-body"
       onSubmit={(event) => {
         event.preventDefault();
-        void submit();
+        submit();
       }}
     >
-      <TextField
-        label="Token"
-        type="password"
-        placeholder="Its secret id"
-        required
-        pattern="\s*[!-~]+\s*"
-        autofocus
-        value={secret}
-        onChange={setSecret}
-      />
+      <Unread what="The other ways to sign in" reading={reading} />
+      {methods.length > 0 && (
+        <Select
+          label="Method"
+          value={name}
+          onChange={choose}
+          options={[
+            ...methods.map(({ Name, Type }): Option => [Name, `${Name} (${Type})`]),
+            [BY_TOKEN, "An ACL token"],
+          ]}
+        />
+      )}
+      {method?.Type === "OIDC" ? (
+        <p class="muted">You sign in at the provider, and then come back here.</p>
+      ) : (
+        <TextField
+          label={method ? "JWT" : "Token"}
+          type="password"
+          placeholder={method ? "Paste it here" : "Its secret id"}
+          required
+          pattern="\s*[!-~]+\s*"
+          autofocus
+          value={secret}
+          onChange={type}
+        />
+      )}
       <Checkbox
         label="Remember it in this browser"
         hint="Otherwise only this tab has it"
@@ -53,7 +106,9 @@ function SignInForm() {
         onChange={setRemember}
       />
       {refusal && <Note tone="bad">{refusal}</Note>}
-      <button class="primary">Sign in</button>
+      <button class="primary" aria-busy={isBusy}>
+        {isBusy ? "Signing in…" : "Sign in"}
+      </button>
     </form>
   );
 }
@@ -93,13 +148,14 @@ export function TokenView() {
     <div class="stack narrow-page">
       <Page title="Token" actions={<button onClick={signOut}>Sign out</button>}>
         <Loaded reading={own}>
-          {({ Name, Type, Policies, ExpirationTime }) => (
+          {({ Name, Type, Policies, Roles, ExpirationTime }) => (
             <Card title="Signed in">
               <Facts
                 facts={{
                   Name,
                   Type,
                   Policies: Policies.join(", "),
+                  Roles: (Roles ?? []).map((role) => role.Name).join(", "),
                   Expires: ExpirationTime ? <Relative at={ExpirationTime} /> : "never",
                 }}
               />

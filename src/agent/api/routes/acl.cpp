@@ -3,8 +3,10 @@
 #include "agent/api/types/acl.h"
 
 #include <algorithm>
+#include <set>
 
 #include "agent/api/listing.h"
+#include "agent/api/routes/acl.h"
 #include "agent/api/routes/routes.h"
 #include "base/digest.h"
 #include "base/reflect.h"
@@ -19,37 +21,19 @@ using namespace cluster;
 const Strings kTypeNames{"client", "management", "join"};
 
 types::Policy policy_view(const Policy& policy, bool whole) {
-  return {policy.name, policy.description, whole ? std::optional(policy.text) : std::nullopt,
-          policy.stamps.create_index, policy.stamps.modify_index};
+  const model::Workload& tasks = policy.workload;
+  return {policy.name,
+          policy.description,
+          whole ? std::optional(policy.text) : std::nullopt,
+          tasks.namespace_.empty() ? std::nullopt
+                                   : std::optional(types::Workload{tasks.namespace_, tasks.job,
+                                                                   tasks.group, tasks.task}),
+          policy.stamps.create_index,
+          policy.stamps.modify_index};
 }
-
-types::Token token_view(const Token& token, const std::string& secret = "") {
-  return {.AccessorID = token.accessor.text(),
-          .SecretID = secret,
-          .Name = token.name,
-          .Type = kTypeNames.at(static_cast<std::size_t>(token.type)),
-          .Policies = token.policies,
-          .Global = token.is_global,
-          .CreateTime = token.stamps.create_time,
-          .ExpirationTime = token.expires_at,
-          .ExpirationTTL = token.expires_at
-                               ? format_duration(std::chrono::round<std::chrono::seconds>(
-                                     *token.expires_at - token.stamps.create_time))
-                               : "",
-          .CreateIndex = token.stamps.create_index,
-          .ModifyIndex = token.stamps.modify_index};
-}
-
-void send_token(Call& call, const Token& token, const std::string& secret) {
-  call.note_object(token.accessor.text());
-  call.reply_durably(json_text(token_view(token, secret)));
-}
-
-std::string new_secret() { return Uuid{os::random_seed(), os::random_seed()}.text(); }
 
 bool holds_policy(const Call& call, const std::string& name) {
-  if (call.token() == nullptr) return name == "anonymous";
-  return std::ranges::count(call.token()->policies, name) > 0;
+  return std::ranges::count(call.credential().policies, name) > 0;
 }
 
 template <bool OnlyOwn>
@@ -78,9 +62,7 @@ Status read_policy(Call& call) {
 
 Status put_policy(Call& call) {
   const Json body = TRY(call.body());
-  if (!std::ranges::all_of(fields_at(body, "JobACL"),
-                           [](const auto& field) { return is_zero(field.value()); }))
-    return invalid("JobACL is not supported: tasks have no identity");
+  const auto tasks = from_json<types::Workload>(at(body, "JobACL"));
   if (text_at(body, "Name") != call.subject())
     return invalid("ACL policy name does not match request path");
   const std::string text = text_at(body, "Rules");
@@ -88,7 +70,8 @@ Status put_policy(Call& call) {
                           {.name = call.subject(),
                            .description = text_at(body, "Description"),
                            .text = text,
-                           .rules = TRY(formats::read_policy(call.subject(), text))},
+                           .rules = TRY(formats::read_policy(call.subject(), text)),
+                           .workload = {tasks.Namespace, tasks.JobID, tasks.Group, tasks.Task}},
                           os::wall_time()));
   call.reply_durably("null");
   return {};
@@ -105,8 +88,9 @@ Status list_tokens(Call& call) {
     std::vector<Entry> entries;
     for (const Ref<Token>& token : call.state().tokens()) {
       if (token->accessor.text().starts_with(call.parameter("prefix")))
-        entries.push_back({fmt::format("{:020}", token->serial),
-                           [token](JsonWriter& to) { write_json(to, token_view(*token)); }});
+        entries.push_back({fmt::format("{:020}", token->serial), [&call, token](JsonWriter& to) {
+                             write_json(to, token_view(call.state(), *token));
+                           }});
     }
     return write_page(call, std::move(entries), out);
   });
@@ -114,15 +98,16 @@ Status list_tokens(Call& call) {
 
 Status read_token(Call& call) {
   return about_record(call, Topic::kAccess, &State::token, "ACL token",
-                      [](JsonWriter& out, const Token& token) {
-                        write_json(out, token_view(token));
+                      [&call](JsonWriter& out, const Token& token) {
+                        write_json(out, token_view(call.state(), token));
                         return Status();
                       });
 }
 
 Status read_own_token(Call& call) {
+  if (!has_token(call)) return not_found("a task's identity is no ACL token");
   return call.query(Topic::kAccess, [&call](JsonWriter& out) {
-    write_json(out, token_view(*call.token(), secret_in(call.request())));
+    write_json(out, token_view(call.state(), *call.token(), secret_in(call.request())));
     return Status();
   });
 }
@@ -154,15 +139,6 @@ Status read_capabilities(Call& call) {
   });
 }
 
-// Reads a duration given as text or in nanoseconds. Returns 0 if it is absent.
-Result<Duration> duration_at(const Json& body, std::string_view key) {
-  const Json& value = at(body, key);
-  if (is_zero(value) || value.is_int64()) return Duration(integer_at(body, key));
-  if (const std::optional<Duration> duration = parse_duration(to_display_text(value)))
-    return *duration;
-  return invalid(R"({} is not a duration such as "8h")", key);
-}
-
 Result<std::optional<Instant>> expiry_in(const Json& body, const formats::AclConfig& limits,
                                          Instant now) {
   Duration ttl = TRY(duration_at(body, "ExpirationTTL"));
@@ -179,17 +155,29 @@ Result<std::optional<Instant>> expiry_in(const Json& body, const formats::AclCon
                  format_duration(limits.token_max_expiration_ttl), format_duration(ttl));
 }
 
+Result<std::vector<Uuid>> roles_in(const State& state, const Json& body) {
+  std::vector<Uuid> ids;
+  std::set<Uuid> seen;
+  for (const auto& [id, name] : from_json<std::vector<types::RoleLink>>(at(body, "Roles"))) {
+    const Ref<AclRole> role =
+        id.empty() ? state.role_named(name) : state.role(Uuid::parse(id).value_or(Uuid{}));
+    if (role == nullptr) return invalid("cannot find role {}", quote(id.empty() ? name : id));
+    if (seen.insert(role->id).second) ids.push_back(role->id);
+  }
+  return ids;
+}
+
 Status put_token(Call& call) {
   const Json body = TRY(call.body());
   const Instant now = os::wall_time();
   const std::string type = text_at(body, "Type");
   if (type != "client" && type != "management")
     return invalid("token type must be client or management");
-  if (!is_empty(at(body, "Roles")))
-    return invalid("roles are not supported: give the token policies");
+
   Token token{.name = text_at(body, "Name"),
               .type = type == "client" ? TokenType::kClient : TokenType::kManagement,
-              .is_global = flag_at(body, "Global")};
+              .is_global = flag_at(body, "Global"),
+              .roles = TRY(roles_in(call.state(), body))};
   if (const Status read =
           reflect::read<reflect::Keys::kNomad>(at(body, "Policies"), token.policies);
       !read)
@@ -253,20 +241,60 @@ Status make_join_token(Call& call) {
   return {};
 }
 
-template <Status (*Handler)(Call&)>
-Status if_enabled(Call& call) {
-  return call.agent().has_acls()
-             ? Handler(call)
-             : invalid("ACL support disabled: set acl {{ enabled = true }} on the servers");
-}
-
-bool has_token(const Call& call) { return call.token() != nullptr; }
+bool is_someone(const Call& call) { return has_token(call) || call.credential().workload; }
 bool is_own_token(const Call& call) {
   return has_token(call) && call.token()->accessor.text() == call.subject();
 }
 bool is_own_policy(const Call& call) { return holds_policy(call, call.subject()); }
 
 }  // namespace
+
+std::string new_secret() { return Uuid{os::random_seed(), os::random_seed()}.text(); }
+
+types::Token token_view(const State& state, const Token& token, const std::string& secret) {
+  std::optional<std::vector<types::RoleLink>> roles;
+  if (!token.roles.empty()) roles.emplace();
+  for (const Uuid id : token.roles) {
+    if (const Ref<AclRole> role = state.role(id)) roles->push_back({id.text(), role->name});
+  }
+  return {.AccessorID = token.accessor.text(),
+          .SecretID = secret,
+          .Name = token.name,
+          .Type = kTypeNames.at(static_cast<std::size_t>(token.type)),
+          .Policies = token.policies,
+          .Roles = std::move(roles),
+          .Global = token.is_global,
+          .CreateTime = token.stamps.create_time,
+          .ExpirationTime = token.expires_at,
+          .ExpirationTTL = token.expires_at
+                               ? format_duration(std::chrono::round<std::chrono::seconds>(
+                                     *token.expires_at - token.stamps.create_time))
+                               : "",
+          .CreateIndex = token.stamps.create_index,
+          .ModifyIndex = token.stamps.modify_index};
+}
+
+void send_token(Call& call, const Token& token, const std::string& secret) {
+  call.note_object(token.accessor.text());
+  call.reply_durably(json_text(token_view(call.state(), token, secret)));
+}
+
+Result<Duration> duration_at(const Json& body, std::string_view key) {
+  const Json& value = at(body, key);
+  if (is_zero(value) || value.is_int64()) return Duration(integer_at(body, key));
+  if (const std::optional<Duration> duration = parse_duration(to_display_text(value)))
+    return *duration;
+  return invalid(R"({} is not a duration such as "8h")", key);
+}
+
+Result<Uuid> id_to_update(const Call& call, const Json& body) {
+  const std::string text = text_at(body, "ID");
+  if (!call.subject().empty() && text != call.subject())
+    return invalid("the ID does not match request path");
+  const Uuid id = Uuid::parse(text).value_or(Uuid{});
+  if (!id && !text.empty()) return invalid("no record has the ID {}", quote(text));
+  return id;
+}
 
 Routes acl_routes() {
   using namespace needs;
@@ -275,13 +303,13 @@ Routes acl_routes() {
       {kWrite, "/v1/acl/bootstrap", if_enabled<bootstrap>, kNothing},
       {kRead, "/v1/acl/capabilities", read_capabilities, kSelf},
       {kRead, "/v1/acl/policies", if_enabled<list_policies<false>>, kSelf},
-      {kRead, "/v1/acl/policy/self", if_enabled<list_policies<true>>, kSelf.and_also(has_token)},
+      {kRead, "/v1/acl/policy/self", if_enabled<list_policies<true>>, kSelf.and_also(is_someone)},
       {kRead, "/v1/acl/policy/*", if_enabled<read_policy>, kManagement.or_else(is_own_policy)},
       {kWrite, "/v1/acl/policy/*", if_enabled<put_policy>, kManagement},
       {kDelete, "/v1/acl/policy/*", if_enabled<delete_policy>, kManagement},
       {kRead, "/v1/acl/tokens", if_enabled<list_tokens>, kManagement},
       {kWrite, "/v1/acl/token", if_enabled<put_token>, kManagement},
-      {kRead, "/v1/acl/token/self", if_enabled<read_own_token>, kSelf.and_also(has_token)},
+      {kRead, "/v1/acl/token/self", if_enabled<read_own_token>, kSelf.and_also(is_someone)},
       {kRead, "/v1/acl/token/*", if_enabled<read_token>, kManagement.or_else(is_own_token)},
       {kWrite, "/v1/acl/token/*", if_enabled<put_token>, kManagement},
       {kDelete, "/v1/acl/token/*", if_enabled<delete_token>, kManagement},

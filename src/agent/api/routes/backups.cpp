@@ -84,6 +84,7 @@ std::string status_json(const RestoreReport& report, const Restoration* restorat
   for (const Ref<Policy>& each : impact.policies) view.Policies.push_back({each->name});
   for (const Ref<SealedVariable>& each : impact.variables)
     view.Variables.push_back({each->namespace_, each->path});
+  for (const std::string& each : impact.sign_in) view.SignIn.push_back({each});
   return json_text(view);
 }
 

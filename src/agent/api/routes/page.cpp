@@ -37,7 +37,9 @@ Status read_page(Call& call) { return send_page_file(call, "index.html"); }
 Status read_page_asset(Call& call) { return send_page_file(call, call.subject()); }
 
 Status lead_to_page(Call& call) {
-  call.send({307, {{"Location", "/ui/"}}, ""});
+  const std::string& target = call.request().target;
+  call.send(
+      {307, {{"Location", "/ui/" + target.substr(std::min(target.find('?'), target.size()))}}, ""});
   return {};
 }
 

@@ -39,6 +39,10 @@ Routes usage_routes();
 Routes exec_routes();
 Routes disk_routes();
 Routes acl_routes();
+Routes role_routes();
+Routes auth_method_routes();
+Routes login_routes();
+Routes keyring_routes();
 Routes server_routes();
 Routes backup_routes();
 

@@ -10,11 +10,14 @@ namespace {
 
 using namespace cluster;
 
+// As in Nomad, a task may read the services of every namespace.
+bool is_workload(const Call& call) { return call.credential().workload.has_value(); }
+
 Status list_services(Call& call) {
   return call.query(Topic::kServices, [&call](JsonWriter& out) {
     std::vector<types::NamespaceServices> views;
     for (const std::string& name : namespaces_asked_for(call)) {
-      if (!call.lists(name)) continue;
+      if (!call.lists(name) && !is_workload(call)) continue;
       types::NamespaceServices view{name};
       for (const auto& [service, tags] : services_in(call.state(), name)) {
         if (service.starts_with(call.parameter("prefix")))
@@ -103,8 +106,8 @@ Status list_alloc_services(Call& call) {
 Routes service_routes() {
   using namespace needs;
   using enum Verb;
-  return {{kRead, "/v1/services", list_services, in_namespace("read-job")},
-          {kRead, "/v1/service/*", read_service, in_namespace("read-job")},
+  return {{kRead, "/v1/services", list_services, in_namespace("read-job").or_else(is_workload)},
+          {kRead, "/v1/service/*", read_service, in_namespace("read-job").or_else(is_workload)},
           {kDelete, "/v1/service/*", delete_service, in_namespace("delete-service-registration")},
           {kRead, "/v1/job/*/services", list_job_services, in_namespace("read-job")},
           {kRead, "/v1/allocation/*/services", list_alloc_services, of_alloc("read-job")}};

@@ -26,7 +26,7 @@ types::Variable variable_view(const SealedVariable& sealed, const StringMap& ite
 }
 
 Result<StringMap> items_in(const Call& call, const SealedVariable& sealed) {
-  return TRY(unseal(sealed, call.server().config().cipher)).items;
+  return TRY(unseal(call.state(), sealed, call.server().config().cipher)).items;
 }
 
 bool may(const Call& call, std::string_view capability, const SealedVariable& variable) {

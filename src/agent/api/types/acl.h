@@ -5,13 +5,17 @@
 
 namespace drover::api::types {
 
+JSON_TYPE(Workload, (std::string, Namespace), (std::string, JobID), (std::string, Group), (std::string, Task));
+
 JSON_TYPE(Policy,
   (std::string, Name),
   (std::string, Description),
   // A list shows no rules.
-  (Omittable<std::string>, Rules),
-  (std::uint64_t, CreateIndex),
-  (std::uint64_t, ModifyIndex));
+  (Omittable<std::string>, Rules), (std::optional<Workload>, JobACL), (std::uint64_t, CreateIndex), (std::uint64_t, ModifyIndex));
+
+JSON_TYPE(PolicyLink, (std::string, Name));
+JSON_TYPE(RoleLink, (std::string, ID), (std::string, Name));
+JSON_TYPE(Role, (std::string, ID), (std::string, Name), (std::string, Description), (std::vector<PolicyLink>, Policies), (std::uint64_t, CreateIndex), (std::uint64_t, ModifyIndex));
 
 JSON_TYPE(Token,
   (std::string, AccessorID),
@@ -20,8 +24,7 @@ JSON_TYPE(Token,
   (std::string, SecretID),
   (std::string, Name),
   (std::string, Type),
-  (Strings, Policies),
-  (bool, Global),
+  (Strings, Policies), (std::optional<std::vector<RoleLink>>, Roles), (bool, Global),
   (DateText, CreateTime),
   (std::optional<DateText>, ExpirationTime),
   // As in "1h0m0s", or empty.

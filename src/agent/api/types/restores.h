@@ -38,6 +38,8 @@ JSON_TYPE(RestoreStatus,
   (std::vector<RestoreStart>, Starts),
   (std::vector<RestoredToken>, Tokens),
   (std::vector<RestoredPolicy>, Policies),
-  (std::vector<RestoredVariable>, Variables));
+  (std::vector<RestoredVariable>, Variables),
+// Roles, auth methods and binding rules.
+(std::vector<RestoredPolicy>, SignIn));
 
 }  // namespace drover::api::types

@@ -2,6 +2,7 @@
 #pragma once
 #include "core/cluster/kernel/record.h"
 #include "model/access.h"
+#include "model/catalog.h"
 
 namespace drover::cluster {
 
@@ -12,6 +13,17 @@ struct Policy {
   std::string description;
   std::string text;
   std::vector<model::Rule> rules;
+  model::Workload
+      workload{};  // The tasks that it is bound to. An empty part is any, unless all are empty.
+};
+
+struct AclRole {
+  model::Serial serial = 0;
+  model::Stamps stamps;
+  Uuid id;
+  std::string name;
+  std::string description;
+  Strings policies;
 };
 
 // The name and pool to which a join token permanently restricts a node. Empty allows any.
@@ -34,11 +46,13 @@ struct Token {
   bool is_global = false;  // Kept for Nomad's clients: there is one region.
   std::optional<Instant> expires_at{};
   Pins pins{};
+  std::vector<Uuid> roles{};
 
   [[nodiscard]] bool has_expired(Instant now) const { return expires_at && *expires_at <= now; }
 };
 
 inline Links links_of(const Policy&) { return {Topic::kAccess}; }
+inline Links links_of(const AclRole&) { return {Topic::kAccess}; }
 inline Links links_of(const Token&) { return {Topic::kAccess}; }
 
 }  // namespace drover::cluster

@@ -1,57 +1,43 @@
 #include "core/cluster/access/requests.h"
 
-#include "core/cluster/restores/comparison.h"
-
 namespace drover::cluster {
 namespace {
 
 constexpr std::size_t kLongestText = 256;
 
-constexpr std::size_t kMostPolicies = 1000;  // Of one token.
+// contained: every request of a token looks at all its policies, and at those of its roles.
+constexpr std::size_t kMostPolicies = 1000;
+constexpr std::size_t kMostRoles = 100;
+constexpr std::size_t kMostPoliciesOfRole = 100;
+
+Status check_binding(const model::Workload& workload) {
+  if (!workload.job.empty() && workload.namespace_.empty())
+    return invalid("namespace must be set to set job ID");
+  if (!workload.group.empty() && workload.job.empty())
+    return invalid("job ID must be set to set group");
+  if (!workload.task.empty() && workload.group.empty())
+    return invalid("group must be set to set task");
+  return {};
+}
 
 Status check_token(const Token& token) {
+  const std::size_t count = token.policies.size() + token.roles.size();
   if (token.name.size() > kLongestText) return invalid("token name longer than {}", kLongestText);
-  if (token.type == TokenType::kClient && token.policies.empty())
-    return invalid("client token missing policies");
-  if (token.type != TokenType::kClient && !token.policies.empty())
-    return invalid("management token cannot be associated with policies");
-  if (token.policies.size() > kMostPolicies)
-    return invalid("a token has at most {} policies", kMostPolicies);
+  if (token.type == TokenType::kClient && count == 0)
+    return invalid("client token missing policies or roles");
+  if (token.type != TokenType::kClient && count > 0)
+    return invalid("management token cannot be associated with policies or roles");
+  if (token.policies.size() > kMostPolicies || token.roles.size() > kMostRoles)
+    return invalid("a token has at most {} policies and {} roles", kMostPolicies, kMostRoles);
   for (const std::string& name : token.policies) TRY(model::check_scope_name(name));
   return token.pins.node_pool.empty() ? Status() : model::check_scope_name(token.pins.node_pool);
 }
 
 }  // namespace
 
-Result<Credential> credential_for(const State& state, const std::string& secret, Instant now) {
-  Credential credential;
-  const Ref<Restoration> restoration = state.restoration();
-  if (!secret.empty()) {
-    credential.token = state.token_with_digest(digest("SHA256", secret));
-    if (credential.token == nullptr || credential.token->type == TokenType::kJoin)
-      return fail(Error::Code::kForbidden, "Permission denied: ACL token not found");
-    if (credential.token->has_expired(now))
-      return fail(Error::Code::kForbidden, "Permission denied: ACL token expired");
-    if (restoration != nullptr && would_come_back(*restoration, *credential.token))
-      return fail(Error::Code::kForbidden,
-                  "Permission denied: this ACL token was deleted or changed after the restored "
-                  "snapshot, and works only once the restore is confirmed");
-    if (credential.token->type == TokenType::kManagement)
-      credential.access = model::Access::to_everything();
-  }
-  for (const std::string& name :
-       secret.empty() ? Strings{"anonymous"} : credential.token->policies) {
-    Ref<Policy> policy = state.policy(name);
-    // Until a restore is confirmed, the rules from just before it hold.
-    if (policy != nullptr && restoration != nullptr && would_come_back(*restoration, *policy))
-      policy = {restoration, lookup(restoration->outgoing->policies, name)};
-    if (policy != nullptr) credential.access.add({policy, &policy->rules});
-  }
-  return credential;
-}
-
 Status put_policy(Cluster& cluster, Policy policy, Instant now) {
   TRY(model::check_scope_name(policy.name));
+  TRY(check_binding(policy.workload));
   if (policy.name == "self") return invalid("a policy cannot be named \"self\"");
   if (policy.description.size() > kLongestText)
     return invalid("description longer than {}", kLongestText);
@@ -67,6 +53,41 @@ Status put_policy(Cluster& cluster, Policy policy, Instant now) {
 Status delete_policy(Cluster& cluster, const std::string& name, Instant now) {
   const Ref<Policy> known = cluster.state().policy(name);
   if (known == nullptr) return not_found("ACL policy not found");
+  cluster.begin_step(now);
+  cluster.erase(known);
+  return {};
+}
+
+Result<Ref<AclRole>> put_role(Cluster& cluster, AclRole role, Instant now) {
+  const State& state = cluster.state();
+  TRY(model::check_scope_name(role.name));
+  if (role.description.size() > kLongestText)
+    return invalid("description longer than {}", kLongestText);
+  if (role.policies.empty()) return invalid("at least one policy should be specified");
+  if (role.policies.size() > kMostPoliciesOfRole)
+    return invalid("a role has at most {} policies", kMostPoliciesOfRole);
+  std::set<std::string> seen;
+  std::erase_if(role.policies, [&](const std::string& name) { return !seen.insert(name).second; });
+  for (const std::string& name : role.policies) {
+    if (state.policy(name) == nullptr) return invalid("cannot find policy {}", quote(name));
+  }
+  if (const Ref<AclRole> same = state.role_named(role.name); same != nullptr && same->id != role.id)
+    return invalid("role with name {} already exists", role.name);
+  if (role.id) {
+    const Ref<AclRole> known = state.role(role.id);
+    if (known == nullptr) return invalid("cannot find role {}", role.id.text());
+    role.serial = known->serial;
+    role.stamps = known->stamps;
+  } else {
+    role.id = Uuid::generate(cluster.random());
+  }
+  cluster.begin_step(now);
+  return cluster.put(std::move(role));
+}
+
+Status delete_role(Cluster& cluster, Uuid id, Instant now) {
+  const Ref<AclRole> known = cluster.state().role(id);
+  if (known == nullptr) return not_found("ACL role not found");
   cluster.begin_step(now);
   cluster.erase(known);
   return {};

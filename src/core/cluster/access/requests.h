@@ -1,17 +1,15 @@
-// Requests about policies and tokens, and what a secret entitles its bearer to.
+// Requests about policies, roles and tokens.
 #pragma once
 #include "core/cluster/kernel/cluster.h"
 
 namespace drover::cluster {
 
-struct Credential {
-  Ref<Token> token;  // Null for a caller with no token, who gets the policy named "anonymous".
-  model::Access access;
-};
-
-Result<Credential> credential_for(const State& state, const std::string& secret, Instant now);
 Status put_policy(Cluster& cluster, Policy policy, Instant now);
 Status delete_policy(Cluster& cluster, const std::string& name, Instant now);
+
+// If `role` has an id, updates that role.
+Result<Ref<AclRole>> put_role(Cluster& cluster, AclRole role, Instant now);
+Status delete_role(Cluster& cluster, Uuid id, Instant now);
 
 // If `token` has an accessor, updates that token and keeps its secret and expiry.
 Result<Ref<Token>> put_token(Cluster& cluster, Token token, Instant now);

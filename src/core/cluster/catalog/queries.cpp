@@ -34,14 +34,23 @@ bool reads_catalog(const model::Query& query) {
   return query.kind == Kind::kService || query.kind == Kind::kServices;
 }
 
+bool is_shared(const model::Query& query) {
+  return query.kind == Kind::kSharedVariable || query.kind == Kind::kSharedVariables;
+}
+
 bool is_open_to(const std::string& namespace_name, const model::Query& query) {
-  return query.namespace_ == namespace_name ||
-         (query.namespace_ == model::kSharedCatalog && reads_catalog(query));
+  return !is_shared(query) && (query.namespace_ == namespace_name ||
+                               (query.namespace_ == model::kSharedCatalog && reads_catalog(query)));
 }
 
 // The server does not trust a node's queries: it answers only what one of the allocation's tasks
-// may read.
+// may read. A node from before policies were bound to tasks names no reader.
 bool may_ask(const model::Job& job, const model::Group& group, const model::Query& query) {
+  const bool has_reader = !query.reader.task.empty();
+  if (has_reader && (group.find_task(query.reader.task) == nullptr ||
+                     query.reader != model::workload_of(job, group.name, query.reader.task)))
+    return false;
+  if (is_shared(query)) return has_reader;
   if (!is_open_to(job.namespace_, query)) return false;
   if (query.kind == Kind::kMembers) return job.job_set && job.job_set->uid == query.name;
   if (query.kind == Kind::kVariables) return query.name == model::variables_path(job);
@@ -55,7 +64,9 @@ bool may_ask(const model::Job& job, const model::Group& group, const model::Quer
 bool is_known_to_be_current(const State& state, const model::Query& query) {
   if (reads_catalog(query)) return true;
   const Ref<SealedVariable> variable =
-      query.kind == Kind::kVariable ? state.variable(query.namespace_, query.name) : nullptr;
+      query.kind == Kind::kVariable || query.kind == Kind::kSharedVariable
+          ? state.variable(query.namespace_, query.name)
+          : nullptr;
   return variable != nullptr && state.restoration()->outgoing &&
          !would_come_back(*state.restoration(), *variable);
 }
@@ -105,6 +116,11 @@ void Catalog::note_roster_change(const State& state, const Ref<Alloc>& before,
 void Catalog::note_variable_change(const State& state, const SealedVariable& variable) {
   const std::string& path = variable.path;
   subscriptions.note_change({Kind::kVariable, variable.namespace_, path});
+  subscriptions.note_change({Kind::kSharedVariable, variable.namespace_, path});
+  subscriptions.note_changes(Kind::kSharedVariables, [&](const model::Query& query) {
+    return (query.namespace_ == variable.namespace_ || query.namespace_ == "*") &&
+           path.starts_with(query.name);
+  });
   if (path == model::kJobsPath) {  // This path is in every job's list of variables.
     state.scan_jobs({variable.namespace_, ""}, [&](const Ref<JobRecord>& job) {
       subscriptions.note_change({Kind::kVariables, variable.namespace_,
@@ -128,6 +144,16 @@ void Catalog::note_change_for_templates(const State& state, const Change& change
   }
   if (const auto variable = as<SealedVariable>(change.after ? change.after : change.before))
     note_variable_change(state, *variable);
+  for (const Ref<Policy>& side : {as<Policy>(change.before), as<Policy>(change.after)}) {
+    if (side == nullptr || side->workload.namespace_.empty()) continue;
+    const model::Workload& bound = side->workload;
+    for (const Kind kind :
+         {Kind::kVariable, Kind::kVariables, Kind::kSharedVariable, Kind::kSharedVariables})
+      subscriptions.note_changes(kind, [&](const model::Query& query) {
+        return query.reader.namespace_ == bound.namespace_ &&
+               (bound.job.empty() || query.reader.job == bound.job);
+      });
+  }
   for (const Ref<ReportedAlloc>& side :
        {as<ReportedAlloc>(change.before), as<ReportedAlloc>(change.after)}) {
     if (side != nullptr) note_catalog_change(side->job.namespace_, side->services);

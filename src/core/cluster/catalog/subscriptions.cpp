@@ -39,8 +39,21 @@ void Subscriptions::forget(Uuid node) {
 }
 
 void Subscriptions::note_change(const model::Query& query) {
-  if (const auto* nodes = lookup(readers_, query)) {
-    for (const auto& [node, readers] : *nodes) owed_[query].insert(node);
+  for (auto entry = readers_.lower_bound(query); entry != readers_.end(); ++entry) {
+    const auto& [known, nodes] = *entry;
+    if (known.kind != query.kind || known.namespace_ != query.namespace_ ||
+        known.name != query.name)
+      return;
+    for (const auto& [node, readers] : nodes) owed_[known].insert(node);
+  }
+}
+
+void Subscriptions::note_changes(model::Query::Kind kind,
+                                 const std::function<bool(const model::Query&)>& has_changed) {
+  for (auto entry = readers_.lower_bound({kind, ""});
+       entry != readers_.end() && entry->first.kind == kind; ++entry) {
+    if (!has_changed(entry->first)) continue;
+    for (const auto& [node, readers] : entry->second) owed_[entry->first].insert(node);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 
@@ -16,7 +17,9 @@ class Subscriptions {
   // Replaces what the allocation read before.
   void set(Uuid node, Uuid alloc, Queries queries, bool lacks_answers);
   void forget(Uuid node);
-  void note_change(const model::Query& query);
+  void note_change(const model::Query& query);  // Whoever its reader is.
+  void note_changes(model::Query::Kind kind,
+                    const std::function<bool(const model::Query&)>& has_changed);
 
   [[nodiscard]] bool is_empty() const { return by_node_.empty(); }
   [[nodiscard]] bool owes_answers() const { return !owed_.empty(); }

@@ -7,6 +7,7 @@
 #include "core/cluster/jobs/scheduler.h"
 #include "core/cluster/jobs/status.h"
 #include "core/cluster/jobs/versions.h"
+#include "core/cluster/keyring/keys.h"
 #include "core/cluster/nodes/changes.h"
 
 namespace drover::cluster {
@@ -129,6 +130,7 @@ void sweep_once(Cluster& cluster) {
         is_older(cluster, *token->expires_at, cluster.config().acl_token_gc_threshold))
       cluster.erase(token);
   }
+  collect_keys(cluster);
   collector.sweep.reset();
   collector.next_sweep = cluster.now() + cluster.config().job_gc_interval;
 }

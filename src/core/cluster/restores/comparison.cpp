@@ -1,5 +1,7 @@
 #include "core/cluster/restores/comparison.h"
 
+#include "core/cluster/keyring/keys.h"
+
 namespace drover::cluster {
 namespace {
 
@@ -22,6 +24,14 @@ Outgoing summary_of(const State& state) {
       summary.jobs.push_back(job->key.namespace_ + "/" + job->key.id);
     return true;
   });
+  const auto note = [&](const auto& records) {
+    for (const auto& record : records)
+      summary.sign_in_indexes.push_back(record->stamps.modify_index);
+  };
+  note(state.roles());
+  note(state.auth_methods());
+  note(state.binding_rules());
+  std::ranges::sort(summary.sign_in_indexes);
   std::ranges::sort(summary.jobs);
   return summary;
 }
@@ -107,6 +117,7 @@ void mark_restored(State& state, Restoration restoration, Instant now) {
 // bring back. `restorer` stays valid if no other management token would be.
 void compare_with_outgoing(State& restored, const State& outgoing, const Ref<Token>& restorer) {
   carry_catalog_over(restored, outgoing);
+  carry_keys_over(restored, outgoing);
   Restoration restoration = *restored.restoration();
   // A state that was itself still held has never been in force.
   const Ref<Restoration> earlier = outgoing.restoration();
@@ -136,7 +147,8 @@ bool would_come_back(const Restoration& restoration, const Token& token) {
 bool would_come_back(const Restoration& restoration, const Policy& policy) {
   if (!restoration.outgoing) return false;
   const Policy* outgoing = lookup(restoration.outgoing->policies, policy.name);
-  return (outgoing == nullptr || outgoing->text != policy.text) &&
+  return (outgoing == nullptr || outgoing->text != policy.text ||
+          outgoing->workload != policy.workload) &&
          is_outdated(restoration, policy.stamps, nullptr);
 }
 
@@ -150,6 +162,12 @@ bool would_come_back(const Restoration& restoration, const JobVersion& job) {
   return restoration.outgoing && !job.spec.stop && is_outdated(restoration, job.stamps, nullptr) &&
          !std::ranges::binary_search(restoration.outgoing->jobs,
                                      job.spec.namespace_ + "/" + job.spec.id);
+}
+
+bool would_come_back(const Restoration& restoration, const Stamps& of_sign_in) {
+  return restoration.outgoing && is_outdated(restoration, of_sign_in, nullptr) &&
+         !std::ranges::binary_search(restoration.outgoing->sign_in_indexes,
+                                     of_sign_in.modify_index);
 }
 
 }  // namespace drover::cluster

@@ -25,4 +25,7 @@ bool would_come_back(const Restoration& restoration, const Policy& policy);
 bool would_come_back(const Restoration& restoration, const SealedVariable& variable);
 bool would_come_back(const Restoration& restoration, const JobVersion& job);
 
+// For a role, an auth method or a binding rule, each change of which has an index to itself.
+bool would_come_back(const Restoration& restoration, const Stamps& of_sign_in);
+
 }  // namespace drover::cluster

@@ -69,6 +69,15 @@ void add_returning(const State& state, const Restoration& restoration, Impact& i
   std::erase_if(impact.tokens,
                 [&](const Ref<Token>& token) { return token->has_expired(state.now()); });
   copy(state.policies(), impact.policies);
+  const auto note = [&](const Stamps& stamps, std::string_view kind, const std::string& name) {
+    if (would_come_back(restoration, stamps))
+      impact.sign_in.push_back(fmt::format("{} {}", kind, name));
+  };
+  for (const Ref<AclRole>& each : state.roles()) note(each->stamps, "role", each->name);
+  for (const Ref<AuthMethod>& each : state.auth_methods())
+    note(each->stamps, "auth method", each->name);
+  for (const Ref<BindingRule>& each : state.binding_rules())
+    note(each->stamps, "binding rule", each->id.text());
   for (const Ref<Scope>& scope : state.scopes(ScopeKind::kNamespace))
     copy(state.variables(scope->name, ""), impact.variables);
 }

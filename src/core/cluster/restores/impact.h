@@ -24,10 +24,11 @@ struct Impact {
   Refs<Token> tokens;  // These were deleted or changed after the snapshot.
   Refs<Policy> policies;
   Refs<SealedVariable> variables;
+  Strings sign_in;  // Roles, auth methods and binding rules, as in "role NAME".
 
   [[nodiscard]] bool is_empty() const {
     return stops.empty() && starts.empty() && tokens.empty() && policies.empty() &&
-           variables.empty();
+           variables.empty() && sign_in.empty();
   }
 };
 

@@ -7,7 +7,8 @@
 namespace drover::cluster {
 
 ENUM_LAYOUT(RestoreStatus, kHeld, kResumed, kConfirmed)
-LAYOUT(Outgoing, FIELD(1, tokens), FIELD(2, variables), FIELD(3, policies), FIELD(4, jobs))
+LAYOUT(Outgoing, FIELD(1, tokens), FIELD(2, variables), FIELD(3, policies), FIELD(4, jobs),
+       FIELD(5, sign_in_indexes))
 LAYOUT(Restoration, FIELD(1, serial), FIELD(2, stamps), FIELD(3, era), FIELD(4, status),
        FIELD(5, saved_at), FIELD(6, earlier_eras), FIELD(7, outgoing))
 LAYOUT(ReportedAlloc, FIELD(1, serial), FIELD(2, stamps), FIELD(3, id), FIELD(4, node),

@@ -18,6 +18,8 @@ struct Outgoing {
   std::map<std::string, Index, std::less<>> variables;  // By "NAMESPACE/PATH".
   std::map<std::string, Policy, std::less<>> policies;
   Strings jobs;  // Those that were not stopped, as "NAMESPACE/ID", sorted.
+  // Of the roles, auth methods and binding rules, sorted.
+  std::vector<Index> sign_in_indexes{};
 };
 
 // The last time that the state went back to an earlier one. There is at most one.

@@ -10,8 +10,6 @@ namespace drover::cluster {
 
 namespace {
 
-using VariableKey = std::pair<std::string, std::string>;
-
 // As in Nomad, a holder has twice its TTL, so that it gives the lock up before it is taken away.
 Duration life_of(const VariableLock& lock) { return 2 * lock.ttl; }
 
@@ -42,7 +40,7 @@ class Locks final : public Module {
   }
 
   // Starts the lock's time anew, or forgets a lock that is gone.
-  void note(const Cluster& cluster, const VariableKey& key) {
+  void note(const Cluster& cluster, const VariableName& key) {
     if (const auto old = frees_at_.extract(key)) by_time_.erase({old.mapped(), key});
     const Ref<SealedVariable> variable = cluster.state().variable(key.first, key.second);
     if (variable == nullptr || !variable->lock) return;
@@ -56,8 +54,8 @@ class Locks final : public Module {
  private:
   static constexpr int kMostInOneStep = 100;
 
-  std::map<VariableKey, Instant> frees_at_;
-  std::set<std::pair<Instant, VariableKey>> by_time_;
+  std::map<VariableName, Instant> frees_at_;
+  std::set<std::pair<Instant, VariableName>> by_time_;
 };
 
 void on_variable(Cluster& cluster, const SealedVariable* before, const SealedVariable* after) {

@@ -4,6 +4,8 @@
 
 namespace drover::cluster {
 
+using VariableName = std::pair<std::string, std::string>;  // Its namespace and its path.
+
 struct VariableLock {
   std::string id;  // Whoever knows it holds the lock.
   Duration ttl{};
@@ -17,6 +19,7 @@ struct SealedVariable {
   std::string path;
   std::string items;
   std::optional<VariableLock> lock{};
+  Uuid key{};  // The root key that has sealed the items. If it is unset, the key file has.
 };
 
 inline Links links_of(const SealedVariable&) { return {Topic::kVariables}; }

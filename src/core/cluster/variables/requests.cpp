@@ -1,6 +1,7 @@
 #include "core/cluster/variables/requests.h"
 
 #include "base/reflect.h"
+#include "core/cluster/keyring/keys.h"
 
 namespace drover::cluster {
 namespace {
@@ -8,6 +9,22 @@ namespace {
 // The label binds sealed items to their path, so that they cannot be opened at another.
 std::string label_of(const SealedVariable& variable) {
   return variable.namespace_ + "\n" + variable.path;
+}
+
+std::optional<std::string> open_items(const State& state, const SealedVariable& sealed,
+                                      const Cipher& file) {
+  const std::optional<Cipher> cipher = cipher_of(state, sealed.key, file);
+  return cipher ? cipher->open(sealed.items, label_of(sealed)) : std::nullopt;
+}
+
+// Names the active key in the record, and returns its cipher.
+Cipher choose_key(const Cluster& cluster, SealedVariable& variable) {
+  const Cipher& file = cluster.config().cipher;
+  const Ref<RootKey> key = cluster.state().active_key(cluster.now());
+  const std::optional<Cipher> cipher =
+      key == nullptr ? std::nullopt : cipher_of(cluster.state(), key->id, file);
+  variable.key = cipher ? key->id : Uuid{};
+  return cipher.value_or(file);
 }
 
 bool is_as_expected(const SealedVariable* known, std::optional<Index> check_index) {
@@ -21,8 +38,17 @@ void add_variables(Cluster& cluster) {
   cluster.edit_state().name_key(fingerprint_of(cluster.config().cipher));
 }
 
-Result<model::Variable> unseal(const SealedVariable& sealed, const Cipher& cipher) {
-  const std::optional<std::string> text = cipher.open(sealed.items, label_of(sealed));
+void reseal(Cluster& cluster, SealedVariable variable) {
+  const std::optional<std::string> text =
+      open_items(cluster.state(), variable, cluster.config().cipher);
+  if (!text) return;
+  variable.items = choose_key(cluster, variable).seal(*text, label_of(variable));
+  cluster.put(std::move(variable));
+}
+
+Result<model::Variable> unseal(const State& state, const SealedVariable& sealed,
+                               const Cipher& file) {
+  const std::optional<std::string> text = open_items(state, sealed, file);
   if (!text)
     return unavailable("the variable {} was sealed with another key, or is damaged",
                        quote(sealed.path));
@@ -56,7 +82,7 @@ std::size_t discard_sealed_variables(State& state, const Cipher& cipher, Instant
     if (state.counters().key_fingerprint != fingerprint_of(cipher)) state.put(Scope(*scope));
     state.name_key(fingerprint_of(cipher));
     for (const Ref<SealedVariable>& sealed : state.variables(scope->name, "")) {
-      if (unseal(*sealed, cipher)) continue;
+      if (unseal(state, *sealed, cipher)) continue;
       state.erase(sealed);
       ++count;
     }
@@ -77,7 +103,7 @@ Result<SealedVariable> sealed_with(const Cluster& cluster, const model::Variable
                        : SealedVariable{.namespace_ = variable.namespace_, .path = variable.path};
   JsonWriter items;
   items.value(variable.items);
-  sealed.items = cluster.config().cipher.seal(items.take(), label_of(sealed), nonce);
+  sealed.items = choose_key(cluster, sealed).seal(items.take(), label_of(sealed), nonce);
   return sealed;
 }
 

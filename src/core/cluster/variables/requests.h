@@ -6,7 +6,11 @@ namespace drover::cluster {
 
 // Notes which key the state is sealed with.
 void add_variables(Cluster& cluster);
-Result<model::Variable> unseal(const SealedVariable& sealed, const Cipher& cipher);
+// `file` is the cipher of the key file.
+Result<model::Variable> unseal(const State& state, const SealedVariable& sealed,
+                               const Cipher& file);
+// Moves the variable to the active key, unless it cannot be opened.
+void reseal(Cluster& cluster, SealedVariable variable);
 
 // Identifies a key without revealing anything about it.
 std::string fingerprint_of(const Cipher& cipher);

@@ -28,4 +28,9 @@ Refs<SealedVariable> VariableTables::variables(const std::string& namespace_name
   return found;
 }
 
+void VariableTables::scan_variables(const VariableName& from,
+                                    const Visitor<SealedVariable>& visit) const {
+  scan(rows_->variables, std::tie(from.first, from.second), visit);
+}
+
 }  // namespace drover::cluster

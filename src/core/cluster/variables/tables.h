@@ -12,6 +12,7 @@ class VariableTables {
                                              const std::string& path) const;
   [[nodiscard]] Refs<SealedVariable> variables(const std::string& namespace_name,
                                                const std::string& prefix) const;  // By path.
+  void scan_variables(const VariableName& from, const Visitor<SealedVariable>& visit) const;
 
  protected:
   VariableTables();

@@ -7,6 +7,7 @@
 #include "programs/cli/output.h"
 #include "programs/cli/session.h"
 #include "programs/cli/tables.h"
+#include "programs/drover/acl_records.h"
 
 namespace drover::cli {
 namespace {
@@ -15,28 +16,10 @@ Result<std::string> read_text(const std::string& path) {
   return clean_text(TRY(os::read_input(path)));
 }
 
-std::string path_of(std::string_view kind, const Invocation& invocation) {
-  return fmt::format("acl/{}/{}", kind, net::percent_encode(invocation.argument(0)));
-}
-
 std::string policies_of(const types::Token& token) { return join(token.Policies, ", "); }
 
 std::string expiry_of(const types::Token& token) {
   return token.ExpirationTime ? time_cell(token.ExpirationTime) : "";
-}
-
-int show_token(const Invocation& invocation, const Json& reply) {
-  if (invocation.on("json")) return print_json(reply);
-  const auto token = from_json<types::Token>(reply);
-  const std::string& secret = token.SecretID;
-  print_fields("", {{"Accessor ID", token.AccessorID},
-                    {"Secret ID", secret.empty() ? "<not stored>" : secret},
-                    {"Name", cell(token.Name)},
-                    {"Type", token.Type},
-                    {"Create Time", time_cell(token.CreateTime)},
-                    {"Expiry Time", expiry_of(token)},
-                    {"Policies", policies_of(token)}});
-  return 0;
 }
 
 ExitCode bootstrap(const Invocation& invocation) {
@@ -53,15 +36,22 @@ ExitCode apply_policy(const Invocation& invocation) {
   const std::string rules = TRY(read_text(invocation.argument(1)));
   TRY(formats::read_policy(invocation.argument(1), rules));  // So that a mistake names the file.
   TRY(TRY(Session::open(invocation))
-          .put(path_of("policy", invocation), {{"Name", invocation.argument(0)},
-                                               {"Description", invocation.value("description")},
-                                               {"Rules", rules}}));
+          .put(acl_path("policy", invocation), {{"Name", invocation.argument(0)},
+                                                {"Description", invocation.value("description")},
+                                                {"Rules", rules},
+                                                {"JobACL",
+                                                 {{"Namespace", invocation.value("namespace")},
+                                                  {"JobID", invocation.value("job")},
+                                                  {"Group", invocation.value("group")},
+                                                  {"Task", invocation.value("task")}}}}));
   print("Successfully wrote {} ACL policy!\n", quote(invocation.argument(0)));
   return 0;
 }
 
+template <bool OnlyOwn>
 ExitCode list_policies(const Invocation& invocation) {
-  const Json reply = TRY(TRY(Session::open(invocation)).get("acl/policies"));
+  const Json reply =
+      TRY(TRY(Session::open(invocation)).get(OnlyOwn ? "acl/policy/self" : "acl/policies"));
   if (invocation.on("json")) return print_json(reply);
   const auto policies = from_json<std::vector<types::Policy>>(reply);
   Rows rows{{"Name", "Description"}};
@@ -72,17 +62,16 @@ ExitCode list_policies(const Invocation& invocation) {
 }
 
 ExitCode show_policy(const Invocation& invocation) {
-  const Json reply = TRY(TRY(Session::open(invocation)).get(path_of("policy", invocation)));
+  const Json reply = TRY(TRY(Session::open(invocation)).get(acl_path("policy", invocation)));
   if (invocation.on("json")) return print_json(reply);
   const auto policy = from_json<types::Policy>(reply);
   print_fields("", {{"Name", cell(policy.Name)}, {"Description", policy.Description}});
+  if (const std::optional<types::Workload>& tasks = policy.JobACL)
+    print_fields("Associated Workload", {{"Namespace", tasks->Namespace},
+                                         {"JobID", tasks->JobID},
+                                         {"Group", tasks->Group},
+                                         {"Task", tasks->Task}});
   print("\nRules\n{}\n", trim(or_empty(policy.Rules)));
-  return 0;
-}
-
-ExitCode remove(std::string_view kind, const Invocation& invocation) {
-  TRY(TRY(Session::open(invocation)).remove(path_of(kind, invocation), {}));
-  print("Successfully deleted {} {}!\n", kind, quote(invocation.argument(0)));
   return 0;
 }
 
@@ -92,6 +81,12 @@ Json with_flags(JsonObject token, const Invocation& invocation) {
   const Strings policies = invocation.values("policy");
   if (!policies.empty() || invocation.value("type") == "management")
     token["Policies"] = JsonArray(policies.begin(), policies.end());
+  JsonArray roles;
+  for (const std::string& id : invocation.values("role-id"))
+    roles.emplace_back(JsonObject{{"ID", id}});
+  for (const std::string& name : invocation.values("role-name"))
+    roles.emplace_back(JsonObject{{"Name", name}});
+  if (!roles.empty() || invocation.value("type") == "management") token["Roles"] = std::move(roles);
   return token;
 }
 
@@ -105,7 +100,7 @@ ExitCode create_token(const Invocation& invocation) {
 
 ExitCode update_token(const Invocation& invocation) {
   Session session = TRY(Session::open(invocation));
-  const std::string path = path_of("token", invocation);
+  const std::string path = acl_path("token", invocation);
   return show_token(
       invocation,
       TRY(session.put(path, with_flags(TRY(session.get(path)).as_object(), invocation))));
@@ -126,7 +121,7 @@ ExitCode list_tokens(const Invocation& invocation) {
 
 ExitCode read_token(const Invocation& invocation) {
   const std::string path =
-      invocation.arguments().empty() ? "acl/token/self" : path_of("token", invocation);
+      invocation.arguments().empty() ? "acl/token/self" : acl_path("token", invocation);
   return show_token(invocation, TRY(TRY(Session::open(invocation)).get(path)));
 }
 
@@ -148,6 +143,8 @@ Commands acl_commands() {
   const Flags token_flags{{"name", "NAME", "For people to read."},
                           {"type", "TYPE", "client, the default, or management."},
                           {"policy", "NAME", "May repeat."},
+                          {"role-name", "NAME", "May repeat."},
+                          {"role-id", "ID", "May repeat."},
                           json_flag()};
   Flags new_token_flags = token_flags;
   new_token_flags.insert(new_token_flags.end(),
@@ -163,22 +160,34 @@ Commands acl_commands() {
       {"acl policy apply",
        "NAME FILE",
        "Create or change a policy",
-       "FILE may be - for standard input. Those who show no token have the policy named anonymous.",
-       {{"description", "TEXT", "For people to read."}},
+       "FILE may be - for standard input. Those who show no token have the policy named "
+       "anonymous.\n"
+       "With -namespace, every task in that namespace gets the policy. The other flags narrow "
+       "that.",
+       {{"description", "TEXT", "For people to read."},
+        {"job", "ID", "Bind it to this job's tasks. Needs -namespace."},
+        {"group", "NAME", "Only to this group of the job."},
+        {"task", "NAME", "Only to this task of the group."}},
        apply_policy},
-      {"acl policy list", "", "List policies", "", {json_flag()}, list_policies},
+      {"acl policy list", "", "List policies", "", {json_flag()}, list_policies<false>},
+      {"acl policy self",
+       "",
+       "List the policies of the token or identity in use",
+       "",
+       {json_flag()},
+       list_policies<true>},
       {"acl policy info", "NAME", "Show a policy", "", {json_flag()}, show_policy},
       {"acl policy delete",
        "NAME",
        "Delete a policy",
        "",
        {},
-       [](const Invocation& invocation) { return remove("policy", invocation); }},
+       [](const Invocation& invocation) { return remove_acl_record("policy", invocation); }},
       {"acl token create", "", "Make a token",
        "Its secret is shown only now: the servers keep no more than its digest.", new_token_flags,
        create_token},
-      {"acl token update", "ACCESSOR", "Change a token's name, type or policies", "", token_flags,
-       update_token},
+      {"acl token update", "ACCESSOR", "Change a token's name, type, policies or roles", "",
+       token_flags, update_token},
       {"acl token list", "", "List tokens", "", {json_flag()}, list_tokens},
       {"acl token info", "ACCESSOR", "Show a token", "", {json_flag()}, read_token},
       {"acl token self", "", "Show the token in use", "", {json_flag()}, read_token},
@@ -187,7 +196,7 @@ Commands acl_commands() {
        "Revoke a token",
        "",
        {},
-       [](const Invocation& invocation) { return remove("token", invocation); }},
+       [](const Invocation& invocation) { return remove_acl_record("token", invocation); }},
       {"node intro create",
        "",
        "Make a token with which nodes may join",

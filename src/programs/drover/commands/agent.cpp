@@ -31,6 +31,24 @@ Result<Strings> config_files(const Strings& paths) {
   return files;
 }
 
+void apply_vault_flags(const Invocation& invocation, model::VaultConfigs& vaults) {
+  using model::VaultConfig;
+  const std::string usual(model::kDefaultVault);
+  for (const auto& [flag, setting] : {std::pair("vault-address", &VaultConfig::address),
+                                      {"vault-namespace", &VaultConfig::namespace_},
+                                      {"vault-create-from-role", &VaultConfig::create_from_role},
+                                      {"vault-ca-file", &VaultConfig::ca_file},
+                                      {"vault-ca-path", &VaultConfig::ca_path},
+                                      {"vault-cert-file", &VaultConfig::cert_file},
+                                      {"vault-key-file", &VaultConfig::key_file},
+                                      {"vault-tls-server-name", &VaultConfig::tls_server_name}}) {
+    if (invocation.given(flag)) vaults[usual].*setting = invocation.value(flag);
+  }
+  if (invocation.given("vault-enabled")) vaults[usual].enabled = invocation.on("vault-enabled");
+  if (invocation.given("vault-tls-skip-verify"))
+    vaults[usual].tls_skip_verify = invocation.on("vault-tls-skip-verify");
+}
+
 Status apply_flags(const Invocation& invocation, AgentConfig& config) {
   for (const auto& [flag, setting] : {std::pair("data-dir", &config.data_dir),
                                       {"bind", &config.bind_addr},
@@ -54,6 +72,7 @@ Status apply_flags(const Invocation& invocation, AgentConfig& config) {
                     std::back_inserter(config.client.server_join.retry_join));
   config.server.bootstrap_expect =
       static_cast<int>(TRY(invocation.number("bootstrap-expect", config.server.bootstrap_expect)));
+  apply_vault_flags(invocation, config.cluster.vaults);
   if (invocation.on("acl-enabled")) config.acl.enabled = true;
   config.server.discards_variables = invocation.on("discard-variables");
   config.join_token = api_setting(invocation, "client-intro-token", "CLIENT_INTRO_TOKEN");
@@ -166,6 +185,16 @@ Commands agent_commands() {
             {"node-pool", "NAME", "Default: default."},
             {"meta", "KEY=VALUE", "For ${meta.KEY}. May repeat."},
             {"network-interface", "NAME", "Whose address tasks' ports get."},
+            {"vault-enabled", "", "This and the next flags set keys of the default vault block."},
+            {"vault-address", "URL", "Its address."},
+            {"vault-namespace", "NAME", "Its namespace."},
+            {"vault-create-from-role", "NAME", "Its create_from_role."},
+            {"vault-ca-file", "FILE", "Its ca_file."},
+            {"vault-ca-path", "PATH", "Its ca_path."},
+            {"vault-cert-file", "FILE", "Its cert_file."},
+            {"vault-key-file", "FILE", "Its key_file."},
+            {"vault-tls-server-name", "NAME", "Its tls_server_name."},
+            {"vault-tls-skip-verify", "", "Its tls_skip_verify."},
             {"log-level", "LEVEL", "trace, debug, info, warn, error or off."},
             {"log-json", "", "Log one JSON object on each line."}},
            run_agent,

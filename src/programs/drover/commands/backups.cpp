@@ -32,6 +32,10 @@ std::string_view kind_of(const cluster::Record& record) {
       [](const Ref<cluster::SealedVariable>&) -> std::string_view { return "Variables"; },
       [](const Ref<cluster::Policy>&) -> std::string_view { return "ACL policies"; },
       [](const Ref<cluster::Token>&) -> std::string_view { return "ACL tokens"; },
+      [](const Ref<cluster::AclRole>&) -> std::string_view { return "ACL roles"; },
+      [](const Ref<cluster::AuthMethod>&) -> std::string_view { return "Auth methods"; },
+      [](const Ref<cluster::BindingRule>&) -> std::string_view { return "Binding rules"; },
+      [](const Ref<cluster::RootKey>&) -> std::string_view { return "Root keys"; },
       [](const Ref<cluster::Restoration>&) -> std::string_view { return "Restores"; },
       [](const Ref<cluster::ReportedAlloc>&) -> std::string_view {
         return "Allocations that only nodes know";
@@ -106,7 +110,7 @@ bool awaits_operator(const types::RestoreStatus& status) {
 
 bool changes_nothing(const types::RestoreStatus& status) {
   return status.Stops.empty() && status.Starts.empty() && status.Tokens.empty() &&
-         status.Policies.empty() && status.Variables.empty();
+         status.Policies.empty() && status.Variables.empty() && status.SignIn.empty();
 }
 
 int report(const types::RestoreStatus& status) {
@@ -123,6 +127,7 @@ int report(const types::RestoreStatus& status) {
   print_list("Tokens that would come back", status.Tokens);
   print_list("Policies that would go back", status.Policies);
   print_list("Variables that would go back", status.Variables);
+  print_list("Roles, auth methods and binding rules that would go back", status.SignIn);
   if (status.Held && changes_nothing(status))
     print(
         "\nIt goes on by itself if, once the nodes have had time to report, that changes nothing.");

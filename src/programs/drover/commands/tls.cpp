@@ -43,6 +43,30 @@ ExitCode create_authority(const Invocation& invocation) {
                                                     make_key(KeyType::kEcdsa)})));
 }
 
+Result<KeyPair> authority_in(const Invocation& invocation) {
+  if (!invocation.given("ca") && !std::filesystem::exists("nomad-agent-ca.pem"))
+    return not_found(
+        "there is no nomad-agent-ca.pem here: give -ca and -key, or run: drover tls ca create");
+  return KeyPair{clean_text(TRY(os::read_file(invocation.value("ca", "nomad-agent-ca.pem")))),
+                 clean_text(TRY(os::read_file(invocation.value("key", "nomad-agent-ca-key.pem"))))};
+}
+
+ExitCode revoke_certificate(const Invocation& invocation) {
+  const os::Path file = std::filesystem::absolute(invocation.value("crl", "nomad-agent-crl.pem"));
+  const Result<std::string> earlier = os::read_file(file);
+  if (!earlier && earlier.error().code != Error::Code::kNotFound) return Failure(earlier.error());
+  const std::string certificate = clean_text(TRY(os::read_file(invocation.argument(0))));
+  TRY(os::write_file_durably(file, TRY(revoke(certificate, TRY(authority_in(invocation)),
+                                              clean_text(earlier.value_or("")), os::wall_time()))));
+  std::error_code ignored;
+  std::filesystem::permissions(file, std::filesystem::perms(0644), ignored);
+  print(
+      "Revocation list saved to {}\nGive it to each agent as tls.crl_file, and send the agent "
+      "SIGHUP.\n",
+      file.native());
+  return 0;
+}
+
 ExitCode create_certificate(const Invocation& invocation) {
   Strings roles{"server", "client", "cli"};
   std::erase_if(roles, [&](const std::string& role) { return !invocation.on(role); });
@@ -57,14 +81,8 @@ ExitCode create_certificate(const Invocation& invocation) {
                          invocation.values("additional-ipaddress")};
   order.host_names.insert(order.host_names.begin(), {name, "localhost"});
   if (roles[0] != "cli") order.addresses.emplace_back("127.0.0.1");
-  if (!invocation.given("ca") && !std::filesystem::exists("nomad-agent-ca.pem"))
-    return not_found(
-        "there is no nomad-agent-ca.pem here: give -ca and -key, or run: drover tls ca create");
-  const KeyPair authority{
-      clean_text(TRY(os::read_file(invocation.value("ca", "nomad-agent-ca.pem")))),
-      clean_text(TRY(os::read_file(invocation.value("key", "nomad-agent-ca-key.pem"))))};
   return save(fmt::format("{}-{}-nomad", region, roles[0]),
-              TRY(make_certificate(order, authority)));
+              TRY(make_certificate(order, TRY(authority_in(invocation)))));
 }
 
 }  // namespace
@@ -92,6 +110,15 @@ Commands tls_commands() {
             {"ca", "FILE", "Default: nomad-agent-ca.pem."},
             {"key", "FILE", "Default: nomad-agent-ca-key.pem."}},
            create_certificate,
+           false},
+          {"tls cert revoke",
+           "FILE",
+           "Add a certificate to its authority's revocation list",
+           "Agents that have the list refuse the certificate, and close its open connections.",
+           {{"crl", "FILE", "It is made if it is missing. Default: nomad-agent-crl.pem."},
+            {"ca", "FILE", "Default: nomad-agent-ca.pem."},
+            {"key", "FILE", "Default: nomad-agent-ca-key.pem."}},
+           revoke_certificate,
            false}};
 }
 

@@ -164,6 +164,19 @@ Status ail_driver(const Line& line) {
   return {};
 }
 
+Status set_vault(const Line& line) {
+  using enum Vault::Condition;
+  Vault& vault = line.world.vault;
+  for (const auto& [word, condition] :
+       {std::pair("up", kUp), {"slow", kSlow}, {"sealed", kSealed}, {"down", kDown}}) {
+    if (line.head().has(word)) vault.set(condition);
+  }
+  if (line.head().has("revokes")) vault.revoke_all();
+  TRY(line.head().read("token_ttl", vault.token_ttl));
+  TRY(line.head().read("lease_ttl", vault.lease_ttl));
+  return line.head().read("longest_lease", vault.longest_lease);
+}
+
 Status kill_shims(const Line& line) {
   for (auto& [name, agent] : line.world.nodes)
     agent.machine.kill_shims(line.head().word(1), "shim");
@@ -190,6 +203,7 @@ Verbs fault_verbs() {
           {"network", set_weather},
           {"disk", set_disk},
           {"clock", set_clock},
+          {"vault", set_vault},
           {"kill-shim", kill_shims},
           {"sicken", set_health},
           {"cure", set_health},

@@ -51,15 +51,31 @@ std::string service_settings(const Clause& head) {
       head.has("check_every") ? check : "");
 }
 
-// `reads` is "var", for its job's variable, or the name of a service. With `healthy`, it reads
-// that with `service`.
+// `reads` is "var", for its job's variable, "vault", for a leased password, or the name of a
+// service. With `healthy`, it reads that with `service`.
+std::string template_text(const Clause& task, const std::string& job) {
+  const std::string source = task.text("reads");
+  if (source == "var")
+    return R"({{ with nomadVar \"nomad/jobs/)" + job + R"(\" }}{{ .value }}{{ end }})";
+  if (source == "vault")
+    return R"({{ with secret \"database/creds/app\" }}{{ .Data.password }}{{ end }})";
+  return "{{ range " + std::string(task.has("healthy") ? "service" : "nomadService") + R"( \")" +
+         source + R"(\" }}{{ index .Tags 0 }} {{ end }})";
+}
+
+// `vault` may name the change mode for a new token.
+std::string vault_settings(const Clause& task) {
+  if (!task.has("vault") && task.text("reads") != "vault") return "";
+  const std::string mode = task.text("vault", "true");
+  return fmt::format(
+      "vault {{ change_mode = \"{}\" }}\nidentity {{\nname = \"vault_default\"\naud = "
+      "[\"vault.io\"]\nttl = \"1h\"\n}}\n",
+      mode == "true" ? "restart" : mode);
+}
+
 std::string template_settings(const Clause& task, const std::string& job) {
   if (!task.has("reads")) return "";
-  const std::string text =
-      task.text("reads") == "var"
-          ? R"({{ with nomadVar \"nomad/jobs/)" + job + R"(\" }}{{ .value }}{{ end }})"
-          : "{{ range " + std::string(task.has("healthy") ? "service" : "nomadService") + R"( \")" +
-                task.text("reads") + R"(\" }}{{ index .Tags 0 }} {{ end }})";
+  const std::string text = template_text(task, job);
   return fmt::format(
       "template {{\ndestination = \"local/t\"\nchange_signal = \"SIGHUP\"\nsplay = \"{}\"\n"
       "data = \"{}\"\n{}}}\n",
@@ -132,7 +148,7 @@ Result<model::Job> job_from(const std::vector<Clause>& clauses) {
         block(task, "env",
               {"runs_for", "exit", "on_signal", "broken", "downloads_for", "copies_for",
                "plugin_for", "ready_after", "release"}),
-        template_settings(task, head.word(1)) + schedule_settings(task),
+        template_settings(task, head.word(1)) + schedule_settings(task) + vault_settings(task),
         block(task, "lifecycle", {"hook", "sidecar"}), block(task, "resources", {"cpu", "memory"}),
         block(task, "restart", {"attempts", "delay", "interval", "mode"}));
   }

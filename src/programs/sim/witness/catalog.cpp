@@ -39,15 +39,22 @@ void Witness::judge_catalog(const State& state) {
 
 bool Witness::may_restart_itself(const Process& process) const {
   const JobHistory* history = lookup(jobs_, process.order.job->id);
-  return (history != nullptr && history->may_restart_by_check) ||
-         std::ranges::count(process.task->templates, "restart", &model::Template::change_mode) > 0;
+  // silence: of all that Vault may do, only a new credential is a reason to restart.
+  const bool has_new_credential =
+      process.task->vault &&
+      (!process.signalled ||
+       process.credentials !=
+           agent_of(process.order.node->id).machine.credentials_of(process.order));
+  return (history != nullptr && history->may_restart_by_check) || has_new_credential ||
+         (!process.reads_vault() && std::ranges::count(process.task->templates, "restart",
+                                                       &model::Template::change_mode) > 0);
 }
 
 std::optional<Strings> Witness::words_for(const model::Job& spec, const model::Task& task) const {
   const std::string& text = task.templates[0].embedded_tmpl;
   for (const Ref<SealedVariable>& sealed : archive_.all<SealedVariable>()) {
     if (contains(text, "nomadVar") && sealed->path == model::variables_path(spec))
-      return Strings{unseal(*sealed, leader().config.cipher)->items.at("value")};
+      return Strings{unseal(State({}, {}), *sealed, leader().config.cipher)->items.at("value")};
   }
   if (contains(text, "nomadVar")) return std::nullopt;
   std::string tags;
@@ -91,7 +98,7 @@ std::optional<Violation> Witness::unsettled_catalog() const {
     if (!stored->wanted() || stored->unknown_since) continue;
     if (auto trouble = unsettled_instance(*stored)) return trouble;
     for (const Process* process : live_processes(*stored)) {
-      if (process->task->templates.empty()) continue;
+      if (process->task->templates.empty() || process->reads_vault()) continue;
       const std::optional<Strings> words = words_for(*process->order.job, *process->task);
       const std::string given =
           agent_of(stored->node).machine.file_of(process->order).value_or("?");

@@ -21,6 +21,7 @@ std::vector<const Process*> live_besides(const NodeAgent& agent, const Process& 
 }  // namespace
 
 void Witness::node_stored(const NodeAgent& agent, const durable::Batch& batch) {
+  judge_secrecy(batch);
   durable::Rows rows;
   for (const auto& [key, bytes] : batch) {
     if (bytes) rows[key] = *bytes;

@@ -41,10 +41,10 @@ bool Witness::suits(const model::Node& node, const model::Group& group) {
 bool Witness::is_too_old(const model::Node& node, const model::Group& group) {
   const bool has_new_volume = std::ranges::any_of(
       group.volumes, [](const auto& entry) { return entry.second.permitted_volumes.has_value(); });
-  const bool has_schedule = std::ranges::any_of(
-      group.tasks, [](const model::Task& task) { return task.schedule.has_value(); });
+  const bool has_new_task = std::ranges::any_of(
+      group.tasks, [](const model::Task& task) { return task.schedule || task.vault; });
   return node.features.empty() &&
-         (has_new_volume || has_schedule || group.network().has_namespace());
+         (has_new_volume || has_new_task || group.network().has_namespace());
 }
 
 // Whether any node has room for the slot, found by brute force and without preemption.
@@ -161,7 +161,8 @@ std::optional<Violation> Witness::unsettled() const {
   }
   for (const auto check :
        {&Witness::unsettled_alloc, &Witness::leftover_secrets, &Witness::unsettled_deployment,
-        &Witness::unsettled_catalog, &Witness::unsettled_lock, &Witness::unsettled_network}) {
+        &Witness::unsettled_catalog, &Witness::unsettled_lock, &Witness::unsettled_network,
+        &Witness::unsettled_credentials}) {
     if (auto trouble = (this->*check)()) return trouble;
   }
   return unsettled_slot();
@@ -204,7 +205,7 @@ std::optional<Violation> Witness::leftover() const {
     if (has_records || !agent.machine.runs().empty() || !agent.machine.folders().empty())
       return Violation{Guarantee::kNoLeftovers, name + " still has records, runs or files"};
   }
-  return std::nullopt;
+  return leftover_token();
 }
 
 }  // namespace drover::sim

@@ -97,6 +97,7 @@ void Witness::after_step() {
 
 void Witness::check_deadlines_of(const NodeAgent& agent, const Process& process) {
   check_window(agent, process);
+  check_leases(agent, process);
   const AllocHistory& history = allocs_.at(process.alloc());
   const node::Alloc* stored = lookup(node(agent.name()).stored, process.alloc());
   if (stored != nullptr && stored->ending && stored->ending->deadline)

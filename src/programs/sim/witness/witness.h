@@ -3,6 +3,7 @@
 #include "programs/sim/archive.h"
 #include "programs/sim/node_agent.h"
 #include "programs/sim/servers.h"
+#include "programs/sim/vault.h"
 #include "programs/sim/witness/arithmetic.h"
 
 namespace drover::sim {
@@ -40,8 +41,8 @@ using Nodes = std::map<std::string, NodeAgent, std::less<>>;
 // signals came when, what is on each disk, and what users asked for.
 class Witness final : public Observer {
  public:
-  Witness(Stage& stage, const Servers& servers, const Nodes& nodes)
-      : stage_(stage), servers_(servers), nodes_(nodes) {}
+  Witness(Stage& stage, const Servers& servers, const Nodes& nodes, const Vault& vault)
+      : stage_(stage), servers_(servers), nodes_(nodes), vault_(vault) {}
 
   [[nodiscard]] const std::optional<Violation>& violation() const {
     return violation_;
@@ -148,6 +149,10 @@ class Witness final : public Observer {
   void stage_changes(const NodeAgent& agent, Uuid id, node::SetupStage stage,
                      bool is_made) override;
 
+  // credentials.cpp
+  void vault_logs_in(const std::string& identity);
+  void vault_revokes(const std::string& token);
+
   // terminations.cpp
   void machine_warned(const NodeAgent& agent) override;
   void machine_ends(const NodeAgent& agent, std::optional<Instant> warned_at) override;
@@ -228,6 +233,12 @@ class Witness final : public Observer {
                                      const model::SlotKey& slot) const;
   [[nodiscard]] std::optional<Violation> unsettled_network() const;
 
+  // credentials.cpp
+  void check_leases(const NodeAgent& agent, const Process& process);
+  void judge_secrecy(const durable::Batch& batch);
+  [[nodiscard]] std::optional<Violation> unsettled_credentials() const;
+  [[nodiscard]] std::optional<Violation> leftover_token() const;
+
   // schedules.cpp
   void judge_scheduled_start(const NodeAgent& agent, const Process& process);
   void check_window(const NodeAgent& agent, const Process& process);
@@ -297,6 +308,7 @@ class Witness final : public Observer {
   Stage& stage_;
   const Servers& servers_;
   const Nodes& nodes_;
+  const Vault& vault_;
   Archive archive_;
   std::optional<Violation> violation_;
   std::map<std::string, JobHistory> jobs_;
