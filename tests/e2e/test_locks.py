@@ -102,7 +102,8 @@ class Locks(Case):
 
     def test_lock_is_held_until_what_the_command_started_has_stopped(self):
         command = self.hold(
-            "main", "(trap 'note TERM; gate finish; exit' TERM; note helper; idle) & note start; wait")
+            "main",
+            "(trap 'note TERM; gate finish; exit' TERM; note helper; idle) & note start; wait")
         shell, helper = self.journal.process(), self.journal.wait_for("main helper").process()
         command.terminate()
         self.journal.wait_for("main TERM")

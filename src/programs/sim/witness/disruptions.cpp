@@ -154,13 +154,12 @@ void Witness::judge_departure(const State& state, const Alloc& gone) {
   if (stop == nullptr) {
     if (end->mishap == model::Mishap::kNodeDown)
       require(host.down_since && is_due(), kSilence,
-"{} is lost before its node's taint has come and its toleration has run out",
+              "{} is lost before its node's taint has come and its toleration has run out",
               gone.id.short_text());
     return;
   }
   if (stop->cause == model::Cause::kTaint)
-    require(is_due(), kOneStop,
-            "{} is evicted by no taint", gone.id.short_text());
+    require(is_due(), kOneStop, "{} is evicted by no taint", gone.id.short_text());
   if (stop->cause == model::Cause::kDrain)
     require(host.is_draining(), kOneStop, "{} is drained from a node with no drain",
             gone.id.short_text());

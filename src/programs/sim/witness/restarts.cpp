@@ -24,7 +24,8 @@ void Witness::judge_turn(const State& state, const Alloc& granted) {
     // have stopped others.
     if (has_turn && serves(*other) && other->slot != granted.slot &&
         alloc(other->id).took_turn_serving &&
-        other->restart.granted_at + group->update->healthy_deadline > granted.restart.granted_at)
+        other->restart.granted_at + (group->update ? group->update->healthy_deadline : 5min) >
+            granted.restart.granted_at)
       ++restarting;
     if (!has_turn && (serves(*other) || (other->stop() != nullptr &&
                                          other->stop()->since == granted.restart.granted_at)))

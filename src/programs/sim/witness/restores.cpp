@@ -30,10 +30,13 @@ bool Witness::awaits_confirmation() const {
 void Witness::judge_during_restore(const NodeAgent& agent, const node::Alloc& stored) {
   const Uuid id = stored.assignment.id;
   if (!restore_->running.contains(id)) return;
-  // A node may forget an allocation that has ended, or one that the restored state knew and then
-  // collected.
-  require(!stored.forgotten || stored.outcome || restore_->known.contains(id), Guarantee::kSilence,
-          "{} stops {} unasked, because a restored state lacks it", agent.name(), id.short_text());
+  // A node may forget an allocation that has ended or was already ending, or one that the restored
+  // state knew and then collected.
+  const node::Alloc* before = lookup(node(agent.name()).stored, id);
+  const bool was_ending = before != nullptr && before->ending;
+  require(!stored.forgotten || stored.outcome || was_ending || restore_->known.contains(id),
+          Guarantee::kSilence, "{} stops {} unasked, because a restored state lacks it",
+          agent.name(), id.short_text());
   require(!stored.assignment.stop || !restore_->is_held, Guarantee::kSilence,
           "{} is told to stop {} during a hold", agent.name(), id.short_text());
 }
