@@ -178,7 +178,10 @@ Result<std::string> revoke(const std::string& certificate, const KeyPair& author
   const Certificate revoked = read_certificate(certificate);
   const Certificate issuer = read_certificate(authority.certificate);
   const Key key = read_key(authority.key);
-  if (revoked == nullptr || issuer == nullptr) return invalid("a file holds no certificate");
+  if (revoked == nullptr) return invalid("the file to revoke holds no certificate");
+  if (issuer == nullptr) return invalid("the authority's file holds no certificate");
+  if (X509_cmp(revoked.get(), issuer.get()) == 0)
+    return invalid("that is the authority itself, and revoking it would shut everyone out");
   if (key == nullptr || X509_check_private_key(issuer.get(), key.get()) != 1)
     return invalid("the key file does not hold the key of that authority");
   if (X509_verify(revoked.get(), key.get()) != 1)

@@ -21,7 +21,8 @@ void validate_identity(const Identity& identity, const Place& place) {
   static const RE2 kName("[-_a-zA-Z0-9]{1,128}");
   constexpr std::size_t kMostAudiences = 100;
   place.require(RE2::FullMatch(identity.name, kName), "name",
-                "invalid name {}: it takes up to 128 letters, digits, hyphens and underscores",
+                "invalid name {}: it takes up to 128 letters, digits, hyphens and underscores, and "
+                "only one identity may lack it",
                 quote(identity.name));
   place.require(std::ranges::count(identity.audience, "") == 0, "aud",
                 "an empty string is an invalid audience");
@@ -39,6 +40,10 @@ void validate_identity(const Identity& identity, const Place& place) {
                 "file parameter must be true in order to specify filepath");
   const auto path = std::filesystem::path("task/" + identity.filepath).lexically_normal();
   place.require(*path.begin() == "task", "filepath", "filepath escapes the task's folder");
+  const Strings taken{"task/local", "task/secrets", "task/tmp", "task/secrets/api.sock"};
+  place.require(identity.filepath.empty() ||
+                    (path.has_filename() && std::ranges::count(taken, path.native()) == 0),
+                "filepath", "filepath names a folder, or the task API's socket");
 }
 
 void validate_secret(const SecretBlock& secret, const Task& task, const Place& place) {
@@ -70,7 +75,7 @@ void validate_credentials(const Task& task, const Place& place) {
   if (task.identity) validate_identity(*task.identity, place.at("identity"));
   std::set<std::string_view> names{kDefaultIdentity};
   for (std::size_t i = 0; i < task.identities.size(); ++i) {
-    const Place here = place.at(numbered_step("identity", i));
+    const Place here = place.at(labelled_step("identity", task.identities[i].name));
     validate_identity(task.identities[i], here);
     here.require(names.insert(task.identities[i].name).second, "name", "Duplicate identity {}",
                  quote(task.identities[i].name));

@@ -2,6 +2,7 @@
 
 import base64
 import json
+from contextlib import closing
 
 from harness.acl import AclCase
 from harness.agent import drover_binary
@@ -55,6 +56,28 @@ class Guarded(WithIdentity, AclCase):
             [who[key] for key in ("name", "job", "task", "alloc_id")],
             ["workload", "app", "main", self.alloc["ID"]])
 
+    def test_a_task_may_follow_services_and_no_other_events(self):
+        self.start()
+        for topic, status in ("Service", 200), ("Job", 403), ("*", 403):
+            with closing(self.socket().connect()) as connection:
+                connection.request(
+                    "GET", f"/v1/event/stream?topic={topic}", headers=self.socket().headers())
+                self.assertEqual(connection.getresponse().status, status)
+
+    def test_no_restore_trusts_a_removed_key_again(self):
+        """They go through the node, whose answer must outlast the wait for the audit log."""
+        self.start()
+        snapshot, old = str(self.sandbox.path / "snap"), key_of(self.jwt())
+        self.drover(*KEYRING, "rotate", "-now", "-full")
+        self.drover("operator", "snapshot", "save", snapshot)
+        wait_until(lambda: self.api.request(
+            "DELETE", f"/v1/operator/keyring/key/{old}", force="true").status == 200, "a removal")
+        for _ in range(2):
+            self.drover(
+                "operator", "snapshot", "restore", f"-address={self.one.api.address}", snapshot)
+            self.assert_refused(self.api.using(self.jwt()).request("GET", OWN), "keyring", 403)
+        self.assertRegex(self.drover(*KEYRING, "list").text, f"{old[:8]} +removed")
+
     def test_the_token_and_the_socket_outlast_both_agents(self):
         self.start()
         before = self.jwt()
@@ -80,10 +103,9 @@ class Guarded(WithIdentity, AclCase):
         self.api.put_variable("shared/db", password="first")
         reads = template('{{ with nomadVar "shared/db" }}{{ .password }}{{ end }}', Splay=0)
         self.api.register(service(task(Templates=[reads])))
-        self.assertIn("acl policy apply", self.api.wait_for_reason("shared/db")["Remedy"])
+        _, *remedy, _, _ = self.api.wait_for_reason("shared/db")["Remedy"].split()
         rules = 'namespace "default" {\nvariables {\npath "*" { capabilities = ["read"] }\n}\n}'
-        self.drover("acl", "policy", "apply", "-namespace=default", "-job=app", "db", "-",
-                    stdin=rules)
+        self.drover(*remedy, "db", "-", stdin=rules)
         alloc, process = self.api.wait_for_alloc("running"), self.journal.process()
 
         self.drover("acl", "policy", "delete", "db")
@@ -135,7 +157,7 @@ class Open(WithIdentity, ClusterCase):
         route = f"/v1/operator/keyring/key/{old}"
         wait_until(lambda: "allocations" in self.api.request("DELETE", route).text, "resealing")
         self.assertEqual(self.socket().job_ids(), ["app"])
-        self.drover(*KEYRING, "remove", "-force", old)
+        self.drover(*KEYRING, "remove", "-force", old[:8])
         self.assert_refused(self.socket().request("GET", "/v1/jobs"), "keyring", 403)
         self.server.kill()
         self.server.start()

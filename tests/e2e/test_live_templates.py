@@ -3,6 +3,7 @@
 import shlex
 import time
 
+from harness.acl import AclCase
 from harness.api import events
 from harness.case import slow
 from harness.cluster import ClusterCase
@@ -89,15 +90,19 @@ class Functions(Reads, ServiceCase):
             '{{ range $k, $v := nomadVar "nomad/jobs/app" }}{{ $k }}={{ $v }} {{ end }}'),
             script=POLITE)
         self.assertEqual(self.text().splitlines(), [
-            "task job small", "false", "nomad/jobs/app nomad/jobs/app/group/main ",
+            "task job small", "false", "nomad/jobs/app nomad/jobs/app/group/main nomad/jobs/other ",
             "port=80 word=job "])
         self.api.put_variable("nomad/jobs/app/extra", a="b")
         self.api.put_variable(word="new", size="large")
         self.drover("var", "purge", "nomad/jobs/app/group/main")
         self.wait_for_text(
-            "new new large\ntrue\nnomad/jobs/app nomad/jobs/app/extra \nsize=large word=new ")
+            "new new large\ntrue\nnomad/jobs/app nomad/jobs/app/extra nomad/jobs/other \n"
+            "size=large word=new ")
 
+
+class WithAcls(AclCase):
     def test_task_reads_only_the_paths_of_its_job(self):
+        self.agent = self.start_client()
         self.api.put("/v1/namespace", {"Name": "team"})
         self.api.put("/v1/var/nomad/jobs/app-3", {"Items": {"word": "hidden"}}, namespace="team")
         paths = (
@@ -110,9 +115,9 @@ class Functions(Reads, ServiceCase):
                 main = task("true", Templates=[live(WORD.replace("nomad/jobs/app", path))])
                 job = batch(main, name=f"app-{number}")
                 job["TaskGroups"].append(group(name="second", Count=0))
-                alloc = self.api.run(job, "failed")
-                told = " ".join(event["DisplayMessage"] for event in events(alloc))
-                self.assertRegex(told, "may not read|only the variables of its own namespace")
+                self.api.register(job)
+                self.api.wait_for_reason("the right to read", job["ID"])
+                (alloc,) = self.api.allocs(job["ID"])
                 self.assertFalse((self.agent.alloc_dir(alloc) / "main/local/out").exists())
 
 

@@ -24,7 +24,7 @@ client {
 GROUP_VAULT = """\
 job "app" {
   group "group" {
-    vault {}
+    consul {}
 
     task "main" {
       driver = "docker"
@@ -54,4 +54,4 @@ class Habits(Case):
         path = self.sandbox.write("app.nomad.hcl", GROUP_VAULT)
         said = self.drover("job", "validate", path, code=1).text
         self.assertIn("app.nomad.hcl:3:", said)
-        self.assertIn("vault {}", said)
+        self.assertIn("consul {}", said)

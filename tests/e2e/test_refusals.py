@@ -10,7 +10,7 @@ NOT_BUILT = [
     ("csi", {"group": 'volume "data" {\ntype = "csi"\nsource = "data"\n}'}),
     ("consul", {"group": "consul {}"}),
     ("hg", {"task": 'artifact { source = "hg::http://127.0.0.1:1/repository" }'}),
-    ("vault", {"task": "vault {}"}),
+    ("consul", {"task": "consul {}"}),
     ("identity", {"task": "identity { env = true }"}),
     ("secret", {"task": 'template {\ndata = "{{ secret `a` }}"\ndestination = "local/b"\n}'}),
 ]

@@ -69,7 +69,6 @@ class Processes(Secrets, AgentCase):
     def test_in_a_template_that_fails(self):
         self.check("failed", {
             "function": rendering('{{ env "PASSWORD" | parseInt }}'),
-            "path": rendering('{{ with nomadVar (env "PASSWORD") }}{{ end }}'),
             "source": rendering("", SourcePath="local/${PASSWORD}"),
             "destination": rendering("text", "secrets/env/${PASSWORD}"),
             "line": rendering('{{ env "PASSWORD" }}', "secrets/more", Envvars=True),
@@ -101,6 +100,9 @@ class Processes(Secrets, AgentCase):
     def test_in_the_name_that_a_template_looks_up(self):
         self.check("complete", {
             "service": rendering('{{ range nomadService (env "PASSWORD") }}{{ end }}')})
+        self.submit_all({"path": rendering('{{ with nomadVar (env "PASSWORD") }}{{ end }}')})
+        self.api.wait_for_reason("Missing", "path")
+        self.assert_kept(["path"])
 
 
 class Containers(Secrets, DockerCase):

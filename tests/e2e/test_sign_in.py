@@ -41,6 +41,11 @@ class Jwt(SignInCase):
             reply = self.api.request("PUT", METHOD, self.method(self.config | {key: value}))
             self.assert_refused(reply, "HS256" if key == "SigningAlgs" else key, 400)
 
+    def test_an_expiry_of_zero_has_passed(self):
+        self.trust(self.config)
+        self.jwt = self.key.sign({"iat": int(time.time()), "exp": 0})
+        self.assert_refused(self.log_in(), "expired", 401)
+
     def test_a_method_takes_its_rules_with_it(self):
         self.trust(self.config)
         self.api.request("DELETE", f"{METHOD}/company").json()

@@ -3,6 +3,7 @@
 import shutil
 import socket
 import ssl
+import subprocess
 
 from harness.api import NO_ANSWER, Api
 from harness.case import Case, needs_root
@@ -173,6 +174,11 @@ class Revoked(ClusterCase):
         self.server.wait_for_log("cannot use the revocation list")
         self.assertRaises(NO_ANSWER, user.get, "/v1/jobs")
         self.assertEqual(self.api.get("/v1/jobs"), [])
+
+    def test_the_authority_cannot_revoke_itself(self):
+        before = self.list.read_text()
+        self.assertRaises(subprocess.CalledProcessError, self.revoke, self.pki.ca)
+        self.assertEqual(self.list.read_text(), before)
 
     def test_a_node_is_cut_off(self):
         node = self.start_client(extra=self.pki.block("client"), tls=self.pki.context("server"))

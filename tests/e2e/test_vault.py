@@ -26,7 +26,7 @@ class Outages(VaultCase):
     def assert_keeps_its_values(self, mention):
         reason = self.api.wait_for_reason(mention)
         self.assertEqual(reason["Code"], "vault")
-        self.assertIn("Its first lease ends at", reason["Message"])
+        self.assertIn("The end of its first lease is", reason["Message"])
         outlast(5)  # The token runs out meanwhile.
         self.assert_undisturbed(self.alloc, self.process)
         self.assertEqual(self.secret_file(self.alloc, "out"), "first")
@@ -88,9 +88,46 @@ class Refusals(VaultCase):
         self.api.register(service(reader(reads("kv/other/db"))))
         reason = self.api.wait_for_reason("kv/other/db")
         self.assertEqual((reason["Code"], reason["Remedy"]), ("vault", "vault policy read app"))
-        self.assertIn('The role "app" has the policies app, default', reason["Message"])
+        self.assertIn('The role "app" has given it the policies app, default', reason["Message"])
         self.vault.put_policy("app", {"kv/other/*": "read"})
         self.assertEqual(self.secret_file(self.api.wait_for_alloc("running"), "out"), "granted")
+
+    def test_a_policy_that_is_added_to_the_role_reaches_a_waiting_task(self):
+        self.vault.put_kv1("app/db", value="granted")
+        self.vault.put_role("bare")
+        script = f'[ "$VAULT_TOKEN" = "$(cat secrets/vault_token)" ] && note current; {POLITE}'
+        self.api.register(service(reader(reads("kv/app/db"), role="bare", script=script)))
+        self.api.wait_for_reason("kv/app/db")
+        self.vault.put_role("bare", token_policies=["app"])
+        self.journal.process()
+        self.probe(self.one)
+        self.assertEqual(self.journal.story(), ["main current", "main start"])
+        self.api.stop()
+        wait_until(lambda: not self.vault.leases(LOGIN), "the revocation of every token")
+
+    def test_a_dead_token_is_replaced_though_its_read_was_already_failing(self):
+        self.vault.put_kv1("app/db", value="first", ttl="1s")
+        alloc = self.api.run(service(reader(reads("kv/app/db"), script=POLITE)))
+        self.vault.delete("kv/app/db")
+        self.api.wait_for_reason("nothing there")
+        self.vault.revoke_token(self.secret_file(alloc, "vault_token"))
+        self.vault.put_kv1("app/db", value="second")
+        wait_until(lambda: self.secret_file(alloc, "out") == "second", "the new value")
+
+    def test_a_token_that_may_not_renew_itself_is_explained(self):
+        self.vault.put_role(
+            "strict", {"kv/a": "read"}, token_no_default_policy=True, token_period="10s")
+        self.api.run(service(reader(role="strict", script=POLITE)))
+        self.api.wait_for_reason("auth/token/renew-self")
+        self.api.stop()
+        self.one.wait_for_log("is left to expire")
+
+    def test_a_missing_item_of_a_secret_block_is_named(self):
+        self.vault.put_kv1("app/db", value="first")
+        block = {"Name": "db", "Provider": "vault", "Path": "kv/app/db"}
+        main = reader(script="true", Secrets=[block], Env={"DB": "${secret.db.other}"})
+        alloc = self.api.run(batch(main), "complete")
+        self.assertIn("no secret block has given ${secret.db.other}", json.dumps(events(alloc)))
 
     def test_an_unknown_role_is_named(self):
         self.api.register(service(reader(role="later")))

@@ -106,6 +106,8 @@ bool Call::is_nodes_own() const {
   return sender_.node && request_.headers.contains(client::kOwnRequestHeader);
 }
 
+bool is_workload(const Call& call) { return call.credential().workload.has_value(); }
+
 bool is_about_itself(const Call& call) {
   return call.is_nodes_own() && call.subject() == call.sender().node.text();
 }

@@ -24,7 +24,10 @@ Result<Json> ask_issuer(const std::string& address, const std::string& authoriti
   request.headers["Accept"] = "application/json";
   const Result<net::Response> answer =
       net::fetch(address, std::move(request), {.ca_text = authorities}, {kPatience});
-  if (!answer) return unavailable("the issuer does not answer: {}", answer.error().message);
+  if (!answer)
+    return unavailable("the issuer {} does not answer: {}",
+                       quote(net::parse_server(address).value_or(net::Url{}).host),
+                       answer.error().message);
   const Json body = parse_json(answer->body).value_or(Json());
   if (answer->status == 200 && body.is_object()) return body;
   if (const std::string code = text_at(body, "error"); !code.empty() && answer->status / 100 == 4)

@@ -71,6 +71,7 @@ Result<std::unique_ptr<Client>> Client::open(net::Loop& loop, Settings settings,
   settings.host.secret = TRY(lasting_id(state_dir / "secret-id")).text();
   node::Keeper::Config& credentials = settings.host.runner.credentials;
   TRY(Vaults::check(credentials.vaults));
+  const bool has_key = os::read_file(state_dir / "credentials-key").has_value();
   credentials.cipher =
       Cipher(hmac_sha256(TRY(lasting_id(state_dir / "credentials-key")).text(), "credentials"));
   RunFiles files = TRY(RunFiles::open(state_dir / "runs", settings.drivers.shim_program));
@@ -84,6 +85,13 @@ Result<std::unique_ptr<Client>> Client::open(net::Loop& loop, Settings settings,
   std::unique_ptr<store::Store> store = TRY(checked(store::open_sqlite(state_dir / "state.db")));
   protocol::StoredNode stored = TRY(checked(store->load().and_then(protocol::decode_node)));
   TRY(checked(protocol::check_references(stored)));
+  if (!has_key && std::ranges::any_of(stored.records, [](const node::Record& each) {
+        return std::holds_alternative<node::SealedCredentials>(each);
+      }))
+    log::warn(
+        "credentials-key is missing from {}, so tasks get new credentials, and their old ones are "
+        "left to expire",
+        state_dir.native());
   stored.clock = TRY(clock_for_this_boot(stored.clock));
   settings.host.runner.boot = stored.clock.boot_id;
   settings.context.may_mount = may_mount();

@@ -1,6 +1,8 @@
 // Carries the core's calls for credentials to servers and to Vault.
 
 #include "agent/client/client.h"
+#include "core/node/credentials/vault_api.h"
+#include "io/os/log.h"
 
 namespace drover::client {
 
@@ -21,7 +23,14 @@ void Client::ask_identity(const node::AskIdentity& call) {
 }
 
 void Client::call_vault(const node::CallVault& call) {
-  vaults_.call(call, [this, id = call.id](const node::Reply& reply) { host().hear(id, reply); });
+  vaults_.call(call, [this, id = call.id,
+                      revokes = call.path.ends_with("/revoke-self")](const node::Reply& reply) {
+    if (revokes && node::is_refusal(reply) && !node::says_token_has_ended(reply))
+      log::warn(
+          "the Vault token of task {} of allocation {} is left to expire, with its leases: {}",
+          quote(id.holder.task), id.holder.alloc.short_text(), node::describe_failure(reply));
+    host().hear(id, reply);
+  });
 }
 
 // no-leftovers: what is not revoked within `patience` is left to the next agent, or to its TTL.

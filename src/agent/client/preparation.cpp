@@ -81,6 +81,16 @@ std::string references_of(const model::Task& task) {
   return text;
 }
 
+// As in Nomad, a missing item fails the task only in `config`.
+Status check_secrets(const Start& start) {
+  for (const auto& [name, value] : start.task.env) {
+    if (const Status given = start.environment.check_secrets_in(value); !given)
+      start.progress.tell({"Task Setup", fmt::format("In {}, {}, so that stays as written", name,
+                                                     given.error().message)});
+  }
+  return start.environment.check_secrets_in(start.task.config.text);
+}
+
 // How far a start has come.
 struct Reached {
   std::string failure_event = "Driver Failure";  // The event to report if this step fails.
@@ -113,11 +123,15 @@ Result<Prepared> prepare(const node::StartRun& order, const NodeContext& context
                     setup.account, progress, pins, network, held};
 
   const TellRendered tell = std::bind_front(context.tell_rendered, order.id.alloc);
-  if (node::count_renderings(task) > task.templates.size()) {
-    environment =
-        environment_of(order, setup, folder, TRY(deliver_for_start(start, *context.answers, tell)));
+  node::Environment::Credentials credentials;
+  const auto take_credentials = [&]() -> Status {
+    if (node::count_renderings(task) == task.templates.size()) return {};
+    credentials = TRY(deliver_for_start(start, *context.answers, tell));
+    environment = environment_of(order, setup, folder, credentials);
     reached.secrets = environment.all_secrets();
-  }
+    return {};
+  };
+  TRY(take_credentials());
   if (task.dispatch_payload && !order.job->payload.empty() && !order.has_run)
     TRY(folder.root().write_file(folder.destination("local/" + task.dispatch_payload->file),
                                  decode_base64(order.job->payload).value_or(""), 0755,
@@ -128,6 +142,13 @@ Result<Prepared> prepare(const node::StartRun& order, const NodeContext& context
 
   failure_event = "Setup Failure";
   TRY(render_for_start(start, *context.answers, context.denied_functions, tell, environment));
+  // A token may have been replaced while a download or a template kept the task waiting.
+  while (!credentials.tokens.empty() &&
+         node::credentials_in(order, *context.answers->of({order.id.alloc, order.task})).tokens !=
+             credentials.tokens) {
+    TRY(take_credentials());
+    TRY(render_for_start(start, *context.answers, context.denied_functions, tell, environment));
+  }
   reached.secrets = environment.secrets_named_in(references_of(task));
   context.serve_task(order.id, bind_task_socket(folder.alloc_dir(), task));
   os::Fd logs = TRY(folder.root().open_file(kLogsPath, O_RDONLY | O_DIRECTORY));
@@ -136,7 +157,7 @@ Result<Prepared> prepare(const node::StartRun& order, const NodeContext& context
   const Json config = TRY(formats::shape_driver_config(
       task, group, [&](std::string_view text) { return environment.interpolate_config(text); }));
   TRY(environment.check_growth());
-  if (!task.secrets.empty()) TRY(environment.check_secrets_in(task.config.text));
+  if (!task.secrets.empty()) TRY(check_secrets(start));
   shim::Launch launch = TRY(driver->prepare(start, config, limits_of(start, shared_cores)));
   launch.log_name = task.name;
   launch.numbers.grace = order.grace.count();

@@ -26,7 +26,8 @@ class TaskSockets {
  private:
   net::Loop& loop_;
   net::HttpHandler handler_;
-  std::shared_ptr<net::HttpService> service_ = std::make_shared<net::HttpService>();
+  std::shared_ptr<net::HttpService> service_ = std::make_shared<net::HttpService>(
+      net::HttpService{.limit_of_connections = "a task's socket takes 100"});
   std::map<node::RunId, std::unique_ptr<net::Listener>> listeners_;
 };
 

@@ -167,7 +167,7 @@ void Server::reload_soon(const std::shared_ptr<store::Store>& store) {
   });
 }
 
-Status Server::restore(RestoreRequest request, std::function<void(const Status&)> done) {
+Status Server::restore(RestoreRequest request, Restored done) {
   server::Snapshot& snapshot = request.snapshot;
   const auto sample = std::ranges::find_if(snapshot.records, [](const cluster::Record& record) {
     return cluster::as<cluster::SealedVariable>(record) != nullptr;
@@ -203,8 +203,7 @@ Status Server::restore(RestoreRequest request, std::function<void(const Status&)
         return store.replace(protocol::encode_whole(restored.counters(), restored.records()));
       },
       [this, state, done = std::move(done)](const Status& stored) {
-        done(stored);
-        next_term_.after(0s, [this, state, stored] {
+        const auto go_on = std::make_shared<net::Callback>([this, state, stored] {
           if (!stored) {
             step_down(unavailable("the server cannot store its state: {}", stored.error().message)
                           .value());
@@ -213,6 +212,12 @@ Status Server::restore(RestoreRequest request, std::function<void(const Status&)
           WriteLease write_lease = leader_->write_lease();
           retire(unavailable("a snapshot has been restored").value());
           lead(std::move(**state), std::move(write_lease));
+        });
+        // way-out: an answer waits for the audit log, whose disk may hang.
+        next_term_.after(5s, [go_on] { (*go_on)(); });
+        done(stored, [this, weak = std::weak_ptr(go_on)] {
+          if (const auto step = weak.lock(); step != nullptr && leader_ != nullptr)
+            next_term_.after(0s, [step] { (*step)(); });
         });
       });
   return {};

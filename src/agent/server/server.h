@@ -75,7 +75,9 @@ class Server {
     cluster::Ref<cluster::Token> token;  // The caller's token, if ACLs are enabled.
     bool discards_variables = false;
   };
-  Status restore(RestoreRequest request, std::function<void(const Status&)> done);
+  // `done` calls `answered` once it has sent its answer, since every connection is then closed.
+  using Restored = std::function<void(const Status&, net::Callback answered)>;
+  Status restore(RestoreRequest request, Restored done);
 
  private:
   Status lead_alone(cluster::State state, const std::shared_ptr<store::Store>& store);

@@ -47,7 +47,7 @@ LAYOUT(Credential, FIELD(1, query), FIELD(2, due), FIELD(3, text), FIELD(4, vers
        FIELD(5, lease), FIELD(6, token), FIELD(7, ttl), FIELD(8, expires_at),
        FIELD(9, is_renewable), FIELD(10, is_superseded), FIELD(11, is_revoked), NO_FIELD(trouble),
        NO_FIELD(call), NO_FIELD(called_at), NO_FIELD(login_identity),
-       NO_FIELD(login_identity_until), NO_FIELD(follows_token))
+       NO_FIELD(login_identity_until), NO_FIELD(was_renewed), NO_FIELD(follows_token))
 LAYOUT(TaskCredentials, FIELD(1, holder), FIELD(2, vault), FIELD(3, vault_namespace),
        FIELD(4, role), FIELD(5, policies), FIELD(6, held))
 LAYOUT(SealedCredentials, FIELD(1, serial), FIELD(2, bytes))

@@ -71,15 +71,17 @@ model::Query variable_query(const StartRun& order, std::string namespace_name, s
 
 Lack lack_in(const model::Answer& answer, const StartRun& order) {
   const model::Query& query = answer.query;
-  if (query.is_credential()) return {answer.trouble, ""};
+  if (query.kind == Kind::kSecret) return {answer.trouble, ""};
+  if (query.is_credential()) return {describe(query) + ". " + answer.trouble, ""};
   if (!answer.is_denied)
     return {describe(query),
             model::remedy("var put -merge", {query.name, "KEY=VALUE"}, query.namespace_)};
-  return {fmt::format("the right to read {} in the namespace {}, which a policy that is bound to "
-                      "the job {} must give",
-                      describe(query), quote(query.namespace_), quote(query.reader.job)),
-          model::remedy("acl policy apply", {"-namespace=" + order.job->namespace_,
-                                             "-job=" + query.reader.job, "NAME", "FILE"})};
+  return {
+      fmt::format("the right to read {} in the namespace {}, which a policy that is bound to "
+                  "the job {} must give",
+                  describe(query), quote(query.namespace_), quote(query.reader.job)),
+      fmt::format("drover acl policy apply -namespace {} -job {} NAME FILE",
+                  model::shell_word(order.job->namespace_), model::shell_word(query.reader.job))};
 }
 
 TemplateReader::TemplateReader(const StartRun& order, const model::Template& item,
@@ -134,7 +136,10 @@ void TemplateReader::miss(const model::Answer& answer) {
 
 std::string TemplateReader::without_secrets(const std::string& error) const {
   static const RE2 kPlace(R"(^(line \d+(?:: error calling \w+)?))");
-  if (!has_secrets_ || has_refused_) return secrets_.hide_in(error);
+  // A field's name comes from the template's own text.
+  static const RE2 kNoField(R"(line \d+: can't evaluate field \w+ in type [\w {}*.\[\]]+)");
+  if (!has_secrets_ || has_refused_ || RE2::FullMatch(error, kNoField))
+    return secrets_.hide_in(error);
   std::string place;
   RE2::PartialMatch(error, kPlace, &place);
   return fmt::format(

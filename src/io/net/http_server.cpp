@@ -308,6 +308,7 @@ Response try_again(int status, std::string message) {
 void serve_http(Loop& loop, Listener::Arrival arrival, std::shared_ptr<HttpService> service,
                 HttpHandler handler) {
   const Duration patience = service->header_limit;
+  const std::string_view limit = service->limit_of_connections;
   const auto connection = std::make_shared<Connection>(loop, std::move(arrival.socket),
                                                        std::move(service), std::move(handler));
   switch (arrival.crowding) {
@@ -317,7 +318,7 @@ void serve_http(Loop& loop, Listener::Arrival arrival, std::shared_ptr<HttpServi
           429, "too many connections from this address: see limits.http_max_conns_per_client"));
       break;
     case Listener::Crowding::kByAll:
-      connection->refuse(try_again(503, "too many connections: see limits.http_max_conns"));
+      connection->refuse(try_again(503, fmt::format("too many connections: {}", limit)));
       break;
   }
 }

@@ -53,6 +53,7 @@ struct HttpService {
   std::function<std::size_t(const Request&)> largest_body = [](const Request&) {
     return kMaxBodySize;
   };
+  std::string_view limit_of_connections = "see limits.http_max_conns";
   std::size_t bytes_arriving = 0;  // The total size of the bodies that are still being received.
 };
 

@@ -43,7 +43,7 @@ node::Reply Vault::answer(const node::CallVault& call) {
     listener_.logs_in(text_at(body, "jwt"));
     return issue("");
   }
-  if (!is_valid(call.token)) return vault_error(403, "permission denied");
+  if (!is_valid(call.token)) return vault_error(403, "permission denied: invalid token");
   if (call.path == "auth/token/renew-self") return extend(call.token);
   if (call.path == "sys/leases/renew") {
     const std::string lease = text_at(body, "lease_id");
@@ -55,7 +55,8 @@ node::Reply Vault::answer(const node::CallVault& call) {
     grants_.at(call.token).ends_at = stage_.now();
     return {204, ""};
   }
-  if (call.path == "database/creds/app") return issue(call.token);
+  if (call.path == "database/creds/app" && grants_.at(call.token).may_read)
+    return issue(call.token);
   return vault_error(403, "permission denied");
 }
 
@@ -66,7 +67,8 @@ node::Reply Vault::issue(const std::string& parent) {
   grants_[name] = {parent,
                    is_token ? token_ttl : lease_ttl,
                    {},
-                   is_token ? Instant::max() : stage_.now() + longest_lease};
+                   is_token ? Instant::max() : stage_.now() + longest_lease,
+                   !denies};
   stage_.say("Vault issues {}", name);
   return extend(name);
 }

@@ -18,6 +18,7 @@ class Vault {
     Duration ttl;
     Instant ends_at;
     Instant last_end = Instant::max();  // No renewal passes this.
+    bool may_read = true;
   };
   struct Listener {
     std::function<void(const std::string& identity)> logs_in;
@@ -31,6 +32,7 @@ class Vault {
   Duration token_ttl = 1min;
   Duration lease_ttl = 40s;
   Duration longest_lease = 24h;
+  bool denies = false;  // Whether new tokens lack the right to read.
 
   void set(Condition condition);
   void revoke_all();

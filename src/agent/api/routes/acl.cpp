@@ -241,7 +241,7 @@ Status make_join_token(Call& call) {
   return {};
 }
 
-bool is_someone(const Call& call) { return has_token(call) || call.credential().workload; }
+bool is_someone(const Call& call) { return has_token(call) || is_workload(call); }
 bool is_own_token(const Call& call) {
   return has_token(call) && call.token()->accessor.text() == call.subject();
 }

@@ -47,19 +47,25 @@ Status restore(Call& call) {
   call.agent().worker.run(
       [&bytes = call.text()] { return server::read_snapshot(bytes); },
       [self = call.shared_from_this(), discards](Result<server::Snapshot> snapshot) {
-        const auto answer = [self](const Status& stored) {
-          if (stored) {
-            self->reply("null");
-          } else {
-            self->refuse(stored.error());
-          }
+        const auto answer = [self](const Status& stored, const net::Callback& answered) {
+          self->audit(stored ? 200 : 503, [self, stored, answered](const Status& logged) {
+            const auto explain = [](const Error& error) {
+              return Error{Error::Code::kUnavailable,
+                           error.message + "; the request has taken effect"};
+            };
+            self->reply_or_refuse(
+                stored.and_then([&] { return logged.map_error(explain); }).map([] {
+                  return std::string("null");
+                }));
+            answered();
+          });
         };
         const Status begun = self->health().and_then([&]() -> Status {
           self->set_header("X-Nomad-Index", std::to_string(self->state().counters().index));
           return self->server().restore({TRY(std::move(snapshot)), self->token(), discards},
                                         answer);
         });
-        if (!begun) answer(begun);
+        if (!begun) self->refuse(begun.error());
       });
   return {};
 }

@@ -26,6 +26,7 @@ bool may_hear(const Call& call, const EventLabel& event) {
   if (event.topic == "Node") return call.may_read_nodes();
   if (event.topic == "NodePool")
     return call.access().allows(model::Domain::kNodePool, event.key, "read");
+  if (event.topic == "Service" && is_workload(call)) return true;
   return call.may("read-job", event.namespace_name);
 }
 
@@ -36,15 +37,16 @@ bool may_hear_topic(const Call& call, const std::string& topic) {
                            ? access.allows_somewhere(model::Domain::kNamespace, "read-job")
                            : call.may("read-job", call.namespace_name());
   if (topic == "*") return call.may_read_nodes() || of_pools || of_jobs;
+  if (topic == "Service" && is_workload(call)) return true;
   if (topic == "Node") return call.may_read_nodes();
   return topic == "NodePool" ? of_pools : of_jobs;
 }
 
 bool may_hear_something(const Call& call) {
-  return may_hear_topic(call, "*") &&
-         std::ranges::all_of(call.parameters("topic"), [&](const std::string& topic) {
-           return may_hear_topic(call, topic.substr(0, topic.find(':')));
-         });
+  const Strings topics = call.parameters("topic");
+  return std::ranges::all_of(topics.empty() ? Strings{"*"} : topics, [&](const std::string& topic) {
+    return may_hear_topic(call, topic.substr(0, topic.find(':')));
+  });
 }
 
 // Writes one piece at a time, so a slow reader holds only its place in the log.

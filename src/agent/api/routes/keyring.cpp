@@ -27,6 +27,7 @@ Status with_key(Call& call, const std::function<Status(Call&, const RootKey&)>& 
 types::RootKey key_view(const State& state, const RootKey& key) {
   const Instant now = os::wall_time();
   const char* standing = key.publish_at > now ? "prepublished" : "inactive";
+  if (key.public_key.empty()) standing = "removed";
   if (state.active_key(now).get() == &key) standing = "active";
   return {key.id.text(),
           "aes256-gcm",

@@ -62,6 +62,10 @@ Status check_volumes(const Call& call, const model::Job& job);
 // Checks that the caller may mount a pod's host paths. A node that joins later may offer more
 // volumes, so each path also gets the list of volumes that the caller may use.
 Status confine_host_paths(const Call& call, model::Job& job, bool is_trial);
+// Whether the caller has shown a task's identity. As in Nomad, it may then read every namespace's
+// services.
+bool is_workload(const Call& call);
+
 // Whether a node asks, in its own name, about itself.
 bool is_about_itself(const Call& call);
 // Fails while the cluster is held after a restore.

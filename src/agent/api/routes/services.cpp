@@ -10,9 +10,6 @@ namespace {
 
 using namespace cluster;
 
-// As in Nomad, a task may read the services of every namespace.
-bool is_workload(const Call& call) { return call.credential().workload.has_value(); }
-
 Status list_services(Call& call) {
   return call.query(Topic::kServices, [&call](JsonWriter& out) {
     std::vector<types::NamespaceServices> views;

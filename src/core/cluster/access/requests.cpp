@@ -11,6 +11,8 @@ constexpr std::size_t kMostRoles = 100;
 constexpr std::size_t kMostPoliciesOfRole = 100;
 
 Status check_binding(const model::Workload& workload) {
+  if (contains(workload.namespace_, "*"))
+    return invalid("a policy is bound to one namespace, which cannot be a pattern");
   if (!workload.job.empty() && workload.namespace_.empty())
     return invalid("namespace must be set to set job ID");
   if (!workload.group.empty() && workload.job.empty())

@@ -177,7 +177,8 @@ void give_up_lost_keys(State& state, const Cipher& file, Instant now) {
 
 void carry_keys_over(State& restored, const State& outgoing) {
   for (const Ref<RootKey>& key : restored.root_keys()) {
-    if (outgoing.root_key(key->id) != nullptr) continue;
+    const Ref<RootKey> known = outgoing.root_key(key->id);
+    if (known != nullptr && !known->public_key.empty()) continue;
     RootKey removed = *key;  // The snapshot's variables may still need it.
     removed.signing_key.clear();
     removed.public_key.clear();

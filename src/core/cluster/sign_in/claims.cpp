@@ -41,7 +41,8 @@ Status check_times(const AuthConfig& config, const Json& claims, Instant now) {
   if (issued == 0 && from == 0 && until == 0)
     return invalid("it has none of the claims exp, nbf and iat");
   // These two leeways only stand in for a claim that is missing.
-  if (until == 0) until = std::max(issued, from) + leeway_of(config.expiration_leeway, 150s);
+  if (claim_in(claims, "exp").is_null())
+    until = std::max(issued, from) + leeway_of(config.expiration_leeway, 150s);
   if (from == 0) from = issued != 0 ? issued : until - leeway_of(config.not_before_leeway, 150s);
   const double skew = leeway_of(config.clock_skew, 60s);
   const double time = std::chrono::duration<double>(now.time_since_epoch()).count();

@@ -14,7 +14,11 @@ void Runner::follow_credentials(const Alloc& alloc, Now now) {
     if (task->dead()) {
       keeper_.release(holder, now);
     } else if (!task->renderings.empty()) {
-      Needs needs{job, &spec, {}, task->live() != nullptr && task->live()->started};
+      Needs needs{job,
+                  &spec,
+                  {},
+                  task->live() != nullptr && task->live()->started,
+                  task->status.started_at.has_value()};
       for (const Rendering& rendering : task->renderings) {
         for (const model::Query& query : rendering.queries) {
           if (query.kind == model::Query::Kind::kSecret)
@@ -43,7 +47,7 @@ std::optional<model::Reason> Runner::wait_of_credentials(const Task& task,
       has_started ? "runs on with the credentials that it has" : "waits to start", reason->message);
   if (has_started && reason->until)
     reason->message +=
-        fmt::format(". Its first lease ends at {}",
+        fmt::format(". The end of its first lease is {}",
                     format_instant(std::chrono::floor<std::chrono::seconds>(*reason->until)));
   if (!has_started || reason->until <= now_.wall) reason->until.reset();
   if (alloc.ending) reason->code = model::Reason::Code::kStopping;

@@ -19,6 +19,7 @@ struct Needs {
   // The secrets that it reads, and for each whether even its path must stay out of messages.
   std::map<model::Query, bool> secrets{};
   bool is_running = false;
+  bool has_run = false;
 };
 
 // Gets, renews and revokes the credentials of a node's tasks. silence: whatever fails, a task keeps
@@ -67,6 +68,7 @@ class Keeper {
     std::optional<Needs> needs{};  // Empty once the task has ended.
     std::shared_ptr<const Answers> answers{};
     Instant wake_at = Instant::max();
+    Instant logged_in_at{};
 
     [[nodiscard]] Credential* find(const model::Query& query);
     [[nodiscard]] const Credential* login() const;  // Null until there is a token.
@@ -90,8 +92,9 @@ class Keeper {
   // replies.cpp
   void take_reply(Entry& entry, Credential& credential, const Reply& reply, Now now);
   void take_identity(Entry& entry, Credential& credential, const std::string& token);
-  void take_renewal(Credential& credential, const Grant& grant);
-  void take_refused_renewal(Entry& entry, Credential& credential, int status, Instant now);
+  void take_renewal(const Entry& entry, Credential& credential, const Grant& grant);
+  void take_refused_renewal(Entry& entry, Credential& credential, const Reply& reply, Instant now);
+  static void take_denial(Entry& entry, const Credential& secret, Instant now);
   void take_value(Entry& entry, Credential& credential, const Reply& reply, Now now);
   void take_reply_after_end(Entry& entry, Credential& credential, const Reply& reply, Instant now);
   static void check_token_soon(Entry& entry, Instant now);

@@ -33,7 +33,8 @@ struct Credential {
   bool is_renewable = false;
   // A newer one has taken its place, but the task may use this one until it has been restarted.
   bool is_superseded = false;
-  bool is_revoked = false;  // Its task has ended, so all that is left is to tell Vault.
+  bool is_revoked =
+      false;  // Its task has ended or never used it, so all that is left is to tell Vault.
 
   // The rest is not stored.
   struct Trouble {
@@ -48,6 +49,7 @@ struct Credential {
   Instant called_at{};
   std::string login_identity{};
   Instant login_identity_until{};
+  bool was_renewed = false;
   bool follows_token = false;  // It is being read again with a new token.
 
   [[nodiscard]] bool needs_login() const {

@@ -37,11 +37,11 @@ void Keeper::take_reply(Entry& entry, Credential& credential, const Reply& reply
     if (!is_good) return note_failure(entry, credential, reply, now.steady);
     take_identity(entry, credential, reply.body);
   } else if (credential.is_renewable) {
-    if (is_refusal(reply)) return take_refused_renewal(entry, credential, reply.status, now.steady);
+    if (is_refusal(reply)) return take_refused_renewal(entry, credential, reply, now.steady);
     const Grant grant = is_good ? grant_in(parse_json(reply.body).value_or(Json())) : Grant{};
     if (grant.lease.empty() && grant.token.empty())
       return note_failure(entry, credential, reply, now.steady);
-    take_renewal(credential, grant);
+    take_renewal(entry, credential, grant);
     changed_.insert(entry.holder);
   } else if (credential.query.kind == model::Query::Kind::kSecret && !credential.versioned_mount) {
     // A token with no right in a mount is not told of it. The read itself is then refused by name.
@@ -52,6 +52,9 @@ void Keeper::take_reply(Entry& entry, Credential& credential, const Reply& reply
     take_value(entry, credential, reply, now);
   } else {
     note_failure(entry, credential, reply, now.steady);
+    if (credential.query.kind == model::Query::Kind::kSecret && reply.status == 403 &&
+        is_refusal(reply))
+      take_denial(entry, credential, now.steady);
   }
 }
 
@@ -92,27 +95,61 @@ void Keeper::take_identity(Entry& entry, Credential& credential, const std::stri
 
 // Near its maximum TTL, Vault grants less and less. It is then replaced, in time for replicas to
 // take turns.
-void Keeper::take_renewal(Credential& credential, const Grant& grant) {
+void Keeper::take_renewal(const Entry& entry, Credential& credential, const Grant& grant) {
   credential.trouble.reset();
+  credential.was_renewed = true;
   credential.expires_at = credential.called_at + grant.ttl;
   credential.is_renewable = grant.is_renewable && grant.ttl > credential.ttl / 100 * 30;
   probe<"a lease nears its maximum TTL">(!credential.is_renewable);
   credential.due = credential.called_at + (credential.is_renewable ? share_of(grant.ttl, 40, 50)
                                                                    : share_of(grant.ttl, 0, 25));
-  if (credential.is_superseded && !credential.is_renewable) credential.due = *credential.expires_at;
+  // No new lease would outlast a token that is left to expire.
+  const bool ends_with_token =
+      entry.lets_token_expire() &&
+      entry.login()->expires_at.value_or(Instant::max()) <= *credential.expires_at + 2s;
+  if (!credential.is_renewable && credential.is_superseded) credential.due = *credential.expires_at;
+  if (!credential.is_renewable && !credential.is_superseded && ends_with_token)
+    credential.due = *credential.expires_at + 2s;
 }
 
-void Keeper::take_refused_renewal(Entry& entry, Credential& credential, int status, Instant now) {
+void Keeper::take_refused_renewal(Entry& entry, Credential& credential, const Reply& reply,
+                                  Instant now) {
   probe<"Vault refuses a renewal">();
-  const bool is_gone = status != 403 || !credential.token.empty();
+  const bool is_token = !credential.token.empty();
+  const bool is_gone =
+      reply.status != 403 || says_token_has_ended(reply) || (is_token && credential.was_renewed);
   credential.is_renewable = false;
   credential.trouble.reset();
   if (is_gone) credential.expires_at = now;
-  // Otherwise the lease may be good, and the token either dead or not allowed to renew it.
+  // Otherwise it may be good, and the token not allowed to renew it.
   const Instant end = credential.expires_at.value_or(now);
   credential.due = credential.is_superseded ? end : end - share_of(credential.ttl, 15, 25);
-  if (!is_gone) check_token_soon(entry, now);
+  if (!is_gone) {
+    credential.trouble = {
+        fmt::format("Vault does not let it use {}, which the policy \"default\" allows. The role "
+                    "{} has given it the policies {}",
+                    is_token ? "auth/token/renew-self" : "sys/leases/renew", quote(entry.role),
+                    join(entry.policies, ", ")),
+        "vault read " + model::shell_word(login_mount(entry) + "/role/" + entry.role), now};
+  }
+  if (reply.status == 403 && !is_token) check_token_soon(entry, now);
   changed_.insert(entry.holder);
+}
+
+// A token keeps the policies that its role had at the login. So a task that has never run, and
+// loses nothing by it, logs in again now and then.
+void Keeper::take_denial(Entry& entry, const Credential& secret, Instant now) {
+  Credential* login = entry.find({model::Query::Kind::kVaultToken, ""});
+  const Duration pause = std::clamp<Duration>((now - secret.trouble->since) / 2, 5s, 1min);
+  if (login == nullptr || login->call != 0 || login->needs_login() != entry.lets_token_expire())
+    return;
+  if (entry.needs->has_run || entry.needs->is_running || now < entry.logged_in_at + pause) {
+    check_token_soon(entry, now);
+    return;
+  }
+  probe<"a denied task logs in again">();
+  login->is_renewable = false;
+  login->due = now;
 }
 
 void Keeper::check_token_soon(Entry& entry, Instant now) {
@@ -157,7 +194,18 @@ void Keeper::take_value(Entry& entry, Credential& credential, const Reply& reply
   }
   changed_.insert(entry.holder);
   if (!is_login) return;
-  if (!before.token.empty()) entry.held.push_back(superseded_copy(before));
+  entry.logged_in_at = now.steady;
+  if (!before.token.empty()) {
+    Credential old = superseded_copy(before);
+    // A task that has never run, and still lacks a secret, cannot have been given it.
+    old.is_revoked =
+        !entry.needs->has_run && std::ranges::any_of(entry.held, [](const Credential& each) {
+          return each.query.kind == model::Query::Kind::kSecret && each.text.empty() &&
+                 each.trouble;
+        });
+    if (old.is_revoked) old.due = now.steady;
+    entry.held.push_back(std::move(old));
+  }
   take_token(entry, at(*answer, "auth"), now.steady);
 }
 
@@ -191,9 +239,7 @@ void Keeper::note_failure(Entry& entry, Credential& credential, const Reply& rep
   trouble.since = credential.trouble ? credential.trouble->since : now;
   trouble.failures = credential.trouble ? credential.trouble->failures + 1 : 1;
   trouble.is_lasting = is_refused || now - trouble.since >= kPatience;
-  if (reply.status == 403 && trouble.failures == 1 &&
-      credential.query.kind == model::Query::Kind::kSecret)
-    check_token_soon(entry, now);
+
   // The mount, or the right to see it, may be what is mended next.
   if (is_refused) credential.versioned_mount.reset();
   if (is_refused || credential.login_identity_until <= now) credential.login_identity.clear();
@@ -227,15 +273,18 @@ Credential::Trouble Keeper::trouble_in(const Entry& entry, const Credential& cre
   Secrets hidden;  // Vault may quote what it was sent.
   for (const auto& [key, value] : request.data) hidden.add("${" + key + "}", value);
   if (is_hidden) hidden.add("${path}", request.path);
-  failure = fmt::format("{}{}: {}", credential.is_renewable ? "The lease of " : "",
-                        is_hidden ? "a secret" : request.label(), hidden.hide_in(failure));
-  if (reply.status != 403 || !is_refusal(reply)) return {failure, remedy};
+  const std::string name = is_hidden ? "a secret" : request.label();
+  failure =
+      fmt::format("{}: {}", credential.is_renewable ? "It cannot renew the lease of " + name : name,
+                  hidden.hide_in(failure));
+  if (reply.status != 403 || !is_refusal(reply) || says_token_has_ended(reply))
+    return {failure, remedy};
   CallVault call;
   request.fill_in(call, credential.versioned_mount.value_or(""));
   const auto own = std::ranges::find_if(entry.policies,
                                         [](const std::string& name) { return name != "default"; });
-  return {fmt::format("{}. The role {} has the policies {}, of which none allows {}", failure,
-                      quote(entry.role), join(entry.policies, ", "),
+  return {fmt::format("{}. The role {} has given it the policies {}, of which none allows {}",
+                      failure, quote(entry.role), join(entry.policies, ", "),
                       is_hidden ? "it" : quote(split(call.path, "?")[0])),
           own == entry.policies.end()
               ? "vault read " + model::shell_word(login_mount(entry) + "/role/" + entry.role)

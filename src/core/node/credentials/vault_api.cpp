@@ -110,6 +110,10 @@ bool is_refusal(const Reply& reply) {
          parse_json(reply.body).value_or(Json()).is_object();
 }
 
+bool says_token_has_ended(const Reply& reply) {
+  return reply.status == 403 && contains(reply.body, "invalid token");
+}
+
 std::string describe_failure(const Reply& reply) {
   constexpr std::size_t kLongest = 300;
   if (reply.status == 0) return "Vault does not answer: " + reply.body;

@@ -47,6 +47,8 @@ Duration refresh_interval(const SecretRequest& request, const Json& answer, Inst
 
 // Whether Vault itself has said no. silence: any other failure says nothing of a credential.
 bool is_refusal(const Reply& reply);
+// Recent Vaults tell a token that has ended from one that lacks a right.
+bool says_token_has_ended(const Reply& reply);
 std::string describe_failure(const Reply& reply);
 
 }  // namespace drover::node

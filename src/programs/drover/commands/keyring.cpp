@@ -44,10 +44,17 @@ ExitCode rotate_keys(const Invocation& invocation) {
 }
 
 ExitCode remove_key(const Invocation& invocation) {
-  TRY(TRY(Session::open(invocation))
-          .remove("operator/keyring/key/" + net::percent_encode(invocation.argument(0)),
-                  {{"force", invocation.on("force") ? "true" : ""}}));
-  print("Removed encryption key {}\n", invocation.argument(0));
+  Session session = TRY(Session::open(invocation));
+  std::string id = invocation.argument(0);
+  if (!Uuid::parse(id)) {
+    auto keys = TRY(session.get<std::vector<types::RootKey>>("operator/keyring/keys"));
+    std::erase_if(keys, [&](const types::RootKey& key) { return id_cell(key.KeyID, false) != id; });
+    if (keys.size() != 1) return not_found("{} is not the id of exactly one key", quote(id));
+    id = keys[0].KeyID;
+  }
+  TRY(session.remove("operator/keyring/key/" + id,
+                     {{"force", invocation.on("force") ? "true" : ""}}));
+  print("Removed encryption key {}\n", id);
   return 0;
 }
 

@@ -61,9 +61,9 @@ ExitCode revoke_certificate(const Invocation& invocation) {
   std::error_code ignored;
   std::filesystem::permissions(file, std::filesystem::perms(0644), ignored);
   print(
-      "Revocation list saved to {}\nGive it to each agent as tls.crl_file, and send the agent "
+      "{} is now in the list {}\nGive it to each agent as tls.crl_file, and send the agent "
       "SIGHUP.\n",
-      file.native());
+      invocation.argument(0), file.native());
   return 0;
 }
 

@@ -172,6 +172,7 @@ Status set_vault(const Line& line) {
     if (line.head().has(word)) vault.set(condition);
   }
   if (line.head().has("revokes")) vault.revoke_all();
+  TRY(line.head().read("denies", vault.denies));
   TRY(line.head().read("token_ttl", vault.token_ttl));
   TRY(line.head().read("lease_ttl", vault.lease_ttl));
   return line.head().read("longest_lease", vault.longest_lease);

@@ -38,11 +38,14 @@ void Planner::grant_restart(const Alloc& alloc) {
 void Planner::explain_restart(const Alloc& alloc, Code code, std::string_view why,
                               std::optional<Instant> until) {
   if (!in_.explain) return;
+  const char* change = std::ranges::any_of(group_->tasks, model::uses_credentials)
+                           ? "a changed template or token"
+                           : "a changed template";
   in_.explain(alloc.id,
               {code,
                fmt::format("{} waits to restart for {}: {}",
                            model::alloc_name(in_.spec.id, alloc.slot.group, alloc.slot.index),
-                           alloc.restart.is_for_user ? "a user" : "a changed template", why),
+                           alloc.restart.is_for_user ? "a user" : change, why),
                alloc.restart.asked_at, until,
                model::remedy("alloc restart", {alloc.id.short_text()}, in_.spec.namespace_)});
 }

@@ -18,7 +18,7 @@ job "identity-traefik" {
           "--entrypoints.web.address=127.0.0.1:8080",
           "--providers.providersthrottleduration=50ms",
           "--providers.nomad.endpoint.address=${NOMAD_UNIX_ADDR}",
-          "--providers.nomad.refreshinterval=200ms",
+          "--providers.nomad.watch=true",
         ]
       }
     }
