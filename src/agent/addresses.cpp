@@ -22,7 +22,7 @@ Result<Strings> words_for(const std::string& text, Wanted wanted) {
     filled = gotemplate::fill_in_address(text, os::interface_addresses());
   }
   if (!filled) return unavailable("{}", filled.error().message);
-  const Strings words = split_at_commas(replace_all(*filled, " ", ","));
+  Strings words = split_at_commas(replace_all(*filled, " ", ","));
   const Error::Code code = contains(text, "{{") ? Error::Code::kUnavailable : Error::Code::kInvalid;
   if (words.empty() && wanted != Wanted::kOneOrNone)
     return fail(code, "{} gives nothing", quote(text));
@@ -33,7 +33,7 @@ Result<Strings> words_for(const std::string& text, Wanted wanted) {
 
 Result<std::string> address_of_host(const std::string& host) {
   static const RE2 kName(R"(([a-zA-Z0-9_-]+\.)*[a-zA-Z][a-zA-Z0-9_-]*\.?)");
-  const std::string bare(trim(host, "[]"));
+  std::string bare(trim(host, "[]"));
   if (net::literal_addresses_of({{bare, 1}})) return bare;
   if (!RE2::FullMatch(host, kName))
     return invalid("{} is neither an address nor a host name", quote(host));

@@ -74,11 +74,11 @@ void validate_credentials(const Task& task, const Place& place) {
                 kMaxSecretBlocks);
   if (task.identity) validate_identity(*task.identity, place.at("identity"));
   std::set<std::string_view> names{kDefaultIdentity};
-  for (std::size_t i = 0; i < task.identities.size(); ++i) {
-    const Place here = place.at(labelled_step("identity", task.identities[i].name));
-    validate_identity(task.identities[i], here);
-    here.require(names.insert(task.identities[i].name).second, "name", "Duplicate identity {}",
-                 quote(task.identities[i].name));
+  for (const Identity& identity : task.identities) {
+    const Place here = place.at(labelled_step("identity", identity.name));
+    validate_identity(identity, here);
+    here.require(names.insert(identity.name).second, "name", "Duplicate identity {}",
+                 quote(identity.name));
   }
   if (task.vault)
     validate_change(task.vault->change_mode, task.vault->change_signal, place.at("vault"));

@@ -13,7 +13,6 @@
 namespace drover::testing {
 namespace {
 
-using ::testing::IsEmpty;
 using ::testing::UnorderedElementsAreArray;
 
 const Strings kSigningIn{"PUT /v1/acl/login", "PUT /v1/acl/oidc/complete-auth",

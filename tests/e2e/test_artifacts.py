@@ -53,7 +53,8 @@ class Downloads(ArtifactCase):
                 self.assertEqual(contents(local.parents[1] / "alloc/data"), FETCHED)
 
     def test_secrets_as_the_destination(self):
-        local = self.fetch(artifact(self.url, "secrets/"), script="cp -r secrets/. local")
+        local = self.fetch(
+            artifact(self.url, "secrets/"), script="cp -r secrets/. local; rm local/api.sock")
         self.assertEqual((contents(local), os.listdir(local)), (FETCHED, ["file"]))
 
     def test_variables_are_filled_in(self):

@@ -55,8 +55,8 @@ class Process(DockerCase):
             security_opt    = ["no-new-privileges"]
             sysctl          = { "net.core.somaxconn" = "321" }
             ulimit {
-              nofile = "100:200"
-              nproc  = "4242"
+              nofile = "200"
+              nproc  = "4000:4242"
             }
             devices = [{ host_path = "/dev/zero", container_path = "/dev/nothing" }]""")
         for script, expected in {
@@ -68,7 +68,8 @@ class Process(DockerCase):
             "cat /proc/1/oom_score_adj": "300",
             "grep NoNewPrivs /proc/1/status": "NoNewPrivs:\t1",
             "cat /proc/sys/net/core/somaxconn": "321",
-            "ulimit -Sn; ulimit -Hn; ulimit -Hu": "100\n200\n4242",
+            # Now and then runc raises the soft limit on files, so it is shown on processes.
+            "ulimit -Hn; ulimit -Su; ulimit -Hu": "200\n4000\n4242",
             "head -c 3 /dev/nothing | wc -c": "3",
         }.items():
             self.assertEqual(self.engine.shell(alloc, script), expected, script)

@@ -21,7 +21,7 @@ client {
 }
 """
 
-GROUP_VAULT = """\
+GROUP_CONSUL = """\
 job "app" {
   group "group" {
     consul {}
@@ -50,8 +50,8 @@ class Habits(Case):
         self.start_validated(DOTTED_OPTION, client=None)
         self.api.run(batch(task("true")), "complete")
 
-    def test_error_in_a_groups_vault_marks_that_block(self):
-        path = self.sandbox.write("app.nomad.hcl", GROUP_VAULT)
+    def test_error_in_a_groups_consul_marks_that_block(self):
+        path = self.sandbox.write("app.nomad.hcl", GROUP_CONSUL)
         said = self.drover("job", "validate", path, code=1).text
         self.assertIn("app.nomad.hcl:3:", said)
         self.assertIn("consul {}", said)

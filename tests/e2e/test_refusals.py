@@ -11,8 +11,7 @@ NOT_BUILT = [
     ("consul", {"group": "consul {}"}),
     ("hg", {"task": 'artifact { source = "hg::http://127.0.0.1:1/repository" }'}),
     ("consul", {"task": "consul {}"}),
-    ("identity", {"task": "identity { env = true }"}),
-    ("secret", {"task": 'template {\ndata = "{{ secret `a` }}"\ndestination = "local/b"\n}'}),
+    ("tree", {"task": 'template {\ndata = "{{ tree `a` }}"\ndestination = "local/b"\n}'}),
 ]
 
 

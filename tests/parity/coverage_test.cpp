@@ -48,7 +48,7 @@ void add_written_keys(const std::string& block, const hcl::Body& body, KeyNames&
   for (const hcl::Block& inner : body.blocks) {
     const bool is_dynamic = inner.type == "dynamic";
     std::string type = is_dynamic ? inner.labels.at(0) : inner.type;
-    keys.insert(block + "." + type);
+    keys.insert(join({block, type}, "."));
     if (const hcl::Expression* driver = body.find("driver"); driver != nullptr && type == "config")
       type = trim(driver->range.text(), "\"");
     const auto content = std::ranges::find(inner.body.blocks, "content", &hcl::Block::type);

@@ -108,8 +108,10 @@ void serve(Agent& agent, Sender sender, net::Request request,
     std::erase_if(request.headers,
                   [](const auto& header) { return header.first.starts_with(kInternalHeaders); });
   if (sender.is_task) {
-    if (secret_in(request).empty())
-      return exchange->reply(net::refusal(401, "the task API needs a token"));
+    if (secret_in(request).empty()) {
+      exchange->reply(net::refusal(401, "the task API needs a token"));
+      return;
+    }
     request.headers[kTaskHeader] = "1";
   }
   Match found = find_route(request);

@@ -28,7 +28,7 @@ Result<Json> ask_issuer(const std::string& address, const std::string& authoriti
     return unavailable("the issuer {} does not answer: {}",
                        quote(net::parse_server(address).value_or(net::Url{}).host),
                        answer.error().message);
-  const Json body = parse_json(answer->body).value_or(Json());
+  Json body = parse_json(answer->body).value_or(Json());
   if (answer->status == 200 && body.is_object()) return body;
   if (const std::string code = text_at(body, "error"); !code.empty() && answer->status / 100 == 4)
     return fail(Error::Code::kForbidden, "the issuer refuses: {}", quote(abbreviate(code, 100)));

@@ -44,7 +44,7 @@ class Checker {
   void try_after(Duration delay, const std::shared_ptr<Check>& check);
   void attempt(const std::shared_ptr<Check>& check);
   void fill_in_request(const std::shared_ptr<Check>& check);
-  Status try_over_network(const std::shared_ptr<Check>& check,
+  Status try_over_network(const std::shared_ptr<Check>& running,
                           const std::function<void(Result<node::CheckResult>)>& done);
   void send_request(const std::shared_ptr<Check>& check, net::Origin origin, net::Request request,
                     int redirects_left, const std::function<void(Result<node::CheckResult>)>& done);

@@ -249,6 +249,11 @@ void Client::hear(node::RunId id, const node::RunEvent& event) {
   const bool has_started = std::holds_alternative<node::RunStarted>(event);
   const bool has_ended = !has_started && !std::holds_alternative<node::StartProgress>(event);
   if (has_started) shared_cores_.catch_up(runner(), id);
+  // Only a live run gets its socket back. After a reboot the file would keep the tmpfs from being
+  // mounted.
+  if (const model::Task* task =
+          has_started && !task_sockets_.serves(id) ? runner().task_of(id) : nullptr)
+    task_sockets_.serve(id, bind_task_socket(context_.alloc_root / id.alloc.text(), *task));
   if (has_ended && !std::holds_alternative<node::RunExited>(event)) drivers_.sweep_soon();
   if (runner().knows(id)) {
     count_run(id, event);
@@ -476,7 +481,7 @@ void Client::adopt(node::RunId id) {
   shims_.adopt(id);
   const model::Task* task = runner().task_of(id);
   if (task == nullptr) return;
-  task_sockets_.serve(id, bind_task_socket(context_.alloc_root / id.alloc.text(), *task));
+
   cleaner_.run([cgroups = drivers_.cgroups(), id, shares = cpu_shares_of(*task, node())] {
     if (const Status restored = cgroups.restore_cpu_share(name_of(id), shares); !restored)
       log::warn("cannot put a task of allocation {} back into its cgroup: {}",
@@ -493,7 +498,10 @@ void Client::ask_addresses(node::RunId id) {
         return drivers_.of(run).addresses_of(run);
       },
       [this, id](const Result<Strings>& addresses) {
-        if (!addresses) return loop_.after(1s, [this, id] { ask_addresses(id); });
+        if (!addresses) {
+          loop_.after(1s, [this, id] { ask_addresses(id); });
+          return;
+        }
         host().change([&](node::Runner& runner, Now now) {
           runner.note_driver_addresses(id, *addresses, now);
         });

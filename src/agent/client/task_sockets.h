@@ -21,6 +21,7 @@ class TaskSockets {
 
   // silence: a task whose socket cannot be made runs without one.
   void serve(node::RunId id, Result<os::Fd> socket);
+  [[nodiscard]] bool serves(node::RunId id) const { return listeners_.contains(id); }
   void close(node::RunId id) { listeners_.erase(id); }
 
  private:

@@ -105,7 +105,7 @@ class Vaults::Line {
     const Done done = std::move(place->done);
     under_way_.erase(place);
     go_on();
-    done(answer ? node::Reply{answer->status, std::move(answer->body)}
+    done(answer ? node::Reply{answer->status, answer->body}
                 : node::Reply{0, answer.error().message});
   }
 

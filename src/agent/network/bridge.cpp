@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "base/time.h"
 #include "io/netlink/namespaces.h"
 #include "io/os/interfaces.h"
 

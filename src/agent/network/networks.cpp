@@ -300,8 +300,8 @@ void Networks::tend() {
           log::info("another program has changed the firewall, so Drover's rules were put back");
           forget_unmapped_flows();
         }
-        const std::string trouble =
-            followed ? (mended ? "" : mended.error().message) : followed.error().message;
+        std::string trouble = mended ? "" : mended.error().message;
+        if (!followed) trouble = followed.error().message;
         if (std::exchange(trouble_, trouble) != trouble && !trouble.empty())
           log::warn("cannot keep the allocations' networks in repair: {}", trouble);
         return 0;

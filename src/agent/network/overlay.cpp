@@ -84,7 +84,7 @@ Result<netlink::Link> Overlay::ensure_vxlan(netlink::Links& links) {
   TRY(links.remove(name));
   TRY(links.add_vxlan({.name = name, .mtu = mtu(links)}, mac_for(*subnet), *local, network.port));
   std::ignore = netlink::set_sysctl(fmt::format("ipv6/conf/{}/disable_ipv6", name), "1");
-  const netlink::Link link = TRY(links.find(name));
+  netlink::Link link = TRY(links.find(name));
   TRY(links.add_address(link.index, {subnet->first(), subnet->width()}));
   TRY(links.bring_up(name, alias));
   return link;

@@ -1,5 +1,7 @@
 #include "agent/network/shared_parts.h"
 
+#include <algorithm>
+
 #include "agent/network/survey.h"
 
 namespace drover::network {

@@ -1,5 +1,10 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
+
+#include "core/cluster/kernel/state.h"
+
 namespace drover::server {
 
 // Counts of what has happened to allocations.

@@ -38,6 +38,10 @@ std::string as_host_name(std::string_view name) {
   return std::string(trim(name.substr(name.size() - std::min(name.size(), kLongest)), "-."));
 }
 
+std::string as_it_is_set(const std::string& name) {
+  return name.starts_with("NOMAD_") ? tidy_name(name) : name;
+}
+
 }  // namespace
 
 std::string inner_port(const model::Port& port, const StringMap& inner_ports) {
@@ -81,6 +85,10 @@ Environment::Environment(const StartRun& run, Surroundings surroundings, Credent
   set_all(settings);
 }
 
+Strings Environment::Setting::references() const {
+  return is_literal ? Strings{} : references_in(value);
+}
+
 // A setting is filled in after those that it refers to. In a circle, and where it refers to itself,
 // a name has the value that it had before.
 void Environment::set_all(const std::vector<Setting>& settings) {
@@ -94,8 +102,7 @@ void Environment::set_all(const std::vector<Setting>& settings) {
   const auto meet = [&](std::size_t i) {
     if (is_met[i]) return;
     is_met[i] = true;
-    path.emplace_back(&settings[i],
-                      settings[i].is_literal ? Strings{} : references_in(settings[i].value));
+    path.emplace_back(&settings[i], settings[i].references());
   };
   for (std::size_t i = 0; i < settings.size(); ++i) {
     for (meet(i); !path.empty();) {
@@ -105,11 +112,9 @@ void Environment::set_all(const std::vector<Setting>& settings) {
         for (const std::string& name : setting->names) set(name, value);
         path.pop_back();
       } else {
-        const std::string name = std::move(references.back());
+        const std::size_t* other = lookup(by_name, as_it_is_set(references.back()));
         references.pop_back();
-        if (const std::size_t* other =
-                lookup(by_name, name.starts_with("NOMAD_") ? tidy_name(name) : name))
-          meet(*other);
+        if (other != nullptr) meet(*other);
       }
     }
   }

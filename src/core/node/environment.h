@@ -61,6 +61,8 @@ class Environment {
     Strings names;  // It is set under each of these.
     std::string value;
     bool is_literal = false;
+
+    [[nodiscard]] Strings references() const;
   };
 
   void set_all(const std::vector<Setting>& settings);

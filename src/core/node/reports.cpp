@@ -22,6 +22,17 @@ std::string describe_stop(const Task& task, const Live& live, const Timetable& s
       live.stop_begun ? "its shutdown_delay" : "the tasks that it serves have exited", grace);
 }
 
+model::Reason wait_for_turn(const Live& live, const std::string& task, std::string remedy) {
+  const bool is_for_user = live.user_turn != UserTurn::kNone;
+  const char* change = live.change.empty() ? "a changed template" : "a new token";
+  return {is_for_user ? Code::kBudget : Code::kTemplate,
+          fmt::format("Task {} restarts for {} once a server gives it its turn", quote(task),
+                      is_for_user ? "a user" : change),
+          {},
+          {},
+          std::move(remedy)};
+}
+
 }  // namespace
 
 std::optional<model::Reason> Runner::wait_of_templates(const Task& task, const Alloc& alloc) const {
@@ -87,14 +98,8 @@ std::optional<model::Reason> Runner::wait_of_live(const Task& task, const Alloc&
              {},
              kill_at,
              command(way_out)}};
-  const char* change = live.change.empty() ? "for a changed template" : "for a new token";
   if (live.awaits_turn && !alloc.ending)
-    return {{live.user_turn == UserTurn::kNone ? Code::kTemplate : Code::kBudget,
-             fmt::format("Task {} restarts {} once a server gives it its turn", quote(spec.name),
-                         live.user_turn == UserTurn::kNone ? change : "for a user"),
-             {},
-             {},
-             command("alloc restart")}};
+    return wait_for_turn(live, spec.name, command("alloc restart"));
   if (!alloc.ending) return std::nullopt;
   return {{Code::kStopping, fmt::format("The poststop task {} runs to its end", quote(spec.name)),
            task.status.started_at, kill_at, command(way_out)}};

@@ -172,6 +172,10 @@ Result<Value> TemplateReader::dispatch(std::string_view function, Arguments argu
     return value.value_or("").empty() && arguments.size() > 1 ? arguments[1].string()
                                                               : value.value_or("");
   }
+  return variable(function, name);
+}
+
+Result<Value> TemplateReader::variable(std::string_view function, const std::string& name) {
   if (name.empty()) return function == "nomadVarExists" ? Value(false) : Value();
   const auto [namespace_name, path] = TRY(name_of_variable(name));
   const model::Answer& answer = ask(variable_query(order_, namespace_name, path));

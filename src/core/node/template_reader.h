@@ -37,7 +37,7 @@ class TemplateReader {
 
  private:
   Result<Value> dispatch(std::string_view function, Arguments arguments);
-  const model::Answer& ask(model::Query query);
+  const model::Answer& ask(model::Query asked);
   const model::Answer& ask(model::Query::Kind kind, std::string name = "");
   void miss(std::string_view what, const std::string& path, const std::string& item);
   void miss(const model::Answer& answer);
@@ -52,6 +52,7 @@ class TemplateReader {
   Result<Value> secret(std::string_view function, Arguments arguments);
   [[nodiscard]] Result<std::pair<std::string, std::string>> name_of_variable(
       const std::string& written) const;
+  Result<Value> variable(std::string_view function, const std::string& name);
   Result<Value> variables(const std::string& prefix, bool needs_some);
   std::optional<std::string> key(const std::string& name);
 

@@ -36,7 +36,8 @@ class Addresses final : public Resource {
     const std::int64_t offset = random.below(span);
     // An address that is being vacated would keep the newcomer waiting, so it is tried last.
     for (std::int64_t tried = 0; tried < 2 * span; ++tried) {
-      const auto number = static_cast<Subnet::Bits>(kFirstHost + ((offset + tried) % span));
+      const std::int64_t place = kFirstHost + ((offset + tried) % span);
+      const auto number = static_cast<Subnet::Bits>(place);
       const bool* holder_stays = lookup(stays, subnets[0].host(number).text());
       if (holder_stays != nullptr && (tried < span || *holder_stays)) continue;
       request.addresses.clear();

@@ -21,7 +21,7 @@ Attributes attributes_in(std::string_view bytes);
 template <class T>
 T read_as(std::string_view bytes) {
   T value{};
-  if (bytes.size() >= sizeof value) std::memcpy(&value, bytes.data(), sizeof value);
+  if (bytes.size() >= sizeof value) bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
   return value;
 }
 

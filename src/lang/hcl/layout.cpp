@@ -85,7 +85,8 @@ class Indenter {
     for (int closed = -change; closed > 0 && !opened_.empty();) {
       const int taken = std::min(closed, opened_.back());
       closed -= taken;
-      if ((opened_.back() -= taken) == 0) opened_.pop_back();
+      opened_.back() -= taken;
+      if (opened_.back() == 0) opened_.pop_back();
     }
     std::string indent(2 * opened_.size(), ' ');
     if (change > 0) opened_.push_back(change);

@@ -1,4 +1,6 @@
 // What S3 and GCS have in common.
+#include <algorithm>
+
 #include "io/net/url.h"
 #include "programs/fetch/fetch.h"
 

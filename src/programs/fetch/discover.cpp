@@ -29,7 +29,7 @@ Result<Strings> discover_on_aws(const StringMap& settings) {
   cloud::aws::Region region = TRY(cloud::aws::Region::named(name));
   const cloud::aws::Keys given{value_of("access_key_id"), value_of("secret_access_key"),
                                value_of("session_token")};
-  cloud::aws::KeySource keys = [given] { return given; };
+  cloud::aws::KeySource keys = [given] { return cloud::aws::Keys(given); };
   if (given.id.empty()) keys = TRY(cloud::aws::find_key_source(region, false));
   region.use_endpoint(value_of("endpoint"));
 

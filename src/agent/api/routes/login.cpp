@@ -54,9 +54,11 @@ Status with_issuer(Call& call, std::function<Result<T>()> work,
           return self->health().and_then([&] { return then(*self, value); });
         });
         if (status) return;
-        if (status.error().code == Error::Code::kForbidden)
-          return self->send(net::refusal(401, status.error().message));
-        self->refuse(status.error());
+        if (status.error().code == Error::Code::kForbidden) {
+          self->send(net::refusal(401, status.error().message));
+        } else {
+          self->refuse(status.error());
+        }
       });
   return {};
 }

@@ -53,18 +53,21 @@ Status purge_node(Call& call) {
   return acknowledge_node_change(call);
 }
 
+void write_stub(JsonWriter& out, const NodeRecord& record, bool with_system) {
+  if (with_system) {
+    const std::string system(record.node.property("attr.os.name").value_or(""));
+    write_json(out, types::NodeStubWithSystem{node_stub_view(record), {{"os.name", system}}});
+  } else {
+    write_json(out, node_stub_view(record));
+  }
+}
+
 }  // namespace
 
 Status acknowledge_node_change(Call& call) {
   const Index index = call.state().counters().index;
   call.reply_durably(json_text(types::NodeReceipt{.NodeModifyIndex = index, .Index = index}));
   return {};
-}
-
-void write_stub(JsonWriter& out, const NodeRecord& record, bool with_system) {
-  if (!with_system) return write_json(out, node_stub_view(record));
-  const std::string system(record.node.property("attr.os.name").value_or(""));
-  write_json(out, types::NodeStubWithSystem{node_stub_view(record), {{"os.name", system}}});
 }
 
 Status list_nodes_where(Call& call, std::function<bool(const model::Node&)> keep) {

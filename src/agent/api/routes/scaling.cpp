@@ -30,20 +30,24 @@ bool may_list_policies(const Call& call) {
          may_see_policies(call, "list-scaling-policies", call.namespace_name());
 }
 
+std::vector<std::pair<Ref<JobRecord>, Ref<JobVersion>>> jobs_with_policies(const Call& call) {
+  std::vector<std::pair<Ref<JobRecord>, Ref<JobVersion>>> jobs;
+  const std::string job_id = call.parameter("job");
+  for (const std::string& name : namespaces_asked_for(call)) {
+    if (!may_see_policies(call, "list-scaling-policies", name)) continue;
+    call.state().scan_jobs({name, job_id}, [&](const Ref<JobRecord>& job) {
+      if (job->key.namespace_ != name || (!job_id.empty() && job->key.id != job_id)) return false;
+      jobs.emplace_back(job, call.state().version(job->version));
+      return true;
+    });
+  }
+  return jobs;
+}
+
 Status list_policies(Call& call) {
   return call.query(Topic::kJobs, [&call](JsonWriter&) {
-    std::vector<std::pair<Ref<JobRecord>, Ref<JobVersion>>> jobs;
-    const std::string job_id = call.parameter("job");
-    for (const std::string& name : namespaces_asked_for(call)) {
-      if (!may_see_policies(call, "list-scaling-policies", name)) continue;
-      call.state().scan_jobs({name, job_id}, [&](const Ref<JobRecord>& job) {
-        if (job->key.namespace_ != name || (!job_id.empty() && job->key.id != job_id)) return false;
-        jobs.emplace_back(job, call.state().version(job->version));
-        return true;
-      });
-    }
-    call.render_apart([jobs = std::move(jobs), prefix = call.parameter("prefix"),
-                       type = call.parameter("type"), is_of_one = !job_id.empty()] {
+    call.render_apart([jobs = jobs_with_policies(call), prefix = call.parameter("prefix"),
+                       type = call.parameter("type"), is_of_one = !call.parameter("job").empty()] {
       std::vector<types::ScalingPolicyStub> stubs;
       for (const auto& [job, version] : jobs) {
         for (const types::ScalingPolicyStub& stub : policies_of(*job, version->spec)) {

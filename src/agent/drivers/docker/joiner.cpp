@@ -67,11 +67,11 @@ Result<std::string> first_line_from(const os::Fd& output, const os::Patience& pa
 Result<std::string> start_joiner(const Engine& engine, const Start& start,
                                  const JsonObject& task_spec, const std::string& name) {
   const os::Patience patience{1min, &start.progress.called_off};
-  const std::string id = text_at(TRY(engine.call({.method = "POST",
-                                                  .path = "/containers/create?name=" + name,
-                                                  .body = joiner_spec(start, task_spec),
-                                                  .patience = patience})),
-                                 "Id");
+  std::string id = text_at(TRY(engine.call({.method = "POST",
+                                            .path = "/containers/create?name=" + name,
+                                            .body = joiner_spec(start, task_spec),
+                                            .patience = patience})),
+                           "Id");
   start.held =
       TRY(engine.hijack({.method = "POST",
                          .path = "/containers/" + id + "/attach?stream=1&stdin=1&stdout=1&stderr=1",

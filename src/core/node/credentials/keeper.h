@@ -91,14 +91,16 @@ class Keeper {
 
   // replies.cpp
   void take_reply(Entry& entry, Credential& credential, const Reply& reply, Now now);
+  // False if the reply is a failure, and then nothing has changed.
+  bool try_to_take(Entry& entry, Credential& credential, const Reply& reply, Now now);
   void take_identity(Entry& entry, Credential& credential, const std::string& token);
   void take_renewal(const Entry& entry, Credential& credential, const Grant& grant);
   void take_refused_renewal(Entry& entry, Credential& credential, const Reply& reply, Instant now);
   static void take_denial(Entry& entry, const Credential& secret, Instant now);
-  void take_value(Entry& entry, Credential& credential, const Reply& reply, Now now);
+  void take_value(Entry& entry, Credential& credential, const Json& answer, Now now);
   void take_reply_after_end(Entry& entry, Credential& credential, const Reply& reply, Instant now);
   static void check_token_soon(Entry& entry, Instant now);
-  void take_token(Entry& entry, const Json& auth, Instant now);
+  static void take_token(Entry& entry, const Json& auth, Instant now);
   void note_failure(Entry& entry, Credential& credential, const Reply& reply, Instant now);
   [[nodiscard]] Credential::Trouble trouble_in(const Entry& entry, const Credential& credential,
                                                const Reply& reply) const;

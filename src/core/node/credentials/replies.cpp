@@ -30,32 +30,42 @@ Duration Keeper::share_of(Duration whole, int least_percent, int most_percent) {
 }
 
 void Keeper::take_reply(Entry& entry, Credential& credential, const Reply& reply, Now now) {
-  const bool is_good = reply.status / 100 == 2;
   if (credential.is_revoked) {
     take_reply_after_end(entry, credential, reply, now.steady);
-  } else if (credential.asks_server()) {
-    if (!is_good) return note_failure(entry, credential, reply, now.steady);
-    take_identity(entry, credential, reply.body);
-  } else if (credential.is_renewable) {
-    if (is_refusal(reply)) return take_refused_renewal(entry, credential, reply, now.steady);
-    const Grant grant = is_good ? grant_in(parse_json(reply.body).value_or(Json())) : Grant{};
-    if (grant.lease.empty() && grant.token.empty())
-      return note_failure(entry, credential, reply, now.steady);
-    take_renewal(entry, credential, grant);
-    changed_.insert(entry.holder);
-  } else if (credential.query.kind == model::Query::Kind::kSecret && !credential.versioned_mount) {
-    // A token with no right in a mount is not told of it. The read itself is then refused by name.
-    if (!is_good && !is_refusal(reply)) return note_failure(entry, credential, reply, now.steady);
-    credential.versioned_mount = versioned_mount_in(parse_json(reply.body).value_or(Json()));
-  } else if (is_good || (is_refusal(reply) && reply.status == 404 &&
-                         credential.query.name.starts_with("list "))) {
-    take_value(entry, credential, reply, now);
-  } else {
+  } else if (!try_to_take(entry, credential, reply, now)) {
     note_failure(entry, credential, reply, now.steady);
     if (credential.query.kind == model::Query::Kind::kSecret && reply.status == 403 &&
         is_refusal(reply))
       take_denial(entry, credential, now.steady);
   }
+}
+
+bool Keeper::try_to_take(Entry& entry, Credential& credential, const Reply& reply, Now now) {
+  const bool is_good = reply.status / 100 == 2;
+  if (credential.asks_server()) {
+    if (is_good) take_identity(entry, credential, reply.body);
+    return is_good;
+  }
+  const Result<Json> answer = parse_json(reply.status == 204 ? "null" : reply.body);
+  const Grant grant = grant_in(answer.value_or(Json()));
+  if (credential.is_renewable && is_refusal(reply)) {
+    take_refused_renewal(entry, credential, reply, now.steady);
+  } else if (credential.is_renewable) {
+    if (!is_good || (grant.lease.empty() && grant.token.empty())) return false;
+    take_renewal(entry, credential, grant);
+    changed_.insert(entry.holder);
+  } else if (credential.query.kind == model::Query::Kind::kSecret && !credential.versioned_mount) {
+    // A token with no right in a mount is not told of it. The read itself is then refused by name.
+    if (!is_good && !is_refusal(reply)) return false;
+    credential.versioned_mount = versioned_mount_in(answer.value_or(Json()));
+  } else {
+    const bool is_empty_list =
+        is_refusal(reply) && reply.status == 404 && credential.query.name.starts_with("list ");
+    if (!(is_good || is_empty_list) || !answer || (credential.needs_login() && grant.token.empty()))
+      return false;
+    take_value(entry, credential, *answer, now);
+  }
+  return true;
 }
 
 // A login may have been under way when its task ended.
@@ -68,7 +78,8 @@ void Keeper::take_reply_after_end(Entry& entry, Credential& credential, const Re
     credential.token.clear();
   } else {
     probe<"a revocation waits for Vault">();
-    return note_failure(entry, credential, reply, now);
+    note_failure(entry, credential, reply, now);
+    return;
   }
   changed_.insert(entry.holder);
 }
@@ -158,18 +169,13 @@ void Keeper::check_token_soon(Entry& entry, Instant now) {
     login->due = std::min(login->due, now);
 }
 
-void Keeper::take_value(Entry& entry, Credential& credential, const Reply& reply, Now now) {
-  const Result<Json> answer = parse_json(reply.status == 204 ? "null" : reply.body);
-  const Grant grant = grant_in(answer.value_or(Json()));
+void Keeper::take_value(Entry& entry, Credential& credential, const Json& answer, Now now) {
+  const Grant grant = grant_in(answer);
   const bool is_login = credential.needs_login();
-  if (!answer || (is_login && grant.token.empty()))
-    return note_failure(entry, credential, {0, "what came is not an answer of Vault's"},
-                        now.steady);
-
   const Credential before = credential;
   const bool is_leased = !grant.lease.empty() || !grant.token.empty();
   credential = {.query = before.query,
-                .text = is_login ? grant.token : to_text(*answer),
+                .text = is_login ? grant.token : to_text(answer),
                 .versioned_mount = before.versioned_mount,
                 .lease = grant.lease,
                 .token = grant.token,
@@ -186,10 +192,10 @@ void Keeper::take_value(Entry& entry, Credential& credential, const Reply& reply
   } else {
     credential.due =
         now.steady +
-        share_of(refresh_interval(SecretRequest::in(before.query), *answer, now.wall), 100, 105);
+        share_of(refresh_interval(SecretRequest::in(before.query), answer, now.wall), 100, 105);
     // Each answer has an id of its own, which is no change to the secret.
     if (const Result<Json> old = parse_json(before.text);
-        old && at(*old, "data") == at(*answer, "data"))
+        old && at(*old, "data") == at(answer, "data"))
       credential.text = before.text;
   }
   changed_.insert(entry.holder);
@@ -206,7 +212,7 @@ void Keeper::take_value(Entry& entry, Credential& credential, const Reply& reply
     if (old.is_revoked) old.due = now.steady;
     entry.held.push_back(std::move(old));
   }
-  take_token(entry, at(*answer, "auth"), now.steady);
+  take_token(entry, at(answer, "auth"), now.steady);
 }
 
 // Leases end with the token that they were made with, so each is made again.

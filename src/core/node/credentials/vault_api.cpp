@@ -123,6 +123,7 @@ std::string describe_failure(const Reply& reply) {
     const std::string text = replace_all(to_display_text(error), "1 error occurred:", "");
     words.emplace_back(trim(replace_all(replace_all(text, "\n", ""), "\t*", "")));
   }
+  if (reply.status / 100 == 2) return "What came is not an answer of Vault's";
   if (words.empty())
     return reply.status == 404 ? "Vault has nothing there"
                                : fmt::format("Vault answers {}", reply.status);

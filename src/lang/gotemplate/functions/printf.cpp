@@ -50,7 +50,7 @@ std::optional<std::string> of_string(const Verb& verb, std::string text) {
 }
 
 std::optional<std::string> of_integer(const Verb& verb, std::int64_t number) {
-  const std::string letter = encode_utf8(std::u32string(
+  std::string letter = encode_utf8(std::u32string(
       1, number < 0 || number > 0x10ffff ? kReplacementCharacter : static_cast<char32_t>(number)));
   if (verb.letter == "c") return letter;
   if (verb.letter == "U") return fmt::format("U+{:04X}", number);

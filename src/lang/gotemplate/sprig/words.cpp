@@ -105,7 +105,8 @@ Value wrapped(std::string_view rest, std::int64_t wanted_width, const std::strin
     if (end == std::string::npos && !cuts_words) end = rest.find(' ');
     if (end == std::string::npos && !cuts_words) break;
     if (rest[0] != ' ') lines.emplace_back(rest.substr(0, end == std::string::npos ? width : end));
-    rest.remove_prefix(rest[0] == ' ' ? 1 : (end == std::string::npos ? width : end + 1));
+    const std::size_t taken = end == std::string::npos ? width : end + 1;
+    rest.remove_prefix(rest[0] == ' ' ? 1 : taken);
   }
   lines.emplace_back(rest);
   return joined(lines, line_end.empty() ? "\n" : line_end);

@@ -67,6 +67,16 @@ class HeldLock {
 // Asks the supervisor to kill all that the command has started.
 constexpr int kKillAll = SIGUSR1;
 
+// Notes how `child` has ended, if it has. Returns whether any child is left.
+bool reap(pid_t child, std::optional<int>& exit_status) {
+  int status = 0;
+  pid_t ended = 0;
+  while ((ended = waitpid(-1, &status, WNOHANG)) > 0) {
+    if (ended == child) exit_status = status;
+  }
+  return ended == 0;
+}
+
 // Runs the command, in a process that outlives a kill of the lock's holder and adopts the command's
 // orphans. Once told to stop, it waits for all of them: a shell dies at once, and its children
 // later.
@@ -90,12 +100,8 @@ constexpr int kKillAll = SIGUSR1;
     // The command has had the terminal's signals already.
     if (last_signal == kKillAll || (is_stop && sent.si_pid == holder))
       os::signal_descendants(last_signal == kKillAll ? SIGKILL : signal);
-    int status = 0;
-    pid_t ended = 0;
-    while ((ended = waitpid(-1, &status, WNOHANG)) > 0) {
-      if (ended == child) exit_status = status;
-    }
-    if (exit_status && (last_signal == 0 || ended < 0)) _exit(*exit_status == 0 ? 0 : 1);
+    const bool has_children = reap(child, exit_status);
+    if (exit_status && (last_signal == 0 || !has_children)) _exit(*exit_status == 0 ? 0 : 1);
   }
 }
 

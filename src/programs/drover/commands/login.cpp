@@ -35,8 +35,10 @@ Result<net::Url> await_callback(const std::string& address, net::Endpoint where)
   const auto serve = [&](const net::Request& request,
                          const std::shared_ptr<net::Exchange>& exchange) {
     // Any page in the browser can send a request here, but none knows the state.
-    if (request.url.path != kCallbackPath || value_in(request.url, "state") != state)
-      return exchange->reply(net::refusal(404, "This is not the sign-in that is under way."));
+    if (request.url.path != kCallbackPath || value_in(request.url, "state") != state) {
+      exchange->reply(net::refusal(404, "This is not the sign-in that is under way."));
+      return;
+    }
     answer = request.url;
     exchange->begin({200, {{"Content-Type", "text/plain; charset=utf-8"}}, ""}, [&, exchange] {
       exchange->write("You can close this page, and go back to the terminal.\n", [&, exchange] {

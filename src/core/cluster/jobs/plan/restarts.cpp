@@ -17,6 +17,17 @@ model::UpdateStrategy pace_of(const model::Group& group) {
   return pace;
 }
 
+std::string describe_budget(const Budgets::Ledger& ledger) {
+  return fmt::format("its disruption budget needs {} healthy, and has {}", ledger.needed,
+                     ledger.healthy);
+}
+
+// A user's restart never overrides the budget.
+std::optional<Instant> override_time(const Alloc& alloc, Instant override_at, Instant now) {
+  return !alloc.restart.is_for_user && override_at > now ? std::optional(override_at)
+                                                         : std::nullopt;
+}
+
 }  // namespace
 
 // A slot keeps its turn until it is healthy again. way-out: not beyond its healthy_deadline.
@@ -105,12 +116,8 @@ void Planner::plan_restarts() {
       in_turn.insert(seat);
     } else {
       is_first_in_line = false;
-      const Budgets::Ledger& ledger = *draft().budgets().of(*alloc);
-      explain_restart(
-          *alloc, Code::kBudget,
-          fmt::format("its disruption budget needs {} healthy, and has {}", ledger.needed,
-                      ledger.healthy),
-          !is_for_user && override_at > in_.now ? std::optional(override_at) : std::nullopt);
+      explain_restart(*alloc, Code::kBudget, describe_budget(*draft().budgets().of(*alloc)),
+                      override_time(*alloc, override_at, in_.now));
     }
   }
 }
