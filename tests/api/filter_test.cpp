@@ -16,7 +16,9 @@ TEST(Filter, Operators) {
   for (const char* filter :
        {"ID == web", "N != 4", R"("a" in Tags)", "b not in Tags", "ID contains `e`",
         R"(Meta["a.b"] == "c")", R"("/Meta/a.b" matches "^c")", "Tags.0 == a", "Meta.x is nil",
-        "Tags is not empty", "N == 4 and N == 3 or not (Nil is not nil)"}) {
+        "Tags is not empty", "any Tags as tag { tag == a and N == 5 }",
+        "all Meta as key, value { key contains b and value == c }", "Meta.x not matches `.*`",
+        "N == 4 and N == 3 or not (Nil is not nil)"}) {
     EXPECT_EQ(passes(filter), true) << filter;
     EXPECT_EQ(passes(fmt::format("not ({})", filter)), false) << filter;
   }
@@ -24,7 +26,8 @@ TEST(Filter, Operators) {
 
 TEST(Filter, Mistakes) {
   for (const char* filter :
-       {"ID", "ID = web", "(ID == a", "ID == \"a", "ID == a b", "Absent == 1", "ID matches `(`"}) {
+       {"ID", "ID = web", "(ID == a", "ID == \"a", "ID == a b", "Absent == 1", "Tags == a",
+        "ID == 'a'", "any Tags as tag { tag == a", "ID matches `(`"}) {
     EXPECT_FALSE(passes(filter).has_value()) << filter;
   }
 }
