@@ -15,6 +15,7 @@ HOST = SCRATCH / "host"  # Stands for every path and volume of the machine.
 CNI_NETWORK = "any"  # Stands for every CNI network.
 PLACEMENT = "Constraints", "Affinities", "Spreads"
 ACTION = re.compile(r"\{\{.*?\}\}", re.S)
+READS_VAULT = re.compile(r"\{\{[^}]*\b(secrets?|pkiCert)\b")
 # With no Consul, Nomad would wait for ever. These find nothing, as the functions that they replace.
 WITHOUT_CONSUL = {"service": "nomadService", "key": "env", "keyExists": "env"}
 
@@ -80,9 +81,19 @@ def _task(task, server):
     _services(task)
     for artifact in task.get("Artifacts") or []:
         _artifact(artifact, server)
+    _without_vault(task)
     for template in task.get("Templates") or []:
         template["EmbeddedTmpl"] = ACTION.sub(_action, template.get("EmbeddedTmpl") or "")
     (_container if task["Driver"] == "docker" else _process)(task["Config"])
+
+
+def _without_vault(task):
+    """No Vault has these jobs' roles and secrets. The cases in vault/ compare those."""
+    if task.pop("Vault", None):
+        _drop(task, "Secrets")
+        task["Templates"] = [
+            each for each in task.get("Templates") or []
+            if not READS_VAULT.search(each.get("EmbeddedTmpl") or "")]
 
 
 def _artifact(artifact, server):

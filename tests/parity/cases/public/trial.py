@@ -3,6 +3,7 @@
 import base64
 import copy
 import os
+import re
 import stat
 
 from e2e.harness.api import describe
@@ -17,6 +18,7 @@ UNLISTED = {
     "executor.out", "private/.artifacts", "secrets/api.sock"}
 UNLISTED_SHARED = "container/", "logs/", "tmp/probe."
 LAST_NAMED_GROUP = 65535
+JWT = re.compile(r"eyJ[\w-]+\.[\w-]+\.[\w-]+")
 
 
 def _files(folder, skip):
@@ -144,6 +146,8 @@ class Trial:
         kinds = {
             "environment": probe.environment(), "process": probe.process(),
             "files": _files(folder, lambda path: path in UNLISTED)}
+        for jwt in JWT.findall(str(kinds)):
+            self._normalise.alias(jwt, "identity")
         # Drover's number for a run goes by the order in which the tasks happened to start.
         kinds["environment"].pop("DROVER_RUN_ID", None)
         if int(kinds["process"]["group"]) > LAST_NAMED_GROUP:
