@@ -54,7 +54,7 @@ class Adoption:
 
         secrets = self.one.alloc_dir(reader) / "reader/secrets"
         self.assertEqual(
-            {path.name: path.read_text() for path in secrets.iterdir()},
+            {path.name: path.read_text() for path in secrets.iterdir() if not path.is_socket()},
             {"own": "own\n", "password.env": "PASSWORD=first"})
         self.assertEqual(secrets in self.sandbox.mounts(), os.geteuid() == 0)
         self.drover("job", "stop", "reader")
