@@ -17,6 +17,10 @@ Error as_distrust(const Error& error) {
   return {Error::Code::kForbidden, "the token is refused, since " + error.message};
 }
 
+std::string provider_authorities(const AuthConfig& config) {
+  return join(config.discovery_cas, "\n");
+}
+
 // The caller may be anybody, so of the issuer's words only OAuth's error code is passed on.
 Result<Json> ask_issuer(const std::string& address, const std::string& authorities,
                         net::Request request = {"GET", ""}) {
@@ -39,7 +43,7 @@ Result<Json> ask_issuer(const std::string& address, const std::string& authoriti
 Result<Json> discover(const AuthConfig& config) {
   const std::string_view root = trim(config.discovery_url, "/");
   Json provider = TRY(ask_issuer(fmt::format("{}/.well-known/openid-configuration", root),
-                                 join(config.discovery_cas, "\n")));
+                                 provider_authorities(config)));
   if (trim(text_at(provider, "issuer"), "/") != root)
     return unavailable("the provider names another issuer than OIDCDiscoveryURL");
   return provider;
@@ -75,7 +79,7 @@ Result<Json> redeem(const AuthConfig& config, const Json& provider, const std::s
     form.insert({{"client_id", config.client_id}, {"client_secret", secret}});
   }
   request.body = net::form_of(form);
-  return ask_issuer(text_at(provider, "token_endpoint"), join(config.discovery_cas, "\n"),
+  return ask_issuer(text_at(provider, "token_endpoint"), provider_authorities(config),
                     std::move(request));
 }
 
@@ -84,7 +88,7 @@ Result<Json> redeem(const AuthConfig& config, const Json& provider, const std::s
 Status check_addresses(const AuthConfig& config) {
   for (const auto& [address, authorities] :
        {std::pair(config.jwks_url, config.jwks_ca),
-        {config.discovery_url, join(config.discovery_cas, "\n")}}) {
+        {config.discovery_url, provider_authorities(config)}}) {
     if (!address.empty()) TRY(net::parse_server(address));
     if (!authorities.empty()) TRY(net::Tls::load({.ca_text = authorities}));
   }
@@ -101,8 +105,8 @@ Result<JsonObject> claims_of_jwt(const cluster::AuthMethod& method, const std::s
   } else if (!config.jwks_url.empty()) {
     keys = TRY(keys_at(config.jwks_url, config.jwks_ca, token));
   } else {
-    keys = TRY(keys_at(text_at(TRY(discover(config)), "jwks_uri"), join(config.discovery_cas, "\n"),
-                       token));
+    keys = TRY(
+        keys_at(text_at(TRY(discover(config)), "jwks_uri"), provider_authorities(config), token));
   }
   return cluster::verified_claims(method, token, keys, os::wall_time()).map_error(as_distrust);
 }
@@ -129,7 +133,7 @@ Result<JsonObject> claims_of_grant(const cluster::AuthMethod& method,
                                    const std::string& client_secret, const Visit& visit,
                                    const Grant& grant) {
   const AuthConfig& config = method.config;
-  const std::string authorities = join(config.discovery_cas, "\n");
+  const std::string authorities = provider_authorities(config);
   const Json provider = TRY(discover(config));
   const std::string issuer = text_at(provider, "issuer");
   if (grant.issuer != issuer &&

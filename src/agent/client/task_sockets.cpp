@@ -6,8 +6,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "core/node/credentials/deliveries.h"
 #include "core/node/environment.h"
-#include "formats/drivers/registry.h"
 #include "io/os/directory.h"
 #include "io/os/log.h"
 
@@ -36,7 +36,7 @@ Result<os::Fd> bind_task_socket(const os::Path& alloc_dir, const model::Task& ta
     return os::system_error(name);
   if (!S_ISSOCK(own.st_mode) || own.st_nlink != 1 || own.st_dev != above.st_dev)
     return invalid("{} has been replaced", name);
-  const bool has_owner = !task.user.empty() && !formats::traits_of(task).runs_containers();
+  const bool has_owner = node::has_own_user(task);
   const os::Path link = os::link_to(file.get());
   if (chmod(link.c_str(), has_owner ? 0600 : 0666) != 0 ||
       (has_owner && chown(link.c_str(), above.st_uid, own.st_gid) != 0))

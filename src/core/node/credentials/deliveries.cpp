@@ -47,10 +47,8 @@ std::optional<StringMap> items_in(const model::SecretBlock& block, const model::
 
 Status write_token(const Delivery& delivery, const StartRun& order, const std::string& token,
                    TemplateHost& files) {
-  // A container's user is not known outside it, so there the private folder above is the guard.
-  const bool has_owner =
-      !order.spec().user.empty() && !formats::traits_of(order.spec()).runs_containers();
-  const model::Template file{.dest_path = delivery.path, .perms = has_owner ? "0600" : "0644"};
+  const model::Template file{.dest_path = delivery.path,
+                             .perms = has_own_user(order.spec()) ? "0600" : "0644"};
   return delivery.path.empty() || files.holds(file, token) ? Status() : files.write(file, token);
 }
 
@@ -93,6 +91,10 @@ std::vector<Delivery> deliveries_of(const model::Task& task) {
 
 std::size_t count_renderings(const model::Task& task) {
   return task.templates.size() + deliveries_of(task).size();
+}
+
+bool has_own_user(const model::Task& task) {
+  return !task.user.empty() && !formats::traits_of(task).runs_containers();
 }
 
 Environment::Credentials credentials_in(const StartRun& order, const Answers& answers) {

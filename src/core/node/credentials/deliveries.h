@@ -24,6 +24,10 @@ struct Delivery {
 std::vector<Delivery> deliveries_of(const model::Task& task);
 std::size_t count_renderings(const model::Task& task);
 
+// Whether its tokens and its socket are for one user of the node alone. A container's user is not
+// known outside it, so there the private folder above is the guard.
+bool has_own_user(const model::Task& task);
+
 // What the task's environment gets from those that have been answered.
 Environment::Credentials credentials_in(const StartRun& order, const Answers& answers);
 // The tokens and `secret` blocks that its environment needs, and that have not come.
